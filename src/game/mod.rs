@@ -1,0 +1,175 @@
+//! The rules of games, as pure state machines.
+//!
+//! A [`Game`] makes and reads cases, and starts a [`State`] for each match. The state turns what
+//! the player wrote into the next bytes to send, or into an [`Outcome`]. It has no I/O and no
+//! clock, so one machine serves `play`, `check`, `replay --verify` and the viewers.
+
+mod builtin;
+mod case;
+mod centrosymmetric;
+mod list;
+mod log;
+mod maze;
+mod outcome;
+mod random;
+mod rules;
+mod scene;
+mod takuzu;
+
+pub use crate::text::InputError;
+pub use builtin::{Builtin, Wire};
+pub use case::{Case, Solution};
+pub use list::Games;
+pub use log::{Log, LogLine};
+pub use outcome::{Detail, Outcome, Verdict};
+pub use random::Rng;
+pub(crate) use random::Seed;
+pub use rules::{Rule, Rules, Scope};
+pub use scene::{Frame, Map, Mark, Position, Table, Tile};
+
+/// How a player takes part.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Style {
+    /// The game answers the player line by line. A move lasts until the game next sends something.
+    Dialogue,
+    /// The player gets the case, its stdin closes, and all that it writes is one answer.
+    Puzzle,
+}
+
+/// A game. Everything here must depend on its arguments alone, or transcripts stop verifying.
+pub trait Game: Send + Sync {
+    /// The name that commands, contest files and transcripts use.
+    fn name(&self) -> &'static str;
+
+    /// One line for `--help`.
+    fn about(&self) -> &'static str;
+
+    /// Whether it is a dialogue or a puzzle.
+    fn style(&self) -> Style;
+
+    /// Its settings. Each becomes a flag and a `referee.toml` key.
+    fn rules(&self) -> Vec<Rule> {
+        Vec::new()
+    }
+
+    /// Makes a random case.
+    fn generate(&self, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError>;
+
+    /// Starts a match on the text of a [`Case`].
+    fn start(&self, case: &str, rules: &Rules) -> Result<Box<dyn State>, InputError>;
+
+    /// Turns a user's file into a case, drawing whatever the file leaves open from `rng`.
+    ///
+    /// The text is already decoded, with `\n` line ends and no no-break spaces. Reading the text of
+    /// a case must give that case again.
+    fn read(&self, text: &str, rules: &Rules, _rng: &mut Rng) -> Result<Case, InputError> {
+        self.start(text, rules)?;
+        Ok(Case::new(text))
+    }
+
+    /// Makes case `index` (from 0) of the suite that `grade`, `bench` and `hunt` play.
+    ///
+    /// Override it to put examples and traps first.
+    fn suite_case(&self, _index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
+        self.generate(rules, rng)
+    }
+
+    /// How many cases the suite has, if it has an end.
+    fn suite_size(&self, _rules: &Rules) -> Option<u64> {
+        None
+    }
+
+    /// The reference answer, for `solve`.
+    fn solve(&self, _case: &str, _rules: &Rules) -> Result<Solution, InputError> {
+        Err(InputError::new(format!("{} has no reference solver", self.name())))
+    }
+
+    /// Cases that are one step simpler than `case`, boldest first, for `hunt` to shrink with.
+    ///
+    /// Each must be strictly simpler, so that shrinking ends. One that [`start`](Self::start)
+    /// refuses is passed over.
+    fn simpler(&self, _case: &str, _rules: &Rules) -> Box<dyn Iterator<Item = String> + Send> {
+        Box::new(std::iter::empty())
+    }
+
+    /// The programs that `builtin:NAME` can name.
+    fn builtins(&self) -> Vec<Builtin> {
+        Vec::new()
+    }
+
+    /// The largest `bonus` detail that a match can earn. Golf scoring takes it off the source's size.
+    fn largest_bonus(&self) -> u32 {
+        0
+    }
+
+    /// A detail that an honest entry varies between matches. Standings flag an entry that never does.
+    fn varying_detail(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The lines that the up, down, left and right keys write when a person plays.
+    fn arrow_keys(&self) -> Option<[&'static str; 4]> {
+        None
+    }
+
+    /// Reads a dialogue copied from a terminal, given the text of its case's file.
+    ///
+    /// `None` means that this game has no such logs.
+    fn read_log(&self, _log: &str, _case: &str, _rules: &Rules) -> Option<Result<Log, InputError>> {
+        None
+    }
+}
+
+/// One match in progress.
+pub trait State {
+    /// What the player gets before it has written anything. Called once, first.
+    fn open(&mut self) -> Opening;
+
+    /// Takes the player's next line without its `\n`, or in a puzzle its whole answer.
+    ///
+    /// Bytes appended to `send` go to the player. An outcome ends the match.
+    fn receive(&mut self, written: &[u8], send: &mut Vec<u8>) -> Option<Outcome>;
+
+    /// Adds the details so far to the outcome of a match that ended early, such as by a crash.
+    fn describe(&self, outcome: Outcome) -> Outcome {
+        outcome
+    }
+
+    /// The world to draw in a replay, if the game has one.
+    fn map(&self) -> Option<Map> {
+        None
+    }
+
+    /// Where things now stand on the [`map`](Self::map).
+    fn frame(&self) -> Option<Frame> {
+        None
+    }
+
+    /// The tables to draw in a replay: a puzzle's case and, once it is received, the answer.
+    fn tables(&self) -> Vec<Table> {
+        Vec::new()
+    }
+}
+
+/// What a player starts with.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Opening {
+    /// The first bytes on its stdin.
+    pub input: Vec<u8>,
+    /// Arguments added to its command.
+    pub arguments: Vec<String>,
+    /// Files put in its working folder, as name and contents.
+    pub files: Vec<(String, String)>,
+    /// The file in its working folder that holds a puzzle's answer, in place of stdout.
+    pub answer_file: Option<String>,
+}
+
+impl Opening {
+    /// An opening that only writes to the player's stdin.
+    pub fn input(bytes: impl Into<Vec<u8>>) -> Self {
+        Self { input: bytes.into(), ..Self::default() }
+    }
+}

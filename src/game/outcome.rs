@@ -1,0 +1,190 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::InputError;
+use crate::text::quote;
+
+/// How a match ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The game is won, or the answer is right.
+    Accepted,
+    /// A readable answer breaks a rule.
+    WrongAnswer,
+    /// The output is no answer at all.
+    BadOutput,
+    /// The allowed steps ran out.
+    MoveLimit,
+    /// A move, or the whole match, took too long.
+    TimeLimit,
+    /// Its move is due, but it waits for input and nothing else can wake it.
+    Stalled,
+    /// Its processes together held too much memory.
+    MemoryLimit,
+    /// A line, the answer or the working folder grew too large.
+    OutputLimit,
+    /// It had too many processes and threads.
+    ProcessLimit,
+    /// It ended with a non-zero status or a signal before the game did.
+    Crashed,
+    /// It exited with status 0 before a dialogue's end.
+    Quit,
+    /// Its source does not compile.
+    BuildFailed,
+    /// Not the program's fault. Such a match is never scored.
+    RefereeError,
+}
+
+impl Verdict {
+    const NAMES: [(Self, &'static str); 13] = [
+        (Self::Accepted, "accepted"),
+        (Self::WrongAnswer, "wrong-answer"),
+        (Self::BadOutput, "bad-output"),
+        (Self::MoveLimit, "move-limit"),
+        (Self::TimeLimit, "time-limit"),
+        (Self::Stalled, "stalled"),
+        (Self::MemoryLimit, "memory-limit"),
+        (Self::OutputLimit, "output-limit"),
+        (Self::ProcessLimit, "process-limit"),
+        (Self::Crashed, "crashed"),
+        (Self::Quit, "quit"),
+        (Self::BuildFailed, "build-failed"),
+        (Self::RefereeError, "referee-error"),
+    ];
+
+    /// Its name in reports and JSON, such as `wrong-answer`.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    pub(crate) fn names() -> [&'static str; 13] {
+        Self::NAMES.map(|(_, name)| name)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Verdict {
+    type Err = InputError;
+
+    fn from_str(text: &str) -> Result<Self, InputError> {
+        let found = Self::NAMES.iter().find(|(_, name)| *name == text);
+        found.map(|&(verdict, _)| verdict).ok_or_else(|| {
+            let names = Self::names().join(", ");
+            InputError::new(format!("{} is no verdict; use one of {names}", quote(text)))
+        })
+    }
+}
+
+/// A game's own figure about a match, such as `steps`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Detail {
+    /// A count.
+    Count(u64),
+    /// Yes or no.
+    Flag(bool),
+    /// A few words.
+    Text(String),
+}
+
+impl From<u64> for Detail {
+    fn from(count: u64) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl From<bool> for Detail {
+    fn from(flag: bool) -> Self {
+        Self::Flag(flag)
+    }
+}
+
+impl From<String> for Detail {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl fmt::Display for Detail {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(count) => count.fmt(f),
+            Self::Flag(flag) => f.pad(if *flag { "yes" } else { "no" }),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// A verdict, with its reason and its score.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// How the match ended.
+    pub verdict: Verdict,
+    /// Why. The first line stands alone; more lines may draw the place.
+    pub message: String,
+    /// Higher is better. It is 0 unless the match is accepted.
+    pub score: f64,
+    /// The game's own figures. Each becomes a key of the JSON result.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub details: BTreeMap<String, Detail>,
+}
+
+impl Outcome {
+    /// An outcome that scores 1 if accepted, else 0.
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            message: message.into(),
+            score: f64::from(verdict == Verdict::Accepted),
+            details: BTreeMap::new(),
+        }
+    }
+
+    /// Sets the score.
+    #[must_use]
+    pub fn score(mut self, score: f64) -> Self {
+        self.score = score;
+        self
+    }
+
+    /// Adds a detail.
+    #[must_use]
+    pub fn detail(mut self, name: &str, value: impl Into<Detail>) -> Self {
+        self.details.insert(name.to_owned(), value.into());
+        self
+    }
+
+    /// The detail with this name, if it is a count.
+    pub(crate) fn count(&self, name: &str) -> Option<u64> {
+        match self.details.get(name) {
+            Some(Detail::Count(count)) => Some(*count),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verdict_has_one_name_everywhere() {
+        for (verdict, name) in Verdict::NAMES {
+            assert_eq!(verdict.name(), name);
+            assert_eq!(serde_json::to_value(verdict).unwrap(), name);
+            assert_eq!(name.parse(), Ok(verdict));
+        }
+    }
+}

@@ -1,0 +1,159 @@
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Game, InputError};
+use crate::text::{nearest, quote};
+
+/// What a rule bears on, and so which commands take it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// Making cases: `gen`, and every command that plays made cases.
+    Generate,
+    /// Which cases a suite holds: `grade`, `bench` and `hunt`.
+    Suite,
+    /// What a case means: every command.
+    Case,
+    /// Playing a match. A contest may set it for one entry.
+    Play,
+    /// What `solve` prints.
+    Solve,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Kind {
+    Switch,
+    Integer(RangeInclusive<u64>),
+    Choice(&'static [&'static str]),
+    Text { placeholder: &'static str, check: fn(&str) -> Result<(), String> },
+}
+
+/// One setting of a game: a flag, and a `referee.toml` key of the same name.
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub(crate) name: &'static str,
+    pub(crate) help: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) default: Option<String>,
+    pub(crate) scope: Scope,
+}
+
+impl Rule {
+    fn new(name: &'static str, help: &'static str, kind: Kind) -> Self {
+        Self { name, help, kind, default: None, scope: Scope::Play }
+    }
+
+    /// A rule that is off unless it is named.
+    pub fn switch(name: &'static str, help: &'static str) -> Self {
+        Self::new(name, help, Kind::Switch).default(false)
+    }
+
+    /// A whole number in a range.
+    pub fn integer(name: &'static str, range: RangeInclusive<u64>, help: &'static str) -> Self {
+        Self::new(name, help, Kind::Integer(range))
+    }
+
+    /// One of some words.
+    pub fn choice(name: &'static str, words: &'static [&'static str], help: &'static str) -> Self {
+        Self::new(name, help, Kind::Choice(words))
+    }
+
+    /// Any text that `check` passes. `placeholder` stands for it in `--help`, as in `WxH`.
+    pub fn text(
+        name: &'static str,
+        placeholder: &'static str,
+        check: fn(&str) -> Result<(), String>,
+        help: &'static str,
+    ) -> Self {
+        Self::new(name, help, Kind::Text { placeholder, check })
+    }
+
+    /// Sets the value that holds when none is given.
+    #[must_use]
+    pub fn default(mut self, value: impl ToString) -> Self {
+        self.default = Some(value.to_string());
+        self
+    }
+
+    /// Sets what the rule bears on, which is [`Scope::Play`] otherwise.
+    #[must_use]
+    pub fn scope(mut self, scope: Scope) -> Self {
+        self.scope = scope;
+        self
+    }
+
+    /// Says what is wrong with a value.
+    pub(crate) fn check(&self, value: &str) -> Result<(), InputError> {
+        let cause = match &self.kind {
+            Kind::Switch if value.parse::<bool>().is_err() => "use true or false".to_owned(),
+            Kind::Integer(range) if !value.parse().is_ok_and(|n| range.contains(&n)) => {
+                format!("use a whole number from {} to {}", range.start(), range.end())
+            }
+            Kind::Choice(words) if !words.contains(&value) => {
+                format!("use one of {}", words.join(", "))
+            }
+            Kind::Text { check, .. } => match check(value) {
+                Ok(()) => return Ok(()),
+                Err(cause) => cause,
+            },
+            _ => return Ok(()),
+        };
+        Err(InputError::new(format!("{} cannot be {}: {cause}", self.name, quote(value))))
+    }
+
+    /// The rule of this name, or an error that suggests the nearest.
+    pub(crate) fn find(game: &dyn Game, name: &str) -> Result<Self, InputError> {
+        let rules = game.rules();
+        let found = rules.iter().find(|rule| rule.name == name);
+        found.cloned().ok_or_else(|| {
+            let hint = nearest(name, rules.iter().map(|rule| rule.name))
+                .map(|nearest| format!("; did you mean {nearest}?"));
+            let (game, name) = (game.name(), quote(name));
+            InputError::new(format!("{game} has no rule {name}{}", hint.unwrap_or_default()))
+        })
+    }
+}
+
+/// The values of a game's rules, each already checked against its [`Rule`].
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Rules(BTreeMap<String, String>);
+
+impl Rules {
+    /// A game's defaults, overridden by `values`.
+    pub fn new<'a>(
+        game: &dyn Game,
+        values: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, InputError> {
+        let defaults = game.rules().into_iter();
+        let defaults = defaults.filter_map(|rule| Some((rule.name.to_owned(), rule.default?)));
+        let mut rules = Self(defaults.collect());
+        for (name, value) in values {
+            Rule::find(game, name)?.check(value)?;
+            rules.0.insert(name.to_owned(), value.to_owned());
+        }
+        Ok(rules)
+    }
+
+    /// A rule's value, unless it has no default and was not given.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    /// A rule's value as a number or another parsed type.
+    pub fn get<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.text(name)?.parse().ok()
+    }
+
+    /// Whether a switch is on.
+    pub fn is_on(&self, name: &str) -> bool {
+        self.text(name) == Some("true")
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+}

@@ -1,0 +1,71 @@
+//! What a game hands to the viewers, which know no rules.
+
+/// A cell's row and column, counted from 0.
+pub type Position = (usize, usize);
+
+/// What a cell of a [`Map`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tile {
+    /// The player can stand here.
+    Floor,
+    /// The player cannot.
+    Wall,
+    /// What the player is looking for.
+    Treasure,
+    /// Where the player can leave.
+    Exit,
+}
+
+/// The unchanging world of a game in which a player walks about.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Map {
+    /// The rows, all of one length.
+    pub tiles: Vec<Vec<Tile>>,
+    /// The cells of a best way to win, from the start on.
+    pub route: Vec<Position>,
+}
+
+/// What sets one move apart on a replay's timeline.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mark {
+    /// The treasure was collected.
+    Treasure,
+    /// The move changed nothing.
+    Invalid,
+}
+
+/// Where things stand on a [`Map`] after the latest move.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// Where the player is.
+    pub position: Position,
+    /// The cells of the map that the player is shown from there.
+    pub visible: Vec<Position>,
+    /// What was special about the move.
+    pub mark: Option<Mark>,
+}
+
+/// A puzzle's case or answer, as cells.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Table {
+    /// What it shows, such as `answer`.
+    pub title: String,
+    /// The text of each cell.
+    pub rows: Vec<Vec<String>>,
+    /// The cells that break a rule.
+    pub offending: Vec<Position>,
+    /// The cells that came from the case.
+    pub given: Vec<Position>,
+}
+
+impl Table {
+    /// A table with no cell marked.
+    pub fn new(title: impl Into<String>, rows: Vec<Vec<String>>) -> Self {
+        Self { title: title.into(), rows, ..Self::default() }
+    }
+}

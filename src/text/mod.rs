@@ -1,0 +1,9 @@
+//! Text that comes from outside: reading files as people save them, and showing it safely.
+
+mod decode;
+mod error;
+mod show;
+
+pub(crate) use decode::{MAX_FILE_BYTES, decode, read_file, tidy};
+pub use error::InputError;
+pub(crate) use show::{nearest, plural, quote, visible, visible_lines};
