@@ -1,44 +1,95 @@
+//! The maze: find the treasure and get out, seeing only what is near.
+
+mod bots;
+mod engine;
+mod generate;
+mod grid;
+mod log;
+mod play;
+mod read;
+mod route;
+mod settings;
+mod sight;
+mod simpler;
+
+pub(crate) use engine::MazeEngine;
+
+use super::{Builtin, Case, Game, InputError, Log, Rng, Rule, Rules, Solution, State, Style};
+use grid::Grid;
+use read::{Drawing, Format};
+
+/// The game in which the entry is the player.
 pub(crate) struct Maze;
-impl super::Game for Maze {
+
+impl Game for Maze {
     fn name(&self) -> &'static str {
         "maze"
     }
+
     fn about(&self) -> &'static str {
-        ""
+        "Find the treasure and get out of a maze, seeing only what is near"
     }
-    fn style(&self) -> super::Style {
-        super::Style::Dialogue
+
+    fn style(&self) -> Style {
+        Style::Dialogue
     }
-    fn generate(
-        &self,
-        _: &super::Rules,
-        _: &mut super::Rng,
-    ) -> Result<super::Case, super::InputError> {
-        Err(super::InputError::new("not written yet"))
+
+    fn rules(&self) -> Vec<Rule> {
+        [settings::for_playing(), settings::for_maps()].concat()
     }
-    fn start(&self, _: &str, _: &super::Rules) -> Result<Box<dyn super::State>, super::InputError> {
-        Err(super::InputError::new("not written yet"))
+
+    fn generate(&self, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
+        generate::plain_case(rules, rng)
+    }
+
+    fn start(&self, case: &str, rules: &Rules) -> Result<Box<dyn State>, InputError> {
+        let (grid, start) = parse_case(case)?;
+        let walk = play::Walk::new(grid, start, rules);
+        Ok(Box::new(walk.ok_or_else(|| InputError::new(NO_WIN))?))
+    }
+
+    fn read(&self, text: &str, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
+        read::case(text, rules, rng)
+    }
+
+    fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
+        generate::suite_case(index, rules, rng)
+    }
+
+    fn solve(&self, case: &str, _rules: &Rules) -> Result<Solution, InputError> {
+        let (grid, start) = parse_case(case)?;
+        Ok(match route::shortest_win(&grid, start) {
+            Some(route) => Solution::Answer(route::commands(&grid, &route).into_bytes()),
+            None => Solution::Impossible(NO_WIN.to_owned()),
+        })
+    }
+
+    fn simpler(&self, case: &str, rules: &Rules) -> Box<dyn Iterator<Item = String> + Send> {
+        // Under a `start` rule, a saved case whose start had moved would be read differently.
+        let fixed = settings::start(rules);
+        Box::new(simpler::maps(case).filter_map(move |Drawing { grid, start, .. }| {
+            let start = start.filter(|&cell| fixed.is_none_or(|at| at == grid.position(cell)))?;
+            route::shortest_win(&grid, start).map(|_| grid.text(Some(start)))
+        }))
+    }
+
+    fn builtins(&self) -> Vec<Builtin> {
+        bots::all()
+    }
+
+    fn arrow_keys(&self) -> Option<[&'static str; 4]> {
+        Some(["north", "south", "west", "east"])
+    }
+
+    fn read_log(&self, log: &str, case: &str, rules: &Rules) -> Option<Result<Log, InputError>> {
+        Some(log::read(log, case, rules))
     }
 }
-pub(crate) struct MazeEngine;
-impl super::Game for MazeEngine {
-    fn name(&self) -> &'static str {
-        "maze-engine"
-    }
-    fn about(&self) -> &'static str {
-        ""
-    }
-    fn style(&self) -> super::Style {
-        super::Style::Dialogue
-    }
-    fn generate(
-        &self,
-        _: &super::Rules,
-        _: &mut super::Rng,
-    ) -> Result<super::Case, super::InputError> {
-        Err(super::InputError::new("not written yet"))
-    }
-    fn start(&self, _: &str, _: &super::Rules) -> Result<Box<dyn super::State>, super::InputError> {
-        Err(super::InputError::new("not written yet"))
-    }
+
+const NO_WIN: &str = "the maze cannot be won: no way leads from the start by a treasure to an exit";
+
+/// The map and the start of a case. The rules that shaped it from a file no longer apply.
+fn parse_case(case: &str) -> Result<(Grid, usize), InputError> {
+    let Drawing { grid, start, .. } = Drawing::parse(case, Format::Challenge)?;
+    Ok((grid, start.ok_or_else(|| InputError::new("the maze has no @ to start on"))?))
 }

@@ -1,0 +1,81 @@
+//! Making mazes, and the suite of them that catches wrong players.
+
+mod algorithm;
+mod rooms;
+mod trap;
+
+pub(super) use algorithm::Algorithm;
+
+use super::grid::FLOOR;
+use super::settings;
+use crate::game::{Case, InputError, Rng, Rules};
+use rooms::Rooms;
+use trap::Trap;
+
+/// The challenge's own example, with the start of its published dialogue.
+const EXAMPLE: &str = "+-+-+\n  |#|\n| @ |\n+---+\n";
+const DEFAULT_SIZE: (usize, usize) = (10, 10);
+
+/// A suite repeats these. Their number is odd and no multiple of 3, so each meets every algorithm.
+const SUITE: [Trap; 11] = [
+    Trap::Loops,
+    Trap::OpenRoom,
+    Trap::ExitFirst,
+    Trap::SeveralExits,
+    Trap::None,
+    Trap::Wide,
+    Trap::TreasureAtExit,
+    Trap::SeveralTreasures,
+    Trap::Tall,
+    Trap::None,
+    Trap::None,
+];
+
+pub(super) fn plain_case(rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
+    build(Trap::None, Algorithm::in_turn(0), rules, rng)
+}
+
+pub(super) fn suite_case(index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
+    let is_set = |name| rules.text(name).is_some();
+    let has_example = !["size", "algorithm", "loops", "start"].into_iter().any(is_set);
+    let Some(turn) = index.checked_sub(u64::from(has_example)) else {
+        return Ok(Case::new(EXAMPLE)
+            .property("size", "2x1")
+            .property("algorithm", "none")
+            .property("loops", 0)
+            .property("trap", "example"));
+    };
+    let trap = SUITE[(turn % SUITE.len() as u64) as usize];
+    let trap = if trap.decides().iter().copied().any(is_set) { Trap::None } else { trap };
+    build(trap, Algorithm::in_turn(turn), rules, rng)
+}
+
+fn build(trap: Trap, usual: Algorithm, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
+    let algorithm = Algorithm::chosen(rules).unwrap_or(usual);
+    let size = settings::size(rules).or(trap.size()).unwrap_or(DEFAULT_SIZE);
+    let loops = settings::loops(rules).unwrap_or(f64::from(trap == Trap::Loops));
+    let mut rooms = Rooms::new(size);
+    algorithm.carve(&mut rooms, rng);
+    rooms.open_dead_ends(loops, rng);
+
+    let fixed_start = settings::start(rules).map(|(row, column)| {
+        let grid = &rooms.grid;
+        let cell = grid.shifted((row, column), (0, 0)).filter(|&cell| grid.cells[cell] == FLOOR);
+        cell.ok_or_else(|| {
+            InputError::new(format!(
+                "the start {},{} is not floor in the maze that was made; \
+                 even rows up to {} and even columns up to {} always meet on floor",
+                row + 1,
+                column + 1,
+                grid.height - 1,
+                grid.width - 1,
+            ))
+        })
+    });
+    let start = trap.furnish(&mut rooms, fixed_start.transpose()?, rng);
+    Ok(Case::new(rooms.grid.text(Some(start)))
+        .property("size", format!("{}x{}", size.0, size.1))
+        .property("algorithm", algorithm.name())
+        .property("loops", loops)
+        .property("trap", trap.name()))
+}

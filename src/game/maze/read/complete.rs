@@ -1,0 +1,147 @@
+//! Gives a map the exit, the treasure and the start that it lacks, or says why it cannot be won.
+
+use super::Drawing;
+use super::regions::Regions;
+use crate::game::maze::grid::{Direction, FLOOR, Grid, TREASURE};
+use crate::game::{InputError, Rng};
+
+/// A straight way from the border, through walls only, to a region.
+struct Tunnel {
+    mouth: usize,
+    inwards: Direction,
+    length: usize,
+    label: usize,
+}
+
+/// What a map has, and what could be added to it.
+struct Survey {
+    regions: Regions,
+    lacks_treasure: bool,
+    lacks_exit: bool,
+    tunnels: Vec<Tunnel>,
+    /// By label: whether the region has an exit, or can be given one.
+    can_leave: Vec<bool>,
+}
+
+pub(super) fn complete(drawing: &mut Drawing, rng: &mut Rng) -> Result<(), InputError> {
+    let survey = Survey::new(&drawing.grid);
+    let mut labels = match drawing.start {
+        Some(start) => vec![survey.region_of_start(drawing, start)?],
+        None => survey.regions_to_start_in(drawing)?,
+    };
+    if survey.lacks_exit || survey.lacks_treasure {
+        // Sealed cells are common in such files, and would make a poor game.
+        let size = |label: usize| survey.regions.list[label].inner_floor;
+        let largest = labels.iter().map(|&label| size(label)).max();
+        labels.retain(|&label| Some(size(label)) == largest);
+        labels = vec![labels[rng.below(labels.len())]];
+    }
+    let in_play = |cell| labels.binary_search(&survey.regions.label(cell)).is_ok();
+    if survey.lacks_exit {
+        survey.cut_exit(drawing, labels[0], rng);
+    }
+    let Drawing { grid, start, notices, .. } = drawing;
+    if survey.lacks_treasure
+        && let Some(cell) = grid.draw_floor(|cell| in_play(cell) && Some(cell) != *start, rng)
+    {
+        grid.cells[cell] = TREASURE;
+        notices.push(format!("the maze has no treasure, so one is placed at {}", grid.name(cell)));
+    }
+    *start = start.or_else(|| grid.draw_floor(in_play, rng));
+    Ok(())
+}
+
+impl Survey {
+    fn new(grid: &Grid) -> Self {
+        let regions = Regions::new(grid);
+        let mut can_leave: Vec<_> = regions.list.iter().map(|region| region.has_exit).collect();
+        let lacks_exit = !can_leave.contains(&true);
+        let tunnels = if lacks_exit { tunnels(grid, &regions) } else { Vec::new() };
+        for tunnel in &tunnels {
+            can_leave[tunnel.label] = true;
+        }
+        let lacks_treasure = !grid.cells.contains(&TREASURE);
+        Self { regions, lacks_treasure, lacks_exit, tunnels, can_leave }
+    }
+
+    fn region_of_start(&self, drawing: &Drawing, start: usize) -> Result<usize, InputError> {
+        let label = self.regions.label(start);
+        let region = self.regions.list[label];
+        let spare_floor = region.inner_floor - u32::from(drawing.grid.is_inner_floor(start));
+        let reason = if self.lacks_treasure && spare_floor == 0 {
+            "it has no treasure, and no floor for one can be reached from this start"
+        } else if !self.lacks_treasure && !region.has_treasure {
+            "no treasure can be reached from this start"
+        } else if !self.can_leave[label] {
+            "no exit can be reached from this start"
+        } else {
+            return Ok(label);
+        };
+        Err(drawing.error_at(start, unwinnable(reason)))
+    }
+
+    /// In rising order, and at least one.
+    fn regions_to_start_in(&self, drawing: &Drawing) -> Result<Vec<usize>, InputError> {
+        let suits = |&label: &usize| {
+            let region = self.regions.list[label];
+            self.can_leave[label]
+                && (region.has_treasure || self.lacks_treasure)
+                && region.inner_floor > u32::from(self.lacks_treasure)
+        };
+        let labels: Vec<_> = (0..self.regions.list.len()).filter(suits).collect();
+        if !labels.is_empty() {
+            return Ok(labels);
+        }
+        let grid = &drawing.grid;
+        Err(match grid.all().find(|&cell| grid.is_treasure(cell)) {
+            Some(cell) if self.can_leave[self.regions.label(cell)] => drawing
+                .error_at(cell, unwinnable("no inner floor to start on leads to this treasure")),
+            Some(cell) => {
+                drawing.error_at(cell, unwinnable("no exit can be reached from this treasure"))
+            }
+            None => InputError::at_line(
+                drawing.origin.0,
+                unwinnable("it has no treasure, and no way out has room for one and a start"),
+            ),
+        })
+    }
+
+    /// Digs one of the shortest tunnels to a region.
+    fn cut_exit(&self, drawing: &mut Drawing, label: usize, rng: &mut Rng) {
+        let mut tunnels: Vec<_> = self.tunnels.iter().filter(|way| way.label == label).collect();
+        let shortest = tunnels.iter().map(|tunnel| tunnel.length).min();
+        tunnels.retain(|tunnel| Some(tunnel.length) == shortest);
+        let Some(tunnel) = rng.pick(&tunnels) else { return };
+        let grid = &mut drawing.grid;
+        for cell in ray(grid, tunnel.mouth, tunnel.inwards).take(tunnel.length).collect::<Vec<_>>()
+        {
+            grid.cells[cell] = FLOOR;
+        }
+        let place = grid.name(tunnel.mouth);
+        drawing.notices.push(format!("the maze has no exit, so one is cut at {place}"));
+    }
+}
+
+fn unwinnable(reason: &str) -> String {
+    format!("the maze cannot be won: {reason}")
+}
+
+fn ray(grid: &Grid, first: usize, direction: Direction) -> impl Iterator<Item = usize> {
+    let next = move |&cell: &usize| grid.shifted(grid.position(cell), direction.offset());
+    std::iter::successors(Some(first), next)
+}
+
+fn tunnels(grid: &Grid, regions: &Regions) -> Vec<Tunnel> {
+    let (bottom, right) = (grid.height - 1, grid.width - 1);
+    let down_and_up =
+        (1..right).flat_map(|at| [((0, at), Direction::South), ((bottom, at), Direction::North)]);
+    let across =
+        (1..bottom).flat_map(|at| [((at, 0), Direction::East), ((at, right), Direction::West)]);
+    let tunnel = |(mouth, inwards)| {
+        let mouth = grid.cell(mouth);
+        let (length, end) =
+            ray(grid, mouth, inwards).enumerate().find(|&(_, cell)| grid.is_open(cell))?;
+        Some(Tunnel { mouth, inwards, length, label: regions.label(end) })
+    };
+    down_and_up.chain(across).filter_map(tunnel).collect()
+}
