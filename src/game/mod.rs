@@ -11,6 +11,7 @@ mod list;
 mod log;
 mod maze;
 mod outcome;
+mod puzzle;
 mod random;
 mod rules;
 mod scene;
