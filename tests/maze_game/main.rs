@@ -4,6 +4,7 @@ mod engine;
 mod files;
 mod generate;
 mod logs;
+mod samples;
 mod sight;
 mod suite;
 mod wire;
