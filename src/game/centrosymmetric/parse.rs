@@ -157,6 +157,10 @@ impl<'a> Parser<'a> {
         if self.row_length > 0 {
             let separator = if separators == 0 { self.tokens.blank_before() } else { separator };
             let is_mixed = *self.row_separator.get_or_insert(separator) != separator;
+            if self.role == Role::Case && self.lists.len() == 2 && separator == b';' {
+                let cause = "the semicolon before this could end a row or not; write JSON";
+                return Err(self.tokens.refuse(cause));
+            }
             if self.role == Role::Case
                 && self.lists.len() == 1
                 && (is_mixed || (separator == b',' && self.tokens.is_last_of_quoted_group()))

@@ -146,7 +146,7 @@ pub(super) fn too_narrow(size: Size) -> Option<String> {
     let different = line::scarce_lines(short).filter(|&different| different < long)?;
     let name = if size.width < size.height { "rows" } else { "columns" };
     Some(format!(
-        "a {size} board has {long} {name}, but only {different} different ones exist; \
+        "{size} needs {long} {name}, but only {different} different ones exist; \
          try --allow-repeats"
     ))
 }

@@ -64,7 +64,8 @@ fn below_size_line(
         // Rows show the shape, whichever side the size line names first.
         size = Size { width: size.height, height: size.width };
     } else if lines.len() == 1 && !is_width_first && size.width != size.height {
-        notices.push(format!("line {number} was read as rows, then columns: a {size} board"));
+        notices
+            .push(format!("line {number} was read as rows, then columns, so the board is {size}"));
     }
     check_shape(&lines, size)?;
     Ok(Some((size, lines)))

@@ -84,14 +84,13 @@ pub(super) fn check_shape(lines: &[Line], size: Size) -> Result<(), InputError> 
     let width = if lines.len() == 1 { size.cells() } else { size.width };
     if let Some(line) = lines.iter().find(|line| line.symbols.len() != width) {
         let found = plural(line.symbols.len(), "cell");
-        let whole = if lines.len() == 1 { "a" } else { "each row of a" };
-        let cause = format!("it has {found}, but {whole} {size} board has {width}");
+        let part = if lines.len() == 1 { "" } else { "a row of " };
+        let cause = format!("it has {found}, but {part}{size} needs {width}");
         return Err(InputError::at_line(line.number, cause));
     }
     match lines {
         [_, .., last] if lines.len() != size.height => {
-            let cause =
-                format!("there are {} rows, but a {size} board has {}", lines.len(), size.height);
+            let cause = format!("there are {} rows, but {size} needs {}", lines.len(), size.height);
             Err(InputError::at_line(last.number, cause))
         }
         _ => Ok(()),

@@ -5,7 +5,7 @@ use super::search::Search;
 use super::{fault, small};
 
 /// The steps that a search may take unless the rules say otherwise.
-pub(super) const DEFAULT_STEPS: u64 = 500_000_000;
+pub(super) const DEFAULT_STEPS: u64 = 1_000_000_000;
 
 /// What a search found before it ended.
 #[derive(Debug, Clone, Default)]

@@ -24,7 +24,7 @@ fn check_size(found: Size, board: Size) -> Result<(), String> {
     if found == wanted {
         return Ok(());
     }
-    Err(format!("the image is {found} pixels, but a {board} board needs {wanted}"))
+    Err(format!("the image is {found} pixels, but must be {wanted}"))
 }
 
 fn png(bytes: &[u8], board: Size) -> Result<Vec<Rgb>, String> {

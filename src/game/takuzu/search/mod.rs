@@ -64,10 +64,11 @@ impl Search {
             } else if self.trail.is_full() {
                 answers.first.get_or_insert_with(|| self.trail.board.clone());
                 answers.count += 1;
+                self.nogoods.expect_easy_answers();
                 if answers.count == wanted || !self.reverse_last_decision() {
                     return answers;
                 }
-            } else if conflicts >= RESTART_CONFLICTS * luby(restarts) {
+            } else if conflicts >= RESTART_CONFLICTS * luby(restarts) || self.nogoods.is_full() {
                 (restarts, conflicts) = (restarts + 1, 0);
                 self.jump_back(self.floor);
                 self.nogoods.forget_the_worst(&mut self.trail);

@@ -4,7 +4,7 @@
 
 use super::trail::{Fact, Reason, Trail};
 
-const FIRST_CAPACITY: usize = 2000;
+const FIRST_CAPACITY: usize = 200;
 const CAPACITY_GROWTH: usize = 100;
 
 #[derive(Clone, Copy)]
@@ -99,9 +99,18 @@ impl Nogoods {
         complete.map(|number| self.facts(number))
     }
 
+    pub(super) fn is_full(&self) -> bool {
+        self.nogoods.len() >= self.capacity
+    }
+
+    /// Among many answers, few nogoods apply again, and a large store only slows the count.
+    pub(super) fn expect_easy_answers(&mut self) {
+        self.capacity = (self.capacity - self.capacity / 64).max(FIRST_CAPACITY);
+    }
+
     /// Halves the store if it is full. No fact now on the trail may need explaining later.
     pub(super) fn forget_the_worst(&mut self, trail: &mut Trail) {
-        if self.nogoods.len() < self.capacity {
+        if !self.is_full() {
             return;
         }
         self.capacity += CAPACITY_GROWTH;
