@@ -15,6 +15,7 @@ fn every_layout_gives_the_same_matrix() {
         "1\t20\t3\n4\t5\t6",
         "\"1\",\"20\",\"3\"\n\"4\",\"5\",\"6\"",
         "1.0, 20.0, 3.0\n4.0, 5.0, 6.0",
+        "1.000000e+00 2.000000e+01 3E0\n4 0.5e1 6",
         "[1 20 3; 4 5 6]",
     ] {
         assert_eq!(centrosymmetric(&[]).read(text).unwrap().text, CASE, "{text}");
@@ -31,7 +32,10 @@ fn a_bad_matrix_is_refused_with_its_place_and_cause() {
         ("1 2.5", "line 1, column 3: \"2.5\" is not an integer"),
         ("Matrix A\n1 2", "line 1, column 1: \"Matrix\" is not an integer; remove any title"),
         ("2 2\n1 2\n3 4", "line 1: \"2 2\" could be the matrix's size or its first row"),
-        ("1.000;2", "line 1, column 1: this point could mark thousands or decimals"),
+        ("1.000;2", "line 1, column 1: these three digits could follow a mark of thousands"),
+        ("1 050 7", "line 1, column 3: these three digits could follow a mark of thousands"),
+        ("1.25e1", "line 1, column 1: \"1.25e1\" is not an integer"),
+        ("1e999999", "line 1, column 1: \"1e999999\" is not an integer"),
         ("1,200;3", "line 1, column 7: the mark before this could set off thousands"),
         ("1 200\t3", "line 1, column 7: the mark before this could set off thousands"),
         ("\"1,200\",3", "line 1, column 4: the mark before this could set off thousands"),

@@ -94,11 +94,11 @@ impl<'a> Parser<'a> {
     pub(super) fn next(&mut self, numbers: &mut Numbers) -> Result<Option<Rows>, InputError> {
         while let Some(token) = self.tokens.next()? {
             let ends_matrix = match token {
-                Token::Integer { is_negative, digits, zeros_after_point } => {
+                Token::Integer { is_negative, digits } => {
                     if self.role == Role::Case {
-                        self.check_case_integer(is_negative, digits, zeros_after_point)?;
+                        self.check_case_integer(is_negative, &digits)?;
                     }
-                    self.integer(numbers.value(is_negative, digits))?;
+                    self.integer(numbers.value(is_negative, &digits))?;
                     continue;
                 }
                 // MATLAB and Julia write `[1 2; 3 4]`.
@@ -130,16 +130,11 @@ impl<'a> Parser<'a> {
         Ok((!self.matrix.rows.is_empty()).then(|| std::mem::take(&mut self.matrix)))
     }
 
-    fn check_case_integer(
-        &self,
-        is_negative: bool,
-        digits: &[u8],
-        zeros_after_point: usize,
-    ) -> Result<(), InputError> {
-        let cause = if is_negative || digits.iter().all(|&digit| digit == b'0') {
+    fn check_case_integer(&self, is_negative: bool, digits: &[u8]) -> Result<(), InputError> {
+        let cause = if self.tokens.may_be_thousands() {
+            "these three digits could follow a mark of thousands; write the integer in digits alone"
+        } else if is_negative || digits.iter().all(|&digit| digit == b'0') {
             "the integers of a case must be positive"
-        } else if zeros_after_point == 3 {
-            "this point could mark thousands or decimals; write the integer in digits alone"
         } else {
             return Ok(());
         };

@@ -1,14 +1,17 @@
 //! Splits the text of matrices into integers, brackets and separators.
 
+use std::borrow::Cow;
+
 use crate::game::InputError;
 use crate::text::quote;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Past this, a float has lost digits, and a short text could stand for a huge integer.
+const MAX_EXPONENT: usize = 22;
+
 pub(super) enum Token<'a> {
     Integer {
         is_negative: bool,
-        digits: &'a [u8],
-        zeros_after_point: usize,
+        digits: Cow<'a, [u8]>,
     },
     /// An opening bracket, as the one that will close it.
     Open(u8),
@@ -43,6 +46,12 @@ impl<'a> Tokens<'a> {
         let before = self.text.as_bytes()[..self.start].iter().rev();
         let mut blank = before.take_while(|byte| matches!(byte, b' ' | b'\t' | b'"'));
         if blank.any(|&byte| byte == b'\t') { b'\t' } else { b' ' }
+    }
+
+    /// Whether the latest token looks like `1.000`, or like the end of `1 000`.
+    pub(super) fn may_be_thousands(&self) -> bool {
+        let word = &self.text.as_bytes()[self.start..self.end];
+        matches!(word, [b'0', b'0'..=b'9', b'0'..=b'9'] | [.., b'.', b'0', b'0', b'0'])
     }
 
     /// Whether the latest token ends a field like the `"1,000"` of a spreadsheet.
@@ -87,28 +96,52 @@ impl<'a> Tokens<'a> {
 
     #[inline]
     fn integer(&mut self, is_negative: bool) -> Result<Token<'a>, InputError> {
-        let digits = self.skip(|byte| byte.is_ascii_digit());
-        let mut zeros_after_point = 0;
-        match self.peek() {
-            Some(b'.') => {
-                self.end += 1;
-                zeros_after_point = self.skip(|byte| byte == b'0').len();
-            }
+        let whole = self.skip(|byte| byte.is_ascii_digit());
+        let digits = match self.peek() {
+            _ if whole.is_empty() => None,
+            Some(b'.' | b'e' | b'E') => self.whole_float(whole).map(Cow::Owned),
             // The long integers of JavaScript, Python 2 and Clojure.
-            Some(b'n' | b'L' | b'N') => self.end += 1,
-            _ => {}
+            Some(b'n' | b'L' | b'N') => {
+                self.end += 1;
+                Some(Cow::Borrowed(whole))
+            }
+            _ => Some(Cow::Borrowed(whole)),
+        };
+        match digits {
+            Some(digits) if self.peek().is_none_or(ends_word) => {
+                Ok(Token::Integer { is_negative, digits })
+            }
+            _ => Err(self.no_integer()),
         }
-        if digits.is_empty() || !self.peek().is_none_or(ends_word) {
-            return Err(self.no_integer());
+    }
+
+    /// Takes the rest of a number such as `7.0` or `1.2e+05`, and gives its digits if it is whole.
+    fn whole_float(&mut self, whole: &[u8]) -> Option<Vec<u8>> {
+        let fraction = if self.take(b".") { self.skip(|byte| byte.is_ascii_digit()) } else { &[] };
+        let mut length = whole.len();
+        if self.take(b"eE") {
+            self.take(b"+");
+            let exponent = str::from_utf8(self.skip(|byte| byte.is_ascii_digit())).ok()?;
+            length += exponent.parse().ok().filter(|&exponent: &usize| exponent <= MAX_EXPONENT)?;
         }
-        Ok(Token::Integer { is_negative, digits, zeros_after_point })
+        let mut digits = [whole, fraction].concat();
+        let is_whole = digits.iter().skip(length).all(|&digit| digit == b'0');
+        digits.resize(length, b'0');
+        is_whole.then_some(digits)
+    }
+
+    /// Takes the next byte if it is one of these.
+    fn take(&mut self, bytes: &[u8]) -> bool {
+        let is_taken = self.peek().is_some_and(|byte| bytes.contains(&byte));
+        self.end += usize::from(is_taken);
+        is_taken
     }
 
     fn no_integer(&self) -> InputError {
         let rest = &self.text.as_bytes()[self.start..];
         let word = &rest[..rest.iter().position(|&byte| ends_word(byte)).unwrap_or(rest.len())];
         let is_title = rest[0].is_ascii_alphabetic()
-            && !self.text[..self.start].contains(|c: char| c.is_ascii_digit());
+            && !self.text[..self.start].contains(|c: char| c.is_ascii_digit() || c == '[');
         let hint = if is_title { "; remove any title or label" } else { "" };
         self.refuse(format!("{} is not an integer{hint}", quote(word)))
     }

@@ -24,6 +24,9 @@ pub(super) fn scan(text: &str, skipped: usize, top_digit: char) -> Result<Vec<Li
         if is_divider(line) {
             continue;
         }
+        if has_decimals(line) {
+            return Err(InputError::at_line(number, "write each cell as one digit, not like 1.0"));
+        }
         // Commas, semicolons and tabs since the last cell. Two in a row hide an empty field.
         let (mut delimiters, mut is_first) = (0, true);
         for (column, character) in (1..).zip(line.chars()) {
@@ -71,6 +74,17 @@ enum Array {
     Absent,
     Open,
     Closed,
+}
+
+/// Whether a line is like `1.0, 0.0`, whose points would pass for empty cells.
+fn has_decimals(line: &str) -> bool {
+    let mut words = line
+        .split(|c: char| !c.is_ascii_digit() && !".-_".contains(c))
+        .filter(|word| !word.is_empty());
+    let is_decimal = |word: &str| {
+        matches!(word.as_bytes(), [b'0'..=b'9', b'.', b'0'] | [b'0'..=b'9', b'.', b'0', b'0'])
+    };
+    words.clone().nth(3).is_some() && words.all(is_decimal)
 }
 
 fn stray(character: char, cells_before: usize) -> String {
