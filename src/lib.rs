@@ -1,4 +1,39 @@
 //! Runs other people's programs as child processes and judges them.
+//!
+//! The crate has three parts:
+//!
+//! - [`game`] holds the traits that a game implements, and the built-in games.
+//! - [`main`] gives a list of games the whole command line: `play`, `grade`, `bench` and the rest.
+//! - [`Match`] plays one match from Rust.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     referee::main(referee::game::Games::builtin())
+//! }
+//! ```
 
+#[cfg(not(target_os = "linux"))]
+compile_error!("referee supports Linux only: its sandbox and its clock are built on Linux's own");
+
+mod cli;
 pub mod game;
+mod play;
+mod process;
+mod program;
+mod report;
+mod run;
+mod score;
 mod text;
+mod transcript;
+
+pub use cli::main;
+pub use play::{Error, Match, Played};
+
+/// Lets this binary start programs. Call it first in `main`, before playing a [`Match`].
+///
+/// referee runs the current binary again as its launcher and as each built-in program. In those
+/// runs this function does that work and never returns. [`main`] calls it by itself.
+pub fn init(games: &game::Games) {
+    process::enter_helper_role();
+    program::enter_builtin_role(games);
+}

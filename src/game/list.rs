@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Game, InputError, centrosymmetric, maze, takuzu};
+use super::{Game, InputError, centrosymmetric, external, maze, takuzu};
 use crate::text::{nearest, quote};
 
 /// The games that a command line knows.
@@ -20,6 +20,7 @@ impl Games {
             .with(takuzu::Takuzu)
             .with(centrosymmetric::Centrosymmetric)
             .with(maze::MazeEngine)
+            .with(external::External)
     }
 
     /// Adds a game, in place of any that has its name.

@@ -7,6 +7,7 @@
 mod builtin;
 mod case;
 mod centrosymmetric;
+pub(crate) mod external;
 mod list;
 mod log;
 mod maze;
@@ -25,6 +26,7 @@ pub use log::{Log, LogLine};
 pub use outcome::{Detail, Outcome, Verdict};
 pub use random::Rng;
 pub(crate) use random::Seed;
+pub(crate) use rules::Kind;
 pub use rules::{Rule, Rules, Scope};
 pub use scene::{Frame, Map, Mark, Position, Table, Tile};
 

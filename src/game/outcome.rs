@@ -166,6 +166,18 @@ impl Outcome {
         self
     }
 
+    /// The object that `check --json` prints, with each detail as a key.
+    pub(crate) fn to_json(&self) -> serde_json::Map<String, serde_json::Value> {
+        let mut object = serde_json::Map::new();
+        object.insert("verdict".into(), self.verdict.name().into());
+        object.insert("message".into(), self.message.as_str().into());
+        object.insert("score".into(), self.score.into());
+        for (name, detail) in &self.details {
+            object.entry(name).or_insert(serde_json::json!(detail));
+        }
+        object
+    }
+
     /// The detail with this name, if it is a count.
     pub(crate) fn count(&self, name: &str) -> Option<u64> {
         match self.details.get(name) {

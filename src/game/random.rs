@@ -66,6 +66,11 @@ impl Rng {
         }
     }
 
+    /// Whether anything has been drawn from it.
+    pub(crate) fn was_used(&self) -> bool {
+        self.0.get_word_pos() > 0
+    }
+
     /// True with this probability.
     pub fn chance(&mut self, probability: f64) -> bool {
         ((self.0.next_u64() >> 11) as f64) < probability * (1u64 << 53) as f64

@@ -27,6 +27,13 @@ impl InputError {
         Self { column: Some(column), ..Self::at_line(line, cause) }
     }
 
+    /// An error about the character that starts at a byte of `text`.
+    pub(crate) fn at_offset(text: &str, offset: usize, cause: impl Into<String>) -> Self {
+        let before = text.get(..offset).unwrap_or(text);
+        let column = before.chars().rev().take_while(|&character| character != '\n').count();
+        Self::at(before.matches('\n').count() + 1, column + 1, cause)
+    }
+
     /// Names the file, unless one is named already.
     pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {
         self.file.get_or_insert_with(|| file.to_string());

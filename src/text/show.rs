@@ -36,6 +36,17 @@ pub(crate) fn plural<N: std::fmt::Display>(count: N, noun: &str) -> String {
     }
 }
 
+/// A name that is safe as one part of a path. Different names may give the same one.
+pub(crate) fn file_name(name: &str) -> String {
+    let is_safe = |character: char| character.is_alphanumeric() || "-_.+".contains(character);
+    let safe: String = name
+        .chars()
+        .take(48)
+        .map(|character| if is_safe(character) { character } else { '_' })
+        .collect();
+    if safe.is_empty() || safe.starts_with(['.', '-']) { format!("_{safe}") } else { safe }
+}
+
 /// The candidate that `word` is most likely a slip for.
 pub(crate) fn nearest<'a>(
     word: &str,

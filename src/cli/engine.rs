@@ -1,0 +1,104 @@
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::{ArgMatches, Command};
+
+use super::flags::{self, Arguments, Given};
+use super::output::{notice, write_raw};
+use super::{Context, Outcome, Status, Subcommand, setup};
+use crate::game::{Game, InputError, Scope, Seed, Style, Verdict};
+use crate::play::Problem;
+use crate::process::Limits;
+use crate::program::SEED_VARIABLE;
+use crate::text::MAX_FILE_BYTES;
+
+pub(super) const SUBCOMMAND: Subcommand = Subcommand {
+    name: "engine",
+    define,
+    run,
+    examples: &[
+        "engine maze.txt --start 3,3",
+        "engine maze.txt --radius 3 --sight line --short-commands",
+    ],
+};
+
+/// The engine is that of the first dialogue in the list of games.
+fn dialogue(context: &Context) -> Option<&Arc<dyn Game>> {
+    context.games.iter().find(|game| game.style() == Style::Dialogue)
+}
+
+fn define(command: Command, context: &Context) -> Command {
+    let command = command
+        .about(format!(
+            "Be the {} engine, on stdin and stdout",
+            dialogue(context).map_or("game's", |game| game.name())
+        ))
+        .arg(flags::operand("MAZE", "The case [default: stdin, up to a line holding \".\"]"))
+        .arg(flags::seed());
+    flags::with_rules(command, dialogue(context).into_iter(), None, &[Scope::Case, Scope::Play])
+}
+
+fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+    let game =
+        dialogue(context).ok_or_else(|| InputError::new("none of the games is a dialogue"))?;
+    let rules = Given::of(arguments).rules(&**game)?;
+    // As an entry of a match, it takes its randomness from the referee like any other.
+    let given = arguments.seed().or_else(|| std::env::var(SEED_VARIABLE).ok().map(Seed::new));
+    let seed = given.clone().unwrap_or_else(Seed::draw);
+    let is_person = io::stdin().is_terminal();
+    let mut stdin = io::stdin().lock();
+    let problem = match arguments.path("MAZE").filter(|path| *path != Path::new("-")) {
+        Some(file) => setup::problem(&**game, &rules, &seed, Some(file))?,
+        None => {
+            if is_person {
+                notice("type or paste the case, then a line holding only \".\"");
+            }
+            let problem =
+                Problem::parse(&**game, &rules, &seed, "stdin".to_owned(), up_to_dot(&mut stdin)?)?;
+            problem.notices.iter().for_each(notice);
+            problem
+        }
+    };
+    if given.is_none() && problem.is_seeded {
+        notice(format!("drew --seed {seed}"));
+    }
+    let mut state =
+        game.start(&problem.as_text(), &rules).map_err(|error| error.in_file(&problem.name))?;
+    if let Some(keys) = game.arrow_keys().filter(|_| is_person) {
+        notice(format!("answer each view with one of {}; Ctrl-D gives up", keys.join(", ")));
+    }
+    let (mut send, mut line) = (state.open().input, Vec::new());
+    let longest = Limits::default().line;
+    let outcome = loop {
+        write_raw(&send)?;
+        send.clear();
+        line.clear();
+        if stdin.by_ref().take(longest).read_until(b'\n', &mut line)? == 0 {
+            notice("the input ended before the game did");
+            return Ok(Status::Wanting);
+        } else if line.pop_if(|last| *last == b'\n').is_none() && line.len() as u64 == longest {
+            stdin.skip_until(b'\n')?;
+        }
+        if let Some(outcome) = state.receive(&line, &mut send) {
+            break outcome;
+        }
+    };
+    write_raw(&send)?;
+    if is_person || outcome.verdict != Verdict::Accepted {
+        notice(format!("{}: {}", outcome.verdict, outcome.message));
+    }
+    Ok(outcome.verdict.into())
+}
+
+fn up_to_dot(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let mut input = input.take(MAX_FILE_BYTES);
+    let mut text = Vec::new();
+    loop {
+        let start = text.len();
+        if input.read_until(b'\n', &mut text)? == 0 || text[start..].trim_ascii() == b"." {
+            text.truncate(start);
+            return Ok(text);
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! The flags that commands share. A game's rules and the common settings become flags by themselves.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
+
+use super::Context;
+use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style};
+use crate::play::Settings;
+use crate::play::settings::{SETTINGS, Shape};
+use crate::run::Mix;
+
+pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+pub(super) fn option(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(placeholder).help(help)
+}
+
+pub(super) fn path(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
+    option(name, placeholder, help).value_parser(value_parser!(PathBuf))
+}
+
+/// A positional path, whose name is its placeholder.
+pub(super) fn operand(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).value_parser(value_parser!(PathBuf)).help(help)
+}
+
+pub(super) fn count(name: &'static str, most: u64, help: &'static str) -> Arg {
+    option(name, "N", help).value_parser(value_parser!(u64).range(1..=most))
+}
+
+pub(super) fn json() -> Arg {
+    switch("json", "Print one JSON object")
+}
+
+pub(super) fn seed() -> Arg {
+    option("seed", "SEED", "A number or any text [default: drawn and printed]")
+        .allow_negative_numbers(true)
+}
+
+pub(super) fn jobs() -> Arg {
+    count("jobs", 1024, "Matches to play at once [default: the number of cores]").short('j')
+}
+
+pub(super) fn program() -> Arg {
+    let help = "A source file, an executable, a folder, a quoted command line or builtin:NAME";
+    Arg::new("PROGRAM").required(true).value_hint(ValueHint::AnyPath).help(help)
+}
+
+pub(super) fn game(context: &Context) -> Arg {
+    let games = context
+        .games
+        .iter()
+        .map(|game| clap::builder::PossibleValue::new(game.name()).help(game.about()));
+    Arg::new("GAME").required(true).value_parser(PossibleValuesParser::new(games)).help("The game")
+}
+
+/// Adds a flag for each rule of these scopes. Games that share a name share the flag.
+pub(super) fn with_rules<'a>(
+    mut command: Command,
+    games: impl Iterator<Item = &'a Arc<dyn Game>>,
+    shown: Option<&str>,
+    scopes: &[Scope],
+) -> Command {
+    let mut games: Vec<_> = games.collect();
+    games.sort_by_key(|game| Some(game.name()) != shown);
+    for game in games {
+        for rule in game.rules().into_iter().filter(|rule| scopes.contains(&rule.scope)) {
+            if command.get_arguments().all(|known| known.get_long() != Some(rule.name)) {
+                let is_hidden = shown.is_some_and(|shown| shown != game.name());
+                command = command.arg(
+                    rule_flag(rule)
+                        .help_heading(format!("Rules of {}", game.name()))
+                        .hide(is_hidden),
+                );
+            }
+        }
+    }
+    command
+}
+
+impl Context {
+    pub(super) fn with_rules(&self, command: Command, scopes: &[Scope]) -> Command {
+        with_rules(command, self.games.iter(), self.named_game, scopes)
+    }
+}
+
+const RULE: &str = "rule ";
+
+fn rule_flag(rule: Rule) -> Arg {
+    let flag = Arg::new(format!("{RULE}{}", rule.name)).long(rule.name);
+    let default = rule.default.map(|value| format!(" [default: {value}]")).unwrap_or_default();
+    let (placeholder, choices) = match rule.kind {
+        Kind::Switch => return flag.action(ArgAction::SetTrue).help(rule.help),
+        Kind::Integer(_) => ("N", String::new()),
+        Kind::Choice(words) => ("WORD", format!(" [one of: {}]", words.join(", "))),
+        Kind::Text { placeholder, .. } => (placeholder, String::new()),
+    };
+    flag.value_name(placeholder)
+        .allow_negative_numbers(true)
+        .help(format!("{}{choices}{default}", rule.help))
+}
+
+/// Adds a flag for each common setting.
+pub(super) fn with_settings(command: Command) -> Command {
+    let config = path(
+        "config",
+        "FILE",
+        "Take [language.NAME] tables from this file [default: referee.toml, if present]",
+    );
+    with_limits(command).arg(config.help_heading("Limits and sandbox"))
+}
+
+pub(super) fn with_limits(command: Command) -> Command {
+    command.args(SETTINGS.iter().map(|setting| {
+        let flag = Arg::new(setting.name).long(setting.name).help_heading("Limits and sandbox");
+        let flag = match setting.default {
+            "" => flag.help(setting.help),
+            default => flag.help(format!("{} [default: {default}]", setting.help)),
+        };
+        match setting.shape {
+            Shape::Duration => flag.value_name("TIME"),
+            Shape::Size => flag.value_name("SIZE"),
+            Shape::Count => flag.value_name("N"),
+            Shape::Switch => flag.action(ArgAction::SetTrue),
+            Shape::Choice(words) => flag.value_name("MODE").value_parser(words.to_vec()),
+            Shape::Paths => {
+                flag.value_name("PATH").value_hint(ValueHint::AnyPath).action(ArgAction::Append)
+            }
+        }
+    }))
+}
+
+/// Typed readers of parsed arguments.
+pub(super) trait Arguments {
+    fn text(&self, name: &str) -> Option<&str>;
+    fn texts(&self, name: &str) -> Vec<String>;
+    fn path(&self, name: &str) -> Option<&Path>;
+    fn paths(&self, name: &str) -> Vec<PathBuf>;
+    fn count(&self, name: &str) -> Option<u64>;
+
+    fn seed(&self) -> Option<Seed> {
+        self.text("seed").map(Seed::new)
+    }
+
+    fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.count("jobs").map_or_else(cores, |jobs| jobs as usize)
+    }
+
+    fn game(&self, context: &Context) -> Result<Arc<dyn Game>, InputError> {
+        context.games.get(self.text("GAME").unwrap_or_default())
+    }
+}
+
+impl Arguments for ArgMatches {
+    fn text(&self, name: &str) -> Option<&str> {
+        self.get_one::<String>(name).map(String::as_str)
+    }
+
+    fn texts(&self, name: &str) -> Vec<String> {
+        self.get_many(name).into_iter().flatten().cloned().collect()
+    }
+
+    fn path(&self, name: &str) -> Option<&Path> {
+        self.get_one::<PathBuf>(name).map(PathBuf::as_path)
+    }
+
+    fn paths(&self, name: &str) -> Vec<PathBuf> {
+        self.get_many(name).into_iter().flatten().cloned().collect()
+    }
+
+    fn count(&self, name: &str) -> Option<u64> {
+        self.get_one(name).copied()
+    }
+}
+
+/// The rules and settings that were typed, as names and values.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Given {
+    pub rules: Vec<(String, String)>,
+    pub settings: Vec<(String, String)>,
+}
+
+impl Given {
+    pub(super) fn of(arguments: &ArgMatches) -> Self {
+        let mut given = Self::default();
+        for id in arguments.ids().map(clap::Id::as_str) {
+            let (list, name) = match id.strip_prefix(RULE) {
+                _ if arguments.value_source(id) != Some(clap::parser::ValueSource::CommandLine) => {
+                    continue;
+                }
+                Some(name) => (&mut given.rules, name),
+                None if Settings::knows(id) => (&mut given.settings, id),
+                None => continue,
+            };
+            let values = arguments.get_raw(id).into_iter().flatten();
+            list.extend(values.map(|value| (name.to_owned(), value.to_string_lossy().into())));
+        }
+        given
+    }
+
+    pub(super) fn rules(&self, game: &dyn Game) -> Result<Rules, InputError> {
+        Rules::new(game, self.rules.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+    }
+
+    /// The rules, for a command that lets one have several values.
+    pub(super) fn mix(&self, game: &dyn Game) -> Result<Mix, InputError> {
+        let mut mix = Mix::default();
+        for (name, value) in &self.rules {
+            mix.set(game, name, std::slice::from_ref(value))?;
+        }
+        Ok(mix)
+    }
+
+    pub(super) fn settings(&self, style: Style) -> Result<Settings, InputError> {
+        let mut settings = Settings::new(style);
+        self.apply(&mut settings)?;
+        Ok(settings)
+    }
+
+    pub(super) fn apply(&self, settings: &mut Settings) -> Result<(), InputError> {
+        self.settings.iter().try_for_each(|(name, value)| settings.set(name, value, Path::new("")))
+    }
+
+    /// A `play` command for a shell, with these rules and settings and then `more`.
+    pub(super) fn play_command(
+        &self,
+        context: &Context,
+        game: &dyn Game,
+        program: &str,
+        more: &[(&str, String)],
+    ) -> String {
+        let is_switch = |name: &str| {
+            SETTINGS.iter().any(|setting| setting.name == name && setting.shape == Shape::Switch)
+                || Rule::find(game, name).is_ok_and(|rule| matches!(rule.kind, Kind::Switch))
+        };
+        let program =
+            if program.starts_with('-') { format!("./{program}") } else { program.to_owned() };
+        let mut words =
+            vec![context.name.clone(), "play".to_owned(), game.name().to_owned(), program];
+        let given =
+            self.rules.iter().chain(&self.settings).map(|(name, value)| (name.as_str(), value));
+        for (name, value) in more.iter().map(|(name, value)| (*name, value)).chain(given) {
+            match value {
+                _ if is_switch(name) => words.push(format!("--{name}")),
+                _ if value.starts_with('-') => words.push(format!("--{name}={value}")),
+                _ => words.extend([format!("--{name}"), value.clone()]),
+            }
+        }
+        shell_words::join(words)
+    }
+}

@@ -1,0 +1,142 @@
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::{ArgMatches, Command};
+use serde_json::json;
+
+use super::flags::{self, Arguments, Given};
+use super::output::{self, fact, notice, say};
+use super::progress::Progress;
+use super::{Context, Outcome, Status, Subcommand, setup, status};
+use crate::game::{Scope, Verdict};
+use crate::process::Launcher;
+use crate::report::style;
+use crate::run::{Hunt, Mix};
+use crate::text::{plural, visible_lines};
+
+pub(super) const SUBCOMMAND: Subcommand = Subcommand {
+    name: "hunt",
+    define,
+    run,
+    examples: &[
+        "hunt takuzu solver.py",
+        "hunt maze builtin:wall-follower --seed 1 --output trap.txt",
+    ],
+};
+
+const DEFAULT_CASES: u64 = 1000;
+
+fn define(command: Command, context: &Context) -> Command {
+    let command = command
+        .about("Search for a case that a program fails, and shrink it")
+        .args([flags::game(context), flags::program(), flags::seed(), flags::jobs()])
+        .arg(flags::count(
+            "cases",
+            u64::MAX,
+            "Give up after this many cases [default: 1000, or all of a suite that ends]",
+        ))
+        .arg(
+            flags::path("output", "FILE", "Where to save the case [default: a new file here]")
+                .short('o'),
+        )
+        .arg(flags::json());
+    flags::with_settings(
+        context.with_rules(command, &[Scope::Generate, Scope::Suite, Scope::Case, Scope::Play]),
+    )
+}
+
+fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+    let game = arguments.game(context)?;
+    let mut given = Given::of(arguments);
+    let rules = given.mix(&*game)?;
+    let settings = given.settings(game.style())?;
+    let workshop = setup::workshop(arguments, &settings, [])?;
+    let spelling = arguments.text("PROGRAM").unwrap_or_default();
+    let player = setup::contestant(spelling, &*game, &settings, &workshop)?;
+    let (seed, is_drawn) = setup::seed(arguments);
+    if is_drawn {
+        notice(format!("drew --seed {seed}"));
+    }
+    let suite_size =
+        game.suite_size(&rules.rules(&*game, 0, &Mix::default())?).filter(|size| *size > 0);
+    let cases = arguments
+        .count("cases")
+        .or(suite_size)
+        .unwrap_or(DEFAULT_CASES)
+        .min(suite_size.unwrap_or(u64::MAX));
+    let interrupt = status::interruptible(status::PATIENCE)?;
+    output::notice_isolation(
+        settings.sandbox,
+        Launcher::start(&workshop.helper, settings.sandbox, &interrupt)?.isolation(),
+    );
+    let (workshop, jobs) = (Arc::new(workshop), arguments.jobs());
+    let hunt = Hunt {
+        game: &game,
+        rules: &rules,
+        settings: &settings,
+        player: &player,
+        workshop,
+        seed: &seed,
+        jobs,
+        interrupt: &interrupt,
+    };
+
+    let mut progress = Progress::new(cases);
+    let found = hunt.search(cases, || {
+        progress.add(1, 0);
+        progress.draw();
+    })?;
+    drop(progress);
+    let is_json = arguments.get_flag("json");
+    let Some(mut failure) = found else {
+        match is_json {
+            true => output::say_json(&json!({ "found": false, "tried": cases, "seed": seed }))?,
+            false => say(format!("no failure in {}", plural(cases, "case")))?,
+        }
+        return Ok(Status::Done);
+    };
+    let (tried, mut steps) = (failure.trial.index + 1, 0u64);
+    if failure.record.outcome.verdict != Verdict::BuildFailed {
+        notice(format!("case {tried} fails ({}); shrinking it", failure.record.outcome.verdict));
+        while let Some(simpler) = hunt.simpler(&failure)? {
+            (failure, steps) = (simpler, steps + 1);
+        }
+    }
+
+    let (path, mut file) = match arguments.path("output") {
+        Some(path) => (path.to_owned(), output::create(path)?),
+        None => output::create_numbered(
+            Path::new(""),
+            &format!("hunt-{}-{}", game.name(), player.entry.name),
+            "txt",
+        )?,
+    };
+    let case = failure.trial.problem.as_text();
+    file.write_all(case.as_bytes())?;
+    given.rules = hunt.repeatable_values(&failure.trial);
+    given.settings.retain(|(name, _)| name != "player-seed");
+    let mut more = vec![
+        ("case", path.display().to_string()),
+        ("player-seed", failure.trial.player_seed.to_string()),
+    ];
+    more.extend(arguments.path("config").map(|file| ("config", file.display().to_string())));
+    let repeat = given.play_command(context, &*game, spelling, &more);
+    let outcome = &failure.record.outcome;
+    if is_json {
+        output::say_json(&json!({
+            "found": true, "tried": tried, "seed": seed, "case": case, "verdict": outcome.verdict,
+            "message": outcome.message, "shrink_steps": steps, "file": path.to_string_lossy(), "repeat": repeat,
+        }))?;
+    } else {
+        say(format!(
+            "case {tried} fails, and shrinks in {} to\n\n{}\n",
+            plural(steps, "step"),
+            visible_lines(case.trim_end_matches('\n'))
+        ))?;
+        say(style::outcome(outcome))?;
+        fact("saved", path.display())?;
+        fact("repeat", repeat)?;
+    }
+    Ok(Status::Wanting)
+}

@@ -1,0 +1,128 @@
+//! The command line. Each command's file reads its arguments, calls the library and prints.
+
+mod check;
+mod completions;
+mod doctor;
+mod engine;
+mod flags;
+mod generate;
+mod hunt;
+mod output;
+mod play;
+mod progress;
+mod replay;
+mod setup;
+mod solve;
+mod status;
+
+use std::ffi::OsString;
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use self::status::{Outcome, Status};
+use crate::game::Games;
+
+/// What every command knows.
+struct Context {
+    games: Games,
+    /// The name that this binary was called by, for the commands that it suggests.
+    name: String,
+    /// The game that the arguments seem to name, so that `--help` can show its rules alone.
+    named_game: Option<&'static str>,
+}
+
+struct Subcommand {
+    name: &'static str,
+    define: fn(Command, &Context) -> Command,
+    run: fn(&ArgMatches, &Context) -> Outcome,
+    /// For `--help`, without the binary's name.
+    examples: &'static [&'static str],
+}
+
+const SUBCOMMANDS: &[Subcommand] = &[
+    play::SUBCOMMAND,
+    hunt::SUBCOMMAND,
+    replay::SUBCOMMAND,
+    engine::SUBCOMMAND,
+    generate::SUBCOMMAND,
+    solve::SUBCOMMAND,
+    check::SUBCOMMAND,
+    doctor::SUBCOMMAND,
+    completions::SUBCOMMAND,
+    completions::MANUAL,
+];
+
+/// Runs the whole command line for these games. Call it first in `main`, and return its status.
+pub fn main(games: Games) -> ExitCode {
+    crate::init(&games);
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let name = arguments.first().and_then(|path| std::path::Path::new(path).file_name());
+    let name = name.map_or("referee".into(), |name| name.to_string_lossy().into());
+    let named_game = arguments
+        .iter()
+        .find_map(|word| games.iter().map(|game| game.name()).find(|name| word == name));
+    let context = Context { games, name, named_game };
+    // Defining every command's flags would double the time of the quickest ones.
+    let only = arguments
+        .get(1)
+        .and_then(|word| SUBCOMMANDS.iter().find(|subcommand| word == subcommand.name));
+    let matches = match command(&context, only.map_or(SUBCOMMANDS, std::slice::from_ref))
+        .try_get_matches_from(arguments)
+    {
+        Ok(matches) => matches,
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
+    start_logging(matches.get_count("verbose"));
+    let run = || {
+        let (name, arguments) = matches.subcommand()?;
+        let subcommand = SUBCOMMANDS.iter().find(|subcommand| subcommand.name == name)?;
+        Some((subcommand.run)(arguments, &context))
+    };
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).ok().flatten();
+    status::exit_code(outcome.unwrap_or(Ok(Status::RefereeFailed)))
+}
+
+fn command(context: &Context, subcommands: &[Subcommand]) -> Command {
+    let examples = |examples: &[&str]| {
+        let lines = examples.iter().map(|example| format!("\n  {} {example}", context.name));
+        format!(
+            "{}{}",
+            crate::report::style::paint(anstyle::Style::new().bold().underline(), "Examples:"),
+            lines.collect::<String>()
+        )
+    };
+    let verbose =
+        Arg::new("verbose").short('v').long("verbose").action(ArgAction::Count).global(true);
+    Command::new(context.name.clone())
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Runs other people's programs in a sandbox and judges them")
+        .after_help(examples(&["init && referee grade", "play maze builtin:explorer", "help play"]))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .max_term_width(110)
+        .arg(verbose.help("Log to stderr; repeat for more (or set RUST_LOG)").display_order(999))
+        .subcommands(subcommands.iter().map(|subcommand| {
+            let command = Command::new(subcommand.name).after_help(examples(subcommand.examples));
+            (subcommand.define)(command.args_override_self(true), context)
+        }))
+}
+
+fn start_logging(verbosity: u8) {
+    use tracing::Level;
+    use tracing_subscriber::filter::Targets;
+    use tracing_subscriber::prelude::*;
+    let targets = match (verbosity, std::env::var("RUST_LOG")) {
+        (0, Ok(filter)) => filter.parse().unwrap_or_default(),
+        (0, Err(_)) => return,
+        (1, _) => Targets::new().with_default(Level::DEBUG),
+        _ => Targets::new().with_default(Level::TRACE),
+    };
+    let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
+    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_ansi(has_colour);
+    let _ = tracing_subscriber::registry().with(lines).with(targets).try_init();
+}

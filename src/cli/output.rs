@@ -1,0 +1,87 @@
+//! Results go to stdout, and notices to stderr.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Once;
+
+use crate::game::{InputError, Outcome};
+use crate::process::{Isolation, Sandbox};
+use crate::report::style::{self, DIM, WARNING, paint};
+use crate::text::{visible, visible_lines};
+
+/// Prints text that may have colours, with a line end.
+pub(super) fn say(text: impl Display) -> io::Result<()> {
+    writeln!(anstream::stdout(), "{text}")
+}
+
+pub(super) fn say_json(value: &impl serde::Serialize) -> io::Result<()> {
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    crate::report::write_json(&mut stdout, value)?;
+    stdout.flush()
+}
+
+pub(super) fn write_raw(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes)?;
+    stdout.flush()
+}
+
+/// Prints one labelled fact under a verdict.
+pub(super) fn fact(label: &str, text: impl Display) -> io::Result<()> {
+    say(format!("{} {}", paint(DIM, format!("{label:<10}")), visible(text.to_string())))
+}
+
+pub(super) fn say_outcome(outcome: &Outcome) -> io::Result<()> {
+    say(style::outcome(outcome))?;
+    let details =
+        outcome.details.iter().map(|(name, value)| format!("{} {value}", name.replace('_', " ")));
+    let details = details.collect::<Vec<_>>().join(", ");
+    let details = if details.is_empty() { details } else { format!(" ({details})") };
+    fact("score", format!("{}{details}", style::score(outcome.score)))
+}
+
+pub(super) fn notice(text: impl Display) {
+    let _ = writeln!(
+        anstream::stderr(),
+        "{} {}",
+        paint(WARNING, "note:"),
+        visible_lines(text.to_string())
+    );
+}
+
+/// Says, once, what `--sandbox auto` could not enforce.
+pub(super) fn notice_isolation(sandbox: Sandbox, isolation: Isolation) {
+    static SAID: Once = Once::new();
+    if let Some(shortfall) = isolation.shortfall().filter(|_| sandbox == Sandbox::Auto) {
+        SAID.call_once(|| notice(format!("{shortfall}. `referee doctor` says what to do")));
+    }
+}
+
+/// Creates a file that the user named.
+pub(super) fn create(path: &Path) -> Result<std::fs::File, InputError> {
+    let parent = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    let created = parent.and_then(|()| std::fs::File::create(path));
+    created.map_err(|error| {
+        InputError::new(format!("cannot be written: {error}")).in_file(path.display())
+    })
+}
+
+/// Creates `STEM.EXTENSION` in a folder, or `STEM-2.EXTENSION` and so on, never over another file.
+pub(super) fn create_numbered(
+    folder: &Path,
+    stem: &str,
+    extension: &str,
+) -> io::Result<(std::path::PathBuf, std::fs::File)> {
+    std::fs::create_dir_all(folder)?;
+    let stem = crate::text::file_name(stem);
+    for number in 1u64.. {
+        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+        let path = folder.join(format!("{stem}{suffix}.{extension}"));
+        match std::fs::File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            other => return Ok((path, other?)),
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
+}

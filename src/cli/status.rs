@@ -1,0 +1,75 @@
+//! How a command ends.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::time::Duration;
+
+use crate::Error;
+use crate::game::Verdict;
+use crate::process::Interrupt;
+use crate::report::style::{BAD, paint};
+use crate::run::dispatch::on_signal;
+use crate::text::visible_lines;
+
+pub(super) type Outcome = Result<Status, Error>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Status {
+    Done = 0,
+    /// Judged and found wanting.
+    Wanting = 1,
+    BadInput = 2,
+    RefereeFailed = 3,
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Accepted => Self::Done,
+            Verdict::RefereeError => Self::RefereeFailed,
+            _ => Self::Wanting,
+        }
+    }
+}
+
+/// The signal that asked the command to stop, or 0.
+static SIGNAL: AtomicI32 = AtomicI32::new(0);
+
+/// An interrupt that Ctrl-C and SIGTERM raise.
+///
+/// Matches notice it at once, and end their programs before the command exits. Work that does not
+/// notice within `patience` is cut off; the launchers then clean up by themselves.
+pub(super) fn interruptible(patience: Duration) -> io::Result<Interrupt> {
+    let interrupt = Interrupt::default();
+    let raised = interrupt.clone();
+    on_signal(move |signal| {
+        SIGNAL.store(signal, Ordering::SeqCst);
+        raised.raise();
+        std::thread::sleep(patience);
+        std::process::exit(128 + signal);
+    })?;
+    Ok(interrupt)
+}
+
+/// Long enough to end a program, and short enough to feel immediate.
+pub(super) const PATIENCE: Duration = Duration::from_millis(700);
+
+pub(super) fn exit_code(outcome: Outcome) -> ExitCode {
+    if let signal @ 1.. = SIGNAL.load(Ordering::SeqCst) {
+        return ExitCode::from(128 + signal as u8);
+    }
+    let status = outcome.unwrap_or_else(|error| {
+        let status = match &error {
+            Error::Referee(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return Status::Done;
+            }
+            Error::Referee(_) => Status::RefereeFailed,
+            Error::Input(_) => Status::BadInput,
+        };
+        let message = visible_lines(error.to_string());
+        let _ = writeln!(anstream::stderr(), "{} {message}", paint(BAD.bold(), "error:"));
+        status
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,144 @@
+//! Puts the end of a match into words: who is at fault, where, and what to try.
+
+use std::time::Duration;
+
+use super::Fixture;
+use crate::game::{Outcome, Style, Verdict};
+use crate::process::{Breach, Ending, Exit, Isolation};
+use crate::text::{quote, visible, visible_lines};
+use crate::transcript::{Cause, Record, Ruling, Usage};
+
+/// What ended a match.
+pub(super) enum Decision {
+    Game(Outcome),
+    Limit(Breach),
+    /// The program ended first.
+    Exit,
+    NoAnswerFile(String),
+}
+
+/// The moves that a player has finished.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Moves {
+    count: u64,
+    first: Duration,
+    later: Duration,
+}
+
+impl Moves {
+    pub(super) fn add(&mut self, time: Duration) {
+        self.count += 1;
+        *if self.count == 1 { &mut self.first } else { &mut self.later } += time;
+    }
+
+    fn mean_micros(self) -> u64 {
+        match self.count {
+            ..=1 => self.first.as_micros() as u64,
+            count => self.later.as_micros() as u64 / (count - 1),
+        }
+    }
+}
+
+/// A match that is over.
+pub(super) struct Finish {
+    pub decision: Decision,
+    pub moves: Moves,
+    pub ending: Option<Ending>,
+    pub ruling: Option<Ruling>,
+    /// The start of what the player wrote and the game never took, quoted.
+    pub unread: String,
+}
+
+impl Finish {
+    pub(super) fn new(decision: Decision, moves: Moves) -> Self {
+        Self { decision, moves, ending: None, ruling: None, unread: String::new() }
+    }
+
+    /// `describe` adds the game's details to an outcome that is not the game's own.
+    pub(super) fn into_record(
+        self,
+        fixture: &Fixture<'_>,
+        isolation: Isolation,
+        stderr: &[u8],
+        describe: impl Fn(Outcome) -> Outcome,
+    ) -> Record {
+        let exit = self.ending.map(|ending| ending.exit);
+        let subject = match fixture.style() {
+            Style::Dialogue => format!("at move {}, the program", self.moves.count + 1),
+            _ => "the program".to_owned(),
+        };
+        let (outcome, cause) = match self.decision {
+            Decision::Game(outcome) if outcome.verdict == Verdict::RefereeError => {
+                (outcome, Cause::Referee)
+            }
+            Decision::Game(outcome) => (outcome, Cause::Game),
+            Decision::Limit(breach) => {
+                let advice = advice(&breach, fixture, &self.unread);
+                let message = format!("{subject} {}{advice}", breach.describe(fixture.limits));
+                (describe(Outcome::new(breach.verdict(), message)), Cause::Limit(breach))
+            }
+            Decision::NoAnswerFile(name) => {
+                let message =
+                    format!("the program left no file {} in its working folder", quote(name));
+                (describe(Outcome::new(Verdict::BadOutput, message)), Cause::NoAnswerFile)
+            }
+            Decision::Exit => {
+                let exit = exit.unwrap_or(Exit::Killed);
+                let verdict = if exit == Exit::SUCCESS { Verdict::Quit } else { Verdict::Crashed };
+                let early = if verdict == Verdict::Quit { " before the game's end" } else { "" };
+                let stderr = String::from_utf8_lossy(stderr);
+                let hint = fixture.player.entry.crash_hint(isolation, &stderr);
+                let hint = hint.map(|hint| format!("\n{hint}")).unwrap_or_default();
+                let message = format!("{subject} {exit}{early}{}{hint}", last_words(&stderr));
+                (describe(Outcome::new(verdict, message)), Cause::Exit)
+            }
+        };
+        let usage = self.ending.map_or(Usage::default(), |ending| Usage {
+            cpu_us: ending.cpu.as_micros() as u64,
+            wall_us: ending.wall.as_micros() as u64,
+            peak_memory_bytes: ending.peak_memory,
+            move_us: self.moves.mean_micros(),
+        });
+        Record { outcome, cause, exit, ruling: self.ruling, usage, isolation }
+    }
+}
+
+fn advice(breach: &Breach, fixture: &Fixture<'_>, unread: &str) -> String {
+    let has_partial_line = unread != quote("") && !unread.contains("\\n");
+    let flush = match fixture.player.entry.flush_call() {
+        _ if has_partial_line => {
+            format!("it wrote {unread} with no newline; end each move with one, and flush stdout")
+        }
+        Some(call) => format!("flush stdout after each move: {call}"),
+        None => "flush stdout after each move".to_owned(),
+    };
+    match breach {
+        Breach::Stalled => format!("; {flush}"),
+        Breach::Time { reading: true, used, cpu, .. } if *cpu * 2 < *used => {
+            format!(", waiting for input; {flush}")
+        }
+        Breach::Line { .. } | Breach::Answer { .. } => {
+            format!(", starting {}", unread.rsplit_once(" (").map_or(unread, |(start, _)| start))
+        }
+        _ => String::new(),
+    }
+}
+
+/// The end of stderr: its last line on the message's first, and a few more below.
+pub(super) fn last_words(stderr: &str) -> String {
+    const LINES: usize = 12;
+    const WIDTH: usize = 240;
+    let end_of = |line: &str| {
+        let start = line.char_indices().rev().nth(WIDTH).map(|(start, _)| start);
+        start.map_or(line.to_owned(), |start| format!("…{}", &line[start..]))
+    };
+    let mut lines: Vec<String> = stderr.trim_end().lines().rev().take(LINES).map(end_of).collect();
+    lines.reverse();
+    match lines.as_slice() {
+        [] => String::new(),
+        [only] => format!("; stderr: {}", visible(only)),
+        [.., last] => {
+            format!("; stderr ends: {}\n{}", visible(last.trim()), visible_lines(lines.join("\n")))
+        }
+    }
+}

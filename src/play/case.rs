@@ -1,0 +1,98 @@
+//! A case that is ready to be played.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::game::{Case, Game, InputError, Rules, Seed, external};
+use crate::text::{read_file, tidy};
+use crate::transcript::Bytes;
+
+/// A case with its name and origin. An external game's is any bytes.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Problem {
+    pub name: String,
+    pub text: Bytes,
+    pub expected: Option<Vec<u8>>,
+    pub seed: Option<Seed>,
+    pub properties: BTreeMap<String, String>,
+    pub notices: Vec<String>,
+    /// Whether the seed had a say in it.
+    pub is_seeded: bool,
+}
+
+impl Problem {
+    pub(crate) fn new(name: String, case: Case, seed: &Seed) -> Self {
+        let Case { text, properties, notices } = case;
+        let text = Bytes(text.into_bytes());
+        Self {
+            name,
+            text,
+            expected: None,
+            seed: Some(seed.clone()),
+            properties,
+            notices,
+            is_seeded: true,
+        }
+    }
+
+    pub(crate) fn generate(
+        game: &dyn Game,
+        rules: &Rules,
+        seed: &Seed,
+    ) -> Result<Self, InputError> {
+        Ok(Self::new(format!("seed {seed}"), game.generate(rules, &mut seed.rng())?, seed))
+    }
+
+    /// Reads a case's file, or stdin for `-`.
+    pub(crate) fn read(
+        game: &dyn Game,
+        rules: &Rules,
+        seed: &Seed,
+        path: &Path,
+    ) -> Result<Self, InputError> {
+        let name =
+            if path == Path::new("-") { "stdin".to_owned() } else { path.display().to_string() };
+        let mut problem = Self::parse(game, rules, seed, name, read_file(path)?)?;
+        if external::has_judge(game.name()) {
+            problem.expected =
+                Self::expected_beside(path).map(|path| read_file(&path)).transpose()?;
+        }
+        Ok(problem)
+    }
+
+    pub(crate) fn parse(
+        game: &dyn Game,
+        rules: &Rules,
+        seed: &Seed,
+        name: String,
+        bytes: Vec<u8>,
+    ) -> Result<Self, InputError> {
+        if external::has_judge(game.name()) {
+            return Ok(Self { name, text: Bytes(bytes), ..Self::default() });
+        }
+        let mut rng = seed.rng();
+        let case = tidy(&bytes)
+            .and_then(|text| game.read(&text, rules, &mut rng))
+            .map_err(|error| error.in_file(&name))?;
+        Ok(Self { is_seeded: rng.was_used(), ..Self::new(name, case, seed) })
+    }
+
+    /// Refuses a case that can be read but not played, such as a board with no answer.
+    pub(crate) fn playable(self, game: &dyn Game, rules: &Rules) -> Result<Self, InputError> {
+        if !external::has_judge(game.name()) {
+            game.start(&self.as_text(), rules).map_err(|error| error.in_file(&self.name))?;
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn as_text(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.text)
+    }
+
+    /// The answer file that goes with an external game's case: `1.ans` or `1.out` for `1.in`, and
+    /// `01.a` for `01`.
+    pub(crate) fn expected_beside(case: &Path) -> Option<PathBuf> {
+        let candidates = ["ans", "out", "a"].map(|extension| case.with_extension(extension));
+        candidates.into_iter().find(|path| path != case && path.is_file())
+    }
+}

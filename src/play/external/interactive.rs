@@ -1,0 +1,224 @@
+//! Relays between a player and an interactive judge, so that blame never depends on a race.
+//!
+//! The judge gets all that the player wrote, and sees the end of file only once the player has
+//! ended and the judge waits for more. A rejection reached without seeing it stands. Otherwise the
+//! player's failing exit or overrun wins, even over an acceptance. A broken judge outranks both.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use super::judge::{Call, OUTPUT, Role};
+use crate::game::{Opening, Verdict};
+use crate::play::blame::{Decision, Finish, Moves};
+use crate::play::wind_up;
+use crate::process::{Breach, Excerpt, Exit, Launcher, Limits, Process};
+use crate::program::Program;
+use crate::transcript::{Ruling, Writer};
+
+/// How long a judge with other threads or timers must have waited for input to be believed.
+const READER_PATIENCE: Duration = Duration::from_millis(250);
+/// How long a judge that has read everything, but is never seen waiting, goes without the end.
+const POLLER_PATIENCE: Duration = Duration::from_secs(10);
+/// A judge is never made to wait for its player, so this bounds what piles up on the disk.
+const MOST_FROM_JUDGE: u64 = 1 << 30;
+
+pub(super) fn play(
+    [players, judges]: [&mut Launcher; 2],
+    program: &Program,
+    call: &Call<'_>,
+    checker: Option<&Call<'_>>,
+    writer: &mut Writer<'_>,
+) -> io::Result<Finish> {
+    let limits = call.fixture.limits;
+    let launch = call.set_up(judges, Role::Interactor)?;
+    let judge = Process::start(judges, &launch, call.limits, b"")?;
+    let mut player = call.fixture.start(players, program, &Opening::default())?;
+    let mut relay = Relay::new(&mut player, writer, limits);
+    let Judged { exit, breach, stderr, saw_end } = relay.run(judge)?;
+    let mut outcome = call.outcome(judges, exit, breach, &stderr)?;
+    let mut ruling = Ruling { exit, saw_end };
+    let stands = outcome.verdict == Verdict::RefereeError
+        || outcome.verdict != Verdict::Accepted && !saw_end;
+    let failure = if stands { None } else { relay.player_failure()? };
+    let moves = relay.moves;
+    if let Some(checker) =
+        checker.filter(|_| failure.is_none() && outcome.verdict == Verdict::Accepted)
+    {
+        let output = judges.workdir()?.read(OUTPUT, call.limits.output)?.unwrap_or_default();
+        (outcome, ruling) = checker.run(judges, Role::Checker(&output))?;
+    }
+    let finish = Finish::new(failure.unwrap_or(Decision::Game(outcome)), moves);
+    wind_up(&mut player, writer, Finish { ruling: Some(ruling), ..finish })
+}
+
+struct Judged {
+    exit: Exit,
+    breach: Option<Breach>,
+    stderr: String,
+    saw_end: bool,
+}
+
+struct Relay<'r, 'p, 'w> {
+    player: &'r mut Process<'p>,
+    writer: &'r mut Writer<'w>,
+    limits: &'r Limits,
+    moves: Moves,
+    written: u64,
+    line_length: u64,
+    /// The limit that the player broke. It is killed then.
+    overrun: Option<Breach>,
+    has_ended: bool,
+}
+
+impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
+    fn new(player: &'r mut Process<'p>, writer: &'r mut Writer<'w>, limits: &'r Limits) -> Self {
+        player.begin_move();
+        Self {
+            player,
+            writer,
+            limits,
+            moves: Moves::default(),
+            written: 0,
+            line_length: 0,
+            overrun: None,
+            has_ended: false,
+        }
+    }
+
+    /// Relays until the judge has ended.
+    fn run(&mut self, mut judge: Process<'_>) -> io::Result<Judged> {
+        let mut stderr = Excerpt::default();
+        let (mut from_judge, mut breach, mut saw_end) = (0, None, false);
+        // Each side's sleep is free while it waits for the other.
+        let (mut judges_turn, mut last) = (true, Instant::now());
+        let (mut reading_since, mut drained_since) = (None, None);
+        while judge.exit().is_none() && breach.is_none() {
+            let ticked =
+                if self.has_ended { judge.wait()? } else { self.player.wait_with(&mut judge)? };
+            let now = Instant::now();
+            let elapsed = now - std::mem::replace(&mut last, now);
+            if judges_turn {
+                self.player.excuse(elapsed)
+            } else {
+                judge.excuse(elapsed)
+            }
+            stderr.push(judge.stderr.take_all());
+            let said = judge.stdout.take_all();
+            if !said.is_empty() {
+                from_judge += said.len() as u64;
+                self.writer.sent(said)?;
+                self.player.send(said)?;
+                judges_turn = self.has_ended;
+            }
+            if judge.stdout.is_closed() {
+                self.player.close_stdin()?;
+            }
+            if from_judge > MOST_FROM_JUDGE {
+                return Err(io::Error::other("the judge wrote over 1GiB to the player"));
+            }
+            let written = self.take_from_player()?;
+            if !written.is_empty() {
+                judge.send(&written)?;
+                judges_turn = true;
+            }
+            if !ticked {
+                continue;
+            }
+            breach = judge.check();
+            let is_reading = judge.wants_input();
+            let is_stuck = is_reading && judge.is_stalled();
+            judges_turn = !is_reading;
+            if !self.has_ended {
+                self.check_player(is_stuck)?;
+            } else if !saw_end {
+                let has_lasted = |since: &mut Option<Instant>, holds: bool, patience: Duration| {
+                    *since = holds.then(|| since.unwrap_or(now));
+                    since.is_some_and(|since| now - since >= patience)
+                };
+                saw_end = is_stuck
+                    | has_lasted(&mut reading_since, is_reading, READER_PATIENCE)
+                    | has_lasted(&mut drained_since, judge.has_read_all(), POLLER_PATIENCE);
+                if saw_end {
+                    judge.close_stdin()?;
+                }
+            }
+        }
+        if breach.is_none() {
+            breach = judge.check_resources()?;
+        }
+        Ok(Judged { exit: judge.finish()?.exit, breach, stderr: stderr.text(), saw_end })
+    }
+
+    /// Records what the player has written within its limits, and notices its end.
+    fn take_from_player(&mut self) -> io::Result<Vec<u8>> {
+        self.writer.stderr(self.player.stderr.take_all())?;
+        if self.has_ended {
+            return Ok(Vec::new());
+        }
+        let mut taken = Vec::new();
+        while !self.player.stdout.pending().is_empty() {
+            match self.next_piece() {
+                Ok((length, time)) => {
+                    let piece = self.player.stdout.take(length);
+                    self.writer.received(piece, time)?;
+                    taken.extend_from_slice(piece);
+                }
+                Err(breach) => {
+                    self.convict(breach)?;
+                    return Ok(taken);
+                }
+            }
+        }
+        if self.player.exit().is_some() {
+            self.has_ended = true;
+            self.overrun = self.player.check_resources()?.or(self.player.time_of_move().err());
+        }
+        Ok(taken)
+    }
+
+    /// The length and the time of the next line, or of as much of it as has come.
+    fn next_piece(&mut self) -> Result<(usize, Duration), Breach> {
+        let pending = self.player.stdout.pending();
+        let newline = memchr::memchr(b'\n', pending);
+        let length = newline.map_or(pending.len(), |at| at + 1);
+        self.written += length as u64;
+        self.line_length += newline.unwrap_or(length) as u64;
+        if self.line_length > self.limits.line {
+            return Err(Breach::Line { bytes: self.line_length });
+        } else if self.written > self.limits.output {
+            return Err(Breach::Answer { bytes: self.written });
+        }
+        let time = self.player.time_of_move()?;
+        if newline.is_some() {
+            self.line_length = 0;
+            self.moves.add(time);
+            self.player.begin_move();
+        }
+        Ok((length, time))
+    }
+
+    fn check_player(&mut self, judge_is_stuck: bool) -> io::Result<()> {
+        let breach = if judge_is_stuck { self.player.check_move() } else { self.player.check() };
+        breach.map_or(Ok(()), |breach| self.convict(breach))?;
+        self.writer.flush()
+    }
+
+    fn convict(&mut self, breach: Breach) -> io::Result<()> {
+        (self.overrun, self.has_ended) = (Some(breach), true);
+        self.player.finish().map(drop)
+    }
+
+    /// Lets the player run to its end after the judge has gone, and says how it failed, if it did.
+    fn player_failure(&mut self) -> io::Result<Option<Decision>> {
+        self.player.close_stdin()?;
+        self.take_from_player()?;
+        while !self.has_ended {
+            if self.player.wait()? {
+                self.check_player(false)?;
+            }
+            self.take_from_player()?;
+        }
+        let failed = self.player.exit() != Some(Exit::SUCCESS) && !self.limits.ignore_exit_code;
+        Ok(self.overrun.take().map(Decision::Limit).or(failed.then_some(Decision::Exit)))
+    }
+}

@@ -1,0 +1,154 @@
+//! One match from Rust.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Arena, Contestant, Fixture, Judges, Problem, Settings};
+use crate::game::{Game, InputError, Outcome, Rules, Seed, external};
+use crate::process::{Helper, Interrupt};
+use crate::program::{Entry, SourceOptions};
+
+/// Why a [`Match`] could not be played. A program's own failure is a verdict, not an error.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The program, the case or a setting is not valid.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// The referee itself failed.
+    #[error(transparent)]
+    Referee(#[from] io::Error),
+}
+
+/// One program on one case, under the same sandbox and limits as `referee play`.
+///
+/// ```no_run
+/// let games = referee::game::Games::builtin();
+/// referee::init(&games);
+/// let played = referee::Match::new(games.get("maze")?, "bot.py").seed(7).set("radius", 2).play()?;
+/// println!("{}: {}", played.outcome.verdict, played.outcome.message);
+/// # Ok::<(), referee::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Match {
+    game: Arc<dyn Game>,
+    program: String,
+    case: Option<String>,
+    seed: Option<Seed>,
+    values: Vec<(String, String)>,
+    transcript: Option<PathBuf>,
+    helper: Option<PathBuf>,
+}
+
+/// How a [`Match`] went.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Played {
+    /// The verdict, its reason and the score.
+    pub outcome: Outcome,
+    /// The seed, which was drawn if none was set.
+    pub seed: String,
+    /// The CPU time of all the program's processes.
+    pub cpu: Duration,
+    /// The wall-clock time of the match.
+    pub wall: Duration,
+    /// The most resident memory that the program held.
+    pub peak_memory_bytes: u64,
+}
+
+impl Match {
+    /// `program` is a file, a folder, a command line or `builtin:NAME`.
+    pub fn new(game: Arc<dyn Game>, program: impl Into<String>) -> Self {
+        Self {
+            game,
+            program: program.into(),
+            case: None,
+            seed: None,
+            values: Vec::new(),
+            transcript: None,
+            helper: None,
+        }
+    }
+
+    /// Plays this case, as a file would hold it, in place of one made from the seed.
+    pub fn case(mut self, text: impl Into<String>) -> Self {
+        self.case = Some(text.into());
+        self
+    }
+
+    /// Sets the seed of the case: a number or any text.
+    pub fn seed(mut self, seed: impl ToString) -> Self {
+        self.seed = Some(Seed::new(seed.to_string()));
+        self
+    }
+
+    /// Sets a rule or a limit by the name of its flag, as in `set("move-time", "200ms")`.
+    pub fn set(mut self, name: &str, value: impl ToString) -> Self {
+        self.values.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Writes the transcript to this file. Otherwise none is kept.
+    pub fn transcript(mut self, path: impl Into<PathBuf>) -> Self {
+        self.transcript = Some(path.into());
+        self
+    }
+
+    /// Names a `referee` binary to start programs with, where `main` cannot call
+    /// [`init`](crate::init), as in a test.
+    pub fn helper(mut self, path: impl Into<PathBuf>) -> Self {
+        self.helper = Some(path.into());
+        self
+    }
+
+    /// Plays the match on this thread.
+    pub fn play(&self) -> Result<Played, Error> {
+        let (game, here) = (&*self.game, Path::new(""));
+        let values = self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let rules = Rules::new(game, values.clone().filter(|(name, _)| !Settings::knows(name)))?;
+        let mut settings = Settings::new(external::style(game, &rules));
+        for (name, value) in values.filter(|(name, _)| Settings::knows(name)) {
+            settings.set(name, value, here)?;
+        }
+        let seed = self.seed.clone().unwrap_or_else(Seed::draw);
+        let problem = match &self.case {
+            Some(text) => {
+                Problem::parse(game, &rules, &seed, "case".to_owned(), text.clone().into())?
+            }
+            None => Problem::generate(game, &rules, &seed)?,
+        };
+        let problem = problem.playable(game, &rules)?;
+        let mut workshop = settings
+            .workshop(self.helper.as_deref().map_or_else(Helper::this_binary, Helper::named)?);
+        let mut sink: Box<dyn Write> = match &self.transcript {
+            Some(path) => Box::new(std::fs::File::create(path)?),
+            None => Box::new(io::sink()),
+        };
+        workshop.hide(self.transcript.clone());
+        let entry =
+            Entry::resolve(&self.program, here, game, &SourceOptions::default(), &workshop)?;
+        let judges = Judges::resolve(game, &rules, &settings, here, &workshop)?;
+        judges.can_judge(&problem)?;
+        let fixture = Fixture {
+            game: &self.game,
+            problem: &problem,
+            rules: &rules,
+            limits: &settings.limits,
+            player_seed: settings.player_seed_for("1"),
+            player: &Contestant::new(entry, &settings.allow_read),
+            judges: &judges,
+        };
+        let mut arena = Arena::new(Arc::new(workshop), settings.sandbox, Interrupt::default());
+        let record = super::play(&mut arena, &fixture, &mut sink)?;
+        Ok(Played {
+            outcome: record.outcome,
+            seed: seed.to_string(),
+            cpu: Duration::from_micros(record.usage.cpu_us),
+            wall: Duration::from_micros(record.usage.wall_us),
+            peak_memory_bytes: record.usage.peak_memory_bytes,
+        })
+    }
+}

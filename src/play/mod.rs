@@ -1,0 +1,184 @@
+//! One match: a game and a process make events, and the events end in a verdict.
+//!
+//! A player's failure is a verdict. Only an interruption is an `Err`: the referee's other failures
+//! become the verdict `referee-error`.
+
+mod blame;
+mod case;
+mod dialogue;
+mod external;
+mod library;
+mod puzzle;
+pub(crate) mod settings;
+mod sides;
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+pub(crate) use case::Problem;
+pub(crate) use external::Judges;
+pub use library::{Error, Match, Played};
+pub(crate) use settings::Settings;
+pub(crate) use sides::{Arena, Contestant};
+
+use self::blame::Finish;
+use crate::game::{Game, Opening, Outcome, Rules, State, Style, Verdict};
+use crate::process::{Launcher, Limits, Process, link};
+use crate::program::{ANSWER_FILE_VARIABLE, Program, SEED_VARIABLE, Unready};
+use crate::transcript::{Bytes, Cause, Header, Record, Writer};
+
+/// All that fixes a match.
+pub(crate) struct Fixture<'a> {
+    pub game: &'a Arc<dyn Game>,
+    pub problem: &'a Problem,
+    pub rules: &'a Rules,
+    pub limits: &'a Limits,
+    pub player_seed: u32,
+    pub player: &'a Contestant,
+    pub judges: &'a Judges,
+}
+
+impl Fixture<'_> {
+    fn style(&self) -> Style {
+        crate::game::external::style(&**self.game, self.rules)
+    }
+
+    fn header(&self) -> Header {
+        Header {
+            case_name: self.problem.name.clone(),
+            case: self.problem.text.clone(),
+            expected: self.problem.expected.clone().map(Bytes),
+            rules: self.rules.clone(),
+            limits: self.limits.clone(),
+            seed: self.problem.seed.clone(),
+            player_seed: self.player_seed,
+            judges: self.judges.identities(),
+            ..Header::new(self.game.name(), self.style(), self.player.identity())
+        }
+    }
+
+    /// Starts the player in a fresh working folder.
+    fn start<'l>(
+        &self,
+        launcher: &'l mut Launcher,
+        program: &Program,
+        opening: &Opening,
+    ) -> io::Result<Process<'l>> {
+        let workdir = launcher.fresh_workdir(self.limits.output)?;
+        for (name, contents) in &opening.files {
+            workdir.write(name, contents.as_bytes())?;
+        }
+        for target in &program.links {
+            let name = target.file_name().unwrap_or_default();
+            let taken = opening.files.iter().map(|file| &file.0).chain(&opening.answer_file);
+            if !taken.into_iter().any(|taken| name == taken.as_str()) {
+                link(target, &workdir.path().join(name))?;
+            }
+        }
+        let mut launch = program.launch.clone();
+        launch.arguments.extend(opening.arguments.iter().map(Into::into));
+        launch.environment.push((SEED_VARIABLE.to_owned(), self.player_seed.to_string().into()));
+        launch.environment.extend(
+            opening.answer_file.iter().map(|name| (ANSWER_FILE_VARIABLE.to_owned(), name.into())),
+        );
+        Process::start(launcher, &launch, self.limits, &opening.input).map_err(|error| {
+            let cause = match error.kind() {
+                io::ErrorKind::ArgumentListTooLong => {
+                    "the case is too large for an argument; send it on stdin".to_owned()
+                }
+                _ => error.to_string(),
+            };
+            // Only its own commands can name a file that is not there or cannot run.
+            let is_own_fault = !program.links.is_empty()
+                && launch.executable.is_relative()
+                && error.raw_os_error().is_some();
+            let message = format!("cannot start {}: {cause}", launch.executable.display());
+            if is_own_fault {
+                io::Error::other(Unready::BuildFailed(message))
+            } else {
+                io::Error::other(message)
+            }
+        })
+    }
+}
+
+/// Plays a match and writes its transcript to `sink`.
+pub(crate) fn play(
+    arena: &mut Arena,
+    fixture: &Fixture<'_>,
+    sink: &mut dyn Write,
+) -> io::Result<Record> {
+    let program = arena.prepare(fixture.player);
+    let mut writer = Writer::new(sink, &fixture.header())?;
+    let mut state = None;
+    let played = if crate::game::external::has_judge(fixture.game.name()) {
+        program.and_then(|program| external::play(arena, fixture, program, &mut writer))
+    } else {
+        start(fixture).and_then(|started| {
+            let state = &mut **state.insert(started);
+            let opening = state.open();
+            match fixture.style() {
+                Style::Dialogue => dialogue::play(
+                    arena.launcher()?,
+                    fixture,
+                    program?,
+                    state,
+                    &opening,
+                    &mut writer,
+                ),
+                _ => {
+                    puzzle::play(arena.launcher()?, fixture, program?, state, &opening, &mut writer)
+                }
+            }
+        })
+    };
+    arena.interrupt.check().inspect_err(|_| drop(writer.flush()))?;
+    let describe = |outcome| state.iter().fold(outcome, |outcome, state| state.describe(outcome));
+    let record = match played {
+        Ok(finish) => {
+            let stderr = writer.stderr_end();
+            finish.into_record(fixture, arena.isolation(), &stderr, describe)
+        }
+        Err(error) => match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+            Some(Unready::BuildFailed(message)) => {
+                let outcome = describe(Outcome::new(Verdict::BuildFailed, message));
+                Record { isolation: arena.isolation(), ..Record::unplayed(outcome, Cause::Build) }
+            }
+            _ => {
+                arena.reset();
+                referee_error(&error)
+            }
+        },
+    };
+    tracing::debug!(entry = fixture.player.entry.name, case = fixture.problem.name, verdict = %record.outcome.verdict, "played");
+    Ok(match writer.finish(&record) {
+        Err(error) if record.cause != Cause::Referee => referee_error(&error),
+        _ => record,
+    })
+}
+
+pub(crate) fn referee_error(error: &dyn std::fmt::Display) -> Record {
+    let message = crate::text::visible_lines(error.to_string());
+    Record::unplayed(Outcome::new(Verdict::RefereeError, message), Cause::Referee)
+}
+
+fn start(fixture: &Fixture<'_>) -> io::Result<Box<dyn State>> {
+    let case = str::from_utf8(&fixture.problem.text).map_err(io::Error::other)?;
+    fixture.game.start(case, fixture.rules).map_err(io::Error::other)
+}
+
+/// Ends the player, and records what it wrote that the game never took.
+fn wind_up(
+    process: &mut Process<'_>,
+    writer: &mut Writer<'_>,
+    finish: Finish,
+) -> io::Result<Finish> {
+    /// A flood is on record by its size; its start shows what it was.
+    const UNREAD_KEPT: usize = 1 << 20;
+    let ending = process.finish()?;
+    writer.stderr(process.stderr.take_all())?;
+    let unread = process.stdout.take_all();
+    let unread = &unread[..unread.len().min(UNREAD_KEPT)];
+    writer.unread(unread)?;
+    Ok(Finish { ending: Some(ending), unread: crate::text::quote(unread), ..finish })
+}

@@ -1,0 +1,224 @@
+//! The settings that all games share. Each is one flag and one `referee.toml` key.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::game::{InputError, Style};
+use crate::process::{Helper, Limits, Sandbox};
+use crate::program::Workshop;
+use crate::text::quote;
+
+/// What a setting's value looks like.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Duration,
+    Size,
+    Count,
+    Switch,
+    Choice(&'static [&'static str]),
+    /// May be given several times.
+    Paths,
+}
+
+pub(crate) struct Setting {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub default: &'static str,
+    pub help: &'static str,
+}
+
+const fn setting(
+    name: &'static str,
+    shape: Shape,
+    default: &'static str,
+    help: &'static str,
+) -> Setting {
+    Setting { name, shape, default, help }
+}
+
+pub(crate) const SETTINGS: [Setting; 16] = [
+    setting("start-time", Shape::Duration, "5s", "The time for a dialogue's first move"),
+    setting("move-time", Shape::Duration, "1s", "The time for each later move"),
+    setting(
+        "time",
+        Shape::Duration,
+        "",
+        "The program's own time in all [default: 5m for a dialogue, 10s for a puzzle]",
+    ),
+    setting(
+        "no-time-limits",
+        Shape::Switch,
+        "",
+        "Lift the time limits, for a bot under a debugger",
+    ),
+    setting("memory", Shape::Size, "512MiB", "The resident memory of all its processes"),
+    setting("stack", Shape::Size, "8MiB", "The stack of its main thread"),
+    setting("processes", Shape::Count, "128", "Its processes and threads together"),
+    setting(
+        "output-limit",
+        Shape::Size,
+        "64MiB",
+        "The size of an answer, and of the working folder",
+    ),
+    setting("line-limit", Shape::Size, "64KiB", "The length of one line of a dialogue"),
+    setting(
+        "ignore-exit-code",
+        Shape::Switch,
+        "",
+        "Judge a puzzle's answer even if the program ends in an error",
+    ),
+    setting(
+        "sandbox",
+        Shape::Choice(&["auto", "require", "off"]),
+        "auto",
+        "Use the layers that work, insist on all, or use none",
+    ),
+    setting("allow-read", Shape::Paths, "", "Let the program read this file or folder too"),
+    setting(
+        "player-seed",
+        Shape::Count,
+        "",
+        "The value of REFEREE_SEED [default: from the case's index]",
+    ),
+    setting("build-time", Shape::Duration, "2m", "The time for building one source"),
+    setting("build-memory", Shape::Size, "2GiB", "The memory for building one source"),
+    setting("judge-time", Shape::Duration, "1m", "An external judge's own time in one match"),
+];
+
+/// The values of the [`SETTINGS`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Settings {
+    pub limits: Limits,
+    pub sandbox: Sandbox,
+    /// Canonical paths.
+    pub allow_read: Vec<PathBuf>,
+    pub player_seed: Option<u32>,
+    pub build_time: Duration,
+    pub build_memory: u64,
+    pub judge_time: Duration,
+}
+
+impl Settings {
+    pub(crate) fn new(style: Style) -> Self {
+        let time =
+            if style == Style::Dialogue { Limits::DIALOGUE_TIME } else { Limits::PUZZLE_TIME };
+        Self {
+            limits: Limits { time, ..Limits::default() },
+            sandbox: Sandbox::Auto,
+            allow_read: Vec::new(),
+            player_seed: None,
+            build_time: Duration::from_secs(120),
+            build_memory: 2 << 30,
+            judge_time: Duration::from_secs(60),
+        }
+    }
+
+    pub(crate) fn knows(name: &str) -> bool {
+        SETTINGS.iter().any(|setting| setting.name == name)
+    }
+
+    /// Sets one by its name. A path is relative to `base`.
+    pub(crate) fn set(&mut self, name: &str, value: &str, base: &Path) -> Result<(), InputError> {
+        let limits = &mut self.limits;
+        let set = match name {
+            "start-time" => duration(value).map(|time| limits.start_time = time),
+            "move-time" => duration(value).map(|time| limits.move_time = time),
+            "time" => duration(value).map(|time| limits.time = time),
+            "no-time-limits" => switch(value).map(|on| limits.no_time_limits = on),
+            "memory" => size(value).map(|bytes| limits.memory = bytes),
+            "stack" => size(value).map(|bytes| limits.stack = bytes),
+            "processes" => count(value, 1).map(|count| limits.processes = count.into()),
+            "output-limit" => size(value).map(|bytes| limits.output = bytes),
+            "line-limit" => size(value).map(|bytes| limits.line = bytes),
+            "ignore-exit-code" => switch(value).map(|on| limits.ignore_exit_code = on),
+            "sandbox" => sandbox(value).map(|sandbox| self.sandbox = sandbox),
+            "allow-read" => base
+                .join(value)
+                .canonicalize()
+                .map(|path| self.allow_read.push(path))
+                .map_err(|error| error.to_string()),
+            "player-seed" => count(value, 0).map(|seed| self.player_seed = Some(seed)),
+            "build-time" => duration(value).map(|time| self.build_time = time),
+            "build-memory" => size(value).map(|bytes| self.build_memory = bytes),
+            "judge-time" => duration(value).map(|time| self.judge_time = time),
+            _ => return Err(InputError::new(format!("there is no setting {}", quote(name)))),
+        };
+        set.map_err(|cause| InputError::new(format!("{name} cannot be {}: {cause}", quote(value))))
+    }
+
+    /// A workshop that builds under these limits.
+    pub(crate) fn workshop(&self, helper: Helper) -> Workshop {
+        Workshop::new(helper, self.build_time, self.build_memory)
+    }
+
+    /// `REFEREE_SEED` for the case with this label. It never depends on the seed of the cases.
+    pub(crate) fn player_seed_for(&self, label: &str) -> u32 {
+        self.player_seed.unwrap_or_else(|| {
+            let [a, b, c, d, ..] = blake3::derive_key("referee 1 player seed", label.as_bytes());
+            // Every language has an integer that holds 31 bits.
+            u32::from_le_bytes([a, b, c, d]) >> 1
+        })
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let allowed = Duration::from_micros(1)..=Duration::from_secs(365 * 86_400);
+    match humantime::parse_duration(text) {
+        Ok(time) if allowed.contains(&time) => Ok(time),
+        Ok(_) => Err("use a time from 1us to 365d".to_owned()),
+        Err(_) => Err("use a number with a unit, such as 250ms, 2s or 5m".to_owned()),
+    }
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let parsed =
+        text.parse::<bytesize::ByteSize>().ok().filter(|_| text.ends_with(char::is_alphabetic));
+    match parsed.map(|size| size.as_u64()) {
+        Some(bytes @ 1..=0x100_0000_0000) => Ok(bytes),
+        Some(_) => Err("use a size from 1B to 1TiB".to_owned()),
+        None => Err("use a number with a unit, such as 64KiB or 512MiB".to_owned()),
+    }
+}
+
+fn count(text: &str, least: u32) -> Result<u32, String> {
+    let count = text.parse().ok().filter(|count| *count >= least);
+    count.ok_or_else(|| format!("use a whole number from {least} to {}", u32::MAX))
+}
+
+fn switch(text: &str) -> Result<bool, String> {
+    text.parse().map_err(|_| "use true or false".to_owned())
+}
+
+fn sandbox(text: &str) -> Result<Sandbox, String> {
+    match text {
+        "auto" => Ok(Sandbox::Auto),
+        "require" => Ok(Sandbox::Require),
+        "off" => Ok(Sandbox::Off),
+        _ => Err("use one of auto, require, off".to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_defaults_that_help_shows_are_the_real_ones() {
+        let mut settings = Settings::new(Style::Puzzle);
+        for setting in SETTINGS.iter().filter(|setting| !setting.default.is_empty()) {
+            settings.set(setting.name, setting.default, Path::new("")).unwrap();
+        }
+        assert_eq!(settings, Settings::new(Style::Puzzle));
+    }
+
+    #[test]
+    fn a_bare_number_is_no_duration_and_no_size() {
+        let mut settings = Settings::new(Style::Puzzle);
+        for (name, value) in [("time", "5"), ("memory", "512"), ("time", "0s"), ("processes", "0")]
+        {
+            assert!(settings.set(name, value, Path::new("")).is_err(), "{name} = {value}");
+        }
+        settings.set("time", "1.5s", Path::new("")).unwrap();
+        assert_eq!(settings.limits.time, Duration::from_millis(1500));
+    }
+}

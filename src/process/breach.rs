@@ -1,0 +1,144 @@
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::limits::{Limits, microseconds, show_bytes, show_duration};
+use super::workdir::most_files;
+use crate::game::Verdict;
+
+/// A limit that a program broke, with the measurement that shows it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub(crate) enum Breach {
+    Time {
+        limit: TimeLimit,
+        /// Its own time, under the fair clock.
+        #[serde(rename = "used_us", with = "microseconds")]
+        used: Duration,
+        /// The part of that which it spent computing.
+        #[serde(rename = "cpu_us", with = "microseconds")]
+        cpu: Duration,
+        #[serde(rename = "wall_us", with = "microseconds")]
+        wall: Duration,
+        /// One of its threads was waiting for input.
+        reading: bool,
+    },
+    Stalled,
+    Memory {
+        bytes: u64,
+    },
+    Processes {
+        count: u64,
+    },
+    Line {
+        bytes: u64,
+    },
+    Answer {
+        bytes: u64,
+    },
+    Folder {
+        bytes: u64,
+    },
+    /// The working folder holds too many files, or nests too deep.
+    Files,
+}
+
+/// Which of the time limits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum TimeLimit {
+    StartTime,
+    MoveTime,
+    Time,
+}
+
+impl TimeLimit {
+    pub(crate) fn flag(self) -> &'static str {
+        match self {
+            Self::StartTime => "--start-time",
+            Self::MoveTime => "--move-time",
+            Self::Time => "--time",
+        }
+    }
+
+    pub(crate) fn of(self, limits: &Limits) -> Duration {
+        match self {
+            Self::StartTime => limits.start_time,
+            Self::MoveTime => limits.move_time,
+            Self::Time => limits.time,
+        }
+    }
+}
+
+impl Breach {
+    pub(crate) fn verdict(&self) -> Verdict {
+        match self {
+            Self::Time { .. } => Verdict::TimeLimit,
+            Self::Stalled => Verdict::Stalled,
+            Self::Memory { .. } => Verdict::MemoryLimit,
+            Self::Processes { .. } => Verdict::ProcessLimit,
+            Self::Line { .. } | Self::Answer { .. } | Self::Folder { .. } | Self::Files => {
+                Verdict::OutputLimit
+            }
+        }
+    }
+
+    /// Whether the measurement is really beyond the limit.
+    pub(crate) fn exceeds(&self, limits: &Limits) -> bool {
+        match *self {
+            Self::Time { limit, used, wall, .. } => {
+                let allowed = limit.of(limits);
+                // Stored times are rounded down to a microsecond.
+                !limits.no_time_limits && (used >= allowed || wall >= Limits::wall_cap(allowed))
+            }
+            Self::Memory { bytes } => bytes > limits.memory,
+            Self::Processes { count } => count > limits.processes,
+            Self::Line { bytes } => bytes > limits.line,
+            Self::Answer { bytes } | Self::Folder { bytes } => bytes > limits.output,
+            Self::Stalled | Self::Files => true,
+        }
+    }
+
+    /// What the program did, as the predicate of a sentence.
+    pub(crate) fn describe(&self, limits: &Limits) -> String {
+        let output = show_bytes(limits.output);
+        match *self {
+            Self::Time { limit, used, cpu, wall, .. } => {
+                let allowed = limit.of(limits);
+                let limit = format!("{} {}", limit.flag(), show_duration(allowed));
+                let doing = if cpu * 2 >= used { "computing" } else { "idle" };
+                let (own, cpu) = (show_duration(used), show_duration(cpu));
+                match used.checked_sub(allowed) {
+                    Some(over) => format!(
+                        "took {own}, {} over {limit}; it was {doing} ({cpu} of CPU time)",
+                        show_duration(over)
+                    ),
+                    None => format!(
+                        "was stopped after {} on the wall clock, the cap for {limit}; it was \
+                         {doing} for {own} and waited for a core the rest of the time",
+                        show_duration(wall)
+                    ),
+                }
+            }
+            Self::Stalled => "waits for input, though it has read all that it was sent".to_owned(),
+            Self::Memory { bytes } => {
+                format!("held {}, over --memory {}", show_bytes(bytes), show_bytes(limits.memory))
+            }
+            Self::Processes { count } => format!(
+                "had at least {count} processes and threads, over --processes {}",
+                limits.processes
+            ),
+            Self::Line { .. } => {
+                format!("wrote a line longer than --line-limit {}", show_bytes(limits.line))
+            }
+            Self::Answer { .. } => format!("wrote more than --output-limit {output}"),
+            Self::Folder { .. } => {
+                format!("filled its working folder past --output-limit {output}")
+            }
+            Self::Files => format!(
+                "made over {} files in its working folder, or folders too deep or closed to measure",
+                most_files(limits.output)
+            ),
+        }
+    }
+}

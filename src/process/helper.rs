@@ -1,0 +1,44 @@
+//! The referee runs its own binary again, as a launcher and as each built-in program.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The first argument of the binary when it runs as a launcher.
+pub(super) const LAUNCHER_ROLE: &str = "--internal-launcher";
+/// The first argument of the binary when it runs as a built-in program.
+pub(crate) const BUILTIN_ROLE: &str = "--internal-builtin";
+
+static THIS_BINARY_TAKES_ROLES: AtomicBool = AtomicBool::new(false);
+
+/// Becomes a launcher, never to return, if this process was started as one.
+pub(crate) fn enter_helper_role() {
+    if std::env::args_os().nth(1).is_some_and(|role| role == LAUNCHER_ROLE) {
+        super::launcher::main();
+    }
+    THIS_BINARY_TAKES_ROLES.store(true, Ordering::Relaxed);
+}
+
+/// A binary that takes the helper roles.
+#[derive(Debug, Clone)]
+pub(crate) struct Helper(PathBuf);
+
+impl Helper {
+    /// The running binary, if its `main` has shown that it takes the roles.
+    pub(crate) fn this_binary() -> io::Result<Self> {
+        if !THIS_BINARY_TAKES_ROLES.load(Ordering::Relaxed) {
+            return Err(io::Error::other(
+                "call referee::init first in main, or name a referee binary with Match::helper",
+            ));
+        }
+        std::env::current_exe().map(Self)
+    }
+
+    pub(crate) fn named(path: &Path) -> io::Result<Self> {
+        path.canonicalize().map(Self)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+}

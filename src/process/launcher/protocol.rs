@@ -1,0 +1,125 @@
+//! What the referee and its launcher say to each other: JSON behind a length, with open files.
+
+use std::ffi::CString;
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::process::Exit;
+
+/// The first message. [`Ready`] answers it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Setup {
+    /// The launcher's own folder, which it removes when it ends.
+    pub base: PathBuf,
+    pub confine: bool,
+    pub namespaces: bool,
+}
+
+impl Setup {
+    pub(super) fn workdir(&self) -> PathBuf {
+        self.base.join("work")
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ready {
+    /// The parent of every program, as the referee's `/proc` numbers it.
+    pub pid: u32,
+    pub seccomp: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Request {
+    /// Asks for a fresh working folder of this size. The answer carries it.
+    Workdir(u64),
+    /// Carries stdin, stdout, stderr and perhaps a Landlock ruleset. If the answer is a success,
+    /// a [`Report`] follows when the program has ended.
+    Spawn(Spawn),
+    /// Ends the program, if it is still running.
+    Kill,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Spawn {
+    pub executable: CString,
+    pub arguments: Vec<CString>,
+    pub environment: Vec<CString>,
+    pub stack: u64,
+    pub largest_file: u64,
+    pub processes: u64,
+}
+
+/// A result whose error is an `errno`.
+pub(super) type Answer<T> = Result<T, i32>;
+
+pub(super) fn answer<T>(result: io::Result<T>) -> Answer<T> {
+    result.map_err(|error| error.raw_os_error().unwrap_or(libc::EIO))
+}
+
+/// A program and all its descendants are gone.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(in crate::process) struct Report {
+    pub exit: Exit,
+    pub cpu: Duration,
+    /// The peak of its largest single process.
+    pub peak_memory: u64,
+    /// How many processes were left at the end, the first included.
+    pub processes: u64,
+}
+
+const MOST_FILES: usize = 4;
+
+pub(super) fn send(
+    mut socket: &UnixStream,
+    message: &impl Serialize,
+    files: &[BorrowedFd<'_>],
+) -> io::Result<()> {
+    let mut bytes = vec![0; 4];
+    serde_json::to_writer(&mut bytes, message)?;
+    let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
+    bytes[..4].copy_from_slice(&length.to_le_bytes());
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !files.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(files));
+    }
+    let sent = rustix::io::retry_on_intr(|| {
+        sendmsg(socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::NOSIGNAL)
+    })?;
+    socket.write_all(&bytes[sent..])
+}
+
+pub(super) fn receive<T: DeserializeOwned>(
+    mut socket: &UnixStream,
+) -> io::Result<(T, Vec<OwnedFd>)> {
+    let mut length = [0; 4];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::WAITALL;
+    let received = rustix::io::retry_on_intr(|| {
+        recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut control, flags)
+    })?;
+    if received.bytes < length.len() {
+        return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the launcher has gone"));
+    }
+    let mut files = Vec::new();
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(rights) = message {
+            files.extend(rights);
+        }
+    }
+    let mut bytes = vec![0; u32::from_le_bytes(length) as usize];
+    socket.read_exact(&mut bytes)?;
+    Ok((serde_json::from_slice(&bytes)?, files))
+}

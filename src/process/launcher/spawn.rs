@@ -1,0 +1,123 @@
+//! Starts a program without copying the launcher's memory.
+
+use std::convert::Infallible;
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+
+use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
+use rustix::thread::{self, CapabilitySet, CapabilitySets};
+
+use super::protocol::{Setup, Spawn};
+use super::signals;
+
+/// The stack that a child runs on until it has replaced itself with the program.
+pub(super) struct Stack(Vec<u128>);
+
+impl Stack {
+    pub(super) fn new() -> Self {
+        Self(vec![0; 8 << 10])
+    }
+}
+
+/// All that the child needs, made ready so that it allocates nothing.
+struct Child<'a> {
+    request: &'a Spawn,
+    arguments: Vec<*const c_char>,
+    environment: Vec<*const c_char>,
+    files: &'a [OwnedFd],
+    setup: &'a Setup,
+    failure: Option<io::Error>,
+}
+
+pub(super) fn start(
+    request: &Spawn,
+    files: &[OwnedFd],
+    setup: &Setup,
+    stack: &mut Stack,
+) -> io::Result<Pid> {
+    let mut child = Child {
+        request,
+        arguments: pointers(&request.arguments),
+        environment: pointers(&request.environment),
+        files,
+        setup,
+        failure: None,
+    };
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    let stack_top = stack.0.as_mut_ptr_range().end.cast();
+    // SAFETY: `CLONE_VFORK` suspends this single-threaded process until the child has called
+    // `execve` or exited, so the child has `child` and the stack to itself. No signal has a
+    // handler that could run on the shared memory.
+    let pid = unsafe { libc::clone(become_program, stack_top, flags, (&raw mut child).cast()) };
+    let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
+    if let Some(error) = child.failure {
+        process::waitpid(Some(pid), WaitOptions::empty())?;
+        return Err(error);
+    }
+    Ok(pid)
+}
+
+fn pointers(strings: &[CString]) -> Vec<*const c_char> {
+    strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+}
+
+extern "C" fn become_program(child: *mut c_void) -> c_int {
+    // SAFETY: `start` passes its own `Child`, and sleeps until this function is done with it.
+    let child = unsafe { &mut *child.cast::<Child<'_>>() };
+    let Err(error) = child.confine_and_execute();
+    child.failure = Some(error);
+    127
+}
+
+impl Child<'_> {
+    fn confine_and_execute(&self) -> io::Result<Infallible> {
+        let [stdin, stdout, stderr, ruleset @ ..] = self.files else {
+            return Err(io::ErrorKind::InvalidInput.into());
+        };
+        process::setpgid(None, None)?;
+        rustix::stdio::dup2_stdin(stdin)?;
+        rustix::stdio::dup2_stdout(stdout)?;
+        rustix::stdio::dup2_stderr(stderr)?;
+        lower_limit(Resource::Stack, self.request.stack, false)?;
+        lower_limit(Resource::Fsize, self.request.largest_file, true)?;
+        // Only in a user namespace does this count the program's processes, not all the user's.
+        if self.setup.namespaces {
+            lower_limit(Resource::Nproc, self.request.processes, true)?;
+        }
+        if self.setup.confine {
+            let none = CapabilitySet::empty();
+            let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
+            thread::set_capabilities(None, sets)?;
+        }
+        if let [ruleset] = ruleset {
+            // SAFETY: the call takes an open file and no pointer.
+            if unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) }
+                < 0
+            {
+                return Err(io::Error::last_os_error());
+            }
+        }
+        process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        signals::unblock_all();
+        let executable = self.request.executable.as_ptr();
+        // SAFETY: both lists end in a null pointer, and point at strings that `request` keeps alive.
+        unsafe { libc::execve(executable, self.arguments.as_ptr(), self.environment.as_ptr()) };
+        Err(io::Error::last_os_error())
+    }
+}
+
+fn lower_limit(resource: Resource, wanted: u64, for_good: bool) -> io::Result<()> {
+    let maximum = process::getrlimit(resource).maximum;
+    let current = Some(wanted.min(maximum.unwrap_or(u64::MAX)));
+    let maximum = if for_good { current } else { maximum };
+    Ok(process::setrlimit(resource, Rlimit { current, maximum })?)
+}
+
+/// Keeps root's programs from regaining capabilities. Other users have none to give up.
+pub(super) fn forswear_capabilities() {
+    for bit in 0..64 {
+        let _ =
+            thread::remove_capability_from_bounding_set(CapabilitySet::from_bits_retain(1 << bit));
+    }
+}

@@ -1,0 +1,121 @@
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// What one program may use.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    /// For the first move of a dialogue.
+    #[serde(rename = "start_time_us", with = "microseconds")]
+    pub start_time: Duration,
+    /// For each later move.
+    #[serde(rename = "move_time_us", with = "microseconds")]
+    pub move_time: Duration,
+    /// For the whole match.
+    #[serde(rename = "time_us", with = "microseconds")]
+    pub time: Duration,
+    pub no_time_limits: bool,
+    #[serde(rename = "memory_bytes")]
+    pub memory: u64,
+    #[serde(rename = "stack_bytes")]
+    pub stack: u64,
+    /// Processes and threads together.
+    pub processes: u64,
+    /// For an answer, and for the working folder.
+    #[serde(rename = "output_bytes")]
+    pub output: u64,
+    /// For one line of a dialogue, without its `\n`.
+    #[serde(rename = "line_bytes")]
+    pub line: u64,
+    pub ignore_exit_code: bool,
+}
+
+impl Limits {
+    pub(crate) const DIALOGUE_TIME: Duration = Duration::from_secs(300);
+    pub(crate) const PUZZLE_TIME: Duration = Duration::from_secs(10);
+
+    /// The limit on the move with this number, counted from 1.
+    pub(crate) fn for_move(&self, number: u64) -> Duration {
+        if number == 1 { self.start_time } else { self.move_time }
+    }
+
+    /// The wall-clock time after which even a program that is kept from running is stopped.
+    pub(crate) fn wall_cap(limit: Duration) -> Duration {
+        limit.saturating_mul(20).max(Duration::from_secs(2))
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            start_time: Duration::from_secs(5),
+            move_time: Duration::from_secs(1),
+            time: Self::PUZZLE_TIME,
+            no_time_limits: false,
+            memory: 512 << 20,
+            stack: 8 << 20,
+            processes: 128,
+            output: 64 << 20,
+            line: 64 << 10,
+            ignore_exit_code: false,
+        }
+    }
+}
+
+/// Three significant digits or so: `250µs`, `12.5ms`, `1s`.
+pub(crate) fn show_duration(duration: Duration) -> String {
+    match duration.as_micros() {
+        micros @ ..1_000 => format!("{micros}µs"),
+        micros @ ..1_000_000 => rounded(micros as f64 / 1e3, "ms"),
+        micros => rounded(micros as f64 / 1e6, "s"),
+    }
+}
+
+/// Three significant digits or so: `17B`, `1.5KiB`, `512MiB`.
+pub(crate) fn show_bytes(bytes: u64) -> String {
+    let step = (bytes.max(1).ilog2() / 10).min(3);
+    let unit = ["B", "KiB", "MiB", "GiB"][step as usize];
+    rounded(bytes as f64 / f64::from(1 << (10 * step)), unit)
+}
+
+fn rounded(value: f64, unit: &str) -> String {
+    let scale = match value {
+        ..10.0 => 100.0,
+        ..100.0 => 10.0,
+        _ => 1.0,
+    };
+    format!("{}{unit}", (value * scale).round() / scale)
+}
+
+/// Stores a duration as a whole number of microseconds.
+pub(super) mod microseconds {
+    use std::time::Duration;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(in crate::process) fn serialize<S: Serializer>(
+        time: &Duration,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.serialize_u64(time.as_micros().try_into().unwrap_or(u64::MAX))
+    }
+
+    pub(in crate::process) fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Duration, D::Error> {
+        u64::deserialize(from).map(Duration::from_micros)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_are_shown_short_with_their_units() {
+        let times = [250, 12_540, 200_000, 1_000_000, 300_000_000].map(Duration::from_micros);
+        assert_eq!(times.map(show_duration), ["250µs", "12.5ms", "200ms", "1s", "300s"]);
+        let sizes = [0, 1536, 512 << 20, 5 << 40];
+        assert_eq!(sizes.map(show_bytes), ["0B", "1.5KiB", "512MiB", "5120GiB"]);
+    }
+}

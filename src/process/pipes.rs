@@ -1,0 +1,175 @@
+//! The referee's ends of a program's pipes. None of them ever blocks.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::FileExt;
+
+use rustix::buffer::spare_capacity;
+use rustix::fs::{OFlags, fcntl_setfl};
+use rustix::io::Errno;
+use rustix::pipe::{PipeFlags, pipe_with};
+
+const CHUNK: usize = 64 << 10;
+
+/// Input that a program has not taken yet. What exceeds a chunk waits in a file, so that a program
+/// that never reads costs no memory.
+pub(super) struct Inlet {
+    pipe: Option<OwnedFd>,
+    next: Vec<u8>,
+    later: Vec<u8>,
+    spill: Option<File>,
+    spilled: std::ops::Range<u64>,
+    is_closing: bool,
+}
+
+impl Inlet {
+    /// Also returns the program's end.
+    pub(super) fn new() -> io::Result<(Self, OwnedFd)> {
+        let (theirs, ours) = pipe_with(PipeFlags::CLOEXEC)?;
+        fcntl_setfl(&ours, OFlags::NONBLOCK)?;
+        let (next, later) = (Vec::new(), Vec::new());
+        Ok((
+            Self { pipe: Some(ours), next, later, spill: None, spilled: 0..0, is_closing: false },
+            theirs,
+        ))
+    }
+
+    pub(super) fn pipe(&self) -> Option<BorrowedFd<'_>> {
+        self.pipe.as_ref().map(AsFd::as_fd)
+    }
+
+    /// Whether it waits for room in the pipe.
+    pub(super) fn is_backed_up(&self) -> bool {
+        !self.next.is_empty()
+    }
+
+    /// Whether the pipe is open and the program has read all that it was sent.
+    pub(super) fn is_open_and_empty(&self) -> bool {
+        !self.is_backed_up()
+            && self.pipe().is_some_and(|pipe| rustix::io::ioctl_fionread(pipe) == Ok(0))
+    }
+
+    pub(super) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if !self.is_backed_up() {
+            let taken = self.write(bytes)?;
+            self.next.extend_from_slice(&bytes[taken..]);
+            return Ok(());
+        }
+        self.later.extend_from_slice(bytes);
+        if self.later.len() >= CHUNK {
+            let spill = match &mut self.spill {
+                Some(spill) => spill,
+                none => none.insert(tempfile::tempfile()?),
+            };
+            spill.write_all_at(&self.later, self.spilled.end)?;
+            self.spilled.end += self.later.len() as u64;
+            self.later.clear();
+        }
+        Ok(())
+    }
+
+    /// Writes as much as the pipe has room for.
+    pub(super) fn pump(&mut self) -> io::Result<()> {
+        while self.is_backed_up() {
+            let mut next = std::mem::take(&mut self.next);
+            let taken = self.write(&next)?;
+            next.drain(..taken);
+            self.next = next;
+            if self.is_backed_up() {
+                return Ok(());
+            }
+            match &self.spill {
+                Some(spill) if !self.spilled.is_empty() => {
+                    let length = (self.spilled.end - self.spilled.start).min(CHUNK as u64);
+                    self.next.resize(length as usize, 0);
+                    spill.read_exact_at(&mut self.next, self.spilled.start)?;
+                    self.spilled.start += length;
+                }
+                _ => std::mem::swap(&mut self.next, &mut self.later),
+            }
+        }
+        if self.is_closing {
+            self.pipe = None;
+        }
+        Ok(())
+    }
+
+    /// Closes the pipe once all that was sent is in it.
+    pub(super) fn close(&mut self) -> io::Result<()> {
+        self.is_closing = true;
+        self.pump()
+    }
+
+    /// Bytes for a program that has closed its stdin count as taken.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let Some(pipe) = self.pipe().filter(|_| !bytes.is_empty()) else { return Ok(bytes.len()) };
+        match rustix::io::write(pipe, bytes) {
+            Err(Errno::AGAIN | Errno::INTR) => Ok(0),
+            Err(Errno::PIPE) => {
+                self.pipe = None;
+                Ok(bytes.len())
+            }
+            other => Ok(other?),
+        }
+    }
+}
+
+/// What a program has written and the referee has not yet taken.
+pub(crate) struct Outlet {
+    pipe: OwnedFd,
+    is_closed: bool,
+    bytes: Vec<u8>,
+    taken: usize,
+}
+
+impl Outlet {
+    /// Also returns the program's end.
+    pub(super) fn new() -> io::Result<(Self, OwnedFd)> {
+        let (ours, theirs) = pipe_with(PipeFlags::CLOEXEC)?;
+        fcntl_setfl(&ours, OFlags::NONBLOCK)?;
+        Ok((Self { pipe: ours, is_closed: false, bytes: Vec::new(), taken: 0 }, theirs))
+    }
+
+    pub(super) fn pipe(&self) -> BorrowedFd<'_> {
+        self.pipe.as_fd()
+    }
+
+    pub(super) fn has_more(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.pipe) != Ok(0)
+    }
+
+    /// Reads once, and says whether that gave any bytes.
+    pub(super) fn fill(&mut self) -> io::Result<bool> {
+        if self.is_closed {
+            return Ok(false);
+        }
+        self.bytes.drain(..std::mem::take(&mut self.taken));
+        self.bytes.reserve(CHUNK);
+        match rustix::io::read(&self.pipe, spare_capacity(&mut self.bytes)) {
+            Ok(0) => self.is_closed = true,
+            Ok(_) => return Ok(true),
+            Err(Errno::AGAIN | Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(false)
+    }
+
+    /// Whether the program has closed its end.
+    pub(crate) fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    pub(crate) fn pending(&self) -> &[u8] {
+        &self.bytes[self.taken..]
+    }
+
+    pub(crate) fn take(&mut self, length: usize) -> &[u8] {
+        self.taken += length;
+        &self.bytes[self.taken - length..self.taken]
+    }
+
+    pub(crate) fn take_all(&mut self) -> &[u8] {
+        self.take(self.pending().len())
+    }
+}

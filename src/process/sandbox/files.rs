@@ -1,0 +1,117 @@
+//! Which files a program can reach, by Landlock.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use landlock::{
+    ABI, Access as _, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, Scope,
+};
+
+/// The newest interface whose rights are used. Later ones add only what seccomp refuses already.
+const NEWEST_ABI: ABI = ABI::V6;
+
+/// Where systems keep programs and libraries. Not all of `/usr`: `/usr/src/app` is a usual home
+/// for a contest in a container.
+const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
+const SYSTEM_FOLDERS: [&str; 9] =
+    ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "go"];
+const SYSTEM_FILES: [&str; 11] = [
+    "/nix/store",
+    "/var/lib/gems",
+    "/sys/devices/system/cpu",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/alternatives",
+    "/etc/ssl/openssl.cnf",
+    "/etc/crypto-policies",
+    "/etc/passwd",
+    "/etc/group",
+    "/etc/nsswitch.conf",
+];
+/// The starts of the names under `/etc` where language runtimes keep their settings.
+const RUNTIME_SETTINGS: [&str; 7] = ["java", "python", "perl", "ruby", "php", "mono", "R"];
+const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+
+/// What a program may read besides the system. All paths are canonical.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Access {
+    pub readable: Vec<PathBuf>,
+    /// Files and folders that stay closed even inside a readable folder.
+    pub hidden: Arc<[PathBuf]>,
+}
+
+impl Access {
+    /// The hidden paths strictly inside `folder`. A program's own path is hidden from others only.
+    fn hidden_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
+        self.hidden.iter().filter(move |path| path.starts_with(folder) && *path != folder)
+    }
+
+    /// Rights pass down to all that is in a folder, so one with a secret is opened piece by piece.
+    fn grant(&self, path: &Path, grants: &mut Vec<(PathBuf, BitFlags<AccessFs>)>) {
+        if self.hidden_in(path).next().is_none() {
+            grants.push((path.to_owned(), AccessFs::from_read(NEWEST_ABI)));
+            return;
+        }
+        grants.push((path.to_owned(), AccessFs::ReadDir.into()));
+        for entry in path.read_dir().into_iter().flatten().flatten() {
+            let inner = entry.path();
+            if !inner.is_symlink() && !self.hidden.contains(&inner) {
+                self.grant(&inner, grants);
+            }
+        }
+    }
+}
+
+/// The version of Landlock that will be used, or 0 if the kernel has none.
+pub(in crate::process) fn abi() -> u8 {
+    const ASK_VERSION: libc::c_uint = 1;
+    // SAFETY: with this flag the call reads no memory and only returns a number.
+    let version =
+        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) };
+    version.clamp(0, NEWEST_ABI as _) as u8
+}
+
+/// The ruleset for a program that may write under `writable` only.
+pub(in crate::process) fn ruleset(access: &Access, writable: &Path) -> io::Result<OwnedFd> {
+    let all = AccessFs::from_all(NEWEST_ABI);
+    let mut grants = vec![(writable.to_owned(), all & !(AccessFs::MakeChar | AccessFs::MakeBlock))];
+    let device_rights = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
+    grants.extend(DEVICES.map(|device| (device.into(), device_rights)));
+    for path in system_paths().iter().chain(&access.readable) {
+        access.grant(path, &mut grants);
+    }
+    let mut ruleset = Ruleset::default()
+        .handle_access(all)
+        .and_then(|ruleset| ruleset.scope(Scope::from_all(NEWEST_ABI)))
+        .and_then(Ruleset::create)
+        .map_err(io::Error::other)?;
+    for (path, rights) in grants {
+        if let Ok(file) = PathFd::new(path) {
+            ruleset = ruleset.add_rule(PathBeneath::new(file, rights)).map_err(io::Error::other)?;
+        }
+    }
+    Option::from(ruleset).ok_or_else(|| io::Error::other("Landlock made no ruleset"))
+}
+
+fn system_paths() -> &'static [PathBuf] {
+    static PATHS: std::sync::OnceLock<Vec<PathBuf>> = std::sync::OnceLock::new();
+    PATHS.get_or_init(|| {
+        let folders = SYSTEM_PREFIXES
+            .iter()
+            .flat_map(|prefix| SYSTEM_FOLDERS.map(|folder| Path::new(prefix).join(folder)));
+        let settings =
+            Path::new("/etc").read_dir().into_iter().flatten().flatten().filter(|entry| {
+                let name = entry.file_name();
+                RUNTIME_SETTINGS.iter().any(|start| name.to_string_lossy().starts_with(start))
+            });
+        let paths = folders.chain(SYSTEM_FILES.map(PathBuf::from));
+        let paths = paths.chain(settings.map(|entry| entry.path()));
+        let mut paths: Vec<PathBuf> = paths.filter_map(|path| path.canonicalize().ok()).collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    })
+}

@@ -1,0 +1,74 @@
+//! The three layers that confine a program: Landlock, seccomp and namespaces.
+
+pub(super) mod files;
+pub(super) mod namespaces;
+pub(super) mod syscalls;
+
+pub(crate) use files::Access;
+use serde::{Deserialize, Serialize};
+
+/// What the user asks of the sandbox.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Sandbox {
+    /// Use every layer that works.
+    #[default]
+    Auto,
+    /// Refuse to play unless every layer works.
+    Require,
+    Off,
+}
+
+/// The layers that were really in force.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Isolation {
+    pub landlock: bool,
+    /// The version of the kernel's Landlock interface that was used, or 0.
+    pub landlock_abi: u8,
+    pub seccomp: bool,
+    /// User, pid and mount namespaces.
+    pub namespaces: bool,
+}
+
+impl Isolation {
+    pub(crate) fn is_on(self) -> bool {
+        self != Self::default()
+    }
+
+    /// The layers in force, such as `landlock, seccomp`.
+    pub(crate) fn summary(self) -> String {
+        let on = self.layers(true);
+        if on.is_empty() { "none".to_owned() } else { on }
+    }
+
+    /// What is missing and what follows from that, unless nothing is.
+    pub(crate) fn shortfall(self) -> Option<String> {
+        let alone = !self.namespaces;
+        let gaps = [
+            (!self.landlock, "programs can read any file that you can, cases and seeds included"),
+            (!self.landlock && alone, "programs can write any file that you can"),
+            (alone && (1..3).contains(&self.landlock_abi), "programs can truncate your files"),
+            (alone && self.landlock_abi < 6, "programs can signal your other processes"),
+            (!self.seccomp, "programs can use the network"),
+            (
+                !self.seccomp && alone,
+                "programs can change your files' modes and your processes' limits",
+            ),
+            (alone, "the working folder's size is checked at intervals, not capped"),
+        ];
+        let gaps: Vec<&str> = gaps.iter().filter(|gap| gap.0).map(|gap| gap.1).collect();
+        (!gaps.is_empty()).then(|| {
+            format!("the sandbox lacks {} here, so {}", self.layers(false), gaps.join("; "))
+        })
+    }
+
+    fn layers(self, in_force: bool) -> String {
+        let layers = [
+            (self.landlock, "landlock"),
+            (self.seccomp, "seccomp"),
+            (self.namespaces, "namespaces"),
+        ];
+        let names = layers.iter().filter(|layer| layer.0 == in_force).map(|layer| layer.1);
+        names.collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,133 @@
+//! The fair clock: a program's own time is its CPU time plus its sleep.
+//!
+//! Sleep is what is left of the wall clock after CPU time, waits for a core, and the referee's own
+//! work. The kernel reports a wait only once it is over, so what is left counts as sleep only when
+//! no thread is runnable, or when the program has just moved.
+
+use std::time::Duration;
+
+/// Running totals since the program started, and the state of things at one moment.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Reading {
+    pub wall: Duration,
+    pub cpu: Duration,
+    /// Finished waits for a core.
+    pub waited: Duration,
+    /// The referee's own work and waits for a core.
+    pub referee: Duration,
+    pub is_runnable: bool,
+    /// Threads came or went since the last reading, taking their waits with them.
+    pub has_changed: bool,
+    /// Bytes moved since the last reading, so the program may have been waiting for the referee.
+    pub has_talked: bool,
+    /// Time since the last reading in which it may have been waiting for a judge.
+    pub excused: Duration,
+}
+
+pub(super) struct Clock {
+    period: Duration,
+    last: Reading,
+    sleep: Duration,
+    /// Nanoseconds that are sleep unless a wait that is still going on explains them.
+    unexplained: i128,
+    wall: Duration,
+}
+
+impl Clock {
+    /// A clock that is read at least once a `period`.
+    pub(super) fn new(period: Duration) -> Self {
+        let last = Reading { is_runnable: true, ..Reading::default() };
+        Self { period, last, sleep: Duration::ZERO, unexplained: 0, wall: Duration::ZERO }
+    }
+
+    pub(super) fn advance(&mut self, now: Reading, has_moved: bool) {
+        let last = std::mem::replace(&mut self.last, now);
+        let since = |part: fn(&Reading) -> Duration| part(&now).saturating_sub(part(&last));
+        let nanos = |time: Duration| time.as_nanos() as i128;
+        let wall = since(|reading| reading.wall);
+        let mut gap = nanos(wall) - nanos(since(|r| r.cpu)) - nanos(since(|r| r.waited));
+        if gap > 0 && now.has_talked {
+            // Past two periods the referee cannot have been waiting: it was stopped, as by Ctrl-Z.
+            gap = (gap - nanos(since(|r| r.referee))).clamp(0, nanos(2 * self.period));
+        }
+        if gap > 0 {
+            gap = (gap - nanos(now.excused)).max(0);
+        }
+        self.unexplained += gap;
+        if now.has_changed && (now.is_runnable || last.is_runnable) {
+            self.unexplained = self.unexplained.min(0);
+        }
+        if has_moved || !now.is_runnable {
+            self.sleep += Duration::from_nanos(self.unexplained.max(0) as u64);
+            self.unexplained = 0;
+        }
+        self.wall += wall.saturating_sub(now.excused).min(Duration::from_secs(1));
+    }
+
+    pub(super) fn spent(&self) -> Spent {
+        Spent { own: self.last.cpu + self.sleep, cpu: self.last.cpu, wall: self.wall }
+    }
+}
+
+/// Time on the three clocks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Spent {
+    /// What the program is charged.
+    pub own: Duration,
+    pub cpu: Duration,
+    /// Wall-clock time, less any for which the referee was stopped or a judge was working.
+    pub wall: Duration,
+}
+
+impl Spent {
+    pub(super) fn since(self, earlier: Self) -> Self {
+        Self {
+            own: self.own.saturating_sub(earlier.own),
+            cpu: self.cpu.saturating_sub(earlier.cpu),
+            wall: self.wall.saturating_sub(earlier.wall),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(wall: u64, cpu: u64, waited: u64, is_runnable: bool) -> Reading {
+        let [wall, cpu, waited] = [wall, cpu, waited].map(Duration::from_millis);
+        Reading { wall, cpu, waited, is_runnable, ..Reading::default() }
+    }
+
+    fn charged(readings: &[Reading]) -> u128 {
+        let mut clock = Clock::new(Duration::from_millis(10));
+        for &reading in readings {
+            clock.advance(reading, false);
+        }
+        clock.spent().own.as_millis()
+    }
+
+    #[test]
+    fn a_wait_for_a_core_is_free_before_and_after_the_kernel_reports_it() {
+        assert_eq!(charged(&[at(100, 5, 0, true)]), 5);
+        assert_eq!(charged(&[at(100, 5, 0, true), at(110, 10, 100, false)]), 10);
+    }
+
+    #[test]
+    fn sleep_is_charged_even_after_threads_have_starved_each_other() {
+        assert_eq!(charged(&[at(10, 1, 0, false), at(50, 1, 0, false)]), 50);
+        assert_eq!(charged(&[at(20, 20, 900, false), at(60, 20, 900, false)]), 60);
+    }
+
+    #[test]
+    fn the_waits_of_a_child_that_has_ended_are_not_taken_for_sleep() {
+        let after = Reading { has_changed: true, ..at(110, 6, 0, false) };
+        assert_eq!(charged(&[at(100, 5, 0, true), after]), 6);
+    }
+
+    #[test]
+    fn a_late_referee_is_not_the_programs_fault() {
+        let late = Reading { has_talked: true, ..at(500, 2, 0, false) };
+        assert_eq!(charged(&[Reading { referee: Duration::from_millis(498), ..late }]), 2);
+        assert_eq!(charged(&[late]), 22);
+    }
+}

@@ -1,0 +1,108 @@
+//! Readers of `/proc`. A process can vanish at any moment, so each may find nothing.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+pub(in crate::process) fn read(path: impl AsRef<Path>) -> Option<String> {
+    // Unlike `fs::read`, this does not ask for a size that `/proc` does not know.
+    let mut bytes = Vec::with_capacity(2048);
+    File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    Some(
+        String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+    )
+}
+
+fn numbered_entries(folder: &str) -> Vec<u32> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+pub(in crate::process) fn threads(pid: u32) -> Vec<u32> {
+    numbered_entries(&format!("/proc/{pid}/task"))
+}
+
+/// The children that one thread started.
+pub(in crate::process) fn children(pid: u32, thread: u32) -> Vec<u32> {
+    static ARE_LISTED: LazyLock<bool> =
+        LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+    if *ARE_LISTED {
+        let list = read(format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default();
+        return list.split_whitespace().filter_map(|child| child.parse().ok()).collect();
+    }
+    let mut all = if thread == pid { numbered_entries("/proc") } else { Vec::new() };
+    all.retain(|&other| Stat::of_process(other).is_some_and(|stat| stat.parent == pid));
+    all
+}
+
+/// The fields of a `stat` file that the referee uses.
+pub(super) struct Stat {
+    pub is_runnable: bool,
+    pub is_zombie: bool,
+    parent: u32,
+    /// Of all its threads, ended ones too, and of the children that it has waited for.
+    pub cpu: Duration,
+    pub threads: u64,
+    pub resident: u64,
+}
+
+impl Stat {
+    pub(super) fn of_process(pid: u32) -> Option<Self> {
+        Self::parse(&read(format!("/proc/{pid}/stat"))?)
+    }
+
+    pub(super) fn of_thread(pid: u32, thread: u32) -> Option<Self> {
+        Self::parse(&read(format!("/proc/{pid}/task/{thread}/stat"))?)
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        // The name before these fields is the program's to choose, brackets and all.
+        let fields: Vec<&str> = text.rsplit_once(") ")?.1.split(' ').take(22).collect();
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
+        Some(Self {
+            is_runnable: fields[0] == "R",
+            is_zombie: matches!(fields[0], "Z" | "X"),
+            parent: field(4)? as u32,
+            cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
+            threads: field(20)?,
+            resident: field(24)? * rustix::param::page_size() as u64,
+        })
+    }
+}
+
+/// A thread's time on a core, and its finished waits for one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Schedule {
+    pub ran: Duration,
+    pub waited: Duration,
+}
+
+impl Schedule {
+    pub(super) fn of_thread(pid: u32, thread: u32) -> Option<Self> {
+        Self::from_file(&File::open(format!("/proc/{pid}/task/{thread}/schedstat")).ok()?)
+    }
+
+    pub(super) fn from_file(file: &File) -> Option<Self> {
+        let mut buffer = [0; 64];
+        let length = file.read_at(&mut buffer, 0).ok()?;
+        let mut fields = str::from_utf8(&buffer[..length]).ok()?.split(' ');
+        let mut next = || fields.next()?.parse().ok().map(Duration::from_nanos);
+        Some(Self { ran: next()?, waited: next()? })
+    }
+}
+
+/// The value after `label` in a file of `Label: value` lines.
+pub(super) fn labelled<'a>(text: &'a str, label: &str) -> Option<&'a str> {
+    text.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next())
+}
+
+/// A size that one of a thread's files gives in KiB.
+pub(super) fn size(pid: u32, thread: u32, file: &str, label: &str) -> Option<u64> {
+    let text = read(format!("/proc/{pid}/task/{thread}/{file}"))?;
+    Some(labelled(&text, label)?.parse::<u64>().ok()? * 1024)
+}

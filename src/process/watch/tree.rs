@@ -1,0 +1,105 @@
+//! One look at all of a program's processes and threads.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::procfs::{self, Schedule, Stat};
+
+/// A living process.
+pub(super) struct Member {
+    pub pid: u32,
+    /// Its living threads. The first thread may have ended before the others.
+    pub threads: Vec<u32>,
+    resident: u64,
+}
+
+/// What a program has used, as of the latest [`look`](Self::look).
+#[derive(Default)]
+pub(super) struct Tree {
+    pub members: Vec<Member>,
+    /// Processes and threads. Those that nobody has waited for hold a process id, so they count.
+    pub tasks: u64,
+    pub cpu: Duration,
+    /// The finished waits for a core, of all threads.
+    pub waited: Duration,
+    pub is_runnable: bool,
+    /// Threads came or went, so some waits for a core may be missing.
+    pub has_changed: bool,
+    schedules: HashMap<u32, Schedule>,
+    ran: Duration,
+}
+
+impl Tree {
+    /// Looks at the descendants of `root`, but stops counting above `most_tasks`.
+    pub(super) fn look(&mut self, root: u32, most_tasks: u64) {
+        let mut earlier = std::mem::take(&mut self.schedules);
+        let had_threads = !earlier.is_empty();
+        (self.tasks, self.is_runnable, self.has_changed) = (0, false, false);
+        self.members.clear();
+        let mut coarse_cpu = Duration::ZERO;
+        let mut pending = procfs::children(root, root);
+        while let Some(pid) = pending.pop().filter(|_| self.tasks <= most_tasks) {
+            // An orphan can be listed twice, under its old parent and its new one.
+            if self.schedules.contains_key(&pid) {
+                continue;
+            }
+            let Some(process) = Stat::of_process(pid) else { continue };
+            self.tasks += process.threads;
+            coarse_cpu += process.cpu;
+            let mut member = Member { pid, threads: Vec::new(), resident: 0 };
+            let threads = if process.threads > 1 { procfs::threads(pid) } else { vec![pid] };
+            for thread in threads {
+                let own = (thread != pid).then(|| Stat::of_thread(pid, thread));
+                let Some(stat) = own.as_ref().map_or(Some(&process), Option::as_ref) else {
+                    continue;
+                };
+                self.is_runnable |= stat.is_runnable;
+                let before = earlier.remove(&thread);
+                self.has_changed |= had_threads && before.is_none();
+                self.add_schedule(pid, thread, before.unwrap_or_default());
+                if !stat.is_zombie {
+                    member.threads.push(thread);
+                    member.resident = member.resident.max(stat.resident);
+                    pending.extend(procfs::children(pid, thread));
+                }
+            }
+            self.members.extend((!member.threads.is_empty()).then_some(member));
+        }
+        self.has_changed |= !earlier.is_empty() || self.members.is_empty();
+        // Both are lower bounds: one misses what ended between looks, the other is rounded down.
+        self.cpu = self.cpu.max(self.ran).max(coarse_cpu);
+    }
+
+    fn add_schedule(&mut self, pid: u32, thread: u32, before: Schedule) {
+        let now = Schedule::of_thread(pid, thread).unwrap_or(before);
+        self.ran += now.ran.saturating_sub(before.ran);
+        self.waited += now.waited.saturating_sub(before.waited);
+        self.schedules.insert(thread, now);
+    }
+
+    /// Resident bytes, with a shared page counted once for each process that maps it.
+    pub(super) fn resident(&self) -> u64 {
+        self.members.iter().map(|member| member.resident).sum()
+    }
+
+    /// Resident bytes with shared pages counted once. This is slow to read.
+    pub(super) fn proportional(&self) -> u64 {
+        let share = |member: &Member| match member.size("smaps_rollup", "Pss:") {
+            Some(share) => share,
+            // It has either just ended or hidden its maps.
+            None => member.size("status", "VmRSS:").unwrap_or(0),
+        };
+        self.members.iter().map(share).sum()
+    }
+
+    /// The most that any one living process has held.
+    pub(super) fn largest_peak(&self) -> Option<u64> {
+        self.members.iter().filter_map(|member| member.size("status", "VmHWM:")).max()
+    }
+}
+
+impl Member {
+    fn size(&self, file: &str, label: &str) -> Option<u64> {
+        procfs::size(self.pid, self.threads[0], file, label)
+    }
+}

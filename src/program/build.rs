@@ -1,0 +1,216 @@
+//! Builds a copy of an entry in the sandbox, and takes the products out.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use super::entry::{Entry, Source};
+use super::recipe::Origin;
+use super::{Unready, Workshop, command, files, hint, java};
+use crate::process::{Exit, Launcher, Limits, capture, link};
+use crate::text::visible_lines;
+
+/// What `{binary}` is called in a build's folder.
+pub(super) const BINARY: &str = "entry.bin";
+/// A build's home and temporary folder, which is thrown away.
+const SCRATCH: &str = ".scratch";
+
+/// The names of the sources in a build's folder.
+pub(super) struct Layout {
+    pub main: PathBuf,
+    /// Java's main class.
+    pub class: String,
+    sources: Vec<PathBuf>,
+}
+
+impl Layout {
+    pub(super) fn of(entry: &Entry, source: &Source) -> io::Result<Self> {
+        let given = source.recipe.main.clone().unwrap_or_default();
+        let class = given.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let mut layout = Self { main: given.clone(), class, sources: Vec::new() };
+        let Some(language) = entry.language.as_ref().filter(|_| source.recipe.build.is_some())
+        else {
+            return Ok(layout);
+        };
+        // Compilers go by the extension, which an entry's `language` overrides.
+        if let Some(extension) = language.extensions.first().filter(|_| !language.owns(&given)) {
+            layout.main.set_extension(extension);
+        }
+        let others = source.files.iter().filter(|file| language.owns(file) && **file != given);
+        layout.sources = others.cloned().collect();
+        if source.recipe.run.iter().any(|word| word.contains("{class}")) {
+            let names = |text: Vec<u8>| java::names(&String::from_utf8_lossy(&text));
+            let own = names(main_text(source)?);
+            let others = layout.sources.iter().map(|file| source.root.join(file));
+            let mut others =
+                others.filter(|path| !path.is_symlink()).filter_map(|path| fs::read(path).ok());
+            layout.class = own
+                .main
+                .or_else(|| others.find_map(|text| names(text).main))
+                .unwrap_or(layout.class);
+            if let Some(name) = own.file {
+                layout.main.set_file_name(name);
+            }
+        }
+        layout.sources.insert(0, layout.main.clone());
+        Ok(layout)
+    }
+
+    /// The values of the placeholders, for a program whose files are in `folder`.
+    pub(super) fn placeholders(&self, folder: &Path) -> [(&'static str, Vec<OsString>); 5] {
+        let inside = |file: &Path| folder.join(file).into_os_string();
+        [
+            ("source", vec![inside(&self.main)]),
+            ("sources", self.sources.iter().map(|file| inside(file)).collect()),
+            ("binary", vec![inside(BINARY.as_ref())]),
+            ("folder", vec![folder.into()]),
+            ("class", vec![self.class.clone().into()]),
+        ]
+    }
+}
+
+fn main_text(source: &Source) -> io::Result<Vec<u8>> {
+    let text = fs::read(source.root.join(source.recipe.main.as_deref().unwrap_or(Path::new(""))))?;
+    Ok(if source.golf.wraps() { source.golf.wrap(&text) } else { text })
+}
+
+/// Puts the entry's sources into `folder`, wrapped and named as its tools expect.
+pub(super) fn lay_out(source: &Source, layout: &Layout, folder: &Path) -> io::Result<()> {
+    files::copy(&source.root, &source.files, folder)?;
+    if let Some(given) =
+        source.recipe.main.as_ref().filter(|given| source.golf.wraps() || **given != layout.main)
+    {
+        fs::remove_file(folder.join(given))?;
+        // A new file, so that a link of that name cannot steer the write.
+        io::Write::write_all(
+            &mut fs::File::create_new(folder.join(&layout.main))?,
+            &main_text(source)?,
+        )?;
+    }
+    Ok(())
+}
+
+pub(super) fn build(
+    workshop: &Workshop,
+    launcher: &mut Launcher,
+    entry: &Entry,
+    layout: &Layout,
+    products: &Path,
+) -> Result<(), Unready> {
+    let Some(source) = entry.source() else { return Ok(()) };
+    let Some(words) = &source.recipe.build else { return Ok(lay_out(source, layout, products)?) };
+    tracing::info!(entry = entry.name, "building");
+    let limits = &workshop.build_limits;
+    let scratch = launcher.inner_path().join(SCRATCH);
+    let folder = launcher.fresh_workdir(limits.output)?.path();
+    fs::create_dir(folder.join(SCRATCH))?;
+    let mut readable = Vec::new();
+    if words.iter().any(|word| word.contains("cargo")) {
+        readable = share_downloaded_crates(&folder.join(SCRATCH))?;
+    }
+    lay_out(source, layout, &folder)?;
+    let words = command::fill(words, &layout.placeholders(Path::new(".")));
+    let mut launch = workshop.launch(entry, words, readable)?;
+    launch
+        .environment
+        .extend(["HOME", "TMPDIR"].map(|name| (name.to_owned(), scratch.clone().into())));
+    let run = match capture(launcher, &launch, limits, b"") {
+        Err(error) if launch.executable.is_relative() && error.raw_os_error().is_some() => {
+            return Err(Unready::BuildFailed(format!("its build command cannot start: {error}")));
+        }
+        other => other?,
+    };
+    if run.breach.is_some() || run.exit != Exit::SUCCESS {
+        let printed = format!("{}{}", run.stderr.text(), run.stdout.text());
+        let how = run.breach.map_or(run.exit.to_string(), |breach| describe(&breach, limits));
+        let printed = printed.replace(&*launcher.inner_path().to_string_lossy(), ".");
+        let hint = hint::for_failure(entry, launcher.isolation(), &printed);
+        return Err(Unready::BuildFailed(failure_message(&how, &printed, hint)));
+    }
+    if source.recipe.origin == Origin::Cargo {
+        return keep_cargo_binary(&folder, products);
+    }
+    files::copy(&folder, &files::list(&folder, &|path| path == Path::new(SCRATCH))?, products)?;
+    if source.recipe.run[0] == "{binary}"
+        && !products.join(BINARY).symlink_metadata().is_ok_and(|found| found.is_file())
+    {
+        return Err(Unready::BuildFailed("the build made no program".to_owned()));
+    }
+    Ok(())
+}
+
+fn describe(breach: &crate::process::Breach, limits: &Limits) -> String {
+    let text = breach
+        .describe(limits)
+        .replace("--time", "--build-time")
+        .replace("--memory", "--build-memory");
+    text.replace("--output-limit", "the limit of").replace("--processes", "the limit of")
+}
+
+/// The first error on the first line, then the compiler's first words.
+fn failure_message(how: &str, printed: &str, hint: Option<String>) -> String {
+    const LINES: usize = 30;
+    let lines: Vec<&str> = printed.trim().lines().collect();
+    let first_error = lines.iter().find(|line| line.contains("error")).or(lines.first());
+    let clip = |line: &str| line.chars().take(200).collect::<String>();
+    let mut message = vec![match first_error {
+        Some(line) => format!("the build {how}: {}", clip(line)),
+        None => format!("the build {how}"),
+    }];
+    if lines.len() > 1 {
+        message.extend(lines.iter().take(LINES).map(|line| clip(line)));
+        message.extend((lines.len() > LINES).then(|| "…".to_owned()));
+    }
+    message.extend(hint);
+    visible_lines(message.join("\n"))
+}
+
+/// A build has no network, but may use the crates that the user has fetched.
+fn share_downloaded_crates(home: &Path) -> io::Result<Vec<PathBuf>> {
+    let cargo_home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")));
+    fs::create_dir_all(home.join(".cargo/registry"))?;
+    let mut shared = Vec::new();
+    for part in ["registry/index", "registry/cache"] {
+        if let Some(folder) =
+            cargo_home.as_ref().and_then(|home| home.join(part).canonicalize().ok())
+        {
+            link(&folder, &home.join(".cargo").join(part))?;
+            shared.push(folder);
+        }
+    }
+    Ok(shared)
+}
+
+fn keep_cargo_binary(folder: &Path, products: &Path) -> Result<(), Unready> {
+    let release = Path::new("target/release");
+    let found =
+        files::list(folder, &|path| !release.starts_with(path) && path.parent() != Some(release))?;
+    let is_program = |file: &&PathBuf| {
+        let path = folder.join(file);
+        file.extension().is_none()
+            && !path.is_symlink()
+            && files::start_of(&path).is_ok_and(|start| files::is_native(&start))
+    };
+    let programs: Vec<&PathBuf> = found.iter().filter(is_program).collect();
+    let manifest = cargo_manifest(folder);
+    let preferred = ["default-run", "name"].iter().find_map(|key| {
+        let name = manifest.as_ref()?.get("package")?.get(key)?.as_str()?;
+        programs.iter().find(|file| file.ends_with(name))
+    });
+    let Some(program) = preferred.or(programs.first().filter(|_| programs.len() == 1)) else {
+        let count = programs.len();
+        return Err(Unready::BuildFailed(format!(
+            "the Cargo project makes {count} programs; name one as default-run"
+        )));
+    };
+    fs::copy(folder.join(program), products.join(BINARY))?;
+    Ok(crate::process::make_executable(&products.join(BINARY))?)
+}
+
+fn cargo_manifest(folder: &Path) -> Option<toml::Table> {
+    let path = Some(folder.join("Cargo.toml"))
+        .filter(|path| path.symlink_metadata().is_ok_and(|found| found.is_file()))?;
+    fs::read_to_string(path).ok()?.parse().ok()
+}

@@ -1,0 +1,59 @@
+//! Built programs, kept by the hash of all that went into them.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, io};
+
+use super::Unready;
+use crate::process::{Interrupt, private_folder};
+
+/// The user's cache folder, or a private temporary one where that cannot be written.
+pub(super) fn folder() -> io::Result<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let writable = |folder: PathBuf| {
+        fs::create_dir_all(&folder)?;
+        tempfile::tempfile_in(&folder)?;
+        folder.canonicalize()
+    };
+    if let Some(folder) = variable("REFEREE_CACHE_DIR") {
+        return writable(folder);
+    }
+    let usual = variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+    match usual.map(|caches| writable(caches.join("referee"))) {
+        Some(Ok(folder)) => Ok(folder),
+        _ => private_folder("referee-cache")?.canonicalize(),
+    }
+}
+
+/// The folder of a build, which `build` fills unless some run has done so already.
+pub(super) fn get_or_build(
+    key: &str,
+    interrupt: &Interrupt,
+    build: impl FnOnce(&Path) -> Result<(), Unready>,
+) -> Result<PathBuf, Unready> {
+    let cache = folder()?;
+    let built = cache.join(key);
+    if built.is_dir() {
+        return Ok(built);
+    }
+    // The lock only saves work. The rename is what keeps a half-made build from being seen.
+    let lock_path = built.with_extension("lock");
+    let lock = File::create(&lock_path)?;
+    while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        interrupt.check()?;
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let finish = || {
+        if !built.is_dir() {
+            let partial = tempfile::Builder::new().prefix("partial-").tempdir_in(&cache)?;
+            build(partial.path())?;
+            fs::rename(partial.path(), &built)
+                .or_else(|error| if built.is_dir() { Ok(()) } else { Err(error) })?;
+        }
+        Ok(())
+    };
+    let finished = finish();
+    let _ = fs::remove_file(lock_path);
+    finished.map(|()| built)
+}

@@ -1,0 +1,262 @@
+//! What a `PROGRAM` argument or a contest's entry names, before anything is built.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::language::{Golf, Language};
+use super::recipe::{self, Recipe};
+use super::{Workshop, command, files, toolchain};
+use crate::game::Game;
+use crate::text::{InputError, quote};
+
+/// A contest's settings for how one entry's source is read.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct SourceOptions {
+    pub language: Option<String>,
+    pub golf: Golf,
+}
+
+/// A program as the user named it.
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    pub name: String,
+    /// As it was typed.
+    pub spelling: String,
+    /// Of its contents, or for a command line of its words and the files that it names.
+    pub hash: String,
+    /// A command line can depend on anything, so its hash is no proof that it is unchanged.
+    pub is_command_line: bool,
+    pub(super) kind: Kind,
+    pub(super) language: Option<Arc<Language>>,
+    /// A command line's further words, with its paths made absolute.
+    pub(super) arguments: Vec<OsString>,
+    pub(super) named_paths: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Kind {
+    Builtin {
+        game: &'static str,
+        name: &'static str,
+    },
+    /// A command on the `PATH`, or an interpreter by its path.
+    Tool(String),
+    Source(Source),
+}
+
+/// A file or a folder.
+#[derive(Debug, Clone)]
+pub(super) struct Source {
+    /// Canonical.
+    pub path: PathBuf,
+    /// The folder itself, or the one that the lone file is in.
+    pub root: PathBuf,
+    /// Relative to `root`.
+    pub files: Vec<PathBuf>,
+    pub recipe: Recipe,
+    pub golf: Golf,
+}
+
+impl Source {
+    pub(super) fn is_folder(&self) -> bool {
+        self.path == self.root
+    }
+}
+
+impl Entry {
+    /// Reads a `PROGRAM` argument. Its paths are relative to `base`.
+    pub(crate) fn resolve(
+        spelling: &str,
+        base: &Path,
+        game: &dyn Game,
+        options: &SourceOptions,
+        workshop: &Workshop,
+    ) -> Result<Self, InputError> {
+        let path = base.join(spelling);
+        let entry = if !spelling.is_empty() && path.exists() {
+            Self::from_path(&path, options, workshop)?
+        } else if let Some(name) = spelling.strip_prefix("builtin:") {
+            Self::builtin(game, name)?
+        } else {
+            Self::command_line(spelling, base, options, workshop)?
+        };
+        Ok(Self { spelling: spelling.to_owned(), ..entry })
+    }
+
+    fn new(name: &str, hash: blake3::Hash, kind: Kind) -> Self {
+        Self {
+            name: name.to_owned(),
+            spelling: name.to_owned(),
+            hash: hash.to_hex().to_string(),
+            is_command_line: false,
+            kind,
+            language: None,
+            arguments: Vec::new(),
+            named_paths: Vec::new(),
+        }
+    }
+
+    fn builtin(game: &dyn Game, name: &str) -> Result<Self, InputError> {
+        let names: Vec<&str> = game.builtins().iter().map(|builtin| builtin.name).collect();
+        let Some(&name) = names.iter().find(|known| **known == name) else {
+            let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            let (game, name) = (game.name(), quote(name));
+            return Err(InputError::new(format!("{game} has no built-in {name}; it has {known}")));
+        };
+        let identity = format!("{} {} {name}", env!("CARGO_PKG_VERSION"), game.name());
+        Ok(Self::new(
+            name,
+            blake3::hash(identity.as_bytes()),
+            Kind::Builtin { game: game.name(), name },
+        ))
+    }
+
+    pub(crate) fn from_path(
+        given: &Path,
+        options: &SourceOptions,
+        workshop: &Workshop,
+    ) -> Result<Self, InputError> {
+        let read = || -> Result<Self, InputError> {
+            let path = given.canonicalize().map_err(unreadable)?;
+            let (root, files) = match (path.parent(), path.file_name()) {
+                (Some(parent), Some(name)) if path.is_file() => {
+                    (parent.to_owned(), vec![name.into()])
+                }
+                _ => (path.clone(), files::of_entry(&path, &workshop.hidden).map_err(unreadable)?),
+            };
+            let hash = files::hash(&root, &files).map_err(unreadable)?;
+            let chosen =
+                options.language.as_ref().map(|name| workshop.languages.named(name)).transpose()?;
+            let (recipe, language) = if path == root {
+                recipe::of_folder(&root, &files, chosen, &workshop.languages)?
+            } else {
+                recipe::of_file(&root, &files[0], chosen, &workshop.languages)?
+            };
+            let golf = options
+                .golf
+                .clone()
+                .or(&language.as_ref().map(|l| l.golf.clone()).unwrap_or_default());
+            let source = Source { path, root, files, recipe, golf };
+            Ok(Self { language, ..Self::new(&Self::name_of(given), hash, Kind::Source(source)) })
+        };
+        let entry = read().map_err(|error| error.in_file(given.display()))?;
+        Ok(Self { spelling: given.display().to_string(), ..entry })
+    }
+
+    /// A file's stem, or a folder's name.
+    pub(crate) fn name_of(path: &Path) -> String {
+        let full =
+            if path.file_name().is_some() { Ok(path.to_owned()) } else { path.canonicalize() };
+        let full = full.unwrap_or_default();
+        let name = if full.is_dir() { full.file_name() } else { full.file_stem() };
+        name.unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    fn command_line(
+        line: &str,
+        base: &Path,
+        options: &SourceOptions,
+        workshop: &Workshop,
+    ) -> Result<Self, InputError> {
+        let words = command::split(line)?;
+        let first = base.join(&words[0]);
+        let is_missing = |word: &String| {
+            let looks_like_source = workshop.languages.of_file(Path::new(word)).is_some()
+                && !word.contains([' ', '=', '(', ';']);
+            looks_like_source && !base.join(word).exists()
+        };
+        let is_own =
+            first.is_file() && !first.parent().is_some_and(|folder| folder.ends_with("bin"));
+        let tool =
+            if words[0].contains('/') { first.to_string_lossy().into() } else { words[0].clone() };
+        let may_be_path = words.len() == 1 || words[0].contains('/');
+        if let Some(missing) = words.iter().find(|word| is_missing(word)) {
+            return Err(InputError::new("there is no such file").in_file(missing));
+        } else if may_be_path && !is_own && toolchain::on_path(&tool).is_none() {
+            return Err(
+                InputError::new("there is no such file, folder or command").in_file(&words[0])
+            );
+        }
+        let mut entry = if is_own {
+            Self::from_path(&first, options, workshop)?
+        } else {
+            let language = workshop.languages.of_interpreter(&tool);
+            Self {
+                language,
+                ..Self::new(&Self::name_of(Path::new(&tool)), blake3::hash(b""), Kind::Tool(tool))
+            }
+        };
+        let mut hash = blake3::Hasher::new();
+        hash.update(entry.hash.as_bytes()).update(line.as_bytes());
+        for word in &words[1..] {
+            let (argument, path) = resolve_word(word, base);
+            entry.arguments.push(argument);
+            if let Some(file) = path.as_ref().filter(|path| path.is_file()) {
+                let contents =
+                    fs::File::open(file).and_then(|file| hash.update_reader(file).map(drop));
+                contents.map_err(|error| unreadable(error).in_file(word))?;
+                if !is_own && !entry.named_paths.iter().any(|path| path.is_file()) {
+                    entry.name = Self::name_of(Path::new(word));
+                }
+            }
+            entry.named_paths.extend(path);
+        }
+        Ok(Self { hash: hash.finalize().to_hex().to_string(), is_command_line: true, ..entry })
+    }
+
+    pub(super) fn source(&self) -> Option<&Source> {
+        match &self.kind {
+            Kind::Source(source) => Some(source),
+            _ => None,
+        }
+    }
+
+    /// Its file or folder, and the files that its command line names.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let named = self.named_paths.iter().filter(|path| path.is_file());
+        self.source().map(|source| &source.path).into_iter().chain(named).cloned()
+    }
+
+    pub(crate) fn language_name(&self) -> Option<&str> {
+        self.language.as_ref().map(|language| language.name.as_str())
+    }
+
+    /// The size of its source for golf, if it has one.
+    pub(crate) fn golf_size(&self) -> io::Result<Option<u64>> {
+        let Some(source) = self.source() else { return Ok(None) };
+        let counted = source.files.iter().filter(|file| !file.ends_with(recipe::MANIFEST));
+        let paths = counted.map(|file| source.root.join(file)).filter(|path| !path.is_symlink());
+        paths.map(|path| Ok(source.golf.size(&fs::read(path)?))).sum::<io::Result<u64>>().map(Some)
+    }
+
+    /// Copies its source, or the files that its command line names, into a folder.
+    pub(crate) fn copy_sources(&self, to: &Path) -> io::Result<()> {
+        if let Some(source) = self.source() {
+            files::copy(&source.root, &source.files, to)?;
+        }
+        for path in self.named_paths.iter().filter(|path| path.is_file()) {
+            if let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
+                files::copy(folder, &[name.into()], to)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A word as the program gets it, and the path that it names, alone or after `--option=`.
+fn resolve_word(word: &str, base: &Path) -> (OsString, Option<PathBuf>) {
+    let start = if word.starts_with('-') { word.find('=').map(|at| at + 1) } else { Some(0) };
+    let start = start.filter(|&start| start < word.len() && !word[start..].starts_with("/dev/"));
+    match start.and_then(|start| Some((start, base.join(&word[start..]).canonicalize().ok()?))) {
+        Some((start, path)) => {
+            ([word[..start].as_ref(), path.as_os_str()].into_iter().collect(), Some(path))
+        }
+        None => (word.into(), None),
+    }
+}
+
+pub(super) fn unreadable(error: io::Error) -> InputError {
+    InputError::new(format!("cannot be read: {error}"))
+}

@@ -1,0 +1,84 @@
+//! The files of an entry. Links are kept as links, so none can lead the referee to a secret.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::process::{link, make_executable};
+
+/// What tools leave in a folder, and is no part of the entry.
+const LEFTOVERS: [&str; 5] = [".git", ".venv", "__pycache__", ".mypy_cache", ".ruff_cache"];
+
+/// Enough of a file to tell what it is.
+pub(super) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(256).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+pub(super) fn is_native(start: &[u8]) -> bool {
+    start.starts_with(b"\x7fELF")
+}
+
+/// The plain files and links under `folder`, relative to it and in order.
+pub(super) fn list(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(relative) = folders.pop() {
+        for entry in folder.join(&relative).read_dir()? {
+            let entry = entry?;
+            let (kind, path) = (entry.file_type()?, relative.join(entry.file_name()));
+            if skip(&path) {
+                continue;
+            } else if kind.is_dir() {
+                folders.push(path);
+            } else if kind.is_file() || kind.is_symlink() {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// The files that make up a folder entry.
+pub(super) fn of_entry(folder: &Path, hidden: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
+    let is_cargo = folder.join("Cargo.toml").is_file();
+    list(folder, &|path| {
+        LEFTOVERS.iter().any(|name| path.ends_with(name))
+            || is_cargo && path == Path::new("target")
+            || hidden.contains(&folder.join(path))
+    })
+}
+
+pub(super) fn hash(folder: &Path, files: &[PathBuf]) -> io::Result<blake3::Hash> {
+    let mut all = blake3::Hasher::new();
+    for file in files {
+        let path = folder.join(file);
+        let mut one = blake3::Hasher::new();
+        match fs::read_link(&path) {
+            Ok(target) => one.update(target.as_os_str().as_encoded_bytes()),
+            Err(_) => one.update_reader(File::open(path)?)?,
+        };
+        all.update(file.as_os_str().as_encoded_bytes()).update(b"\0");
+        all.update(one.finalize().as_bytes());
+    }
+    Ok(all.finalize())
+}
+
+pub(super) fn copy(from: &Path, files: &[PathBuf], to: &Path) -> io::Result<()> {
+    for file in files {
+        let (source, copy) = (from.join(file), to.join(file));
+        fs::create_dir_all(copy.parent().unwrap_or(to))?;
+        if let Ok(target) = fs::read_link(&source) {
+            link(&target, &copy)?;
+            continue;
+        }
+        io::copy(&mut File::open(&source)?, &mut File::create(&copy)?)?;
+        // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one.
+        let start = start_of(&copy)?;
+        if is_native(&start) || start.starts_with(b"#!") || crate::process::is_executable(&source) {
+            make_executable(&copy)?;
+        }
+    }
+    Ok(())
+}

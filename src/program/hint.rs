@@ -1,0 +1,70 @@
+//! Says when the sandbox is the likely cause of a failure, and what cures it.
+
+use std::path::Path;
+
+use super::Entry;
+use crate::process::Isolation;
+use crate::text::visible;
+
+const MISSING: [&str; 9] = [
+    "No module named",
+    "Cannot find module",
+    "cannot load such file",
+    "Can't locate",
+    "No such file",
+    "not found",
+    "cannot open",
+    "cannot find symbol",
+    "undefined",
+];
+const REFUSED: [&str; 6] = [
+    "Permission denied",
+    "permission denied",
+    "EACCES",
+    "AccessDenied",
+    "cannot open shared object",
+    "Read-only file system",
+];
+const FORBIDDEN: [&str; 3] = ["Operation not permitted", "operation not permitted", "EPERM"];
+
+pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) -> Option<String> {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
+    let lone_file = match entry.source() {
+        Some(source) => Some(&source.path).filter(|_| !source.is_folder()),
+        None => entry.named_paths.iter().find(|path| path.is_file()),
+    };
+    let sibling = lone_file
+        .filter(|_| says(&MISSING) || says(&REFUSED))
+        .and_then(|file| named_sibling(file, printed));
+    if let Some(sibling) = sibling {
+        return Some(format!(
+            "hint: the sandbox keeps a lone file from reading its sibling {}; pass the folder as \
+             the program, or open it with --allow-read",
+            visible(sibling)
+        ));
+    }
+    let hint = if isolation.landlock && says(&REFUSED) {
+        "hint: the sandbox is the likely cause. A program reads only the system and its own file \
+         or folder, and writes only in its working folder; --allow-read PATH opens more"
+    } else if isolation.seccomp && says(&FORBIDDEN) {
+        "hint: the sandbox is the likely cause. It refuses the network, and changes to outside \
+         files and processes; --allow-read PATH opens files, and --sandbox off lifts it"
+    } else {
+        return None;
+    };
+    Some(hint.to_owned())
+}
+
+/// A file beside `file` whose stem is a word of what was printed.
+fn named_sibling(file: &Path, printed: &str) -> Option<String> {
+    let printed = printed.replace(&*file.parent()?.to_string_lossy(), "");
+    let words: Vec<&str> =
+        printed.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').collect();
+    let siblings = file.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
+    let is_named = |path: &Path| {
+        let stem = path.file_stem().unwrap_or_default();
+        stem != file.file_stem().unwrap_or_default() && words.iter().any(|word| stem == *word)
+    };
+    let sibling = siblings.filter(|path| is_named(path)).min()?;
+    Some(sibling.file_name()?.to_string_lossy().into_owned())
+}

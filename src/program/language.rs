@@ -1,0 +1,165 @@
+//! How each language is recognised, built and run.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{InputError, nearest, quote};
+
+/// A `[language.NAME]` table. For a built-in name, keys left out keep their built-in values.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Language {
+    #[serde(skip)]
+    pub name: String,
+    #[serde(default)]
+    pub extensions: Vec<String>,
+    /// The commands that a shebang can name, without a version.
+    #[serde(default)]
+    pub interpreters: Vec<String>,
+    pub build: Option<String>,
+    pub run: Option<String>,
+    /// A command whose output changes with the toolchain.
+    pub version: Option<String>,
+    /// The call that flushes stdout, for the `stalled` message.
+    pub flush: Option<String>,
+    #[serde(flatten)]
+    pub golf: Golf,
+    /// The user chose its commands, so a shebang does not override them.
+    #[serde(skip)]
+    pub is_custom: bool,
+}
+
+/// How a golfed source is counted, and wrapped into a program.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Golf {
+    pub count: Option<Count>,
+    pub header: Option<String>,
+    pub footer: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Count {
+    Bytes,
+    Characters,
+}
+
+impl Golf {
+    pub(crate) fn or(self, fallback: &Self) -> Self {
+        Self {
+            count: self.count.or(fallback.count),
+            header: self.header.or_else(|| fallback.header.clone()),
+            footer: self.footer.or_else(|| fallback.footer.clone()),
+        }
+    }
+
+    pub(super) fn wraps(&self) -> bool {
+        self.header.is_some() || self.footer.is_some()
+    }
+
+    /// The header, then the source, then the footer from the start of a line.
+    pub(super) fn wrap(&self, source: &[u8]) -> Vec<u8> {
+        let [header, footer] =
+            [&self.header, &self.footer].map(|part| part.as_deref().unwrap_or(""));
+        let ends_line = source.ends_with(b"\n") || footer.is_empty();
+        [header.as_bytes(), source, if ends_line { b"" } else { b"\n" }, footer.as_bytes()].concat()
+    }
+
+    pub(super) fn size(&self, source: &[u8]) -> u64 {
+        let source = without_final_newline(source);
+        match (self.count, str::from_utf8(source)) {
+            (Some(Count::Characters), Ok(text)) => text.chars().count() as u64,
+            // A file that is not UTF-8 is in its code page already, at a byte a character.
+            _ => source.len() as u64,
+        }
+    }
+}
+
+fn without_final_newline(source: &[u8]) -> &[u8] {
+    source.strip_suffix(b"\r\n").or(source.strip_suffix(b"\n")).unwrap_or(source)
+}
+
+/// The known languages. The user's come first, so they can claim a built-in extension.
+#[derive(Debug, Clone)]
+pub(crate) struct Languages(Vec<Arc<Language>>);
+
+impl Default for Languages {
+    fn default() -> Self {
+        static BUILT_IN: LazyLock<Vec<Arc<Language>>> = LazyLock::new(|| {
+            let table: BTreeMap<String, Language> = toml::from_str(include_str!("languages.toml"))
+                .expect("the built-in table is valid");
+            table
+                .into_iter()
+                .map(|(name, language)| Arc::new(Language { name, ..language }))
+                .collect()
+        });
+        Self(BUILT_IN.clone())
+    }
+}
+
+impl Languages {
+    /// Adds a language, or changes the one of that name.
+    pub(crate) fn define(&mut self, new: Language) -> Result<(), InputError> {
+        let position = self.0.iter().position(|known| known.name == new.name);
+        let old = position.map(|position| self.0.remove(position)).unwrap_or_default();
+        let or_old =
+            |new: Vec<String>, old: &Vec<String>| if new.is_empty() { old.clone() } else { new };
+        let is_custom = new.build.is_some() || new.run.is_some();
+        let extensions = new.extensions.iter().map(|text| text.trim_start_matches('.').to_owned());
+        let language = Language {
+            extensions: or_old(extensions.collect(), &old.extensions),
+            interpreters: or_old(new.interpreters, &old.interpreters),
+            build: new.build.or_else(|| old.build.clone()),
+            run: new.run.or_else(|| old.run.clone()),
+            version: new.version.or_else(|| old.version.clone().filter(|_| !is_custom)),
+            flush: new.flush.or_else(|| old.flush.clone()),
+            golf: new.golf,
+            name: new.name,
+            is_custom,
+        };
+        if language.build.is_none() && language.run.is_none() {
+            return Err(InputError::new("a language needs `run`, `build` or both"));
+        }
+        for command in [&language.build, &language.run, &language.version].into_iter().flatten() {
+            super::command::split(command)?;
+        }
+        self.0.insert(0, Arc::new(language));
+        Ok(())
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
+        self.0.iter()
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Result<Arc<Language>, InputError> {
+        self.iter().find(|language| language.name == name).cloned().ok_or_else(|| {
+            let hint = match nearest(name, self.iter().map(|language| language.name.as_str())) {
+                Some(nearest) => format!("did you mean {nearest}?"),
+                None => "define it in a [language.NAME] table".to_owned(),
+            };
+            InputError::new(format!("there is no language {}; {hint}", quote(name)))
+        })
+    }
+
+    pub(crate) fn of_file(&self, path: &Path) -> Option<Arc<Language>> {
+        self.iter().find(|language| language.owns(path)).cloned()
+    }
+
+    /// The language of a command such as `/usr/bin/python3.12`.
+    pub(super) fn of_interpreter(&self, command: &str) -> Option<Arc<Language>> {
+        let name = super::toolchain::family(command);
+        self.iter()
+            .find(|language| language.interpreters.iter().any(|known| known == name))
+            .cloned()
+    }
+}
+
+impl Language {
+    pub(super) fn owns(&self, path: &Path) -> bool {
+        path.extension()
+            .is_some_and(|found| self.extensions.iter().any(|known| found == known.as_str()))
+    }
+}

@@ -1,0 +1,110 @@
+//! From what the user named to something that runs: languages, toolchains and the build cache.
+
+mod build;
+mod builtin;
+mod cache;
+mod command;
+mod entry;
+mod files;
+mod hint;
+mod java;
+mod language;
+mod prepare;
+mod recipe;
+mod toolchain;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use builtin::enter_builtin_role;
+pub(crate) use entry::{Entry, SourceOptions};
+pub(crate) use language::{Count, Golf, Language, Languages};
+
+use self::toolchain::Toolchains;
+use crate::process::{Helper, Isolation, Launch, Limits};
+
+/// The variable that holds a program's own seed.
+pub(crate) const SEED_VARIABLE: &str = "REFEREE_SEED";
+/// The variable that names the file a puzzle's answer goes to, if the rules ask for one.
+pub(crate) const ANSWER_FILE_VARIABLE: &str = "REFEREE_ANSWER_FILE";
+
+/// All that is needed to turn entries into programs.
+pub(crate) struct Workshop {
+    pub helper: Helper,
+    pub languages: Languages,
+    /// Canonical paths that no program may read: cases, transcripts, the contest file, entries.
+    pub hidden: Arc<[PathBuf]>,
+    build_limits: Limits,
+    toolchains: Toolchains,
+}
+
+impl Workshop {
+    /// `time` and `memory` limit each build.
+    pub(crate) fn new(helper: Helper, time: Duration, memory: u64) -> Self {
+        Self {
+            helper,
+            languages: Languages::default(),
+            hidden: Arc::default(),
+            build_limits: Limits {
+                time,
+                memory,
+                processes: 512,
+                output: 2 << 30,
+                ..Limits::default()
+            },
+            toolchains: Toolchains::default(),
+        }
+    }
+
+    /// Closes more files and folders to programs. Those that do not exist are passed over.
+    pub(crate) fn hide(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        let added = paths.into_iter().filter_map(|path| path.canonicalize().ok());
+        self.hidden = self.hidden.iter().cloned().chain(added).collect();
+    }
+}
+
+/// An entry that is ready to run.
+#[derive(Debug, Clone)]
+pub(crate) struct Program {
+    pub launch: Launch,
+    /// Files and folders to link into the working folder.
+    pub links: Vec<PathBuf>,
+}
+
+/// Why an entry did not become a [`Program`].
+#[derive(Debug, Clone, thiserror::Error)]
+pub(crate) enum Unready {
+    #[error("{0}")]
+    BuildFailed(String),
+    /// Not the entry's fault.
+    #[error("{0}")]
+    Referee(String),
+}
+
+impl From<io::Error> for Unready {
+    fn from(error: io::Error) -> Self {
+        Self::Referee(format!("cannot prepare the program: {error}"))
+    }
+}
+
+impl Entry {
+    /// The call that flushes stdout in its language.
+    pub(crate) fn flush_call(&self) -> Option<&str> {
+        self.language.as_ref()?.flush.as_deref()
+    }
+
+    /// A line about the sandbox, if `stderr` suggests that it caused a crash.
+    pub(crate) fn crash_hint(&self, isolation: Isolation, stderr: &str) -> Option<String> {
+        hint::for_failure(self, isolation, stderr).filter(|_| isolation.is_on())
+    }
+
+    /// Why nothing says how to run it, if that is so.
+    pub(crate) fn why_unusable(&self) -> Option<&str> {
+        match &self.source()?.recipe.origin {
+            recipe::Origin::Unusable(reason) => Some(reason),
+            _ => None,
+        }
+    }
+}

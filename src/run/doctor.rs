@@ -1,0 +1,190 @@
+//! Finds out what works on this machine by trying it.
+
+use std::sync::{Arc, Mutex};
+use std::{fs, io};
+
+use serde::Serialize;
+
+use super::dispatch::{Event, dispatch};
+use crate::process::{
+    Access, Exit, Interrupt, Launch, Launcher, Limits, Sandbox, capture, has_fair_clock,
+};
+use crate::program::{Entry, Language, SourceOptions, Workshop};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Finding {
+    pub name: String,
+    pub works: bool,
+    pub detail: String,
+    /// What to do about it, if it does not work.
+    pub advice: Option<String>,
+}
+
+impl Finding {
+    fn new(name: &str, tried: Result<String, String>, advice: &str) -> Self {
+        let works = tried.is_ok();
+        let (Ok(detail) | Err(detail)) = tried;
+        Self { name: name.to_owned(), works, detail, advice: (!works).then(|| advice.to_owned()) }
+    }
+}
+
+pub(crate) fn sandbox(workshop: &Workshop, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
+    let mut launcher = Launcher::start(&workshop.helper, Sandbox::Auto, interrupt)?;
+    let isolation = launcher.isolation();
+    let no_namespaces = launcher.namespace_error().map(ToString::to_string).unwrap_or_default();
+    let secret = tempfile::NamedTempFile::new()?;
+    let mut succeeds = |script: &str, readable: &[&str]| {
+        let access = Arc::new(Access {
+            readable: readable.iter().map(Into::into).collect(),
+            ..Access::default()
+        });
+        let arguments = vec!["sh".into(), "-c".into(), script.into(), secret.path().into()];
+        launcher.fresh_workdir(1 << 20)?;
+        let launch =
+            Launch { executable: "/bin/sh".into(), arguments, access, ..Launch::default() };
+        io::Result::Ok(
+            capture(&mut launcher, &launch, &Limits::default(), b"")?.exit == Exit::SUCCESS,
+        )
+    };
+    let verdict = |holds: bool, yes: &str, no: &str| {
+        if holds { Ok(yes.to_owned()) } else { Err(no.to_owned()) }
+    };
+    let runs = succeeds("echo > file", &[])?;
+    let confines_files = runs && !succeeds("cat \"$0\"", &[])?;
+    let is_filtered =
+        isolation.seccomp && succeeds("grep -q '^Seccomp:.*2' /proc/self/status", &["/"])?;
+    let is_alone = isolation.namespaces && succeeds("test $PPID = 1", &[])?;
+    let stops_signals = runs && !succeeds(&format!("kill -0 {}", std::process::id()), &[])?;
+    Ok(vec![
+        Finding::new(
+            "landlock",
+            verdict(
+                confines_files,
+                &format!("version {}: an outside file cannot be read", isolation.landlock_abi),
+                "a program can read outside files",
+            ),
+            "use Linux 5.13 or later with landlock in its lsm= boot parameter; in a container, allow the landlock_* calls",
+        ),
+        Finding::new(
+            "seccomp",
+            verdict(
+                is_filtered,
+                "system calls are filtered: no sockets, no tracing",
+                "system calls are not filtered, so the network is open",
+            ),
+            "use a kernel with CONFIG_SECCOMP_FILTER, on x86-64, ARM64 or RISC-V",
+        ),
+        Finding::new(
+            "namespaces",
+            verdict(
+                is_alone,
+                "outside processes are unseen, and mounts are read-only",
+                &format!("refused: {no_namespaces}"),
+            ),
+            "allow unprivileged user namespaces: user.max_user_namespaces above 0; on Ubuntu, an AppArmor profile with \
+             `userns`; in Docker, --security-opt seccomp=unconfined",
+        ),
+        Finding::new(
+            "signals",
+            verdict(
+                stops_signals,
+                "an outside process cannot be signalled",
+                "a program can signal your other processes",
+            ),
+            "allow user namespaces, or use Linux 6.12 or later",
+        ),
+        Finding::new(
+            "fair clock",
+            verdict(
+                has_fair_clock(),
+                "waits for a core are reported, and not charged",
+                "waits for a core are not reported, so load can cause timeouts",
+            ),
+            "use a kernel with CONFIG_SCHED_INFO, or grade on an idle machine",
+        ),
+    ])
+}
+
+/// A program in each built-in language that prints `ok`.
+const SAMPLES: [(&str, &str); 11] = [
+    ("c", "#include <stdio.h>\nint main(void) { puts(\"ok\"); }"),
+    ("cpp", "#include <cstdio>\nint main() { std::puts(\"ok\"); }"),
+    ("rust", "fn main() { println!(\"ok\"); }"),
+    ("go", "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"ok\") }"),
+    (
+        "java",
+        "public class Main { public static void main(String[] a) { System.out.println(\"ok\"); } }",
+    ),
+    ("python", "print('ok')"),
+    ("javascript", "console.log('ok')"),
+    ("ruby", "puts 'ok'"),
+    ("perl", "print 'ok'"),
+    ("shell", "echo ok"),
+    ("bash", "echo ok"),
+];
+
+pub(crate) fn languages(workshop: &Workshop, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
+    let pending = Mutex::new(workshop.languages.iter());
+    let worker = |report: &dyn Fn(Finding)| {
+        while let Some(language) = pending.lock().ok().and_then(|mut pending| pending.next()) {
+            let tool = language
+                .build
+                .as_ref()
+                .or(language.run.as_ref())
+                .and_then(|command| command.split(' ').next());
+            let advice = format!(
+                "install {} and put it on the PATH, or name another in [language.{}]",
+                tool.unwrap_or_default(),
+                language.name
+            );
+            let tried = try_language(workshop, language, interrupt).map_err(|error| {
+                error
+                    .to_string()
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .replace("; see `referee doctor`", "")
+            });
+            report(Finding::new(&language.name, tried, &advice));
+        }
+    };
+    let mut findings = Vec::new();
+    dispatch(2, interrupt, worker, |event| {
+        if let Event::Report(finding) = event {
+            findings.push(finding);
+        }
+        Ok(())
+    })?;
+    findings.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(findings)
+}
+
+fn try_language(
+    workshop: &Workshop,
+    language: &Language,
+    interrupt: &Interrupt,
+) -> Result<String, Box<dyn std::error::Error>> {
+    let sample = SAMPLES.iter().find(|sample| sample.0 == language.name);
+    let folder = tempfile::tempdir()?;
+    let source = folder.path().join("sample");
+    fs::write(&source, sample.map_or("", |sample| sample.1))?;
+    let options =
+        SourceOptions { language: Some(language.name.clone()), ..SourceOptions::default() };
+    let entry = Entry::from_path(&source, &options, workshop)?;
+    let mut launcher = Launcher::start(&workshop.helper, Sandbox::Auto, interrupt)?;
+    let program = match workshop.prepare(&entry, &[], &mut launcher) {
+        Err(crate::program::Unready::BuildFailed(_)) | Ok(_) if sample.is_none() => {
+            return Ok("its tool is found; there is no sample program to try".to_owned());
+        }
+        other => other?,
+    };
+    launcher.fresh_workdir(1 << 20)?;
+    let run = capture(&mut launcher, &program.launch, &Limits::default(), b"")?;
+    if run.stdout.text().trim() != "ok" {
+        let how =
+            run.breach.map_or(run.exit.to_string(), |breach| breach.describe(&Limits::default()));
+        return Err(format!("a sample program {how}: {}", run.stderr.text().trim()).into());
+    }
+    let version = workshop.version(language).unwrap_or_default();
+    Ok(version.lines().next().unwrap_or("a sample program ran").to_owned())
+}

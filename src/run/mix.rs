@@ -1,0 +1,83 @@
+//! A rule that is given several values takes them in turn, from case to case.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::{Game, InputError, Rule, Rules, Scope};
+
+/// The rules that the user gave, each with one or more values.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Mix(BTreeMap<String, Vec<String>>);
+
+impl Mix {
+    /// Sets a rule. A value that is not valid as a whole is read as a list with commas.
+    pub(crate) fn set(
+        &mut self,
+        game: &dyn Game,
+        name: &str,
+        values: &[String],
+    ) -> Result<(), InputError> {
+        let rule = Rule::find(game, name)?;
+        let mut list = Vec::new();
+        for value in values {
+            match rule.check(value) {
+                Ok(()) => list.push(value.clone()),
+                Err(error) if !value.contains(',') => return Err(error),
+                Err(error) => {
+                    let parts: Vec<&str> = value.split(',').map(str::trim).collect();
+                    let faults: Vec<InputError> =
+                        parts.iter().filter_map(|part| rule.check(part).err()).collect();
+                    match faults.first() {
+                        None => list.extend(parts.into_iter().map(str::to_owned)),
+                        Some(_) if faults.len() == parts.len() => return Err(error),
+                        Some(fault) => return Err(fault.clone()),
+                    }
+                }
+            }
+        }
+        if list.is_empty() || list.len() > 1 && rule.scope == Scope::Suite {
+            return Err(InputError::new(format!("{name} takes one value")));
+        }
+        self.0.insert(name.to_owned(), list);
+        Ok(())
+    }
+
+    /// These rules, with `overrides` in place of those that it names.
+    pub(crate) fn with(&self, overrides: &Self) -> Self {
+        Self(self.0.clone().into_iter().chain(overrides.0.clone()).collect())
+    }
+
+    /// Only the rules of some scopes.
+    pub(crate) fn within(&self, game: &dyn Game, scopes: &[Scope]) -> Self {
+        let rules = game.rules();
+        let is_within =
+            |name: &str| rules.iter().any(|rule| rule.name == name && scopes.contains(&rule.scope));
+        Self(self.0.clone().into_iter().filter(|(name, _)| is_within(name)).collect())
+    }
+
+    /// The rules that have several values.
+    pub(crate) fn mixed(&self) -> Self {
+        Self(self.0.clone().into_iter().filter(|(_, values)| values.len() > 1).collect())
+    }
+
+    /// Each rule's value in one case. Consecutive cases run through all combinations.
+    pub(crate) fn values(&self, mut index: u64) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter(|(_, values)| !values.is_empty()).map(move |(name, values)| {
+            let value = &values[(index % values.len() as u64) as usize];
+            index /= values.len() as u64;
+            (name.as_str(), value.as_str())
+        })
+    }
+
+    /// The rules of one case, for an entry with these `overrides`.
+    pub(crate) fn rules(
+        &self,
+        game: &dyn Game,
+        index: u64,
+        overrides: &Self,
+    ) -> Result<Rules, InputError> {
+        Rules::new(game, self.values(index).chain(overrides.values(index)))
+    }
+}

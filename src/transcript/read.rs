@@ -1,0 +1,161 @@
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::format::{FORMAT, VERSION};
+use super::{Bytes, Event, Header, Record};
+use crate::text::InputError;
+
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+/// Escapes can make a line six times the size of the answer in it.
+const LONGEST_LINE: u64 = 2 << 30;
+
+/// Why a transcript's next event cannot be read.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Unreadable {
+    #[error("the transcript is cut short after line {last_line}, before its result")]
+    CutShort { last_line: usize },
+    #[error("line {line}: {cause}")]
+    Damaged { line: usize, cause: String },
+}
+
+/// Reads a plain or compressed transcript, one event at a time.
+pub(crate) struct Reader<'a> {
+    pub header: Header,
+    source: Box<dyn BufRead + 'a>,
+    line: usize,
+    buffer: Vec<u8>,
+    has_ended: bool,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    sent: Option<Bytes>,
+    received: Option<Bytes>,
+    unread: Option<Bytes>,
+    stderr: Option<Bytes>,
+    result: Option<Box<Record>>,
+    us: Option<u64>,
+    #[serde(default)]
+    after: u64,
+    #[serde(default)]
+    skipped: u64,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn open(path: &Path) -> Result<Self, InputError> {
+        let source: io::Result<Box<dyn Read>> = match path == Path::new("-") {
+            true => Ok(Box::new(io::stdin())),
+            false => File::open(path).map(|file| Box::new(file) as _),
+        };
+        source
+            .map_err(unreadable)
+            .and_then(Self::new)
+            .map_err(|error| error.in_file(path.display()))
+    }
+
+    pub(crate) fn new(source: impl Read + 'a) -> Result<Self, InputError> {
+        let mut plain = BufReader::with_capacity(64 << 10, source);
+        let mut source: Box<dyn BufRead> =
+            if plain.fill_buf().map_err(unreadable)?.starts_with(&ZSTD_MAGIC) {
+                Box::new(BufReader::with_capacity(
+                    64 << 10,
+                    zstd::Decoder::with_buffer(plain).map_err(unreadable)?,
+                ))
+            } else {
+                Box::new(plain)
+            };
+        let mut buffer = Vec::new();
+        source.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut buffer).map_err(unreadable)?;
+        let header = header(buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer))?;
+        Ok(Self { header, source, line: 1, buffer, has_ended: false })
+    }
+
+    /// The number of the line last read.
+    pub(crate) fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The next event, or `None` after the result.
+    pub(crate) fn next_event(&mut self) -> Result<Option<Event>, Unreadable> {
+        let cut_short = Unreadable::CutShort { last_line: self.line };
+        loop {
+            self.buffer.clear();
+            let read = self.source.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut self.buffer);
+            self.line += 1;
+            match read {
+                Ok(0) if self.has_ended => return Ok(None),
+                Ok(0) => return Err(cut_short),
+                Ok(_) if self.buffer.trim_ascii().is_empty() => {}
+                Ok(_) if self.has_ended => {
+                    return Err(self.damaged("there is more after the result"));
+                }
+                Ok(_) => break,
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                    return Err(cut_short);
+                }
+                Err(error) => return Err(self.damaged(error)),
+            }
+        }
+        let line: Line = match serde_json::from_slice(&self.buffer) {
+            Ok(line) => line,
+            Err(error) if error.is_eof() && !self.buffer.ends_with(b"\n") => return Err(cut_short),
+            Err(error) => return Err(self.damaged(without_position(&error))),
+        };
+        self.has_ended = line.result.is_some();
+        let Line { after, skipped, .. } = line;
+        Ok(Some(match (line.sent, line.received, line.us, line.unread, line.stderr, line.result) {
+            (Some(bytes), None, None, None, None, None) => Event::Sent(bytes),
+            (None, Some(bytes), Some(us), None, None, None) => {
+                Event::Received { bytes, time: Duration::from_micros(us) }
+            }
+            (None, None, None, Some(bytes), None, None) => Event::Unread(bytes),
+            (None, None, None, None, Some(bytes), None) => Event::Stderr { bytes, after, skipped },
+            (None, None, None, None, None, Some(record)) => Event::Result(record),
+            _ => return Err(self.damaged("this is not one event")),
+        }))
+    }
+
+    fn damaged(&self, cause: impl ToString) -> Unreadable {
+        Unreadable::Damaged { line: self.line, cause: cause.to_string() }
+    }
+}
+
+fn header(line: &[u8]) -> Result<Header, InputError> {
+    #[derive(Deserialize)]
+    struct Stamp {
+        format: Option<String>,
+        version: u64,
+    }
+    let fault = |cause: String| InputError::at_line(1, cause);
+    match serde_json::from_slice(line) {
+        Ok(Stamp { format: Some(format), version }) if format == FORMAT && version > VERSION => {
+            Err(fault(format!(
+                "this transcript is in format version {version}, and this referee reads up to version \
+             {VERSION}; use a later release"
+            )))
+        }
+        Ok(Stamp { format: Some(format), .. }) if format == FORMAT => serde_json::from_slice(line)
+            .map_err(|error| fault(format!("the header is damaged: {}", without_position(&error)))),
+        _ if line.starts_with(b"{\"format\":\"referee-t") => {
+            Err(fault("the header is cut short or damaged".into()))
+        }
+        _ => Err(fault(
+            "this is not a transcript; for a dialogue copied from a terminal, add --case FILE"
+                .into(),
+        )),
+    }
+}
+
+/// serde_json counts lines within the one line that it was given.
+fn without_position(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    crate::text::visible(text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause))
+}
+
+fn unreadable(error: io::Error) -> InputError {
+    InputError::new(format!("cannot be read: {error}"))
+}
