@@ -17,18 +17,23 @@ fn define(command: Command, _: &Context) -> Command {
     command
         .about("Watch a transcript, or check it")
         .arg(flags::operand("TRANSCRIPT", "A transcript").required(true))
-        .arg(
-            flags::switch(
-                "verify",
-                "Derive every view and the outcome again, and name the first line that disagrees",
-            )
-            .required(true),
-        )
+        .arg(flags::switch(
+            "verify",
+            "Derive every view and the outcome again, and name the first line that disagrees",
+        ))
+        .arg(flags::path("html", "FILE", "Write a page that replays it in a browser"))
         .arg(flags::json())
 }
 
 fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let path = arguments.path("TRANSCRIPT").unwrap_or(Path::new("-"));
+    if let Some(page) = arguments.path("html") {
+        let timeline = crate::transcript::Timeline::read(Reader::open(path)?, &context.games)?;
+        let mut file = std::io::BufWriter::new(output::create(page)?);
+        crate::report::html::write_replay(&mut file, &timeline)?;
+        std::io::Write::flush(&mut file)?;
+        return Ok(Status::Done);
+    }
     let checked = verify(&mut Reader::open(path)?, &context.games)
         .map_err(|error| error.in_file(path.display()))?;
     match (&checked, arguments.get_flag("json")) {
