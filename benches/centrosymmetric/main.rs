@@ -1,18 +1,18 @@
 //! Shows that ten times the cells cost the solver and the checker at most fifteen times the time.
 //!
-//! `cargo bench --bench centrosymmetric`. The times include reading and writing the text.
+//! `cargo bench --bench centrosymmetric`. The times are CPU time, and include reading and writing the text.
 
 use std::error::Error;
 use std::process::ExitCode;
-use std::time::Instant;
 
 use referee::game::{Game, Games, Rules, Solution, Verdict};
+use rustix::time::{ClockId, clock_gettime};
 
 /// Each side has ten times the cells of the one before, as nearly as it can.
 const SIDES: [usize; 3] = [200, 632, 2000];
 const LARGEST_RATIO: f64 = 15.0;
 /// Each time is the best of this many runs.
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 
 /// The value of a cell, given its row, its column and the matrix's side.
 type Pattern = fn(usize, usize, usize) -> usize;
@@ -40,7 +40,12 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let mut best = [[f64::INFINITY; SIDES.len()]; 2];
         for _ in 0..RUNS {
             for (size, case) in cases.iter().enumerate() {
-                for (job, seconds) in solve_and_check(game, case)?.into_iter().enumerate() {
+                // Runs of one length meet the same noise from other processes.
+                let repeats = SIDES[2].pow(2) / SIDES[size].pow(2);
+                let times: Vec<_> =
+                    (0..repeats).map(|_| solve_and_check(game, case)).collect::<Result<_, _>>()?;
+                for job in 0..2 {
+                    let seconds = times.iter().map(|both| both[job]).sum::<f64>() / repeats as f64;
                     best[job][size] = best[job][size].min(1000.0 * seconds);
                 }
             }
@@ -64,14 +69,19 @@ fn matrix(side: usize, pattern: Pattern) -> String {
 /// The seconds that each took.
 fn solve_and_check(game: &dyn Game, case: &str) -> Result<[f64; 2], Box<dyn Error>> {
     let rules = Rules::new(game, [])?;
-    let start = Instant::now();
+    let start = cpu_seconds();
     let Solution::Answer(answer) = game.solve(case, &rules)? else {
         return Err("the matrix has no answer".into());
     };
-    let solved = Instant::now();
+    let solved = cpu_seconds();
     let outcome = game.start(case, &rules)?.receive(&answer, &mut Vec::new());
     if outcome.is_none_or(|outcome| outcome.verdict != Verdict::Accepted) {
         return Err("the solver's answer is not accepted".into());
     }
-    Ok([(solved - start).as_secs_f64(), solved.elapsed().as_secs_f64()])
+    Ok([solved - start, cpu_seconds() - solved])
+}
+
+fn cpu_seconds() -> f64 {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }
