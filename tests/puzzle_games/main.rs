@@ -5,6 +5,7 @@ mod centrosymmetric_answers;
 mod centrosymmetric_cases;
 mod centrosymmetric_solver;
 mod puzzle;
+mod reference;
 mod samples;
 mod takuzu_answers;
 mod takuzu_cases;
