@@ -1,10 +1,6 @@
-//! The replay page and the contest page.
+//! The replay page and the contest page. Each is one file that holds its style, script and data.
 
-use std::io::{self, Write};
+mod page;
+mod replay;
 
-use crate::transcript::Timeline;
-
-/// Writes one self-contained page that replays a match.
-pub(crate) fn write_replay(_out: &mut dyn Write, _timeline: &Timeline) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
-}
+pub(crate) use replay::write_replay;

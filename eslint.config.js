@@ -1,0 +1,28 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const parsesMarkup = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  { ignores: ["target/", "bots/", "examples/", "runs/", "tests/*", "!tests/browser/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" },
+  },
+  {
+    files: ["src/**/*.js"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...parsesMarkup.map((property) => ({ property, message: "What a bot wrote must stay text." })),
+      ],
+      // A page's modules are joined into one by dropping the lines that begin with `import`.
+      "no-restricted-syntax": [
+        "error",
+        { selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier", message: "Import by name." },
+      ],
+    },
+  },
+  { files: ["tests/browser/**/*.js"], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,54 @@
+import { element } from "./dom.js";
+
+const GROUPED = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
+const ROUNDED = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** @param {number} value */
+export function showNumber(value) {
+  return GROUPED.format(value);
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ */
+export function plural(count, one, many = `${one}s`) {
+  return `${showNumber(count)} ${count === 1 ? one : many}`;
+}
+
+/** @param {number} microseconds */
+export function showTime(microseconds) {
+  if (microseconds < 1e3) return `${Math.round(microseconds)} µs`;
+  if (microseconds < 999_500) return `${ROUNDED.format(microseconds / 1e3)} ms`;
+  return `${ROUNDED.format(microseconds / 1e6)} s`;
+}
+
+/** @param {number} bytes */
+export function showMemory(bytes) {
+  return `${ROUNDED.format(bytes / 2 ** 20)} MiB`;
+}
+
+/**
+ * The class that colours a verdict.
+ * @param {string} verdict
+ */
+export function toneOf(verdict) {
+  if (verdict === "accepted") return "good";
+  return verdict === "referee-error" ? "warning" : "bad";
+}
+
+/** @param {string} verdict */
+export function verdictBadge(verdict) {
+  const tone = toneOf(verdict);
+  const sign = { good: "✓", warning: "!", bad: "✕" }[tone];
+  return element("span", { class: `badge ${tone}` }, `${sign} ${verdict}`);
+}
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+export function clamp(value, low, high) {
+  return Math.max(low, Math.min(high, value));
+}

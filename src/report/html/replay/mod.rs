@@ -1,0 +1,43 @@
+//! The player that both pages hold, and the page that is only that.
+
+mod data;
+mod texts;
+mod world;
+
+use std::io::{self, Write};
+
+pub(super) use data::Replay;
+
+use super::page::{Page, Part};
+use crate::transcript::Timeline;
+
+/// How much of a match's dialogue and stderr its own page holds.
+const TEXT_BYTES: usize = 16 << 20;
+
+pub(super) const PLAYER: Part = Part {
+    markup: include_str!("player.html"),
+    styles: &[include_str!("player.css"), include_str!("pane.css")],
+    scripts: &[
+        include_str!("canvas.js"),
+        include_str!("world.js"),
+        include_str!("paint.js"),
+        include_str!("stage.js"),
+        include_str!("tables.js"),
+        include_str!("plots.js"),
+        include_str!("dialogue.js"),
+        include_str!("pane.js"),
+        include_str!("clock.js"),
+        include_str!("player.js"),
+    ],
+};
+
+const MAIN: Part = Part { markup: "", styles: &[], scripts: &[include_str!("main.js")] };
+
+/// Writes one self-contained page that replays a match.
+pub(crate) fn write_replay(out: &mut dyn Write, timeline: &Timeline) -> io::Result<()> {
+    let header = &timeline.header;
+    let title = format!("{} plays {}", header.program.name, header.game);
+    let mut page = Page::begin(out, &title, &[PLAYER, MAIN])?;
+    page.data("replay", &Replay::new(timeline, TEXT_BYTES))?;
+    page.end()
+}

@@ -1,0 +1,204 @@
+/** @import { Layers, Replay } from "./types.js" */
+import { element, figures, fill, find, fromTemplate, part, readLink } from "../page/dom.js";
+import { clamp, showNumber } from "../page/format.js";
+import { Clock } from "./clock.js";
+import { Pane } from "./pane.js";
+import { drawMarks } from "./plots.js";
+import { MARK } from "./world.js";
+
+const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000];
+/** A match starts at the lowest speed that plays it within this many seconds. */
+const PLAYING_TIME = 40;
+
+/** Plays one match, or two on the same case in step. The address holds its step and switches. */
+export class Player {
+  step = 0;
+  /** @type {Layers} */
+  layers = new Set();
+  #clock = new Clock((steps) => this.#advance(steps));
+  #listeners = new AbortController();
+  #resizes = new ResizeObserver(() => this.#redraw());
+  #linkTimer = 0;
+
+  /**
+   * @param {HTMLElement} parent
+   * @param {Replay[]} replays
+   */
+  constructor(parent, replays) {
+    this.panes = replays.map((replay) => new Pane(replay, (step) => this.seek(step)));
+    this.lastStep = Math.max(...this.panes.map((pane) => pane.lastStep));
+    this.isPuzzle = replays[0].style === "puzzle";
+    this.controls = fromTemplate("controls");
+    this.slider = find(this.controls, ".slider", HTMLInputElement);
+    this.stepBox = find(this.controls, ".step", HTMLInputElement);
+    this.speedBox = find(this.controls, ".speed", HTMLSelectElement);
+    this.switches = [...this.controls.querySelectorAll("input")].filter((box) => box.type === "checkbox");
+    this.strips = replays.flatMap(({ world }) =>
+      world ? [{ marks: world.marks, canvas: element("canvas", { "aria-hidden": true }) }] : [],
+    );
+    this.#furnishControls(replays[0]);
+    const kinds = [replays.length > 1 ? "pair" : "single", this.strips.length > 0 ? "mapped" : "unmapped"];
+    this.root = element("div", { class: `player ${kinds.join(" ")}` }, ...this.panes.map((pane) => pane.root));
+    if (!this.isPuzzle) this.root.append(this.controls);
+    parent.append(this.root);
+    this.#listen();
+    this.followLink();
+  }
+
+  /** @param {Replay} replay */
+  #furnishControls({ rules }) {
+    this.slider.max = this.stepBox.max = String(this.lastStep);
+    part(this.controls, "last-step").textContent = showNumber(this.lastStep);
+    fill(part(this.controls, "strips"), ...this.strips.map((strip) => strip.canvas));
+    fill(part(this.controls, "rules"), figures(rules));
+    fill(this.speedBox, ...SPEEDS.map((value) => element("option", { value }, `${showNumber(value)} steps/s`)));
+    const fitting = SPEEDS.findIndex((speed) => speed > 1 && speed * PLAYING_TIME >= this.lastStep);
+    this.#setSpeed(fitting < 0 ? Infinity : fitting);
+  }
+
+  /**
+   * What each key does. A button names its key in `data-key`.
+   * @param {number} stride
+   * @returns {Record<string, (() => void) | undefined>}
+   */
+  #actions(stride) {
+    const zoom = (/** @type {number} */ factor) => () => this.panes.forEach((pane) => pane.stage?.zoomBy(factor));
+    const flip = (/** @type {string} */ name) => () => this.switches.find((box) => box.name === name)?.click();
+    const faster = () => this.#setSpeed(this.speedBox.selectedIndex + 1);
+    return {
+      " ": () => (this.#clock.isRunning ? this.seek(this.step) : this.#play()),
+      ArrowLeft: () => this.seek(this.step - stride),
+      ArrowRight: () => this.seek(this.step + stride),
+      Home: () => this.seek(0),
+      End: () => this.seek(this.lastStep),
+      p: () => this.#seekMark(-1),
+      n: () => this.#seekMark(1),
+      "-": () => this.#setSpeed(this.speedBox.selectedIndex - 1),
+      "+": faster,
+      "=": faster,
+      v: flip("view"),
+      h: flip("heat"),
+      r: flip("route"),
+      i: zoom(1.5),
+      o: zoom(1 / 1.5),
+      f: zoom(0),
+    };
+  }
+
+  #listen() {
+    const { signal } = this.#listeners;
+    for (const control of this.controls.querySelectorAll("button")) {
+      control.addEventListener("click", () => this.#actions(1)[control.dataset.key ?? ""]?.());
+    }
+    for (const box of this.switches) {
+      box.addEventListener("change", () => {
+        this.layers[box.checked ? "add" : "delete"](box.name);
+        this.#show();
+        this.#writeLink();
+      });
+    }
+    this.slider.addEventListener("input", () => this.seek(this.slider.valueAsNumber));
+    this.stepBox.addEventListener("focus", () => this.seek(this.step));
+    this.stepBox.addEventListener("change", () => this.seek(this.stepBox.valueAsNumber || 0));
+    this.speedBox.addEventListener("change", () => this.#setSpeed(this.speedBox.selectedIndex));
+    if (!this.isPuzzle) addEventListener("keydown", (event) => this.#press(event), { signal });
+    addEventListener("themechange", () => this.#redraw(), { signal });
+    this.#resizes.observe(this.root);
+    for (const canvas of this.root.querySelectorAll("canvas")) this.#resizes.observe(canvas);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const owners = `select, [type=number]${event.key === " " ? ", button, summary, [type=checkbox]" : ""}`;
+    const isTaken = event.target instanceof Element && event.target.matches(owners);
+    const action = this.#actions(event.shiftKey ? 10 : 1)[event.key];
+    if (!action || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  }
+
+  /** Goes where the address says. Without a step that is the end, which shows the most. */
+  followLink() {
+    const link = readLink();
+    this.layers = new Set(link.get("show")?.split(" "));
+    for (const box of this.switches) box.checked = this.layers.has(box.name);
+    const step = Number.parseInt(link.get("step") ?? "", 10);
+    clearTimeout(this.#linkTimer);
+    this.#clock.stop();
+    this.step = Number.isNaN(step) || this.isPuzzle ? this.lastStep : clamp(step, 0, this.lastStep);
+    this.#show();
+  }
+
+  /** @param {number} step */
+  seek(step) {
+    this.#clock.stop();
+    this.step = clamp(Math.round(step), 0, this.lastStep);
+    this.#show();
+    this.#writeLink();
+  }
+
+  close() {
+    this.#clock.stop();
+    this.#listeners.abort();
+    this.#resizes.disconnect();
+    clearTimeout(this.#linkTimer);
+    this.root.remove();
+  }
+
+  #play() {
+    if (this.step === this.lastStep) this.step = 0;
+    this.#clock.start();
+    this.#show();
+  }
+
+  /** @param {number} steps */
+  #advance(steps) {
+    this.step += steps;
+    if (this.step >= this.lastStep) this.seek(this.lastStep);
+    else this.#show();
+  }
+
+  /** @param {number} index */
+  #setSpeed(index) {
+    this.speedBox.selectedIndex = clamp(index, 0, SPEEDS.length - 1);
+    this.#clock.speed = Number(this.speedBox.value);
+  }
+
+  /** @param {1 | -1} direction */
+  #seekMark(direction) {
+    for (let step = this.step + direction; step >= 0 && step <= this.lastStep; step += direction) {
+      if (this.strips.some(({ marks }) => (marks[step] ?? MARK.none) !== MARK.none)) {
+        this.seek(step);
+        return;
+      }
+    }
+  }
+
+  #link() {
+    const link = readLink();
+    link.set("step", String(this.step));
+    if (this.layers.size > 0) link.set("show", [...this.layers].join(" "));
+    else link.delete("show");
+    return `#${link}`;
+  }
+
+  /** Browsers refuse a flood of new addresses, so this waits for a lull. */
+  #writeLink() {
+    const [from, link] = [location.hash, this.#link()];
+    clearTimeout(this.#linkTimer);
+    this.#linkTimer = setTimeout(() => location.hash === from && history.replaceState(null, "", link), 150);
+  }
+
+  #show() {
+    for (const pane of this.panes) pane.show(this.step, this.layers);
+    this.slider.value = this.stepBox.value = String(this.step);
+    part(this.controls, "play").textContent = this.#clock.isRunning ? "Pause" : "Play";
+    part(this.controls, "link").setAttribute("href", this.#link());
+  }
+
+  #redraw() {
+    for (const { canvas, marks } of this.strips) drawMarks(canvas, marks, this.lastStep);
+    for (const pane of this.panes) pane.dialogue.drawPlot();
+    this.#show();
+  }
+}

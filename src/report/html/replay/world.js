@@ -1,0 +1,92 @@
+/** @import { PackedWorld } from "./types.js" */
+
+export const TILE = { floor: 0, wall: 1, treasure: 2, exit: 3 };
+export const MARK = { treasure: "t", invalid: "x", none: "." };
+
+/** @param {number[]} differences */
+function runningSums(differences) {
+  let sum = 0;
+  return Int32Array.from(differences, (difference) => (sum += difference));
+}
+
+/** A map and the frames that the game produced, unpacked so that any step can be drawn at once. */
+export class World {
+  /** @param {PackedWorld} packed */
+  constructor(packed) {
+    this.packed = packed;
+    this.width = packed.width;
+    this.height = packed.height;
+    this.marks = packed.marks;
+    this.route = runningSums(packed.route);
+    this.path = runningSums(packed.path);
+    this.step = -1;
+    this.tiles = new Uint8Array(this.width * this.height);
+    /** The treasures and exits. @type {number[]} */
+    this.landmarks = [];
+    /** For each cell, 1 more than the step that first showed it, or 0. */
+    this.firstSeen = new Uint32Array(this.tiles.length);
+    /** For each cell, the steps up to now that ended there. */
+    this.visits = new Uint32Array(this.tiles.length);
+    this.#unpackTiles();
+    this.#findFirstSights();
+    this.seek(this.path.length - 1);
+    /** The visits of the busiest cell, in the whole match. */
+    this.mostVisits = this.path.reduce((most, cell) => Math.max(most, this.visits[cell] ?? 0), 1);
+  }
+
+  #unpackTiles() {
+    const { tiles, landmarks } = this;
+    const bytes = atob(this.packed.tiles);
+    for (let cell = 0; cell < tiles.length; cell++) {
+      tiles[cell] = (bytes.charCodeAt(cell >> 2) >> ((cell & 3) * 2)) & 3;
+      if (tiles[cell] > TILE.wall) landmarks.push(cell);
+    }
+  }
+
+  #findFirstSights() {
+    const { firstSeen, width, packed } = this;
+    /** @type {Map<number, number>} */
+    const shapeFrom = new Map();
+    this.path.forEach((player, step) => {
+      if (shapeFrom.get(player) === packed.sight[step]) return;
+      shapeFrom.set(player, packed.sight[step]);
+      for (const [top, left, rows, columns] of packed.shapes[packed.sight[step]]) {
+        for (let row = top; row < top + rows; row++) {
+          const first = player + row * width + left;
+          for (let cell = first; cell < first + columns; cell++) firstSeen[cell] ||= step + 1;
+        }
+      }
+    });
+  }
+
+  /** @param {number} step */
+  seek(step) {
+    const { visits, path } = this;
+    for (; this.step < step; this.step++) visits[path[this.step + 1]]++;
+    for (; this.step > step; this.step--) visits[path[this.step]]--;
+  }
+
+  /** The player's cell, or -1 if the game does not know it. */
+  get player() {
+    return this.path[this.step];
+  }
+
+  /** The rectangles that the player is shown now, measured from where it stands. */
+  get sight() {
+    return this.packed.shapes[this.packed.sight[this.step]];
+  }
+
+  /** @param {number} cell */
+  isSeen(cell) {
+    const first = this.firstSeen[cell];
+    return first !== 0 && first <= this.step + 1;
+  }
+
+  /**
+   * @param {number} cell
+   * @returns {[row: number, column: number]}
+   */
+  position(cell) {
+    return [Math.floor(cell / this.width), cell % this.width];
+  }
+}

@@ -1,0 +1,111 @@
+//! A map and the frames on it, packed small. A cell is `row * width + column`.
+
+use std::collections::HashMap;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Serialize;
+
+use crate::game::{Frame, Map, Mark, Position, Tile};
+use crate::transcript::Step;
+
+/// Top, left, height and width, with the player at 0, 0.
+type Rectangle = [isize; 4];
+
+#[derive(Serialize)]
+pub(super) struct World {
+    width: usize,
+    height: usize,
+    /// Base64 of two bits a cell, lowest first.
+    tiles: String,
+    /// Each cell less the one before it.
+    route: Vec<isize>,
+    /// The player's cell at each step, likewise. It is -1 where the game has no frame.
+    path: Vec<isize>,
+    /// The distinct shapes of what the player is shown.
+    shapes: Vec<Vec<Rectangle>>,
+    /// The shape at each step.
+    sight: Vec<usize>,
+    /// A character for each step: `t` for the treasure, `x` for an invalid move, or a dot.
+    marks: String,
+}
+
+impl World {
+    pub(super) fn new(map: &Map, steps: &[Step]) -> Self {
+        let width = map.tiles.first().map_or(0, Vec::len);
+        let cell = |(row, column): Position| (row * width + column) as isize;
+        let frames = || steps.iter().map(|step| step.frame.as_ref());
+        let mut known = HashMap::new();
+        let sight = frames().map(|frame| {
+            let next = known.len();
+            *known.entry(frame.map(shape).unwrap_or_default()).or_insert(next)
+        });
+        let sight = sight.collect();
+        let mut shapes = vec![Vec::new(); known.len()];
+        known.into_iter().for_each(|(shape, index)| shapes[index] = shape);
+        let mark = |frame: Option<&Frame>| match frame.and_then(|frame| frame.mark) {
+            Some(Mark::Treasure) => 't',
+            Some(Mark::Invalid) => 'x',
+            None => '.',
+        };
+        Self {
+            width,
+            height: map.tiles.len(),
+            tiles: BASE64_STANDARD.encode(pack(&map.tiles, width)),
+            route: differences(map.route.iter().copied().map(cell)),
+            path: differences(frames().map(|frame| frame.map_or(-1, |frame| cell(frame.position)))),
+            shapes,
+            sight,
+            marks: frames().map(mark).collect(),
+        }
+    }
+}
+
+fn pack(tiles: &[Vec<Tile>], width: usize) -> Vec<u8> {
+    let mut packed = vec![0; (tiles.len() * width).div_ceil(4)];
+    for (cell, tile) in tiles.iter().flatten().take(tiles.len() * width).enumerate() {
+        let code = match tile {
+            Tile::Floor => 0,
+            Tile::Wall => 1,
+            Tile::Treasure => 2,
+            Tile::Exit => 3,
+        };
+        packed[cell / 4] |= code << (cell % 4 * 2);
+    }
+    packed
+}
+
+fn differences(cells: impl Iterator<Item = isize>) -> Vec<isize> {
+    cells.scan(0, |last, cell| Some(cell - std::mem::replace(last, cell))).collect()
+}
+
+/// Joins cells into runs, and equal runs into rectangles, so a square of any radius is one.
+fn shape(frame: &Frame) -> Vec<Rectangle> {
+    let mut rectangles: Vec<Rectangle> = Vec::new();
+    for run in frame.visible.chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
+        let row = run[0].0 as isize - frame.position.0 as isize;
+        let column = run[0].1 as isize - frame.position.1 as isize;
+        let length = run.len() as isize;
+        match rectangles.last_mut() {
+            Some([top, left, height, width])
+                if (*top + *height, *left, *width) == (row, column, length) =>
+            {
+                *height += 1;
+            }
+            _ => rectangles.push([row, column, 1, length]),
+        }
+    }
+    rectangles
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_view_becomes_rectangles_around_the_player() {
+        let visible = vec![(4, 4), (4, 5), (5, 4), (5, 5), (5, 7), (7, 7)];
+        let frame = Frame { position: (5, 5), visible, mark: None };
+        assert_eq!(shape(&frame), [[-1, -1, 2, 2], [0, 2, 1, 1], [2, 2, 1, 1]]);
+    }
+}
