@@ -11,6 +11,6 @@ mod write;
 pub(crate) use bytes::Bytes;
 pub(crate) use format::{Cause, Event, Header, Identity, Record, Ruling, Usage};
 pub(crate) use read::{Reader, Unreadable};
-pub(crate) use timeline::Timeline;
+pub(crate) use timeline::{Step, Timeline};
 pub(crate) use verify::verify;
 pub(crate) use write::Writer;

@@ -83,7 +83,9 @@ impl Ending {
             verdict: outcome.verdict,
             message: shorten(outcome.message.as_bytes()),
             score: outcome.score,
-            details: details.map(|(key, value)| (visible(key), visible(value.to_string()))).collect(),
+            details: details
+                .map(|(key, value)| (visible(key), visible(value.to_string())))
+                .collect(),
             usage: *usage,
         }
     }

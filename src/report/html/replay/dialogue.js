@@ -5,6 +5,7 @@ import { drawTimes } from "./plots.js";
 import { MARK } from "./world.js";
 
 const STDERR_CHUNKS = 12;
+const MOVE_LINES = 50;
 const MARK_WORDS = { [MARK.treasure]: "◆ treasure", [MARK.invalid]: "✕ invalid" };
 
 /** @param {string} text */
@@ -34,6 +35,7 @@ export class Dialogue {
     this.replay = replay;
     this.lastStep = replay.times.length - 1;
     this.root = fromTemplate(replay.style === "puzzle" ? "exchange" : "dialogue");
+    this.root.prepend(element("b", { class: "whose" }, replay.program));
     this.root.append(fromTemplate("leftovers"));
     this.stderrSteps = [...replay.stderr.keys()].filter((step) => replay.stderr[step] !== 0);
     part(this.root, "unread").textContent = replay.unread;
@@ -70,9 +72,12 @@ export class Dialogue {
   /** @param {number} step */
   show(step) {
     const { texts, sent, received, style } = this.replay;
-    const before = style === "puzzle" ? 0 : step - 1;
-    setText(part(this.root, "before"), texts[sent[before] ?? 0]);
-    setText(part(this.root, "wrote"), texts[received[step]]);
+    // A move lasts until the game next sends something, so it may be several lines.
+    let before = step - 1;
+    while (before > 0 && sent[before] === 0 && step - before < MOVE_LINES) before--;
+    const lines = received.slice(before + 1, step + 1).map((index) => texts[index]);
+    setText(part(this.root, "before"), texts[sent[style === "puzzle" ? 0 : before] ?? 0]);
+    setText(part(this.root, "wrote"), lines.join(""));
     this.#showStderr(step);
     if (style === "puzzle") return;
     setText(part(this.root, "after"), texts[sent[step]]);
