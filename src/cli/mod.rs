@@ -1,19 +1,26 @@
 //! The command line. Each command's file reads its arguments, calls the library and prints.
 
+mod bench;
 mod check;
 mod completions;
 mod doctor;
 mod engine;
 mod flags;
 mod generate;
+mod grade;
 mod hunt;
+mod init;
+mod merge;
 mod output;
 mod play;
 mod progress;
 mod replay;
+mod report;
+mod running;
 mod setup;
 mod solve;
 mod status;
+mod verify_run;
 
 use std::ffi::OsString;
 use std::io;
@@ -43,13 +50,19 @@ struct Subcommand {
 
 const SUBCOMMANDS: &[Subcommand] = &[
     play::SUBCOMMAND,
+    grade::SUBCOMMAND,
+    bench::SUBCOMMAND,
     hunt::SUBCOMMAND,
     replay::SUBCOMMAND,
+    report::SUBCOMMAND,
+    merge::SUBCOMMAND,
     engine::SUBCOMMAND,
     generate::SUBCOMMAND,
     solve::SUBCOMMAND,
     check::SUBCOMMAND,
+    init::SUBCOMMAND,
     doctor::SUBCOMMAND,
+    init::SCHEMA,
     completions::SUBCOMMAND,
     completions::MANUAL,
 ];

@@ -31,17 +31,15 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let problem = setup::problem_and_seed_notice(arguments, &*game, &rules, Some(file))?;
     let solution =
         game.solve(&problem.as_text(), &rules).map_err(|error| error.in_file(&problem.name))?;
-    match (&solution, arguments.get_flag("json")) {
-        (Solution::Answer(answer), false) => output::write_raw(answer)?,
-        (Solution::Answer(answer), true) => {
-            output::say_json(&json!({ "solved": true, "answer": Bytes(answer) }))?
-        }
-        (Solution::Impossible(reason), false) => {
-            output::notice(format!("{}: {reason}", problem.name))
-        }
-        (Solution::Impossible(reason), true) => {
-            output::say_json(&json!({ "solved": false, "message": reason }))?
-        }
+    let is_solved = !matches!(solution, Solution::Impossible(_) | Solution::Count(0));
+    let say = |key: &str, value| output::say_json(&json!({ "solved": is_solved, key: value }));
+    match (solution, arguments.get_flag("json")) {
+        (Solution::Answer(answer), false) => output::write_raw(&answer)?,
+        (Solution::Answer(answer), true) => say("answer", json!(Bytes(answer)))?,
+        (Solution::Count(count), false) => output::say(count)?,
+        (Solution::Count(count), true) => say("count", json!(count))?,
+        (Solution::Impossible(reason), false) => output::notice(format!("{}: {reason}", problem.name)),
+        (Solution::Impossible(reason), true) => say("message", json!(reason))?,
     }
-    Ok(if matches!(solution, Solution::Answer(_)) { Status::Done } else { Status::Wanting })
+    Ok(if is_solved { Status::Done } else { Status::Wanting })
 }

@@ -34,4 +34,6 @@ pub enum Solution {
     Answer(Vec<u8>),
     /// There is no answer, for this reason. `solve` exits 1.
     Impossible(String),
+    /// How many answers there are, where a rule asks for that. `solve` exits 1 if there is none.
+    Count(u64),
 }

@@ -102,9 +102,17 @@ pub trait Game: Send + Sync {
         Vec::new()
     }
 
-    /// The largest `bonus` detail that a match can earn. Golf scoring takes it off the source's size.
-    fn largest_bonus(&self) -> u32 {
-        0
+    /// An entry for contestants to copy, as its file's extension and its source. `init` writes it.
+    fn starter(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
+
+    /// The golf bonuses, largest first, each more than all later ones together.
+    ///
+    /// A match's `bonus` detail is the sum of those that it earned. Golf scoring takes a bonus off
+    /// the source's size if every match earned it.
+    fn bonuses(&self) -> &'static [u64] {
+        &[]
     }
 
     /// A detail that an honest entry varies between matches. Standings flag an entry that never does.

@@ -55,3 +55,11 @@ pub(crate) fn private_folder(name: &str) -> io::Result<PathBuf> {
     }
     Ok(path)
 }
+
+/// Each worker holds a few dozen files, so many cores outgrow the usual soft limit of 1,024.
+pub(super) fn allow_many_open_files() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let current = Some(maximum.unwrap_or(u64::MAX).min(1 << 16));
+    let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
+}

@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 pub(crate) use self::core::Core;
 pub(crate) use breach::{Breach, TimeLimit};
-pub(crate) use capture::{Captured, Excerpt, capture};
+pub(crate) use capture::{Excerpt, capture};
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper, enter_helper_role};
 pub(crate) use host::{Interrupt, host_name, is_executable, link, make_executable, private_folder};
@@ -35,7 +35,6 @@ pub(crate) use limits::{Limits, show_bytes, show_duration};
 pub(crate) use running::{Ending, Process};
 pub(crate) use sandbox::{Access, Isolation, Sandbox};
 pub(crate) use watch::has_fair_clock;
-pub(crate) use workdir::Workdir;
 
 /// What to run.
 #[derive(Debug, Clone, Default)]

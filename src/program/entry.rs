@@ -145,6 +145,11 @@ impl Entry {
         Ok(Self { spelling: given.display().to_string(), ..entry })
     }
 
+    /// The same entry under the name and the spelling that a contest gives it.
+    pub(crate) fn named(self, name: String, spelling: &str) -> Self {
+        Self { name, spelling: spelling.to_owned(), ..self }
+    }
+
     /// A file's stem, or a folder's name.
     pub(crate) fn name_of(path: &Path) -> String {
         let full =
@@ -217,6 +222,11 @@ impl Entry {
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let named = self.named_paths.iter().filter(|path| path.is_file());
         self.source().map(|source| &source.path).into_iter().chain(named).cloned()
+    }
+
+    /// Whether the limits on builds bear on it.
+    pub(crate) fn is_built(&self) -> bool {
+        self.source().is_some_and(|source| source.recipe.build.is_some())
     }
 
     pub(crate) fn language_name(&self) -> Option<&str> {

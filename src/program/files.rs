@@ -65,6 +65,10 @@ pub(super) fn hash(folder: &Path, files: &[PathBuf]) -> io::Result<blake3::Hash>
     Ok(all.finalize())
 }
 
+pub(crate) fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
+    copy(from, &list(from, &|_| false)?, to)
+}
+
 pub(super) fn copy(from: &Path, files: &[PathBuf], to: &Path) -> io::Result<()> {
     for file in files {
         let (source, copy) = (from.join(file), to.join(file));

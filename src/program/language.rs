@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::text::{InputError, nearest, quote};
 
 /// A `[language.NAME]` table. For a built-in name, keys left out keep their built-in values.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Language {
     #[serde(skip)]
@@ -25,7 +25,7 @@ pub(crate) struct Language {
     pub version: Option<String>,
     /// The call that flushes stdout, for the `stalled` message.
     pub flush: Option<String>,
-    #[serde(flatten)]
+    #[serde(skip)]
     pub golf: Golf,
     /// The user chose its commands, so a shebang does not override them.
     #[serde(skip)]
@@ -33,15 +33,14 @@ pub(crate) struct Language {
 }
 
 /// How a golfed source is counted, and wrapped into a program.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Golf {
     pub count: Option<Count>,
     pub header: Option<String>,
     pub footer: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Count {
     Bytes,
     Characters,

@@ -15,11 +15,11 @@ mod toolchain;
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use builtin::enter_builtin_role;
 pub(crate) use entry::{Entry, SourceOptions};
+pub(crate) use files::copy_folder;
 pub(crate) use language::{Count, Golf, Language, Languages};
 
 use self::toolchain::Toolchains;
@@ -34,8 +34,10 @@ pub(crate) const ANSWER_FILE_VARIABLE: &str = "REFEREE_ANSWER_FILE";
 pub(crate) struct Workshop {
     pub helper: Helper,
     pub languages: Languages,
-    /// Canonical paths that no program may read: cases, transcripts, the contest file, entries.
-    pub hidden: Arc<[PathBuf]>,
+    /// Canonical paths that no program may read: cases, transcripts, the contest file.
+    pub hidden: Vec<PathBuf>,
+    /// Canonical paths of all entries, which are closed to all but the one that holds them.
+    pub entries: Vec<PathBuf>,
     build_limits: Limits,
     toolchains: Toolchains,
 }
@@ -46,7 +48,8 @@ impl Workshop {
         Self {
             helper,
             languages: Languages::default(),
-            hidden: Arc::default(),
+            hidden: Vec::new(),
+            entries: Vec::new(),
             build_limits: Limits {
                 time,
                 memory,
@@ -58,10 +61,13 @@ impl Workshop {
         }
     }
 
+    pub(crate) fn build_limits(&self) -> &Limits {
+        &self.build_limits
+    }
+
     /// Closes more files and folders to programs. Those that do not exist are passed over.
     pub(crate) fn hide(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        let added = paths.into_iter().filter_map(|path| path.canonicalize().ok());
-        self.hidden = self.hidden.iter().cloned().chain(added).collect();
+        self.hidden.extend(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
     }
 }
 

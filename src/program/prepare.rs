@@ -175,9 +175,16 @@ impl Workshop {
             executable,
             arguments: words,
             environment: environment.chain(path.map(|path| ("PATH".to_owned(), path))).collect(),
-            access: Arc::new(Access { readable, hidden: self.hidden.clone() }),
+            access: Arc::new(self.access(entry, readable)),
             always_catches_alarm: matches!(entry.language_name(), Some("ruby" | "go")),
         })
+    }
+
+    fn access(&self, entry: &Entry, readable: Vec<PathBuf>) -> Access {
+        let own: Vec<PathBuf> = entry.paths().collect();
+        let rivals =
+            self.entries.iter().filter(|path| !own.iter().any(|own| path.starts_with(own)));
+        Access::new(readable, self.hidden.iter().chain(rivals))
     }
 
     /// Tools that a shell command or a shell script names, which the sandbox must open too.

@@ -34,10 +34,7 @@ pub(crate) fn sandbox(workshop: &Workshop, interrupt: &Interrupt) -> io::Result<
     let no_namespaces = launcher.namespace_error().map(ToString::to_string).unwrap_or_default();
     let secret = tempfile::NamedTempFile::new()?;
     let mut succeeds = |script: &str, readable: &[&str]| {
-        let access = Arc::new(Access {
-            readable: readable.iter().map(Into::into).collect(),
-            ..Access::default()
-        });
+        let access = Arc::new(Access::new(readable.iter().map(Into::into).collect(), [].iter()));
         let arguments = vec!["sh".into(), "-c".into(), script.into(), secret.path().into()];
         launcher.fresh_workdir(1 << 20)?;
         let launch =

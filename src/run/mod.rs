@@ -1,13 +1,35 @@
+//! Many matches. A run is a plan minus its journal, so resuming, regrading and sharding are one
+//! mechanism.
+
 mod cases;
+pub(crate) mod contest;
 pub(crate) mod dispatch;
-mod hunt;
-mod mix;
-pub(crate) use hunt::Hunt;
-pub(crate) use mix::Mix;
 pub(crate) mod doctor;
-pub(crate) fn read_languages(
-    _: &std::path::Path,
-    _: bool,
-) -> Result<crate::program::Languages, crate::game::InputError> {
-    Ok(Default::default())
-}
+mod execute;
+mod filter;
+mod folder;
+mod hunt;
+mod journal;
+mod key;
+mod merge;
+mod mix;
+pub(crate) mod plan;
+mod planning;
+mod shard;
+pub(crate) mod slurm;
+mod store;
+mod verify;
+
+pub(crate) use cases::CaseFile;
+pub(crate) use contest::{Contest, Entrant, Task, read_languages};
+pub(crate) use execute::{Job, Step, execute};
+pub(crate) use filter::Filter;
+pub(crate) use folder::{Folder, Run};
+pub(crate) use hunt::Hunt;
+pub(crate) use journal::{Played, Summary};
+pub(crate) use merge::{BASELINE, merge};
+pub(crate) use mix::Mix;
+pub(crate) use plan::{Place, Plan};
+pub(crate) use shard::Shard;
+pub(crate) use store::Keep;
+pub(crate) use verify::verify_run;

@@ -34,7 +34,7 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, InputError> {
 }
 
 /// Decodes UTF-8 or UTF-16, drops a byte-order mark, and ends every line in `\n` alone.
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
     let text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?.into(),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?.into(),

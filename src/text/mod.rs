@@ -5,7 +5,7 @@ mod error;
 mod show;
 mod toml;
 
-pub(crate) use decode::{MAX_FILE_BYTES, decode, read_file, tidy};
+pub(crate) use decode::{MAX_FILE_BYTES, read_file, tidy};
 pub use error::InputError;
 pub(crate) use show::{file_name, nearest, plural, quote, visible, visible_lines};
 pub(crate) use toml::parse_toml;

@@ -161,7 +161,7 @@ fn every_format_of_solve_reads_back() {
     let drawn = |palette| takuzu(&[("format", "colour"), ("palette", palette)]).solve(BOARD);
     assert!(drawn("standard").contains("\x1b[38;2;249;74;50m1"));
     assert!(drawn("swapped").contains("\x1b[38;2;167;60;186m1"));
-    assert_eq!(takuzu(&[]).game.largest_bonus(), 75);
+    assert_eq!(takuzu(&[]).game.bonuses(), [50, 25]);
 }
 
 #[test]

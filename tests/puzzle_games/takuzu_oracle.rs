@@ -68,5 +68,8 @@ pub fn counter(allow_repeats: bool) -> Puzzle {
 }
 
 pub fn count(counter: &Puzzle, case: &str) -> usize {
-    counter.try_solve(case).map_or(0, |text| str::from_utf8(&text).unwrap().trim().parse().unwrap())
+    match counter.game.solve(case, &counter.rules).unwrap() {
+        referee::game::Solution::Count(count) => count as usize,
+        other => panic!("{other:?}"),
+    }
 }

@@ -88,6 +88,10 @@ impl Game for Centrosymmetric {
         Box::new(read.flat_map(|(matrix, numbers)| shrink::simpler(matrix, numbers)))
     }
 
+    fn starter(&self) -> Option<(&'static str, &'static str)> {
+        Some(("py", include_str!("../../../bots/starters/centrosymmetric.py")))
+    }
+
     fn builtins(&self) -> Vec<Builtin> {
         vec![Builtin::new("reference", reference)]
     }

@@ -73,6 +73,10 @@ impl Game for Maze {
         }))
     }
 
+    fn starter(&self) -> Option<(&'static str, &'static str)> {
+        Some(("py", include_str!("../../../bots/starters/maze.py")))
+    }
+
     fn builtins(&self) -> Vec<Builtin> {
         bots::all()
     }

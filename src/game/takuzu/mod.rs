@@ -138,10 +138,8 @@ impl Game for Takuzu {
             )));
         }
         Ok(match answers.first {
+            _ if rules.is_on("count") => Solution::Count(answers.count),
             None => Solution::Impossible(why_impossible(&board, symbols, repeats(rules))),
-            Some(_) if rules.is_on("count") => {
-                Solution::Answer(format!("{}\n", answers.count).into())
-            }
             Some(answer) => Solution::Answer(formatted(&answer, symbols, rules)?),
         })
     }
@@ -158,12 +156,16 @@ impl Game for Takuzu {
         Box::new(boards.map(move |board| draw::plain(&board, symbols)))
     }
 
+    fn starter(&self) -> Option<(&'static str, &'static str)> {
+        Some(("py", include_str!("../../../bots/starters/takuzu.py")))
+    }
+
     fn builtins(&self) -> Vec<Builtin> {
         vec![Builtin::new("reference", reference)]
     }
 
-    fn largest_bonus(&self) -> u32 {
-        answer::GRID_BONUS + answer::COLOUR_BONUS
+    fn bonuses(&self) -> &'static [u64] {
+        &[answer::COLOUR_BONUS, answer::GRID_BONUS]
     }
 }
 

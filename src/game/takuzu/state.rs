@@ -65,7 +65,7 @@ impl Match {
                 Bonus::Missed => message += &format!("; no {name} bonus, as {lack}"),
                 Bonus::Earned => {
                     message += &format!("; {name} bonus {worth}");
-                    total += u64::from(worth);
+                    total += worth;
                 }
             }
         }

@@ -30,7 +30,7 @@ use super::workdir::Workdir;
 use super::{Access, Helper, Interrupt, Isolation, Launch, Limits, Sandbox};
 
 /// Each cached ruleset is an open file.
-const MOST_RULESETS: usize = 8;
+const MOST_RULESETS: usize = 32;
 
 /// Starts programs, one at a time.
 pub(crate) struct Launcher {
@@ -53,6 +53,7 @@ impl Launcher {
         sandbox: Sandbox,
         interrupt: &Interrupt,
     ) -> io::Result<Self> {
+        super::host::allow_many_open_files();
         let confine = sandbox != Sandbox::Off;
         let launcher = match Self::start_with(helper, confine, confine, interrupt) {
             Err(error) if confine => {

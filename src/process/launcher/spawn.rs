@@ -11,6 +11,9 @@ use rustix::thread::{self, CapabilitySet, CapabilitySets};
 use super::protocol::{Setup, Spawn};
 use super::signals;
 
+/// Also bounds the memory that a process can park in pipes, which no limit counts.
+const MOST_OPEN_FILES: u64 = 1024;
+
 /// The stack that a child runs on until it has replaced itself with the program.
 pub(super) struct Stack(Vec<u128>);
 
@@ -80,6 +83,7 @@ impl Child<'_> {
         rustix::stdio::dup2_stdout(stdout)?;
         rustix::stdio::dup2_stderr(stderr)?;
         lower_limit(Resource::Stack, self.request.stack, false)?;
+        lower_limit(Resource::Nofile, MOST_OPEN_FILES, true)?;
         lower_limit(Resource::Fsize, self.request.largest_file, true)?;
         // Only in a user namespace does this count the program's processes, not all the user's.
         if self.setup.namespaces {

@@ -1,9 +1,9 @@
 //! Which files a program can reach, by Landlock.
 
+use std::collections::HashSet;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use landlock::{
     ABI, Access as _, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr,
@@ -38,13 +38,25 @@ const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random"
 /// What a program may read besides the system. All paths are canonical.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Access {
-    pub readable: Vec<PathBuf>,
+    readable: Vec<PathBuf>,
     /// Files and folders that stay closed even inside a readable folder.
-    pub hidden: Arc<[PathBuf]>,
+    hidden: Vec<PathBuf>,
 }
 
 impl Access {
-    /// The hidden paths strictly inside `folder`. A program's own path is hidden from others only.
+    pub(crate) fn new<'a>(
+        readable: Vec<PathBuf>,
+        secrets: impl Iterator<Item = &'a PathBuf>,
+    ) -> Self {
+        let open: HashSet<&Path> =
+            system_paths().iter().chain(&readable).map(PathBuf::as_path).collect();
+        let is_exposed =
+            |secret: &&PathBuf| secret.ancestors().skip(1).any(|folder| open.contains(folder));
+        let hidden = secrets.filter(is_exposed).cloned().collect();
+        Self { readable, hidden }
+    }
+
+    /// The hidden paths strictly inside `folder`. One that is itself named as readable is open.
     fn hidden_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
         self.hidden.iter().filter(move |path| path.starts_with(folder) && *path != folder)
     }

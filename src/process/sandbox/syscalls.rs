@@ -65,8 +65,7 @@ const REFUSED: &[c_long] = &[
 ];
 
 /// Calls that seem not to exist, so that libraries fall back on ones that the filter can see into.
-const ABSENT: &[c_long] =
-    &[SYS_clone3, SYS_io_uring_setup, SYS_memfd_create, SYS_memfd_secret, SYS_fallocate];
+const ABSENT: &[c_long] = &[SYS_clone3, SYS_io_uring_setup, SYS_memfd_create, SYS_memfd_secret];
 
 /// Landlock lets these through, so without read-only mounts they are refused on every file.
 const CHANGE_METADATA: &[c_long] =
@@ -116,6 +115,9 @@ fn refused(mounts_are_sealed: bool) -> Result<Rules, seccompiler::BackendError> 
     refuse_if(SYS_setpriority, 0, Ne, PRIO_PROCESS as _)?;
     refuse_if(SYS_setpriority, 1, Ne, 0)?;
     refuse_if(SYS_clone, 0, MaskedEq(CLONE_NEWUSER as _), CLONE_NEWUSER as _)?;
+    // These modes can take disk space without growing the file, unseen by any size limit.
+    refuse_if(SYS_fallocate, 1, Eq, FALLOC_FL_KEEP_SIZE as _)?;
+    refuse_if(SYS_fallocate, 1, MaskedEq(FALLOC_FL_ZERO_RANGE as _), FALLOC_FL_ZERO_RANGE as _)?;
     refuse_if(SYS_fcntl, 1, Eq, F_SETLEASE as _)?;
     refuse_if(SYS_socketpair, 0, Ne, AF_UNIX as _)?;
     // One of a pair of datagram sockets can still send to any named socket.

@@ -4,3 +4,6 @@ mod page;
 mod replay;
 
 pub(crate) use replay::write_replay;
+
+mod contest;
+pub(crate) use contest::write_contest;

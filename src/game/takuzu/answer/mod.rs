@@ -10,8 +10,8 @@ use super::scan::{self, check_shape, scan};
 use crate::game::InputError;
 use crate::text::tidy;
 
-pub(super) const GRID_BONUS: u32 = 25;
-pub(super) const COLOUR_BONUS: u32 = 50;
+pub(super) const GRID_BONUS: u64 = 25;
+pub(super) const COLOUR_BONUS: u64 = 50;
 
 /// Two colours look different when some channel differs by this much, out of 255.
 const LEAST_CONTRAST: u8 = 32;

@@ -1,0 +1,78 @@
+use std::io::Write;
+use std::path::Path;
+
+use clap::{ArgMatches, Command};
+
+use super::flags::{self, Arguments};
+use super::output::{self, say};
+use super::{Context, Outcome, Status, Subcommand};
+use crate::game::InputError;
+use crate::run::contest::schema;
+use crate::text::visible;
+
+pub(super) const SUBCOMMAND: Subcommand =
+    Subcommand { name: "init", define, run, examples: &["init spring && referee grade spring"] };
+
+pub(super) const SCHEMA: Subcommand = Subcommand {
+    name: "schema",
+    define: |command, _| command.about("Print the JSON Schema of referee.toml, for editors"),
+    run: |_, context| Ok(output::write_raw(schema_text(context).as_bytes()).map(|()| Status::Done)?),
+    examples: &["schema > referee.schema.json"],
+};
+
+const CONTEST: &str = include_str!("init.toml");
+
+fn define(command: Command, _: &Context) -> Command {
+    command
+        .about("Write a small working contest into an empty folder")
+        .arg(flags::operand("DIR", "The folder [default: the current one]"))
+}
+
+fn schema_text(context: &Context) -> String {
+    format!("{:#}\n", schema(&context.games))
+}
+
+fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+    let folder = arguments.path("DIR").unwrap_or(Path::new("."));
+    let is_visible =
+        |entry: &std::fs::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
+    if let Some(entry) = folder.read_dir().into_iter().flatten().flatten().find(is_visible) {
+        let cause = format!(
+            "init needs an empty folder, and this holds {}; name a new one",
+            entry.file_name().display()
+        );
+        return Err(InputError::new(cause).in_file(folder.display()).into());
+    }
+    let mut contest = CONTEST.to_owned();
+    let mut files = vec![("referee.schema.json".to_owned(), schema_text(context))];
+    for game in context.games.iter() {
+        let (name, Some((extension, source))) = (game.name(), game.starter()) else { continue };
+        let builtins = game.builtins();
+        let builtin =
+            builtins.iter().find(|builtin| builtin.name == "reference").or(builtins.first());
+        let builtin = builtin.map(|builtin| format!("builtin:{}", builtin.name));
+        let entries: Vec<String> =
+            [format!("entries/{{entry}}/{name}.*")].into_iter().chain(builtin).collect();
+        contest += &format!(
+            "\n[[task]]  # {}\nname = {name:?}\ngame = {name:?}\nentries = {entries:?}\ncases = 20\n",
+            game.about()
+        );
+        files.push((format!("entries/starter/{name}.{extension}"), source.to_owned()));
+    }
+    if contest == CONTEST {
+        return Err(InputError::new("none of the games has a starter entry").into());
+    }
+    files.insert(0, (super::setup::CONTEST.to_owned(), contest));
+    for (name, contents) in &files {
+        output::create(&folder.join(name))?.write_all(contents.as_bytes())?;
+        say(format!(
+            "wrote {}",
+            visible(folder.join(name).to_string_lossy().trim_start_matches("./"))
+        ))?;
+    }
+    let place = arguments
+        .path("DIR")
+        .map(|folder| format!(" {}", shell_words::quote(&folder.to_string_lossy())));
+    say(format!("\nNext: {} grade{}", context.name, visible(place.unwrap_or_default())))?;
+    Ok(Status::Done)
+}

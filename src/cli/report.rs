@@ -1,0 +1,99 @@
+use std::collections::BTreeSet;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use clap::{ArgMatches, Command};
+
+use super::flags::{self, Arguments};
+use super::output::{self, notice};
+use super::{Context, Outcome, Status, Subcommand, running};
+use crate::Error;
+use crate::report::{Format, View};
+use crate::run::Run;
+use crate::text::{file_name, plural};
+
+pub(super) const SUBCOMMAND: Subcommand = Subcommand {
+    name: "report",
+    define,
+    run,
+    examples: &[
+        "report runs/referee --verdict time-limit",
+        "report runs/referee --public --output results.html",
+        "report runs/referee --public --per-entry feedback",
+    ],
+};
+
+fn define(command: Command, _: &Context) -> Command {
+    let help =
+        "The form [default: by the extension of --output, else table, or markdown for --per-entry]";
+    let command = command.about("Report on a run, without playing anything").args([
+        flags::operand("RUN", "The run's folder").required(true),
+        flags::option("format", "FORMAT", help).value_parser(Format::ALL.map(|(_, name, _)| name)),
+        flags::switch("json", "The same as --format json").conflicts_with("format"),
+        flags::path("output", "FILE", "Write to this file").short('o'),
+        flags::switch(
+            "public",
+            "Leave out the seed and, for hidden cases, all but verdict, score and time",
+        ),
+        flags::path("per-entry", "DIR", "Write each entrant's own feedback into this folder")
+            .conflicts_with("output"),
+    ]);
+    running::with_filter_flags(command)
+}
+
+fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+    let run = Run::open(arguments.path("RUN").unwrap_or(Path::new("")))?;
+    for line in run.damaged_lines() {
+        notice(format!("line {line} of the journal is damaged, so its match is left out"));
+    }
+    let filter = running::filter(arguments)?;
+    filter.check(&run.plan)?;
+    let view = View::new(&run, filter, arguments.get_flag("public"))?;
+    let file = arguments.path("output").filter(|file| *file != Path::new("-"));
+    let folder = arguments.path("per-entry");
+    let named = arguments.text("format").or(arguments.get_flag("json").then_some("json"));
+    let named = named.or(folder.map(|_| "markdown"));
+    let fits = |&&(_, name, extension): &&(Format, &str, &str)| match named {
+        Some(named) => named == name,
+        None => file.and_then(Path::extension).is_some_and(|found| found == extension),
+    };
+    let &(format, _, extension) = Format::ALL.iter().find(fits).unwrap_or(&Format::ALL[0]);
+    let save = |path: &Path, view: &View<'_>| -> Result<(), Error> {
+        run.refuse_own_file(path)?;
+        let file = output::create(path)?;
+        let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match format {
+            Format::Table => Box::new(anstream::StripStream::new(file)),
+            _ => Box::new(file),
+        });
+        Ok(format.write(&mut out, view, &context.games).and_then(|()| out.flush())?)
+    };
+    if let Some(folder) = folder {
+        let mut taken = BTreeSet::new();
+        for entrant in view.overall() {
+            // Names that differ only in odd characters or in case must not share a file.
+            let stems = (1..).map(|number| {
+                file_name(&entrant.entry)
+                    + &if number == 1 { String::new() } else { format!("-{number}") }
+            });
+            let stem = stems
+                .into_iter()
+                .find(|stem| taken.insert(stem.to_lowercase()))
+                .unwrap_or_default();
+            save(&folder.join(format!("{stem}.{extension}")), &view.for_entrant(&entrant.entry))?;
+        }
+        let caution = if view.is_public {
+            ""
+        } else {
+            "; their messages can quote hidden cases, which --public leaves out"
+        };
+        notice(format!("wrote {} into {}{caution}", plural(taken.len(), "file"), folder.display()));
+    } else if let Some(file) = file {
+        save(file, &view)?;
+    } else if format == Format::Table {
+        format.write(&mut anstream::stdout(), &view, &context.games)?;
+    } else {
+        let mut stdout = BufWriter::new(std::io::stdout().lock());
+        format.write(&mut stdout, &view, &context.games).and_then(|()| stdout.flush())?;
+    }
+    Ok(Status::Done)
+}

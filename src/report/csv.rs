@@ -1,0 +1,98 @@
+//! Rows for a spreadsheet.
+
+use std::io::{self, Write};
+
+use super::View;
+use crate::game::Verdict;
+use crate::text::visible;
+
+/// The details that have columns of their own. The JSON report has all.
+const DETAILS: [&str; 4] = ["steps", "optimal", "invalid_moves", "bonus"];
+
+/// Text that no spreadsheet takes for a formula, whichever separator it splits the row at.
+fn text(text: &str) -> String {
+    let guard = |part: &str| {
+        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+        if is_formula { format!("'{part}") } else { part.to_owned() }
+    };
+    visible(text).split_inclusive(';').map(guard).collect()
+}
+
+fn number(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn write_rows(
+    out: &mut dyn Write,
+    header: &[&str],
+    rows: impl Iterator<Item = io::Result<Vec<String>>>,
+) -> io::Result<()> {
+    let keep_kind = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(header).map_err(keep_kind)?;
+    for row in rows {
+        writer.write_record(row?).map_err(keep_kind)?;
+    }
+    writer.flush()
+}
+
+pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
+    let first =
+        ["task", "entry", "case", "verdict", "score", "cpu_ms", "wall_ms", "peak_memory_bytes"];
+    let rows = view.matches().map(|shown| {
+        let shown = shown?;
+        let record = shown.details.as_ref().map(|details| &details.record);
+        let mut row = vec![
+            text(shown.task),
+            text(shown.entry),
+            text(&shown.case),
+            shown.verdict.to_string(),
+            shown.score.to_string(),
+        ];
+        row.extend(
+            [
+                Some(shown.cpu_ms),
+                Some(shown.wall_ms),
+                record.map(|record| record.usage.peak_memory_bytes),
+            ]
+            .map(number),
+        );
+        row.extend(
+            DETAILS.map(|name| number(record.and_then(|record| record.outcome.count(name)))),
+        );
+        let host = shown.details.as_ref().map(|details| details.host.as_str());
+        row.extend(
+            [shown.message(), shown.transcript().as_deref(), host]
+                .map(|value| text(value.unwrap_or_default())),
+        );
+        Ok(row)
+    });
+    write_rows(out, &[&first[..], &DETAILS, &["message", "transcript", "host"]].concat(), rows)
+}
+
+pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
+    let rows = view.tasks().flat_map(|(task, plan)| {
+        view.standings(task).map(move |row| {
+            let name = &plan.entries[row.entry].name;
+            Ok(vec![
+                text(&plan.name),
+                number(row.rank),
+                text(name),
+                number(row.score),
+                row.count(Verdict::Accepted).to_string(),
+                row.cases.to_string(),
+                number(row.verdict()),
+                row.points.to_string(),
+                text(&row.notes.join(", ")),
+            ])
+        })
+    });
+    write_rows(
+        out,
+        &["task", "rank", "entry", "score", "accepted", "cases", "verdict", "points", "notes"],
+        rows,
+    )
+}

@@ -1,0 +1,63 @@
+//! Sets a report as GitHub-flavoured Markdown.
+
+use std::io::{self, Write};
+
+use super::document::Block;
+use crate::text::visible;
+
+pub(super) fn write(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
+    for (index, block) in blocks.iter().enumerate() {
+        if index > 0
+            && !matches!((&blocks[index - 1], block), (Block::Item { .. }, Block::Item { .. }))
+        {
+            writeln!(out)?;
+        }
+        match block {
+            Block::Title(text) => writeln!(out, "# {}", escape(text))?,
+            Block::Heading(text) => writeln!(out, "## {}", escape(text))?,
+            Block::Paragraph(text) => writeln!(out, "{}", escape(text))?,
+            Block::Item { lead, text, more, .. } => {
+                writeln!(out, "- **{}**: {}", escape(lead.trim()), escape(text))?;
+                more.iter().try_for_each(|line| writeln!(out, "  - {}", escape(line.trim())))?;
+            }
+            Block::Table(table) => {
+                let mut row = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
+                row(table.columns.iter().map(|column| escape(&column.title)).collect())?;
+                row(table
+                    .columns
+                    .iter()
+                    .map(|column| if column.is_numeric { "---:" } else { "---" }.to_owned())
+                    .collect())?;
+                table.rows.iter().try_for_each(|cells| {
+                    row(cells.iter().map(|cell| escape(&cell.text)).collect())
+                })?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Text that makes no markup, no link and no mention.
+fn escape(text: &str) -> String {
+    let text = visible(text);
+    let mut escaped = String::new();
+    for (at, character) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
+        let is_inside_word =
+            before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
+        match character {
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '&' => escaped += "&amp;",
+            '|' => escaped += "&#124;",
+            '_' if is_inside_word => escaped.push('_'),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '#' | '@' | '$' => {
+                escaped.extend(['\\', character])
+            }
+            ':' if after.starts_with("//") => escaped += "\\:",
+            '.' if before.ends_with("www") => escaped += "\\.",
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,143 @@
+//! A benchmark's statistics, and its comparisons in plain words.
+
+use std::io;
+use std::time::Duration;
+
+use super::{failures, remark};
+use crate::process::{show_bytes, show_duration};
+use crate::report::View;
+use crate::report::document::{Block, Cell, Column, Table};
+use crate::report::style::BOLD;
+use crate::run::Place;
+use crate::run::plan::TaskPlan;
+use crate::score::{Benchmark, Comparison, Finding, Interval, Spread};
+use crate::text::plural;
+
+pub(super) fn add(
+    blocks: &mut Vec<Block>,
+    view: &View<'_>,
+    benchmark: &Benchmark,
+) -> io::Result<()> {
+    let task = &view.run.plan.tasks[0];
+    let name = |entry: usize| &task.entries[entry].name;
+    let spread = |spread: Option<Spread>, show: &dyn Fn(f64) -> String| {
+        Cell::from(
+            spread
+                .map(|spread| format!("{} / {}", show(spread.median), show(spread.p95)))
+                .unwrap_or_default(),
+        )
+    };
+    let rows = view.standings(0).map(|row| {
+        let own = &benchmark.programs[row.entry];
+        vec![
+            name(row.entry).into(),
+            format!(
+                "{}/{} ({:.0}%)",
+                own.accepted,
+                own.matches,
+                (100 * own.accepted / own.matches.max(1))
+            )
+            .into(),
+            format!("{:.3}", own.score).into(),
+            range(own.interval).into(),
+            spread(own.steps, &|steps| steps.to_string()),
+            spread(own.move_ms, &|ms| show_duration(Duration::from_secs_f64(ms / 1000.0))),
+            spread(own.peak_memory_bytes, &|bytes| show_bytes(bytes as u64)),
+            failures(row),
+        ]
+    });
+    let mut columns = vec![Column::text("program")];
+    columns.extend(
+        ["accepted", "score", "95% interval", "steps", "move time", "memory"].map(Column::number),
+    );
+    columns.push(Column::text("failures"));
+    let stopped = if benchmark.cases < task.cases() { ", when all was decided" } else { "" };
+    blocks.push(Block::Heading(format!(
+        "{}{stopped} (a / b is median / 95th percentile)",
+        plural(benchmark.cases, "case")
+    )));
+    blocks.push(Block::Table(Table { columns, rows: rows.collect() }.trimmed()));
+
+    for breakdown in &benchmark.breakdowns {
+        let mut columns = vec![Column::text(&breakdown.property), Column::number("cases")];
+        columns.extend(view.standings(0).map(|row| Column::number(name(row.entry))));
+        let rows = breakdown.groups.iter().map(|group| {
+            let scores = view.standings(0).map(|row| group.scores[row.entry]);
+            let scores =
+                scores.map(|(score, interval)| format!("{score:.3} ({})", range(interval)).into());
+            [(&group.value).into(), group.cases.into()].into_iter().chain(scores).collect()
+        });
+        blocks.extend([
+            Block::Heading(format!("By {}", breakdown.property)),
+            Block::Table(Table { columns, rows: rows.collect() }),
+        ]);
+    }
+
+    let programs =
+        view.standings(0).map(|row| row.entry).filter(|&entry| !task.entries[entry].is_baseline);
+    let worst = programs.flat_map(|entry| {
+        benchmark.programs[entry].worst.iter().map(move |&case| Place { task: 0, entry, case })
+    });
+    add_list(
+        blocks,
+        "Worst cases".to_owned(),
+        worst.map(|place| remark(view, place)).collect::<io::Result<_>>()?,
+    );
+
+    let pairs = comparisons(view, benchmark).map(|pair| Block::Item {
+        lead: format!("{} against {}", name(pair.a), name(pair.b)),
+        style: BOLD,
+        text: in_words(pair, task, benchmark.tolerance),
+        more: vec![format!(
+            "paired difference {:+.3}, interval {:+.3} to {:+.3}",
+            pair.difference, pair.interval[0], pair.interval[1]
+        )],
+    });
+    let heading = match benchmark.comparisons.len() {
+        ..=1 => "Comparison (95% confidence)".to_owned(),
+        pairs => format!("Comparisons (95% confidence in all {pairs} together)"),
+    };
+    add_list(blocks, heading, pairs.collect());
+    Ok(())
+}
+
+fn add_list(blocks: &mut Vec<Block>, heading: String, items: Vec<Block>) {
+    if !items.is_empty() {
+        blocks.push(Block::Heading(heading));
+        blocks.extend(items);
+    }
+}
+
+fn range([low, high]: Interval) -> String {
+    format!("{low:.3} to {high:.3}")
+}
+
+/// The comparisons of which a view shows both programs.
+pub(crate) fn comparisons<'a>(
+    view: &'a View<'_>,
+    benchmark: &'a Benchmark,
+) -> impl Iterator<Item = &'a Comparison> {
+    benchmark
+        .comparisons
+        .iter()
+        .filter(|pair| view.shows_entry(0, pair.a) && view.shows_entry(0, pair.b))
+}
+
+pub(crate) fn in_words(pair: &Comparison, task: &TaskPlan, tolerance: f64) -> String {
+    let [a, b] = [pair.a, pair.b].map(|entry| &task.entries[entry]);
+    let (cases, lead) = (plural(pair.cases, "case"), pair.difference.abs());
+    match pair.finding {
+        Finding::ABetter if a.is_baseline => {
+            format!("a regression: {} scores {lead:.3} less than the baseline", b.name)
+        }
+        Finding::ABetter => format!("{} is better, by {lead:.3}", a.name),
+        Finding::BBetter => format!("{} is better, by {lead:.3}", b.name),
+        Finding::Equivalent => format!("equivalent: they are within {tolerance} of each other"),
+        Finding::Undecided if pair.differing == 0 => {
+            format!(
+                "undecided: they scored the same in all {cases}, too few to show them within {tolerance}"
+            )
+        }
+        Finding::Undecided => format!("undecided: after {cases} the difference could be chance"),
+    }
+}

@@ -1,0 +1,96 @@
+//! A contest's standings.
+
+use std::io;
+
+use super::{failures, remark};
+use crate::game::Verdict;
+use crate::report::View;
+use crate::report::document::{Block, Cell, Column, Table};
+use crate::report::style::{BAD, DIM};
+use crate::run::Place;
+use crate::run::plan::{Scoring, TaskPlan};
+use crate::score::Standing;
+use crate::text::plural;
+
+pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
+    for (task, plan) in view.tasks() {
+        let scoring = match plan.scoring {
+            Scoring::Mean => "mean score",
+            Scoring::Accepted => "share accepted",
+            Scoring::Golf => "golf, lower wins",
+        };
+        let game = if plan.game == plan.name { String::new() } else { format!("{}, ", plan.game) };
+        blocks.push(Block::Heading(format!(
+            "{} ({game}{}, {scoring})",
+            plan.name,
+            plural(plan.cases(), "case")
+        )));
+        let mut columns = vec![Column::number("rank"), Column::text("entry")];
+        columns.extend(["score", "size", "bonus", "accepted"].map(Column::number));
+        columns.extend(["failures", "notes"].map(Column::text));
+        blocks.push(Block::Table(
+            Table { columns, rows: view.standings(task).map(|row| cells(plan, row)).collect() }
+                .trimmed(),
+        ));
+        for row in view.standings(task) {
+            if let Some((case, _)) = row.failure {
+                blocks.push(remark(view, Place { task, entry: row.entry, case })?);
+            }
+            if let Some(surprise) = &row.surprise {
+                let lead = plan.entries[row.entry].name.clone();
+                blocks.push(Block::Item {
+                    lead,
+                    style: BAD.bold(),
+                    text: surprise.clone(),
+                    more: Vec::new(),
+                });
+            }
+        }
+    }
+    if view.run.plan.tasks.len() > 1 && view.filter.tasks.is_empty() {
+        blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(view))]);
+    }
+    Ok(())
+}
+
+fn cells(task: &TaskPlan, row: &Standing) -> Vec<Cell> {
+    let entry = &task.entries[row.entry];
+    let decimals = if task.scoring == Scoring::Golf { 0 } else { 3 };
+    let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned()).into();
+    let expectation = entry.expect.as_ref().and_then(|_| match &row.surprise {
+        Some(_) => Some("NOT as expected".to_owned()),
+        None => (row.failure.is_some() && row.is_complete && row.count(Verdict::RefereeError) == 0)
+            .then(|| "as expected".to_owned()),
+    });
+    vec![
+        or_dash(row.rank.map(|rank| rank.to_string())),
+        (&entry.name).into(),
+        or_dash(row.score.map(|score| format!("{score:.decimals$}"))),
+        entry.size.map(|size| size.to_string()).unwrap_or_default().into(),
+        entry
+            .size
+            .filter(|_| !task.bonuses.is_empty())
+            .map(|_| row.bonus.to_string())
+            .unwrap_or_default()
+            .into(),
+        format!("{}/{}", row.count(Verdict::Accepted), row.cases).into(),
+        failures(row),
+        row.notes.iter().cloned().chain(expectation).collect::<Vec<_>>().join("; ").into(),
+    ]
+}
+
+fn overall(view: &View<'_>) -> Table {
+    let mut columns = vec![Column::number("rank"), Column::text("entry"), Column::number("points")];
+    columns.extend(view.run.plan.tasks.iter().map(|task| Column::number(&task.name)));
+    let points = |points: &Option<f64>| match points {
+        Some(points) => format!("{points:.1}").into(),
+        None => Cell { text: "missing".to_owned(), style: DIM },
+    };
+    let rows = view.overall().map(|row| {
+        [row.rank.into(), (&row.entry).into(), points(&Some(row.points))]
+            .into_iter()
+            .chain(row.by_task.iter().map(points))
+            .collect()
+    });
+    Table { columns, rows: rows.collect() }
+}

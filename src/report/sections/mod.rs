@@ -1,0 +1,90 @@
+//! What the table and Markdown reports say.
+
+mod benchmark;
+mod contest;
+
+use std::io;
+
+pub(crate) use benchmark::{comparisons, in_words};
+
+use super::View;
+use super::document::{Block, Cell, Column, Table};
+use super::style::{self, BAD, GOOD, WARNING};
+use crate::game::Verdict;
+use crate::run::Place;
+use crate::score::Standing;
+
+pub(super) fn of(view: &View<'_>) -> io::Result<Vec<Block>> {
+    let mut blocks = vec![Block::Title(view.run.plan.name.clone())];
+    match &view.benchmark {
+        Some(benchmark) => benchmark::add(&mut blocks, view, benchmark)?,
+        None => contest::add(&mut blocks, view)?,
+    }
+    if view.is_feedback || !view.filter.verdicts.is_empty() {
+        blocks.extend([Block::Heading("Matches".to_owned()), Block::Table(matches(view)?)]);
+    }
+    if view.tasks().next().is_none() {
+        blocks.truncate(1);
+        blocks.push(Block::Paragraph("No match fits the filters.".to_owned()));
+    }
+    Ok(blocks)
+}
+
+fn matches(view: &View<'_>) -> io::Result<Table> {
+    let mut columns = Vec::from(["task", "entry", "case", "verdict"].map(Column::text));
+    columns.extend([Column::number("score"), Column::number("CPU ms"), Column::text("message")]);
+    let rows = view.matches().map(|shown| {
+        let shown = shown?;
+        let verdict = Cell { text: shown.verdict.to_string(), style: colour(shown.verdict) };
+        let message =
+            shown.message().and_then(|message| message.lines().next()).unwrap_or_default();
+        Ok(vec![
+            shown.task.into(),
+            shown.entry.into(),
+            (&shown.case).into(),
+            verdict,
+            style::score(shown.score).into(),
+            shown.cpu_ms.into(),
+            message.into(),
+        ])
+    });
+    Ok(Table { columns, rows: rows.collect::<io::Result<_>>()? }.trimmed())
+}
+
+fn colour(verdict: Verdict) -> anstyle::Style {
+    match verdict {
+        Verdict::Accepted => GOOD,
+        Verdict::RefereeError => WARNING,
+        _ => BAD,
+    }
+}
+
+/// Its verdicts other than `accepted`, each with its count.
+fn failures(row: &Standing) -> Cell {
+    let failures = row.verdicts.iter().filter(|(verdict, _)| **verdict != Verdict::Accepted);
+    let text = failures
+        .map(|(verdict, count)| format!("{count} {verdict}"))
+        .collect::<Vec<_>>()
+        .join(", ");
+    Cell { text, style: row.failure.map(|(_, verdict)| colour(verdict)).unwrap_or_default() }
+}
+
+/// One match: its case, verdict, message and transcript.
+fn remark(view: &View<'_>, place: Place) -> io::Result<Block> {
+    let shown = view.shown(place)?;
+    let mut lines = shown.message().unwrap_or_default().lines();
+    let message = lines.next().map(|line| format!(": {line}")).unwrap_or_default();
+    let outcome = match shown.verdict {
+        Verdict::Accepted => format!("score {}", style::score(shown.score)),
+        verdict => verdict.to_string(),
+    };
+    // An organiser wants one line and the hint; the entrant wants the compiler's whole complaint.
+    let more =
+        lines.filter(|line| view.is_feedback || line.starts_with("hint:")).map(str::to_owned);
+    Ok(Block::Item {
+        lead: shown.entry.to_owned(),
+        style: if shown.verdict == Verdict::Accepted { style::BOLD } else { colour(shown.verdict) },
+        text: format!("case {}, {outcome}{message}", shown.case),
+        more: more.chain(shown.transcript().filter(|_| !view.is_feedback)).collect(),
+    })
+}

@@ -1,0 +1,179 @@
+//! The JSON that `grade`, `bench` and `report` print.
+
+use std::io::{self, Write};
+
+use serde::ser::{Error, SerializeSeq};
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use super::view::Shown;
+use super::{View, sections};
+use crate::game::Verdict;
+use crate::run::Place;
+use crate::score::{Benchmark, Standing};
+
+/// What the run's own command prints.
+pub(crate) fn summary(view: &View<'_>) -> io::Result<Value> {
+    let plan = &view.run.plan;
+    let mut summary = json!({ "run": view.run.path.to_string_lossy(), "name": plan.name, "played": plan.played, "reused": plan.reused });
+    if let Some(seed) = view.seed() {
+        summary["seed"] = json!(seed);
+    }
+    if let Some(shard) = plan.shard {
+        summary["shard"] = shard.to_string().into();
+    }
+    match &view.benchmark {
+        Some(benchmark) => add_benchmark(&mut summary, view, benchmark)?,
+        None => add_standings(&mut summary, view)?,
+    }
+    Ok(summary)
+}
+
+fn add_standings(summary: &mut Value, view: &View<'_>) -> io::Result<()> {
+    let tasks = view.tasks().map(|(task, plan)| {
+        let standings = view.standings(task).map(|row| standing(view, task, row)).collect::<io::Result<Vec<_>>>()?;
+        Ok(json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "weight": plan.weight, "standings": standings }))
+    });
+    summary["tasks"] = tasks.collect::<io::Result<_>>()?;
+    let overall = view.overall().map(|row| {
+        let tasks = || view.run.plan.tasks.iter().map(|task| &task.name).zip(&row.by_task);
+        let points: Map<_, _> = tasks().map(|(name, points)| (name.clone(), json!(points.unwrap_or(0.0)))).collect();
+        let missing: Vec<_> = tasks().filter(|(_, points)| points.is_none()).map(|(name, _)| name).collect();
+        json!({ "rank": row.rank, "entry": row.entry, "points": row.points, "tasks": points, "missing": missing })
+    });
+    summary["overall"] = overall.collect();
+    Ok(())
+}
+
+fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
+    let entry = &view.run.plan.tasks[task].entries[row.entry];
+    let failure = row
+        .failure
+        .map(|(case, _)| brief(view, Place { task, entry: row.entry, case }))
+        .transpose()?;
+    let mut standing = json!({
+        "rank": row.rank,
+        "entry": entry.name,
+        "score": row.score,
+        "accepted": row.count(Verdict::Accepted),
+        "cases": row.cases,
+        "verdicts": row.verdicts,
+        "verdict": row.verdict(),
+        "points": row.points,
+        "language": entry.language,
+        "notes": row.notes,
+        "first_failure": failure,
+    });
+    if let Some(size) = entry.size {
+        (standing["size"], standing["bonus"]) = (size.into(), row.bonus.into());
+    }
+    if entry.expect.is_some() {
+        standing["unexpected"] = json!(row.surprise);
+    }
+    Ok(standing)
+}
+
+/// A match in a few keys.
+fn brief(view: &View<'_>, place: Place) -> io::Result<Value> {
+    let shown = view.shown(place)?;
+    let mut brief = json!({ "case": shown.case, "verdict": shown.verdict, "score": shown.score });
+    if let Some(message) = shown.message() {
+        (brief["message"], brief["transcript"]) = (message.into(), shown.transcript().into());
+    }
+    Ok(brief)
+}
+
+fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) -> io::Result<()> {
+    let task = &view.run.plan.tasks[0];
+    let name = |entry: usize| &task.entries[entry].name;
+    let mut rows: Vec<&Standing> = view.standings(0).collect();
+    rows.sort_by_key(|row| row.entry);
+    let (mut programs, mut baselines) = (Vec::new(), Vec::new());
+    for row in &rows {
+        let own = &benchmark.programs[row.entry];
+        let worst =
+            own.worst.iter().map(|&case| brief(view, Place { task: 0, entry: row.entry, case }));
+        let list = if task.entries[row.entry].is_baseline { &mut baselines } else { &mut programs };
+        list.push(json!({
+            "name": name(row.entry),
+            "matches": own.matches,
+            "accepted": own.accepted,
+            "score": own.score,
+            "score_interval": own.interval,
+            "verdicts": row.verdicts,
+            "steps": own.steps,
+            "move_ms": own.move_ms,
+            "peak_memory_bytes": own.peak_memory_bytes,
+            "worst": worst.collect::<io::Result<Vec<_>>>()?,
+        }));
+    }
+    let comparisons = sections::comparisons(view, benchmark).map(|pair| {
+        json!({
+            "a": name(pair.a),
+            "b": name(pair.b),
+            "outcome": pair.finding,
+            "difference": pair.difference,
+            "interval": pair.interval,
+            "cases": pair.cases,
+            "summary": sections::in_words(pair, task, benchmark.tolerance),
+        })
+    });
+    let breakdowns = benchmark.breakdowns.iter().map(|breakdown| {
+        let groups = breakdown.groups.iter().map(|group| {
+            let scores = rows.iter().map(|row| {
+                let (score, interval) = group.scores[row.entry];
+                json!({ "name": name(row.entry), "score": score, "score_interval": interval })
+            });
+            json!({ "value": group.value, "cases": group.cases, "programs": scores.collect::<Value>() })
+        });
+        (breakdown.property.clone(), groups.collect::<Value>())
+    });
+    summary["game"] = task.game.as_str().into();
+    summary["cases"] = benchmark.cases.into();
+    summary["programs"] = programs.into();
+    summary["baselines"] = baselines.into();
+    summary["comparisons"] = comparisons.collect();
+    summary["by"] = breakdowns.collect::<Map<_, _>>().into();
+    Ok(())
+}
+
+/// A `play` object with its task, entry and case, or for a hidden case just verdict, score and time.
+fn match_object(shown: &Shown<'_>) -> Value {
+    let mut object = json!({
+        "task": shown.task, "entry": shown.entry, "case": shown.case,
+        "verdict": shown.verdict, "score": shown.score, "cpu_ms": shown.cpu_ms, "wall_ms": shown.wall_ms,
+    });
+    if let Some((details, keys)) = shown.details.as_ref().zip(object.as_object_mut()) {
+        for (key, value) in details.record.to_json() {
+            keys.entry(key).or_insert(value);
+        }
+        object["transcript"] = shown.transcript().into();
+        object["host"] = details.host.as_str().into();
+        object["properties"] = json!(details.properties);
+    }
+    object
+}
+
+pub(super) fn write_with_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
+    /// Streams the matches, which may be too many to hold.
+    struct Matches<'a>(&'a View<'a>);
+
+    impl Serialize for Matches<'_> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let mut list = to.serialize_seq(None)?;
+            for shown in self.0.matches() {
+                list.serialize_element(&match_object(&shown.map_err(S::Error::custom)?))?;
+            }
+            list.end()
+        }
+    }
+
+    #[derive(Serialize)]
+    struct Report<'a> {
+        #[serde(flatten)]
+        summary: Value,
+        matches: Matches<'a>,
+    }
+
+    super::write_json(out, &Report { summary: summary(view)?, matches: Matches(view) })
+}

@@ -1,0 +1,186 @@
+//! A run as one report shows it: scored, narrowed, and for the public stripped of hidden cases.
+//!
+//! Every format reads matches through [`View::shown`], so that none can leak what another hides.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+
+use crate::game::{Seed, Verdict};
+use crate::run::plan::TaskPlan;
+use crate::run::{Filter, Place, Run};
+use crate::score::{Benchmark, Overall, Standing, standings};
+use crate::transcript::Record;
+
+#[derive(Clone)]
+pub(crate) struct View<'a> {
+    pub run: &'a Run,
+    pub filter: Filter,
+    pub is_public: bool,
+    /// It is one entrant's own feedback, so it lists every match and has no seed.
+    pub is_feedback: bool,
+    /// For each task of the plan, ranked among all entries whatever the filter.
+    standings: Vec<Vec<Standing>>,
+    overall: Vec<Overall>,
+    /// For a run of `bench`. Its programs are not narrowed: ask [`shows_entry`](Self::shows_entry).
+    pub benchmark: Option<Benchmark>,
+}
+
+/// A match as this view may show it.
+pub(crate) struct Shown<'a> {
+    pub task: &'a str,
+    pub entry: &'a str,
+    pub case: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub cpu_ms: u64,
+    pub wall_ms: u64,
+    /// `None` for a hidden case in a public view.
+    pub details: Option<Details>,
+}
+
+pub(crate) struct Details {
+    pub record: Record,
+    pub host: String,
+    pub properties: BTreeMap<String, String>,
+    pub transcript: Option<PathBuf>,
+}
+
+impl Shown<'_> {
+    pub(crate) fn message(&self) -> Option<&str> {
+        self.details.as_ref().map(|details| details.record.outcome.message.as_str())
+    }
+
+    pub(crate) fn transcript(&self) -> Option<String> {
+        Some(self.details.as_ref()?.transcript.as_ref()?.display().to_string())
+    }
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn new(run: &'a Run, filter: Filter, is_public: bool) -> io::Result<Self> {
+        let mut benchmark =
+            run.plan.bench.as_ref().map(|bench| Benchmark::of(run, bench)).transpose()?;
+        if let Some(benchmark) = benchmark.as_mut().filter(|_| is_public) {
+            // These speak of the cases' sizes and kinds.
+            benchmark.breakdowns.clear();
+            for program in &mut benchmark.programs {
+                (program.steps, program.peak_memory_bytes) = (None, None);
+            }
+        }
+        let mut view = Self {
+            run,
+            filter,
+            is_public,
+            is_feedback: false,
+            standings: Vec::new(),
+            overall: Vec::new(),
+            benchmark,
+        };
+        view.standings = (0..run.plan.tasks.len())
+            .map(|task| standings(run, task, view.cases(task)))
+            .collect::<io::Result<_>>()?;
+        view.overall = Overall::of(&run.plan, &view.standings);
+        Ok(view)
+    }
+
+    /// The same run as one entrant's feedback.
+    pub(crate) fn for_entrant(&self, name: &str) -> Self {
+        Self {
+            filter: Filter { entries: vec![name.to_owned()], ..self.filter.clone() },
+            is_feedback: true,
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn seed(&self) -> Option<&Seed> {
+        (!self.is_public && !self.is_feedback).then_some(&self.run.plan.seed)
+    }
+
+    /// How many of a task's cases count.
+    pub(crate) fn cases(&self, task: usize) -> usize {
+        self.benchmark
+            .as_ref()
+            .map_or(self.run.plan.tasks[task].cases(), |benchmark| benchmark.cases)
+    }
+
+    /// The tasks that it shows, with their places in the plan.
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = (usize, &'a TaskPlan)> {
+        let is_shown = |&(task, _): &(usize, &TaskPlan)| self.standings(task).next().is_some();
+        self.run.plan.tasks.iter().enumerate().filter(is_shown)
+    }
+
+    /// The entries of a task that it shows, best first.
+    pub(crate) fn standings(&self, task: usize) -> impl Iterator<Item = &Standing> {
+        let plan = &self.run.plan.tasks[task];
+        self.standings[task].iter().filter(move |row| {
+            let has_verdict = self.filter.verdicts.is_empty()
+                || self.filter.verdicts.iter().any(|verdict| row.count(*verdict) > 0);
+            self.filter.has_task(&plan.name)
+                && self.filter.has_entry(&plan.entries[row.entry].name)
+                && has_verdict
+        })
+    }
+
+    pub(crate) fn shows_entry(&self, task: usize, entry: usize) -> bool {
+        self.standings(task).any(|row| row.entry == entry)
+    }
+
+    /// The entrants that it shows, best first.
+    pub(crate) fn overall(&self) -> impl Iterator<Item = &Overall> {
+        let shown = self
+            .tasks()
+            .flat_map(|(task, plan)| self.standings(task).map(|row| &plan.entries[row.entry].name));
+        let shown: std::collections::HashSet<&String> = shown.collect();
+        self.overall.iter().filter(move |row| shown.contains(&row.entry))
+    }
+
+    /// The matches of one entry that it shows, in case order.
+    pub(crate) fn places_of(&self, task: usize, entry: usize) -> impl Iterator<Item = Place> {
+        let places = (0..self.cases(task)).map(move |case| Place { task, entry, case });
+        places.filter(|&place| self.filter.admits(self.run, place))
+    }
+
+    /// All the matches that it shows, by task, entry and case.
+    pub(crate) fn matches(&self) -> impl Iterator<Item = io::Result<Shown<'a>>> {
+        let entries = self
+            .tasks()
+            .flat_map(|(task, plan)| (0..plan.entries.len()).map(move |entry| (task, entry)));
+        entries.flat_map(|(task, entry)| self.places_of(task, entry)).map(|place| self.shown(place))
+    }
+
+    pub(crate) fn hides(&self, task: usize, case: usize) -> bool {
+        self.is_public && !self.run.plan.tasks[task].is_sample(case)
+    }
+
+    /// A hidden file's name can give its case away, so the public sees only its number.
+    pub(crate) fn case_name(&self, task: usize, case: usize) -> String {
+        let plan = &self.run.plan.tasks[task];
+        if self.hides(task, case) && case < plan.files.len() {
+            format!("file {}", case + 1)
+        } else {
+            plan.case_name(case)
+        }
+    }
+
+    /// A match that has a result.
+    pub(crate) fn shown(&self, place: Place) -> io::Result<Shown<'a>> {
+        let task = &self.run.plan.tasks[place.task];
+        let played = self.run.played(self.run.result(place).ok_or(io::ErrorKind::NotFound)?)?;
+        let (outcome, usage) = (&played.result.outcome, played.result.usage);
+        Ok(Shown {
+            task: &task.name,
+            entry: &task.entries[place.entry].name,
+            case: self.case_name(place.task, place.case),
+            verdict: outcome.verdict,
+            score: outcome.score,
+            cpu_ms: usage.cpu_us.div_ceil(1000),
+            wall_ms: usage.wall_us.div_ceil(1000),
+            details: (!self.hides(place.task, place.case)).then(|| Details {
+                transcript: self.run.transcript(&played),
+                record: played.result,
+                host: played.host,
+                properties: played.properties,
+            }),
+        })
+    }
+}

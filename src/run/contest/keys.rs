@@ -1,0 +1,90 @@
+//! The keys of `referee.toml`, besides the limits and the games' rules.
+
+/// What a key's value looks like.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Form {
+    Text,
+    Texts,
+    Seed,
+    Count,
+    Number,
+    Choice(&'static [&'static str]),
+    Game,
+    Verdict,
+    /// A table of limits and rules.
+    Settings,
+    Tasks,
+    Entries,
+    Languages,
+}
+
+pub(super) type Keys = &'static [(&'static str, Form, &'static str)];
+
+pub(super) const SCORINGS: [&str; 3] = ["mean", "accepted", "golf"];
+pub(super) const COUNTS: [&str; 2] = ["bytes", "characters"];
+
+pub(super) const CONTEST: Keys = &[
+    ("name", Form::Text, "The contest's title"),
+    (
+        "seed",
+        Form::Seed,
+        "A number or any text. Without one, a seed is drawn and kept in the run folder",
+    ),
+    ("limits", Form::Settings, "For every task; a task or an entry may override any"),
+    ("language", Form::Languages, "More languages, or changes to the built-in ones"),
+    ("task", Form::Tasks, "The tasks"),
+];
+
+pub(super) const TASK: Keys = &[
+    ("name", Form::Text, "The task's name; the game's by default"),
+    ("game", Form::Game, "The game"),
+    (
+        "entries",
+        Form::Texts,
+        "Paths, globs, command lines or builtin:NAME. {entry} in a glob captures the name",
+    ),
+    ("cases", Form::Count, "How many cases to make from the seed"),
+    ("case-files", Form::Texts, "Hidden cases, as paths or globs"),
+    ("sample-files", Form::Texts, "Cases that entrants may see, as paths or globs"),
+    (
+        "scoring",
+        Form::Choice(&SCORINGS),
+        "The mean score, the share of cases accepted, or source size less bonuses",
+    ),
+    ("weight", Form::Number, "The task gives up to 1,000 times this many points"),
+    ("rules", Form::Settings, "The game's rules"),
+    ("limits", Form::Settings, "This task's limits"),
+    ("entry", Form::Entries, "Settings for single entries, by name"),
+];
+
+pub(super) const ENTRY: Keys = &[
+    (
+        "program",
+        Form::Text,
+        "Adds an entry under this name: a path, a command line or builtin:NAME",
+    ),
+    ("expect", Form::Verdict, "grade exits 1 if the entry's verdict is another"),
+    ("language", Form::Text, "The entry's language, whatever its extension"),
+    ("rules", Form::Settings, "This entry's rules of play"),
+    ("limits", Form::Settings, "This entry's limits"),
+];
+
+pub(super) const LANGUAGE: Keys = &[
+    ("extensions", Form::Texts, "The file extensions of the language"),
+    ("interpreters", Form::Texts, "The commands that a #! line may name"),
+    ("build", Form::Text, "The build command, with {source}, {sources} and {binary}"),
+    ("run", Form::Text, "The run command, with {source}, {binary} and {folder}"),
+    ("version", Form::Text, "A command whose output changes with the toolchain"),
+    ("flush", Form::Text, "The call that flushes stdout, for the stalled message"),
+];
+
+/// For a language or an entry.
+pub(super) const GOLF: Keys = &[
+    ("count", Form::Choice(&COUNTS), "What golf counts"),
+    ("header", Form::Text, "Put before the source, and not counted"),
+    ("footer", Form::Text, "Put after the source, and not counted"),
+];
+
+pub(super) fn names(keys: Keys) -> impl Iterator<Item = &'static str> {
+    keys.iter().map(|key| key.0)
+}

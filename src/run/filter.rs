@@ -1,0 +1,59 @@
+use super::{Place, Plan, Run};
+use crate::game::{InputError, Verdict};
+use crate::text::{nearest, quote};
+
+/// What `--task`, `--entry` and `--verdict` narrow a command to. An empty list narrows nothing.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Filter {
+    pub tasks: Vec<String>,
+    pub entries: Vec<String>,
+    pub verdicts: Vec<Verdict>,
+}
+
+impl Filter {
+    /// Refuses a name that the plan does not have.
+    pub(crate) fn check(&self, plan: &Plan) -> Result<(), InputError> {
+        let tasks = plan.tasks.iter().map(|task| task.name.as_str()).collect();
+        let chosen = plan.tasks.iter().filter(|task| self.has_task(&task.name));
+        let entries =
+            chosen.flat_map(|task| &task.entries).map(|entry| entry.name.as_str()).collect();
+        let lists: [(_, _, Vec<&str>); 2] =
+            [("task", &self.tasks, tasks), ("entry", &self.entries, entries)];
+        for (what, wanted, known) in lists {
+            if let Some(unknown) = wanted.iter().find(|name| !known.contains(&name.as_str())) {
+                let hint =
+                    nearest(unknown, known).map(|nearest| format!("; did you mean {nearest}?"));
+                return Err(InputError::new(format!(
+                    "there is no {what} {}{}",
+                    quote(unknown),
+                    hint.unwrap_or_default()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn has_task(&self, name: &str) -> bool {
+        self.tasks.is_empty() || self.tasks.iter().any(|task| task == name)
+    }
+
+    pub(crate) fn has_entry(&self, name: &str) -> bool {
+        self.entries.is_empty() || self.entries.iter().any(|entry| entry == name)
+    }
+
+    pub(crate) fn has_verdict(&self, verdict: Verdict) -> bool {
+        self.verdicts.is_empty() || self.verdicts.contains(&verdict)
+    }
+
+    /// Whether a match is in it, whatever its verdict.
+    pub(crate) fn covers(&self, plan: &Plan, place: Place) -> bool {
+        let task = &plan.tasks[place.task];
+        self.has_task(&task.name) && self.has_entry(&task.entries[place.entry].name)
+    }
+
+    /// Whether a match has a result, and is in it.
+    pub(crate) fn admits(&self, run: &Run, place: Place) -> bool {
+        self.covers(&run.plan, place)
+            && run.result(place).is_some_and(|summary| self.has_verdict(summary.verdict))
+    }
+}

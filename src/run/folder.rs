@@ -1,0 +1,269 @@
+//! A run's folder: its plan, its journal, and the sources that it graded.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::journal::Journal;
+use super::plan::{FORMAT, MOST_CASES, VERSION};
+use super::{Contest, Place, Plan, Played, Summary};
+use crate::game::{InputError, Verdict};
+use crate::play::Error;
+use crate::text::file_name;
+
+const PLAN: &str = "plan.json";
+const NEXT_PLAN: &str = "plan.json.next";
+pub(super) const JOURNAL: &str = "journal.jsonl";
+pub(super) const SOURCES: &str = "sources";
+/// Copies of a bench's case files, by which a later run can use it as its baseline.
+pub(super) const CASES: &str = "cases";
+
+/// A folder that this process alone may write, before it has its new plan.
+pub(crate) struct Folder {
+    path: PathBuf,
+    journal: Journal,
+    /// The plan of the last command on this folder.
+    pub earlier: Option<Plan>,
+}
+
+/// A plan and its journal.
+pub(crate) struct Run {
+    pub path: PathBuf,
+    pub plan: Plan,
+    pub(super) journal: Journal,
+}
+
+impl Folder {
+    /// Opens a run's folder for writing, or makes one where there is nothing yet.
+    pub(crate) fn claim(path: &Path) -> Result<Self, Error> {
+        let refuse = |cause: String| InputError::new(cause).in_file(path.display());
+        if !path.join(PLAN).exists() && !is_vacant(path) {
+            return Err(refuse(
+                "this is not a run folder and is not empty; choose another".to_owned(),
+            )
+            .into());
+        }
+        path.join(PLAN).exists().then(|| read_plan(path)).transpose()?;
+        let open = || {
+            fs::create_dir_all(path)?;
+            File::options().read(true).append(true).create(true).open(path.join(JOURNAL))
+        };
+        let file = open().map_err(|error| {
+            io::Error::other(format!("cannot write {}: {error}", path.display()))
+        })?;
+        if !lock(&file)? {
+            return Err(refuse(
+                "another referee is writing this run; wait for it, or choose another folder"
+                    .to_owned(),
+            )
+            .into());
+        }
+        let earlier = path.join(PLAN).exists().then(|| read_plan(path)).transpose()?;
+        let journal = Journal::read(file)?;
+        journal.mend()?;
+        Ok(Self { path: path.to_owned(), journal, earlier })
+    }
+
+    pub(crate) fn begin(self, plan: Plan) -> io::Result<Run> {
+        let run = Run { path: self.path, plan, journal: self.journal };
+        run.save_plan()?;
+        Ok(run)
+    }
+}
+
+/// Whether there is nothing, or only what a run leaves that was killed before it had a plan.
+fn is_vacant(path: &Path) -> bool {
+    let is_leftover = |entry: fs::DirEntry| {
+        entry.file_name() == NEXT_PLAN
+            || entry.file_name() == JOURNAL && entry.metadata().is_ok_and(|file| file.len() == 0)
+    };
+    !path.exists() || path.read_dir().is_ok_and(|entries| entries.flatten().all(is_leftover))
+}
+
+/// A writer that was just killed holds its lock a moment longer, so this tries more than once.
+fn lock(file: &File) -> io::Result<bool> {
+    for _ in 0..25 {
+        match file.try_lock() {
+            Ok(()) => return Ok(true),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+            Err(TryLockError::Error(error)) => {
+                return Err(io::Error::other(format!("cannot lock the run: {error}")));
+            }
+        }
+    }
+    Ok(false)
+}
+
+fn read_plan(folder: &Path) -> Result<Plan, InputError> {
+    #[derive(Deserialize)]
+    struct Stamp {
+        format: String,
+        version: u64,
+    }
+    let path = folder.join(PLAN);
+    let not_a_run = |why: String| {
+        InputError::new(format!("this is not a run folder: {why}")).in_file(folder.display())
+    };
+    let bytes = fs::read(&path).map_err(|error| not_a_run(format!("{PLAN}: {error}")))?;
+    let stamp = serde_json::from_slice::<Stamp>(&bytes).ok().filter(|stamp| stamp.format == FORMAT);
+    let version = stamp
+        .ok_or_else(|| not_a_run(format!("its {PLAN} is something else, or damaged")))?
+        .version;
+    let fault = |cause: String| InputError::new(cause).in_file(path.display());
+    if version > VERSION {
+        return Err(fault(format!(
+            "this run is in format version {version}, and this referee reads up to version {VERSION}; use a later release"
+        )));
+    }
+    let plan: Plan = serde_json::from_slice(&bytes)
+        .map_err(|error| fault(format!("the plan is damaged: {error}")))?;
+    let is_sound = plan.tasks.iter().all(|task| u64::from(task.generated) <= MOST_CASES)
+        && (plan.bench.is_none() || plan.tasks.len() == 1);
+    if is_sound { Ok(plan) } else { Err(fault("the plan is damaged".to_owned())) }
+}
+
+impl Run {
+    /// Opens a run for reading. One that is being written gives its results so far.
+    pub(crate) fn open(path: &Path) -> Result<Self, InputError> {
+        let plan = read_plan(path)?;
+        let journal = File::open(path.join(JOURNAL)).and_then(Journal::read);
+        let journal = journal.map_err(|error| {
+            InputError::new(format!("cannot be read: {error}"))
+                .in_file(path.join(JOURNAL).display())
+        })?;
+        Ok(Self { path: path.to_owned(), plan, journal })
+    }
+
+    /// Only the plan of a run.
+    pub(crate) fn read_plan(path: &Path) -> Result<Plan, InputError> {
+        read_plan(path)
+    }
+
+    /// Refuses to let a report take the place of the plan or the journal.
+    pub(crate) fn refuse_own_file(&self, path: &Path) -> Result<(), InputError> {
+        let is_it = |name: &&str| {
+            self.path
+                .join(name)
+                .canonicalize()
+                .is_ok_and(|own| path.canonicalize().is_ok_and(|path| path == own))
+        };
+        match [PLAN, JOURNAL].iter().any(is_it) {
+            true => Err(InputError::new("this file is part of the run; choose another")
+                .in_file(path.display())),
+            false => Ok(()),
+        }
+    }
+
+    /// A match's result, if it has one that counts.
+    pub(crate) fn result(&self, place: Place) -> Option<&Summary> {
+        self.journal.current(self.plan.key(place))
+    }
+
+    /// Whether a match has a result that need not be played again.
+    pub(crate) fn is_settled(&self, place: Place) -> bool {
+        self.result(place).is_some_and(|summary| summary.verdict != Verdict::RefereeError)
+    }
+
+    /// All that the journal says of a result.
+    pub(crate) fn played(&self, summary: &Summary) -> io::Result<Played> {
+        self.journal.played(summary)
+    }
+
+    /// Where a match's transcript is. A journal can name no file outside its own folder.
+    pub(crate) fn transcript(&self, played: &Played) -> Option<PathBuf> {
+        let relative = Path::new(&played.transcript.as_ref()?.path);
+        relative
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
+            .then(|| self.path.join(relative))
+    }
+
+    /// The journal's lines that could not be read, whose matches count as not played.
+    pub(crate) fn damaged_lines(&self) -> &[usize] {
+        &self.journal.damaged
+    }
+
+    /// Sets results aside to be played again. Their transcripts stay.
+    pub(crate) fn void(&mut self, is_void: impl Fn(&Self, Place) -> bool) -> io::Result<()> {
+        let places = self
+            .plan
+            .places()
+            .filter(|&place| self.result(place).is_some() && is_void(self, place));
+        let keys: Vec<_> = places.map(|place| self.plan.key(place)).collect();
+        if keys.is_empty() { Ok(()) } else { self.journal.void(keys) }
+    }
+
+    /// Notes what this command did, and makes the results last.
+    pub(crate) fn close(&mut self, played: u64, reused: u64) -> io::Result<()> {
+        (self.plan.played, self.plan.reused) = (played, reused);
+        self.journal.sync()?;
+        self.save_plan()
+    }
+
+    fn save_plan(&self) -> io::Result<()> {
+        let save = || {
+            let mut file = File::create(self.path.join(NEXT_PLAN))?;
+            io::Write::write_all(&mut file, &serde_json::to_vec_pretty(&self.plan)?)?;
+            file.sync_data()?;
+            fs::rename(self.path.join(NEXT_PLAN), self.path.join(PLAN))
+        };
+        save().map_err(|error| {
+            io::Error::other(format!("referee-error: cannot write the run's plan: {error}"))
+        })
+    }
+
+    /// Copies each entry and judge as it is graded, beside any earlier versions.
+    pub(crate) fn keep_sources(&self, contest: &Contest) -> io::Result<()> {
+        for task in &contest.tasks {
+            let entries = task
+                .entrants
+                .iter()
+                .map(|entrant| &entrant.contestant.entry)
+                .chain(task.judges.entries());
+            for entry in entries {
+                let name = format!("{}-{:.12}", file_name(&entry.name), entry.hash);
+                let kept = self.path.join(SOURCES).join(file_name(&task.name)).join(name);
+                if entry.paths().next().is_some() {
+                    fill_once(&kept, |partial| entry.copy_sources(partial))?;
+                }
+            }
+        }
+        let files = self.plan.bench.iter().flat_map(|_| contest.tasks[0].files.iter().enumerate());
+        for (case, file) in files {
+            let copy = |partial: &Path| {
+                let names = ["case.in", "case.ans"];
+                file.paths()
+                    .zip(names)
+                    .try_for_each(|(path, name)| fs::copy(path, partial.join(name)).map(drop))
+            };
+            fill_once(self.kept_case(case).parent().unwrap_or(&self.path), copy)?;
+        }
+        Ok(())
+    }
+
+    /// A bench's own copy of one of its case files.
+    pub(crate) fn kept_case(&self, case: usize) -> PathBuf {
+        self.path.join(CASES).join(self.plan.tasks[0].files[case].key.to_string()).join("case.in")
+    }
+}
+
+/// Makes a folder whole or not at all.
+pub(super) fn fill_once(
+    folder: &Path,
+    fill: impl FnOnce(&Path) -> io::Result<()>,
+) -> io::Result<()> {
+    if folder.exists() {
+        return Ok(());
+    }
+    let partial = folder.with_file_name(".partial");
+    let _ = fs::remove_dir_all(&partial);
+    let filled = fs::create_dir_all(&partial)
+        .and_then(|()| fill(&partial))
+        .and_then(|()| fs::rename(&partial, folder));
+    filled.map_err(|error| {
+        io::Error::other(format!("referee-error: cannot write {}: {error}", folder.display()))
+    })
+}

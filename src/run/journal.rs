@@ -1,0 +1,211 @@
+//! A run's results: JSON lines that are only ever appended.
+//!
+//! Only a small summary of each match stays in memory. The rest is read from the file on demand.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::key::Key;
+use crate::game::Verdict;
+use crate::transcript::Record;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Line<P> {
+    Match(P),
+    /// These results no longer count, and are to be played again.
+    Void(Vec<Key>),
+}
+
+/// One match, as the journal keeps it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Played {
+    pub key: Key,
+    pub task: String,
+    pub entry: String,
+    pub case: String,
+    pub host: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub properties: BTreeMap<String, String>,
+    pub transcript: Option<Stored>,
+    pub result: Record,
+}
+
+/// A transcript in the run's folder.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stored {
+    /// Relative to the folder.
+    pub path: String,
+    /// BLAKE3, of the file as it is.
+    pub hash: String,
+}
+
+/// What standings and statistics need of a match.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Summary {
+    pub verdict: Verdict,
+    pub score: f64,
+    pub steps: Option<u32>,
+    pub bonus: u32,
+    pub move_us: u64,
+    pub peak_memory_bytes: u64,
+    offset: u64,
+    length: u32,
+}
+
+#[derive(Default)]
+struct Slot {
+    /// How many results it has had, which numbers its transcripts.
+    attempts: u32,
+    current: Option<Summary>,
+}
+
+pub(super) struct Journal {
+    file: File,
+    slots: HashMap<Key, Slot>,
+    /// The length of its whole lines. A killed writer can leave part of one more.
+    length: u64,
+    /// The numbers of the lines that could not be read.
+    pub damaged: Vec<usize>,
+}
+
+impl Journal {
+    pub(super) fn read(file: File) -> io::Result<Self> {
+        let mut journal =
+            Self { file: file.try_clone()?, slots: HashMap::new(), length: 0, damaged: Vec::new() };
+        each_line(&file, |number, bytes| {
+            match serde_json::from_slice::<Line<Played>>(bytes) {
+                Ok(Line::Match(played)) => journal.note(&played, bytes.len()),
+                Ok(Line::Void(keys)) => journal.forget(&keys),
+                Err(_) => journal.damaged.push(number),
+            }
+            journal.length += bytes.len() as u64;
+        })?;
+        Ok(journal)
+    }
+
+    /// Drops a torn last line, so that the next one starts clean.
+    pub(super) fn mend(&self) -> io::Result<()> {
+        self.file.set_len(self.length)
+    }
+
+    pub(super) fn current(&self, key: Key) -> Option<&Summary> {
+        self.slots.get(&key)?.current.as_ref()
+    }
+
+    pub(super) fn attempts(&self, key: Key) -> u32 {
+        self.slots.get(&key).map_or(0, |slot| slot.attempts)
+    }
+
+    pub(super) fn played(&self, summary: &Summary) -> io::Result<Played> {
+        let mut bytes = vec![0; summary.length as usize];
+        (&self.file).seek(SeekFrom::Start(summary.offset))?;
+        (&self.file).read_exact(&mut bytes)?;
+        match serde_json::from_slice(&bytes)? {
+            Line::Match(played) => Ok(played),
+            Line::Void(_) => Err(io::Error::other("the journal changed while it was read")),
+        }
+    }
+
+    /// Calls `visit` with every match ever recorded, superseded ones too, and its line's number.
+    pub(super) fn history(&self, mut visit: impl FnMut(usize, Played)) -> io::Result<()> {
+        each_line(&self.file, |number, bytes| {
+            if let Ok(Line::Match(played)) = serde_json::from_slice(bytes) {
+                visit(number, played);
+            }
+        })
+    }
+
+    pub(super) fn append(&mut self, played: &Played) -> io::Result<()> {
+        let length = self.write(&Line::Match(played))?;
+        self.note(played, length);
+        self.length += length as u64;
+        Ok(())
+    }
+
+    pub(super) fn void(&mut self, keys: Vec<Key>) -> io::Result<()> {
+        self.forget(&keys);
+        self.length += self.write(&Line::Void(keys))? as u64;
+        Ok(())
+    }
+
+    pub(super) fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
+    }
+
+    fn write(&mut self, line: &Line<&Played>) -> io::Result<usize> {
+        let mut bytes = serde_json::to_vec(line)?;
+        bytes.push(b'\n');
+        self.file.write_all(&bytes).map_err(|error| {
+            let _ = self.mend();
+            io::Error::other(format!("referee-error: cannot write the run's journal: {error}"))
+        })?;
+        Ok(bytes.len())
+    }
+
+    fn note(&mut self, played: &Played, length: usize) {
+        let Record { outcome, usage, .. } = &played.result;
+        let count = |name| outcome.count(name).map(|count| count.try_into().unwrap_or(u32::MAX));
+        let slot = self.slots.entry(played.key).or_default();
+        slot.attempts += 1;
+        slot.current = Some(Summary {
+            verdict: outcome.verdict,
+            score: outcome.score,
+            steps: count("steps"),
+            bonus: count("bonus").unwrap_or(0),
+            move_us: usage.move_us,
+            peak_memory_bytes: usage.peak_memory_bytes,
+            offset: self.length,
+            length: length as u32,
+        });
+    }
+
+    fn forget(&mut self, keys: &[Key]) {
+        for key in keys {
+            self.slots.entry(*key).and_modify(|slot| slot.current = None);
+        }
+    }
+}
+
+fn each_line(mut file: &File, mut visit: impl FnMut(usize, &[u8])) -> io::Result<()> {
+    file.rewind()?;
+    let (mut reader, mut bytes) = (BufReader::with_capacity(64 << 10, file), Vec::new());
+    for number in 1.. {
+        bytes.clear();
+        reader.read_until(b'\n', &mut bytes)?;
+        if !bytes.ends_with(b"\n") {
+            break;
+        }
+        visit(number, &bytes);
+    }
+    Ok(())
+}
+
+/// Counts the matches that another process appends to a journal.
+#[derive(Default)]
+pub(super) struct Follower {
+    offset: u64,
+}
+
+impl Follower {
+    /// How many matches have been added since the last call, and how many of them failed.
+    pub(super) fn news(&mut self, path: &std::path::Path) -> io::Result<(u64, u64)> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        file.seek(SeekFrom::Start(self.offset))?;
+        file.read_to_end(&mut bytes)?;
+        let (mut done, mut failed) = (0, 0);
+        for line in
+            bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"))
+        {
+            self.offset += line.len() as u64;
+            if let Ok(Line::<Played>::Match(played)) = serde_json::from_slice(line) {
+                done += 1;
+                failed += u64::from(played.result.outcome.verdict != Verdict::Accepted);
+            }
+        }
+        Ok((done, failed))
+    }
+}

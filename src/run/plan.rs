@@ -1,0 +1,188 @@
+//! Version 1 of a run's `plan.json`. Stored runs must always open, so only add optional keys.
+
+use serde::{Deserialize, Serialize};
+
+use super::key::Key;
+use super::{Mix, Shard};
+use crate::game::{Seed, Verdict};
+
+pub(super) const FORMAT: &str = "referee-run";
+pub(super) const VERSION: u64 = 1;
+/// The most cases that one task makes from its seed.
+pub(crate) const MOST_CASES: u64 = 1_000_000;
+
+/// Every match of a run, and how to score them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    pub format: String,
+    pub version: u64,
+    /// The version of the referee that wrote it.
+    pub referee: String,
+    pub name: String,
+    pub seed: Seed,
+    pub tasks: Vec<TaskPlan>,
+    /// Present in a run of `bench`, which has one task.
+    pub bench: Option<BenchPlan>,
+    /// The part that this folder last played, if not all.
+    pub shard: Option<Shard>,
+    /// What the last command on this folder did.
+    pub played: u64,
+    pub reused: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TaskPlan {
+    pub name: String,
+    pub game: String,
+    pub rules: Mix,
+    pub scoring: Scoring,
+    pub weight: f64,
+    pub bonuses: Vec<u64>,
+    pub varying_detail: Option<String>,
+    /// These cases come first.
+    pub files: Vec<FilePlan>,
+    /// How many cases follow, made from the seed.
+    pub generated: u32,
+    pub generated_key: Key,
+    pub entries: Vec<EntryPlan>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Scoring {
+    Mean,
+    Accepted,
+    Golf,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct FilePlan {
+    pub name: String,
+    pub key: Key,
+    /// Entrants may see it.
+    pub is_sample: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct EntryPlan {
+    pub name: String,
+    /// As the user named it.
+    pub given: String,
+    pub key: Key,
+    /// Of its contents, as its transcripts record it.
+    pub hash: String,
+    pub language: Option<String>,
+    /// The size of its source, under golf scoring.
+    pub size: Option<u64>,
+    pub expect: Option<Expectation>,
+    /// Its results were copied from the run that `--baseline` named.
+    pub is_baseline: bool,
+}
+
+/// What an entry is meant to score.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Expectation {
+    /// Its first verdict that is not `accepted`, or `accepted` if there is none.
+    Verdict(Verdict),
+    /// Every verdict is permitted, and at least one is of those required.
+    Among { permitted: Vec<Verdict>, required: Vec<Verdict> },
+}
+
+/// How `bench` compares its programs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct BenchPlan {
+    pub tolerance: f64,
+    pub until_decided: bool,
+    /// The properties to break the scores down by.
+    pub by: Vec<String>,
+}
+
+/// A match's place in a plan.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub task: usize,
+    pub entry: usize,
+    pub case: usize,
+}
+
+impl TaskPlan {
+    pub(crate) fn cases(&self) -> usize {
+        self.files.len() + self.generated as usize
+    }
+
+    /// A file's path, or a made case's number.
+    pub(crate) fn case_name(&self, case: usize) -> String {
+        self.files
+            .get(case)
+            .map_or_else(|| (case - self.files.len() + 1).to_string(), |file| file.name.clone())
+    }
+
+    pub(crate) fn is_sample(&self, case: usize) -> bool {
+        self.files.get(case).is_some_and(|file| file.is_sample)
+    }
+
+    fn case_key(&self, case: usize) -> Key {
+        match self.files.get(case) {
+            Some(file) => file.key,
+            None => self.generated_key.and(&((case - self.files.len()) as u64).to_le_bytes()),
+        }
+    }
+
+    /// Whether it has the cases of `other`, in the same order, as far as both go.
+    pub(crate) fn shares_cases_with(&self, other: &Self) -> bool {
+        let last = self.cases().min(other.cases());
+        (0..last.min(self.files.len().max(other.files.len()) + 1))
+            .all(|case| self.case_key(case) == other.case_key(case))
+    }
+}
+
+impl Plan {
+    pub(super) fn key(&self, place: Place) -> Key {
+        let task = &self.tasks[place.task];
+        task.entries[place.entry].key.with(task.case_key(place.case))
+    }
+
+    /// Every match, with all of a task's entries meeting one case before the next.
+    pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
+        self.tasks.iter().enumerate().flat_map(|(task, plan)| {
+            (0..plan.cases()).flat_map(move |case| {
+                (0..plan.entries.len()).map(move |entry| Place { task, entry, case })
+            })
+        })
+    }
+
+    /// Deals each entry's cases round the shards, so that a slow entry slows all of them alike.
+    pub(crate) fn shard_of(&self, place: Place, of: u32) -> Shard {
+        let earlier: usize =
+            self.tasks[..place.task].iter().map(|task| task.cases() * task.entries.len()).sum();
+        let number = earlier + place.entry * self.tasks[place.task].cases() + place.case;
+        Shard { index: (number % of.max(1) as usize) as u32 + 1, of }
+    }
+
+    /// The first way in which another plan is not this one.
+    pub(crate) fn difference(&self, other: &Self) -> Option<String> {
+        let names =
+            |plan: &Self| plan.tasks.iter().map(|task| task.name.clone()).collect::<Vec<_>>();
+        if self.seed != other.seed {
+            return Some("the seeds differ".to_owned());
+        } else if names(self) != names(other) || self.bench != other.bench {
+            return Some("the tasks differ".to_owned());
+        }
+        self.tasks.iter().zip(&other.tasks).find_map(|(ours, theirs)| {
+            let mut pairs = ours.entries.iter().zip(&theirs.entries);
+            let what = if ours.cases() != theirs.cases() || !ours.shares_cases_with(theirs) {
+                "the cases differ".to_owned()
+            } else if (ours.scoring, ours.weight, ours.entries.len())
+                != (theirs.scoring, theirs.weight, theirs.entries.len())
+            {
+                "the entries or the scoring differ".to_owned()
+            } else {
+                let (entry, _) = pairs
+                    .find(|(a, b)| (a.key, a.size, &a.expect) != (b.key, b.size, &b.expect))?;
+                format!("entry {} differs in its source, toolchain, rules or limits", entry.name)
+            };
+            Some(format!("in task {}, {what}", ours.name))
+        })
+    }
+}

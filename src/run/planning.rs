@@ -1,0 +1,130 @@
+//! Turns a contest into a plan, keying each case and each entry by all that its results depend on.
+
+use std::time::Duration;
+
+use super::key::Key;
+use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, Scoring, TaskPlan, VERSION};
+use super::{Contest, Entrant, Mix, Plan, Task};
+use crate::game::{InputError, Scope, Seed, Style, external};
+use crate::process::Sandbox;
+
+/// A plan, and what reading its cases had to say.
+pub(crate) struct Planned {
+    pub plan: Plan,
+    pub notices: Vec<String>,
+    /// Whether the seed has a say in any case.
+    pub is_seeded: bool,
+}
+
+impl Contest {
+    /// Reads every case's file, so that a bad one fails before the first match.
+    pub(crate) fn plan(
+        &self,
+        seed: &Seed,
+        bench: Option<BenchPlan>,
+    ) -> Result<Planned, InputError> {
+        let plan = Plan {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            referee: env!("CARGO_PKG_VERSION").to_owned(),
+            name: self.name.clone(),
+            seed: seed.clone(),
+            tasks: Vec::new(),
+            bench,
+            shard: None,
+            played: 0,
+            reused: 0,
+        };
+        let mut planned = Planned { plan, notices: Vec::new(), is_seeded: false };
+        for task in &self.tasks {
+            let game = &*task.game;
+            let files = (0..task.files.len())
+                .map(|case| file(task, case, &mut planned))
+                .collect::<Result<_, _>>()?;
+            if task.generated > 0 {
+                task.problem(seed, task.files.len())
+                    .map_err(|error| error.in_file(format!("task {}", task.name)))?;
+                planned.is_seeded = true;
+            }
+            // A mixed rule of any scope shifts the turns of the others.
+            let making = task
+                .rules
+                .within(game, &[Scope::Generate, Scope::Suite, Scope::Case])
+                .with(&task.rules.mixed());
+            planned.plan.tasks.push(TaskPlan {
+                name: task.name.clone(),
+                game: game.name().to_owned(),
+                rules: task.rules.clone(),
+                scoring: task.scoring,
+                weight: task.weight,
+                bonuses: game.bonuses().to_vec(),
+                varying_detail: game.varying_detail().map(str::to_owned),
+                files,
+                generated: task.generated,
+                generated_key: Key::of(&(game.name(), seed.derive(&task.name), making)),
+                entries: task
+                    .entrants
+                    .iter()
+                    .map(|entrant| self.entry(task, entrant))
+                    .collect::<Result<_, _>>()?,
+            });
+        }
+        Ok(planned)
+    }
+
+    fn entry(&self, task: &Task, entrant: &Entrant) -> Result<EntryPlan, InputError> {
+        let (game, entry, settings) = (&*task.game, &entrant.contestant.entry, &entrant.settings);
+        let rules = task.rules_of(task.files.len(), &entrant.rules)?;
+        let style = external::style(game, &rules);
+        // A limit that cannot bear on a match must not make it stale.
+        let mut limits = settings.limits.clone();
+        if style == Style::Puzzle {
+            (limits.start_time, limits.move_time, limits.line) =
+                (Duration::ZERO, Duration::ZERO, 0);
+        } else if !external::has_judge(game.name()) {
+            limits.ignore_exit_code = false;
+        }
+        let judges: Vec<String> =
+            task.judges.entries().map(|judge| self.workshop.fingerprint(judge)).collect();
+        let key = Key::of(&(
+            (env!("CARGO_PKG_VERSION"), &task.name, game.name(), &entry.name),
+            self.workshop.fingerprint(entry),
+            task.rules.with(&entrant.rules).within(game, &[Scope::Play]),
+            (limits, settings.sandbox == Sandbox::Off, settings.player_seed),
+            settings.allow_read.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+            entry.is_built().then_some(self.workshop.build_limits()),
+            (!judges.is_empty()).then_some((judges, settings.judge_time)),
+        ));
+        let size = if task.scoring == Scoring::Golf { entry.golf_size() } else { Ok(None) };
+        Ok(EntryPlan {
+            name: entry.name.clone(),
+            given: entry.spelling.clone(),
+            key,
+            hash: entry.hash.clone(),
+            language: entry.language_name().map(str::to_owned),
+            size: size.map_err(|error| {
+                InputError::new(format!("cannot be read: {error}")).in_file(&entry.spelling)
+            })?,
+            expect: entrant.expect.clone(),
+            is_baseline: false,
+        })
+    }
+}
+
+fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, InputError> {
+    let (game, file) = (&*task.game, &task.files[case]);
+    let problem = task
+        .problem(&planned.plan.seed, case)?
+        .playable(game, &task.rules_of(case, &Mix::default())?)?;
+    task.judges.can_judge(&problem)?;
+    planned.notices.extend(problem.notices.iter().map(|notice| format!("{}: {notice}", file.name)));
+    planned.is_seeded |= problem.is_seeded;
+    let contents = [Some(&*problem.text), problem.expected.as_deref()]
+        .map(|bytes| bytes.map(|bytes| blake3::hash(bytes).to_string()));
+    let rules = (task.rules.within(game, &[Scope::Case]), task.mixed_values(case), &file.rules);
+    Ok(FilePlan {
+        name: file.name.clone(),
+        key: Key::of(&(&file.name, contents, rules)),
+        is_sample: file.is_sample,
+    })
+}

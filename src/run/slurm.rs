@@ -1,0 +1,177 @@
+//! Plays a run's shards as one Slurm job array on a shared folder.
+//!
+//! Each task writes a run folder of its own under `shards/`, so no two machines write one file.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use tokio::process::Command;
+
+use super::dispatch::runtime;
+use super::folder::JOURNAL;
+use super::journal::Follower;
+use super::{Folder, Run};
+use crate::play::Error;
+use crate::process::Interrupt;
+
+const SHARDS: &str = "shards";
+/// Where the tasks' own output goes, inside the run's folder.
+pub(crate) const LOGS: &str = "slurm";
+const POLL: Duration = Duration::from_millis(100);
+/// How many times in a row `squeue` may fail, as it does while the controller restarts.
+const MOST_FAILED_QUERIES: u32 = 30;
+
+/// A job array whose tasks each play one shard.
+pub(crate) struct Array<'a> {
+    /// The command that was typed, with the binary's full path first.
+    pub command: &'a [String],
+    /// Further options for `sbatch`.
+    pub options: &'a [String],
+    /// The shards to play, from 1.
+    pub shards: &'a BTreeSet<u32>,
+    pub of: u32,
+}
+
+/// What happens while an array runs.
+pub(crate) enum News<'a> {
+    Submitted { job: &'a str },
+    Played { done: u64, failed: u64 },
+}
+
+impl Array<'_> {
+    /// Submits it and waits until Slurm has done with it. An interrupt cancels it.
+    pub(crate) fn run(
+        &self,
+        folder: &Path,
+        interrupt: &Interrupt,
+        mut tell: impl FnMut(News<'_>),
+    ) -> io::Result<()> {
+        let folder = std::path::absolute(folder)?;
+        fs::create_dir_all(folder.join(LOGS))?;
+        let journal = |shard: &u32| {
+            (folder.join(SHARDS).join(shard.to_string()).join(JOURNAL), Follower::default())
+        };
+        let mut journals: Vec<(PathBuf, Follower)> = self.shards.iter().map(journal).collect();
+        runtime()?.block_on(async {
+            let job = self.submit(&folder).await?;
+            tell(News::Submitted { job: &job });
+            let (mut failed_queries, mut polls_until_query, mut polls_between) = (0, 0, 2);
+            loop {
+                if interrupt.is_raised() {
+                    call(Command::new("scancel").arg(&job)).await?;
+                    return interrupt.check();
+                }
+                tokio::time::sleep(POLL).await;
+                if polls_until_query > 0 {
+                    polls_until_query -= 1;
+                    continue;
+                }
+                // A long job asks the controller, which many people share, less and less often.
+                (polls_until_query, polls_between) = (polls_between, (polls_between + 1).min(100));
+                let queued = call(Command::new("squeue").args([
+                    "--noheader",
+                    "--format=%i",
+                    "--jobs",
+                    &job,
+                ]))
+                .await;
+                let news =
+                    journals.iter_mut().filter_map(|(path, follower)| follower.news(path).ok());
+                let (done, failed) =
+                    news.fold((0, 0), |sum, news| (sum.0 + news.0, sum.1 + news.1));
+                tell(News::Played { done, failed });
+                match queued {
+                    Ok(tasks) if tasks.is_empty() => return Ok(()),
+                    Ok(_) => failed_queries = 0,
+                    Err(error) if error.to_string().contains("Invalid job id") => return Ok(()),
+                    Err(error) if failed_queries == MOST_FAILED_QUERIES => return Err(error),
+                    Err(_) => failed_queries += 1,
+                }
+            }
+        })
+    }
+
+    async fn submit(&self, folder: &Path) -> io::Result<String> {
+        let quoted = |path: &Path| shell_words::quote(&path.to_string_lossy()).into_owned();
+        // Tasks count from 0, since Slurm caps the highest index, at 1,000 by default.
+        let script = format!(
+            "shard=$((SLURM_ARRAY_TASK_ID + 1)); exec {} --shard \"$shard/{}\" --run-dir {}/\"$shard\" --part-of {}",
+            shell_words::join(self.command),
+            self.of,
+            quoted(&folder.join(SHARDS)),
+            quoted(folder),
+        );
+        let logs = folder.join(LOGS).to_string_lossy().replace('%', "%%");
+        let mut sbatch = Command::new("sbatch");
+        sbatch.args(["--parsable", "--job-name=referee", &format!("--output={logs}/%A_%a.log")]);
+        sbatch
+            .args(self.options)
+            .arg(format!("--array={}", task_list(self.shards)))
+            .arg(format!("--wrap={script}"));
+        let printed = call(&mut sbatch).await?;
+        let job = printed
+            .lines()
+            .last()
+            .and_then(|line| line.split(';').next())
+            .filter(|job| job.parse::<u64>().is_ok());
+        job.map(str::to_owned)
+            .ok_or_else(|| io::Error::other(format!("sbatch gave no job number, but: {printed}")))
+    }
+}
+
+/// Shards as task numbers in Slurm's notation, such as `0-3,7`.
+fn task_list(shards: &BTreeSet<u32>) -> String {
+    let tasks: Vec<u32> = shards.iter().map(|shard| shard - 1).collect();
+    let ranges = tasks.chunk_by(|a, b| a + 1 == *b).map(|range| match range {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => range[0].to_string(),
+    });
+    ranges.collect::<Vec<_>>().join(",")
+}
+
+/// What a Slurm command prints. It is kept from the terminal's Ctrl-C, so that no job goes unrecorded.
+async fn call(command: &mut Command) -> io::Result<String> {
+    let name = command.as_std().get_program().to_string_lossy().into_owned();
+    let output = command.stdin(std::process::Stdio::null()).process_group(0).output().await;
+    let output = output.map_err(|error| {
+        io::Error::other(format!("cannot run {name}, which --slurm needs: {error}"))
+    })?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    match output.status.success() {
+        true => Ok(text(&output.stdout)),
+        false => Err(io::Error::other(format!("{name} failed: {}", text(&output.stderr)))),
+    }
+}
+
+impl Run {
+    /// Moves the results of the tasks' folders into this run, and says how many they were.
+    pub(crate) fn collect_shards(&mut self) -> Result<u64, Error> {
+        let mut taken = 0;
+        let shards = self.path.join(SHARDS);
+        for shard in shards.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            // Claiming it refuses one that a task is still writing.
+            if Folder::claim(&shard)?.earlier.is_some() {
+                taken += self.take_from(&Self::open(&shard)?)?;
+                self.journal.sync()?;
+            }
+            // Renamed first, so that a kill cannot leave half a run folder.
+            let spent = self.path.join(".collected");
+            let _ = fs::remove_dir_all(&spent);
+            fs::rename(shard, &spent).and_then(|()| fs::remove_dir_all(&spent))?;
+        }
+        let _ = fs::remove_dir(shards);
+        Ok(taken)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_unfinished_shards_are_listed() {
+        assert_eq!(task_list(&[1, 2, 3, 4, 8, 10, 11].into()), "0-3,7,9-10");
+    }
+}

@@ -1,0 +1,98 @@
+//! Checks a run's journal against its transcripts, and each transcript against the rules.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+
+use serde::Serialize;
+
+use super::folder::JOURNAL;
+use super::{Played, Run};
+use crate::game::Games;
+use crate::transcript::{Reader, verify};
+
+/// What checking a run found.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Audit {
+    /// Transcripts that agree with the journal and with the rules, superseded ones included.
+    pub checked: u64,
+    /// Matches whose transcripts were not kept.
+    pub without_transcript: u64,
+    /// Matches of the plan that have no result.
+    pub unplayed: u64,
+    pub faults: Vec<String>,
+}
+
+pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
+    let journal = run.path.join(JOURNAL);
+    let mut audit = Audit::default();
+    let fault = |line: usize, cause: &str| format!("{}: line {line}: {cause}", journal.display());
+    audit
+        .faults
+        .extend(run.damaged_lines().iter().map(|&line| fault(line, "this line is damaged")));
+    let planned: HashMap<_, _> =
+        run.plan.places().map(|place| (run.plan.key(place), place)).collect();
+    let is_due =
+        |place| run.plan.shard.is_none_or(|shard| run.plan.shard_of(place, shard.of) == shard);
+    audit.unplayed =
+        planned.values().filter(|&&place| is_due(place) && run.result(place).is_none()).count()
+            as u64;
+    run.journal.history(|line, played| {
+        let entry = planned.get(&played.key).map(|place| (&run.plan.tasks[place.task], place));
+        let is_misplaced = entry.is_some_and(|(task, place)| {
+            (&task.name, &task.entries[place.entry].name, &task.case_name(place.case))
+                != (&played.task, &played.entry, &played.case)
+        });
+        let hash = entry.map(|(task, place)| task.entries[place.entry].hash.as_str());
+        match &played.transcript {
+            _ if is_misplaced => {
+                audit.faults.push(fault(line, "its key is that of another match of the plan"))
+            }
+            None => audit.without_transcript += 1,
+            Some(stored) => match check(run, &played, hash, games) {
+                Ok(()) => audit.checked += 1,
+                Err(cause) => audit.faults.push(fault(line, &format!("{}: {cause}", stored.path))),
+            },
+        }
+    })?;
+    Ok(audit)
+}
+
+fn check(
+    run: &Run,
+    played: &Played,
+    program_hash: Option<&str>,
+    games: &Games,
+) -> Result<(), String> {
+    let path = run.transcript(played).ok_or("this path leaves the run's folder")?;
+    let open = || File::open(&path).map_err(|error| format!("cannot be read: {error}"));
+    let mut hasher = blake3::Hasher::new();
+    hasher.update_reader(open()?).map_err(|error| format!("cannot be read: {error}"))?;
+    if played.transcript.as_ref().is_none_or(|stored| stored.hash != hasher.finalize().to_string())
+    {
+        return Err("the transcript has changed: its hash is not the journal's".to_owned());
+    }
+    let mut reader = Reader::new(open()?).map_err(|error| error.to_string())?;
+    let header = &reader.header;
+    if (&header.program.name, &header.case_name) != (&played.entry, &played.case)
+        || program_hash.is_some_and(|hash| hash != header.program.hash)
+    {
+        return Err(format!(
+            "the transcript is of another match: {} on case {}",
+            header.program.name, header.case_name
+        ));
+    }
+    let record = verify(&mut reader, games).map_err(|error| error.to_string())??.record;
+    let [journal, transcript] =
+        [&played.result, &record].map(|record| (record.outcome.verdict, record.outcome.score));
+    match *record == played.result {
+        true => Ok(()),
+        false if journal == transcript => {
+            Err("the journal's details of the result are not the transcript's".to_owned())
+        }
+        false => Err(format!(
+            "the journal has {} with score {}, but the transcript has {} with score {}",
+            journal.0, journal.1, transcript.0, transcript.1
+        )),
+    }
+}

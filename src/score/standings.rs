@@ -1,0 +1,208 @@
+//! One task's table.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use crate::game::Verdict;
+use crate::run::plan::{Expectation, Scoring, TaskPlan};
+use crate::run::{Place, Run, Summary};
+use crate::text::plural;
+
+/// One entry in one task.
+#[derive(Debug, Clone)]
+pub(crate) struct Standing {
+    /// Its place in the task's plan.
+    pub entry: usize,
+    pub rank: Option<usize>,
+    /// Only a ranked entry has one.
+    pub score: Option<f64>,
+    /// Its share of the overall table's points.
+    pub points: f64,
+    pub cases: usize,
+    pub verdicts: BTreeMap<Verdict, usize>,
+    /// The golf bonuses that it earned on every case.
+    pub bonus: u64,
+    /// Its first case that was not accepted.
+    pub failure: Option<(usize, Verdict)>,
+    pub is_complete: bool,
+    /// Why it has no rank, and anything else that an organiser should know.
+    pub notes: Vec<String>,
+    /// How it differs from what was expected of it.
+    pub surprise: Option<String>,
+}
+
+impl Standing {
+    pub(crate) fn count(&self, verdict: Verdict) -> usize {
+        self.verdicts.get(&verdict).copied().unwrap_or(0)
+    }
+
+    /// Its first verdict that is not `accepted`, once that is known.
+    pub(crate) fn verdict(&self) -> Option<Verdict> {
+        self.failure.map(|(_, verdict)| verdict).or(self.is_complete.then_some(Verdict::Accepted))
+    }
+}
+
+/// The entries of a task over its first `cases` cases, best first.
+pub(crate) fn standings(run: &Run, task: usize, cases: usize) -> io::Result<Vec<Standing>> {
+    let plan = &run.plan.tasks[task];
+    let mut rows = (0..plan.entries.len())
+        .map(|entry| standing(run, task, entry, cases))
+        .collect::<io::Result<Vec<_>>>()?;
+    let sign = if plan.scoring == Scoring::Golf { -1.0 } else { 1.0 };
+    let merits: Vec<Option<f64>> =
+        rows.iter().map(|row| row.score.map(|score| sign * score)).collect();
+    let best = merits.iter().flatten().copied().reduce(f64::max).map_or(0.0, |merit| sign * merit);
+    for (row, rank) in rows.iter_mut().zip(super::ranks(&merits)) {
+        row.rank = rank;
+        row.points = row.score.map_or(0.0, |own| 1000.0 * plan.weight * share(plan, own, best));
+    }
+    rows.sort_by_key(|row| {
+        (
+            row.rank.unwrap_or(usize::MAX),
+            std::cmp::Reverse(row.count(Verdict::Accepted)),
+            &plan.entries[row.entry].name,
+        )
+    });
+    Ok(rows)
+}
+
+/// The share of a task's points that a score earns.
+fn share(task: &TaskPlan, own: f64, best: f64) -> f64 {
+    let largest_bonus = task.bonuses.iter().sum::<u64>() as f64;
+    match task.scoring {
+        Scoring::Accepted => own,
+        Scoring::Mean if best > 0.0 => own / best,
+        Scoring::Mean => 0.0,
+        Scoring::Golf if own == best => 1.0,
+        Scoring::Golf => (best + largest_bonus) / (own + largest_bonus),
+    }
+}
+
+fn standing(run: &Run, task: usize, entry: usize, cases: usize) -> io::Result<Standing> {
+    let plan = &run.plan.tasks[task];
+    let results: Vec<(usize, &Summary)> = (0..cases)
+        .filter_map(|case| Some((case, run.result(Place { task, entry, case })?)))
+        .collect();
+    let mut verdicts = BTreeMap::new();
+    for (_, summary) in &results {
+        *verdicts.entry(summary.verdict).or_default() += 1;
+    }
+    let failure = results.iter().find(|(_, summary)| summary.verdict != Verdict::Accepted);
+    let mut row = Standing {
+        entry,
+        rank: None,
+        score: None,
+        points: 0.0,
+        cases,
+        verdicts,
+        bonus: common_bonus(&plan.bonuses, results.iter().map(|(_, summary)| summary.bonus.into())),
+        failure: failure.map(|(case, summary)| (*case, summary.verdict)),
+        is_complete: results.len() == cases,
+        notes: Vec::new(),
+        surprise: None,
+    };
+    let errors = row.count(Verdict::RefereeError);
+    let score = match (plan.scoring, plan.entries[entry].size) {
+        _ if errors > 0 => Err(format!("{} ended in referee-error", plural(errors, "match"))),
+        _ if !row.is_complete => {
+            Err(format!("{} not played yet", plural(cases - results.len(), "match")))
+        }
+        (Scoring::Mean, _) => {
+            Ok(results.iter().map(|(_, summary)| summary.score).sum::<f64>() / cases.max(1) as f64)
+        }
+        (Scoring::Accepted, _) => Ok(row.count(Verdict::Accepted) as f64 / cases.max(1) as f64),
+        (Scoring::Golf, _) if row.failure.is_some() => Err("not every case is accepted".to_owned()),
+        (Scoring::Golf, None) => Err("no source to count".to_owned()),
+        (Scoring::Golf, Some(size)) => Ok(size as f64 - row.bonus as f64),
+    };
+    match score {
+        Ok(score) => row.score = Some(score),
+        Err(reason) => row.notes.push(format!("unranked: {reason}")),
+    }
+    if let Some(detail) = &plan.varying_detail
+        && never_varies(run, detail, results.iter().map(|(_, summary)| *summary))?
+    {
+        row.notes.push(format!("its {detail} never varies"));
+    }
+    let expected = plan.entries[entry].expect.as_ref().filter(|_| row.is_complete && errors == 0);
+    row.surprise = expected.and_then(|expected| surprise(expected, &row));
+    Ok(row)
+}
+
+/// The sum of the bonuses that are part of every match's own sum.
+fn common_bonus(bonuses: &[u64], sums: impl Iterator<Item = u64>) -> u64 {
+    let mut is_common: Option<Vec<bool>> = None;
+    for mut sum in sums {
+        for (bonus, is_common) in
+            bonuses.iter().zip(is_common.get_or_insert_with(|| vec![true; bonuses.len()]))
+        {
+            *is_common &= sum >= *bonus;
+            sum = sum.checked_sub(*bonus).unwrap_or(sum);
+        }
+    }
+    bonuses
+        .iter()
+        .zip(is_common.unwrap_or_default())
+        .filter(|(_, is_common)| *is_common)
+        .map(|(bonus, _)| bonus)
+        .sum()
+}
+
+fn never_varies<'a>(
+    run: &Run,
+    detail: &str,
+    results: impl Iterator<Item = &'a Summary>,
+) -> io::Result<bool> {
+    /// With fewer, one value could be chance.
+    const ENOUGH: usize = 3;
+    let (mut first, mut count) = (None, 0);
+    for summary in results.filter(|summary| summary.verdict == Verdict::Accepted) {
+        let Some(value) = run.played(summary)?.result.outcome.details.remove(detail) else {
+            continue;
+        };
+        if *first.get_or_insert_with(|| value.clone()) != value {
+            return Ok(false);
+        }
+        count += 1;
+    }
+    Ok(count >= ENOUGH)
+}
+
+fn surprise(expected: &Expectation, row: &Standing) -> Option<String> {
+    let either = |verdicts: &[Verdict]| {
+        verdicts.iter().map(|verdict| verdict.name()).collect::<Vec<_>>().join(" or ")
+    };
+    let verdict = row.verdict()?;
+    match expected {
+        Expectation::Verdict(expected) => {
+            (verdict != *expected).then(|| format!("expected {expected}, but got {verdict}"))
+        }
+        Expectation::Among { permitted, required } => {
+            match row.verdicts.keys().find(|verdict| !permitted.contains(verdict)) {
+                Some(other) => {
+                    Some(format!("expected only {}, but got {other}", either(permitted)))
+                }
+                None if required.is_empty()
+                    || required.iter().any(|verdict| row.count(*verdict) > 0) =>
+                {
+                    None
+                }
+                None => Some(format!("expected {}, but got {verdict}", either(required))),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_bonus_must_be_earned_on_every_case() {
+        let common = |sums: &[u64]| common_bonus(&[50, 25], sums.iter().copied());
+        assert_eq!(
+            [&[75, 75][..], &[75, 50], &[75, 25], &[50, 25], &[75, 0], &[]].map(common),
+            [75, 50, 25, 0, 0, 0]
+        );
+    }
+}

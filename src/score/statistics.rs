@@ -1,0 +1,100 @@
+//! Means, intervals and percentiles for a fixed number of cases.
+
+use serde::Serialize;
+use statrs::distribution::{Beta, ContinuousCDF, StudentsT};
+
+/// The chance of error that intervals and tests allow.
+pub(super) const ALPHA: f64 = 0.05;
+
+/// From low to high.
+pub(crate) type Interval = [f64; 2];
+
+/// The middle of some measurements, and their slow end.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub(crate) struct Spread {
+    pub median: f64,
+    pub p95: f64,
+}
+
+impl Spread {
+    pub(super) fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
+        let mut values: Vec<f64> = values.collect();
+        values.sort_by(f64::total_cmp);
+        let last = values.len().checked_sub(1)?;
+        let median = f64::midpoint(values[last / 2], values[last.div_ceil(2)]);
+        // By nearest rank, so that it is a value that was really measured.
+        Some(Self { median, p95: values[(values.len() * 95).div_ceil(100) - 1] })
+    }
+}
+
+pub(super) fn mean(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |sum, value| sum + value) / values.len().max(1) as f64
+}
+
+/// Student's interval for a mean, within `bounds`. Under two values it is the bounds themselves.
+pub(super) fn student(values: &[f64], alpha: f64, bounds: Interval) -> Interval {
+    let count = values.len() as f64;
+    let Ok(distribution) = StudentsT::new(0.0, 1.0, count - 1.0) else { return bounds };
+    let mean = mean(values);
+    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    let half = distribution.inverse_cdf(1.0 - alpha / 2.0) * (variance / count).sqrt();
+    [(mean - half).max(bounds[0]), (mean + half).min(bounds[1])]
+}
+
+/// The 95% interval of a mean score.
+///
+/// Scores that are all 0 or 1 get the exact interval of Clopper and Pearson (Biometrika 26, 1934),
+/// since Student's would claim certainty for a program that has never failed.
+pub(super) fn score_interval(scores: &[f64]) -> Interval {
+    let (count, wins) = (scores.len() as f64, scores.iter().sum::<f64>());
+    if scores.iter().any(|score| ![0.0, 1.0].contains(score)) {
+        return student(scores, ALPHA, [0.0, highest_possible(scores)]);
+    }
+    let quantile = |a: f64, b: f64, at: f64| Beta::new(a, b).ok().map(|beta| beta.inverse_cdf(at));
+    [
+        quantile(wins, count - wins + 1.0, ALPHA / 2.0).unwrap_or(0.0),
+        quantile(wins + 1.0, count - wins, 1.0 - ALPHA / 2.0).unwrap_or(1.0),
+    ]
+}
+
+/// 1, unless a judge gives more points than that.
+pub(super) fn highest_possible(scores: &[f64]) -> f64 {
+    scores.iter().copied().fold(1.0, f64::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn assert_near(interval: Interval, expected: Interval) {
+        assert!(
+            (0..2).all(|end| (interval[end] - expected[end]).abs() < 5e-4),
+            "{interval:?} is not {expected:?}"
+        );
+    }
+
+    #[test]
+    fn intervals_agree_with_the_tables() {
+        // t at 97.5% with 4 degrees of freedom is 2.776, and the standard error is 0.0707.
+        assert_near(score_interval(&[0.3, 0.4, 0.5, 0.6, 0.7]), [0.3037, 0.6963]);
+        assert_near(score_interval(&[1.0; 20]), [0.025f64.powf(0.05), 1.0]);
+        assert_near(score_interval(&[[1.0; 5], [0.0; 5]].concat()), [0.1871, 0.8129]);
+        assert_near(score_interval(&[0.5]), [0.0, 1.0]);
+        assert_near(score_interval(&[]), [0.0, 1.0]);
+    }
+
+    #[test]
+    fn intervals_stay_sound_over_very_many_cases() {
+        let halves: Vec<f64> = (0..200_000).map(|case| f64::from(case % 2)).collect();
+        assert_near(score_interval(&halves), [0.4978, 0.5022]);
+        assert_near(student(&halves, ALPHA, [0.0, 1.0]), [0.4978, 0.5022]);
+    }
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        assert_eq!(Spread::of((1..=20).map(f64::from)), Some(Spread { median: 10.5, p95: 19.0 }));
+        assert_eq!(Spread::of([7.0].into_iter()), Some(Spread { median: 7.0, p95: 7.0 }));
+        assert_eq!(Spread::of([].into_iter()), None);
+    }
+}
