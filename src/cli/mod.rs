@@ -1,6 +1,7 @@
 //! The command line. Each command's file reads its arguments, calls the library and prints.
 
 mod bench;
+mod bout;
 mod check;
 mod completions;
 mod doctor;
@@ -8,6 +9,7 @@ mod engine;
 mod flags;
 mod generate;
 mod grade;
+mod human;
 mod hunt;
 mod init;
 mod merge;
@@ -21,6 +23,7 @@ mod setup;
 mod solve;
 mod status;
 mod verify_run;
+mod watch;
 
 use std::ffi::OsString;
 use std::io;

@@ -1,16 +1,14 @@
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
 
+use super::bout::Bout;
 use super::flags::{self, Arguments, Given};
-use super::output::{self, fact, notice};
-use super::{Context, Outcome, Subcommand, setup, status};
-use crate::Error;
+use super::output::{self, fact};
+use super::{Context, Outcome, Subcommand, human, setup};
 use crate::game::{InputError, Scope, external};
-use crate::play::{Arena, Fixture, Judges, Problem, play, referee_error};
+use crate::play::Problem;
 use crate::process::{show_bytes, show_duration};
 use crate::text::read_file;
 use crate::transcript::Record;
@@ -21,15 +19,20 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     run,
     examples: &[
         "play maze builtin:explorer --seed 7 --radius 2",
+        "play maze bot.py --watch",
+        "play maze human",
         "play takuzu solver.py --case board.txt",
         "play external bot.c --judge validator.py --interactive --case 1.in",
     ],
 };
 
 fn define(command: Command, context: &Context) -> Command {
+    let program = flags::program();
+    let kinds = program.get_help().map(ToString::to_string).unwrap_or_default();
+    let program = program.help(format!("{kinds}; or {}, to play with the arrow keys", human::NAME));
     let command = command
         .about("Play one match, and leave its transcript")
-        .args([flags::game(context), flags::program()])
+        .args([flags::game(context), program])
         .arg(flags::path(
             "case",
             "FILE",
@@ -46,6 +49,7 @@ fn define(command: Command, context: &Context) -> Command {
             "FILE",
             "Where to write the transcript [default: in transcripts/]",
         ))
+        .arg(flags::switch("watch", "Show the match in the terminal as it is played"))
         .arg(flags::json());
     flags::with_settings(context.with_rules(command, &[Scope::Generate, Scope::Case, Scope::Play]))
 }
@@ -70,45 +74,13 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     }
     let inputs = ["case", "expected"].into_iter().flat_map(|name| arguments.paths(name));
     let inputs: Vec<PathBuf> = inputs.chain(case.and_then(Problem::expected_beside)).collect();
-    let mut workshop = setup::workshop(
-        arguments,
-        &settings,
-        inputs.iter().cloned().chain(arguments.paths("transcript")),
-    )?;
     let spelling = arguments.text("PROGRAM").unwrap_or_default();
-    let player = setup::contestant(spelling, &*game, &settings, &workshop)?;
-    let judges = Judges::resolve(&*game, &rules, &settings, Path::new(""), &workshop)?;
-    judges.can_judge(&problem)?;
-    let stem = format!("{}-{}", game.name(), player.entry.name);
-    let protected = inputs.into_iter().chain(player.entry.paths());
-    let (transcript, mut file) = create_transcript(arguments.path("transcript"), &stem, protected)?;
-    workshop.hide(
-        [transcript.clone(), setup::TRANSCRIPTS.into()]
-            .into_iter()
-            .chain(judges.entries().flat_map(|judge| judge.paths())),
-    );
-
-    let mut arena =
-        Arena::new(Arc::new(workshop), settings.sandbox, status::interruptible(status::PATIENCE)?);
-    if let Ok(launcher) = arena.launcher() {
-        output::notice_isolation(settings.sandbox, launcher.isolation());
-    }
-    let fixture = Fixture {
-        game: &game,
-        problem: &problem,
-        rules: &rules,
-        limits: &settings.limits,
-        player_seed: settings.player_seed_for("1"),
-        player: &player,
-        judges: &judges,
+    let bout = Bout { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
+    let (transcript, record) = if spelling == human::NAME {
+        human::play(arguments, context, &bout)?
+    } else {
+        bout.play(arguments, context, spelling, &mut io::sink())?
     };
-    let record = match play(&mut arena, &fixture, &mut file) {
-        Err(error) if error.kind() != io::ErrorKind::Interrupted => referee_error(&error),
-        other => other.inspect_err(|_| {
-            notice(format!("interrupted; the match so far is in {}", transcript.display()))
-        })?,
-    };
-    drop(arena);
 
     let files = ["case", "expected", "config"]
         .map(|name| Some((name, arguments.path(name)?.display().to_string())));
@@ -143,7 +115,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
 
 pub(super) fn say_record(record: &Record) -> io::Result<()> {
     output::say_outcome(&record.outcome)?;
-    if record.exit.is_none() {
+    if record.usage.wall_us == 0 {
         return Ok(());
     }
     let [cpu, wall] = [record.usage.cpu_us, record.usage.wall_us]
@@ -154,34 +126,4 @@ pub(super) fn say_record(record: &Record) -> io::Result<()> {
         format!("{cpu} CPU, {wall} wall, {} memory", show_bytes(record.usage.peak_memory_bytes)),
     )?;
     fact("sandbox", record.isolation.summary())
-}
-
-/// The file that the user named, unless it is one of the `inputs`, or else a new one.
-pub(super) fn create_transcript(
-    named: Option<&Path>,
-    stem: &str,
-    mut inputs: impl Iterator<Item = PathBuf>,
-) -> Result<(PathBuf, File), Error> {
-    let Some(path) = named else {
-        let date = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string();
-        let stem = format!("{stem}-{}", date.replace(['-', ':', 'Z'], "").replace('T', "-"));
-        let here = output::create_numbered(Path::new(setup::TRANSCRIPTS), &stem, "jsonl");
-        let elsewhere = |_| {
-            output::create_numbered(
-                &crate::process::private_folder("referee-transcripts")?,
-                &stem,
-                "jsonl",
-            )
-        };
-        return Ok(here.or_else(elsewhere)?);
-    };
-    if path
-        .canonicalize()
-        .is_ok_and(|path| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path)))
-    {
-        return Err(InputError::new("the transcript would overwrite an input of the match")
-            .in_file(path.display())
-            .into());
-    }
-    Ok((path.to_owned(), output::create(path)?))
 }

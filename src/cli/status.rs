@@ -52,6 +52,11 @@ pub(super) fn interruptible(patience: Duration) -> io::Result<Interrupt> {
     Ok(interrupt)
 }
 
+/// Has the command exit as if by this signal.
+pub(super) fn end_by(signal: i32) {
+    SIGNAL.store(signal, Ordering::SeqCst);
+}
+
 /// Long enough to end a program, and short enough to feel immediate.
 pub(super) const PATIENCE: Duration = Duration::from_millis(700);
 

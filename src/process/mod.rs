@@ -17,6 +17,7 @@ mod limits;
 mod pipes;
 mod running;
 mod sandbox;
+mod terminal;
 mod watch;
 mod workdir;
 
@@ -29,11 +30,14 @@ pub(crate) use breach::{Breach, TimeLimit};
 pub(crate) use capture::{Excerpt, capture};
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper, enter_helper_role};
-pub(crate) use host::{Interrupt, host_name, is_executable, link, make_executable, private_folder};
+pub(crate) use host::{
+    Interrupt, host_name, is_executable, is_same_file, link, make_executable, private_folder,
+};
 pub(crate) use launcher::Launcher;
 pub(crate) use limits::{Limits, show_bytes, show_duration};
 pub(crate) use running::{Ending, Process};
 pub(crate) use sandbox::{Access, Isolation, Sandbox};
+pub(crate) use terminal::Terminal;
 pub(crate) use watch::has_fair_clock;
 
 /// What to run.

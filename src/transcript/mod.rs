@@ -1,16 +1,26 @@
 //! A match as JSON lines: a header, the events in order, and the result.
 
 mod bytes;
+mod difference;
 mod format;
+mod log;
 mod read;
+mod reel;
+mod spool;
+mod stage;
 mod stderr;
 mod timeline;
 mod verify;
 mod write;
 
 pub(crate) use bytes::Bytes;
+pub(crate) use difference::{Difference, Moves};
 pub(crate) use format::{Cause, Event, Header, Identity, Record, Ruling, Usage};
+pub(crate) use log::{Transcribed, transcribe};
 pub(crate) use read::{Reader, Unreadable};
+pub(crate) use reel::{Loading, Reel, Sighting};
+pub(crate) use spool::{Tee, spool};
+pub(crate) use stage::Stage;
 pub(crate) use timeline::{Step, Timeline};
 pub(crate) use verify::verify;
 pub(crate) use write::Writer;

@@ -29,6 +29,8 @@ pub(crate) struct Reader<'a> {
     line: usize,
     buffer: Vec<u8>,
     has_ended: bool,
+    /// Why it has no result, where that is known better than from its lines.
+    known_cut: Option<Unreadable>,
 }
 
 #[derive(Deserialize)]
@@ -71,7 +73,12 @@ impl<'a> Reader<'a> {
         let mut buffer = Vec::new();
         source.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut buffer).map_err(unreadable)?;
         let header = header(buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer))?;
-        Ok(Self { header, source, line: 1, buffer, has_ended: false })
+        Ok(Self { header, source, line: 1, buffer, has_ended: false, known_cut: None })
+    }
+
+    /// Sets what is reported where the events stop before a result.
+    pub(crate) fn cut_by(self, known_cut: Option<Unreadable>) -> Self {
+        Self { known_cut, ..self }
     }
 
     /// The number of the line last read.
@@ -88,7 +95,7 @@ impl<'a> Reader<'a> {
             self.line += 1;
             match read {
                 Ok(0) if self.has_ended => return Ok(None),
-                Ok(0) => return Err(cut_short),
+                Ok(0) => return Err(self.known_cut.take().unwrap_or(cut_short)),
                 Ok(_) if self.buffer.trim_ascii().is_empty() => {}
                 Ok(_) if self.has_ended => {
                     return Err(self.damaged("there is more after the result"));

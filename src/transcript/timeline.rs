@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Event, Header, Reader, Record, Unreadable};
-use crate::game::{Frame, Games, InputError, Map, Rules, State, Style, Table, external};
+use super::{Event, Header, Reader, Record, Stage, Unreadable};
+use crate::game::{Frame, Games, InputError, Map, Table};
 
 /// One line from the player and what followed it. Step 0 is the opening, before any line.
 #[derive(Debug, Clone, Default)]
@@ -27,9 +27,7 @@ pub(crate) struct Timeline {
     pub record: Option<Box<Record>>,
     /// Why the transcript stops before its result, if it does.
     pub cut: Option<Unreadable>,
-    /// `None` for an external game.
-    state: Option<Box<dyn State>>,
-    is_over: bool,
+    stage: Stage,
     /// Stderr for the line that is yet to come.
     next_stderr: Vec<u8>,
 }
@@ -37,23 +35,15 @@ pub(crate) struct Timeline {
 impl Timeline {
     /// A match before its first event.
     pub(crate) fn new(header: Header, games: &Games) -> Result<Self, InputError> {
-        let game = games.get(&header.game)?;
-        let rules = Rules::new(&*game, header.rules.iter())?;
-        let start = || game.start(&String::from_utf8_lossy(&header.case), &rules);
-        let mut state = (!external::has_judge(game.name())).then(start).transpose()?;
-        state.iter_mut().for_each(|state| drop(state.open()));
+        let stage = Stage::new(&header, games)?;
         Ok(Self {
-            map: state.as_ref().and_then(|state| state.map()),
-            steps: vec![Step {
-                frame: state.as_ref().and_then(|state| state.frame()),
-                ..Step::default()
-            }],
+            map: stage.map(),
+            steps: vec![Step { frame: stage.frame(), ..Step::default() }],
             header,
             unread: Vec::new(),
             record: None,
             cut: None,
-            state,
-            is_over: false,
+            stage,
             next_stderr: Vec::new(),
         })
     }
@@ -78,12 +68,8 @@ impl Timeline {
         match event {
             Event::Sent(bytes) => self.steps[last].sent.extend(bytes.0),
             Event::Received { bytes, time } => {
-                if let Some(state) = self.state.as_mut().filter(|_| !self.is_over) {
-                    let is_line = self.header.style == Style::Dialogue;
-                    let written = bytes.strip_suffix(b"\n").filter(|_| is_line).unwrap_or(&bytes);
-                    self.is_over = state.receive(written, &mut Vec::new()).is_some();
-                }
-                let frame = self.state.as_ref().and_then(|state| state.frame());
+                self.stage.receive(&bytes);
+                let frame = self.stage.frame();
                 let stderr = std::mem::take(&mut self.next_stderr);
                 self.steps.push(Step { received: bytes.0, time, sent: Vec::new(), stderr, frame });
             }
@@ -91,10 +77,7 @@ impl Timeline {
             Event::Stderr { bytes, after, skipped } => {
                 let step = self.steps.get_mut((after as usize).saturating_add(1));
                 let stderr = step.map_or(&mut self.next_stderr, |step| &mut step.stderr);
-                if skipped > 0 {
-                    stderr.extend(format!("\n[{skipped} bytes not kept]\n").bytes());
-                }
-                stderr.extend(bytes.0);
+                append_stderr(stderr, &bytes, skipped);
             }
             Event::Result(record) => {
                 self.record = Some(record);
@@ -105,11 +88,19 @@ impl Timeline {
 
     /// A puzzle's case and answer, as of the last step.
     pub(crate) fn tables(&self) -> Vec<Table> {
-        self.state.as_ref().map(|state| state.tables()).unwrap_or_default()
+        self.stage.tables()
     }
 
     fn settle_stderr(&mut self) {
         let last = self.steps.len() - 1;
         self.steps[last].stderr.append(&mut self.next_stderr);
     }
+}
+
+/// Adds a piece of stderr, and marks the gap before it.
+pub(super) fn append_stderr(stderr: &mut Vec<u8>, bytes: &[u8], skipped: u64) {
+    if skipped > 0 {
+        stderr.extend(format!("\n[{skipped} bytes not kept]\n").bytes());
+    }
+    stderr.extend(bytes);
 }

@@ -52,8 +52,8 @@ fn split(log: &str) -> Result<(Vec<LogLine>, usize), InputError> {
     let radius = radius.filter(|radius| (1..=MAX_RADIUS).contains(radius)).ok_or_else(|| {
         InputError::at_line(dot + 1, "the view that ends here has no @ in its middle row")
     })?;
-    // A shell's prompt may come before the dialogue and after it.
-    let is_prompt = |line: &str| line.contains(['$', '%', '>']);
+    // A shell's prompt and the engine's notices may come before the dialogue and after it.
+    let is_prompt = |line: &str| line.contains(['$', '%', '>']) || line.starts_with("note: ");
     let first_view = dot.saturating_sub(2 * radius + 1);
     let is_padding = |line: &str| line.trim().is_empty() || is_prompt(line);
     let first = all[..first_view].iter().take_while(|line| is_padding(line)).count();

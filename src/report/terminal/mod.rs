@@ -1,1 +1,114 @@
-//! Watching a match in a terminal.
+//! Watching a match in a terminal, and printing one where there is none.
+
+mod bars;
+mod controls;
+mod help;
+mod keys;
+mod layout;
+mod map;
+mod panes;
+mod plain;
+mod rows;
+mod screen;
+mod tables;
+mod theme;
+
+use std::io;
+use std::time::Instant;
+
+pub(crate) use plain::write_plain;
+
+use self::controls::{Controls, Mode};
+use self::keys::Key;
+use self::screen::Screen;
+use crate::game::Style;
+use crate::process::Terminal;
+use crate::transcript::{Loading, Reel};
+
+/// How the viewer opens.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Start {
+    /// Playing from the start if there is a map to walk on, else at the end.
+    Recorded,
+    /// The same, for a match that is still being played.
+    Live,
+    /// Paused at a step.
+    At(usize),
+}
+
+/// Shows a match until the user leaves, or a signal comes.
+pub(crate) fn view(terminal: Terminal, reel: &Loading, start: Start) -> io::Result<()> {
+    let mut controls =
+        Controls::new(if matches!(start, Start::Live) { Mode::Live } else { Mode::Replay });
+    let has_walk = {
+        let reel = reel.lock();
+        reel.map.is_some() && reel.header.style == Style::Dialogue
+    };
+    match start {
+        Start::At(step) => controls.seek(step),
+        _ if has_walk => controls.is_playing = true,
+        _ => controls.seek(usize::MAX),
+    }
+    browse(&mut Screen::take(terminal)?, &mut controls, || reel.lock());
+    Ok(())
+}
+
+fn browse<R: std::ops::Deref<Target = Reel>>(
+    screen: &mut Screen,
+    controls: &mut Controls,
+    reel: impl Fn() -> R,
+) {
+    let (mut key, mut drawn, mut clock) = (None, None, Instant::now());
+    loop {
+        let reel = reel();
+        let passed = std::mem::replace(&mut clock, Instant::now()).elapsed();
+        controls.advance(passed, &reel);
+        if key.is_some_and(|key| !controls.press(key, &reel)) {
+            return;
+        }
+        let moment = Some((reel.revision, controls.step(&reel), controls.is_playing));
+        if key.is_some() || moment != drawn {
+            drawn = moment;
+            screen.invalidate();
+        }
+        screen.draw(|buffer| layout::draw(buffer, &reel, controls));
+        drop(reel);
+        key = screen.next_key();
+    }
+}
+
+/// The screen of a person who is playing.
+pub(crate) struct Seat {
+    screen: Screen,
+    controls: Controls,
+}
+
+impl Seat {
+    pub(crate) fn take(terminal: Terminal) -> io::Result<Self> {
+        let mut controls = Controls::new(Mode::Playing);
+        controls.seek(usize::MAX);
+        Ok(Self { screen: Screen::take(terminal)?, controls })
+    }
+
+    /// Shows what the person has seen until they press up, down, left or right (0 to 3), or leave.
+    pub(crate) fn next_arrow(&mut self, reel: &Reel) -> Option<usize> {
+        self.screen.invalidate();
+        loop {
+            self.screen.draw(|buffer| layout::draw(buffer, reel, &mut self.controls));
+            match self.screen.next_key() {
+                Some(Key::Up | Key::Char('w' | 'k')) => return Some(0),
+                Some(Key::Down | Key::Char('s' | 'j')) => return Some(1),
+                Some(Key::Left | Key::Char('a' | 'h')) => return Some(2),
+                Some(Key::Right | Key::Char('d' | 'l')) => return Some(3),
+                Some(Key::Leave | Key::Char('q')) => return None,
+                _ => {}
+            }
+        }
+    }
+
+    /// Shows the finished match with its whole map, until the person leaves.
+    pub(crate) fn review(mut self, reel: &Reel) {
+        self.controls.mode = Mode::Replay;
+        browse(&mut self.screen, &mut self.controls, || reel);
+    }
+}

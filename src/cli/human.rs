@@ -1,0 +1,110 @@
+//! A match in which a person is the player.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::ArgMatches;
+
+use super::bout::{Bout, create_transcript};
+use super::flags::Arguments;
+use super::{Context, watch};
+use crate::Error;
+use crate::game::{InputError, Outcome, State, Verdict};
+use crate::process::{Exit, Limits, Terminal};
+use crate::report::terminal::Seat;
+use crate::transcript::{Bytes, Cause, Event, Header, Identity, Record, Reel, Stage, Writer};
+
+/// What stands for a person in place of a program.
+pub(super) const NAME: &str = "human";
+
+pub(super) fn play(
+    arguments: &ArgMatches,
+    context: &Context,
+    bout: &Bout<'_>,
+) -> Result<(PathBuf, Record), Error> {
+    let Bout { game, problem, rules, settings, .. } = *bout;
+    let refuse = |cause: String| {
+        InputError::new(format!("{cause}. For a program of that name, write ./{NAME}"))
+    };
+    let keys = game
+        .arrow_keys()
+        .ok_or_else(|| refuse(format!("{} cannot be played with the arrow keys", game.name())))?;
+    let terminal = Terminal::find().ok_or_else(|| {
+        refuse(format!(
+            "a person needs a terminal to play in; `{} engine` takes moves on stdin",
+            context.name
+        ))
+    })?;
+    let person = Identity { name: NAME.into(), given: NAME.into(), ..Identity::default() };
+    let header = Header {
+        case_name: problem.name.clone(),
+        case: problem.text.clone(),
+        rules: rules.clone(),
+        limits: Limits { no_time_limits: true, line: Limits::default().line, ..settings.limits },
+        seed: problem.seed.clone(),
+        player_seed: settings.player_seed_for("1"),
+        ..Header::new(game.name(), game.style(), person)
+    };
+    let mut state = game.start(&problem.as_text(), rules)?;
+    let stage = Stage::new(&header, &context.games)?;
+    let stem = format!("{}-{NAME}", game.name());
+    let (transcript, mut file) =
+        create_transcript(arguments.path("transcript"), &stem, bout.inputs.iter().cloned())?;
+    let writer = Writer::new(&mut file, &header)?;
+    let mut sitting = Sitting { reel: Reel::new(header, &stage), stage, writer };
+
+    let mut seat = Seat::take(terminal)?;
+    let outcome = sitting.converse(&mut *state, &mut seat, keys)?;
+    let Sitting { mut reel, mut stage, writer } = sitting;
+    let record = match outcome {
+        Some(outcome) => Record::unplayed(outcome, Cause::Game),
+        None => {
+            let message = format!("at move {}, the player gave up", reel.last() + 1);
+            let outcome = state.describe(Outcome::new(Verdict::Quit, message));
+            Record { exit: Some(Exit::SUCCESS), ..Record::unplayed(outcome, Cause::Exit) }
+        }
+    };
+    writer.finish(&record)?;
+    if record.cause == Cause::Game {
+        reel.push(Event::Result(Box::new(record.clone())), &mut stage);
+        seat.review(&reel);
+    }
+    watch::pass_on_signal();
+    Ok((transcript, record))
+}
+
+/// Where a person's match is written down and shown from.
+struct Sitting<'a> {
+    writer: Writer<'a>,
+    reel: Reel,
+    stage: Stage,
+}
+
+impl Sitting<'_> {
+    /// `None` if the person leaves before the game's end.
+    fn converse(
+        &mut self,
+        state: &mut dyn State,
+        seat: &mut Seat,
+        keys: [&str; 4],
+    ) -> io::Result<Option<Outcome>> {
+        let (mut send, mut outcome) = (state.open().input, None);
+        loop {
+            if !send.is_empty() {
+                self.writer.sent(&send)?;
+                self.reel.push(Event::Sent(Bytes(std::mem::take(&mut send))), &mut self.stage);
+            }
+            self.writer.flush()?;
+            if outcome.is_some() {
+                return Ok(outcome);
+            }
+            let began = Instant::now();
+            let Some(arrow) = seat.next_arrow(&self.reel) else { return Ok(None) };
+            let (line, time) = (format!("{}\n", keys[arrow]).into_bytes(), began.elapsed());
+            self.writer.received(&line, time)?;
+            self.reel.push(Event::Received { bytes: Bytes(line), time }, &mut self.stage);
+            outcome = state.receive(keys[arrow].as_bytes(), &mut send);
+        }
+    }
+}

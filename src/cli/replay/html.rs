@@ -1,0 +1,37 @@
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use clap::ArgMatches;
+use serde_json::json;
+
+use super::Source;
+use crate::cli::{Context, Outcome, output};
+use crate::game::InputError;
+use crate::process::is_same_file;
+use crate::text::visible;
+use crate::transcript::Timeline;
+
+pub(super) fn run(
+    arguments: &ArgMatches,
+    context: &Context,
+    source: &Source,
+    page: &Path,
+) -> Outcome {
+    if source.files.iter().any(|file| is_same_file(file, page)) {
+        let cause = "the page would overwrite what it replays; name another file";
+        return Err(InputError::new(cause).in_file(page.display()).into());
+    }
+    let timeline =
+        Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
+    let mut file = BufWriter::new(output::create(page)?);
+    crate::report::html::write_replay(&mut file, &timeline)?;
+    file.flush()?;
+    let page = page.to_string_lossy();
+    if arguments.get_flag("json") {
+        let cut = timeline.cut.as_ref().map(ToString::to_string);
+        output::say_json(&json!({ "page": page, "cut": cut }))?;
+    } else {
+        output::say(visible(&*page))?;
+    }
+    source.conclude(timeline.cut.as_ref())
+}

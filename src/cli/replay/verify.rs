@@ -1,0 +1,36 @@
+use clap::ArgMatches;
+use serde_json::json;
+
+use super::Source;
+use crate::cli::output::{say, say_json};
+use crate::cli::{Context, Outcome, Status};
+use crate::report::style::{self, BAD, GOOD, paint};
+use crate::text::visible;
+use crate::transcript::verify;
+
+pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) -> Outcome {
+    // A log's fault has the log's own line number.
+    let checked = match source.log.as_ref().and_then(|log| log.fault.as_ref()) {
+        Some(fault) => Err(fault.to_string()),
+        None => verify(&mut source.open()?, &context.games).map_err(|error| source.blame(error))?,
+    };
+    match (&checked, arguments.get_flag("json")) {
+        (Ok(verified), false) => say(format!(
+            "{}: {}\n{}",
+            paint(GOOD.bold(), "verified"),
+            verified.note,
+            style::outcome(&verified.record.outcome)
+        ))?,
+        (Ok(verified), true) => {
+            let verdict = verified.record.outcome.verdict;
+            say_json(&json!({ "verified": true, "message": verified.note, "verdict": verdict }))?
+        }
+        (Err(fault), false) => say(format!(
+            "{}: {}",
+            paint(BAD.bold(), "does not verify"),
+            visible(format!("{}: {fault}", source.path.display()))
+        ))?,
+        (Err(fault), true) => say_json(&json!({ "verified": false, "message": fault }))?,
+    }
+    Ok(if checked.is_ok() { Status::Done } else { Status::Wanting })
+}

@@ -1,0 +1,167 @@
+//! Plays a recorded case again with a program that the user names.
+
+use std::io;
+use std::path::Path;
+
+use clap::ArgMatches;
+use serde_json::json;
+
+use super::Source;
+use crate::cli::bout::Bout;
+use crate::cli::flags::Given;
+use crate::cli::output::{fact, notice, say_json};
+use crate::cli::play::say_record;
+use crate::cli::{Context, Outcome};
+use crate::game::{Game, InputError, Rules, Style, external};
+use crate::play::{Problem, Settings};
+use crate::text::{plural, quote};
+use crate::transcript::{Difference, Header, Identity, Moves, Reader, spool};
+
+/// The rules that name programs. A transcript's values for them are never used.
+pub(super) const JUDGE_RULES: [&str; 2] = ["judge", "checker"];
+
+pub(super) fn run(
+    arguments: &ArgMatches,
+    context: &Context,
+    source: &Source,
+    program: &str,
+) -> Outcome {
+    let recorded = Moves::read(source.open()?);
+    let header = &recorded.header;
+    let blame = |error| source.blame(error);
+    let given = Given::of(arguments);
+    let game = context.games.get(&header.game).map_err(blame)?;
+    let rules = rules(header, &*game, &given).map_err(blame)?;
+    let mut settings = settings(header).map_err(blame)?;
+    given.apply(&mut settings)?;
+    let problem = Problem {
+        name: header.case_name.clone(),
+        text: header.case.clone(),
+        expected: header.expected.clone().map(|expected| expected.0),
+        seed: header.seed.clone(),
+        ..Problem::default()
+    };
+    let problem = problem.playable(&*game, &rules)?;
+    recorded.cut.iter().for_each(|cut| source.note_cut(cut));
+    if header.limits.no_time_limits {
+        notice("the recorded match had no time limits, so this one has none");
+    }
+
+    let inputs = source.files.clone();
+    let bout = Bout { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
+    let (mut copy, copied) = spool()?;
+    let (transcript, record) = bout.play(arguments, context, program, &mut copy)?;
+    drop(copy);
+    let Ok(new) = Reader::new(copied).map(Moves::read) else {
+        return Err(io::Error::other(record.outcome.message).into());
+    };
+    for (then, now) in header.judges.iter().zip(&new.header.judges) {
+        if then.hash != now.hash {
+            notice(format!("the judge {} is not the recorded one: its hash has changed", now.name));
+        }
+    }
+
+    let difference = recorded.first_difference(&new);
+    let recorded_verdict = recorded.record.as_ref().map(|record| record.outcome.verdict);
+    if arguments.get_flag("json") {
+        let text =
+            |line: Option<&[u8]>| line.map(|line| String::from_utf8_lossy(line).into_owned());
+        let difference = difference.map(|Difference { number, recorded, new }| {
+            json!({ "move": number, "recorded": text(recorded), "new": text(new) })
+        });
+        let mut object = record.to_json();
+        let more = [
+            ("transcript", json!(transcript.to_string_lossy())),
+            ("recorded_verdict", json!(recorded_verdict)),
+            ("hash_changed", json!(has_changed(&header.program, &new.header.program))),
+            ("first_difference", json!(difference)),
+            ("cut", json!(recorded.cut.as_ref().map(ToString::to_string))),
+        ];
+        object.extend(more.map(|(key, value)| (key.to_owned(), value)));
+        say_json(&object)?;
+    } else {
+        say_record(&record)?;
+        fact("transcript", transcript.display())?;
+        fact("recorded", recorded_verdict.map_or("no verdict", |verdict| verdict.name()))?;
+        fact("program", describe_hashes(&header.program, &new.header.program))?;
+        fact("moves", describe_moves(&recorded, difference.as_ref()))?;
+        if let Some(Difference { number, .. }) =
+            difference.filter(|_| header.style == Style::Dialogue)
+        {
+            let words = [
+                &context.name,
+                "replay",
+                &transcript.to_string_lossy(),
+                "--step",
+                &number.to_string(),
+            ];
+            fact("see it", shell_words::join(words))?;
+        }
+    }
+    Ok(record.outcome.verdict.into())
+}
+
+/// The recorded rules, with the judges that the user has named.
+fn rules(header: &Header, game: &dyn Game, given: &Given) -> Result<Rules, InputError> {
+    let given = given.rules.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let named: Vec<_> = given.filter(|(name, _)| JUDGE_RULES.contains(name)).collect();
+    for rule in JUDGE_RULES.into_iter().filter(|_| external::has_judge(game.name())) {
+        let is_named = named.iter().any(|(name, _)| *name == rule);
+        if let Some(recorded) = header.rules.text(rule).filter(|_| !is_named) {
+            return Err(InputError::new(format!(
+                "its {rule} was {}, but a program that a transcript names is never run; name it with --{rule}",
+                quote(recorded)
+            )));
+        }
+    }
+    Rules::new(game, header.rules.iter().chain(named))
+}
+
+/// The recorded limits and seed. They pass the same checks as flags, since anyone can write them.
+fn settings(header: &Header) -> Result<Settings, InputError> {
+    let limits = &header.limits;
+    let mut settings = Settings::new(header.style);
+    settings.limits = limits.clone();
+    settings.player_seed = Some(header.player_seed);
+    let times =
+        [("start-time", limits.start_time), ("move-time", limits.move_time), ("time", limits.time)];
+    let sizes = [
+        ("memory", limits.memory),
+        ("stack", limits.stack),
+        ("output-limit", limits.output),
+        ("line-limit", limits.line),
+    ];
+    let times = times.map(|(name, time)| (name, format!("{}us", time.as_micros())));
+    let sizes = sizes.map(|(name, bytes)| (name, format!("{bytes}B")));
+    for (name, value) in
+        times.into_iter().chain(sizes).chain([("processes", limits.processes.to_string())])
+    {
+        settings.set(name, &value, Path::new(""))?;
+    }
+    Ok(settings)
+}
+
+/// `None` for a log or a person, which have no hash.
+fn has_changed(recorded: &Identity, new: &Identity) -> Option<bool> {
+    (!recorded.hash.is_empty()).then(|| recorded.hash != new.hash)
+}
+
+fn describe_hashes(recorded: &Identity, new: &Identity) -> String {
+    let [then, now] =
+        [recorded, new].map(|program| program.hash.chars().take(12).collect::<String>());
+    match has_changed(recorded, new) {
+        None => "no hash was recorded".to_owned(),
+        Some(false) => format!("the same hash as recorded, {now}"),
+        Some(true) => format!("its hash has changed, from {then} to {now}"),
+    }
+}
+
+fn describe_moves(recorded: &Moves, difference: Option<&Difference<'_>>) -> String {
+    let noun = if recorded.header.style == Style::Dialogue { "move" } else { "answer line" };
+    let Some(Difference { number, recorded, new }) = difference else {
+        let extent = if recorded.record.is_some() { "in all" } else { "up to the cut" };
+        return format!("none differs; {} {extent}", plural(recorded.lines().count(), noun));
+    };
+    let [recorded, new] = [recorded, new].map(|line| line.map_or("nothing".to_owned(), quote));
+    format!("{noun} {number} is the first that differs: {recorded} then, {new} now")
+}

@@ -1,0 +1,121 @@
+//! The lines above and below the panes: who played and how it ended; where the replay stands.
+
+use ratatui::text::{Line, Span};
+
+use super::controls::{Controls, Mode};
+use super::rows::{self, start_of, wrap};
+use super::theme::{self, BAD, BOLD, DIM, NOTABLE, PLAIN, PLAYER, TRAIL};
+use crate::report::style;
+use crate::text::visible;
+use crate::transcript::Reel;
+
+pub(super) fn title(reel: &Reel) -> Line<'static> {
+    let [program, game, case] = rows::title(reel);
+    let score = reel.record.as_ref().map(|record| style::score(record.outcome.score));
+    let score = score.map(|score| format!(" · score {score}")).unwrap_or_default();
+    Line::from_iter([
+        Span::styled(program, BOLD),
+        Span::from(format!(" · {game}{score} · ")),
+        Span::styled(case, DIM),
+    ])
+}
+
+/// How the match ended and why, whatever the step. It is what the user came for.
+pub(super) fn verdict(
+    reel: &Reel,
+    mode: Mode,
+    width: usize,
+    most_lines: usize,
+) -> Vec<Line<'static>> {
+    let (word, style, reason) = match (&reel.record, &reel.cut, mode) {
+        (Some(record), ..) => {
+            let outcome = &record.outcome;
+            let reason = start_of(&outcome.message, 2000).lines().next().unwrap_or_default();
+            (outcome.verdict.name(), theme::verdict(outcome.verdict), reason.to_owned())
+        }
+        (_, Some(cut), _) => ("no verdict", NOTABLE, cut.to_string()),
+        (.., Mode::Live) => ("live", NOTABLE, "the match is being played".to_owned()),
+        (.., Mode::Replay) => {
+            ("reading", NOTABLE, "the transcript's end is yet to come".to_owned())
+        }
+        (.., Mode::Playing) => return Vec::new(),
+    };
+    let text = format!("{word}: {}", visible(start_of(&reason, 2000)));
+    let line = |(index, piece): (usize, &str)| match piece.strip_prefix(word).filter(|_| index == 0)
+    {
+        Some(rest) => Line::from_iter([Span::styled(word, style), Span::from(rest.to_owned())]),
+        None => Line::from(piece.to_owned()),
+    };
+    wrap(&text, width, true).into_iter().enumerate().take(most_lines).map(line).collect()
+}
+
+/// The step and the speed, then a timeline with its marks.
+pub(super) fn status(reel: &Reel, controls: &Controls, width: usize) -> Line<'static> {
+    let (step, last) = (controls.step(reel), reel.last());
+    if controls.mode == Mode::Playing {
+        let treasure = if reel.treasures.is_empty() { "" } else { " · you have the treasure" };
+        return Line::from_iter([
+            Span::styled(format!("step {step}"), BOLD),
+            Span::styled(treasure, NOTABLE),
+        ]);
+    } else if !controls.typed.is_empty() {
+        return Line::styled(format!("go to step {}_ (Enter)", controls.typed), NOTABLE);
+    }
+    let state = match () {
+        _ if controls.is_playing => "playing",
+        _ if controls.follows_end(reel) => "latest",
+        _ if step == last && reel.has_ended() => "end",
+        _ => "paused",
+    };
+    let counter = format!("step {step}/{last}");
+    let room = 2 * last.to_string().len() + 6;
+    let mut line = Line::from_iter([
+        Span::styled(format!("{counter:room$} "), BOLD),
+        Span::from(format!("{state:7} {:>3}/s ", controls.speed())),
+    ]);
+    let length = width.saturating_sub(line.width());
+    line.extend((0..length).map(|column| timeline_cell(reel, step, column, length)));
+    line
+}
+
+fn timeline_cell(reel: &Reel, step: usize, column: usize, length: usize) -> Span<'static> {
+    let column_of = |step: usize| step * (length - 1) / reel.last().max(1);
+    let has =
+        |steps: &[usize]| steps.binary_search_by_key(&column, |&step| column_of(step)).is_ok();
+    match () {
+        _ if column == column_of(step) => Span::styled("●", PLAYER),
+        _ if has(&reel.treasures) => Span::styled("#", NOTABLE),
+        _ if has(&reel.invalid) => Span::styled("x", BAD),
+        _ if column < column_of(step) => Span::styled("━", TRAIL),
+        _ => Span::styled("─", DIM),
+    }
+}
+
+/// As many of the most useful keys as fit.
+pub(super) fn keys(mode: Mode, width: usize) -> Line<'static> {
+    let keys: &[_] = match mode {
+        Mode::Playing => &[("←↑↓→", "move"), ("q", "give up")],
+        _ => &[
+            ("q", "quit"),
+            ("?", "help"),
+            ("space", "play"),
+            ("←→", "step"),
+            ("End", "ending"),
+            ("+-", "speed"),
+            ("n", "next mark"),
+            ("z", "zoom"),
+            ("↑↓", "scroll"),
+            ("v", "seen only"),
+            ("o", "best route"),
+        ],
+    };
+    let mut line = Line::default();
+    for (key, action) in keys {
+        let spans = [Span::styled(*key, PLAIN), Span::styled(format!(" {action}  "), DIM)];
+        if line.width() + spans[0].width() + spans[1].width() > width + 2 {
+            break;
+        }
+        line.extend(spans);
+    }
+    line
+}

@@ -1,0 +1,184 @@
+//! What the keys do: the step, the speed, and what each pane shows.
+
+use std::time::Duration;
+
+use super::keys::Key;
+use crate::transcript::Reel;
+
+/// Steps a second.
+const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1_000, 10_000, 100_000];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Mode {
+    #[default]
+    Replay,
+    Live,
+    /// A person is the player, and must learn nothing that the game has not shown.
+    Playing,
+}
+
+/// Which panes have the window.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Zoom {
+    #[default]
+    All,
+    Board,
+    Text,
+}
+
+#[derive(Default)]
+pub(super) struct Controls {
+    pub mode: Mode,
+    /// It may lie past the last step that has been read, and then follows the end.
+    wanted: usize,
+    pub is_playing: bool,
+    speed: usize,
+    /// The part of a step that has been played.
+    progress: f64,
+    /// The digits of a step to go to.
+    pub typed: String,
+    pub zoom: Zoom,
+    pub hides_unseen: bool,
+    pub shows_route: bool,
+    pub shows_help: bool,
+    pub scrolls_stderr: bool,
+    /// Lines down from where the dialogue and stderr open.
+    pub scroll: [isize; 2],
+    /// The row and column at the top left of the board, once it has been drawn.
+    pub corner: Option<[isize; 2]>,
+    /// Whether the user has moved the board since the last step.
+    pub is_panned: bool,
+}
+
+impl Controls {
+    pub(super) fn new(mode: Mode) -> Self {
+        Self { mode, speed: 3, ..Self::default() }
+    }
+
+    pub(super) fn step(&self, reel: &Reel) -> usize {
+        self.wanted.min(reel.last())
+    }
+
+    pub(super) fn speed(&self) -> u32 {
+        SPEEDS[self.speed]
+    }
+
+    pub(super) fn follows_end(&self, reel: &Reel) -> bool {
+        self.wanted > reel.last() && !reel.has_ended()
+    }
+
+    pub(super) fn seek(&mut self, step: usize) {
+        self.go_to(step);
+        self.is_playing = false;
+    }
+
+    fn go_to(&mut self, step: usize) {
+        (self.wanted, self.scroll, self.is_panned) = (step, [0; 2], false);
+    }
+
+    /// Plays on by the time that has passed.
+    pub(super) fn advance(&mut self, passed: Duration, reel: &Reel) {
+        if !self.is_playing {
+            return;
+        }
+        // A longer gap means that the command was suspended.
+        self.progress += passed.as_secs_f64().min(0.5) * f64::from(self.speed());
+        let step = (self.step(reel) + self.progress as usize).min(reel.last());
+        self.progress = self.progress.fract();
+        if step != self.wanted {
+            self.go_to(step);
+        }
+        self.is_playing = step < reel.last() || !reel.has_ended();
+    }
+
+    /// Obeys a key, and says whether to stay.
+    pub(super) fn press(&mut self, key: Key, reel: &Reel) -> bool {
+        if std::mem::take(&mut self.shows_help) && key != Key::Leave {
+            return true;
+        }
+        let (step, last) = (self.step(reel), reel.last());
+        let mut typed = std::mem::take(&mut self.typed);
+        match key {
+            Key::Leave | Key::Char('q') => return false,
+            Key::Char(digit @ '0'..='9') => self.typed = format!("{typed:.11}{digit}"),
+            Key::Backspace => self.typed = typed.pop().map(|_| typed).unwrap_or_default(),
+            Key::Enter | Key::Char('g' | 'G') if !typed.is_empty() => {
+                self.seek(typed.parse().unwrap_or(last))
+            }
+            Key::Char(' ') if self.is_playing || self.follows_end(reel) => self.seek(step),
+            Key::Char(' ') => {
+                self.go_to(if step == last && reel.has_ended() { 0 } else { step });
+                self.is_playing = true;
+            }
+            Key::Right | Key::Char('l') => self.seek((step + 1).min(last)),
+            Key::Left | Key::Char('h') => self.seek(step.saturating_sub(1)),
+            Key::PageDown | Key::Char(']') => self.seek((step + last.div_ceil(20)).min(last)),
+            Key::PageUp | Key::Char('[') => self.seek(step.saturating_sub(last.div_ceil(20))),
+            Key::Home | Key::Char('g') => self.seek(0),
+            Key::End | Key::Char('G') => self.seek(usize::MAX),
+            Key::Char('n') => self.seek(marked(reel).filter(|&at| at > step).min().unwrap_or(last)),
+            Key::Char('p') => self.seek(marked(reel).filter(|&at| at < step).max().unwrap_or(0)),
+            Key::Char('t') => reel.treasures.first().into_iter().for_each(|&at| self.seek(at)),
+            Key::Char('+' | '=') => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
+            Key::Char('-') => self.speed = self.speed.saturating_sub(1),
+            _ => self.change_view(key),
+        }
+        true
+    }
+
+    fn change_view(&mut self, key: Key) {
+        match key {
+            Key::Up | Key::Char('k') => self.scroll[usize::from(self.scrolls_stderr)] -= 3,
+            Key::Down | Key::Char('j') => self.scroll[usize::from(self.scrolls_stderr)] += 3,
+            Key::Tab => self.scrolls_stderr ^= true,
+            Key::Char('w') => self.pan(0, -4),
+            Key::Char('s') => self.pan(0, 4),
+            Key::Char('a') => self.pan(1, -8),
+            Key::Char('d') => self.pan(1, 8),
+            Key::Char('v') => self.hides_unseen ^= true,
+            Key::Char('o') => self.shows_route ^= true,
+            Key::Char('?') => self.shows_help = true,
+            Key::Char('z') => {
+                self.zoom = match self.zoom {
+                    Zoom::All => Zoom::Board,
+                    Zoom::Board => Zoom::Text,
+                    Zoom::Text => Zoom::All,
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn pan(&mut self, axis: usize, by: isize) {
+        self.corner.iter_mut().for_each(|corner| corner[axis] += by);
+        self.is_panned = true;
+    }
+
+    /// Places a `window` on a board of `size`, so that it keeps `focus` well inside, and returns
+    /// its corner. All are rows, then columns. A board that fits is centred.
+    pub(super) fn follow(
+        &mut self,
+        focus: [usize; 2],
+        size: [usize; 2],
+        window: [usize; 2],
+    ) -> [isize; 2] {
+        let corner = [0, 1].map(|axis| {
+            let [focus, size, window] = [focus, size, window].map(|pair| pair[axis] as isize);
+            let centred = focus - window / 2;
+            let slack = if self.is_panned { size } else { window / 5 };
+            let corner = self.corner.map_or(centred, |corner| corner[axis]);
+            match size - window {
+                // Stopping at the map's edge would give away where that is.
+                _ if self.mode == Mode::Playing => corner.clamp(centred - slack, centred + slack),
+                spare @ ..=0 => spare / 2,
+                spare => corner.clamp(centred - slack, centred + slack).clamp(0, spare),
+            }
+        });
+        *self.corner.insert(corner)
+    }
+}
+
+/// The steps with a mark or with stderr, in no order.
+fn marked(reel: &Reel) -> impl Iterator<Item = usize> {
+    reel.treasures.iter().chain(&reel.invalid).copied().chain(reel.steps_with_stderr())
+}

@@ -1,0 +1,41 @@
+//! The page of keys and symbols.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Constraint;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Clear, Paragraph, Widget};
+
+use super::theme::{self, BOLD};
+
+const HELP: [(&str, &str); 19] = [
+    ("space", "play or pause"),
+    ("← →", "one step back or on"),
+    ("PgUp PgDn", "a twentieth of the match back or on"),
+    ("Home End", "the start, the ending"),
+    ("123 Enter", "go to step 123"),
+    ("n p", "next or previous invalid move, treasure or stderr"),
+    ("t", "the step that takes the treasure"),
+    ("+ -", "faster, slower"),
+    ("↑ ↓ Tab", "scroll; choose the dialogue or stderr"),
+    ("w a s d", "move a board that is larger than its pane"),
+    ("v", "only what the player has seen"),
+    ("o", "the best route"),
+    ("z", "zoom: the board alone, the text alone, both"),
+    ("q", "quit"),
+    ("", ""),
+    ("@ S # E", "the player, its start, the treasure, an exit"),
+    ("█ ▓ ░", "wall: in sight, seen earlier, never seen"),
+    ("· • →", "floor: seen, walked on, just left"),
+    ("# x", "on the timeline: the treasure, invalid moves"),
+];
+
+pub(super) fn render(buffer: &mut Buffer) {
+    let area =
+        buffer.area.centered(Constraint::Length(65), Constraint::Length(HELP.len() as u16 + 2));
+    Clear.render(area, buffer);
+    let inside = theme::frame(buffer, area, "keys and symbols", false);
+    let line = |(keys, meaning)| {
+        Line::from_iter([Span::styled(format!(" {keys:11}"), BOLD), Span::from(meaning)])
+    };
+    Paragraph::new(Vec::from(HELP.map(line))).render(inside, buffer);
+}

@@ -1,0 +1,115 @@
+//! Shares the window out between the bars and the panes, whatever its size.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::widgets::Widget;
+
+use super::controls::{Controls, Mode, Zoom};
+use super::tables::Drawing;
+use super::{bars, help, map, panes};
+use crate::transcript::Reel;
+
+/// The least room in which text is worth showing beside a board, or below it.
+const TEXT_COLUMNS: u16 = 30;
+const TEXT_ROWS: u16 = 8;
+
+pub(super) fn draw(buffer: &mut Buffer, reel: &Reel, controls: &mut Controls) {
+    let mut body = buffer.area;
+    let (width, height) = (usize::from(body.width), usize::from(body.height));
+    // A zoomed board may need every row: 23 of them in the usual window of 24.
+    let rows_of_map = reel.map.as_ref().map_or(0, |map| map::size(map)[0]);
+    let is_tight = controls.zoom == Zoom::Board && rows_of_map + 4 > height && rows_of_map < height;
+    let is_roomy = height >= 10 && !is_tight;
+    let title = is_roomy.then(|| bars::title(reel));
+    let most_lines = if is_tight { 0 } else { (height / 8).max(usize::from(height > 1)) };
+    for line in title.into_iter().chain(bars::verdict(reel, controls.mode, width, most_lines)) {
+        let row;
+        [row, body] = split_rows(body, 1);
+        line.render(row, buffer);
+    }
+    let keys = is_roomy.then(|| bars::keys(controls.mode, width));
+    for line in keys.into_iter().chain([bars::status(reel, controls, width)]) {
+        let row;
+        [body, row] = split_rows(body, body.height.saturating_sub(1));
+        line.render(row, buffer);
+    }
+    draw_panes(buffer, body, reel, controls);
+    if controls.shows_help {
+        help::render(buffer);
+    }
+}
+
+fn draw_panes(buffer: &mut Buffer, body: Rect, reel: &Reel, controls: &mut Controls) {
+    let text = if let Some(map) = &reel.map {
+        let [rows, columns] = map::size(map);
+        let [board, text] = match controls.mode {
+            // The panes' sizes must not tell the map's.
+            Mode::Playing => share(body, [usize::MAX; 2], controls.zoom),
+            _ if 2 * columns + 2 + usize::from(TEXT_COLUMNS) <= body.width.into() => {
+                share(body, [rows, 2 * columns], controls.zoom)
+            }
+            _ => share(body, [rows, columns], controls.zoom),
+        };
+        if !board.is_empty() {
+            map::render(buffer, board, map, reel, controls);
+        }
+        text
+    } else if reel.tables.is_empty() {
+        body
+    } else {
+        let drawing = Drawing::of(&reel.tables);
+        let [board, text] = share(body, drawing.size(), controls.zoom);
+        drawing.render(buffer, board, controls);
+        text
+    };
+    if text.is_empty() {
+        return;
+    }
+    let has_stderr = reel.steps_with_stderr().next().is_some();
+    let step = controls.step(reel);
+    // The pane keeps its size from step to step, and grows for a program's last words.
+    let has_last_words = !panes::stderr_of(reel, step)[1].is_empty();
+    let [dialogue, stderr] = match () {
+        _ if !has_stderr => [text, Rect::ZERO],
+        _ if text.width >= 2 * TEXT_COLUMNS && text.height < 2 * TEXT_ROWS => {
+            split_columns(text, text.width / 2)
+        }
+        _ if has_last_words || controls.scrolls_stderr => split_rows(text, text.height / 2),
+        _ => split_rows(text, text.height - (text.height / 3).max(4).min(text.height / 2)),
+    };
+    controls.scrolls_stderr &= has_stderr;
+    panes::dialogue(buffer, dialogue, reel, controls, has_stderr && !controls.scrolls_stderr);
+    if !stderr.is_empty() {
+        panes::stderr(buffer, stderr, reel, controls);
+    }
+}
+
+/// The areas of a board of this many rows and columns, and of the text.
+fn share(body: Rect, size: [usize; 2], zoom: Zoom) -> [Rect; 2] {
+    let [rows, columns] = size.map(|side| side.min(10_000) as u16 + 2);
+    let most_columns = body.width.saturating_sub(TEXT_COLUMNS);
+    let most_rows = body.height.saturating_sub(TEXT_ROWS);
+    match zoom {
+        Zoom::Board => [body, Rect::ZERO],
+        Zoom::Text => [Rect::ZERO, body],
+        _ if columns <= most_columns && most_columns >= TEXT_COLUMNS => {
+            split_columns(body, (columns + 2).max(body.width / 2).min(most_columns))
+        }
+        _ if columns <= body.width && rows <= most_rows => split_rows(body, rows),
+        _ if most_columns >= TEXT_COLUMNS => {
+            split_columns(body, most_columns.min(body.width * 3 / 4))
+        }
+        _ if most_rows >= 5 => split_rows(body, most_rows),
+        _ => [body, Rect::ZERO],
+    }
+}
+
+fn split_rows(area: Rect, rows: u16) -> [Rect; 2] {
+    let height = rows.min(area.height);
+    [Rect { height, ..area }, Rect { y: area.y + height, height: area.height - height, ..area }]
+}
+
+fn split_columns(area: Rect, columns: u16) -> [Rect; 2] {
+    let width = columns.min(area.width);
+    [Rect { width, ..area }, Rect { x: area.x + width, width: area.width - width, ..area }]
+}

@@ -1,0 +1,137 @@
+//! The dialogue up to a step, and that step's stderr.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+
+use super::controls::Controls;
+use super::rows::{self, Kind, Row, start_of, wrap};
+use super::theme::{self, BAD, DIM, NOTABLE, PLAIN, PLAYER};
+use crate::game::{Mark, Style as GameStyle};
+use crate::process::show_duration;
+use crate::text::visible_lines;
+use crate::transcript::Reel;
+
+/// How much of one message is shown. Plain text has all of it.
+const MOST_BYTES: usize = 128 << 10;
+
+pub(super) fn dialogue(
+    buffer: &mut Buffer,
+    area: Rect,
+    reel: &Reel,
+    controls: &mut Controls,
+    is_chosen: bool,
+) {
+    let inside = theme::frame(buffer, area, "< game  > player", is_chosen);
+    let (width, height) = (usize::from(inside.width), usize::from(inside.height));
+    let step = controls.step(reel);
+    let format = Format { reel, width, gutter: reel.last().to_string().len() };
+    let mut lines = format.lines(rows::of_step(reel, step, MOST_BYTES), PLAIN);
+    // A step that is too long for the pane opens at its start, and an ending at what is new in it.
+    let mut opens_at = 0;
+    if step == reel.last() && reel.has_ended() {
+        let ending = ending(reel, width, &format);
+        opens_at = if ending.is_empty() { 0 } else { lines.len() };
+        lines.extend(ending);
+    }
+    let opens_at = (opens_at as isize).min(lines.len() as isize - height as isize);
+    let mut top = opens_at + controls.scroll[0];
+    let mut earlier = Vec::new();
+    for step in (0..step).rev() {
+        if top >= 0 {
+            break;
+        }
+        let lines = format.lines(rows::of_step(reel, step, MOST_BYTES), DIM);
+        top += lines.len() as isize;
+        earlier.push(lines);
+    }
+    let lines = earlier.into_iter().rev().flatten().chain(lines).collect();
+    controls.scroll[0] += show(buffer, inside, lines, top) - top;
+}
+
+/// What the top of the window has no room for: unplayed output, and the rest of a long message.
+fn ending(reel: &Reel, width: usize, format: &Format<'_>) -> Vec<Line<'static>> {
+    let mut lines = format.lines(rows::of_unread(reel, 2048), PLAIN);
+    if let Some(outcome) = reel.record.as_ref().map(|record| &record.outcome) {
+        let message = visible_lines(start_of(&outcome.message, MOST_BYTES)).replace('\t', "    ");
+        let verdict = Line::styled(outcome.verdict.name(), theme::verdict(outcome.verdict));
+        let pieces = message.lines().flat_map(|line| wrap(line, width, true));
+        let message = pieces.map(|piece| Line::from(piece.to_owned()));
+        lines.extend([verdict].into_iter().chain(message));
+    }
+    lines
+}
+
+/// The last step also has what came after it.
+pub(super) fn stderr_of(reel: &Reel, step: usize) -> [&[u8]; 2] {
+    [reel.stderr(step), if step == reel.last() { reel.stderr(step + 1) } else { &[] }]
+}
+
+pub(super) fn stderr(buffer: &mut Buffer, area: Rect, reel: &Reel, controls: &mut Controls) {
+    let step = controls.step(reel);
+    let parts = stderr_of(reel, step);
+    let title = match parts[1] {
+        _ if reel.header.style == GameStyle::Puzzle => "stderr".to_owned(),
+        [] => format!("stderr of step {step}"),
+        _ => format!("stderr from step {step} on"),
+    };
+    let inside = theme::frame(buffer, area, &title, controls.scrolls_stderr);
+    let mut lines = Vec::new();
+    for part in parts {
+        let end =
+            visible_lines(&part[part.len().saturating_sub(2 * MOST_BYTES)..]).replace('\t', "    ");
+        let pieces = end.lines().flat_map(|line| wrap(line, inside.width.into(), false));
+        lines.extend(pieces.map(|piece| Line::from(piece.to_owned())));
+    }
+    let top = lines.len() as isize - inside.height as isize + controls.scroll[1];
+    controls.scroll[1] += show(buffer, inside, lines, top) - top;
+}
+
+/// Draws lines from the one nearest to `top` that keeps the pane full, and returns that one.
+fn show(buffer: &mut Buffer, area: Rect, lines: Vec<Line<'_>>, top: isize) -> isize {
+    let top = top.clamp(0, lines.len().saturating_sub(area.height.into()) as isize);
+    for (line, row) in lines.into_iter().skip(top as usize).zip(area.rows()) {
+        line.render(row, buffer);
+    }
+    top
+}
+
+struct Format<'a> {
+    reel: &'a Reel,
+    width: usize,
+    gutter: usize,
+}
+
+impl Format<'_> {
+    fn lines(&self, rows: Vec<Row>, age: Style) -> Vec<Line<'static>> {
+        let Self { reel, gutter, .. } = *self;
+        let room = self.width.saturating_sub(gutter + 3);
+        let mut lines = Vec::new();
+        for Row { kind, step, text } in rows {
+            let style = if kind == Kind::Received { PLAYER } else { PLAIN };
+            // The rows of a view make a picture, which wrapping would break.
+            let is_picture = kind == Kind::Sent && reel.map.is_some();
+            let pieces = wrap(&text, room, kind == Kind::Remark);
+            let number = step.map(|(number, _)| number.to_string()).unwrap_or_default();
+            let mut lead = format!("{number:>gutter$} {} ", kind.sign());
+            for piece in pieces.into_iter().take(if is_picture { 1 } else { usize::MAX }) {
+                let lead = std::mem::replace(&mut lead, " ".repeat(gutter + 3));
+                let spans = [Span::styled(lead, DIM), Span::styled(piece.to_owned(), style)];
+                lines.push(Line::from_iter(spans).style(age));
+            }
+            if let Some(((number, mark), line)) = step.zip(lines.last_mut()) {
+                line.extend(mark.map(|mark| {
+                    let style = if mark == Mark::Invalid { BAD } else { NOTABLE };
+                    Span::styled(format!("  {}", rows::mark_name(mark)), style)
+                }));
+                let time = Some(reel.time(number)).filter(|time| !time.is_zero());
+                line.extend(
+                    time.map(|time| Span::styled(format!("  {}", show_duration(time)), DIM)),
+                );
+            }
+        }
+        lines
+    }
+}

@@ -1,0 +1,105 @@
+//! A puzzle's case and answer, with the cells that break a rule in brackets.
+
+use std::collections::HashSet;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Paragraph, Widget};
+use unicode_width::UnicodeWidthStr;
+
+use super::controls::Controls;
+use super::rows::start_of;
+use super::theme::{self, BAD, BOLD, DIM, PLAIN};
+use crate::game::Table;
+use crate::text::visible;
+
+const GAP: usize = 4;
+
+/// Tables as lines of text.
+#[derive(Default)]
+pub(super) struct Drawing {
+    pub lines: Vec<Line<'static>>,
+    /// The line and column of the first offending cell.
+    offence: Option<[usize; 2]>,
+}
+
+pub(super) fn draw(table: &Table) -> Drawing {
+    let show = |cell: &String| match start_of(cell, 24) {
+        start if start.len() < cell.len() => format!("{}…", visible(start)),
+        _ => visible(cell),
+    };
+    let rows: Vec<Vec<String>> =
+        table.rows.iter().map(|row| row.iter().map(show).collect()).collect();
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let [gutter, digits] = [rows.len(), columns].map(|count| count.to_string().len());
+    let width = rows.iter().flatten().map(|cell| cell.width()).fold(digits, usize::max);
+    let [offending, given] = [&table.offending, &table.given].map(HashSet::<&_>::from_iter);
+
+    let numbers: String = (1..=columns).map(|number| format!(" {number:>width$} ")).collect();
+    let mut lines = vec![
+        Line::from(Span::styled(visible(&table.title), BOLD)),
+        Line::from(Span::styled(format!("{:gutter$} ┌{numbers}", ""), DIM)),
+    ];
+    for (row, cells) in rows.iter().enumerate() {
+        let mut line = Line::from(Span::styled(format!("{:>gutter$} │", row + 1), DIM));
+        for (column, cell) in cells.iter().enumerate() {
+            let pad = " ".repeat(width - cell.width());
+            let style = if given.contains(&(row, column)) { BOLD.underlined() } else { PLAIN };
+            line.extend(match offending.contains(&(row, column)) {
+                true => {
+                    [pad.into(), Span::styled(format!("[{cell}]"), style.patch(BAD)), "".into()]
+                }
+                false => [format!(" {pad}").into(), Span::styled(cell.clone(), style), " ".into()],
+            });
+        }
+        lines.push(line);
+    }
+    let first = table.offending.iter().min();
+    Drawing {
+        lines,
+        offence: first.map(|(row, column)| [row + 2, gutter + 2 + column * (width + 2)]),
+    }
+}
+
+impl Drawing {
+    /// The tables side by side.
+    pub(super) fn of(tables: &[Table]) -> Self {
+        let mut all = Self::default();
+        for drawing in tables.iter().map(draw) {
+            let left = if all.lines.is_empty() { 1 } else { all.size()[1] + GAP };
+            all.lines.resize(all.lines.len().max(drawing.lines.len()), Line::default());
+            for (line, part) in all.lines.iter_mut().zip(drawing.lines) {
+                line.push_span(" ".repeat(left - line.width()));
+                line.extend(part.spans);
+            }
+            all.offence =
+                all.offence.or(drawing.offence.map(|[line, column]| [line, left + column]));
+        }
+        all
+    }
+
+    /// Lines and columns.
+    pub(super) fn size(&self) -> [usize; 2] {
+        [self.lines.len(), self.lines.iter().map(Line::width).max().unwrap_or(0)]
+    }
+
+    pub(super) fn render(self, buffer: &mut Buffer, area: Rect, controls: &mut Controls) {
+        let size = self.size();
+        let mut title = "givens are underlined".to_owned();
+        if self.offence.is_some() {
+            title = format!("[ ] breaks a rule · {title}");
+        }
+        if size[0] + 2 > area.height.into() || size[1] + 2 > area.width.into() {
+            title += " · w a s d move";
+        }
+        let inside = theme::frame(buffer, area, &title, false);
+        let window = [inside.height, inside.width].map(usize::from);
+        if !controls.is_panned {
+            controls.corner = None;
+        }
+        let corner = controls.follow(self.offence.unwrap_or_default(), size, window);
+        let [top, left] = corner.map(|at| at.clamp(0, 60_000) as u16);
+        Paragraph::new(self.lines).scroll((top, left)).render(inside, buffer);
+    }
+}
