@@ -153,3 +153,44 @@ fn catch(signal: libc::c_int) -> libc::sigaction {
         earlier
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+
+    use super::*;
+
+    /// It runs itself again in a pseudo-terminal, to panic there.
+    #[test]
+    fn a_panic_is_reported_on_a_terminal_that_is_as_it_was() {
+        const INSIDE: &str = "REFEREE_TEST_PANIC";
+        if std::env::var_os(INSIDE).is_some() {
+            let mut terminal = Terminal::find().unwrap();
+            terminal.take().unwrap();
+            // As when another thread has it.
+            std::mem::forget(terminal);
+            panic!("on purpose");
+        }
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let mut master = File::from(openpt(flags).unwrap());
+        unlockpt(&master).unwrap();
+        let modes = tcgetattr(&master).unwrap().local_modes;
+        let slave = || ioctl_tiocgptpeer(&master, flags).unwrap();
+        let mut child = Command::new(std::env::current_exe().unwrap())
+            .args([std::thread::current().name().unwrap(), "--exact", "--nocapture"])
+            .envs([(INSIDE, "1"), ("TERM", "xterm")])
+            .stdin(slave())
+            .stdout(slave())
+            .stderr(slave())
+            .spawn()
+            .unwrap();
+        let mut output = Vec::new();
+        let _ends_in_an_error = master.read_to_end(&mut output);
+        assert!(!child.wait().unwrap().success());
+        let place = |text: &[u8]| memchr::memmem::find(&output, text).unwrap();
+        assert!(place(ENTER) < place(LEAVE) && place(LEAVE) < place(b"on purpose"));
+        assert_eq!(tcgetattr(&master).unwrap().local_modes, modes);
+    }
+}

@@ -21,12 +21,7 @@ pub(super) fn title(reel: &Reel) -> Line<'static> {
 }
 
 /// How the match ended and why, whatever the step. It is what the user came for.
-pub(super) fn verdict(
-    reel: &Reel,
-    mode: Mode,
-    width: usize,
-    most_lines: usize,
-) -> Vec<Line<'static>> {
+pub(super) fn verdict(reel: &Reel, mode: Mode, width: usize) -> Vec<Line<'static>> {
     let (word, style, reason) = match (&reel.record, &reel.cut, mode) {
         (Some(record), ..) => {
             let outcome = &record.outcome;
@@ -46,7 +41,7 @@ pub(super) fn verdict(
         Some(rest) => Line::from_iter([Span::styled(word, style), Span::from(rest.to_owned())]),
         None => Line::from(piece.to_owned()),
     };
-    wrap(&text, width, true).into_iter().enumerate().take(most_lines).map(line).collect()
+    wrap(&text, width, true).into_iter().enumerate().map(line).collect()
 }
 
 /// The step and the speed, then a timeline with its marks.

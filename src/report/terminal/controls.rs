@@ -48,6 +48,8 @@ pub(super) struct Controls {
     pub corner: Option<[isize; 2]>,
     /// Whether the user has moved the board since the last step.
     pub is_panned: bool,
+    /// Whether the top of the window has room for the first line of the verdict's message.
+    pub is_reason_whole: bool,
 }
 
 impl Controls {

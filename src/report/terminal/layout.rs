@@ -21,8 +21,10 @@ pub(super) fn draw(buffer: &mut Buffer, reel: &Reel, controls: &mut Controls) {
     let is_tight = controls.zoom == Zoom::Board && rows_of_map + 4 > height && rows_of_map < height;
     let is_roomy = height >= 10 && !is_tight;
     let title = is_roomy.then(|| bars::title(reel));
-    let most_lines = if is_tight { 0 } else { (height / 8).max(usize::from(height > 1)) };
-    for line in title.into_iter().chain(bars::verdict(reel, controls.mode, width, most_lines)) {
+    let most_lines = if is_tight { 0 } else { (height / 7).max(usize::from(height > 1)) };
+    let verdict = bars::verdict(reel, controls.mode, width);
+    controls.is_reason_whole = verdict.len() <= most_lines;
+    for line in title.into_iter().chain(verdict.into_iter().take(most_lines)) {
         let row;
         [row, body] = split_rows(body, 1);
         line.render(row, buffer);

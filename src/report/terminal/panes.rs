@@ -1,5 +1,7 @@
 //! The dialogue up to a step, and that step's stderr.
 
+use std::collections::HashSet;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -12,7 +14,7 @@ use super::theme::{self, BAD, DIM, NOTABLE, PLAIN, PLAYER};
 use crate::game::{Mark, Style as GameStyle};
 use crate::process::show_duration;
 use crate::text::visible_lines;
-use crate::transcript::Reel;
+use crate::transcript::{Cause, Reel};
 
 /// How much of one message is shown. Plain text has all of it.
 const MOST_BYTES: usize = 128 << 10;
@@ -32,7 +34,7 @@ pub(super) fn dialogue(
     // A step that is too long for the pane opens at its start, and an ending at what is new in it.
     let mut opens_at = 0;
     if step == reel.last() && reel.has_ended() {
-        let ending = ending(reel, width, &format);
+        let ending = ending(reel, &format, controls.is_reason_whole);
         opens_at = if ending.is_empty() { 0 } else { lines.len() };
         lines.extend(ending);
     }
@@ -52,14 +54,21 @@ pub(super) fn dialogue(
 }
 
 /// What the top of the window has no room for: unplayed output, and the rest of a long message.
-fn ending(reel: &Reel, width: usize, format: &Format<'_>) -> Vec<Line<'static>> {
+fn ending(reel: &Reel, format: &Format<'_>, is_reason_whole: bool) -> Vec<Line<'static>> {
     let mut lines = format.lines(rows::of_unread(reel, 2048), PLAIN);
-    if let Some(outcome) = reel.record.as_ref().map(|record| &record.outcome) {
-        let message = visible_lines(start_of(&outcome.message, MOST_BYTES)).replace('\t', "    ");
-        let verdict = Line::styled(outcome.verdict.name(), theme::verdict(outcome.verdict));
-        let pieces = message.lines().flat_map(|line| wrap(line, width, true));
-        let message = pieces.map(|piece| Line::from(piece.to_owned()));
-        lines.extend([verdict].into_iter().chain(message));
+    let Some(record) = &reel.record else { return lines };
+    let message = visible_lines(start_of(&record.outcome.message, MOST_BYTES));
+    // A crash's message repeats the end of stderr, which has a pane of its own.
+    let stderr = match record.cause {
+        Cause::Exit => visible_lines(reel.end_of_stderr(4096)),
+        _ => String::new(),
+    };
+    let repeated: HashSet<_> = stderr.lines().collect();
+    let rest = message.lines().skip(is_reason_whole.into()).filter(|line| !repeated.contains(line));
+    for line in rest.map(|line| line.replace('\t', "    ")) {
+        let style = theme::verdict(record.outcome.verdict).not_bold();
+        let pieces = wrap(&line, format.width, true).into_iter();
+        lines.extend(pieces.map(|piece| Line::styled(piece.to_owned(), style)));
     }
     lines
 }

@@ -86,10 +86,9 @@ impl Drawing {
 
     pub(super) fn render(self, buffer: &mut Buffer, area: Rect, controls: &mut Controls) {
         let size = self.size();
-        let mut title = "givens are underlined".to_owned();
-        if self.offence.is_some() {
-            title = format!("[ ] breaks a rule · {title}");
-        }
+        let legend =
+            if self.offence.is_some() { "[ ] breaks a rule" } else { "givens are underlined" };
+        let mut title = legend.to_owned();
         if size[0] + 2 > area.height.into() || size[1] + 2 > area.width.into() {
             title += " · w a s d move";
         }

@@ -189,6 +189,13 @@ impl Reel {
         self.stderr.get(&step).map_or(&[], Vec::as_slice)
     }
 
+    /// The last `most` bytes of all its stderr.
+    pub(crate) fn end_of_stderr(&self, most: usize) -> Vec<u8> {
+        let mut end: Vec<u8> = self.stderr.values().flatten().rev().take(most).copied().collect();
+        end.reverse();
+        end
+    }
+
     pub(crate) fn steps_with_stderr(&self) -> impl DoubleEndedIterator<Item = usize> {
         self.stderr.keys().map(|&step| step.min(self.last()))
     }
