@@ -113,7 +113,9 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         give_back();
-        for (signal, action) in &self.earlier_actions {
+        // A hang-up can be read before its signal comes, which must not cut the ending short.
+        let is_awaited = |signal| signal == libc::SIGHUP && Self::ending_signal() == Some(signal);
+        for (signal, action) in self.earlier_actions.iter().filter(|it| !is_awaited(it.0)) {
             // SAFETY: the action is one that `sigaction` returned for this signal.
             unsafe { libc::sigaction(*signal, action, std::ptr::null_mut()) };
         }

@@ -43,7 +43,7 @@ impl Screen {
         self.is_stale = true;
     }
 
-    /// Paints the picture again if it is stale or the window has changed, and no key is waiting.
+    /// Paints the picture again if it is stale or the window has changed.
     pub(super) fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) {
         let (columns, rows) = self.terminal.size();
         let area = Rect::new(0, 0, columns.min(1000), rows.min(1000));
@@ -51,7 +51,7 @@ impl Screen {
             self.unsent.extend(CLEAR);
             (self.shown, self.is_stale) = (Buffer::empty(area), true);
         }
-        if !self.is_stale || !self.keyboard.pressed.keys.is_empty() {
+        if !self.is_stale {
             return;
         }
         let mut picture = Buffer::empty(area);
