@@ -1,13 +1,15 @@
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
 use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
-use super::output::{self, say};
+use super::output::{self, notice, say};
 use super::{Context, Outcome, Status, Subcommand};
 use crate::game::InputError;
-use crate::run::contest::schema;
+use crate::program::Languages;
+use crate::run::contest::{is_installed, schema};
 use crate::text::visible;
 
 pub(super) const SUBCOMMAND: Subcommand =
@@ -32,6 +34,13 @@ fn schema_text(context: &Context) -> String {
     format!("{:#}\n", schema(&context.games))
 }
 
+/// The compiler or interpreter that a source needs, if it is not installed.
+fn missing_tool(extension: &str) -> Option<String> {
+    let language = Languages::default().of_file(&Path::new("starter").with_extension(extension))?;
+    let tool = language.build.as_ref().or(language.run.as_ref())?.split(' ').next()?;
+    (!is_installed(tool)).then(|| tool.to_owned())
+}
+
 fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let folder = arguments.path("DIR").unwrap_or(Path::new("."));
     let is_visible =
@@ -43,7 +52,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         );
         return Err(InputError::new(cause).in_file(folder.display()).into());
     }
-    let mut contest = CONTEST.to_owned();
+    let (mut contest, mut missing) = (CONTEST.to_owned(), BTreeSet::new());
     let mut files = vec![("referee.schema.json".to_owned(), schema_text(context))];
     for game in context.games.iter() {
         let (name, Some((extension, source))) = (game.name(), game.starter()) else { continue };
@@ -51,10 +60,22 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         let builtin =
             builtins.iter().find(|builtin| builtin.name == "reference").or(builtins.first());
         let builtin = builtin.map(|builtin| format!("builtin:{}", builtin.name));
-        let entries: Vec<String> =
-            [format!("entries/{{entry}}/{name}.*")].into_iter().chain(builtin).collect();
+        let pattern = format!("entries/{{entry}}/{name}.*");
+        let entries = match (builtin, missing_tool(extension)) {
+            // The contest must work as it is written, with nothing but this binary.
+            (Some(builtin), Some(tool)) => {
+                let lines = format!(
+                    "entries = [{builtin:?}]\n# With {tool} installed, or entries in another language:\n# entries = [{pattern:?}, {builtin:?}]"
+                );
+                missing.insert(tool);
+                lines
+            }
+            (builtin, _) => {
+                format!("entries = {:?}", Vec::from_iter([pattern].into_iter().chain(builtin)))
+            }
+        };
         contest += &format!(
-            "\n[[task]]  # {}\nname = {name:?}\ngame = {name:?}\nentries = {entries:?}\ncases = 20\n",
+            "\n[[task]]  # {}\nname = {name:?}\ngame = {name:?}\n{entries}\ncases = 20\n",
             game.about()
         );
         files.push((format!("entries/starter/{name}.{extension}"), source.to_owned()));
@@ -69,6 +90,12 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
             "wrote {}",
             visible(folder.join(name).to_string_lossy().trim_start_matches("./"))
         ))?;
+    }
+    for tool in missing {
+        notice(format!(
+            "{tool} is not installed, so only built-in programs play; {} says how to add the starters",
+            super::setup::CONTEST
+        ));
     }
     let place = arguments
         .path("DIR")

@@ -10,6 +10,8 @@ const LINE_PERIOD: Duration = Duration::from_secs(5);
 pub(super) struct Progress {
     bar: Option<ProgressBar>,
     total: u64,
+    /// The run may end before its total.
+    pub may_stop_early: bool,
     done: u64,
     failed: u64,
     began: Instant,
@@ -25,6 +27,7 @@ impl Progress {
         Self {
             bar: bar.filter(|bar| !bar.is_hidden()),
             total,
+            may_stop_early: false,
             done: 0,
             failed: 0,
             began: now,
@@ -58,19 +61,23 @@ impl Progress {
     /// Off a terminal, says where things ended.
     pub(super) fn finish(self) {
         if self.bar.is_none() && self.total > 0 {
-            let _ =
-                writeln!(io::stderr(), "{}/{} done, {} failed", self.done, self.total, self.failed);
+            let _ = writeln!(io::stderr(), "{}", self.counts());
         }
     }
 
+    fn counts(&self) -> String {
+        format!("{}/{} done, {} failed", self.done, self.total, self.failed)
+    }
+
     fn line(&self) -> String {
-        let mut line = format!("{}/{} done, {} failed", self.done, self.total, self.failed);
+        let mut line = self.counts();
         if self.done > 0 {
             let left = self
                 .began
                 .elapsed()
                 .mul_f64(self.total.saturating_sub(self.done) as f64 / self.done as f64);
-            line += &format!(", about {} left", HumanDuration(left));
+            let bound = if self.may_stop_early { "at most" } else { "about" };
+            line += &format!(", {bound} {} left", HumanDuration(left.max(Duration::from_secs(1))));
         }
         line
     }

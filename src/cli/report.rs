@@ -43,9 +43,7 @@ fn define(command: Command, _: &Context) -> Command {
 
 fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let run = Run::open(arguments.path("RUN").unwrap_or(Path::new("")))?;
-    for line in run.damaged_lines() {
-        notice(format!("line {line} of the journal is damaged, so its match is left out"));
-    }
+    running::notice_damage(&run);
     let filter = running::filter(arguments)?;
     filter.check(&run.plan)?;
     let view = View::new(&run, filter, arguments.get_flag("public"))?;

@@ -18,7 +18,8 @@ pub(super) fn write(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
             Block::Paragraph(text) => writeln!(out, "{}", escape(text))?,
             Block::Item { lead, text, more, .. } => {
                 writeln!(out, "- **{}**: {}", escape(lead.trim()), escape(text))?;
-                more.iter().try_for_each(|line| writeln!(out, "  - {}", escape(line.trim())))?;
+                let mut lines = more.iter().map(|line| line.trim()).filter(|line| !line.is_empty());
+                lines.try_for_each(|line| writeln!(out, "  - {}", escape(line)))?;
             }
             Block::Table(table) => {
                 let mut row = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
@@ -52,6 +53,21 @@ fn escape(text: &str) -> String {
             '|' => escaped += "&#124;",
             '_' if is_inside_word => escaped.push('_'),
             '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '#' | '@' | '$' => {
+                escaped.extend(['\\', character])
+            }
+            // At the start of a line these make a list or a rule.
+            '-' | '+'
+                if before.is_empty()
+                    && !after.starts_with(|next: char| next.is_ascii_digit())
+                    && !after.is_empty() =>
+            {
+                escaped.extend(['\\', character])
+            }
+            '.' | ')'
+                if !before.is_empty()
+                    && before.bytes().all(|byte| byte.is_ascii_digit())
+                    && (after.is_empty() || after.starts_with(' ')) =>
+            {
                 escaped.extend(['\\', character])
             }
             ':' if after.starts_with("//") => escaped += "\\:",

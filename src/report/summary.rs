@@ -98,7 +98,7 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
             "name": name(row.entry),
             "matches": own.matches,
             "accepted": own.accepted,
-            "score": own.score,
+            "score": (own.matches > 0).then_some(own.score),
             "score_interval": own.interval,
             "verdicts": row.verdicts,
             "steps": own.steps,

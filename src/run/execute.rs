@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::dispatch::{Event, dispatch};
+use super::doubt::{LiveSources, RecentDeaths};
 use super::store::{Store, transcript_path};
 use super::{Contest, Keep, Place, Plan, Played, Run};
 use crate::game::{InputError, Verdict};
-use crate::play::{Arena, Fixture, Problem, play, referee_error};
+use crate::play::{Arena, Error, Fixture, Problem, play, referee_error};
 use crate::process::{Interrupt, Sandbox, host_name};
 
 /// A match to play.
@@ -31,6 +32,11 @@ impl Run {
             })
             .collect()
     }
+
+    /// Whether a job has been played since it was listed.
+    pub(crate) fn has_played(&self, job: &Job) -> bool {
+        self.journal.attempts(self.plan.key(job.place)) > job.earlier_attempts
+    }
 }
 
 /// What a run's observer hears.
@@ -45,6 +51,25 @@ type SharedProblem = Arc<OnceLock<Result<Problem, InputError>>>;
 
 /// Plays `jobs` on `workers` threads. Once `observe` breaks, no more are started.
 pub(crate) fn execute(
+    contest: &Contest,
+    run: &mut Run,
+    jobs: &[Job],
+    (workers, keep): (usize, Keep),
+    interrupt: &Interrupt,
+    observe: impl FnMut(&Run, Step) -> ControlFlow<()>,
+) -> Result<(), Error> {
+    let sources = LiveSources::of(contest, jobs);
+    let ended = play_all(contest, run, jobs, (workers, keep), interrupt, observe);
+    let changed = sources.changed();
+    let Some(file) = changed.values().next() else { return Ok(ended?) };
+    let mixed = jobs.iter().filter(|job| changed.contains_key(&(job.place.task, job.place.entry)));
+    run.journal.void(mixed.map(|job| run.plan.key(job.place)).collect())?;
+    ended?;
+    let cause = "this changed while it was being played, so its new results are set aside; run the command again";
+    Err(InputError::new(cause).in_file(file.display()).into())
+}
+
+fn play_all(
     contest: &Contest,
     run: &mut Run,
     jobs: &[Job],
@@ -97,19 +122,25 @@ pub(crate) fn execute(
             });
         }
     };
-    dispatch(workers.min(jobs.len()), interrupt, worker, |event| {
+    let mut deaths = RecentDeaths::default();
+    let ended = dispatch(workers.min(jobs.len()), interrupt, worker, |event| {
         let step = match event {
-            Event::Report(played) => run
-                .journal
-                .append(&played)
-                .map(|()| Step::Recorded(played.result.outcome.verdict))?,
+            Event::Report(played) => {
+                run.journal.append(&played)?;
+                deaths.note(&played);
+                Step::Recorded(played.result.outcome.verdict)
+            }
             Event::Tick => Step::Tick,
         };
         if observe(run, step).is_break() {
             is_enough.store(true, Ordering::Relaxed);
         }
         Ok(())
-    })
+    });
+    if ended.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {
+        run.journal.void(deaths.keys())?;
+    }
+    ended
 }
 
 fn play_one(

@@ -9,14 +9,14 @@ use serde::Deserialize;
 
 use super::journal::Journal;
 use super::plan::{FORMAT, MOST_CASES, VERSION};
-use super::{Contest, Place, Plan, Played, Summary};
+use super::{Place, Plan, Played, Summary};
 use crate::game::{InputError, Verdict};
 use crate::play::Error;
-use crate::text::file_name;
 
 const PLAN: &str = "plan.json";
 const NEXT_PLAN: &str = "plan.json.next";
 pub(super) const JOURNAL: &str = "journal.jsonl";
+pub(super) const TRANSCRIPTS: &str = "transcripts";
 pub(super) const SOURCES: &str = "sources";
 /// Copies of a bench's case files, by which a later run can use it as its baseline.
 pub(super) const CASES: &str = "cases";
@@ -52,7 +52,7 @@ impl Folder {
             File::options().read(true).append(true).create(true).open(path.join(JOURNAL))
         };
         let file = open().map_err(|error| {
-            io::Error::other(format!("cannot write {}: {error}", path.display()))
+            io::Error::other(format!("referee-error: cannot write {}: {error}", path.display()))
         })?;
         if !lock(&file)? {
             return Err(refuse(
@@ -142,15 +142,13 @@ impl Run {
         read_plan(path)
     }
 
-    /// Refuses to let a report take the place of the plan or the journal.
+    /// Refuses to let a report take the place of anything that an appeal needs.
     pub(crate) fn refuse_own_file(&self, path: &Path) -> Result<(), InputError> {
-        let is_it = |name: &&str| {
-            self.path
-                .join(name)
-                .canonicalize()
-                .is_ok_and(|own| path.canonicalize().is_ok_and(|path| path == own))
+        let holds_it = |name: &&str| {
+            let own = self.path.join(name).canonicalize();
+            own.is_ok_and(|own| path.canonicalize().is_ok_and(|path| path.starts_with(own)))
         };
-        match [PLAN, JOURNAL].iter().any(is_it) {
+        match [PLAN, JOURNAL, TRANSCRIPTS, SOURCES, CASES].iter().any(holds_it) {
             true => Err(InputError::new("this file is part of the run; choose another")
                 .in_file(path.display())),
             false => Ok(()),
@@ -192,8 +190,8 @@ impl Run {
             .plan
             .places()
             .filter(|&place| self.result(place).is_some() && is_void(self, place));
-        let keys: Vec<_> = places.map(|place| self.plan.key(place)).collect();
-        if keys.is_empty() { Ok(()) } else { self.journal.void(keys) }
+        let keys = places.map(|place| self.plan.key(place)).collect();
+        self.journal.void(keys)
     }
 
     /// Notes what this command did, and makes the results last.
@@ -214,56 +212,4 @@ impl Run {
             io::Error::other(format!("referee-error: cannot write the run's plan: {error}"))
         })
     }
-
-    /// Copies each entry and judge as it is graded, beside any earlier versions.
-    pub(crate) fn keep_sources(&self, contest: &Contest) -> io::Result<()> {
-        for task in &contest.tasks {
-            let entries = task
-                .entrants
-                .iter()
-                .map(|entrant| &entrant.contestant.entry)
-                .chain(task.judges.entries());
-            for entry in entries {
-                let name = format!("{}-{:.12}", file_name(&entry.name), entry.hash);
-                let kept = self.path.join(SOURCES).join(file_name(&task.name)).join(name);
-                if entry.paths().next().is_some() {
-                    fill_once(&kept, |partial| entry.copy_sources(partial))?;
-                }
-            }
-        }
-        let files = self.plan.bench.iter().flat_map(|_| contest.tasks[0].files.iter().enumerate());
-        for (case, file) in files {
-            let copy = |partial: &Path| {
-                let names = ["case.in", "case.ans"];
-                file.paths()
-                    .zip(names)
-                    .try_for_each(|(path, name)| fs::copy(path, partial.join(name)).map(drop))
-            };
-            fill_once(self.kept_case(case).parent().unwrap_or(&self.path), copy)?;
-        }
-        Ok(())
-    }
-
-    /// A bench's own copy of one of its case files.
-    pub(crate) fn kept_case(&self, case: usize) -> PathBuf {
-        self.path.join(CASES).join(self.plan.tasks[0].files[case].key.to_string()).join("case.in")
-    }
-}
-
-/// Makes a folder whole or not at all.
-pub(super) fn fill_once(
-    folder: &Path,
-    fill: impl FnOnce(&Path) -> io::Result<()>,
-) -> io::Result<()> {
-    if folder.exists() {
-        return Ok(());
-    }
-    let partial = folder.with_file_name(".partial");
-    let _ = fs::remove_dir_all(&partial);
-    let filled = fs::create_dir_all(&partial)
-        .and_then(|()| fill(&partial))
-        .and_then(|()| fs::rename(&partial, folder));
-    filled.map_err(|error| {
-        io::Error::other(format!("referee-error: cannot write {}: {error}", folder.display()))
-    })
 }

@@ -127,8 +127,10 @@ impl Journal {
     }
 
     pub(super) fn void(&mut self, keys: Vec<Key>) -> io::Result<()> {
-        self.forget(&keys);
-        self.length += self.write(&Line::Void(keys))? as u64;
+        if !keys.is_empty() {
+            self.forget(&keys);
+            self.length += self.write(&Line::Void(keys))? as u64;
+        }
         Ok(())
     }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::folder::{CASES, SOURCES, fill_once};
-use super::plan::EntryPlan;
+use super::folder::{CASES, SOURCES};
+use super::sources::fill_once;
 use super::store::transcript_path;
 use super::{Folder, Place, Plan, Run, Shard};
-use crate::game::InputError;
+use crate::game::{InputError, Verdict};
 use crate::play::Error;
 use crate::program::copy_folder;
 use crate::text::plural;
@@ -91,11 +91,7 @@ impl Run {
         for place in other.plan.places() {
             let key = other.plan.key(place);
             let Some(summary) = other.result(place) else { continue };
-            if self
-                .journal
-                .current(key)
-                .is_some_and(|own| own.verdict != crate::game::Verdict::RefereeError)
-            {
+            if self.journal.current(key).is_some_and(|own| own.verdict != Verdict::RefereeError) {
                 continue;
             }
             let mut played = other.played(summary)?;
@@ -113,73 +109,5 @@ impl Run {
             taken += 1;
         }
         Ok(taken)
-    }
-
-    /// Copies a baseline's results in as those of the entries that [`Plan::add_baseline`] added.
-    pub(crate) fn take_baseline(&mut self, baseline: &Self) -> io::Result<()> {
-        let places: Vec<Place> = self.plan.places().collect();
-        for place in places {
-            let entry = &self.plan.tasks[0].entries[place.entry];
-            let theirs = baseline.plan.tasks[0]
-                .entries
-                .iter()
-                .position(|theirs| as_baseline(theirs).key == entry.key);
-            let Some(summary) = theirs.and_then(|entry| baseline.result(Place { entry, ..place }))
-            else {
-                continue;
-            };
-            let (key, entry) = (self.plan.key(place), entry.name.clone());
-            let played =
-                super::Played { key, entry, transcript: None, ..baseline.played(summary)? };
-            if self.result(place).map(|own| self.played(own)).transpose()?.as_ref() != Some(&played)
-            {
-                self.journal.append(&played)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// What a baseline's entries are called, before their own names.
-pub(crate) const BASELINE: &str = "baseline:";
-
-fn as_baseline(entry: &EntryPlan) -> EntryPlan {
-    EntryPlan {
-        name: format!("{BASELINE}{}", entry.name),
-        key: entry.key.and(b"baseline"),
-        is_baseline: true,
-        ..entry.clone()
-    }
-}
-
-impl Plan {
-    /// Adds the programs of an earlier bench that this one's are to be held to.
-    pub(crate) fn add_baseline(&mut self, baseline: &Self) -> Result<(), InputError> {
-        let (ours, theirs) = (&mut self.tasks[0], &baseline.tasks[0]);
-        if ours.cases() > theirs.cases() || !ours.shares_cases_with(theirs) {
-            return Err(InputError::new(
-                "the baseline has other cases; leave out the flags that choose cases",
-            ));
-        }
-        let earlier: Vec<&EntryPlan> =
-            theirs.entries.iter().filter(|entry| !entry.is_baseline).collect();
-        let is_named = |name: &str| ours.entries.iter().any(|entry| entry.name == name);
-        let unmatched =
-            ours.entries.iter().find(|entry| earlier.iter().all(|old| old.name != entry.name));
-        if let Some(entry) = unmatched.filter(|_| earlier.len() != 1) {
-            let names: Vec<&str> = earlier.iter().map(|entry| entry.name.as_str()).collect();
-            return Err(InputError::new(format!(
-                "the baseline has no program named {}; it has {}",
-                entry.name,
-                names.join(", ")
-            )));
-        }
-        let added: Vec<_> = earlier
-            .iter()
-            .filter(|old| earlier.len() == 1 || is_named(&old.name))
-            .map(|old| as_baseline(old))
-            .collect();
-        ours.entries.extend(added);
-        Ok(())
     }
 }

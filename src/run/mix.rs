@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Game, InputError, Rule, Rules, Scope};
+use crate::game::{Game, InputError, Rng, Rule, Rules, Scope};
 
 /// The rules that the user gave, each with one or more values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,8 +62,18 @@ impl Mix {
         Self(self.0.clone().into_iter().filter(|(_, values)| values.len() > 1).collect())
     }
 
-    /// Each rule's value in one case. Consecutive cases run through all combinations.
-    pub(crate) fn values(&self, mut index: u64) -> impl Iterator<Item = (&str, &str)> {
+    /// Each rule's value in one case. Each round of consecutive cases holds every combination once.
+    ///
+    /// A round starts at a combination that looks random, and is fixed for ever. In strict turns,
+    /// two sizes would each meet only half of the six algorithms that a suite takes in turn.
+    pub(crate) fn values(&self, case: u64) -> impl Iterator<Item = (&str, &str)> {
+        let counts = self.0.values().map(|values| values.len().max(1) as u64);
+        let combinations = counts.fold(1, u64::saturating_mul);
+        let mut index = case % combinations;
+        if combinations > 1 && case >= combinations {
+            let mut rng = Rng::new(&format!("mix round {}", case / combinations));
+            index += rng.below(combinations as usize) as u64;
+        }
         self.0.iter().filter(|(_, values)| !values.is_empty()).map(move |(name, values)| {
             let value = &values[(index % values.len() as u64) as usize];
             index /= values.len() as u64;
@@ -79,5 +89,17 @@ impl Mix {
         overrides: &Self,
     ) -> Result<Rules, InputError> {
         Rules::new(game, self.values(index).chain(overrides.values(index)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_round_holds_every_value_in_an_order_that_never_changes() {
+        let mix = Mix([("size".to_owned(), ["a", "b", "c"].map(str::to_owned).into())].into());
+        let order: String = (0..18).flat_map(|case| mix.values(case)).map(|rule| rule.1).collect();
+        assert_eq!(order, "abccabbcaabccabbca");
     }
 }

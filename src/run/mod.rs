@@ -1,10 +1,12 @@
 //! Many matches. A run is a plan minus its journal, so resuming, regrading and sharding are one
 //! mechanism.
 
+mod baseline;
 mod cases;
 pub(crate) mod contest;
 pub(crate) mod dispatch;
 pub(crate) mod doctor;
+mod doubt;
 mod execute;
 mod filter;
 mod folder;
@@ -17,9 +19,11 @@ pub(crate) mod plan;
 mod planning;
 mod shard;
 pub(crate) mod slurm;
+mod sources;
 mod store;
 mod verify;
 
+pub(crate) use baseline::BASELINE;
 pub(crate) use cases::CaseFile;
 pub(crate) use contest::{Contest, Entrant, Task, read_languages};
 pub(crate) use execute::{Job, Step, execute};
@@ -27,7 +31,7 @@ pub(crate) use filter::Filter;
 pub(crate) use folder::{Folder, Run};
 pub(crate) use hunt::Hunt;
 pub(crate) use journal::{Played, Summary};
-pub(crate) use merge::{BASELINE, merge};
+pub(crate) use merge::merge;
 pub(crate) use mix::Mix;
 pub(crate) use plan::{Place, Plan};
 pub(crate) use shard::Shard;

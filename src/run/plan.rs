@@ -173,6 +173,10 @@ impl Plan {
             let mut pairs = ours.entries.iter().zip(&theirs.entries);
             let what = if ours.cases() != theirs.cases() || !ours.shares_cases_with(theirs) {
                 "the cases differ".to_owned()
+            } else if (0..ours.files.len())
+                .any(|case| ours.is_sample(case) != theirs.is_sample(case))
+            {
+                "the sample-files differ".to_owned()
             } else if (ours.scoring, ours.weight, ours.entries.len())
                 != (theirs.scoring, theirs.weight, theirs.entries.len())
             {

@@ -38,6 +38,7 @@ pub(crate) struct Array<'a> {
 pub(crate) enum News<'a> {
     Submitted { job: &'a str },
     Played { done: u64, failed: u64 },
+    Cancelled { job: &'a str },
 }
 
 impl Array<'_> {
@@ -57,35 +58,30 @@ impl Array<'_> {
         runtime()?.block_on(async {
             let job = self.submit(&folder).await?;
             tell(News::Submitted { job: &job });
-            let (mut failed_queries, mut polls_until_query, mut polls_between) = (0, 0, 2);
+            let (mut failed_queries, mut polls_between, mut is_cancelled) = (0, 2, false);
             loop {
-                if interrupt.is_raised() {
-                    call(Command::new("scancel").arg(&job)).await?;
-                    return interrupt.check();
-                }
-                tokio::time::sleep(POLL).await;
-                if polls_until_query > 0 {
-                    polls_until_query -= 1;
-                    continue;
+                for _ in 0..polls_between {
+                    tokio::time::sleep(POLL).await;
+                    if interrupt.is_raised() {
+                        break;
+                    }
                 }
                 // A long job asks the controller, which many people share, less and less often.
-                (polls_until_query, polls_between) = (polls_between, (polls_between + 1).min(100));
-                let queued = call(Command::new("squeue").args([
-                    "--noheader",
-                    "--format=%i",
-                    "--jobs",
-                    &job,
-                ]))
-                .await;
+                polls_between = (polls_between + 1).min(100);
+                if interrupt.is_raised() && !std::mem::replace(&mut is_cancelled, true) {
+                    call(Command::new("scancel").arg(&job)).await?;
+                    tell(News::Cancelled { job: &job });
+                }
+                let queued = queued_tasks(&job).await;
                 let news =
                     journals.iter_mut().filter_map(|(path, follower)| follower.news(path).ok());
                 let (done, failed) =
                     news.fold((0, 0), |sum, news| (sum.0 + news.0, sum.1 + news.1));
                 tell(News::Played { done, failed });
                 match queued {
-                    Ok(tasks) if tasks.is_empty() => return Ok(()),
+                    Ok(tasks) if tasks.is_empty() => return interrupt.check(),
                     Ok(_) => failed_queries = 0,
-                    Err(error) if error.to_string().contains("Invalid job id") => return Ok(()),
+
                     Err(error) if failed_queries == MOST_FAILED_QUERIES => return Err(error),
                     Err(_) => failed_queries += 1,
                 }
@@ -95,13 +91,16 @@ impl Array<'_> {
 
     async fn submit(&self, folder: &Path) -> io::Result<String> {
         let quoted = |path: &Path| shell_words::quote(&path.to_string_lossy()).into_owned();
+        let (flags, operands) =
+            self.command.split_at(self.command.iter().take_while(|word| *word != "--").count());
         // Tasks count from 0, since Slurm caps the highest index, at 1,000 by default.
         let script = format!(
-            "shard=$((SLURM_ARRAY_TASK_ID + 1)); exec {} --shard \"$shard/{}\" --run-dir {}/\"$shard\" --part-of {}",
-            shell_words::join(self.command),
+            "shard=$((SLURM_ARRAY_TASK_ID + 1)); exec {} --shard \"$shard/{}\" --run-dir {}/\"$shard\" --part-of {} {}",
+            shell_words::join(flags),
             self.of,
             quoted(&folder.join(SHARDS)),
             quoted(folder),
+            shell_words::join(operands),
         );
         let logs = folder.join(LOGS).to_string_lossy().replace('%', "%%");
         let mut sbatch = Command::new("sbatch");
@@ -110,7 +109,14 @@ impl Array<'_> {
             .args(self.options)
             .arg(format!("--array={}", task_list(self.shards)))
             .arg(format!("--wrap={script}"));
-        let printed = call(&mut sbatch).await?;
+        let printed = call(&mut sbatch).await.map_err(|error| {
+            match error.to_string().contains("Invalid job array") {
+                true => io::Error::other(format!(
+                    "{error}\nhint: an array holds at most MaxArraySize tasks, 1001 by default"
+                )),
+                false => error,
+            }
+        })?;
         let job = printed
             .lines()
             .last()
@@ -119,6 +125,28 @@ impl Array<'_> {
         job.map(str::to_owned)
             .ok_or_else(|| io::Error::other(format!("sbatch gave no job number, but: {printed}")))
     }
+}
+
+/// The tasks of an array that have not ended, one a line.
+async fn queued_tasks(job: &str) -> io::Result<String> {
+    let mut squeue = Command::new("squeue");
+    squeue.args(["--all", "--noheader", "--format=%i", "--jobs", job]);
+    // A user's own filters could hide a task that is still running.
+    let variables = std::env::vars_os().map(|(name, _)| name);
+    for name in variables.filter(|name| name.as_encoded_bytes().starts_with(b"SQUEUE_")) {
+        squeue.env_remove(name);
+    }
+    match call(&mut squeue).await {
+        Err(error) if error.to_string().contains("Invalid job id") => Ok(String::new()),
+        other => other,
+    }
+}
+
+/// The last line of the newest of the tasks' logs, which is likely to say why they failed.
+pub(crate) fn last_words(logs: &Path) -> Option<String> {
+    let logs = logs.read_dir().ok()?.flatten();
+    let newest = logs.max_by_key(|log| log.metadata().and_then(|log| log.modified()).ok())?;
+    Some(String::from_utf8_lossy(&fs::read(newest.path()).ok()?).lines().last()?.to_owned())
 }
 
 /// Shards as task numbers in Slurm's notation, such as `0-3,7`.
@@ -146,14 +174,13 @@ async fn call(command: &mut Command) -> io::Result<String> {
 }
 
 impl Run {
-    /// Moves the results of the tasks' folders into this run, and says how many they were.
-    pub(crate) fn collect_shards(&mut self) -> Result<u64, Error> {
-        let mut taken = 0;
+    /// Moves the results of the tasks' folders into this run.
+    pub(crate) fn collect_shards(&mut self) -> Result<(), Error> {
         let shards = self.path.join(SHARDS);
         for shard in shards.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
             // Claiming it refuses one that a task is still writing.
             if Folder::claim(&shard)?.earlier.is_some() {
-                taken += self.take_from(&Self::open(&shard)?)?;
+                self.take_from(&Self::open(&shard)?)?;
                 self.journal.sync()?;
             }
             // Renamed first, so that a kill cannot leave half a run folder.
@@ -162,7 +189,7 @@ impl Run {
             fs::rename(shard, &spent).and_then(|()| fs::remove_dir_all(&spent))?;
         }
         let _ = fs::remove_dir(shards);
-        Ok(taken)
+        Ok(())
     }
 }
 

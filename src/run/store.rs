@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use zstd::zstd_safe::{CCtx, CParameter, ResetDirective};
 
+use super::folder::TRANSCRIPTS;
 use super::journal::Stored;
 use super::{Place, Plan};
 use crate::game::Verdict;
@@ -29,7 +30,7 @@ pub(super) fn transcript_path(plan: &Plan, place: Place, earlier_attempts: u32) 
     let [task, entry] = [&task.name, &task.entries[place.entry].name].map(|name| file_name(name));
     let again =
         if earlier_attempts == 0 { String::new() } else { format!("-{}", earlier_attempts + 1) };
-    format!("transcripts/{task}/{entry}/{case}-{:.12}{again}.jsonl.zst", plan.key(place))
+    format!("{TRANSCRIPTS}/{task}/{entry}/{case}-{:.12}{again}.jsonl.zst", plan.key(place))
 }
 
 /// One worker's compressor, which is costly to make anew for each match.

@@ -1,6 +1,6 @@
 //! Checks a run's journal against its transcripts, and each transcript against the rules.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io;
 
@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::folder::JOURNAL;
 use super::{Played, Run};
 use crate::game::Games;
+use crate::text::plural;
 use crate::transcript::{Reader, verify};
 
 /// What checking a run found.
@@ -37,6 +38,16 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
     audit.unplayed =
         planned.values().filter(|&&place| is_due(place) && run.result(place).is_none()).count()
             as u64;
+    let results = planned.values().filter(|&&place| run.result(place).is_some()).count() as u64;
+    let expected = run.plan.played.saturating_add(run.plan.reused);
+    if results < expected {
+        audit.faults.push(format!(
+            "{}: the last command left {}, and only {results} are here",
+            journal.display(),
+            plural(expected, "result")
+        ));
+    }
+    let mut seen = HashSet::new();
     run.journal.history(|line, played| {
         let entry = planned.get(&played.key).map(|place| (&run.plan.tasks[place.task], place));
         let is_misplaced = entry.is_some_and(|(task, place)| {
@@ -49,12 +60,18 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
                 audit.faults.push(fault(line, "its key is that of another match of the plan"))
             }
             None => audit.without_transcript += 1,
+            Some(stored) if !seen.insert(stored.path.clone()) => {
+                audit.faults.push(fault(line, "it repeats an earlier line"))
+            }
             Some(stored) => match check(run, &played, hash, games) {
                 Ok(()) => audit.checked += 1,
                 Err(cause) => audit.faults.push(fault(line, &format!("{}: {cause}", stored.path))),
             },
         }
     })?;
+    if audit.checked == 0 && audit.faults.is_empty() {
+        audit.faults.push(format!("{}: there is no transcript to check it by", journal.display()));
+    }
     Ok(audit)
 }
 
@@ -80,6 +97,12 @@ fn check(
         return Err(format!(
             "the transcript is of another match: {} on case {}",
             header.program.name, header.case_name
+        ));
+    }
+    if header.host != played.host {
+        return Err(format!(
+            "the journal has host {}, but the transcript has {}",
+            played.host, header.host
         ));
     }
     let record = verify(&mut reader, games).map_err(|error| error.to_string())??.record;

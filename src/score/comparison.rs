@@ -88,7 +88,15 @@ impl Comparison {
 fn sequential_test(differences: &[f64], alpha: f64, tolerance: f64) -> (Interval, Finding) {
     let mut test = Test::new(alpha, tolerance);
     differences.iter().for_each(|&difference| test.add(difference));
-    (sequential::interval(differences, alpha, tolerance), test.finding())
+    let [low, high] = sequential::interval(differences, alpha, tolerance);
+    // What the test has proved holds, even where a bet further out on the grid is not won yet.
+    let [least, most] = match test.finding() {
+        Finding::ABetter => [0.0, 1.0],
+        Finding::BBetter => [-1.0, 0.0],
+        Finding::Equivalent => [-tolerance, tolerance],
+        Finding::Undecided => [-1.0, 1.0],
+    };
+    ([low.clamp(least, most), high.clamp(least, most)], test.finding())
 }
 
 /// The paired t-test, kept from the conclusions that too few cases cannot support.
@@ -99,25 +107,16 @@ fn fixed_test(differences: &[f64], alpha: f64, tolerance: f64, range: f64) -> (I
     let could_be_chance = 2.0 * 0.5f64.powi(differing.min(1000) as i32) > alpha;
     // A kind of case this rare could be missing from the sample, and could go either way.
     let unseen = range * (1.0 - (alpha / 2.0).powf(1.0 / differences.len() as f64));
-    let centre = mean(differences);
-    match () {
-        () if low > 0.0 && !could_be_chance => ([low, high], Finding::ABetter),
-        () if high < 0.0 && !could_be_chance => ([low, high], Finding::BBetter),
-        () => {
-            let [low, high] = [
-                low.min(centre - unseen).clamp(-range, 0.0),
-                high.max(centre + unseen).clamp(0.0, range),
-            ];
-            (
-                [low, high],
-                if -low <= tolerance && high <= tolerance {
-                    Finding::Equivalent
-                } else {
-                    Finding::Undecided
-                },
-            )
-        }
+    if low > 0.0 && !could_be_chance {
+        return ([low, high], Finding::ABetter);
+    } else if high < 0.0 && !could_be_chance {
+        return ([low, high], Finding::BBetter);
     }
+    let centre = mean(differences);
+    let low = low.min(centre - unseen).clamp(-range, 0.0);
+    let high = high.max(centre + unseen).clamp(0.0, range);
+    let is_within = -low <= tolerance && high <= tolerance;
+    ([low, high], if is_within { Finding::Equivalent } else { Finding::Undecided })
 }
 
 /// Follows a run in case order, whatever order its matches finish in, until every pair is decided.

@@ -29,17 +29,14 @@ pub(super) fn add(
     };
     let rows = view.standings(0).map(|row| {
         let own = &benchmark.programs[row.entry];
+        let scored = |text: String| if own.matches == 0 { "-".into() } else { text.into() };
+        // Rounded down, so that only a faultless program shows 100%.
+        let percent = 100 * own.accepted / own.matches.max(1);
         vec![
             name(row.entry).into(),
-            format!(
-                "{}/{} ({:.0}%)",
-                own.accepted,
-                own.matches,
-                (100 * own.accepted / own.matches.max(1))
-            )
-            .into(),
-            format!("{:.3}", own.score).into(),
-            range(own.interval).into(),
+            scored(format!("{}/{} ({percent}%)", own.accepted, own.matches)),
+            scored(format!("{:.3}", own.score)),
+            scored(range(own.interval)),
             spread(own.steps, &|steps| steps.to_string()),
             spread(own.move_ms, &|ms| show_duration(Duration::from_secs_f64(ms / 1000.0))),
             spread(own.peak_memory_bytes, &|bytes| show_bytes(bytes as u64)),
@@ -52,11 +49,28 @@ pub(super) fn add(
     );
     columns.push(Column::text("failures"));
     let stopped = if benchmark.cases < task.cases() { ", when all was decided" } else { "" };
-    blocks.push(Block::Heading(format!(
-        "{}{stopped} (a / b is median / 95th percentile)",
-        plural(benchmark.cases, "case")
-    )));
+    blocks.push(Block::Heading(format!("{}{stopped}", plural(benchmark.cases, "case"))));
     blocks.push(Block::Table(Table { columns, rows: rows.collect() }.trimmed()));
+    blocks.push(Block::Paragraph(
+        "A pair of figures is the median / the 95th percentile.".to_owned(),
+    ));
+    let unscored: usize =
+        view.standings(0).map(|row| benchmark.cases - benchmark.programs[row.entry].matches).sum();
+    if unscored > 0 {
+        let unscored = plural(unscored, "match");
+        blocks.push(Block::Paragraph(format!(
+            "The run is unfinished: the figures leave out {unscored} without a score."
+        )));
+    }
+    let errors = view.standings(0).filter_map(|row| {
+        let mut places = view.places_of(0, row.entry);
+        places.find(|&place| !view.run.is_settled(place))
+    });
+    add_list(
+        blocks,
+        "Referee errors".to_owned(),
+        errors.map(|place| remark(view, place)).collect::<io::Result<_>>()?,
+    );
 
     for breakdown in &benchmark.breakdowns {
         let mut columns = vec![Column::text(&breakdown.property), Column::number("cases")];

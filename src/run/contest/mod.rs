@@ -1,14 +1,18 @@
 //! What a run is made from: tasks, each with its cases and its entrants.
 
+mod entries;
 mod file;
 mod keys;
 mod node;
 mod patterns;
 mod schema;
+mod task;
+mod values;
 
 use std::sync::Arc;
 
 pub(crate) use file::{Overrides, read_contest, read_languages};
+pub(crate) use patterns::is_installed;
 pub(crate) use schema::schema;
 
 use super::plan::{Expectation, Scoring};

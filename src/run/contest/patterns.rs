@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
+use crate::process::is_executable;
 use crate::text::{InputError, quote};
 
 const CAPTURE: &str = "{entry}";
@@ -23,8 +24,20 @@ pub(super) struct Found {
 }
 
 /// Whether the text can only be meant as a path or a glob, not as a command line.
-pub(super) fn is_pattern(text: &str) -> bool {
-    text.contains(CAPTURE) || text.contains(['*', '?', '[']) && !text.contains(' ')
+pub(super) fn is_pattern(text: &str, base: &Path) -> bool {
+    let has_wildcard = text.contains(['*', '?', '[']);
+    text.contains(CAPTURE)
+        || match text.split_once(' ') {
+            None => has_wildcard,
+            // Such as `spring entries/*`, where the space is part of a name.
+            Some((first, _)) => has_wildcard && !base.join(first).is_file() && !is_installed(first),
+        }
+}
+
+/// Whether a command is on the `PATH`.
+pub(crate) fn is_installed(command: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| is_executable(&folder.join(command)))
 }
 
 /// What a path or a glob finds under `base`, in order.

@@ -1,0 +1,73 @@
+//! What is shown once a run has been played.
+
+use std::io::{BufWriter, Write};
+
+use crate::cli::output::{self, fact, notice, say};
+use crate::cli::{Context, Outcome, Status};
+use crate::game::Verdict;
+use crate::report::{Format, View, summary};
+use crate::run::{Filter, Run};
+use crate::score::Finding;
+
+const PAGE: &str = "report.html";
+
+/// Writes the run's page, prints its results, and gives the status that they call for.
+pub(in crate::cli) fn conclude(
+    run: &Run,
+    filter: Filter,
+    is_json: bool,
+    context: &Context,
+) -> Outcome {
+    let mut view = View::new(run, Filter::default(), false)?;
+    let page = run.path.join(PAGE);
+    let write_page = || {
+        let mut file = BufWriter::new(std::fs::File::create(&page)?);
+        Format::Html.write(&mut file, &view, &context.games).and_then(|()| file.flush())
+    };
+    // The results are safe in the journal, so they are still worth printing.
+    let has_page = write_page()
+        .inspect_err(|error| {
+            let _ = std::fs::remove_file(&page);
+            notice(format!("cannot write {}: {error}", page.display()));
+        })
+        .is_ok();
+    view.filter = filter;
+    if is_json {
+        let mut summary = summary(&view)?;
+        summary["page"] = has_page.then(|| page.to_string_lossy()).into();
+        output::say_json(&summary)?;
+    } else {
+        match run.plan.shard {
+            Some(shard) => say(format!(
+                "shard {shard} is done; `{} merge` joins it to the others",
+                context.name
+            ))?,
+            None => Format::Table
+                .write(&mut anstream::stdout(), &view, &context.games)
+                .and_then(|()| say(""))?,
+        }
+        fact("matches", format!("{} played, {} reused", run.plan.played, run.plan.reused))?;
+        fact("seed", &run.plan.seed)?;
+        fact("run", run.path.display())?;
+        has_page.then(|| fact("page", page.display())).transpose()?;
+    }
+    Ok(status(&view))
+}
+
+fn status(view: &View<'_>) -> Status {
+    let plan = &view.run.plan;
+    let rows = || view.tasks().flat_map(|(task, _)| view.standings(task));
+    // One shard has only some of the cases.
+    let benchmark = view.benchmark.as_ref().filter(|_| plan.shard.is_none());
+    let has_regressed = benchmark
+        .iter()
+        .flat_map(|benchmark| &benchmark.comparisons)
+        .any(|pair| plan.tasks[0].entries[pair.a].is_baseline && pair.finding == Finding::ABetter);
+    if rows().any(|row| row.count(Verdict::RefereeError) > 0) {
+        Status::RefereeFailed
+    } else if has_regressed || rows().any(|row| row.surprise.is_some()) {
+        Status::Wanting
+    } else {
+        Status::Done
+    }
+}

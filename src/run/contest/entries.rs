@@ -1,0 +1,128 @@
+//! Reads a task's `entries` and its `[task.entry.NAME]` tables.
+
+use std::path::Path;
+
+use super::node::Node;
+use super::patterns::{expand, is_pattern};
+use super::task::TaskReader;
+use super::values::{golf, rule_names, settings, values_of};
+use super::{Entrant, keys};
+use crate::game::{InputError, Scope, Style, Verdict, external};
+use crate::play::Contestant;
+use crate::program::{Entry, SourceOptions, Workshop};
+use crate::run::plan::Expectation;
+use crate::text::{nearest, quote};
+
+impl<'a> TaskReader<'a> {
+    pub(super) fn entrants(
+        &self,
+        style: Style,
+        workshop: &Workshop,
+    ) -> Result<Vec<Entrant>, InputError> {
+        let own_tables = self.node.read("entry", Node::table)?.unwrap_or_default();
+        let own_table = |name: &str| own_tables.iter().find(|table| table.key == name).copied();
+        let mut entrants: Vec<Entrant> = Vec::new();
+        let mut add = |place: Node<'_>,
+                       name: Option<String>,
+                       spelling: &str,
+                       path: Option<&Path>| {
+            let resolve = |options: &SourceOptions| match path {
+                Some(path) => Entry::from_path(path, options, workshop),
+                None => Entry::resolve(spelling, self.base, &*self.game, options, workshop),
+            };
+            let name = match name.or(path.map(Entry::name_of)) {
+                Some(name) => name,
+                None => {
+                    resolve(&SourceOptions::default()).map_err(|error| place.error(error))?.name
+                }
+            };
+            if let Some(twin) = entrants.iter().find(|known| known.contestant.entry.name == name) {
+                let (name, twin) = (quote(&name), &twin.contestant.entry.spelling);
+                return Err(place.error(format!(
+                    "two entries of this task are named {name}: {twin} and {spelling}"
+                )));
+            }
+            let own = own_table(&name);
+            let options =
+                own.map(|own| source_options(own, workshop)).transpose()?.unwrap_or_default();
+            let entry =
+                resolve(&options).map_err(|error| place.error(error))?.named(name, spelling);
+            entrants.push(self.entrant(entry, own, style)?);
+            Ok(())
+        };
+        for item in self.node.get("entries").iter().flat_map(Node::items) {
+            let text = item.string()?;
+            match expand(text, self.base) {
+                Ok(found) if !found.is_empty() => {
+                    found.into_iter().try_for_each(|found| {
+                        add(item, found.captured, &found.name, Some(&found.path))
+                    })?;
+                }
+                Err(error) if is_pattern(text, self.base) => return Err(item.error(error)),
+                _ if is_pattern(text, self.base) => {
+                    return Err(item.error(format!("{} matches nothing", quote(text))));
+                }
+                _ => add(item, None, text, None)?,
+            }
+        }
+        for (table, program) in
+            own_tables.iter().filter_map(|table| Some((table, table.get("program")?)))
+        {
+            add(program, Some(table.key.to_owned()), program.string()?, None)?;
+        }
+        let names = || entrants.iter().map(|entrant| entrant.contestant.entry.name.as_str());
+        if let Some(stray) = own_tables.iter().find(|table| names().all(|name| name != table.key)) {
+            let hint =
+                nearest(stray.key, names()).map(|nearest| format!("; did you mean {nearest}?"));
+            return Err(stray.error(format!(
+                "this task has no entry {}{}",
+                quote(stray.key),
+                hint.unwrap_or_default()
+            )));
+        } else if entrants.is_empty() {
+            return Err(self.node.error("this task has no entries"));
+        }
+        Ok(entrants)
+    }
+
+    fn entrant(
+        &self,
+        entry: Entry,
+        own: Option<Node<'a>>,
+        style: Style,
+    ) -> Result<Entrant, InputError> {
+        // All entries of a task must meet the same cases and the same judge.
+        let rules = if external::has_judge(self.game.name()) {
+            Vec::new()
+        } else {
+            rule_names(&*self.game, &[Scope::Play])
+        };
+        let keys = keys::names(keys::ENTRY).chain(keys::names(keys::GOLF));
+        let values = own.map(|own| values_of(own, keys, &rules)).transpose()?.unwrap_or_default();
+        let settings =
+            settings(style, &[&self.values[..], &values].concat(), self.base, self.overrides)?;
+        let expect = own.and_then(|own| own.get("expect"));
+        let expect = expect
+            .map(|node| node.string()?.parse::<Verdict>().map_err(|error| node.error(error)))
+            .transpose()?;
+        let rules = self.mix(&values)?;
+        let is_mixed =
+            |value: &&Node<'_>| rules.mixed().values(0).any(|(name, _)| name == value.key);
+        if let Some(value) = values.iter().find(is_mixed) {
+            return Err(value.error(format!("for one entry, {} takes one value", value.key)));
+        }
+        Ok(Entrant {
+            contestant: Contestant::new(entry, &settings.allow_read),
+            rules,
+            settings,
+            expect: expect.map(Expectation::Verdict),
+        })
+    }
+}
+
+fn source_options(own: Node<'_>, workshop: &Workshop) -> Result<SourceOptions, InputError> {
+    let language = own.read("language", |node| {
+        workshop.languages.named(node.string()?).map_err(|error| node.error(error))
+    })?;
+    Ok(SourceOptions { language: language.map(|language| language.name.clone()), golf: golf(own)? })
+}

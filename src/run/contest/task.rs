@@ -1,0 +1,126 @@
+//! Reads one `[[task]]`.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::keys::{self, SCORINGS};
+use super::node::Node;
+use super::patterns::expand;
+use super::values::{rule_names, setting_names, settings, values_of};
+use super::{Overrides, Task, generated_cases};
+use crate::game::{Game, Games, InputError, Rule, Scope, external};
+use crate::play::{Judges, Problem, Settings};
+use crate::program::Workshop;
+use crate::run::plan::{MOST_CASES, Scoring};
+use crate::run::{CaseFile, Mix};
+use crate::text::quote;
+
+const DEFAULT_CASES: u64 = 20;
+
+pub(super) struct TaskReader<'a> {
+    pub node: Node<'a>,
+    pub game: Arc<dyn Game>,
+    pub base: &'a Path,
+    /// The contest's limits, then the task's own limits and rules.
+    pub values: Vec<Node<'a>>,
+    pub overrides: &'a Overrides<'a>,
+}
+
+impl<'a> TaskReader<'a> {
+    pub(super) fn new(
+        node: Node<'a>,
+        games: &Games,
+        base: &'a Path,
+        limits: &[Node<'a>],
+        overrides: &'a Overrides<'a>,
+    ) -> Result<Self, InputError> {
+        let Some(named) = node.get("game") else {
+            let rules = games.iter().flat_map(|game| game.rules()).map(|rule| rule.name);
+            node.allow_only(keys::names(keys::TASK).chain(setting_names()).chain(rules))?;
+            return Err(node.error("this task names no game"));
+        };
+        let game = games.get(named.string()?).map_err(|error| named.error(error))?;
+        let scopes = [Scope::Generate, Scope::Suite, Scope::Case, Scope::Play];
+        let own = values_of(node, keys::names(keys::TASK), &rule_names(&*game, &scopes))?;
+        // A rule among the contest's limits is for the tasks whose game has it.
+        let shared = limits
+            .iter()
+            .filter(|limit| Settings::knows(limit.key) || Rule::find(&*game, limit.key).is_ok());
+        Ok(Self { values: shared.copied().chain(own).collect(), node, game, base, overrides })
+    }
+
+    pub(super) fn read(self, workshop: &mut Workshop) -> Result<Task, InputError> {
+        let (node, game) = (self.node, &*self.game);
+        let mix = self.mix(&self.values)?;
+        let rules = mix.rules(game, 0, &Mix::default())?;
+        let style = external::style(game, &rules);
+        let files = self.files()?;
+        workshop.hide(files.iter().flat_map(CaseFile::paths));
+        let range = format!("a whole number from 0 to {MOST_CASES}");
+        let asked =
+            node.read("cases", |cases| cases.parse(&range, |count| *count <= MOST_CASES))?;
+        let generated =
+            generated_cases(game.suite_size(&rules), asked, !files.is_empty(), DEFAULT_CASES);
+        if generated == 0 && files.is_empty() {
+            return Err(node
+                .get("cases")
+                .unwrap_or(node)
+                .error("this task has no cases; set cases or case-files"));
+        }
+        let settings = settings(style, &self.values, self.base, self.overrides)?;
+        let judge = self.values.iter().rfind(|value| value.key == "judge").unwrap_or(&node);
+        let scoring = node.read("scoring", |scoring| scoring.choice(&SCORINGS))?.unwrap_or(0);
+        let is_weight = |weight: &f64| (0.0..=1e6).contains(weight);
+        Ok(Task {
+            name: node.read("name", Node::word)?.unwrap_or_else(|| game.name().to_owned()),
+            scoring: [Scoring::Mean, Scoring::Accepted, Scoring::Golf][scoring],
+            weight: node
+                .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
+                .unwrap_or(1.0),
+            judges: Judges::resolve(game, &rules, &settings, self.base, workshop)
+                .map_err(|error| judge.error(error))?,
+            entrants: self.entrants(style, workshop)?,
+            game: self.game,
+            rules: mix,
+            files,
+            generated,
+        })
+    }
+
+    pub(super) fn mix(&self, values: &[Node<'_>]) -> Result<Mix, InputError> {
+        let mut mix = Mix::default();
+        for value in values.iter().filter(|value| !Settings::knows(value.key)) {
+            mix.set(&*self.game, value.key, &value.words()?).map_err(|error| value.error(error))?;
+        }
+        Ok(mix)
+    }
+
+    /// Samples come first, so that an entry's first failure is one that its author may see.
+    fn files(&self) -> Result<Vec<CaseFile>, InputError> {
+        let (mut files, mut seen) = (Vec::<CaseFile>::new(), HashSet::new());
+        for (key, is_sample) in [("sample-files", true), ("case-files", false)] {
+            for item in self.node.get(key).iter().flat_map(Node::items) {
+                let mut found =
+                    expand(item.string()?, self.base).map_err(|error| item.error(error))?;
+                found.retain(|file| file.path.is_file());
+                if found.is_empty() {
+                    return Err(item.error(format!("{} matches no file", quote(item.string()?))));
+                }
+                found.retain(|file| seen.insert(file.path.clone()));
+                files.extend(found.into_iter().map(|file| CaseFile {
+                    name: file.name,
+                    path: file.path,
+                    is_sample,
+                    rules: Mix::default(),
+                }));
+            }
+        }
+        if external::has_judge(self.game.name()) {
+            let answers: HashSet<PathBuf> =
+                files.iter().filter_map(|file| Problem::expected_beside(&file.path)).collect();
+            files.retain(|file| !answers.contains(&file.path));
+        }
+        Ok(files)
+    }
+}

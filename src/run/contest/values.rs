@@ -1,0 +1,91 @@
+//! The tables that several places of `referee.toml` share: limits, rules, languages and golf.
+
+use std::path::Path;
+
+use super::Overrides;
+use super::keys::{self, COUNTS};
+use super::node::Node;
+use crate::game::{Game, InputError, Scope, Style};
+use crate::play::Settings;
+use crate::play::settings::SETTINGS;
+use crate::program::{Count, Golf, Language, Languages};
+
+/// One workshop builds for all tasks.
+const CONTEST_WIDE: [&str; 2] = ["build-time", "build-memory"];
+
+pub(super) fn setting_names() -> impl Iterator<Item = &'static str> {
+    SETTINGS.iter().map(|setting| setting.name)
+}
+
+pub(super) fn rule_names(game: &dyn Game, scopes: &[Scope]) -> Vec<&'static str> {
+    game.rules().iter().filter(|rule| scopes.contains(&rule.scope)).map(|rule| rule.name).collect()
+}
+
+pub(super) fn settings(
+    style: Style,
+    nodes: &[Node<'_>],
+    base: &Path,
+    overrides: &Overrides<'_>,
+) -> Result<Settings, InputError> {
+    let mut settings = Settings::new(style);
+    for node in nodes.iter().filter(|node| Settings::knows(node.key)) {
+        for value in if node.key == "allow-read" { node.words()? } else { vec![node.word()?] } {
+            settings.set(node.key, &value, base).map_err(|error| node.error(error))?;
+        }
+    }
+    (overrides.apply)(&mut settings)?;
+    Ok(settings)
+}
+
+pub(super) fn languages(root: Node<'_>, is_trusted: bool) -> Result<Languages, InputError> {
+    let mut languages = Languages::default();
+    for node in root.read("language", Node::table)?.unwrap_or_default() {
+        node.allow_only(keys::names(keys::LANGUAGE).chain(keys::names(keys::GOLF)))?;
+        let text = |key| node.read(key, |value| value.string().map(str::to_owned));
+        let language = Language {
+            name: node.key.to_owned(),
+            extensions: node.read("extensions", Node::words)?.unwrap_or_default(),
+            interpreters: node.read("interpreters", Node::words)?.unwrap_or_default(),
+            build: text("build")?,
+            run: text("run")?,
+            version: text("version")?.filter(|_| is_trusted),
+            flush: text("flush")?,
+            golf: golf(node)?,
+            is_custom: true,
+        };
+        languages.define(language).map_err(|error| node.error(error))?;
+    }
+    Ok(languages)
+}
+
+pub(super) fn golf(node: Node<'_>) -> Result<Golf, InputError> {
+    let text = |key| node.read(key, |value| value.string().map(str::to_owned));
+    let count = node.read("count", |value| value.choice(&COUNTS))?;
+    Ok(Golf {
+        count: count.map(|choice| [Count::Bytes, Count::Characters][choice]),
+        header: text("header")?,
+        footer: text("footer")?,
+    })
+}
+
+/// The limits and rules of a task or an entry, which stand in it or in its `limits` or `rules`.
+pub(super) fn values_of<'a>(
+    node: Node<'a>,
+    keys: impl Iterator<Item = &'static str>,
+    rules: &[&'static str],
+) -> Result<Vec<Node<'a>>, InputError> {
+    let names = || rules.iter().copied().chain(setting_names());
+    node.allow_only(keys.chain(names()))?;
+    let mut values = node.table()?;
+    for table in ["limits", "rules"].into_iter().filter_map(|key| node.get(key)) {
+        table.allow_only(names())?;
+        values.extend(table.table()?);
+    }
+    values.retain(|value| names().any(|name| name == value.key));
+    match values.iter().find(|value| CONTEST_WIDE.contains(&value.key)) {
+        Some(value) => {
+            Err(value.error(format!("{} is for the whole contest; put it in [limits]", value.key)))
+        }
+        None => Ok(values),
+    }
+}
