@@ -37,6 +37,7 @@ export class Dialogue {
     this.root = fromTemplate(replay.style === "puzzle" ? "exchange" : "dialogue");
     this.root.prepend(element("b", { class: "whose" }, replay.program));
     this.root.append(fromTemplate("leftovers"));
+    this.root.style.setProperty("--lines", String(replay.texts[replay.sent[0]].split("\n").length));
     this.stderrSteps = [...replay.stderr.keys()].filter((step) => replay.stderr[step] !== 0);
     part(this.root, "unread").textContent = replay.unread;
     part(this.root, "unread-part").hidden = !replay.unread;

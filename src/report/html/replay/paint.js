@@ -116,7 +116,7 @@ export class Painter {
   #sight() {
     const { pen, size, world } = this;
     const [x, y] = this.#middle(world.player);
-    pen.fillStyle = colour("sight");
+    pen.fillStyle = colour(this.layers.has("heat") ? "sight-on-heat" : "sight");
     for (const [top, left, rows, columns] of world.sight) {
       pen.fillRect(x + (left - 0.5) * size, y + (top - 0.5) * size, columns * size, rows * size);
     }

@@ -90,6 +90,7 @@ export class Stage {
     part(this.root, "place").textContent = world.player < 0 ? "" : place;
     canvas.classList.toggle("pans", this.#size > fitted);
     part(this.root, "heat-key").hidden = !layers.has("heat");
+    part(this.root, "walked-key").hidden = layers.has("heat");
     part(this.root, "route-key").hidden = !layers.has("route");
   }
 }
