@@ -1,0 +1,188 @@
+/** @import { Entry, Task } from "./types.js" */
+import { button, element, fill } from "../page/dom.js";
+import { clamp, showNumber, showTime, toneOf } from "../page/format.js";
+import { caseTitle, isEmbedded, matchLink } from "./results.js";
+
+/** The most that are in the document at once. */
+const GRID_PAGE = { cases: 100, entries: 250 };
+
+/** @type {Record<string, string | undefined>} */
+const VERDICT_CODES = {
+  accepted: "✓",
+  "wrong-answer": "WA",
+  "bad-output": "BO",
+  "move-limit": "MV",
+  "time-limit": "TL",
+  stalled: "ST",
+  "memory-limit": "ML",
+  "output-limit": "OL",
+  "process-limit": "PL",
+  crashed: "CR",
+  quit: "QU",
+  "build-failed": "BF",
+  "referee-error": "RE",
+};
+
+/** @type {Record<string, [down: number, right: number] | undefined>} */
+const GRID_KEYS = {
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  Home: [0, -Infinity],
+  End: [0, Infinity],
+};
+
+/** Every entry's verdict on every case. It is one tab stop, and the arrow keys move within it. */
+export class Grid {
+  #table = element("table", { class: "grid", role: "grid", "aria-label": "Matches" });
+  #pager = element("span", { class: "row pager" });
+  #readout = element("p", { class: "readout muted", "aria-live": "polite" }, "Choose a match to open it.");
+  #onlyFailing = element("input", { type: "checkbox" });
+  #page = 0;
+  /** The indices of the cases on show. @type {number[]} */
+  #columns = [];
+
+  /** @param {Task} task */
+  constructor(task) {
+    this.task = task;
+    this.entries = task.entries;
+    const matches = task.entries.flatMap((entry) => entry.matches).filter((match) => match !== null);
+    this.showsScores = task.topScore === 1 && matches.some(([, score]) => score > 0 && score < 1);
+    const filter = element("label", {}, this.#onlyFailing, " Only cases with a failure");
+    this.root = element(
+      "div",
+      { class: "stack" },
+      element("div", { class: "row spread" }, filter, this.#pager),
+      element("div", { class: "scroller" }, this.#table),
+      this.#readout,
+      this.#legend(new Set(matches.map(([verdict]) => verdict))),
+    );
+    this.#onlyFailing.addEventListener("change", () => this.#turnTo(0));
+    this.#table.addEventListener("click", ({ target }) => this.#open(target));
+    this.#table.addEventListener("pointerover", ({ target }) => this.#describe(target));
+    this.#table.addEventListener("focusin", ({ target }) => this.#describe(target));
+    this.#table.addEventListener("keydown", (event) => this.#press(event));
+    this.#turnTo(0);
+  }
+
+  /** @param {Entry[]} entries */
+  showEntries(entries) {
+    this.entries = entries;
+    this.#turnTo(this.#page);
+  }
+
+  /** @param {Set<string>} verdicts */
+  #legend(verdicts) {
+    /** @type {(kind: string, sign: string | undefined, words: string) => HTMLElement} */
+    const item = (kind, sign, words) => element("span", {}, element("span", { class: `chip ${kind}` }, sign), words);
+    const items = [...verdicts].sort().map((verdict) =>
+      verdict === "accepted" && this.showsScores
+        ? item("good", "50", "accepted, with its score out of 100")
+        : item(toneOf(verdict), VERDICT_CODES[verdict], verdict),
+    );
+    return element("p", { class: "key" }, ...items, item("embedded", "", "its replay is in this page"));
+  }
+
+  /** @param {number} page */
+  #turnTo(page) {
+    const { cases } = this.task;
+    const fails = (/** @type {number} */ column) =>
+      this.entries.some(({ matches }) => (matches[column]?.[0] ?? "accepted") !== "accepted");
+    const kept = [...cases.keys()].filter((column) => !this.#onlyFailing.checked || fails(column));
+    const lastPage = Math.max(0, Math.ceil(kept.length / GRID_PAGE.cases) - 1);
+    this.#page = clamp(page, 0, lastPage);
+    this.#columns = kept.slice(this.#page * GRID_PAGE.cases, (this.#page + 1) * GRID_PAGE.cases);
+    this.#showPager(lastPage);
+
+    const headings = this.#columns.map((column) => {
+      const { number, name } = cases[column];
+      const label = /^\d+$/.test(name) ? name : (name.split("/").at(-1) ?? String(number));
+      return element("th", { scope: "col", title: caseTitle(name), class: label.length > 3 && "long" }, element("span", {}, label));
+    });
+    const rows = this.entries.slice(0, GRID_PAGE.entries).map((entry) => {
+      const cells = this.#columns.map((column) => this.#cell(entry, column));
+      return element("tr", {}, element("th", { scope: "row", title: entry.name }, entry.name), ...cells);
+    });
+    const head = element("tr", {}, element("th", { scope: "col" }, "Case"), ...headings);
+    fill(this.#table, element("thead", {}, head), element("tbody", {}, ...rows));
+    this.#table.querySelector("td")?.setAttribute("tabindex", "0");
+  }
+
+  /** @param {number} lastPage */
+  #showPager(lastPage) {
+    /** @type {(by: number, label: string) => HTMLElement} */
+    const turner = (by, label) => {
+      const turn = () => {
+        this.#turnTo(this.#page + by);
+        [...this.#pager.querySelectorAll("button")].find((each) => each.textContent === label)?.focus();
+      };
+      return button({ disabled: this.#page + by < 0 || this.#page + by > lastPage }, turn, label);
+    };
+    const crowd = `The first ${GRID_PAGE.entries} entries; sort or search for others.`;
+    const pages = [turner(-1, "Earlier cases"), `${this.#page + 1} of ${lastPage + 1}`, turner(1, "Later cases")];
+    fill(this.#pager, this.entries.length > GRID_PAGE.entries && crowd, ...(lastPage > 0 ? pages : []));
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {number} column
+   */
+  #cell(entry, column) {
+    const cell = document.createElement("td");
+    const match = entry.matches[column];
+    if (!match) return cell;
+    const [verdict, score] = match;
+    const isScored = verdict === "accepted" && this.showsScores;
+    cell.className = isScored ? `good shade-${Math.round(score * 4)}` : toneOf(verdict);
+    cell.textContent = isScored ? String(Math.round(score * 100)) : (VERDICT_CODES[verdict] ?? "?");
+    if (isEmbedded(this.task, entry, column)) cell.classList.add("embedded");
+    return cell;
+  }
+
+  /** @param {EventTarget | null} cell */
+  #locate(cell) {
+    if (!(cell instanceof HTMLTableCellElement) || cell.tagName !== "TD") return null;
+    const row = /** @type {HTMLTableRowElement} */ (cell.parentElement).sectionRowIndex;
+    const place = cell.cellIndex - 1;
+    return { cell, row, place, entry: this.entries[row], column: this.#columns[place] };
+  }
+
+  /** @param {EventTarget | null} target */
+  #describe(target) {
+    const found = this.#locate(target);
+    if (!found) return;
+    const { entry, column } = found;
+    const match = entry.matches[column];
+    const message = match && this.task.messages[match[3]].split("\n")[0];
+    const facts = match ? [match[0], `score ${showNumber(match[1])}`, showTime(match[2]), message] : ["no result"];
+    const title = element("b", {}, `${entry.name} on ${caseTitle(this.task.cases[column].name)}: `);
+    fill(this.#readout, title, facts.filter(Boolean).join(" · "));
+  }
+
+  /** @param {EventTarget | null} target */
+  #open(target) {
+    const found = this.#locate(target);
+    if (!found?.entry.matches[found.column]) return;
+    this.#focus(found.cell);
+    location.hash = matchLink(this.task, this.task.cases[found.column].number, found.entry);
+  }
+
+  /** @param {HTMLElement} cell */
+  #focus(cell) {
+    this.#table.querySelector("[tabindex]")?.removeAttribute("tabindex");
+    cell.tabIndex = 0;
+    cell.focus();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const [found, move] = [this.#locate(event.target), GRID_KEYS[event.key]];
+    if (event.key === "Enter") this.#open(event.target);
+    if (!found || !move || event.altKey) return;
+    event.preventDefault();
+    const { rows } = this.#table.tBodies[0];
+    const row = rows[clamp(found.row + move[0], 0, rows.length - 1)];
+    this.#focus(row.cells[1 + clamp(found.place + move[1], 0, this.#columns.length - 1)]);
+  }
+}

@@ -1,0 +1,96 @@
+/** @import { Replay } from "../replay/types.js" */
+/** @import { Entry, Task } from "./types.js" */
+import { element, figures, pageData } from "../page/dom.js";
+import { showNumber, showTime, verdictBadge } from "../page/format.js";
+import { messageBlock } from "../replay/pane.js";
+import { Player } from "../replay/player.js";
+import { caseTitle, contest, embedding, isEmbedded, matchLink, replayId, taskLink } from "./results.js";
+
+/**
+ * @param {Task} task
+ * @param {Entry} entry
+ * @param {number} column
+ */
+function whyNoReplay(task, entry, column) {
+  if (task.cases[column].isHidden) return "This case is hidden, so only the verdict, score and time are published.";
+  const fault = embedding.faults[replayId(task, entry, column)];
+  if (fault) return `Its replay is not in this page: ${fault}.`;
+  const mayBeKept = contest.isPublic || entry.matches[column]?.[4];
+  return mayBeKept ? "Its replay is not in this page." : "The run kept no transcript of this match.";
+}
+
+/**
+ * What the page knows of a match that it cannot play.
+ * @param {Task} task
+ * @param {Entry} entry
+ * @param {number} column
+ */
+function matchCard(task, entry, column) {
+  const match = entry.matches[column];
+  const title = element("div", { class: "row" }, element("h2", {}, entry.name), match && verdictBadge(match[0]));
+  if (!match) return element("section", { class: "card stack" }, title, "This report has no result for this match.");
+  const [, score, time, message, transcript] = match;
+  return element(
+    "section",
+    { class: "card stack summary" },
+    title,
+    message !== 0 && messageBlock(task.messages[message]),
+    figures([["score", showNumber(score)], ["time", showTime(time)]]),
+    element("p", { class: "muted why" }, whyNoReplay(task, entry, column), transcript && " To watch it:"),
+    transcript && element("pre", { class: "command" }, `referee replay ${transcript}`),
+  );
+}
+
+/**
+ * The way back, the cases before and after, and the choice of a second entry.
+ * @param {Task} task
+ * @param {number} column
+ * @param {Entry[]} entries
+ */
+function matchBar(task, column, [entry, rival]) {
+  /** @type {(by: number, label: string) => HTMLElement | undefined} */
+  const neighbour = (by, label) => {
+    const other = task.cases[column + by];
+    return other && element("a", { id: `case${by}`, href: matchLink(task, other.number, entry, rival) }, label);
+  };
+  const others = task.entries.filter((other) => other !== entry && other.matches[column]);
+  const options = others.map((other) => {
+    const [verdict, score] = other.matches[column] ?? ["", 0];
+    const facts = [verdict === "accepted" ? showNumber(score) : verdict];
+    if (!isEmbedded(task, other, column)) facts.push("no replay");
+    return element("option", { selected: other === rival }, `${other.name} (${facts.join(", ")})`);
+  });
+  const select = element("select", { id: "rival" }, element("option", {}, "nobody"), ...options);
+  select.addEventListener("change", () => {
+    location.hash = matchLink(task, task.cases[column].number, entry, others[select.selectedIndex - 1]);
+  });
+  return element(
+    "nav",
+    { class: "row spread match-bar", "aria-label": "Match" },
+    element("a", { id: "back", href: taskLink(task) }, `← ${contest.title}`),
+    element(
+      "span",
+      { class: "row" },
+      neighbour(-1, "‹ Previous"),
+      element("b", {}, `${task.name}, ${caseTitle(task.cases[column].name)}`),
+      neighbour(1, "Next ›"),
+    ),
+    others.length > 0 && element("label", {}, "Side by side with ", select),
+  );
+}
+
+/**
+ * Shows one or two entries' matches on a case, and plays those that the page holds.
+ * @param {HTMLElement} parent
+ * @param {Task} task
+ * @param {number} column
+ * @param {Entry[]} entries
+ */
+export function showMatch(parent, task, column, entries) {
+  const playable = entries.filter((entry) => isEmbedded(task, entry, column));
+  const cards = entries.filter((entry) => !playable.includes(entry)).map((entry) => matchCard(task, entry, column));
+  parent.append(matchBar(task, column, entries));
+  if (cards.length > 0) parent.append(element("div", { class: "halves" }, ...cards));
+  const replays = playable.map((entry) => /** @type {Replay} */ (pageData(replayId(task, entry, column))));
+  return replays.length > 0 ? new Player(parent, replays) : undefined;
+}

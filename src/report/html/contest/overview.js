@@ -1,0 +1,108 @@
+/** @import { Child } from "../page/dom.js" */
+/** @import { Breakdown, Column, Comparison, Task } from "./types.js" */
+import { element } from "../page/dom.js";
+import { plural, showNumber } from "../page/format.js";
+import { intervalChart, showScore } from "./charts.js";
+import { Grid } from "./grid.js";
+import { contest } from "./results.js";
+import { scatterFigure } from "./scatter.js";
+import { Sheet } from "./sheet.js";
+import { overallSheet, standingsSheet } from "./standings.js";
+
+const SCORING_WORDS = {
+  mean: "the mean score of a match, with failures as 0",
+  accepted: "the share of cases accepted",
+  golf: "the source’s size less bonuses; lower wins, and every case must be accepted",
+};
+
+/**
+ * @param {string} title
+ * @param {Child} aside
+ * @param {Child[]} contents
+ */
+function card(title, aside, ...contents) {
+  const heading = element("div", { class: "row spread" }, element("h2", {}, title), aside);
+  return element("section", { class: "card stack" }, heading, ...contents);
+}
+
+/**
+ * A search box, for a table that is long enough to want one.
+ * @template {{ name: string }} Row
+ * @param {Sheet<Row>} sheet
+ */
+function searchBox(sheet) {
+  const box = element("input", { type: "search", placeholder: "Find an entry", "aria-label": "Find an entry" });
+  box.addEventListener("input", () => sheet.narrow(({ name }) => name.toLowerCase().includes(box.value.toLowerCase())));
+  return sheet.lines.length > 10 && box;
+}
+
+/** @param {Comparison[]} comparisons */
+function comparisonList(comparisons) {
+  const reach = Math.max(...comparisons.flatMap(({ interval }) => interval.map(Math.abs)));
+  const items = comparisons.map(({ a, b, words, difference, interval }) => {
+    const figure = element("span", {}, `${a} − ${b} = `, element("b", {}, showScore(difference)));
+    const chart = intervalChart(difference, interval, [-reach, reach]);
+    return element("li", {}, element("p", {}, words), element("div", { class: "row spread" }, figure, chart));
+  });
+  return element("ul", { class: "comparisons" }, ...items);
+}
+
+/**
+ * @param {Task} task
+ * @param {Breakdown} breakdown
+ */
+function breakdownCard(task, { property, groups }) {
+  /** @type {Column<Breakdown["groups"][number]>[]} */
+  const columns = [
+    { label: property, kind: "name", cell: ({ value }) => value, key: ({ value }) => value },
+    { label: "Cases", kind: "number", cell: ({ cases }) => showNumber(cases), key: ({ cases }) => cases },
+  ];
+  task.entries.forEach(({ name }, index) =>
+    columns.push({
+      label: name,
+      kind: "number",
+      cell: ({ scores }) => (scores[index] === null ? "–" : showScore(scores[index])),
+      key: ({ scores }) => scores[index],
+      falls: true,
+    }),
+  );
+  const title = `Mean score by ${property}`;
+  return card(title, null, new Sheet(title, columns, groups).root);
+}
+
+/** @param {Task} task */
+function leftOutNotice({ cases, caseCount, leadingCases }) {
+  const later = cases.length - leadingCases;
+  const words =
+    `This page holds the first ${showNumber(leadingCases)} of ${plural(caseCount, "case")}` +
+    `${later > 0 ? `, and ${plural(later, "later one")} with a failure or an entry’s worst score` : ""}. ` +
+    "The standings count them all, and referee report --format csv lists every match.";
+  return cases.length < caseCount && element("p", { class: "notice" }, words);
+}
+
+/** @param {Task} task */
+export function taskOverview(task) {
+  const [sheet, grid] = [standingsSheet(task), new Grid(task)];
+  sheet.onChange = (entries) => grid.showEntries(entries);
+  const about = `${task.game}, ${plural(task.caseCount, "case")}. The score is ${SCORING_WORDS[task.scoring]}.`;
+  const pairs = element(
+    "div",
+    { class: "halves" },
+    task.comparisons.length > 0 && card("Comparisons", null, comparisonList(task.comparisons)),
+    contest.isBench && task.entries.length > 1 && card("Case by case", null, scatterFigure(task)),
+  );
+  return element(
+    "div",
+    { class: "stack" },
+    card(contest.isBench ? "Programs" : "Standings", searchBox(sheet), element("p", { class: "muted" }, about), sheet.root),
+    pairs.hasChildNodes() && pairs,
+    ...task.breakdowns.map((breakdown) => breakdownCard(task, breakdown)),
+    card("Matches", null, leftOutNotice(task), grid.root),
+  );
+}
+
+export function overallOverview() {
+  const sheet = overallSheet();
+  const about = "A task gives up to 1,000 points, times its weight. A missing or unranked entry gets none.";
+  return card("Overall standings", searchBox(sheet), element("p", { class: "muted" }, about), sheet.root);
+}

@@ -1,0 +1,92 @@
+/** @import { Entry, Task } from "./types.js" */
+import { element, fill } from "../page/dom.js";
+import { plural, showNumber } from "../page/format.js";
+import { shape, showScore } from "./charts.js";
+import { caseTitle, matchLink } from "./results.js";
+
+const PLOT = { left: 52, top: 10, side: 340, bottom: 44, right: 14 };
+
+/**
+ * The cases on which both have a score. Those picked for failing would skew the picture.
+ * @param {Task} task
+ * @param {Entry[]} pair
+ */
+function pairedScores(task, pair) {
+  return task.cases.slice(0, task.leadingCases).flatMap(({ number, name }, column) => {
+    const [a, b] = pair.map((entry) => entry.matches[column]);
+    if (!a || !b || [a[0], b[0]].includes("referee-error")) return [];
+    return [{ number, name, x: a[1], y: b[1], hasFailure: a[0] !== "accepted" || b[0] !== "accepted" }];
+  });
+}
+
+/**
+ * @param {number} top The score at the far end of both axes.
+ * @param {Entry[]} pair
+ */
+function scatterFrame(top, [a, b]) {
+  const { side } = PLOT;
+  const ticks = [0, 0.25, 0.5, 0.75, 1].flatMap((share) => [
+    shape("path", { class: "axis", d: `M${share * side} 0V${side}M0 ${share * side}H${side}` }),
+    shape("text", { x: share * side, y: side + 17 }, showNumber(share * top)),
+    shape("text", { x: -8, y: side - share * side + 4, class: "end" }, showNumber(share * top)),
+  ]);
+  return [
+    ...ticks,
+    shape("path", { class: "diagonal", d: `M0 ${side}L${side} 0` }),
+    shape("text", { x: side / 2, y: side + 37, class: "title" }, `score of ${a.name}`),
+    shape("text", { transform: `translate(-40 ${side / 2}) rotate(-90)`, class: "title" }, `score of ${b.name}`),
+  ];
+}
+
+/**
+ * @param {Task} task
+ * @param {Entry[]} pair
+ */
+function scatterPlot(task, pair) {
+  const [a, b] = pair;
+  const { left, top, side, bottom, right } = PLOT;
+  const points = pairedScores(task, pair);
+  const highest = Math.max(0, ...points.map(({ x, y }) => Math.max(x, y))) || 1;
+  const unit = 10 ** Math.ceil(Math.log10(highest)) / 5;
+  const end = Math.ceil(highest / unit) * unit;
+  const dots = points.map(({ number, name, x, y, hasFailure }) => {
+    const [cx, cy] = [(x / end) * side, side - (y / end) * side];
+    const sign = hasFailure
+      ? shape("path", { class: "failed", d: `M${cx - 4} ${cy - 4}l8 8m0 -8l-8 8` })
+      : shape("circle", { cx, cy, r: points.length > 300 ? 2.5 : 4 });
+    const words = `${caseTitle(name)}: ${a.name} ${showScore(x)}, ${b.name} ${showScore(y)}`;
+    // The grid reaches the same matches by keyboard, without a tab stop for each.
+    return shape("a", { href: matchLink(task, number, a, b), tabindex: -1 }, shape("title", {}, words), sign);
+  });
+  const viewBox = `${-left} ${-top} ${left + side + right} ${top + side + bottom}`;
+  const [below, above] = [1, -1].map((sign) => points.filter(({ x, y }) => sign * (x - y) > 0).length);
+  const among = task.leadingCases < task.caseCount ? "the first " : "";
+  const caption =
+    `Of ${among}${plural(points.length, "case")}, ${a.name} scores more on ${showNumber(below)} ` +
+    `(below the diagonal) and ${b.name} on ${showNumber(above)}. A cross is a case that either failed. ` +
+    "Choose a point to play both side by side.";
+  return [
+    shape("svg", { class: "scatter", viewBox, "aria-label": "Paired scores" }, ...scatterFrame(end, pair), ...dots),
+    element("figcaption", { class: "muted" }, caption),
+  ];
+}
+
+/**
+ * Two entries' scores against each other, a point for each case.
+ * @param {Task} task
+ */
+export function scatterFigure(task) {
+  const figure = element("figure");
+  const choices = ["Across", "Up"].map((label, chosen) => {
+    const options = task.entries.map(({ name }, index) => element("option", { selected: index === chosen }, name));
+    const select = element("select", {}, ...options);
+    select.addEventListener("change", draw);
+    return { select, node: element("label", {}, `${label} `, select) };
+  });
+  function draw() {
+    fill(figure, ...scatterPlot(task, choices.map(({ select }) => task.entries[select.selectedIndex])));
+  }
+  draw();
+  const chooser = task.entries.length > 2 && element("div", { class: "row" }, ...choices.map(({ node }) => node));
+  return element("div", { class: "stack" }, chooser, figure);
+}

@@ -1,0 +1,69 @@
+/** @import { Column } from "./types.js" */
+import { button, element, fill } from "../page/dom.js";
+
+const ALPHABET = new Intl.Collator("en", { numeric: true });
+
+/**
+ * A table that sorts by a click on a heading, and can be narrowed.
+ * @template Row
+ */
+export class Sheet {
+  #body = element("tbody");
+  /** @type {(row: Row) => boolean} */
+  #keeps = () => true;
+  /** Hears of each new order. @type {(rows: Row[]) => void} */
+  onChange = () => {};
+
+  /**
+   * @param {string} label
+   * @param {(Column<Row> | false)[]} offered
+   * @param {Row[]} rows
+   */
+  constructor(label, offered, rows) {
+    const columns = offered.filter((column) => column !== false);
+    this.lines = rows.map((row) => {
+      const cells = columns.map(({ kind, cell }) =>
+        kind === "name" ? element("th", { class: kind, scope: "row" }, cell(row)) : element("td", { class: kind }, cell(row)),
+      );
+      return { row, node: element("tr", {}, ...cells) };
+    });
+    this.headings = columns.map((column) => {
+      const heading = element("th", { class: column.kind, scope: "col" }, column.label);
+      if (column.key) fill(heading, button({}, () => this.#sort(column, heading), column.label));
+      return heading;
+    });
+    const head = element("thead", {}, element("tr", {}, ...this.headings));
+    const table = element("table", { class: "sheet", "aria-label": label }, head, this.#body);
+    this.root = element("div", { class: "scroller" }, table);
+    this.#show();
+  }
+
+  /** @param {(row: Row) => boolean} keeps */
+  narrow(keeps) {
+    this.#keeps = keeps;
+    this.#show();
+  }
+
+  /**
+   * @param {Column<Row>} column
+   * @param {HTMLElement} heading
+   */
+  #sort({ key, falls }, heading) {
+    const descends = heading.ariaSort ? heading.ariaSort === "ascending" : falls;
+    for (const other of this.headings) other.ariaSort = null;
+    heading.ariaSort = descends ? "descending" : "ascending";
+    this.lines.sort((first, second) => {
+      const [a, b] = [first, second].map(({ row }) => key?.(row) ?? null);
+      if (a === null || b === null) return Number(a === null) - Number(b === null);
+      const order = typeof a === "number" ? a - Number(b) : ALPHABET.compare(a, String(b));
+      return descends ? -order : order;
+    });
+    this.#show();
+  }
+
+  #show() {
+    const kept = this.lines.filter(({ row }) => this.#keeps(row));
+    fill(this.#body, ...kept.map(({ node }) => node));
+    this.onChange(kept.map(({ row }) => row));
+  }
+}

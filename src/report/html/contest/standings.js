@@ -1,0 +1,120 @@
+/** @import { Column, Entrant, Entry, Figure, Task } from "./types.js" */
+import { element } from "../page/dom.js";
+import { showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
+import { barChart, histogramChart, intervalChart, showScore } from "./charts.js";
+import { caseTitle, contest, matchLink, tasks } from "./results.js";
+import { Sheet } from "./sheet.js";
+
+/** @type {Column<{ rank: number | null }>} */
+const RANK = {
+  label: "Rank",
+  cell: ({ rank }) => element("span", { class: "rank", "data-rank": rank ?? undefined }, String(rank ?? "–")),
+  key: ({ rank }) => rank,
+};
+
+/** @param {Figure} figure */
+function showFigure({ value, unit }) {
+  return value === null ? "–" : { count: showNumber, time: showTime, memory: showMemory }[unit](value);
+}
+
+/**
+ * @param {Task} task
+ * @param {Entry} entry
+ */
+function failureCell(task, entry) {
+  if (!entry.failure) return null;
+  const { caseName, message } = entry.failure;
+  const link = element("a", { href: matchLink(task, entry.failure.case, entry) }, caseTitle(caseName));
+  return element("span", { class: "failure", title: message }, link, message && `: ${message}`);
+}
+
+/** @param {Task} task */
+export function standingsSheet(task) {
+  const { entries, scoring, topScore } = task;
+  const isGolf = scoring === "golf";
+  const intervalsEnd = Math.max(0, ...entries.map(({ interval }) => interval?.[1] ?? 0));
+  const isGraded = entries.some(({ histogram }) => histogram.slice(1, -1).some(Boolean));
+  /** @type {(Column<Entry> | false)[]} */
+  const columns = [
+    !contest.isBench && RANK,
+    {
+      label: contest.isBench ? "Program" : "Entry",
+      kind: "name",
+      cell: ({ name, notes }) => element("span", {}, name, ...notes.map((note) => element("small", {}, note))),
+      key: ({ name }) => name,
+    },
+    {
+      label: "Score",
+      kind: "number",
+      cell: ({ score }) => element("b", {}, score === null ? "–" : (isGolf ? showNumber : showScore)(score)),
+      key: ({ score }) => score,
+      falls: !isGolf,
+    },
+    entries.some(({ interval }) => interval) && {
+      label: "95% interval",
+      cell: ({ score, interval }) => score !== null && interval && intervalChart(score, interval, [0, intervalsEnd]),
+    },
+    isGraded && {
+      label: `Scores, 0 to ${showNumber(topScore)}`,
+      cell: ({ histogram }) => histogramChart(histogram, topScore),
+    },
+    {
+      label: "Accepted",
+      kind: "number",
+      cell: ({ accepted, played }) => `${showNumber(accepted)} of ${showNumber(played)}`,
+      key: ({ accepted }) => accepted,
+      falls: true,
+    },
+    ...(entries[0]?.figures ?? []).map(
+      /** @returns {Column<Entry> | false} */
+      ({ label }, index) =>
+        entries.some((entry) => entry.figures[index].value !== null) && {
+          label,
+          kind: "number",
+          cell: (entry) => showFigure(entry.figures[index]),
+          key: (entry) => entry.figures[index].value,
+        },
+    ),
+    !contest.isBench && {
+      label: "Verdict",
+      cell: ({ verdict }) => (verdict ? verdictBadge(verdict) : "not finished"),
+      key: ({ verdict }) => verdict,
+    },
+    entries.some(({ failure }) => failure) && {
+      label: "First failure",
+      kind: contest.isBench ? undefined : "wide",
+      cell: (entry) => failureCell(task, entry),
+    },
+  ];
+  return new Sheet("Standings", columns, entries);
+}
+
+export function overallSheet() {
+  const best = Math.max(1, ...contest.overall.map(({ points }) => points));
+  const showPoints = (/** @type {number} */ points) => points.toLocaleString("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+  /** @type {Column<Entrant>[]} */
+  const columns = [
+    RANK,
+    { label: "Entrant", kind: "name", cell: ({ name }) => name, key: ({ name }) => name },
+    {
+      label: "Points",
+      cell: ({ points }) => barChart(points / best, showPoints(points)),
+      key: ({ points }) => points,
+      falls: true,
+    },
+    ...tasks.map(
+      /** @returns {Column<Entrant>} */
+      ({ name, index }) => ({
+        label: name,
+        kind: "number",
+        cell: (entrant) => {
+          const points = entrant.tasks[index];
+          return points === null ? element("span", { class: "muted" }, "missing") : showPoints(points);
+        },
+        key: (entrant) => entrant.tasks[index],
+        falls: true,
+      }),
+    ),
+  ];
+  return new Sheet("Overall standings", columns, contest.overall);
+}

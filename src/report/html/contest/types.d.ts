@@ -1,0 +1,99 @@
+// What the Rust files beside this one write. Times are in microseconds.
+
+export interface Contest {
+  title: string;
+  isBench: boolean;
+  isPublic: boolean;
+  notices: string[];
+  overall: Entrant[];
+  taskCount: number;
+}
+
+export interface Entrant {
+  rank: number;
+  name: string;
+  points: number;
+  /** Its points in each task, or null where it is missing. */
+  tasks: (number | null)[];
+}
+
+export interface Task {
+  index: number;
+  name: string;
+  game: string;
+  scoring: "mean" | "accepted" | "golf";
+  entries: Entry[];
+  comparisons: Comparison[];
+  breakdowns: Breakdown[];
+  caseCount: number;
+  /** The cases that the page holds. */
+  cases: Case[];
+  /** How many of them are simply the task's first; the rest were picked for failing. */
+  leadingCases: number;
+  /** The match score that fills a histogram's last bar. */
+  topScore: number;
+  messages: string[];
+}
+
+export interface Case {
+  number: number;
+  name: string;
+  isHidden: boolean;
+}
+
+export interface Entry {
+  name: string;
+  rank: number | null;
+  score: number | null;
+  interval: [number, number] | null;
+  accepted: number;
+  played: number;
+  verdict: string | null;
+  failure: { case: number; caseName: string; message: string } | null;
+  notes: string[];
+  figures: Figure[];
+  histogram: number[];
+  /** One for each of the task's `cases`. */
+  matches: (Match | null)[];
+}
+
+export interface Figure {
+  label: string;
+  value: number | null;
+  unit: "count" | "time" | "memory";
+}
+
+export type Match = [verdict: string, score: number, time: number, message: number, transcript: string | null];
+
+export interface Comparison {
+  a: string;
+  b: string;
+  difference: number;
+  interval: [number, number];
+  words: string;
+}
+
+export interface Breakdown {
+  property: string;
+  /** A mean score for each of the task's entries. */
+  groups: { value: string; cases: number; scores: (number | null)[] }[];
+}
+
+export interface Embedding {
+  count: number;
+  /** Whether the page ran out of room before it had tried every match. */
+  isFull: boolean;
+  /** Why a replay that was tried is not there, by its id. */
+  faults: Record<string, string>;
+}
+
+/** A column of a sortable table. */
+export interface Column<Row> {
+  label: string;
+  cell: (row: Row) => Node | string | null | undefined | false;
+  /** What it sorts by, if it does. Rows without a value go last. */
+  key?: (row: Row) => number | string | null | undefined;
+  /** Whether the first click puts the largest first. */
+  falls?: boolean;
+  kind?: "number" | "name" | "wide";
+}
