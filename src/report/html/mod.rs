@@ -1,9 +1,8 @@
 //! The replay page and the contest page. Each is one file that holds its style, script and data.
 
+mod contest;
 mod page;
 mod replay;
 
-pub(crate) use replay::write_replay;
-
-mod contest;
 pub(crate) use contest::write_contest;
+pub(crate) use replay::write_replay;

@@ -1,6 +1,6 @@
 /** @import { Entry, Task } from "./types.js" */
 import { button, element, fill } from "../page/dom.js";
-import { clamp, showNumber, showTime, toneOf } from "../page/format.js";
+import { clamp, showNumber, toneOf } from "../page/format.js";
 import { caseTitle, isEmbedded, matchLink } from "./results.js";
 
 /** The most that are in the document at once. */
@@ -155,7 +155,7 @@ export class Grid {
     const { entry, column } = found;
     const match = entry.matches[column];
     const message = match && this.task.messages[match[3]].split("\n")[0];
-    const facts = match ? [match[0], `score ${showNumber(match[1])}`, showTime(match[2]), message] : ["no result"];
+    const facts = match ? [match[0], `score ${showNumber(match[1])}`, `${showNumber(match[2])} ms of CPU`, message] : ["no result"];
     const title = element("b", {}, `${entry.name} on ${caseTitle(this.task.cases[column].name)}: `);
     fill(this.#readout, title, facts.filter(Boolean).join(" · "));
   }

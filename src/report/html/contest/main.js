@@ -40,12 +40,12 @@ function contestFooter() {
   const sentences = [
     `This page holds ${plural(embedding.count, "replay")}.`,
     embedding.isFull &&
-      "There was no room for more: failures come first, each with the best match on its case, " +
-        "then the other matches in the order of their cases.",
+      "There was no room for more. Failures come first, then each entry’s earliest cases, " +
+        "and each comes with the best other match on its case.",
     faults > 0 && `It leaves out ${showNumber(faults)} whose transcript is too large, missing or damaged.`,
-    contest.isPublic
-      ? "Only sample cases have replays and messages; the others are hidden."
-      : "A match that has a transcript but no replay here shows the command that replays it.",
+    contest.isPublic && "Only sample cases have replays and messages; the others are hidden.",
+    contest.folder !== null && "Any other match shows the command that replays it.",
+    contest.folder !== null && !contest.isBench && "To publish no hidden case, use referee report --format html --public.",
   ];
   return element("footer", { class: "muted" }, sentences.filter(Boolean).join(" "));
 }

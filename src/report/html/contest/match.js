@@ -1,7 +1,7 @@
 /** @import { Replay } from "../replay/types.js" */
 /** @import { Entry, Task } from "./types.js" */
 import { element, figures, pageData } from "../page/dom.js";
-import { showNumber, showTime, verdictBadge } from "../page/format.js";
+import { showNumber, verdictBadge } from "../page/format.js";
 import { messageBlock } from "../replay/pane.js";
 import { Player } from "../replay/player.js";
 import { caseTitle, contest, embedding, isEmbedded, matchLink, replayId, taskLink } from "./results.js";
@@ -15,8 +15,13 @@ function whyNoReplay(task, entry, column) {
   if (task.cases[column].isHidden) return "This case is hidden, so only the verdict, score and time are published.";
   const fault = embedding.faults[replayId(task, entry, column)];
   if (fault) return `Its replay is not in this page: ${fault}.`;
-  const mayBeKept = contest.isPublic || entry.matches[column]?.[4];
+  const mayBeKept = contest.folder === null || entry.matches[column]?.[4];
   return mayBeKept ? "Its replay is not in this page." : "The run kept no transcript of this match.";
+}
+
+/** @param {string} path */
+function shellWord(path) {
+  return /^[\w./+-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }
 
 /**
@@ -35,9 +40,9 @@ function matchCard(task, entry, column) {
     { class: "card stack summary" },
     title,
     message !== 0 && messageBlock(task.messages[message]),
-    figures([["score", showNumber(score)], ["time", showTime(time)]]),
+    figures([["score", showNumber(score)], ["CPU", `${showNumber(time)} ms`]]),
     element("p", { class: "muted why" }, whyNoReplay(task, entry, column), transcript && " To watch it:"),
-    transcript && element("pre", { class: "command" }, `referee replay ${transcript}`),
+    transcript && element("pre", { class: "command" }, `referee replay ${shellWord(`${contest.folder}/${transcript}`)}`),
   );
 }
 

@@ -61,8 +61,11 @@ function breakdownCard(task, { property, groups }) {
     columns.push({
       label: name,
       kind: "number",
-      cell: ({ scores }) => (scores[index] === null ? "–" : showScore(scores[index])),
-      key: ({ scores }) => scores[index],
+      cell: ({ scores }) => {
+        const [score, interval] = scores[index];
+        return element("span", {}, showScore(score), element("small", { class: "muted" }, interval.map(showScore).join(" to ")));
+      },
+      key: ({ scores }) => scores[index][0],
       falls: true,
     }),
   );
@@ -84,11 +87,12 @@ function leftOutNotice({ cases, caseCount, leadingCases }) {
 export function taskOverview(task) {
   const [sheet, grid] = [standingsSheet(task), new Grid(task)];
   sheet.onChange = (entries) => grid.showEntries(entries);
-  const about = `${task.game}, ${plural(task.caseCount, "case")}. The score is ${SCORING_WORDS[task.scoring]}.`;
+  const spreads = contest.isBench ? " Where a cell has two figures, they are the median and the 95th percentile." : "";
+  const about = `${task.game}, ${plural(task.caseCount, "case")}. The score is ${SCORING_WORDS[task.scoring]}.${spreads}`;
   const pairs = element(
     "div",
     { class: "halves" },
-    task.comparisons.length > 0 && card("Comparisons", null, comparisonList(task.comparisons)),
+    task.comparisons.length > 0 && card("Comparisons", element("span", { class: "muted" }, "95% confidence in all together"), comparisonList(task.comparisons)),
     contest.isBench && task.entries.length > 1 && card("Case by case", null, scatterFigure(task)),
   );
   return element(

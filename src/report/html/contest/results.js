@@ -14,7 +14,7 @@ export const tasks = Array.from(
  * @param {number} column
  */
 export function replayId(task, entry, column) {
-  return `replay-${task.index}-${task.entries.indexOf(entry)}-${task.cases[column].number}`;
+  return `replay-${tasks.indexOf(task)}-${task.entries.indexOf(entry)}-${task.cases[column].number}`;
 }
 
 /**

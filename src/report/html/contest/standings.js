@@ -1,4 +1,4 @@
-/** @import { Column, Entrant, Entry, Figure, Task } from "./types.js" */
+/** @import { Column, Entrant, Entry, Figure, Remark, Task } from "./types.js" */
 import { element } from "../page/dom.js";
 import { showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { barChart, histogramChart, intervalChart, showScore } from "./charts.js";
@@ -13,8 +13,23 @@ const RANK = {
 };
 
 /** @param {Figure} figure */
-function showFigure({ value, unit }) {
-  return value === null ? "–" : { count: showNumber, time: showTime, memory: showMemory }[unit](value);
+function figureCell({ value, p95, unit }) {
+  const milliseconds = (/** @type {number} */ time) => showTime(1000 * time);
+  const show = { count: showNumber, milliseconds, bytes: showMemory }[unit];
+  const tail = p95 !== null && element("small", { class: "muted" }, show(p95));
+  return value === null ? "–" : element("span", {}, show(value), tail);
+}
+
+/**
+ * A case's name, as a link to the match if the page lists it.
+ * @param {Task} task
+ * @param {Entry} entry
+ * @param {Remark} remark
+ * @param {string} label
+ */
+function remarkLink(task, entry, remark, label) {
+  const isListed = task.cases.some(({ number }) => number === remark.case);
+  return element("a", { href: isListed && matchLink(task, remark.case, entry), title: remark.message }, label);
 }
 
 /**
@@ -24,8 +39,17 @@ function showFigure({ value, unit }) {
 function failureCell(task, entry) {
   if (!entry.failure) return null;
   const { caseName, message } = entry.failure;
-  const link = element("a", { href: matchLink(task, entry.failure.case, entry) }, caseTitle(caseName));
+  const link = remarkLink(task, entry, entry.failure, caseTitle(caseName));
   return element("span", { class: "failure", title: message }, link, message && `: ${message}`);
+}
+
+/**
+ * @param {Task} task
+ * @param {Entry} entry
+ */
+function worstCell(task, entry) {
+  const links = entry.worst.map((remark) => remarkLink(task, entry, remark, remark.caseName));
+  return element("span", { class: "failure" }, ...links.flatMap((link, index) => [index > 0 && ", ", link]));
 }
 
 /** @param {Task} task */
@@ -40,7 +64,7 @@ export function standingsSheet(task) {
     {
       label: contest.isBench ? "Program" : "Entry",
       kind: "name",
-      cell: ({ name, notes }) => element("span", {}, name, ...notes.map((note) => element("small", {}, note))),
+      cell: ({ name, notes }) => element("span", {}, name, ...notes.map((note) => element("small", { class: "note" }, note))),
       key: ({ name }) => name,
     },
     {
@@ -71,7 +95,7 @@ export function standingsSheet(task) {
         entries.some((entry) => entry.figures[index].value !== null) && {
           label,
           kind: "number",
-          cell: (entry) => showFigure(entry.figures[index]),
+          cell: (entry) => figureCell(entry.figures[index]),
           key: (entry) => entry.figures[index].value,
         },
     ),
@@ -80,11 +104,9 @@ export function standingsSheet(task) {
       cell: ({ verdict }) => (verdict ? verdictBadge(verdict) : "not finished"),
       key: ({ verdict }) => verdict,
     },
-    entries.some(({ failure }) => failure) && {
-      label: "First failure",
-      kind: contest.isBench ? undefined : "wide",
-      cell: (entry) => failureCell(task, entry),
-    },
+    contest.isBench
+      ? entries.some(({ worst }) => worst.length > 0) && { label: "Worst cases", cell: (entry) => worstCell(task, entry) }
+      : entries.some(({ failure }) => failure) && { label: "First failure", cell: (entry) => failureCell(task, entry) },
   ];
   return new Sheet("Standings", columns, entries);
 }
@@ -104,7 +126,7 @@ export function overallSheet() {
     },
     ...tasks.map(
       /** @returns {Column<Entrant>} */
-      ({ name, index }) => ({
+      ({ name }, index) => ({
         label: name,
         kind: "number",
         cell: (entrant) => {

@@ -1,9 +1,10 @@
-// What the Rust files beside this one write. Times are in microseconds.
+// What the Rust files beside this one write.
 
 export interface Contest {
   title: string;
   isBench: boolean;
   isPublic: boolean;
+  folder: string | null;
   notices: string[];
   overall: Entrant[];
   taskCount: number;
@@ -18,7 +19,6 @@ export interface Entrant {
 }
 
 export interface Task {
-  index: number;
   name: string;
   game: string;
   scoring: "mean" | "accepted" | "golf";
@@ -49,7 +49,8 @@ export interface Entry {
   accepted: number;
   played: number;
   verdict: string | null;
-  failure: { case: number; caseName: string; message: string } | null;
+  failure: Remark | null;
+  worst: Remark[];
   notes: string[];
   figures: Figure[];
   histogram: number[];
@@ -57,13 +58,20 @@ export interface Entry {
   matches: (Match | null)[];
 }
 
+export interface Remark {
+  case: number;
+  caseName: string;
+  message: string;
+}
+
 export interface Figure {
   label: string;
   value: number | null;
-  unit: "count" | "time" | "memory";
+  p95: number | null;
+  unit: "count" | "milliseconds" | "bytes";
 }
 
-export type Match = [verdict: string, score: number, time: number, message: number, transcript: string | null];
+export type Match = [verdict: string, score: number, cpuMs: number, message: number, transcript: string | null];
 
 export interface Comparison {
   a: string;
@@ -75,8 +83,8 @@ export interface Comparison {
 
 export interface Breakdown {
   property: string;
-  /** A mean score for each of the task's entries. */
-  groups: { value: string; cases: number; scores: (number | null)[] }[];
+  /** A mean score and its interval for each of the task's entries. */
+  groups: { value: string; cases: number; scores: [number, [number, number]][] }[];
 }
 
 export interface Embedding {
@@ -95,5 +103,5 @@ export interface Column<Row> {
   key?: (row: Row) => number | string | null | undefined;
   /** Whether the first click puts the largest first. */
   falls?: boolean;
-  kind?: "number" | "name" | "wide";
+  kind?: "number" | "name";
 }

@@ -45,12 +45,9 @@ impl<'a> Page<'a> {
 
     /// Adds a value that the script reads with `pageData(id)`.
     pub(super) fn data(&mut self, id: &str, value: &impl Serialize) -> io::Result<()> {
-        self.json(id, &to_json(value)?)
-    }
-
-    /// Like [`data`](Self::data), for what [`to_json`] made.
-    pub(super) fn json(&mut self, id: &str, json: &Json) -> io::Result<()> {
-        writeln!(self.out, r#"<script type="application/json" id="{id}">{}</script>"#, json.0)
+        // Without a `<`, nothing in it can end its element or open a comment.
+        let json = serde_json::to_string(value)?.replace('<', "\\u003c");
+        writeln!(self.out, r#"<script type="application/json" id="{id}">{json}</script>"#)
     }
 
     pub(super) fn end(self) -> io::Result<()> {
@@ -63,13 +60,6 @@ impl<'a> Page<'a> {
         }
         writeln!(self.out, "</script>\n</body>\n</html>")
     }
-}
-
-/// JSON without a `<`, so that nothing in it can end its element or open a comment.
-pub(super) struct Json(String);
-
-pub(super) fn to_json(value: &impl Serialize) -> io::Result<Json> {
-    Ok(Json(serde_json::to_string(value)?.replace('<', "\\u003c")))
 }
 
 #[cfg(test)]

@@ -1,0 +1,151 @@
+//! One row of a task's standings and of its grid.
+
+use std::io;
+
+use serde::Serialize;
+
+use super::matches::{Match, Messages, SHORT_MESSAGE, Selection, beginning, worst_cases};
+use crate::game::Verdict;
+use crate::report::View;
+use crate::run::Place;
+use crate::score::{Interval, Spread, Standing};
+use crate::text::visible;
+
+const HISTOGRAM_BARS: usize = 20;
+
+#[derive(Serialize)]
+pub(super) struct Entry {
+    name: String,
+    rank: Option<usize>,
+    score: Option<f64>,
+    interval: Option<Interval>,
+    accepted: usize,
+    played: usize,
+    verdict: Option<Verdict>,
+    failure: Option<Remark>,
+    worst: Vec<Remark>,
+    notes: Vec<String>,
+    figures: Vec<Figure>,
+    histogram: [usize; HISTOGRAM_BARS],
+    matches: Vec<Option<Match>>,
+}
+
+/// A match that the standings point at.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Remark {
+    case: usize,
+    case_name: String,
+    message: String,
+}
+
+/// A column that only some tasks have.
+#[derive(Serialize)]
+struct Figure {
+    label: &'static str,
+    unit: &'static str,
+    value: Option<f64>,
+    p95: Option<f64>,
+}
+
+impl Entry {
+    pub(super) fn new(
+        view: &View<'_>,
+        selection: &Selection,
+        row: &Standing,
+        top_score: f64,
+        messages: &mut Messages,
+    ) -> io::Result<Self> {
+        let (task, entry) = (selection.task, row.entry);
+        let place = |case| selection.place(entry, case);
+        let scores: Vec<f64> = Self::scores(view, task, entry).collect();
+        let (score, interval) = match &view.benchmark {
+            Some(benchmark) => {
+                let own = &benchmark.programs[entry];
+                (own.matches > 0).then_some((own.score, own.interval)).unzip()
+            }
+            None => (row.score, None),
+        };
+        let worst = worst_cases(view, entry).iter().map(|&case| Remark::new(view, place(case)));
+        let notes = row.notes.iter().chain(&row.surprise).filter(|_| view.benchmark.is_none());
+        let matches = selection.cases.iter().map(|&case| Match::new(view, place(case), messages));
+        Ok(Self {
+            name: visible(&view.run.plan.tasks[task].entries[entry].name),
+            rank: row.rank,
+            score,
+            interval,
+            accepted: row.count(Verdict::Accepted),
+            played: row.verdicts.values().sum(),
+            verdict: row.verdict(),
+            failure: row.failure.map(|(case, _)| Remark::new(view, place(case))).transpose()?,
+            worst: worst.collect::<io::Result<_>>()?,
+            notes: notes.map(visible).collect(),
+            figures: figures(view, task, row),
+            histogram: histogram(&scores, top_score),
+            matches: matches.collect::<io::Result<_>>()?,
+        })
+    }
+
+    /// Over all cases, whether or not the page lists them.
+    pub(super) fn scores(view: &View<'_>, task: usize, entry: usize) -> impl Iterator<Item = f64> {
+        let places = (0..view.cases(task)).map(move |case| Place { task, entry, case });
+        let results = places.filter_map(|place| view.run.result(place));
+        results.filter(|result| result.verdict != Verdict::RefereeError).map(|result| result.score)
+    }
+}
+
+impl Remark {
+    fn new(view: &View<'_>, place: Place) -> io::Result<Self> {
+        let shown = view.shown(place)?;
+        let first_line = shown.message().and_then(|message| message.lines().next());
+        Ok(Self {
+            case: place.case + 1,
+            case_name: visible(&shown.case),
+            message: beginning(first_line.unwrap_or_default(), SHORT_MESSAGE),
+        })
+    }
+}
+
+fn figures(view: &View<'_>, task: usize, row: &Standing) -> Vec<Figure> {
+    let Some(benchmark) = &view.benchmark else {
+        let plan = &view.run.plan.tasks[task];
+        let size = plan.entries[row.entry].size;
+        let bonus = size.filter(|_| !plan.bonuses.is_empty()).map(|_| row.bonus);
+        let count = |label, count: Option<u64>| Figure {
+            label,
+            unit: "count",
+            value: count.map(|count| count as f64),
+            p95: None,
+        };
+        return vec![count("Size", size), count("Bonus", bonus)];
+    };
+    let own = &benchmark.programs[row.entry];
+    let spread = |label, unit, spread: Option<Spread>| {
+        let (value, p95) = spread.map(|spread| (spread.median, spread.p95)).unzip();
+        Figure { label, unit, value, p95 }
+    };
+    vec![
+        spread("Steps", "count", own.steps),
+        spread("Move time", "milliseconds", own.move_ms),
+        spread("Memory", "bytes", own.peak_memory_bytes),
+    ]
+}
+
+fn histogram(scores: &[f64], top_score: f64) -> [usize; HISTOGRAM_BARS] {
+    let mut bars = [0; HISTOGRAM_BARS];
+    for score in scores {
+        bars[((score / top_score * HISTOGRAM_BARS as f64) as usize).min(HISTOGRAM_BARS - 1)] += 1;
+    }
+    bars
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_score_is_in_one_bar_and_the_top_one_in_the_last() {
+        let bars = histogram(&[-1.0, 0.0, 0.4, 0.5, 5.0, 10.0], 10.0);
+        assert_eq!([bars[0], bars[1], bars[10], bars[19]], [3, 1, 1, 1]);
+    }
+}
