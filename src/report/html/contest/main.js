@@ -38,10 +38,10 @@ function contestHeading() {
 function contestFooter() {
   const faults = Object.keys(embedding.faults).length;
   const sentences = [
-    `This page holds ${plural(embedding.count, "replay")}.`,
+    `This page holds ${plural(embedding.count, "replay")}, marked in the grid of matches.`,
     embedding.isFull &&
-      "There was no room for more. Failures come first, then each entry’s earliest cases, " +
-        "and each comes with the best other match on its case.",
+      "There was no room for more: failures had first call on it, then each entry’s earliest cases, " +
+        "each with the best other match on its case.",
     faults > 0 && `It leaves out ${showNumber(faults)} whose transcript is too large, missing or damaged.`,
     contest.isPublic && "Only sample cases have replays and messages; the others are hidden.",
     contest.folder !== null && "Any other match shows the command that replays it.",

@@ -89,10 +89,15 @@ export function taskOverview(task) {
   sheet.onChange = (entries) => grid.showEntries(entries);
   const spreads = contest.isBench ? " Where a cell has two figures, they are the median and the 95th percentile." : "";
   const about = `${task.game}, ${plural(task.caseCount, "case")}. The score is ${SCORING_WORDS[task.scoring]}.${spreads}`;
+  const confidence = element("span", { class: "muted" }, "95% confidence in all together");
+  const findings = [
+    ...(task.comparisons.length > 0 ? [card("Comparisons", confidence, comparisonList(task.comparisons))] : []),
+    ...task.breakdowns.map((breakdown) => breakdownCard(task, breakdown)),
+  ];
   const pairs = element(
     "div",
     { class: "halves" },
-    task.comparisons.length > 0 && card("Comparisons", element("span", { class: "muted" }, "95% confidence in all together"), comparisonList(task.comparisons)),
+    findings.length > 0 && element("div", { class: "stack findings" }, ...findings),
     contest.isBench && task.entries.length > 1 && card("Case by case", null, scatterFigure(task)),
   );
   return element(
@@ -100,7 +105,6 @@ export function taskOverview(task) {
     { class: "stack" },
     card(contest.isBench ? "Programs" : "Standings", searchBox(sheet), element("p", { class: "muted" }, about), sheet.root),
     pairs.hasChildNodes() && pairs,
-    ...task.breakdowns.map((breakdown) => breakdownCard(task, breakdown)),
     card("Matches", null, leftOutNotice(task), grid.root),
   );
 }
