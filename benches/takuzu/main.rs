@@ -89,7 +89,7 @@ fn time_ours(game: &dyn Game, board: &Board) -> Fallible<f64> {
     let allow_repeats = (board.repeats == "allowed").to_string();
     let rules = Rules::new(game, [("count", "true"), ("allow-repeats", &allow_repeats)])?;
     let case = format!("{}x{}\n{}", board.cols, board.rows, board.board);
-    if game.solve(&case, &rules)? != Solution::Answer(b"1\n".to_vec()) {
+    if game.solve(&case, &rules)? != Solution::Count(1) {
         return Err(format!("{} has not exactly one answer", board.board).into());
     }
     Ok(best_of(RUNS, || game.solve(&case, &rules)))

@@ -38,7 +38,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         (Solution::Answer(answer), true) => say("answer", json!(Bytes(answer)))?,
         (Solution::Count(count), false) => output::say(count)?,
         (Solution::Count(count), true) => say("count", json!(count))?,
-        (Solution::Impossible(reason), false) => output::notice(format!("{}: {reason}", problem.name)),
+        (Solution::Impossible(reason), false) => {
+            output::notice(format!("{}: {reason}", problem.name))
+        }
         (Solution::Impossible(reason), true) => say("message", json!(reason))?,
     }
     Ok(if is_solved { Status::Done } else { Status::Wanting })

@@ -95,6 +95,7 @@ pub(super) fn build(
     launcher: &mut Launcher,
     entry: &Entry,
     layout: &Layout,
+    allowed: &[PathBuf],
     products: &Path,
 ) -> Result<(), Unready> {
     let Some(source) = entry.source() else { return Ok(()) };
@@ -104,9 +105,9 @@ pub(super) fn build(
     let scratch = launcher.inner_path().join(SCRATCH);
     let folder = launcher.fresh_workdir(limits.output)?.path();
     fs::create_dir(folder.join(SCRATCH))?;
-    let mut readable = Vec::new();
+    let mut readable = allowed.to_vec();
     if words.iter().any(|word| word.contains("cargo")) {
-        readable = share_downloaded_crates(&folder.join(SCRATCH))?;
+        readable.extend(share_downloaded_crates(&folder.join(SCRATCH))?);
     }
     lay_out(source, layout, &folder)?;
     let words = command::fill(words, &layout.placeholders(Path::new(".")));

@@ -39,7 +39,7 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
     if let Some(sibling) = sibling {
         return Some(format!(
             "hint: the sandbox keeps a lone file from reading its sibling {}; pass the folder as \
-             the program, or open it with --allow-read",
+             the program",
             visible(sibling)
         ));
     }

@@ -37,7 +37,7 @@ impl Workshop {
             Kind::Tool(tool) => vec![tool.into()],
             Kind::Source(source) => {
                 let layout = Layout::of(entry, source)?;
-                let built = self.built(entry, source, &layout, launcher)?;
+                let built = self.built(entry, source, &layout, allowed, launcher)?;
                 let folder = built.as_ref().unwrap_or(&source.root);
                 if source.recipe.origin == Origin::Manifest {
                     links = folder
@@ -64,6 +64,7 @@ impl Workshop {
         entry: &Entry,
         source: &Source,
         layout: &Layout,
+        allowed: &[PathBuf],
         launcher: &mut Launcher,
     ) -> Result<Option<PathBuf>, Unready> {
         let first = &source.recipe.run[0];
@@ -74,8 +75,11 @@ impl Workshop {
             return Ok(None);
         }
         let interrupt = launcher.interrupt().clone();
-        let key = &self.fingerprint(entry)[..32];
-        let fill = |products: &Path| build::build(self, launcher, entry, layout, products);
+        // What a build could read bears on what it made.
+        let inputs =
+            format!("{} {} {allowed:?}", self.fingerprint(entry), launcher.isolation().landlock);
+        let key = &blake3::hash(inputs.as_bytes()).to_hex()[..32];
+        let fill = |products: &Path| build::build(self, launcher, entry, layout, allowed, products);
         cache::get_or_build(key, &interrupt, fill).map(Some)
     }
 

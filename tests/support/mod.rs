@@ -32,11 +32,16 @@ pub fn has_tool(name: &str) -> bool {
     let is_found = std::env::split_paths(&path).any(|folder| folder.join(name).is_file());
     assert!(is_found || std::env::var_os("REFEREE_TEST_ALL").is_none(), "{name} is not installed");
     if !is_found {
-        // Written directly, since the test harness hides what `eprintln!` prints.
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(std::io::stderr(), "skipped: {test} needs {name}").unwrap();
+        skip(name);
     }
     is_found
+}
+
+/// Reports that a test, or part of it, cannot run here.
+pub fn skip(need: &str) {
+    // Written directly, since the test harness hides what `eprintln!` prints.
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    writeln!(std::io::stderr(), "skipped: {test} needs {need}").unwrap();
 }
 
 /// Polls until something has happened. The deadline only turns a hang into a failure.
@@ -115,7 +120,8 @@ pub struct Ran {
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
         Self { code: output.status.code(), stdout, stderr }
     }
 
@@ -135,6 +141,7 @@ impl Ran {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
     }
 }

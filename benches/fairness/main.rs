@@ -1,0 +1,75 @@
+//! Whether verdicts hold on a busy machine: `cargo bench --bench fairness`.
+
+use std::process::{Child, Command, ExitCode};
+
+const BUSY_PER_CORE: usize = 8;
+const MATCHES: u64 = 200;
+const LIMIT_MS: u64 = 40;
+
+/// Busy processes, each in a session of its own so that the scheduler's autogroups cannot hide it.
+struct Load(Vec<Child>);
+
+impl Load {
+    fn start() -> std::io::Result<Self> {
+        // Each ends by itself once this process has gone.
+        let spin = format!("while kill -0 {} 2> /dev/null; do :; done", std::process::id());
+        let mut load = Self(Vec::new());
+        for _ in 0..BUSY_PER_CORE * std::thread::available_parallelism()?.get() {
+            load.0.push(Command::new("setsid").args(["sh", "-c", &spin]).spawn()?);
+        }
+        Ok(load)
+    }
+}
+
+impl Drop for Load {
+    fn drop(&mut self) {
+        for child in &mut self.0 {
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
+
+fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("thinker.c"), include_str!("thinker.c"))?;
+    std::fs::write(
+        folder.path().join("sleeper.sh"),
+        "while read -r line; do [ \"$line\" = . ] && sleep \"$1\" && echo wait; done",
+    )?;
+    let seconds = |ms: u64| ms as f64 / 1000.0;
+    let bots = [
+        ("computes for half its limit", format!("thinker.c {}", LIMIT_MS / 2), 0),
+        ("computes for twice its limit", format!("thinker.c {}", LIMIT_MS * 2), MATCHES),
+        (
+            "sleeps in a child for a quarter of its limit",
+            format!("sleeper.sh {}", seconds(LIMIT_MS / 4)),
+            0,
+        ),
+        (
+            "sleeps in a child for four times its limit",
+            format!("sleeper.sh {}", seconds(LIMIT_MS * 4)),
+            MATCHES,
+        ),
+    ];
+    let _load = Load::start()?;
+    let mut is_fair = true;
+    for (what, program, expected) in bots {
+        let flags =
+            format!("--cases {MATCHES} --seed 1 --max-moves 4 --move-time {LIMIT_MS}ms --json");
+        let mut bench = Command::new(env!("CARGO_BIN_EXE_referee"));
+        let output = bench
+            .args(["bench", "maze", &program])
+            .args(flags.split(' '))
+            .current_dir(folder.path())
+            .output()?;
+        let result: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+        let count =
+            |verdict: &str| result["programs"][0]["verdicts"][verdict].as_u64().unwrap_or(0);
+        println!(
+            "a bot that {what}: {} timeouts in {MATCHES} matches (fair: {expected})",
+            count("time-limit")
+        );
+        is_fair &= count("time-limit") == expected && count("move-limit") == MATCHES - expected;
+    }
+    Ok(if is_fair { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,52 @@
+use referee::game::{Games, Rules};
+
+use crate::support::{Desk, project};
+
+fn sample(path: &str) -> String {
+    shell_words::quote(&project(path)).into_owned()
+}
+
+#[test]
+fn a_failure_is_found_shrunk_saved_and_repeatable_in_every_game() {
+    let table = [
+        ("maze", "builtin:wall-follower".to_owned()),
+        ("takuzu", sample("bots/takuzu/ignores_repeats.c")),
+        ("centrosymmetric", sample("bots/centrosymmetric/corners_only.c")),
+        ("maze-engine", sample("bots/maze-engine/ignores_moves.sh")),
+    ];
+    for (name, program) in table {
+        let desk = Desk::new();
+        let hunt = |jobs| {
+            desk.run(&format!("hunt {name} {program} --seed 1 --jobs {jobs} --json"))
+                .exits(1)
+                .json()
+        };
+        let (found, in_parallel) = (hunt(1), hunt(4));
+        assert_eq!(found["found"], true);
+        assert_eq!(
+            (&found["case"], &found["tried"]),
+            (&in_parallel["case"], &in_parallel["tried"])
+        );
+        assert_eq!(found["case"], desk.read(found["file"].as_str().unwrap()));
+        let repeat = format!(
+            "{} --json",
+            found["repeat"].as_str().unwrap().strip_prefix("referee ").unwrap()
+        );
+        assert_eq!(desk.run(&repeat).exits(1).json()["verdict"], found["verdict"]);
+
+        let game = Games::builtin().get(name).unwrap();
+        for simpler in
+            game.simpler(found["case"].as_str().unwrap(), &Rules::new(&*game, []).unwrap())
+        {
+            desk.write(found["file"].as_str().unwrap(), &simpler);
+            assert_ne!(desk.run(&repeat).code, Some(1), "{name} still fails {simpler}");
+        }
+    }
+}
+
+#[test]
+fn a_right_program_leaves_nothing_to_find() {
+    let result =
+        Desk::new().run("hunt centrosymmetric builtin:reference --cases 30 --json").exits(0).json();
+    assert_eq!((&result["found"], &result["tried"]), (&false.into(), &30.into()));
+}

@@ -1,0 +1,10 @@
+//! Single matches and the commands around them, through the real binary.
+
+mod commands;
+mod hunt;
+mod languages;
+mod programs;
+#[path = "../support/mod.rs"]
+mod support;
+mod transcripts;
+mod verdicts;

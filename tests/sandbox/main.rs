@@ -1,0 +1,10 @@
+//! The sandbox, the limits on a process tree, and that nothing survives.
+//!
+//! Each runs as the current user and, under root, as `nobody`; with and without namespaces.
+
+mod confinement;
+mod limits;
+mod machine;
+#[path = "../support/mod.rs"]
+mod support;
+mod survival;
