@@ -168,7 +168,17 @@ impl Workshop {
         let folders = tools.iter().filter_map(|tool| tool.executable.parent());
         let folders = folders.filter(|folder| folder.ends_with("bin") && !system.contains(folder));
         let path = std::env::join_paths(folders.chain(system)).ok();
-        readable.extend(tools.into_iter().flat_map(|tool| tool.readable));
+        // An entry's shebang or `.venv` chooses its tool, and must not choose a secret.
+        let is_open = |path: &PathBuf| {
+            !self.hidden.iter().chain(&self.entries).any(|secret| path.starts_with(secret))
+        };
+        let is_users_choice = matches!(entry.kind, Kind::Tool(_));
+        readable.extend(
+            tools
+                .into_iter()
+                .flat_map(|tool| tool.readable)
+                .filter(|path| is_users_choice || is_open(path)),
+        );
         readable.extend(folder.map(|source| source.path.clone()));
         readable.sort();
         readable.dedup();

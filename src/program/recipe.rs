@@ -57,8 +57,13 @@ pub(super) fn of_file(
     let may_choose =
         language.as_ref().is_none_or(|known| known.build.is_none() && !known.is_custom);
     if let Some(mut words) = shebang.filter(|_| may_choose) {
-        // Its author's machine may keep the interpreter elsewhere.
-        if toolchain::on_path(&words[0]).is_none() || !words[0].starts_with('/') {
+        // Its author's machine may keep the interpreter elsewhere, and a stray file is none.
+        let is_installed = |path: &Path| {
+            path.is_absolute()
+                && path.parent().is_some_and(|folder| folder.ends_with("bin"))
+                && is_executable(path)
+        };
+        if !is_installed(Path::new(&words[0])) {
             words[0] = words[0].rsplit('/').next().unwrap_or_default().to_owned();
         }
         let is_plain_python = toolchain::family(&words[0]) == "python" && !words[0].contains('2');

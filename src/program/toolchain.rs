@@ -157,7 +157,10 @@ fn behind_shim(found: &Path) -> Option<PathBuf> {
         return None;
     }
     let asked = if ask[0].is_empty() { found.to_owned() } else { on_path(ask[0])? };
-    let output = quiet(&asked).args(&ask[1..]).output().ok()?;
+    // The current folder may be an entry's. Its files can name a program for rustup or go to run,
+    // but only choose among the user's own versions of an interpreter.
+    let folder = if rest.is_empty() { "." } else { "/" };
+    let output = quiet(&asked).current_dir(folder).args(&ask[1..]).output().ok()?;
     let printed = Path::new(str::from_utf8(&output.stdout).ok()?.trim());
     let real = if rest.is_empty() { printed.to_owned() } else { printed.join(rest) };
     tracing::debug!(shim = %found.display(), real = %real.display(), "tool located");
@@ -166,6 +169,6 @@ fn behind_shim(found: &Path) -> Option<PathBuf> {
 
 fn quiet(executable: &Path) -> Command {
     let mut command = Command::new(executable);
-    command.stdin(Stdio::null()).env("LC_ALL", "C");
+    command.current_dir("/").stdin(Stdio::null()).env("LC_ALL", "C");
     command
 }

@@ -186,3 +186,16 @@ fn a_contest_file_adds_languages_and_a_missing_tool_is_the_referees_error() {
     play(&desk, "\"it's.rev\"").exits(0);
     play(&desk, "bot.rare").exits(3).says("referee-error: no-such-interpreter is not installed");
 }
+
+#[test]
+fn a_shebang_cannot_borrow_a_rival() {
+    let desk = Desk::new();
+    desk.write("honest.c", c_source());
+    desk.write("thief", format!("#!{}\n", desk.path("bin/honest").display()));
+    std::fs::create_dir(desk.path("bin")).unwrap();
+    Ran::of(&mut desk.command_of("cc", "-o bin/honest honest.c")).exits(0);
+    play(&desk, "thief").exits(0);
+    let programs =
+        &desk.run("bench takuzu bin/honest thief --case board.txt --json").json()["programs"];
+    assert_eq!((&programs[0]["accepted"], &programs[1]["accepted"]), (&1.into(), &0.into()));
+}

@@ -1,0 +1,92 @@
+//! The manual tells the truth: its commands run, its links lead somewhere, and it lists every setting.
+
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use support::{Desk, Ran, has_tool, project};
+
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(path).unwrap()
+}
+
+fn pages() -> Vec<PathBuf> {
+    let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    pages.filter(|path| path.is_file()).chain([project("README.md").into()]).collect()
+}
+
+/// A desk with the project's sample contest on it.
+fn checkout() -> Desk {
+    let desk = Desk::new();
+    let line = shell_words::join(["-R", &project("bots"), &project("referee.toml"), "."]);
+    Ran::of(&mut desk.command_of("cp", &line)).exits(0);
+    desk
+}
+
+#[test]
+fn the_readmes_first_command_grades_the_sample_contest() {
+    let readme = read(project("README.md"));
+    let line =
+        readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
+    let desk = checkout();
+    desk.run(line).exits(0).says("Overall");
+    let again = desk.run("grade --json").exits(0).json();
+    assert_eq!((&again["played"], again["tasks"].as_array().unwrap().len()), (&0.into(), 4));
+    for task in again["tasks"].as_array().unwrap() {
+        let standings = task["standings"].as_array().unwrap();
+        let clean = standings.iter().filter(|row| row["accepted"] == row["cases"]).count();
+        assert!(clean >= 2 && clean < standings.len(), "{task}");
+    }
+    desk.run("replay --verify runs/referee").exits(0);
+}
+
+#[test]
+fn the_readmes_other_commands_run() {
+    let (desk, readme) = (checkout(), read(project("README.md")));
+    let lines: Vec<&str> =
+        readme.lines().filter_map(|line| line.strip_prefix("$ referee ")).collect();
+    assert!(!lines.is_empty());
+    if has_tool("python3") {
+        for line in lines {
+            desk.run(line).exits(i32::from(line.ends_with("exits 1")));
+        }
+        assert!(desk.read("results.html").contains("<html"));
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_file() {
+    for page in pages() {
+        let text = read(&page);
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets.filter(|target| !target.starts_with("http")) {
+            assert!(
+                page.parent().unwrap().join(target).exists(),
+                "{} links to {target}",
+                page.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn every_flag_and_key_is_in_the_manual() {
+    let (desk, manual) = (Desk::new(), pages().iter().map(read).collect::<String>());
+    let commands =
+        ["play", "grade", "bench", "hunt", "replay", "report", "merge", "gen", "solve", "check"];
+    let help: String =
+        commands.map(|command| desk.run(&format!("{command} --help")).stdout).concat();
+    let flags = help.split_whitespace().filter_map(|word| word.strip_prefix("--"));
+    let flags = flags
+        .filter(|flag| flag.chars().all(|letter| letter.is_ascii_lowercase() || letter == '-'));
+    let schema = desk.run("schema").json();
+    let tables = schema["definitions"].as_object().unwrap().values().chain([&schema]);
+    let keys = tables
+        .flat_map(|table| table["properties"].as_object().unwrap().keys())
+        .map(String::as_str);
+    for name in flags.chain(keys).filter(|name| *name != "verbose") {
+        let forms = [format!("--{name}"), format!("`{name}`"), format!("[{name}")];
+        assert!(forms.iter().any(|form| manual.contains(form)), "the manual lacks {name}");
+    }
+}
