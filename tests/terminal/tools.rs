@@ -88,3 +88,11 @@ fn a_flag_that_would_do_nothing_is_refused() {
     desk.run("replay won.jsonl --case maze.txt").exits(2).says("holds its own case");
     desk.run("replay won.jsonl --verify --sent").exits(2);
 }
+
+#[test]
+fn a_folder_is_a_run_to_verify() {
+    let desk = desk_with_a_win();
+    desk.run("bench maze bot.sh --case maze.txt --run-dir run").exits(0);
+    desk.run("replay run --verify").exits(0).says("agree with 1 transcript");
+    desk.run("replay run").exits(2).says("this is a folder");
+}

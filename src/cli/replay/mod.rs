@@ -31,7 +31,13 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
 fn define(command: Command, context: &Context) -> Command {
     let command = command
         .about("Watch a transcript, check it, or play its case again")
-        .arg(flags::operand("TRANSCRIPT", "A transcript, or - for stdin").required(true))
+        .arg(
+            flags::operand(
+                "TRANSCRIPT",
+                "A transcript, - for stdin, or for --verify a run's folder",
+            )
+            .required(true),
+        )
         .arg(
             flags::option("step", "N", "Open the viewer at this step, paused")
                 .value_parser(value_parser!(u64)),
@@ -72,6 +78,13 @@ fn define(command: Command, context: &Context) -> Command {
 
 fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     refuse_idle_flags(arguments)?;
+    if let Some(folder) = arguments.path("TRANSCRIPT").filter(|path| path.is_dir()) {
+        if arguments.get_flag("verify") {
+            return super::verify_run::run(folder, arguments.get_flag("json"), context);
+        }
+        let cause = "this is a folder; name one transcript, or check a whole run with --verify";
+        return Err(InputError::new(cause).in_file(folder.display()).into());
+    }
     let source = Source::new(arguments, context)?;
     if let Some(program) = arguments.text("with") {
         with::run(arguments, context, &source, program)

@@ -50,7 +50,7 @@ pub(super) fn dialogue(
         earlier.push(lines);
     }
     let lines = earlier.into_iter().rev().flatten().chain(lines).collect();
-    controls.scroll[0] += show(buffer, inside, lines, top) - top;
+    show(buffer, inside, lines, top, &mut controls.scroll[0]);
 }
 
 /// What the top of the window has no room for: unplayed output, and the rest of a long message.
@@ -95,16 +95,20 @@ pub(super) fn stderr(buffer: &mut Buffer, area: Rect, reel: &Reel, controls: &mu
         lines.extend(pieces.map(|piece| Line::from(piece.to_owned())));
     }
     let top = lines.len() as isize - inside.height as isize + controls.scroll[1];
-    controls.scroll[1] += show(buffer, inside, lines, top) - top;
+    show(buffer, inside, lines, top, &mut controls.scroll[1]);
 }
 
-/// Draws lines from the one nearest to `top` that keeps the pane full, and returns that one.
-fn show(buffer: &mut Buffer, area: Rect, lines: Vec<Line<'_>>, top: isize) -> isize {
+/// Draws lines from the one nearest to `top` that keeps the pane full, and bounds `scroll` to match.
+fn show(buffer: &mut Buffer, area: Rect, lines: Vec<Line<'_>>, top: isize, scroll: &mut isize) {
+    let wanted = top;
     let top = top.clamp(0, lines.len().saturating_sub(area.height.into()) as isize);
+    // A pane that was never scrolled must go on following its text as that grows.
+    if *scroll != 0 {
+        *scroll += top - wanted;
+    }
     for (line, row) in lines.into_iter().skip(top as usize).zip(area.rows()) {
         line.render(row, buffer);
     }
-    top
 }
 
 struct Format<'a> {
@@ -122,10 +126,15 @@ impl Format<'_> {
             let style = if kind == Kind::Received { PLAYER } else { PLAIN };
             // The rows of a view make a picture, which wrapping would break.
             let is_picture = kind == Kind::Sent && reel.map.is_some();
-            let pieces = wrap(&text, room, kind == Kind::Remark);
+            let mut pieces = wrap(&text, room, kind == Kind::Remark);
+            let clipped = (is_picture && pieces.len() > 1)
+                .then(|| format!("{}…", start_of(pieces[0], room.saturating_sub(1))));
+            if let Some(clipped) = &clipped {
+                pieces = vec![clipped];
+            }
             let number = step.map(|(number, _)| number.to_string()).unwrap_or_default();
             let mut lead = format!("{number:>gutter$} {} ", kind.sign());
-            for piece in pieces.into_iter().take(if is_picture { 1 } else { usize::MAX }) {
+            for piece in pieces {
                 let lead = std::mem::replace(&mut lead, " ".repeat(gutter + 3));
                 let spans = [Span::styled(lead, DIM), Span::styled(piece.to_owned(), style)];
                 lines.push(Line::from_iter(spans).style(age));
