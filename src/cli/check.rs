@@ -1,10 +1,13 @@
 use std::path::Path;
+use std::sync::Arc;
 
-use clap::{ArgMatches, Command};
+use clap::{ArgAction, ArgMatches, Command};
 
 use super::flags::{self, Arguments, Given};
-use super::{Context, Outcome, Subcommand, output, setup};
-use crate::game::{self, InputError, Scope, State, Style, Verdict};
+use super::{Context, Outcome, Subcommand, output, setup, status};
+use crate::Error;
+use crate::game::{self, Game, InputError, Rules, Scope, State, Style, Verdict, external};
+use crate::play::{Arena, Judges, Problem};
 use crate::text::{plural, read_file, tidy};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -14,17 +17,30 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     examples: &[
         "check takuzu board.txt answer.txt",
         "solve maze maze.txt | referee check maze maze.txt -",
+        "check external 1.in output.txt --judge validator.py",
     ],
 };
 
 fn define(command: Command, context: &Context) -> Command {
     let command = command
-        .about("Judge an answer file without running anything")
+        .about("Judge an answer file without playing a match")
         .arg(flags::game(context))
         .arg(flags::operand("CASE", "The case, or - for stdin").required(true))
         .arg(flags::operand("ANSWER", "What a program would write, or - for stdin").required(true))
         .args([flags::seed(), flags::json()]);
-    context.with_rules(command, &[Scope::Case, Scope::Play])
+    let has_judges = context.games.iter().any(|game| external::has_judge(game.name()));
+    let for_judges = [
+        flags::path("expected", "FILE", "The expected answer [default: the .ans beside the case]"),
+        flags::option("judge-time", "TIME", "The judge's own time [default: 1m]"),
+        flags::option("sandbox", "MODE", "auto, require or off [default: auto]"),
+        flags::option("allow-read", "PATH", "Let the judge read this too")
+            .action(ArgAction::Append),
+        flags::path("config", "FILE", "Take [language.NAME] tables from this file"),
+    ];
+    let is_shown = has_judges && context.named_game.is_none_or(external::has_judge);
+    context
+        .with_rules(command, &[Scope::Case, Scope::Play])
+        .args(for_judges.map(|flag| flag.help_heading("An external judge").hide(!is_shown)))
 }
 
 fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
@@ -32,19 +48,18 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let rules = Given::of(arguments).rules(&*game)?;
     let [case, answer] =
         ["CASE", "ANSWER"].map(|name| arguments.path(name).unwrap_or(Path::new("-")));
-    if case == Path::new("-") && answer == case {
+    let files = [Some(case), Some(answer), arguments.path("expected")];
+    if files.iter().filter(|file| **file == Some(Path::new("-"))).count() > 1 {
         return Err(InputError::new("only one of CASE and ANSWER can come from stdin").into());
     }
     let problem = setup::problem_and_seed_notice(arguments, &*game, &rules, Some(case))?;
-    let mut state =
-        game.start(&problem.as_text(), &rules).map_err(|error| error.in_file(&problem.name))?;
-    state.open();
-    let answer = read_file(answer)?;
-    let outcome = match game.style() {
-        Style::Dialogue => play_lines(&mut *state, &answer),
-        _ => state
-            .receive(&answer, &mut Vec::new())
-            .ok_or_else(|| std::io::Error::other("the puzzle gave no outcome"))?,
+    let outcome = if external::has_judge(game.name()) {
+        ask_judge(arguments, &*game, &rules, problem, answer)?
+    } else if arguments.path("expected").is_some() {
+        let cause = format!("{} judges by its rules, and takes no --expected", game.name());
+        return Err(InputError::new(cause).into());
+    } else {
+        ask_rules(&*game, &rules, &problem, answer)?
     };
     if arguments.get_flag("json") {
         output::say_json(&outcome.to_json())?
@@ -52,6 +67,48 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         output::say_outcome(&outcome)?
     }
     Ok(outcome.verdict.into())
+}
+
+fn ask_rules(
+    game: &dyn Game,
+    rules: &Rules,
+    problem: &Problem,
+    answer: &Path,
+) -> Result<game::Outcome, Error> {
+    let mut state =
+        game.start(&problem.as_text(), rules).map_err(|error| error.in_file(&problem.name))?;
+    state.open();
+    let answer = read_file(answer)?;
+    Ok(match game.style() {
+        Style::Dialogue => play_lines(&mut *state, &answer),
+        _ => state
+            .receive(&answer, &mut Vec::new())
+            .ok_or_else(|| std::io::Error::other("the puzzle gave no outcome"))?,
+    })
+}
+
+fn ask_judge(
+    arguments: &ArgMatches,
+    game: &dyn Game,
+    rules: &Rules,
+    mut problem: Problem,
+    answer: &Path,
+) -> Result<game::Outcome, Error> {
+    if rules.is_on("interactive") {
+        return Err(InputError::new("an interactive judge needs a program; use play").into());
+    }
+    problem.expected = arguments.path("expected").map(read_file).transpose()?.or(problem.expected);
+    let settings = Given::of(arguments).settings(Style::Puzzle)?;
+    let workshop = setup::workshop(arguments, &settings, [])?;
+    let judges = Judges::resolve(game, rules, &settings, Path::new(""), &workshop)?;
+    judges.can_judge(&problem)?;
+    let answer = read_file(answer)?;
+    let interrupt = status::interruptible(status::PATIENCE)?;
+    let mut arena = Arena::new(Arc::new(workshop), settings.sandbox, interrupt);
+    if judges.entries().next().is_some() {
+        output::notice_isolation(settings.sandbox, arena.launcher()?.isolation());
+    }
+    Ok(judges.check(&mut arena, (&problem, rules), &answer)?)
 }
 
 /// Plays a file's lines. Blank lines around them are the editor's, not moves.

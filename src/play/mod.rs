@@ -76,6 +76,9 @@ impl Fixture<'_> {
             }
         }
         let mut launch = program.launch.clone();
+        // Solutions that were written for other judges ask for the size of their stdin.
+        launch.stdin_is_file =
+            crate::game::external::has_judge(self.game.name()) && self.style() == Style::Puzzle;
         launch.arguments.extend(opening.arguments.iter().map(Into::into));
         launch.environment.push((SEED_VARIABLE.to_owned(), self.player_seed.to_string().into()));
         launch.environment.extend(

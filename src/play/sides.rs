@@ -21,6 +21,11 @@ impl Contestant {
         Self { entry, allowed: allowed.to_vec(), program: OnceLock::new() }
     }
 
+    /// An entry that this referee cannot run, through no fault of its own.
+    pub(crate) fn unsupported(entry: Entry, reason: String) -> Self {
+        Self { entry, allowed: Vec::new(), program: Err(Unready::Referee(reason)).into() }
+    }
+
     pub(super) fn identity(&self) -> Identity {
         let program = self.program.get().and_then(|program| program.as_ref().ok());
         let words = program.iter().flat_map(|program| &program.launch.arguments);

@@ -53,4 +53,6 @@ pub(crate) struct Launch {
     pub access: Arc<Access>,
     /// Its runtime always handles `SIGALRM`, so a handler is no sign of a pending alarm.
     pub always_catches_alarm: bool,
+    /// Its stdin is a file that holds all its input, and not a pipe.
+    pub stdin_is_file: bool,
 }

@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 
 use rustix::buffer::spare_capacity;
-use rustix::fs::{OFlags, fcntl_setfl};
+use rustix::fs::{MemfdFlags, OFlags, SealFlags, fcntl_add_seals, fcntl_setfl, memfd_create};
 use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, pipe_with};
 
@@ -14,6 +14,7 @@ const CHUNK: usize = 64 << 10;
 
 /// Input that a program has not taken yet. What exceeds a chunk waits in a file, so that a program
 /// that never reads costs no memory.
+#[derive(Default)]
 pub(super) struct Inlet {
     pipe: Option<OwnedFd>,
     next: Vec<u8>,
@@ -25,14 +26,21 @@ pub(super) struct Inlet {
 
 impl Inlet {
     /// Also returns the program's end.
-    pub(super) fn new() -> io::Result<(Self, OwnedFd)> {
+    pub(super) fn new(input: &[u8]) -> io::Result<(Self, OwnedFd)> {
         let (theirs, ours) = pipe_with(PipeFlags::CLOEXEC)?;
         fcntl_setfl(&ours, OFlags::NONBLOCK)?;
-        let (next, later) = (Vec::new(), Vec::new());
-        Ok((
-            Self { pipe: Some(ours), next, later, spill: None, spilled: 0..0, is_closing: false },
-            theirs,
-        ))
+        let mut inlet = Self { pipe: Some(ours), ..Self::default() };
+        inlet.send(input)?;
+        Ok((inlet, theirs))
+    }
+
+    /// A closed inlet, and a file of `input` that the program can size, seek and map, but not change.
+    pub(super) fn file(input: &[u8]) -> io::Result<(Self, OwnedFd)> {
+        let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
+        let file = File::from(memfd_create("stdin", flags)?);
+        file.write_all_at(input, 0)?;
+        fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+        Ok((Self::default(), file.into()))
     }
 
     pub(super) fn pipe(&self) -> Option<BorrowedFd<'_>> {

@@ -54,10 +54,10 @@ impl<'a> Process<'a> {
         input: &[u8],
     ) -> io::Result<Self> {
         launcher.interrupt().check()?;
-        let (mut stdin, their_stdin) = Inlet::new()?;
+        let (stdin, their_stdin) =
+            if launch.stdin_is_file { Inlet::file(input)? } else { Inlet::new(input)? };
         let (stdout, their_stdout) = Outlet::new()?;
         let (stderr, their_stderr) = Outlet::new()?;
-        stdin.send(input)?;
         let stdin_inode = rustix::fs::fstat(&their_stdin)?.st_ino;
         let ticks = ticker(Watch::period(limits))?;
         let events = epoll::create(epoll::CreateFlags::CLOEXEC)?;

@@ -72,17 +72,23 @@ pub(crate) fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
 pub(super) fn copy(from: &Path, files: &[PathBuf], to: &Path) -> io::Result<()> {
     for file in files {
         let (source, copy) = (from.join(file), to.join(file));
-        fs::create_dir_all(copy.parent().unwrap_or(to))?;
         if let Ok(target) = fs::read_link(&source) {
+            fs::create_dir_all(copy.parent().unwrap_or(to))?;
             link(&target, &copy)?;
-            continue;
+        } else {
+            copy_file(&source, &copy)?;
         }
-        io::copy(&mut File::open(&source)?, &mut File::create(&copy)?)?;
-        // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one.
-        let start = start_of(&copy)?;
-        if is_native(&start) || start.starts_with(b"#!") || crate::process::is_executable(&source) {
-            make_executable(&copy)?;
-        }
+    }
+    Ok(())
+}
+
+pub(super) fn copy_file(source: &Path, copy: &Path) -> io::Result<()> {
+    copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+    io::copy(&mut File::open(source)?, &mut File::create(copy)?)?;
+    // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one.
+    let start = start_of(copy)?;
+    if is_native(&start) || start.starts_with(b"#!") || crate::process::is_executable(source) {
+        make_executable(copy)?;
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ mod files;
 mod hint;
 mod java;
 mod language;
+mod packaged;
 mod prepare;
 mod recipe;
 mod toolchain;

@@ -153,7 +153,8 @@ impl Workshop {
             _ => self.toolchains.find(&name).ok_or_else(|| {
                 let name = visible(&*name);
                 Unready::Referee(format!(
-                    "{name} is not installed, or not on the PATH; see `referee doctor`"
+                    "{name} is not installed, or not on the PATH; see {}",
+                    crate::text::doctor_command()
                 ))
             })?,
         };
@@ -191,6 +192,7 @@ impl Workshop {
             environment: environment.chain(path.map(|path| ("PATH".to_owned(), path))).collect(),
             access: Arc::new(self.access(entry, readable)),
             always_catches_alarm: matches!(entry.language_name(), Some("ruby" | "go")),
+            stdin_is_file: false,
         })
     }
 
@@ -216,7 +218,7 @@ impl Workshop {
         for script in scripts.filter(|file| !file.is_symlink()) {
             if is_shell
                 || script.extension().is_some_and(|end| end == "sh")
-                || script.ends_with("Makefile")
+                || ["Makefile", "build", "run"].iter().any(|name| script.ends_with(name))
             {
                 text.extend(std::fs::read_to_string(script).map(|script| format!(" {script}")));
             }

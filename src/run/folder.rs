@@ -20,6 +20,8 @@ pub(super) const TRANSCRIPTS: &str = "transcripts";
 pub(super) const SOURCES: &str = "sources";
 /// Copies of a bench's case files, by which a later run can use it as its baseline.
 pub(super) const CASES: &str = "cases";
+/// The run that times a package's submissions, before the package's own run has a plan.
+pub(super) const TIMING: &str = "timing";
 
 /// A folder that this process alone may write, before it has its new plan.
 pub(crate) struct Folder {
@@ -78,6 +80,7 @@ impl Folder {
 fn is_vacant(path: &Path) -> bool {
     let is_leftover = |entry: fs::DirEntry| {
         entry.file_name() == NEXT_PLAN
+            || entry.file_name() == TIMING && entry.path().join(JOURNAL).exists()
             || entry.file_name() == JOURNAL && entry.metadata().is_ok_and(|file| file.len() == 0)
     };
     !path.exists() || path.read_dir().is_ok_and(|entries| entries.flatten().all(is_leftover))

@@ -15,6 +15,7 @@ mod journal;
 mod key;
 mod merge;
 mod mix;
+pub(crate) mod package;
 pub(crate) mod plan;
 mod planning;
 mod shard;

@@ -1,11 +1,14 @@
 //! Text that comes from outside: reading files as people save them, and showing it safely.
 
+mod command;
 mod decode;
 mod error;
 mod show;
 mod toml;
 
+pub(crate) use command::{doctor_command, set_command_name};
 pub(crate) use decode::{MAX_FILE_BYTES, read_file, tidy};
 pub use error::InputError;
-pub(crate) use show::{file_name, nearest, plural, quote, visible, visible_lines};
+pub use show::quote;
+pub(crate) use show::{file_name, nearest, plural, visible, visible_lines};
 pub(crate) use toml::parse_toml;

@@ -10,8 +10,8 @@ pub(crate) fn visible_lines(bytes: impl AsRef<[u8]>) -> String {
     escape(bytes.as_ref(), true)
 }
 
-/// The start of some output, [`visible`] and between quotes, for a message.
-pub(crate) fn quote(bytes: impl AsRef<[u8]>) -> String {
+/// The start of some output between quotes, for a message, with unprintable bytes as escapes.
+pub fn quote(bytes: impl AsRef<[u8]>) -> String {
     const SHOWN: usize = 80;
     let bytes = bytes.as_ref();
     if bytes.len() <= SHOWN {

@@ -8,7 +8,7 @@ pub(crate) use convention::Convention;
 
 use super::{Case, Game, InputError, Rng, Rule, Rules, State, Style};
 
-const NAME: &str = "external";
+pub(crate) const NAME: &str = "external";
 
 pub(crate) struct External;
 

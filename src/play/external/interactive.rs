@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::judge::{Call, OUTPUT, Role};
 use crate::game::{Opening, Verdict};
 use crate::play::blame::{Decision, Finish, Moves};
-use crate::play::wind_up;
+use crate::play::{Fixture, wind_up};
 use crate::process::{Breach, Excerpt, Exit, Launcher, Limits, Process};
 use crate::program::Program;
 use crate::transcript::{Ruling, Writer};
@@ -24,15 +24,16 @@ const MOST_FROM_JUDGE: u64 = 1 << 30;
 
 pub(super) fn play(
     [players, judges]: [&mut Launcher; 2],
+    fixture: &Fixture<'_>,
     program: &Program,
     call: &Call<'_>,
     checker: Option<&Call<'_>>,
     writer: &mut Writer<'_>,
 ) -> io::Result<Finish> {
-    let limits = call.fixture.limits;
+    let limits = fixture.limits;
     let launch = call.set_up(judges, Role::Interactor)?;
     let judge = Process::start(judges, &launch, call.limits, b"")?;
-    let mut player = call.fixture.start(players, program, &Opening::default())?;
+    let mut player = fixture.start(players, program, &Opening::default())?;
     let mut relay = Relay::new(&mut player, writer, limits);
     let Judged { exit, breach, stderr, saw_end } = relay.run(judge)?;
     let mut outcome = call.outcome(judges, exit, breach, &stderr)?;
@@ -65,8 +66,9 @@ struct Relay<'r, 'p, 'w> {
     moves: Moves,
     written: u64,
     line_length: u64,
-    /// The limit that the player broke. It is killed then.
+    /// The first limit that the player broke. It is killed then.
     overrun: Option<Breach>,
+    /// Whether it has ended, and all that counts of its output is taken.
     has_ended: bool,
 }
 
@@ -157,44 +159,52 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         }
         let mut taken = Vec::new();
         while !self.player.stdout.pending().is_empty() {
-            match self.next_piece() {
-                Ok((length, time)) => {
-                    let piece = self.player.stdout.take(length);
-                    self.writer.received(piece, time)?;
-                    taken.extend_from_slice(piece);
-                }
-                Err(breach) => {
-                    self.convict(breach)?;
-                    return Ok(taken);
-                }
+            if let Some(breach) = self.take_piece(&mut taken)? {
+                self.has_ended = true;
+                self.convict(breach)?;
+                return Ok(taken);
             }
         }
-        if self.player.exit().is_some() {
-            self.has_ended = true;
+        self.has_ended = self.player.exit().is_some();
+        if self.has_ended && self.overrun.is_none() {
             self.overrun = self.player.check_resources()?.or(self.player.time_of_move().err());
         }
         Ok(taken)
     }
 
-    /// The length and the time of the next line, or of as much of it as has come.
-    fn next_piece(&mut self) -> Result<(usize, Duration), Breach> {
+    /// Takes the next line, or as much of it as has come. An excess is cut at the limit exactly,
+    /// so that what the judge gets does not depend on how the pipe happened to split it.
+    fn take_piece(&mut self, taken: &mut Vec<u8>) -> io::Result<Option<Breach>> {
+        let time = match self.player.time_of_move() {
+            Ok(time) => time,
+            Err(breach) => return Ok(Some(breach)),
+        };
         let pending = self.player.stdout.pending();
         let newline = memchr::memchr(b'\n', pending);
-        let length = newline.map_or(pending.len(), |at| at + 1);
-        self.written += length as u64;
-        self.line_length += newline.unwrap_or(length) as u64;
-        if self.line_length > self.limits.line {
-            return Err(Breach::Line { bytes: self.line_length });
-        } else if self.written > self.limits.output {
-            return Err(Breach::Answer { bytes: self.written });
+        let text = newline.unwrap_or(pending.len()) as u64;
+        let whole = text + u64::from(newline.is_some());
+        let line_room = self.limits.line - self.line_length;
+        let room = self.limits.output - self.written;
+        let (length, breach) = if text > line_room && line_room <= room {
+            (line_room, Some(Breach::Line { bytes: self.line_length + text }))
+        } else if whole > room {
+            (room, Some(Breach::Answer { bytes: self.written + whole }))
+        } else {
+            (whole, None)
+        };
+        let piece = self.player.stdout.take(length as usize);
+        if !piece.is_empty() {
+            self.writer.received(piece, time)?;
         }
-        let time = self.player.time_of_move()?;
-        if newline.is_some() {
+        taken.extend_from_slice(piece);
+        self.written += length;
+        self.line_length += length;
+        if piece.ends_with(b"\n") {
             self.line_length = 0;
             self.moves.add(time);
             self.player.begin_move();
         }
-        Ok((length, time))
+        Ok(breach)
     }
 
     fn check_player(&mut self, judge_is_stuck: bool) -> io::Result<()> {
@@ -203,8 +213,9 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         self.writer.flush()
     }
 
+    /// Kills the player. What it had written by then is still taken.
     fn convict(&mut self, breach: Breach) -> io::Result<()> {
-        (self.overrun, self.has_ended) = (Some(breach), true);
+        self.overrun.get_or_insert(breach);
         self.player.finish().map(drop)
     }
 

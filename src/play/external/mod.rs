@@ -2,6 +2,7 @@
 
 mod interactive;
 mod judge;
+mod ruling;
 
 use std::io;
 use std::path::Path;
@@ -10,7 +11,7 @@ use self::judge::{Call, Role};
 use super::blame::Finish;
 use super::{Arena, Contestant, Fixture, Problem, Settings, puzzle};
 use crate::game::external::{self, Comparison, Convention};
-use crate::game::{Game, InputError, Opening, Rules};
+use crate::game::{Game, InputError, Opening, Outcome, Rules};
 use crate::process::Limits;
 use crate::program::{Entry, Program, SourceOptions, Workshop};
 use crate::transcript::{Identity, Writer};
@@ -20,7 +21,8 @@ use crate::transcript::{Identity, Writer};
 pub(crate) struct Judges {
     judge: Option<Contestant>,
     checker: Option<Contestant>,
-    comparison: Option<Comparison>,
+    /// Whether the default comparison stands in for a judge.
+    compares: bool,
     limits: Limits,
 }
 
@@ -37,12 +39,24 @@ impl Judges {
             return Ok(Self::default());
         }
         let resolve = |rule: &str| {
-            let entry = rules.text(rule).map(|given| {
-                Entry::resolve(given, base, game, &SourceOptions::default(), workshop)
-            });
-            Ok(entry.transpose()?.map(|entry| Contestant::new(entry, &settings.allow_read)))
+            let options = SourceOptions::default();
+            let entry = |given| Entry::resolve(given, base, game, &options, workshop);
+            rules.text(rule).map(entry).transpose()
         };
-        let (judge, checker) = (resolve("judge")?, resolve("checker")?);
+        Self::new(resolve("judge")?, resolve("checker")?, rules, settings)
+    }
+
+    pub(crate) fn new(
+        judge: Option<Entry>,
+        checker: Option<Entry>,
+        rules: &Rules,
+        settings: &Settings,
+    ) -> Result<Self, InputError> {
+        for entry in judge.iter().chain(&checker) {
+            if let Some(reason) = entry.why_unusable() {
+                return Err(InputError::new(reason).in_file(&entry.spelling));
+            }
+        }
         let is_interactive = rules.is_on("interactive");
         if is_interactive && judge.is_none() {
             return Err(InputError::new("an interactive game needs a judge"));
@@ -53,10 +67,9 @@ impl Judges {
                 "a checker follows a testlib interactor only; name any other one as the judge",
             ));
         }
-        let comparison = judge
-            .is_none()
-            .then(|| Comparison::new(&external::judge_arguments(rules)))
-            .transpose()?;
+        if judge.is_none() {
+            comparison(rules)?;
+        }
         let limits = Limits {
             time: settings.judge_time,
             no_time_limits: settings.limits.no_time_limits,
@@ -65,7 +78,14 @@ impl Judges {
             output: 2 << 30,
             ..Limits::default()
         };
-        Ok(Self { judge, checker, comparison, limits })
+        let [judge, checker] = [judge, checker]
+            .map(|entry| entry.map(|entry| Contestant::new(entry, &settings.allow_read)));
+        Ok(Self { compares: judge.is_none(), judge, checker, limits })
+    }
+
+    /// Lets a judge hold this much, if that is more than usual.
+    pub(crate) fn allow_memory(&mut self, bytes: u64) {
+        self.limits.memory = self.limits.memory.max(bytes);
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -78,12 +98,48 @@ impl Judges {
 
     /// Refuses a case that has nothing to be judged by.
     pub(crate) fn can_judge(&self, problem: &Problem) -> Result<(), InputError> {
-        if self.comparison.is_some() && problem.expected.is_none() {
+        if self.compares && problem.expected.is_none() {
             let cause = "there is no judge and no expected answer; put a .ans file beside the case, or use --expected or --judge";
             return Err(InputError::new(cause).in_file(&problem.name));
         }
         Ok(())
     }
+
+    /// Judges a whole output, which no program has to write.
+    pub(crate) fn check(
+        &self,
+        arena: &mut Arena,
+        (problem, rules): (&Problem, &Rules),
+        output: &[u8],
+    ) -> io::Result<Outcome> {
+        let Some(judge) = &self.judge else { return compare(problem, rules, output) };
+        let call = self.call(judge, arena, (problem, rules))?;
+        Ok(call.run(arena.launcher()?, Role::Checker(output))?.0)
+    }
+
+    fn call<'a>(
+        &'a self,
+        judge: &Contestant,
+        arena: &mut Arena,
+        (problem, rules): (&'a Problem, &'a Rules),
+    ) -> io::Result<Call<'a>> {
+        // A new error, since a judge that does not build is not the player's `build-failed`.
+        let broken = |error| {
+            io::Error::other(format!("the judge {} is not ready: {error}", judge.entry.name))
+        };
+        let program = arena.prepare(judge).map_err(broken)?.clone();
+        Ok(Call { program, problem, rules, limits: &self.limits })
+    }
+}
+
+fn comparison(rules: &Rules) -> Result<Comparison, InputError> {
+    Comparison::new(&external::judge_arguments(rules))
+}
+
+/// The flags are read for each match, since a package sets them group by group.
+fn compare(problem: &Problem, rules: &Rules, output: &[u8]) -> io::Result<Outcome> {
+    let expected = problem.expected.as_deref().unwrap_or_default();
+    Ok(comparison(rules).map_err(io::Error::other)?.judge(expected, output))
 }
 
 pub(super) fn play(
@@ -92,34 +148,23 @@ pub(super) fn play(
     program: &Program,
     writer: &mut Writer<'_>,
 ) -> io::Result<Finish> {
-    let Judges { judge, checker, comparison, limits } = fixture.judges;
-    let mut call = |judge: &Contestant| {
-        let broken = |error| {
-            io::Error::other(format!("the judge {} is not ready: {error}", judge.entry.name))
-        };
-        Ok::<_, io::Error>(Call {
-            program: arena.prepare(judge).map_err(broken)?.clone(),
-            fixture,
-            limits,
-        })
-    };
-    let judge = judge.as_ref().map(&mut call).transpose()?;
-    let checker = checker.as_ref().map(&mut call).transpose()?;
-    let opening = || Opening::input(&*fixture.problem.text);
+    let Fixture { problem, rules, judges, .. } = *fixture;
+    let mut call = |judge| judges.call(judge, arena, (problem, rules));
+    let judge = judges.judge.as_ref().map(&mut call).transpose()?;
+    let checker = judges.checker.as_ref().map(&mut call).transpose()?;
+    if let Some(judge) = judge.as_ref().filter(|_| rules.is_on("interactive")) {
+        let launchers = arena.both_launchers()?;
+        return interactive::play(launchers, fixture, program, judge, checker.as_ref(), writer);
+    }
+    let opening = Opening::input(&*problem.text);
+    writer.sent(&opening.input)?;
     let Some(judge) = judge else {
-        let expected = fixture.problem.expected.as_deref().unwrap_or_default();
-        let compare =
-            |output: &[u8]| Ok(comparison.clone().unwrap_or_default().judge(expected, output));
-        writer.sent(&fixture.problem.text)?;
-        return puzzle::play_with(arena.launcher()?, fixture, program, &opening(), writer, compare);
+        let compare = |output: &[u8]| compare(problem, rules, output);
+        return puzzle::play_with(arena.launcher()?, fixture, program, &opening, writer, compare);
     };
     let [players, judges] = arena.both_launchers()?;
-    if fixture.rules.is_on("interactive") {
-        return interactive::play([players, judges], program, &judge, checker.as_ref(), writer);
-    }
     let mut ruling = None;
-    writer.sent(&fixture.problem.text)?;
-    let finish = puzzle::play_with(players, fixture, program, &opening(), writer, |output| {
+    let finish = puzzle::play_with(players, fixture, program, &opening, writer, |output| {
         let (outcome, how) = judge.run(judges, Role::Checker(output))?;
         ruling = Some(how);
         Ok(outcome)

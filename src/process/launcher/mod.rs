@@ -66,7 +66,8 @@ impl Launcher {
         tracing::debug!(isolation = launcher.isolation.summary(), "launcher started");
         match launcher.isolation.shortfall() {
             Some(shortfall) if sandbox == Sandbox::Require => Err(io::Error::other(format!(
-                "--sandbox require cannot be met: {shortfall}. `referee doctor` says what to do"
+                "--sandbox require cannot be met: {shortfall}. {} says what to do",
+                crate::text::doctor_command()
             ))),
             _ => Ok(launcher),
         }

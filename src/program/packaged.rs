@@ -1,0 +1,70 @@
+//! A program of a problem package, whose links are followed and whose scripts are its commands.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::entry::unreadable;
+use super::recipe::MANIFEST;
+use super::{Entry, SourceOptions, Unready, Workshop, cache, files};
+use crate::game::InputError;
+use crate::process::{Interrupt, make_executable};
+
+/// The shell also runs a script that has no `#!` line.
+const RUN: &str = "run = ['sh', '-c', 'exec ./run \"$@\"', 'run']\n";
+const BUILD: &str = "build = ['sh', '-c', 'exec ./build']\n";
+const SCRIPTS: [&str; 2] = ["build", "run"];
+
+impl Entry {
+    /// A folder, given as the relative name and the real path of each of its files.
+    ///
+    /// The sandbox would not follow its links, so it is copied into the cache without them.
+    pub(crate) fn from_packaged_files(
+        contents: &[(PathBuf, PathBuf)],
+        may_have_scripts: bool,
+        options: &SourceOptions,
+        workshop: &Workshop,
+    ) -> Result<Self, InputError> {
+        let has = |script: &str| contents.iter().any(|(name, _)| name == Path::new(script));
+        let manifest = match SCRIPTS.map(|script| may_have_scripts && has(script)) {
+            [true, _] => Some(format!("{BUILD}{RUN}")),
+            [false, true] => Some(RUN.to_owned()),
+            [false, false] => None,
+        };
+        let mut key = blake3::Hasher::new_derive_key("referee 1 packaged program");
+        key.update(manifest.as_deref().unwrap_or_default().as_bytes());
+        for (name, path) in contents {
+            key.update(b"\0").update(name.as_os_str().as_encoded_bytes()).update(b"\0");
+            key.update(blake3::hash(&fs::read(path).map_err(unreadable)?).as_bytes());
+        }
+        let fill = |folder: &Path| {
+            for (name, path) in contents {
+                files::copy_file(path, &folder.join(name))?;
+            }
+            if let Some(manifest) = &manifest {
+                fs::write(folder.join(MANIFEST), manifest)?;
+                let mut scripts = SCRIPTS.into_iter().filter(|script| has(script));
+                scripts.try_for_each(|script| make_executable(&folder.join(script)))?;
+            }
+            Ok::<_, Unready>(())
+        };
+        let copy = cache::get_or_build(&key.finalize().to_hex()[..32], &Interrupt::default(), fill);
+        let copy = copy.map_err(|error| InputError::new(error.to_string()))?;
+        Self::from_path(&copy, options, workshop)
+    }
+
+    /// Why no known language fits it, if that is so. Its mode is no sign of a shell script here.
+    pub(crate) fn why_language_is_unknown(&self) -> Option<String> {
+        let source = self.source()?;
+        let Some(main) = &source.recipe.main else {
+            return self.why_unusable().map(str::to_owned);
+        };
+        let start = files::start_of(&source.root.join(main)).unwrap_or_default();
+        let says_how_it_runs = start.starts_with(b"#!") || files::is_native(&start);
+        // The format gives `.pl` to Prolog.
+        let is_known = self.language.as_ref().is_some_and(|language| {
+            language.is_custom || language.name != "perl" || !language.owns(main)
+        });
+        (!is_known && !says_how_it_runs)
+            .then(|| "neither its extension nor a #! line names a known language".to_owned())
+    }
+}

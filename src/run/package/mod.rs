@@ -1,0 +1,106 @@
+//! Reads an ICPC problem package as a contest of one task.
+//!
+//! Real packages mix the legacy, 2023-07-draft and 2025-09 layouts, so each name is understood in
+//! every version. Whatever would change a verdict and is not done here is refused by name.
+
+mod data;
+mod expected;
+mod problem;
+mod programs;
+mod submissions;
+mod timing;
+mod tree;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+
+use self::problem::Problem;
+use self::timing::Timing;
+use self::yaml::Yaml;
+use super::plan::Scoring;
+use super::{Contest, Mix, Task};
+use crate::game::{Games, InputError, external};
+use crate::play::{Judges, Settings};
+use crate::program::Workshop;
+
+/// The file that makes a folder a package.
+pub(crate) const PROBLEM: &str = "problem.yaml";
+
+/// Tells the user something about the package that is no error.
+type Notify<'a> = &'a dyn Fn(String);
+
+fn unsupported(feature: &str) -> String {
+    format!("{feature} is not supported")
+}
+
+pub(crate) struct Package {
+    /// As the user named it.
+    folder: PathBuf,
+    /// Canonical.
+    pub root: PathBuf,
+    pub name: String,
+    pub settings: Settings,
+    problem: Problem,
+}
+
+impl Package {
+    /// `apply` sets the limits that were typed, which outrank the package's.
+    pub(crate) fn open(
+        folder: &Path,
+        apply: &dyn Fn(&mut Settings) -> Result<(), InputError>,
+    ) -> Result<Self, InputError> {
+        crate::text::read_file(&folder.join(PROBLEM))?;
+        let root = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let problem = Problem::read(folder)?;
+        let mut settings = problem.settings()?;
+        apply(&mut settings)?;
+        Ok(Self { folder: folder.to_owned(), name: tree::name_of(&root), root, settings, problem })
+    }
+
+    /// The contest, and how to find its time limit if the package sets none.
+    pub(crate) fn contest(
+        &self,
+        games: &Games,
+        mut workshop: Workshop,
+        notify: Notify<'_>,
+    ) -> Result<(Contest, Option<Timing>), InputError> {
+        let (game, problem) = (games.get(external::NAME)?, &self.problem);
+        let mut mix = Mix::default();
+        mix.set(&*game, "interactive", &[problem.is_interactive.to_string()])?;
+        let validator = self.validator(&workshop, notify)?;
+        let files = self.cases(&*game, validator.is_none())?;
+        let rules = mix.rules(&*game, 0, &Mix::default())?;
+        let mut judges = Judges::new(validator, None, &rules, &self.settings)?;
+        judges.allow_memory(problem.bytes("validation_memory")?.unwrap_or(0));
+        let submissions = self.submissions(&workshop, notify)?;
+        let timing = Timing {
+            margin: problem.margin()?,
+            is_timed: submissions.iter().map(|submission| submission.bounds_time).collect(),
+            is_interactive: problem.is_interactive,
+        };
+        // It stays closed even where --allow-read opens it or a folder around it.
+        workshop.hide(tree::list(&self.root)?);
+        let task = Task {
+            name: self.name.clone(),
+            game,
+            rules: mix,
+            files,
+            generated: 0,
+            scoring: Scoring::Accepted,
+            weight: 1.0,
+            judges,
+            entrants: submissions.into_iter().map(|submission| submission.entrant).collect(),
+        };
+        let title = problem.title.clone().unwrap_or_else(|| self.name.clone());
+        let contest = Contest::new(title, None, vec![task], workshop);
+        Ok((contest, problem.time_limit.is_none().then_some(timing)))
+    }
+
+    /// A YAML file of the package, which need not exist.
+    fn yaml(&self, path: &Path) -> Result<Yaml, InputError> {
+        if path.is_symlink() {
+            self.follow(path)?;
+        }
+        Yaml::read(path)
+    }
+}

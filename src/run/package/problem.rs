@@ -1,0 +1,186 @@
+//! `problem.yaml`, and the files beside it that DOMjudge keeps a time limit in.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::timing::Margin;
+use super::tree::list;
+use super::yaml::{NUMBER_RANGE, Yaml, positive};
+use super::{PROBLEM, unsupported};
+use crate::game::{InputError, Style};
+use crate::play::Settings;
+use crate::text::{quote, read_file, visible};
+
+const LEGACY_VERSIONS: [&str; 2] = ["legacy", "legacy-icpc"];
+const VERSIONS: [&str; 5] = ["2023-07-draft", "2023-07", "2025-09-draft", "2025-09", "draft"];
+#[rustfmt::skip]
+const KEYS: [&str; 23] = [
+    "problem_format_version", "type", "validation", "validator_flags", "limits", "constants",
+    // These have no bearing on a verdict.
+    "name", "uuid", "version", "author", "credits", "source", "source_url", "license",
+    "rights_owner", "embargo_until", "embargo-until", "keywords", "languages",
+    "allow_file_writing", "visualizer", "scoring", "grading",
+];
+#[rustfmt::skip]
+const LIMITS: [&str; 14] = [
+    "time_limit", "time_resolution", "time_multipliers", "time_multiplier", "time_safety_margin",
+    "memory", "output", "code", "compilation_time", "compilation_memory",
+    "validation_time", "validation_memory", "validation_output", "validation_passes",
+];
+const UNSUPPORTED_FOLDERS: [(&str, &str); 4] = [
+    ("include", "code that is included in submissions"),
+    ("graders", "a custom grader"),
+    ("static_validator", "static validation"),
+    ("static_validators", "static validation"),
+];
+const MEBIBYTE: f64 = (1 << 20) as f64;
+
+/// What `problem.yaml` says.
+pub(super) struct Problem {
+    pub title: Option<String>,
+    pub is_legacy: bool,
+    pub is_interactive: bool,
+    /// Whether `validation` asks for the package's own validator, if it says.
+    pub is_custom: Option<bool>,
+    pub validator_flags: Vec<String>,
+    pub constants: Vec<String>,
+    pub time_limit: Option<Duration>,
+    limits: Yaml,
+}
+
+impl Problem {
+    pub(super) fn read(folder: &Path) -> Result<Self, InputError> {
+        let yaml = Yaml::read(&folder.join(PROBLEM))?;
+        let key = "problem_format_version";
+        let version = yaml.words(key)?.map_or("legacy".to_owned(), |words| words.join(" "));
+        let is_legacy = LEGACY_VERSIONS.contains(&&*version);
+        if !is_legacy && !VERSIONS.contains(&&*version) {
+            return Err(yaml.refuse(key, &format!("version {} of the format", quote(version))));
+        }
+        let kinds = [kinds(&yaml, "type")?, kinds(&yaml, "validation")?].concat();
+        let is = |kind: &str| kinds.iter().any(|given| given == kind);
+        yaml.allow_only(&KEYS)?;
+        let limits = yaml.map("limits")?;
+        limits.allow_only(&LIMITS)?;
+        for (name, feature) in UNSUPPORTED_FOLDERS {
+            let folder = folder.join(name);
+            if !list(&folder)?.is_empty() {
+                return Err(InputError::new(unsupported(feature)).in_file(folder.display()));
+            }
+        }
+        let title = yaml.get("name").and_then(|name| match name {
+            Value::Object(names) => names.get("en").or(names.values().next())?.as_str(),
+            _ => name.as_str(),
+        });
+        let domjudge = [time_limit_file(folder)?, domjudge_ini(folder)?];
+        let seconds = limits.number("time_limit")?.or(domjudge.into_iter().flatten().next());
+        Ok(Self {
+            title: title.map(str::to_owned),
+            is_legacy,
+            is_interactive: is("interactive"),
+            is_custom: (is("custom") || is("default")).then(|| is("custom")),
+            validator_flags: yaml.words("validator_flags")?.unwrap_or_default(),
+            constants: yaml.map("constants")?.keys().map(str::to_owned).collect(),
+            time_limit: seconds.map(Duration::from_secs_f64),
+            limits,
+        })
+    }
+
+    pub(super) fn settings(&self) -> Result<Settings, InputError> {
+        let seconds =
+            |key| Ok::<_, InputError>(self.limits.number(key)?.map(Duration::from_secs_f64));
+        let mut settings = Settings::new(Style::Puzzle);
+        let limits = &mut settings.limits;
+        limits.time = self.time_limit.unwrap_or(limits.time);
+        // The format has no limit on a move or a line.
+        limits.start_time = Duration::from_secs(365 * 86_400);
+        limits.move_time = limits.start_time;
+        limits.line = 1 << 40;
+        limits.memory = self.bytes("memory")?.unwrap_or(2 << 30);
+        limits.stack = limits.memory;
+        limits.output = self.bytes("output")?.unwrap_or(limits.output);
+        settings.build_time = seconds("compilation_time")?.unwrap_or(settings.build_time);
+        settings.build_memory = self.bytes("compilation_memory")?.unwrap_or(settings.build_memory);
+        settings.judge_time = seconds("validation_time")?.unwrap_or(settings.judge_time);
+        Ok(settings)
+    }
+
+    pub(super) fn bytes(&self, key: &str) -> Result<Option<u64>, InputError> {
+        Ok(self.limits.number(key)?.map(|mebibytes| (mebibytes * MEBIBYTE) as u64))
+    }
+
+    pub(super) fn margin(&self) -> Result<Margin, InputError> {
+        let factor = self.limits.map("time_multipliers")?.number("ac_to_time_limit")?;
+        let factor = factor.or(self.limits.number("time_multiplier")?);
+        Ok(Margin {
+            factor: factor.unwrap_or(if self.is_legacy { 5.0 } else { 2.0 }),
+            resolution: self.limits.number("time_resolution")?.unwrap_or(1.0),
+        })
+    }
+
+    /// The first of its constants that a text asks to have filled in.
+    pub(super) fn constant_in(&self, text: &[u8]) -> Option<String> {
+        let is_used = |name: &&String| {
+            let forms = [format!("{{{{{name}}}}}"), format!("{{{{{name}.")];
+            forms.iter().any(|form| memchr::memmem::find(text, form.as_bytes()).is_some())
+        };
+        let name = self.constants.iter().find(is_used)?;
+        Some(unsupported(&format!("filling in constants, such as {{{{{}}}}},", visible(name))))
+    }
+}
+
+/// The words of `type` or `validation`. An early draft made the latter a map of switches.
+fn kinds(yaml: &Yaml, key: &str) -> Result<Vec<String>, InputError> {
+    let kinds = match yaml.get(key) {
+        Some(Value::Object(switches)) => {
+            switches.iter().filter(|(_, on)| **on != false).map(|(name, _)| name.clone()).collect()
+        }
+        _ => yaml.words(key)?.unwrap_or_default(),
+    };
+    for kind in &kinds {
+        let feature = match kind.as_str() {
+            "pass-fail" | "interactive" | "default" | "custom" => continue,
+            "multi-pass" | "multipass" => "a multi-pass problem".to_owned(),
+            "scoring" | "score" => "a scoring problem".to_owned(),
+            "submit-answer" => "a submit-answer problem".to_owned(),
+            _ => format!("the {key} {}", quote(kind)),
+        };
+        return Err(yaml.refuse(key, &feature));
+    }
+    Ok(kinds)
+}
+
+fn optional_text(path: &Path) -> Result<String, InputError> {
+    let bytes = path.exists().then(|| read_file(path)).transpose()?.unwrap_or_default();
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn seconds(text: &str, path: &Path, line: usize) -> Result<f64, InputError> {
+    let cause = format!("the time limit {NUMBER_RANGE}");
+    positive(text).ok_or_else(|| InputError::at_line(line, cause).in_file(path.display()))
+}
+
+fn time_limit_file(folder: &Path) -> Result<Option<f64>, InputError> {
+    let path = folder.join(".timelimit");
+    path.exists().then(|| seconds(optional_text(&path)?.trim(), &path, 1)).transpose()
+}
+
+fn domjudge_ini(folder: &Path) -> Result<Option<f64>, InputError> {
+    let path = folder.join("domjudge-problem.ini");
+    let mut limit = None;
+    for (line, text) in (1..).zip(optional_text(&path)?.lines()) {
+        let Some((key, value)) = text.split_once('=') else { continue };
+        let value = value.split(';').next().unwrap_or_default().trim().trim_matches(['"', '\'']);
+        match key.trim() {
+            _ if value.is_empty() => {}
+            "timelimit" => limit = Some(seconds(value, &path, line)?),
+            key @ ("special_run" | "special_compare") => {
+                return Err(InputError::at_line(line, unsupported(key)).in_file(path.display()));
+            }
+            _ => {}
+        }
+    }
+    Ok(limit)
+}

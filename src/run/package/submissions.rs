@@ -1,0 +1,166 @@
+//! The programs under `submissions/`, and what `submissions.yaml` says of them.
+
+use std::path::Path;
+
+use glob::{MatchOptions, Pattern};
+
+use super::expected::{Requirement, combined};
+use super::tree::{list, name_of};
+use super::yaml::Yaml;
+use super::{Notify, Package, unsupported};
+use crate::game::InputError;
+use crate::play::Contestant;
+use crate::program::Workshop;
+use crate::run::{Entrant, Mix};
+use crate::text::{quote, visible};
+
+const KEYS: [&str; 6] =
+    ["permitted", "required", "use_for_time_limit", "language", "authors", "model_solution"];
+/// Braces multiply, so a short pattern could stand for millions.
+const MOST_ALTERNATIVES: usize = 4096;
+
+pub(super) struct Submission {
+    pub entrant: Entrant,
+    /// Whether the time limit must leave room for it.
+    pub bounds_time: bool,
+}
+
+/// One key of `submissions.yaml`, and its map.
+struct Section {
+    key: String,
+    patterns: Vec<Pattern>,
+    settings: Yaml,
+}
+
+impl Section {
+    fn read(file: &Yaml, key: &str) -> Result<Self, InputError> {
+        let settings = file.map(key)?;
+        if let Some(other) = settings.keys().find(|key| !KEYS.contains(key)) {
+            if settings.get(other).is_some_and(|value| value.is_object()) {
+                let feature = format!("a requirement on some cases only ({})", visible(other));
+                return Err(settings.refuse(other, &feature));
+            }
+            settings.allow_only(&KEYS)?;
+        }
+        let patterns = alternatives(key.trim_end_matches('/'))
+            .and_then(|texts| texts.iter().map(|text| Pattern::new(text).ok()).collect());
+        let patterns =
+            patterns.ok_or_else(|| file.refuse(key, &format!("the pattern {}", quote(key))))?;
+        Ok(Self { key: key.to_owned(), patterns, settings })
+    }
+
+    fn covers(&self, name: &str) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let is_match =
+            |path| self.patterns.iter().any(|glob| glob.matches_path_with(path, options));
+        Path::new(name).ancestors().take(2).any(is_match)
+    }
+}
+
+/// Expands braces: `a.{c,py}` is `a.c` and `a.py`.
+fn alternatives(pattern: &str) -> Option<Vec<String>> {
+    let (mut due, mut done) = (vec![pattern.to_owned()], Vec::new());
+    while let Some(text) = due.pop() {
+        match text.split_once('}') {
+            Some((start, after)) => {
+                let (before, inner) = start.rsplit_once('{')?;
+                due.extend(inner.split(',').map(|choice| format!("{before}{choice}{after}")));
+            }
+            None => done.push(text),
+        }
+        if due.len() + done.len() > MOST_ALTERNATIVES {
+            return None;
+        }
+    }
+    Some(done)
+}
+
+impl Package {
+    pub(super) fn submissions(
+        &self,
+        workshop: &Workshop,
+        notify: Notify<'_>,
+    ) -> Result<Vec<Submission>, InputError> {
+        let top = self.folder.join("submissions");
+        let file = self.yaml(&top.join("submissions.yaml"))?;
+        let sections: Vec<Section> =
+            file.keys().map(|key| Section::read(&file, key)).collect::<Result<_, _>>()?;
+        let (mut submissions, mut names) = (Vec::new(), Vec::new());
+        for folder in list(&top)?.iter().filter(|path| path.is_dir()) {
+            for path in list(folder)? {
+                if path.extension().is_some_and(|end| end == "md" || end == "txt") {
+                    continue;
+                }
+                let name = format!("{}/{}", name_of(folder), name_of(&path));
+                let sections: Vec<&Section> =
+                    sections.iter().filter(|one| one.covers(&name)).collect();
+                let submission = self.submission(&path, &name, &sections, workshop, notify);
+                submissions.push(submission.map_err(|error| error.in_file(path.display()))?);
+                names.push(name);
+            }
+        }
+        for section in sections.iter().filter(|one| !names.iter().any(|name| one.covers(name))) {
+            notify(
+                file.error(&section.key, format!("{} matches no submission", quote(&section.key)))
+                    .to_string(),
+            );
+        }
+        if submissions.is_empty() {
+            let cause = "there is no submission in a folder here, such as accepted/";
+            return Err(InputError::new(cause).in_file(top.display()));
+        }
+        Ok(submissions)
+    }
+
+    fn submission(
+        &self,
+        path: &Path,
+        name: &str,
+        sections: &[&Section],
+        workshop: &Workshop,
+        notify: Notify<'_>,
+    ) -> Result<Submission, InputError> {
+        let folder = name.split('/').next().unwrap_or_default();
+        if folder == "partially_accepted" {
+            return Err(InputError::new(unsupported("scoring, which partially_accepted needs,")));
+        }
+        let files = self.program_files(path)?;
+        let noted = files.iter().find_map(|file| Requirement::of_note(&file.text).transpose());
+        let usual = Requirement::of_folder(folder, self.problem.is_legacy);
+        let (noted, is_described) = (noted.transpose()?, !sections.is_empty());
+        if noted.is_none() && usual.is_none() && !is_described {
+            notify(format!(
+                "{}: the format has no folder {}, so any verdict will do",
+                path.display(),
+                quote(folder)
+            ));
+        }
+        // A section that is named as the folder changes its requirement. Others add theirs.
+        let own = sections.iter().find(|section| section.key == folder);
+        let usual = usual.unwrap_or_else(Requirement::none);
+        let usual = own.iter().try_fold(usual, |usual, own| usual.changed_by(&own.settings))?;
+        let mut requirements = vec![noted.unwrap_or(usual)];
+        for section in sections.iter().filter(|section| section.key != folder) {
+            requirements.push(Requirement::none().changed_by(&section.settings)?);
+        }
+        let language = sections.iter().rev().find_map(|one| one.settings.get("language")?.as_str());
+        let (entry, unknown) = self.program(path, &files, language, workshop)?;
+        let entry = entry.named(name.to_owned(), &path.display().to_string());
+        let contestant = match unknown {
+            Some(reason) => {
+                Contestant::unsupported(entry, format!("it cannot be run here: {reason}"))
+            }
+            None => Contestant::new(entry, &self.settings.allow_read),
+        };
+        let expect = Some(combined(&requirements)?);
+        Ok(Submission {
+            entrant: Entrant {
+                contestant,
+                rules: Mix::default(),
+                settings: self.settings.clone(),
+                expect,
+            },
+            bounds_time: requirements.iter().any(Requirement::bounds_time),
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! The files of a package, with its links followed as far as they stay inside it.
+
+use std::path::{Path, PathBuf};
+
+use super::Package;
+use crate::game::InputError;
+
+/// More files than any program or set of cases has. Links can make a small tree endless.
+const MOST_FILES: usize = 200_000;
+
+fn unreadable(path: &Path, error: &std::io::Error) -> InputError {
+    InputError::new(format!("cannot be read: {error}")).in_file(path.display())
+}
+
+/// What is in a folder, in order, less what editors and tools leave. A missing one is empty.
+pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
+    if folder.symlink_metadata().is_err() {
+        return Ok(Vec::new());
+    }
+    let paths = folder.read_dir().and_then(|list| list.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = paths.map_err(|error| unreadable(folder, &error))?;
+    paths.retain(|path| {
+        let name = name_of(path);
+        !name.starts_with('.') && !name.ends_with('~') && name != "__pycache__"
+    });
+    paths.sort_by_cached_key(|path| (path.with_extension(""), path.clone()));
+    Ok(paths)
+}
+
+pub(super) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Package {
+    /// Where a path leads. A stranger's package must not be able to read the user's files.
+    pub(super) fn follow(&self, path: &Path) -> Result<PathBuf, InputError> {
+        let real = path.canonicalize().map_err(|error| unreadable(path, &error))?;
+        let cause = if !self
+            .settings
+            .allow_read
+            .iter()
+            .chain([&self.root])
+            .any(|open| real.starts_with(open))
+        {
+            format!(
+                "this link leads out of the package, to {}; --allow-read can permit that",
+                real.display()
+            )
+        } else if !real.is_file() && !real.is_dir() {
+            "this is neither a file nor a folder".to_owned()
+        } else {
+            return Ok(real);
+        };
+        Err(InputError::new(cause).in_file(path.display()))
+    }
+
+    /// The files and folders at any depth in a folder, each folder before what it holds.
+    pub(super) fn walk(&self, folder: &Path) -> Result<Vec<PathBuf>, InputError> {
+        let mut found = Vec::new();
+        let mut due: Vec<PathBuf> = list(folder)?.into_iter().rev().collect();
+        while let Some(path) = due.pop() {
+            if path.is_dir() {
+                let real = self.follow(&path)?;
+                let mut above =
+                    path.ancestors().skip(1).filter_map(|above| above.canonicalize().ok());
+                if above.any(|above| above == real) {
+                    let cause = "this link leads to a folder that holds it";
+                    return Err(InputError::new(cause).in_file(path.display()));
+                }
+                due.extend(list(&path)?.into_iter().rev());
+            }
+            found.push(path);
+            if found.len() > MOST_FILES {
+                let cause = format!("it holds over {MOST_FILES} files");
+                return Err(InputError::new(cause).in_file(folder.display()));
+            }
+        }
+        Ok(found)
+    }
+}

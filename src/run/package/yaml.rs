@@ -1,0 +1,124 @@
+//! The YAML files of a package, as maps whose errors name the file, the line and the key.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::unsupported;
+use crate::game::InputError;
+use crate::text::{nearest, quote, read_file, tidy, visible};
+
+/// A file's top-level map, or one inside it. A key without a value counts as absent.
+#[derive(Clone, Default)]
+pub(super) struct Yaml {
+    file: String,
+    text: Rc<str>,
+    /// The line, from 0, where the map starts.
+    start: usize,
+    map: Map<String, Value>,
+}
+
+impl Yaml {
+    /// A file that is not there is an empty map.
+    pub(super) fn read(path: &Path) -> Result<Self, InputError> {
+        let file = path.display().to_string();
+        if path.symlink_metadata().is_err() {
+            return Ok(Self { file, ..Self::default() });
+        }
+        let text = tidy(&read_file(path)?).map_err(|error| error.in_file(&file))?.into();
+        let mut yaml = Self { file, text, ..Self::default() };
+        yaml.map = yaml.parse::<Option<_>>()?.unwrap_or_default();
+        Ok(yaml)
+    }
+
+    /// The whole file as a type, in which a string keeps the spelling of a number.
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        serde_saphyr::from_str(&self.text).map_err(|error| {
+            InputError::new(visible(error.without_snippet().to_string())).in_file(&self.file)
+        })
+    }
+
+    pub(super) fn source(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.map.keys().map(String::as_str)
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&Value> {
+        self.map.get(key).filter(|value| !value.is_null())
+    }
+
+    fn line_of(&self, key: &str) -> Option<usize> {
+        let defines = |line: &str| {
+            let mut rests = line.match_indices(key).map(|(at, _)| &line[at + key.len()..]);
+            !line.trim_start().starts_with('#')
+                && rests.any(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
+        };
+        Some(self.start + self.text.lines().skip(self.start).position(defines)?)
+    }
+
+    pub(super) fn error(&self, key: &str, cause: impl Into<String>) -> InputError {
+        match self.line_of(key) {
+            Some(line) => InputError::at_line(line + 1, cause),
+            None => InputError::new(cause),
+        }
+        .in_file(&self.file)
+    }
+
+    /// Refuses a feature that this key asks for.
+    pub(super) fn refuse(&self, key: &str, feature: &str) -> InputError {
+        self.error(key, unsupported(feature))
+    }
+
+    /// A key that is not known may be a feature, or a slip for one that matters.
+    pub(super) fn allow_only(&self, known: &[&str]) -> Result<(), InputError> {
+        let Some(key) = self.keys().find(|key| !known.contains(key)) else { return Ok(()) };
+        let hint = nearest(key, known.iter().copied()).map(|key| format!("; did you mean {key}?"));
+        Err(self.error(
+            key,
+            unsupported(&format!("the key {}", quote(key))) + &hint.unwrap_or_default(),
+        ))
+    }
+
+    pub(super) fn map(&self, key: &str) -> Result<Self, InputError> {
+        let map = match self.get(key) {
+            None => Map::new(),
+            Some(Value::Object(map)) => map.clone(),
+            Some(_) => return Err(self.error(key, format!("{} must be a map", visible(key)))),
+        };
+        let start = self.line_of(key).unwrap_or(self.start);
+        Ok(Self { file: self.file.clone(), text: self.text.clone(), start, map })
+    }
+
+    /// The words of a string, or the items of a list.
+    pub(super) fn words(&self, key: &str) -> Result<Option<Vec<String>>, InputError> {
+        let word = |value: &Value| match value {
+            Value::String(text) => Ok(text.clone()),
+            Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+            _ => Err(self.error(key, format!("{key} must be a string or a list of strings"))),
+        };
+        let words = |value: &Value| match value {
+            Value::Array(items) => items.iter().map(word).collect(),
+            _ => Ok(word(value)?.split_whitespace().map(str::to_owned).collect()),
+        };
+        self.get(key).map(words).transpose()
+    }
+
+    pub(super) fn number(&self, key: &str) -> Result<Option<f64>, InputError> {
+        let number = |value: &Value| {
+            let number = value.as_str().map_or(value.to_string(), str::to_owned);
+            positive(&number).ok_or_else(|| self.error(key, format!("{key} {NUMBER_RANGE}")))
+        };
+        self.get(key).map(number).transpose()
+    }
+}
+
+pub(super) const NUMBER_RANGE: &str = "must be a number from 0.001 to 1000000";
+
+pub(super) fn positive(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number| (1e-3..=1e6).contains(number))
+}
