@@ -34,7 +34,8 @@ fn define(command: Command, context: &Context) -> Command {
             "Be the {} engine, on stdin and stdout",
             dialogue(context).map_or("game's", |game| game.name())
         ))
-        .arg(flags::operand("MAZE", "The case [default: stdin, up to a line holding \".\"]"))
+        .hide(dialogue(context).is_none())
+        .arg(flags::operand("CASE", "The case [default: stdin, up to a line holding \".\"]"))
         .arg(flags::seed());
     flags::with_rules(command, dialogue(context).into_iter(), None, &[Scope::Case, Scope::Play])
 }
@@ -48,7 +49,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let seed = given.clone().unwrap_or_else(Seed::draw);
     let is_person = io::stdin().is_terminal();
     let mut stdin = io::stdin().lock();
-    let problem = match arguments.path("MAZE").filter(|path| *path != Path::new("-")) {
+    let problem = match arguments.path("CASE").filter(|path| *path != Path::new("-")) {
         Some(file) => setup::problem(&**game, &rules, &seed, Some(file))?,
         None => {
             if is_person {

@@ -83,6 +83,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     if contest == CONTEST {
         return Err(InputError::new("none of the games has a starter entry").into());
     }
+    let contest = contest.replace("`referee ", &format!("`{} ", visible(&context.name)));
     files.insert(0, (super::setup::CONTEST.to_owned(), contest));
     for (name, contents) in &files {
         output::create(&folder.join(name))?.write_all(contents.as_bytes())?;

@@ -5,6 +5,7 @@ mod bout;
 mod check;
 mod completions;
 mod doctor;
+mod embedding;
 mod engine;
 mod flags;
 mod generate;
@@ -71,14 +72,20 @@ const SUBCOMMANDS: &[Subcommand] = &[
 ];
 
 /// Runs the whole command line for these games. Call it first in `main`, and return its status.
+///
+/// It exits 2 at once if a game has a rule with the name of one of the commands' own flags.
 pub fn main(games: Games) -> ExitCode {
     crate::init(&games);
+    if let Err(error) = embedding::check_rule_names(&games) {
+        return status::exit_code(Err(error.into()));
+    }
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let name = arguments.first().and_then(|path| std::path::Path::new(path).file_name());
-    let name = name.map_or("referee".into(), |name| name.to_string_lossy().into());
+    let name: String = name.map_or("referee".into(), |name| name.to_string_lossy().into());
     let named_game = arguments
         .iter()
         .find_map(|word| games.iter().map(|game| game.name()).find(|name| word == name));
+    crate::text::set_command_name(&name);
     let context = Context { games, name, named_game };
     // Defining every command's flags would double the time of the quickest ones.
     let only = arguments
@@ -104,14 +111,7 @@ pub fn main(games: Games) -> ExitCode {
 }
 
 fn command(context: &Context, subcommands: &[Subcommand]) -> Command {
-    let examples = |examples: &[&str]| {
-        let lines = examples.iter().map(|example| format!("\n  {} {example}", context.name));
-        format!(
-            "{}{}",
-            crate::report::style::paint(anstyle::Style::new().bold().underline(), "Examples:"),
-            lines.collect::<String>()
-        )
-    };
+    let examples = |examples| embedding::examples(context, examples);
     let verbose =
         Arg::new("verbose").short('v').long("verbose").action(ArgAction::Count).global(true);
     Command::new(context.name.clone())

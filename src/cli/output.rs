@@ -54,7 +54,9 @@ pub(super) fn notice(text: impl Display) {
 pub(super) fn notice_isolation(sandbox: Sandbox, isolation: Isolation) {
     static SAID: Once = Once::new();
     if let Some(shortfall) = isolation.shortfall().filter(|_| sandbox == Sandbox::Auto) {
-        SAID.call_once(|| notice(format!("{shortfall}. `referee doctor` says what to do")));
+        SAID.call_once(|| {
+            notice(format!("{shortfall}. {} says what to do", crate::text::doctor_command()))
+        });
     }
 }
 

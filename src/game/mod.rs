@@ -18,10 +18,11 @@ mod rules;
 mod scene;
 mod takuzu;
 
-pub use crate::text::InputError;
+pub use crate::text::{InputError, quote};
 pub use builtin::{Builtin, Wire};
 pub use case::{Case, Solution};
 pub use list::Games;
+#[doc(hidden)]
 pub use log::{Log, LogLine};
 pub use outcome::{Detail, Outcome, Verdict};
 pub use random::Rng;
@@ -43,7 +44,7 @@ pub enum Style {
 
 /// A game. Everything here must depend on its arguments alone, or transcripts stop verifying.
 pub trait Game: Send + Sync {
-    /// The name that commands, contest files and transcripts use.
+    /// The name that commands, contest files and transcripts use. `external` is reserved.
     fn name(&self) -> &'static str;
 
     /// One line for `--help`.
@@ -127,7 +128,8 @@ pub trait Game: Send + Sync {
 
     /// Reads a dialogue copied from a terminal, given the text of its case's file.
     ///
-    /// `None` means that this game has no such logs.
+    /// `None` means that this game has no such logs. It is not for other crates to implement.
+    #[doc(hidden)]
     fn read_log(&self, _log: &str, _case: &str, _rules: &Rules) -> Option<Result<Log, InputError>> {
         None
     }

@@ -1,5 +1,6 @@
 //! One match from Rust.
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -36,7 +37,8 @@ pub enum Error {
 pub struct Match {
     game: Arc<dyn Game>,
     program: String,
-    case: Option<String>,
+    case: Option<Vec<u8>>,
+    expected: Option<Vec<u8>>,
     seed: Option<Seed>,
     values: Vec<(String, String)>,
     transcript: Option<PathBuf>,
@@ -61,11 +63,12 @@ pub struct Played {
 
 impl Match {
     /// `program` is a file, a folder, a command line or `builtin:NAME`.
-    pub fn new(game: Arc<dyn Game>, program: impl Into<String>) -> Self {
+    pub fn new(game: Arc<dyn Game>, program: impl AsRef<OsStr>) -> Self {
         Self {
             game,
-            program: program.into(),
+            program: program.as_ref().to_string_lossy().into_owned(),
             case: None,
+            expected: None,
             seed: None,
             values: Vec::new(),
             transcript: None,
@@ -74,8 +77,14 @@ impl Match {
     }
 
     /// Plays this case, as a file would hold it, in place of one made from the seed.
-    pub fn case(mut self, text: impl Into<String>) -> Self {
-        self.case = Some(text.into());
+    pub fn case(mut self, contents: impl Into<Vec<u8>>) -> Self {
+        self.case = Some(contents.into());
+        self
+    }
+
+    /// Gives the `external` game the answer that goes with the [`case`](Self::case).
+    pub fn expected(mut self, contents: impl Into<Vec<u8>>) -> Self {
+        self.expected = Some(contents.into());
         self
     }
 
@@ -99,12 +108,16 @@ impl Match {
 
     /// Names a `referee` binary to start programs with, where `main` cannot call
     /// [`init`](crate::init), as in a test.
+    ///
+    /// For `builtin:NAME` to work, it must be a binary that has the game.
     pub fn helper(mut self, path: impl Into<PathBuf>) -> Self {
         self.helper = Some(path.into());
         self
     }
 
-    /// Plays the match on this thread.
+    /// Plays the match on this thread, which stays on one core until it is over.
+    ///
+    /// A failure of the referee during the match is the verdict `referee-error`.
     pub fn play(&self) -> Result<Played, Error> {
         let (game, here) = (&*self.game, Path::new(""));
         let values = self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()));
@@ -115,23 +128,32 @@ impl Match {
         }
         let seed = self.seed.clone().unwrap_or_else(Seed::draw);
         let problem = match &self.case {
-            Some(text) => {
-                Problem::parse(game, &rules, &seed, "case".to_owned(), text.clone().into())?
-            }
+            Some(text) => Problem::parse(game, &rules, &seed, "case".to_owned(), text.clone())?,
             None => Problem::generate(game, &rules, &seed)?,
         };
-        let problem = problem.playable(game, &rules)?;
-        let mut workshop = settings
-            .workshop(self.helper.as_deref().map_or_else(Helper::this_binary, Helper::named)?);
+        if self.expected.is_some() && !external::has_judge(game.name()) {
+            let cause =
+                format!("{} judges by its rules, and takes no expected answer", game.name());
+            return Err(InputError::new(cause).into());
+        }
+        let problem =
+            Problem { expected: self.expected.clone(), ..problem }.playable(game, &rules)?;
+        let helper = match &self.helper {
+            Some(path) => Helper::named(path).map_err(|error| at(path, &error))?,
+            None => Helper::this_binary()?,
+        };
+        let mut workshop = settings.workshop(helper);
+        let judges = Judges::resolve(game, &rules, &settings, here, &workshop)?;
+        judges.can_judge(&problem)?;
+        let judge_files = judges.entries().flat_map(Entry::paths);
+        workshop.hide(judge_files.chain(self.transcript.clone()));
+        let entry =
+            Entry::resolve(&self.program, here, game, &SourceOptions::default(), &workshop)?;
         let mut sink: Box<dyn Write> = match &self.transcript {
-            Some(path) => Box::new(std::fs::File::create(path)?),
+            Some(path) => Box::new(std::fs::File::create(path).map_err(|error| at(path, &error))?),
             None => Box::new(io::sink()),
         };
         workshop.hide(self.transcript.clone());
-        let entry =
-            Entry::resolve(&self.program, here, game, &SourceOptions::default(), &workshop)?;
-        let judges = Judges::resolve(game, &rules, &settings, here, &workshop)?;
-        judges.can_judge(&problem)?;
         let fixture = Fixture {
             game: &self.game,
             problem: &problem,
@@ -151,4 +173,8 @@ impl Match {
             peak_memory_bytes: record.usage.peak_memory_bytes,
         })
     }
+}
+
+fn at(path: &Path, error: &io::Error) -> InputError {
+    InputError::new(error.to_string()).in_file(path.display())
 }

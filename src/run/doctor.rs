@@ -140,7 +140,7 @@ pub(crate) fn languages(workshop: &Workshop, interrupt: &Interrupt) -> io::Resul
                     .lines()
                     .next()
                     .unwrap_or_default()
-                    .replace("; see `referee doctor`", "")
+                    .replace(&format!("; see {}", crate::text::doctor_command()), "")
             });
             report(Finding::new(&language.name, tried, &advice));
         }
