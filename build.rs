@@ -1,0 +1,51 @@
+//! Links the release binary statically, where the machine has the archives for it.
+//!
+//! Loading shared libraries is most of the time of a quick command, of a launcher's start and of
+//! each built-in program's. `-C target-feature=+crt-static` cannot be set by a package, so scripts
+//! named like the shared libraries send the linker to their archives.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const SCRIPTS: [(&str, &str); 3] = [
+    ("libc.so", "GROUP(-l:libc.a -l:libgcc_eh.a -l:libgcc.a)"),
+    ("libm.so", "INPUT(-l:libm.a)"),
+    ("libgcc_s.so", "INPUT(-l:libgcc_eh.a)"),
+];
+
+/// Uses what static linking could break: threads, unwinding and the maths library.
+const PROBE: &str = "fn main() {
+    let power = std::hint::black_box(2f64).powf(3.0);
+    assert!(std::thread::spawn(|| panic!()).join().is_err() && power == 8.0);
+}";
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-env-changed=REFEREE_DYNAMIC");
+    let is = |name: &str, value: &str| env::var(name).is_ok_and(|found| found == value);
+    let is_wanted = is("PROFILE", "release")
+        && is("CARGO_CFG_TARGET_ENV", "gnu")
+        && is("TARGET", &env::var("HOST").unwrap_or_default())
+        && is("CARGO_ENCODED_RUSTFLAGS", "")
+        && env::var_os("RUSTC_LINKER").is_none()
+        && env::var_os("REFEREE_DYNAMIC").is_none();
+    let folder = env::var_os("OUT_DIR").map(PathBuf::from).filter(|_| is_wanted);
+    for argument in folder.and_then(|folder| working_arguments(&folder)).unwrap_or_default() {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+}
+
+/// The linker's arguments, if a program that is linked with them runs.
+fn working_arguments(folder: &Path) -> Option<Vec<String>> {
+    for (name, contents) in SCRIPTS.into_iter().chain([("probe.rs", PROBE)]) {
+        fs::write(folder.join(name), contents).ok()?;
+    }
+    let arguments = vec![format!("-L{}", folder.to_str()?), "-static-pie".to_owned()];
+    let mut link = Command::new(env::var_os("RUSTC")?);
+    link.arg(folder.join("probe.rs")).arg("--out-dir").arg(folder);
+    link.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    let succeeds =
+        |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    (succeeds(&mut link) && succeeds(&mut Command::new(folder.join("probe")))).then_some(arguments)
+}
