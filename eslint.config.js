@@ -15,12 +15,18 @@ export default [
     rules: {
       "no-restricted-properties": [
         "error",
-        ...parsesMarkup.map((property) => ({ property, message: "What a bot wrote must stay text." })),
+        ...parsesMarkup.map((property) => ({
+          property,
+          message: "What a bot wrote must stay text.",
+        })),
       ],
-      // A page's modules are joined into one by dropping the lines that begin with `import`.
+      // A page's modules are joined into one by dropping their imports.
       "no-restricted-syntax": [
         "error",
-        { selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier", message: "Import by name." },
+        {
+          selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier",
+          message: "Import by name.",
+        },
       ],
     },
   },

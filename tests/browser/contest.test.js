@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { HOSTILE, MAZE, WINNING_MOVES, assertFitsWidth, at, open, read, referee } from "./support.js";
+import {
+  HOSTILE,
+  MAZE,
+  WINNING_MOVES,
+  assertFitsWidth,
+  at,
+  open,
+  read,
+  referee,
+} from "./support.js";
 import { script, shell, step, text, texts, write } from "./support.js";
 
 const HIDDEN_BOARD = "0001100002001200";
@@ -37,8 +46,10 @@ referee("grade", "--run-dir", "it's a run");
 const PAGE = "it's a run/report.html";
 
 const names = (page) => texts(page, ".sheet:visible tbody th");
-const row = (page, name) => page.locator(".grid:visible tr", { has: page.getByText(name, { exact: true }) });
-const sampleColumn = async (page) => (await texts(page, ".grid:visible thead th")).indexOf("sample.txt") - 1;
+const row = (page, name) =>
+  page.locator(".grid:visible tr", { has: page.getByText(name, { exact: true }) });
+const sampleColumn = async (page) =>
+  (await texts(page, ".grid:visible thead th")).indexOf("sample.txt") - 1;
 
 function report(file, ...flags) {
   referee("report", "it's a run", "--format", "html", "--output", file, ...flags);
@@ -47,9 +58,23 @@ function report(file, ...flags) {
 
 test("the overall table adds up the tasks", async (t) => {
   const page = await open(t, PAGE);
-  assert.deepEqual([await page.title(), await text(page, "h1")], ["</title><b>Cup", "</title><b>Cup"]);
+  assert.deepEqual(
+    [await page.title(), await text(page, "h1")],
+    ["</title><b>Cup", "</title><b>Cup"],
+  );
   const cells = await texts(page, ".sheet tbody tr:nth-child(-n+2) > *");
-  assert.deepEqual(cells, ["1", "slow", "1,500.0", "500.0", "1,000.0", "2", "quick", "1,000.0", "1,000.0", "missing"]);
+  assert.deepEqual(cells, [
+    "1",
+    "slow",
+    "1,500.0",
+    "500.0",
+    "1,000.0",
+    "2",
+    "quick",
+    "1,000.0",
+    "1,000.0",
+    "missing",
+  ]);
 });
 
 test("standings sort both ways, and the grid follows", async (t) => {
@@ -60,9 +85,22 @@ test("standings sort both ways, and the grid follows", async (t) => {
   await page.getByRole("button", { name: "Entry" }).click();
   assert.deepEqual(await names(page), ["<img src=x>", "quick", "slow"]);
   await page.keyboard.press("Enter");
-  assert.deepEqual(await texts(page, ".grid tbody tr > *"), ["slow", "50", "50", "quick", "100", "100", "<img src=x>", "QU", "QU"]);
+  assert.deepEqual(await texts(page, ".grid tbody tr > *"), [
+    "slow",
+    "50",
+    "50",
+    "quick",
+    "100",
+    "100",
+    "<img src=x>",
+    "QU",
+    "QU",
+  ]);
   assert.equal(await text(page, '[aria-sort="descending"]'), "Entry");
-  assert.equal(await page.locator(".histogram").first().getAttribute("aria-label"), "2 matches from 0.5 to 0.55");
+  assert.equal(
+    await page.locator(".histogram").first().getAttribute("aria-label"),
+    "2 matches from 0.5 to 0.55",
+  );
   assert.equal(await page.locator("img").count(), 0);
 });
 
@@ -91,7 +129,8 @@ test("a click on a match opens its replay, and a second entry plays beside it", 
 test("the keyboard alone reaches a replay, and comes back to the same cell", async (t) => {
   const page = await open(t, PAGE, "#task=maze");
   await page.getByLabel("Only cases with a failure").focus();
-  for (const key of ["Tab", "ArrowDown", "ArrowDown", "ArrowDown", "End"]) await page.keyboard.press(key);
+  for (const key of ["Tab", "ArrowDown", "ArrowDown", "ArrowDown", "End"])
+    await page.keyboard.press(key);
   assert.match(await text(page, ".readout"), /^<img src=x> on s.*: quit · score 0/);
   await page.keyboard.press("Enter");
   assert.equal(await text(page, ".wrote"), `${HOSTILE}\n`);
@@ -112,8 +151,15 @@ test("a link to nothing shows the standings", async (t) => {
 });
 
 test("every view fits a phone, in the dark", async (t) => {
-  for (const link of ["", "#task=maze", "#task=maze&case=1&entry=quick&with=slow", "#task=golf&case=1&entry=slow&with=leaky"]) {
-    await assertFitsWidth(await open(t, PAGE, link, { colorScheme: "dark", viewport: { width: 360, height: 700 } }));
+  for (const link of [
+    "",
+    "#task=maze",
+    "#task=maze&case=1&entry=quick&with=slow",
+    "#task=golf&case=1&entry=slow&with=leaky",
+  ]) {
+    await assertFitsWidth(
+      await open(t, PAGE, link, { colorScheme: "dark", viewport: { width: 360, height: 700 } }),
+    );
   }
 });
 
@@ -121,14 +167,28 @@ test("a public page holds the sample's replays and nothing of a hidden case", as
   const file = report("public.html", "--public");
   // A view of the hidden maze, as JSON writes it.
   const secrets = [HIDDEN_BOARD, "secret-maze", "secret-board", "\\n-+-\\n.", ".jsonl", "a run"];
-  assert.deepEqual(secrets.filter((secret) => read(PAGE).includes(secret)), secrets);
-  assert.deepEqual([...secrets, "the-secret-seed"].filter((secret) => read(file).includes(secret)), []);
+  assert.deepEqual(
+    secrets.filter((secret) => read(PAGE).includes(secret)),
+    secrets,
+  );
+  assert.deepEqual(
+    [...secrets, "the-secret-seed"].filter((secret) => read(file).includes(secret)),
+    [],
+  );
 
   const page = await open(t, file, "#task=maze");
   const sample = await sampleColumn(page);
-  const ids = await page.locator("script[id^=replay]").evaluateAll((all) => all.map(({ id }) => id));
-  assert.deepEqual(ids.sort(), [0, 1, 2].map((entry) => `replay-0-${entry}-${sample + 1}`));
-  await row(page, "slow").locator("td").nth(1 - sample).click();
+  const ids = await page
+    .locator("script[id^=replay]")
+    .evaluateAll((all) => all.map(({ id }) => id));
+  assert.deepEqual(
+    ids.sort(),
+    [0, 1, 2].map((entry) => `replay-0-${entry}-${sample + 1}`),
+  );
+  await row(page, "slow")
+    .locator("td")
+    .nth(1 - sample)
+    .click();
   assert.match(await text(page, ".why"), /This case is hidden/);
   assert.deepEqual(await texts(page, ".summary dt"), ["score", "CPU"]);
   await page.goBack();
@@ -138,14 +198,19 @@ test("a public page holds the sample's replays and nothing of a hidden case", as
 
 test("a narrowed report says so, even when nothing is left", async (t) => {
   const page = await open(t, report("narrow.html", "--task", "maze", "--entry", "slow"));
-  assert.deepEqual([await names(page), await text(page, ".notice")], [["slow"], "This report is narrowed to maze, slow."]);
+  assert.deepEqual(
+    [await names(page), await text(page, ".notice")],
+    [["slow"], "This report is narrowed to maze, slow."],
+  );
   assert.equal(await page.locator("script[id^=replay]").count(), 2);
   const empty = await open(t, report("empty.html", "--verdict", "stalled"));
   assert.equal(await text(empty, ".notice"), "No match fits the filters.");
 });
 
 test("missing and damaged transcripts are explained, with a command that works once they are back", async (t) => {
-  const [lost, spoiled] = ["quick", "slow"].map((entry) => at(`it's a run/transcripts/maze/${entry}`));
+  const [lost, spoiled] = ["quick", "slow"].map((entry) =>
+    at(`it's a run/transcripts/maze/${entry}`),
+  );
   for (const folder of [lost, spoiled]) fs.cpSync(folder, `${folder}.kept`, { recursive: true });
   fs.rmSync(lost, { recursive: true });
   for (const name of fs.readdirSync(spoiled)) write(`${spoiled}/${name}`, "rubbish");
@@ -153,7 +218,10 @@ test("missing and damaged transcripts are explained, with a command that works o
   for (const folder of [lost, spoiled]) fs.cpSync(`${folder}.kept`, folder, { recursive: true });
 
   const page = await open(t, "damaged.html", "#task=maze&case=1&entry=quick&with=slow");
-  assert.match((await texts(page, ".why")).join(), /transcript is missing.*transcript cannot be read/);
+  assert.match(
+    (await texts(page, ".why")).join(),
+    /transcript is missing.*transcript cannot be read/,
+  );
   assert.match(await text(page, "footer"), /holds 4 replays.*leaves out 4/);
   assert.match(shell(`${(await texts(page, ".command"))[1]} --verify`), /won in 14 steps/);
 });

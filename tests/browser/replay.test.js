@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HOSTILE, MAZE, WINNING_MOVES, assertFitsWidth, open, pixels, read, referee } from "./support.js";
+import {
+  HOSTILE,
+  MAZE,
+  WINNING_MOVES,
+  assertFitsWidth,
+  open,
+  pixels,
+  read,
+  referee,
+} from "./support.js";
 import { script, settle, step, text, texts, write } from "./support.js";
 
 function replayPage(name, ...play) {
@@ -11,7 +20,13 @@ function replayPage(name, ...play) {
 
 write("maze.txt", MAZE);
 // Step 1 bumps into a wall, and step 3 collects the treasure.
-const WALK = replayPage("walk", "maze", script("walk.sh", ["south", ...WINNING_MOVES]), "--case", "maze.txt");
+const WALK = replayPage(
+  "walk",
+  "maze",
+  script("walk.sh", ["south", ...WINNING_MOVES]),
+  "--case",
+  "maze.txt",
+);
 
 test("it opens on the ending, and says how the match went", async (t) => {
   const page = await open(t, WALK);
@@ -84,7 +99,10 @@ test("a link names a step and the switches", async (t) => {
   assert(await page.getByLabel("Optimal route").isChecked());
   await page.keyboard.press("ArrowRight");
   await page.waitForURL(/#step=4&show=route$/);
-  assert.equal(await page.getByText("Link to this step").getAttribute("href"), "#step=4&show=route");
+  assert.equal(
+    await page.getByText("Link to this step").getAttribute("href"),
+    "#step=4&show=route",
+  );
   await page.evaluate(() => (location.hash = "step=999"));
   await page.locator('[aria-current][data-step="8"]').waitFor();
 });
@@ -115,7 +133,10 @@ test("what the bot has seen is taken back by a seek", async (t) => {
 });
 
 test("both themes draw, and a phone needs no sideways scrolling", async (t) => {
-  const page = await open(t, WALK, "", { colorScheme: "dark", viewport: { width: 360, height: 700 } });
+  const page = await open(t, WALK, "", {
+    colorScheme: "dark",
+    viewport: { width: 360, height: 700 },
+  });
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const [dark, walls] = [await background(), await pixels(page, ".map", "wall")];
   await page.getByRole("button", { name: "Light theme" }).click();
@@ -125,8 +146,14 @@ test("both themes draw, and a phone needs no sideways scrolling", async (t) => {
 });
 
 test("whatever a bot writes or is called stays text", async (t) => {
-  const bot = write("<b>&lt;.sh", `say() { printf '\\033[2J\\377'; cat <<'END'\n${HOSTILE}\nEND\n}\nsay >&2; say; say`);
-  const page = await open(t, replayPage("hostile", "maze", bot, "--case", "maze.txt", "--max-moves", "1"));
+  const bot = write(
+    "<b>&lt;.sh",
+    `say() { printf '\\033[2J\\377'; cat <<'END'\n${HOSTILE}\nEND\n}\nsay >&2; say; say`,
+  );
+  const page = await open(
+    t,
+    replayPage("hostile", "maze", bot, "--case", "maze.txt", "--max-moves", "1"),
+  );
   assert.equal(await page.title(), "<b>&lt; plays maze");
   assert.equal(await text(page, "h2"), "<b>&lt;");
   for (const selector of [".wrote", ".stderr span"]) {
@@ -139,7 +166,11 @@ test("whatever a bot writes or is called stays text", async (t) => {
 test("the page's policy refuses a request", async (t) => {
   const page = await (await open(t, WALK)).context().browser().newPage();
   await page.setContent(read(WALK));
-  const attempt = () => fetch("data:,").then(() => "fetched", () => "refused");
+  const attempt = () =>
+    fetch("data:,").then(
+      () => "fetched",
+      () => "refused",
+    );
   assert.equal(await page.evaluate(attempt), "refused");
   await page.close();
 });
@@ -168,7 +199,10 @@ test("a puzzle marks the given and the offending cells", async (t) => {
   const page = await open(t, replayPage("puzzle", "takuzu", bot, "--case", "board.txt"));
   assert.deepEqual(await texts(page, ".tables h3"), ["board", "answer"]);
   assert.equal(await page.locator("td.given").count(), 10);
-  assert.equal(await page.locator("td.offending").getAttribute("title"), "row 1, column 4, given, offending");
+  assert.equal(
+    await page.locator("td.offending").getAttribute("title"),
+    "row 1, column 4, given, offending",
+  );
   assert.equal(await text(page, ".wrote"), "2122112222111212\n");
 });
 
@@ -178,7 +212,14 @@ test("a game without a map shows its case and its dialogue", async (t) => {
   const flags = ["--judge", judge, "--interactive", "--case", write("1.in", "the case\n")];
   const page = await open(t, replayPage("talk", "external", bot, ...flags));
   assert.equal(await text(page, ".tables pre"), "the case\n");
-  assert.deepEqual(await texts(page, ".moves .line"), ["(start)", "→ ready", "one", "→ got one", "two", "→ "]);
+  assert.deepEqual(await texts(page, ".moves .line"), [
+    "(start)",
+    "→ ready",
+    "one",
+    "→ got one",
+    "two",
+    "→ ",
+  ]);
   assert(await page.getByLabel("Heat map").isHidden());
 });
 
@@ -193,7 +234,10 @@ test("100,000 moves in a large maze make a small page that follows the player", 
   await page.locator('[aria-current][data-step="100000"]').waitFor();
   for (const wanted of ["0", "50000"]) {
     await page.getByLabel("Timeline").fill(wanted);
-    assert((await pixels(page, ".map", "accent")) > 50, `the player is off the canvas at step ${wanted}`);
+    assert(
+      (await pixels(page, ".map", "accent")) > 50,
+      `the player is off the canvas at step ${wanted}`,
+    );
   }
   const walked = await pixels(page, ".map", "walked");
   await page.keyboard.press("f");

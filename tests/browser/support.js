@@ -73,7 +73,10 @@ export async function open(test, file, link = "", options = {}) {
     if (!message.text().includes("willReadFrequently")) faults.push(message.text());
   });
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => request.url().split("#")[0] === address || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => request.url().split("#")[0] === address || faults.push(request.url()),
+  );
   test.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
@@ -85,7 +88,9 @@ export async function open(test, file, link = "", options = {}) {
 
 /** Waits until the page has been laid out and drawn. */
 export function settle(page) {
-  return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  return page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
 }
 
 export const text = (page, selector) => page.locator(selector).textContent();

@@ -26,7 +26,8 @@ export function showScore(score) {
  * @param {[number, number]} scale
  */
 export function intervalChart(value, [low, high], [least, most]) {
-  const xOf = (/** @type {number} */ at) => 5 + 130 * clamp((at - least) / (most - least || 1), 0, 1);
+  const xOf = (/** @type {number} */ at) =>
+    5 + 130 * clamp((at - least) / (most - least || 1), 0, 1);
   const chart = shape(
     "svg",
     { class: "interval", viewBox: "0 0 140 16", "aria-hidden": true },
@@ -54,7 +55,12 @@ export function histogramChart(counts, topScore) {
   const label = bars.map(({ words }) => words).join(", ");
   return shape(
     "svg",
-    { class: "histogram", viewBox: `0 0 ${counts.length * 5} 22`, role: "img", "aria-label": label },
+    {
+      class: "histogram",
+      viewBox: `0 0 ${counts.length * 5} 22`,
+      role: "img",
+      "aria-label": label,
+    },
     shape("path", { class: "axis", d: `M0 21.5h${counts.length * 5}` }),
     ...bars.map(({ node }) => node),
   );
@@ -67,5 +73,10 @@ export function histogramChart(counts, topScore) {
  */
 export function barChart(share, words) {
   const bar = element("i", { style: `width: ${clamp(share, 0, 1) * 100}%` });
-  return element("span", { class: "charted" }, element("span", { class: "bar" }, bar), element("b", {}, words));
+  return element(
+    "span",
+    { class: "charted" },
+    element("span", { class: "bar" }, bar),
+    element("b", {}, words),
+  );
 }

@@ -1,6 +1,6 @@
 //! Puts as many replays in the page as a fixed amount of reading allows.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -18,7 +18,7 @@ use crate::transcript::{Reader, Timeline};
 
 const MOST_TRIES: usize = 1000;
 /// Of transcripts once they are decompressed: in all, and of one.
-const MOST_BYTES: usize = 16 << 20;
+const MOST_BYTES: usize = 8 << 20;
 const LARGEST_TRANSCRIPT: usize = 1 << 20;
 /// What it counts as to decompress one that turns out too large, which is far less than parsing it.
 const COST_OF_TOO_LARGE: usize = LARGEST_TRANSCRIPT / 16;
@@ -52,6 +52,8 @@ struct Embedder<'a, 'page> {
     games: &'a Games,
     selections: &'a [Selection],
     tried: HashSet<Spot>,
+    /// The two best matches on a task's case.
+    leaders: HashMap<(usize, usize), Vec<Spot>>,
     bytes_read: usize,
     embedding: Embedding,
 }
@@ -62,8 +64,9 @@ pub(super) fn add_replays(
     games: &Games,
     selections: &[Selection],
 ) -> io::Result<Embedding> {
-    let (tried, embedding) = Default::default();
-    let mut embedder = Embedder { page, view, games, selections, tried, bytes_read: 0, embedding };
+    let (tried, leaders, embedding) = Default::default();
+    let mut embedder =
+        Embedder { page, view, games, selections, tried, leaders, bytes_read: 0, embedding };
     let (failures, others) = embedder.wishes();
     embedder.add_while_under(FAILURES_FIRST, &failures)?;
     embedder.add_while_under(1.0, &others)?;
@@ -120,12 +123,17 @@ impl Embedder<'_, '_> {
         Ok(())
     }
 
-    fn best_rival(&self, spot: Spot) -> Option<Spot> {
-        let rows = (0..self.selections[spot.task].entries.len()).filter(|&row| row != spot.row);
-        let rivals = rows.map(|row| Spot { row, ..spot }).filter(|&rival| self.may_show(rival));
-        let scored =
-            rivals.filter_map(|rival| Some((rival, self.view.run.result(self.place(rival))?)));
-        scored.min_by(|(_, a), (_, b)| b.score.total_cmp(&a.score)).map(|(rival, _)| rival)
+    fn best_rival(&mut self, spot: Spot) -> Option<Spot> {
+        let key = (spot.task, spot.case);
+        if !self.leaders.contains_key(&key) {
+            let rows = 0..self.selections[spot.task].entries.len();
+            let spots = rows.map(|row| Spot { row, ..spot }).filter(|&spot| self.may_show(spot));
+            let score = |spot| Some((self.view.run.result(self.place(spot))?.score, spot));
+            let mut scored: Vec<_> = spots.filter_map(score).collect();
+            scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+            self.leaders.insert(key, scored.iter().take(2).map(|&(_, spot)| spot).collect());
+        }
+        self.leaders[&key].iter().copied().find(|&leader| leader != spot)
     }
 
     fn add(&mut self, spot: Spot) -> io::Result<()> {

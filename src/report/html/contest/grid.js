@@ -3,8 +3,8 @@ import { button, element, fill } from "../page/dom.js";
 import { clamp, showNumber, toneOf } from "../page/format.js";
 import { caseTitle, isEmbedded, matchLink } from "./results.js";
 
-/** The most that are in the document at once. */
-const GRID_PAGE = { cases: 100, entries: 250 };
+/** The most that are in the document at once, so that sorting and searching stay quick. */
+const GRID_PAGE = { cases: 100, entries: 250, cells: 8000 };
 
 /** @type {Record<string, string | undefined>} */
 const VERDICT_CODES = {
@@ -37,7 +37,11 @@ const GRID_KEYS = {
 export class Grid {
   #table = element("table", { class: "grid", role: "grid", "aria-label": "Matches" });
   #pager = element("span", { class: "row pager" });
-  #readout = element("p", { class: "readout muted", "aria-live": "polite" }, "Choose a match to open it.");
+  #readout = element(
+    "p",
+    { class: "readout muted", "aria-live": "polite" },
+    "Choose a match to open it.",
+  );
   #onlyFailing = element("input", { type: "checkbox" });
   #page = 0;
   /** The indices of the cases on show. @type {number[]} */
@@ -47,7 +51,9 @@ export class Grid {
   constructor(task) {
     this.task = task;
     this.entries = task.entries;
-    const matches = task.entries.flatMap((entry) => entry.matches).filter((match) => match !== null);
+    const matches = task.entries
+      .flatMap((entry) => entry.matches)
+      .filter((match) => match !== null);
     this.showsScores = task.topScore === 1 && matches.some(([, score]) => score > 0 && score < 1);
     const filter = element("label", {}, this.#onlyFailing, " Only cases with a failure");
     this.root = element(
@@ -75,13 +81,21 @@ export class Grid {
   /** @param {Set<string>} verdicts */
   #legend(verdicts) {
     /** @type {(kind: string, sign: string | undefined, words: string) => HTMLElement} */
-    const item = (kind, sign, words) => element("span", {}, element("span", { class: `chip ${kind}` }, sign), words);
-    const items = [...verdicts].sort().map((verdict) =>
-      verdict === "accepted" && this.showsScores
-        ? item("good", "50", "accepted, with its score out of 100")
-        : item(toneOf(verdict), VERDICT_CODES[verdict], verdict),
+    const item = (kind, sign, words) =>
+      element("span", {}, element("span", { class: `chip ${kind}` }, sign), words);
+    const items = [...verdicts]
+      .sort()
+      .map((verdict) =>
+        verdict === "accepted" && this.showsScores
+          ? item("good", "50", "accepted, with its score out of 100")
+          : item(toneOf(verdict), VERDICT_CODES[verdict], verdict),
+      );
+    return element(
+      "p",
+      { class: "key" },
+      ...items,
+      item("embedded", "", "its replay is in this page"),
     );
-    return element("p", { class: "key" }, ...items, item("embedded", "", "its replay is in this page"));
   }
 
   /** @param {number} page */
@@ -90,19 +104,30 @@ export class Grid {
     const fails = (/** @type {number} */ column) =>
       this.entries.some(({ matches }) => (matches[column]?.[0] ?? "accepted") !== "accepted");
     const kept = [...cases.keys()].filter((column) => !this.#onlyFailing.checked || fails(column));
-    const lastPage = Math.max(0, Math.ceil(kept.length / GRID_PAGE.cases) - 1);
+    const rowCount = Math.min(this.task.entries.length, GRID_PAGE.entries);
+    const width = Math.min(GRID_PAGE.cases, Math.floor(GRID_PAGE.cells / rowCount));
+    const lastPage = Math.max(0, Math.ceil(kept.length / width) - 1);
     this.#page = clamp(page, 0, lastPage);
-    this.#columns = kept.slice(this.#page * GRID_PAGE.cases, (this.#page + 1) * GRID_PAGE.cases);
+    this.#columns = kept.slice(this.#page * width, (this.#page + 1) * width);
     this.#showPager(lastPage);
 
     const headings = this.#columns.map((column) => {
       const { number, name } = cases[column];
       const label = /^\d+$/.test(name) ? name : (name.split("/").at(-1) ?? String(number));
-      return element("th", { scope: "col", title: caseTitle(name), class: label.length > 3 && "long" }, element("span", {}, label));
+      return element(
+        "th",
+        { scope: "col", title: caseTitle(name), class: label.length > 3 && "long" },
+        element("span", {}, label),
+      );
     });
     const rows = this.entries.slice(0, GRID_PAGE.entries).map((entry) => {
       const cells = this.#columns.map((column) => this.#cell(entry, column));
-      return element("tr", {}, element("th", { scope: "row", title: entry.name }, entry.name), ...cells);
+      return element(
+        "tr",
+        {},
+        element("th", { scope: "row", title: entry.name }, entry.name),
+        ...cells,
+      );
     });
     const head = element("tr", {}, element("th", { scope: "col" }, "Case"), ...headings);
     fill(this.#table, element("thead", {}, head), element("tbody", {}, ...rows));
@@ -115,13 +140,23 @@ export class Grid {
     const turner = (by, label) => {
       const turn = () => {
         this.#turnTo(this.#page + by);
-        [...this.#pager.querySelectorAll("button")].find((each) => each.textContent === label)?.focus();
+        [...this.#pager.querySelectorAll("button")]
+          .find((each) => each.textContent === label)
+          ?.focus();
       };
       return button({ disabled: this.#page + by < 0 || this.#page + by > lastPage }, turn, label);
     };
     const crowd = `The first ${GRID_PAGE.entries} entries; sort or search for others.`;
-    const pages = [turner(-1, "Earlier cases"), `${this.#page + 1} of ${lastPage + 1}`, turner(1, "Later cases")];
-    fill(this.#pager, this.entries.length > GRID_PAGE.entries && crowd, ...(lastPage > 0 ? pages : []));
+    const pages = [
+      turner(-1, "Earlier cases"),
+      `${this.#page + 1} of ${lastPage + 1}`,
+      turner(1, "Later cases"),
+    ];
+    fill(
+      this.#pager,
+      this.entries.length > GRID_PAGE.entries && crowd,
+      ...(lastPage > 0 ? pages : []),
+    );
   }
 
   /**
@@ -155,7 +190,9 @@ export class Grid {
     const { entry, column } = found;
     const match = entry.matches[column];
     const message = match && this.task.messages[match[3]].split("\n")[0];
-    const facts = match ? [match[0], `score ${showNumber(match[1])}`, `${showNumber(match[2])} ms of CPU`, message] : ["no result"];
+    const facts = match
+      ? [match[0], `score ${showNumber(match[1])}`, `${showNumber(match[2])} ms of CPU`, message]
+      : ["no result"];
     const title = element("b", {}, `${entry.name} on ${caseTitle(this.task.cases[column].name)}: `);
     fill(this.#readout, title, facts.filter(Boolean).join(" · "));
   }

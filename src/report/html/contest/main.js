@@ -9,7 +9,14 @@ import { contest, embedding, taskLink, tasks } from "./results.js";
 const hasOverall = tasks.length !== 1 && (contest.overall.length > 0 || tasks.length === 0);
 const tabs = element("nav", { class: "tabs", "aria-label": "Tasks" });
 const tabBody = element("div");
-const overviewRoot = element("div", { class: "stack" }, contestHeading(), tabs, tabBody, contestFooter());
+const overviewRoot = element(
+  "div",
+  { class: "stack" },
+  contestHeading(),
+  tabs,
+  tabBody,
+  contestFooter(),
+);
 const matchRoot = element("div", { class: "stack" });
 /** Each is built once, and so keeps its order and its search. @type {Map<Task | undefined, HTMLElement>} */
 const overviews = new Map();
@@ -24,7 +31,11 @@ function contestHeading() {
   const facts = [
     tasks.length > 1 && plural(tasks.length, "task"),
     plural(names.size, contest.isBench ? "program" : "entrant"),
-    plural(entries.reduce((sum, { played }) => sum + played, 0), "match", "matches"),
+    plural(
+      entries.reduce((sum, { played }) => sum + played, 0),
+      "match",
+      "matches",
+    ),
   ];
   return element(
     "header",
@@ -42,17 +53,21 @@ function contestFooter() {
     embedding.isFull &&
       "There was no room for more: failures had first call on it, then each entry’s earliest cases, " +
         "each with the best other match on its case.",
-    faults > 0 && `It leaves out ${showNumber(faults)} whose transcript is too large, missing or damaged.`,
+    faults > 0 &&
+      `It leaves out ${showNumber(faults)} whose transcript is too large, missing or damaged.`,
     contest.isPublic && "Only sample cases have replays and messages; the others are hidden.",
     contest.folder !== null && "Any other match shows the command that replays it.",
-    contest.folder !== null && !contest.isBench && "To publish no hidden case, use referee report --format html --public.",
+    contest.folder !== null &&
+      !contest.isBench &&
+      "To publish no hidden case, use referee report --format html --public.",
   ];
   return element("footer", { class: "muted" }, sentences.filter(Boolean).join(" "));
 }
 
 /** @param {Task | undefined} shown */
 function showOverview(shown) {
-  if (!overviews.has(shown)) overviews.set(shown, tabBody.appendChild(shown ? taskOverview(shown) : overallOverview()));
+  if (!overviews.has(shown))
+    overviews.set(shown, tabBody.appendChild(shown ? taskOverview(shown) : overallOverview()));
   for (const [task, node] of overviews) node.hidden = task !== shown;
   for (const tab of tabs.querySelectorAll("a")) {
     tab.ariaCurrent = tab.getAttribute("href") === (shown ? taskLink(shown) : "#") ? "page" : null;
@@ -65,10 +80,13 @@ function showOverview(shown) {
 
 function followAddress() {
   const link = readLink();
-  const task = tasks.find(({ name }) => name === link.get("task")) ?? (hasOverall ? undefined : tasks[0]);
+  const task =
+    tasks.find(({ name }) => name === link.get("task")) ?? (hasOverall ? undefined : tasks[0]);
   const column = task?.cases.findIndex(({ number }) => String(number) === link.get("case")) ?? -1;
   const names = new Set([link.get("entry"), link.get("with")]);
-  const entries = [...names].flatMap((wanted) => task?.entries.find(({ name }) => name === wanted) ?? []);
+  const entries = [...names].flatMap(
+    (wanted) => task?.entries.find(({ name }) => name === wanted) ?? [],
+  );
   const focusedId = document.activeElement?.id;
   openPlayer?.close();
   openPlayer = undefined;

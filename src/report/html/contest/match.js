@@ -4,7 +4,15 @@ import { element, figures, pageData } from "../page/dom.js";
 import { showNumber, verdictBadge } from "../page/format.js";
 import { messageBlock } from "../replay/pane.js";
 import { Player } from "../replay/player.js";
-import { caseTitle, contest, embedding, isEmbedded, matchLink, replayId, taskLink } from "./results.js";
+import {
+  caseTitle,
+  contest,
+  embedding,
+  isEmbedded,
+  matchLink,
+  replayId,
+  taskLink,
+} from "./results.js";
 
 /**
  * @param {Task} task
@@ -12,11 +20,14 @@ import { caseTitle, contest, embedding, isEmbedded, matchLink, replayId, taskLin
  * @param {number} column
  */
 function whyNoReplay(task, entry, column) {
-  if (task.cases[column].isHidden) return "This case is hidden, so only the verdict, score and time are published.";
+  if (task.cases[column].isHidden)
+    return "This case is hidden, so only the verdict, score and time are published.";
   const fault = embedding.faults[replayId(task, entry, column)];
   if (fault) return `Its replay is not in this page: ${fault}.`;
   const mayBeKept = contest.folder === null || entry.matches[column]?.[4];
-  return mayBeKept ? "Its replay is not in this page." : "The run kept no transcript of this match.";
+  return mayBeKept
+    ? "Its replay is not in this page."
+    : "The run kept no transcript of this match.";
 }
 
 /** @param {string} path */
@@ -32,17 +43,41 @@ function shellWord(path) {
  */
 function matchCard(task, entry, column) {
   const match = entry.matches[column];
-  const title = element("div", { class: "row" }, element("h2", {}, entry.name), match && verdictBadge(match[0]));
-  if (!match) return element("section", { class: "card stack" }, title, "This report has no result for this match.");
+  const title = element(
+    "div",
+    { class: "row" },
+    element("h2", {}, entry.name),
+    match && verdictBadge(match[0]),
+  );
+  if (!match)
+    return element(
+      "section",
+      { class: "card stack" },
+      title,
+      "This report has no result for this match.",
+    );
   const [, score, time, message, transcript] = match;
   return element(
     "section",
     { class: "card stack summary" },
     title,
     message !== 0 && messageBlock(task.messages[message]),
-    figures([["score", showNumber(score)], ["CPU", `${showNumber(time)} ms`]]),
-    element("p", { class: "muted why" }, whyNoReplay(task, entry, column), transcript && " To watch it:"),
-    transcript && element("pre", { class: "command" }, `referee replay ${shellWord(`${contest.folder}/${transcript}`)}`),
+    figures([
+      ["score", showNumber(score)],
+      ["CPU", `${showNumber(time)} ms`],
+    ]),
+    element(
+      "p",
+      { class: "muted why" },
+      whyNoReplay(task, entry, column),
+      transcript && " To watch it:",
+    ),
+    transcript &&
+      element(
+        "pre",
+        { class: "command" },
+        `referee replay ${shellWord(`${contest.folder}/${transcript}`)}`,
+      ),
   );
 }
 
@@ -56,7 +91,10 @@ function matchBar(task, column, [entry, rival]) {
   /** @type {(by: number, label: string) => HTMLElement | undefined} */
   const neighbour = (by, label) => {
     const other = task.cases[column + by];
-    return other && element("a", { id: `case${by}`, href: matchLink(task, other.number, entry, rival) }, label);
+    return (
+      other &&
+      element("a", { id: `case${by}`, href: matchLink(task, other.number, entry, rival) }, label)
+    );
   };
   const others = task.entries.filter((other) => other !== entry && other.matches[column]);
   const options = others.map((other) => {
@@ -67,7 +105,12 @@ function matchBar(task, column, [entry, rival]) {
   });
   const select = element("select", { id: "rival" }, element("option", {}, "nobody"), ...options);
   select.addEventListener("change", () => {
-    location.hash = matchLink(task, task.cases[column].number, entry, others[select.selectedIndex - 1]);
+    location.hash = matchLink(
+      task,
+      task.cases[column].number,
+      entry,
+      others[select.selectedIndex - 1],
+    );
   });
   return element(
     "nav",
@@ -93,9 +136,13 @@ function matchBar(task, column, [entry, rival]) {
  */
 export function showMatch(parent, task, column, entries) {
   const playable = entries.filter((entry) => isEmbedded(task, entry, column));
-  const cards = entries.filter((entry) => !playable.includes(entry)).map((entry) => matchCard(task, entry, column));
+  const cards = entries
+    .filter((entry) => !playable.includes(entry))
+    .map((entry) => matchCard(task, entry, column));
   parent.append(matchBar(task, column, entries));
   if (cards.length > 0) parent.append(element("div", { class: "halves" }, ...cards));
-  const replays = playable.map((entry) => /** @type {Replay} */ (pageData(replayId(task, entry, column))));
+  const replays = playable.map(
+    (entry) => /** @type {Replay} */ (pageData(replayId(task, entry, column))),
+  );
   return replays.length > 0 ? new Player(parent, replays) : undefined;
 }

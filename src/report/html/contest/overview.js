@@ -31,8 +31,14 @@ function card(title, aside, ...contents) {
  * @param {Sheet<Row>} sheet
  */
 function searchBox(sheet) {
-  const box = element("input", { type: "search", placeholder: "Find an entry", "aria-label": "Find an entry" });
-  box.addEventListener("input", () => sheet.narrow(({ name }) => name.toLowerCase().includes(box.value.toLowerCase())));
+  const box = element("input", {
+    type: "search",
+    placeholder: "Find an entry",
+    "aria-label": "Find an entry",
+  });
+  box.addEventListener("input", () =>
+    sheet.narrow(({ name }) => name.toLowerCase().includes(box.value.toLowerCase())),
+  );
   return sheet.lines.length > 10 && box;
 }
 
@@ -42,7 +48,12 @@ function comparisonList(comparisons) {
   const items = comparisons.map(({ a, b, words, difference, interval }) => {
     const figure = element("span", {}, `${a} − ${b} = `, element("b", {}, showScore(difference)));
     const chart = intervalChart(difference, interval, [-reach, reach]);
-    return element("li", {}, element("p", {}, words), element("div", { class: "row spread" }, figure, chart));
+    return element(
+      "li",
+      {},
+      element("p", {}, words),
+      element("div", { class: "row spread" }, figure, chart),
+    );
   });
   return element("ul", { class: "comparisons" }, ...items);
 }
@@ -55,7 +66,12 @@ function breakdownCard(task, { property, groups }) {
   /** @type {Column<Breakdown["groups"][number]>[]} */
   const columns = [
     { label: property, kind: "name", cell: ({ value }) => value, key: ({ value }) => value },
-    { label: "Cases", kind: "number", cell: ({ cases }) => showNumber(cases), key: ({ cases }) => cases },
+    {
+      label: "Cases",
+      kind: "number",
+      cell: ({ cases }) => showNumber(cases),
+      key: ({ cases }) => cases,
+    },
   ];
   task.entries.forEach(({ name }, index) =>
     columns.push({
@@ -63,7 +79,12 @@ function breakdownCard(task, { property, groups }) {
       kind: "number",
       cell: ({ scores }) => {
         const [score, interval] = scores[index];
-        return element("span", {}, showScore(score), element("small", { class: "muted" }, interval.map(showScore).join(" to ")));
+        return element(
+          "span",
+          {},
+          showScore(score),
+          element("small", { class: "muted" }, interval.map(showScore).join(" to ")),
+        );
       },
       key: ({ scores }) => scores[index][0],
       falls: true,
@@ -87,11 +108,15 @@ function leftOutNotice({ cases, caseCount, leadingCases }) {
 export function taskOverview(task) {
   const [sheet, grid] = [standingsSheet(task), new Grid(task)];
   sheet.onChange = (entries) => grid.showEntries(entries);
-  const spreads = contest.isBench ? " Where a cell has two figures, they are the median and the 95th percentile." : "";
+  const spreads = contest.isBench
+    ? " Where a cell has two figures, they are the median and the 95th percentile."
+    : "";
   const about = `${task.game}, ${plural(task.caseCount, "case")}. The score is ${SCORING_WORDS[task.scoring]}.${spreads}`;
   const confidence = element("span", { class: "muted" }, "95% confidence in all together");
   const findings = [
-    ...(task.comparisons.length > 0 ? [card("Comparisons", confidence, comparisonList(task.comparisons))] : []),
+    ...(task.comparisons.length > 0
+      ? [card("Comparisons", confidence, comparisonList(task.comparisons))]
+      : []),
     ...task.breakdowns.map((breakdown) => breakdownCard(task, breakdown)),
   ];
   const pairs = element(
@@ -103,7 +128,12 @@ export function taskOverview(task) {
   return element(
     "div",
     { class: "stack" },
-    card(contest.isBench ? "Programs" : "Standings", searchBox(sheet), element("p", { class: "muted" }, about), sheet.root),
+    card(
+      contest.isBench ? "Programs" : "Standings",
+      searchBox(sheet),
+      element("p", { class: "muted" }, about),
+      sheet.root,
+    ),
     pairs.hasChildNodes() && pairs,
     card("Matches", null, leftOutNotice(task), grid.root),
   );
@@ -111,6 +141,12 @@ export function taskOverview(task) {
 
 export function overallOverview() {
   const sheet = overallSheet();
-  const about = "A task gives up to 1,000 points, times its weight. A missing or unranked entry gets none.";
-  return card("Overall standings", searchBox(sheet), element("p", { class: "muted" }, about), sheet.root);
+  const about =
+    "A task gives up to 1,000 points, times its weight. A missing or unranked entry gets none.";
+  return card(
+    "Overall standings",
+    searchBox(sheet),
+    element("p", { class: "muted" }, about),
+    sheet.root,
+  );
 }

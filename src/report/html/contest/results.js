@@ -38,7 +38,11 @@ export function taskLink(task) {
  * @param {Entry} [rival] The entry to play beside it.
  */
 export function matchLink(task, caseNumber, entry, rival) {
-  const link = new URLSearchParams({ task: task.name, case: String(caseNumber), entry: entry.name });
+  const link = new URLSearchParams({
+    task: task.name,
+    case: String(caseNumber),
+    entry: entry.name,
+  });
   if (rival) link.set("with", rival.name);
   return `#${link}`;
 }

@@ -15,7 +15,9 @@ function pairedScores(task, pair) {
   return task.cases.slice(0, task.leadingCases).flatMap(({ number, name }, column) => {
     const [a, b] = pair.map((entry) => entry.matches[column]);
     if (!a || !b || [a[0], b[0]].includes("referee-error")) return [];
-    return [{ number, name, x: a[1], y: b[1], hasFailure: a[0] !== "accepted" || b[0] !== "accepted" }];
+    return [
+      { number, name, x: a[1], y: b[1], hasFailure: a[0] !== "accepted" || b[0] !== "accepted" },
+    ];
   });
 }
 
@@ -34,7 +36,11 @@ function scatterFrame(top, [a, b]) {
     ...ticks,
     shape("path", { class: "diagonal", d: `M0 ${side}L${side} 0` }),
     shape("text", { x: side / 2, y: side + 37, class: "title" }, `score of ${a.name}`),
-    shape("text", { transform: `translate(-40 ${side / 2}) rotate(-90)`, class: "title" }, `score of ${b.name}`),
+    shape(
+      "text",
+      { transform: `translate(-40 ${side / 2}) rotate(-90)`, class: "title" },
+      `score of ${b.name}`,
+    ),
   ];
 }
 
@@ -56,17 +62,29 @@ function scatterPlot(task, pair) {
       : shape("circle", { cx, cy, r: points.length > 300 ? 2.5 : 4 });
     const words = `${caseTitle(name)}: ${a.name} ${showScore(x)}, ${b.name} ${showScore(y)}`;
     // The grid reaches the same matches by keyboard, without a tab stop for each.
-    return shape("a", { href: matchLink(task, number, a, b), tabindex: -1 }, shape("title", {}, words), sign);
+    return shape(
+      "a",
+      { href: matchLink(task, number, a, b), tabindex: -1 },
+      shape("title", {}, words),
+      sign,
+    );
   });
   const viewBox = `${-left} ${-top} ${left + side + right} ${top + side + bottom}`;
-  const [below, above] = [1, -1].map((sign) => points.filter(({ x, y }) => sign * (x - y) > 0).length);
+  const [below, above] = [1, -1].map(
+    (sign) => points.filter(({ x, y }) => sign * (x - y) > 0).length,
+  );
   const among = task.leadingCases < task.caseCount ? "the first " : "";
   const caption =
     `Of ${among}${plural(points.length, "case")}, ${a.name} scores more on ${showNumber(below)} ` +
     `(below the diagonal) and ${b.name} on ${showNumber(above)}. A cross is a case that either failed. ` +
     "Choose a point to play both side by side.";
   return [
-    shape("svg", { class: "scatter", viewBox, "aria-label": "Paired scores" }, ...scatterFrame(end, pair), ...dots),
+    shape(
+      "svg",
+      { class: "scatter", viewBox, "aria-label": "Paired scores" },
+      ...scatterFrame(end, pair),
+      ...dots,
+    ),
     element("figcaption", { class: "muted" }, caption),
   ];
 }
@@ -78,15 +96,24 @@ function scatterPlot(task, pair) {
 export function scatterFigure(task) {
   const figure = element("figure");
   const choices = ["Across", "Up"].map((label, chosen) => {
-    const options = task.entries.map(({ name }, index) => element("option", { selected: index === chosen }, name));
+    const options = task.entries.map(({ name }, index) =>
+      element("option", { selected: index === chosen }, name),
+    );
     const select = element("select", {}, ...options);
     select.addEventListener("change", draw);
     return { select, node: element("label", {}, `${label} `, select) };
   });
   function draw() {
-    fill(figure, ...scatterPlot(task, choices.map(({ select }) => task.entries[select.selectedIndex])));
+    fill(
+      figure,
+      ...scatterPlot(
+        task,
+        choices.map(({ select }) => task.entries[select.selectedIndex]),
+      ),
+    );
   }
   draw();
-  const chooser = task.entries.length > 2 && element("div", { class: "row" }, ...choices.map(({ node }) => node));
+  const chooser =
+    task.entries.length > 2 && element("div", { class: "row" }, ...choices.map(({ node }) => node));
   return element("div", { class: "stack" }, chooser, figure);
 }

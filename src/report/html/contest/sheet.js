@@ -23,13 +23,19 @@ export class Sheet {
     const columns = offered.filter((column) => column !== false);
     this.lines = rows.map((row) => {
       const cells = columns.map(({ kind, cell }) =>
-        kind === "name" ? element("th", { class: kind, scope: "row" }, cell(row)) : element("td", { class: kind }, cell(row)),
+        kind === "name"
+          ? element("th", { class: kind, scope: "row" }, cell(row))
+          : element("td", { class: kind }, cell(row)),
       );
       return { row, node: element("tr", {}, ...cells) };
     });
     this.headings = columns.map((column) => {
       const heading = element("th", { class: column.kind, scope: "col" }, column.label);
-      if (column.key) fill(heading, button({}, () => this.#sort(column, heading), column.label));
+      if (column.key)
+        fill(
+          heading,
+          button({}, () => this.#sort(column, heading), column.label),
+        );
       return heading;
     });
     const head = element("thead", {}, element("tr", {}, ...this.headings));

@@ -8,7 +8,8 @@ import { Sheet } from "./sheet.js";
 /** @type {Column<{ rank: number | null }>} */
 const RANK = {
   label: "Rank",
-  cell: ({ rank }) => element("span", { class: "rank", "data-rank": rank ?? undefined }, String(rank ?? "–")),
+  cell: ({ rank }) =>
+    element("span", { class: "rank", "data-rank": rank ?? undefined }, String(rank ?? "–")),
   key: ({ rank }) => rank,
 };
 
@@ -29,7 +30,11 @@ function figureCell({ value, p95, unit }) {
  */
 function remarkLink(task, entry, remark, label) {
   const isListed = task.cases.some(({ number }) => number === remark.case);
-  return element("a", { href: isListed && matchLink(task, remark.case, entry), title: remark.message }, label);
+  return element(
+    "a",
+    { href: isListed && matchLink(task, remark.case, entry), title: remark.message },
+    label,
+  );
 }
 
 /**
@@ -49,7 +54,11 @@ function failureCell(task, entry) {
  */
 function worstCell(task, entry) {
   const links = entry.worst.map((remark) => remarkLink(task, entry, remark, remark.caseName));
-  return element("span", { class: "failure" }, ...links.flatMap((link, index) => [index > 0 && ", ", link]));
+  return element(
+    "span",
+    { class: "worst" },
+    ...links.flatMap((link, index) => [index > 0 && ", ", link]),
+  );
 }
 
 /** @param {Task} task */
@@ -64,19 +73,27 @@ export function standingsSheet(task) {
     {
       label: contest.isBench ? "Program" : "Entry",
       kind: "name",
-      cell: ({ name, notes }) => element("span", {}, name, ...notes.map((note) => element("small", { class: "note" }, note))),
+      cell: ({ name, notes }) =>
+        element(
+          "span",
+          {},
+          name,
+          ...notes.map((note) => element("small", { class: "note" }, note)),
+        ),
       key: ({ name }) => name,
     },
     {
       label: "Score",
       kind: "number",
-      cell: ({ score }) => element("b", {}, score === null ? "–" : (isGolf ? showNumber : showScore)(score)),
+      cell: ({ score }) =>
+        element("b", {}, score === null ? "–" : (isGolf ? showNumber : showScore)(score)),
       key: ({ score }) => score,
       falls: !isGolf,
     },
     entries.some(({ interval }) => interval) && {
       label: "95% interval",
-      cell: ({ score, interval }) => score !== null && interval && intervalChart(score, interval, [0, intervalsEnd]),
+      cell: ({ score, interval }) =>
+        score !== null && interval && intervalChart(score, interval, [0, intervalsEnd]),
     },
     isGraded && {
       label: `Scores, 0 to ${showNumber(topScore)}`,
@@ -105,15 +122,22 @@ export function standingsSheet(task) {
       key: ({ verdict }) => verdict,
     },
     contest.isBench
-      ? entries.some(({ worst }) => worst.length > 0) && { label: "Worst cases", cell: (entry) => worstCell(task, entry) }
-      : entries.some(({ failure }) => failure) && { label: "First failure", cell: (entry) => failureCell(task, entry) },
+      ? entries.some(({ worst }) => worst.length > 0) && {
+          label: "Worst cases",
+          cell: (entry) => worstCell(task, entry),
+        }
+      : entries.some(({ failure }) => failure) && {
+          label: "First failure",
+          cell: (entry) => failureCell(task, entry),
+        },
   ];
   return new Sheet("Standings", columns, entries);
 }
 
 export function overallSheet() {
   const best = Math.max(1, ...contest.overall.map(({ points }) => points));
-  const showPoints = (/** @type {number} */ points) => points.toLocaleString("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+  const showPoints = (/** @type {number} */ points) =>
+    points.toLocaleString("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
   /** @type {Column<Entrant>[]} */
   const columns = [
     RANK,
@@ -131,7 +155,9 @@ export function overallSheet() {
         kind: "number",
         cell: (entrant) => {
           const points = entrant.tasks[index];
-          return points === null ? element("span", { class: "muted" }, "missing") : showPoints(points);
+          return points === null
+            ? element("span", { class: "muted" }, "missing")
+            : showPoints(points);
         },
         key: (entrant) => entrant.tasks[index],
         falls: true,

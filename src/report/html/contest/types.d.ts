@@ -71,7 +71,13 @@ export interface Figure {
   unit: "count" | "milliseconds" | "bytes";
 }
 
-export type Match = [verdict: string, score: number, cpuMs: number, message: number, transcript: string | null];
+export type Match = [
+  verdict: string,
+  score: number,
+  cpuMs: number,
+  message: number,
+  transcript: string | null,
+];
 
 export interface Comparison {
   a: string;

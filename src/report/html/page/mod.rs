@@ -53,10 +53,13 @@ impl<'a> Page<'a> {
     pub(super) fn end(self) -> io::Result<()> {
         writeln!(self.out, r#"<script type="module">"#)?;
         let scripts = [&BASE].into_iter().chain(self.parts).flat_map(|part| part.scripts);
+        let mut is_import = false;
         for line in scripts.flat_map(|script| script.lines()) {
-            if !line.starts_with("import ") {
+            is_import |= line.starts_with("import ");
+            if !is_import {
                 writeln!(self.out, "{line}")?;
             }
+            is_import &= !line.ends_with(';');
         }
         writeln!(self.out, "</script>\n</body>\n</html>")
     }

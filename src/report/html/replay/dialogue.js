@@ -42,7 +42,8 @@ export class Dialogue {
     part(this.root, "unread").textContent = replay.unread;
     part(this.root, "unread-part").hidden = !replay.unread;
     this.root.addEventListener("pointerdown", ({ target }) => {
-      const step = target instanceof Element && target.closest("[data-step]")?.getAttribute("data-step");
+      const step =
+        target instanceof Element && target.closest("[data-step]")?.getAttribute("data-step");
       if (step) seek(Number(step));
     });
     this.plot = this.root.querySelector("canvas");
@@ -82,7 +83,8 @@ export class Dialogue {
     this.#showStderr(step);
     if (style === "puzzle") return;
     setText(part(this.root, "after"), texts[sent[step]]);
-    part(this.root, "cursor").style.left = `${(Math.max(0, step - 0.5) / (this.lastStep || 1)) * 100}%`;
+    part(this.root, "cursor").style.left =
+      `${(Math.max(0, step - 0.5) / (this.lastStep || 1)) * 100}%`;
     const count = Math.min(this.replay.world ? 5 : 11, this.lastStep + 1);
     const first = clamp(step - (count >> 1), 0, this.lastStep + 1 - count);
     const rows = Array.from({ length: count }, (_, row) => this.#moveRow(first + row, step));

@@ -78,7 +78,9 @@ export class Painter {
   /** @param {number} cell */
   #isNear(cell) {
     const [row, column] = this.world.position(cell);
-    return row >= this.top - 1 && row <= this.bottom && column >= this.left - 1 && column <= this.right;
+    return (
+      row >= this.top - 1 && row <= this.bottom && column >= this.left - 1 && column <= this.right
+    );
   }
 
   /** One pixel a cell, stretched. Of cells smaller than a pixel it takes a sample. */
@@ -101,7 +103,8 @@ export class Painter {
       for (let column = 0; column < columns; column++, cell += stride) {
         const isWall = !this.hasLines && world.tiles[cell] === TILE.wall;
         const visits = world.visits[cell];
-        if (visits) pixels[pixel++] = heat ? heat[Math.round(Math.log(visits) * shadeScale)] : walked;
+        if (visits)
+          pixels[pixel++] = heat ? heat[Math.round(Math.log(visits) * shadeScale)] : walked;
         else if (world.isSeen(cell)) pixels[pixel++] = isWall ? wall : floor;
         else pixels[pixel++] = isWall ? unseenWall : fog;
       }

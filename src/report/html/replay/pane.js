@@ -23,7 +23,10 @@ function paneHeading({ program, game, caseName, result, cut }) {
   if (result) {
     pairs.push(["score", showNumber(result.score)]);
     for (const [name, value] of result.details) {
-      pairs.push([name.replaceAll("_", " "), /^\d{4,15}$/.test(value) ? showNumber(Number(value)) : value]);
+      pairs.push([
+        name.replaceAll("_", " "),
+        /^\d{4,15}$/.test(value) ? showNumber(Number(value)) : value,
+      ]);
     }
     pairs.push(["CPU", showTime(result.usage.cpu_us)]);
     pairs.push(["memory", showMemory(result.usage.peak_memory_bytes)]);
@@ -32,7 +35,9 @@ function paneHeading({ program, game, caseName, result, cut }) {
     "div",
     { class: "row" },
     element("h2", {}, program),
-    result ? verdictBadge(result.verdict) : element("span", { class: "badge warning" }, "! no verdict"),
+    result
+      ? verdictBadge(result.verdict)
+      : element("span", { class: "badge warning" }, "! no verdict"),
     element("span", { class: "muted" }, [game, caseName].filter(Boolean).join(" · ")),
   );
   return element(

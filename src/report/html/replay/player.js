@@ -32,13 +32,22 @@ export class Player {
     this.slider = find(this.controls, ".slider", HTMLInputElement);
     this.stepBox = find(this.controls, ".step", HTMLInputElement);
     this.speedBox = find(this.controls, ".speed", HTMLSelectElement);
-    this.switches = [...this.controls.querySelectorAll("input")].filter((box) => box.type === "checkbox");
+    this.switches = [...this.controls.querySelectorAll("input")].filter(
+      (box) => box.type === "checkbox",
+    );
     this.strips = replays.flatMap(({ world }) =>
       world ? [{ marks: world.marks, canvas: element("canvas", { "aria-hidden": true }) }] : [],
     );
     this.#furnishControls(replays[0]);
-    const kinds = [replays.length > 1 ? "pair" : "single", this.strips.length > 0 ? "mapped" : "unmapped"];
-    this.root = element("div", { class: `player ${kinds.join(" ")}` }, ...this.panes.map((pane) => pane.root));
+    const kinds = [
+      replays.length > 1 ? "pair" : "single",
+      this.strips.length > 0 ? "mapped" : "unmapped",
+    ];
+    this.root = element(
+      "div",
+      { class: `player ${kinds.join(" ")}` },
+      ...this.panes.map((pane) => pane.root),
+    );
     if (!this.isPuzzle) this.root.append(this.controls);
     parent.append(this.root);
     this.#listen();
@@ -51,7 +60,10 @@ export class Player {
     part(this.controls, "last-step").textContent = showNumber(this.lastStep);
     fill(part(this.controls, "strips"), ...this.strips.map((strip) => strip.canvas));
     fill(part(this.controls, "rules"), figures(rules));
-    fill(this.speedBox, ...SPEEDS.map((value) => element("option", { value }, `${showNumber(value)} steps/s`)));
+    fill(
+      this.speedBox,
+      ...SPEEDS.map((value) => element("option", { value }, `${showNumber(value)} steps/s`)),
+    );
     const fitting = SPEEDS.findIndex((speed) => speed > 1 && speed * PLAYING_TIME >= this.lastStep);
     this.#setSpeed(fitting < 0 ? Infinity : fitting);
   }
@@ -62,8 +74,10 @@ export class Player {
    * @returns {Record<string, (() => void) | undefined>}
    */
   #actions(stride) {
-    const zoom = (/** @type {number} */ factor) => () => this.panes.forEach((pane) => pane.stage?.zoomBy(factor));
-    const flip = (/** @type {string} */ name) => () => this.switches.find((box) => box.name === name)?.click();
+    const zoom = (/** @type {number} */ factor) => () =>
+      this.panes.forEach((pane) => pane.stage?.zoomBy(factor));
+    const flip = (/** @type {string} */ name) => () =>
+      this.switches.find((box) => box.name === name)?.click();
     const faster = () => this.#setSpeed(this.speedBox.selectedIndex + 1);
     return {
       " ": () => (this.#clock.isRunning ? this.seek(this.step) : this.#play()),
@@ -186,7 +200,10 @@ export class Player {
   #writeLink() {
     const [from, link] = [location.hash, this.#link()];
     clearTimeout(this.#linkTimer);
-    this.#linkTimer = setTimeout(() => location.hash === from && history.replaceState(null, "", link), 150);
+    this.#linkTimer = setTimeout(
+      () => location.hash === from && history.replaceState(null, "", link),
+      150,
+    );
   }
 
   #show() {

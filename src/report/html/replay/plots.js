@@ -70,7 +70,10 @@ export function drawTimes(canvas, { times, moveLimit }) {
   /** @type {(time: number, label: string, ink: string, side: CanvasTextAlign) => void} */
   const level = (time, label, ink, side) => {
     const y = Math.round(yOf(time));
-    const at = /** @type {const} */ ([side === "left" ? 8 : width - 4, Math.max(y, 6 * devicePixelRatio)]);
+    const at = /** @type {const} */ ([
+      side === "left" ? 8 : width - 4,
+      Math.max(y, 6 * devicePixelRatio),
+    ]);
     pen.fillStyle = colour(ink);
     for (let x = 0; x < width; x += 6) pen.fillRect(x, y, 1, 1);
     pen.textAlign = side;
@@ -80,5 +83,6 @@ export function drawTimes(canvas, { times, moveLimit }) {
   for (let power = 1; power < decades; power += decades > 4 ? 2 : 1) {
     level(10 ** power, showTime(10 ** power), "muted", "right");
   }
-  if (moveLimit && yOf(moveLimit) >= 0) level(moveLimit, `limit ${showTime(moveLimit)}`, "bad", "left");
+  if (moveLimit && yOf(moveLimit) >= 0)
+    level(moveLimit, `limit ${showTime(moveLimit)}`, "bad", "left");
 }
