@@ -182,7 +182,16 @@ test("stderr shows up to the step, with that move's part set apart", async (t) =
   const page = await open(t, "notes.html", "#step=2");
   assert.deepEqual(await texts(page, ".stderr.fresh span"), ["early\n"]);
   await page.keyboard.press("End");
-  assert.deepEqual(await texts(page, ".stderr:not(.fresh) span"), ["early\n", "late\n"]);
+  assert.deepEqual(await texts(page, ".stderr:not(.fresh) span"), ["late\n", "early\n"]);
+});
+
+test("long stderr shows its end", async (t) => {
+  const bot = write("chatty.sh", "seq 100 >&2");
+  const page = await open(t, replayPage("chatty", "maze", bot, "--case", "maze.txt"));
+  const [box, chunk] = await Promise.all(
+    [".stderr", ".stderr span"].map((selector) => page.locator(selector).boundingBox()),
+  );
+  assert(chunk.y < box.y && chunk.y + chunk.height <= box.y + box.height);
 });
 
 test("a transcript that is cut short plays up to the cut and says so", async (t) => {

@@ -8,7 +8,7 @@ use crate::game::{Position, Style, Table, Verdict};
 use crate::text::visible;
 use crate::transcript::{Record, Timeline, Usage};
 
-/// It leaves out the seed, the host and the program's command, since pages get published.
+/// It leaves out the header's seed, the host and the program's command, since pages get published.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(in crate::report::html) struct Replay {

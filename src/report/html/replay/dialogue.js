@@ -123,8 +123,8 @@ export class Dialogue {
       return element("div", {}, label, element("span", {}, texts[stderr[each]]));
     });
     const none = this.stderrSteps.length > 0 ? "Nothing yet." : "Nothing in this match.";
-    fill(box, ...chunks, end === 0 && element("span", { class: "muted" }, none));
+    fill(box, ...chunks.reverse(), end === 0 && element("div", {}, none));
     box.classList.toggle("silent", this.stderrSteps.length === 0);
-    box.scrollTop = box.scrollHeight;
+    box.scrollTop = 0;
   }
 }
