@@ -22,7 +22,7 @@ const MOST_BYTES: usize = 8 << 20;
 const LARGEST_TRANSCRIPT: usize = 1 << 20;
 /// What it counts as to decompress one that turns out too large, which is far less than parsing it.
 const COST_OF_TOO_LARGE: usize = LARGEST_TRANSCRIPT / 16;
-/// The share of the room that failures get before any other match does.
+/// The share of a task's room that failures get before any other match does.
 const FAILURES_FIRST: f64 = 0.6;
 
 const TOO_LARGE: &str = "the match is too large";
@@ -67,11 +67,18 @@ pub(super) fn add_replays(
     let (tried, leaders, embedding) = Default::default();
     let mut embedder =
         Embedder { page, view, games, selections, tried, leaders, bytes_read: 0, embedding };
-    let (failures, others) = embedder.wishes();
-    embedder.add_while_under(FAILURES_FIRST, &failures)?;
-    embedder.add_while_under(1.0, &others)?;
-    embedder.add_while_under(1.0, &failures)?;
-    let is_full = failures.iter().chain(&others).any(|spot| !embedder.tried.contains(spot));
+    let wishes: Vec<_> = (0..selections.len()).map(|task| embedder.wishes(task)).collect();
+    // Each task has a share of its own, so that long matches do not crowd out another's short ones.
+    let share = |tasks: f64| tasks / selections.len() as f64;
+    for (task, [failures, others]) in wishes.iter().enumerate() {
+        embedder.add_while_under(share(task as f64 + FAILURES_FIRST), failures)?;
+        embedder.add_while_under(share(task as f64 + 1.0), others)?;
+        embedder.add_while_under(share(task as f64 + 1.0), failures)?;
+    }
+    for spots in wishes.iter().flatten() {
+        embedder.add_while_under(1.0, spots)?;
+    }
+    let is_full = wishes.iter().flatten().flatten().any(|spot| !embedder.tried.contains(spot));
     Ok(Embedding { is_full, ..embedder.embedding })
 }
 
@@ -86,26 +93,24 @@ impl Embedder<'_, '_> {
         !self.view.hides(place.task, place.case) && self.view.filter.admits(self.view.run, place)
     }
 
-    /// The failures and a benchmark's worst cases, then the rest. Entries and tasks take turns.
-    fn wishes(&self) -> (Vec<Spot>, Vec<Spot>) {
+    /// A task's failures and a benchmark's worst cases, and then the rest. Entries take turns.
+    fn wishes(&self, task: usize) -> [Vec<Spot>; 2] {
+        let selection = &self.selections[task];
         let (mut failures, mut others) = (Vec::new(), Vec::new());
-        for (task, selection) in self.selections.iter().enumerate() {
-            for (row, &entry) in selection.entries.iter().enumerate() {
-                let spots = selection.cases.iter().map(|&case| Spot { task, row, case });
-                let (bad, good): (Vec<_>, Vec<_>) =
-                    spots.filter(|&spot| self.may_show(spot)).partition(|&spot| {
-                        is_failure(self.view, self.place(spot))
-                            || worst_cases(self.view, entry).contains(&spot.case)
-                    });
-                failures.extend(bad.into_iter().enumerate());
-                others.extend(good.into_iter().enumerate());
-            }
+        for (row, &entry) in selection.entries.iter().enumerate() {
+            let spots = selection.cases.iter().map(|&case| Spot { task, row, case });
+            let (bad, good): (Vec<_>, Vec<_>) =
+                spots.filter(|&spot| self.may_show(spot)).partition(|&spot| {
+                    is_failure(self.view, self.place(spot))
+                        || worst_cases(self.view, entry).contains(&spot.case)
+                });
+            failures.extend(bad.into_iter().enumerate());
+            others.extend(good.into_iter().enumerate());
         }
-        let in_turns = |mut spots: Vec<(usize, Spot)>| {
-            spots.sort_unstable_by_key(|&(turn, spot)| (turn, spot.row, spot.task));
+        [failures, others].map(|mut spots| {
+            spots.sort_unstable_by_key(|&(turn, spot)| (turn, spot.row));
             spots.into_iter().map(|(_, spot)| spot).collect()
-        };
-        (in_turns(failures), in_turns(others))
+        })
     }
 
     /// Adds each with the best other match on its case, so that it can be played side by side.
