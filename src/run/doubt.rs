@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::key::Key;
 use super::{Contest, Job, Played};
 use crate::game::Verdict;
+use crate::process::Exit;
 use crate::program::Languages;
 
 /// The last matches that ended as those of a killed program do.
@@ -20,11 +21,14 @@ impl RecentDeaths {
     const MOMENT: Duration = Duration::from_secs(1);
 
     pub(super) fn note(&mut self, played: &Played) {
-        use Verdict::{BadOutput, BuildFailed, Crashed, Quit};
+        use Verdict::{BadOutput, BuildFailed, Crashed, Quit, RefereeError};
         while self.0.front().is_some_and(|(at, _)| at.elapsed() > Self::MOMENT) {
             self.0.pop_front();
         }
-        if matches!(played.result.outcome.verdict, Crashed | Quit | BadOutput | BuildFailed) {
+        if matches!(
+            played.result.outcome.verdict,
+            Crashed | Quit | BadOutput | BuildFailed | RefereeError
+        ) {
             self.0.push_back((Instant::now(), played.key));
         }
     }
@@ -36,6 +40,13 @@ impl RecentDeaths {
             .map(|(_, key)| key)
             .collect()
     }
+}
+
+/// Whether a result of a lost Slurm task could be the work of the SIGKILL that ended the task.
+pub(super) fn could_be_collateral(played: &Played) -> bool {
+    played.result.outcome.verdict == Verdict::RefereeError
+        || played.result.outcome.verdict == Verdict::Crashed
+            && played.result.exit == Some(Exit::Signal(libc::SIGKILL))
 }
 
 /// The source files that are read anew by each match, as they were before the first.

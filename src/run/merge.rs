@@ -7,7 +7,7 @@ use std::{fs, io};
 use super::folder::{CASES, SOURCES};
 use super::sources::fill_once;
 use super::store::transcript_path;
-use super::{Folder, Place, Plan, Run, Shard};
+use super::{Folder, Place, Plan, Played, Run, Shard};
 use crate::game::{InputError, Verdict};
 use crate::play::Error;
 use crate::program::copy_folder;
@@ -44,7 +44,7 @@ pub(crate) fn merge(out: &Path, folders: &[PathBuf]) -> Result<Run, Error> {
     shards.sort_by_key(|shard| (shard.plan.shard, shard.path.clone()));
     let mut taken = 0;
     for shard in &shards {
-        taken += run.take_from(shard)?;
+        taken += run.take_from(shard, |_| true)?;
         for (part, depth) in [(SOURCES, "*/*"), (CASES, "*")] {
             let pattern =
                 format!("{}/{part}/{depth}", glob::Pattern::escape(&shard.path.to_string_lossy()));
@@ -86,7 +86,11 @@ fn refuse_gaps(shards: &[Run]) -> Result<(), InputError> {
 
 impl Run {
     /// Takes the results of `other`'s plan that this run lacks, and says how many they were.
-    pub(super) fn take_from(&mut self, other: &Self) -> io::Result<u64> {
+    pub(super) fn take_from(
+        &mut self,
+        other: &Self,
+        is_trusted: impl Fn(&Played) -> bool,
+    ) -> io::Result<u64> {
         let mut taken = 0;
         for place in other.plan.places() {
             let key = other.plan.key(place);
@@ -95,6 +99,9 @@ impl Run {
                 continue;
             }
             let mut played = other.played(summary)?;
+            if !is_trusted(&played) {
+                continue;
+            }
             if let Some((from, stored)) = other.transcript(&played).zip(played.transcript.as_mut())
             {
                 stored.path = transcript_path(&other.plan, place, self.journal.attempts(key));

@@ -10,6 +10,7 @@ use std::{fs, io};
 use tokio::process::Command;
 
 use super::dispatch::runtime;
+use super::doubt::could_be_collateral;
 use super::folder::JOURNAL;
 use super::journal::Follower;
 use super::{Folder, Run};
@@ -179,8 +180,11 @@ impl Run {
         let shards = self.path.join(SHARDS);
         for shard in shards.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
             // Claiming it refuses one that a task is still writing.
-            if Folder::claim(&shard)?.earlier.is_some() {
-                self.take_from(&Self::open(&shard)?)?;
+            if let Some(plan) = Folder::claim(&shard)?.earlier {
+                let has_finished = plan.played > 0;
+                self.take_from(&Self::open(&shard)?, |played| {
+                    has_finished || !could_be_collateral(played)
+                })?;
                 self.journal.sync()?;
             }
             // Renamed first, so that a kill cannot leave half a run folder.

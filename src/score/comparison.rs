@@ -170,4 +170,20 @@ mod tests {
         assert_eq!(finding(&[0.0; 200]), Finding::Equivalent);
         assert_eq!(fixed_test(&[], ALPHA, 0.02, 1.0), ([-1.0, 1.0], Finding::Undecided));
     }
+
+    #[test]
+    fn identical_bots_seldom_get_a_winner_from_a_fixed_number_of_cases() {
+        let mut rng = crate::game::Rng::new("fixed comparisons");
+        // Mostly middling, and now and then a failure.
+        let mut score =
+            || if rng.chance(0.1) { 0.0 } else { 0.25 + rng.below(1001) as f64 / 2000.0 };
+        let has_winner = |_: &usize| {
+            let differences: Vec<f64> = (0..50).map(|_| score() - score()).collect();
+            fixed_test(&differences, ALPHA, 0.0, 1.0).1 != Finding::Undecided
+        };
+        let winners = (0..2000).filter(has_winner).count();
+        println!("a winner in {winners} of 2000");
+        // The test is exact at 100, and 30 is three standard deviations of the simulation.
+        assert!((70..=130).contains(&winners), "{winners}");
+    }
 }

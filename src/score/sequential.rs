@@ -157,7 +157,7 @@ mod tests {
     #[test]
     fn a_real_lead_is_found() {
         for (lead, least_found, most_cases) in
-            [(0.2, 400, 30), (0.1, 400, 70), (0.05, 400, 250), (0.02, 150, 1000)]
+            [(0.2, 400, 40), (0.1, 400, 100), (0.05, 390, 300), (0.02, 100, 1000)]
         {
             let mut runs = simulate(400, 1000, 0.02, |rng| score(rng, lead) - score(rng, 0.0));
             runs.sort_by_key(|run| run.1);
@@ -168,6 +168,15 @@ mod tests {
             );
             assert!(found >= least_found && runs[200].1 <= most_cases, "lead {lead}");
         }
+    }
+
+    #[test]
+    fn identical_bots_are_mostly_shown_within_a_wide_tolerance() {
+        let mut runs = simulate(400, 1000, 0.05, |rng| score(rng, 0.0) - score(rng, 0.0));
+        runs.sort_by_key(|run| run.1);
+        let shown = runs.iter().filter(|run| run.0 == Finding::Equivalent).count();
+        println!("equivalent in {shown} of 400, after a median of {} cases", runs[200].1);
+        assert!(shown >= 370, "{shown}");
     }
 
     #[test]

@@ -7,7 +7,8 @@ use crate::cli::{Context, Outcome, Status};
 use crate::game::Verdict;
 use crate::report::{Format, View, summary};
 use crate::run::{Filter, Run};
-use crate::score::Finding;
+use crate::score::{Finding, Standing};
+use crate::text::quote;
 
 const PAGE: &str = "report.html";
 
@@ -54,20 +55,42 @@ pub(in crate::cli) fn conclude(
     Ok(status(&view))
 }
 
+/// The reason for any status but 0 is said last, since it is easily lost among 200 entries.
 fn status(view: &View<'_>) -> Status {
     let plan = &view.run.plan;
-    let rows = || view.tasks().flat_map(|(task, _)| view.standings(task));
+    let names_of = |is_named: &dyn Fn(&Standing) -> bool| {
+        let names = view.tasks().flat_map(|(index, task)| {
+            let rows = view.standings(index).filter(|row| is_named(row));
+            rows.map(|row| format!("{} in {}", quote(&task.entries[row.entry].name), task.name))
+        });
+        some_of(&names.collect::<Vec<_>>())
+    };
     // One shard has only some of the cases.
     let benchmark = view.benchmark.as_ref().filter(|_| plan.shard.is_none());
     let has_regressed = benchmark
         .iter()
         .flat_map(|benchmark| &benchmark.comparisons)
         .any(|pair| plan.tasks[0].entries[pair.a].is_baseline && pair.finding == Finding::ABetter);
-    if rows().any(|row| row.count(Verdict::RefereeError) > 0) {
+    if let Some(names) = names_of(&|row| row.count(Verdict::RefereeError) > 0) {
+        notice(format!("referee-error, which the next run plays again: {names}"));
         Status::RefereeFailed
-    } else if has_regressed || rows().any(|row| row.surprise.is_some()) {
+    } else if let Some(names) = names_of(&|row| row.surprise.is_some()) {
+        notice(format!("not as expected: {names}"));
+        Status::Wanting
+    } else if has_regressed {
+        notice("significantly worse than the baseline");
         Status::Wanting
     } else {
         Status::Done
+    }
+}
+
+/// The first few of some names, if there are any.
+fn some_of(names: &[String]) -> Option<String> {
+    const SHOWN: usize = 5;
+    match names.len() {
+        0 => None,
+        1..=SHOWN => Some(names.join(", ")),
+        all => Some(format!("{}, and {} more", names[..SHOWN].join(", "), all - SHOWN)),
     }
 }

@@ -24,6 +24,9 @@ pub(super) fn open(
     let contest = &mut request.contest;
     // Shards whose cases need no seed must still agree on one. It never stands in for a drawn one.
     let no_seed = Seed::new("");
+    if arguments.seed().as_ref() == Some(&no_seed) {
+        return Err(InputError::new("--seed is empty; is a variable not set?").into());
+    }
     let remembered = || match whole {
         Some(whole) => Some(whole.plan.seed.clone()),
         None => Some(Run::read_plan(&request.folder).ok()?.seed).filter(|seed| *seed != no_seed),

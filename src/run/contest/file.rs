@@ -77,7 +77,7 @@ pub(crate) fn read_contest(
         if tasks.is_empty() {
             return Err(InputError::new("there is no [[task]]"));
         }
-        let name = root.read("name", Node::word)?.unwrap_or_else(|| "Contest".to_owned());
-        Ok(Contest::new(name, root.read("seed", Node::word)?.map(Seed::new), tasks, workshop))
+        let name = root.read("name", Node::label)?.unwrap_or_else(|| "Contest".to_owned());
+        Ok(Contest::new(name, root.read("seed", Node::label)?.map(Seed::new), tasks, workshop))
     })
 }

@@ -103,6 +103,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// A [`word`](Self::word) that names something.
+    pub(super) fn label(&self) -> Result<String, InputError> {
+        self.parse("more than empty text", |word: &String| !word.trim().is_empty())
+    }
+
     pub(super) fn words(&self) -> Result<Vec<String>, InputError> {
         self.items().iter().map(Self::word).collect()
     }

@@ -73,7 +73,7 @@ impl<'a> TaskReader<'a> {
         let scoring = node.read("scoring", |scoring| scoring.choice(&SCORINGS))?.unwrap_or(0);
         let is_weight = |weight: &f64| (0.0..=1e6).contains(weight);
         Ok(Task {
-            name: node.read("name", Node::word)?.unwrap_or_else(|| game.name().to_owned()),
+            name: node.read("name", Node::label)?.unwrap_or_else(|| game.name().to_owned()),
             scoring: [Scoring::Mean, Scoring::Accepted, Scoring::Golf][scoring],
             weight: node
                 .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
