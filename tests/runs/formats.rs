@@ -1,0 +1,51 @@
+//! The stored samples of each format version keep opening. `tests/formats/make.sh` wrote them.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use crate::support::{Desk, project};
+use crate::{FORMATS, rows};
+
+/// A sample's path, as a word of a command line.
+fn sample(name: &str) -> String {
+    shell_words::quote(&project(&format!("tests/formats/v1/{name}"))).into_owned()
+}
+
+#[test]
+fn stored_transcripts_of_every_verdict_verify_and_replay() {
+    let (desk, mut verdicts) = (Desk::new(), BTreeSet::new());
+    for file in fs::read_dir(project("tests/formats/v1/transcripts")).unwrap() {
+        let name = file.unwrap().file_name().into_string().unwrap();
+        let (path, verdict) =
+            (sample(&format!("transcripts/{name}")), name.split('.').nth(2).unwrap());
+        assert_eq!(desk.json(&format!("replay --verify {path}"))["verdict"], verdict, "{name}");
+        desk.run(&format!("replay {path}")).exits(0).says(verdict);
+        desk.run(&format!("replay {path} --html page.html")).exits(0);
+        verdicts.insert(verdict.to_owned());
+    }
+    assert_eq!(verdicts.len(), 13);
+}
+
+#[test]
+fn stored_runs_verify_and_keep_their_standings() {
+    let desk = Desk::new();
+    for (name, transcripts) in [("grade", 5), ("bench", 10)] {
+        let run = sample(name);
+        assert_eq!(desk.json(&format!("replay --verify {run}"))["checked"], transcripts);
+        for format in FORMATS {
+            desk.run(&format!("report {run} --format {format}")).exits(0).says("explorer");
+        }
+        let standings = desk.run(&format!("report {run} --format standings-csv")).stdout;
+        assert_eq!(standings, desk.read(project(&format!("tests/formats/v1/{name}.csv"))));
+    }
+}
+
+#[test]
+fn a_stored_bench_is_still_a_baseline_with_the_same_cases() {
+    let json =
+        Desk::new().json(&format!("bench maze builtin:explorer --baseline {}", sample("bench")));
+    assert_eq!(
+        rows(&json["comparisons"], &["a", "cases", "difference"]),
+        ["baseline:explorer 5 0.0"]
+    );
+}

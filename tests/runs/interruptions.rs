@@ -1,0 +1,125 @@
+//! A run that is killed, interrupted or disturbed loses nothing and keeps nothing false.
+
+use std::fs;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use referee::game::Rng;
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use crate::support::{Desk, wait_until};
+use crate::{JOURNAL, ONE_BOARD, RUN, contest, right, rows, varied_contest};
+
+#[test]
+fn fifty_kills_and_torn_lines_change_no_result() {
+    let desk = varied_contest(50);
+    desk.run("grade --run-dir unbroken").exits(0);
+    let unbroken = desk.results("unbroken");
+    let mut rng = Rng::new("kills");
+    let (mut kills, mut tears) = (0, 0);
+    let length = || fs::metadata(desk.path(JOURNAL)).map_or(0, |journal| journal.len());
+    while kills < 50 {
+        // With no growth to wait for, the kill falls in start-up.
+        let target = length() + (rng.below(4) * 700) as u64;
+        let mut grade = desk.command("grade --jobs 3");
+        let mut grade = grade.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_until("the journal grows", || {
+            length() >= target || grade.try_wait().unwrap().is_some()
+        });
+        std::thread::sleep(Duration::from_micros(rng.below(12_000) as u64));
+        grade.kill().unwrap();
+        let status = grade.wait().unwrap();
+        if status.signal().is_none() {
+            assert!(status.success(), "{status}");
+            assert_eq!(desk.results(RUN), unbroken);
+            fs::remove_dir_all(desk.path(RUN)).unwrap();
+            continue;
+        }
+        kills += 1;
+        if kills % 3 == 0 && length() > 0 {
+            let journal = fs::File::options().write(true).open(desk.path(JOURNAL)).unwrap();
+            journal.set_len(length().saturating_sub(1 + rng.below(300) as u64)).unwrap();
+            tears += 1;
+        }
+    }
+    assert!(tears > 0);
+    let kept = desk.journal().len() as u64;
+    assert_eq!(desk.counts("grade"), [200 - kept, kept]);
+    assert_eq!(desk.results(RUN), unbroken);
+    assert_eq!(desk.journal().len(), 200);
+    assert_eq!(desk.json(&format!("replay --verify {RUN}"))["checked"], 200);
+}
+
+#[test]
+fn one_job_and_eight_agree() {
+    let desk = varied_contest(12);
+    desk.run("grade --jobs 1 --run-dir one").exits(0);
+    desk.run("grade --jobs 8 --run-dir eight").exits(0);
+    let results = desk.results("one");
+    assert_eq!(results, desk.results("eight"));
+    for verdict in ["accepted", "wrong-answer", "crashed", "move-limit"] {
+        assert!(results.iter().any(|result| result.contains(verdict)), "no {verdict}");
+    }
+}
+
+/// Starts a run that has played `right` and `wrong`, and whose last entry waits for `gate/open`.
+fn held_run(flags: &str) -> (Desk, Child) {
+    let desk = contest(&format!("{ONE_BOARD}allow-read = 'gate'\ntime = '2m'"));
+    let gate = desk.write("gate/closed", "").with_file_name("open");
+    let wait = format!("until [ -e '{}' ]; do sleep 0.02; done\n", gate.display());
+    desk.write("bots/z-held.sh", wait + &right());
+    let grade = desk.command(&format!("grade --jobs 1 {flags}")).process_group(0).spawn().unwrap();
+    wait_until("two matches are played", || desk.journal().len() == 2);
+    (desk, grade)
+}
+
+#[test]
+fn ctrl_c_keeps_what_is_done_and_says_how_to_go_on() {
+    for (flags, advice) in [("", "same command goes on"), ("--fresh", "without --fresh goes on")] {
+        let (desk, grade) = held_run(flags);
+        kill_process_group(Pid::from_child(&grade), Signal::INT).unwrap();
+        let output = grade.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(130));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(advice), "{output:?}");
+        desk.run(&format!("report {RUN}")).exits(0).says("1 match not played yet");
+        desk.write("gate/open", "");
+        assert_eq!(desk.counts("grade"), [1, 2]);
+    }
+}
+
+#[test]
+fn sigterm_ends_a_run_as_ctrl_c_does() {
+    let (desk, grade) = held_run("");
+    kill_process(Pid::from_child(&grade), Signal::TERM).unwrap();
+    assert_eq!(grade.wait_with_output().unwrap().status.code(), Some(143));
+    assert_eq!(rows(&desk.journal().into(), &["entry"]), ["right", "wrong"]);
+}
+
+#[test]
+fn a_second_writer_is_refused_and_a_reader_is_not() {
+    let (desk, grade) = held_run("");
+    let plan = desk.read("runs/referee/plan.json");
+    desk.run("grade --seed other").exits(2).says("another referee is writing this run");
+    assert_eq!(desk.read("runs/referee/plan.json"), plan);
+    assert_eq!(
+        rows(&desk.json(&format!("report {RUN}"))["matches"], &["entry"]),
+        ["right", "wrong"]
+    );
+    desk.write("gate/open", "");
+    assert!(grade.wait_with_output().unwrap().status.success());
+    assert_eq!(desk.counts("grade"), [0, 3]);
+}
+
+#[test]
+fn a_source_that_is_edited_during_a_run_keeps_no_result() {
+    let (desk, grade) = held_run("");
+    desk.write("bots/right.sh", "echo edited\n");
+    desk.write("gate/open", "");
+    let output = grade.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.contains("right.sh: this changed while it was being played"), "{said}");
+    desk.write("bots/right.sh", right());
+    assert_eq!(desk.counts("grade"), [1, 2]);
+}
