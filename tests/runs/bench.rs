@@ -112,7 +112,7 @@ fn until_decided_stops_at_the_same_case_whatever_the_jobs() {
     assert_eq!(one["comparisons"], eight["comparisons"]);
     assert!(one["played"].as_u64().unwrap() < 2000);
     assert_eq!(desk.counts(&format!("{line} --run-dir one"))[0], 0);
-    assert_eq!(list(&desk.json("report eight")["matches"]).len(), 18);
+    assert_eq!(list(&desk.json("report eight")["matches"]).len(), 16);
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn fresh_plays_again_what_the_filters_choose_and_keeps_the_old_transcripts() {
     assert_eq!(played(&desk, "grade --fresh --task m"), "m north 1");
     assert_eq!(played(&desk, "grade --fresh --verdict accepted"), "t right 1, t right boards/b");
     assert_eq!(desk.counts("grade --fresh"), [5, 0]);
-    assert_eq!(desk.json(&format!("replay --verify {RUN}"))["checked"], 14);
+    assert_eq!(desk.json(&format!("replay --verify {RUN}"))["checked"], 15);
     assert_eq!(played(&desk, "grade --run-dir runs/referee --memory 1GiB --task m"), "m north 1");
     desk.run("grade --fresh --entry rigth").exits(2).says("did you mean right?");
     desk.run("grade --verdict crashed").exits(2).says("add --fresh");

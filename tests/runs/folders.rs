@@ -72,7 +72,12 @@ fn no_entry_can_read_the_run_the_contest_or_a_rival() {
         format!("[ -n \"$(cat '{}')\" ] && printf '{path} '\n", desk.path(path).display())
     });
     desk.write("bots/nosy.sh", tries.concat());
-    desk.run("grade --sandbox require").exits(0).says("\"maze.txt");
+    desk.json("grade");
+    let nosy = desk.json(&format!("report {RUN} --entry nosy"))["matches"][0].take();
+    if nosy["isolation"]["landlock"] != true {
+        return eprintln!("skipped: this kernel has no Landlock");
+    }
+    assert!(nosy["message"].as_str().unwrap().contains("\"maze.txt"), "{nosy}");
 }
 
 #[test]

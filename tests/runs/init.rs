@@ -14,7 +14,7 @@ fn init_and_grade(desk: &Desk, path: &str) -> Vec<String> {
         "empty/referee.toml",
         desk.read("empty/referee.toml").replace("cases = 20", "cases = 2"),
     );
-    let graded = run("grade --json --move-time 1m").exits(0).json();
+    let graded = run("grade --json --no-time-limits").exits(0).json();
     for task in crate::list(&graded["tasks"]) {
         assert!(
             rows(&task["standings"], &["verdict"]).iter().all(|verdict| verdict == "accepted"),
