@@ -96,3 +96,15 @@ pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Resul
         rows,
     )
 }
+
+/// The overall table, for a gradebook. A task's cell is empty where the entrant is missing.
+pub(super) fn write_overall(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
+    let tasks: Vec<String> = view.run.plan.tasks.iter().map(|task| text(&task.name)).collect();
+    let header: Vec<&str> =
+        ["rank", "entry", "points"].into_iter().chain(tasks.iter().map(String::as_str)).collect();
+    let rows = view.overall().map(|row| {
+        let first = [row.rank.to_string(), text(&row.entry), row.points.to_string()];
+        Ok(first.into_iter().chain(row.by_task.iter().copied().map(number)).collect())
+    });
+    write_rows(out, &header, rows)
+}

@@ -30,6 +30,8 @@ pub(crate) enum Format {
     Csv,
     /// A row for each entry.
     StandingsCsv,
+    /// A row for each entrant.
+    OverallCsv,
     Markdown,
     Junit,
     Html,
@@ -37,11 +39,12 @@ pub(crate) enum Format {
 
 impl Format {
     /// Each with its name and its usual extension.
-    pub(crate) const ALL: [(Self, &str, &str); 7] = [
+    pub(crate) const ALL: [(Self, &str, &str); 8] = [
         (Self::Table, "table", "txt"),
         (Self::Json, "json", "json"),
         (Self::Csv, "csv", "csv"),
         (Self::StandingsCsv, "standings-csv", "csv"),
+        (Self::OverallCsv, "overall-csv", "csv"),
         (Self::Markdown, "markdown", "md"),
         (Self::Junit, "junit", "xml"),
         (Self::Html, "html", "html"),
@@ -60,6 +63,7 @@ impl Format {
             Self::Json => summary::write_with_matches(out, view),
             Self::Csv => csv::write_matches(out, view),
             Self::StandingsCsv => csv::write_standings(out, view),
+            Self::OverallCsv => csv::write_overall(out, view),
             Self::Junit => junit::write(out, view),
             Self::Html => html::write_contest(out, view, games),
         }

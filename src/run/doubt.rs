@@ -20,25 +20,23 @@ pub(super) struct RecentDeaths(VecDeque<(Instant, Key)>);
 impl RecentDeaths {
     const MOMENT: Duration = Duration::from_secs(1);
 
-    pub(super) fn note(&mut self, played: &Played) {
+    pub(super) fn note(&mut self, key: Key, verdict: Verdict, now: Instant) {
         use Verdict::{BadOutput, BuildFailed, Crashed, Quit, RefereeError};
-        while self.0.front().is_some_and(|(at, _)| at.elapsed() > Self::MOMENT) {
-            self.0.pop_front();
-        }
-        if matches!(
-            played.result.outcome.verdict,
-            Crashed | Quit | BadOutput | BuildFailed | RefereeError
-        ) {
-            self.0.push_back((Instant::now(), played.key));
+        self.forget_old(now);
+        if matches!(verdict, Crashed | Quit | BadOutput | BuildFailed | RefereeError) {
+            self.0.push_back((now, key));
         }
     }
 
-    pub(super) fn keys(self) -> Vec<Key> {
-        self.0
-            .into_iter()
-            .filter(|(at, _)| at.elapsed() <= Self::MOMENT)
-            .map(|(_, key)| key)
-            .collect()
+    pub(super) fn keys(mut self, now: Instant) -> Vec<Key> {
+        self.forget_old(now);
+        self.0.into_iter().map(|(_, key)| key).collect()
+    }
+
+    fn forget_old(&mut self, now: Instant) {
+        while self.0.front().is_some_and(|&(at, _)| now - at > Self::MOMENT) {
+            self.0.pop_front();
+        }
     }
 }
 
@@ -52,7 +50,10 @@ pub(super) fn could_be_collateral(played: &Played) -> bool {
 /// The source files that are read anew by each match, as they were before the first.
 ///
 /// An author who edits one during a run would get a mixture of two programs under the old one's key.
-pub(super) struct LiveSources(BTreeMap<(usize, usize), Vec<(PathBuf, Option<blake3::Hash>)>>);
+pub(super) struct LiveSources(BTreeMap<(usize, usize), Hashes>);
+
+/// Each file, with its hash if it can be read.
+type Hashes = Vec<(PathBuf, Option<blake3::Hash>)>;
 
 impl LiveSources {
     pub(super) fn of(contest: &Contest, jobs: &[Job]) -> Self {
@@ -92,4 +93,24 @@ fn source_files(path: PathBuf, languages: &Languages) -> Vec<PathBuf> {
 
 fn hash(file: &Path) -> Option<blake3::Hash> {
     Some(blake3::Hasher::new().update_reader(std::fs::File::open(file).ok()?).ok()?.finalize())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_death_just_before_the_signal_is_in_doubt() {
+        let (mut deaths, start) = (RecentDeaths::default(), Instant::now());
+        let at = |ms| start + Duration::from_millis(ms);
+        for (ms, verdict) in [
+            (0, Verdict::Crashed),
+            (900, Verdict::Crashed),
+            (950, Verdict::Accepted),
+            (999, Verdict::WrongAnswer),
+        ] {
+            deaths.note(Key::of(&ms), verdict, at(ms));
+        }
+        assert_eq!(deaths.keys(at(1500)), [Key::of(&900)]);
+    }
 }

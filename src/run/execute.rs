@@ -4,6 +4,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
 
 use super::dispatch::{Event, dispatch};
 use super::doubt::{LiveSources, RecentDeaths};
@@ -127,7 +128,7 @@ fn play_all(
         let step = match event {
             Event::Report(played) => {
                 run.journal.append(&played)?;
-                deaths.note(&played);
+                deaths.note(played.key, played.result.outcome.verdict, Instant::now());
                 Step::Recorded(played.result.outcome.verdict)
             }
             Event::Tick => Step::Tick,
@@ -138,7 +139,7 @@ fn play_all(
         Ok(())
     });
     if ended.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {
-        run.journal.void(deaths.keys())?;
+        run.journal.void(deaths.keys(Instant::now()))?;
     }
     ended
 }

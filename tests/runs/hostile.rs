@@ -78,7 +78,7 @@ fn a_table_lines_up_and_json_keeps_each_name() {
 #[test]
 fn no_cell_is_a_formula() {
     let desk = graded();
-    for format in ["csv", "standings-csv"] {
+    for format in ["csv", "standings-csv", "overall-csv"] {
         let text = report(&desk, format);
         let mut reader = csv::Reader::from_reader(text.as_bytes());
         let rows: Vec<_> = reader.records().map(Result::unwrap).collect();

@@ -27,7 +27,8 @@ use support::{BOARD_ANSWER, Desk};
 /// Where `grade` puts the run of `referee.toml`.
 const RUN: &str = "runs/referee";
 const JOURNAL: &str = "runs/referee/journal.jsonl";
-const FORMATS: [&str; 7] = ["table", "json", "csv", "standings-csv", "markdown", "junit", "html"];
+const FORMATS: [&str; 8] =
+    ["table", "json", "csv", "standings-csv", "overall-csv", "markdown", "junit", "html"];
 
 /// The entries in `bots/`, on `board.txt` alone.
 const ONE_BOARD: &str = r#"

@@ -86,3 +86,21 @@ fn slurm_says_what_it_lacks() {
     let ran = Ran::of(desk.command("grade --slurm 2").env("PATH", "/nonexistent"));
     ran.exits(3).says("cannot run sbatch, which --slurm needs");
 }
+
+#[test]
+fn a_kill_is_held_against_an_entry_only_if_its_slurm_task_survived() {
+    for (played_by_task, counts) in [(3, [0, 3]), (0, [1, 2])] {
+        let desk = contest(&format!("seed = 1{ONE_BOARD}"));
+        desk.write("bots/killed.sh", "kill -KILL $$");
+        desk.json("grade --entry right");
+        desk.json("grade --shard 1/1 --run-dir runs/referee/shards/1");
+        // A task that is lost never writes its counts.
+        desk.edit(
+            "runs/referee/shards/1/plan.json",
+            "\"played\": 3",
+            &format!("\"played\": {played_by_task}"),
+        );
+        assert_eq!(desk.counts("grade"), counts);
+        assert!(!desk.path("runs/referee/shards").exists());
+    }
+}

@@ -73,6 +73,10 @@ scoring = "accepted""#,
         [r#"1 ann 2000.0 ["takuzu"]"#, "2 bo b 1500.0 []", r#"3 cy 500.0 ["maze"]"#]
     );
     desk.run("grade").says("   1  ann    2000.0   2000.0  missing");
+    assert_eq!(
+        desk.run("report runs/referee --format overall-csv").stdout,
+        "rank,entry,points,maze,takuzu\n1,ann,2000,2000,\n2,bo b,1500,1000,500\n3,cy,500,,500\n"
+    );
 }
 
 #[test]
