@@ -13,6 +13,8 @@ use crate::process::{Interrupt, make_executable};
 const RUN: &str = "run = ['sh', '-c', 'exec ./run \"$@\"', 'run']\n";
 const BUILD: &str = "build = ['sh', '-c', 'exec ./build']\n";
 const SCRIPTS: [&str; 2] = ["build", "run"];
+const NO_LANGUAGE: &str = "neither its extension nor a #! line names a known language";
+const NO_MAIN: &str = "it has no main.*, and its sources are not all in one known language";
 
 impl Entry {
     /// A folder, given as the relative name and the real path of each of its files.
@@ -56,7 +58,8 @@ impl Entry {
     pub(crate) fn why_language_is_unknown(&self) -> Option<String> {
         let source = self.source()?;
         let Some(main) = &source.recipe.main else {
-            return self.why_unusable().map(str::to_owned);
+            let reason = if source.is_folder() { NO_MAIN } else { NO_LANGUAGE };
+            return self.why_unusable().map(|_| reason.to_owned());
         };
         let start = files::start_of(&source.root.join(main)).unwrap_or_default();
         let says_how_it_runs = start.starts_with(b"#!") || files::is_native(&start);
@@ -64,7 +67,6 @@ impl Entry {
         let is_known = self.language.as_ref().is_some_and(|language| {
             language.is_custom || language.name != "perl" || !language.owns(main)
         });
-        (!is_known && !says_how_it_runs)
-            .then(|| "neither its extension nor a #! line names a known language".to_owned())
+        (!is_known && !says_how_it_runs).then(|| NO_LANGUAGE.to_owned())
     }
 }

@@ -84,6 +84,7 @@ fn a_judge_may_close_stdout_while_the_program_reads_to_the_end() {
 
 #[test]
 fn a_program_that_never_reads_is_never_the_judges_fault() {
+    // More than a pipe holds.
     let judge = format!("printf '%070000d\\n' 0 || exit 1; {ASKS}");
     let table =
         [("echo 5", "accepted"), ("exec <&-; echo 4", "wrong-answer"), ("exit 1", "crashed")];

@@ -34,6 +34,15 @@ fn a_judges_time_is_not_the_programs() {
 }
 
 #[test]
+fn nor_is_its_time_between_two_lines_of_its_own() {
+    let desk = desk();
+    desk.write("echo.sh", "while read a && read b; do echo $b; done\n");
+    let round = "echo right; sleep 0.007; echo $i; read a";
+    desk.write("judge.sh", format!("for i in $(seq 100); do {round}; done; exit 42\n"));
+    assert_ends(&play(&desk, &format!("echo.sh {JUDGE} --time 250ms")), "accepted", "");
+}
+
+#[test]
 fn a_programs_time_is_not_the_judges() {
     let desk = desk();
     desk.write("judge.sh", "echo; read a; echo; read a; exit 42\n");

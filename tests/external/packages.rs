@@ -158,7 +158,8 @@ fn the_default_comparison_takes_each_groups_flags() {
 fn the_validator_is_found_in_every_layout() {
     let custom = "validation: custom\n";
     let build = "echo \"#!/bin/sh\" >run; cat body >>run\n";
-    let layouts: &[(&str, &[(&str, &str)], bool)] = &[
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let layouts: &[(&str, Files<'_>, bool)] = &[
         (custom, &[("output_validators/five/five.sh", ACCEPTS_FIVE)], true),
         (custom, &[("output_validator/five.sh", ACCEPTS_FIVE)], true),
         (LEGACY, &[("output_validator/five/five.sh", ACCEPTS_FIVE)], true),

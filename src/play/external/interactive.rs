@@ -99,7 +99,9 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
                 if self.has_ended { judge.wait()? } else { self.player.wait_with(&mut judge)? };
             let now = Instant::now();
             let elapsed = now - std::mem::replace(&mut last, now);
-            if judges_turn {
+            // A judge that speaks again, or is found at work, had not handed over its turn.
+            let was_judges_turn = judges_turn || !judge.stdout.pending().is_empty();
+            if was_judges_turn {
                 self.player.excuse(elapsed)
             } else {
                 judge.excuse(elapsed)
@@ -130,6 +132,14 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             let is_reading = judge.wants_input();
             let is_stuck = is_reading && judge.is_stalled();
             judges_turn = !is_reading;
+            if judges_turn {
+                if !was_judges_turn && written.is_empty() {
+                    self.player.excuse(elapsed);
+                }
+                // The judge shares this core, and may have held it since `now`.
+                last = Instant::now();
+                self.player.excuse(last - now);
+            }
             if !self.has_ended {
                 self.check_player(is_stuck)?;
             } else if !saw_end {
