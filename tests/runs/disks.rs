@@ -46,13 +46,14 @@ fn a_transcript_that_does_not_fit_is_a_referee_error_and_is_played_again() {
 fn a_really_full_disk_blames_no_entry() {
     let desk = varied_contest(10);
     let namespace = "--map-root-user --mount sh -c";
-    let mount = "mkdir -p runs && mount -t tmpfs -o size=96k none runs";
+    let mount = "mkdir -p runs && mount -t tmpfs -o size=4m none runs";
     if !has_tool("unshare") || shell(&desk, "unshare", namespace, mount).code != Some(0) {
         return eprintln!("skipped: no mount namespace can be made here");
     }
     let script = format!(
-        r#"{mount}; "$0" grade >full.txt 2>&1; echo $? >status; "$0" report {RUN} -o full.json
-        mount -o remount,size=16m runs && "$0" grade && cp -r {RUN} finished"#
+        r#"{mount}; head -c 4000k /dev/zero >runs/filler
+        "$0" grade >full.txt 2>&1; echo $? >status; "$0" report {RUN} -o full.json
+        rm runs/filler && "$0" grade && cp -r {RUN} finished"#
     );
     shell(&desk, "unshare", namespace, &script).exits(0);
     assert_eq!(desk.read("status"), "3\n");
