@@ -15,7 +15,9 @@ const ROUNDS: usize = 7;
 /// The bot walks about in it for ever, as the treasure is never in its way.
 const ENDLESS_MAZE: &str = "+-------+\n|  |   #|\n|@       \n+-------+\n";
 
-const PARTS: [(&str, fn(&Bench)); 8] = [
+type Part = (&'static str, fn(&Bench));
+
+const PARTS: [Part; 8] = [
     ("move", one_move),
     ("match", one_match),
     ("jobs", second_job),

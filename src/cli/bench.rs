@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, ArgMatches, Command};
@@ -108,11 +108,12 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let folder = running::run_folder(arguments, default_folder(arguments, &*game, &given));
     let secrets =
         running::secrets(arguments, &folder).into_iter().chain(arguments.paths("baseline"));
-    let workshop = setup::workshop(
+    let mut workshop = setup::workshop(
         arguments,
         &settings,
         secrets.chain(files.iter().flat_map(CaseFile::paths)),
     )?;
+    let judges = Judges::resolve(&*game, &rules, &settings, Path::new(""), &mut workshop)?;
     let contestants =
         spellings.iter().map(|spelling| setup::contestant(spelling, &*game, &settings, &workshop));
     let mut contestants = contestants.collect::<Result<Vec<_>, _>>()?;
@@ -125,7 +126,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     };
     let task = Task {
         name: game.name().to_owned(),
-        judges: Judges::resolve(&*game, &rules, &settings, Path::new(""), &workshop)?,
+        judges,
         entrants: contestants.into_iter().map(entrant).collect(),
         game,
         rules: mix,
@@ -183,7 +184,7 @@ fn case_files(arguments: &ArgMatches, baseline: Option<&Run>) -> Result<Vec<Case
             .map(|(case, kept)| file(kept.name.clone(), baseline.kept_case(case)))
             .collect());
     }
-    let mut paths = arguments.paths("case");
+    let paths = arguments.paths("case");
     if let Some(stream) =
         paths.iter().find(|path| *path == Path::new("-") || path.exists() && !path.is_file())
     {
@@ -192,9 +193,14 @@ fn case_files(arguments: &ArgMatches, baseline: Option<&Run>) -> Result<Vec<Case
         )
         .in_file(stream.display()));
     }
-    let mut seen = BTreeSet::new();
-    paths.retain(|path| seen.insert(path.clone()));
-    Ok(paths.into_iter().map(|path| file(path.display().to_string(), path)).collect())
+    // A file that is named again is a case of its own, with its own seeds.
+    let mut times_named = BTreeMap::new();
+    let named = paths.into_iter().map(|path| {
+        let times = times_named.entry(path.clone()).and_modify(|times| *times += 1).or_insert(1);
+        let again = if *times == 1 { String::new() } else { format!(" ({times})") };
+        file(format!("{}{again}", path.display()), path)
+    });
+    Ok(named.collect())
 }
 
 /// The same programs, rules and seed lead to the same folder, whatever the number of cases.

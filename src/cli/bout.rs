@@ -39,15 +39,14 @@ impl Bout<'_> {
         let inputs = self.inputs.iter().cloned();
         let secrets = inputs.clone().chain(arguments.paths("transcript"));
         let mut workshop = setup::workshop(arguments, settings, secrets)?;
-        let player = setup::contestant(spelling, &**game, settings, &workshop)?;
-        let judges = Judges::resolve(&**game, rules, settings, Path::new(""), &workshop)?;
+        let judges = Judges::resolve(&**game, rules, settings, Path::new(""), &mut workshop)?;
         judges.can_judge(problem)?;
-        let judge_files = || judges.entries().flat_map(|judge| judge.paths());
+        let player = setup::contestant(spelling, &**game, settings, &workshop)?;
+        let judge_files = judges.entries().flat_map(|judge| judge.paths());
         let stem = format!("{}-{}", game.name(), player.entry.name);
-        let protected = inputs.chain(player.entry.paths()).chain(judge_files());
+        let protected = inputs.chain(player.entry.paths()).chain(judge_files);
         let (transcript, file) = create_transcript(arguments.path("transcript"), &stem, protected)?;
-        workshop
-            .hide([transcript.clone(), setup::TRANSCRIPTS.into()].into_iter().chain(judge_files()));
+        workshop.hide([transcript.clone(), setup::TRANSCRIPTS.into()]);
 
         let fixture = Fixture {
             game,

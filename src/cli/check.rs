@@ -99,8 +99,8 @@ fn ask_judge(
     }
     problem.expected = arguments.path("expected").map(read_file).transpose()?.or(problem.expected);
     let settings = Given::of(arguments).settings(Style::Puzzle)?;
-    let workshop = setup::workshop(arguments, &settings, [])?;
-    let judges = Judges::resolve(game, rules, &settings, Path::new(""), &workshop)?;
+    let mut workshop = setup::workshop(arguments, &settings, [])?;
+    let judges = Judges::resolve(game, rules, &settings, Path::new(""), &mut workshop)?;
     judges.can_judge(&problem)?;
     let answer = read_file(answer)?;
     let interrupt = status::interruptible(status::PATIENCE)?;

@@ -8,8 +8,8 @@ use std::time::Duration;
 use crate::Error;
 use crate::game::Verdict;
 use crate::process::Interrupt;
+use crate::process::{on_signal, survive_file_size_limit};
 use crate::report::style::{BAD, paint};
-use crate::run::dispatch::on_signal;
 use crate::text::visible_lines;
 
 pub(super) type Outcome = Result<Status, Error>;
@@ -41,6 +41,7 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 /// Matches notice it at once, and end their programs before the command exits. Work that does not
 /// notice within `patience` is cut off; the launchers then clean up by themselves.
 pub(super) fn interruptible(patience: Duration) -> io::Result<Interrupt> {
+    survive_file_size_limit();
     let interrupt = Interrupt::default();
     let raised = interrupt.clone();
     on_signal(move |signal| {

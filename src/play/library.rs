@@ -143,10 +143,9 @@ impl Match {
             None => Helper::this_binary()?,
         };
         let mut workshop = settings.workshop(helper);
-        let judges = Judges::resolve(game, &rules, &settings, here, &workshop)?;
+        let judges = Judges::resolve(game, &rules, &settings, here, &mut workshop)?;
         judges.can_judge(&problem)?;
-        let judge_files = judges.entries().flat_map(Entry::paths);
-        workshop.hide(judge_files.chain(self.transcript.clone()));
+        workshop.hide(self.transcript.clone());
         let entry =
             Entry::resolve(&self.program, here, game, &SourceOptions::default(), &workshop)?;
         let mut sink: Box<dyn Write> = match &self.transcript {

@@ -14,6 +14,7 @@ pub(crate) enum Exit {
 
 impl Exit {
     pub(crate) const SUCCESS: Self = Self::Code(0);
+    pub(crate) const SIGKILL: Self = Self::Signal(libc::SIGKILL);
 
     pub(super) fn from_wait_status(status: i32) -> Self {
         if libc::WIFEXITED(status) {

@@ -12,6 +12,7 @@ mod core;
 mod exit;
 mod helper;
 mod host;
+mod interrupt;
 mod launcher;
 mod limits;
 mod pipes;
@@ -31,8 +32,9 @@ pub(crate) use capture::{Excerpt, capture};
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper, enter_helper_role};
 pub(crate) use host::{
-    Interrupt, host_name, is_executable, is_same_file, link, make_executable, private_folder,
+    host_name, is_executable, is_same_file, link, make_executable, private_folder,
 };
+pub(crate) use interrupt::{Interrupt, on_signal, runtime, survive_file_size_limit};
 pub(crate) use launcher::Launcher;
 pub(crate) use limits::{Limits, show_bytes, show_duration};
 pub(crate) use running::{Ending, Process};

@@ -175,7 +175,10 @@ impl<'a> Process<'a> {
     }
 
     fn take_report(&mut self) -> io::Result<()> {
-        let report = self.launcher.report()?;
+        let mut report = self.launcher.report()?;
+        if !report.peak_is_exact {
+            report.peak_memory = report.peak_memory.min(self.watch.limits.memory);
+        }
         self.report = Some(report);
         self.watch.take_report(&report);
         while self.stdout.fill()? {}

@@ -1,6 +1,7 @@
 //! Says when the sandbox is the likely cause of a failure, and what cures it.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::Entry;
 use crate::process::Isolation;
@@ -33,9 +34,11 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
         Some(source) => Some(&source.path).filter(|_| !source.is_folder()),
         None => entry.named_paths.iter().find(|path| path.is_file()),
     };
-    let sibling = lone_file
-        .filter(|_| says(&MISSING) || says(&REFUSED))
-        .and_then(|file| named_sibling(file, printed));
+    // A traceback quotes source lines, whose words say nothing of what is missing.
+    let complaint = MISSING.iter().chain(&REFUSED).filter_map(|phrase| printed.find(phrase)).min();
+    let complaint = complaint.map(|at| &printed[printed[..at].rfind('\n').unwrap_or(0)..]);
+    let sibling =
+        lone_file.zip(complaint).and_then(|(file, complaint)| named_sibling(file, complaint));
     if let Some(sibling) = sibling {
         return Some(format!(
             "hint: the sandbox keeps a lone file from reading its sibling {}; pass the folder as \
@@ -55,16 +58,15 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
     Some(hint.to_owned())
 }
 
-/// A file beside `file` whose stem is a word of what was printed.
-fn named_sibling(file: &Path, printed: &str) -> Option<String> {
-    let printed = printed.replace(&*file.parent()?.to_string_lossy(), "");
-    let words: Vec<&str> =
-        printed.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').collect();
+/// The file beside `file` whose stem comes first among the words of a complaint.
+fn named_sibling(file: &Path, complaint: &str) -> Option<String> {
+    let complaint = complaint.replace(&*file.parent()?.to_string_lossy(), "");
     let siblings = file.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
-    let is_named = |path: &Path| {
-        let stem = path.file_stem().unwrap_or_default();
-        stem != file.file_stem().unwrap_or_default() && words.iter().any(|word| stem == *word)
-    };
-    let sibling = siblings.filter(|path| is_named(path)).min()?;
+    let siblings: BTreeSet<PathBuf> =
+        siblings.filter(|path| path.file_stem() != file.file_stem()).collect();
+    let mut words = complaint.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+    let sibling = words.find_map(|word| {
+        siblings.iter().find(|path| path.file_stem().is_some_and(|stem| stem == word))
+    })?;
     Some(sibling.file_name()?.to_string_lossy().into_owned())
 }

@@ -3,20 +3,15 @@
 use std::io;
 use std::time::Duration;
 
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 
-use crate::process::Interrupt;
+use crate::process::{Interrupt, runtime};
 
 /// What the dispatcher hands to its caller.
 pub(crate) enum Event<R> {
     Report(R),
     /// Comes four times a second, for a progress display.
     Tick,
-}
-
-pub(crate) fn runtime() -> io::Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()
 }
 
 /// Runs `worker` on `jobs` threads until each returns. `handle` sees their reports one at a time;
@@ -54,22 +49,4 @@ pub(crate) fn dispatch<R: Send>(
         reports.close();
         handled.inspect_err(|_| interrupt.raise())
     })
-}
-
-/// On Ctrl-C or SIGTERM, calls `handle` with the signal's number, on a thread of its own.
-pub(crate) fn on_signal(handle: impl FnOnce(i32) + Send + 'static) -> io::Result<()> {
-    let runtime = runtime()?;
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate()];
-    let (mut first, mut second) =
-        runtime.block_on(async { io::Result::Ok((signal(kinds[0])?, signal(kinds[1])?)) })?;
-    std::thread::Builder::new().spawn(move || {
-        let kind = runtime.block_on(async {
-            tokio::select! {
-                _ = first.recv() => kinds[0],
-                _ = second.recv() => kinds[1],
-            }
-        });
-        handle(kind.as_raw_value());
-    })?;
-    Ok(())
 }

@@ -44,7 +44,7 @@ impl RecentDeaths {
 pub(super) fn could_be_collateral(played: &Played) -> bool {
     played.result.outcome.verdict == Verdict::RefereeError
         || played.result.outcome.verdict == Verdict::Crashed
-            && played.result.exit == Some(Exit::Signal(libc::SIGKILL))
+            && played.result.exit == Some(Exit::SIGKILL)
 }
 
 /// The source files that are read anew by each match, as they were before the first.

@@ -37,13 +37,12 @@ pub(crate) struct Failure {
     pub record: Record,
 }
 
+/// The failure that was found, if any.
+type Search = Result<Option<Failure>, Error>;
+
 impl Hunt<'_> {
     /// The first of the suite's cases that fails. `on_pass` is called for each that does not.
-    pub(crate) fn search(
-        &self,
-        cases: u64,
-        on_pass: impl FnMut(),
-    ) -> Result<Option<Failure>, Error> {
+    pub(crate) fn search(&self, cases: u64, on_pass: impl FnMut()) -> Search {
         let game = &**self.game;
         let trial = |index: u64| {
             let rules = self.rules.rules(game, index, &Mix::default())?;
@@ -56,7 +55,7 @@ impl Hunt<'_> {
     }
 
     /// The first case that is one step simpler and still fails.
-    pub(crate) fn simpler(&self, failure: &Failure) -> Result<Option<Failure>, Error> {
+    pub(crate) fn simpler(&self, failure: &Failure) -> Search {
         let game = &**self.game;
         let Trial { index, ref problem, player_seed, .. } = failure.trial;
         let rules = self.repeatable_rules(&failure.trial)?;
@@ -108,7 +107,7 @@ impl Hunt<'_> {
         candidates: impl Iterator<Item = T> + Send,
         trial_of: impl Fn(T) -> Result<Option<Trial>, Error> + Sync,
         mut on_pass: impl FnMut(),
-    ) -> Result<Option<Failure>, Error> {
+    ) -> Search {
         let candidates = Mutex::new((0..).zip(candidates));
         let earliest_failure = AtomicU64::new(u64::MAX);
         let next = || {
@@ -116,7 +115,7 @@ impl Hunt<'_> {
             (next.0 < earliest_failure.load(Ordering::Relaxed) && !self.interrupt.is_raised())
                 .then_some(next)
         };
-        let worker = |report: &dyn Fn((u64, Result<Option<Failure>, Error>))| {
+        let worker = |report: &dyn Fn((u64, Search))| {
             let mut arena =
                 Arena::new(self.workshop.clone(), self.settings.sandbox, self.interrupt.clone());
             while let Some((place, candidate)) = next() {
@@ -141,7 +140,7 @@ impl Hunt<'_> {
         first.1
     }
 
-    fn try_case(&self, arena: &mut Arena, trial: Trial) -> Result<Option<Failure>, Error> {
+    fn try_case(&self, arena: &mut Arena, trial: Trial) -> Search {
         let fixture = Fixture {
             game: self.game,
             problem: &trial.problem,

@@ -9,13 +9,13 @@ use std::{fs, io};
 
 use tokio::process::Command;
 
-use super::dispatch::runtime;
 use super::doubt::could_be_collateral;
 use super::folder::JOURNAL;
 use super::journal::Follower;
 use super::{Folder, Run};
 use crate::play::Error;
 use crate::process::Interrupt;
+use crate::process::runtime;
 
 const SHARDS: &str = "shards";
 /// Where the tasks' own output goes, inside the run's folder.

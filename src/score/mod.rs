@@ -11,7 +11,7 @@ pub(crate) use benchmark::Benchmark;
 pub(crate) use comparison::{Comparison, Finding, Race};
 pub(crate) use overall::Overall;
 pub(crate) use standings::{Standing, standings};
-pub(crate) use statistics::{Interval, Spread};
+pub(crate) use statistics::{Interval, Spread, score_interval};
 
 /// Ranks from 1 for scores in which higher is better. Ties share a rank, and the next is skipped.
 fn ranks(scores: &[Option<f64>]) -> Vec<Option<usize>> {

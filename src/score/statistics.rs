@@ -45,7 +45,7 @@ pub(super) fn student(values: &[f64], alpha: f64, bounds: Interval) -> Interval 
 ///
 /// Scores that are all 0 or 1 get the exact interval of Clopper and Pearson (Biometrika 26, 1934),
 /// since Student's would claim certainty for a program that has never failed.
-pub(super) fn score_interval(scores: &[f64]) -> Interval {
+pub(crate) fn score_interval(scores: &[f64]) -> Interval {
     let (count, wins) = (scores.len() as f64, scores.iter().sum::<f64>());
     if scores.iter().any(|score| ![0.0, 1.0].contains(score)) {
         return student(scores, ALPHA, [0.0, highest_possible(scores)]);

@@ -18,6 +18,8 @@ fn a_lone_file_cannot_import_its_sibling_but_its_folder_can() {
         desk.write("bot/brain.py", format!("ANSWER = '{BOARD_ANSWER}'"));
         play(&desk, "bot/main.py").exits(1).says("sibling brain.py; pass the folder");
         play(&desk, "bot").exits(0);
+        desk.write("bot/other.py", "brain = open('/dev/shm/closed', 'w')");
+        assert!(!play(&desk, "bot/other.py").says("likely cause").stdout.contains("sibling"));
         play(&desk, "bot/main.py --allow-read bot").exits(0);
     }
 }

@@ -208,10 +208,7 @@ fn each_match_has_a_fresh_working_folder() {
         machine
             .desk
             .write("litter.sh", format!("test -z \"$(ls -A)\" && {litter} && echo {BOARD_ANSWER}"));
-        for copy in ["second.txt", "third.txt"] {
-            std::fs::copy(machine.desk.path("board.txt"), machine.desk.path(copy)).unwrap();
-        }
-        let line = "bench takuzu litter.sh --case board.txt --case second.txt --case third.txt --jobs 1 --json";
+        let line = "bench takuzu litter.sh --case board.txt --case board.txt --case board.txt --jobs 1 --json";
         assert_eq!(
             Ran::of(&mut machine.referee(line)).json()["programs"][0]["accepted"],
             3,

@@ -12,6 +12,7 @@ fn limits_bind_the_whole_tree() {
         (maze, format!("brief-memory 30 {moves}"), "--memory 24MiB", "memory-limit"),
         (puzzle, "memory-in-4-children 24".to_owned(), "--memory 64MiB", "memory-limit"),
         (puzzle, format!("memory-shared-by-20-children 24 {answer}"), "--memory 64MiB", "accepted"),
+        (puzzle, format!("memory 0 {answer}"), "--memory 2MiB", "accepted"),
         (puzzle, "children 200".to_owned(), "", "process-limit"),
         (puzzle, format!("children 20 {answer}"), "--processes 10", "process-limit"),
         (puzzle, format!("children 9 {answer}"), "--processes 10", "accepted"),

@@ -15,14 +15,11 @@ pub(super) use conclude::conclude;
 pub(super) use open::notice_damage;
 pub(super) use options::{filter, run_folder, secrets, with_filter_flags, with_run_flags};
 
-use tokio::signal::unix::{SignalKind, signal};
-
 use super::flags::Arguments;
 use super::output::notice;
 use super::{Context, Outcome, Status, status};
 use crate::Error;
 use crate::game::InputError;
-use crate::run::dispatch::runtime;
 use crate::run::plan::BenchPlan;
 use crate::run::{Contest, Filter, Place, Run, Shard};
 
@@ -50,7 +47,6 @@ pub(super) fn run(arguments: &ArgMatches, context: &Context, mut request: Reques
         return Err(InputError::new(cause).into());
     }
     let interrupt = status::interruptible(slurm.map_or(status::PATIENCE, |_| SLURM_PATIENCE))?;
-    survive_file_size_limit()?;
     let mut run = open::open(arguments, &mut request, whole.as_ref(), &filter, &interrupt)?;
     let contest = &request.contest;
     // With --fresh the filters narrow what is played again, and without it the whole command.
@@ -96,9 +92,4 @@ pub(super) fn run(arguments: &ArgMatches, context: &Context, mut request: Reques
         Some(_) => Ok(Status::Done),
         None => conclude(&run, filter, arguments.get_flag("json"), context),
     }
-}
-
-/// Makes a write beyond `ulimit -f` fail as on a full disk. The handler stays, and no program inherits it.
-fn survive_file_size_limit() -> io::Result<()> {
-    runtime()?.block_on(async { signal(SignalKind::from_raw(libc::SIGXFSZ)).map(drop) })
 }

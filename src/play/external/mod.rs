@@ -27,13 +27,14 @@ pub(crate) struct Judges {
 }
 
 impl Judges {
-    /// Finds the judges that the rules name, relative to `base`.
+    /// Finds the judges that the rules name, relative to `base`, and hides them. It must come before
+    /// the players are listed, since a judge may lie in a player's folder.
     pub(crate) fn resolve(
         game: &dyn Game,
         rules: &Rules,
         settings: &Settings,
         base: &Path,
-        workshop: &Workshop,
+        workshop: &mut Workshop,
     ) -> Result<Self, InputError> {
         if !external::has_judge(game.name()) {
             return Ok(Self::default());
@@ -43,7 +44,9 @@ impl Judges {
             let entry = |given| Entry::resolve(given, base, game, &options, workshop);
             rules.text(rule).map(entry).transpose()
         };
-        Self::new(resolve("judge")?, resolve("checker")?, rules, settings)
+        let judges = Self::new(resolve("judge")?, resolve("checker")?, rules, settings)?;
+        workshop.hide(judges.entries().flat_map(Entry::paths));
+        Ok(judges)
     }
 
     pub(crate) fn new(

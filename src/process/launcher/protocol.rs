@@ -74,6 +74,8 @@ pub(in crate::process) struct Report {
     pub cpu: Duration,
     /// The peak of its largest single process.
     pub peak_memory: u64,
+    /// A new process starts with its parent's peak, so a small program's is only an upper bound.
+    pub peak_is_exact: bool,
     /// How many processes were left at the end, the first included.
     pub processes: u64,
 }

@@ -47,10 +47,11 @@ impl Reaper {
             }
         }
         let exit = match self.exit {
-            Some(exit) if ended_by_itself || exit != Exit::Signal(libc::SIGKILL) => exit,
+            Some(exit) if ended_by_itself || exit != Exit::SIGKILL => exit,
             _ => Exit::Killed,
         };
-        Report { exit, cpu: self.cpu, peak_memory: self.peak_memory, processes }
+        let Self { cpu, peak_memory, .. } = self;
+        Report { exit, cpu, peak_memory, peak_is_exact: peak_memory > own_peak(), processes }
     }
 
     /// Says whether any child was killed, and so can be waited for.
@@ -96,4 +97,15 @@ impl Reaper {
         }
         Wait::Reaped
     }
+}
+
+fn own_peak() -> u64 {
+    let mut usage = MaybeUninit::<libc::rusage>::zeroed();
+    // SAFETY: the pointer is to a local variable, which holds only integers and began as zeros.
+    let usage = unsafe {
+        libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr());
+        usage.assume_init()
+    };
+    // The kernel adds up its counts for each core only now and then.
+    usage.ru_maxrss as u64 * 1024 + (512 << 10)
 }

@@ -8,7 +8,8 @@ use super::matches::{Match, Messages, SHORT_MESSAGE, Selection, beginning, worst
 use crate::game::Verdict;
 use crate::report::View;
 use crate::run::Place;
-use crate::score::{Interval, Spread, Standing};
+use crate::run::plan::Scoring;
+use crate::score::{Interval, Spread, Standing, score_interval};
 use crate::text::visible;
 
 const HISTOGRAM_BARS: usize = 20;
@@ -64,7 +65,10 @@ impl Entry {
                 let own = &benchmark.programs[entry];
                 (own.matches > 0).then_some((own.score, own.interval)).unzip()
             }
-            None => (row.score, None),
+            None => {
+                let is_mean = view.run.plan.tasks[task].scoring == Scoring::Mean;
+                (row.score, row.score.filter(|_| is_mean).map(|_| score_interval(&scores)))
+            }
         };
         let worst = worst_cases(view, entry).iter().map(|&case| Remark::new(view, place(case)));
         let notes = row.notes.iter().chain(&row.surprise).filter(|_| view.benchmark.is_none());
