@@ -1,7 +1,7 @@
 //! Links the release binary statically, where the machine has the archives for it.
 //!
-//! Loading shared libraries is most of the time of a quick command, of a launcher's start and of
-//! each built-in program's. `-C target-feature=+crt-static` cannot be set by a package, so scripts
+//! Loading shared libraries and relocating the binary is most of the time of a quick command, and
+//! of each built-in program's start. `-C target-feature=+crt-static` cannot be set by a package, so scripts
 //! named like the shared libraries send the linker to their archives.
 
 use std::path::{Path, PathBuf};
@@ -41,7 +41,8 @@ fn working_arguments(folder: &Path) -> Option<Vec<String>> {
     for (name, contents) in SCRIPTS.into_iter().chain([("probe.rs", PROBE)]) {
         fs::write(folder.join(name), contents).ok()?;
     }
-    let arguments = vec![format!("-L{}", folder.to_str()?), "-static-pie".to_owned()];
+    let arguments =
+        vec![format!("-L{}", folder.to_str()?), "-static".to_owned(), "-no-pie".to_owned()];
     let mut link = Command::new(env::var_os("RUSTC")?);
     link.arg(folder.join("probe.rs")).arg("--out-dir").arg(folder);
     link.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));

@@ -4,6 +4,7 @@ mod bytes;
 mod difference;
 mod format;
 mod log;
+mod quick;
 mod read;
 mod reel;
 mod spool;

@@ -107,6 +107,9 @@ impl<'a> Reader<'a> {
                 Err(error) => return Err(self.damaged(error)),
             }
         }
+        if let Some(event) = super::quick::event(&self.buffer) {
+            return Ok(Some(event));
+        }
         let line: Line = match serde_json::from_slice(&self.buffer) {
             Ok(line) => line,
             Err(error) if error.is_eof() && !self.buffer.ends_with(b"\n") => return Err(cut_short),

@@ -41,7 +41,7 @@ pub fn has_tool(name: &str) -> bool {
 pub fn skip(need: &str) {
     // Written directly, since the test harness hides what `eprintln!` prints.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "skipped: {test} needs {need}").unwrap();
+    std::io::stderr().write_all(format!("skipped: {test} needs {need}\n").as_bytes()).unwrap();
 }
 
 /// Polls until something has happened. The deadline only turns a hang into a failure.

@@ -1,0 +1,68 @@
+//! Reads the two kinds of line that nearly all of a long transcript is made of, without a full parser.
+
+use std::time::Duration;
+
+use super::{Bytes, Event};
+
+/// The event of a line that is just as the writer spells it, in plain ASCII. Any other line is
+/// left to the JSON parser.
+pub(super) fn event(line: &[u8]) -> Option<Event> {
+    let line = line.strip_suffix(b"}\n")?;
+    if let Some(rest) = line.strip_prefix(b"{\"sent\":\"") {
+        let (bytes, rest) = string(rest)?;
+        return rest.is_empty().then_some(Event::Sent(bytes));
+    }
+    let (bytes, rest) = string(line.strip_prefix(b"{\"received\":\"")?)?;
+    let digits = rest
+        .strip_prefix(b",\"us\":")
+        .filter(|digits| matches!(digits, [b'0'] | [b'1'..=b'9', ..]))?;
+    let time = Duration::from_micros(str::from_utf8(digits).ok()?.parse().ok()?);
+    Some(Event::Received { bytes, time })
+}
+
+/// A string's contents up to its closing quote, and what follows that.
+fn string(mut rest: &[u8]) -> Option<(Bytes, &[u8])> {
+    let mut bytes = Vec::with_capacity(rest.len());
+    loop {
+        let byte;
+        (byte, rest) = match rest {
+            [b'"', after @ ..] => return Some((Bytes(bytes), after)),
+            [b'\\', b'n', after @ ..] => (b'\n', after),
+            [byte @ b' '..=b'~', after @ ..] if *byte != b'\\' => (*byte, after),
+            _ => return None,
+        };
+        bytes.push(byte);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::game::Rng;
+
+    #[test]
+    fn whatever_it_reads_is_what_the_json_parser_reads() {
+        let (mut rng, mut read) = (Rng::new("lines"), 0);
+        for _ in 0..20_000 {
+            let lines = ["{\"sent\":\"a |\\n.\\n\"}\n", "{\"received\":\"up\\n\",\"us\":10}\n"];
+            let mut line = rng.pick(&lines).unwrap().as_bytes().to_vec();
+            for _ in 0..rng.below(3) {
+                let at = rng.below(line.len());
+                line[at] = *rng.pick(b"\"\\n0+-9 ,}\n\xff").unwrap();
+            }
+            let text = |bytes: Bytes| String::from_utf8(bytes.0).unwrap();
+            let quick = match event(&line) {
+                Some(Event::Sent(bytes)) => json!({ "sent": text(bytes) }),
+                Some(Event::Received { bytes, time }) => {
+                    json!({ "received": text(bytes), "us": time.as_micros() as u64 })
+                }
+                _ => continue,
+            };
+            assert_eq!(serde_json::from_slice::<Value>(&line).unwrap(), quick);
+            read += 1;
+        }
+        assert!(read > 5000, "{read}");
+    }
+}
