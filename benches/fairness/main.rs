@@ -4,7 +4,7 @@ use std::process::{Child, Command, ExitCode};
 
 const BUSY_PER_CORE: usize = 8;
 const MATCHES: u64 = 200;
-const LIMIT_MS: u64 = 40;
+const LIMIT_MS: u64 = 50;
 
 /// Busy processes, each in a session of its own so that the scheduler's autogroups cannot hide it.
 struct Load(Vec<Child>);
@@ -54,8 +54,9 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let _load = Load::start()?;
     let mut is_fair = true;
     for (what, program, expected) in bots {
-        let flags =
-            format!("--cases {MATCHES} --seed 1 --max-moves 4 --move-time {LIMIT_MS}ms --json");
+        let flags = format!(
+            "--cases {MATCHES} --seed 1 --max-moves 2 --start-time {LIMIT_MS}ms --move-time {LIMIT_MS}ms --json"
+        );
         let mut bench = Command::new(env!("CARGO_BIN_EXE_referee"));
         let output = bench
             .args(["bench", "maze", &program])

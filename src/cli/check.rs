@@ -75,16 +75,29 @@ fn ask_rules(
     problem: &Problem,
     answer: &Path,
 ) -> Result<game::Outcome, Error> {
-    let mut state =
-        game.start(&problem.as_text(), rules).map_err(|error| error.in_file(&problem.name))?;
-    state.open();
+    let start = || {
+        let state =
+            game.start(&problem.as_text(), rules).map_err(|error| error.in_file(&problem.name));
+        state.map(|mut state| {
+            state.open();
+            state
+        })
+    };
+    let mut state = start()?;
     let answer = read_file(answer)?;
-    Ok(match game.style() {
-        Style::Dialogue => play_lines(&mut *state, &answer),
-        _ => state
-            .receive(&answer, &mut Vec::new())
-            .ok_or_else(|| std::io::Error::other("the puzzle gave no outcome"))?,
-    })
+    if game.style() != Style::Dialogue {
+        let outcome = state.receive(&answer, &mut Vec::new());
+        return Ok(outcome.ok_or_else(|| std::io::Error::other("the puzzle gave no outcome"))?);
+    }
+    let text = tidy(&answer).unwrap_or_else(|_| String::from_utf8_lossy(&answer));
+    let lines = text.trim_end().lines();
+    // Blank lines at the top are the editor's, unless the dialogue holds only with them.
+    let outcome = play_lines(&mut *state, lines.clone().skip_while(|line| line.trim().is_empty()));
+    if outcome.verdict == Verdict::Accepted {
+        return Ok(outcome);
+    }
+    let whole = play_lines(&mut *start()?, lines);
+    Ok(if whole.verdict == Verdict::Accepted { whole } else { outcome })
 }
 
 fn ask_judge(
@@ -111,10 +124,7 @@ fn ask_judge(
     Ok(judges.check(&mut arena, (&problem, rules), &answer)?)
 }
 
-/// Plays a file's lines. Blank lines around them are the editor's, not moves.
-fn play_lines(state: &mut dyn State, file: &[u8]) -> game::Outcome {
-    let text = tidy(file).unwrap_or_else(|_| String::from_utf8_lossy(file));
-    let lines = text.trim_end().lines().skip_while(|line| line.trim().is_empty());
+fn play_lines<'a>(state: &mut dyn State, lines: impl Iterator<Item = &'a str>) -> game::Outcome {
     let (mut count, mut sent) = (0u64, Vec::new());
     for line in lines {
         count += 1;

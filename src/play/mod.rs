@@ -85,22 +85,7 @@ impl Fixture<'_> {
             opening.answer_file.iter().map(|name| (ANSWER_FILE_VARIABLE.to_owned(), name.into())),
         );
         Process::start(launcher, &launch, self.limits, &opening.input).map_err(|error| {
-            let cause = match error.kind() {
-                io::ErrorKind::ArgumentListTooLong => {
-                    "the case is too large for an argument; send it on stdin".to_owned()
-                }
-                _ => error.to_string(),
-            };
-            // Only its own commands can name a file that is not there or cannot run.
-            let is_own_fault = !program.links.is_empty()
-                && launch.executable.is_relative()
-                && error.raw_os_error().is_some();
-            let message = format!("cannot start {}: {cause}", launch.executable.display());
-            if is_own_fault {
-                io::Error::other(Unready::BuildFailed(message))
-            } else {
-                io::Error::other(message)
-            }
+            io::Error::other(self.player.entry.blame_start(&launch.executable, &error))
         })
     }
 }

@@ -46,3 +46,8 @@ pub(super) fn allow_many_open_files() {
     let current = Some(maximum.unwrap_or(u64::MAX).min(1 << 16));
     let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
 }
+
+/// Whether `execve` found a file that is damaged, made for another machine, or a loop of links.
+pub(crate) fn is_no_program(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::ENOEXEC | libc::ELIBBAD | libc::ELOOP))
+}

@@ -41,8 +41,8 @@ pub(crate) struct Process<'a> {
     watch: Watch,
     traffic: Traffic,
     report: Option<Report>,
-    /// Whether the last check of its resources found it alive.
-    checked_while_alive: bool,
+    /// Its peak of memory when the game was decided. What it does later is no part of the match.
+    final_peak: Option<u64>,
 }
 
 impl<'a> Process<'a> {
@@ -91,7 +91,7 @@ impl<'a> Process<'a> {
             stderr,
             traffic: Traffic { has_talked: true, ..Traffic::default() },
             report: None,
-            checked_while_alive: false,
+            final_peak: None,
         })
     }
 
@@ -274,8 +274,8 @@ impl<'a> Process<'a> {
         if self.report.is_none() {
             self.look(true);
             if let Some(peak) = self.watch.living_peak() {
-                self.checked_while_alive = true;
                 let breach = self.watch.resource_breach().or_else(|| self.watch.note_memory(peak));
+                self.final_peak = Some(self.watch.peak_memory());
                 return Ok(breach.or_else(|| self.folder_breach()));
             }
         }
@@ -313,13 +313,13 @@ impl<'a> Process<'a> {
     /// Ends it, if it has not ended. What it wrote stays in the outlets.
     pub(crate) fn finish(&mut self) -> io::Result<Ending> {
         let report = self.stop()?;
-        // What it does after the game is decided is not part of the match.
-        let late_peak = if self.checked_while_alive { 0 } else { report.peak_memory };
         Ok(Ending {
             exit: report.exit,
             cpu: self.watch.cpu(),
             wall: self.watch.elapsed(),
-            peak_memory: self.watch.peak_memory().max(late_peak),
+            peak_memory: self
+                .final_peak
+                .unwrap_or(self.watch.peak_memory().max(report.peak_memory)),
         })
     }
 }

@@ -4,16 +4,16 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use super::blame::blame_copy;
 use super::entry::{Entry, Source};
+use super::files::SCRATCH;
 use super::recipe::Origin;
 use super::{Unready, Workshop, command, files, hint, java};
-use crate::process::{Exit, Launcher, Limits, capture, link};
+use crate::process::{Exit, Launcher, Limits, capture, link, show_bytes};
 use crate::text::visible_lines;
 
 /// What `{binary}` is called in a build's folder.
 pub(super) const BINARY: &str = "entry.bin";
-/// A build's home and temporary folder, which is thrown away.
-const SCRATCH: &str = ".scratch";
 
 /// The names of the sources in a build's folder.
 pub(super) struct Layout {
@@ -104,23 +104,21 @@ pub(super) fn build(
     let limits = &workshop.build_limits;
     let scratch = launcher.inner_path().join(SCRATCH);
     let folder = launcher.fresh_workdir(limits.output)?.path();
-    fs::create_dir(folder.join(SCRATCH))?;
+    // Before any link to the user's files is made, so that no copy can pass through one.
+    lay_out(source, layout, &folder)
+        .and_then(|()| fs::create_dir(folder.join(SCRATCH)))
+        .map_err(blame_copy)?;
     let mut readable = allowed.to_vec();
     if words.iter().any(|word| word.contains("cargo")) {
         readable.extend(share_downloaded_crates(&folder.join(SCRATCH))?);
     }
-    lay_out(source, layout, &folder)?;
     let words = command::fill(words, &layout.placeholders(Path::new(".")));
     let mut launch = workshop.launch(entry, words, readable)?;
     launch
         .environment
         .extend(["HOME", "TMPDIR"].map(|name| (name.to_owned(), scratch.clone().into())));
-    let run = match capture(launcher, &launch, limits, b"") {
-        Err(error) if launch.executable.is_relative() && error.raw_os_error().is_some() => {
-            return Err(Unready::BuildFailed(format!("its build command cannot start: {error}")));
-        }
-        other => other?,
-    };
+    let run = capture(launcher, &launch, limits, b"")
+        .map_err(|error| entry.blame_start(&launch.executable, &error))?;
     if run.breach.is_some() || run.exit != Exit::SUCCESS {
         let printed = format!("{}{}", run.stderr.text(), run.stdout.text());
         let how = run.breach.map_or(run.exit.to_string(), |breach| describe(&breach, limits));
@@ -131,7 +129,16 @@ pub(super) fn build(
     if source.recipe.origin == Origin::Cargo {
         return keep_cargo_binary(&folder, products);
     }
-    files::copy(&folder, &files::list(&folder, &|path| path == Path::new(SCRATCH))?, products)?;
+    let made = files::list(&folder, &|path| path == Path::new(SCRATCH)).map_err(blame_copy)?;
+    // Hard links take their room once in the build's folder, but each in the cache.
+    let sizes = made.iter().filter_map(|file| folder.join(file).symlink_metadata().ok());
+    if sizes.map(|found| found.len()).sum::<u64>() > limits.output {
+        return Err(Unready::BuildFailed(format!(
+            "the build made over {} of files",
+            show_bytes(limits.output)
+        )));
+    }
+    files::copy(&folder, &made, products).map_err(blame_copy)?;
     if source.recipe.run[0] == "{binary}"
         && !products.join(BINARY).symlink_metadata().is_ok_and(|found| found.is_file())
     {

@@ -43,7 +43,7 @@ pub(super) enum Kind {
     },
     /// A command on the `PATH`, or an interpreter by its path.
     Tool(String),
-    Source(Source),
+    Source(Box<Source>),
 }
 
 /// A file or a folder.
@@ -55,6 +55,8 @@ pub(super) struct Source {
     pub root: PathBuf,
     /// Relative to `root`.
     pub files: Vec<PathBuf>,
+    /// What lies in the folder but is neither hashed nor counted, and so may not be read.
+    pub leftovers: Vec<PathBuf>,
     pub recipe: Recipe,
     pub golf: Golf,
 }
@@ -120,9 +122,9 @@ impl Entry {
     ) -> Result<Self, InputError> {
         let read = || -> Result<Self, InputError> {
             let path = given.canonicalize().map_err(unreadable)?;
-            let (root, files) = match (path.parent(), path.file_name()) {
+            let (root, (files, leftovers)) = match (path.parent(), path.file_name()) {
                 (Some(parent), Some(name)) if path.is_file() => {
-                    (parent.to_owned(), vec![name.into()])
+                    (parent.to_owned(), (vec![name.into()], Vec::new()))
                 }
                 _ => (path.clone(), files::of_entry(&path, &workshop.hidden).map_err(unreadable)?),
             };
@@ -138,11 +140,28 @@ impl Entry {
                 .golf
                 .clone()
                 .or(&language.as_ref().map(|l| l.golf.clone()).unwrap_or_default());
-            let source = Source { path, root, files, recipe, golf };
-            Ok(Self { language, ..Self::new(&Self::name_of(given), hash, Kind::Source(source)) })
+            let source = Source { path, root, files, leftovers, recipe, golf };
+            Ok(Self {
+                language,
+                ..Self::new(&Self::name_of(given), hash, Kind::Source(source.into()))
+            })
         };
         let entry = read().map_err(|error| error.in_file(given.display()))?;
         Ok(Self { spelling: given.display().to_string(), ..entry })
+    }
+
+    /// An entry that fails every match for this reason, and of which nothing is read.
+    pub(crate) fn refused(path: &Path, reason: &str) -> Self {
+        let (path, (recipe, _)) = (path.to_owned(), recipe::unusable(reason));
+        let source = Source {
+            root: path.clone(),
+            path,
+            files: Vec::new(),
+            leftovers: Vec::new(),
+            recipe,
+            golf: Golf::default(),
+        };
+        Self::new("", blake3::hash(reason.as_bytes()), Kind::Source(source.into()))
     }
 
     /// The same entry under the name and the spelling that a contest gives it.
@@ -233,12 +252,19 @@ impl Entry {
         self.language.as_ref().map(|language| language.name.as_str())
     }
 
-    /// The size of its source for golf, if it has one.
+    /// The size of its source for golf, unless it has none or runs on code that is not counted.
     pub(crate) fn golf_size(&self) -> io::Result<Option<u64>> {
-        let Some(source) = self.source() else { return Ok(None) };
-        let counted = source.files.iter().filter(|file| !file.ends_with(recipe::MANIFEST));
-        let paths = counted.map(|file| source.root.join(file)).filter(|path| !path.is_symlink());
-        paths.map(|path| Ok(source.golf.size(&fs::read(path)?))).sum::<io::Result<u64>>().map(Some)
+        let source = self.source().filter(|source| !source.path.join(files::VENV).exists());
+        let Some(Source { root, files, recipe, golf, .. }) = source else { return Ok(None) };
+        let size_of = |file: &PathBuf| match fs::read_link(root.join(file)) {
+            Ok(target) => Ok(target.as_os_str().len() as u64),
+            Err(_) if file == Path::new(recipe::MANIFEST) => {
+                let commands = recipe.build.iter().chain([&recipe.run]);
+                Ok(commands.map(|words| golf.size(words.join(" ").as_bytes())).sum())
+            }
+            Err(_) => Ok(golf.size(&fs::read(root.join(file))?)),
+        };
+        files.iter().map(size_of).sum::<io::Result<u64>>().map(Some)
     }
 
     /// Copies its source, or the files that its command line names, into a folder.

@@ -1,5 +1,6 @@
 //! The files of an entry. Links are kept as links, so none can lead the referee to a secret.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -7,7 +8,10 @@ use std::path::{Path, PathBuf};
 use crate::process::{link, make_executable};
 
 /// What tools leave in a folder, and is no part of the entry.
-const LEFTOVERS: [&str; 5] = [".git", ".venv", "__pycache__", ".mypy_cache", ".ruff_cache"];
+const LEFTOVERS: [&str; 6] = [".git", VENV, "__pycache__", ".mypy_cache", ".ruff_cache", SCRATCH];
+pub(super) const VENV: &str = ".venv";
+/// A build's home and temporary folder, which is thrown away.
+pub(super) const SCRATCH: &str = ".scratch";
 
 /// Enough of a file to tell what it is.
 pub(super) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
@@ -40,14 +44,20 @@ pub(super) fn list(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<Ve
     Ok(files)
 }
 
-/// The files that make up a folder entry.
-pub(super) fn of_entry(folder: &Path, hidden: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
-    let is_cargo = folder.join("Cargo.toml").is_file();
-    list(folder, &|path| {
-        LEFTOVERS.iter().any(|name| path.ends_with(name))
-            || is_cargo && path == Path::new("target")
-            || hidden.contains(&folder.join(path))
-    })
+/// The files that make up a folder entry, and the full paths of the leftovers among them.
+pub(super) fn of_entry(
+    folder: &Path,
+    hidden: &[PathBuf],
+) -> io::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let is_built_by_cargo = super::recipe::builds_with_cargo(folder);
+    let leftovers = RefCell::new(Vec::new());
+    let files = list(folder, &|path| {
+        let is_leftover = LEFTOVERS.iter().any(|name| path.ends_with(name))
+            || is_built_by_cargo && path == Path::new("target");
+        leftovers.borrow_mut().extend(is_leftover.then(|| folder.join(path)));
+        is_leftover || hidden.contains(&folder.join(path))
+    })?;
+    Ok((files, leftovers.into_inner()))
 }
 
 pub(super) fn hash(folder: &Path, files: &[PathBuf]) -> io::Result<blake3::Hash> {
@@ -84,7 +94,7 @@ pub(super) fn copy(from: &Path, files: &[PathBuf], to: &Path) -> io::Result<()> 
 
 pub(super) fn copy_file(source: &Path, copy: &Path) -> io::Result<()> {
     copy.parent().map_or(Ok(()), fs::create_dir_all)?;
-    io::copy(&mut File::open(source)?, &mut File::create(copy)?)?;
+    io::copy(&mut File::open(source)?, &mut File::create_new(copy)?)?;
     // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one.
     let start = start_of(copy)?;
     if is_native(&start) || start.starts_with(b"#!") || crate::process::is_executable(source) {

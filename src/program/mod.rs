@@ -1,5 +1,6 @@
 //! From what the user named to something that runs: languages, toolchains and the build cache.
 
+mod blame;
 mod build;
 mod builtin;
 mod cache;

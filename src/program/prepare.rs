@@ -40,15 +40,7 @@ impl Workshop {
                 let built = self.built(entry, source, &layout, allowed, launcher)?;
                 let folder = built.as_ref().unwrap_or(&source.root);
                 if source.recipe.origin == Origin::Manifest {
-                    links = folder
-                        .read_dir()?
-                        .map(|entry| Ok(entry?.path()))
-                        .collect::<Result<_, Unready>>()?;
-                    // A build's copy has no `.venv`.
-                    links.extend(
-                        Some(source.root.join(".venv"))
-                            .filter(|venv| venv.is_dir() && !folder.join(".venv").exists()),
-                    );
+                    links = top_level(source, folder)?;
                 }
                 readable.extend(built.iter().chain([&source.path]).cloned());
                 command::fill(&source.recipe.run, &layout.placeholders(folder))
@@ -200,7 +192,12 @@ impl Workshop {
         let own: Vec<PathBuf> = entry.paths().collect();
         let rivals =
             self.entries.iter().filter(|path| !own.iter().any(|own| path.starts_with(own)));
-        Access::new(readable, self.hidden.iter().chain(rivals))
+        let leftovers = entry.source().into_iter().flat_map(|source| &source.leftovers);
+        let leftovers = leftovers.filter(|path| {
+            !path.ends_with(files::VENV)
+                || path.parent().is_none_or(|folder| !own.iter().any(|own| own == folder))
+        });
+        Access::new(readable, self.hidden.iter().chain(rivals).chain(leftovers))
     }
 
     /// Tools that a shell command or a shell script names, which the sandbox must open too.
@@ -229,6 +226,30 @@ impl Workshop {
             .into_iter()
             .filter(move |tool| text.split(is_separator).any(|word| word == *tool))
     }
+}
+
+/// What an entry's own commands expect to find in their working folder.
+fn top_level(source: &Source, folder: &Path) -> Result<Vec<PathBuf>, Unready> {
+    /// Well within the files that a working folder may hold.
+    const MOST: usize = 2000;
+    let mut paths =
+        folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Unready>>()?;
+    // A build's copy has no `.venv`.
+    let venv = source.root.join(files::VENV);
+    paths.extend((venv.is_dir() && !folder.join(files::VENV).exists()).then_some(venv));
+    let command = &source.recipe.run[0];
+    let is_own_file = !command.contains('/') && folder.join(command).is_file();
+    if is_own_file && toolchain::on_path(command).is_none() {
+        let command = visible(command);
+        return Err(Unready::BuildFailed(format!(
+            "there is no command {command}; write ./{command} in entry.toml"
+        )));
+    } else if paths.len() > MOST {
+        return Err(Unready::BuildFailed(format!(
+            "it has over {MOST} files at its top level; put them in a folder"
+        )));
+    }
+    Ok(paths)
 }
 
 /// The names, with their versions, of what is installed in a folder's `.venv`.

@@ -142,7 +142,16 @@ pub(super) fn of_folder(
     }
 }
 
-fn unusable(reason: impl ToString) -> Found {
+/// Whether the folder's `target` is made anew by its build, rather than run as it is.
+pub(super) fn builds_with_cargo(root: &Path) -> bool {
+    let manifest = root.join(MANIFEST);
+    let has_own_commands = manifest.symlink_metadata().is_ok_and(|found| found.is_file());
+    root.join("Cargo.toml").is_file()
+        && (!has_own_commands
+            || read_manifest(&manifest).is_ok_and(|recipe| recipe.build.is_some()))
+}
+
+pub(super) fn unusable(reason: impl ToString) -> Found {
     (Recipe { origin: Origin::Unusable(reason.to_string()), ..Recipe::default() }, None)
 }
 

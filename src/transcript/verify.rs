@@ -202,6 +202,10 @@ impl<'a> Replay<'a> {
         }
         compare(&record.outcome, &derived, false)?;
         let checked = match self.state {
+            Some(_) if self.outcome.is_some() => format!(
+                "{} derived again, and the last check of resources failed before the game could end",
+                plural(self.lines, "line")
+            ),
             Some(_) => {
                 format!("{} derived again and the game was unfinished", plural(self.lines, "line"))
             }

@@ -215,3 +215,28 @@ fn the_python_starters_win() {
         desk.run(&format!("play {game} {starter} --seed 1")).exits(0);
     }
 }
+
+#[test]
+fn blank_lines_above_an_answer_count_only_where_they_are_part_of_it() {
+    let desk = Desk::new();
+    let padded =
+        desk.run_with_input("check maze maze.txt - --json", format!("\n  \n{WINNING_MOVES}\n"));
+    assert_eq!(padded.exits(0).json()["steps"], 7);
+    desk.write("room.txt", "+-----+\n|     |\n|     |\n|  #   \n+-----+\n");
+    let engine = format!(
+        "{} engine --start 3,3 --dialect example",
+        shell_words::quote(crate::support::REFEREE)
+    );
+    desk.run(&format!(
+        "play maze-engine {} --case room.txt --transcript match.jsonl",
+        shell_words::quote(&engine)
+    ))
+    .exits(0);
+    let events = desk.read("match.jsonl");
+    let events =
+        events.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let written: String =
+        events.filter_map(|event| event["received"].as_str().map(str::to_owned)).collect();
+    assert!(written.starts_with("   \n"));
+    desk.run_with_input("check maze-engine room.txt -", written).exits(0);
+}

@@ -201,3 +201,72 @@ fn a_shebang_cannot_borrow_a_rival() {
         &desk.run("bench takuzu bin/honest thief --case board.txt --json").json()["programs"];
     assert_eq!((&programs[0]["accepted"], &programs[1]["accepted"]), (&1.into(), &0.into()));
 }
+
+#[test]
+fn an_entry_that_cannot_start_has_itself_to_blame() {
+    let desk = Desk::new();
+    desk.write("damaged", b"\x7fELF and no more");
+    play(&desk, "damaged").exits(1).says("build-failed: cannot start");
+    desk.write("bot/solver", "#!/bin/sh\n");
+    let hard_links = "truncate -s 900M a && ln a b && ln a c";
+    let table = [
+        ("run = '/home/student/solver'".to_owned(), "cannot start"),
+        ("run = 'solver'".to_owned(), "write ./solver"),
+        ("run = \"cat \\u0000\"".to_owned(), "cannot start"),
+        ("build = '/nonexistent'\nrun = 'true'".to_owned(), "cannot start"),
+        (format!("build = '{hard_links}'\nrun = 'true'"), "over 2GiB"),
+    ];
+    for (manifest, words) in table {
+        desk.write("bot/entry.toml", manifest);
+        play(&desk, "bot").exits(1).says("build-failed").says(words);
+    }
+}
+
+#[test]
+fn a_build_cannot_write_through_the_links_to_the_users_crates() {
+    let desk = Desk::new();
+    desk.write("cargo-home/registry/cache/real.crate", "real");
+    desk.write("bot/entry.toml", "build = 'true cargo'\nrun = 'true'");
+    desk.write("bot/.scratch/.cargo/registry/cache/real.crate", "forged");
+    desk.write("bot/.scratch/.cargo/registry/cache/new.crate", "forged");
+    let mut command = desk.command("play takuzu bot --case board.txt");
+    Ran::of(
+        command
+            .env("CARGO_HOME", desk.path("cargo-home"))
+            .env("REFEREE_CACHE_DIR", desk.path("cache")),
+    )
+    .says("bad-output");
+    assert_eq!(desk.read("cargo-home/registry/cache/real.crate"), "real");
+    assert!(!desk.path("cargo-home/registry/cache/new.crate").exists());
+}
+
+#[test]
+fn an_entrant_gains_nothing_by_a_link_or_by_hiding_code() {
+    let desk = Desk::new();
+    let script = format!("echo {BOARD_ANSWER}");
+    let honest = desk.write("class/alice/t/main.sh", &script);
+    desk.write("class/bob/t/entry.toml", format!("run = '{script}'"));
+    desk.write("class/carol/t/entry.toml", "run = 'sh .git/s'");
+    desk.write("class/carol/t/.git/s", &script);
+    for (name, target) in [("eve", honest.parent().unwrap().to_owned()), ("fay", "nowhere".into())]
+    {
+        std::fs::create_dir(desk.path(format!("class/{name}"))).unwrap();
+        std::os::unix::fs::symlink(target, desk.path(format!("class/{name}/t"))).unwrap();
+    }
+    desk.write("referee.toml", "[[task]]\ngame = 'takuzu'\nentries = ['class/{entry}/t*']\ncase-files = ['board.txt']\nscoring = 'golf'");
+    let graded = desk.run("grade --json").exits(0).json();
+    let rows = graded["tasks"][0]["standings"].as_array().unwrap().iter();
+    let rows: Vec<String> = rows
+        .map(|row| format!("{} {} {}", row["entry"], row["verdict"], row["score"]).replace('"', ""))
+        .collect();
+    assert_eq!(
+        rows,
+        [
+            "alice accepted 21.0",
+            "bob accepted 21.0",
+            "carol crashed null",
+            "eve build-failed null",
+            "fay build-failed null"
+        ]
+    );
+}

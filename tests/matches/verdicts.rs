@@ -44,6 +44,13 @@ fn a_won_maze_stays_won() {
             ("wins_then_crashes", "win; kill -SEGV $$", "", "accepted", "7 steps"),
             ("wins_then_hangs", "trap '' TERM; win; sleep 300", "", "accepted", "7 steps"),
             ("wins_then_floods", "win; yes", "", "accepted", "7 steps"),
+            (
+                "wins_then_swells",
+                "win; grep -q finished; head -c 60000000 /dev/zero | tail -c 50000000; sleep 300",
+                "--memory 16MiB",
+                "accepted",
+                "7 steps",
+            ),
             ("floods_stderr", "head -c 20000000 /dev/zero >&2; win", "", "accepted", "7 steps"),
             ("closes_stdin", "exec <&-; win", "", "accepted", "7 steps"),
             ("talks_nonsense", "printf 'NORTH\\n\\n\\377\\n'; win", "", "accepted", "10 steps"),

@@ -16,6 +16,8 @@ pub(super) struct Reading {
     /// The referee's own work and waits for a core.
     pub referee: Duration,
     pub is_runnable: bool,
+    /// Some thread gave up its core of its own accord since the last reading.
+    pub has_blocked: bool,
     /// Threads came or went since the last reading, taking their waits with them.
     pub has_changed: bool,
     /// Bytes moved since the last reading, so the program may have been waiting for the referee.
@@ -30,6 +32,10 @@ pub(super) struct Clock {
     sleep: Duration,
     /// Nanoseconds that are sleep unless a wait that is still going on explains them.
     unexplained: i128,
+    /// Nanoseconds in which it was runnable throughout, and that no reported wait explains yet.
+    kept_waiting: i128,
+    /// CPU time that was counted while a virtual machine's host had taken the core away.
+    stolen_cpu: Duration,
     wall: Duration,
 }
 
@@ -37,7 +43,16 @@ impl Clock {
     /// A clock that is read at least once a `period`.
     pub(super) fn new(period: Duration) -> Self {
         let last = Reading { is_runnable: true, ..Reading::default() };
-        Self { period, last, sleep: Duration::ZERO, unexplained: 0, wall: Duration::ZERO }
+        let none = Duration::ZERO;
+        Self {
+            period,
+            last,
+            sleep: none,
+            unexplained: 0,
+            kept_waiting: 0,
+            stolen_cpu: none,
+            wall: none,
+        }
     }
 
     pub(super) fn advance(&mut self, now: Reading, has_moved: bool) {
@@ -46,12 +61,22 @@ impl Clock {
         let nanos = |time: Duration| time.as_nanos() as i128;
         let wall = since(|reading| reading.wall);
         let mut gap = nanos(wall) - nanos(since(|r| r.cpu)) - nanos(since(|r| r.waited));
-        if gap > 0 && now.has_talked {
-            // Past two periods the referee cannot have been waiting: it was stopped, as by Ctrl-Z.
-            gap = (gap - nanos(since(|r| r.referee))).clamp(0, nanos(2 * self.period));
+        let referee = since(|r| r.referee);
+        // The referee shares the core and sleeps for a period at most. If it lost more time than
+        // that, the host had the core, or the referee was stopped, as by Ctrl-Z.
+        let lost = wall.saturating_sub(referee + 2 * self.period);
+        self.stolen_cpu += lost.saturating_sub(wall.saturating_sub(since(|r| r.cpu)));
+        if gap > 0 {
+            let not_its_own = if now.has_talked { lost + referee } else { lost };
+            gap = (gap - nanos(not_its_own)).max(0);
         }
         if gap > 0 {
             gap = (gap - nanos(now.excused)).max(0);
+        }
+        let is_runnable_throughout = last.is_runnable && now.is_runnable && !now.has_blocked;
+        if is_runnable_throughout || gap < 0 {
+            let balance = self.kept_waiting + gap;
+            (self.kept_waiting, gap) = (balance.max(0), balance.min(0));
         }
         self.unexplained += gap;
         if now.has_changed && (now.is_runnable || last.is_runnable) {
@@ -59,13 +84,14 @@ impl Clock {
         }
         if has_moved || !now.is_runnable {
             self.sleep += Duration::from_nanos(self.unexplained.max(0) as u64);
-            self.unexplained = 0;
+            (self.unexplained, self.kept_waiting) = (0, 0);
         }
         self.wall += wall.saturating_sub(now.excused).min(Duration::from_secs(1));
     }
 
     pub(super) fn spent(&self) -> Spent {
-        Spent { own: self.last.cpu + self.sleep, cpu: self.last.cpu, wall: self.wall }
+        let cpu = self.last.cpu.saturating_sub(self.stolen_cpu);
+        Spent { own: cpu + self.sleep, cpu, wall: self.wall }
     }
 }
 
@@ -95,7 +121,8 @@ mod tests {
 
     fn at(wall: u64, cpu: u64, waited: u64, is_runnable: bool) -> Reading {
         let [wall, cpu, waited] = [wall, cpu, waited].map(Duration::from_millis);
-        Reading { wall, cpu, waited, is_runnable, ..Reading::default() }
+        // A referee that is kept waiting throughout has lost no time.
+        Reading { wall, cpu, waited, is_runnable, referee: wall, ..Reading::default() }
     }
 
     fn charged(readings: &[Reading]) -> u128 {
@@ -128,6 +155,19 @@ mod tests {
     fn a_late_referee_is_not_the_programs_fault() {
         let late = Reading { has_talked: true, ..at(500, 2, 0, false) };
         assert_eq!(charged(&[Reading { referee: Duration::from_millis(498), ..late }]), 2);
-        assert_eq!(charged(&[late]), 22);
+        assert_eq!(charged(&[Reading { referee: Duration::ZERO, ..late }]), 20);
+    }
+
+    #[test]
+    fn time_that_the_host_takes_is_neither_sleep_nor_work() {
+        assert_eq!(charged(&[at(5, 5, 0, true), at(95, 10, 0, true), at(100, 15, 0, false)]), 15);
+        let paused = Reading { referee: Duration::ZERO, ..at(100, 100, 0, true) };
+        assert_eq!(charged(&[paused]), 20);
+    }
+
+    #[test]
+    fn short_sleeps_between_two_readings_are_charged() {
+        let dozing = Reading { has_blocked: true, ..at(10, 2, 0, true) };
+        assert_eq!(charged(&[dozing, at(11, 3, 0, false)]), 11);
     }
 }

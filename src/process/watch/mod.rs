@@ -84,13 +84,22 @@ impl Watch {
     /// Reads `/proc`. `traffic` is asked afterwards, so that it covers the look itself.
     pub(super) fn look(&mut self, has_moved: bool, traffic: impl FnOnce() -> Traffic) {
         let (now, referee) = (Instant::now(), referee_busy());
-        let cpu_before = self.clock.spent().cpu;
+        let (cpu_before, sleeps_before) = (self.tree.cpu, self.tree.sleeps);
         self.tree.look(self.root, self.limits.processes);
         let Traffic { has_talked, excused } = traffic();
         let Tree { cpu, waited, is_runnable, has_changed, .. } = self.tree;
         let (wall, referee) = (now - self.started, referee.saturating_sub(self.referee_before));
-        let reading =
-            Reading { wall, cpu, waited, referee, is_runnable, has_changed, has_talked, excused };
+        let reading = Reading {
+            has_blocked: self.tree.sleeps != sleeps_before,
+            wall,
+            cpu,
+            waited,
+            referee,
+            is_runnable,
+            has_changed,
+            has_talked,
+            excused,
+        };
         self.clock.advance(reading, has_moved);
         self.unread = Duration::ZERO;
         let is_still = !is_runnable && !has_changed && !has_talked && cpu == cpu_before;

@@ -106,3 +106,9 @@ pub(super) fn size(pid: u32, thread: u32, file: &str, label: &str) -> Option<u64
     let text = read(format!("/proc/{pid}/task/{thread}/{file}"))?;
     Some(labelled(&text, label)?.parse::<u64>().ok()? * 1024)
 }
+
+/// How often a thread has given up its core of its own accord.
+pub(super) fn sleeps(pid: u32, thread: u32) -> u64 {
+    let status = read(format!("/proc/{pid}/task/{thread}/status")).unwrap_or_default();
+    labelled(&status, "voluntary_ctxt_switches:").and_then(|count| count.parse().ok()).unwrap_or(0)
+}

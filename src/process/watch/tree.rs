@@ -25,6 +25,8 @@ pub(super) struct Tree {
     pub is_runnable: bool,
     /// Threads came or went, so some waits for a core may be missing.
     pub has_changed: bool,
+    /// How often its runnable threads have gone to sleep.
+    pub sleeps: u64,
     schedules: HashMap<u32, Schedule>,
     ran: Duration,
 }
@@ -35,6 +37,7 @@ impl Tree {
         let mut earlier = std::mem::take(&mut self.schedules);
         let had_threads = !earlier.is_empty();
         (self.tasks, self.is_runnable, self.has_changed) = (0, false, false);
+        self.sleeps = 0;
         self.members.clear();
         let mut coarse_cpu = Duration::ZERO;
         let mut pending = procfs::children(root, root);
@@ -54,6 +57,10 @@ impl Tree {
                     continue;
                 };
                 self.is_runnable |= stat.is_runnable;
+                // A sleeping thread shows it by its state, so only a runnable one needs asking.
+                if stat.is_runnable {
+                    self.sleeps += procfs::sleeps(pid, thread);
+                }
                 let before = earlier.remove(&thread);
                 self.has_changed |= had_threads && before.is_none();
                 self.add_schedule(pid, thread, before.unwrap_or_default());

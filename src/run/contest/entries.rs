@@ -27,10 +27,13 @@ impl<'a> TaskReader<'a> {
                        spelling: &str,
                        path: Option<&Path>| {
             let resolve = |options: &SourceOptions| match path {
+                Some(path) if name.as_ref().is_some_and(|name| leaves_own_folder(path, name)) => {
+                    Ok(Entry::refused(path, "it is a link that leads out of the entrant's folder"))
+                }
                 Some(path) => Entry::from_path(path, options, workshop),
                 None => Entry::resolve(spelling, self.base, &*self.game, options, workshop),
             };
-            let name = match name.or(path.map(Entry::name_of)) {
+            let name = match name.clone().or(path.map(Entry::name_of)) {
                 Some(name) => name,
                 None => {
                     resolve(&SourceOptions::default()).map_err(|error| place.error(error))?.name
@@ -125,4 +128,13 @@ fn source_options(own: Node<'_>, workshop: &Workshop) -> Result<SourceOptions, I
         workshop.languages.named(node.string()?).map_err(|error| node.error(error))
     })?;
     Ok(SourceOptions { language: language.map(|language| language.name.clone()), golf: golf(own)? })
+}
+
+/// Whether a path in the folder of the entrant `name` is a link to what may be another's work.
+fn leaves_own_folder(path: &Path, name: &str) -> bool {
+    let is_own =
+        |folder: &&Path| folder.file_name().is_some_and(|own| own.to_string_lossy().contains(name));
+    let folder =
+        path.ancestors().skip(1).find(is_own).and_then(|folder| folder.canonicalize().ok());
+    folder.is_some_and(|folder| !path.canonicalize().is_ok_and(|real| real.starts_with(folder)))
 }

@@ -1,0 +1,50 @@
+//! Tells the failures that an entry brings on itself from the referee's own, which are never scored.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use super::recipe::Origin;
+use super::{Entry, Unready};
+use crate::process::is_no_program;
+use crate::text::visible;
+
+impl Entry {
+    /// Whose fault it is that one of its commands did not start.
+    pub(crate) fn blame_start(&self, executable: &Path, error: &io::Error) -> Unready {
+        let is_own_fault = self.source().is_some_and(|source| {
+            let is_own_choice =
+                source.recipe.origin == Origin::Manifest || executable.starts_with(&source.path);
+            let is_bad_path = matches!(
+                error.kind(),
+                ErrorKind::NotFound
+                    | ErrorKind::PermissionDenied
+                    | ErrorKind::NotADirectory
+                    | ErrorKind::InvalidFilename
+                    | ErrorKind::InvalidInput
+            );
+            is_no_program(error) || is_own_choice && is_bad_path
+        });
+        let cause = match error.kind() {
+            ErrorKind::ArgumentListTooLong => {
+                "the case is too large for an argument; send it on stdin".to_owned()
+            }
+            _ => error.to_string(),
+        };
+        let message = visible(format!("cannot start {}: {cause}", executable.display()));
+        if is_own_fault { Unready::BuildFailed(message) } else { Unready::Referee(message) }
+    }
+}
+
+/// Whose fault it is that an entry's files could not be copied into its build, or out of it.
+pub(super) fn blame_copy(error: io::Error) -> Unready {
+    match error.kind() {
+        ErrorKind::PermissionDenied
+        | ErrorKind::InvalidFilename
+        | ErrorKind::AlreadyExists
+        | ErrorKind::IsADirectory
+        | ErrorKind::NotADirectory => Unready::BuildFailed(format!(
+            "its files have names or modes that cannot be copied: {error}"
+        )),
+        _ => error.into(),
+    }
+}
