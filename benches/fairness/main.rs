@@ -70,6 +70,14 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
             "a bot that {what}: {} timeouts in {MATCHES} matches (fair: {expected})",
             count("time-limit")
         );
+        if expected == 0 && count("time-limit") > 0 {
+            let mut report = Command::new(env!("CARGO_BIN_EXE_referee"));
+            let run = result["run"].as_str().unwrap_or_default();
+            report
+                .args(["report", run, "--verdict", "time-limit"])
+                .current_dir(folder.path())
+                .status()?;
+        }
         is_fair &= count("time-limit") == expected && count("move-limit") == MATCHES - expected;
     }
     Ok(if is_fair { ExitCode::SUCCESS } else { ExitCode::FAILURE })

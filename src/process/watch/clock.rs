@@ -11,6 +11,8 @@ use std::time::Duration;
 pub(super) struct Reading {
     pub wall: Duration,
     pub cpu: Duration,
+    /// The part of `cpu` that was counted while a virtual machine's host had the core.
+    pub stolen: Duration,
     /// Finished waits for a core.
     pub waited: Duration,
     /// The referee's own work and waits for a core.
@@ -34,8 +36,6 @@ pub(super) struct Clock {
     unexplained: i128,
     /// Nanoseconds in which it was runnable throughout, and that no reported wait explains yet.
     kept_waiting: i128,
-    /// CPU time that was counted while a virtual machine's host had taken the core away.
-    stolen_cpu: Duration,
     wall: Duration,
 }
 
@@ -44,15 +44,7 @@ impl Clock {
     pub(super) fn new(period: Duration) -> Self {
         let last = Reading { is_runnable: true, ..Reading::default() };
         let none = Duration::ZERO;
-        Self {
-            period,
-            last,
-            sleep: none,
-            unexplained: 0,
-            kept_waiting: 0,
-            stolen_cpu: none,
-            wall: none,
-        }
+        Self { period, last, sleep: none, unexplained: 0, kept_waiting: 0, wall: none }
     }
 
     pub(super) fn advance(&mut self, now: Reading, has_moved: bool) {
@@ -65,7 +57,6 @@ impl Clock {
         // The referee shares the core and sleeps for a period at most. If it lost more time than
         // that, the host had the core, or the referee was stopped, as by Ctrl-Z.
         let lost = wall.saturating_sub(referee + 2 * self.period);
-        self.stolen_cpu += lost.saturating_sub(wall.saturating_sub(since(|r| r.cpu)));
         if gap > 0 {
             let not_its_own = if now.has_talked { lost + referee } else { lost };
             gap = (gap - nanos(not_its_own)).max(0);
@@ -90,7 +81,7 @@ impl Clock {
     }
 
     pub(super) fn spent(&self) -> Spent {
-        let cpu = self.last.cpu.saturating_sub(self.stolen_cpu);
+        let cpu = self.last.cpu.saturating_sub(self.last.stolen);
         Spent { own: cpu + self.sleep, cpu, wall: self.wall }
     }
 }
@@ -161,7 +152,7 @@ mod tests {
     #[test]
     fn time_that_the_host_takes_is_neither_sleep_nor_work() {
         assert_eq!(charged(&[at(5, 5, 0, true), at(95, 10, 0, true), at(100, 15, 0, false)]), 15);
-        let paused = Reading { referee: Duration::ZERO, ..at(100, 100, 0, true) };
+        let paused = Reading { stolen: Duration::from_millis(80), ..at(100, 100, 0, true) };
         assert_eq!(charged(&[paused]), 20);
     }
 

@@ -85,11 +85,12 @@ impl Watch {
     pub(super) fn look(&mut self, has_moved: bool, traffic: impl FnOnce() -> Traffic) {
         let (now, referee) = (Instant::now(), referee_busy());
         let (cpu_before, sleeps_before) = (self.tree.cpu, self.tree.sleeps);
-        self.tree.look(self.root, self.limits.processes);
+        self.tree.look(self.root, self.limits.processes, Self::period(&self.limits));
         let Traffic { has_talked, excused } = traffic();
         let Tree { cpu, waited, is_runnable, has_changed, .. } = self.tree;
         let (wall, referee) = (now - self.started, referee.saturating_sub(self.referee_before));
         let reading = Reading {
+            stolen: self.tree.stolen,
             has_blocked: self.tree.sleeps != sleeps_before,
             wall,
             cpu,

@@ -80,6 +80,8 @@ impl Stat {
 pub(super) struct Schedule {
     pub ran: Duration,
     pub waited: Duration,
+    /// How often it was given a core.
+    pub turns: u32,
 }
 
 impl Schedule {
@@ -91,8 +93,9 @@ impl Schedule {
         let mut buffer = [0; 64];
         let length = file.read_at(&mut buffer, 0).ok()?;
         let mut fields = str::from_utf8(&buffer[..length]).ok()?.split(' ');
-        let mut next = || fields.next()?.parse().ok().map(Duration::from_nanos);
-        Some(Self { ran: next()?, waited: next()? })
+        let mut next = || fields.next()?.trim_end().parse::<u64>().ok();
+        let [ran, waited] = [next()?, next()?].map(Duration::from_nanos);
+        Some(Self { ran, waited, turns: next()? as u32 })
     }
 }
 

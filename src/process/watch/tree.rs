@@ -27,13 +27,15 @@ pub(super) struct Tree {
     pub has_changed: bool,
     /// How often its runnable threads have gone to sleep.
     pub sleeps: u64,
+    /// The part of `cpu` in which a virtual machine's host must have had the core.
+    pub stolen: Duration,
     schedules: HashMap<u32, Schedule>,
     ran: Duration,
 }
 
 impl Tree {
     /// Looks at the descendants of `root`, but stops counting above `most_tasks`.
-    pub(super) fn look(&mut self, root: u32, most_tasks: u64) {
+    pub(super) fn look(&mut self, root: u32, most_tasks: u64, period: Duration) {
         let mut earlier = std::mem::take(&mut self.schedules);
         let had_threads = !earlier.is_empty();
         (self.tasks, self.is_runnable, self.has_changed) = (0, false, false);
@@ -63,7 +65,7 @@ impl Tree {
                 }
                 let before = earlier.remove(&thread);
                 self.has_changed |= had_threads && before.is_none();
-                self.add_schedule(pid, thread, before.unwrap_or_default());
+                self.add_schedule(pid, thread, before.unwrap_or_default(), period);
                 if !stat.is_zombie {
                     member.threads.push(thread);
                     member.resident = member.resident.max(stat.resident);
@@ -77,9 +79,10 @@ impl Tree {
         self.cpu = self.cpu.max(self.ran).max(coarse_cpu);
     }
 
-    fn add_schedule(&mut self, pid: u32, thread: u32, before: Schedule) {
+    fn add_schedule(&mut self, pid: u32, thread: u32, before: Schedule, period: Duration) {
         let now = Schedule::of_thread(pid, thread).unwrap_or(before);
         self.ran += now.ran.saturating_sub(before.ran);
+        self.stolen += stolen(before, now, period);
         self.waited += now.waited.saturating_sub(before.waited);
         self.schedules.insert(thread, now);
     }
@@ -105,8 +108,32 @@ impl Tree {
     }
 }
 
+/// CPU time that a thread cannot really have had. The referee shares its core and wakes every
+/// `period`, so no turn on that core lasts much longer, unless the host stopped the whole machine.
+fn stolen(before: Schedule, now: Schedule, period: Duration) -> Duration {
+    const SCHEDULER_TICKS: Duration = Duration::from_millis(10);
+    let turns = now.turns.wrapping_sub(before.turns).max(1);
+    now.ran
+        .saturating_sub(before.ran)
+        .saturating_sub((period + SCHEDULER_TICKS).saturating_mul(turns))
+}
+
 impl Member {
     fn size(&self, file: &str, label: &str) -> Option<u64> {
         procfs::size(self.pid, self.threads[0], file, label)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_turn_that_is_impossibly_long_is_put_down_to_the_host() {
+        let stolen_of = |ms, turns| {
+            let now = Schedule { ran: Duration::from_millis(ms), turns, ..Schedule::default() };
+            stolen(Schedule::default(), now, Duration::from_millis(2)).as_millis()
+        };
+        assert_eq!([stolen_of(12, 1), stolen_of(90, 30), stolen_of(90, 1)], [0, 0, 78]);
     }
 }
