@@ -1,6 +1,9 @@
 //! BAPCtools on the same work, where its `bt` command is on the `PATH` or in `BT`.
 
-use crate::{Bench, MOVES, floor, medians, time};
+use std::process::Stdio;
+use std::time::Instant;
+
+use crate::{Bench, MOVES, floor, medians};
 
 const MATCHES: usize = 200;
 
@@ -13,7 +16,7 @@ int main(int count, char **words) {
     if (count < 2 || fscanf(fopen(words[1], "r"), "%d", &moves) != 1) return 1;
     while (moves--)
         if (write(1, "continue\n |#\n @ \n---\n.\n", 23) < 0 || read(0, line, sizeof line) <= 0) return 43;
-    return write(1, "finished\n7\n", 11) < 0 ? 43 : 42;
+    return write(1, "finished\n7\n", 11) < 0 || read(0, line, sizeof line) != 0 ? 43 : 42;
 }
 "#;
 
@@ -27,6 +30,7 @@ pub fn compare(bench: &Bench) {
     }
     for (name, cases, moves) in [("one", 1, 7), ("long", 1, MOVES), ("many", MATCHES + 1, 7)] {
         bench.write(&format!("{name}/problem.yaml"), PROBLEM);
+        bench.write(&format!("{name}/statement/problem.en.tex"), "\\problemname{Views}\n");
         bench.write(&format!("{name}/output_validator/validator.c"), VALIDATOR);
         bench.write(&format!("{name}/submissions/accepted/bot.c"), include_str!("bot.c"));
         for case in 0..cases {
@@ -36,7 +40,15 @@ pub fn compare(bench: &Bench) {
     }
     let run = |name: &str| {
         let mut command = bench.command(&bt, "run --no-generate --no-bar --jobs 1");
-        time(command.current_dir(bench.folder.path().join(name)), 0)
+        command.current_dir(bench.folder.path().join(name)).stderr(Stdio::piped());
+        let began = Instant::now();
+        let printed = command.stdout(Stdio::piped()).output().expect("BAPCtools starts");
+        let time = began.elapsed();
+        // It exits 1 on any warning, such as for a missing PyPy, so its verdict is read instead.
+        let printed =
+            String::from_utf8_lossy(&[printed.stdout, printed.stderr].concat()).into_owned();
+        assert!(printed.contains(" AC "), "{printed}");
+        time
     };
     // A package of one short match gives its start-up time, which is not held against it.
     let [start_up, long, many, floor_long, floor_many] = medians(
