@@ -39,6 +39,8 @@ pub(crate) struct Process<'a> {
     pub stdout: Outlet,
     pub stderr: Outlet,
     watch: Watch,
+    /// The clock starts later, so as not to charge for the launcher's work.
+    launched: Instant,
     traffic: Traffic,
     report: Option<Report>,
     /// Its peak of memory when the game was decided. What it does later is no part of the match.
@@ -70,6 +72,7 @@ impl<'a> Process<'a> {
         for (source, token) in sources {
             epoll::add(&events, source, EventData::new_u64(token), EventFlags::IN)?;
         }
+        let launched = Instant::now();
         launcher.spawn(
             launch,
             limits,
@@ -82,6 +85,7 @@ impl<'a> Process<'a> {
                 stdin_inode,
                 launch.always_catches_alarm,
             ),
+            launched,
             launcher,
             events,
             ticks,
@@ -316,7 +320,7 @@ impl<'a> Process<'a> {
         Ok(Ending {
             exit: report.exit,
             cpu: self.watch.cpu(),
-            wall: self.watch.elapsed(),
+            wall: self.launched.elapsed(),
             peak_memory: self
                 .final_peak
                 .unwrap_or(self.watch.peak_memory().max(report.peak_memory)),

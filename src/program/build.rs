@@ -180,7 +180,8 @@ fn share_downloaded_crates(home: &Path) -> io::Result<Vec<PathBuf>> {
         .or_else(|| Some(env::home_dir()?.join(".cargo")));
     fs::create_dir_all(home.join(".cargo/registry"))?;
     let mut shared = Vec::new();
-    for part in ["registry/index", "registry/cache"] {
+    // Unpacking a crate sets modes and times, which needs namespaces, so the unpacked ones are shared.
+    for part in ["registry/index", "registry/cache", "registry/src"] {
         if let Some(folder) =
             cargo_home.as_ref().and_then(|home| home.join(part).canonicalize().ok())
         {

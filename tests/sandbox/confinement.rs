@@ -266,3 +266,19 @@ fn the_doctor_finds_what_is_missing_by_trying_it() {
         assert!(finding("languages", "ruby")["advice"].as_str().unwrap().contains("install ruby"));
     }
 }
+
+#[test]
+fn a_cargo_project_builds_with_a_fetched_crate_even_without_namespaces() {
+    let machine = Machine::new("namespaces", false, "attempt");
+    // Building this project has fetched that crate.
+    let manifest = "[package]\nname = 'bot'\nversion = '0.1.0'\n[dependencies]\nitoa = '1'\n";
+    machine.desk.write("bot/Cargo.toml", manifest);
+    let answer = format!("itoa::Buffer::new().format({BOARD_ANSWER}u64)");
+    machine.desk.write("bot/src/main.rs", format!("fn main() {{ print!(\"{{}}\", {answer}); }}"));
+    Ran::of(
+        &mut machine.desk.command_of("cargo", "fetch --offline --manifest-path bot/Cargo.toml"),
+    )
+    .exits(0);
+    let result = machine.play("takuzu bot --case board.txt");
+    assert_eq!(result["verdict"], "accepted", "{}", result["message"]);
+}

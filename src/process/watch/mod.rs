@@ -226,10 +226,6 @@ impl Watch {
     pub(super) fn cpu(&self) -> Duration {
         self.tree.cpu
     }
-
-    pub(super) fn elapsed(&self) -> Duration {
-        self.started.elapsed()
-    }
 }
 
 /// Whether the kernel reports how long threads wait for a core.
