@@ -48,16 +48,13 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let rules = Given::of(arguments).rules(&*game)?;
     let [case, answer] =
         ["CASE", "ANSWER"].map(|name| arguments.path(name).unwrap_or(Path::new("-")));
-    let files = [Some(case), Some(answer), arguments.path("expected")];
+    let files = [Some(case), Some(answer), setup::expected(arguments, &*game)?];
     if files.iter().filter(|file| **file == Some(Path::new("-"))).count() > 1 {
         return Err(InputError::new("only one of CASE and ANSWER can come from stdin").into());
     }
     let problem = setup::problem_and_seed_notice(arguments, &*game, &rules, Some(case))?;
     let outcome = if external::has_judge(game.name()) {
         ask_judge(arguments, &*game, &rules, problem, answer)?
-    } else if arguments.path("expected").is_some() {
-        let cause = format!("{} judges by its rules, and takes no --expected", game.name());
-        return Err(InputError::new(cause).into());
     } else {
         ask_rules(&*game, &rules, &problem, answer)?
     };

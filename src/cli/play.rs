@@ -7,7 +7,7 @@ use super::bout::Bout;
 use super::flags::{self, Arguments, Given};
 use super::output::{self, fact};
 use super::{Context, Outcome, Subcommand, human, setup};
-use crate::game::{InputError, Scope, external};
+use crate::game::{Scope, external};
 use crate::play::Problem;
 use crate::process::{show_bytes, show_duration};
 use crate::text::read_file;
@@ -62,14 +62,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let (seed, is_drawn) = setup::seed(arguments);
     let case = arguments.path("case");
     let mut problem = setup::problem(&*game, &rules, &seed, case)?.playable(&*game, &rules)?;
-    if let Some(expected) = arguments.path("expected") {
-        if !external::has_judge(game.name()) {
-            return Err(InputError::new(format!(
-                "{} judges by its rules, and takes no --expected",
-                game.name()
-            ))
-            .into());
-        }
+    if let Some(expected) = setup::expected(arguments, &*game)? {
         problem.expected = Some(read_file(expected)?);
     }
     let inputs = ["case", "expected"].into_iter().flat_map(|name| arguments.paths(name));

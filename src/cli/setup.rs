@@ -7,7 +7,7 @@ use clap::ArgMatches;
 use super::flags::Arguments;
 use super::output::notice;
 use crate::Error;
-use crate::game::{Game, InputError, Rules, Seed};
+use crate::game::{Game, InputError, Rules, Seed, external};
 use crate::play::{Contestant, Problem, Settings};
 use crate::process::Helper;
 use crate::program::{Entry, SourceOptions, Workshop};
@@ -54,6 +54,20 @@ pub(super) fn problem_and_seed_notice(
         notice(format!("drew --seed {seed}"));
     }
     Ok(problem)
+}
+
+/// The file of `--expected`, which only a judge program has a use for.
+pub(super) fn expected<'a>(
+    arguments: &'a ArgMatches,
+    game: &dyn Game,
+) -> Result<Option<&'a Path>, InputError> {
+    match arguments.path("expected") {
+        Some(_) if !external::has_judge(game.name()) => Err(InputError::new(format!(
+            "{} judges by its rules, and takes no --expected",
+            game.name()
+        ))),
+        file => Ok(file),
+    }
 }
 
 /// A workshop with the user's own languages, which hides `secrets` and the usual places of others.

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{Game, InputError, centrosymmetric, external, maze, takuzu};
-use crate::text::{nearest, quote};
+use crate::text::{did_you_mean, quote};
 
 /// The games that a command line knows.
 #[derive(Clone, Default)]
@@ -36,11 +36,10 @@ impl Games {
         let names = || self.iter().map(|game| game.name());
         let found = self.iter().find(|game| game.name() == name);
         found.cloned().ok_or_else(|| {
-            let hint = match nearest(name, names()) {
-                Some(nearest) => format!("did you mean {nearest}?"),
-                None => format!("the games are {}", names().collect::<Vec<_>>().join(", ")),
-            };
-            InputError::new(format!("there is no game {}; {hint}", quote(name)))
+            let hint = did_you_mean(name, names()).unwrap_or_else(|| {
+                format!("; the games are {}", names().collect::<Vec<_>>().join(", "))
+            });
+            InputError::new(format!("there is no game {}{hint}", quote(name)))
         })
     }
 

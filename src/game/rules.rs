@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::{Game, InputError};
-use crate::text::{nearest, quote};
+use crate::text::{did_you_mean, quote};
 
 /// What a rule bears on, and so which commands take it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -109,8 +109,7 @@ impl Rule {
         let rules = game.rules();
         let found = rules.iter().find(|rule| rule.name == name);
         found.cloned().ok_or_else(|| {
-            let hint = nearest(name, rules.iter().map(|rule| rule.name))
-                .map(|nearest| format!("; did you mean {nearest}?"));
+            let hint = did_you_mean(name, rules.iter().map(|rule| rule.name));
             let (game, name) = (game.name(), quote(name));
             InputError::new(format!("{game} has no rule {name}{}", hint.unwrap_or_default()))
         })

@@ -121,14 +121,17 @@ impl Entry {
         workshop: &Workshop,
     ) -> Result<Self, InputError> {
         let read = || -> Result<Self, InputError> {
-            let path = given.canonicalize().map_err(unreadable)?;
+            let path = given.canonicalize().map_err(InputError::unreadable)?;
             let (root, (files, leftovers)) = match (path.parent(), path.file_name()) {
                 (Some(parent), Some(name)) if path.is_file() => {
                     (parent.to_owned(), (vec![name.into()], Vec::new()))
                 }
-                _ => (path.clone(), files::of_entry(&path, &workshop.hidden).map_err(unreadable)?),
+                _ => (
+                    path.clone(),
+                    files::of_entry(&path, &workshop.hidden).map_err(InputError::unreadable)?,
+                ),
             };
-            let hash = files::hash(&root, &files).map_err(unreadable)?;
+            let hash = files::hash(&root, &files).map_err(InputError::unreadable)?;
             let chosen =
                 options.language.as_ref().map(|name| workshop.languages.named(name)).transpose()?;
             let (recipe, language) = if path == root {
@@ -220,7 +223,7 @@ impl Entry {
             if let Some(file) = path.as_ref().filter(|path| path.is_file()) {
                 let contents =
                     fs::File::open(file).and_then(|file| hash.update_reader(file).map(drop));
-                contents.map_err(|error| unreadable(error).in_file(word))?;
+                contents.map_err(|error| InputError::unreadable(error).in_file(word))?;
                 if !is_own && !entry.named_paths.iter().any(|path| path.is_file()) {
                     entry.name = Self::name_of(Path::new(word));
                 }
@@ -291,8 +294,4 @@ fn resolve_word(word: &str, base: &Path) -> (OsString, Option<PathBuf>) {
         }
         None => (word.into(), None),
     }
-}
-
-pub(super) fn unreadable(error: io::Error) -> InputError {
-    InputError::new(format!("cannot be read: {error}"))
 }

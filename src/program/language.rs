@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
-use crate::text::{InputError, nearest, quote};
+use crate::text::{InputError, did_you_mean, quote};
 
 /// A `[language.NAME]` table. For a built-in name, keys left out keep their built-in values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -135,11 +135,9 @@ impl Languages {
 
     pub(crate) fn named(&self, name: &str) -> Result<Arc<Language>, InputError> {
         self.iter().find(|language| language.name == name).cloned().ok_or_else(|| {
-            let hint = match nearest(name, self.iter().map(|language| language.name.as_str())) {
-                Some(nearest) => format!("did you mean {nearest}?"),
-                None => "define it in a [language.NAME] table".to_owned(),
-            };
-            InputError::new(format!("there is no language {}; {hint}", quote(name)))
+            let hint = did_you_mean(name, self.iter().map(|language| language.name.as_str()))
+                .unwrap_or_else(|| "; define it in a [language.NAME] table".to_owned());
+            InputError::new(format!("there is no language {}{hint}", quote(name)))
         })
     }
 

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::entry::unreadable;
 use super::recipe::MANIFEST;
 use super::{Entry, SourceOptions, Unready, Workshop, cache, files};
 use crate::game::InputError;
@@ -36,7 +35,7 @@ impl Entry {
         key.update(manifest.as_deref().unwrap_or_default().as_bytes());
         for (name, path) in contents {
             key.update(b"\0").update(name.as_os_str().as_encoded_bytes()).update(b"\0");
-            key.update(blake3::hash(&fs::read(path).map_err(unreadable)?).as_bytes());
+            key.update(blake3::hash(&fs::read(path).map_err(InputError::unreadable)?).as_bytes());
         }
         let fill = |folder: &Path| {
             for (name, path) in contents {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::entry::unreadable;
 use super::language::{Language, Languages};
 use super::{command, files, toolchain};
 use crate::process::is_executable;
@@ -44,7 +43,7 @@ pub(super) fn of_file(
     languages: &Languages,
 ) -> Result<Found, InputError> {
     let path = root.join(file);
-    let start = files::start_of(&path).map_err(unreadable)?;
+    let start = files::start_of(&path).map_err(InputError::unreadable)?;
     let plain = |run: Vec<String>| Recipe { run, main: Some(file.to_owned()), ..Recipe::default() };
     let source = || "{source}".to_owned();
     if chosen.is_none() && files::is_native(&start) {

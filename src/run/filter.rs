@@ -1,6 +1,6 @@
 use super::{Place, Plan, Run};
 use crate::game::{InputError, Verdict};
-use crate::text::{nearest, quote};
+use crate::text::{did_you_mean, quote};
 
 /// What `--task`, `--entry` and `--verdict` narrow a command to. An empty list narrows nothing.
 #[derive(Debug, Clone, Default)]
@@ -21,8 +21,7 @@ impl Filter {
             [("task", &self.tasks, tasks), ("entry", &self.entries, entries)];
         for (what, wanted, known) in lists {
             if let Some(unknown) = wanted.iter().find(|name| !known.contains(&name.as_str())) {
-                let hint =
-                    nearest(unknown, known).map(|nearest| format!("; did you mean {nearest}?"));
+                let hint = did_you_mean(unknown, known);
                 return Err(InputError::new(format!(
                     "there is no {what} {}{}",
                     quote(unknown),

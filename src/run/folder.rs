@@ -133,10 +133,8 @@ impl Run {
     pub(crate) fn open(path: &Path) -> Result<Self, InputError> {
         let plan = read_plan(path)?;
         let journal = File::open(path.join(JOURNAL)).and_then(Journal::read);
-        let journal = journal.map_err(|error| {
-            InputError::new(format!("cannot be read: {error}"))
-                .in_file(path.join(JOURNAL).display())
-        })?;
+        let journal = journal
+            .map_err(|error| InputError::unreadable(error).in_file(path.join(JOURNAL).display()))?;
         Ok(Self { path: path.to_owned(), plan, journal })
     }
 

@@ -102,9 +102,7 @@ impl Contest {
             key,
             hash: entry.hash.clone(),
             language: entry.language_name().map(str::to_owned),
-            size: size.map_err(|error| {
-                InputError::new(format!("cannot be read: {error}")).in_file(&entry.spelling)
-            })?,
+            size: size.map_err(|error| InputError::unreadable(error).in_file(&entry.spelling))?,
             expect: entrant.expect.clone(),
             is_baseline: false,
         })

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::folder::JOURNAL;
 use super::{Played, Run};
 use crate::game::Games;
-use crate::text::plural;
+use crate::text::{InputError, plural};
 use crate::transcript::{Reader, verify};
 
 /// What checking a run found.
@@ -82,9 +82,10 @@ fn check(
     games: &Games,
 ) -> Result<(), String> {
     let path = run.transcript(played).ok_or("this path leaves the run's folder")?;
-    let open = || File::open(&path).map_err(|error| format!("cannot be read: {error}"));
+    let unreadable = |error| InputError::unreadable(error).to_string();
+    let open = || File::open(&path).map_err(unreadable);
     let mut hasher = blake3::Hasher::new();
-    hasher.update_reader(open()?).map_err(|error| format!("cannot be read: {error}"))?;
+    hasher.update_reader(open()?).map_err(unreadable)?;
     if played.transcript.as_ref().is_none_or(|stored| stored.hash != hasher.finalize().to_string())
     {
         return Err("the transcript has changed: its hash is not the journal's".to_owned());

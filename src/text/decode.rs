@@ -28,9 +28,7 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, InputError> {
         }
         Ok(bytes)
     };
-    read().map_err(|error| {
-        InputError::new(format!("cannot be read: {error}")).in_file(path.display())
-    })
+    read().map_err(|error| InputError::unreadable(error).in_file(path.display()))
 }
 
 /// Decodes UTF-8 or UTF-16, drops a byte-order mark, and ends every line in `\n` alone.

@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{fmt, io};
 
 /// Bad input, with its cause and as much of its place as is known.
 ///
@@ -32,6 +32,10 @@ impl InputError {
         let before = text.get(..offset).unwrap_or(text);
         let column = before.chars().rev().take_while(|&character| character != '\n').count();
         Self::at(before.matches('\n').count() + 1, column + 1, cause)
+    }
+
+    pub(crate) fn unreadable(error: io::Error) -> Self {
+        Self::new(format!("cannot be read: {error}"))
     }
 
     /// Names the file, unless one is named already.

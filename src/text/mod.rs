@@ -10,5 +10,5 @@ pub(crate) use command::{doctor_command, set_command_name};
 pub(crate) use decode::{MAX_FILE_BYTES, read_file, tidy};
 pub use error::InputError;
 pub use show::quote;
-pub(crate) use show::{file_name, nearest, plural, visible, visible_lines};
+pub(crate) use show::{did_you_mean, file_name, plural, visible, visible_lines};
 pub(crate) use toml::parse_toml;

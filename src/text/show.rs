@@ -47,17 +47,17 @@ pub(crate) fn file_name(name: &str) -> String {
     if safe.is_empty() || safe.starts_with(['.', '-']) { format!("_{safe}") } else { safe }
 }
 
-/// The candidate that `word` is most likely a slip for.
-pub(crate) fn nearest<'a>(
+/// The end of a message, `; did you mean NEAREST?`, if `word` is likely a slip for a candidate.
+pub(crate) fn did_you_mean<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+) -> Option<String> {
     candidates
         .into_iter()
         .map(|candidate| (strsim::jaro_winkler(word, candidate), candidate))
         .filter(|&(likeness, _)| likeness > 0.75)
         .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, candidate)| candidate)
+        .map(|(_, nearest)| format!("; did you mean {nearest}?"))
 }
 
 fn escape(bytes: &[u8], keep_layout: bool) -> String {

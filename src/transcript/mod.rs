@@ -10,7 +10,6 @@ mod reel;
 mod spool;
 mod stage;
 mod stderr;
-mod timeline;
 mod verify;
 mod write;
 
@@ -22,6 +21,5 @@ pub(crate) use read::{Reader, Unreadable};
 pub(crate) use reel::{Loading, Reel, Sighting};
 pub(crate) use spool::{Tee, spool};
 pub(crate) use stage::Stage;
-pub(crate) use timeline::{Step, Timeline};
 pub(crate) use verify::verify;
 pub(crate) use write::Writer;

@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
             false => File::open(path).map(|file| Box::new(file) as _),
         };
         source
-            .map_err(unreadable)
+            .map_err(InputError::unreadable)
             .and_then(Self::new)
             .map_err(|error| error.in_file(path.display()))
     }
@@ -62,16 +62,20 @@ impl<'a> Reader<'a> {
     pub(crate) fn new(source: impl Read + 'a) -> Result<Self, InputError> {
         let mut plain = BufReader::with_capacity(64 << 10, source);
         let mut source: Box<dyn BufRead> =
-            if plain.fill_buf().map_err(unreadable)?.starts_with(&ZSTD_MAGIC) {
+            if plain.fill_buf().map_err(InputError::unreadable)?.starts_with(&ZSTD_MAGIC) {
                 Box::new(BufReader::with_capacity(
                     64 << 10,
-                    zstd::Decoder::with_buffer(plain).map_err(unreadable)?,
+                    zstd::Decoder::with_buffer(plain).map_err(InputError::unreadable)?,
                 ))
             } else {
                 Box::new(plain)
             };
         let mut buffer = Vec::new();
-        source.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut buffer).map_err(unreadable)?;
+        source
+            .by_ref()
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut buffer)
+            .map_err(InputError::unreadable)?;
         let header = header(buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer))?;
         Ok(Self { header, source, line: 1, buffer, has_ended: false, known_cut: None })
     }
@@ -164,8 +168,4 @@ fn header(line: &[u8]) -> Result<Header, InputError> {
 fn without_position(error: &serde_json::Error) -> String {
     let text = error.to_string();
     crate::text::visible(text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause))
-}
-
-fn unreadable(error: io::Error) -> InputError {
-    InputError::new(format!("cannot be read: {error}"))
 }

@@ -9,7 +9,7 @@ use crate::cli::{Context, Outcome, output};
 use crate::game::InputError;
 use crate::process::is_same_file;
 use crate::text::visible;
-use crate::transcript::Timeline;
+use crate::transcript::Reel;
 
 pub(super) fn run(
     arguments: &ArgMatches,
@@ -21,17 +21,16 @@ pub(super) fn run(
         let cause = "the page would overwrite what it replays; name another file";
         return Err(InputError::new(cause).in_file(page.display()).into());
     }
-    let timeline =
-        Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
+    let reel = Reel::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
     let mut file = BufWriter::new(output::create(page)?);
-    crate::report::html::write_replay(&mut file, &timeline)?;
+    crate::report::html::write_replay(&mut file, &reel)?;
     file.flush()?;
     let page = page.to_string_lossy();
     if arguments.get_flag("json") {
-        let cut = timeline.cut.as_ref().map(ToString::to_string);
+        let cut = reel.cut.as_ref().map(ToString::to_string);
         output::say_json(&json!({ "page": page, "cut": cut }))?;
     } else {
         output::say(visible(&*page))?;
     }
-    source.conclude(timeline.cut.as_ref())
+    source.conclude(reel.cut.as_ref())
 }

@@ -11,7 +11,7 @@ use crate::game::{InputError, Scope, Style, Verdict, external};
 use crate::play::Contestant;
 use crate::program::{Entry, SourceOptions, Workshop};
 use crate::run::plan::Expectation;
-use crate::text::{nearest, quote};
+use crate::text::{did_you_mean, quote};
 
 impl<'a> TaskReader<'a> {
     pub(super) fn entrants(
@@ -75,8 +75,7 @@ impl<'a> TaskReader<'a> {
         }
         let names = || entrants.iter().map(|entrant| entrant.contestant.entry.name.as_str());
         if let Some(stray) = own_tables.iter().find(|table| names().all(|name| name != table.key)) {
-            let hint =
-                nearest(stray.key, names()).map(|nearest| format!("; did you mean {nearest}?"));
+            let hint = did_you_mean(stray.key, names());
             return Err(stray.error(format!(
                 "this task has no entry {}{}",
                 quote(stray.key),

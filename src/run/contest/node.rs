@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::text::{InputError, nearest, quote};
+use crate::text::{InputError, did_you_mean, quote};
 
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {
@@ -59,11 +59,9 @@ impl<'a> Node<'a> {
         else {
             return Ok(());
         };
-        let hint = match nearest(unknown.key, known.iter().copied()) {
-            Some(nearest) => format!("did you mean {nearest}?"),
-            None => format!("the keys here are {}", known.join(", ")),
-        };
-        Err(unknown.error(format!("unknown key {}; {hint}", quote(unknown.key))))
+        let hint = did_you_mean(unknown.key, known.iter().copied())
+            .unwrap_or_else(|| format!("; the keys here are {}", known.join(", ")));
+        Err(unknown.error(format!("unknown key {}{hint}", quote(unknown.key))))
     }
 
     pub(super) fn get(&self, key: &str) -> Option<Self> {

@@ -8,17 +8,14 @@ use crate::game::InputError;
 /// More files than any program or set of cases has. Links can make a small tree endless.
 const MOST_FILES: usize = 200_000;
 
-fn unreadable(path: &Path, error: &std::io::Error) -> InputError {
-    InputError::new(format!("cannot be read: {error}")).in_file(path.display())
-}
-
 /// What is in a folder, in order, less what editors and tools leave. A missing one is empty.
 pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
     if folder.symlink_metadata().is_err() {
         return Ok(Vec::new());
     }
     let paths = folder.read_dir().and_then(|list| list.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = paths.map_err(|error| unreadable(folder, &error))?;
+    let mut paths: Vec<PathBuf> =
+        paths.map_err(|error| InputError::unreadable(error).in_file(folder.display()))?;
     paths.retain(|path| {
         let name = name_of(path);
         !name.starts_with('.') && !name.ends_with('~') && name != "__pycache__"
@@ -34,7 +31,9 @@ pub(super) fn name_of(path: &Path) -> String {
 impl Package {
     /// Where a path leads. A stranger's package must not be able to read the user's files.
     pub(super) fn follow(&self, path: &Path) -> Result<PathBuf, InputError> {
-        let real = path.canonicalize().map_err(|error| unreadable(path, &error))?;
+        let real = path
+            .canonicalize()
+            .map_err(|error| InputError::unreadable(error).in_file(path.display()))?;
         let cause = if !self
             .settings
             .allow_read

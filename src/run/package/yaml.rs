@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::unsupported;
 use crate::game::InputError;
-use crate::text::{nearest, quote, read_file, tidy, visible};
+use crate::text::{did_you_mean, quote, read_file, tidy, visible};
 
 /// A file's top-level map, or one inside it. A key without a value counts as absent.
 #[derive(Clone, Default)]
@@ -77,7 +77,7 @@ impl Yaml {
     /// A key that is not known may be a feature, or a slip for one that matters.
     pub(super) fn allow_only(&self, known: &[&str]) -> Result<(), InputError> {
         let Some(key) = self.keys().find(|key| !known.contains(key)) else { return Ok(()) };
-        let hint = nearest(key, known.iter().copied()).map(|key| format!("; did you mean {key}?"));
+        let hint = did_you_mean(key, known.iter().copied());
         Err(self.error(
             key,
             unsupported(&format!("the key {}", quote(key))) + &hint.unwrap_or_default(),

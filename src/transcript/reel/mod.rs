@@ -6,13 +6,13 @@ mod sighting;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
 pub(crate) use loading::Loading;
 pub(crate) use sighting::Sighting;
 
 use self::pool::{Packed, Pool};
-use super::timeline::append_stderr;
 use super::{Event, Header, Reader, Record, Stage, Unreadable};
 use crate::game::{Frame, Games, InputError, Map, Mark, Position, Table};
 
@@ -126,7 +126,11 @@ impl Reel {
             Event::Unread(bytes) => self.unread.extend(bytes.0),
             Event::Stderr { bytes, after, skipped } => {
                 let step = (after as usize).min(self.last()) + 1;
-                append_stderr(self.stderr.entry(step).or_default(), &bytes, skipped);
+                let stderr = self.stderr.entry(step).or_default();
+                if skipped > 0 {
+                    stderr.extend(format!("\n[{skipped} bytes not kept]\n").bytes());
+                }
+                stderr.extend(bytes.0);
             }
             Event::Result(record) => (self.record, self.tables) = (Some(record), stage.tables()),
         }
@@ -162,6 +166,11 @@ impl Reel {
     /// The number of the last step so far.
     pub(crate) fn last(&self) -> usize {
         self.steps.len() - 1
+    }
+
+    /// The numbers of the steps so far.
+    pub(crate) fn steps(&self) -> Range<usize> {
+        0..self.steps.len()
     }
 
     pub(crate) fn has_ended(&self) -> bool {

@@ -5,11 +5,11 @@ use crate::game::{Frame, Position};
 pub(crate) struct Sighting {
     pub position: Position,
     /// Stretches of a row, in order: the first cell, and the column after the last.
-    runs: Vec<(Position, usize)>,
+    pub runs: Vec<(Position, usize)>,
 }
 
 impl Sighting {
-    pub(super) fn new(Frame { position, mut visible, .. }: Frame) -> Self {
+    pub(crate) fn new(Frame { position, mut visible, .. }: Frame) -> Self {
         visible.sort_unstable();
         let mut runs: Vec<(Position, usize)> = Vec::new();
         for (row, column) in visible {

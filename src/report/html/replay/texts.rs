@@ -1,11 +1,12 @@
 //! The dialogue and stderr of a match, with each distinct text stored once.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::hash_map::{Entry, HashMap};
 
 use serde::Serialize;
 
 use crate::text::visible_lines;
-use crate::transcript::Step;
+use crate::transcript::Reel;
 
 /// The most that is shown of any one text.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -21,33 +22,59 @@ pub(super) struct Texts {
 }
 
 impl Texts {
-    /// Over `room` bytes, the middle of the match goes first: its ends explain the most.
-    pub(super) fn new(steps: &[Step], mut room: usize) -> Self {
-        let mut texts = vec![String::new(), LEFT_OUT.to_owned()];
-        let mut known = HashMap::from([(&b""[..], 0)]);
-        let mut column = |bytes_of: fn(&Step) -> &[u8]| {
-            let mut indices = vec![0; steps.len()];
-            for turn in 0..steps.len() {
-                let step = if turn % 2 == 0 { turn / 2 } else { steps.len() - 1 - turn / 2 };
-                let bytes = bytes_of(&steps[step]);
-                indices[step] = match known.get(bytes) {
-                    Some(&index) => index,
-                    None if room == 0 => 1,
-                    None => {
-                        let text = shorten(bytes);
-                        room = room.saturating_sub(text.len());
-                        known.insert(bytes, texts.len());
-                        texts.push(text);
-                        texts.len() - 1
-                    }
-                };
+    pub(super) fn new(reel: &Reel, room: usize) -> Self {
+        let (mut shelf, steps) = (Shelf::new(room), reel.steps().len());
+        // The last step also gets the stderr that came after it.
+        let stderr = shelf.column(steps, |step| match step == reel.last() {
+            true => [reel.stderr(step), reel.stderr(step + 1)].concat().into(),
+            false => reel.stderr(step).into(),
+        });
+        let received = shelf.column(steps, |step| reel.received(step));
+        let sent = shelf.column(steps, |step| reel.sent(step));
+        Self { texts: shelf.texts, received, sent, stderr }
+    }
+}
+
+struct Shelf {
+    texts: Vec<String>,
+    /// By hash, since a text can be far longer than what is shown of it.
+    indices: HashMap<blake3::Hash, usize>,
+    room: usize,
+}
+
+impl Shelf {
+    fn new(room: usize) -> Self {
+        Self { texts: vec![String::new(), LEFT_OUT.to_owned()], indices: HashMap::new(), room }
+    }
+
+    /// Without room for all, the middle of the match goes first: its ends explain the most.
+    fn column<'a>(
+        &mut self,
+        steps: usize,
+        bytes_of: impl Fn(usize) -> Cow<'a, [u8]>,
+    ) -> Vec<usize> {
+        let mut indices = vec![0; steps];
+        for turn in 0..steps {
+            let step = if turn % 2 == 0 { turn / 2 } else { steps - 1 - turn / 2 };
+            indices[step] = self.index_of(&bytes_of(step));
+        }
+        indices
+    }
+
+    fn index_of(&mut self, bytes: &[u8]) -> usize {
+        if bytes.is_empty() {
+            return 0;
+        }
+        match self.indices.entry(blake3::hash(bytes)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(_) if self.room == 0 => 1,
+            Entry::Vacant(new) => {
+                let text = shorten(bytes);
+                self.room = self.room.saturating_sub(text.len());
+                self.texts.push(text);
+                *new.insert(self.texts.len() - 1)
             }
-            indices
-        };
-        let stderr = column(|step| &step.stderr);
-        let received = column(|step| &step.received);
-        let sent = column(|step| &step.sent);
-        Self { texts, received, sent, stderr }
+        }
     }
 }
 
@@ -67,9 +94,9 @@ mod tests {
 
     #[test]
     fn without_room_for_all_the_middle_of_a_match_is_left_out() {
-        let step = |sent: &str| Step { sent: sent.into(), ..Step::default() };
-        let Texts { texts, sent, .. } = Texts::new(&["a", "b", "a", "d", "e"].map(step), 3);
-        let shown: Vec<_> = sent.iter().map(|&index| &texts[index]).collect();
+        let mut shelf = Shelf::new(3);
+        let column = shelf.column(5, |step| b"abade"[step..=step].into());
+        let shown: Vec<_> = column.iter().map(|&index| &shelf.texts[index]).collect();
         assert_eq!(shown, ["a", "b", "a", LEFT_OUT, "e"]);
     }
 

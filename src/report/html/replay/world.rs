@@ -6,8 +6,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
-use crate::game::{Frame, Map, Mark, Position, Tile};
-use crate::transcript::Step;
+use crate::game::{Map, Mark, Position, Tile};
+use crate::transcript::{Reel, Sighting};
 
 /// Top, left, height and width, with the player at 0, 0.
 type Rectangle = [isize; 4];
@@ -31,19 +31,19 @@ pub(super) struct World {
 }
 
 impl World {
-    pub(super) fn new(map: &Map, steps: &[Step]) -> Self {
+    pub(super) fn new(map: &Map, reel: &Reel) -> Self {
         let width = map.tiles.first().map_or(0, Vec::len);
         let cell = |(row, column): Position| (row * width + column) as isize;
-        let frames = || steps.iter().map(|step| step.frame.as_ref());
+        let sightings = || reel.steps().map(|step| reel.sighting(step));
         let mut known = HashMap::new();
-        let sight = frames().map(|frame| {
+        let sight = sightings().map(|sighting| {
             let next = known.len();
-            *known.entry(frame.map(shape).unwrap_or_default()).or_insert(next)
+            *known.entry(sighting.map(shape).unwrap_or_default()).or_insert(next)
         });
         let sight = sight.collect();
         let mut shapes = vec![Vec::new(); known.len()];
         known.into_iter().for_each(|(shape, index)| shapes[index] = shape);
-        let mark = |frame: Option<&Frame>| match frame.and_then(|frame| frame.mark) {
+        let mark = |step| match reel.mark(step) {
             Some(Mark::Treasure) => 't',
             Some(Mark::Invalid) => 'x',
             None => '.',
@@ -53,10 +53,10 @@ impl World {
             height: map.tiles.len(),
             tiles: BASE64_STANDARD.encode(pack(&map.tiles, width)),
             route: differences(map.route.iter().copied().map(cell)),
-            path: differences(frames().map(|frame| frame.map_or(-1, |frame| cell(frame.position)))),
+            path: differences(sightings().map(|seen| seen.map_or(-1, |seen| cell(seen.position)))),
             shapes,
             sight,
-            marks: frames().map(mark).collect(),
+            marks: reel.steps().map(mark).collect(),
         }
     }
 }
@@ -79,13 +79,13 @@ fn differences(cells: impl Iterator<Item = isize>) -> Vec<isize> {
     cells.scan(0, |last, cell| Some(cell - std::mem::replace(last, cell))).collect()
 }
 
-/// Joins cells into runs, and equal runs into rectangles, so a square of any radius is one.
-fn shape(frame: &Frame) -> Vec<Rectangle> {
+/// Joins equal runs into rectangles, so a square of any radius is one.
+fn shape(Sighting { position, runs }: &Sighting) -> Vec<Rectangle> {
     let mut rectangles: Vec<Rectangle> = Vec::new();
-    for run in frame.visible.chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
-        let row = run[0].0 as isize - frame.position.0 as isize;
-        let column = run[0].1 as isize - frame.position.1 as isize;
-        let length = run.len() as isize;
+    for &(first, end) in runs {
+        let row = first.0 as isize - position.0 as isize;
+        let column = first.1 as isize - position.1 as isize;
+        let length = (end - first.1) as isize;
         match rectangles.last_mut() {
             Some([top, left, height, width])
                 if (*top + *height, *left, *width) == (row, column, length) =>
@@ -101,11 +101,12 @@ fn shape(frame: &Frame) -> Vec<Rectangle> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::Frame;
 
     #[test]
     fn a_view_becomes_rectangles_around_the_player() {
         let visible = vec![(4, 4), (4, 5), (5, 4), (5, 5), (5, 7), (7, 7)];
         let frame = Frame { position: (5, 5), visible, mark: None };
-        assert_eq!(shape(&frame), [[-1, -1, 2, 2], [0, 2, 1, 1], [2, 2, 1, 1]]);
+        assert_eq!(shape(&Sighting::new(frame)), [[-1, -1, 2, 2], [0, 2, 1, 1], [2, 2, 1, 1]]);
     }
 }
