@@ -80,7 +80,8 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let seed_flag = problem.is_seeded.then(|| ("seed", seed.to_string()));
     let more: Vec<_> = files.into_iter().flatten().chain(seed_flag).collect();
     let repeat = match case {
-        Some(case) if case == Path::new("-") => shell_words::join([
+        // A pipe cannot be read again.
+        Some(case) if case == Path::new("-") || !case.is_file() => shell_words::join([
             &context.name,
             "replay",
             &transcript.to_string_lossy(),

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use super::Fixture;
+use super::last_words::last_words;
 use crate::game::{Outcome, Style, Verdict};
 use crate::process::{Breach, Ending, Exit, Isolation};
-use crate::text::{quote, visible, visible_lines};
+use crate::text::quote;
 use crate::transcript::{Cause, Record, Ruling, Usage};
 
 /// What ended a match.
@@ -104,13 +105,14 @@ impl Finish {
 }
 
 fn advice(breach: &Breach, fixture: &Fixture<'_>, unread: &str) -> String {
+    const ANSWER_EACH: &str = "do not read to the end of input, and flush stdout after each move";
     let has_partial_line = unread != quote("") && !unread.contains("\\n");
     let flush = match fixture.player.entry.flush_call() {
         _ if has_partial_line => {
             format!("it wrote {unread} with no newline; end each move with one, and flush stdout")
         }
-        Some(call) => format!("flush stdout after each move: {call}"),
-        None => "flush stdout after each move".to_owned(),
+        Some(call) => format!("{ANSWER_EACH}: {call}"),
+        None => ANSWER_EACH.to_owned(),
     };
     match breach {
         Breach::Stalled => format!("; {flush}"),
@@ -121,24 +123,5 @@ fn advice(breach: &Breach, fixture: &Fixture<'_>, unread: &str) -> String {
             format!(", starting {}", unread.rsplit_once(" (").map_or(unread, |(start, _)| start))
         }
         _ => String::new(),
-    }
-}
-
-/// The end of stderr: its last line on the message's first, and a few more below.
-pub(super) fn last_words(stderr: &str) -> String {
-    const LINES: usize = 12;
-    const WIDTH: usize = 240;
-    let end_of = |line: &str| {
-        let start = line.char_indices().rev().nth(WIDTH).map(|(start, _)| start);
-        start.map_or(line.to_owned(), |start| format!("…{}", &line[start..]))
-    };
-    let mut lines: Vec<String> = stderr.trim_end().lines().rev().take(LINES).map(end_of).collect();
-    lines.reverse();
-    match lines.as_slice() {
-        [] => String::new(),
-        [only] => format!("; stderr: {}", visible(only)),
-        [.., last] => {
-            format!("; stderr ends: {}\n{}", visible(last.trim()), visible_lines(lines.join("\n")))
-        }
     }
 }

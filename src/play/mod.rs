@@ -7,6 +7,7 @@ mod blame;
 mod case;
 mod dialogue;
 mod external;
+mod last_words;
 mod library;
 mod puzzle;
 pub(crate) mod settings;
@@ -23,7 +24,7 @@ pub(crate) use sides::{Arena, Contestant};
 
 use self::blame::Finish;
 use crate::game::{Game, Opening, Outcome, Rules, State, Style, Verdict};
-use crate::process::{Launcher, Limits, Process, link};
+use crate::process::{Launcher, Limits, Process};
 use crate::program::{ANSWER_FILE_VARIABLE, Program, SEED_VARIABLE, Unready};
 use crate::transcript::{Bytes, Cause, Header, Record, Writer};
 
@@ -68,13 +69,11 @@ impl Fixture<'_> {
         for (name, contents) in &opening.files {
             workdir.write(name, contents.as_bytes())?;
         }
-        for target in &program.links {
-            let name = target.file_name().unwrap_or_default();
-            let taken = opening.files.iter().map(|file| &file.0).chain(&opening.answer_file);
-            if !taken.into_iter().any(|taken| name == taken.as_str()) {
-                link(target, &workdir.path().join(name))?;
-            }
-        }
+        program.furnishings.place(
+            &workdir.path(),
+            self.limits.output,
+            opening.answer_file.as_deref(),
+        )?;
         let mut launch = program.launch.clone();
         // Solutions that were written for other judges ask for the size of their stdin.
         launch.stdin_is_file =

@@ -13,6 +13,28 @@ pub(crate) fn is_executable(path: &Path) -> bool {
     path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
 }
 
+/// Whether this process is root, and the modes of a file or its folders shut out a root that has
+/// no capabilities, as a sandboxed program is.
+pub(crate) fn needs_privilege(path: &Path) -> bool {
+    const READ: u32 = 0o4;
+    const ENTER: u32 = 0o1;
+    let allows = |path: &Path, right: u32| {
+        path.symlink_metadata().ok().is_none_or(|file| {
+            let is_our_group = file.gid() == rustix::process::getegid().as_raw();
+            let shift = if file.uid() == 0 {
+                6
+            } else if is_our_group {
+                3
+            } else {
+                0
+            };
+            file.mode() >> shift & right != 0
+        })
+    };
+    rustix::process::geteuid().is_root()
+        && !(allows(path, READ) && path.ancestors().skip(1).all(|folder| allows(folder, ENTER)))
+}
+
 /// Whether two paths lead to one file, through links of either kind.
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));

@@ -32,7 +32,8 @@ pub(crate) use capture::{Excerpt, capture};
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper, enter_helper_role};
 pub(crate) use host::{
-    host_name, is_executable, is_no_program, is_same_file, link, make_executable, private_folder,
+    host_name, is_executable, is_no_program, is_same_file, link, make_executable, needs_privilege,
+    private_folder,
 };
 pub(crate) use interrupt::{Interrupt, on_signal, runtime, survive_file_size_limit};
 pub(crate) use launcher::Launcher;

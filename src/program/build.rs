@@ -36,10 +36,17 @@ impl Layout {
         if let Some(extension) = language.extensions.first().filter(|_| !language.owns(&given)) {
             layout.main.set_extension(extension);
         }
+        // Go passes over files with such names.
+        if language.name == "go"
+            && !source.is_folder()
+            && (layout.class.starts_with('_') || layout.class.ends_with("_test"))
+        {
+            layout.main = "main.go".into();
+        }
         let others = source.files.iter().filter(|file| language.owns(file) && **file != given);
         layout.sources = others.cloned().collect();
         if source.recipe.run.iter().any(|word| word.contains("{class}")) {
-            let names = |text: Vec<u8>| java::names(&String::from_utf8_lossy(&text));
+            let names = |text: Vec<u8>| java::names(&String::from_utf8_lossy(&text), &layout.class);
             let own = names(main_text(source)?);
             let others = layout.sources.iter().map(|file| source.root.join(file));
             let mut others =
@@ -159,7 +166,8 @@ fn describe(breach: &crate::process::Breach, limits: &Limits) -> String {
 fn failure_message(how: &str, printed: &str, hint: Option<String>) -> String {
     const LINES: usize = 30;
     let lines: Vec<&str> = printed.trim().lines().collect();
-    let first_error = lines.iter().find(|line| line.contains("error")).or(lines.first());
+    let is_error = |line: &&&str| line.contains("error") || line.contains("undefined reference");
+    let first_error = lines.iter().find(is_error).or(lines.first());
     let clip = |line: &str| line.chars().take(200).collect::<String>();
     let mut message = vec![match first_error {
         Some(line) => format!("the build {how}: {}", clip(line)),

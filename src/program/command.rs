@@ -12,6 +12,33 @@ pub(super) fn split(line: &str) -> Result<Vec<String>, InputError> {
     }
 }
 
+/// The words of a `PROGRAM` argument, unless it counts on a shell that it will not get.
+pub(super) fn split_without_shell(line: &str) -> Result<Vec<String>, InputError> {
+    let words = split(line)?;
+    let setting =
+        Some(words[0].as_str()).filter(|first| first.contains('=') && !first.contains('/'));
+    match setting.or_else(|| unquoted_operator(line)) {
+        Some(word) => Err(InputError::new(format!(
+            "{} needs a shell, and a command runs without one; put the command in a script, or in a folder's entry.toml",
+            quote(word)
+        ))),
+        None => Ok(words),
+    }
+}
+
+fn unquoted_operator(line: &str) -> Option<&str> {
+    let (mut quote, mut characters) = (None, line.char_indices());
+    while let Some((at, character)) = characters.next() {
+        match (quote, character) {
+            (None | Some('"'), '\\') => drop(characters.next()),
+            (None, '"' | '\'') => quote = Some(character),
+            (None, '|' | '&' | ';' | '<' | '>') => return Some(&line[at..=at]),
+            _ => quote = quote.filter(|&open| open != character),
+        }
+    }
+    None
+}
+
 /// The words of an `entry.toml` command, which is handed to `sh` if it needs one.
 pub(super) fn split_or_shell(line: &str) -> Result<Vec<String>, InputError> {
     let words = split(line)?;
@@ -64,7 +91,11 @@ pub(super) fn shebang(start: &[u8]) -> Option<Vec<String>> {
     let line = start.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
     let mut words: Vec<String> =
         str::from_utf8(line).ok()?.split_whitespace().map(Into::into).collect();
-    if words.first()?.rsplit('/').next() == Some("env") {
+    // A Windows path names nothing here, so the file's extension decides.
+    if words.first()?.contains(':') {
+        return None;
+    }
+    if words[0].rsplit('/').next() == Some("env") {
         let command =
             words[1..].iter().position(|word| !word.starts_with('-') && !word.contains('='))?;
         words.drain(..=command);
@@ -89,5 +120,6 @@ mod tests {
         assert_eq!(shebang(b"#!/usr/bin/env -S python3 -u\r\nx").unwrap(), ["python3", "-u"]);
         assert_eq!(shebang(b"#! /bin/sh -e\n").unwrap(), ["/bin/sh", "-e"]);
         assert_eq!(shebang(b"#!\n"), None);
+        assert_eq!(shebang(br"#!C:\Program Files\python.exe"), None);
     }
 }

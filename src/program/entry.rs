@@ -135,9 +135,9 @@ impl Entry {
             let chosen =
                 options.language.as_ref().map(|name| workshop.languages.named(name)).transpose()?;
             let (recipe, language) = if path == root {
-                recipe::of_folder(&root, &files, chosen, &workshop.languages)?
+                recipe::of_folder(&root, &files, chosen, workshop)?
             } else {
-                recipe::of_file(&root, &files[0], chosen, &workshop.languages)?
+                recipe::of_file(&root, &files[0], chosen, workshop)?
             };
             let golf = options
                 .golf
@@ -187,7 +187,7 @@ impl Entry {
         options: &SourceOptions,
         workshop: &Workshop,
     ) -> Result<Self, InputError> {
-        let words = command::split(line)?;
+        let words = command::split_without_shell(line)?;
         let first = base.join(&words[0]);
         let is_missing = |word: &String| {
             let looks_like_source = workshop.languages.of_file(Path::new(word)).is_some()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Entry;
+use super::{Entry, files, toolchain};
 use crate::process::Isolation;
 use crate::text::visible;
 
@@ -34,19 +34,21 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
         Some(source) => Some(&source.path).filter(|_| !source.is_folder()),
         None => entry.named_paths.iter().find(|path| path.is_file()),
     };
-    // A traceback quotes source lines, whose words say nothing of what is missing.
-    let complaint = MISSING.iter().chain(&REFUSED).filter_map(|phrase| printed.find(phrase)).min();
-    let complaint = complaint.map(|at| &printed[printed[..at].rfind('\n').unwrap_or(0)..]);
-    let sibling =
-        lone_file.zip(complaint).and_then(|(file, complaint)| named_sibling(file, complaint));
-    if let Some(sibling) = sibling {
+    if let Some(sibling) = lone_file.and_then(|file| named_sibling(file, &complaint(printed))) {
         return Some(format!(
             "hint: the sandbox keeps a lone file from reading its sibling {}; pass the folder as \
              the program",
             visible(sibling)
         ));
     }
-    let hint = if isolation.landlock && says(&REFUSED) {
+    let folder = entry.source().filter(|source| source.is_folder()).map(|source| &source.root);
+    let has_dead_venv = folder.is_some_and(|folder| {
+        folder.join(files::VENV).is_dir() && toolchain::virtual_environment(folder).is_none()
+    });
+    let hint = if has_dead_venv && says(&["No module named"]) {
+        "hint: the folder's .venv was not used, since .venv/bin/python leads to no Python; make it \
+         again on this machine"
+    } else if isolation.landlock && says(&REFUSED) {
         "hint: the sandbox is the likely cause. A program reads only the system and its own file \
          or folder, and writes only in its working folder; --allow-read PATH opens more"
     } else if isolation.seccomp && says(&FORBIDDEN) {
@@ -58,13 +60,26 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
     Some(hint.to_owned())
 }
 
+/// The words of the lines that say what is missing. A traceback's other lines quote sources.
+fn complaint(printed: &str) -> String {
+    let phrases = || MISSING.iter().chain(&REFUSED);
+    // javac names the symbol on a line of its own.
+    let complains =
+        |line: &&str| line.contains("symbol:") || phrases().any(|phrase| line.contains(phrase));
+    let lines = printed.lines().filter(complains).collect::<Vec<_>>().join("\n");
+    phrases().fold(lines, |lines, phrase| lines.replace(phrase, ""))
+}
+
 /// The file beside `file` whose stem comes first among the words of a complaint.
 fn named_sibling(file: &Path, complaint: &str) -> Option<String> {
-    let complaint = complaint.replace(&*file.parent()?.to_string_lossy(), "");
+    let complaint = complaint.replace(&format!("{}/", file.parent()?.display()), "");
     let siblings = file.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
     let siblings: BTreeSet<PathBuf> =
         siblings.filter(|path| path.file_stem() != file.file_stem()).collect();
-    let mut words = complaint.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+    let is_in_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let paths = complaint.split(|c: char| !is_in_name(c) && !"./".contains(c));
+    let mut words =
+        paths.filter(|path| !path.starts_with('/')).flat_map(|path| path.split(|c| !is_in_name(c)));
     let sibling = words.find_map(|word| {
         siblings.iter().find(|path| path.file_stem().is_some_and(|stem| stem == word))
     })?;

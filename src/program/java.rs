@@ -9,34 +9,38 @@ pub(super) struct Names {
     pub main: Option<String>,
 }
 
-pub(super) fn names(source: &str) -> Names {
+/// Of several classes with a `main`, the public one runs, else the one named `stem`, else the first.
+pub(super) fn names(source: &str, stem: &str) -> Names {
     let tokens = tokens(source);
-    let mut names = Names { file: None, main: None };
-    let (mut package, mut outer) = (String::new(), "");
-    let (mut depth, mut is_public) = (0usize, false);
+    let (mut package, mut public, mut is_public) = (String::new(), None, false);
+    // For each open brace, the class that it opens, if any.
+    let (mut braces, mut declared) = (Vec::<Option<&str>>::new(), None);
+    let mut mains = Vec::new();
     for (index, &token) in tokens.iter().enumerate() {
         let next = tokens.get(index + 1).copied().unwrap_or("");
         match token {
-            "{" => depth += 1,
-            "}" => depth = depth.saturating_sub(1),
-            "package" if depth == 0 => package = format!("{next}."),
-            "public" if depth == 0 => is_public = true,
-            "class" | "interface" | "enum" | "record" if depth == 0 => {
-                outer = next;
-                if std::mem::take(&mut is_public) {
-                    names.file = Some(format!("{next}.java"));
-                }
+            "{" => braces.push(declared.take()),
+            "}" => drop(braces.pop()),
+            "package" if braces.is_empty() => package = format!("{next}."),
+            "public" if braces.is_empty() => is_public = true,
+            "class" | "interface" | "enum" | "record" => {
+                declared = Some(next);
+                public = public.or(std::mem::take(&mut is_public).then_some(next));
             }
-            "void" if depth == 1 && next == "main" && names.main.is_none() => {
-                names.main = Some(format!("{package}{outer}"));
+            "void" if next == "main" && !braces.is_empty() => {
+                mains.extend(braces.iter().copied().collect::<Option<Vec<_>>>());
             }
-            _ => {}
+            _ => declared = declared.filter(|_| token != ";"),
         }
     }
-    names
+    let rank = |path: &Vec<&str>| (path.len(), Some(path[0]) != public, path[0] != stem);
+    Names {
+        file: public.map(|name| format!("{name}.java")),
+        main: mains.into_iter().min_by_key(rank).map(|path| package + &path.join("$")),
+    }
 }
 
-/// Words and braces, without comments and literals.
+/// Words, braces and semicolons, without comments and literals.
 fn tokens(mut rest: &str) -> Vec<&str> {
     let is_word = |character: char| character.is_alphanumeric() || "_$.".contains(character);
     let mut tokens = Vec::new();
@@ -52,7 +56,7 @@ fn tokens(mut rest: &str) -> Vec<&str> {
             _ if is_word(first) => rest.find(|character| !is_word(character)).unwrap_or(rest.len()),
             _ => first.len_utf8(),
         };
-        if is_word(first) || "{}".contains(first) {
+        if is_word(first) || "{};".contains(first) {
             tokens.push(&rest[..length]);
         }
         rest = &rest[length..];
@@ -80,9 +84,22 @@ mod tests {
             class Helper { char c = '}'; String s = "\"{ void main"; }
             public final class Bot { public static void main(String[] a) {} }"#;
         assert_eq!(
-            names(source),
+            names(source, "x"),
             Names { file: Some("Bot.java".into()), main: Some("a.b.Bot".into()) }
         );
-        assert_eq!(names("interface M{static void main(String[]a){}}").main.unwrap(), "M");
+    }
+
+    #[test]
+    fn the_class_that_its_author_would_run_is_chosen() {
+        let main = "static void main(String[] a) { Object record; if (true) { new A() { void main() {} }; } }";
+        for (source, class) in [
+            (format!("interface M{{{main}}}"), "M"),
+            (format!("class Grid {{{main}}} public class Player {{{main}}}"), "Player"),
+            (format!("class Grid {{{main}}} class Bot {{{main}}}"), "Bot"),
+            (format!("class A {{{main}}} class B {{{main}}}"), "A"),
+            (format!("public class Outer {{ static class Inner {{{main}}} }}"), "Outer$Inner"),
+        ] {
+            assert_eq!(names(&source, "Bot").main.unwrap(), class);
+        }
     }
 }

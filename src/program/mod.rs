@@ -7,6 +7,7 @@ mod cache;
 mod command;
 mod entry;
 mod files;
+mod furnishings;
 mod hint;
 mod java;
 mod language;
@@ -24,6 +25,7 @@ pub(crate) use entry::{Entry, SourceOptions};
 pub(crate) use files::copy_folder;
 pub(crate) use language::{Count, Golf, Language, Languages};
 
+use self::furnishings::Furnishings;
 use self::toolchain::Toolchains;
 use crate::process::{Helper, Isolation, Launch, Limits};
 
@@ -77,8 +79,7 @@ impl Workshop {
 #[derive(Debug, Clone)]
 pub(crate) struct Program {
     pub launch: Launch,
-    /// Files and folders to link into the working folder.
-    pub links: Vec<PathBuf>,
+    pub furnishings: Furnishings,
 }
 
 /// Why an entry did not become a [`Program`].

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::build::{self, Layout};
 use super::entry::{Entry, Kind, Source};
+use super::furnishings::Furnishings;
 use super::recipe::Origin;
 use super::toolchain::{self, Tool};
 use super::{Language, Program, Unready, Workshop, cache, command, files};
-use crate::process::{Access, BUILTIN_ROLE, Launch, Launcher, is_executable};
+use crate::process::{Access, BUILTIN_ROLE, Launch, Launcher, is_executable, needs_privilege};
 use crate::text::visible;
 
 /// Tools that an entry's own commands often run in turn.
@@ -28,7 +29,14 @@ impl Workshop {
             return Err(Unready::BuildFailed(visible(reason)));
         }
         let mut readable = [allowed, &entry.named_paths].concat();
-        let mut links = Vec::new();
+        let is_confined = launcher.isolation().is_on();
+        if let Some(path) = readable.iter().find(|path| is_confined && needs_privilege(path)) {
+            return Err(Unready::Referee(format!(
+                "only root's privileges can read {}, and programs have none; let other users read it and enter its folders",
+                visible(path.as_os_str().as_encoded_bytes())
+            )));
+        }
+        let mut furnishings = Furnishings::default();
         let mut words: Vec<OsString> = match &entry.kind {
             Kind::Builtin { game, name } => {
                 readable.push(self.helper.path().to_owned());
@@ -39,15 +47,18 @@ impl Workshop {
                 let layout = Layout::of(entry, source)?;
                 let built = self.built(entry, source, &layout, allowed, launcher)?;
                 let folder = built.as_ref().unwrap_or(&source.root);
-                if source.recipe.origin == Origin::Manifest {
-                    links = top_level(source, folder)?;
+                if source.is_folder() {
+                    // Cargo's build leaves only the program.
+                    let is_cargo = source.recipe.origin == Origin::Cargo;
+                    let files = if is_cargo { &source.root } else { folder };
+                    furnishings = Furnishings::of(source, files, &self.languages)?;
                 }
                 readable.extend(built.iter().chain([&source.path]).cloned());
                 command::fill(&source.recipe.run, &layout.placeholders(folder))
             }
         };
         words.extend(entry.arguments.iter().cloned());
-        Ok(Program { launch: self.launch(entry, words, readable)?, links })
+        Ok(Program { launch: self.launch(entry, words, readable)?, furnishings })
     }
 
     /// The cached folder that the entry runs from, unless it can run where it is.
@@ -63,7 +74,8 @@ impl Workshop {
         let own_file = if first == "{source}" { layout.main.as_path() } else { Path::new(first) };
         let lacks_mode = (first == "{source}" || first.starts_with("./"))
             && !is_executable(&source.root.join(own_file));
-        if source.recipe.build.is_none() && !source.golf.wraps() && !lacks_mode {
+        let is_closed = || source.files.iter().any(|file| needs_privilege(&source.root.join(file)));
+        if source.recipe.build.is_none() && !source.golf.wraps() && !lacks_mode && !is_closed() {
             return Ok(None);
         }
         let interrupt = launcher.interrupt().clone();
@@ -226,30 +238,6 @@ impl Workshop {
             .into_iter()
             .filter(move |tool| text.split(is_separator).any(|word| word == *tool))
     }
-}
-
-/// What an entry's own commands expect to find in their working folder.
-fn top_level(source: &Source, folder: &Path) -> Result<Vec<PathBuf>, Unready> {
-    /// Well within the files that a working folder may hold.
-    const MOST: usize = 2000;
-    let mut paths =
-        folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Unready>>()?;
-    // A build's copy has no `.venv`.
-    let venv = source.root.join(files::VENV);
-    paths.extend((venv.is_dir() && !folder.join(files::VENV).exists()).then_some(venv));
-    let command = &source.recipe.run[0];
-    let is_own_file = !command.contains('/') && folder.join(command).is_file();
-    if is_own_file && toolchain::on_path(command).is_none() {
-        let command = visible(command);
-        return Err(Unready::BuildFailed(format!(
-            "there is no command {command}; write ./{command} in entry.toml"
-        )));
-    } else if paths.len() > MOST {
-        return Err(Unready::BuildFailed(format!(
-            "it has over {MOST} files at its top level; put them in a folder"
-        )));
-    }
-    Ok(paths)
 }
 
 /// The names, with their versions, of what is installed in a folder's `.venv`.

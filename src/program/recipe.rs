@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::language::{Language, Languages};
-use super::{command, files, toolchain};
+use super::language::Language;
+use super::{Workshop, command, files, toolchain};
 use crate::process::is_executable;
 use crate::text::{InputError, parse_toml, read_file, tidy};
 
@@ -40,8 +40,9 @@ pub(super) fn of_file(
     root: &Path,
     file: &Path,
     chosen: Option<Arc<Language>>,
-    languages: &Languages,
+    workshop: &Workshop,
 ) -> Result<Found, InputError> {
+    let languages = &workshop.languages;
     let path = root.join(file);
     let start = files::start_of(&path).map_err(InputError::unreadable)?;
     let plain = |run: Vec<String>| Recipe { run, main: Some(file.to_owned()), ..Recipe::default() };
@@ -65,8 +66,9 @@ pub(super) fn of_file(
         if !is_installed(Path::new(&words[0])) {
             words[0] = words[0].rsplit('/').next().unwrap_or_default().to_owned();
         }
-        let is_plain_python = toolchain::family(&words[0]) == "python" && !words[0].contains('2');
-        if toolchain::on_path(&words[0]).is_some() || !is_plain_python {
+        let is_plain_python =
+            toolchain::family(&words[0]) == "python" && !words[0].contains("python2");
+        if !is_plain_python || workshop.toolchains.find(&words[0]).is_some() {
             words.push(source());
             return Ok((plain(words), language));
         }
@@ -88,11 +90,15 @@ pub(super) fn of_folder(
     root: &Path,
     files: &[PathBuf],
     chosen: Option<Arc<Language>>,
-    languages: &Languages,
+    workshop: &Workshop,
 ) -> Result<Found, InputError> {
+    let languages = &workshop.languages;
     let is_plain_file =
         |file: &Path| root.join(file).symlink_metadata().is_ok_and(|found| found.is_file());
-    let files: Vec<&PathBuf> = files.iter().filter(|file| is_plain_file(file)).collect();
+    let files: Vec<&PathBuf> = files
+        .iter()
+        .filter(|file| is_plain_file(file) && !file.starts_with("node_modules"))
+        .collect();
     if is_plain_file(MANIFEST.as_ref()) {
         let language = chosen.or_else(|| files.iter().find_map(|file| languages.of_file(file)));
         return Ok(match read_manifest(&root.join(MANIFEST)) {
@@ -127,18 +133,27 @@ pub(super) fn of_folder(
         passing.next().filter(|_| passing.next().is_none())
     });
     // Compilers that take all the sources at once find `main` by themselves.
-    let compiled_together = files.iter().find(|file| {
+    let compiled_together = files.iter().filter(|file| {
         languages.of_file(file).is_some_and(|language| {
             language.build.as_ref().is_some_and(|build| build.contains("{sources}"))
                 && files.iter().all(|other| language.owns(other) || !is_source(other))
         })
     });
-    match only.or(compiled_together) {
-        Some(main) => of_file(root, main, chosen, languages),
-        None => {
-            Ok(unusable("it has no entry.toml, no Cargo.toml, and no single source file or main.*"))
-        }
+    let Some(main) = only.or_else(|| compiled_together.min_by_key(|file| !is_on_top(file))) else {
+        return Ok(unusable(
+            "it has no entry.toml, no Cargo.toml, and no single source file or main.*",
+        ));
+    };
+    let (mut recipe, language) = of_file(root, main, chosen, workshop)?;
+    let is_usual_go =
+        language.as_ref().is_some_and(|language| language.name == "go" && !language.is_custom);
+    if is_usual_go && is_plain_file("go.mod".as_ref()) {
+        // A module's sources are in several packages, and Go finds them from the main one.
+        let package = Path::new(".").join(main.parent().unwrap_or(Path::new("")));
+        let words = ["go", "build", "-o", "{binary}", &package.to_string_lossy()];
+        recipe.build = Some(words.map(Into::into).into());
     }
+    Ok((recipe, language))
 }
 
 /// Whether the folder's `target` is made anew by its build, rather than run as it is.

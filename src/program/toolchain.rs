@@ -112,7 +112,12 @@ impl Toolchains {
         let mut tools = self.tools.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let find = || {
             let found = on_path(command)?;
-            Tool::at(&behind_shim(&found).unwrap_or(found))
+            match behind_shim(&found) {
+                Some(real) => Tool::at(&real),
+                // A version manager keeps shims for versions that are not in use, too.
+                None if locator(&found).is_some() && found.parent()?.ends_with("shims") => None,
+                None => Tool::at(&found),
+            }
         };
         tools.entry(command.to_owned()).or_insert_with(find).clone()
     }
@@ -143,7 +148,7 @@ pub(super) fn on_path(command: &str) -> Option<PathBuf> {
 /// A shim needs the user's home and environment, so it is asked once, outside the sandbox.
 fn behind_shim(found: &Path) -> Option<PathBuf> {
     let name = found.file_name()?.to_str()?;
-    let (_, ask, rest) = LOCATORS.iter().find(|locator| locator.0 == family(name))?;
+    let (ask, rest) = locator(found)?;
     // An entry's shebang can name any file, and only the user's own tools may run unconfined.
     if on_path(name)? != found {
         return None;
@@ -165,6 +170,11 @@ fn behind_shim(found: &Path) -> Option<PathBuf> {
     let real = if rest.is_empty() { printed.to_owned() } else { printed.join(rest) };
     tracing::debug!(shim = %found.display(), real = %real.display(), "tool located");
     (real.is_absolute() && is_executable(&real)).then_some(real)
+}
+
+fn locator(tool: &Path) -> Option<(&'static [&'static str], &'static str)> {
+    let name = tool.file_name()?.to_str()?;
+    LOCATORS.iter().find(|locator| locator.0 == family(name)).map(|&(_, ask, rest)| (ask, rest))
 }
 
 fn quiet(executable: &Path) -> Command {

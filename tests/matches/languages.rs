@@ -43,7 +43,7 @@ fn rust() {
 fn go() {
     assert_runs(
         "go",
-        "bot.go",
+        "bot_test.go",
         "package main\nimport (\"io\"; \"os\")\nfunc main() { io.Copy(os.Stdout, os.Stdin) }",
     );
 }

@@ -1,6 +1,7 @@
 //! Single matches and the commands around them, through the real binary.
 
 mod commands;
+mod folders;
 mod hunt;
 mod languages;
 mod programs;

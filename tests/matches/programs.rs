@@ -270,3 +270,41 @@ fn an_entrant_gains_nothing_by_a_link_or_by_hiding_code() {
         ]
     );
 }
+
+#[test]
+fn a_command_line_that_needs_a_shell_is_refused() {
+    let desk = Desk::new();
+    desk.write("answer", BOARD_ANSWER);
+    for line in ["cat answer 2>/dev/null", "cat answer | cat", "A=1 cat answer"] {
+        play(&desk, &format!("'{line}'")).exits(2).says("needs a shell");
+    }
+    play(&desk, &format!("\"sh -c 'echo {BOARD_ANSWER} | cat' '|'\"")).exits(0);
+}
+
+#[test]
+fn a_hint_names_a_sibling_only_if_that_is_what_is_missing() {
+    if has_tool("python3") {
+        let desk = Desk::new();
+        desk.write("module.py", "");
+        desk.write("dev.txt", "");
+        desk.write("bot.py", "import nonesuch");
+        assert!(!play(&desk, "bot.py").exits(1).stdout.contains("hint"));
+        desk.write("bot.py", "open('/dev/shm/closed', 'w')");
+        play(&desk, "bot.py").exits(1).says("writes only in its working folder");
+    }
+}
+
+#[test]
+fn a_shim_of_a_version_that_is_not_in_use_is_no_interpreter() {
+    if has_tool("python3") {
+        let desk = Desk::new();
+        let path = format!("{}:{}", desk.path("shims").display(), std::env::var("PATH").unwrap());
+        for (name, code) in [("python2", 3), ("python3.112", 0)] {
+            desk.write(&format!("shims/{name}"), "#!/bin/sh\nexit 127");
+            desk.chmod(&format!("shims/{name}"), 0o755);
+            desk.write("bot.py", format!("#!/usr/bin/env {name}\nprint({BOARD_ANSWER})"));
+            let mut command = desk.command("play takuzu bot.py --case board.txt");
+            Ran::of(command.env("PATH", &path)).exits(code);
+        }
+    }
+}

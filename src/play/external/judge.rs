@@ -6,8 +6,8 @@ use super::ruling;
 use crate::game::external::{self, Convention};
 use crate::game::{Outcome, Rules, Verdict};
 use crate::play::Problem;
-use crate::play::blame::last_words;
-use crate::process::{Breach, Exit, Launch, Launcher, Limits, capture, link};
+use crate::play::last_words::last_words;
+use crate::process::{Breach, Exit, Launch, Launcher, Limits, capture};
 use crate::program::Program;
 use crate::transcript::Ruling;
 
@@ -57,12 +57,7 @@ impl Call<'_> {
             }
             (Convention::Testlib, Role::Interactor) => &[INPUT, OUTPUT],
         };
-        for target in &self.program.links {
-            let place = workdir.path().join(target.file_name().unwrap_or_default());
-            if !place.exists() {
-                link(target, &place)?;
-            }
-        }
+        self.program.furnishings.place(&workdir.path(), self.limits.output, Some(OUTPUT))?;
         let mut launch = self.program.launch.clone();
         launch.stdin_is_file = matches!(role, Role::Checker(_));
         launch.arguments.extend(files.iter().map(|name| inside.join(name).into()));
