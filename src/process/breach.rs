@@ -104,7 +104,9 @@ impl Breach {
         let output = show_bytes(limits.output);
         match *self {
             Self::Time { limit, used, cpu, wall, .. } => {
-                let allowed = limit.of(limits);
+                // As they are stored, so that a transcript's message follows from its record.
+                let [allowed, used, cpu, wall] = [limit.of(limits), used, cpu, wall]
+                    .map(|time| time - Duration::from_nanos((time.subsec_nanos() % 1000).into()));
                 let limit = format!("{} {}", limit.flag(), show_duration(allowed));
                 let doing = if cpu * 2 >= used { "computing" } else { "idle" };
                 let (own, cpu) = (show_duration(used), show_duration(cpu));

@@ -240,6 +240,16 @@ impl<'a> Process<'a> {
         self.stdin.is_open_and_empty() && self.watch.is_reading()
     }
 
+    /// Whether, as of the last check, a thread was on a core or waiting for one.
+    pub(crate) fn is_runnable(&self) -> bool {
+        self.watch.is_runnable()
+    }
+
+    /// Its CPU time as of the last check.
+    pub(crate) fn cpu(&self) -> Duration {
+        self.watch.cpu()
+    }
+
     /// Whether it has read all that it was sent.
     pub(crate) fn has_read_all(&self) -> bool {
         self.stdin.is_open_and_empty()

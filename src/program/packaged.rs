@@ -13,7 +13,7 @@ const RUN: &str = "run = ['sh', '-c', 'exec ./run \"$@\"', 'run']\n";
 const BUILD: &str = "build = ['sh', '-c', 'exec ./build']\n";
 const SCRIPTS: [&str; 2] = ["build", "run"];
 const NO_LANGUAGE: &str = "neither its extension nor a #! line names a known language";
-const NO_MAIN: &str = "it has no main.*, and its sources are not all in one known language";
+const NO_MAIN: &str = "it has no main.* or __main__.py in a known language to start from";
 
 impl Entry {
     /// A folder, given as the relative name and the real path of each of its files.

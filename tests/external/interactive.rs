@@ -92,3 +92,20 @@ sys.exit(42 if got == [open(sys.argv[2]).read()] else 43)
     assert_ends(&play(&desk, "sum.sh --judge judge.py --interactive"), "accepted", "");
     assert_ends(&play(&desk, "crash.sh --judge judge.py --interactive"), "crashed", "code 1");
 }
+
+#[test]
+fn a_judge_at_work_is_not_waiting_even_while_a_thread_of_it_reads() {
+    if has_tool("python3") {
+        let desk = desk();
+        let judge = "import os, sys, threading, time
+sys.stdin.readline()
+threading.Thread(target=sys.stdin.read, daemon=True).start()
+while time.process_time() < 1.5:
+    pass
+os._exit(43)
+";
+        desk.write("judge.py", judge);
+        desk.write("wrong.sh", "echo 4; exit 1\n");
+        assert_ends(&play(&desk, "wrong.sh --judge judge.py --interactive"), "wrong-answer", "");
+    }
+}

@@ -285,3 +285,21 @@ fn a_run_from_inside_the_package_is_kept_beside_it() {
     }
     assert_eq!(verdicts(&desk).len(), 1);
 }
+
+#[test]
+fn names_that_the_format_forbids_are_passed_over_with_a_note() {
+    let strays = [
+        ("data/secret/1 (copy).in", "0 0\n"),
+        ("submissions/accepted/-old.sh", "exit 1"),
+        ("submissions/accepted/#sum.sh#", "exit 1"),
+    ];
+    let desk = package(MODERN, &strays);
+    desk.run("grade sum").exits(0).says("1 (copy).in: passed over").says("-old.sh: passed over");
+    assert_eq!(verdicts(&desk).into_values().collect::<Vec<_>>(), ["accepted accepted"]);
+}
+
+#[test]
+fn a_constant_that_only_input_validators_use_is_no_obstacle() {
+    let settings = [("data/secret/test_group.yaml", "input_validator_args: ['{{n}}']\n")];
+    package(&format!("{MODERN}constants:\n  n: 5\n"), &settings).run("grade sum").exits(0);
+}

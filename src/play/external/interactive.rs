@@ -5,9 +5,10 @@
 //! player's failing exit or overrun wins, even over an acceptance. A broken judge outranks both.
 
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::judge::{Call, OUTPUT, Role};
+use super::patience::Patience;
 use crate::game::{Opening, Verdict};
 use crate::play::blame::{Decision, Finish, Moves};
 use crate::play::{Fixture, wind_up};
@@ -15,10 +16,6 @@ use crate::process::{Breach, Excerpt, Exit, Launcher, Limits, Process};
 use crate::program::Program;
 use crate::transcript::{Ruling, Writer};
 
-/// How long a judge with other threads or timers must have waited for input to be believed.
-const READER_PATIENCE: Duration = Duration::from_millis(250);
-/// How long a judge that has read everything, but is never seen waiting, goes without the end.
-const POLLER_PATIENCE: Duration = Duration::from_secs(10);
 /// A judge is never made to wait for its player, so this bounds what piles up on the disk.
 const MOST_FROM_JUDGE: u64 = 1 << 30;
 
@@ -93,7 +90,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         let (mut from_judge, mut breach, mut saw_end) = (0, None, false);
         // Each side's sleep is free while it waits for the other.
         let (mut judges_turn, mut last) = (true, Instant::now());
-        let (mut reading_since, mut drained_since) = (None, None);
+        let mut patience = Patience::default();
         while judge.exit().is_none() && breach.is_none() {
             let ticked =
                 if self.has_ended { judge.wait()? } else { self.player.wait_with(&mut judge)? };
@@ -143,13 +140,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             if !self.has_ended {
                 self.check_player(is_stuck)?;
             } else if !saw_end {
-                let has_lasted = |since: &mut Option<Instant>, holds: bool, patience: Duration| {
-                    *since = holds.then(|| since.unwrap_or(now));
-                    since.is_some_and(|since| now - since >= patience)
-                };
-                saw_end = is_stuck
-                    | has_lasted(&mut reading_since, is_reading, READER_PATIENCE)
-                    | has_lasted(&mut drained_since, judge.has_read_all(), POLLER_PATIENCE);
+                saw_end = is_stuck || patience.has_run_out(&judge, self.has_failed());
                 if saw_end {
                     judge.close_stdin()?;
                 }
@@ -239,7 +230,12 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             }
             self.take_from_player()?;
         }
-        let failed = self.player.exit() != Some(Exit::SUCCESS) && !self.limits.ignore_exit_code;
-        Ok(self.overrun.take().map(Decision::Limit).or(failed.then_some(Decision::Exit)))
+        Ok(self.has_failed().then(|| self.overrun.take().map_or(Decision::Exit, Decision::Limit)))
+    }
+
+    /// Whether a player that has ended did so by an overrun or a failing exit.
+    fn has_failed(&self) -> bool {
+        self.overrun.is_some()
+            || self.player.exit() != Some(Exit::SUCCESS) && !self.limits.ignore_exit_code
     }
 }

@@ -2,6 +2,7 @@
 
 mod interactive;
 mod judge;
+mod patience;
 mod ruling;
 
 use std::io;

@@ -223,6 +223,10 @@ impl Watch {
         Waits::of(&self.tree.members, self.stdin, self.always_catches_alarm)
     }
 
+    pub(super) fn is_runnable(&self) -> bool {
+        self.tree.is_runnable
+    }
+
     pub(super) fn cpu(&self) -> Duration {
         self.tree.cpu
     }

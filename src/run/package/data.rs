@@ -119,8 +119,12 @@ impl Package {
     ) -> Result<Option<Vec<String>>, InputError> {
         let yaml = self.yaml(file)?;
         refuse_features(&yaml)?;
-        if let Some(cause) = self.problem.constant_in(yaml.source().as_bytes()) {
-            return Err(InputError::new(cause).in_file(file.display()));
+        // Only the output validator's arguments bear on a verdict.
+        let used = VALIDATOR_KEYS.into_iter().filter_map(|key| Some((key, yaml.get(key)?)));
+        for (key, value) in used {
+            if let Some(cause) = self.problem.constant_in(value.to_string().as_bytes()) {
+                return Err(yaml.error(key, cause));
+            }
         }
         let given = VALIDATOR_KEYS.into_iter().find_map(|key| Some((key, yaml.get(key)?)));
         let Some((key, value)) = given else { return Ok(None) };

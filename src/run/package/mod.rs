@@ -12,6 +12,8 @@ mod timing;
 mod tree;
 mod yaml;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use self::problem::Problem;
@@ -41,6 +43,8 @@ pub(crate) struct Package {
     pub name: String,
     pub settings: Settings,
     problem: Problem,
+    /// What has been passed over for its name.
+    ignored: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl Package {
@@ -54,7 +58,14 @@ impl Package {
         let problem = Problem::read(folder)?;
         let mut settings = problem.settings()?;
         apply(&mut settings)?;
-        Ok(Self { folder: folder.to_owned(), name: tree::name_of(&root), root, settings, problem })
+        Ok(Self {
+            folder: folder.to_owned(),
+            name: tree::name_of(&root),
+            root,
+            settings,
+            problem,
+            ignored: RefCell::default(),
+        })
     }
 
     /// The contest, and how to find its time limit if the package sets none.
@@ -73,6 +84,12 @@ impl Package {
         let mut judges = Judges::new(validator, None, &rules, &self.settings)?;
         judges.allow_memory(problem.bytes("validation_memory")?.unwrap_or(0));
         let submissions = self.submissions(&workshop, notify)?;
+        for path in self.ignored.take() {
+            notify(format!(
+                "{}: passed over, since the format does not allow this name",
+                path.display()
+            ));
+        }
         let timing = Timing {
             margin: problem.margin()?,
             is_timed: submissions.iter().map(|submission| submission.bounds_time).collect(),

@@ -100,7 +100,7 @@ impl Package {
             None if code.is_some() => entry.why_unusable().map(str::to_owned),
             None => entry.why_language_is_unknown(),
         };
-        let advice = "define it in a [language.NAME] table, and name that file with --config";
+        let advice = "a [language.NAME] table in the file that --config names can add a language";
         Ok((entry, unknown.map(|reason| format!("{reason}; {advice}"))))
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use glob::{MatchOptions, Pattern};
 
 use super::expected::{Requirement, combined};
-use super::tree::{list, name_of};
+use super::tree::name_of;
 use super::yaml::Yaml;
 use super::{Notify, Package, unsupported};
 use crate::game::InputError;
@@ -86,8 +86,8 @@ impl Package {
         let sections: Vec<Section> =
             file.keys().map(|key| Section::read(&file, key)).collect::<Result<_, _>>()?;
         let (mut submissions, mut names) = (Vec::new(), Vec::new());
-        for folder in list(&top)?.iter().filter(|path| path.is_dir()) {
-            for path in list(folder)? {
+        for folder in self.list(&top)?.iter().filter(|path| path.is_dir()) {
+            for path in self.list(folder)? {
                 if path.extension().is_some_and(|end| end == "md" || end == "txt") {
                     continue;
                 }
@@ -130,7 +130,7 @@ impl Package {
         let (noted, is_described) = (noted.transpose()?, !sections.is_empty());
         if noted.is_none() && usual.is_none() && !is_described {
             notify(format!(
-                "{}: the format has no folder {}, so any verdict will do",
+                "{}: the format has no folder {}, so it need only build",
                 path.display(),
                 quote(folder)
             ));

@@ -18,7 +18,7 @@ pub(super) fn list(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
         paths.map_err(|error| InputError::unreadable(error).in_file(folder.display()))?;
     paths.retain(|path| {
         let name = name_of(path);
-        !name.starts_with('.') && !name.ends_with('~') && name != "__pycache__"
+        !name.starts_with(['.', '#']) && !name.ends_with('~') && name != "__pycache__"
     });
     paths.sort_by_cached_key(|path| (path.with_extension(""), path.clone()));
     Ok(paths)
@@ -29,6 +29,20 @@ pub(super) fn name_of(path: &Path) -> String {
 }
 
 impl Package {
+    /// Like [`list`], less the names that newer versions of the format say to pass over.
+    pub(super) fn list(&self, folder: &Path) -> Result<Vec<PathBuf>, InputError> {
+        let is_legal = |name: String| {
+            !name.starts_with('-')
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+        };
+        // The format's own table of languages has this extension.
+        let is_kept =
+            |path: &PathBuf| self.problem.is_legacy || is_legal(name_of(path).replace(".c++", ""));
+        let (kept, ignored): (Vec<_>, Vec<_>) = list(folder)?.into_iter().partition(is_kept);
+        self.ignored.borrow_mut().extend(ignored);
+        Ok(kept)
+    }
+
     /// Where a path leads. A stranger's package must not be able to read the user's files.
     pub(super) fn follow(&self, path: &Path) -> Result<PathBuf, InputError> {
         let real = path
@@ -56,7 +70,7 @@ impl Package {
     /// The files and folders at any depth in a folder, each folder before what it holds.
     pub(super) fn walk(&self, folder: &Path) -> Result<Vec<PathBuf>, InputError> {
         let mut found = Vec::new();
-        let mut due: Vec<PathBuf> = list(folder)?.into_iter().rev().collect();
+        let mut due: Vec<PathBuf> = self.list(folder)?.into_iter().rev().collect();
         while let Some(path) = due.pop() {
             if path.is_dir() {
                 let real = self.follow(&path)?;
@@ -66,7 +80,7 @@ impl Package {
                     let cause = "this link leads to a folder that holds it";
                     return Err(InputError::new(cause).in_file(path.display()));
                 }
-                due.extend(list(&path)?.into_iter().rev());
+                due.extend(self.list(&path)?.into_iter().rev());
             }
             found.push(path);
             if found.len() > MOST_FILES {

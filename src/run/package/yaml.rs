@@ -40,10 +40,6 @@ impl Yaml {
         })
     }
 
-    pub(super) fn source(&self) -> &str {
-        &self.text
-    }
-
     pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
         self.map.keys().map(String::as_str)
     }
