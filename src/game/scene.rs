@@ -1,5 +1,8 @@
 //! What a game hands to the viewers, which know no rules.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 /// A cell's row and column, counted from 0.
 pub type Position = (usize, usize);
 
@@ -67,5 +70,18 @@ impl Table {
     /// A table with no cell marked.
     pub fn new(title: impl Into<String>, rows: Vec<Vec<String>>) -> Self {
         Self { title: title.into(), rows, ..Self::default() }
+    }
+
+    /// The offending cell to show first: where a faulty row crosses a faulty column, if one does.
+    pub(crate) fn focus(&self) -> Option<Position> {
+        let (mut rows, mut columns) = (HashMap::new(), HashMap::new());
+        for &(row, column) in &self.offending {
+            *rows.entry(row).or_insert(0) += 1;
+            *columns.entry(column).or_insert(0) += 1;
+        }
+        self.offending
+            .iter()
+            .copied()
+            .min_by_key(|&(row, column)| (Reverse(rows[&row] + columns[&column]), row, column))
     }
 }

@@ -215,6 +215,24 @@ test("a puzzle marks the given and the offending cells", async (t) => {
   assert.equal(await text(page, ".wrote"), "2122112222111212\n");
 });
 
+test("a large puzzle opens on its fault, with the numbers of rows and columns", async (t) => {
+  write("empty.txt", "0".repeat(900));
+  const rows = Array.from({ length: 30 }, (_, row) => (row % 2 ? "21" : "12").repeat(15));
+  rows[27] = `${rows[27].slice(0, 28)}11`;
+  const page = await open(
+    t,
+    replayPage("large", "takuzu", script("large.sh", rows), "--case", "empty.txt"),
+  );
+  await page.waitForFunction(() => {
+    const isSeen = (node) => {
+      const { left, top, width, height } = node.getBoundingClientRect();
+      return document.elementFromPoint(left + width / 2, top + height / 2) === node;
+    };
+    const lines = document.querySelector(".urgent table").rows;
+    return [lines[28].cells[29], lines[28].cells[0], lines[0].cells[29]].every(isSeen);
+  });
+});
+
 test("a game without a map shows its case and its dialogue", async (t) => {
   const judge = write("judge.sh", 'echo ready; read a; echo "got $a"; read b; exit 42');
   const bot = write("talker.sh", "read a; echo one; read b; echo two");

@@ -107,3 +107,18 @@ fn a_transcript_on_stdin_leaves_the_keys_to_the_terminal() {
     command.env("REFEREE", crate::support::REFEREE).env("TERM", "xterm");
     Window::of(command, (80, 24)).shows("step 3/7").press("q").exits(0);
 }
+
+#[test]
+fn a_large_board_opens_on_its_fault_with_its_numbers_in_sight() {
+    let desk = Desk::new();
+    desk.write("empty.txt", "0".repeat(900));
+    let mut answer =
+        desk.run("solve takuzu empty.txt --format line").exits(0).stdout.replace('\n', "");
+    let cell = 27 * 30 + 28;
+    answer.replace_range(cell..=cell, if &answer[cell..=cell] == "1" { "2" } else { "1" });
+    desk.run(&format!("play takuzu 'echo {answer}' --case empty.txt --transcript t.jsonl"))
+        .exits(1);
+    let mut window = Window::of(Window::command(&desk, "replay t.jsonl"), (80, 24));
+    window.shows("│answer").shows("28  29  30").shows("│28 │");
+    window.press("q").exits(0);
+}

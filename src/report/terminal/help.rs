@@ -25,13 +25,13 @@ const HELP: [(&str, &str); 19] = [
     ("", ""),
     ("@ S # E", "the player, its start, the treasure, an exit"),
     ("█ ▓ ░", "wall: in sight, seen earlier, never seen"),
-    ("· • →", "floor: seen, walked on, just left"),
+    ("· • → o", "floor: seen, walked on, just left, on the best route"),
     ("# x", "on the timeline: the treasure, invalid moves"),
 ];
 
 pub(super) fn render(buffer: &mut Buffer) {
     let area =
-        buffer.area.centered(Constraint::Length(65), Constraint::Length(HELP.len() as u16 + 2));
+        buffer.area.centered(Constraint::Length(68), Constraint::Length(HELP.len() as u16 + 2));
     Clear.render(area, buffer);
     let inside = theme::frame(buffer, area, "keys and symbols", false);
     let line = |(keys, meaning)| {

@@ -1,11 +1,12 @@
 //! A puzzle's case and answer, with the cells that break a rule in brackets.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Paragraph, Widget};
+use ratatui::widgets::{Clear, Paragraph, Widget};
 use unicode_width::UnicodeWidthStr;
 
 use super::controls::Controls;
@@ -20,8 +21,10 @@ const GAP: usize = 4;
 #[derive(Default)]
 pub(super) struct Drawing {
     pub lines: Vec<Line<'static>>,
-    /// The line and column of the first offending cell.
+    /// The line and column of the offending cell to show first.
     offence: Option<[usize; 2]>,
+    /// The columns that each table's row numbers take.
+    gutters: Vec<Range<usize>>,
 }
 
 pub(super) fn draw(table: &Table) -> Drawing {
@@ -55,10 +58,10 @@ pub(super) fn draw(table: &Table) -> Drawing {
         }
         lines.push(line);
     }
-    let first = table.offending.iter().min();
     Drawing {
         lines,
-        offence: first.map(|(row, column)| [row + 2, gutter + 2 + column * (width + 2)]),
+        gutters: Vec::from([Range { start: 0, end: gutter + 2 }]),
+        offence: table.focus().map(|(row, column)| [row + 2, gutter + 2 + column * (width + 2)]),
     }
 }
 
@@ -73,6 +76,7 @@ impl Drawing {
                 line.push_span(" ".repeat(left - line.width()));
                 line.extend(part.spans);
             }
+            all.gutters.extend(drawing.gutters.iter().map(|at| left + at.start..left + at.end));
             all.offence =
                 all.offence.or(drawing.offence.map(|[line, column]| [line, left + column]));
         }
@@ -99,6 +103,21 @@ impl Drawing {
         }
         let corner = controls.follow(self.offence.unwrap_or_default(), size, window);
         let [top, left] = corner.map(|at| at.clamp(0, 60_000) as u16);
-        Paragraph::new(self.lines).scroll((top, left)).render(inside, buffer);
+        let mut text = Paragraph::new(self.lines);
+        let mut draw = |scroll: (u16, u16), width: u16, height: u16| {
+            let area = Rect { width, height, ..inside }.intersection(inside);
+            text = std::mem::take(&mut text).scroll(scroll);
+            Clear.render(area, buffer);
+            (&text).render(area, buffer);
+        };
+        draw((top, left), inside.width, inside.height);
+        // The title and the numbers of rows and columns stay in sight.
+        draw((0, left), inside.width, 2);
+        if let Some(gutter) = self.gutters.iter().rfind(|gutter| gutter.start < left.into()) {
+            let (start, width) = (gutter.start as u16, gutter.len() as u16);
+            draw((top, start), width, inside.height);
+            draw((0, start), width, 2);
+            draw((0, start), inside.width, 1);
+        }
     }
 }

@@ -47,6 +47,7 @@ struct Cells {
     rows: Vec<Vec<String>>,
     offending: Vec<Position>,
     given: Vec<Position>,
+    focus: Option<Position>,
 }
 
 impl Replay {
@@ -92,8 +93,15 @@ impl Ending {
 }
 
 impl Cells {
-    fn new(Table { title, rows, offending, given, .. }: &Table) -> Self {
+    fn new(table: &Table) -> Self {
+        let Table { title, rows, offending, given, .. } = table;
         let rows = rows.iter().map(|row| row.iter().map(visible).collect()).collect();
-        Self { title: visible(title), rows, offending: offending.clone(), given: given.clone() }
+        Self {
+            title: visible(title),
+            rows,
+            offending: offending.clone(),
+            given: given.clone(),
+            focus: table.focus(),
+        }
     }
 }

@@ -1,8 +1,26 @@
 /** @import { Cells, Replay } from "./types.js" */
 import { element } from "../page/dom.js";
 
+/**
+ * Puts a cell in the middle of its scrolling box, once the box is on the page.
+ * @param {HTMLElement} box
+ * @param {HTMLElement} cell
+ */
+function centreWhenShown(box, cell) {
+  const observer = new ResizeObserver(() => {
+    if (box.clientWidth === 0) return;
+    const [outer, inner] = [box, cell].map((node) => node.getBoundingClientRect());
+    const [across, down] = [inner.left - outer.left, inner.top - outer.top];
+    box.scrollBy(across - outer.width / 2, down - outer.height / 2);
+    observer.disconnect();
+  });
+  observer.observe(box);
+}
+
 /** @param {Cells} cells */
-function cellTable({ title, rows, offending, given }) {
+function cellTable({ title, rows, offending, given, focus }) {
+  /** @type {(scope: "row" | "col", index: number) => HTMLElement} */
+  const label = (scope, index) => element("th", { scope }, String(index + 1));
   const [wrong, fixed] = [offending, given].map((cells) => new Set(cells.map(String)));
   const lines = rows.map((texts, row) => {
     const cells = texts.map((text, column) => {
@@ -11,11 +29,19 @@ function cellTable({ title, rows, offending, given }) {
       const place = [`row ${row + 1}, column ${column + 1}`, ...kinds].join(", ");
       return element("td", { class: kinds.join(" "), title: place }, text);
     });
-    return element("tr", {}, ...cells);
+    return element("tr", {}, label("row", row), ...cells);
   });
-  const isLarge = rows.length > 12 || rows.some((texts) => texts.length > 12);
-  const table = element("table", { class: isLarge ? "cells small" : "cells" }, ...lines);
-  return element("figure", {}, element("h3", {}, title), element("div", {}, table));
+  const columns = Math.max(0, ...rows.map((texts) => texts.length));
+  const numbers = Array.from({ length: columns }, (_, column) => label("col", column));
+  const heading = element("tr", {}, element("th", { scope: "col" }), ...numbers);
+  const isLarge = Math.max(rows.length, columns) > 12;
+  const table = element("table", { class: isLarge ? "cells small" : "cells" }, heading, ...lines);
+  const box = element("div", {}, table);
+  const cell = focus && lines[focus[0]]?.children[focus[1] + 1];
+  if (cell instanceof HTMLElement) centreWhenShown(box, cell);
+  // Large tables stand one below the other, and the one with the fault must not be out of sight.
+  const kind = isLarge && focus ? "urgent" : "";
+  return element("figure", { class: kind }, element("h3", {}, title), box);
 }
 
 /**

@@ -34,6 +34,7 @@ export interface Cells {
   rows: string[][];
   offending: [number, number][];
   given: [number, number][];
+  focus: [number, number] | null;
 }
 
 export interface PackedWorld {
