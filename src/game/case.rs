@@ -13,6 +13,9 @@ pub struct Case {
 }
 
 impl Case {
+    /// The property that cases share when they are one case, played more than once.
+    pub(crate) const REPEAT: &str = "repeat";
+
     /// A case with no properties.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), properties: BTreeMap::new(), notices: Vec::new() }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use crate::game::Verdict;
+use crate::game::{Case, Verdict};
 use crate::run::plan::{Expectation, Scoring, TaskPlan};
 use crate::run::{Place, Run, Summary};
 use crate::text::plural;
@@ -155,17 +155,18 @@ fn never_varies<'a>(
 ) -> io::Result<bool> {
     /// With fewer, one value could be chance.
     const ENOUGH: usize = 3;
-    let (mut first, mut count) = (None, 0);
+    // For all cases, and for each that is repeated: the only value so far, and how often it came.
+    let mut groups: BTreeMap<Option<String>, Option<(_, usize)>> = BTreeMap::new();
     for summary in results.filter(|summary| summary.verdict == Verdict::Accepted) {
-        let Some(value) = run.played(summary)?.result.outcome.details.remove(detail) else {
-            continue;
-        };
-        if *first.get_or_insert_with(|| value.clone()) != value {
-            return Ok(false);
+        let mut played = run.played(summary)?;
+        let Some(value) = played.result.outcome.details.remove(detail) else { continue };
+        for group in [None].into_iter().chain(played.properties.remove(Case::REPEAT).map(Some)) {
+            let only = groups.entry(group).or_insert_with(|| Some((value.clone(), 0)));
+            *only =
+                only.take().filter(|only| only.0 == value).map(|(value, count)| (value, count + 1));
         }
-        count += 1;
     }
-    Ok(count >= ENOUGH)
+    Ok(groups.values().flatten().any(|(_, count)| *count >= ENOUGH))
 }
 
 fn surprise(expected: &Expectation, row: &Standing) -> Option<String> {

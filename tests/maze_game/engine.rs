@@ -34,6 +34,8 @@ enum Quirk {
     BumpsAreFree,
     NonsenseIsFree,
     NonsenseGoesWest,
+    NonsenseRepeatsMove,
+    BumpDropsTreasure,
     WalksThroughPosts,
     WalksOffTheMap,
     HidesTreasure,
@@ -44,6 +46,7 @@ enum Quirk {
 fn engine(map: &str, start: (usize, usize), quirk: Quirk) -> impl FnMut(Option<&str>) -> String {
     let rows: Vec<Vec<char>> = map.lines().map(|line| line.chars().collect()).collect();
     let (mut y, mut x, mut steps, mut rich) = (start.0 as i32, start.1 as i32, 0, false);
+    let mut last = (0, 0);
     move |command| {
         let at = |y: i32, x: i32| rows.get(y as usize).and_then(|row| row.get(x as usize)).copied();
         if let Some(command) = command {
@@ -52,8 +55,10 @@ fn engine(map: &str, start: (usize, usize), quirk: Quirk) -> impl FnMut(Option<&
                 "south" => (1, 0),
                 "east" => (0, 1),
                 _ if command == "west" || quirk == Quirk::NonsenseGoesWest => (0, -1),
+                _ if quirk == Quirk::NonsenseRepeatsMove => last,
                 _ => (0, 0),
             };
+            last = (down, right);
             let passes = match at(y + down, x + right) {
                 None => quirk == Quirk::WalksOffTheMap,
                 Some(cell) => {
@@ -66,6 +71,7 @@ fn engine(map: &str, start: (usize, usize), quirk: Quirk) -> impl FnMut(Option<&
             let is_free = !passes && quirk == Quirk::BumpsAreFree
                 || down == right && quirk == Quirk::NonsenseIsFree;
             steps += u32::from(!is_free);
+            rich &= passes || quirk != Quirk::BumpDropsTreasure;
             rich |= at(y, x) == Some('#');
             let outside = at(y - 1, x - 1).and(at(y + 1, x + 1)).is_none();
             let done = (rich || quirk == Quirk::NeedsNoTreasure)
@@ -158,6 +164,8 @@ fn each_fault_is_caught_on_most_cases() {
         (BumpsAreFree, "bumps and nonsense count too"),
         (NonsenseIsFree, "bumps and nonsense count too"),
         (NonsenseGoesWest, "(xyzzy)"),
+        (NonsenseRepeatsMove, "(xyzzy)"),
+        (BumpDropsTreasure, "\"finished\" is due"),
         (WalksThroughPosts, "but the map has"),
         (WalksOffTheMap, "the view has"),
         (HidesTreasure, "but the map has \"#\""),

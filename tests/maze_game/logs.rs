@@ -77,3 +77,20 @@ fn what_is_no_log_is_refused() {
         }
     }
 }
+
+#[test]
+fn any_prompt_and_a_pasted_maze_are_left_out() {
+    let pasted = format!("$ referee engine\n{}.\n", EXAMPLE.replace('@', " "));
+    for before in ["❯ referee engine maze.txt\n", "me@pc ~/maze\n$ referee engine\n", &pasted] {
+        let log =
+            read_log(&format!("{before}{}\nme@pc ~/maze\n❯\n", published()), EXAMPLE).unwrap();
+        let text: String = log.lines.iter().map(|line| format!("{}\n", line.text)).collect();
+        assert_eq!(text, published());
+    }
+}
+
+#[test]
+fn a_wrong_first_line_is_explained_from_the_true_start() {
+    let log = read_log(&published().replacen('#', " ", 1), EXAMPLE).unwrap();
+    assert_eq!(log.case.text, EXAMPLE);
+}

@@ -61,12 +61,13 @@ fn simpler_cases_are_strictly_simpler_and_can_be_won() {
     let not_ones: fn(&str) -> usize =
         |text| text.split(['[', ']', ',']).filter(|&cell| !["", "1"].contains(&cell)).count();
     for (puzzle, detail) in [(takuzu(&[("size", "6")]), givens), (centrosymmetric(&[]), not_ones)] {
+        let weight = |text: &str| {
+            let cells = text.split(['[', ']', ',']).map(|cell| (cell.len(), cell.to_owned()));
+            (text.len(), detail(text), cells.collect::<Vec<_>>())
+        };
         for Case { text, .. } in puzzle.suite("simpler", 20) {
             for simpler in puzzle.game.simpler(&text, &puzzle.rules) {
-                assert!(
-                    (simpler.len(), detail(&simpler)) < (text.len(), detail(&text)),
-                    "{text}{simpler}"
-                );
+                assert!(weight(&simpler) < weight(&text), "{text}{simpler}");
                 assert!(puzzle.accepts(&simpler, puzzle.solve(&simpler)), "{simpler}");
             }
         }

@@ -81,6 +81,7 @@ fn colours_earn_the_bonus_only_if_they_tell_the_digits_apart() {
         ("31;0", "35;39", 0),
         ("31", "0", 0),
         ("1", "4", 0),
+        ("31;8", "35;8", 0),
         ("58;5;31", "58;5;35", 0),
     ] {
         assert_eq!(takuzu(&[]).bonus(BOARD, coloured(ANSWER, one, two)), bonus, "{one} and {two}");

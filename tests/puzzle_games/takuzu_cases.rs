@@ -62,6 +62,11 @@ fn a_bad_board_is_refused_with_its_place_and_cause() {
         ("[0,0,0,0", "line 1: the array is never closed"),
         ("1,,,0\n0,,,1", "line 1, column 5: the field before this one is blank"),
         (&"1.0,0.0,0.0,0.0\n".repeat(4), "line 1: write each cell as one digit"),
+        (&"-1,-1,0,1\n".repeat(4), "line 1: write an empty cell as '.', not as -1"),
+        (
+            &"0001100002001200\n".repeat(3),
+            "line 1: the board is 16x3, but both sides must be even; if each line is a 4x4 board",
+        ),
         ("0.\n12", "line 2: the board mixes two notations"),
         ("6\n0001100002001200", "line 2: it has 16 cells, but 6x6 needs 36"),
         ("4\n0001\n1000\n0200", "line 4: there are 3 rows, but 4x4 needs 4"),

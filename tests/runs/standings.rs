@@ -130,3 +130,15 @@ fn a_broken_entry_fails_alone() {
         ["right accepted", "manifest build-failed", "notes build-failed", "wrong wrong-answer"]
     );
 }
+
+#[test]
+fn an_engine_whose_start_depends_only_on_the_map_is_flagged() {
+    let desk = contest(
+        "seed = 1\n[[task]]\ngame = 'maze-engine'\nentries = ['builtin:reference']\ncases = 8\n[task.entry.fixed]\nprogram = 'builtin:reference'\nplayer-seed = 5",
+    );
+    let standings = &desk.json("grade")["tasks"][0]["standings"];
+    assert_eq!(
+        rows(standings, &["entry", "notes"]),
+        [r#"fixed ["its start never varies"]"#, "reference []"]
+    );
+}

@@ -1,4 +1,4 @@
-//! Matrices that are one step simpler: with fewer cells, a shorter text, or more 1s.
+//! Matrices that are one step simpler: with fewer cells, more 1s, or values renumbered in order.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -19,7 +19,7 @@ enum Step {
 
 /// The text of each simpler case, boldest first.
 pub(super) fn simpler(matrix: Matrix, numbers: Numbers) -> impl Iterator<Item = String> + Send {
-    let (size, length) = (matrix.size, matrix.text(&numbers).len());
+    let (size, own) = (matrix.size, matrix.text(&numbers));
     let mut seen = HashSet::new();
     let firsts: Vec<usize> =
         (0..size.cells()).filter(|&index| seen.insert(matrix.cells[index])).collect();
@@ -30,7 +30,7 @@ pub(super) fn simpler(matrix: Matrix, numbers: Numbers) -> impl Iterator<Item = 
         .chain((0..size.cells()).map(Step::ResetCell));
     steps.filter_map(move |step| {
         let text = take(&step, &matrix)?.text(&numbers);
-        (!matches!(step, Step::Renumber) || text.len() < length).then_some(text)
+        (!matches!(step, Step::Renumber) || text != own && text.len() <= own.len()).then_some(text)
     })
 }
 
@@ -66,7 +66,9 @@ fn take(step: &Step, matrix: &Matrix) -> Option<Matrix> {
             Some(Matrix::from_fn(size, |(row, column)| matrix.get((row + 1, column + 1))))
         }
         Step::Renumber => {
-            let mut ranks = HashMap::new();
+            // The 1s stay, or this could undo the steps that make them.
+            let mut ranks =
+                HashMap::<_, Value>::from_iter(matrix.cells.contains(&1).then_some((1, 1)));
             Some(Matrix::from_fn(matrix.size, |position| {
                 let next = ranks.len() as Value + 1;
                 *ranks.entry(matrix.get(position)).or_insert(next)

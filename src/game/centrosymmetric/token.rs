@@ -87,11 +87,33 @@ impl<'a> Tokens<'a> {
                 return self.integer(sign != "+").map(Some);
             }
         }
-        self.skip(|byte| byte.is_ascii_alphabetic() || matches!(byte, b'#' | b'!'));
-        match self.peek() {
-            Some(b'[' | b'(' | b'{') => self.next(),
-            _ => Err(self.no_integer()),
+        let rest = &self.text[self.end..];
+        if rest.starts_with("np.int") || rest.starts_with("np.uint") {
+            return self.numpy_scalar().map(Some);
         }
+        // OCaml and F# write `[|1; 2|]`, and NumPy may end with `dtype=int32`.
+        if rest.starts_with("|]") || rest.starts_with('|') && self.text[..self.end].ends_with('[') {
+            self.end += 1;
+        } else if rest.starts_with("dtype=") {
+            self.skip(|byte| !ends_word(byte));
+            if self.peek() != Some(b')') {
+                return Err(self.no_integer());
+            }
+        } else {
+            self.skip(|byte| byte.is_ascii_alphabetic() || matches!(byte, b'#' | b'!'));
+            if !matches!(self.peek(), Some(b'[' | b'(' | b'{')) {
+                return Err(self.no_integer());
+            }
+        }
+        self.next()
+    }
+
+    /// NumPy 2 prints an integer in a list as `np.int64(7)`.
+    fn numpy_scalar(&mut self) -> Result<Token<'a>, InputError> {
+        self.skip(|byte| !ends_word(byte));
+        let (is_open, is_negative) = (self.take(b"("), self.take(b"-"));
+        let integer = self.integer(is_negative)?;
+        if is_open && self.take(b")") { Ok(integer) } else { Err(self.no_integer()) }
     }
 
     #[inline]
@@ -108,7 +130,9 @@ impl<'a> Tokens<'a> {
             _ => Some(Cow::Borrowed(whole)),
         };
         match digits {
-            Some(digits) if self.peek().is_none_or(ends_word) => {
+            Some(digits)
+                if self.peek().is_none_or(ends_word) || self.text[self.end..].starts_with("|]") =>
+            {
                 Ok(Token::Integer { is_negative, digits })
             }
             _ => Err(self.no_integer()),

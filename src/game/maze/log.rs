@@ -1,5 +1,7 @@
 //! Dialogues copied from a terminal, which name neither their start nor their rules.
 
+use std::cmp::Reverse;
+
 use super::grid::{Direction, FLOOR, Grid};
 use super::play::{Protocol, Walker};
 use super::route::Goals;
@@ -9,7 +11,7 @@ use super::{Maze, read};
 use crate::game::{InputError, Log, LogLine, Rules};
 
 pub(super) fn read(log: &str, case: &str, rules: &Rules) -> Result<Log, InputError> {
-    let (lines, radius) = split(log)?;
+    let (lines, radius) = split(log, case)?;
     let mut drawing = read::drawing(case, rules)?;
     let grid = &drawing.grid;
     let goals = Goals::new(grid);
@@ -22,7 +24,7 @@ pub(super) fn read(log: &str, case: &str, rules: &Rules) -> Result<Log, InputErr
     let guesses = starts.flat_map(|start| protocols.iter().map(move |&guess| (start, guess)));
     // The first of equals wins, which favours what the file and the rules say.
     let (start, protocol) = guesses
-        .min_by_key(|&(start, protocol)| lines.len() - explained(&lines, grid, start, protocol))
+        .min_by_key(|&(start, protocol)| Reverse(explained(&lines, grid, start, protocol)))
         .ok_or_else(|| {
             InputError::new("the log needs the maze as it was played, but this one cannot be won")
         })?;
@@ -43,22 +45,37 @@ pub(super) fn read(log: &str, case: &str, rules: &Rules) -> Result<Log, InputErr
 }
 
 /// The lines of the dialogue itself, and the radius of its first view.
-fn split(log: &str) -> Result<(Vec<LogLine>, usize), InputError> {
+fn split(log: &str, case: &str) -> Result<(Vec<LogLine>, usize), InputError> {
     let all: Vec<_> = log.trim_end().lines().collect();
-    let Some(dot) = all.iter().position(|line| line.trim() == ".") else {
+    let mut dots = (0..all.len()).filter(|&index| all[index].trim() == ".");
+    let Some(mut dot) = dots.next() else {
         return Err(InputError::new("this is no maze dialogue: no line holds only a \".\""));
     };
+    // A maze that was pasted into the engine ends in a dot too, but no move follows it.
+    let mut maze = case
+        .lines()
+        .rev()
+        .map(str::trim)
+        .filter(|row| !row.is_empty())
+        .zip(all[..dot].iter().rev());
+    if maze.all(|(row, line)| row == line.trim())
+        && !all.get(dot + 1).is_some_and(|line| is_move(line))
+    {
+        dot = dots.next().unwrap_or(dot);
+    }
     let radius = all[..dot].iter().rev().position(|line| line.contains('@'));
     let radius = radius.filter(|radius| (1..=MAX_RADIUS).contains(radius)).ok_or_else(|| {
         InputError::at_line(dot + 1, "the view that ends here has no @ in its middle row")
     })?;
     // A shell's prompt and the engine's notices may come before the dialogue and after it.
-    let is_prompt = |line: &str| line.contains(['$', '%', '>']) || line.starts_with("note: ");
     let first_view = dot.saturating_sub(2 * radius + 1);
-    let is_padding = |line: &str| line.trim().is_empty() || is_prompt(line);
-    let first = all[..first_view].iter().take_while(|line| is_padding(line)).count();
+    let first = first_view
+        .checked_sub(1)
+        .filter(|&before| all[before].trim() == "continue")
+        .unwrap_or(first_view);
     let end = all.iter().rposition(|line| line.trim() == "finished").map_or(all.len(), |at| at + 2);
-    let end = if all.iter().skip(end).all(|line| is_padding(line)) { end } else { all.len() };
+    let goes_on = all.iter().skip(end).any(|line| is_move(line) || line.trim() == ".");
+    let end = if goes_on { all.len() } else { end };
 
     let indent = &all[dot][..all[dot].len() - all[dot].trim_start().len()];
     let mut lines: Vec<LogLine> = Vec::new();
@@ -70,6 +87,10 @@ fn split(log: &str) -> Result<(Vec<LogLine>, usize), InputError> {
         });
     }
     Ok((lines, radius))
+}
+
+fn is_move(line: &str) -> bool {
+    Direction::parse(line.as_bytes(), true).is_some()
 }
 
 /// The rules that the lines may have been played under, those nearest to `given` first.
@@ -85,8 +106,10 @@ fn protocols(lines: &[LogLine], radius: usize, given: Protocol) -> Vec<Protocol>
     both(given.sight.shadows, radius > 1).flat_map(with_sight).collect()
 }
 
-/// How many lines agree with a game from this start, before one does not.
-fn explained(lines: &[LogLine], grid: &Grid, start: usize, protocol: Protocol) -> usize {
+/// How many lines come before the second that disagrees with a game from this start, and how many
+/// before the first. Looking past one finds the true start even if the very first line is wrong.
+fn explained(lines: &[LogLine], grid: &Grid, start: usize, protocol: Protocol) -> [usize; 2] {
+    let mut first_fault = None;
     let (mut walker, mut count, mut reply) = (Walker::new(start), 0, Vec::new());
     for steps in 0.. {
         reply.clear();
@@ -96,12 +119,13 @@ fn explained(lines: &[LogLine], grid: &Grid, start: usize, protocol: Protocol) -
                 Some(line) if line.text.trim_end().as_bytes() == sent.trim_ascii_end() => {
                     count += 1
                 }
-                _ => return count,
+                Some(_) if first_fault.is_none() => (first_fault, count) = (Some(count), count + 1),
+                _ => return [count, first_fault.unwrap_or(count)],
             }
         }
         let Some(line) = lines.get(count).filter(|line| line.by_player) else { break };
         walker.walk(grid, Direction::parse(line.text.as_bytes(), protocol.short_commands));
         count += 1;
     }
-    count
+    [count, first_fault.unwrap_or(count)]
 }

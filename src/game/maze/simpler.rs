@@ -38,7 +38,8 @@ fn edits(grid: &Grid) -> impl Iterator<Item = Edit> + Send + use<> {
     let drops = lengths().flat_map(move |length| {
         let bands = move |side: usize| {
             let firsts = (1..side.saturating_sub(length)).step_by((length / 2).max(1));
-            firsts.map(move |first| first..first + length)
+            let edges = [0, side - 1].into_iter().filter(move |_| length == 1 && side > 1);
+            firsts.chain(edges).map(move |first| first..first + length)
         };
         bands(height).map(Edit::DropRows).chain(bands(width).map(Edit::DropColumns))
     });

@@ -22,7 +22,15 @@ pub(super) fn read(text: &str) -> Result<Reading, InputError> {
             (size_of(&lines)?, lines)
         }
     };
-    check_size(size).map_err(|cause| InputError::at_line(lines[0].number, cause))?;
+    // Sixteen different columns need eight rows.
+    let several = (size.width == 16 && lines.len() > 1 && size.height < 8)
+        .then_some("if each line is a 4x4 board, give them one at a time");
+    check_size(size).map_err(|cause| {
+        let hint = several.map(|hint| format!("; {hint}")).unwrap_or_default();
+        InputError::at_line(lines[0].number, cause + &hint)
+    })?;
+    notices
+        .extend(several.map(|hint| format!("the lines were read as one board of {size}; {hint}")));
     let symbols = symbols_of(&lines)?;
     let cells = scan::symbols(&lines);
     let ones = cells.iter().filter(|&&cell| cell == b'1').count();

@@ -27,6 +27,9 @@ pub(super) fn scan(text: &str, skipped: usize, top_digit: char) -> Result<Vec<Li
         if has_decimals(line) {
             return Err(InputError::at_line(number, "write each cell as one digit, not like 1.0"));
         }
+        if has_minus_one(line) {
+            return Err(InputError::at_line(number, "write an empty cell as '.', not as -1"));
+        }
         // Commas, semicolons and tabs since the last cell. Two in a row hide an empty field.
         let (mut delimiters, mut is_first) = (0, true);
         for (column, character) in (1..).zip(line.chars()) {
@@ -78,13 +81,23 @@ enum Array {
 
 /// Whether a line is like `1.0, 0.0`, whose points would pass for empty cells.
 fn has_decimals(line: &str) -> bool {
-    let mut words = line
-        .split(|c: char| !c.is_ascii_digit() && !".-_".contains(c))
-        .filter(|word| !word.is_empty());
+    let mut words = words(line);
     let is_decimal = |word: &str| {
         matches!(word.as_bytes(), [b'0'..=b'9', b'.', b'0'] | [b'0'..=b'9', b'.', b'0', b'0'])
     };
     words.clone().nth(3).is_some() && words.all(is_decimal)
+}
+
+/// Whether a line is like `-1, 0, 1`, where `-1` would pass for two cells.
+fn has_minus_one(line: &str) -> bool {
+    let words = words(line);
+    words.clone().nth(1).is_some()
+        && words.clone().any(|word| word == "-1")
+        && words.clone().all(|word| word.len() == 1 || word == "-1")
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
+    line.split(|c: char| !c.is_ascii_digit() && !".-_".contains(c)).filter(|word| !word.is_empty())
 }
 
 fn stray(character: char, cells_before: usize) -> String {

@@ -61,7 +61,14 @@ impl Game for MazeEngine {
     }
 
     fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
-        without_start(generate::suite_case(index, rules, rng)?)
+        // Only on one map can a start be seen to vary, or not to.
+        const REPEATS: u64 = 3;
+        if !(1..=REPEATS).contains(&index) {
+            return without_start(generate::suite_case(index.saturating_sub(REPEATS), rules, rng)?);
+        }
+        let case = self.generate(rules, &mut Rng::new("repeated"))?;
+        let name = format!("{:.8}", blake3::hash(case.text.as_bytes()).to_hex());
+        Ok(case.property(Case::REPEAT, name))
     }
 
     fn simpler(&self, case: &str, _rules: &Rules) -> Box<dyn Iterator<Item = String> + Send> {

@@ -1,4 +1,6 @@
 //! The moves that the referee makes, chosen to try every rule of the game.
+//!
+//! Stored transcripts are verified against them, so they can change only under a new rule.
 
 use crate::game::maze::grid::{Direction, Grid, is_wall};
 use crate::game::maze::play::Walker;
@@ -36,8 +38,17 @@ impl Move {
 /// What the referee tries once each, as soon as it can.
 #[derive(PartialEq)]
 enum Probe {
-    Nonsense { has_treasure: bool },
-    Bump { direction: Direction, wall: u8 },
+    Nonsense {
+        has_treasure: bool,
+    },
+    /// Where an engine that repeats its last move would show it.
+    NonsenseOnTheWay,
+    Bump {
+        direction: Direction,
+        wall: u8,
+    },
+    /// Away from the treasure, where an engine that drops it cannot pick it up again.
+    BumpWithTreasure,
 }
 
 pub(super) struct Tour {
@@ -46,13 +57,14 @@ pub(super) struct Tour {
     early_exit: Signposts,
     tried: Vec<Probe>,
     idle_steps: usize,
+    heading: Option<Direction>,
 }
 
 impl Tour {
     pub(super) fn new(grid: &Grid, goals: Goals) -> Self {
         let early_exit =
             Signposts::new(grid, |cell| grid.is_exit(cell), |cell| !grid.is_treasure(cell));
-        Self { goals, early_exit, tried: Vec::new(), idle_steps: 0 }
+        Self { goals, early_exit, tried: Vec::new(), idle_steps: 0, heading: None }
     }
 
     /// The guess to act on: the same one for as long as it lasts, and one that can win if any can.
@@ -62,18 +74,33 @@ impl Tour {
 
     /// The next move, or `None` when there is nothing left to try.
     pub(super) fn next(&mut self, grid: &Grid, guess: &Guess) -> Option<Move> {
-        if let Some(probe) = self.probe(grid, guess.walker) {
-            return Some(probe);
+        let probe = self.probe(grid, guess.walker);
+        let next =
+            probe.or_else(|| self.onwards(grid, guess).or_else(|| self.idle()).map(Move::Go));
+        if let Some(Move::Go(direction)) = next {
+            self.heading = Some(direction);
         }
-        self.onwards(grid, guess).or_else(|| self.idle()).map(Move::Go)
+        next
     }
 
     fn probe(&mut self, grid: &Grid, Walker { cell, has_treasure }: Walker) -> Option<Move> {
-        let bumps = Direction::ALL.into_iter().filter_map(|direction| {
-            let wall = grid.cells[grid.shifted(grid.position(cell), direction.offset())?];
-            is_wall(wall).then_some((Probe::Bump { direction, wall }, Move::Go(direction)))
-        });
-        let mut probes = bumps.chain([(Probe::Nonsense { has_treasure }, Move::Nonsense)]);
+        let beside = |direction: Direction| {
+            Some(grid.cells[grid.shifted(grid.position(cell), direction.offset())?])
+        };
+        let walls = || {
+            Direction::ALL
+                .into_iter()
+                .filter_map(|way| Some((way, beside(way).filter(|&wall| is_wall(wall))?)))
+        };
+        let bumps =
+            walls().map(|(direction, wall)| (Probe::Bump { direction, wall }, Move::Go(direction)));
+        let laden = walls().filter(|_| has_treasure && !grid.is_treasure(cell));
+        let is_way_open = self.heading.and_then(beside).is_some_and(|ahead| !is_wall(ahead));
+        let mut probes =
+            (is_way_open.then_some((Probe::NonsenseOnTheWay, Move::Nonsense)).into_iter())
+                .chain(bumps)
+                .chain(laden.map(|(direction, _)| (Probe::BumpWithTreasure, Move::Go(direction))))
+                .chain([(Probe::Nonsense { has_treasure }, Move::Nonsense)]);
         let (probe, action) = probes.find(|(probe, _)| !self.tried.contains(probe))?;
         self.tried.push(probe);
         Some(action)

@@ -15,6 +15,7 @@ pub(super) struct Screen {
     digits: Vec<(char, Look)>,
     look: Look,
     is_reversed: bool,
+    is_concealed: bool,
 }
 
 impl Screen {
@@ -55,7 +56,8 @@ impl Screen {
         while let Some([code, parts @ ..]) = params.next() {
             let layer = usize::from(matches!(code, 40..=49 | 100..=107));
             match code {
-                0 => (self.look, self.is_reversed) = ([None; 2], false),
+                0 => (self.look, self.is_reversed, self.is_concealed) = ([None; 2], false, false),
+                8 | 28 => self.is_concealed = *code == 8,
                 7 | 27 => self.is_reversed = *code == 7,
                 30..=37 | 40..=47 => self.look[layer] = Some(indexed((code % 10) as u8)),
                 90..=97 | 100..=107 => self.look[layer] = Some(indexed((code % 10) as u8 + 8)),
@@ -83,8 +85,8 @@ impl Perform for Screen {
         self.text.push(character);
         if character.is_ascii_digit() && self.digits.len() < MAX_SIDE * MAX_SIDE {
             let [front, back] = self.look;
-            self.digits
-                .push((character, if self.is_reversed { [back, front] } else { [front, back] }));
+            let [front, back] = if self.is_reversed { [back, front] } else { [front, back] };
+            self.digits.push((character, [front.filter(|_| !self.is_concealed), back]));
         }
     }
 
