@@ -11,9 +11,8 @@ use super::flags::Arguments;
 use super::output::{self, notice};
 use super::{Context, setup, status, watch};
 use crate::Error;
-use crate::game::{Game, InputError, Rules};
+use crate::game::{Game, Rules};
 use crate::play::{Arena, Fixture, Judges, Problem, Settings, play, referee_error};
-use crate::process::is_same_file;
 use crate::transcript::{Record, Tee};
 
 /// All of a match but its player.
@@ -83,7 +82,7 @@ impl Bout<'_> {
 pub(super) fn create_transcript(
     named: Option<&Path>,
     stem: &str,
-    mut inputs: impl Iterator<Item = PathBuf>,
+    inputs: impl Iterator<Item = PathBuf>,
 ) -> Result<(PathBuf, File), Error> {
     let Some(path) = named else {
         let date = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string();
@@ -98,10 +97,10 @@ pub(super) fn create_transcript(
         };
         return Ok(here.or_else(elsewhere)?);
     };
-    if inputs.any(|input| is_same_file(&input, path)) {
-        return Err(InputError::new("the transcript would overwrite an input of the match")
-            .in_file(path.display())
-            .into());
-    }
+    output::refuse_to_overwrite(
+        path,
+        inputs,
+        "the transcript would overwrite an input of the match",
+    )?;
     Ok((path.to_owned(), output::create(path)?))
 }

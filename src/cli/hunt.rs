@@ -54,6 +54,13 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let workshop = setup::workshop(arguments, &settings, [])?;
     let spelling = arguments.text("PROGRAM").unwrap_or_default();
     let player = setup::contestant(spelling, &*game, &settings, &workshop)?;
+    if let Some(file) = arguments.path("output") {
+        output::refuse_to_overwrite(
+            file,
+            player.entry.files(),
+            "the case would overwrite the program",
+        )?;
+    }
     let (seed, is_drawn) = setup::seed(arguments);
     if is_drawn {
         notice(format!("drew --seed {seed}"));
@@ -97,11 +104,21 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         return Ok(Status::Done);
     };
     let (tried, mut steps) = (failure.trial.index + 1, 0u64);
-    if failure.record.outcome.verdict != Verdict::BuildFailed {
-        notice(format!("case {tried} fails ({}); shrinking it", failure.record.outcome.verdict));
-        while let Some(simpler) = hunt.simpler(&failure)? {
-            (failure, steps) = (simpler, steps + 1);
+    if failure.record.outcome.verdict == Verdict::BuildFailed {
+        // No case is to blame, so none is saved.
+        let (case, outcome) = (failure.trial.problem.as_text(), &failure.record.outcome);
+        match is_json {
+            true => output::say_json(&json!({
+                "found": true, "tried": tried, "seed": seed, "case": case,
+                "verdict": outcome.verdict, "message": outcome.message,
+            }))?,
+            false => say(style::outcome(outcome))?,
         }
+        return Ok(Status::Wanting);
+    }
+    notice(format!("case {tried} fails ({}); shrinking it", failure.record.outcome.verdict));
+    while let Some(simpler) = hunt.simpler(&failure)? {
+        (failure, steps) = (simpler, steps + 1);
     }
 
     let (path, mut file) = match arguments.path("output") {

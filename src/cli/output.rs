@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use crate::game::{InputError, Outcome};
-use crate::process::{Isolation, Sandbox};
+use crate::process::{Isolation, Sandbox, is_same_file};
 use crate::report::style::{self, DIM, WARNING, paint};
 use crate::text::{visible, visible_lines};
 
@@ -60,6 +60,18 @@ pub(super) fn notice_isolation(sandbox: Sandbox, isolation: Isolation) {
     }
 }
 
+/// Fails with `cause` if a file that is to be written is one of the `inputs`.
+pub(super) fn refuse_to_overwrite(
+    path: &Path,
+    mut inputs: impl Iterator<Item = PathBuf>,
+    cause: &str,
+) -> Result<(), InputError> {
+    match inputs.any(|input| is_same_file(&input, path)) {
+        true => Err(InputError::new(cause).in_file(path.display())),
+        false => Ok(()),
+    }
+}
+
 /// Creates a file that the user named.
 pub(super) fn create(path: &Path) -> Result<std::fs::File, InputError> {
     let parent = path.parent().map_or(Ok(()), std::fs::create_dir_all);
@@ -74,7 +86,7 @@ pub(super) fn create_numbered(
     folder: &Path,
     stem: &str,
     extension: &str,
-) -> io::Result<(std::path::PathBuf, std::fs::File)> {
+) -> io::Result<(PathBuf, std::fs::File)> {
     std::fs::create_dir_all(folder)?;
     let stem = crate::text::file_name(stem);
     for number in 1u64.. {

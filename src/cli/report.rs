@@ -66,7 +66,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         Ok(format.write(&mut out, view, &context.games).and_then(|()| out.flush())?)
     };
     if let Some(folder) = folder {
-        let mut taken = BTreeSet::new();
+        let (mut taken, mut written) = (BTreeSet::new(), BTreeSet::new());
         for entrant in view.overall() {
             // Names that differ only in odd characters or in case must not share a file.
             let stems = (1..).map(|number| {
@@ -77,7 +77,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
                 .into_iter()
                 .find(|stem| taken.insert(stem.to_lowercase()))
                 .unwrap_or_default();
-            save(&folder.join(format!("{stem}.{extension}")), &view.for_entrant(&entrant.entry))?;
+            let path = folder.join(format!("{stem}.{extension}"));
+            save(&path, &view.for_entrant(&entrant.entry))?;
+            written.insert(path);
         }
         let caution = if view.is_public {
             ""
@@ -85,6 +87,16 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
             "; their messages can quote hidden cases, which --public leaves out"
         };
         notice(format!("wrote {} into {}{caution}", plural(taken.len(), "file"), folder.display()));
+        let others = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+        let others: BTreeSet<_> =
+            others.filter(|path| view.is_public && !written.contains(path)).collect();
+        if let Some(first) = others.first() {
+            notice(format!(
+                "it also holds {} from before, such as {}; check them before you publish it",
+                plural(others.len(), "file"),
+                first.display()
+            ));
+        }
     } else if let Some(file) = file {
         save(file, &view)?;
     } else if format == Format::Table {

@@ -1,3 +1,4 @@
+use std::io::IsTerminal;
 use std::path::Path;
 
 use clap::{ArgMatches, Command};
@@ -5,7 +6,7 @@ use serde_json::json;
 
 use super::flags::{self, Arguments, Given};
 use super::{Context, Outcome, Status, Subcommand, output, setup};
-use crate::game::{Scope, Solution};
+use crate::game::{InputError, Scope, Solution};
 use crate::transcript::Bytes;
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -34,6 +35,11 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let is_solved = !matches!(solution, Solution::Impossible(_) | Solution::Count(0));
     let say = |key: &str, value| output::say_json(&json!({ "solved": is_solved, key: value }));
     match (solution, arguments.get_flag("json")) {
+        (Solution::Answer(answer), false)
+            if str::from_utf8(&answer).is_err() && std::io::stdout().is_terminal() =>
+        {
+            return Err(InputError::new("this answer is not text; send it to a file with >").into());
+        }
         (Solution::Answer(answer), false) => output::write_raw(&answer)?,
         (Solution::Answer(answer), true) => say("answer", json!(Bytes(answer)))?,
         (Solution::Count(count), false) => output::say(count)?,

@@ -246,6 +246,15 @@ impl Entry {
         self.source().map(|source| &source.path).into_iter().chain(named).cloned()
     }
 
+    /// Like [`paths`](Self::paths), with each file of its folder too.
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let own = self
+            .source()
+            .into_iter()
+            .flat_map(|source| source.files.iter().map(|file| source.root.join(file)));
+        self.paths().chain(own)
+    }
+
     /// Whether the limits on builds bear on it.
     pub(crate) fn is_built(&self) -> bool {
         self.source().is_some_and(|source| source.recipe.build.is_some())

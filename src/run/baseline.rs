@@ -24,6 +24,7 @@ impl Run {
             let played = Played { key, entry, transcript: None, ..baseline.played(summary)? };
             if self.result(place).map(|own| self.played(own)).transpose()?.as_ref() != Some(&played)
             {
+                self.journal.void(self.result(place).map(|_| key).into_iter().collect())?;
                 self.journal.append(&played)?;
             }
         }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::journal::Journal;
 use super::plan::{FORMAT, MOST_CASES, VERSION};
 use super::{Place, Plan, Played, Summary};
-use crate::game::{InputError, Verdict};
+use crate::game::InputError;
 use crate::play::Error;
 
 const PLAN: &str = "plan.json";
@@ -69,7 +69,8 @@ impl Folder {
         Ok(Self { path: path.to_owned(), journal, earlier })
     }
 
-    pub(crate) fn begin(self, plan: Plan) -> io::Result<Run> {
+    pub(crate) fn begin(self, mut plan: Plan) -> io::Result<Run> {
+        plan.drawn_seed = self.earlier.and_then(|earlier| earlier.drawn_seed).or(plan.drawn_seed);
         let run = Run { path: self.path, plan, journal: self.journal };
         run.save_plan()?;
         Ok(run)
@@ -163,7 +164,14 @@ impl Run {
 
     /// Whether a match has a result that need not be played again.
     pub(crate) fn is_settled(&self, place: Place) -> bool {
-        self.result(place).is_some_and(|summary| summary.verdict != Verdict::RefereeError)
+        self.journal.is_settled(self.plan.key(place))
+    }
+
+    /// How many matches of its plan, or of its shard, have no result.
+    pub(crate) fn unplayed(&self) -> usize {
+        let plan = &self.plan;
+        let is_due = |place| plan.shard.is_none_or(|shard| plan.shard_of(place, shard.of) == shard);
+        plan.places().filter(|&place| is_due(place) && self.result(place).is_none()).count()
     }
 
     /// All that the journal says of a result.

@@ -70,15 +70,25 @@ pub(super) struct Journal {
     length: u64,
     /// The numbers of the lines that could not be read.
     pub damaged: Vec<usize>,
+    /// Those of the results that replace one that was not set aside, which no referee writes.
+    pub usurping: Vec<usize>,
 }
 
 impl Journal {
     pub(super) fn read(file: File) -> io::Result<Self> {
-        let mut journal =
-            Self { file: file.try_clone()?, slots: HashMap::new(), length: 0, damaged: Vec::new() };
+        let mut journal = Self {
+            file: file.try_clone()?,
+            slots: HashMap::new(),
+            length: 0,
+            damaged: Vec::new(),
+            usurping: Vec::new(),
+        };
         each_line(&file, |number, bytes| {
             match serde_json::from_slice::<Line<Played>>(bytes) {
-                Ok(Line::Match(played)) => journal.note(&played, bytes.len()),
+                Ok(Line::Match(played)) => {
+                    journal.usurping.extend(journal.is_settled(played.key).then_some(number));
+                    journal.note(&played, bytes.len());
+                }
                 Ok(Line::Void(keys)) => journal.forget(&keys),
                 Err(_) => journal.damaged.push(number),
             }
@@ -94,6 +104,11 @@ impl Journal {
 
     pub(super) fn current(&self, key: Key) -> Option<&Summary> {
         self.slots.get(&key)?.current.as_ref()
+    }
+
+    /// Whether a match has a result that need not be played again.
+    pub(super) fn is_settled(&self, key: Key) -> bool {
+        self.current(key).is_some_and(|summary| summary.verdict != Verdict::RefereeError)
     }
 
     pub(super) fn attempts(&self, key: Key) -> u32 {

@@ -1,6 +1,6 @@
 //! Brings results from one run folder into another.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -8,7 +8,7 @@ use super::folder::{CASES, SOURCES};
 use super::sources::fill_once;
 use super::store::transcript_path;
 use super::{Folder, Place, Plan, Played, Run, Shard};
-use crate::game::{InputError, Verdict};
+use crate::game::InputError;
 use crate::play::Error;
 use crate::program::copy_folder;
 use crate::text::plural;
@@ -33,6 +33,7 @@ pub(crate) fn merge(out: &Path, folders: &[PathBuf]) -> Result<Run, Error> {
         return Err(differing(&other.path, difference).into());
     }
     refuse_gaps(&shards)?;
+    shards.iter().try_for_each(refuse_lost_transcripts)?;
     let folder = Folder::claim(out)?;
     if let Some(difference) =
         folder.earlier.as_ref().and_then(|earlier| first.plan.difference(earlier))
@@ -42,6 +43,7 @@ pub(crate) fn merge(out: &Path, folders: &[PathBuf]) -> Result<Run, Error> {
     let mut run = folder.begin(Plan { shard: None, ..first.plan.clone() })?;
     // The order of the arguments must not choose between two results for one match.
     shards.sort_by_key(|shard| (shard.plan.shard, shard.path.clone()));
+    run.set_aside_what_was_played_again(&shards)?;
     let mut taken = 0;
     for shard in &shards {
         taken += run.take_from(shard, |_| true)?;
@@ -84,7 +86,45 @@ fn refuse_gaps(shards: &[Run]) -> Result<(), InputError> {
     Err(InputError::new(format!("{} ({} in all)", gaps.join("; "), plural(lacking.len(), "match"))))
 }
 
+fn refuse_lost_transcripts(shard: &Run) -> Result<(), Error> {
+    for summary in shard.plan.places().filter_map(|place| shard.result(place)) {
+        if let Some(path) = shard.transcript(&shard.played(summary)?).filter(|path| !path.is_file())
+        {
+            return Err(InputError::new("this transcript of a shard is missing")
+                .in_file(path.display())
+                .into());
+        }
+    }
+    Ok(())
+}
+
 impl Run {
+    /// Makes way for the results that shards have got since an earlier merge into this folder.
+    fn set_aside_what_was_played_again(&mut self, shards: &[Self]) -> io::Result<()> {
+        // No two plays of a match take the same microseconds.
+        let identity = |played: &Played| {
+            (
+                played.key,
+                played.result.usage.wall_us,
+                played.result.usage.cpu_us,
+                played.result.outcome.verdict,
+            )
+        };
+        let mut known = HashSet::new();
+        self.journal.history(|_, played| known.extend([identity(&played)]))?;
+        let mut outdated = Vec::new();
+        for place in self.plan.places().filter(|&place| self.is_settled(place)) {
+            let Some(shard) = shards.iter().find(|shard| shard.is_settled(place)) else { continue };
+            let offered = shard.result(place).map(|summary| shard.played(summary)).transpose()?;
+            outdated.extend(
+                offered
+                    .filter(|played| !known.contains(&identity(played)))
+                    .map(|played| played.key),
+            );
+        }
+        self.journal.void(outdated)
+    }
+
     /// Takes the results of `other`'s plan that this run lacks, and says how many they were.
     pub(super) fn take_from(
         &mut self,
@@ -95,7 +135,7 @@ impl Run {
         for place in other.plan.places() {
             let key = other.plan.key(place);
             let Some(summary) = other.result(place) else { continue };
-            if self.journal.current(key).is_some_and(|own| own.verdict != Verdict::RefereeError) {
+            if self.journal.is_settled(key) {
                 continue;
             }
             let mut played = other.played(summary)?;

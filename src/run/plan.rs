@@ -20,6 +20,9 @@ pub(crate) struct Plan {
     pub referee: String,
     pub name: String,
     pub seed: Seed,
+    /// The seed that was drawn for this folder, which outlasts a command with another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn_seed: Option<Seed>,
     pub tasks: Vec<TaskPlan>,
     /// Present in a run of `bench`, which has one task.
     pub bench: Option<BenchPlan>,
@@ -162,11 +165,15 @@ impl Plan {
 
     /// The first way in which another plan is not this one.
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
+        // A seed that no case depends on makes no difference.
+        let difference = self.difference_in_tasks(other)?;
+        Some(if self.seed == other.seed { difference } else { "the seeds differ".to_owned() })
+    }
+
+    fn difference_in_tasks(&self, other: &Self) -> Option<String> {
         let names =
             |plan: &Self| plan.tasks.iter().map(|task| task.name.clone()).collect::<Vec<_>>();
-        if self.seed != other.seed {
-            return Some("the seeds differ".to_owned());
-        } else if names(self) != names(other) || self.bench != other.bench {
+        if names(self) != names(other) || self.bench != other.bench {
             return Some("the tasks differ".to_owned());
         }
         self.tasks.iter().zip(&other.tasks).find_map(|(ours, theirs)| {

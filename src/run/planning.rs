@@ -29,13 +29,14 @@ impl Contest {
             referee: env!("CARGO_PKG_VERSION").to_owned(),
             name: self.name.clone(),
             seed: seed.clone(),
+            drawn_seed: None,
             tasks: Vec::new(),
             bench,
             shard: None,
             played: 0,
             reused: 0,
         };
-        let mut planned = Planned { plan, notices: Vec::new(), is_seeded: false };
+        let mut planned = Planned { plan, notices: self.notices.clone(), is_seeded: false };
         for task in &self.tasks {
             let game = &*task.game;
             let files = (0..task.files.len())

@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io;
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::folder::JOURNAL;
+use super::store::transcript_path;
 use super::{Played, Run};
-use crate::game::Games;
+use crate::game::{Games, Verdict};
 use crate::text::{InputError, plural};
 use crate::transcript::{Reader, verify};
 
@@ -33,11 +35,7 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
         .extend(run.damaged_lines().iter().map(|&line| fault(line, "this line is damaged")));
     let planned: HashMap<_, _> =
         run.plan.places().map(|place| (run.plan.key(place), place)).collect();
-    let is_due =
-        |place| run.plan.shard.is_none_or(|shard| run.plan.shard_of(place, shard.of) == shard);
-    audit.unplayed =
-        planned.values().filter(|&&place| is_due(place) && run.result(place).is_none()).count()
-            as u64;
+    audit.unplayed = run.unplayed() as u64;
     let results = planned.values().filter(|&&place| run.result(place).is_some()).count() as u64;
     let expected = run.plan.played.saturating_add(run.plan.reused);
     if results < expected {
@@ -47,8 +45,9 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
             plural(expected, "result")
         ));
     }
-    let mut seen = HashSet::new();
+    let (mut seen, mut attempts) = (HashSet::new(), HashMap::new());
     run.journal.history(|line, played| {
+        let attempt = *attempts.entry(played.key).and_modify(|count| *count += 1).or_insert(0);
         let entry = planned.get(&played.key).map(|place| (&run.plan.tasks[place.task], place));
         let is_misplaced = entry.is_some_and(|(task, place)| {
             (&task.name, &task.entries[place.entry].name, &task.case_name(place.case))
@@ -59,9 +58,21 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
             _ if is_misplaced => {
                 audit.faults.push(fault(line, "its key is that of another match of the plan"))
             }
-            None => audit.without_transcript += 1,
             Some(stored) if !seen.insert(stored.path.clone()) => {
                 audit.faults.push(fault(line, "it repeats an earlier line"))
+            }
+            _ if run.journal.usurping.binary_search(&line).is_ok() => {
+                audit.faults.push(fault(line, "it replaces a result that was never set aside"))
+            }
+            None => {
+                let path = entry.map(|(_, &place)| transcript_path(&run.plan, place, attempt));
+                match path.filter(|path| contradicts(&run.path.join(path), &played, games)) {
+                    Some(path) => audit.faults.push(fault(
+                        line,
+                        &format!("it names no transcript, but {path} has another result"),
+                    )),
+                    None => audit.without_transcript += 1,
+                }
             }
             Some(stored) => match check(run, &played, hash, games) {
                 Ok(()) => audit.checked += 1,
@@ -73,6 +84,23 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
         audit.faults.push(format!("{}: there is no transcript to check it by", journal.display()));
     }
     Ok(audit)
+}
+
+/// Whether there is a whole transcript here with another outcome. A killed run can leave a part.
+fn contradicts(path: &Path, played: &Played, games: &Games) -> bool {
+    let read = || {
+        Some(
+            verify(&mut Reader::new(File::open(path).ok()?).ok()?, games)
+                .ok()?
+                .ok()?
+                .record
+                .outcome,
+        )
+    };
+    let claimed = &played.result.outcome;
+    claimed.verdict != Verdict::RefereeError
+        && read()
+            .is_some_and(|found| (found.verdict, found.score) != (claimed.verdict, claimed.score))
 }
 
 fn check(

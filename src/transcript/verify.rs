@@ -196,6 +196,7 @@ impl<'a> Replay<'a> {
             }
             _ => {}
         }
+        self.message_fits(record)?;
         let mut derived = Outcome::new(verdict, &*record.outcome.message);
         if let Some(state) = self.state.as_ref().filter(|_| record.cause != Cause::Referee) {
             derived = state.describe(derived);
@@ -216,6 +217,25 @@ impl<'a> Replay<'a> {
         ))
     }
 
+    /// Another release may word the same ending otherwise.
+    fn is_of_this_release(&self) -> bool {
+        self.header.referee == env!("CARGO_PKG_VERSION")
+    }
+
+    fn message_fits(&self, record: &Record) -> Result<(), String> {
+        let words = match (&record.cause, record.exit) {
+            (Cause::Limit(breach), _) => breach.describe(&self.header.limits),
+            (Cause::Exit, Some(exit)) if exit != Exit::SUCCESS => exit.to_string(),
+            _ => return Ok(()),
+        };
+        match !self.is_of_this_release() || record.outcome.message.contains(&words) {
+            true => Ok(()),
+            false => {
+                Err(format!("the record says that the program {words}, but its message does not"))
+            }
+        }
+    }
+
     fn decided_by_game(&self, record: &Record, exit_failed: bool) -> Result<String, String> {
         if self.state.is_none() {
             return decided_by_judge(self.header, record, exit_failed);
@@ -225,8 +245,7 @@ impl<'a> Replay<'a> {
         let derived = self.outcome.as_ref().ok_or_else(|| {
             format!("the verdict is {}, but the game is not over", recorded.verdict)
         })?;
-        // Another release may word the same ending otherwise.
-        compare(recorded, derived, self.header.referee == env!("CARGO_PKG_VERSION"))?;
+        compare(recorded, derived, self.is_of_this_release())?;
         Ok(format!(
             "all that was sent and the outcome follow from the player's {}",
             match self.header.style {

@@ -50,3 +50,14 @@ fn a_right_program_leaves_nothing_to_find() {
         Desk::new().run("hunt centrosymmetric builtin:reference --cases 30 --json").exits(0).json();
     assert_eq!((&result["found"], &result["tried"]), (&false.into(), &30.into()));
 }
+
+#[test]
+fn nothing_is_saved_over_the_program_or_for_a_failed_build() {
+    let desk = Desk::new();
+    desk.write("bot/main.sh", "exit 1");
+    desk.run("hunt takuzu bot --output bot/main.sh").exits(2).says("would overwrite the program");
+    assert_eq!(desk.read("bot/main.sh"), "exit 1");
+    desk.write("typo.c", "nonesuch");
+    desk.run("hunt takuzu typo.c --output case.txt").exits(1).says("build-failed");
+    assert!(!desk.path("case.txt").exists());
+}

@@ -99,6 +99,8 @@ fn a_measurement_is_held_to_its_limit_but_not_made_again() {
         transcript.replace(r#""move_time_us":50000"#, r#""move_time_us":50000000"#),
     );
     desk.run("replay --verify edited.jsonl").exits(1).says("within its limit");
+    desk.write("edited.jsonl", transcript.replace(r#""used_us":"#, r#""used_us":9"#));
+    desk.run("replay --verify edited.jsonl").exits(1).says("but its message does not");
     let (desk, transcript) = recorded(&format!("echo {BOARD_ANSWER}"), "takuzu --case board.txt");
     desk.write("edited.jsonl", transcript.replace(r#""exit":{"code":0}"#, r#""exit":{"code":1}"#));
     desk.run("replay --verify edited.jsonl").exits(1).says("did not exit with 0");

@@ -118,3 +118,13 @@ fn fresh_plays_again_what_the_filters_choose_and_keeps_the_old_transcripts() {
     desk.run("grade --fresh --entry rigth").exits(2).says("did you mean right?");
     desk.run("grade --verdict crashed").exits(2).says("add --fresh");
 }
+
+#[test]
+fn a_drawn_seed_outlasts_a_command_with_another() {
+    let desk = contest("[[task]]\ngame = 'takuzu'\nentries = ['bots/*']\ncases = 2");
+    let drawn = desk.json("grade")["seed"].clone();
+    desk.run("grade --seed 1 --entry right")
+        .says("provisional: the run has 2 matches left to play");
+    let again = desk.json("grade");
+    assert_eq!((&again["seed"], &again["played"]), (&drawn, &0.into()));
+}

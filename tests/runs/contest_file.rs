@@ -1,6 +1,6 @@
 //! A mistake in `referee.toml` is named with its place, before anything is played.
 
-use crate::{ONE_BOARD, contest};
+use crate::{ONE_BOARD, contest, right, rows};
 
 #[test]
 fn each_mistake_has_its_line_and_its_cause() {
@@ -84,4 +84,18 @@ fn paths_are_relative_to_the_file_however_it_was_saved() {
     let again =
         crate::support::Ran::of(desk.command("grade a.toml").current_dir(desk.path("spring")));
     again.exits(0).says("0 played, 2 reused");
+}
+
+#[test]
+fn no_entrant_is_dropped_without_a_word() {
+    use std::os::unix::ffi::OsStrExt;
+    let desk = contest(&ONE_BOARD.replace("bots/*", "class/{entry}/**/takuzu.*"));
+    desk.write("class/ada/src/takuzu.sh", right());
+    desk.write("class/bob/Takuzu.sh", right());
+    let latin_1 = desk.path(std::ffi::OsStr::from_bytes(b"class/J\xfcrgen"));
+    std::fs::create_dir(&latin_1).unwrap();
+    std::fs::write(latin_1.join("takuzu.sh"), right()).unwrap();
+    let graded = desk.run("grade --json").exits(0).says("no entry was found in class/bob").json();
+    let standings = rows(&graded["tasks"][0]["standings"], &["entry", "accepted"]);
+    assert_eq!(standings, ["J\u{fffd}rgen 1", "ada 1"]);
 }

@@ -94,3 +94,12 @@ fn private_feedback_warns_and_still_has_no_seed() {
     let feedback = desk.read("each/polly.json");
     assert!(feedback.contains(HIDDEN_BOARD) && !feedback.contains(SEED));
 }
+
+#[test]
+fn a_file_from_before_in_a_public_folder_is_pointed_out() {
+    let desk = contest(crate::ONE_BOARD);
+    desk.json("grade");
+    desk.write("feedback/gone.md", "hidden");
+    desk.run(&format!("report {RUN} --public --per-entry feedback"))
+        .says("1 file from before, such as feedback/gone.md");
+}

@@ -104,3 +104,21 @@ fn a_kill_is_held_against_an_entry_only_if_its_slurm_task_survived() {
         assert!(!desk.path("runs/referee/shards").exists());
     }
 }
+
+#[test]
+fn merging_again_takes_what_a_shard_has_played_again_and_no_more() {
+    let desk = contest(ONE_BOARD);
+    desk.run("grade --shard 1/2 --run-dir 1 --entry wrong").says("shard 1/2 has 1 match left");
+    for shard in 1..=2 {
+        desk.json(&format!("grade --shard {shard}/2 --run-dir {shard}"));
+    }
+    desk.json("merge all 1 2");
+    desk.json("grade --shard 1/2 --run-dir 1 --fresh");
+    assert_eq!(desk.counts("merge all 1 2"), [1, 1]);
+    desk.json("grade --run-dir all --fresh");
+    assert_eq!(desk.counts("merge all 1 2"), [0, 2]);
+    assert_eq!(desk.json("replay --verify all")["checked"], 5);
+    std::fs::remove_dir_all(desk.path("2/transcripts")).unwrap();
+    desk.run("merge other 1 2").exits(2).says("this transcript of a shard is missing");
+    assert!(!desk.path("other").exists());
+}

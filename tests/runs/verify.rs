@@ -74,3 +74,17 @@ fn what_has_no_transcript_is_not_called_checked() {
     desk.json("grade --transcripts failed --run-dir some");
     desk.run("replay --verify some").exits(0).says("without a transcript, so not checked: 1");
 }
+
+#[test]
+fn a_forged_result_cannot_hide_behind_a_missing_transcript() {
+    let (desk, ..) = graded();
+    let journal = desk.read(JOURNAL);
+    let mut forged = desk.journal()[1].clone();
+    forged["transcript"].take();
+    forged["result"] = desk.journal()[0]["result"].clone();
+    let forged = serde_json::json!({ "match": forged });
+    desk.write(JOURNAL, format!("{journal}{forged}\n"));
+    assert_fault(&desk, "line 3: it replaces a result that was never set aside");
+    desk.write(JOURNAL, format!("{}\n{forged}\n", journal.lines().next().unwrap()));
+    assert_fault(&desk, "line 2: it names no transcript, but transcripts/");
+}

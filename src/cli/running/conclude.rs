@@ -8,7 +8,7 @@ use crate::game::Verdict;
 use crate::report::{Format, View, summary};
 use crate::run::{Filter, Run};
 use crate::score::{Finding, Standing};
-use crate::text::quote;
+use crate::text::{plural, quote};
 
 const PAGE: &str = "report.html";
 
@@ -39,10 +39,13 @@ pub(in crate::cli) fn conclude(
         output::say_json(&summary)?;
     } else {
         match run.plan.shard {
-            Some(shard) => say(format!(
-                "shard {shard} is done; `{} merge` joins it to the others",
-                context.name
-            ))?,
+            Some(shard) => say(match run.unplayed() {
+                0 => format!(
+                    "shard {shard} is done; `{} merge` joins it to the others",
+                    context.name
+                ),
+                left => format!("shard {shard} has {} left to play", plural(left, "match")),
+            })?,
             None => Format::Table
                 .write(&mut anstream::stdout(), &view, &context.games)
                 .and_then(|()| say(""))?,

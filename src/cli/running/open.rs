@@ -29,7 +29,10 @@ pub(super) fn open(
     }
     let remembered = || match whole {
         Some(whole) => Some(whole.plan.seed.clone()),
-        None => Some(Run::read_plan(&request.folder).ok()?.seed).filter(|seed| *seed != no_seed),
+        None => {
+            let earlier = Run::read_plan(&request.folder).ok()?;
+            earlier.drawn_seed.or(Some(earlier.seed).filter(|seed| *seed != no_seed))
+        }
     };
     let known = arguments.seed().or(contest.seed.clone()).or_else(remembered);
     let seed = known.clone().or(shard.map(|_| no_seed)).unwrap_or_else(Seed::draw);
@@ -41,6 +44,7 @@ pub(super) fn open(
     }
     let mut plan = planned.plan;
     plan.shard = shard;
+    plan.drawn_seed = needs_seed.then_some(seed);
     if let Some(baseline) = &request.baseline {
         let in_baseline = |error: InputError| error.in_file(baseline.path.display());
         if baseline.path.canonicalize().ok() == request.folder.canonicalize().ok() {

@@ -102,10 +102,12 @@ pub(super) fn add(
         lead: format!("{} against {}", name(pair.a), name(pair.b)),
         style: BOLD,
         text: in_words(pair, task, benchmark.tolerance),
-        more: vec![format!(
-            "paired difference {:+.3}, interval {:+.3} to {:+.3}",
-            pair.difference, pair.interval[0], pair.interval[1]
-        )],
+        more: Vec::from_iter((pair.cases > 0).then(|| {
+            format!(
+                "paired difference {:+.3}, interval {:+.3} to {:+.3}",
+                pair.difference, pair.interval[0], pair.interval[1]
+            )
+        })),
     });
     let heading = match benchmark.comparisons.len() {
         ..=1 => "Comparison (95% confidence)".to_owned(),
@@ -147,6 +149,9 @@ pub(crate) fn in_words(pair: &Comparison, task: &TaskPlan, tolerance: f64) -> St
         Finding::ABetter => format!("{} is better, by {lead:.3}", a.name),
         Finding::BBetter => format!("{} is better, by {lead:.3}", b.name),
         Finding::Equivalent => format!("equivalent: they are within {tolerance} of each other"),
+        Finding::Undecided if pair.cases == 0 => {
+            "undecided: no case has a score for both".to_owned()
+        }
         Finding::Undecided if pair.differing == 0 => {
             format!(
                 "undecided: they scored the same in all {cases}, too few to show them within {tolerance}"

@@ -50,6 +50,13 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
     if view.run.plan.tasks.len() > 1 && view.filter.tasks.is_empty() {
         blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(view))]);
     }
+    // A filter can hide the rivals who are unranked for now.
+    if let unplayed @ 1.. = view.run.unplayed() {
+        let matches = plural(unplayed, "match");
+        blocks.push(Block::Paragraph(format!(
+            "These ranks are provisional: the run has {matches} left to play."
+        )));
+    }
     Ok(())
 }
 

@@ -1,8 +1,10 @@
 //! Reads `referee.toml`.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::node::{Node, parse};
+use super::patterns::entrant_folders;
 use super::task::TaskReader;
 use super::values::{languages, rule_names, setting_names, settings};
 use super::{Contest, Task, keys};
@@ -10,7 +12,7 @@ use crate::game::{Games, InputError, Scope, Seed, Style};
 use crate::play::Settings;
 use crate::process::Helper;
 use crate::program::Languages;
-use crate::text::{quote, read_file, tidy};
+use crate::text::{quote, read_file, tidy, visible};
 const LARGEST_FILE: usize = 4 << 20;
 
 /// What the command line adds to a contest.
@@ -78,6 +80,27 @@ pub(crate) fn read_contest(
             return Err(InputError::new("there is no [[task]]"));
         }
         let name = root.read("name", Node::label)?.unwrap_or_else(|| "Contest".to_owned());
-        Ok(Contest::new(name, root.read("seed", Node::label)?.map(Seed::new), tasks, workshop))
+        let notices = idle_folders(root, base, &tasks).into_iter().collect();
+        let seed = root.read("seed", Node::label)?.map(Seed::new);
+        Ok(Contest { notices, ..Contest::new(name, seed, tasks, workshop) })
     })
+}
+
+/// Names the entrants who would otherwise be in no table at all, perhaps for a mistyped file name.
+fn idle_folders(root: Node<'_>, base: &Path, tasks: &[Task]) -> Option<String> {
+    let entrants = tasks.iter().flat_map(|task| &task.entrants);
+    let entered: HashSet<&String> =
+        entrants.map(|entrant| &entrant.contestant.entry.name).collect();
+    let nodes = root.get("task")?.items();
+    let patterns = nodes
+        .into_iter()
+        .filter_map(|task| task.get("entries"))
+        .flat_map(|entries| entries.items());
+    let folders = patterns
+        .filter_map(|pattern| pattern.string().ok())
+        .flat_map(|pattern| entrant_folders(pattern, base));
+    let idle = folders
+        .filter(|folder| folder.captured.as_ref().is_some_and(|name| !entered.contains(name)));
+    let names = Vec::from_iter(idle.map(|folder| visible(folder.name)).collect::<BTreeSet<_>>());
+    (!names.is_empty()).then(|| format!("no entry was found in {}", names.join(", ")))
 }

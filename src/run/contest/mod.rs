@@ -26,6 +26,8 @@ pub(crate) struct Contest {
     pub seed: Option<Seed>,
     pub tasks: Vec<Task>,
     pub workshop: Arc<Workshop>,
+    /// What is odd about it, though no error.
+    pub notices: Vec<String>,
 }
 
 pub(crate) struct Task {
@@ -67,7 +69,7 @@ impl Contest {
                 .chain(task.judges.entries());
             workshop.entries.extend(entries.flat_map(|entry| entry.paths()));
         }
-        Self { name, seed, tasks, workshop: Arc::new(workshop) }
+        Self { name, seed, tasks, workshop: Arc::new(workshop), notices: Vec::new() }
     }
 
     /// Closes more paths to programs. It must come before the first match.

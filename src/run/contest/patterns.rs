@@ -1,5 +1,6 @@
 //! Paths and globs in a contest file.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
@@ -50,33 +51,64 @@ pub(super) fn expand(pattern: &str, base: &Path) -> Result<Vec<Found>, InputErro
         }]);
     }
     let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-    let root = if pattern.starts_with('/') {
-        PathBuf::new()
-    } else {
-        base.join(".").canonicalize().unwrap_or_default()
-    };
-    let whole =
-        Path::new(&Pattern::escape(&root.to_string_lossy())).join(pattern.replace(CAPTURE, "*"));
-    let paths = glob::glob_with(&whole.to_string_lossy(), OPTIONS).map_err(|error| {
-        InputError::new(format!("{} is not a valid glob: {}", quote(pattern), error.msg))
-    })?;
-    let mut found = Vec::new();
-    for path in paths {
-        let path = path.map_err(|error| InputError::new(error.to_string()))?;
-        let relative = path.strip_prefix(&root).unwrap_or(&path);
-        let name = relative.to_string_lossy().into_owned();
-        if !name
-            .split('/')
-            .any(|part| is_clutter(part) && !pattern.split('/').any(|named| named == part))
-        {
-            found.push(Found {
-                captured: capture(pattern, &name),
-                path: base.join(relative),
-                name,
-            });
+    let parts = pattern.split('/').filter(|part| !part.is_empty());
+    let mut paths = vec![PathBuf::from(if pattern.starts_with('/') { "/" } else { "" })];
+    for part in parts {
+        let glob = Pattern::new(&part.replace(CAPTURE, "*")).map_err(|error| {
+            InputError::new(format!("{} is not a valid glob: {}", quote(pattern), error.msg))
+        })?;
+        let mut next = Vec::new();
+        for folder in paths.iter().filter(|path| base.join(".").join(path).is_dir()) {
+            descend(base, folder, &glob, &mut next)?;
         }
+        paths = next;
     }
-    Ok(found)
+    let found = paths.into_iter().filter(|path| !path.as_os_str().is_empty()).map(|relative| {
+        let name = relative.to_string_lossy().into_owned();
+        Found { captured: capture(pattern, &name), path: base.join(relative), name }
+    });
+    Ok(found.collect())
+}
+
+/// Adds what one part of a glob finds in a folder. The `glob` crate's own walk would silently drop
+/// a name that is not UTF-8, as one from a Windows archive can be.
+fn descend(
+    base: &Path,
+    folder: &Path,
+    glob: &Pattern,
+    found: &mut Vec<PathBuf>,
+) -> Result<(), InputError> {
+    let (part, real) = (glob.as_str(), base.join(".").join(folder));
+    if !part.contains(['*', '?', '[']) {
+        found.extend(real.join(part).symlink_metadata().is_ok().then(|| folder.join(part)));
+        return Ok(());
+    }
+    let names = real.read_dir().and_then(|list| list.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<_> = names
+        .map_err(|error| InputError::unreadable(error).in_file(base.join(folder).display()))?;
+    names.retain(|name| !is_clutter(&name.to_string_lossy()));
+    names.sort();
+    if part != "**" {
+        let matching =
+            names.iter().filter(|name| glob.matches_with(&name.to_string_lossy(), OPTIONS));
+        found.extend(matching.map(|name| folder.join(name)));
+        return Ok(());
+    }
+    found.push(folder.to_owned());
+    let is_folder =
+        |name: &&OsString| real.join(name).symlink_metadata().is_ok_and(|inner| inner.is_dir());
+    names
+        .iter()
+        .filter(is_folder)
+        .try_for_each(|name| descend(base, &folder.join(name), glob, found))
+}
+
+/// The entrants' folders that a pattern such as `class/{entry}/maze.*` looks into.
+pub(super) fn entrant_folders(pattern: &str, base: &Path) -> Vec<Found> {
+    let end = pattern.find(CAPTURE).and_then(|at| Some(at + pattern[at..].find('/')?));
+    let mut folders = end.and_then(|end| expand(&pattern[..end], base).ok()).unwrap_or_default();
+    folders.retain(|folder| folder.path.is_dir());
+    folders
 }
 
 /// What editors, archivers and interpreters leave beside people's files.
