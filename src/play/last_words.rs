@@ -34,7 +34,9 @@ fn telling<'a>(backwards: &[&'a str]) -> Option<&'a str> {
     };
     let names_error = |line: &&str| {
         line.starts_with("panic: ")
-            || ["Error:", "Error)", "Exception"].iter().any(|word| line.contains(word))
+            || ["Error:", "Error)", "Exception", "syntax error"]
+                .iter()
+                .any(|word| line.contains(word))
     };
     let is_trailer = |line: &&str| {
         ["note: run with", "Node.js v", "(Use `node"].iter().any(|start| line.starts_with(start))
@@ -59,6 +61,7 @@ mod tests {
             ),
             ("", "panic: index out of range", "\ngoroutine 1 [running]:\nmain.main()\n\ta.go:3"),
             ("", "Exception in thread \"main\" NullPointerException", "\tat A.main(A.java:3)"),
+            ("", "a.rb:2: syntax error, unexpected end-of-input", "def x\n     ^"),
             ("move 1", "move 2", ""),
         ] {
             let words = last_words(&format!("{before}\n{error}\n{after}\n"));
