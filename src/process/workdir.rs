@@ -95,7 +95,11 @@ fn measure(folder: BorrowedFd<'_>, levels_left: usize, files_left: &mut u64) -> 
         *files_left = files_left.checked_sub(1)?;
         // The program is running, so a file may be gone by now.
         let Ok(stat) = fs::statat(folder, &name, AtFlags::SYMLINK_NOFOLLOW) else { continue };
-        let size = if FileType::from_raw_mode(stat.st_mode) != FileType::Directory {
+        let kind = FileType::from_raw_mode(stat.st_mode);
+        let size = if kind == FileType::Symlink {
+            // The referee's own links to an entry's files are no output of the program.
+            0
+        } else if kind != FileType::Directory {
             // Hard links share their bytes.
             stat.st_size as u64 / u64::max(stat.st_nlink as _, 1)
         } else {

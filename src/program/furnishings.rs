@@ -1,60 +1,83 @@
 //! A folder entry's files in its working folder, so that relative paths work as they do at home.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::entry::Source;
-use super::recipe::{MANIFEST, Origin};
-use super::{Languages, Unready, files, toolchain};
-use crate::process::{is_executable, link};
+use super::recipe::Origin;
+use super::{Unready, Workshop, files, toolchain};
+use crate::process::{is_executable, link, make_executable};
 use crate::text::visible;
 
 /// Well within the files that a working folder may hold.
 const MOST_FILES: usize = 2000;
-/// Each match pays for the copies.
+/// Each match pays for the folders that are made anew, and for the copies.
+const MOST_NESTED_FILES: usize = 200;
 const MOST_COPIED: u64 = 1 << 20;
 
-/// What lies at the top of an entry's folder.
+/// What an entry's folder holds, each folder before its contents.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Furnishings {
-    /// Each with its contents if it is a small data file, which the program may want to rewrite.
-    items: Vec<(PathBuf, Option<Vec<u8>>)>,
+    folder: PathBuf,
+    /// With paths relative to `folder`.
+    items: Vec<(PathBuf, Item)>,
+}
+
+#[derive(Debug, Clone)]
+enum Item {
+    Link(PathBuf),
+    /// A real one, in which the program can write.
+    Folder,
+    /// A small data file, which the program may want to rewrite.
+    Copy {
+        bytes: Vec<u8>,
+        is_executable: bool,
+    },
 }
 
 impl Furnishings {
     /// `folder` is the entry's own, or the copy that its build left.
-    pub(super) fn of(
-        source: &Source,
-        folder: &Path,
-        languages: &Languages,
-    ) -> Result<Self, Unready> {
-        let listed = folder.read_dir()?.map(|entry| Ok(entry?.path()));
-        let mut paths = listed.collect::<io::Result<Vec<_>>>()?;
-        paths.retain(|path| !source.leftovers.contains(path));
-        paths.sort();
-        let venv = source.root.join(files::VENV);
-        paths.extend((venv.is_dir() && !paths.contains(&folder.join(files::VENV))).then_some(venv));
+    pub(super) fn of(source: &Source, folder: &Path, workshop: &Workshop) -> Result<Self, Unready> {
+        let mut names = names_in(folder, Path::new(""))?;
+        names.retain(|name| !source.leftovers.contains(&folder.join(name)));
         if source.recipe.origin == Origin::Manifest {
-            check_own_commands(source, folder, paths.len())?;
-        } else if paths.len() > MOST_FILES {
+            check_own_commands(source, folder, names.len())?;
+        } else if names.len() > MOST_FILES {
             return Ok(Self::default());
         }
-        // Only what was hashed is copied: the folder can also hold a hidden case.
-        let own: HashSet<PathBuf> = source.files.iter().map(|file| folder.join(file)).collect();
+        // The referee reads these outside the sandbox, so they must be the entry's own.
+        let own: HashSet<&PathBuf> = source.files.iter().collect();
+        let secrets: Vec<_> =
+            workshop.hidden.iter().filter(|secret| secret.starts_with(&source.root)).collect();
         let mut room = MOST_COPIED;
-        let mut contents = |path: &PathBuf| {
-            let is_data = own.contains(path)
-                && !is_executable(path)
-                && languages.of_file(path).is_none()
-                && !path.ends_with(MANIFEST);
-            let file = path.symlink_metadata().ok().filter(|file| is_data && file.is_file())?;
-            room = room.checked_sub(file.len())?;
-            fs::read(path).ok()
+        let mut copy = |name: &PathBuf| {
+            let (path, original) = (folder.join(name), source.root.join(name));
+            let is_data = own.contains(name) && workshop.languages.of_file(name).is_none();
+            let size = path.symlink_metadata().ok().filter(|file| is_data && file.is_file())?.len();
+            let is_secret = || secrets.iter().any(|secret| original.starts_with(secret));
+            let bytes = (size <= room && !is_secret()).then(|| fs::read(&path).ok())??;
+            // A program finds its libraries from where it really is.
+            let is_program = files::is_native(&bytes) || bytes.starts_with(b"#!");
+            room -= if is_program { 0 } else { size };
+            (!is_program).then(|| Item::Copy { bytes, is_executable: is_executable(&path) })
         };
-        Ok(Self { items: paths.iter().map(|path| (path.clone(), contents(path))).collect() })
+        let (mut items, mut nested_room) = (Vec::new(), MOST_NESTED_FILES);
+        for name in names {
+            let Some(tree) = tree(folder, &name, nested_room) else {
+                items.push((name.clone(), Item::Link(folder.join(name))));
+                continue;
+            };
+            nested_room -= tree.len() - 1;
+            for (name, is_folder) in tree {
+                let item = if is_folder { Some(Item::Folder) } else { copy(&name) };
+                items.push((name.clone(), item.unwrap_or_else(|| Item::Link(folder.join(name)))));
+            }
+        }
+        let venv = source.root.join(files::VENV);
+        items.extend(venv.is_dir().then(|| (files::VENV.into(), Item::Link(venv))));
+        Ok(Self { folder: folder.to_owned(), items })
     }
 
     /// Puts them in a working folder of `limit` bytes, under the names that are free there.
@@ -66,24 +89,58 @@ impl Furnishings {
     ) -> io::Result<()> {
         // Most of the limit is left for the program's own use.
         let mut room = limit / 16;
-        for (path, contents) in &self.items {
-            let name = path.file_name().unwrap_or_default();
+        let mut taken: Vec<&Path> = reserved.map(Path::new).into_iter().collect();
+        for (name, item) in &self.items {
             let place = workdir.join(name);
-            let placed = match contents.as_ref().filter(|bytes| bytes.len() as u64 <= room) {
-                _ if Some(name) == reserved.map(OsStr::new) => continue,
-                Some(bytes) => {
-                    room -= bytes.len() as u64;
-                    fs::File::create_new(place).and_then(|mut file| file.write_all(bytes))
+            let placed = match item {
+                _ if taken.iter().any(|taken| name.starts_with(taken)) => continue,
+                Item::Folder => fs::create_dir(place),
+                Item::Link(target) => link(target, &place),
+                Item::Copy { bytes, .. } if bytes.len() as u64 > room => {
+                    link(&self.folder.join(name), &place)
                 }
-                None => link(path, &place),
+                Item::Copy { bytes, is_executable } => {
+                    room -= bytes.len() as u64;
+                    let written =
+                        fs::File::create_new(&place).and_then(|mut file| file.write_all(bytes));
+                    written.and_then(
+                        |()| if *is_executable { make_executable(&place) } else { Ok(()) },
+                    )
+                }
             };
             match placed {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => taken.push(name),
                 other => other?,
             }
         }
         Ok(())
     }
+}
+
+fn names_in(root: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let listed = root.join(folder).read_dir()?.map(|entry| Ok(folder.join(entry?.file_name())));
+    let mut names = listed.collect::<io::Result<Vec<_>>>()?;
+    names.sort();
+    Ok(names)
+}
+
+/// `top` and all under it, each with whether it is a folder, unless that is over `most` more.
+fn tree(root: &Path, top: &Path, most: usize) -> Option<Vec<(PathBuf, bool)>> {
+    /// Well within the depth that a working folder may have.
+    const DEEPEST: usize = 8;
+    let (mut tree, mut due) = (Vec::new(), vec![top.to_owned()]);
+    while let Some(name) = due.pop() {
+        let is_folder = name.components().count() < DEEPEST
+            && root.join(&name).symlink_metadata().ok()?.is_dir();
+        if is_folder {
+            due.extend(names_in(root, &name).ok()?.into_iter().rev());
+        }
+        tree.push((name, is_folder));
+        if tree.len() + due.len() > most + 1 {
+            return None;
+        }
+    }
+    Some(tree)
 }
 
 fn check_own_commands(source: &Source, folder: &Path, files: usize) -> Result<(), Unready> {

@@ -1,5 +1,8 @@
 //! Java's tools need to be told what its source already says.
 
+/// How many classes may enclose `main`. A limit keeps the work linear in a stranger's source.
+const DEEPEST_MAIN: usize = 4;
+
 /// The names that a source file fixes.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Names {
@@ -27,7 +30,7 @@ pub(super) fn names(source: &str, stem: &str) -> Names {
                 declared = Some(next);
                 public = public.or(std::mem::take(&mut is_public).then_some(next));
             }
-            "void" if next == "main" && !braces.is_empty() => {
+            "void" if next == "main" && (1..=DEEPEST_MAIN).contains(&braces.len()) => {
                 mains.extend(braces.iter().copied().collect::<Option<Vec<_>>>());
             }
             _ => declared = declared.filter(|_| token != ";"),
@@ -92,6 +95,7 @@ mod tests {
     #[test]
     fn the_class_that_its_author_would_run_is_chosen() {
         let main = "static void main(String[] a) { Object record; if (true) { new A() { void main() {} }; } }";
+        assert_eq!(names(&"class A{void main ".repeat(100_000), "x").main.unwrap(), "A");
         for (source, class) in [
             (format!("interface M{{{main}}}"), "M"),
             (format!("class Grid {{{main}}} public class Player {{{main}}}"), "Player"),

@@ -51,7 +51,7 @@ impl Workshop {
                     // Cargo's build leaves only the program.
                     let is_cargo = source.recipe.origin == Origin::Cargo;
                     let files = if is_cargo { &source.root } else { folder };
-                    furnishings = Furnishings::of(source, files, &self.languages)?;
+                    furnishings = Furnishings::of(source, files, self)?;
                 }
                 readable.extend(built.iter().chain([&source.path]).cloned());
                 command::fill(&source.recipe.run, &layout.placeholders(folder))

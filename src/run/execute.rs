@@ -10,7 +10,7 @@ use super::dispatch::{Event, dispatch};
 use super::doubt::{LiveSources, RecentDeaths};
 use super::store::{Store, transcript_path};
 use super::{Contest, Keep, Place, Plan, Played, Run};
-use crate::game::{InputError, Verdict};
+use crate::game::{Case, InputError, Verdict};
 use crate::play::{Arena, Error, Fixture, Problem, play, referee_error};
 use crate::process::{Interrupt, Sandbox, host_name};
 
@@ -107,6 +107,12 @@ fn play_all(
                 return;
             }
             let (result, transcript) = played.unwrap_or_else(|error| (referee_error(&error), None));
+            let mut properties =
+                problem.as_ref().map(|problem| problem.properties.clone()).unwrap_or_default();
+            // With one seed for every match, a repeated case is bound to go the same way.
+            if contest.tasks[task].entrants[entry].settings.player_seed.is_some() {
+                properties.remove(Case::REPEAT);
+            }
             let task = &plan.tasks[task];
             report(Played {
                 key: plan.key(job.place),
@@ -114,10 +120,7 @@ fn play_all(
                 entry: task.entries[entry].name.clone(),
                 case: task.case_name(case),
                 host: host.clone(),
-                properties: problem
-                    .as_ref()
-                    .map(|problem| problem.properties.clone())
-                    .unwrap_or_default(),
+                properties,
                 transcript,
                 result,
             });

@@ -142,12 +142,13 @@ impl Run {
             if !is_trusted(&played) {
                 continue;
             }
+            let relative = transcript_path(&other.plan, place, self.journal.attempts(key));
+            let to = self.path.join(&relative);
+            let _ = fs::remove_file(&to);
             if let Some((from, stored)) = other.transcript(&played).zip(played.transcript.as_mut())
             {
-                stored.path = transcript_path(&other.plan, place, self.journal.attempts(key));
-                let to = self.path.join(&stored.path);
+                stored.path = relative;
                 fs::create_dir_all(to.parent().unwrap_or(&self.path))?;
-                let _ = fs::remove_file(&to);
                 fs::copy(&from, &to).map_err(|error| {
                     io::Error::other(format!("cannot copy {}: {error}", from.display()))
                 })?;

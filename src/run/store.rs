@@ -53,6 +53,10 @@ impl Store {
         relative: String,
         play: impl FnOnce(&mut dyn Write) -> io::Result<Record>,
     ) -> io::Result<(Record, Option<Stored>)> {
+        if self.keep != Keep::All {
+            // A killed run may have left one here, which this result would not replace.
+            let _ = fs::remove_file(folder.join(&relative));
+        }
         if self.keep == Keep::None {
             return Ok((play(&mut io::sink())?, None));
         }

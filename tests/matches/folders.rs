@@ -11,14 +11,20 @@ fn play(desk: &Desk, program: &str) -> Ran {
 #[test]
 fn a_folder_reads_and_rewrites_its_files_by_relative_paths() {
     let desk = Desk::new();
-    desk.write("bot/main.sh", "set -e; . ./lib/say.sh; test ! -s log; echo x >> log; say");
+    desk.write(
+        "bot/main.sh",
+        "set -e; . ./lib/say.sh; test ! -s log; echo x >> log; : > logs/old; : > logs/new; say",
+    );
     desk.write("bot/lib/say.sh", "say() { cat answer.txt; }");
     desk.write("bot/answer.txt", BOARD_ANSWER);
     desk.write("bot/log", "");
+    desk.write("bot/logs/old", "kept");
+    desk.chmod("bot/log", 0o755);
     desk.write("twin.txt", desk.read("board.txt"));
     let bench = desk.run("bench takuzu bot --case board.txt --case twin.txt --jobs 1 --json");
     assert_eq!(bench.json()["programs"][0]["accepted"], 2);
-    assert_eq!(desk.read("bot/log"), "");
+    play(&desk, "bot --sandbox off").exits(0);
+    assert_eq!(desk.read("bot/log") + &desk.read("bot/logs/old"), "kept");
     desk.write("bot/big.txt", "x".repeat(5000));
     play(&desk, "bot --output-limit 1KiB").exits(0);
 }
@@ -30,6 +36,13 @@ fn a_hidden_case_in_a_folder_is_not_put_in_its_working_folder() {
     desk.write("bot/full.txt", BOARD_ANSWER);
     play(&desk, "bot").exits(0);
     desk.run("play takuzu bot --case bot/full.txt").exits(1).says("Permission denied");
+    let task = |name, case| {
+        format!(
+            "[[task]]\nname = '{name}'\ngame = 'takuzu'\nentries = ['bot']\ncase-files = ['{case}']\n"
+        )
+    };
+    desk.write("referee.toml", task("one", "board.txt") + &task("two", "bot/full.txt"));
+    assert_eq!(desk.run("grade --json").json()["tasks"][0]["standings"][0]["verdict"], "crashed");
 }
 
 #[test]

@@ -133,12 +133,16 @@ fn a_broken_entry_fails_alone() {
 
 #[test]
 fn an_engine_whose_start_depends_only_on_the_map_is_flagged() {
-    let desk = contest(
-        "seed = 1\n[[task]]\ngame = 'maze-engine'\nentries = ['builtin:reference']\ncases = 8\n[task.entry.fixed]\nprogram = 'builtin:reference'\nplayer-seed = 5",
-    );
-    let standings = &desk.json("grade")["tasks"][0]["standings"];
-    assert_eq!(
-        rows(standings, &["entry", "notes"]),
-        [r#"fixed ["its start never varies"]"#, "reference []"]
-    );
+    let desk = contest(&format!(
+        r#"seed = 1
+[[task]]
+game = "maze-engine"
+entries = ["builtin:reference"]
+cases = 8
+entry.fixed.program = "'{}' engine --seed 5"
+entry.seeded = {{ program = "builtin:reference", player-seed = 5 }}"#,
+        crate::support::REFEREE
+    ));
+    let notes = [r#"fixed ["its start never varies"]"#, "reference []", "seeded []"];
+    assert_eq!(standings(&desk, &["entry", "notes"]), notes);
 }

@@ -88,3 +88,14 @@ fn a_forged_result_cannot_hide_behind_a_missing_transcript() {
     desk.write(JOURNAL, format!("{}\n{forged}\n", journal.lines().next().unwrap()));
     assert_fault(&desk, "line 2: it names no transcript, but transcripts/");
 }
+
+#[test]
+fn a_transcript_that_a_kill_left_behind_is_no_fault_after_a_resume() {
+    let desk = contest(&format!("{ONE_BOARD}allow-read = ['answer']"));
+    desk.write("bots/right.sh", format!("cat {}", desk.write("answer", "").display()));
+    desk.json("grade --transcripts failed");
+    desk.write(JOURNAL, "");
+    desk.write("answer", crate::support::BOARD_ANSWER);
+    desk.json("grade --transcripts failed");
+    desk.json(&format!("replay --verify {RUN}"));
+}

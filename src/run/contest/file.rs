@@ -12,6 +12,7 @@ use crate::game::{Games, InputError, Scope, Seed, Style};
 use crate::play::Settings;
 use crate::process::Helper;
 use crate::program::Languages;
+use crate::run::CaseFile;
 use crate::text::{quote, read_file, tidy, visible};
 const LARGEST_FILE: usize = 4 << 20;
 
@@ -64,10 +65,17 @@ pub(crate) fn read_contest(
         let mut workshop = settings(Style::Puzzle, &limits, base, overrides)?.workshop(helper);
         workshop.languages = languages(root, true)?;
         workshop.hide(overrides.hidden.iter().cloned().chain([path.to_owned()]));
-        let mut tasks: Vec<Task> = Vec::new();
+        let mut readers = Vec::new();
+        // Before any entry is listed, since its folder can hold another task's case.
         for node in root.get("task").iter().flat_map(Node::items) {
-            let task =
-                TaskReader::new(node, games, base, &limits, overrides)?.read(&mut workshop)?;
+            let reader = TaskReader::new(node, games, base, &limits, overrides)?;
+            let files = reader.files()?;
+            workshop.hide(files.iter().flat_map(CaseFile::paths));
+            readers.push((node, reader, files));
+        }
+        let mut tasks: Vec<Task> = Vec::new();
+        for (node, reader, files) in readers {
+            let task = reader.read(files, &mut workshop)?;
             if tasks.iter().any(|known| known.name == task.name) {
                 return Err(node
                     .get("name")

@@ -51,9 +51,11 @@ pub(super) fn expand(pattern: &str, base: &Path) -> Result<Vec<Found>, InputErro
         }]);
     }
     let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-    let parts = pattern.split('/').filter(|part| !part.is_empty());
+    let mut parts: Vec<&str> = pattern.split('/').filter(|part| !part.is_empty()).collect();
+    parts.dedup_by(|part, before| [*part, *before] == ["**"; 2]);
+    let last = parts.len().saturating_sub(1);
     let mut paths = vec![PathBuf::from(if pattern.starts_with('/') { "/" } else { "" })];
-    for part in parts {
+    for (index, part) in parts.into_iter().enumerate() {
         let glob = Pattern::new(&part.replace(CAPTURE, "*")).map_err(|error| {
             InputError::new(format!("{} is not a valid glob: {}", quote(pattern), error.msg))
         })?;
@@ -61,6 +63,8 @@ pub(super) fn expand(pattern: &str, base: &Path) -> Result<Vec<Found>, InputErro
         for folder in paths.iter().filter(|path| base.join(".").join(path).is_dir()) {
             descend(base, folder, &glob, &mut next)?;
         }
+        // At the end, `**` is the folders inside, and not the one that it starts from.
+        next.retain(|path| index < last || part != "**" || !paths.contains(path));
         paths = next;
     }
     let found = paths.into_iter().filter(|path| !path.as_os_str().is_empty()).map(|relative| {
@@ -95,8 +99,12 @@ fn descend(
         return Ok(());
     }
     found.push(folder.to_owned());
-    let is_folder =
-        |name: &&OsString| real.join(name).symlink_metadata().is_ok_and(|inner| inner.is_dir());
+    // A link is followed unless it leads back to a folder on the way to it.
+    let above: Vec<PathBuf> =
+        real.ancestors().filter_map(|path| path.canonicalize().ok()).collect();
+    let is_folder = |name: &&OsString| {
+        real.join(name).canonicalize().is_ok_and(|inner| inner.is_dir() && !above.contains(&inner))
+    };
     names
         .iter()
         .filter(is_folder)
@@ -134,6 +142,27 @@ fn capture(pattern: &str, path: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn two_stars_follow_links_once_and_leave_out_their_own_folder() {
+        let base = tempfile::tempdir().unwrap();
+        let at = |path| base.path().join(path);
+        for folder in ["cases/a", "real"] {
+            std::fs::create_dir_all(at(folder)).unwrap();
+            std::fs::write(at(folder).join("1.txt"), "").unwrap();
+        }
+        crate::process::link(&at("real"), &at("cases/b")).unwrap();
+        crate::process::link(&at("cases"), &at("real/back")).unwrap();
+        let names = |pattern| {
+            expand(pattern, base.path())
+                .unwrap()
+                .into_iter()
+                .map(|found| found.name)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(names("cases/**/**/*.txt"), ["cases/a/1.txt", "cases/b/1.txt"]);
+        assert_eq!(names("cases/**"), ["cases/a", "cases/b"]);
+    }
 
     #[test]
     fn the_entry_is_the_captured_part() {

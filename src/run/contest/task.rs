@@ -50,13 +50,15 @@ impl<'a> TaskReader<'a> {
         Ok(Self { values: shared.copied().chain(own).collect(), node, game, base, overrides })
     }
 
-    pub(super) fn read(self, workshop: &mut Workshop) -> Result<Task, InputError> {
+    pub(super) fn read(
+        self,
+        files: Vec<CaseFile>,
+        workshop: &mut Workshop,
+    ) -> Result<Task, InputError> {
         let (node, game) = (self.node, &*self.game);
         let mix = self.mix(&self.values)?;
         let rules = mix.rules(game, 0, &Mix::default())?;
         let style = external::style(game, &rules);
-        let files = self.files()?;
-        workshop.hide(files.iter().flat_map(CaseFile::paths));
         let range = format!("a whole number from 0 to {MOST_CASES}");
         let asked =
             node.read("cases", |cases| cases.parse(&range, |count| *count <= MOST_CASES))?;
@@ -97,7 +99,7 @@ impl<'a> TaskReader<'a> {
     }
 
     /// Samples come first, so that an entry's first failure is one that its author may see.
-    fn files(&self) -> Result<Vec<CaseFile>, InputError> {
+    pub(super) fn files(&self) -> Result<Vec<CaseFile>, InputError> {
         let (mut files, mut seen) = (Vec::<CaseFile>::new(), HashSet::new());
         for (key, is_sample) in [("sample-files", true), ("case-files", false)] {
             for item in self.node.get(key).iter().flat_map(Node::items) {
