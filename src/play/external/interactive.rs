@@ -5,7 +5,7 @@
 //! player's failing exit or overrun wins, even over an acceptance. A broken judge outranks both.
 
 use std::io;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::judge::{Call, OUTPUT, Role};
 use super::patience::Patience;
@@ -90,16 +90,17 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         let (mut from_judge, mut breach, mut saw_end) = (0, None, false);
         // Each side's sleep is free while it waits for the other.
         let (mut judges_turn, mut last) = (true, Instant::now());
+        // Time that was the player's turn, unless the judge speaks again or is found at work.
+        let mut doubtful = Duration::ZERO;
         let mut patience = Patience::default();
         while judge.exit().is_none() && breach.is_none() {
             let ticked =
                 if self.has_ended { judge.wait()? } else { self.player.wait_with(&mut judge)? };
             let now = Instant::now();
             let elapsed = now - std::mem::replace(&mut last, now);
-            // A judge that speaks again, or is found at work, had not handed over its turn.
-            let was_judges_turn = judges_turn || !judge.stdout.pending().is_empty();
-            if was_judges_turn {
-                self.player.excuse(elapsed)
+            doubtful += elapsed;
+            if judges_turn || !judge.stdout.pending().is_empty() {
+                self.player.excuse(std::mem::take(&mut doubtful))
             } else {
                 judge.excuse(elapsed)
             }
@@ -120,7 +121,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             let written = self.take_from_player()?;
             if !written.is_empty() {
                 judge.send(&written)?;
-                judges_turn = true;
+                (judges_turn, doubtful) = (true, Duration::ZERO);
             }
             if !ticked {
                 continue;
@@ -129,13 +130,11 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             let is_reading = judge.wants_input();
             let is_stuck = is_reading && judge.is_stalled();
             judges_turn = !is_reading;
+            let since_last_sign = std::mem::take(&mut doubtful);
             if judges_turn {
-                if !was_judges_turn && written.is_empty() {
-                    self.player.excuse(elapsed);
-                }
                 // The judge shares this core, and may have held it since `now`.
                 last = Instant::now();
-                self.player.excuse(last - now);
+                self.player.excuse(since_last_sign + (last - now));
             }
             if !self.has_ended {
                 self.check_player(is_stuck)?;
