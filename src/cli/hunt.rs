@@ -3,16 +3,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::flags::{self, Arguments, Given};
 use super::output::{self, fact, notice, say};
 use super::progress::Progress;
 use super::{Context, Outcome, Status, Subcommand, setup, status};
-use crate::game::{Scope, Verdict};
+use crate::game::{Scope, Seed, Verdict};
 use crate::process::Launcher;
 use crate::report::style;
-use crate::run::{Hunt, Mix};
+use crate::run::{Failure, Hunt, Mix};
 use crate::text::{plural, visible_lines};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -106,13 +106,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let (tried, mut steps) = (failure.trial.index + 1, 0u64);
     if failure.record.outcome.verdict == Verdict::BuildFailed {
         // No case is to blame, so none is saved.
-        let (case, outcome) = (failure.trial.problem.as_text(), &failure.record.outcome);
         match is_json {
-            true => output::say_json(&json!({
-                "found": true, "tried": tried, "seed": seed, "case": case,
-                "verdict": outcome.verdict, "message": outcome.message,
-            }))?,
-            false => say(style::outcome(outcome))?,
+            true => output::say_json(&found_json(&failure, &seed))?,
+            false => say(style::outcome(&failure.record.outcome))?,
         }
         return Ok(Status::Wanting);
     }
@@ -139,21 +135,28 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     ];
     more.extend(arguments.path("config").map(|file| ("config", file.display().to_string())));
     let repeat = given.play_command(context, &*game, spelling, &more);
-    let outcome = &failure.record.outcome;
     if is_json {
-        output::say_json(&json!({
-            "found": true, "tried": tried, "seed": seed, "case": case, "verdict": outcome.verdict,
-            "message": outcome.message, "shrink_steps": steps, "file": path.to_string_lossy(), "repeat": repeat,
-        }))?;
+        let mut found = found_json(&failure, &seed);
+        found["shrink_steps"] = steps.into();
+        found["file"] = path.to_string_lossy().into();
+        found["repeat"] = repeat.into();
+        output::say_json(&found)?;
     } else {
         say(format!(
             "case {tried} fails, and shrinks in {} to\n\n{}\n",
             plural(steps, "step"),
             visible_lines(case.trim_end_matches('\n'))
         ))?;
-        say(style::outcome(outcome))?;
+        say(style::outcome(&failure.record.outcome))?;
         fact("saved", path.display())?;
         fact("repeat", repeat)?;
     }
     Ok(Status::Wanting)
+}
+
+fn found_json(Failure { trial, record }: &Failure, seed: &Seed) -> Value {
+    json!({
+        "found": true, "tried": trial.index + 1, "seed": seed, "case": trial.problem.as_text(),
+        "verdict": record.outcome.verdict, "message": record.outcome.message,
+    })
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Command};
 
@@ -87,15 +87,8 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
             "; their messages can quote hidden cases, which --public leaves out"
         };
         notice(format!("wrote {} into {}{caution}", plural(taken.len(), "file"), folder.display()));
-        let others = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-        let others: BTreeSet<_> =
-            others.filter(|path| view.is_public && !written.contains(path)).collect();
-        if let Some(first) = others.first() {
-            notice(format!(
-                "it also holds {} from before, such as {}; check them before you publish it",
-                plural(others.len(), "file"),
-                first.display()
-            ));
+        if view.is_public {
+            notice_older_files(folder, &written);
         }
     } else if let Some(file) = file {
         save(file, &view)?;
@@ -106,4 +99,17 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         format.write(&mut stdout, &view, &context.games).and_then(|()| stdout.flush())?;
     }
     Ok(Status::Done)
+}
+
+/// They may be of a report that was not public.
+fn notice_older_files(folder: &Path, written: &BTreeSet<PathBuf>) {
+    let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+    let older: BTreeSet<_> = files.filter(|path| !written.contains(path)).collect();
+    if let Some(first) = older.first() {
+        notice(format!(
+            "it also holds {} from before, such as {}; check them before you publish it",
+            plural(older.len(), "file"),
+            first.display()
+        ));
+    }
 }

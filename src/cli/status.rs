@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use crate::Error;
 use crate::game::Verdict;
-use crate::process::Interrupt;
-use crate::process::{on_signal, survive_file_size_limit};
+use crate::process::{Interrupt, on_signal, survive_file_size_limit};
 use crate::report::style::{BAD, paint};
 use crate::text::visible_lines;
 

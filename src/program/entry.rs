@@ -65,6 +65,11 @@ impl Source {
     pub(super) fn is_folder(&self) -> bool {
         self.path == self.root
     }
+
+    /// The full path of each of its files.
+    pub(super) fn full_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().map(|file| self.root.join(file))
+    }
 }
 
 impl Entry {
@@ -248,11 +253,7 @@ impl Entry {
 
     /// Like [`paths`](Self::paths), with each file of its folder too.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let own = self
-            .source()
-            .into_iter()
-            .flat_map(|source| source.files.iter().map(|file| source.root.join(file)));
-        self.paths().chain(own)
+        self.paths().chain(self.source().into_iter().flat_map(Source::full_paths))
     }
 
     /// Whether the limits on builds bear on it.

@@ -24,6 +24,11 @@ pub(super) fn is_native(start: &[u8]) -> bool {
     start.starts_with(b"\x7fELF")
 }
 
+/// Whether a file that starts so is a native program or a script with a `#!` line.
+pub(super) fn is_program(start: &[u8]) -> bool {
+    is_native(start) || start.starts_with(b"#!")
+}
+
 /// The plain files and links under `folder`, relative to it and in order.
 pub(super) fn list(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
@@ -96,8 +101,7 @@ pub(super) fn copy_file(source: &Path, copy: &Path) -> io::Result<()> {
     copy.parent().map_or(Ok(()), fs::create_dir_all)?;
     io::copy(&mut File::open(source)?, &mut File::create_new(copy)?)?;
     // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one.
-    let start = start_of(copy)?;
-    if is_native(&start) || start.starts_with(b"#!") || crate::process::is_executable(source) {
+    if is_program(&start_of(copy)?) || crate::process::is_executable(source) {
         make_executable(copy)?;
     }
     Ok(())

@@ -56,12 +56,14 @@ impl Furnishings {
             let (path, original) = (folder.join(name), source.root.join(name));
             let is_data = own.contains(name) && workshop.languages.of_file(name).is_none();
             let size = path.symlink_metadata().ok().filter(|file| is_data && file.is_file())?.len();
-            let is_secret = || secrets.iter().any(|secret| original.starts_with(secret));
-            let bytes = (size <= room && !is_secret()).then(|| fs::read(&path).ok())??;
+            let is_secret = secrets.iter().any(|secret| original.starts_with(secret));
             // A program finds its libraries from where it really is.
-            let is_program = files::is_native(&bytes) || bytes.starts_with(b"#!");
-            room -= if is_program { 0 } else { size };
-            (!is_program).then(|| Item::Copy { bytes, is_executable: is_executable(&path) })
+            if size > room || is_secret || files::is_program(&files::start_of(&path).ok()?) {
+                return None;
+            }
+            let bytes = fs::read(&path).ok()?;
+            room -= size;
+            Some(Item::Copy { bytes, is_executable: is_executable(&path) })
         };
         let (mut items, mut nested_room) = (Vec::new(), MOST_NESTED_FILES);
         for name in names {

@@ -34,7 +34,7 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
         Some(source) => Some(&source.path).filter(|_| !source.is_folder()),
         None => entry.named_paths.iter().find(|path| path.is_file()),
     };
-    if let Some(sibling) = lone_file.and_then(|file| named_sibling(file, &complaint(printed))) {
+    if let Some(sibling) = lone_file.and_then(|file| named_sibling(file, &complaint(printed)?)) {
         return Some(format!(
             "hint: the sandbox keeps a lone file from reading its sibling {}; pass the folder as \
              the program",
@@ -42,10 +42,10 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
         ));
     }
     let folder = entry.source().filter(|source| source.is_folder()).map(|source| &source.root);
-    let has_dead_venv = folder.is_some_and(|folder| {
+    let has_dead_venv = |folder: &PathBuf| {
         folder.join(files::VENV).is_dir() && toolchain::virtual_environment(folder).is_none()
-    });
-    let hint = if has_dead_venv && says(&["No module named"]) {
+    };
+    let hint = if says(&["No module named"]) && folder.is_some_and(has_dead_venv) {
         "hint: the folder's .venv was not used, since .venv/bin/python leads to no Python; make it \
          again on this machine"
     } else if isolation.landlock && says(&REFUSED) {
@@ -61,13 +61,13 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
 }
 
 /// The words of the lines that say what is missing. A traceback's other lines quote sources.
-fn complaint(printed: &str) -> String {
+fn complaint(printed: &str) -> Option<String> {
     let phrases = || MISSING.iter().chain(&REFUSED);
     // javac names the symbol on a line of its own.
     let complains =
         |line: &&str| line.contains("symbol:") || phrases().any(|phrase| line.contains(phrase));
     let lines = printed.lines().filter(complains).collect::<Vec<_>>().join("\n");
-    phrases().fold(lines, |lines, phrase| lines.replace(phrase, ""))
+    (!lines.is_empty()).then(|| phrases().fold(lines, |lines, phrase| lines.replace(phrase, "")))
 }
 
 /// The file beside `file` whose stem comes first among the words of a complaint.

@@ -61,7 +61,7 @@ impl Entry {
             return self.why_unusable().map(|_| reason.to_owned());
         };
         let start = files::start_of(&source.root.join(main)).unwrap_or_default();
-        let says_how_it_runs = start.starts_with(b"#!") || files::is_native(&start);
+        let says_how_it_runs = files::is_program(&start);
         // The format gives `.pl` to Prolog.
         let is_known = self.language.as_ref().is_some_and(|language| {
             language.is_custom || language.name != "perl" || !language.owns(main)

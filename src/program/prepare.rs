@@ -74,7 +74,7 @@ impl Workshop {
         let own_file = if first == "{source}" { layout.main.as_path() } else { Path::new(first) };
         let lacks_mode = (first == "{source}" || first.starts_with("./"))
             && !is_executable(&source.root.join(own_file));
-        let is_closed = || source.files.iter().any(|file| needs_privilege(&source.root.join(file)));
+        let is_closed = || source.full_paths().any(|path| needs_privilege(&path));
         if source.recipe.build.is_none() && !source.golf.wraps() && !lacks_mode && !is_closed() {
             return Ok(None);
         }
@@ -219,10 +219,7 @@ impl Workshop {
         words: &[OsString],
     ) -> impl Iterator<Item = &'static str> {
         let mut text = words[1..].join(" ".as_ref()).to_string_lossy().into_owned();
-        let scripts = entry
-            .source()
-            .into_iter()
-            .flat_map(|source| source.files.iter().map(|file| source.root.join(file)));
+        let scripts = entry.source().into_iter().flat_map(Source::full_paths);
         let is_shell = matches!(entry.language_name(), Some("shell" | "bash"));
         for script in scripts.filter(|file| !file.is_symlink()) {
             if is_shell

@@ -30,7 +30,7 @@ pub(crate) use contest::{Contest, Entrant, Task, read_languages};
 pub(crate) use execute::{Job, Step, execute};
 pub(crate) use filter::Filter;
 pub(crate) use folder::{Folder, Run};
-pub(crate) use hunt::Hunt;
+pub(crate) use hunt::{Failure, Hunt};
 pub(crate) use journal::{Played, Summary};
 pub(crate) use merge::merge;
 pub(crate) use mix::Mix;

@@ -14,8 +14,7 @@ use super::folder::JOURNAL;
 use super::journal::Follower;
 use super::{Folder, Run};
 use crate::play::Error;
-use crate::process::Interrupt;
-use crate::process::runtime;
+use crate::process::{Interrupt, runtime};
 
 const SHARDS: &str = "shards";
 /// Where the tasks' own output goes, inside the run's folder.

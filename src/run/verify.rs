@@ -89,13 +89,9 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
 /// Whether there is a whole transcript here with another outcome. A killed run can leave a part.
 fn contradicts(path: &Path, played: &Played, games: &Games) -> bool {
     let read = || {
-        Some(
-            verify(&mut Reader::new(File::open(path).ok()?).ok()?, games)
-                .ok()?
-                .ok()?
-                .record
-                .outcome,
-        )
+        let mut reader = Reader::new(File::open(path).ok()?).ok()?;
+        let verified = verify(&mut reader, games).ok()?.ok()?;
+        Some(verified.record.outcome)
     };
     let claimed = &played.result.outcome;
     claimed.verdict != Verdict::RefereeError

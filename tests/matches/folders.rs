@@ -2,11 +2,8 @@
 
 use std::os::unix::fs::{chown, symlink};
 
-use crate::support::{BOARD_ANSWER, Desk, Ran, has_tool, skip};
-
-fn play(desk: &Desk, program: &str) -> Ran {
-    desk.run(&format!("play takuzu {program} --case board.txt"))
-}
+use crate::play;
+use crate::support::{BOARD_ANSWER, Desk, has_tool, skip};
 
 #[test]
 fn a_folder_reads_and_rewrites_its_files_by_relative_paths() {

@@ -41,11 +41,11 @@ fn rust() {
 
 #[test]
 fn go() {
-    assert_runs(
-        "go",
-        "bot_test.go",
-        "package main\nimport (\"io\"; \"os\")\nfunc main() { io.Copy(os.Stdout, os.Stdin) }",
-    );
+    let source =
+        "package main\nimport (\"io\"; \"os\")\nfunc main() { io.Copy(os.Stdout, os.Stdin) }";
+    for file in ["bot.go", "bot_test.go"] {
+        assert_runs("go", file, source);
+    }
 }
 
 #[test]

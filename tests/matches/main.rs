@@ -9,3 +9,10 @@ mod programs;
 mod support;
 mod transcripts;
 mod verdicts;
+
+use support::{Desk, Ran};
+
+/// Plays a program on `board.txt`.
+fn play(desk: &Desk, program: &str) -> Ran {
+    desk.run(&format!("play takuzu {program} --case board.txt"))
+}

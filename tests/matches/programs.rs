@@ -1,10 +1,7 @@
 //! The forms that a program takes: files, folders, command lines and languages of one's own.
 
+use crate::play;
 use crate::support::{BOARD_ANSWER, Desk, Ran, has_tool};
-
-fn play(desk: &Desk, program: &str) -> Ran {
-    desk.run(&format!("play takuzu {program} --case board.txt"))
-}
 
 fn c_source() -> String {
     format!("#include <stdio.h>\nint main() {{ puts(\"{BOARD_ANSWER}\"); }}\n")

@@ -6,8 +6,6 @@ use serde_json::json;
 
 use super::Source;
 use crate::cli::{Context, Outcome, output};
-use crate::game::InputError;
-use crate::process::is_same_file;
 use crate::text::visible;
 use crate::transcript::Reel;
 
@@ -17,10 +15,8 @@ pub(super) fn run(
     source: &Source,
     page: &Path,
 ) -> Outcome {
-    if source.files.iter().any(|file| is_same_file(file, page)) {
-        let cause = "the page would overwrite what it replays; name another file";
-        return Err(InputError::new(cause).in_file(page.display()).into());
-    }
+    let cause = "the page would overwrite what it replays; name another file";
+    output::refuse_to_overwrite(page, source.files.iter().cloned(), cause)?;
     let reel = Reel::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
     let mut file = BufWriter::new(output::create(page)?);
     crate::report::html::write_replay(&mut file, &reel)?;

@@ -139,7 +139,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             if !self.has_ended {
                 self.check_player(is_stuck)?;
             } else if !saw_end {
-                saw_end = is_stuck || patience.has_run_out(&judge, self.has_failed());
+                saw_end = is_stuck || patience.has_run_out(&judge, is_reading, self.has_failed());
                 if saw_end {
                     judge.close_stdin()?;
                 }

@@ -21,7 +21,12 @@ pub(super) struct Patience {
 
 impl Patience {
     /// Takes in the latest check of the judge.
-    pub(super) fn has_run_out(&mut self, judge: &Process<'_>, player_failed: bool) -> bool {
+    pub(super) fn has_run_out(
+        &mut self,
+        judge: &Process<'_>,
+        is_reading: bool,
+        player_failed: bool,
+    ) -> bool {
         let (now, cpu) = (Instant::now(), judge.cpu());
         let (then, cpu_then) = self.last_look.replace((now, cpu)).unwrap_or((now, cpu));
         let worked = cpu.saturating_sub(cpu_then);
@@ -30,7 +35,7 @@ impl Patience {
         let slept = if judge.is_runnable() { Duration::ZERO } else { gap.saturating_sub(worked) };
         let extend =
             |sum: Duration, holds: bool, more| if holds { sum + more } else { Duration::ZERO };
-        self.asleep_reading = extend(self.asleep_reading, judge.wants_input(), slept);
+        self.asleep_reading = extend(self.asleep_reading, is_reading, slept);
         self.drained = extend(self.drained, judge.has_read_all(), slept + worked);
         self.asleep_reading >= if player_failed { READER_AFTER_FAILURE } else { READER }
             || self.drained >= POLLER

@@ -15,7 +15,7 @@ pub(crate) fn write_plain(out: &mut dyn Write, reel: &Reel) -> io::Result<()> {
     writeln!(out, "< sent to the program   > written by it   ! its stderr\n")?;
     let gutter = reel.last().to_string().len();
     let stderr = |step| rows::lines(Kind::Stderr, reel.stderr(step), ALL);
-    let steps = (0..=reel.last()).flat_map(|step| [stderr(step), rows::of_step(reel, step, ALL)]);
+    let steps = reel.steps().flat_map(|step| [stderr(step), rows::of_step(reel, step, ALL)]);
     let ending = [stderr(reel.last() + 1), rows::of_unread(reel, ALL)];
     for Row { kind, step, text } in steps.chain(ending).flatten() {
         let number = step.map(|(number, _)| number.to_string()).unwrap_or_default();
