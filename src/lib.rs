@@ -16,6 +16,7 @@
 compile_error!("referee supports Linux only: its sandbox and its clock are built on Linux's own");
 
 mod cli;
+mod contest;
 pub mod game;
 mod play;
 mod process;

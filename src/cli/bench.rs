@@ -5,12 +5,14 @@ use clap::{ArgAction, ArgMatches, Command};
 
 use super::flags::{self, Arguments, Given};
 use super::running::{self, Request};
-use super::{Context, Outcome, Subcommand, setup};
+use super::{CommandResult, Context, Subcommand, setup};
+use crate::contest::generated_cases;
+use crate::contest::{CaseFile, Contest, Entrant, RuleGrid, Task};
+use crate::contest::{MOST_CASES, Scoring};
 use crate::game::{Game, InputError, Scope, Seed, external};
 use crate::play::{Contestant, Judges};
-use crate::run::contest::generated_cases;
-use crate::run::plan::{BenchPlan, MOST_CASES, Scoring};
-use crate::run::{CaseFile, Contest, Entrant, Mix, Run, Task};
+use crate::run::Run;
+use crate::run::plan::BenchPlan;
 use crate::text::quote;
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -72,7 +74,7 @@ fn define(command: Command, context: &Context) -> Command {
     )
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let game = arguments.game(context)?;
     let given = Given::of(arguments);
     let baseline =
@@ -81,8 +83,8 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     // A run's folder is only ever read: the judges that it names must be named again.
     let inherited =
         earlier.filter(|_| !external::has_judge(game.name())).map(|task| task.rules.clone());
-    let mix = inherited.unwrap_or_default().with(&given.mix(&*game)?);
-    let rules = mix.rules(&*game, 0, &Mix::default())?;
+    let rule_grid = inherited.unwrap_or_default().with(&given.rule_grid(&*game)?);
+    let rules = rule_grid.rules(&*game, 0, &RuleGrid::default())?;
     let settings = given.settings(external::style(&*game, &rules))?;
     let bench = BenchPlan {
         tolerance: arguments.get_one("tolerance").copied().unwrap_or_default(),
@@ -108,19 +110,19 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     let folder = running::run_folder(arguments, default_folder(arguments, &*game, &given));
     let secrets =
         running::secrets(arguments, &folder).into_iter().chain(arguments.paths("baseline"));
-    let mut workshop = setup::workshop(
+    let mut builder = setup::builder(
         arguments,
         &settings,
         secrets.chain(files.iter().flat_map(CaseFile::paths)),
     )?;
-    let judges = Judges::resolve(&*game, &rules, &settings, Path::new(""), &mut workshop)?;
+    let judges = Judges::resolve(&*game, &rules, &settings, Path::new(""), &mut builder)?;
     let contestants =
-        spellings.iter().map(|spelling| setup::contestant(spelling, &*game, &settings, &workshop));
+        spellings.iter().map(|spelling| setup::contestant(spelling, &*game, &settings, &builder));
     let mut contestants = contestants.collect::<Result<Vec<_>, _>>()?;
     tell_apart(&mut contestants);
     let entrant = |contestant| Entrant {
         contestant,
-        rules: Mix::default(),
+        rules: RuleGrid::default(),
         settings: settings.clone(),
         expect: None,
     };
@@ -129,7 +131,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         judges,
         entrants: contestants.into_iter().map(entrant).collect(),
         game,
-        rules: mix,
+        rules: rule_grid,
         files,
         generated,
         scoring: Scoring::Mean,
@@ -137,7 +139,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     };
     check_properties(&task, &bench.by)?;
     let seed = baseline.as_ref().map(|baseline| baseline.plan.seed.clone());
-    let contest = Contest::new(format!("Benchmark of {}", task.name), seed, vec![task], workshop);
+    let contest = Contest::new(format!("Benchmark of {}", task.name), seed, vec![task], builder);
     running::run(arguments, context, Request { contest, folder, bench: Some(bench), baseline })
 }
 

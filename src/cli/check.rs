@@ -4,10 +4,10 @@ use std::sync::Arc;
 use clap::{ArgAction, ArgMatches, Command};
 
 use super::flags::{self, Arguments, Given};
-use super::{Context, Outcome, Subcommand, output, setup, status};
+use super::{CommandResult, Context, Subcommand, output, setup, status};
 use crate::Error;
 use crate::game::{self, Game, InputError, Rules, Scope, State, Style, Verdict, external};
-use crate::play::{Arena, Judges, Problem};
+use crate::play::{Judges, LoadedCase, Worker};
 use crate::text::{plural, read_file, tidy};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -43,7 +43,7 @@ fn define(command: Command, context: &Context) -> Command {
         .args(for_judges.map(|flag| flag.help_heading("An external judge").hide(!is_shown)))
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let game = arguments.game(context)?;
     let rules = Given::of(arguments).rules(&*game)?;
     let [case, answer] =
@@ -69,7 +69,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
 fn ask_rules(
     game: &dyn Game,
     rules: &Rules,
-    problem: &Problem,
+    problem: &LoadedCase,
     answer: &Path,
 ) -> Result<game::Outcome, Error> {
     let start = || {
@@ -101,7 +101,7 @@ fn ask_judge(
     arguments: &ArgMatches,
     game: &dyn Game,
     rules: &Rules,
-    mut problem: Problem,
+    mut problem: LoadedCase,
     answer: &Path,
 ) -> Result<game::Outcome, Error> {
     if rules.is_on("interactive") {
@@ -109,16 +109,16 @@ fn ask_judge(
     }
     problem.expected = arguments.path("expected").map(read_file).transpose()?.or(problem.expected);
     let settings = Given::of(arguments).settings(Style::Puzzle)?;
-    let mut workshop = setup::workshop(arguments, &settings, [])?;
-    let judges = Judges::resolve(game, rules, &settings, Path::new(""), &mut workshop)?;
+    let mut builder = setup::builder(arguments, &settings, [])?;
+    let judges = Judges::resolve(game, rules, &settings, Path::new(""), &mut builder)?;
     judges.can_judge(&problem)?;
     let answer = read_file(answer)?;
-    let interrupt = status::interruptible(status::PATIENCE)?;
-    let mut arena = Arena::new(Arc::new(workshop), settings.sandbox, interrupt);
+    let interrupt = status::interruptible(status::STOP_GRACE)?;
+    let mut worker = Worker::new(Arc::new(builder), settings.sandbox, interrupt);
     if judges.entries().next().is_some() {
-        output::notice_isolation(settings.sandbox, arena.launcher()?.isolation());
+        output::notice_isolation(settings.sandbox, worker.launcher()?.isolation());
     }
-    Ok(judges.check(&mut arena, (&problem, rules), &answer)?)
+    Ok(judges.check(&mut worker, (&problem, rules), &answer)?)
 }
 
 fn play_lines<'a>(state: &mut dyn State, lines: impl Iterator<Item = &'a str>) -> game::Outcome {

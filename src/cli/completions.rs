@@ -3,7 +3,7 @@
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use super::{Context, Outcome, SUBCOMMANDS, Status, Subcommand, flags, output};
+use super::{CommandResult, Context, SUBCOMMANDS, Status, Subcommand, flags, output};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     name: "completions",
@@ -35,7 +35,7 @@ fn whole(context: &Context) -> Command {
     super::command(&context, SUBCOMMANDS)
 }
 
-fn completions(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn completions(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let shell = arguments.get_one("SHELL").copied().or_else(Shell::from_env).unwrap_or(Shell::Bash);
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut whole(context), &context.name, &mut script);
@@ -43,7 +43,7 @@ fn completions(arguments: &ArgMatches, context: &Context) -> Outcome {
     Ok(Status::Done)
 }
 
-fn manual(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn manual(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let mut command = whole(context).disable_help_subcommand(true);
     if let Some(folder) = arguments.get_one::<std::path::PathBuf>("output") {
         std::fs::create_dir_all(folder)?;

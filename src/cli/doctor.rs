@@ -4,7 +4,7 @@ use clap::{ArgMatches, Command};
 use serde_json::json;
 
 use super::output::{self, say};
-use super::{Context, Outcome, Status, Subcommand, flags, setup, status};
+use super::{CommandResult, Context, Status, Subcommand, flags, setup, status};
 use crate::game::Style;
 use crate::play::Settings;
 use crate::report::style::{BAD, BOLD, GOOD, paint};
@@ -25,11 +25,11 @@ fn define(command: Command, _: &Context) -> Command {
         .arg(flags::json())
 }
 
-fn run(arguments: &ArgMatches, _: &Context) -> Outcome {
-    let workshop = Arc::new(setup::workshop(arguments, &Settings::new(Style::Puzzle), [])?);
-    let interrupt = status::interruptible(status::PATIENCE)?;
-    let sandbox = doctor::sandbox(&workshop, &interrupt)?;
-    let languages = doctor::languages(&workshop, &interrupt)?;
+fn run(arguments: &ArgMatches, _: &Context) -> CommandResult {
+    let builder = Arc::new(setup::builder(arguments, &Settings::new(Style::Puzzle), [])?);
+    let interrupt = status::interruptible(status::STOP_GRACE)?;
+    let sandbox = doctor::sandbox(&builder, &interrupt)?;
+    let languages = doctor::languages(&builder, &interrupt)?;
     if arguments.get_flag("json") {
         output::say_json(&json!({ "sandbox": sandbox, "languages": languages }))?;
         return Ok(Status::Done);

@@ -6,9 +6,9 @@ use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments, Given};
 use super::output::{notice, write_raw};
-use super::{Context, Outcome, Status, Subcommand, setup};
+use super::{CommandResult, Context, Status, Subcommand, setup};
 use crate::game::{Game, InputError, Scope, Seed, Style, Verdict};
-use crate::play::Problem;
+use crate::play::LoadedCase;
 use crate::process::Limits;
 use crate::program::SEED_VARIABLE;
 use crate::text::MAX_FILE_BYTES;
@@ -40,7 +40,7 @@ fn define(command: Command, context: &Context) -> Command {
     flags::with_rules(command, dialogue(context).into_iter(), None, &[Scope::Case, Scope::Play])
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let game =
         dialogue(context).ok_or_else(|| InputError::new("none of the games is a dialogue"))?;
     let rules = Given::of(arguments).rules(&**game)?;
@@ -55,8 +55,13 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
             if is_person {
                 notice("type or paste the case, then a line holding only \".\"");
             }
-            let problem =
-                Problem::parse(&**game, &rules, &seed, "stdin".to_owned(), up_to_dot(&mut stdin)?)?;
+            let problem = LoadedCase::parse(
+                &**game,
+                &rules,
+                &seed,
+                "stdin".to_owned(),
+                up_to_dot(&mut stdin)?,
+            )?;
             problem.notices.iter().for_each(notice);
             problem
         }

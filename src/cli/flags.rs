@@ -7,10 +7,10 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
 use super::Context;
+use crate::contest::RuleGrid;
 use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style};
 use crate::play::Settings;
 use crate::play::settings::{SETTINGS, Shape};
-use crate::run::Mix;
 
 pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
@@ -209,12 +209,12 @@ impl Given {
     }
 
     /// The rules, for a command that lets one have several values.
-    pub(super) fn mix(&self, game: &dyn Game) -> Result<Mix, InputError> {
-        let mut mix = Mix::default();
+    pub(super) fn rule_grid(&self, game: &dyn Game) -> Result<RuleGrid, InputError> {
+        let mut rule_grid = RuleGrid::default();
         for (name, value) in &self.rules {
-            mix.set(game, name, std::slice::from_ref(value))?;
+            rule_grid.set(game, name, std::slice::from_ref(value))?;
         }
-        Ok(mix)
+        Ok(rule_grid)
     }
 
     pub(super) fn settings(&self, style: Style) -> Result<Settings, InputError> {

@@ -2,7 +2,7 @@ use clap::{ArgMatches, Command};
 use serde_json::json;
 
 use super::flags::{self, Arguments, Given};
-use super::{Context, Outcome, Status, Subcommand, output, setup};
+use super::{CommandResult, Context, Status, Subcommand, output, setup};
 use crate::game::Scope;
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -24,7 +24,7 @@ fn define(command: Command, context: &Context) -> Command {
     context.with_rules(command, &[Scope::Generate, Scope::Case])
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let game = arguments.game(context)?;
     let rules = Given::of(arguments).rules(&*game)?;
     let problem = setup::problem_and_seed_notice(arguments, &*game, &rules, None)?;

@@ -5,12 +5,12 @@ use clap::{ArgMatches, Command};
 use super::flags::{self, Arguments, Given};
 use super::output::notice;
 use super::running::{self, Request};
-use super::{Context, Outcome, Subcommand, setup, status};
+use super::{CommandResult, Context, Subcommand, setup, status};
+use crate::contest::package::{PROBLEM, Package};
+use crate::contest::{Overrides, read_contest};
 use crate::game::InputError;
 use crate::process::Helper;
 use crate::run::Shard;
-use crate::run::contest::{Overrides, read_contest};
-use crate::run::package::{PROBLEM, Package};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     name: "grade",
@@ -37,7 +37,7 @@ fn define(command: Command, _: &Context) -> Command {
         .arg(flags::path("config", "FILE", config).help_heading("Limits and sandbox"))
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let given = Given::of(arguments);
     let named = arguments.path("CONFIG");
     let file = match named {
@@ -75,13 +75,13 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
     running::run(arguments, context, Request { contest, folder, bench: None, baseline: None })
 }
 
-fn grade_package(arguments: &ArgMatches, context: &Context, root: &Path) -> Outcome {
+fn grade_package(arguments: &ArgMatches, context: &Context, root: &Path) -> CommandResult {
     let given = Given::of(arguments);
     let package = Package::open(root, &|settings| given.apply(settings))?;
     let folder = running::run_folder(arguments, runs_outside(&package.root).join(&package.name));
-    let workshop =
-        setup::workshop(arguments, &package.settings, running::secrets(arguments, &folder))?;
-    let (mut contest, timing) = package.contest(&context.games, workshop, &notice)?;
+    let builder =
+        setup::builder(arguments, &package.settings, running::secrets(arguments, &folder))?;
+    let (mut contest, timing) = package.contest(&context.games, builder, &notice)?;
     let is_timed =
         given.settings.iter().any(|(name, _)| name == "time" || name == "no-time-limits");
     if let Some(timing) = timing.filter(|_| !is_timed) {
@@ -92,7 +92,7 @@ fn grade_package(arguments: &ArgMatches, context: &Context, root: &Path) -> Outc
         let filter = running::filter(arguments)?;
         let is_afresh =
             arguments.get_flag("fresh") && filter.entries.is_empty() && filter.verdicts.is_empty();
-        let interrupt = status::interruptible(status::PATIENCE)?;
+        let interrupt = status::interruptible(status::STOP_GRACE)?;
         notice(timing.settle(&mut contest, &folder, (arguments.jobs(), is_afresh), &interrupt)?);
     }
     running::run(arguments, context, Request { contest, folder, bench: None, baseline: None })

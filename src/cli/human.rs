@@ -6,14 +6,16 @@ use std::time::Instant;
 
 use clap::ArgMatches;
 
-use super::bout::{Bout, create_transcript};
 use super::flags::Arguments;
+use super::single_match::{SingleMatch, create_transcript};
 use super::{Context, watch};
 use crate::Error;
 use crate::game::{InputError, Outcome, State, Verdict};
 use crate::process::{Exit, Limits, Terminal};
-use crate::report::terminal::Seat;
-use crate::transcript::{Bytes, Cause, Event, Header, Identity, Record, Reel, Stage, Writer};
+use crate::report::terminal::PersonScreen;
+use crate::transcript::{
+    Bytes, Cause, Event, Header, Identity, Record, Replayer, Timeline, Writer,
+};
 
 /// What stands for a person in place of a program.
 pub(super) const NAME: &str = "human";
@@ -21,9 +23,9 @@ pub(super) const NAME: &str = "human";
 pub(super) fn play(
     arguments: &ArgMatches,
     context: &Context,
-    bout: &Bout<'_>,
+    single_match: &SingleMatch<'_>,
 ) -> Result<(PathBuf, Record), Error> {
-    let Bout { game, problem, rules, settings, .. } = *bout;
+    let SingleMatch { game, problem, rules, settings, .. } = *single_match;
     let refuse = |cause: String| {
         InputError::new(format!("{cause}. For a program of that name, write ./{NAME}"))
     };
@@ -47,28 +49,31 @@ pub(super) fn play(
         ..Header::new(game.name(), game.style(), person)
     };
     let mut state = game.start(&problem.as_text(), rules)?;
-    let stage = Stage::new(&header, &context.games)?;
+    let replayer = Replayer::new(&header, &context.games)?;
     let stem = format!("{}-{NAME}", game.name());
-    let (transcript, mut file) =
-        create_transcript(arguments.path("transcript"), &stem, bout.inputs.iter().cloned())?;
+    let (transcript, mut file) = create_transcript(
+        arguments.path("transcript"),
+        &stem,
+        single_match.inputs.iter().cloned(),
+    )?;
     let writer = Writer::new(&mut file, &header)?;
-    let mut sitting = Sitting { reel: Reel::new(header, &stage), stage, writer };
+    let mut sitting = Sitting { timeline: Timeline::new(header, &replayer), replayer, writer };
 
-    let mut seat = Seat::take(terminal)?;
-    let outcome = sitting.converse(&mut *state, &mut seat, keys)?;
-    let Sitting { mut reel, mut stage, writer } = sitting;
+    let mut screen = PersonScreen::take(terminal)?;
+    let outcome = sitting.converse(&mut *state, &mut screen, keys)?;
+    let Sitting { mut timeline, mut replayer, writer } = sitting;
     let record = match outcome {
         Some(outcome) => Record::unplayed(outcome, Cause::Game),
         None => {
-            let message = format!("at move {}, the player gave up", reel.last() + 1);
+            let message = format!("at move {}, the player gave up", timeline.last() + 1);
             let outcome = state.describe(Outcome::new(Verdict::Quit, message));
             Record { exit: Some(Exit::SUCCESS), ..Record::unplayed(outcome, Cause::Exit) }
         }
     };
     writer.finish(&record)?;
     if record.cause == Cause::Game {
-        reel.push(Event::Result(Box::new(record.clone())), &mut stage);
-        seat.review(&reel);
+        timeline.push(Event::Result(Box::new(record.clone())), &mut replayer);
+        screen.review(&timeline);
     }
     watch::pass_on_signal();
     Ok((transcript, record))
@@ -77,8 +82,8 @@ pub(super) fn play(
 /// Where a person's match is written down and shown from.
 struct Sitting<'a> {
     writer: Writer<'a>,
-    reel: Reel,
-    stage: Stage,
+    timeline: Timeline,
+    replayer: Replayer,
 }
 
 impl Sitting<'_> {
@@ -86,24 +91,25 @@ impl Sitting<'_> {
     fn converse(
         &mut self,
         state: &mut dyn State,
-        seat: &mut Seat,
+        screen: &mut PersonScreen,
         keys: [&str; 4],
     ) -> io::Result<Option<Outcome>> {
         let (mut send, mut outcome) = (state.open().input, None);
         loop {
             if !send.is_empty() {
                 self.writer.sent(&send)?;
-                self.reel.push(Event::Sent(Bytes(std::mem::take(&mut send))), &mut self.stage);
+                self.timeline
+                    .push(Event::Sent(Bytes(std::mem::take(&mut send))), &mut self.replayer);
             }
             self.writer.flush()?;
             if outcome.is_some() {
                 return Ok(outcome);
             }
             let began = Instant::now();
-            let Some(arrow) = seat.next_arrow(&self.reel) else { return Ok(None) };
+            let Some(arrow) = screen.next_arrow(&self.timeline) else { return Ok(None) };
             let (line, time) = (format!("{}\n", keys[arrow]).into_bytes(), began.elapsed());
             self.writer.received(&line, time)?;
-            self.reel.push(Event::Received { bytes: Bytes(line), time }, &mut self.stage);
+            self.timeline.push(Event::Received { bytes: Bytes(line), time }, &mut self.replayer);
             outcome = state.receive(keys[arrow].as_bytes(), &mut send);
         }
     }

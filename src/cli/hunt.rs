@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 use super::flags::{self, Arguments, Given};
 use super::output::{self, fact, notice, say};
 use super::progress::Progress;
-use super::{Context, Outcome, Status, Subcommand, setup, status};
+use super::{CommandResult, Context, Status, Subcommand, setup, status};
+use crate::contest::RuleGrid;
 use crate::game::{Scope, Seed, Verdict};
 use crate::process::Launcher;
 use crate::report::style;
-use crate::run::{Failure, Hunt, Mix};
+use crate::run::{Failure, Hunt};
 use crate::text::{plural, visible_lines};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -46,14 +47,14 @@ fn define(command: Command, context: &Context) -> Command {
     )
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let game = arguments.game(context)?;
     let mut given = Given::of(arguments);
-    let rules = given.mix(&*game)?;
+    let rules = given.rule_grid(&*game)?;
     let settings = given.settings(game.style())?;
-    let workshop = setup::workshop(arguments, &settings, [])?;
+    let builder = setup::builder(arguments, &settings, [])?;
     let spelling = arguments.text("PROGRAM").unwrap_or_default();
-    let player = setup::contestant(spelling, &*game, &settings, &workshop)?;
+    let player = setup::contestant(spelling, &*game, &settings, &builder)?;
     if let Some(file) = arguments.path("output") {
         output::refuse_to_overwrite(
             file,
@@ -66,24 +67,24 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         notice(format!("drew --seed {seed}"));
     }
     let suite_size =
-        game.suite_size(&rules.rules(&*game, 0, &Mix::default())?).filter(|size| *size > 0);
+        game.suite_size(&rules.rules(&*game, 0, &RuleGrid::default())?).filter(|size| *size > 0);
     let cases = arguments
         .count("cases")
         .or(suite_size)
         .unwrap_or(DEFAULT_CASES)
         .min(suite_size.unwrap_or(u64::MAX));
-    let interrupt = status::interruptible(status::PATIENCE)?;
+    let interrupt = status::interruptible(status::STOP_GRACE)?;
     output::notice_isolation(
         settings.sandbox,
-        Launcher::start(&workshop.helper, settings.sandbox, &interrupt)?.isolation(),
+        Launcher::start(&builder.helper, settings.sandbox, &interrupt)?.isolation(),
     );
-    let (workshop, jobs) = (Arc::new(workshop), arguments.jobs());
+    let (builder, jobs) = (Arc::new(builder), arguments.jobs());
     let hunt = Hunt {
         game: &game,
         rules: &rules,
         settings: &settings,
         player: &player,
-        workshop,
+        builder,
         seed: &seed,
         jobs,
         interrupt: &interrupt,

@@ -6,10 +6,10 @@ use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
 use super::output::{self, notice, say};
-use super::{Context, Outcome, Status, Subcommand};
+use super::{CommandResult, Context, Status, Subcommand};
+use crate::contest::{is_installed, schema};
 use crate::game::InputError;
 use crate::program::Languages;
-use crate::run::contest::{is_installed, schema};
 use crate::text::visible;
 
 pub(super) const SUBCOMMAND: Subcommand =
@@ -41,7 +41,7 @@ fn missing_tool(extension: &str) -> Option<String> {
     (!is_installed(tool)).then(|| tool.to_owned())
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let folder = arguments.path("DIR").unwrap_or(Path::new("."));
     let is_visible =
         |entry: &std::fs::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');

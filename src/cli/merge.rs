@@ -3,7 +3,7 @@ use std::path::Path;
 use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
-use super::{Context, Outcome, Subcommand, running};
+use super::{CommandResult, Context, Subcommand, running};
 use crate::run::{Filter, merge};
 
 pub(super) const SUBCOMMAND: Subcommand =
@@ -17,7 +17,7 @@ fn define(command: Command, _: &Context) -> Command {
     ])
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let run = merge(arguments.path("OUT").unwrap_or(Path::new("")), &arguments.paths("RUN"))?;
     running::conclude(&run, Filter::default(), arguments.get_flag("json"), context)
 }

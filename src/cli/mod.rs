@@ -1,7 +1,6 @@
 //! The command line. Each command's file reads its arguments, calls the library and prints.
 
 mod bench;
-mod bout;
 mod check;
 mod completions;
 mod doctor;
@@ -21,6 +20,7 @@ mod replay;
 mod report;
 mod running;
 mod setup;
+mod single_match;
 mod solve;
 mod status;
 mod verify_run;
@@ -32,7 +32,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use self::status::{Outcome, Status};
+use self::status::{CommandResult, Status};
 use crate::game::Games;
 
 /// What every command knows.
@@ -47,7 +47,7 @@ struct Context {
 struct Subcommand {
     name: &'static str,
     define: fn(Command, &Context) -> Command,
-    run: fn(&ArgMatches, &Context) -> Outcome,
+    run: fn(&ArgMatches, &Context) -> CommandResult,
     /// For `--help`, without the binary's name.
     examples: &'static [&'static str],
 }

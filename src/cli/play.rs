@@ -3,12 +3,12 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Command};
 
-use super::bout::Bout;
 use super::flags::{self, Arguments, Given};
 use super::output::{self, fact};
-use super::{Context, Outcome, Subcommand, human, setup};
+use super::single_match::SingleMatch;
+use super::{CommandResult, Context, Subcommand, human, setup};
 use crate::game::{Scope, external};
-use crate::play::Problem;
+use crate::play::LoadedCase;
 use crate::process::{show_bytes, show_duration};
 use crate::text::read_file;
 use crate::transcript::Record;
@@ -54,7 +54,7 @@ fn define(command: Command, context: &Context) -> Command {
     flags::with_settings(context.with_rules(command, &[Scope::Generate, Scope::Case, Scope::Play]))
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let game = arguments.game(context)?;
     let given = Given::of(arguments);
     let rules = given.rules(&*game)?;
@@ -66,13 +66,14 @@ fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
         problem.expected = Some(read_file(expected)?);
     }
     let inputs = ["case", "expected"].into_iter().flat_map(|name| arguments.paths(name));
-    let inputs: Vec<PathBuf> = inputs.chain(case.and_then(Problem::expected_beside)).collect();
+    let inputs: Vec<PathBuf> = inputs.chain(case.and_then(LoadedCase::expected_beside)).collect();
     let spelling = arguments.text("PROGRAM").unwrap_or_default();
-    let bout = Bout { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
+    let single_match =
+        SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
     let (transcript, record) = if spelling == human::NAME {
-        human::play(arguments, context, &bout)?
+        human::play(arguments, context, &single_match)?
     } else {
-        bout.play(arguments, context, spelling, &mut io::sink())?
+        single_match.play(arguments, context, spelling, &mut io::sink())?
     };
 
     let files = ["case", "expected", "config"]

@@ -6,7 +6,7 @@ use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
 use super::output::{self, notice};
-use super::{Context, Outcome, Status, Subcommand, running};
+use super::{CommandResult, Context, Status, Subcommand, running};
 use crate::Error;
 use crate::report::{Format, View};
 use crate::run::Run;
@@ -41,7 +41,7 @@ fn define(command: Command, _: &Context) -> Command {
     running::with_filter_flags(command)
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let run = Run::open(arguments.path("RUN").unwrap_or(Path::new("")))?;
     running::notice_damage(&run);
     let filter = running::filter(arguments)?;

@@ -8,9 +8,9 @@ use super::flags::Arguments;
 use super::output::notice;
 use crate::Error;
 use crate::game::{Game, InputError, Rules, Seed, external};
-use crate::play::{Contestant, Problem, Settings};
+use crate::play::{Contestant, LoadedCase, Settings};
 use crate::process::Helper;
-use crate::program::{Entry, SourceOptions, Workshop};
+use crate::program::{Builder, Entry, SourceOptions};
 
 /// The default contest file.
 pub(super) const CONTEST: &str = "referee.toml";
@@ -30,10 +30,10 @@ pub(super) fn problem(
     rules: &Rules,
     seed: &Seed,
     file: Option<&Path>,
-) -> Result<Problem, InputError> {
+) -> Result<LoadedCase, InputError> {
     let problem = match file {
-        Some(file) => Problem::read(game, rules, seed, file)?,
-        None => Problem::generate(game, rules, seed)?,
+        Some(file) => LoadedCase::read(game, rules, seed, file)?,
+        None => LoadedCase::generate(game, rules, seed)?,
     };
     for text in &problem.notices {
         notice(format!("{}: {text}", problem.name));
@@ -47,7 +47,7 @@ pub(super) fn problem_and_seed_notice(
     game: &dyn Game,
     rules: &Rules,
     file: Option<&Path>,
-) -> Result<Problem, InputError> {
+) -> Result<LoadedCase, InputError> {
     let (seed, is_drawn) = seed(arguments);
     let problem = problem(game, rules, &seed, file)?;
     if is_drawn && problem.is_seeded {
@@ -70,26 +70,26 @@ pub(super) fn expected<'a>(
     }
 }
 
-/// A workshop with the user's own languages, which hides `secrets` and the usual places of others.
-pub(super) fn workshop(
+/// A builder with the user's own languages, which hides `secrets` and the usual places of others.
+pub(super) fn builder(
     arguments: &ArgMatches,
     settings: &Settings,
     secrets: impl IntoIterator<Item = PathBuf>,
-) -> Result<Workshop, Error> {
-    let mut workshop = settings.workshop(Helper::this_binary()?);
+) -> Result<Builder, Error> {
+    let mut builder = settings.builder(Helper::this_binary()?);
     let named = arguments.path("config");
     if let Some(file) = named.or(Some(Path::new(CONTEST)).filter(|file| file.is_file())) {
         // A file that merely lies here may be a stranger's, and `version` runs outside the sandbox.
-        workshop.languages = crate::run::read_languages(file, named.is_some())?;
+        builder.languages = crate::contest::read_languages(file, named.is_some())?;
     }
-    workshop.hide(
+    builder.hide(
         [CONTEST, TRANSCRIPTS, RUNS]
             .map(PathBuf::from)
             .into_iter()
             .chain(named.map(Path::to_owned))
             .chain(secrets),
     );
-    Ok(workshop)
+    Ok(builder)
 }
 
 /// The program that a `PROGRAM` argument names.
@@ -97,9 +97,9 @@ pub(super) fn contestant(
     spelling: &str,
     game: &dyn Game,
     settings: &Settings,
-    workshop: &Workshop,
+    builder: &Builder,
 ) -> Result<Contestant, InputError> {
-    let entry = Entry::resolve(spelling, Path::new(""), game, &SourceOptions::default(), workshop)?;
+    let entry = Entry::resolve(spelling, Path::new(""), game, &SourceOptions::default(), builder)?;
     match entry.why_unusable() {
         Some(reason) => Err(InputError::new(reason).in_file(spelling)),
         None => Ok(Contestant::new(entry, &settings.allow_read)),

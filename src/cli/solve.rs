@@ -5,7 +5,7 @@ use clap::{ArgMatches, Command};
 use serde_json::json;
 
 use super::flags::{self, Arguments, Given};
-use super::{Context, Outcome, Status, Subcommand, output, setup};
+use super::{CommandResult, Context, Status, Subcommand, output, setup};
 use crate::game::{InputError, Scope, Solution};
 use crate::transcript::Bytes;
 
@@ -25,7 +25,7 @@ fn define(command: Command, context: &Context) -> Command {
     context.with_rules(command, &[Scope::Case, Scope::Solve])
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let game = arguments.game(context)?;
     let rules = Given::of(arguments).rules(&*game)?;
     let file = arguments.path("FILE").unwrap_or(Path::new("-"));

@@ -11,7 +11,7 @@ use crate::process::{Interrupt, on_signal, survive_file_size_limit};
 use crate::report::style::{BAD, paint};
 use crate::text::visible_lines;
 
-pub(super) type Outcome = Result<Status, Error>;
+pub(super) type CommandResult = Result<Status, Error>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
@@ -38,15 +38,15 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 /// An interrupt that Ctrl-C and SIGTERM raise.
 ///
 /// Matches notice it at once, and end their programs before the command exits. Work that does not
-/// notice within `patience` is cut off; the launchers then clean up by themselves.
-pub(super) fn interruptible(patience: Duration) -> io::Result<Interrupt> {
+/// notice within `grace` is cut off; the launchers then clean up by themselves.
+pub(super) fn interruptible(grace: Duration) -> io::Result<Interrupt> {
     survive_file_size_limit();
     let interrupt = Interrupt::default();
     let raised = interrupt.clone();
     on_signal(move |signal| {
         SIGNAL.store(signal, Ordering::SeqCst);
         raised.raise();
-        std::thread::sleep(patience);
+        std::thread::sleep(grace);
         std::process::exit(128 + signal);
     })?;
     Ok(interrupt)
@@ -58,9 +58,9 @@ pub(super) fn end_by(signal: i32) {
 }
 
 /// Long enough to end a program, and short enough to feel immediate.
-pub(super) const PATIENCE: Duration = Duration::from_millis(700);
+pub(super) const STOP_GRACE: Duration = Duration::from_millis(700);
 
-pub(super) fn exit_code(outcome: Outcome) -> ExitCode {
+pub(super) fn exit_code(outcome: CommandResult) -> ExitCode {
     if let signal @ 1.. = SIGNAL.load(Ordering::SeqCst) {
         return ExitCode::from(128 + signal as u8);
     }

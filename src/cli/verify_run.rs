@@ -5,14 +5,14 @@ use std::path::Path;
 use serde_json::json;
 
 use super::output::{self, say};
-use super::{Context, Outcome, Status};
+use super::{CommandResult, Context, Status};
 use crate::report::style::{BAD, GOOD, paint};
 use crate::run::{Run, verify_run};
 use crate::text::{plural, visible};
 
 const FAULTS_SHOWN: usize = 20;
 
-pub(super) fn run(folder: &Path, is_json: bool, context: &Context) -> Outcome {
+pub(super) fn run(folder: &Path, is_json: bool, context: &Context) -> CommandResult {
     let audit = verify_run(&Run::open(folder)?, &context.games)?;
     let is_verified = audit.faults.is_empty();
     let status = if is_verified { Status::Done } else { Status::Wanting };

@@ -24,9 +24,9 @@ pub(super) fn watch<T>(
     let (inlet, outlet) = spool()?;
     let is_over = AtomicBool::new(false);
     let show = || {
-        let reel = Loading::start(move || Reader::new(outlet), games)?;
+        let timeline = Loading::start(move || Reader::new(outlet), games)?;
         if !interrupt.is_raised() {
-            terminal::view(terminal, &reel, Start::Live)?;
+            terminal::view(terminal, &timeline, Start::Live)?;
         }
         if pass_on_signal() {
             interrupt.raise();
@@ -36,7 +36,7 @@ pub(super) fn watch<T>(
         Ok::<_, Error>(())
     };
     std::thread::scope(|scope| {
-        // Started first, since a thread that is started from an arena shares the program's core.
+        // Started first, since a thread that is started from an worker shares the program's core.
         let viewer = std::thread::Builder::new().spawn_scoped(scope, show)?;
         let played = play(&mut { inlet });
         is_over.store(true, Ordering::SeqCst);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Fixture;
+use super::MatchSetup;
 use super::last_words::last_words;
 use crate::game::{Outcome, Style, Verdict};
 use crate::process::{Breach, Ending, Exit, Isolation};
@@ -20,13 +20,13 @@ pub(super) enum Decision {
 
 /// The moves that a player has finished.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Moves {
+pub(super) struct MoveTimes {
     count: u64,
     first: Duration,
     later: Duration,
 }
 
-impl Moves {
+impl MoveTimes {
     pub(super) fn add(&mut self, time: Duration) {
         self.count += 1;
         *if self.count == 1 { &mut self.first } else { &mut self.later } += time;
@@ -43,7 +43,7 @@ impl Moves {
 /// A match that is over.
 pub(super) struct Finish {
     pub decision: Decision,
-    pub moves: Moves,
+    pub moves: MoveTimes,
     pub ending: Option<Ending>,
     pub ruling: Option<Ruling>,
     /// The start of what the player wrote and the game never took, quoted.
@@ -51,20 +51,20 @@ pub(super) struct Finish {
 }
 
 impl Finish {
-    pub(super) fn new(decision: Decision, moves: Moves) -> Self {
+    pub(super) fn new(decision: Decision, moves: MoveTimes) -> Self {
         Self { decision, moves, ending: None, ruling: None, unread: String::new() }
     }
 
     /// `describe` adds the game's details to an outcome that is not the game's own.
     pub(super) fn into_record(
         self,
-        fixture: &Fixture<'_>,
+        setup: &MatchSetup<'_>,
         isolation: Isolation,
         stderr: &[u8],
         describe: impl Fn(Outcome) -> Outcome,
     ) -> Record {
         let exit = self.ending.map(|ending| ending.exit);
-        let subject = match fixture.style() {
+        let subject = match setup.style() {
             Style::Dialogue => format!("at move {}, the program", self.moves.count + 1),
             _ => "the program".to_owned(),
         };
@@ -74,8 +74,8 @@ impl Finish {
             }
             Decision::Game(outcome) => (outcome, Cause::Game),
             Decision::Limit(breach) => {
-                let advice = advice(&breach, fixture, &self.unread);
-                let message = format!("{subject} {}{advice}", breach.describe(fixture.limits));
+                let advice = advice(&breach, setup, &self.unread);
+                let message = format!("{subject} {}{advice}", breach.describe(setup.limits));
                 (describe(Outcome::new(breach.verdict(), message)), Cause::Limit(breach))
             }
             Decision::NoAnswerFile(name) => {
@@ -88,7 +88,7 @@ impl Finish {
                 let verdict = if exit == Exit::SUCCESS { Verdict::Quit } else { Verdict::Crashed };
                 let early = if verdict == Verdict::Quit { " before the game's end" } else { "" };
                 let stderr = String::from_utf8_lossy(stderr);
-                let hint = fixture.player.entry.crash_hint(isolation, &stderr);
+                let hint = setup.player.entry.crash_hint(isolation, &stderr);
                 let hint = hint.map(|hint| format!("\n{hint}")).unwrap_or_default();
                 let message = format!("{subject} {exit}{early}{}{hint}", last_words(&stderr));
                 (describe(Outcome::new(verdict, message)), Cause::Exit)
@@ -104,10 +104,10 @@ impl Finish {
     }
 }
 
-fn advice(breach: &Breach, fixture: &Fixture<'_>, unread: &str) -> String {
+fn advice(breach: &Breach, setup: &MatchSetup<'_>, unread: &str) -> String {
     const ANSWER_EACH: &str = "do not read to the end of input, and flush stdout after each move";
     let has_partial_line = unread != quote("") && !unread.contains("\\n");
-    let flush = match fixture.player.entry.flush_call() {
+    let flush = match setup.player.entry.flush_call() {
         _ if has_partial_line => {
             format!("it wrote {unread} with no newline; end each move with one, and flush stdout")
         }

@@ -9,7 +9,7 @@ use crate::transcript::Bytes;
 
 /// A case with its name and origin. An external game's is any bytes.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Problem {
+pub(crate) struct LoadedCase {
     pub name: String,
     pub text: Bytes,
     pub expected: Option<Vec<u8>>,
@@ -20,7 +20,7 @@ pub(crate) struct Problem {
     pub is_seeded: bool,
 }
 
-impl Problem {
+impl LoadedCase {
     pub(crate) fn new(name: String, case: Case, seed: &Seed) -> Self {
         let Case { text, properties, notices } = case;
         let text = Bytes(text.into_bytes());

@@ -3,8 +3,8 @@
 use std::io;
 use std::time::Duration;
 
-use super::blame::{Decision, Finish, Moves};
-use super::{Fixture, wind_up};
+use super::blame::{Decision, Finish, MoveTimes};
+use super::{MatchSetup, wind_up};
 use crate::game::{Opening, State};
 use crate::process::{Breach, Launcher, Process};
 use crate::program::Program;
@@ -15,18 +15,18 @@ const GRACE: Duration = Duration::from_millis(100);
 
 pub(super) fn play(
     launcher: &mut Launcher,
-    fixture: &Fixture<'_>,
+    setup: &MatchSetup<'_>,
     program: &Program,
     state: &mut dyn State,
     opening: &Opening,
     writer: &mut Writer<'_>,
 ) -> io::Result<Finish> {
-    let mut process = fixture.start(launcher, program, opening)?;
+    let mut process = setup.start(launcher, program, opening)?;
     if !opening.input.is_empty() {
         writer.sent(&opening.input)?;
     }
-    let mut moves = Moves::default();
-    let decision = converse(&mut process, state, writer, fixture.limits.line, &mut moves)?;
+    let mut moves = MoveTimes::default();
+    let decision = converse(&mut process, state, writer, setup.limits.line, &mut moves)?;
     if matches!(decision, Decision::Game(_)) {
         process.let_go(GRACE)?;
     }
@@ -38,7 +38,7 @@ fn converse(
     state: &mut dyn State,
     writer: &mut Writer<'_>,
     longest_line: u64,
-    moves: &mut Moves,
+    moves: &mut MoveTimes,
 ) -> io::Result<Decision> {
     let mut send = Vec::new();
     // Lines that were written before a resource ran out still count.

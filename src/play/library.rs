@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Arena, Contestant, Fixture, Judges, Problem, Settings};
+use super::{Contestant, Judges, LoadedCase, MatchSetup, Settings, Worker};
 use crate::game::{Game, InputError, Outcome, Rules, Seed, external};
 use crate::process::{Helper, Interrupt};
 use crate::program::{Entry, SourceOptions};
@@ -128,8 +128,8 @@ impl Match {
         }
         let seed = self.seed.clone().unwrap_or_else(Seed::draw);
         let problem = match &self.case {
-            Some(text) => Problem::parse(game, &rules, &seed, "case".to_owned(), text.clone())?,
-            None => Problem::generate(game, &rules, &seed)?,
+            Some(text) => LoadedCase::parse(game, &rules, &seed, "case".to_owned(), text.clone())?,
+            None => LoadedCase::generate(game, &rules, &seed)?,
         };
         if self.expected.is_some() && !external::has_judge(game.name()) {
             let cause =
@@ -137,23 +137,22 @@ impl Match {
             return Err(InputError::new(cause).into());
         }
         let problem =
-            Problem { expected: self.expected.clone(), ..problem }.playable(game, &rules)?;
+            LoadedCase { expected: self.expected.clone(), ..problem }.playable(game, &rules)?;
         let helper = match &self.helper {
             Some(path) => Helper::named(path).map_err(|error| at(path, &error))?,
             None => Helper::this_binary()?,
         };
-        let mut workshop = settings.workshop(helper);
-        let judges = Judges::resolve(game, &rules, &settings, here, &mut workshop)?;
+        let mut builder = settings.builder(helper);
+        let judges = Judges::resolve(game, &rules, &settings, here, &mut builder)?;
         judges.can_judge(&problem)?;
-        workshop.hide(self.transcript.clone());
-        let entry =
-            Entry::resolve(&self.program, here, game, &SourceOptions::default(), &workshop)?;
+        builder.hide(self.transcript.clone());
+        let entry = Entry::resolve(&self.program, here, game, &SourceOptions::default(), &builder)?;
         let mut sink: Box<dyn Write> = match &self.transcript {
             Some(path) => Box::new(std::fs::File::create(path).map_err(|error| at(path, &error))?),
             None => Box::new(io::sink()),
         };
-        workshop.hide(self.transcript.clone());
-        let fixture = Fixture {
+        builder.hide(self.transcript.clone());
+        let setup = MatchSetup {
             game: &self.game,
             problem: &problem,
             rules: &rules,
@@ -162,8 +161,8 @@ impl Match {
             player: &Contestant::new(entry, &settings.allow_read),
             judges: &judges,
         };
-        let mut arena = Arena::new(Arc::new(workshop), settings.sandbox, Interrupt::default());
-        let record = super::play(&mut arena, &fixture, &mut sink)?;
+        let mut worker = Worker::new(Arc::new(builder), settings.sandbox, Interrupt::default());
+        let record = super::play(&mut worker, &setup, &mut sink)?;
         Ok(Played {
             outcome: record.outcome,
             seed: seed.to_string(),

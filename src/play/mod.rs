@@ -5,22 +5,24 @@
 
 mod blame;
 mod case;
+mod contestant;
 mod dialogue;
 mod external;
 mod last_words;
 mod library;
 mod puzzle;
 pub(crate) mod settings;
-mod sides;
+mod worker;
 
 use std::io::{self, Write};
 use std::sync::Arc;
 
-pub(crate) use case::Problem;
+pub(crate) use case::LoadedCase;
+pub(crate) use contestant::Contestant;
 pub(crate) use external::Judges;
 pub use library::{Error, Match, Played};
 pub(crate) use settings::Settings;
-pub(crate) use sides::{Arena, Contestant};
+pub(crate) use worker::Worker;
 
 use self::blame::Finish;
 use crate::game::{Game, Opening, Outcome, Rules, State, Style, Verdict};
@@ -29,9 +31,9 @@ use crate::program::{ANSWER_FILE_VARIABLE, Program, SEED_VARIABLE, Unready};
 use crate::transcript::{Bytes, Cause, Header, Record, Writer};
 
 /// All that fixes a match.
-pub(crate) struct Fixture<'a> {
+pub(crate) struct MatchSetup<'a> {
     pub game: &'a Arc<dyn Game>,
-    pub problem: &'a Problem,
+    pub problem: &'a LoadedCase,
     pub rules: &'a Rules,
     pub limits: &'a Limits,
     pub player_seed: u32,
@@ -39,7 +41,7 @@ pub(crate) struct Fixture<'a> {
     pub judges: &'a Judges,
 }
 
-impl Fixture<'_> {
+impl MatchSetup<'_> {
     fn style(&self) -> Style {
         crate::game::external::style(&**self.game, self.rules)
     }
@@ -69,7 +71,7 @@ impl Fixture<'_> {
         for (name, contents) in &opening.files {
             workdir.write(name, contents.as_bytes())?;
         }
-        program.furnishings.place(
+        program.workdir_files.place(
             &workdir.path(),
             self.limits.output,
             opening.answer_file.as_deref(),
@@ -91,53 +93,53 @@ impl Fixture<'_> {
 
 /// Plays a match and writes its transcript to `sink`.
 pub(crate) fn play(
-    arena: &mut Arena,
-    fixture: &Fixture<'_>,
+    worker: &mut Worker,
+    setup: &MatchSetup<'_>,
     sink: &mut dyn Write,
 ) -> io::Result<Record> {
-    let program = arena.prepare(fixture.player);
-    let mut writer = Writer::new(sink, &fixture.header())?;
+    let program = worker.prepare(setup.player);
+    let mut writer = Writer::new(sink, &setup.header())?;
     let mut state = None;
-    let played = if crate::game::external::has_judge(fixture.game.name()) {
-        program.and_then(|program| external::play(arena, fixture, program, &mut writer))
+    let played = if crate::game::external::has_judge(setup.game.name()) {
+        program.and_then(|program| external::play(worker, setup, program, &mut writer))
     } else {
-        start(fixture).and_then(|started| {
+        start(setup).and_then(|started| {
             let state = &mut **state.insert(started);
             let opening = state.open();
-            match fixture.style() {
+            match setup.style() {
                 Style::Dialogue => dialogue::play(
-                    arena.launcher()?,
-                    fixture,
+                    worker.launcher()?,
+                    setup,
                     program?,
                     state,
                     &opening,
                     &mut writer,
                 ),
                 _ => {
-                    puzzle::play(arena.launcher()?, fixture, program?, state, &opening, &mut writer)
+                    puzzle::play(worker.launcher()?, setup, program?, state, &opening, &mut writer)
                 }
             }
         })
     };
-    arena.interrupt.check().inspect_err(|_| drop(writer.flush()))?;
+    worker.interrupt.check().inspect_err(|_| drop(writer.flush()))?;
     let describe = |outcome| state.iter().fold(outcome, |outcome, state| state.describe(outcome));
     let record = match played {
         Ok(finish) => {
             let stderr = writer.stderr_end();
-            finish.into_record(fixture, arena.isolation(), &stderr, describe)
+            finish.into_record(setup, worker.isolation(), &stderr, describe)
         }
         Err(error) => match error.get_ref().and_then(|inner| inner.downcast_ref()) {
             Some(Unready::BuildFailed(message)) => {
                 let outcome = describe(Outcome::new(Verdict::BuildFailed, message));
-                Record { isolation: arena.isolation(), ..Record::unplayed(outcome, Cause::Build) }
+                Record { isolation: worker.isolation(), ..Record::unplayed(outcome, Cause::Build) }
             }
             _ => {
-                arena.reset();
+                worker.reset();
                 referee_error(&error)
             }
         },
     };
-    tracing::debug!(entry = fixture.player.entry.name, case = fixture.problem.name, verdict = %record.outcome.verdict, "played");
+    tracing::debug!(entry = setup.player.entry.name, case = setup.problem.name, verdict = %record.outcome.verdict, "played");
     Ok(match writer.finish(&record) {
         Err(error) if record.cause != Cause::Referee => referee_error(&error),
         _ => record,
@@ -149,9 +151,9 @@ pub(crate) fn referee_error(error: &dyn std::fmt::Display) -> Record {
     Record::unplayed(Outcome::new(Verdict::RefereeError, message), Cause::Referee)
 }
 
-fn start(fixture: &Fixture<'_>) -> io::Result<Box<dyn State>> {
-    let case = str::from_utf8(&fixture.problem.text).map_err(io::Error::other)?;
-    fixture.game.start(case, fixture.rules).map_err(io::Error::other)
+fn start(setup: &MatchSetup<'_>) -> io::Result<Box<dyn State>> {
+    let case = str::from_utf8(&setup.problem.text).map_err(io::Error::other)?;
+    setup.game.start(case, setup.rules).map_err(io::Error::other)
 }
 
 /// Ends the player, and records what it wrote that the game never took.

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::blame::{Decision, Finish, Moves};
-use super::{Fixture, wind_up};
+use super::blame::{Decision, Finish, MoveTimes};
+use super::{MatchSetup, wind_up};
 use crate::game::{Opening, Outcome, State, Verdict};
 use crate::process::{Breach, Exit, Launcher, Limits, Process};
 use crate::program::Program;
@@ -11,7 +11,7 @@ use crate::transcript::Writer;
 
 pub(super) fn play(
     launcher: &mut Launcher,
-    fixture: &Fixture<'_>,
+    setup: &MatchSetup<'_>,
     program: &Program,
     state: &mut dyn State,
     opening: &Opening,
@@ -20,7 +20,7 @@ pub(super) fn play(
     if !opening.input.is_empty() {
         writer.sent(&opening.input)?;
     }
-    play_with(launcher, fixture, program, opening, writer, |answer| {
+    play_with(launcher, setup, program, opening, writer, |answer| {
         let unjudged =
             || Outcome::new(Verdict::RefereeError, "the puzzle gave no outcome for the answer");
         Ok(state.receive(answer, &mut Vec::new()).unwrap_or_else(unjudged))
@@ -30,15 +30,15 @@ pub(super) fn play(
 /// Runs the player to its end, and has `judge` judge its answer unless it failed.
 pub(super) fn play_with(
     launcher: &mut Launcher,
-    fixture: &Fixture<'_>,
+    setup: &MatchSetup<'_>,
     program: &Program,
     opening: &Opening,
     writer: &mut Writer<'_>,
     judge: impl FnOnce(&[u8]) -> io::Result<Outcome>,
 ) -> io::Result<Finish> {
-    let limits = fixture.limits;
-    let mut process = fixture.start(launcher, program, opening)?;
-    let mut moves = Moves::default();
+    let limits = setup.limits;
+    let mut process = setup.start(launcher, program, opening)?;
+    let mut moves = MoveTimes::default();
     let breach = run_to_end(&mut process, writer, limits)?;
     let time = match breach.map_or_else(|| process.time_of_move(), Err) {
         Ok(time) => time,

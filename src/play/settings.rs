@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::game::{InputError, Style};
 use crate::process::{Helper, Limits, Sandbox};
-use crate::program::Workshop;
+use crate::program::Builder;
 use crate::text::quote;
 
 /// What a setting's value looks like.
@@ -146,9 +146,9 @@ impl Settings {
         set.map_err(|cause| InputError::new(format!("{name} cannot be {}: {cause}", quote(value))))
     }
 
-    /// A workshop that builds under these limits.
-    pub(crate) fn workshop(&self, helper: Helper) -> Workshop {
-        Workshop::new(helper, self.build_time, self.build_memory)
+    /// A builder that builds under these limits.
+    pub(crate) fn builder(&self, helper: Helper) -> Builder {
+        Builder::new(helper, self.build_time, self.build_memory)
     }
 
     /// `REFEREE_SEED` for the case with this label. It never depends on the seed of the cases.

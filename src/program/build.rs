@@ -8,7 +8,7 @@ use super::blame::blame_copy;
 use super::entry::{Entry, Source};
 use super::files::SCRATCH;
 use super::recipe::Origin;
-use super::{Unready, Workshop, command, files, hint, java};
+use super::{Builder, Unready, command, files, hint, java};
 use crate::process::{Exit, Launcher, Limits, capture, link, show_bytes};
 use crate::text::visible_lines;
 
@@ -98,7 +98,7 @@ pub(super) fn lay_out(source: &Source, layout: &Layout, folder: &Path) -> io::Re
 }
 
 pub(super) fn build(
-    workshop: &Workshop,
+    builder: &Builder,
     launcher: &mut Launcher,
     entry: &Entry,
     layout: &Layout,
@@ -108,7 +108,7 @@ pub(super) fn build(
     let Some(source) = entry.source() else { return Ok(()) };
     let Some(words) = &source.recipe.build else { return Ok(lay_out(source, layout, products)?) };
     tracing::info!(entry = entry.name, "building");
-    let limits = &workshop.build_limits;
+    let limits = &builder.build_limits;
     let scratch = launcher.inner_path().join(SCRATCH);
     let folder = launcher.fresh_workdir(limits.output)?.path();
     // Before any link to the user's files is made, so that no copy can pass through one.
@@ -120,7 +120,7 @@ pub(super) fn build(
         readable.extend(share_downloaded_crates(&folder.join(SCRATCH))?);
     }
     let words = command::fill(words, &layout.placeholders(Path::new(".")));
-    let mut launch = workshop.launch(entry, words, readable)?;
+    let mut launch = builder.launch(entry, words, readable)?;
     launch
         .environment
         .extend(["HOME", "TMPDIR"].map(|name| (name.to_owned(), scratch.clone().into())));

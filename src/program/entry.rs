@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use super::language::{Golf, Language};
 use super::recipe::{self, Recipe};
-use super::{Workshop, command, files, toolchain};
+use super::{Builder, command, files, toolchain};
 use crate::game::Game;
 use crate::text::{InputError, quote};
 
@@ -79,15 +79,15 @@ impl Entry {
         base: &Path,
         game: &dyn Game,
         options: &SourceOptions,
-        workshop: &Workshop,
+        builder: &Builder,
     ) -> Result<Self, InputError> {
         let path = base.join(spelling);
         let entry = if !spelling.is_empty() && path.exists() {
-            Self::from_path(&path, options, workshop)?
+            Self::from_path(&path, options, builder)?
         } else if let Some(name) = spelling.strip_prefix("builtin:") {
             Self::builtin(game, name)?
         } else {
-            Self::command_line(spelling, base, options, workshop)?
+            Self::command_line(spelling, base, options, builder)?
         };
         Ok(Self { spelling: spelling.to_owned(), ..entry })
     }
@@ -123,7 +123,7 @@ impl Entry {
     pub(crate) fn from_path(
         given: &Path,
         options: &SourceOptions,
-        workshop: &Workshop,
+        builder: &Builder,
     ) -> Result<Self, InputError> {
         let read = || -> Result<Self, InputError> {
             let path = given.canonicalize().map_err(InputError::unreadable)?;
@@ -133,16 +133,16 @@ impl Entry {
                 }
                 _ => (
                     path.clone(),
-                    files::of_entry(&path, &workshop.hidden).map_err(InputError::unreadable)?,
+                    files::of_entry(&path, &builder.hidden).map_err(InputError::unreadable)?,
                 ),
             };
             let hash = files::hash(&root, &files).map_err(InputError::unreadable)?;
             let chosen =
-                options.language.as_ref().map(|name| workshop.languages.named(name)).transpose()?;
+                options.language.as_ref().map(|name| builder.languages.named(name)).transpose()?;
             let (recipe, language) = if path == root {
-                recipe::of_folder(&root, &files, chosen, workshop)?
+                recipe::of_folder(&root, &files, chosen, builder)?
             } else {
-                recipe::of_file(&root, &files[0], chosen, workshop)?
+                recipe::of_file(&root, &files[0], chosen, builder)?
             };
             let golf = options
                 .golf
@@ -190,12 +190,12 @@ impl Entry {
         line: &str,
         base: &Path,
         options: &SourceOptions,
-        workshop: &Workshop,
+        builder: &Builder,
     ) -> Result<Self, InputError> {
         let words = command::split_without_shell(line)?;
         let first = base.join(&words[0]);
         let is_missing = |word: &String| {
-            let looks_like_source = workshop.languages.of_file(Path::new(word)).is_some()
+            let looks_like_source = builder.languages.of_file(Path::new(word)).is_some()
                 && !word.contains([' ', '=', '(', ';']);
             looks_like_source && !base.join(word).exists()
         };
@@ -212,9 +212,9 @@ impl Entry {
             );
         }
         let mut entry = if is_own {
-            Self::from_path(&first, options, workshop)?
+            Self::from_path(&first, options, builder)?
         } else {
-            let language = workshop.languages.of_interpreter(&tool);
+            let language = builder.languages.of_interpreter(&tool);
             Self {
                 language,
                 ..Self::new(&Self::name_of(Path::new(&tool)), blake3::hash(b""), Kind::Tool(tool))

@@ -7,7 +7,6 @@ mod cache;
 mod command;
 mod entry;
 mod files;
-mod furnishings;
 mod hint;
 mod java;
 mod language;
@@ -15,6 +14,7 @@ mod packaged;
 mod prepare;
 mod recipe;
 mod toolchain;
+mod workdir_files;
 
 use std::io;
 use std::path::PathBuf;
@@ -25,8 +25,8 @@ pub(crate) use entry::{Entry, SourceOptions};
 pub(crate) use files::copy_folder;
 pub(crate) use language::{Count, Golf, Language, Languages};
 
-use self::furnishings::Furnishings;
 use self::toolchain::Toolchains;
+use self::workdir_files::WorkdirFiles;
 use crate::process::{Helper, Isolation, Launch, Limits};
 
 /// The variable that holds a program's own seed.
@@ -35,7 +35,7 @@ pub(crate) const SEED_VARIABLE: &str = "REFEREE_SEED";
 pub(crate) const ANSWER_FILE_VARIABLE: &str = "REFEREE_ANSWER_FILE";
 
 /// All that is needed to turn entries into programs.
-pub(crate) struct Workshop {
+pub(crate) struct Builder {
     pub helper: Helper,
     pub languages: Languages,
     /// Canonical paths that no program may read: cases, transcripts, the contest file.
@@ -46,7 +46,7 @@ pub(crate) struct Workshop {
     toolchains: Toolchains,
 }
 
-impl Workshop {
+impl Builder {
     /// `time` and `memory` limit each build.
     pub(crate) fn new(helper: Helper, time: Duration, memory: u64) -> Self {
         Self {
@@ -79,7 +79,7 @@ impl Workshop {
 #[derive(Debug, Clone)]
 pub(crate) struct Program {
     pub launch: Launch,
-    pub furnishings: Furnishings,
+    pub workdir_files: WorkdirFiles,
 }
 
 /// Why an entry did not become a [`Program`].

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::recipe::MANIFEST;
-use super::{Entry, SourceOptions, Unready, Workshop, cache, files};
+use super::{Builder, Entry, SourceOptions, Unready, cache, files};
 use crate::game::InputError;
 use crate::process::{Interrupt, make_executable};
 
@@ -23,7 +23,7 @@ impl Entry {
         contents: &[(PathBuf, PathBuf)],
         may_have_scripts: bool,
         options: &SourceOptions,
-        workshop: &Workshop,
+        builder: &Builder,
     ) -> Result<Self, InputError> {
         let has = |script: &str| contents.iter().any(|(name, _)| name == Path::new(script));
         let manifest = match SCRIPTS.map(|script| may_have_scripts && has(script)) {
@@ -50,7 +50,7 @@ impl Entry {
         };
         let copy = cache::get_or_build(&key.finalize().to_hex()[..32], &Interrupt::default(), fill);
         let copy = copy.map_err(|error| InputError::new(error.to_string()))?;
-        Self::from_path(&copy, options, workshop)
+        Self::from_path(&copy, options, builder)
     }
 
     /// Why no known language fits it, if that is so. Its mode is no sign of a shell script here.

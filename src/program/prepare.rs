@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::build::{self, Layout};
 use super::entry::{Entry, Kind, Source};
-use super::furnishings::Furnishings;
 use super::recipe::Origin;
 use super::toolchain::{self, Tool};
-use super::{Language, Program, Unready, Workshop, cache, command, files};
+use super::workdir_files::WorkdirFiles;
+use super::{Builder, Language, Program, Unready, cache, command, files};
 use crate::process::{Access, BUILTIN_ROLE, Launch, Launcher, is_executable, needs_privilege};
 use crate::text::visible;
 
@@ -17,7 +17,7 @@ use crate::text::visible;
 const INDIRECT_TOOLS: [&str; 9] =
     ["python3", "python", "node", "ruby", "perl", "java", "go", "rustc", "cargo"];
 
-impl Workshop {
+impl Builder {
     /// Builds the entry if it needs that. `allowed` is what `--allow-read` opens.
     pub(crate) fn prepare(
         &self,
@@ -36,7 +36,7 @@ impl Workshop {
                 visible(path.as_os_str().as_encoded_bytes())
             )));
         }
-        let mut furnishings = Furnishings::default();
+        let mut workdir_files = WorkdirFiles::default();
         let mut words: Vec<OsString> = match &entry.kind {
             Kind::Builtin { game, name } => {
                 readable.push(self.helper.path().to_owned());
@@ -51,14 +51,14 @@ impl Workshop {
                     // Cargo's build leaves only the program.
                     let is_cargo = source.recipe.origin == Origin::Cargo;
                     let files = if is_cargo { &source.root } else { folder };
-                    furnishings = Furnishings::of(source, files, self)?;
+                    workdir_files = WorkdirFiles::of(source, files, self)?;
                 }
                 readable.extend(built.iter().chain([&source.path]).cloned());
                 command::fill(&source.recipe.run, &layout.placeholders(folder))
             }
         };
         words.extend(entry.arguments.iter().cloned());
-        Ok(Program { launch: self.launch(entry, words, readable)?, furnishings })
+        Ok(Program { launch: self.launch(entry, words, readable)?, workdir_files })
     }
 
     /// The cached folder that the entry runs from, unless it can run where it is.

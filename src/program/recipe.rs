@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::language::Language;
-use super::{Workshop, command, files, toolchain};
+use super::{Builder, command, files, toolchain};
 use crate::process::is_executable;
 use crate::text::{InputError, parse_toml, read_file, tidy};
 
@@ -40,9 +40,9 @@ pub(super) fn of_file(
     root: &Path,
     file: &Path,
     chosen: Option<Arc<Language>>,
-    workshop: &Workshop,
+    builder: &Builder,
 ) -> Result<Found, InputError> {
-    let languages = &workshop.languages;
+    let languages = &builder.languages;
     let path = root.join(file);
     let start = files::start_of(&path).map_err(InputError::unreadable)?;
     let plain = |run: Vec<String>| Recipe { run, main: Some(file.to_owned()), ..Recipe::default() };
@@ -68,7 +68,7 @@ pub(super) fn of_file(
         }
         let is_plain_python =
             toolchain::family(&words[0]) == "python" && !words[0].contains("python2");
-        if !is_plain_python || workshop.toolchains.find(&words[0]).is_some() {
+        if !is_plain_python || builder.toolchains.find(&words[0]).is_some() {
             words.push(source());
             return Ok((plain(words), language));
         }
@@ -90,9 +90,9 @@ pub(super) fn of_folder(
     root: &Path,
     files: &[PathBuf],
     chosen: Option<Arc<Language>>,
-    workshop: &Workshop,
+    builder: &Builder,
 ) -> Result<Found, InputError> {
-    let languages = &workshop.languages;
+    let languages = &builder.languages;
     let is_plain_file =
         |file: &Path| root.join(file).symlink_metadata().is_ok_and(|found| found.is_file());
     let files: Vec<&PathBuf> = files
@@ -144,7 +144,7 @@ pub(super) fn of_folder(
             "it has no entry.toml, no Cargo.toml, and no single source file or main.*",
         ));
     };
-    let (mut recipe, language) = of_file(root, main, chosen, workshop)?;
+    let (mut recipe, language) = of_file(root, main, chosen, builder)?;
     let is_usual_go =
         language.as_ref().is_some_and(|language| language.name == "go" && !language.is_custom);
     if is_usual_go && is_plain_file("go.mod".as_ref()) {

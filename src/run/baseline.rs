@@ -3,7 +3,7 @@
 use std::io;
 
 use super::plan::EntryPlan;
-use super::{Place, Plan, Played, Run};
+use super::{MatchResult, Place, Plan, Run};
 use crate::game::InputError;
 
 impl Run {
@@ -21,7 +21,7 @@ impl Run {
                 continue;
             };
             let (key, entry) = (self.plan.key(place), entry.name.clone());
-            let played = Played { key, entry, transcript: None, ..baseline.played(summary)? };
+            let played = MatchResult { key, entry, transcript: None, ..baseline.played(summary)? };
             if self.result(place).map(|own| self.played(own)).transpose()?.as_ref() != Some(&played)
             {
                 self.journal.void(self.result(place).map(|_| key).into_iter().collect())?;

@@ -9,7 +9,7 @@ use super::dispatch::{Event, dispatch};
 use crate::process::{
     Access, Exit, Interrupt, Launch, Launcher, Limits, Sandbox, capture, has_fair_clock,
 };
-use crate::program::{Entry, Language, SourceOptions, Workshop};
+use crate::program::{Builder, Entry, Language, SourceOptions};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Finding {
@@ -28,8 +28,8 @@ impl Finding {
     }
 }
 
-pub(crate) fn sandbox(workshop: &Workshop, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
-    let mut launcher = Launcher::start(&workshop.helper, Sandbox::Auto, interrupt)?;
+pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
+    let mut launcher = Launcher::start(&builder.helper, Sandbox::Auto, interrupt)?;
     let isolation = launcher.isolation();
     let no_namespaces = launcher.namespace_error().map(ToString::to_string).unwrap_or_default();
     let secret = tempfile::NamedTempFile::new()?;
@@ -120,9 +120,9 @@ const SAMPLES: [(&str, &str); 11] = [
     ("bash", "echo ok"),
 ];
 
-pub(crate) fn languages(workshop: &Workshop, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
-    let pending = Mutex::new(workshop.languages.iter());
-    let worker = |report: &dyn Fn(Finding)| {
+pub(crate) fn languages(builder: &Builder, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
+    let pending = Mutex::new(builder.languages.iter());
+    let work = |report: &dyn Fn(Finding)| {
         while let Some(language) = pending.lock().ok().and_then(|mut pending| pending.next()) {
             let tool = language
                 .build
@@ -134,7 +134,7 @@ pub(crate) fn languages(workshop: &Workshop, interrupt: &Interrupt) -> io::Resul
                 tool.unwrap_or_default(),
                 language.name
             );
-            let tried = try_language(workshop, language, interrupt).map_err(|error| {
+            let tried = try_language(builder, language, interrupt).map_err(|error| {
                 error
                     .to_string()
                     .lines()
@@ -146,7 +146,7 @@ pub(crate) fn languages(workshop: &Workshop, interrupt: &Interrupt) -> io::Resul
         }
     };
     let mut findings = Vec::new();
-    dispatch(2, interrupt, worker, |event| {
+    dispatch(2, interrupt, work, |event| {
         if let Event::Report(finding) = event {
             findings.push(finding);
         }
@@ -157,7 +157,7 @@ pub(crate) fn languages(workshop: &Workshop, interrupt: &Interrupt) -> io::Resul
 }
 
 fn try_language(
-    workshop: &Workshop,
+    builder: &Builder,
     language: &Language,
     interrupt: &Interrupt,
 ) -> Result<String, Box<dyn std::error::Error>> {
@@ -167,9 +167,9 @@ fn try_language(
     fs::write(&source, sample.map_or("", |sample| sample.1))?;
     let options =
         SourceOptions { language: Some(language.name.clone()), ..SourceOptions::default() };
-    let entry = Entry::from_path(&source, &options, workshop)?;
-    let mut launcher = Launcher::start(&workshop.helper, Sandbox::Auto, interrupt)?;
-    let program = match workshop.prepare(&entry, &[], &mut launcher) {
+    let entry = Entry::from_path(&source, &options, builder)?;
+    let mut launcher = Launcher::start(&builder.helper, Sandbox::Auto, interrupt)?;
+    let program = match builder.prepare(&entry, &[], &mut launcher) {
         Err(crate::program::Unready::BuildFailed(_)) | Ok(_) if sample.is_none() => {
             return Ok("its tool is found; there is no sample program to try".to_owned());
         }
@@ -182,6 +182,6 @@ fn try_language(
             run.breach.map_or(run.exit.to_string(), |breach| breach.describe(&Limits::default()));
         return Err(format!("a sample program {how}: {}", run.stderr.text().trim()).into());
     }
-    let version = workshop.version(language).unwrap_or_default();
+    let version = builder.version(language).unwrap_or_default();
     Ok(version.lines().next().unwrap_or("a sample program ran").to_owned())
 }

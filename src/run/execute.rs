@@ -7,11 +7,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use super::dispatch::{Event, dispatch};
-use super::doubt::{LiveSources, RecentDeaths};
+use super::invalidate::{LiveSources, RecentDeaths};
 use super::store::{Store, transcript_path};
-use super::{Contest, Keep, Place, Plan, Played, Run};
+use super::{Keep, MatchResult, Place, Plan, Run};
+use crate::contest::Contest;
 use crate::game::{Case, InputError, Verdict};
-use crate::play::{Arena, Error, Fixture, Problem, play, referee_error};
+use crate::play::{Error, LoadedCase, MatchSetup, Worker, play, referee_error};
 use crate::process::{Interrupt, Sandbox, host_name};
 
 /// A match to play.
@@ -48,7 +49,7 @@ pub(crate) enum Step {
 }
 
 /// A case that the first worker to need it makes for all of its entries.
-type SharedProblem = Arc<OnceLock<Result<Problem, InputError>>>;
+type SharedCase = Arc<OnceLock<Result<LoadedCase, InputError>>>;
 
 /// Plays `jobs` on `workers` threads. Once `observe` breaks, no more are started.
 pub(crate) fn execute(
@@ -83,7 +84,7 @@ fn play_all(
     let by_case =
         jobs.chunk_by(|a, b| (a.place.task, a.place.case) == (b.place.task, b.place.case));
     let queue = Mutex::new(by_case.flat_map(|jobs| {
-        let problem = SharedProblem::default();
+        let problem = SharedCase::default();
         jobs.iter().map(move |job| (job, problem.clone()))
     }));
     let next = || {
@@ -93,15 +94,15 @@ fn play_all(
             .next()
             .filter(|_| !is_enough.load(Ordering::Relaxed) && !interrupt.is_raised())
     };
-    let worker = |report: &dyn Fn(Played)| {
-        let mut arena = Arena::new(contest.workshop.clone(), Sandbox::Auto, interrupt.clone());
+    let work = |report: &dyn Fn(MatchResult)| {
+        let mut worker = Worker::new(contest.builder.clone(), Sandbox::Auto, interrupt.clone());
         let mut store = Store::new(keep);
         while let Some((job, problem)) = next() {
             let Place { task, entry, case } = job.place;
             let problem = problem.get_or_init(|| contest.tasks[task].problem(&plan.seed, case));
             let path = transcript_path(&plan, job.place, job.earlier_attempts);
             let played = store.record(&folder, path, |sink| {
-                play_one(contest, &plan, job.place, problem, &mut arena, sink)
+                play_one(contest, &plan, job.place, problem, &mut worker, sink)
             });
             if interrupt.is_raised() && played.is_err() {
                 return;
@@ -114,7 +115,7 @@ fn play_all(
                 properties.remove(Case::REPEAT);
             }
             let task = &plan.tasks[task];
-            report(Played {
+            report(MatchResult {
                 key: plan.key(job.place),
                 task: task.name.clone(),
                 entry: task.entries[entry].name.clone(),
@@ -127,7 +128,7 @@ fn play_all(
         }
     };
     let mut deaths = RecentDeaths::default();
-    let ended = dispatch(workers.min(jobs.len()), interrupt, worker, |event| {
+    let ended = dispatch(workers.min(jobs.len()), interrupt, work, |event| {
         let step = match event {
             Event::Report(played) => {
                 run.journal.append(&played)?;
@@ -151,14 +152,14 @@ fn play_one(
     contest: &Contest,
     plan: &Plan,
     place: Place,
-    problem: &Result<Problem, InputError>,
-    arena: &mut Arena,
+    problem: &Result<LoadedCase, InputError>,
+    worker: &mut Worker,
     sink: &mut dyn io::Write,
 ) -> io::Result<crate::transcript::Record> {
     let task = &contest.tasks[place.task];
     let entrant = &task.entrants[place.entry];
-    arena.set_sandbox(entrant.settings.sandbox);
-    let fixture = Fixture {
+    worker.set_sandbox(entrant.settings.sandbox);
+    let setup = MatchSetup {
         game: &task.game,
         problem: problem.as_ref().map_err(|error| io::Error::other(error.clone()))?,
         rules: &task.rules_of(place.case, &entrant.rules).map_err(io::Error::other)?,
@@ -169,5 +170,5 @@ fn play_one(
         player: &entrant.contestant,
         judges: &task.judges,
     };
-    play(arena, &fixture, sink)
+    play(worker, &setup, sink)
 }

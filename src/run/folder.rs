@@ -8,8 +8,9 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::journal::Journal;
-use super::plan::{FORMAT, MOST_CASES, VERSION};
-use super::{Place, Plan, Played, Summary};
+use super::plan::{FORMAT, VERSION};
+use super::{MatchResult, Place, Plan, Summary};
+use crate::contest::MOST_CASES;
 use crate::game::InputError;
 use crate::play::Error;
 
@@ -175,12 +176,12 @@ impl Run {
     }
 
     /// All that the journal says of a result.
-    pub(crate) fn played(&self, summary: &Summary) -> io::Result<Played> {
+    pub(crate) fn played(&self, summary: &Summary) -> io::Result<MatchResult> {
         self.journal.played(summary)
     }
 
     /// Where a match's transcript is. A journal can name no file outside its own folder.
-    pub(crate) fn transcript(&self, played: &Played) -> Option<PathBuf> {
+    pub(crate) fn transcript(&self, played: &MatchResult) -> Option<PathBuf> {
         let relative = Path::new(&played.transcript.as_ref()?.path);
         relative
             .components()

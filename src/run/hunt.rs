@@ -4,20 +4,20 @@ use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::Mix;
 use super::dispatch::{Event, dispatch};
+use crate::contest::RuleGrid;
 use crate::game::{Game, Rules, Scope, Seed, Verdict};
-use crate::play::{Arena, Contestant, Error, Fixture, Judges, Problem, Settings, play};
+use crate::play::{Contestant, Error, Judges, LoadedCase, MatchSetup, Settings, Worker, play};
 use crate::process::Interrupt;
-use crate::program::Workshop;
+use crate::program::Builder;
 use crate::transcript::Record;
 
 pub(crate) struct Hunt<'a> {
     pub game: &'a Arc<dyn Game>,
-    pub rules: &'a Mix,
+    pub rules: &'a RuleGrid,
     pub settings: &'a Settings,
     pub player: &'a Contestant,
-    pub workshop: Arc<Workshop>,
+    pub builder: Arc<Builder>,
     pub seed: &'a Seed,
     pub jobs: usize,
     pub interrupt: &'a Interrupt,
@@ -27,7 +27,7 @@ pub(crate) struct Hunt<'a> {
 pub(crate) struct Trial {
     /// Its place in the suite, from 0.
     pub index: u64,
-    pub problem: Problem,
+    pub problem: LoadedCase,
     pub rules: Rules,
     pub player_seed: u32,
 }
@@ -45,9 +45,9 @@ impl Hunt<'_> {
     pub(crate) fn search(&self, cases: u64, on_pass: impl FnMut()) -> Search {
         let game = &**self.game;
         let trial = |index: u64| {
-            let rules = self.rules.rules(game, index, &Mix::default())?;
+            let rules = self.rules.rules(game, index, &RuleGrid::default())?;
             let problem =
-                super::cases::generated(game, &rules, &self.seed.derive(game.name()), index)?;
+                crate::contest::generated(game, &rules, &self.seed.derive(game.name()), index)?;
             let player_seed = self.settings.player_seed_for(&problem.name);
             Ok(Some(Trial { index, problem, rules, player_seed }))
         };
@@ -62,9 +62,9 @@ impl Hunt<'_> {
         let trial = |text: String| {
             // Read as a file, just as the saved case will be.
             let problem =
-                Problem::parse(game, &rules, self.seed, problem.name.clone(), text.into());
+                LoadedCase::parse(game, &rules, self.seed, problem.name.clone(), text.into());
             let problem = problem.and_then(|problem| problem.playable(game, &rules)).ok();
-            let is_new = |problem: &Problem| problem.text != failure.trial.problem.text;
+            let is_new = |problem: &LoadedCase| problem.text != failure.trial.problem.text;
             Ok(problem.filter(is_new).map(|problem| Trial {
                 index,
                 problem,
@@ -115,12 +115,12 @@ impl Hunt<'_> {
             (next.0 < earliest_failure.load(Ordering::Relaxed) && !self.interrupt.is_raised())
                 .then_some(next)
         };
-        let worker = |report: &dyn Fn((u64, Search))| {
-            let mut arena =
-                Arena::new(self.workshop.clone(), self.settings.sandbox, self.interrupt.clone());
+        let work = |report: &dyn Fn((u64, Search))| {
+            let mut worker =
+                Worker::new(self.builder.clone(), self.settings.sandbox, self.interrupt.clone());
             while let Some((place, candidate)) = next() {
                 let result = trial_of(candidate).and_then(|trial| {
-                    trial.map_or(Ok(None), |trial| self.try_case(&mut arena, trial))
+                    trial.map_or(Ok(None), |trial| self.try_case(&mut worker, trial))
                 });
                 if !matches!(result, Ok(None)) {
                     earliest_failure.fetch_min(place, Ordering::Relaxed);
@@ -129,7 +129,7 @@ impl Hunt<'_> {
             }
         };
         let mut first = (u64::MAX, Ok(None));
-        dispatch(self.jobs, self.interrupt, worker, |event| {
+        dispatch(self.jobs, self.interrupt, work, |event| {
             match event {
                 Event::Report((_, Ok(None))) => on_pass(),
                 Event::Report(failure) if failure.0 < first.0 => first = failure,
@@ -140,8 +140,8 @@ impl Hunt<'_> {
         first.1
     }
 
-    fn try_case(&self, arena: &mut Arena, trial: Trial) -> Search {
-        let fixture = Fixture {
+    fn try_case(&self, worker: &mut Worker, trial: Trial) -> Search {
+        let setup = MatchSetup {
             game: self.game,
             problem: &trial.problem,
             rules: &trial.rules,
@@ -150,7 +150,7 @@ impl Hunt<'_> {
             player: self.player,
             judges: &Judges::default(),
         };
-        let record = play(arena, &fixture, &mut io::sink())?;
+        let record = play(worker, &setup, &mut io::sink())?;
         match record.outcome.verdict {
             Verdict::Accepted => Ok(None),
             Verdict::RefereeError => Err(io::Error::other(record.outcome.message).into()),

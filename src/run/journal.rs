@@ -22,7 +22,7 @@ enum Line<P> {
 
 /// One match, as the journal keeps it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Played {
+pub(crate) struct MatchResult {
     pub key: Key,
     pub task: String,
     pub entry: String,
@@ -84,7 +84,7 @@ impl Journal {
             usurping: Vec::new(),
         };
         each_line(&file, |number, bytes| {
-            match serde_json::from_slice::<Line<Played>>(bytes) {
+            match serde_json::from_slice::<Line<MatchResult>>(bytes) {
                 Ok(Line::Match(played)) => {
                     journal.usurping.extend(journal.is_settled(played.key).then_some(number));
                     journal.note(&played, bytes.len());
@@ -115,7 +115,7 @@ impl Journal {
         self.slots.get(&key).map_or(0, |slot| slot.attempts)
     }
 
-    pub(super) fn played(&self, summary: &Summary) -> io::Result<Played> {
+    pub(super) fn played(&self, summary: &Summary) -> io::Result<MatchResult> {
         let mut bytes = vec![0; summary.length as usize];
         (&self.file).seek(SeekFrom::Start(summary.offset))?;
         (&self.file).read_exact(&mut bytes)?;
@@ -126,7 +126,7 @@ impl Journal {
     }
 
     /// Calls `visit` with every match ever recorded, superseded ones too, and its line's number.
-    pub(super) fn history(&self, mut visit: impl FnMut(usize, Played)) -> io::Result<()> {
+    pub(super) fn history(&self, mut visit: impl FnMut(usize, MatchResult)) -> io::Result<()> {
         each_line(&self.file, |number, bytes| {
             if let Ok(Line::Match(played)) = serde_json::from_slice(bytes) {
                 visit(number, played);
@@ -134,7 +134,7 @@ impl Journal {
         })
     }
 
-    pub(super) fn append(&mut self, played: &Played) -> io::Result<()> {
+    pub(super) fn append(&mut self, played: &MatchResult) -> io::Result<()> {
         let length = self.write(&Line::Match(played))?;
         self.note(played, length);
         self.length += length as u64;
@@ -153,7 +153,7 @@ impl Journal {
         self.file.sync_data()
     }
 
-    fn write(&mut self, line: &Line<&Played>) -> io::Result<usize> {
+    fn write(&mut self, line: &Line<&MatchResult>) -> io::Result<usize> {
         let mut bytes = serde_json::to_vec(line)?;
         bytes.push(b'\n');
         self.file.write_all(&bytes).map_err(|error| {
@@ -163,7 +163,7 @@ impl Journal {
         Ok(bytes.len())
     }
 
-    fn note(&mut self, played: &Played, length: usize) {
+    fn note(&mut self, played: &MatchResult, length: usize) {
         let Record { outcome, usage, .. } = &played.result;
         let count = |name| outcome.count(name).map(|count| count.try_into().unwrap_or(u32::MAX));
         let slot = self.slots.entry(played.key).or_default();
@@ -218,7 +218,7 @@ impl Follower {
             bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"))
         {
             self.offset += line.len() as u64;
-            if let Ok(Line::<Played>::Match(played)) = serde_json::from_slice(line) {
+            if let Ok(Line::<MatchResult>::Match(played)) = serde_json::from_slice(line) {
                 done += 1;
                 failed += u64::from(played.result.outcome.verdict != Verdict::Accepted);
             }

@@ -7,7 +7,7 @@ use std::{fs, io};
 use super::folder::{CASES, SOURCES};
 use super::sources::fill_once;
 use super::store::transcript_path;
-use super::{Folder, Place, Plan, Played, Run, Shard};
+use super::{Folder, MatchResult, Place, Plan, Run, Shard};
 use crate::game::InputError;
 use crate::play::Error;
 use crate::program::copy_folder;
@@ -102,7 +102,7 @@ impl Run {
     /// Makes way for the results that shards have got since an earlier merge into this folder.
     fn set_aside_what_was_played_again(&mut self, shards: &[Self]) -> io::Result<()> {
         // No two plays of a match take the same microseconds.
-        let identity = |played: &Played| {
+        let identity = |played: &MatchResult| {
             (
                 played.key,
                 played.result.usage.wall_us,
@@ -129,7 +129,7 @@ impl Run {
     pub(super) fn take_from(
         &mut self,
         other: &Self,
-        is_trusted: impl Fn(&Played) -> bool,
+        is_trusted: impl Fn(&MatchResult) -> bool,
     ) -> io::Result<u64> {
         let mut taken = 0;
         for place in other.plan.places() {

@@ -2,20 +2,17 @@
 //! mechanism.
 
 mod baseline;
-mod cases;
-pub(crate) mod contest;
 pub(crate) mod dispatch;
 pub(crate) mod doctor;
-mod doubt;
 mod execute;
 mod filter;
 mod folder;
 mod hunt;
+mod invalidate;
 mod journal;
 mod key;
 mod merge;
-mod mix;
-pub(crate) mod package;
+mod package_timing;
 pub(crate) mod plan;
 mod planning;
 mod shard;
@@ -25,15 +22,12 @@ mod store;
 mod verify;
 
 pub(crate) use baseline::BASELINE;
-pub(crate) use cases::CaseFile;
-pub(crate) use contest::{Contest, Entrant, Task, read_languages};
 pub(crate) use execute::{Job, Step, execute};
 pub(crate) use filter::Filter;
 pub(crate) use folder::{Folder, Run};
 pub(crate) use hunt::{Failure, Hunt};
-pub(crate) use journal::{Played, Summary};
+pub(crate) use journal::{MatchResult, Summary};
 pub(crate) use merge::merge;
-pub(crate) use mix::Mix;
 pub(crate) use plan::{Place, Plan};
 pub(crate) use shard::Shard;
 pub(crate) use store::Keep;

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Shard;
 use super::key::Key;
-use super::{Mix, Shard};
-use crate::game::{Seed, Verdict};
+use crate::contest::RuleGrid;
+use crate::contest::{Expectation, Scoring};
+use crate::game::Seed;
 
 pub(super) const FORMAT: &str = "referee-run";
 pub(super) const VERSION: u64 = 1;
-/// The most cases that one task makes from its seed.
-pub(crate) const MOST_CASES: u64 = 1_000_000;
 
 /// Every match of a run, and how to score them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub(crate) struct Plan {
 pub(crate) struct TaskPlan {
     pub name: String,
     pub game: String,
-    pub rules: Mix,
+    pub rules: RuleGrid,
     pub scoring: Scoring,
     pub weight: f64,
     pub bonuses: Vec<u64>,
@@ -48,14 +48,6 @@ pub(crate) struct TaskPlan {
     pub generated: u32,
     pub generated_key: Key,
     pub entries: Vec<EntryPlan>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Scoring {
-    Mean,
-    Accepted,
-    Golf,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -80,16 +72,6 @@ pub(crate) struct EntryPlan {
     pub expect: Option<Expectation>,
     /// Its results were copied from the run that `--baseline` named.
     pub is_baseline: bool,
-}
-
-/// What an entry is meant to score.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Expectation {
-    /// Its first verdict that is not `accepted`, or `accepted` if there is none.
-    Verdict(Verdict),
-    /// Every verdict is permitted, and at least one is of those required.
-    Among { permitted: Vec<Verdict>, required: Vec<Verdict> },
 }
 
 /// How `bench` compares its programs.

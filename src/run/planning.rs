@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use super::Plan;
 use super::key::Key;
-use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, Scoring, TaskPlan, VERSION};
-use super::{Contest, Entrant, Mix, Plan, Task};
+use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
+use crate::contest::Scoring;
+use crate::contest::{Contest, Entrant, RuleGrid, Task};
 use crate::game::{InputError, Scope, Seed, Style, external};
 use crate::process::Sandbox;
 
@@ -86,14 +88,14 @@ impl Contest {
             limits.ignore_exit_code = false;
         }
         let judges: Vec<String> =
-            task.judges.entries().map(|judge| self.workshop.fingerprint(judge)).collect();
+            task.judges.entries().map(|judge| self.builder.fingerprint(judge)).collect();
         let key = Key::of(&(
             (env!("CARGO_PKG_VERSION"), &task.name, game.name(), &entry.name),
-            self.workshop.fingerprint(entry),
+            self.builder.fingerprint(entry),
             task.rules.with(&entrant.rules).within(game, &[Scope::Play]),
             (limits, settings.sandbox == Sandbox::Off, settings.player_seed),
             settings.allow_read.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
-            entry.is_built().then_some(self.workshop.build_limits()),
+            entry.is_built().then_some(self.builder.build_limits()),
             (!judges.is_empty()).then_some((judges, settings.judge_time)),
         ));
         let size = if task.scoring == Scoring::Golf { entry.golf_size() } else { Ok(None) };
@@ -114,7 +116,7 @@ fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, Inp
     let (game, file) = (&*task.game, &task.files[case]);
     let problem = task
         .problem(&planned.plan.seed, case)?
-        .playable(game, &task.rules_of(case, &Mix::default())?)?;
+        .playable(game, &task.rules_of(case, &RuleGrid::default())?)?;
     task.judges.can_judge(&problem)?;
     planned.notices.extend(problem.notices.iter().map(|notice| format!("{}: {notice}", file.name)));
     planned.is_seeded |= problem.is_seeded;

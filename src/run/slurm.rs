@@ -9,8 +9,8 @@ use std::{fs, io};
 
 use tokio::process::Command;
 
-use super::doubt::could_be_collateral;
 use super::folder::JOURNAL;
+use super::invalidate::could_be_collateral;
 use super::journal::Follower;
 use super::{Folder, Run};
 use crate::play::Error;
@@ -37,7 +37,7 @@ pub(crate) struct Array<'a> {
 /// What happens while an array runs.
 pub(crate) enum News<'a> {
     Submitted { job: &'a str },
-    Played { done: u64, failed: u64 },
+    MatchResult { done: u64, failed: u64 },
     Cancelled { job: &'a str },
 }
 
@@ -77,7 +77,7 @@ impl Array<'_> {
                     journals.iter_mut().filter_map(|(path, follower)| follower.news(path).ok());
                 let (done, failed) =
                     news.fold((0, 0), |sum, news| (sum.0 + news.0, sum.1 + news.1));
-                tell(News::Played { done, failed });
+                tell(News::MatchResult { done, failed });
                 match queued {
                     Ok(tasks) if tasks.is_empty() => return interrupt.check(),
                     Ok(_) => failed_queries = 0,

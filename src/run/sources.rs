@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::Run;
 use super::folder::{CASES, SOURCES};
-use super::{Contest, Run};
+use crate::contest::Contest;
 use crate::text::file_name;
 
 impl Run {

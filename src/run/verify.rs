@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::folder::JOURNAL;
 use super::store::transcript_path;
-use super::{Played, Run};
+use super::{MatchResult, Run};
 use crate::game::{Games, Verdict};
 use crate::text::{InputError, plural};
 use crate::transcript::{Reader, verify};
@@ -87,7 +87,7 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
 }
 
 /// Whether there is a whole transcript here with another outcome. A killed run can leave a part.
-fn contradicts(path: &Path, played: &Played, games: &Games) -> bool {
+fn contradicts(path: &Path, played: &MatchResult, games: &Games) -> bool {
     let read = || {
         let mut reader = Reader::new(File::open(path).ok()?).ok()?;
         let verified = verify(&mut reader, games).ok()?.ok()?;
@@ -101,7 +101,7 @@ fn contradicts(path: &Path, played: &Played, games: &Games) -> bool {
 
 fn check(
     run: &Run,
-    played: &Played,
+    played: &MatchResult,
     program_hash: Option<&str>,
     games: &Games,
 ) -> Result<(), String> {

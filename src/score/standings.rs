@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use crate::contest::{Expectation, Scoring};
 use crate::game::{Case, Verdict};
-use crate::run::plan::{Expectation, Scoring, TaskPlan};
+use crate::run::plan::TaskPlan;
 use crate::run::{Place, Run, Summary};
 use crate::text::plural;
 

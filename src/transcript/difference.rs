@@ -3,7 +3,7 @@
 use super::{Event, Header, Reader, Record, Unreadable};
 
 /// All that the game took from a player.
-pub(crate) struct Moves {
+pub(crate) struct RecordedMoves {
     pub header: Header,
     /// Joined, because an external game's arrive in pieces that depend on timing.
     written: Vec<u8>,
@@ -20,7 +20,7 @@ pub(crate) struct Difference<'a> {
     pub new: Option<&'a [u8]>,
 }
 
-impl Moves {
+impl RecordedMoves {
     pub(crate) fn read(mut reader: Reader<'_>) -> Self {
         let (mut written, mut record) = (Vec::new(), None);
         let cut = loop {

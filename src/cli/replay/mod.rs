@@ -11,7 +11,7 @@ use clap::{ArgGroup, ArgMatches, Command, ValueHint, value_parser};
 
 use self::source::Source;
 use super::flags::{self, Arguments, Given};
-use super::{Context, Outcome, Subcommand};
+use super::{CommandResult, Context, Subcommand};
 use crate::game::{InputError, Scope};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -76,7 +76,7 @@ fn define(command: Command, context: &Context) -> Command {
     flags::with_settings(command)
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> Outcome {
+fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     refuse_idle_flags(arguments)?;
     if let Some(folder) = arguments.path("TRANSCRIPT").filter(|path| path.is_dir()) {
         if arguments.get_flag("verify") {

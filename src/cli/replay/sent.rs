@@ -2,15 +2,16 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use super::Source;
 use crate::cli::output::notice;
-use crate::cli::{Context, Outcome};
+use crate::cli::{CommandResult, Context};
 use crate::program::SEED_VARIABLE;
 use crate::text::visible_lines;
-use crate::transcript::{Event, Stage};
+use crate::transcript::{Event, Replayer};
 
-pub(super) fn run(context: &Context, source: &Source) -> Outcome {
+pub(super) fn run(context: &Context, source: &Source) -> CommandResult {
     let mut reader = source.open()?;
-    let stage = Stage::new(&reader.header, &context.games).map_err(|error| source.blame(error))?;
-    stage.extras().iter().for_each(notice);
+    let replayer =
+        Replayer::new(&reader.header, &context.games).map_err(|error| source.blame(error))?;
+    replayer.extras().iter().for_each(notice);
     if source.log.is_none() {
         notice(format!("the program had {SEED_VARIABLE}={}", reader.header.player_seed));
     }

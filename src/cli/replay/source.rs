@@ -8,7 +8,7 @@ use clap::ArgMatches;
 use crate::Error;
 use crate::cli::flags::{Arguments, Given};
 use crate::cli::output::notice;
-use crate::cli::{Context, Outcome, Status};
+use crate::cli::{CommandResult, Context, Status};
 use crate::game::{InputError, Rules};
 use crate::play::Settings;
 use crate::text::{read_file, tidy};
@@ -46,7 +46,7 @@ impl Source {
     }
 
     /// Ends a mode that has shown all that it could. A cut is worth a note; damage is bad input.
-    pub(super) fn conclude(&self, cut: Option<&Unreadable>) -> Outcome {
+    pub(super) fn conclude(&self, cut: Option<&Unreadable>) -> CommandResult {
         match cut {
             Some(Unreadable::Damaged { line, cause }) if self.log.is_none() => {
                 let cause = format!("{cause}; only what comes before was replayed");

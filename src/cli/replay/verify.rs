@@ -3,12 +3,12 @@ use serde_json::json;
 
 use super::Source;
 use crate::cli::output::{say, say_json};
-use crate::cli::{Context, Outcome, Status};
+use crate::cli::{CommandResult, Context, Status};
 use crate::report::style::{self, BAD, GOOD, paint};
 use crate::text::visible;
 use crate::transcript::verify;
 
-pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) -> Outcome {
+pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) -> CommandResult {
     // A log's fault has the log's own line number.
     let checked = match source.log.as_ref().and_then(|log| log.fault.as_ref()) {
         Some(fault) => Err(fault.to_string()),

@@ -6,43 +6,45 @@ use serde_json::json;
 use super::Source;
 use crate::Error;
 use crate::cli::flags::Arguments;
-use crate::cli::{Context, Outcome, output, watch};
+use crate::cli::{CommandResult, Context, output, watch};
 use crate::process::Terminal;
 use crate::report::terminal::{self, Start};
-use crate::transcript::{Loading, Reel};
+use crate::transcript::{Loading, Timeline};
 
-pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) -> Outcome {
+pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) -> CommandResult {
     let wants_json = arguments.get_flag("json");
     if let Some(terminal) = Terminal::find().filter(|_| !wants_json) {
         let opened = source.clone();
-        let reel =
+        let timeline =
             Loading::start(move || opened.open(), &context.games).map_err(|error| match error {
                 Error::Input(error) => source.blame(error).into(),
                 other => other,
             })?;
         let start =
             arguments.count("step").map_or(Start::Recorded, |step| Start::At(step as usize));
-        terminal::view(terminal, &reel, start)?;
+        terminal::view(terminal, &timeline, start)?;
         watch::pass_on_signal();
-        return source.conclude(reel.lock().cut.as_ref());
+        return source.conclude(timeline.lock().cut.as_ref());
     }
-    let reel = Reel::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
+    let timeline =
+        Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
     if wants_json {
-        let mut object = reel.record.as_ref().map(|record| record.to_json()).unwrap_or_default();
-        let header = &reel.header;
+        let mut object =
+            timeline.record.as_ref().map(|record| record.to_json()).unwrap_or_default();
+        let header = &timeline.header;
         let more = [
             ("game", json!(header.game)),
             ("entry", json!(header.program.name)),
             ("case", json!(header.case_name)),
-            ("moves", json!(reel.last())),
-            ("cut", json!(reel.cut.as_ref().map(ToString::to_string))),
+            ("moves", json!(timeline.last())),
+            ("cut", json!(timeline.cut.as_ref().map(ToString::to_string))),
         ];
         object.extend(more.map(|(key, value)| (key.to_owned(), value)));
         output::say_json(&object)?;
     } else {
         let mut stdout = BufWriter::new(io::stdout().lock());
-        terminal::write_plain(&mut stdout, &reel)?;
+        terminal::write_plain(&mut stdout, &timeline)?;
         stdout.flush()?;
     }
-    source.conclude(reel.cut.as_ref())
+    source.conclude(timeline.cut.as_ref())
 }

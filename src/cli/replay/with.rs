@@ -7,15 +7,15 @@ use clap::ArgMatches;
 use serde_json::json;
 
 use super::Source;
-use crate::cli::bout::Bout;
 use crate::cli::flags::Given;
 use crate::cli::output::{fact, notice, say_json};
 use crate::cli::play::say_record;
-use crate::cli::{Context, Outcome};
+use crate::cli::single_match::SingleMatch;
+use crate::cli::{CommandResult, Context};
 use crate::game::{Game, InputError, Rules, Style, external};
-use crate::play::{Problem, Settings};
+use crate::play::{LoadedCase, Settings};
 use crate::text::{plural, quote};
-use crate::transcript::{Difference, Header, Identity, Moves, Reader, spool};
+use crate::transcript::{Difference, Header, Identity, Reader, RecordedMoves, spool};
 
 /// The rules that name programs. A transcript's values for them are never used.
 pub(super) const JUDGE_RULES: [&str; 2] = ["judge", "checker"];
@@ -25,8 +25,8 @@ pub(super) fn run(
     context: &Context,
     source: &Source,
     program: &str,
-) -> Outcome {
-    let recorded = Moves::read(source.open()?);
+) -> CommandResult {
+    let recorded = RecordedMoves::read(source.open()?);
     let header = &recorded.header;
     let blame = |error| source.blame(error);
     let given = Given::of(arguments);
@@ -34,12 +34,12 @@ pub(super) fn run(
     let rules = rules(header, &*game, &given).map_err(blame)?;
     let mut settings = settings(header).map_err(blame)?;
     given.apply(&mut settings)?;
-    let problem = Problem {
+    let problem = LoadedCase {
         name: header.case_name.clone(),
         text: header.case.clone(),
         expected: header.expected.clone().map(|expected| expected.0),
         seed: header.seed.clone(),
-        ..Problem::default()
+        ..LoadedCase::default()
     };
     let problem = problem.playable(&*game, &rules)?;
     recorded.cut.iter().for_each(|cut| source.note_cut(cut));
@@ -48,11 +48,12 @@ pub(super) fn run(
     }
 
     let inputs = source.files.clone();
-    let bout = Bout { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
+    let single_match =
+        SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
     let (mut copy, copied) = spool()?;
-    let (transcript, record) = bout.play(arguments, context, program, &mut copy)?;
+    let (transcript, record) = single_match.play(arguments, context, program, &mut copy)?;
     drop(copy);
-    let Ok(new) = Reader::new(copied).map(Moves::read) else {
+    let Ok(new) = Reader::new(copied).map(RecordedMoves::read) else {
         return Err(io::Error::other(record.outcome.message).into());
     };
     for (then, now) in header.judges.iter().zip(&new.header.judges) {
@@ -156,7 +157,7 @@ fn describe_hashes(recorded: &Identity, new: &Identity) -> String {
     }
 }
 
-fn describe_moves(recorded: &Moves, difference: Option<&Difference<'_>>) -> String {
+fn describe_moves(recorded: &RecordedMoves, difference: Option<&Difference<'_>>) -> String {
     let noun = if recorded.header.style == Style::Dialogue { "move" } else { "answer line" };
     let Some(Difference { number, recorded, new }) = difference else {
         let extent = if recorded.record.is_some() { "in all" } else { "up to the cut" };

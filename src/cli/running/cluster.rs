@@ -52,7 +52,7 @@ pub(super) fn play(
             News::Cancelled { job } => {
                 progress.aside(|| notice(format!("cancelled Slurm job {job}")))
             }
-            News::Played { done, failed } => {
+            News::MatchResult { done, failed } => {
                 progress.add(done, failed);
                 progress.draw();
             }

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 
 use crate::cli::output::{self, fact, notice, say};
-use crate::cli::{Context, Outcome, Status};
+use crate::cli::{CommandResult, Context, Status};
 use crate::game::Verdict;
 use crate::report::{Format, View, summary};
 use crate::run::{Filter, Run};
@@ -18,7 +18,7 @@ pub(in crate::cli) fn conclude(
     filter: Filter,
     is_json: bool,
     context: &Context,
-) -> Outcome {
+) -> CommandResult {
     let mut view = View::new(run, Filter::default(), false)?;
     let page = run.path.join(PAGE);
     let write_page = || {

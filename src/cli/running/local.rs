@@ -7,9 +7,10 @@ use clap::ArgMatches;
 use crate::Error;
 use crate::cli::flags::Arguments;
 use crate::cli::progress::Progress;
+use crate::contest::Contest;
 use crate::game::Verdict;
 use crate::process::Interrupt;
-use crate::run::{Contest, Job, Keep, Run, Step, execute};
+use crate::run::{Job, Keep, Run, Step, execute};
 use crate::score::Race;
 
 /// Plays the jobs, or as many as `--until-decided` needs, and says how many they were.

@@ -17,14 +17,15 @@ pub(super) use options::{filter, run_folder, secrets, with_filter_flags, with_ru
 
 use super::flags::Arguments;
 use super::output::notice;
-use super::{Context, Outcome, Status, status};
+use super::{CommandResult, Context, Status, status};
 use crate::Error;
+use crate::contest::Contest;
 use crate::game::InputError;
 use crate::run::plan::BenchPlan;
-use crate::run::{Contest, Filter, Place, Run, Shard};
+use crate::run::{Filter, Place, Run, Shard};
 
 /// After Ctrl-C, Slurm gets this long to end the array's tasks.
-const SLURM_PATIENCE: Duration = Duration::from_secs(30);
+const SLURM_STOP_GRACE: Duration = Duration::from_secs(30);
 
 /// A contest, and what `bench` adds to it.
 pub(super) struct Request {
@@ -34,7 +35,11 @@ pub(super) struct Request {
     pub baseline: Option<Run>,
 }
 
-pub(super) fn run(arguments: &ArgMatches, context: &Context, mut request: Request) -> Outcome {
+pub(super) fn run(
+    arguments: &ArgMatches,
+    context: &Context,
+    mut request: Request,
+) -> CommandResult {
     let shard = arguments.get_one::<Shard>("shard").copied();
     let whole = arguments.path("part-of").map(Run::open).transpose()?;
     let slurm = arguments.count("slurm").filter(|_| whole.is_none());
@@ -46,7 +51,7 @@ pub(super) fn run(arguments: &ArgMatches, context: &Context, mut request: Reques
         let cause = "--verdict chooses what --fresh plays again; add --fresh, or use report";
         return Err(InputError::new(cause).into());
     }
-    let interrupt = status::interruptible(slurm.map_or(status::PATIENCE, |_| SLURM_PATIENCE))?;
+    let interrupt = status::interruptible(slurm.map_or(status::STOP_GRACE, |_| SLURM_STOP_GRACE))?;
     let mut run = open::open(arguments, &mut request, whole.as_ref(), &filter, &interrupt)?;
     let contest = &request.contest;
     // With --fresh the filters narrow what is played again, and without it the whole command.

@@ -6,9 +6,10 @@ use super::Request;
 use crate::Error;
 use crate::cli::flags::Arguments;
 use crate::cli::output::{self, notice};
+use crate::contest::Contest;
 use crate::game::{InputError, Seed};
 use crate::process::{Interrupt, Launcher, Sandbox};
-use crate::run::{Contest, Filter, Folder, Run, Shard};
+use crate::run::{Filter, Folder, Run, Shard};
 
 /// Claims the folder and gives it its plan. Whatever can be refused is refused before that.
 ///
@@ -91,7 +92,7 @@ fn try_sandbox(contest: &Contest, interrupt: &Interrupt) -> Result<(), Error> {
     let is_wanted =
         |wanted: &Sandbox| entrants().any(|entrant| entrant.settings.sandbox == *wanted);
     if let Some(sandbox) = [Sandbox::Require, Sandbox::Auto].into_iter().find(is_wanted) {
-        let launcher = Launcher::start(&contest.workshop.helper, sandbox, interrupt)?;
+        let launcher = Launcher::start(&contest.builder.helper, sandbox, interrupt)?;
         output::notice_isolation(sandbox, launcher.isolation());
     }
     Ok(())

@@ -8,10 +8,10 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::judge::{Call, OUTPUT, Role};
-use super::patience::Patience;
+use super::judge_idle::JudgeIdle;
 use crate::game::{Opening, Verdict};
-use crate::play::blame::{Decision, Finish, Moves};
-use crate::play::{Fixture, wind_up};
+use crate::play::blame::{Decision, Finish, MoveTimes};
+use crate::play::{MatchSetup, wind_up};
 use crate::process::{Breach, Excerpt, Exit, Launcher, Limits, Process};
 use crate::program::Program;
 use crate::transcript::{Ruling, Writer};
@@ -21,16 +21,16 @@ const MOST_FROM_JUDGE: u64 = 1 << 30;
 
 pub(super) fn play(
     [players, judges]: [&mut Launcher; 2],
-    fixture: &Fixture<'_>,
+    setup: &MatchSetup<'_>,
     program: &Program,
     call: &Call<'_>,
     checker: Option<&Call<'_>>,
     writer: &mut Writer<'_>,
 ) -> io::Result<Finish> {
-    let limits = fixture.limits;
+    let limits = setup.limits;
     let launch = call.set_up(judges, Role::Interactor)?;
     let judge = Process::start(judges, &launch, call.limits, b"")?;
-    let mut player = fixture.start(players, program, &Opening::default())?;
+    let mut player = setup.start(players, program, &Opening::default())?;
     let mut relay = Relay::new(&mut player, writer, limits);
     let Judged { exit, breach, stderr, saw_end } = relay.run(judge)?;
     let mut outcome = call.outcome(judges, exit, breach, &stderr)?;
@@ -60,7 +60,7 @@ struct Relay<'r, 'p, 'w> {
     player: &'r mut Process<'p>,
     writer: &'r mut Writer<'w>,
     limits: &'r Limits,
-    moves: Moves,
+    moves: MoveTimes,
     written: u64,
     line_length: u64,
     /// The first limit that the player broke. It is killed then.
@@ -76,7 +76,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             player,
             writer,
             limits,
-            moves: Moves::default(),
+            moves: MoveTimes::default(),
             written: 0,
             line_length: 0,
             overrun: None,
@@ -92,7 +92,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         let (mut judges_turn, mut last) = (true, Instant::now());
         // Time that was the player's turn, unless the judge speaks again or is found at work.
         let mut doubtful = Duration::ZERO;
-        let mut patience = Patience::default();
+        let mut judge_idle = JudgeIdle::default();
         while judge.exit().is_none() && breach.is_none() {
             let ticked =
                 if self.has_ended { judge.wait()? } else { self.player.wait_with(&mut judge)? };
@@ -139,7 +139,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             if !self.has_ended {
                 self.check_player(is_stuck)?;
             } else if !saw_end {
-                saw_end = is_stuck || patience.has_run_out(&judge, is_reading, self.has_failed());
+                saw_end = is_stuck || judge_idle.has_run_out(&judge, is_reading, self.has_failed());
                 if saw_end {
                     judge.close_stdin()?;
                 }

@@ -5,7 +5,7 @@ use std::io;
 use super::ruling;
 use crate::game::external::{self, Convention};
 use crate::game::{Outcome, Rules, Verdict};
-use crate::play::Problem;
+use crate::play::LoadedCase;
 use crate::play::last_words::last_words;
 use crate::process::{Breach, Exit, Launch, Launcher, Limits, capture};
 use crate::program::Program;
@@ -26,7 +26,7 @@ pub(super) enum Role<'a> {
 
 pub(super) struct Call<'a> {
     pub program: Program,
-    pub problem: &'a Problem,
+    pub problem: &'a LoadedCase,
     pub rules: &'a Rules,
     pub limits: &'a Limits,
 }
@@ -57,7 +57,7 @@ impl Call<'_> {
             }
             (Convention::Testlib, Role::Interactor) => &[INPUT, OUTPUT],
         };
-        self.program.furnishings.place(&workdir.path(), self.limits.output, Some(OUTPUT))?;
+        self.program.workdir_files.place(&workdir.path(), self.limits.output, Some(OUTPUT))?;
         let mut launch = self.program.launch.clone();
         launch.stdin_is_file = matches!(role, Role::Checker(_));
         launch.arguments.extend(files.iter().map(|name| inside.join(name).into()));

@@ -2,7 +2,7 @@
 
 mod interactive;
 mod judge;
-mod patience;
+mod judge_idle;
 mod ruling;
 
 use std::io;
@@ -10,11 +10,11 @@ use std::path::Path;
 
 use self::judge::{Call, Role};
 use super::blame::Finish;
-use super::{Arena, Contestant, Fixture, Problem, Settings, puzzle};
+use super::{Contestant, LoadedCase, MatchSetup, Settings, Worker, puzzle};
 use crate::game::external::{self, Comparison, Convention};
 use crate::game::{Game, InputError, Opening, Outcome, Rules};
 use crate::process::Limits;
-use crate::program::{Entry, Program, SourceOptions, Workshop};
+use crate::program::{Builder, Entry, Program, SourceOptions};
 use crate::transcript::{Identity, Writer};
 
 /// The programs that decide an external game. Any other game has none.
@@ -35,18 +35,18 @@ impl Judges {
         rules: &Rules,
         settings: &Settings,
         base: &Path,
-        workshop: &mut Workshop,
+        builder: &mut Builder,
     ) -> Result<Self, InputError> {
         if !external::has_judge(game.name()) {
             return Ok(Self::default());
         }
         let resolve = |rule: &str| {
             let options = SourceOptions::default();
-            let entry = |given| Entry::resolve(given, base, game, &options, workshop);
+            let entry = |given| Entry::resolve(given, base, game, &options, builder);
             rules.text(rule).map(entry).transpose()
         };
         let judges = Self::new(resolve("judge")?, resolve("checker")?, rules, settings)?;
-        workshop.hide(judges.entries().flat_map(Entry::paths));
+        builder.hide(judges.entries().flat_map(Entry::paths));
         Ok(judges)
     }
 
@@ -101,7 +101,7 @@ impl Judges {
     }
 
     /// Refuses a case that has nothing to be judged by.
-    pub(crate) fn can_judge(&self, problem: &Problem) -> Result<(), InputError> {
+    pub(crate) fn can_judge(&self, problem: &LoadedCase) -> Result<(), InputError> {
         if self.compares && problem.expected.is_none() {
             let cause = "there is no judge and no expected answer; put a .ans file beside the case, or use --expected or --judge";
             return Err(InputError::new(cause).in_file(&problem.name));
@@ -112,26 +112,26 @@ impl Judges {
     /// Judges a whole output, which no program has to write.
     pub(crate) fn check(
         &self,
-        arena: &mut Arena,
-        (problem, rules): (&Problem, &Rules),
+        worker: &mut Worker,
+        (problem, rules): (&LoadedCase, &Rules),
         output: &[u8],
     ) -> io::Result<Outcome> {
         let Some(judge) = &self.judge else { return compare(problem, rules, output) };
-        let call = self.call(judge, arena, (problem, rules))?;
-        Ok(call.run(arena.launcher()?, Role::Checker(output))?.0)
+        let call = self.call(judge, worker, (problem, rules))?;
+        Ok(call.run(worker.launcher()?, Role::Checker(output))?.0)
     }
 
     fn call<'a>(
         &'a self,
         judge: &Contestant,
-        arena: &mut Arena,
-        (problem, rules): (&'a Problem, &'a Rules),
+        worker: &mut Worker,
+        (problem, rules): (&'a LoadedCase, &'a Rules),
     ) -> io::Result<Call<'a>> {
         // A new error, since a judge that does not build is not the player's `build-failed`.
         let broken = |error| {
             io::Error::other(format!("the judge {} is not ready: {error}", judge.entry.name))
         };
-        let program = arena.prepare(judge).map_err(broken)?.clone();
+        let program = worker.prepare(judge).map_err(broken)?.clone();
         Ok(Call { program, problem, rules, limits: &self.limits })
     }
 }
@@ -141,34 +141,34 @@ fn comparison(rules: &Rules) -> Result<Comparison, InputError> {
 }
 
 /// The flags are read for each match, since a package sets them group by group.
-fn compare(problem: &Problem, rules: &Rules, output: &[u8]) -> io::Result<Outcome> {
+fn compare(problem: &LoadedCase, rules: &Rules, output: &[u8]) -> io::Result<Outcome> {
     let expected = problem.expected.as_deref().unwrap_or_default();
     Ok(comparison(rules).map_err(io::Error::other)?.judge(expected, output))
 }
 
 pub(super) fn play(
-    arena: &mut Arena,
-    fixture: &Fixture<'_>,
+    worker: &mut Worker,
+    setup: &MatchSetup<'_>,
     program: &Program,
     writer: &mut Writer<'_>,
 ) -> io::Result<Finish> {
-    let Fixture { problem, rules, judges, .. } = *fixture;
-    let mut call = |judge| judges.call(judge, arena, (problem, rules));
+    let MatchSetup { problem, rules, judges, .. } = *setup;
+    let mut call = |judge| judges.call(judge, worker, (problem, rules));
     let judge = judges.judge.as_ref().map(&mut call).transpose()?;
     let checker = judges.checker.as_ref().map(&mut call).transpose()?;
     if let Some(judge) = judge.as_ref().filter(|_| rules.is_on("interactive")) {
-        let launchers = arena.both_launchers()?;
-        return interactive::play(launchers, fixture, program, judge, checker.as_ref(), writer);
+        let launchers = worker.both_launchers()?;
+        return interactive::play(launchers, setup, program, judge, checker.as_ref(), writer);
     }
     let opening = Opening::input(&*problem.text);
     writer.sent(&opening.input)?;
     let Some(judge) = judge else {
         let compare = |output: &[u8]| compare(problem, rules, output);
-        return puzzle::play_with(arena.launcher()?, fixture, program, &opening, writer, compare);
+        return puzzle::play_with(worker.launcher()?, setup, program, &opening, writer, compare);
     };
-    let [players, judges] = arena.both_launchers()?;
+    let [players, judges] = worker.both_launchers()?;
     let mut ruling = None;
-    let finish = puzzle::play_with(players, fixture, program, &opening, writer, |output| {
+    let finish = puzzle::play_with(players, setup, program, &opening, writer, |output| {
         let (outcome, how) = judge.run(judges, Role::Checker(output))?;
         ruling = Some(how);
         Ok(outcome)

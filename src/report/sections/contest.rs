@@ -3,12 +3,13 @@
 use std::io;
 
 use super::{failures, remark};
+use crate::contest::Scoring;
 use crate::game::Verdict;
 use crate::report::View;
 use crate::report::document::{Block, Cell, Column, Table};
 use crate::report::style::{BAD, DIM};
 use crate::run::Place;
-use crate::run::plan::{Scoring, TaskPlan};
+use crate::run::plan::TaskPlan;
 use crate::score::Standing;
 use crate::text::plural;
 

@@ -7,11 +7,11 @@ use super::rows::{self, start_of, wrap};
 use super::theme::{self, BAD, BOLD, DIM, NOTABLE, PLAIN, PLAYER, TRAIL};
 use crate::report::style;
 use crate::text::visible;
-use crate::transcript::Reel;
+use crate::transcript::Timeline;
 
-pub(super) fn title(reel: &Reel) -> Line<'static> {
-    let [program, game, case] = rows::title(reel);
-    let score = reel.record.as_ref().map(|record| style::score(record.outcome.score));
+pub(super) fn title(timeline: &Timeline) -> Line<'static> {
+    let [program, game, case] = rows::title(timeline);
+    let score = timeline.record.as_ref().map(|record| style::score(record.outcome.score));
     let score = score.map(|score| format!(" · score {score}")).unwrap_or_default();
     Line::from_iter([
         Span::styled(program, BOLD),
@@ -21,8 +21,8 @@ pub(super) fn title(reel: &Reel) -> Line<'static> {
 }
 
 /// How the match ended and why, whatever the step. It is what the user came for.
-pub(super) fn verdict(reel: &Reel, mode: Mode, width: usize) -> Vec<Line<'static>> {
-    let (word, style, reason) = match (&reel.record, &reel.cut, mode) {
+pub(super) fn verdict(timeline: &Timeline, mode: Mode, width: usize) -> Vec<Line<'static>> {
+    let (word, style, reason) = match (&timeline.record, &timeline.cut, mode) {
         (Some(record), ..) => {
             let outcome = &record.outcome;
             let reason = start_of(&outcome.message, 2000).lines().next().unwrap_or_default();
@@ -45,10 +45,10 @@ pub(super) fn verdict(reel: &Reel, mode: Mode, width: usize) -> Vec<Line<'static
 }
 
 /// The step and the speed, then a timeline with its marks.
-pub(super) fn status(reel: &Reel, controls: &Controls, width: usize) -> Line<'static> {
-    let (step, last) = (controls.step(reel), reel.last());
+pub(super) fn status(timeline: &Timeline, controls: &Controls, width: usize) -> Line<'static> {
+    let (step, last) = (controls.step(timeline), timeline.last());
     if controls.mode == Mode::Playing {
-        let treasure = if reel.treasures.is_empty() { "" } else { " · you have the treasure" };
+        let treasure = if timeline.treasures.is_empty() { "" } else { " · you have the treasure" };
         return Line::from_iter([
             Span::styled(format!("step {step}"), BOLD),
             Span::styled(treasure, NOTABLE),
@@ -58,8 +58,8 @@ pub(super) fn status(reel: &Reel, controls: &Controls, width: usize) -> Line<'st
     }
     let state = match () {
         _ if controls.is_playing => "playing",
-        _ if controls.follows_end(reel) => "latest",
-        _ if step == last && reel.has_ended() => "end",
+        _ if controls.follows_end(timeline) => "latest",
+        _ if step == last && timeline.has_ended() => "end",
         _ => "paused",
     };
     let counter = format!("step {step}/{last}");
@@ -69,18 +69,18 @@ pub(super) fn status(reel: &Reel, controls: &Controls, width: usize) -> Line<'st
         Span::from(format!("{state:7} {:>3}/s ", controls.speed())),
     ]);
     let length = width.saturating_sub(line.width());
-    line.extend((0..length).map(|column| timeline_cell(reel, step, column, length)));
+    line.extend((0..length).map(|column| timeline_cell(timeline, step, column, length)));
     line
 }
 
-fn timeline_cell(reel: &Reel, step: usize, column: usize, length: usize) -> Span<'static> {
-    let column_of = |step: usize| step * (length - 1) / reel.last().max(1);
+fn timeline_cell(timeline: &Timeline, step: usize, column: usize, length: usize) -> Span<'static> {
+    let column_of = |step: usize| step * (length - 1) / timeline.last().max(1);
     let has =
         |steps: &[usize]| steps.binary_search_by_key(&column, |&step| column_of(step)).is_ok();
     match () {
         _ if column == column_of(step) => Span::styled("●", PLAYER),
-        _ if has(&reel.treasures) => Span::styled("#", NOTABLE),
-        _ if has(&reel.invalid) => Span::styled("x", BAD),
+        _ if has(&timeline.treasures) => Span::styled("#", NOTABLE),
+        _ if has(&timeline.invalid) => Span::styled("x", BAD),
         _ if column < column_of(step) => Span::styled("━", TRAIL),
         _ => Span::styled("─", DIM),
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::keys::Key;
-use crate::transcript::Reel;
+use crate::transcript::Timeline;
 
 /// Steps a second.
 const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1_000, 10_000, 100_000];
@@ -57,16 +57,16 @@ impl Controls {
         Self { mode, speed: 3, ..Self::default() }
     }
 
-    pub(super) fn step(&self, reel: &Reel) -> usize {
-        self.wanted.min(reel.last())
+    pub(super) fn step(&self, timeline: &Timeline) -> usize {
+        self.wanted.min(timeline.last())
     }
 
     pub(super) fn speed(&self) -> u32 {
         SPEEDS[self.speed]
     }
 
-    pub(super) fn follows_end(&self, reel: &Reel) -> bool {
-        self.wanted > reel.last() && !reel.has_ended()
+    pub(super) fn follows_end(&self, timeline: &Timeline) -> bool {
+        self.wanted > timeline.last() && !timeline.has_ended()
     }
 
     pub(super) fn seek(&mut self, step: usize) {
@@ -79,26 +79,26 @@ impl Controls {
     }
 
     /// Plays on by the time that has passed.
-    pub(super) fn advance(&mut self, passed: Duration, reel: &Reel) {
+    pub(super) fn advance(&mut self, passed: Duration, timeline: &Timeline) {
         if !self.is_playing {
             return;
         }
         // A longer gap means that the command was suspended.
         self.progress += passed.as_secs_f64().min(0.5) * f64::from(self.speed());
-        let step = (self.step(reel) + self.progress as usize).min(reel.last());
+        let step = (self.step(timeline) + self.progress as usize).min(timeline.last());
         self.progress = self.progress.fract();
         if step != self.wanted {
             self.go_to(step);
         }
-        self.is_playing = step < reel.last() || !reel.has_ended();
+        self.is_playing = step < timeline.last() || !timeline.has_ended();
     }
 
     /// Obeys a key, and says whether to stay.
-    pub(super) fn press(&mut self, key: Key, reel: &Reel) -> bool {
+    pub(super) fn press(&mut self, key: Key, timeline: &Timeline) -> bool {
         if std::mem::take(&mut self.shows_help) && key != Key::Leave {
             return true;
         }
-        let (step, last) = (self.step(reel), reel.last());
+        let (step, last) = (self.step(timeline), timeline.last());
         let mut typed = std::mem::take(&mut self.typed);
         match key {
             Key::Leave | Key::Char('q') => return false,
@@ -107,9 +107,9 @@ impl Controls {
             Key::Enter | Key::Char('g' | 'G') if !typed.is_empty() => {
                 self.seek(typed.parse().unwrap_or(last))
             }
-            Key::Char(' ') if self.is_playing || self.follows_end(reel) => self.seek(step),
+            Key::Char(' ') if self.is_playing || self.follows_end(timeline) => self.seek(step),
             Key::Char(' ') => {
-                self.go_to(if step == last && reel.has_ended() { 0 } else { step });
+                self.go_to(if step == last && timeline.has_ended() { 0 } else { step });
                 self.is_playing = true;
             }
             Key::Right | Key::Char('l') => self.seek((step + 1).min(last)),
@@ -118,9 +118,13 @@ impl Controls {
             Key::PageUp | Key::Char('[') => self.seek(step.saturating_sub(last.div_ceil(20))),
             Key::Home | Key::Char('g') => self.seek(0),
             Key::End | Key::Char('G') => self.seek(usize::MAX),
-            Key::Char('n') => self.seek(marked(reel).filter(|&at| at > step).min().unwrap_or(last)),
-            Key::Char('p') => self.seek(marked(reel).filter(|&at| at < step).max().unwrap_or(0)),
-            Key::Char('t') => reel.treasures.first().into_iter().for_each(|&at| self.seek(at)),
+            Key::Char('n') => {
+                self.seek(marked(timeline).filter(|&at| at > step).min().unwrap_or(last))
+            }
+            Key::Char('p') => {
+                self.seek(marked(timeline).filter(|&at| at < step).max().unwrap_or(0))
+            }
+            Key::Char('t') => timeline.treasures.first().into_iter().for_each(|&at| self.seek(at)),
             Key::Char('+' | '=') => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
             Key::Char('-') => self.speed = self.speed.saturating_sub(1),
             _ => self.change_view(key),
@@ -181,6 +185,6 @@ impl Controls {
 }
 
 /// The steps with a mark or with stderr, in no order.
-fn marked(reel: &Reel) -> impl Iterator<Item = usize> {
-    reel.treasures.iter().chain(&reel.invalid).copied().chain(reel.steps_with_stderr())
+fn marked(timeline: &Timeline) -> impl Iterator<Item = usize> {
+    timeline.treasures.iter().chain(&timeline.invalid).copied().chain(timeline.steps_with_stderr())
 }

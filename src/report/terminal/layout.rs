@@ -7,22 +7,22 @@ use ratatui::widgets::Widget;
 use super::controls::{Controls, Mode, Zoom};
 use super::tables::Drawing;
 use super::{bars, help, map, panes};
-use crate::transcript::Reel;
+use crate::transcript::Timeline;
 
 /// The least room in which text is worth showing beside a board, or below it.
 const TEXT_COLUMNS: u16 = 30;
 const TEXT_ROWS: u16 = 8;
 
-pub(super) fn draw(buffer: &mut Buffer, reel: &Reel, controls: &mut Controls) {
+pub(super) fn draw(buffer: &mut Buffer, timeline: &Timeline, controls: &mut Controls) {
     let mut body = buffer.area;
     let (width, height) = (usize::from(body.width), usize::from(body.height));
     // A zoomed board may need every row: 23 of them in the usual window of 24.
-    let rows_of_map = reel.map.as_ref().map_or(0, |map| map::size(map)[0]);
+    let rows_of_map = timeline.map.as_ref().map_or(0, |map| map::size(map)[0]);
     let is_tight = controls.zoom == Zoom::Board && rows_of_map + 4 > height && rows_of_map < height;
     let is_roomy = height >= 10 && !is_tight;
-    let title = is_roomy.then(|| bars::title(reel));
+    let title = is_roomy.then(|| bars::title(timeline));
     let most_lines = if is_tight { 0 } else { (height / 7).max(usize::from(height > 1)) };
-    let verdict = bars::verdict(reel, controls.mode, width);
+    let verdict = bars::verdict(timeline, controls.mode, width);
     controls.is_reason_whole = verdict.len() <= most_lines;
     for line in title.into_iter().chain(verdict.into_iter().take(most_lines)) {
         let row;
@@ -30,19 +30,19 @@ pub(super) fn draw(buffer: &mut Buffer, reel: &Reel, controls: &mut Controls) {
         line.render(row, buffer);
     }
     let keys = is_roomy.then(|| bars::keys(controls.mode, width));
-    for line in keys.into_iter().chain([bars::status(reel, controls, width)]) {
+    for line in keys.into_iter().chain([bars::status(timeline, controls, width)]) {
         let row;
         [body, row] = split_rows(body, body.height.saturating_sub(1));
         line.render(row, buffer);
     }
-    draw_panes(buffer, body, reel, controls);
+    draw_panes(buffer, body, timeline, controls);
     if controls.shows_help {
         help::render(buffer);
     }
 }
 
-fn draw_panes(buffer: &mut Buffer, body: Rect, reel: &Reel, controls: &mut Controls) {
-    let text = if let Some(map) = &reel.map {
+fn draw_panes(buffer: &mut Buffer, body: Rect, timeline: &Timeline, controls: &mut Controls) {
+    let text = if let Some(map) = &timeline.map {
         let [rows, columns] = map::size(map);
         let [board, text] = match controls.mode {
             // The panes' sizes must not tell the map's.
@@ -53,13 +53,13 @@ fn draw_panes(buffer: &mut Buffer, body: Rect, reel: &Reel, controls: &mut Contr
             _ => share(body, [rows, columns], controls.zoom),
         };
         if !board.is_empty() {
-            map::render(buffer, board, map, reel, controls);
+            map::render(buffer, board, map, timeline, controls);
         }
         text
-    } else if reel.tables.is_empty() {
+    } else if timeline.tables.is_empty() {
         body
     } else {
-        let drawing = Drawing::of(&reel.tables);
+        let drawing = Drawing::of(&timeline.tables);
         let [board, text] = share(body, drawing.size(), controls.zoom);
         drawing.render(buffer, board, controls);
         text
@@ -67,10 +67,10 @@ fn draw_panes(buffer: &mut Buffer, body: Rect, reel: &Reel, controls: &mut Contr
     if text.is_empty() {
         return;
     }
-    let has_stderr = reel.steps_with_stderr().next().is_some();
-    let step = controls.step(reel);
+    let has_stderr = timeline.steps_with_stderr().next().is_some();
+    let step = controls.step(timeline);
     // The pane keeps its size from step to step, and grows for a program's last words.
-    let has_last_words = !panes::stderr_of(reel, step)[1].is_empty();
+    let has_last_words = !panes::stderr_of(timeline, step)[1].is_empty();
     let [dialogue, stderr] = match () {
         _ if !has_stderr => [text, Rect::ZERO],
         _ if text.width >= 2 * TEXT_COLUMNS && text.height < 2 * TEXT_ROWS => {
@@ -80,9 +80,9 @@ fn draw_panes(buffer: &mut Buffer, body: Rect, reel: &Reel, controls: &mut Contr
         _ => split_rows(text, text.height - (text.height / 3).max(4).min(text.height / 2)),
     };
     controls.scrolls_stderr &= has_stderr;
-    panes::dialogue(buffer, dialogue, reel, controls, has_stderr && !controls.scrolls_stderr);
+    panes::dialogue(buffer, dialogue, timeline, controls, has_stderr && !controls.scrolls_stderr);
     if !stderr.is_empty() {
-        panes::stderr(buffer, stderr, reel, controls);
+        panes::stderr(buffer, stderr, timeline, controls);
     }
 }
 

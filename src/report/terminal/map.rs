@@ -9,7 +9,7 @@ use ratatui::style::Style;
 use super::controls::{Controls, Mode};
 use super::theme::{self, BAD, DIM, GOOD, IN_SIGHT, NOTABLE, PLAIN, PLAYER, ROUTE, TRAIL};
 use crate::game::{Map, Mark, Position, Tile};
-use crate::transcript::{Reel, Sighting};
+use crate::transcript::{Timeline, VisibleCells};
 
 /// How many of the latest steps are drawn as arrows.
 const RECENT: usize = 12;
@@ -23,18 +23,18 @@ pub(super) fn render(
     buffer: &mut Buffer,
     area: Rect,
     map: &Map,
-    reel: &Reel,
+    timeline: &Timeline,
     controls: &mut Controls,
 ) {
-    let step = controls.step(reel);
+    let step = controls.step(timeline);
     let is_playing = controls.mode == Mode::Playing;
     let size @ [rows, columns] = size(map);
     let picture = Picture {
-        reel,
+        timeline,
         step,
-        sighting: reel.sighting(step),
-        start: reel.sighting(0).map(|sighting| sighting.position),
-        arrows: arrows(reel, step),
+        visible_cells: timeline.visible_cells(step),
+        start: timeline.visible_cells(0).map(|visible_cells| visible_cells.position),
+        arrows: arrows(timeline, step),
         route: map
             .route
             .iter()
@@ -43,7 +43,7 @@ pub(super) fn render(
             .collect(),
         hides_unseen: controls.hides_unseen || is_playing,
     };
-    let position = picture.sighting.map(|sighting| sighting.position);
+    let position = picture.visible_cells.map(|visible_cells| visible_cells.position);
     let mut title = match picture.hides_unseen {
         true => "seen so far".to_owned(),
         false => format!("map {columns}×{rows}"),
@@ -74,9 +74,9 @@ pub(super) fn render(
 }
 
 struct Picture<'a> {
-    reel: &'a Reel,
+    timeline: &'a Timeline,
     step: usize,
-    sighting: Option<&'a Sighting>,
+    visible_cells: Option<&'a VisibleCells>,
     start: Option<Position>,
     arrows: HashMap<Position, char>,
     route: HashSet<Position>,
@@ -85,13 +85,13 @@ struct Picture<'a> {
 
 impl Picture<'_> {
     fn look(&self, cell: Position, tile: Tile) -> (char, Style) {
-        let Self { reel, step, .. } = *self;
-        if self.sighting.is_some_and(|sighting| sighting.position == cell) {
-            let style = if reel.mark(step) == Some(Mark::Invalid) { BAD } else { PLAYER };
+        let Self { timeline, step, .. } = *self;
+        if self.visible_cells.is_some_and(|visible_cells| visible_cells.position == cell) {
+            let style = if timeline.mark(step) == Some(Mark::Invalid) { BAD } else { PLAYER };
             return ('@', style.reversed());
         }
-        let is_seen = reel.has_seen(cell, step);
-        let is_in_sight = self.sighting.is_some_and(|sighting| sighting.shows(cell));
+        let is_seen = timeline.has_seen(cell, step);
+        let is_in_sight = self.visible_cells.is_some_and(|visible_cells| visible_cells.shows(cell));
         match tile {
             _ if !is_seen && self.hides_unseen => (' ', PLAIN),
             Tile::Wall if is_in_sight => ('█', IN_SIGHT),
@@ -103,7 +103,7 @@ impl Picture<'_> {
             _ if self.start == Some(cell) => ('S', PLAYER),
             _ if self.route.contains(&cell) => ('o', ROUTE),
             _ if self.arrows.contains_key(&cell) => (self.arrows[&cell], PLAYER),
-            _ if reel.has_visited(cell, step) => ('•', TRAIL),
+            _ if timeline.has_visited(cell, step) => ('•', TRAIL),
             _ if is_in_sight => ('·', IN_SIGHT),
             _ if is_seen => ('·', DIM),
             _ => (' ', PLAIN),
@@ -112,9 +112,10 @@ impl Picture<'_> {
 }
 
 /// The way in which the player last left each cell of its latest steps.
-fn arrows(reel: &Reel, step: usize) -> HashMap<Position, char> {
+fn arrows(timeline: &Timeline, step: usize) -> HashMap<Position, char> {
     let arrow = |step: usize| {
-        let (from, to) = (reel.sighting(step)?.position, reel.sighting(step + 1)?.position);
+        let (from, to) =
+            (timeline.visible_cells(step)?.position, timeline.visible_cells(step + 1)?.position);
         let arrow = match () {
             _ if to.0 < from.0 => '↑',
             _ if to.0 > from.0 => '↓',

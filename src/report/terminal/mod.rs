@@ -23,7 +23,7 @@ use self::keys::Key;
 use self::screen::Screen;
 use crate::game::Style;
 use crate::process::Terminal;
-use crate::transcript::{Loading, Reel};
+use crate::transcript::{Loading, Timeline};
 
 /// How the viewer opens.
 #[derive(Debug, Clone, Copy)]
@@ -37,53 +37,53 @@ pub(crate) enum Start {
 }
 
 /// Shows a match until the user leaves, or a signal comes.
-pub(crate) fn view(terminal: Terminal, reel: &Loading, start: Start) -> io::Result<()> {
+pub(crate) fn view(terminal: Terminal, timeline: &Loading, start: Start) -> io::Result<()> {
     let mut controls =
         Controls::new(if matches!(start, Start::Live) { Mode::Live } else { Mode::Replay });
     let has_walk = {
-        let reel = reel.lock();
-        reel.map.is_some() && reel.header.style == Style::Dialogue
+        let timeline = timeline.lock();
+        timeline.map.is_some() && timeline.header.style == Style::Dialogue
     };
     match start {
         Start::At(step) => controls.seek(step),
         _ if has_walk => controls.is_playing = true,
         _ => controls.seek(usize::MAX),
     }
-    browse(&mut Screen::take(terminal)?, &mut controls, || reel.lock());
+    browse(&mut Screen::take(terminal)?, &mut controls, || timeline.lock());
     Ok(())
 }
 
-fn browse<R: std::ops::Deref<Target = Reel>>(
+fn browse<R: std::ops::Deref<Target = Timeline>>(
     screen: &mut Screen,
     controls: &mut Controls,
-    reel: impl Fn() -> R,
+    timeline: impl Fn() -> R,
 ) {
     let (mut key, mut drawn, mut clock) = (None, None, Instant::now());
     loop {
-        let reel = reel();
+        let timeline = timeline();
         let passed = std::mem::replace(&mut clock, Instant::now()).elapsed();
-        controls.advance(passed, &reel);
-        if key.is_some_and(|key| !controls.press(key, &reel)) {
+        controls.advance(passed, &timeline);
+        if key.is_some_and(|key| !controls.press(key, &timeline)) {
             return;
         }
-        let moment = Some((reel.revision, controls.step(&reel), controls.is_playing));
+        let moment = Some((timeline.revision, controls.step(&timeline), controls.is_playing));
         if key.is_some() || moment != drawn {
             drawn = moment;
             screen.invalidate();
         }
-        screen.draw(|buffer| layout::draw(buffer, &reel, controls));
-        drop(reel);
+        screen.draw(|buffer| layout::draw(buffer, &timeline, controls));
+        drop(timeline);
         key = screen.next_key();
     }
 }
 
 /// The screen of a person who is playing.
-pub(crate) struct Seat {
+pub(crate) struct PersonScreen {
     screen: Screen,
     controls: Controls,
 }
 
-impl Seat {
+impl PersonScreen {
     pub(crate) fn take(terminal: Terminal) -> io::Result<Self> {
         let mut controls = Controls::new(Mode::Playing);
         controls.seek(usize::MAX);
@@ -91,10 +91,10 @@ impl Seat {
     }
 
     /// Shows what the person has seen until they press up, down, left or right (0 to 3), or leave.
-    pub(crate) fn next_arrow(&mut self, reel: &Reel) -> Option<usize> {
+    pub(crate) fn next_arrow(&mut self, timeline: &Timeline) -> Option<usize> {
         self.screen.invalidate();
         loop {
-            self.screen.draw(|buffer| layout::draw(buffer, reel, &mut self.controls));
+            self.screen.draw(|buffer| layout::draw(buffer, timeline, &mut self.controls));
             match self.screen.next_key() {
                 Some(Key::Up | Key::Char('w' | 'k')) => return Some(0),
                 Some(Key::Down | Key::Char('s' | 'j')) => return Some(1),
@@ -107,8 +107,8 @@ impl Seat {
     }
 
     /// Shows the finished match with its whole map, until the person leaves.
-    pub(crate) fn review(mut self, reel: &Reel) {
+    pub(crate) fn review(mut self, timeline: &Timeline) {
         self.controls.mode = Mode::Replay;
-        browse(&mut self.screen, &mut self.controls, || reel);
+        browse(&mut self.screen, &mut self.controls, || timeline);
     }
 }

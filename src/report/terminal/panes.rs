@@ -14,7 +14,7 @@ use super::theme::{self, BAD, DIM, NOTABLE, PLAIN, PLAYER};
 use crate::game::{Mark, Style as GameStyle};
 use crate::process::show_duration;
 use crate::text::visible_lines;
-use crate::transcript::{Cause, Reel};
+use crate::transcript::{Cause, Timeline};
 
 /// How much of one message is shown. Plain text has all of it.
 const MOST_BYTES: usize = 128 << 10;
@@ -22,19 +22,19 @@ const MOST_BYTES: usize = 128 << 10;
 pub(super) fn dialogue(
     buffer: &mut Buffer,
     area: Rect,
-    reel: &Reel,
+    timeline: &Timeline,
     controls: &mut Controls,
     is_chosen: bool,
 ) {
     let inside = theme::frame(buffer, area, "< game  > player", is_chosen);
     let (width, height) = (usize::from(inside.width), usize::from(inside.height));
-    let step = controls.step(reel);
-    let format = Format { reel, width, gutter: reel.last().to_string().len() };
-    let mut lines = format.lines(rows::of_step(reel, step, MOST_BYTES), PLAIN);
+    let step = controls.step(timeline);
+    let format = Format { timeline, width, gutter: timeline.last().to_string().len() };
+    let mut lines = format.lines(rows::of_step(timeline, step, MOST_BYTES), PLAIN);
     // A step that is too long for the pane opens at its start, and an ending at what is new in it.
     let mut opens_at = 0;
-    if step == reel.last() && reel.has_ended() {
-        let ending = ending(reel, &format, controls.is_reason_whole);
+    if step == timeline.last() && timeline.has_ended() {
+        let ending = ending(timeline, &format, controls.is_reason_whole);
         opens_at = if ending.is_empty() { 0 } else { lines.len() };
         lines.extend(ending);
     }
@@ -45,7 +45,7 @@ pub(super) fn dialogue(
         if top >= 0 {
             break;
         }
-        let lines = format.lines(rows::of_step(reel, step, MOST_BYTES), DIM);
+        let lines = format.lines(rows::of_step(timeline, step, MOST_BYTES), DIM);
         top += lines.len() as isize;
         earlier.push(lines);
     }
@@ -54,13 +54,13 @@ pub(super) fn dialogue(
 }
 
 /// What the top of the window has no room for: unplayed output, and the rest of a long message.
-fn ending(reel: &Reel, format: &Format<'_>, is_reason_whole: bool) -> Vec<Line<'static>> {
-    let mut lines = format.lines(rows::of_unread(reel, 2048), PLAIN);
-    let Some(record) = &reel.record else { return lines };
+fn ending(timeline: &Timeline, format: &Format<'_>, is_reason_whole: bool) -> Vec<Line<'static>> {
+    let mut lines = format.lines(rows::of_unread(timeline, 2048), PLAIN);
+    let Some(record) = &timeline.record else { return lines };
     let message = visible_lines(start_of(&record.outcome.message, MOST_BYTES));
     // A crash's message repeats the end of stderr, which has a pane of its own.
     let stderr = match record.cause {
-        Cause::Exit => visible_lines(reel.end_of_stderr(4096)),
+        Cause::Exit => visible_lines(timeline.end_of_stderr(4096)),
         _ => String::new(),
     };
     let repeated: HashSet<_> = stderr.lines().collect();
@@ -74,15 +74,20 @@ fn ending(reel: &Reel, format: &Format<'_>, is_reason_whole: bool) -> Vec<Line<'
 }
 
 /// The last step also has what came after it.
-pub(super) fn stderr_of(reel: &Reel, step: usize) -> [&[u8]; 2] {
-    [reel.stderr(step), if step == reel.last() { reel.stderr(step + 1) } else { &[] }]
+pub(super) fn stderr_of(timeline: &Timeline, step: usize) -> [&[u8]; 2] {
+    [timeline.stderr(step), if step == timeline.last() { timeline.stderr(step + 1) } else { &[] }]
 }
 
-pub(super) fn stderr(buffer: &mut Buffer, area: Rect, reel: &Reel, controls: &mut Controls) {
-    let step = controls.step(reel);
-    let parts = stderr_of(reel, step);
+pub(super) fn stderr(
+    buffer: &mut Buffer,
+    area: Rect,
+    timeline: &Timeline,
+    controls: &mut Controls,
+) {
+    let step = controls.step(timeline);
+    let parts = stderr_of(timeline, step);
     let title = match parts[1] {
-        _ if reel.header.style == GameStyle::Puzzle => "stderr".to_owned(),
+        _ if timeline.header.style == GameStyle::Puzzle => "stderr".to_owned(),
         [] => format!("stderr of step {step}"),
         _ => format!("stderr from step {step} on"),
     };
@@ -112,20 +117,20 @@ fn show(buffer: &mut Buffer, area: Rect, lines: Vec<Line<'_>>, top: isize, scrol
 }
 
 struct Format<'a> {
-    reel: &'a Reel,
+    timeline: &'a Timeline,
     width: usize,
     gutter: usize,
 }
 
 impl Format<'_> {
     fn lines(&self, rows: Vec<Row>, age: Style) -> Vec<Line<'static>> {
-        let Self { reel, gutter, .. } = *self;
+        let Self { timeline, gutter, .. } = *self;
         let room = self.width.saturating_sub(gutter + 3);
         let mut lines = Vec::new();
         for Row { kind, step, text } in rows {
             let style = if kind == Kind::Received { PLAYER } else { PLAIN };
             // The rows of a view make a picture, which wrapping would break.
-            let is_picture = kind == Kind::Sent && reel.map.is_some();
+            let is_picture = kind == Kind::Sent && timeline.map.is_some();
             let mut pieces = wrap(&text, room, kind == Kind::Remark);
             let clipped = (is_picture && pieces.len() > 1)
                 .then(|| format!("{}…", start_of(pieces[0], room.saturating_sub(1))));
@@ -144,7 +149,7 @@ impl Format<'_> {
                     let style = if mark == Mark::Invalid { BAD } else { NOTABLE };
                     Span::styled(format!("  {}", rows::mark_name(mark)), style)
                 }));
-                let time = Some(reel.time(number)).filter(|time| !time.is_zero());
+                let time = Some(timeline.time(number)).filter(|time| !time.is_zero());
                 line.extend(
                     time.map(|time| Span::styled(format!("  {}", show_duration(time)), DIM)),
                 );

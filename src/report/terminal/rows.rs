@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::game::{Mark, Style};
 use crate::text::{plural, visible};
-use crate::transcript::Reel;
+use crate::transcript::Timeline;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -53,29 +53,30 @@ fn remark(text: String) -> Row {
 }
 
 /// The player's line and the game's reply.
-pub(super) fn of_step(reel: &Reel, step: usize, most: usize) -> Vec<Row> {
-    let mut rows = lines(Kind::Received, &reel.received(step), most);
+pub(super) fn of_step(timeline: &Timeline, step: usize, most: usize) -> Vec<Row> {
+    let mut rows = lines(Kind::Received, &timeline.received(step), most);
     if step == 0 {
         rows.extend(
-            reel.extras.iter().flat_map(|extra| lines(Kind::Remark, extra.as_bytes(), most)),
+            timeline.extras.iter().flat_map(|extra| lines(Kind::Remark, extra.as_bytes(), most)),
         );
     } else if let Some(first) = rows.first_mut() {
-        first.step = (reel.header.style == Style::Dialogue).then(|| (step, reel.mark(step)));
+        first.step =
+            (timeline.header.style == Style::Dialogue).then(|| (step, timeline.mark(step)));
     } else {
         rows.push(remark("the program wrote nothing".to_owned()));
     }
-    rows.extend(lines(Kind::Sent, &reel.sent(step), most));
+    rows.extend(lines(Kind::Sent, &timeline.sent(step), most));
     rows
 }
 
-pub(super) fn of_unread(reel: &Reel, most: usize) -> Vec<Row> {
+pub(super) fn of_unread(timeline: &Timeline, most: usize) -> Vec<Row> {
     let heading =
-        (!reel.unread.is_empty()).then(|| remark("written, but never played:".to_owned()));
-    heading.into_iter().chain(lines(Kind::Received, &reel.unread, most)).collect()
+        (!timeline.unread.is_empty()).then(|| remark("written, but never played:".to_owned()));
+    heading.into_iter().chain(lines(Kind::Received, &timeline.unread, most)).collect()
 }
 
-pub(super) fn title(reel: &Reel) -> [String; 3] {
-    let header = &reel.header;
+pub(super) fn title(timeline: &Timeline) -> [String; 3] {
+    let header = &timeline.header;
     [&header.program.name, &header.game, &header.case_name].map(|name| visible(start_of(name, 500)))
 }
 

@@ -14,7 +14,7 @@ use crate::report::html::page::Page;
 use crate::report::html::replay::Replay;
 use crate::run::Place;
 use crate::text::visible;
-use crate::transcript::{Reader, Reel};
+use crate::transcript::{Reader, Timeline};
 
 const MOST_TRIES: usize = 1000;
 /// Of transcripts once they are decompressed: in all, and of one.
@@ -151,8 +151,8 @@ impl Embedder<'_, '_> {
         };
         let id = format!("replay-{}-{}-{}", spot.task, spot.row, spot.case + 1);
         match self.read(&path) {
-            Ok(reel) => {
-                let mut replay = Replay::new(&reel, LARGEST_TRANSCRIPT);
+            Ok(timeline) => {
+                let mut replay = Replay::new(&timeline, LARGEST_TRANSCRIPT);
                 // The page has its own names for both.
                 (replay.program, replay.case_name) = (visible(shown.entry), String::new());
                 self.embedding.count += 1;
@@ -165,7 +165,7 @@ impl Embedder<'_, '_> {
         }
     }
 
-    fn read(&mut self, path: &Path) -> Result<Reel, &'static str> {
+    fn read(&mut self, path: &Path) -> Result<Timeline, &'static str> {
         let file = File::open(path).map_err(|_| MISSING)?;
         let decoder = zstd::Decoder::new(file).map_err(|_| DAMAGED)?;
         let mut bytes = Vec::new();
@@ -180,7 +180,7 @@ impl Embedder<'_, '_> {
         if padded_size(&reader.header.case) > LARGEST_TRANSCRIPT {
             return Err(TOO_LARGE);
         }
-        Reel::read(reader, self.games).map_err(|_| DAMAGED)
+        Timeline::read(reader, self.games).map_err(|_| DAMAGED)
     }
 }
 

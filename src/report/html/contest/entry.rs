@@ -5,10 +5,10 @@ use std::io;
 use serde::Serialize;
 
 use super::matches::{Match, Messages, SHORT_MESSAGE, Selection, beginning, worst_cases};
+use crate::contest::Scoring;
 use crate::game::Verdict;
 use crate::report::View;
 use crate::run::Place;
-use crate::run::plan::Scoring;
 use crate::score::{Interval, Spread, Standing, score_interval};
 use crate::text::visible;
 

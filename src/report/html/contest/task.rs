@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::entry::Entry;
 use super::matches::{Messages, Selection};
+use crate::contest::Scoring;
 use crate::report::View;
 use crate::report::sections::{comparisons, in_words};
-use crate::run::plan::Scoring;
 use crate::score::{Benchmark, Interval};
 use crate::text::visible;
 

@@ -6,7 +6,7 @@ use super::texts::{Texts, shorten};
 use super::world::World;
 use crate::game::{Position, Style, Table, Verdict};
 use crate::text::visible;
-use crate::transcript::{Record, Reel, Usage};
+use crate::transcript::{Record, Timeline, Usage};
 
 /// It leaves out the header's seed, the host and the program's command, since pages get published.
 #[derive(Serialize)]
@@ -52,10 +52,10 @@ struct Cells {
 
 impl Replay {
     /// Keeps about `text_bytes` of the dialogue and stderr.
-    pub(in crate::report::html) fn new(reel: &Reel, text_bytes: usize) -> Self {
-        let header = &reel.header;
-        let world = reel.map.as_ref().map(|map| World::new(map, reel));
-        let tables: Vec<_> = reel.tables.iter().map(Cells::new).collect();
+    pub(in crate::report::html) fn new(timeline: &Timeline, text_bytes: usize) -> Self {
+        let header = &timeline.header;
+        let world = timeline.map.as_ref().map(|map| World::new(map, timeline));
+        let tables: Vec<_> = timeline.tables.iter().map(Cells::new).collect();
         let is_timed = header.style == Style::Dialogue && !header.limits.no_time_limits;
         Self {
             program: visible(&header.program.name),
@@ -64,15 +64,15 @@ impl Replay {
             style: header.style,
             rules: header.rules.iter().map(|(key, value)| (visible(key), visible(value))).collect(),
             move_limit: is_timed.then_some(header.limits.move_time.as_micros() as u64),
-            result: reel.record.as_deref().map(Ending::new),
-            cut: reel.cut.as_ref().map(|cut| visible(cut.to_string())),
+            result: timeline.record.as_deref().map(Ending::new),
+            cut: timeline.cut.as_ref().map(|cut| visible(cut.to_string())),
             case_text: (world.is_none() && tables.is_empty()).then(|| shorten(&header.case)),
             world,
             tables,
             expected: header.expected.as_deref().map(shorten),
-            unread: shorten(&reel.unread),
-            times: reel.steps().map(|step| reel.time(step).as_micros() as u64).collect(),
-            texts: Texts::new(reel, text_bytes),
+            unread: shorten(&timeline.unread),
+            times: timeline.steps().map(|step| timeline.time(step).as_micros() as u64).collect(),
+            texts: Texts::new(timeline, text_bytes),
         }
     }
 }

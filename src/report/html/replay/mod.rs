@@ -9,7 +9,7 @@ use std::io::{self, Write};
 pub(super) use data::Replay;
 
 use super::page::{Page, Part};
-use crate::transcript::Reel;
+use crate::transcript::Timeline;
 
 /// How much of a match's dialogue and stderr its own page holds.
 const TEXT_BYTES: usize = 16 << 20;
@@ -34,10 +34,10 @@ pub(super) const PLAYER: Part = Part {
 const MAIN: Part = Part { markup: "", styles: &[], scripts: &[include_str!("main.js")] };
 
 /// Writes one self-contained page that replays a match.
-pub(crate) fn write_replay(out: &mut dyn Write, reel: &Reel) -> io::Result<()> {
-    let header = &reel.header;
+pub(crate) fn write_replay(out: &mut dyn Write, timeline: &Timeline) -> io::Result<()> {
+    let header = &timeline.header;
     let title = format!("{} plays {}", header.program.name, header.game);
     let mut page = Page::begin(out, &title, &[PLAYER, MAIN])?;
-    page.data("replay", &Replay::new(reel, TEXT_BYTES))?;
+    page.data("replay", &Replay::new(timeline, TEXT_BYTES))?;
     page.end()
 }

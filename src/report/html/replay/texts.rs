@@ -6,7 +6,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use serde::Serialize;
 
 use crate::text::visible_lines;
-use crate::transcript::Reel;
+use crate::transcript::Timeline;
 
 /// The most that is shown of any one text.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -22,15 +22,15 @@ pub(super) struct Texts {
 }
 
 impl Texts {
-    pub(super) fn new(reel: &Reel, room: usize) -> Self {
-        let (mut shelf, steps) = (Shelf::new(room), reel.steps().len());
+    pub(super) fn new(timeline: &Timeline, room: usize) -> Self {
+        let (mut shelf, steps) = (Shelf::new(room), timeline.steps().len());
         // The last step also gets the stderr that came after it.
-        let stderr = shelf.column(steps, |step| match step == reel.last() {
-            true => [reel.stderr(step), reel.stderr(step + 1)].concat().into(),
-            false => reel.stderr(step).into(),
+        let stderr = shelf.column(steps, |step| match step == timeline.last() {
+            true => [timeline.stderr(step), timeline.stderr(step + 1)].concat().into(),
+            false => timeline.stderr(step).into(),
         });
-        let received = shelf.column(steps, |step| reel.received(step));
-        let sent = shelf.column(steps, |step| reel.sent(step));
+        let received = shelf.column(steps, |step| timeline.received(step));
+        let sent = shelf.column(steps, |step| timeline.sent(step));
         Self { texts: shelf.texts, received, sent, stderr }
     }
 }

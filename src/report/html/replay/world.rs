@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
 use crate::game::{Map, Mark, Position, Tile};
-use crate::transcript::{Reel, Sighting};
+use crate::transcript::{Timeline, VisibleCells};
 
 /// Top, left, height and width, with the player at 0, 0.
 type Rectangle = [isize; 4];
@@ -31,19 +31,19 @@ pub(super) struct World {
 }
 
 impl World {
-    pub(super) fn new(map: &Map, reel: &Reel) -> Self {
+    pub(super) fn new(map: &Map, timeline: &Timeline) -> Self {
         let width = map.tiles.first().map_or(0, Vec::len);
         let cell = |(row, column): Position| (row * width + column) as isize;
-        let sightings = || reel.steps().map(|step| reel.sighting(step));
+        let views = || timeline.steps().map(|step| timeline.visible_cells(step));
         let mut known = HashMap::new();
-        let sight = sightings().map(|sighting| {
+        let sight = views().map(|visible_cells| {
             let next = known.len();
-            *known.entry(sighting.map(shape).unwrap_or_default()).or_insert(next)
+            *known.entry(visible_cells.map(shape).unwrap_or_default()).or_insert(next)
         });
         let sight = sight.collect();
         let mut shapes = vec![Vec::new(); known.len()];
         known.into_iter().for_each(|(shape, index)| shapes[index] = shape);
-        let mark = |step| match reel.mark(step) {
+        let mark = |step| match timeline.mark(step) {
             Some(Mark::Treasure) => 't',
             Some(Mark::Invalid) => 'x',
             None => '.',
@@ -53,10 +53,10 @@ impl World {
             height: map.tiles.len(),
             tiles: BASE64_STANDARD.encode(pack(&map.tiles, width)),
             route: differences(map.route.iter().copied().map(cell)),
-            path: differences(sightings().map(|seen| seen.map_or(-1, |seen| cell(seen.position)))),
+            path: differences(views().map(|seen| seen.map_or(-1, |seen| cell(seen.position)))),
             shapes,
             sight,
-            marks: reel.steps().map(mark).collect(),
+            marks: timeline.steps().map(mark).collect(),
         }
     }
 }
@@ -80,7 +80,7 @@ fn differences(cells: impl Iterator<Item = isize>) -> Vec<isize> {
 }
 
 /// Joins equal runs into rectangles, so a square of any radius is one.
-fn shape(Sighting { position, runs }: &Sighting) -> Vec<Rectangle> {
+fn shape(VisibleCells { position, runs }: &VisibleCells) -> Vec<Rectangle> {
     let mut rectangles: Vec<Rectangle> = Vec::new();
     for &(first, end) in runs {
         let row = first.0 as isize - position.0 as isize;
@@ -107,6 +107,6 @@ mod tests {
     fn a_view_becomes_rectangles_around_the_player() {
         let visible = vec![(4, 4), (4, 5), (5, 4), (5, 5), (5, 7), (7, 7)];
         let frame = Frame { position: (5, 5), visible, mark: None };
-        assert_eq!(shape(&Sighting::new(frame)), [[-1, -1, 2, 2], [0, 2, 1, 1], [2, 2, 1, 1]]);
+        assert_eq!(shape(&VisibleCells::new(frame)), [[-1, -1, 2, 2], [0, 2, 1, 1], [2, 2, 1, 1]]);
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::unsupported;
 use super::yaml::Yaml;
+use crate::contest::Expectation;
 use crate::game::{InputError, Verdict};
-use crate::run::plan::Expectation;
 use crate::text::quote;
 
 /// A verdict of the format, which stands for one or more of ours.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Mix, Task};
+use super::{RuleGrid, Task};
 use crate::game::{Game, InputError, Rules, Seed};
-use crate::play::Problem;
+use crate::play::LoadedCase;
 
 /// A case that is a file.
 #[derive(Debug, Clone, Default)]
@@ -14,26 +14,26 @@ pub(crate) struct CaseFile {
     pub path: PathBuf,
     pub is_sample: bool,
     /// Rules that hold for this case alone.
-    pub rules: Mix,
+    pub rules: RuleGrid,
 }
 
 impl CaseFile {
     /// It, and an external game's answer beside it.
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        [self.path.clone()].into_iter().chain(Problem::expected_beside(&self.path))
+        [self.path.clone()].into_iter().chain(LoadedCase::expected_beside(&self.path))
     }
 }
 
 /// Case `index` of a game's suite. Its name is its number, from 1.
-pub(super) fn generated(
+pub(crate) fn generated(
     game: &dyn Game,
     rules: &Rules,
     task_seed: &Seed,
     index: u64,
-) -> Result<Problem, InputError> {
+) -> Result<LoadedCase, InputError> {
     let name = (index + 1).to_string();
     let seed = task_seed.derive(&name);
-    Ok(Problem::new(name, game.suite_case(index, rules, &mut seed.rng())?, &seed))
+    Ok(LoadedCase::new(name, game.suite_case(index, rules, &mut seed.rng())?, &seed))
 }
 
 impl Task {
@@ -42,7 +42,7 @@ impl Task {
         case.checked_sub(self.files.len()).unwrap_or(case) as u64
     }
 
-    pub(super) fn rules_of(&self, case: usize, overrides: &Mix) -> Result<Rules, InputError> {
+    pub(crate) fn rules_of(&self, case: usize, overrides: &RuleGrid) -> Result<Rules, InputError> {
         match self.files.get(case) {
             Some(file) => {
                 self.rules.rules(&*self.game, self.turn(case), &file.rules.with(overrides))
@@ -52,7 +52,7 @@ impl Task {
     }
 
     /// The values that the mixed rules have in a case.
-    pub(super) fn mixed_values(&self, case: usize) -> Vec<(String, String)> {
+    pub(crate) fn mixed_values(&self, case: usize) -> Vec<(String, String)> {
         self.rules
             .mixed()
             .values(self.turn(case))
@@ -60,15 +60,15 @@ impl Task {
             .collect()
     }
 
-    pub(crate) fn problem(&self, run_seed: &Seed, case: usize) -> Result<Problem, InputError> {
+    pub(crate) fn problem(&self, run_seed: &Seed, case: usize) -> Result<LoadedCase, InputError> {
         let (game, seed) = (&*self.game, run_seed.derive(&self.name));
-        let rules = self.rules_of(case, &Mix::default())?;
+        let rules = self.rules_of(case, &RuleGrid::default())?;
         let mut problem = match self.files.get(case) {
             Some(file) => {
                 let seed = seed.derive(&format!("file {}", file.name));
-                Problem {
+                LoadedCase {
                     name: file.name.clone(),
-                    ..Problem::read(game, &rules, &seed, &file.path)?
+                    ..LoadedCase::read(game, &rules, &seed, &file.path)?
                 }
             }
             None => generated(game, &rules, &seed, self.turn(case))?,

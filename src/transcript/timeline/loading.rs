@@ -3,17 +3,17 @@
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
-use super::Reel;
+use super::Timeline;
 use crate::Error;
 use crate::game::{Games, InputError};
-use crate::transcript::{Reader, Stage};
+use crate::transcript::{Reader, Replayer};
 
-/// A reel that may still be growing. Reading stops when this is dropped.
+/// A timeline that may still be growing. Reading stops when this is dropped.
 pub(crate) struct Loading(Arc<Shared>);
 
 struct Shared {
-    reel: Mutex<Reel>,
-    /// Held while waiting for the reel, or the busy reader would take it again first, every time.
+    timeline: Mutex<Timeline>,
+    /// Held while waiting for the timeline, or the busy reader would take it again first, every time.
     queue: Mutex<()>,
 }
 
@@ -26,20 +26,20 @@ impl Loading {
         let (sender, opened) = mpsc::channel();
         let games = games.clone();
         std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
-            let staged =
-                open().and_then(|reader| Ok((Stage::new(&reader.header, &games)?, reader)));
-            let (mut stage, mut reader) = match staged {
-                Ok(staged) => staged,
+            let opened_match =
+                open().and_then(|reader| Ok((Replayer::new(&reader.header, &games)?, reader)));
+            let (mut replayer, mut reader) = match opened_match {
+                Ok(opened_match) => opened_match,
                 Err(error) => return drop(sender.send(Err(error))),
             };
-            let reel = Mutex::new(Reel::new(reader.header.clone(), &stage));
-            let shared = Arc::new(Shared { reel, queue: Mutex::new(()) });
-            let reel = Arc::downgrade(&shared);
+            let timeline = Mutex::new(Timeline::new(reader.header.clone(), &replayer));
+            let shared = Arc::new(Shared { timeline, queue: Mutex::new(()) });
+            let timeline = Arc::downgrade(&shared);
             let _ = sender.send(Ok(Self(shared)));
             loop {
                 let event = reader.next_event();
-                let Some(reel) = reel.upgrade().map(Self) else { return };
-                if !reel.lock().advance(event, &mut stage) {
+                let Some(timeline) = timeline.upgrade().map(Self) else { return };
+                if !timeline.lock().advance(event, &mut replayer) {
                     return;
                 }
             }
@@ -47,8 +47,8 @@ impl Loading {
         Ok(opened.recv().map_err(|_| io::Error::other("the transcript's game failed"))??)
     }
 
-    pub(crate) fn lock(&self) -> MutexGuard<'_, Reel> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Timeline> {
         let _turn = self.0.queue.lock();
-        self.0.reel.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.timeline.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -10,7 +10,7 @@ use crate::play::Settings;
 use crate::play::settings::SETTINGS;
 use crate::program::{Count, Golf, Language, Languages};
 
-/// One workshop builds for all tasks.
+/// One builder builds for all tasks.
 const CONTEST_WIDE: [&str; 2] = ["build-time", "build-memory"];
 
 pub(super) fn setting_names() -> impl Iterator<Item = &'static str> {

@@ -13,13 +13,13 @@ const POLLER: Duration = Duration::from_secs(10);
 
 /// It counts the judge's own sleep and work, never its wait for a core, so load changes nothing.
 #[derive(Default)]
-pub(super) struct Patience {
+pub(super) struct JudgeIdle {
     last_look: Option<(Instant, Duration)>,
     asleep_reading: Duration,
     drained: Duration,
 }
 
-impl Patience {
+impl JudgeIdle {
     /// Takes in the latest check of the judge.
     pub(super) fn has_run_out(
         &mut self,

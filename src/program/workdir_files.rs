@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::entry::Source;
 use super::recipe::Origin;
-use super::{Unready, Workshop, files, toolchain};
+use super::{Builder, Unready, files, toolchain};
 use crate::process::{is_executable, link, make_executable};
 use crate::text::visible;
 
@@ -19,7 +19,7 @@ const MOST_COPIED: u64 = 1 << 20;
 
 /// What an entry's folder holds, each folder before its contents.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Furnishings {
+pub(crate) struct WorkdirFiles {
     folder: PathBuf,
     /// With paths relative to `folder`.
     items: Vec<(PathBuf, Item)>,
@@ -37,9 +37,9 @@ enum Item {
     },
 }
 
-impl Furnishings {
+impl WorkdirFiles {
     /// `folder` is the entry's own, or the copy that its build left.
-    pub(super) fn of(source: &Source, folder: &Path, workshop: &Workshop) -> Result<Self, Unready> {
+    pub(super) fn of(source: &Source, folder: &Path, builder: &Builder) -> Result<Self, Unready> {
         let mut names = names_in(folder, Path::new(""))?;
         names.retain(|name| !source.leftovers.contains(&folder.join(name)));
         if source.recipe.origin == Origin::Manifest {
@@ -50,11 +50,11 @@ impl Furnishings {
         // The referee reads these outside the sandbox, so they must be the entry's own.
         let own: HashSet<&PathBuf> = source.files.iter().collect();
         let secrets: Vec<_> =
-            workshop.hidden.iter().filter(|secret| secret.starts_with(&source.root)).collect();
+            builder.hidden.iter().filter(|secret| secret.starts_with(&source.root)).collect();
         let mut room = MOST_COPIED;
         let mut copy = |name: &PathBuf| {
             let (path, original) = (folder.join(name), source.root.join(name));
-            let is_data = own.contains(name) && workshop.languages.of_file(name).is_none();
+            let is_data = own.contains(name) && builder.languages.of_file(name).is_none();
             let size = path.symlink_metadata().ok().filter(|file| is_data && file.is_file())?.len();
             let is_secret = secrets.iter().any(|secret| original.starts_with(secret));
             // A program finds its libraries from where it really is.

@@ -17,13 +17,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use self::problem::Problem;
-use self::timing::Timing;
+pub(crate) use self::timing::Timing;
 use self::yaml::Yaml;
-use super::plan::Scoring;
-use super::{Contest, Mix, Task};
+use crate::contest::Scoring;
+use crate::contest::{Contest, RuleGrid, Task};
 use crate::game::{Games, InputError, external};
 use crate::play::{Judges, Settings};
-use crate::program::Workshop;
+use crate::program::Builder;
 
 /// The file that makes a folder a package.
 pub(crate) const PROBLEM: &str = "problem.yaml";
@@ -72,18 +72,18 @@ impl Package {
     pub(crate) fn contest(
         &self,
         games: &Games,
-        mut workshop: Workshop,
+        mut builder: Builder,
         notify: Notify<'_>,
     ) -> Result<(Contest, Option<Timing>), InputError> {
         let (game, problem) = (games.get(external::NAME)?, &self.problem);
-        let mut mix = Mix::default();
-        mix.set(&*game, "interactive", &[problem.is_interactive.to_string()])?;
-        let validator = self.validator(&workshop, notify)?;
+        let mut rule_grid = RuleGrid::default();
+        rule_grid.set(&*game, "interactive", &[problem.is_interactive.to_string()])?;
+        let validator = self.validator(&builder, notify)?;
         let files = self.cases(&*game, validator.is_none())?;
-        let rules = mix.rules(&*game, 0, &Mix::default())?;
+        let rules = rule_grid.rules(&*game, 0, &RuleGrid::default())?;
         let mut judges = Judges::new(validator, None, &rules, &self.settings)?;
         judges.allow_memory(problem.bytes("validation_memory")?.unwrap_or(0));
-        let submissions = self.submissions(&workshop, notify)?;
+        let submissions = self.submissions(&builder, notify)?;
         for path in self.ignored.take() {
             notify(format!(
                 "{}: passed over, since the format does not allow this name",
@@ -96,11 +96,11 @@ impl Package {
             is_interactive: problem.is_interactive,
         };
         // It stays closed even where --allow-read opens it or a folder around it.
-        workshop.hide(tree::list(&self.root)?);
+        builder.hide(tree::list(&self.root)?);
         let task = Task {
             name: self.name.clone(),
             game,
-            rules: mix,
+            rules: rule_grid,
             files,
             generated: 0,
             scoring: Scoring::Accepted,
@@ -109,7 +109,7 @@ impl Package {
             entrants: submissions.into_iter().map(|submission| submission.entrant).collect(),
         };
         let title = problem.title.clone().unwrap_or_else(|| self.name.clone());
-        let contest = Contest::new(title, None, vec![task], workshop);
+        let contest = Contest::new(title, None, vec![task], builder);
         Ok((contest, problem.time_limit.is_none().then_some(timing)))
     }
 

@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use super::yaml::Yaml;
 use super::{Package, unsupported};
+use crate::contest::{CaseFile, RuleGrid};
 use crate::game::external::Comparison;
 use crate::game::{Game, InputError};
-use crate::run::{CaseFile, Mix};
 
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 const VALIDATOR_KEYS: [&str; 2] = ["output_validator_args", "output_validator_flags"];
@@ -79,7 +79,7 @@ impl Package {
                         let own = inherit(&[path.with_extension("yaml")], outer)?;
                         let words =
                             shell_words::join(self.problem.validator_flags.iter().chain(&own));
-                        let mut rules = Mix::default();
+                        let mut rules = RuleGrid::default();
                         rules.set(game, "judge-args", &[words])?;
                         let name = path.strip_prefix(&data).unwrap_or(&path).with_extension("");
                         let case =

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::key::Key;
-use super::{Contest, Job, Played};
+use super::{Job, MatchResult};
+use crate::contest::Contest;
 use crate::game::Verdict;
 use crate::process::Exit;
 use crate::program::Languages;
@@ -41,7 +42,7 @@ impl RecentDeaths {
 }
 
 /// Whether a result of a lost Slurm task could be the work of the SIGKILL that ended the task.
-pub(super) fn could_be_collateral(played: &Played) -> bool {
+pub(super) fn could_be_collateral(played: &MatchResult) -> bool {
     played.result.outcome.verdict == Verdict::RefereeError
         || played.result.outcome.verdict == Verdict::Crashed
             && played.result.exit == Some(Exit::SIGKILL)
@@ -62,7 +63,7 @@ impl LiveSources {
         let sources = players.into_iter().map(|(task, entry)| {
             let program = &contest.tasks[task].entrants[entry].contestant.entry;
             let paths = program.paths().filter(|_| !program.is_built());
-            let files = paths.flat_map(|path| source_files(path, &contest.workshop.languages));
+            let files = paths.flat_map(|path| source_files(path, &contest.builder.languages));
             ((task, entry), files.map(|file| (file.clone(), hash(&file))).collect())
         });
         Self(sources.collect())

@@ -2,13 +2,13 @@ use crate::game::{Frame, Position};
 
 /// Where the player stands and what it is shown, in room that grows with the view's side only.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Sighting {
+pub(crate) struct VisibleCells {
     pub position: Position,
     /// Stretches of a row, in order: the first cell, and the column after the last.
     pub runs: Vec<(Position, usize)>,
 }
 
-impl Sighting {
+impl VisibleCells {
     pub(crate) fn new(Frame { position, mut visible, .. }: Frame) -> Self {
         visible.sort_unstable();
         let mut runs: Vec<(Position, usize)> = Vec::new();

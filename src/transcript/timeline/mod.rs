@@ -2,7 +2,7 @@
 
 mod loading;
 mod pool;
-mod sighting;
+mod visible_cells;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -10,10 +10,10 @@ use std::ops::Range;
 use std::time::Duration;
 
 pub(crate) use loading::Loading;
-pub(crate) use sighting::Sighting;
+pub(crate) use visible_cells::VisibleCells;
 
 use self::pool::{Packed, Pool};
-use super::{Event, Header, Reader, Record, Stage, Unreadable};
+use super::{Event, Header, Reader, Record, Replayer, Unreadable};
 use crate::game::{Frame, Games, InputError, Map, Mark, Position, Table};
 
 const NEVER: u32 = u32::MAX;
@@ -24,7 +24,7 @@ struct Step {
     /// `None` while more may be sent.
     sent: Option<u32>,
     micros: u64,
-    sighting: Option<u32>,
+    visible_cells: Option<u32>,
 }
 
 /// The first steps at which a cell of the map was seen and stood on.
@@ -34,7 +34,7 @@ struct Firsts {
     visited: u32,
 }
 
-pub(crate) struct Reel {
+pub(crate) struct Timeline {
     pub header: Header,
     pub map: Option<Map>,
     /// A puzzle's case and, once the match is over, its answer.
@@ -57,21 +57,21 @@ pub(crate) struct Reel {
     stderr: BTreeMap<usize, Vec<u8>>,
     firsts: Vec<Vec<Firsts>>,
     texts: Pool<Packed>,
-    sightings: Pool<Sighting>,
+    views: Pool<VisibleCells>,
 }
 
-impl Reel {
+impl Timeline {
     /// A match before its first event.
-    pub(crate) fn new(header: Header, stage: &Stage) -> Self {
-        let map = stage.map();
+    pub(crate) fn new(header: Header, replayer: &Replayer) -> Self {
+        let map = replayer.map();
         let rows = map.iter().flat_map(|map| &map.tiles);
         let never = Firsts { seen: NEVER, visited: NEVER };
-        let mut reel = Self {
+        let mut timeline = Self {
             header,
             firsts: rows.map(|row| vec![never; row.len()]).collect(),
             map,
-            tables: stage.tables(),
-            extras: stage.extras(),
+            tables: replayer.tables(),
+            extras: replayer.extras(),
             unread: Vec::new(),
             record: None,
             cut: None,
@@ -82,46 +82,50 @@ impl Reel {
             last_sent: Vec::new(),
             stderr: BTreeMap::new(),
             texts: Pool::default(),
-            sightings: Pool::default(),
+            views: Pool::default(),
         };
-        reel.add_step(Vec::new(), Duration::ZERO, stage.frame());
-        reel
+        timeline.add_step(Vec::new(), Duration::ZERO, replayer.frame());
+        timeline
     }
 
     /// Reads as much of a transcript as there is.
     pub(crate) fn read(mut reader: Reader<'_>, games: &Games) -> Result<Self, InputError> {
-        let mut stage = Stage::new(&reader.header, games)?;
-        let mut reel = Self::new(reader.header.clone(), &stage);
-        while reel.advance(reader.next_event(), &mut stage) {}
-        Ok(reel)
+        let mut replayer = Replayer::new(&reader.header, games)?;
+        let mut timeline = Self::new(reader.header.clone(), &replayer);
+        while timeline.advance(reader.next_event(), &mut replayer) {}
+        Ok(timeline)
     }
 
     /// Takes what a [`Reader`] gave, and says whether more may follow.
-    fn advance(&mut self, next: Result<Option<Event>, Unreadable>, stage: &mut Stage) -> bool {
+    fn advance(
+        &mut self,
+        next: Result<Option<Event>, Unreadable>,
+        replayer: &mut Replayer,
+    ) -> bool {
         match next {
             Ok(Some(event)) => {
-                self.push(event, stage);
+                self.push(event, replayer);
                 true
             }
             ending => {
-                (self.cut, self.tables) = (ending.err(), stage.tables());
+                (self.cut, self.tables) = (ending.err(), replayer.tables());
                 self.revision += 1;
                 false
             }
         }
     }
 
-    pub(crate) fn push(&mut self, event: Event, stage: &mut Stage) {
+    pub(crate) fn push(&mut self, event: Event, replayer: &mut Replayer) {
         self.revision += 1;
         match event {
             Event::Sent(bytes) if self.last_sent.is_empty() => self.last_sent = bytes.0,
             Event::Sent(bytes) => self.last_sent.extend(bytes.0),
             Event::Received { bytes, time } => {
-                stage.receive(&bytes);
+                replayer.receive(&bytes);
                 let (sent, _) = self.texts.add(Packed::new(std::mem::take(&mut self.last_sent)));
                 let last = self.last();
                 self.steps[last].sent = Some(sent);
-                self.add_step(bytes.0, time, stage.frame());
+                self.add_step(bytes.0, time, replayer.frame());
             }
             Event::Unread(bytes) => self.unread.extend(bytes.0),
             Event::Stderr { bytes, after, skipped } => {
@@ -132,7 +136,7 @@ impl Reel {
                 }
                 stderr.extend(bytes.0);
             }
-            Event::Result(record) => (self.record, self.tables) = (Some(record), stage.tables()),
+            Event::Result(record) => (self.record, self.tables) = (Some(record), replayer.tables()),
         }
     }
 
@@ -142,20 +146,25 @@ impl Reel {
             Some(Mark::Invalid) => self.invalid.push(self.steps.len()),
             None => {}
         }
-        let sighting = frame.map(|frame| self.add_sighting(Sighting::new(frame)));
+        let visible_cells = frame.map(|frame| self.add_visible_cells(VisibleCells::new(frame)));
         let (received, _) = self.texts.add(Packed::new(received));
-        self.steps.push(Step { received, sent: None, micros: time.as_micros() as u64, sighting });
+        self.steps.push(Step {
+            received,
+            sent: None,
+            micros: time.as_micros() as u64,
+            visible_cells,
+        });
     }
 
-    fn add_sighting(&mut self, sighting: Sighting) -> u32 {
-        let (number, is_new) = self.sightings.add(sighting);
+    fn add_visible_cells(&mut self, visible_cells: VisibleCells) -> u32 {
+        let (number, is_new) = self.views.add(visible_cells);
         if is_new {
-            let (step, sighting) = (self.steps.len() as u32, self.sightings.get(number));
-            for cell in sighting.cells().chain([sighting.position]) {
+            let (step, visible_cells) = (self.steps.len() as u32, self.views.get(number));
+            for cell in visible_cells.cells().chain([visible_cells.position]) {
                 let row = self.firsts.get_mut(cell.0);
                 let Some(firsts) = row.and_then(|row| row.get_mut(cell.1)) else { continue };
                 firsts.seen = firsts.seen.min(step);
-                if cell == sighting.position {
+                if cell == visible_cells.position {
                     firsts.visited = firsts.visited.min(step);
                 }
             }
@@ -215,8 +224,8 @@ impl Reel {
         treasure.or_else(|| has(&self.invalid).then_some(Mark::Invalid))
     }
 
-    pub(crate) fn sighting(&self, step: usize) -> Option<&Sighting> {
-        self.steps[step].sighting.map(|number| self.sightings.get(number))
+    pub(crate) fn visible_cells(&self, step: usize) -> Option<&VisibleCells> {
+        self.steps[step].visible_cells.map(|number| self.views.get(number))
     }
 
     pub(crate) fn has_seen(&self, cell: Position, by_step: usize) -> bool {

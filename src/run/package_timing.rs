@@ -7,38 +7,17 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::contest::Contest;
+use crate::contest::package::Timing;
 use crate::game::{Seed, Verdict};
 use crate::play::Error;
 use crate::process::{Interrupt, Limits, show_duration};
 use crate::run::folder::TIMING;
-use crate::run::{Contest, Folder, Keep, Place, Run, execute};
+use crate::run::{Folder, Keep, Place, Run, execute};
 use crate::transcript::Record;
 
 /// The limit while they are timed. A match that is over it says nothing about the right one.
 const PROVISIONAL: Duration = Duration::from_secs(30);
-
-/// How a time limit follows from the slowest match.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Margin {
-    pub factor: f64,
-    /// The limit is a multiple of this many seconds.
-    pub resolution: f64,
-}
-
-impl Margin {
-    fn limit_for(self, slowest: Duration) -> Duration {
-        let steps = (slowest.as_secs_f64() * self.factor / self.resolution).ceil().max(1.0);
-        Duration::from_millis((steps * self.resolution * 1e3).round() as u64)
-    }
-}
-
-/// A time limit that has yet to be measured.
-pub(crate) struct Timing {
-    pub(super) margin: Margin,
-    /// For each entrant, whether the limit must leave room for it.
-    pub(super) is_timed: Vec<bool>,
-    pub(super) is_interactive: bool,
-}
 
 impl Timing {
     /// Gives the contest its limit, and says how that came about. `folder` is the contest's run.
@@ -100,19 +79,5 @@ impl Timing {
 fn set_time(contest: &mut Contest, time: Duration) {
     for entrant in contest.tasks.iter_mut().flat_map(|task| &mut task.entrants) {
         entrant.settings.limits.time = time;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_limit_is_the_least_multiple_of_the_resolution_that_leaves_the_margin() {
-        let limit = |factor, resolution, millis| {
-            Margin { factor, resolution }.limit_for(Duration::from_millis(millis)).as_millis()
-        };
-        assert_eq!([0, 500, 501].map(|millis| limit(2.0, 1.0, millis)), [1000, 1000, 2000]);
-        assert_eq!([limit(5.0, 1.0, 450), limit(2.0, 0.1, 130)], [3000, 300]);
     }
 }

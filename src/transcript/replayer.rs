@@ -3,7 +3,7 @@
 use super::Header;
 use crate::game::{Frame, Games, InputError, Map, Opening, Rules, State, Style, Table, external};
 
-pub(crate) struct Stage {
+pub(crate) struct Replayer {
     /// `None` for an external game, and for one that this binary lacks.
     state: Option<Box<dyn State>>,
     opening: Opening,
@@ -11,7 +11,7 @@ pub(crate) struct Stage {
     is_over: bool,
 }
 
-impl Stage {
+impl Replayer {
     pub(crate) fn new(header: &Header, games: &Games) -> Result<Self, InputError> {
         let game = games.get(&header.game).ok().filter(|game| !external::has_judge(game.name()));
         let started = game.map(|game| {

@@ -1,18 +1,27 @@
 //! Reads `referee.toml`.
 
+mod entries;
+mod keys;
+mod node;
+mod patterns;
+mod schema;
+mod task;
+mod values;
+
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::node::{Node, parse};
-use super::patterns::entrant_folders;
-use super::task::TaskReader;
-use super::values::{languages, rule_names, setting_names, settings};
-use super::{Contest, Task, keys};
+use self::node::{Node, parse};
+use self::patterns::entrant_folders;
+pub(crate) use self::patterns::is_installed;
+pub(crate) use self::schema::schema;
+use self::task::TaskReader;
+use self::values::{languages, rule_names, setting_names, settings};
+use super::{CaseFile, Contest, Task};
 use crate::game::{Games, InputError, Scope, Seed, Style};
 use crate::play::Settings;
 use crate::process::Helper;
 use crate::program::Languages;
-use crate::run::CaseFile;
 use crate::text::{quote, read_file, tidy, visible};
 const LARGEST_FILE: usize = 4 << 20;
 
@@ -62,20 +71,20 @@ pub(crate) fn read_contest(
             limits.allow_only(setting_names().chain(rules))?;
         }
         let limits = limits.map(|limits| limits.table()).transpose()?.unwrap_or_default();
-        let mut workshop = settings(Style::Puzzle, &limits, base, overrides)?.workshop(helper);
-        workshop.languages = languages(root, true)?;
-        workshop.hide(overrides.hidden.iter().cloned().chain([path.to_owned()]));
+        let mut builder = settings(Style::Puzzle, &limits, base, overrides)?.builder(helper);
+        builder.languages = languages(root, true)?;
+        builder.hide(overrides.hidden.iter().cloned().chain([path.to_owned()]));
         let mut readers = Vec::new();
         // Before any entry is listed, since its folder can hold another task's case.
         for node in root.get("task").iter().flat_map(Node::items) {
             let reader = TaskReader::new(node, games, base, &limits, overrides)?;
             let files = reader.files()?;
-            workshop.hide(files.iter().flat_map(CaseFile::paths));
+            builder.hide(files.iter().flat_map(CaseFile::paths));
             readers.push((node, reader, files));
         }
         let mut tasks: Vec<Task> = Vec::new();
         for (node, reader, files) in readers {
-            let task = reader.read(files, &mut workshop)?;
+            let task = reader.read(files, &mut builder)?;
             if tasks.iter().any(|known| known.name == task.name) {
                 return Err(node
                     .get("name")
@@ -90,7 +99,7 @@ pub(crate) fn read_contest(
         let name = root.read("name", Node::label)?.unwrap_or_else(|| "Contest".to_owned());
         let notices = idle_folders(root, base, &tasks).into_iter().collect();
         let seed = root.read("seed", Node::label)?.map(Seed::new);
-        Ok(Contest { notices, ..Contest::new(name, seed, tasks, workshop) })
+        Ok(Contest { notices, ..Contest::new(name, seed, tasks, builder) })
     })
 }
 

@@ -9,9 +9,9 @@ use crate::game::{Game, InputError, Rng, Rule, Rules, Scope, external};
 /// The rules that the user gave, each with one or more values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Mix(BTreeMap<String, Vec<String>>);
+pub(crate) struct RuleGrid(BTreeMap<String, Vec<String>>);
 
-impl Mix {
+impl RuleGrid {
     /// Sets a rule. A value that is not valid as a whole is read as a list with commas.
     pub(crate) fn set(
         &mut self,
@@ -100,8 +100,10 @@ mod tests {
 
     #[test]
     fn each_round_holds_every_value_in_an_order_that_never_changes() {
-        let mix = Mix([("size".to_owned(), ["a", "b", "c"].map(str::to_owned).into())].into());
-        let order: String = (0..18).flat_map(|case| mix.values(case)).map(|rule| rule.1).collect();
+        let rule_grid =
+            RuleGrid([("size".to_owned(), ["a", "b", "c"].map(str::to_owned).into())].into());
+        let order: String =
+            (0..18).flat_map(|case| rule_grid.values(case)).map(|rule| rule.1).collect();
         assert_eq!(order, "abccabbcaabccabbca");
     }
 }

@@ -2,22 +2,23 @@
 
 use std::path::Path;
 
+use super::keys;
 use super::node::Node;
 use super::patterns::{expand, is_pattern};
 use super::task::TaskReader;
 use super::values::{golf, rule_names, settings, values_of};
-use super::{Entrant, keys};
+use crate::contest::Entrant;
+use crate::contest::Expectation;
 use crate::game::{InputError, Scope, Style, Verdict, external};
 use crate::play::Contestant;
-use crate::program::{Entry, SourceOptions, Workshop};
-use crate::run::plan::Expectation;
+use crate::program::{Builder, Entry, SourceOptions};
 use crate::text::{did_you_mean, quote};
 
 impl<'a> TaskReader<'a> {
     pub(super) fn entrants(
         &self,
         style: Style,
-        workshop: &Workshop,
+        builder: &Builder,
     ) -> Result<Vec<Entrant>, InputError> {
         let own_tables = self.node.read("entry", Node::table)?.unwrap_or_default();
         let own_table = |name: &str| own_tables.iter().find(|table| table.key == name).copied();
@@ -30,8 +31,8 @@ impl<'a> TaskReader<'a> {
                 Some(path) if name.as_ref().is_some_and(|name| leaves_own_folder(path, name)) => {
                     Ok(Entry::refused(path, "it is a link that leads out of the entrant's folder"))
                 }
-                Some(path) => Entry::from_path(path, options, workshop),
-                None => Entry::resolve(spelling, self.base, &*self.game, options, workshop),
+                Some(path) => Entry::from_path(path, options, builder),
+                None => Entry::resolve(spelling, self.base, &*self.game, options, builder),
             };
             let name = match name.clone().or(path.map(Entry::name_of)) {
                 Some(name) => name,
@@ -47,7 +48,7 @@ impl<'a> TaskReader<'a> {
             }
             let own = own_table(&name);
             let options =
-                own.map(|own| source_options(own, workshop)).transpose()?.unwrap_or_default();
+                own.map(|own| source_options(own, builder)).transpose()?.unwrap_or_default();
             let entry =
                 resolve(&options).map_err(|error| place.error(error))?.named(name, spelling);
             entrants.push(self.entrant(entry, own, style)?);
@@ -107,7 +108,7 @@ impl<'a> TaskReader<'a> {
         let expect = expect
             .map(|node| node.string()?.parse::<Verdict>().map_err(|error| node.error(error)))
             .transpose()?;
-        let rules = self.mix(&values)?;
+        let rules = self.rule_grid(&values)?;
         let is_mixed =
             |value: &&Node<'_>| rules.mixed().values(0).any(|(name, _)| name == value.key);
         if let Some(value) = values.iter().find(is_mixed) {
@@ -122,9 +123,9 @@ impl<'a> TaskReader<'a> {
     }
 }
 
-fn source_options(own: Node<'_>, workshop: &Workshop) -> Result<SourceOptions, InputError> {
+fn source_options(own: Node<'_>, builder: &Builder) -> Result<SourceOptions, InputError> {
     let language = own.read("language", |node| {
-        workshop.languages.named(node.string()?).map_err(|error| node.error(error))
+        builder.languages.named(node.string()?).map_err(|error| node.error(error))
     })?;
     Ok(SourceOptions { language: language.map(|language| language.name.clone()), golf: golf(own)? })
 }

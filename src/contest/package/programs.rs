@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::tree::{list, name_of};
 use super::{Notify, PROBLEM, Package, unsupported};
 use crate::game::InputError;
-use crate::program::{Entry, SourceOptions, Workshop};
+use crate::program::{Builder, Entry, SourceOptions};
 use crate::text::{quote, read_file};
 
 const ONE_VALIDATOR: &str = "output_validator";
@@ -23,7 +23,7 @@ impl Package {
     /// The package's own validator, unless the default comparison applies.
     pub(super) fn validator(
         &self,
-        workshop: &Workshop,
+        builder: &Builder,
         notify: Notify<'_>,
     ) -> Result<Option<Entry>, InputError> {
         let problem = &self.problem;
@@ -48,8 +48,8 @@ impl Package {
             ));
             return Ok(None);
         }
-        let path = validator_in(&folder, workshop)?;
-        let read = || match self.program(&path, &self.program_files(&path)?, None, workshop)? {
+        let path = validator_in(&folder, builder)?;
+        let read = || match self.program(&path, &self.program_files(&path)?, None, builder)? {
             (_, Some(reason)) => {
                 Err(InputError::new(format!("the validator cannot be run here: {reason}")))
             }
@@ -77,23 +77,23 @@ impl Package {
         path: &Path,
         files: &[File],
         code: Option<&str>,
-        workshop: &Workshop,
+        builder: &Builder,
     ) -> Result<(Entry, Option<String>), InputError> {
         let language = match code {
             Some("python3" | "python3numpy") => Some("python".to_owned()),
             Some(code) => Some(code.to_owned()),
             None if path.is_dir() => None,
-            None => language_of_file(path, &files[0].text, workshop),
+            None => language_of_file(path, &files[0].text, builder),
         };
-        let known = language.clone().filter(|name| workshop.languages.named(name).is_ok());
+        let known = language.clone().filter(|name| builder.languages.named(name).is_ok());
         let options = SourceOptions { language: known.clone(), ..SourceOptions::default() };
         let entry = if path.is_dir() {
             let contents: Vec<_> =
                 files.iter().map(|file| (file.name.clone(), file.real.clone())).collect();
             let is_validator = !path.starts_with(self.folder.join("submissions"));
-            Entry::from_packaged_files(&contents, is_validator, &options, workshop)?
+            Entry::from_packaged_files(&contents, is_validator, &options, builder)?
         } else {
-            Entry::from_path(path, &options, workshop)?
+            Entry::from_path(path, &options, builder)?
         };
         let unknown = match language.filter(|_| known.is_none()) {
             Some(name) => Some(format!("the language {} is not known", quote(name))),
@@ -106,14 +106,14 @@ impl Package {
 }
 
 /// The format goes by a file's own name, where a link's target or a `#!` line might differ.
-fn language_of_file(path: &Path, text: &[u8], workshop: &Workshop) -> Option<String> {
+fn language_of_file(path: &Path, text: &[u8], builder: &Builder) -> Option<String> {
     let first_line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let first_line = String::from_utf8_lossy(first_line);
     let is_python_2 = first_line.starts_with("#!")
         && ["python2", "pypy2"].iter().any(|name| first_line.contains(name));
     // A `#!` line tells the shells apart, and Perl from Prolog.
     let is_ambiguous = |name: &str| ["shell", "perl"].contains(&name);
-    match workshop.languages.of_file(path) {
+    match builder.languages.of_file(path) {
         _ if is_python_2 => Some("python2".to_owned()),
         Some(language) => Some(language.name.clone()).filter(|name| !is_ambiguous(name)),
         None => path.extension().filter(|end| *end == "py3").map(|_| "python".to_owned()),
@@ -121,9 +121,9 @@ fn language_of_file(path: &Path, text: &[u8], workshop: &Workshop) -> Option<Str
 }
 
 /// The one program in a folder of validators, which may be the folder itself.
-fn validator_in(folder: &Path, workshop: &Workshop) -> Result<PathBuf, InputError> {
+fn validator_in(folder: &Path, builder: &Builder) -> Result<PathBuf, InputError> {
     let inside = list(folder)?;
-    let is_program = |path: &&PathBuf| path.is_dir() || workshop.languages.of_file(path).is_some();
+    let is_program = |path: &&PathBuf| path.is_dir() || builder.languages.of_file(path).is_some();
     let has_scripts = ["build", "run"].iter().any(|name| folder.join(name).is_file());
     match (&inside[..], &inside.iter().filter(is_program).collect::<Vec<_>>()[..]) {
         _ if has_scripts => Ok(folder.to_owned()),

@@ -8,10 +8,10 @@ use super::expected::{Requirement, combined};
 use super::tree::name_of;
 use super::yaml::Yaml;
 use super::{Notify, Package, unsupported};
+use crate::contest::{Entrant, RuleGrid};
 use crate::game::InputError;
 use crate::play::Contestant;
-use crate::program::Workshop;
-use crate::run::{Entrant, Mix};
+use crate::program::Builder;
 use crate::text::{quote, visible};
 
 const KEYS: [&str; 6] =
@@ -78,7 +78,7 @@ fn alternatives(pattern: &str) -> Option<Vec<String>> {
 impl Package {
     pub(super) fn submissions(
         &self,
-        workshop: &Workshop,
+        builder: &Builder,
         notify: Notify<'_>,
     ) -> Result<Vec<Submission>, InputError> {
         let top = self.folder.join("submissions");
@@ -94,7 +94,7 @@ impl Package {
                 let name = format!("{}/{}", name_of(folder), name_of(&path));
                 let sections: Vec<&Section> =
                     sections.iter().filter(|one| one.covers(&name)).collect();
-                let submission = self.submission(&path, &name, &sections, workshop, notify);
+                let submission = self.submission(&path, &name, &sections, builder, notify);
                 submissions.push(submission.map_err(|error| error.in_file(path.display()))?);
                 names.push(name);
             }
@@ -117,7 +117,7 @@ impl Package {
         path: &Path,
         name: &str,
         sections: &[&Section],
-        workshop: &Workshop,
+        builder: &Builder,
         notify: Notify<'_>,
     ) -> Result<Submission, InputError> {
         let folder = name.split('/').next().unwrap_or_default();
@@ -144,7 +144,7 @@ impl Package {
             requirements.push(Requirement::none().changed_by(&section.settings)?);
         }
         let language = sections.iter().rev().find_map(|one| one.settings.get("language")?.as_str());
-        let (entry, unknown) = self.program(path, &files, language, workshop)?;
+        let (entry, unknown) = self.program(path, &files, language, builder)?;
         let entry = entry.named(name.to_owned(), &path.display().to_string());
         let contestant = match unknown {
             Some(reason) => {
@@ -156,7 +156,7 @@ impl Package {
         Ok(Submission {
             entrant: Entrant {
                 contestant,
-                rules: Mix::default(),
+                rules: RuleGrid::default(),
                 settings: self.settings.clone(),
                 expect,
             },

@@ -4,16 +4,18 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Overrides;
 use super::keys::{self, SCORINGS};
 use super::node::Node;
 use super::patterns::expand;
 use super::values::{rule_names, setting_names, settings, values_of};
-use super::{Overrides, Task, generated_cases};
+use crate::contest::Task;
+use crate::contest::generated_cases;
+use crate::contest::{CaseFile, RuleGrid};
+use crate::contest::{MOST_CASES, Scoring};
 use crate::game::{Game, Games, InputError, Rule, Scope, external};
-use crate::play::{Judges, Problem, Settings};
-use crate::program::Workshop;
-use crate::run::plan::{MOST_CASES, Scoring};
-use crate::run::{CaseFile, Mix};
+use crate::play::{Judges, LoadedCase, Settings};
+use crate::program::Builder;
 use crate::text::quote;
 
 const DEFAULT_CASES: u64 = 20;
@@ -53,11 +55,11 @@ impl<'a> TaskReader<'a> {
     pub(super) fn read(
         self,
         files: Vec<CaseFile>,
-        workshop: &mut Workshop,
+        builder: &mut Builder,
     ) -> Result<Task, InputError> {
         let (node, game) = (self.node, &*self.game);
-        let mix = self.mix(&self.values)?;
-        let rules = mix.rules(game, 0, &Mix::default())?;
+        let rule_grid = self.rule_grid(&self.values)?;
+        let rules = rule_grid.rules(game, 0, &RuleGrid::default())?;
         let style = external::style(game, &rules);
         let range = format!("a whole number from 0 to {MOST_CASES}");
         let asked =
@@ -80,22 +82,24 @@ impl<'a> TaskReader<'a> {
             weight: node
                 .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
                 .unwrap_or(1.0),
-            judges: Judges::resolve(game, &rules, &settings, self.base, workshop)
+            judges: Judges::resolve(game, &rules, &settings, self.base, builder)
                 .map_err(|error| judge.error(error))?,
-            entrants: self.entrants(style, workshop)?,
+            entrants: self.entrants(style, builder)?,
             game: self.game,
-            rules: mix,
+            rules: rule_grid,
             files,
             generated,
         })
     }
 
-    pub(super) fn mix(&self, values: &[Node<'_>]) -> Result<Mix, InputError> {
-        let mut mix = Mix::default();
+    pub(super) fn rule_grid(&self, values: &[Node<'_>]) -> Result<RuleGrid, InputError> {
+        let mut rule_grid = RuleGrid::default();
         for value in values.iter().filter(|value| !Settings::knows(value.key)) {
-            mix.set(&*self.game, value.key, &value.words()?).map_err(|error| value.error(error))?;
+            rule_grid
+                .set(&*self.game, value.key, &value.words()?)
+                .map_err(|error| value.error(error))?;
         }
-        Ok(mix)
+        Ok(rule_grid)
     }
 
     /// Samples come first, so that an entry's first failure is one that its author may see.
@@ -114,13 +118,13 @@ impl<'a> TaskReader<'a> {
                     name: file.name,
                     path: file.path,
                     is_sample,
-                    rules: Mix::default(),
+                    rules: RuleGrid::default(),
                 }));
             }
         }
         if external::has_judge(self.game.name()) {
             let answers: HashSet<PathBuf> =
-                files.iter().filter_map(|file| Problem::expected_beside(&file.path)).collect();
+                files.iter().filter_map(|file| LoadedCase::expected_beside(&file.path)).collect();
             files.retain(|file| !answers.contains(&file.path));
         }
         Ok(files)

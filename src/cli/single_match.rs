@@ -12,20 +12,20 @@ use super::output::{self, notice};
 use super::{Context, setup, status, watch};
 use crate::Error;
 use crate::game::{Game, Rules};
-use crate::play::{Arena, Fixture, Judges, Problem, Settings, play, referee_error};
+use crate::play::{Judges, LoadedCase, MatchSetup, Settings, Worker, play, referee_error};
 use crate::transcript::{Record, Tee};
 
 /// All of a match but its player.
-pub(super) struct Bout<'a> {
+pub(super) struct SingleMatch<'a> {
     pub game: &'a Arc<dyn Game>,
-    pub problem: &'a Problem,
+    pub problem: &'a LoadedCase,
     pub rules: &'a Rules,
     pub settings: &'a Settings,
     /// Files that the program may not read, nor the transcript replace.
     pub inputs: Vec<PathBuf>,
 }
 
-impl Bout<'_> {
+impl SingleMatch<'_> {
     /// Plays it as `--transcript` and `--watch` say. `copy` gets the transcript too.
     pub(super) fn play(
         &self,
@@ -37,17 +37,17 @@ impl Bout<'_> {
         let Self { game, problem, rules, settings, .. } = *self;
         let inputs = self.inputs.iter().cloned();
         let secrets = inputs.clone().chain(arguments.paths("transcript"));
-        let mut workshop = setup::workshop(arguments, settings, secrets)?;
-        let judges = Judges::resolve(&**game, rules, settings, Path::new(""), &mut workshop)?;
+        let mut builder = setup::builder(arguments, settings, secrets)?;
+        let judges = Judges::resolve(&**game, rules, settings, Path::new(""), &mut builder)?;
         judges.can_judge(problem)?;
-        let player = setup::contestant(spelling, &**game, settings, &workshop)?;
+        let player = setup::contestant(spelling, &**game, settings, &builder)?;
         let judge_files = judges.entries().flat_map(|judge| judge.paths());
         let stem = format!("{}-{}", game.name(), player.entry.name);
         let protected = inputs.chain(player.entry.paths()).chain(judge_files);
         let (transcript, file) = create_transcript(arguments.path("transcript"), &stem, protected)?;
-        workshop.hide([transcript.clone(), setup::TRANSCRIPTS.into()]);
+        builder.hide([transcript.clone(), setup::TRANSCRIPTS.into()]);
 
-        let fixture = Fixture {
+        let match_setup = MatchSetup {
             game,
             problem,
             rules,
@@ -56,13 +56,13 @@ impl Bout<'_> {
             player: &player,
             judges: &judges,
         };
-        let interrupt = status::interruptible(status::PATIENCE)?;
+        let interrupt = status::interruptible(status::STOP_GRACE)?;
         let run = |viewer: &mut dyn Write| {
-            let mut arena = Arena::new(Arc::new(workshop), settings.sandbox, interrupt.clone());
-            if let Ok(launcher) = arena.launcher() {
+            let mut worker = Worker::new(Arc::new(builder), settings.sandbox, interrupt.clone());
+            if let Ok(launcher) = worker.launcher() {
                 output::notice_isolation(settings.sandbox, launcher.isolation());
             }
-            play(&mut arena, &fixture, &mut Tee(Tee(file, copy), viewer))
+            play(&mut worker, &match_setup, &mut Tee(Tee(file, copy), viewer))
         };
         let played = match arguments.get_flag("watch") {
             true => watch::watch(&context.games, &interrupt, run)?,

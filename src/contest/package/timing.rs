@@ -1,0 +1,40 @@
+//! What a package says about a time limit that it leaves to be measured.
+
+use std::time::Duration;
+
+/// How a time limit follows from the slowest match.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Margin {
+    pub factor: f64,
+    /// The limit is a multiple of this many seconds.
+    pub resolution: f64,
+}
+
+impl Margin {
+    pub(crate) fn limit_for(self, slowest: Duration) -> Duration {
+        let steps = (slowest.as_secs_f64() * self.factor / self.resolution).ceil().max(1.0);
+        Duration::from_millis((steps * self.resolution * 1e3).round() as u64)
+    }
+}
+
+/// A time limit that has yet to be measured.
+pub(crate) struct Timing {
+    pub margin: Margin,
+    /// For each entrant, whether the limit must leave room for it.
+    pub is_timed: Vec<bool>,
+    pub is_interactive: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_is_the_least_multiple_of_the_resolution_that_leaves_the_margin() {
+        let limit = |factor, resolution, millis| {
+            Margin { factor, resolution }.limit_for(Duration::from_millis(millis)).as_millis()
+        };
+        assert_eq!([0, 500, 501].map(|millis| limit(2.0, 1.0, millis)), [1000, 1000, 2000]);
+        assert_eq!([limit(5.0, 1.0, 450), limit(2.0, 0.1, 130)], [3000, 300]);
+    }
+}
