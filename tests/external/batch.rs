@@ -40,6 +40,8 @@ fn a_checker_is_called_and_understood_by_the_testlib_convention() {
         ("echo FAIL the jury is wrong >&2; exit 3", "referee-error", "the jury is wrong", 0.0),
         ("echo points 0.5 half >&2; exit 7", "accepted", "half", 0.5),
         ("echo debug >&2; echo points 40 >&2; exit 7", "accepted", "", 40.0),
+        ("echo points points_info=12.5 close >&2; exit 7", "accepted", "close", 12.5),
+        ("echo points points_info=gold >&2; exit 7", "referee-error", "\"gold\"", 0.0),
         ("exit 7", "referee-error", "no number", 0.0),
         ("echo 'partially correct (0) ' >&2", "referee-error", "quitp", 0.0),
         ("exit 42", "referee-error", "0 and 7 accept", 0.0),
@@ -49,6 +51,33 @@ fn a_checker_is_called_and_understood_by_the_testlib_convention() {
         assert_ends(&result, verdict, words);
         assert_eq!(result["score"], score, "{judge}");
     }
+}
+
+#[test]
+fn no_judge_argument_is_taken_for_a_testlib_file() {
+    let desk = desk();
+    desk.write("lone.in", "2 3\n");
+    let judged = |words: &str| {
+        play(&desk, &format!("sum.sh --judge judge.sh --convention testlib --judge-args {words}"))
+    };
+    let to_report = "echo See file to check exit message >&2; exec >$4; shift 4";
+    desk.write("judge.sh", format!("cat $1; {to_report}; echo 0.5 given $*; exit 7"));
+    for mode in ["", "--interactive"] {
+        let result = judged(&format!("'a b' {mode}"));
+        assert_ends(&result, "accepted", "given a b");
+        assert_eq!(result["score"], 0.5);
+    }
+    let without_answer = "play external sum.sh --case lone.in --judge judge.sh --interactive";
+    desk.run(&format!("{without_answer} --convention testlib --judge-args a")).says("given a");
+    desk.write("judge.sh", format!("{to_report}; echo the jury is wrong; exit 3"));
+    assert_ends(&judged("a"), "referee-error", "the jury is wrong");
+    desk.write("judge.sh", "shift 3; echo ok given $* >&2");
+    assert_ends(&judged("' --group 2'"), "accepted", "given --group 2");
+    desk.write(
+        "judge.sh",
+        "echo FAIL Program must be run with the following arguments >&2; exit 3",
+    );
+    assert_ends(&judged("a"), "referee-error", "argv[5]");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::ruling;
+use super::ruling::{self, FEEDBACK, REPORT};
 use crate::game::external::{self, Convention};
 use crate::game::{Outcome, Rules, Verdict};
 use crate::play::LoadedCase;
@@ -15,7 +15,11 @@ const INPUT: &str = "case.in";
 const ANSWER: &str = "case.ans";
 /// What a testlib checker reads and a testlib interactor writes.
 pub(super) const OUTPUT: &str = "case.out";
-pub(super) const FEEDBACK: &str = "feedback/";
+
+/// How testlib.h refuses arguments that it does not know.
+const TESTLIB_USAGE: &str = "must be run with the following arguments";
+const TESTLIB_HINT: &str = "\ntestlib.h refuses --judge-args other than a checker's --testset and \
+    --group; to take more, register with 4 in place of argc, and read them from argv[5] on";
 
 #[derive(Clone, Copy)]
 pub(super) enum Role<'a> {
@@ -43,25 +47,28 @@ impl Call<'_> {
         let workdir = launcher.fresh_workdir(self.limits.output)?;
         workdir.write(INPUT, &problem.text)?;
         workdir.write(ANSWER, problem.expected.as_deref().unwrap_or_default())?;
+        let words = external::judge_arguments(self.rules);
         let files: &[&str] = match (self.convention(), role) {
             (Convention::Icpc, _) => {
                 std::fs::create_dir(workdir.path().join(FEEDBACK))?;
                 &[INPUT, ANSWER, FEEDBACK]
             }
-            (Convention::Testlib, Role::Checker(output)) => {
-                workdir.write(OUTPUT, output)?;
-                &[INPUT, OUTPUT, ANSWER]
+            (Convention::Testlib, _) if !testlib_skips(&words, role) => {
+                &[INPUT, OUTPUT, ANSWER, REPORT]
             }
-            (Convention::Testlib, Role::Interactor) if problem.expected.is_some() => {
-                &[INPUT, OUTPUT, ANSWER]
+            (Convention::Testlib, Role::Interactor) if problem.expected.is_none() => {
+                &[INPUT, OUTPUT]
             }
-            (Convention::Testlib, Role::Interactor) => &[INPUT, OUTPUT],
+            (Convention::Testlib, _) => &[INPUT, OUTPUT, ANSWER],
         };
+        if let (Convention::Testlib, Role::Checker(output)) = (self.convention(), role) {
+            workdir.write(OUTPUT, output)?;
+        }
         self.program.workdir_files.place(&workdir.path(), self.limits.output, Some(OUTPUT))?;
         let mut launch = self.program.launch.clone();
         launch.stdin_is_file = matches!(role, Role::Checker(_));
         launch.arguments.extend(files.iter().map(|name| inside.join(name).into()));
-        launch.arguments.extend(external::judge_arguments(self.rules).into_iter().map(Into::into));
+        launch.arguments.extend(words.into_iter().map(Into::into));
         Ok(launch)
     }
 
@@ -95,13 +102,24 @@ impl Call<'_> {
             (None, Exit::Code(code)) if convention.verdict(code) != Verdict::RefereeError => {
                 match convention {
                     Convention::Icpc => ruling::icpc(code, stderr, launcher)?,
-                    Convention::Testlib => ruling::testlib(code, stderr),
+                    Convention::Testlib => ruling::testlib(code, stderr, launcher)?,
                 }
             }
             (None, _) => Err(format!("{exit} ({})", convention.codes())),
         };
         Ok(ruled.unwrap_or_else(|how| {
-            Outcome::new(Verdict::RefereeError, format!("the judge {how}{}", last_words(stderr)))
+            let report = ruling::report(launcher).ok().flatten();
+            let words = last_words(report.as_deref().unwrap_or(stderr));
+            let hint = if stderr.contains(TESTLIB_USAGE) { TESTLIB_HINT } else { "" };
+            Outcome::new(Verdict::RefereeError, format!("the judge {how}{words}{hint}"))
         }))
     }
+}
+
+/// Whether testlib.h takes all of these words out before it counts its arguments. Any other word
+/// would be read as the name of the answer or of the report, so those files must come before it.
+fn testlib_skips(words: &[String], role: Role<'_>) -> bool {
+    let is_option =
+        |pair: &[String]| matches!(pair, [flag, _] if flag == "--testset" || flag == "--group");
+    words.chunks(2).all(|pair| matches!(role, Role::Checker(_)) && is_option(pair))
 }

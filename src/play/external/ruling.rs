@@ -2,22 +2,22 @@
 
 use std::io;
 
-use super::judge::FEEDBACK;
 use crate::game::external::Convention;
 use crate::game::{Outcome, Verdict};
 use crate::process::{Breach, Launcher, Limits};
 use crate::text::{quote, visible_lines};
 
+/// The folder in which an ICPC judge leaves its message and score.
+pub(super) const FEEDBACK: &str = "feedback/";
+/// The file in which a testlib judge leaves its message, if it is given one.
+pub(super) const REPORT: &str = "case.report";
 const LONGEST_MESSAGE: usize = 2000;
 
 /// An outcome, or what a broken judge did, to follow the words "the judge".
 type Ruled = Result<Outcome, String>;
 
 pub(super) fn icpc(code: i32, stderr: &str, launcher: &Launcher) -> io::Result<Ruled> {
-    let read = |name: &str| {
-        let bytes = launcher.workdir()?.read(&format!("{FEEDBACK}{name}"), 64 << 10)?;
-        Ok::<_, io::Error>(bytes.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned()))
-    };
+    let read = |name: &str| read_text(launcher, &format!("{FEEDBACK}{name}"));
     if read("nextpass.in")?.is_some() {
         return Ok(Err("wrote nextpass.in, but multi-pass problems are not supported".to_owned()));
     }
@@ -28,15 +28,32 @@ pub(super) fn icpc(code: i32, stderr: &str, launcher: &Launcher) -> io::Result<R
     Ok(outcome(verdict, message.map_or(stderr, String::as_str), points.as_deref()))
 }
 
-pub(super) fn testlib(code: i32, stderr: &str) -> Ruled {
-    let after = |start: &str| stderr.lines().rev().find_map(|line| line.trim().strip_prefix(start));
+pub(super) fn testlib(code: i32, stderr: &str, launcher: &Launcher) -> io::Result<Ruled> {
+    let report = report(launcher)?;
+    let message = report.as_deref().unwrap_or(stderr);
+    let after = |start: &str| {
+        stderr.lines().chain(message.lines()).rev().find_map(|line| line.trim().strip_prefix(start))
+    };
     // `_pc(N)` exits with N, which would be read as another verdict.
     if after(&format!("partially correct ({code})")).is_some() {
-        return Err("used _pc, which is not supported; give points with quitp".to_owned());
+        return Ok(Err("used _pc, which is not supported; give points with quitp".to_owned()));
     }
-    let points = after("points ").and_then(|rest| rest.split_whitespace().next());
-    let points = (code == Convention::POINTS).then(|| points.unwrap_or_default());
-    outcome(Convention::Testlib.verdict(code), stderr, points)
+    // A report lacks the word "points". `quitp` writes a number, and `quitpi` writes `points_info=N`.
+    let points = after("points ").or(report.as_deref()).unwrap_or_default();
+    let points = points.split_whitespace().next().unwrap_or_default();
+    let points = points.strip_prefix("points_info=").unwrap_or(points);
+    let points = (code == Convention::POINTS).then_some(points);
+    Ok(outcome(Convention::Testlib.verdict(code), message, points))
+}
+
+/// What a testlib judge wrote to its report, if anything.
+pub(super) fn report(launcher: &Launcher) -> io::Result<Option<String>> {
+    Ok(read_text(launcher, REPORT)?.filter(|report| !report.is_empty()))
+}
+
+fn read_text(launcher: &Launcher, name: &str) -> io::Result<Option<String>> {
+    let bytes = launcher.workdir()?.read(name, 64 << 10)?;
+    Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned()))
 }
 
 /// Of a judge's limits, only its time has a flag.
