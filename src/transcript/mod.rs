@@ -10,6 +10,7 @@ mod replayer;
 mod spool;
 mod stderr;
 mod timeline;
+mod unpack;
 mod verify;
 mod write;
 

@@ -1,15 +1,15 @@
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::format::{FORMAT, VERSION};
+use super::unpack::{Sizes, ZSTD_MAGIC, decoder};
 use super::{Bytes, Event, Header, Record};
 use crate::text::InputError;
 
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// Escapes can make a line six times the size of the answer in it.
 const LONGEST_LINE: u64 = 2 << 30;
 
@@ -61,22 +61,19 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn new(source: impl Read + 'a) -> Result<Self, InputError> {
         let mut plain = BufReader::with_capacity(64 << 10, source);
-        let mut source: Box<dyn BufRead> =
-            if plain.fill_buf().map_err(InputError::unreadable)?.starts_with(&ZSTD_MAGIC) {
-                Box::new(BufReader::with_capacity(
-                    64 << 10,
-                    zstd::Decoder::with_buffer(plain).map_err(InputError::unreadable)?,
-                ))
-            } else {
-                Box::new(plain)
-            };
+        let is_packed = plain.fill_buf().map_err(InputError::unreadable)?.starts_with(&ZSTD_MAGIC);
+        let (mut source, sizes): (Box<dyn BufRead>, _) = if is_packed {
+            let mut packed = Vec::new();
+            plain.read_to_end(&mut packed).map_err(InputError::unreadable)?;
+            let sizes = Sizes::measure(&packed)?;
+            (Box::new(decoder(Cursor::new(packed)).map_err(InputError::unreadable)?), sizes)
+        } else {
+            (Box::new(plain), Sizes::default())
+        };
         let mut buffer = Vec::new();
-        source
-            .by_ref()
-            .take(LONGEST_LINE)
-            .read_until(b'\n', &mut buffer)
-            .map_err(InputError::unreadable)?;
+        read_line(&mut source, &mut buffer).map_err(InputError::unreadable)?;
         let header = header(buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer))?;
+        sizes.fit(&header)?;
         Ok(Self { header, source, line: 1, buffer, has_ended: false, known_cut: None })
     }
 
@@ -95,7 +92,7 @@ impl<'a> Reader<'a> {
         let cut_short = Unreadable::CutShort { last_line: self.line };
         loop {
             self.buffer.clear();
-            let read = self.source.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut self.buffer);
+            let read = read_line(&mut self.source, &mut self.buffer);
             self.line += 1;
             match read {
                 Ok(0) if self.has_ended => return Ok(None),
@@ -135,6 +132,15 @@ impl<'a> Reader<'a> {
 
     fn damaged(&self, cause: impl ToString) -> Unreadable {
         Unreadable::Damaged { line: self.line, cause: cause.to_string() }
+    }
+}
+
+fn read_line(source: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
+    match source.take(LONGEST_LINE).read_until(b'\n', line)? {
+        length if length as u64 == LONGEST_LINE => {
+            Err(io::Error::other(format!("a line is over the limit of {}GiB", LONGEST_LINE >> 30)))
+        }
+        length => Ok(length),
     }
 }
 

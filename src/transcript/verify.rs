@@ -1,8 +1,8 @@
 //! Plays a transcript's recorded lines through the game again, and compares all that follows.
 
 use super::{Cause, Event, Header, Reader, Record};
-use crate::game::external::{self, Convention};
-use crate::game::{Games, InputError, Outcome, Rules, State, Style, Verdict};
+use crate::game::external::{self, Comparison, Convention};
+use crate::game::{Detail, Games, InputError, Outcome, Rules, State, Style, Verdict};
 use crate::process::{Breach, Exit, show_duration};
 use crate::text::{plural, quote};
 
@@ -29,10 +29,19 @@ pub(crate) fn verify(
         }
         let case =
             || str::from_utf8(&header.case).map_err(|_| InputError::new("the case is not text"));
-        (!external::has_judge(game.name())).then(|| game.start(case()?, &rules)).transpose()
+        if !external::has_judge(game.name()) {
+            return Ok(Replay::new(&header, Some(game.start(case()?, &rules)?)));
+        }
+        let replay = Replay::new(&header, None);
+        if header.style == Style::Dialogue {
+            return Ok(replay);
+        }
+        let flags = external::judge_arguments(&rules);
+        let comparison = header.judges.is_empty().then(|| Comparison::new(&flags)).transpose()?;
+        Ok(Replay { due: header.case.to_vec(), comparison, ..replay })
     };
     let mut replay = match start() {
-        Ok(state) => Replay::new(&header, state),
+        Ok(replay) => replay,
         Err(error) => {
             return Ok(Err(format!("line 1: the header is not a playable match: {error}")));
         }
@@ -60,6 +69,8 @@ struct Replay<'a> {
     /// What the game has emitted that the transcript has yet to show.
     due: Vec<u8>,
     outcome: Option<Outcome>,
+    /// The default comparison, where an external game has no judge.
+    comparison: Option<Comparison>,
     has_answer_file: bool,
     lines: u64,
     /// The number of the move in progress.
@@ -75,6 +86,7 @@ impl<'a> Replay<'a> {
             state,
             due: opening.input,
             outcome: None,
+            comparison: None,
             has_answer_file,
             lines: 0,
             move_number: 1,
@@ -83,7 +95,7 @@ impl<'a> Replay<'a> {
 
     fn event(&mut self, event: &Event) -> Result<(), String> {
         match event {
-            Event::Sent(bytes) if self.state.is_some() => {
+            Event::Sent(bytes) if self.state.is_some() || self.header.style == Style::Puzzle => {
                 if **bytes != *self.due {
                     return Err(difference(bytes, &self.due));
                 }
@@ -113,10 +125,10 @@ impl<'a> Replay<'a> {
 
     fn receive(&mut self, bytes: &[u8], is_dialogue: bool) -> Result<(), String> {
         self.nothing_is_due()?;
-        let Some(state) = &mut self.state else {
+        if self.state.is_none() && self.comparison.is_none() {
             self.move_number += u64::from(bytes.contains(&b'\n'));
             return Ok(());
-        };
+        }
         let limits = &self.header.limits;
         let written = if is_dialogue { bytes.strip_suffix(b"\n").unwrap_or(bytes) } else { bytes };
         if self.outcome.is_some() {
@@ -126,7 +138,12 @@ impl<'a> Replay<'a> {
         } else if written.len() as u64 > if is_dialogue { limits.line } else { limits.output } {
             return Err("this is over the output limit, yet it was played".to_owned());
         }
-        self.outcome = state.receive(written, &mut self.due);
+        if let Some(state) = &mut self.state {
+            self.outcome = state.receive(written, &mut self.due);
+        } else if let Some(comparison) = &self.comparison {
+            let expected = self.header.expected.as_ref().ok_or("the expected answer is missing")?;
+            self.outcome = Some(comparison.judge(expected, written));
+        }
         self.move_number += u64::from(!self.due.is_empty());
         Ok(())
     }
@@ -237,7 +254,7 @@ impl<'a> Replay<'a> {
     }
 
     fn decided_by_game(&self, record: &Record, exit_failed: bool) -> Result<String, String> {
-        if self.state.is_none() {
+        if self.state.is_none() && self.comparison.is_none() {
             return decided_by_judge(self.header, record, exit_failed);
         }
         self.nothing_is_due()?;
@@ -246,6 +263,11 @@ impl<'a> Replay<'a> {
             format!("the verdict is {}, but the game is not over", recorded.verdict)
         })?;
         compare(recorded, derived, self.is_of_this_release())?;
+        if self.comparison.is_some() {
+            return Ok("the answer was compared with the expected one again, \
+                       and the rest was checked for consistency"
+                .to_owned());
+        }
         Ok(format!(
             "all that was sent and the outcome follow from the player's {}",
             match self.header.style {
@@ -261,13 +283,6 @@ fn decided_by_judge(header: &Header, record: &Record, exit_failed: bool) -> Resu
     let ruled = match record.ruling.map(|ruling| ruling.exit) {
         Some(Exit::Code(code)) => Convention::of(&header.rules).verdict(code),
         Some(_) => Verdict::RefereeError,
-        None if header.judges.is_empty() => {
-            if verdict == Verdict::Accepted {
-                verdict
-            } else {
-                Verdict::WrongAnswer
-            }
-        }
         None => return Err("the judge's exit is not recorded".to_owned()),
     };
     if ruled != verdict {
@@ -297,9 +312,14 @@ fn compare(recorded: &Outcome, derived: &Outcome, with_message: bool) -> Result<
     };
     differs("the verdict", &recorded.verdict, &derived.verdict)?;
     differs("the score", &recorded.score, &derived.score)?;
-    for (name, value) in &recorded.details {
-        let derived = derived.details.get(name).map_or("none".to_owned(), ToString::to_string);
-        differs(&crate::text::visible(name), value, &derived)?;
+    for name in recorded.details.keys().chain(derived.details.keys()) {
+        let [recorded, derived] = [recorded, derived].map(|outcome| outcome.details.get(name));
+        let shown = |detail: Option<&Detail>| detail.map_or("none".to_owned(), Detail::to_string);
+        let name = crate::text::visible(name);
+        differs(&name, &shown(recorded), &shown(derived))?;
+        if recorded != derived {
+            return Err(format!("{name} is not the kind of value that the rules give"));
+        }
     }
     if with_message { differs("the message", &recorded.message, &derived.message) } else { Ok(()) }
 }

@@ -75,3 +75,25 @@ fn what_cannot_be_judged_is_bad_usage() {
     let mixed = "bench external sum.sh --case 1.in --judge sum.sh --convention icpc,testlib";
     desk.run(mixed).exits(2).says("takes one value");
 }
+
+#[test]
+fn verify_compares_again() {
+    let desk = desk();
+    desk.write("near.sh", "echo 5.1\n");
+    assert_ends(&play(&desk, "near.sh --judge-args 'float_tolerance 0.5'"), "accepted", "");
+    let transcript = desk.read("t.jsonl");
+    let answer = transcript.lines().find(|line| line.contains("received")).unwrap();
+    for (old, new, fault) in [
+        (r#""received":"5.1"#, r#""received":"51"#, "the rules give \"wrong-answer\""),
+        (r#""expected":"5"#, r#""expected":"50"#, "the rules give \"wrong-answer\""),
+        ("tolerance 0.5", "tolerance 0.001", "the rules give \"wrong-answer\""),
+        (r#""expected":"5\n","#, "", "the expected answer is missing"),
+        (r#""sent":"2 3"#, r#""sent":"1 4"#, "line 2"),
+        (r#""score":1.0"#, r#""score":2.0"#, "the score"),
+        (answer, "", "not over"),
+    ] {
+        assert!(transcript.contains(old), "{old}");
+        desk.write("edited.jsonl", transcript.replacen(old, new, 1));
+        desk.run("replay --verify edited.jsonl").exits(1).says(fault);
+    }
+}

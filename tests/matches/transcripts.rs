@@ -137,3 +137,46 @@ fn a_transcript_that_cannot_be_written_is_a_referee_error() {
         .says("overwrite");
     assert_eq!(desk.read("maze.txt"), MAZE);
 }
+
+#[test]
+fn verify_notices_any_deleted_detail() {
+    let solved = recorded(&format!("echo {BOARD_ANSWER}"), "takuzu --case board.txt");
+    for (desk, transcript) in [won(), solved, recorded("exit 1", "maze --case maze.txt")] {
+        let (events, result) = transcript.trim_end().rsplit_once('\n').unwrap();
+        let result: Value = serde_json::from_str(result).unwrap();
+        for name in result["result"]["details"].as_object().unwrap().keys() {
+            let mut edited = result.clone();
+            edited["result"]["details"].as_object_mut().unwrap().remove(name);
+            desk.write("edited.jsonl", format!("{events}\n{edited}\n"));
+            desk.run("replay --verify edited.jsonl").exits(1).says(&format!("{name} is \"none\""));
+        }
+    }
+}
+
+#[test]
+fn a_small_file_that_unpacks_to_too_much_is_refused() {
+    let (desk, transcript) = won();
+    let header = format!("{}\n", transcript.lines().next().unwrap());
+    let forged = header.replace(r#""line_bytes":65536"#, r#""line_bytes":999999999999"#);
+    let pack = |text: &str| zstd::encode_all(text.as_bytes(), 1).unwrap();
+    let mebibyte = "a".repeat(1 << 20);
+    let sent = format!("{{\"sent\":\"{mebibyte}\"}}\n");
+    let received = format!("{{\"received\":\"{mebibyte}\",\"us\":1}}\n");
+    for (start, repeated, times, limit) in [
+        (header.clone(), &sent, 6000, "sent for one move is over 400MiB"),
+        (header.clone(), &sent, 70, "sent for one move is over 64MiB"),
+        (format!("{header}{{\"received\":\""), &mebibyte, 70, "a line is over 64.4MiB"),
+        (forged, &received, 6000, "what the program wrote is over 400MiB"),
+        (String::new(), &mebibyte, 6000, "its header is over 400MiB"),
+    ] {
+        desk.write("large.zst", [pack(&start), pack(repeated).repeat(times)].concat());
+        desk.run("replay large.zst --html page.html").exits(2).says(limit);
+    }
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.window_log(27).unwrap();
+    std::io::Write::write_all(&mut encoder, transcript.as_bytes()).unwrap();
+    desk.write("wide.zst", encoder.finish().unwrap());
+    for mode in ["--verify", "--sent", "--with bot.sh", ""] {
+        desk.run(&format!("replay wide.zst {mode}")).exits(2).says("window is over 32MiB");
+    }
+}
