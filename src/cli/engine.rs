@@ -24,7 +24,7 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
 };
 
 /// The engine is that of the first dialogue in the list of games.
-fn dialogue(context: &Context) -> Option<&Arc<dyn Game>> {
+pub(super) fn dialogue(context: &Context) -> Option<&Arc<dyn Game>> {
     context.games.iter().find(|game| game.style() == Style::Dialogue)
 }
 

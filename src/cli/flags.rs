@@ -1,5 +1,6 @@
 //! The flags that commands share. A game's rules and the common settings become flags by themselves.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
 use super::Context;
 use crate::contest::RuleGrid;
-use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style};
+use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style, rule_wins};
 use crate::play::Settings;
 use crate::play::settings::{SETTINGS, Shape};
 
@@ -70,7 +71,8 @@ pub(super) fn with_rules<'a>(
     games.sort_by_key(|game| Some(game.name()) != shown);
     for game in games {
         for rule in game.rules().into_iter().filter(|rule| scopes.contains(&rule.scope)) {
-            if command.get_arguments().all(|known| known.get_long() != Some(rule.name)) {
+            let id = format!("{RULE}{}", rule.name);
+            if command.get_arguments().all(|known| known.get_id() != &*id) {
                 let is_hidden = shown.is_some_and(|shown| shown != game.name());
                 command = command.arg(
                     rule_flag(rule)
@@ -90,6 +92,26 @@ impl Context {
 }
 
 const RULE: &str = "rule ";
+/// Goes before one of a command's own flags when the game has a rule of that name.
+const OWN: &str = "referee-";
+
+/// Renames one of each two flags of one name. The rule keeps the name if it is a rule of `game`.
+pub(super) fn settle_clashes(command: Command, game: Option<&dyn Game>) -> Command {
+    let is_rule = |flag: &Arg| flag.get_id().as_str().starts_with(RULE);
+    let names = |of_rules: bool| -> BTreeSet<String> {
+        let flags = command.get_arguments().filter(|flag| is_rule(flag) == of_rules);
+        flags.filter_map(|flag| flag.get_long().map(str::to_owned)).collect()
+    };
+    let clashes = &names(true) & &names(false);
+    command.mut_args(|flag| {
+        let Some(name) = flag.get_long().and_then(|name| clashes.get(name)) else { return flag };
+        match (is_rule(&flag), game.is_some_and(|game| rule_wins(game, name))) {
+            (false, true) => flag.long(format!("{OWN}{name}")),
+            (true, false) => flag.long(format!("rule-{name}")).hide(true),
+            _ => flag,
+        }
+    })
+}
 
 fn rule_flag(rule: Rule) -> Arg {
     let flag = Arg::new(format!("{RULE}{}", rule.name)).long(rule.name);
@@ -147,9 +169,20 @@ pub(super) trait Arguments {
         self.text("seed").map(Seed::new)
     }
 
+    /// Says, once, if that is more than there are cores.
     fn jobs(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.count("jobs").map_or_else(cores, |jobs| jobs as usize)
+        static SAID: std::sync::Once = std::sync::Once::new();
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let jobs = self.count("jobs").map_or(cores, |jobs| jobs as usize);
+        if jobs > cores {
+            SAID.call_once(|| {
+                super::output::notice(format!(
+                    "--jobs {jobs} is more than the {} here, so matches will wait for each other; --jobs {cores} avoids that",
+                    crate::text::plural(cores, "core")
+                ))
+            });
+        }
+        jobs
     }
 
     fn game(&self, context: &Context) -> Result<Arc<dyn Game>, InputError> {
@@ -235,19 +268,25 @@ impl Given {
         program: &str,
         more: &[(&str, String)],
     ) -> String {
-        let is_switch = |name: &str| {
-            SETTINGS.iter().any(|setting| setting.name == name && setting.shape == Shape::Switch)
-                || Rule::find(game, name).is_ok_and(|rule| matches!(rule.kind, Kind::Switch))
-        };
         let program =
             if program.starts_with('-') { format!("./{program}") } else { program.to_owned() };
         let mut words =
             vec![context.name.clone(), "play".to_owned(), game.name().to_owned(), program];
-        let given =
-            self.rules.iter().chain(&self.settings).map(|(name, value)| (name.as_str(), value));
-        for (name, value) in more.iter().map(|(name, value)| (*name, value)).chain(given) {
+        let own = |name: &str| {
+            let is_switch =
+                SETTINGS.iter().any(|one| one.name == name && one.shape == Shape::Switch);
+            (format!("{}{name}", if rule_wins(game, name) { OWN } else { "" }), is_switch)
+        };
+        let rules = self.rules.iter().map(|(name, value)| {
+            let is_switch =
+                Rule::find(game, name).is_ok_and(|rule| matches!(rule.kind, Kind::Switch));
+            ((name.clone(), is_switch), value)
+        });
+        let settings = self.settings.iter().map(|(name, value)| (own(name), value));
+        let more = more.iter().map(|(name, value)| (own(name), value));
+        for ((name, is_switch), value) in more.chain(rules).chain(settings) {
             match value {
-                _ if is_switch(name) => words.push(format!("--{name}")),
+                _ if is_switch => words.push(format!("--{name}")),
                 _ if value.starts_with('-') => words.push(format!("--{name}={value}")),
                 _ => words.extend([format!("--{name}"), value.clone()]),
             }

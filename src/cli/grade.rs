@@ -85,7 +85,7 @@ fn grade_package(arguments: &ArgMatches, context: &Context, root: &Path) -> Comm
     let is_timed =
         given.settings.iter().any(|(name, _)| name == "time" || name == "no-time-limits");
     if let Some(timing) = timing.filter(|_| !is_timed) {
-        if arguments.get_one::<Shard>("shard").is_some() || arguments.count("slurm").is_some() {
+        if arguments.get_one::<Shard>("shard").is_some() || arguments.contains_id("slurm") {
             let cause = "it sets no time limit, and all shards must have the same one; give --time";
             return Err(InputError::new(cause).in_file(root.display()).into());
         }

@@ -73,7 +73,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
 
 /// Runs the whole command line for these games. Call it first in `main`, and return its status.
 ///
-/// It exits 2 at once if a game has a rule with the name of one of the commands' own flags.
+/// It exits 2 at once if a game has a rule with the name of a basic flag, such as `seed` or `time`.
 pub fn main(games: Games) -> ExitCode {
     crate::init(&games);
     if let Err(error) = embedding::check_rule_names(&games) {
@@ -124,7 +124,12 @@ fn command(context: &Context, subcommands: &[Subcommand]) -> Command {
         .arg(verbose.help("Log to stderr; repeat for more (or set RUST_LOG)").display_order(999))
         .subcommands(subcommands.iter().map(|subcommand| {
             let command = Command::new(subcommand.name).after_help(examples(subcommand.examples));
-            (subcommand.define)(command.args_override_self(true), context)
+            let command = (subcommand.define)(command.args_override_self(true), context);
+            let game = match subcommand.name {
+                "engine" => engine::dialogue(context).cloned(),
+                _ => context.named_game.and_then(|name| context.games.get(name).ok()),
+            };
+            flags::settle_clashes(command, game.as_deref())
         }))
 }
 

@@ -10,19 +10,50 @@ use crate::process::{Isolation, Sandbox, is_same_file};
 use crate::report::style::{self, DIM, WARNING, paint};
 use crate::text::{visible, visible_lines};
 
+/// A stream whose reader may leave early, as `head` does. What is written after that is dropped, so
+/// the command goes on to its own exit status.
+pub(super) struct Closable<W>(pub W);
+
+impl<W: Write> Write for Closable<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}
+
+fn unless_closed<T>(written: io::Result<T>, dropped: T) -> io::Result<T> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(dropped),
+        other => other,
+    }
+}
+
+/// Stdout for exact bytes. It is buffered, so flush it.
+pub(super) fn stdout() -> impl Write {
+    io::BufWriter::new(Closable(io::stdout().lock()))
+}
+
+/// Stdout for text that may have colours.
+pub(super) fn coloured_stdout() -> impl Write {
+    Closable(anstream::stdout())
+}
+
 /// Prints text that may have colours, with a line end.
 pub(super) fn say(text: impl Display) -> io::Result<()> {
-    writeln!(anstream::stdout(), "{text}")
+    writeln!(coloured_stdout(), "{text}")
 }
 
 pub(super) fn say_json(value: &impl serde::Serialize) -> io::Result<()> {
-    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    let mut stdout = stdout();
     crate::report::write_json(&mut stdout, value)?;
     stdout.flush()
 }
 
 pub(super) fn write_raw(bytes: &[u8]) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
+    let mut stdout = Closable(io::stdout().lock());
     stdout.write_all(bytes)?;
     stdout.flush()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
-use super::output::{self, notice};
+use super::output::{self, Closable, notice};
 use super::{CommandResult, Context, Status, Subcommand, running};
 use crate::Error;
 use crate::report::{Format, View};
@@ -60,8 +60,8 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         run.refuse_own_file(path)?;
         let file = output::create(path)?;
         let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match format {
-            Format::Table => Box::new(anstream::StripStream::new(file)),
-            _ => Box::new(file),
+            Format::Table => Box::new(Closable(anstream::StripStream::new(file))),
+            _ => Box::new(Closable(file)),
         });
         Ok(format.write(&mut out, view, &context.games).and_then(|()| out.flush())?)
     };
@@ -93,9 +93,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     } else if let Some(file) = file {
         save(file, &view)?;
     } else if format == Format::Table {
-        format.write(&mut anstream::stdout(), &view, &context.games)?;
+        format.write(&mut output::coloured_stdout(), &view, &context.games)?;
     } else {
-        let mut stdout = BufWriter::new(std::io::stdout().lock());
+        let mut stdout = output::stdout();
         format.write(&mut stdout, &view, &context.games).and_then(|()| stdout.flush())?;
     }
     Ok(Status::Done)

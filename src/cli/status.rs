@@ -66,9 +66,6 @@ pub(super) fn exit_code(outcome: CommandResult) -> ExitCode {
     }
     let status = outcome.unwrap_or_else(|error| {
         let status = match &error {
-            Error::Referee(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return Status::Done;
-            }
             Error::Referee(_) => Status::RefereeFailed,
             Error::Input(_) => Status::BadInput,
         };

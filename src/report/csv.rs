@@ -42,6 +42,7 @@ fn write_rows(
 pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let first =
         ["task", "entry", "case", "verdict", "score", "cpu_ms", "wall_ms", "peak_memory_bytes"];
+    let notes = view.has_weaker_sandbox().then_some("notes");
     let rows = view.matches().map(|shown| {
         let shown = shown?;
         let record = shown.details.as_ref().map(|details| &details.record);
@@ -68,9 +69,14 @@ pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<
             [shown.message(), shown.transcript().as_deref(), host]
                 .map(|value| text(value.unwrap_or_default())),
         );
+        row.extend(notes.map(|_| shown.weaker_sandbox.unwrap_or_default()));
         Ok(row)
     });
-    write_rows(out, &[&first[..], &DETAILS, &["message", "transcript", "host"]].concat(), rows)
+    write_rows(
+        out,
+        &[&first[..], &DETAILS, &["message", "transcript", "host"], notes.as_slice()].concat(),
+        rows,
+    )
 }
 
 pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
@@ -100,11 +106,16 @@ pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Resul
 /// The overall table, for a gradebook. A task's cell is empty where the entrant is missing.
 pub(super) fn write_overall(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let tasks: Vec<String> = view.run.plan.tasks.iter().map(|task| text(&task.name)).collect();
-    let header: Vec<&str> =
-        ["rank", "entry", "points"].into_iter().chain(tasks.iter().map(String::as_str)).collect();
+    let notes = view.has_weaker_sandbox().then_some("notes");
+    let header: Vec<&str> = ["rank", "entry", "points"]
+        .into_iter()
+        .chain(tasks.iter().map(String::as_str))
+        .chain(notes)
+        .collect();
     let rows = view.overall().map(|row| {
         let first = [row.rank.to_string(), text(&row.entry), row.points.to_string()];
-        Ok(first.into_iter().chain(row.by_task.iter().copied().map(number)).collect())
+        let note = notes.map(|_| text(row.weaker_sandbox.as_deref().unwrap_or_default()));
+        Ok(first.into_iter().chain(row.by_task.iter().copied().map(number)).chain(note).collect())
     });
     write_rows(out, &header, rows)
 }

@@ -7,6 +7,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::View;
 use super::view::Shown;
+use crate::contest::Expectation;
 use crate::game::Verdict;
 use crate::text::{visible, visible_lines};
 
@@ -16,8 +17,23 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         for row in view.standings(task) {
             let name = visible(format!("{}.{}", plan.name, plan.entries[row.entry].name));
             let mut suite = TestSuite::new(&name);
+            suite.add_properties(row.weaker_sandbox.as_deref().map(|mark| ("notes", mark)));
+            let expected = plan.entries[row.entry].expect.as_ref();
             for place in view.places_of(task, row.entry) {
-                suite.add_test_case(test_case(&name, &view.shown(place)?));
+                let shown = view.shown(place)?;
+                let is_first_failure = row.failure.is_some_and(|(case, _)| case == place.case);
+                let passes = shown.verdict == Verdict::Accepted
+                    || expected
+                        .is_some_and(|expected| excuses(expected, shown.verdict, is_first_failure));
+                suite.add_test_case(test_case(&name, &shown, passes));
+            }
+            // No one case is to blame when a failure that was expected never came.
+            if let Some(surprise) = row.surprise.as_ref().filter(|_| suite.failures == 0) {
+                let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+                status.set_type("unexpected").set_message(surprise);
+                let mut case = TestCase::new("expect", status);
+                case.set_classname(&name);
+                suite.add_test_case(case);
             }
             report.add_test_suite(suite);
         }
@@ -25,10 +41,19 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
 }
 
-fn test_case(suite: &str, shown: &Shown<'_>) -> TestCase {
+/// Whether a failure is one that an entry is expected to have.
+fn excuses(expected: &Expectation, verdict: Verdict, is_first_failure: bool) -> bool {
+    match expected {
+        Expectation::Verdict(Verdict::Accepted) => false,
+        Expectation::Verdict(first) => !is_first_failure || verdict == *first,
+        Expectation::Among { permitted, .. } => permitted.contains(&verdict),
+    }
+}
+
+fn test_case(suite: &str, shown: &Shown<'_>, passes: bool) -> TestCase {
     let mut status = match shown.verdict {
-        Verdict::Accepted => TestCaseStatus::success(),
         Verdict::RefereeError => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ if passes => TestCaseStatus::success(),
         _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
     let message = shown.message().unwrap_or(shown.verdict.name());
@@ -40,5 +65,8 @@ fn test_case(suite: &str, shown: &Shown<'_>) -> TestCase {
     status.set_description(visible_lines(format!("{message}{transcript}")));
     let mut case = TestCase::new(visible(format!("case {}", shown.case)), status);
     case.set_classname(suite).set_time(Duration::from_millis(shown.wall_ms));
+    if passes && shown.verdict != Verdict::Accepted {
+        case.set_system_out(visible_lines(format!("{}: {message}", shown.verdict)));
+    }
     case
 }

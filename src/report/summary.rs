@@ -39,7 +39,7 @@ fn add_standings(summary: &mut Value, view: &View<'_>) -> io::Result<()> {
         let tasks = || view.run.plan.tasks.iter().map(|task| &task.name).zip(&row.by_task);
         let points: Map<_, _> = tasks().map(|(name, points)| (name.clone(), json!(points.unwrap_or(0.0)))).collect();
         let missing: Vec<_> = tasks().filter(|(_, points)| points.is_none()).map(|(name, _)| name).collect();
-        json!({ "rank": row.rank, "entry": row.entry, "points": row.points, "tasks": points, "missing": missing })
+        json!({ "rank": row.rank, "entry": row.entry, "points": row.points, "tasks": points, "missing": missing, "weaker_sandbox": row.weaker_sandbox })
     });
     summary["overall"] = overall.collect();
     Ok(())
@@ -62,6 +62,7 @@ fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
         "points": row.points,
         "language": entry.language,
         "notes": row.notes,
+        "weaker_sandbox": row.weaker_sandbox,
         "first_failure": failure,
     });
     if let Some(size) = entry.size {
@@ -101,6 +102,7 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
             "score": (own.matches > 0).then_some(own.score),
             "score_interval": own.interval,
             "verdicts": row.verdicts,
+            "weaker_sandbox": row.weaker_sandbox,
             "steps": own.steps,
             "move_ms": own.move_ms,
             "peak_memory_bytes": own.peak_memory_bytes,
@@ -143,6 +145,9 @@ fn match_object(shown: &Shown<'_>) -> Value {
         "task": shown.task, "entry": shown.entry, "case": shown.case,
         "verdict": shown.verdict, "score": shown.score, "cpu_ms": shown.cpu_ms, "wall_ms": shown.wall_ms,
     });
+    if let Some(mark) = &shown.weaker_sandbox {
+        object["weaker_sandbox"] = mark.as_str().into();
+    }
     if let Some((details, keys)) = shown.details.as_ref().zip(object.as_object_mut()) {
         for (key, value) in details.record.to_json() {
             keys.entry(key).or_insert(value);

@@ -22,6 +22,8 @@ pub(crate) struct View<'a> {
     /// For each task of the plan, ranked among all entries whatever the filter.
     standings: Vec<Vec<Standing>>,
     overall: Vec<Overall>,
+    /// By task and entry.
+    weaker_sandboxes: Vec<Vec<Option<String>>>,
     /// For a run of `bench`. Its programs are not narrowed: ask [`shows_entry`](Self::shows_entry).
     pub benchmark: Option<Benchmark>,
 }
@@ -35,6 +37,8 @@ pub(crate) struct Shown<'a> {
     pub score: f64,
     pub cpu_ms: u64,
     pub wall_ms: u64,
+    /// The mark of its entry, if that had less of a sandbox than another.
+    pub weaker_sandbox: Option<String>,
     /// `None` for a hidden case in a public view.
     pub details: Option<Details>,
 }
@@ -74,13 +78,24 @@ impl<'a> View<'a> {
             is_feedback: false,
             standings: Vec::new(),
             overall: Vec::new(),
+            weaker_sandboxes: Vec::new(),
             benchmark,
         };
         view.standings = (0..run.plan.tasks.len())
             .map(|task| standings(run, task, view.cases(task)))
             .collect::<io::Result<_>>()?;
         view.overall = Overall::of(&run.plan, &view.standings);
+        for rows in &view.standings {
+            let mut marks = vec![None; rows.len()];
+            rows.iter().for_each(|row| marks[row.entry].clone_from(&row.weaker_sandbox));
+            view.weaker_sandboxes.push(marks);
+        }
         Ok(view)
+    }
+
+    /// Whether any entry of the run is marked, so that exports need a column for that.
+    pub(crate) fn has_weaker_sandbox(&self) -> bool {
+        self.overall.iter().any(|row| row.weaker_sandbox.is_some())
     }
 
     /// The same run as one entrant's feedback.
@@ -175,6 +190,7 @@ impl<'a> View<'a> {
             score: outcome.score,
             cpu_ms: usage.cpu_us.div_ceil(1000),
             wall_ms: usage.wall_us.div_ceil(1000),
+            weaker_sandbox: self.weaker_sandboxes[place.task][place.entry].clone(),
             details: (!self.hides(place.task, place.case)).then(|| Details {
                 transcript: self.run.transcript(&played),
                 record: played.result,

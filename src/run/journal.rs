@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::key::Key;
 use crate::game::Verdict;
+use crate::process::Isolation;
 use crate::transcript::Record;
 
 #[derive(Serialize, Deserialize)]
@@ -52,6 +53,7 @@ pub(crate) struct Summary {
     pub bonus: u32,
     pub move_us: u64,
     pub peak_memory_bytes: u64,
+    pub isolation: Isolation,
     offset: u64,
     length: u32,
 }
@@ -175,6 +177,7 @@ impl Journal {
             bonus: count("bonus").unwrap_or(0),
             move_us: usage.move_us,
             peak_memory_bytes: usage.peak_memory_bytes,
+            isolation: played.result.isolation,
             offset: self.length,
             length: length as u32,
         });

@@ -72,6 +72,11 @@ pub(crate) struct EntryPlan {
     pub expect: Option<Expectation>,
     /// Its results were copied from the run that `--baseline` named.
     pub is_baseline: bool,
+    /// What `allow-read` opened to it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allow_read: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_network: bool,
 }
 
 /// How `bench` compares its programs.

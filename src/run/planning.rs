@@ -89,12 +89,14 @@ impl Contest {
         }
         let judges: Vec<String> =
             task.judges.entries().map(|judge| self.builder.fingerprint(judge)).collect();
+        let allow_read: Vec<String> =
+            settings.allow_read.iter().map(|path| path.to_string_lossy().into()).collect();
         let key = Key::of(&(
             (env!("CARGO_PKG_VERSION"), &task.name, game.name(), &entry.name),
             self.builder.fingerprint(entry),
             task.rules.with(&entrant.rules).within(game, &[Scope::Play]),
             (limits, settings.sandbox == Sandbox::Off, settings.player_seed),
-            settings.allow_read.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+            &allow_read,
             entry.is_built().then_some(self.builder.build_limits()),
             (!judges.is_empty()).then_some((judges, settings.judge_time)),
         ));
@@ -108,6 +110,8 @@ impl Contest {
             size: size.map_err(|error| InputError::unreadable(error).in_file(&entry.spelling))?,
             expect: entrant.expect.clone(),
             is_baseline: false,
+            allow_read,
+            allow_network: false,
         })
     }
 }

@@ -4,8 +4,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
-use std::{fs, io};
+use std::{fmt, fs, io};
 
 use tokio::process::Command;
 
@@ -15,6 +16,7 @@ use super::journal::Follower;
 use super::{Folder, Run};
 use crate::play::Error;
 use crate::process::{Interrupt, runtime};
+use crate::text::plural;
 
 const SHARDS: &str = "shards";
 /// Where the tasks' own output goes, inside the run's folder.
@@ -22,6 +24,30 @@ pub(crate) const LOGS: &str = "slurm";
 const POLL: Duration = Duration::from_millis(100);
 /// How many times in a row `squeue` may fail, as it does while the controller restarts.
 const MOST_FAILED_QUERIES: u32 = 30;
+
+/// How often `scancel` is tried, a second apart.
+const CANCEL_ATTEMPTS: u32 = 5;
+
+/// The size of an array, as `N` or in Slurm's notation `N%M`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Size {
+    pub tasks: u32,
+    /// The most tasks that run at once.
+    pub throttle: Option<u32>,
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let count = |text: &str| {
+            let count = text.parse().ok().filter(|count| (1..=1 << 20).contains(count));
+            count.ok_or("use N tasks, or N%M to run at most M at once, from 1 to 1048576")
+        };
+        let (tasks, throttle) = text.split_once('%').map_or((text, None), |(n, m)| (n, Some(m)));
+        Ok(Self { tasks: count(tasks)?, throttle: throttle.map(count).transpose()? })
+    }
+}
 
 /// A job array whose tasks each play one shard.
 pub(crate) struct Array<'a> {
@@ -31,14 +57,77 @@ pub(crate) struct Array<'a> {
     pub options: &'a [String],
     /// The shards to play, from 1.
     pub shards: &'a BTreeSet<u32>,
-    pub of: u32,
+    pub size: Size,
+    /// Ends the notice that it was submitted.
+    pub purpose: &'a str,
+}
+
+/// A submitted array. Each cluster numbers its own jobs, so the number alone could name another's.
+struct SlurmJob {
+    number: u64,
+    cluster: Option<String>,
+}
+
+impl SlurmJob {
+    /// Reads `NUMBER` or `NUMBER;CLUSTER`, as `sbatch --parsable` prints it.
+    fn parse(line: &str) -> Option<Self> {
+        let mut parts = line.trim().splitn(2, ';');
+        Some(Self { number: parts.next()?.parse().ok()?, cluster: parts.next().map(str::to_owned) })
+    }
+
+    /// `squeue` or `scancel` for its cluster. The user's own filters, which could make either miss a
+    /// task, are left out.
+    fn command(&self, name: &str) -> Command {
+        let (mut command, prefix) = (Command::new(name), format!("{}_", name.to_uppercase()));
+        let variables = std::env::vars_os().map(|(name, _)| name);
+        for name in variables.filter(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
+        {
+            command.env_remove(name);
+        }
+        command.args(self.cluster.iter().map(|cluster| format!("--clusters={cluster}")));
+        command
+    }
+
+    async fn is_queued(&self) -> io::Result<bool> {
+        let mut squeue = self.command("squeue");
+        squeue.args(["--all", "--noheader", "--format=%i", "--jobs", &self.number.to_string()]);
+        match call(&mut squeue).await {
+            Err(error) if error.to_string().contains("Invalid job id") => Ok(false),
+            // With --clusters, a line that names the cluster can come before the tasks.
+            listed => Ok(listed?.lines().any(|line| !line.starts_with("CLUSTER:"))),
+        }
+    }
+
+    async fn cancel(&self) -> Result<(), String> {
+        let mut attempts = 0;
+        while let Err(error) = call(self.command("scancel").arg(self.number.to_string())).await {
+            attempts += 1;
+            if self.is_queued().await.is_ok_and(|is_queued| !is_queued) {
+                break;
+            } else if attempts == CANCEL_ATTEMPTS {
+                let cluster = self.cluster.iter().map(|name| format!("--clusters={name} "));
+                let cure = format!("scancel {}{}", cluster.collect::<String>(), self.number);
+                return Err(format!(
+                    "{error}\nhint: it may still be running; end it with `{cure}`"
+                ));
+            }
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for SlurmJob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Slurm job {}", self.number)?;
+        self.cluster.iter().try_for_each(|cluster| write!(f, " on {cluster}"))
+    }
 }
 
 /// What happens while an array runs.
-pub(crate) enum News<'a> {
-    Submitted { job: &'a str },
-    MatchResult { done: u64, failed: u64 },
-    Cancelled { job: &'a str },
+pub(crate) enum News {
+    Notice(String),
+    Played { done: u64, failed: u64 },
 }
 
 impl Array<'_> {
@@ -47,7 +136,7 @@ impl Array<'_> {
         &self,
         folder: &Path,
         interrupt: &Interrupt,
-        mut tell: impl FnMut(News<'_>),
+        mut tell: impl FnMut(News),
     ) -> io::Result<()> {
         let folder = std::path::absolute(folder)?;
         fs::create_dir_all(folder.join(LOGS))?;
@@ -57,7 +146,8 @@ impl Array<'_> {
         let mut journals: Vec<(PathBuf, Follower)> = self.shards.iter().map(journal).collect();
         runtime()?.block_on(async {
             let job = self.submit(&folder).await?;
-            tell(News::Submitted { job: &job });
+            let tasks = plural(self.shards.len(), "task");
+            tell(News::Notice(format!("submitted {job}, an array of {tasks}{}", self.purpose)));
             let (mut failed_queries, mut polls_between, mut is_cancelled) = (0, 2, false);
             loop {
                 for _ in 0..polls_between {
@@ -69,19 +159,21 @@ impl Array<'_> {
                 // A long job asks the controller, which many people share, less and less often.
                 polls_between = (polls_between + 1).min(100);
                 if interrupt.is_raised() && !std::mem::replace(&mut is_cancelled, true) {
-                    call(Command::new("scancel").arg(&job)).await?;
-                    tell(News::Cancelled { job: &job });
+                    if let Err(cause) = job.cancel().await {
+                        tell(News::Notice(format!("cannot cancel {job}: {cause}")));
+                        return interrupt.check();
+                    }
+                    tell(News::Notice(format!("cancelled {job}")));
                 }
-                let queued = queued_tasks(&job).await;
+                let queued = job.is_queued().await;
                 let news =
                     journals.iter_mut().filter_map(|(path, follower)| follower.news(path).ok());
                 let (done, failed) =
                     news.fold((0, 0), |sum, news| (sum.0 + news.0, sum.1 + news.1));
-                tell(News::MatchResult { done, failed });
+                tell(News::Played { done, failed });
                 match queued {
-                    Ok(tasks) if tasks.is_empty() => return interrupt.check(),
-                    Ok(_) => failed_queries = 0,
-
+                    Ok(false) => return interrupt.check(),
+                    Ok(true) => failed_queries = 0,
                     Err(error) if failed_queries == MOST_FAILED_QUERIES => return Err(error),
                     Err(_) => failed_queries += 1,
                 }
@@ -89,7 +181,7 @@ impl Array<'_> {
         })
     }
 
-    async fn submit(&self, folder: &Path) -> io::Result<String> {
+    async fn submit(&self, folder: &Path) -> io::Result<SlurmJob> {
         let quoted = |path: &Path| shell_words::quote(&path.to_string_lossy()).into_owned();
         let (flags, operands) =
             self.command.split_at(self.command.iter().take_while(|word| *word != "--").count());
@@ -97,7 +189,7 @@ impl Array<'_> {
         let script = format!(
             "shard=$((SLURM_ARRAY_TASK_ID + 1)); exec {} --shard \"$shard/{}\" --run-dir {}/\"$shard\" --part-of {} {}",
             shell_words::join(flags),
-            self.of,
+            self.size.tasks,
             quoted(&folder.join(SHARDS)),
             quoted(folder),
             shell_words::join(operands),
@@ -105,9 +197,16 @@ impl Array<'_> {
         let logs = folder.join(LOGS).to_string_lossy().replace('%', "%%");
         let mut sbatch = Command::new("sbatch");
         sbatch.args(["--parsable", "--job-name=referee", &format!("--output={logs}/%A_%a.log")]);
+        // With these, sbatch would keep the job's number to itself, or not return until the end.
+        let is_harmless = |word: &&String| {
+            !["-Q", "--qui", "--quie", "--quiet", "-W", "--wait"].contains(&word.as_str())
+        };
+        let throttle = self.size.throttle.or_else(|| throttle_among(self.options));
+        let throttle = throttle.map(|most| format!("%{most}")).unwrap_or_default();
         sbatch
-            .args(self.options)
-            .arg(format!("--array={}", task_list(self.shards)))
+            .env_remove("SBATCH_WAIT")
+            .args(self.options.iter().filter(is_harmless))
+            .arg(format!("--array={}{throttle}", task_list(self.shards)))
             .arg(format!("--wrap={script}"));
         let printed = call(&mut sbatch).await.map_err(|error| {
             match error.to_string().contains("Invalid job array") {
@@ -117,29 +216,17 @@ impl Array<'_> {
                 false => error,
             }
         })?;
-        let job = printed
-            .lines()
-            .last()
-            .and_then(|line| line.split(';').next())
-            .filter(|job| job.parse::<u64>().is_ok());
-        job.map(str::to_owned)
-            .ok_or_else(|| io::Error::other(format!("sbatch gave no job number, but: {printed}")))
+        let job = printed.lines().rev().find_map(SlurmJob::parse);
+        job.ok_or_else(|| io::Error::other(format!("sbatch gave no job number, but: {printed}")))
     }
 }
 
-/// The tasks of an array that have not ended, one a line.
-async fn queued_tasks(job: &str) -> io::Result<String> {
-    let mut squeue = Command::new("squeue");
-    squeue.args(["--all", "--noheader", "--format=%i", "--jobs", job]);
-    // A user's own filters could hide a task that is still running.
-    let variables = std::env::vars_os().map(|(name, _)| name);
-    for name in variables.filter(|name| name.as_encoded_bytes().starts_with(b"SQUEUE_")) {
-        squeue.env_remove(name);
-    }
-    match call(&mut squeue).await {
-        Err(error) if error.to_string().contains("Invalid job id") => Ok(String::new()),
-        other => other,
-    }
+/// The `%M` of an `--array` among the user's options, which the real `--array` would override.
+fn throttle_among(options: &[String]) -> Option<u32> {
+    let at =
+        options.iter().rposition(|word| word.starts_with("--array") || word.starts_with("-a"))?;
+    let is_apart = ["--array", "-a"].contains(&options[at].as_str());
+    options.get(at + usize::from(is_apart))?.rsplit_once('%')?.1.parse().ok()
 }
 
 /// The last line of the newest of the tasks' logs, which is likely to say why they failed.

@@ -3,6 +3,7 @@
 mod benchmark;
 mod comparison;
 mod overall;
+mod sandboxes;
 mod sequential;
 mod standings;
 mod statistics;

@@ -30,6 +30,8 @@ pub(crate) struct Standing {
     pub notes: Vec<String>,
     /// How it differs from what was expected of it.
     pub surprise: Option<String>,
+    /// How it had less of a sandbox than another entry. This is among its notes too.
+    pub weaker_sandbox: Option<String>,
 }
 
 impl Standing {
@@ -49,6 +51,10 @@ pub(crate) fn standings(run: &Run, task: usize, cases: usize) -> io::Result<Vec<
     let mut rows = (0..plan.entries.len())
         .map(|entry| standing(run, task, entry, cases))
         .collect::<io::Result<Vec<_>>>()?;
+    for (row, mark) in rows.iter_mut().zip(super::sandboxes::weaker_sandboxes(run, task, cases)) {
+        row.notes.extend(mark.clone());
+        row.weaker_sandbox = mark;
+    }
     let sign = if plan.scoring == Scoring::Golf { -1.0 } else { 1.0 };
     let merits: Vec<Option<f64>> =
         rows.iter().map(|row| row.score.map(|score| sign * score)).collect();
@@ -101,6 +107,7 @@ fn standing(run: &Run, task: usize, entry: usize, cases: usize) -> io::Result<St
         is_complete: results.len() == cases,
         notes: Vec::new(),
         surprise: None,
+        weaker_sandbox: None,
     };
     let errors = row.count(Verdict::RefereeError);
     let score = match (plan.scoring, plan.entries[entry].size) {

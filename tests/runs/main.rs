@@ -16,6 +16,7 @@ mod interruptions;
 mod publishing;
 mod reports;
 mod shards;
+mod slurm;
 mod standings;
 mod verify;
 

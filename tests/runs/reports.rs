@@ -78,3 +78,82 @@ fn a_closed_pipe_ends_a_report_quietly() {
         assert_eq!(crate::support::Ran::of(report.stdout(writer)).exits(0).stderr, "", "{format}");
     }
 }
+
+#[test]
+fn a_closed_stdout_keeps_the_exit_status() {
+    let desk = contest(&format!("{ONE_BOARD}entry.wrong.expect = 'accepted'"));
+    desk.write("answer", "1111111111111111");
+    desk.write("moves", "north\n");
+    desk.json("play takuzu bots/right.sh --case board.txt --transcript t");
+    desk.edit("t", "\"accepted\"", "\"crashed\"");
+    for line in [
+        "play takuzu bots/wrong.sh --case board.txt",
+        "play takuzu bots/wrong.sh --case board.txt --json",
+        "check takuzu board.txt answer",
+        "grade",
+        "grade --json",
+        "hunt takuzu bots/wrong.sh --seed 1",
+        "replay t --verify",
+        "engine maze.txt",
+    ] {
+        let (_, writer) = std::io::pipe().unwrap();
+        crate::support::Ran::of(desk.command(line).stdout(writer)).exits(1);
+    }
+}
+
+#[test]
+fn junit_follows_what_is_expected() {
+    let desk = contest("");
+    desk.write("bots/wrong.sh", r"printf '\357\277\277\001'");
+    for (expect, failed) in [
+        ("", &["takuzu.wrong case board.txt"][..]),
+        ("entry.wrong.expect = 'bad-output'", &[]),
+        ("entry.wrong.expect = 'crashed'", &["takuzu.wrong case board.txt"]),
+        (
+            "entry.wrong.expect = 'bad-output'\nentry.right.expect = 'crashed'",
+            &["takuzu.right expect"],
+        ),
+    ] {
+        desk.write("referee.toml", format!("{ONE_BOARD}{expect}"));
+        desk.run("grade");
+        let xml = desk.run(&format!("report {RUN} --format junit")).exits(0).stdout;
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let failures = document.descendants().filter(|node| node.has_tag_name("failure"));
+        let names = failures.map(|node| {
+            ["classname", "name"]
+                .map(|key| node.parent().unwrap().attribute(key).unwrap())
+                .join(" ")
+        });
+        assert_eq!(names.collect::<Vec<_>>(), failed, "{expect}");
+    }
+}
+
+#[test]
+fn a_weaker_sandbox_is_marked_in_every_format() {
+    for (setting, mark) in [("sandbox = 'off'", "none"), ("allow-read = 'maze.txt'", "allow-read")]
+    {
+        let desk = contest(&format!("{ONE_BOARD}entry.right.{setting}"));
+        let standings = &desk.json("grade")["tasks"][0]["standings"];
+        assert_eq!(
+            rows(standings, &["entry", "weaker_sandbox"]),
+            [&format!("right weaker sandbox: {mark}"), "wrong null"]
+        );
+        for format in crate::FORMATS {
+            desk.run(&format!("report {RUN} --public --format {format}")).says("weaker sandbox");
+        }
+        // When all are treated alike, none is marked.
+        desk.write("referee.toml", format!("{ONE_BOARD}{setting}"));
+        assert!(!desk.run("grade").exits(0).stdout.contains("weaker"));
+    }
+    let desk = contest("");
+    desk.json("bench takuzu bots/right.sh --case board.txt --run-dir old");
+    desk.run("bench takuzu bots/right.sh --baseline old --sandbox off")
+        .says("weaker sandbox: none");
+}
+
+#[test]
+fn more_jobs_than_cores_get_a_note() {
+    let desk = contest(ONE_BOARD);
+    desk.run("grade --jobs 1024").exits(0).says("--jobs 1024 is more than the");
+    assert!(!desk.run("grade --jobs 1").stderr.contains("--jobs"));
+}

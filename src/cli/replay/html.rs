@@ -19,7 +19,7 @@ pub(super) fn run(
     output::refuse_to_overwrite(page, source.files.iter().cloned(), cause)?;
     let timeline =
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
-    let mut file = BufWriter::new(output::create(page)?);
+    let mut file = BufWriter::new(output::Closable(output::create(page)?));
     crate::report::html::write_replay(&mut file, &timeline)?;
     file.flush()?;
     let page = page.to_string_lossy();

@@ -1,7 +1,7 @@
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 
 use super::Source;
-use crate::cli::output::notice;
+use crate::cli::output::{self, notice};
 use crate::cli::{CommandResult, Context};
 use crate::program::SEED_VARIABLE;
 use crate::text::visible_lines;
@@ -17,7 +17,7 @@ pub(super) fn run(context: &Context, source: &Source) -> CommandResult {
     }
     // No program reads a terminal's screen, and the terminal would obey what the bytes say.
     let is_shown = io::stdout().is_terminal();
-    let mut stdout = BufWriter::new(io::stdout().lock());
+    let mut stdout = output::stdout();
     let cut = loop {
         match reader.next_event() {
             Ok(Some(Event::Sent(bytes))) if is_shown => {

@@ -1,4 +1,4 @@
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 
 use clap::ArgMatches;
 use serde_json::json;
@@ -42,7 +42,7 @@ pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) ->
         object.extend(more.map(|(key, value)| (key.to_owned(), value)));
         output::say_json(&object)?;
     } else {
-        let mut stdout = BufWriter::new(io::stdout().lock());
+        let mut stdout = output::stdout();
         terminal::write_plain(&mut stdout, &timeline)?;
         stdout.flush()?;
     }

@@ -11,19 +11,19 @@ use crate::cli::output::notice;
 use crate::cli::progress::Progress;
 use crate::game::InputError;
 use crate::process::Interrupt;
-use crate::run::slurm::{Array, LOGS, News, last_words};
+use crate::run::slurm::{Array, LOGS, News, Size, last_words};
 use crate::run::{Job, Run};
 use crate::text::plural;
 
 /// How often an array is submitted before lost work is left to the next command.
 const ROUNDS: usize = 3;
 
-/// Plays the jobs in `of` shards, submitting again what lost tasks have left undone.
+/// Plays the jobs as an array, submitting again what lost tasks have left undone.
 pub(super) fn play(
     arguments: &ArgMatches,
     run: &mut Run,
     mut jobs: Vec<Job>,
-    of: u32,
+    size: Size,
     interrupt: &Interrupt,
 ) -> Result<u64, Error> {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
@@ -35,24 +35,24 @@ pub(super) fn play(
     let mut progress = Progress::new(wanted as u64);
     for round in 0..ROUNDS {
         let shards: BTreeSet<u32> =
-            jobs.iter().map(|job| run.plan.shard_of(job.place, of).index).collect();
+            jobs.iter().map(|job| run.plan.shard_of(job.place, size.tasks).index).collect();
         if shards.is_empty() {
             break;
         }
-        let tasks = plural(shards.len(), "task");
         let purpose = match round {
             0 => String::new(),
             _ => format!(", for the {} left unplayed", plural(jobs.len(), "match")),
         };
-        let array = Array { command: &command, options: &options, shards: &shards, of };
+        let array = Array {
+            command: &command,
+            options: &options,
+            shards: &shards,
+            size,
+            purpose: &purpose,
+        };
         let ended = array.run(&run.path, interrupt, |news| match news {
-            News::Submitted { job } => progress.aside(|| {
-                notice(format!("submitted Slurm job {job}, an array of {tasks}{purpose}"))
-            }),
-            News::Cancelled { job } => {
-                progress.aside(|| notice(format!("cancelled Slurm job {job}")))
-            }
-            News::MatchResult { done, failed } => {
+            News::Notice(text) => progress.aside(|| notice(text)),
+            News::Played { done, failed } => {
                 progress.add(done, failed);
                 progress.draw();
             }

@@ -47,7 +47,7 @@ pub(in crate::cli) fn conclude(
                 left => format!("shard {shard} has {} left to play", plural(left, "match")),
             })?,
             None => Format::Table
-                .write(&mut anstream::stdout(), &view, &context.games)
+                .write(&mut output::coloured_stdout(), &view, &context.games)
                 .and_then(|()| say(""))?,
         }
         fact("matches", format!("{} played, {} reused", run.plan.played, run.plan.reused))?;

@@ -42,7 +42,8 @@ pub(super) fn run(
 ) -> CommandResult {
     let shard = arguments.get_one::<Shard>("shard").copied();
     let whole = arguments.path("part-of").map(Run::open).transpose()?;
-    let slurm = arguments.count("slurm").filter(|_| whole.is_none());
+    let slurm =
+        arguments.get_one::<crate::run::slurm::Size>("slurm").copied().filter(|_| whole.is_none());
     let (is_fresh, mut filter) = (arguments.get_flag("fresh"), filter(arguments)?);
     if slurm.is_some() && shard.is_some() {
         let cause = "--slurm makes its own shards, so it cannot go with --shard";
@@ -76,7 +77,7 @@ pub(super) fn run(
         .jobs(|place| is_due(place) && whole.as_ref().is_none_or(|whole| !whole.is_settled(place)));
     let reused = (plan.places().filter(|&place| is_due(place)).count() - jobs.len()) as u64;
     let played = match slurm {
-        Some(tasks) => cluster::play(arguments, &mut run, jobs, tasks as u32, &interrupt),
+        Some(size) => cluster::play(arguments, &mut run, jobs, size, &interrupt),
         None => local::play(arguments, contest, &mut run, &jobs, &interrupt),
     };
     if matches!(&played, Err(Error::Referee(error)) if error.kind() == io::ErrorKind::Interrupted) {

@@ -24,11 +24,12 @@ pub(in crate::cli) fn with_run_flags(command: Command) -> Command {
             flags::switch("fresh", "Play again what has a result"),
             flags::switch("resume", "Reuse the results of command lines too"),
             shard,
-            flags::count(
+            flags::option(
                 "slurm",
-                1 << 20,
-                "Play as a Slurm job array of N tasks, on a shared folder",
-            ),
+                "N[%M]",
+                "Play as a Slurm job array of N tasks, M at a time, on a shared folder",
+            )
+            .value_parser(value_parser!(crate::run::slurm::Size)),
             slurm_args.action(ArgAction::Append).requires("slurm"),
             // What each task of the array is given.
             flags::path("part-of", "DIR", "").hide(true).requires("shard"),

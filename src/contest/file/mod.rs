@@ -16,7 +16,7 @@ use self::patterns::entrant_folders;
 pub(crate) use self::patterns::is_installed;
 pub(crate) use self::schema::schema;
 use self::task::TaskReader;
-use self::values::{languages, rule_names, setting_names, settings};
+use self::values::{CONTEST_WIDE, languages, rule_names, setting_names, settings};
 use super::{CaseFile, Contest, Task};
 use crate::game::{Games, InputError, Scope, Seed, Style};
 use crate::play::Settings;
@@ -71,7 +71,9 @@ pub(crate) fn read_contest(
             limits.allow_only(setting_names().chain(rules))?;
         }
         let limits = limits.map(|limits| limits.table()).transpose()?.unwrap_or_default();
-        let mut builder = settings(Style::Puzzle, &limits, base, overrides)?.builder(helper);
+        let building =
+            Vec::from_iter(limits.iter().copied().filter(|one| CONTEST_WIDE.contains(&one.key)));
+        let mut builder = settings(Style::Puzzle, &building, base, overrides)?.builder(helper);
         builder.languages = languages(root, true)?;
         builder.hide(overrides.hidden.iter().cloned().chain([path.to_owned()]));
         let mut readers = Vec::new();

@@ -83,6 +83,9 @@ fn settings(games: &Games) -> Map<String, Value> {
     {
         let schema =
             all.entry(rule.name).or_insert_with(|| described(json!({ "anyOf": [] }), rule.help));
+        if schema.get("anyOf").is_none() {
+            *schema = json!({ "anyOf": [schema.take()] });
+        }
         if let Some(forms) = schema["anyOf"].as_array_mut() {
             let new: Vec<Value> =
                 forms_of(&rule).into_iter().filter(|form| !forms.contains(form)).collect();

@@ -11,7 +11,7 @@ use crate::play::settings::SETTINGS;
 use crate::program::{Count, Golf, Language, Languages};
 
 /// One builder builds for all tasks.
-const CONTEST_WIDE: [&str; 2] = ["build-time", "build-memory"];
+pub(super) const CONTEST_WIDE: [&str; 2] = ["build-time", "build-memory"];
 
 pub(super) fn setting_names() -> impl Iterator<Item = &'static str> {
     SETTINGS.iter().map(|setting| setting.name)
@@ -28,7 +28,7 @@ pub(super) fn settings(
     overrides: &Overrides<'_>,
 ) -> Result<Settings, InputError> {
     let mut settings = Settings::new(style);
-    for node in nodes.iter().filter(|node| Settings::knows(node.key)) {
+    for node in nodes.iter().filter(|node| node.is_setting()) {
         for value in if node.key == "allow-read" { node.words()? } else { vec![node.word()?] } {
             settings.set(node.key, &value, base).map_err(|error| node.error(error))?;
         }

@@ -41,13 +41,14 @@ pub(super) fn add(
             spread(own.move_ms, &|ms| show_duration(Duration::from_secs_f64(ms / 1000.0))),
             spread(own.peak_memory_bytes, &|bytes| show_bytes(bytes as u64)),
             failures(row),
+            row.weaker_sandbox.as_deref().unwrap_or_default().into(),
         ]
     });
     let mut columns = vec![Column::text("program")];
     columns.extend(
         ["accepted", "score", "95% interval", "steps", "move time", "memory"].map(Column::number),
     );
-    columns.push(Column::text("failures"));
+    columns.extend(["failures", "notes"].map(Column::text));
     let stopped = if benchmark.cases < task.cases() { ", when all was decided" } else { "" };
     blocks.push(Block::Heading(format!("{}{stopped}", plural(benchmark.cases, "case"))));
     blocks.push(Block::Table(Table { columns, rows: rows.collect() }.trimmed()));

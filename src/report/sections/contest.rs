@@ -90,6 +90,7 @@ fn cells(task: &TaskPlan, row: &Standing) -> Vec<Cell> {
 fn overall(view: &View<'_>) -> Table {
     let mut columns = vec![Column::number("rank"), Column::text("entry"), Column::number("points")];
     columns.extend(view.run.plan.tasks.iter().map(|task| Column::number(&task.name)));
+    columns.push(Column::text("notes"));
     let points = |points: &Option<f64>| match points {
         Some(points) => format!("{points:.1}").into(),
         None => Cell { text: "missing".to_owned(), style: DIM },
@@ -98,7 +99,8 @@ fn overall(view: &View<'_>) -> Table {
         [row.rank.into(), (&row.entry).into(), points(&Some(row.points))]
             .into_iter()
             .chain(row.by_task.iter().map(points))
+            .chain([row.weaker_sandbox.as_deref().unwrap_or_default().into()])
             .collect()
     });
-    Table { columns, rows: rows.collect() }
+    Table { columns, rows: rows.collect() }.trimmed()
 }

@@ -71,7 +71,9 @@ impl Entry {
             }
         };
         let worst = worst_cases(view, entry).iter().map(|&case| Remark::new(view, place(case)));
-        let notes = row.notes.iter().chain(&row.surprise).filter(|_| view.benchmark.is_none());
+        let notes = row.notes.iter().chain(&row.surprise);
+        let notes = notes
+            .filter(|&note| view.benchmark.is_none() || row.weaker_sandbox.as_ref() == Some(note));
         let matches = selection.cases.iter().map(|&case| Match::new(view, place(case), messages));
         Ok(Self {
             name: visible(&view.run.plan.tasks[task].entries[entry].name),
