@@ -68,7 +68,14 @@ impl Finish {
             Style::Dialogue => format!("at move {}, the program", self.moves.count + 1),
             _ => "the program".to_owned(),
         };
-        let (outcome, cause) = match self.decision {
+        let stderr = String::from_utf8_lossy(stderr);
+        let is_out_of_heap =
+            || exit != Some(Exit::SUCCESS) && setup.player.entry.ran_out_of_heap(&stderr);
+        let decision = match self.decision {
+            Decision::Exit if is_out_of_heap() => Decision::Limit(Breach::Heap),
+            decision => decision,
+        };
+        let (outcome, cause) = match decision {
             Decision::Game(outcome) if outcome.verdict == Verdict::RefereeError => {
                 (outcome, Cause::Referee)
             }
@@ -87,7 +94,6 @@ impl Finish {
                 let exit = exit.unwrap_or(Exit::Killed);
                 let verdict = if exit == Exit::SUCCESS { Verdict::Quit } else { Verdict::Crashed };
                 let early = if verdict == Verdict::Quit { " before the game's end" } else { "" };
-                let stderr = String::from_utf8_lossy(stderr);
                 let hint = setup.player.entry.crash_hint(isolation, &stderr);
                 let hint = hint.map(|hint| format!("\n{hint}")).unwrap_or_default();
                 let message = format!("{subject} {exit}{early}{}{hint}", last_words(&stderr));

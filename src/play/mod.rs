@@ -76,7 +76,7 @@ impl MatchSetup<'_> {
             self.limits.output,
             opening.answer_file.as_deref(),
         )?;
-        let mut launch = program.launch.clone();
+        let mut launch = program.launch_for(self.limits);
         // Solutions that were written for other judges ask for the size of their stdin.
         launch.stdin_is_file =
             crate::game::external::has_judge(self.game.name()) && self.style() == Style::Puzzle;

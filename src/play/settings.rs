@@ -36,7 +36,7 @@ const fn setting(
     Setting { name, shape, default, help }
 }
 
-pub(crate) const SETTINGS: [Setting; 16] = [
+pub(crate) const SETTINGS: &[Setting] = &[
     setting("start-time", Shape::Duration, "5s", "The time for a dialogue's first move"),
     setting("move-time", Shape::Duration, "1s", "The time for each later move"),
     setting(
@@ -54,11 +54,12 @@ pub(crate) const SETTINGS: [Setting; 16] = [
     setting("memory", Shape::Size, "512MiB", "The resident memory of all its processes"),
     setting("stack", Shape::Size, "8MiB", "The stack of its main thread"),
     setting("processes", Shape::Count, "128", "Its processes and threads together"),
+    setting("cores", Shape::Count, "1", "The cores that it may use at once"),
     setting(
         "output-limit",
         Shape::Size,
         "64MiB",
-        "The size of an answer, and of the working folder",
+        "All that it writes to stdout, and its working folder",
     ),
     setting("line-limit", Shape::Size, "64KiB", "The length of one line of a dialogue"),
     setting(
@@ -74,6 +75,13 @@ pub(crate) const SETTINGS: [Setting; 16] = [
         "Use the layers that work, insist on all, or use none",
     ),
     setting("allow-read", Shape::Paths, "", "Let the program read this file or folder too"),
+    setting("allow-network", Shape::Switch, "", "Let the program use TCP and UDP"),
+    setting(
+        "allow-shared-tmp",
+        Shape::Switch,
+        "",
+        "Without namespaces, let it use the machine's /tmp and /dev/shm",
+    ),
     setting(
         "player-seed",
         Shape::Count,
@@ -128,6 +136,9 @@ impl Settings {
             "memory" => size(value).map(|bytes| limits.memory = bytes),
             "stack" => size(value).map(|bytes| limits.stack = bytes),
             "processes" => count(value, 1).map(|count| limits.processes = count.into()),
+            "cores" => count(value, 1).map(|count| limits.cores = count),
+            "allow-network" => switch(value).map(|on| limits.allow_network = on),
+            "allow-shared-tmp" => switch(value).map(|on| limits.allow_shared_tmp = on),
             "output-limit" => size(value).map(|bytes| limits.output = bytes),
             "line-limit" => size(value).map(|bytes| limits.line = bytes),
             "ignore-exit-code" => switch(value).map(|on| limits.ignore_exit_code = on),

@@ -27,6 +27,8 @@ pub(crate) enum Breach {
     Memory {
         bytes: u64,
     },
+    /// Its runtime said that it had run out of the heap that `--memory` allows.
+    Heap,
     Processes {
         count: u64,
     },
@@ -75,7 +77,7 @@ impl Breach {
         match self {
             Self::Time { .. } => Verdict::TimeLimit,
             Self::Stalled => Verdict::Stalled,
-            Self::Memory { .. } => Verdict::MemoryLimit,
+            Self::Memory { .. } | Self::Heap => Verdict::MemoryLimit,
             Self::Processes { .. } => Verdict::ProcessLimit,
             Self::Line { .. } | Self::Answer { .. } | Self::Folder { .. } | Self::Files => {
                 Verdict::OutputLimit
@@ -95,7 +97,7 @@ impl Breach {
             Self::Processes { count } => count > limits.processes,
             Self::Line { bytes } => bytes > limits.line,
             Self::Answer { bytes } | Self::Folder { bytes } => bytes > limits.output,
-            Self::Stalled | Self::Files => true,
+            Self::Stalled | Self::Heap | Self::Files => true,
         }
     }
 
@@ -125,6 +127,9 @@ impl Breach {
             Self::Stalled => "waits for input, though it has read all that it was sent".to_owned(),
             Self::Memory { bytes } => {
                 format!("held {}, over --memory {}", show_bytes(bytes), show_bytes(limits.memory))
+            }
+            Self::Heap => {
+                format!("ran out of the heap that --memory {} allows", show_bytes(limits.memory))
             }
             Self::Processes { count } => format!(
                 "had at least {count} processes and threads, over --processes {}",

@@ -21,13 +21,28 @@ pub(crate) struct Limits {
     pub stack: u64,
     /// Processes and threads together.
     pub processes: u64,
-    /// For an answer, and for the working folder.
+    /// For all that it writes to stdout, and for the working folder.
     #[serde(rename = "output_bytes")]
     pub output: u64,
     /// For one line of a dialogue, without its `\n`.
     #[serde(rename = "line_bytes")]
     pub line: u64,
     pub ignore_exit_code: bool,
+    #[serde(default = "one_core", skip_serializing_if = "is_one_core")]
+    pub cores: u32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_network: bool,
+    /// Without namespaces, it may use the machine's own `/tmp` and `/dev/shm`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_shared_tmp: bool,
+}
+
+fn one_core() -> u32 {
+    1
+}
+
+fn is_one_core(cores: &u32) -> bool {
+    *cores == 1
 }
 
 impl Limits {
@@ -58,6 +73,9 @@ impl Default for Limits {
             output: 64 << 20,
             line: 64 << 10,
             ignore_exit_code: false,
+            cores: one_core(),
+            allow_network: false,
+            allow_shared_tmp: false,
         }
     }
 }

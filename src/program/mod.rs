@@ -13,6 +13,7 @@ mod language;
 mod packaged;
 mod prepare;
 mod recipe;
+mod runtime;
 mod toolchain;
 mod workdir_files;
 

@@ -67,7 +67,7 @@ fn of_form(form: Form, games: &Games) -> Value {
 /// Every limit, and every rule of any game. Games that share a name each add their own form.
 fn settings(games: &Games) -> Map<String, Value> {
     let mut all = Map::new();
-    for setting in &SETTINGS {
+    for setting in SETTINGS {
         let schema = match setting.shape {
             Shape::Duration | Shape::Size => {
                 json!({ "type": "string", "pattern": "^[0-9].*[A-Za-z]$" })

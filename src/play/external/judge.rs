@@ -65,7 +65,7 @@ impl Call<'_> {
             workdir.write(OUTPUT, output)?;
         }
         self.program.workdir_files.place(&workdir.path(), self.limits.output, Some(OUTPUT))?;
-        let mut launch = self.program.launch.clone();
+        let mut launch = self.program.launch_for(self.limits);
         launch.stdin_is_file = matches!(role, Role::Checker(_));
         launch.arguments.extend(files.iter().map(|name| inside.join(name).into()));
         launch.arguments.extend(words.into_iter().map(Into::into));

@@ -115,8 +115,13 @@ impl Launcher {
         let (Ready { pid, seccomp }, _) = launcher.answer()?;
         let landlock_abi = if confine { files::abi() } else { 0 };
         launcher.server_pid = pid;
-        launcher.isolation =
-            Isolation { landlock: landlock_abi > 0, landlock_abi, seccomp, namespaces };
+        launcher.isolation = Isolation {
+            landlock: landlock_abi > 0,
+            landlock_abi,
+            seccomp,
+            namespaces,
+            ..Isolation::default()
+        };
         Ok(launcher)
     }
 

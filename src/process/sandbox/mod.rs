@@ -28,6 +28,12 @@ pub(crate) struct Isolation {
     pub seccomp: bool,
     /// User, pid and mount namespaces.
     pub namespaces: bool,
+    /// `--allow-network` opened the network.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub network: bool,
+    /// `--allow-shared-tmp` opened the machine's own `/tmp` and `/dev/shm`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shared_tmp: bool,
 }
 
 impl Isolation {
