@@ -150,6 +150,7 @@ pub(super) fn with_limits(command: Command) -> Command {
             Shape::Count => flag.value_name("N"),
             Shape::Switch => flag.action(ArgAction::SetTrue),
             Shape::Choice(words) => flag.value_name("MODE").value_parser(words.to_vec()),
+            Shape::Variables => flag.value_name("NAME[=VALUE]").action(ArgAction::Append),
             Shape::Paths => {
                 flag.value_name("PATH").value_hint(ValueHint::AnyPath).action(ArgAction::Append)
             }

@@ -102,6 +102,6 @@ pub(super) fn contestant(
     let entry = Entry::resolve(spelling, Path::new(""), game, &SourceOptions::default(), builder)?;
     match entry.why_unusable() {
         Some(reason) => Err(InputError::new(reason).in_file(spelling)),
-        None => Ok(Contestant::new(entry, &settings.allow_read)),
+        None => Ok(Contestant::new(entry, settings)),
     }
 }

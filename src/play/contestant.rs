@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use super::Settings;
 use crate::program::{Entry, Program, Unready};
 use crate::transcript::Identity;
 
@@ -14,9 +15,15 @@ pub(crate) struct Contestant {
 }
 
 impl Contestant {
-    /// `allowed` is what `--allow-read` opens to it.
-    pub(crate) fn new(entry: Entry, allowed: &[PathBuf]) -> Self {
-        Self { entry, allowed: allowed.to_vec(), program: OnceLock::new() }
+    /// A player, with what `--allow-read` and `--env` give it.
+    pub(crate) fn new(mut entry: Entry, settings: &Settings) -> Self {
+        entry.environment = settings.env.clone();
+        Self::judge(entry, settings)
+    }
+
+    /// A judge, which gets none of the player's variables.
+    pub(crate) fn judge(entry: Entry, settings: &Settings) -> Self {
+        Self { entry, allowed: settings.allow_read.clone(), program: OnceLock::new() }
     }
 
     /// An entry that this referee cannot run, through no fault of its own.
@@ -32,6 +39,7 @@ impl Contestant {
             given: self.entry.spelling.clone(),
             command: words.map(|word| word.to_string_lossy().into()).collect(),
             hash: self.entry.hash.clone(),
+            env: self.entry.environment.hashes(),
         }
     }
 }

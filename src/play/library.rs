@@ -158,7 +158,7 @@ impl Match {
             rules: &rules,
             limits: &settings.limits,
             player_seed: settings.player_seed_for("1"),
-            player: &Contestant::new(entry, &settings.allow_read),
+            player: &Contestant::new(entry, &settings),
             judges: &judges,
         };
         let mut worker = Worker::new(Arc::new(builder), settings.sandbox, Interrupt::default());

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::game::{InputError, Style};
 use crate::process::{Helper, Limits, Sandbox};
-use crate::program::Builder;
+use crate::program::{Builder, Environment};
 use crate::text::quote;
 
 /// What a setting's value looks like.
@@ -18,6 +18,8 @@ pub(crate) enum Shape {
     Choice(&'static [&'static str]),
     /// May be given several times.
     Paths,
+    /// `NAME=VALUE` or `NAME`, and may be given several times.
+    Variables,
 }
 
 pub(crate) struct Setting {
@@ -75,6 +77,7 @@ pub(crate) const SETTINGS: &[Setting] = &[
         "Use the layers that work, insist on all, or use none",
     ),
     setting("allow-read", Shape::Paths, "", "Let the program read this file or folder too"),
+    setting("env", Shape::Variables, "", "Give the program a variable; without a value, yours"),
     setting("allow-network", Shape::Switch, "", "Let the program use TCP and UDP"),
     setting(
         "allow-shared-tmp",
@@ -100,6 +103,7 @@ pub(crate) struct Settings {
     pub sandbox: Sandbox,
     /// Canonical paths.
     pub allow_read: Vec<PathBuf>,
+    pub env: Environment,
     pub player_seed: Option<u32>,
     pub build_time: Duration,
     pub build_memory: u64,
@@ -114,6 +118,7 @@ impl Settings {
             limits: Limits { time, ..Limits::default() },
             sandbox: Sandbox::Auto,
             allow_read: Vec::new(),
+            env: Environment::default(),
             player_seed: None,
             build_time: Duration::from_secs(120),
             build_memory: 2 << 30,
@@ -148,6 +153,12 @@ impl Settings {
                 .canonicalize()
                 .map(|path| self.allow_read.push(path))
                 .map_err(|error| error.to_string()),
+            "env" => {
+                // The value may be a secret.
+                let name = quote(value.split('=').next().unwrap_or_default());
+                let refuse = |cause| InputError::new(format!("env cannot set {name}: {cause}"));
+                return self.env.set(value).map_err(refuse);
+            }
             "player-seed" => count(value, 0).map(|seed| self.player_seed = Some(seed)),
             "build-time" => duration(value).map(|time| self.build_time = time),
             "build-memory" => size(value).map(|bytes| self.build_memory = bytes),

@@ -9,7 +9,7 @@ use super::entry::{Entry, Source};
 use super::files::SCRATCH;
 use super::recipe::Origin;
 use super::{Builder, Unready, command, files, hint, java};
-use crate::process::{Exit, Launcher, Limits, capture, link, show_bytes};
+use crate::process::{Breach, Exit, Launcher, Limits, capture, link, show_bytes, show_duration};
 use crate::text::visible_lines;
 
 /// What `{binary}` is called in a build's folder.
@@ -120,7 +120,8 @@ pub(super) fn build(
         readable.extend(share_downloaded_crates(&folder.join(SCRATCH))?);
     }
     let words = command::fill(words, &layout.placeholders(Path::new(".")));
-    let mut launch = builder.launch(entry, words, readable)?;
+    let program = builder.launch(entry, words, &source.root, readable, launcher.isolation())?;
+    let mut launch = program.launch_for(limits);
     launch
         .environment
         .extend(["HOME", "TMPDIR"].map(|name| (name.to_owned(), scratch.clone().into())));
@@ -154,12 +155,25 @@ pub(super) fn build(
     Ok(())
 }
 
-fn describe(breach: &crate::process::Breach, limits: &Limits) -> String {
-    let text = breach
-        .describe(limits)
-        .replace("--time", "--build-time")
-        .replace("--memory", "--build-memory");
-    text.replace("--output-limit", "the limit of").replace("--processes", "the limit of")
+/// A build has flags of its own for time and memory, and none for its other limits.
+fn describe(breach: &Breach, limits: &Limits) -> String {
+    let (memory, output) = (show_bytes(limits.memory), show_bytes(limits.output));
+    match *breach {
+        Breach::Time { used, .. } => {
+            format!(
+                "took {}, over --build-time {}",
+                show_duration(used),
+                show_duration(limits.time)
+            )
+        }
+        Breach::Memory { bytes } => {
+            format!("held {}, over --build-memory {memory}", show_bytes(bytes))
+        }
+        Breach::Processes { .. } => format!("had over {} processes and threads", limits.processes),
+        Breach::Answer { .. } => format!("printed over {output}"),
+        Breach::Folder { .. } => format!("made over {output} of files"),
+        _ => breach.describe(limits),
+    }
 }
 
 /// The first error on the first line, then the compiler's first words.

@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use super::language::{Golf, Language};
 use super::recipe::{self, Recipe};
-use super::{Builder, command, files, toolchain};
+use super::{Builder, Environment, command, files, installation};
 use crate::game::Game;
 use crate::text::{InputError, quote};
 
@@ -33,6 +33,8 @@ pub(crate) struct Entry {
     /// A command line's further words, with its paths made absolute.
     pub(super) arguments: Vec<OsString>,
     pub(super) named_paths: Vec<PathBuf>,
+    /// What `--env` gives it when it plays.
+    pub environment: Environment,
 }
 
 #[derive(Debug, Clone)]
@@ -102,6 +104,7 @@ impl Entry {
             language: None,
             arguments: Vec::new(),
             named_paths: Vec::new(),
+            environment: Environment::default(),
         }
     }
 
@@ -133,7 +136,8 @@ impl Entry {
                 }
                 _ => (
                     path.clone(),
-                    files::of_entry(&path, &builder.hidden).map_err(InputError::unreadable)?,
+                    files::of_entry(&path, &builder.hidden, recipe::builds_with_cargo(&path))
+                        .map_err(InputError::unreadable)?,
                 ),
             };
             let hash = files::hash(&root, &files).map_err(InputError::unreadable)?;
@@ -206,7 +210,7 @@ impl Entry {
         let may_be_path = words.len() == 1 || words[0].contains('/');
         if let Some(missing) = words.iter().find(|word| is_missing(word)) {
             return Err(InputError::new("there is no such file").in_file(missing));
-        } else if may_be_path && !is_own && toolchain::on_path(&tool).is_none() {
+        } else if may_be_path && !is_own && installation::on_path(&tool).is_none() {
             return Err(
                 InputError::new("there is no such file, folder or command").in_file(&words[0])
             );

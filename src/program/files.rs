@@ -10,6 +10,7 @@ use crate::process::{link, make_executable};
 /// What tools leave in a folder, and is no part of the entry.
 const LEFTOVERS: [&str; 6] = [".git", VENV, "__pycache__", ".mypy_cache", ".ruff_cache", SCRATCH];
 pub(super) const VENV: &str = ".venv";
+pub(super) const VENV_PYTHON: &str = ".venv/bin/python";
 /// A build's home and temporary folder, which is thrown away.
 pub(super) const SCRATCH: &str = ".scratch";
 
@@ -18,6 +19,13 @@ pub(super) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
     File::open(path)?.take(256).read_to_end(&mut start)?;
     Ok(start)
+}
+
+/// A script's or a settings file's text, as far as one that a person wrote can go.
+pub(super) fn text_of(path: &Path) -> Option<String> {
+    let mut bytes = Vec::new();
+    File::open(path).ok()?.take(1 << 20).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into())
 }
 
 pub(super) fn is_native(start: &[u8]) -> bool {
@@ -53,8 +61,8 @@ pub(super) fn list(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<Ve
 pub(super) fn of_entry(
     folder: &Path,
     hidden: &[PathBuf],
+    is_built_by_cargo: bool,
 ) -> io::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let is_built_by_cargo = super::recipe::builds_with_cargo(folder);
     let leftovers = RefCell::new(Vec::new());
     let files = list(folder, &|path| {
         let is_leftover = LEFTOVERS.iter().any(|name| path.ends_with(name))

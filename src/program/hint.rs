@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, files, toolchain};
-use crate::process::Isolation;
+use super::{Entry, files};
+use crate::process::{Isolation, is_executable};
 use crate::text::visible;
 
 const MISSING: [&str; 9] = [
@@ -43,7 +43,7 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
     }
     let folder = entry.source().filter(|source| source.is_folder()).map(|source| &source.root);
     let has_dead_venv = |folder: &PathBuf| {
-        folder.join(files::VENV).is_dir() && toolchain::virtual_environment(folder).is_none()
+        folder.join(files::VENV).is_dir() && !is_executable(&folder.join(files::VENV_PYTHON))
     };
     let hint = if says(&["No module named"]) && folder.is_some_and(has_dead_venv) {
         "hint: the folder's .venv was not used, since .venv/bin/python leads to no Python; make it \

@@ -1,11 +1,12 @@
 //! How each language is recognised, built and run.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
+use super::Environment;
 use crate::text::{InputError, did_you_mean, quote};
 
 /// A `[language.NAME]` table. For a built-in name, keys left out keep their built-in values.
@@ -25,6 +26,12 @@ pub(crate) struct Language {
     pub version: Option<String>,
     /// The call that flushes stdout, for the `stalled` message.
     pub flush: Option<String>,
+    /// Variables for its builds and its programs.
+    #[serde(default)]
+    pub env: Environment,
+    /// Canonical paths that its builds and its programs may read.
+    #[serde(default)]
+    pub allow_read: Vec<PathBuf>,
     #[serde(skip)]
     pub golf: Golf,
     /// The user chose its commands, so a shebang does not override them.
@@ -115,6 +122,8 @@ impl Languages {
             run: new.run.or_else(|| old.run.clone()),
             version: new.version.or_else(|| old.version.clone().filter(|_| !is_custom)),
             flush: new.flush.or_else(|| old.flush.clone()),
+            env: old.env.with(&new.env),
+            allow_read: [&old.allow_read[..], &new.allow_read].concat(),
             golf: new.golf,
             name: new.name,
             is_custom,
@@ -145,9 +154,13 @@ impl Languages {
         self.iter().find(|language| language.owns(path)).cloned()
     }
 
+    pub(super) fn uses_tool(&self, command: &str) -> bool {
+        self.iter().any(|language| language.uses_tool(command))
+    }
+
     /// The language of a command such as `/usr/bin/python3.12`.
     pub(super) fn of_interpreter(&self, command: &str) -> Option<Arc<Language>> {
-        let name = super::toolchain::family(command);
+        let name = super::installation::family(command);
         self.iter()
             .find(|language| language.interpreters.iter().any(|known| known == name))
             .cloned()
@@ -155,6 +168,12 @@ impl Languages {
 }
 
 impl Language {
+    /// Whether one of its commands starts with this word.
+    pub(super) fn uses_tool(&self, command: &str) -> bool {
+        let mut commands = [&self.build, &self.run].into_iter().flatten();
+        commands.any(|line| super::command::split(line).is_ok_and(|words| words[0] == command))
+    }
+
     pub(super) fn owns(&self, path: &Path) -> bool {
         path.extension()
             .is_some_and(|found| self.extensions.iter().any(|known| found == known.as_str()))

@@ -6,15 +6,22 @@ mod builtin;
 mod cache;
 mod command;
 mod entry;
+mod environment;
 mod files;
+mod fingerprint;
 mod hint;
+mod installation;
 mod java;
 mod language;
+mod launch;
+mod managers;
 mod packaged;
+mod packages;
 mod prepare;
 mod recipe;
 mod runtime;
 mod toolchain;
+mod tools;
 mod workdir_files;
 
 use std::io;
@@ -23,9 +30,12 @@ use std::time::Duration;
 
 pub(crate) use builtin::enter_builtin_role;
 pub(crate) use entry::{Entry, SourceOptions};
+pub(crate) use environment::Environment;
 pub(crate) use files::copy_folder;
+pub(crate) use installation::on_path;
 pub(crate) use language::{Count, Golf, Language, Languages};
 
+use self::runtime::Runtimes;
 use self::toolchain::Toolchains;
 use self::workdir_files::WorkdirFiles;
 use crate::process::{Helper, Isolation, Launch, Limits};
@@ -81,6 +91,7 @@ impl Builder {
 pub(crate) struct Program {
     pub launch: Launch,
     pub workdir_files: WorkdirFiles,
+    runtimes: Runtimes,
 }
 
 /// Why an entry did not become a [`Program`].

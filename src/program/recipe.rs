@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::installation::{Reach, family};
 use super::language::Language;
-use super::{Builder, command, files, toolchain};
+use super::{Builder, command, files};
 use crate::process::is_executable;
 use crate::text::{InputError, parse_toml, read_file, tidy};
 
@@ -57,18 +58,12 @@ pub(super) fn of_file(
     let may_choose =
         language.as_ref().is_none_or(|known| known.build.is_none() && !known.is_custom);
     if let Some(mut words) = shebang.filter(|_| may_choose) {
-        // Its author's machine may keep the interpreter elsewhere, and a stray file is none.
-        let is_installed = |path: &Path| {
-            path.is_absolute()
-                && path.parent().is_some_and(|folder| folder.ends_with("bin"))
-                && is_executable(path)
-        };
-        if !is_installed(Path::new(&words[0])) {
+        // Its author's machine may keep the interpreter elsewhere.
+        if !(words[0].starts_with('/') && is_executable(Path::new(&words[0]))) {
             words[0] = words[0].rsplit('/').next().unwrap_or_default().to_owned();
         }
-        let is_plain_python =
-            toolchain::family(&words[0]) == "python" && !words[0].contains("python2");
-        if !is_plain_python || builder.toolchains.find(&words[0]).is_some() {
+        let is_plain_python = family(&words[0]) == "python" && !words[0].contains("python2");
+        if !is_plain_python || builder.toolchains.find(&words[0], Reach::Parts).is_some() {
             words.push(source());
             return Ok((plain(words), language));
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::entry::Source;
 use super::recipe::Origin;
-use super::{Builder, Unready, files, toolchain};
+use super::{Builder, Unready, files, installation};
 use crate::process::{is_executable, link, make_executable};
 use crate::text::visible;
 
@@ -148,7 +148,7 @@ fn tree(root: &Path, top: &Path, most: usize) -> Option<Vec<(PathBuf, bool)>> {
 fn check_own_commands(source: &Source, folder: &Path, files: usize) -> Result<(), Unready> {
     let command = &source.recipe.run[0];
     let is_own_file = !command.contains('/') && folder.join(command).is_file();
-    if is_own_file && toolchain::on_path(command).is_none() {
+    if is_own_file && installation::on_path(command).is_none() {
         let command = visible(command);
         Err(Unready::BuildFailed(format!(
             "there is no command {command}; write ./{command} in entry.toml"

@@ -1,5 +1,7 @@
 //! Version 1 of the transcript. Stored transcripts must always open, so only add optional keys.
 
+use std::collections::BTreeMap;
+
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -74,6 +76,9 @@ pub(crate) struct Identity {
     pub command: Vec<String>,
     /// BLAKE3, of its contents.
     pub hash: String,
+    /// The variables of `--env`, each with a hash of its value.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
 }
 
 /// Any line after the header.

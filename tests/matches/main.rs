@@ -3,11 +3,14 @@
 mod commands;
 mod folders;
 mod hunt;
+mod interpreters;
 mod languages;
 mod programs;
+mod runtimes;
 #[path = "../support/mod.rs"]
 mod support;
 mod transcripts;
+mod variables;
 mod verdicts;
 
 use support::{Desk, Ran};

@@ -193,9 +193,10 @@ fn a_shebang_cannot_borrow_a_rival() {
     desk.write("thief", format!("#!{}\n", desk.path("bin/honest").display()));
     std::fs::create_dir(desk.path("bin")).unwrap();
     Ran::of(&mut desk.command_of("cc", "-o bin/honest honest.c")).exits(0);
-    play(&desk, "thief").exits(0);
-    let programs =
-        &desk.run("bench takuzu bin/honest thief --case board.txt --json").json()["programs"];
+    let path = format!("{}:/usr/bin:/bin", desk.path("bin").display());
+    let run = |line| Ran::of(desk.command(line).env("PATH", &path));
+    run("play takuzu thief --case board.txt").exits(0);
+    let programs = &run("bench takuzu bin/honest thief --case board.txt --json").json()["programs"];
     assert_eq!((&programs[0]["accepted"], &programs[1]["accepted"]), (&1.into(), &0.into()));
 }
 

@@ -1,18 +1,20 @@
 //! Reads a task's `entries` and its `[task.entry.NAME]` tables.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::keys;
 use super::node::Node;
-use super::patterns::{expand, is_pattern};
+use super::patterns::{Found, expand, is_pattern};
 use super::task::TaskReader;
 use super::values::{golf, rule_names, settings, values_of};
 use crate::contest::Entrant;
 use crate::contest::Expectation;
 use crate::game::{InputError, Scope, Style, Verdict, external};
-use crate::play::Contestant;
+use crate::play::{Contestant, Settings};
 use crate::program::{Builder, Entry, SourceOptions};
 use crate::text::{did_you_mean, quote};
+
+const ESCAPES: &str = "it is a link that leads out of the entrant's folder; if you trust it, allow-read opens its target";
 
 impl<'a> TaskReader<'a> {
     pub(super) fn entrants(
@@ -26,15 +28,12 @@ impl<'a> TaskReader<'a> {
         let mut add = |place: Node<'_>,
                        name: Option<String>,
                        spelling: &str,
-                       path: Option<&Path>| {
-            let resolve = |options: &SourceOptions| match path {
-                Some(path) if name.as_ref().is_some_and(|name| leaves_own_folder(path, name)) => {
-                    Ok(Entry::refused(path, "it is a link that leads out of the entrant's folder"))
-                }
-                Some(path) => Entry::from_path(path, options, builder),
+                       found: Option<&Found>| {
+            let resolve = |options: &SourceOptions| match found {
+                Some(found) => Entry::from_path(&found.path, options, builder),
                 None => Entry::resolve(spelling, self.base, &*self.game, options, builder),
             };
-            let name = match name.clone().or(path.map(Entry::name_of)) {
+            let name = match name.or(found.map(|found| Entry::name_of(&found.path))) {
                 Some(name) => name,
                 None => {
                     resolve(&SourceOptions::default()).map_err(|error| place.error(error))?.name
@@ -49,9 +48,18 @@ impl<'a> TaskReader<'a> {
             let own = own_table(&name);
             let options =
                 own.map(|own| source_options(own, builder)).transpose()?.unwrap_or_default();
-            let entry =
-                resolve(&options).map_err(|error| place.error(error))?.named(name, spelling);
-            entrants.push(self.entrant(entry, own, style)?);
+            let read = |settings: &Settings| {
+                let is_open =
+                    |real: &PathBuf| settings.allow_read.iter().any(|open| real.starts_with(open));
+                let entry = match found
+                    .filter(|found| found.escape().is_some_and(|real| !is_open(&real)))
+                {
+                    Some(link) => Entry::refused(&link.path, ESCAPES),
+                    None => resolve(&options).map_err(|error| place.error(error))?,
+                };
+                Ok(entry.named(name, spelling))
+            };
+            entrants.push(self.entrant(read, own, style)?);
             Ok(())
         };
         for item in self.node.get("entries").iter().flat_map(Node::items) {
@@ -59,7 +67,7 @@ impl<'a> TaskReader<'a> {
             match expand(text, self.base) {
                 Ok(found) if !found.is_empty() => {
                     found.into_iter().try_for_each(|found| {
-                        add(item, found.captured, &found.name, Some(&found.path))
+                        add(item, found.captured.clone(), &found.name, Some(&found))
                     })?;
                 }
                 Err(error) if is_pattern(text, self.base) => return Err(item.error(error)),
@@ -90,7 +98,7 @@ impl<'a> TaskReader<'a> {
 
     fn entrant(
         &self,
-        entry: Entry,
+        read: impl FnOnce(&Settings) -> Result<Entry, InputError>,
         own: Option<Node<'a>>,
         style: Style,
     ) -> Result<Entrant, InputError> {
@@ -115,7 +123,7 @@ impl<'a> TaskReader<'a> {
             return Err(value.error(format!("for one entry, {} takes one value", value.key)));
         }
         Ok(Entrant {
-            contestant: Contestant::new(entry, &settings.allow_read),
+            contestant: Contestant::new(read(&settings)?, &settings),
             rules,
             settings,
             expect: expect.map(Expectation::Verdict),
@@ -128,13 +136,4 @@ fn source_options(own: Node<'_>, builder: &Builder) -> Result<SourceOptions, Inp
         builder.languages.named(node.string()?).map_err(|error| node.error(error))
     })?;
     Ok(SourceOptions { language: language.map(|language| language.name.clone()), golf: golf(own)? })
-}
-
-/// Whether a path in the folder of the entrant `name` is a link to what may be another's work.
-fn leaves_own_folder(path: &Path, name: &str) -> bool {
-    let is_own =
-        |folder: &&Path| folder.file_name().is_some_and(|own| own.to_string_lossy().contains(name));
-    let folder =
-        path.ancestors().skip(1).find(is_own).and_then(|folder| folder.canonicalize().ok());
-    folder.is_some_and(|folder| !path.canonicalize().is_ok_and(|real| real.starts_with(folder)))
 }

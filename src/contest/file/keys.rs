@@ -5,6 +5,8 @@
 pub(super) enum Form {
     Text,
     Texts,
+    /// A table of values, or a list of `NAME=VALUE` and `NAME`.
+    Variables,
     Seed,
     Count,
     Number,
@@ -76,6 +78,8 @@ pub(super) const LANGUAGE: Keys = &[
     ("run", Form::Text, "The run command, with {source}, {binary} and {folder}"),
     ("version", Form::Text, "A command whose output changes with the toolchain"),
     ("flush", Form::Text, "The call that flushes stdout, for the stalled message"),
+    ("env", Form::Variables, "Variables for its builds and its programs"),
+    ("allow-read", Form::Texts, "Files and folders that its builds and its programs may read"),
 ];
 
 /// For a language or an entry.

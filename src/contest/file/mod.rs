@@ -51,9 +51,9 @@ fn with_root<T>(
     all().map_err(|error| error.in_file(path.display()))
 }
 
-/// Only the languages of a contest file. Their `version` commands are kept only if it `is_trusted`.
+/// Only the languages of a contest file. They reach past the sandbox only if it `is_trusted`.
 pub(crate) fn read_languages(path: &Path, is_trusted: bool) -> Result<Languages, InputError> {
-    with_root(path, |root| languages(root, is_trusted))
+    with_root(path, |root| languages(root, path.parent().unwrap_or(Path::new("")), is_trusted))
 }
 
 pub(crate) fn read_contest(
@@ -74,7 +74,7 @@ pub(crate) fn read_contest(
         let building =
             Vec::from_iter(limits.iter().copied().filter(|one| CONTEST_WIDE.contains(&one.key)));
         let mut builder = settings(Style::Puzzle, &building, base, overrides)?.builder(helper);
-        builder.languages = languages(root, true)?;
+        builder.languages = languages(root, base, true)?;
         builder.hide(overrides.hidden.iter().cloned().chain([path.to_owned()]));
         let mut readers = Vec::new();
         // Before any entry is listed, since its folder can hold another task's case.

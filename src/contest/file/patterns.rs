@@ -1,11 +1,10 @@
 //! Paths and globs in a contest file.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
-use crate::process::is_executable;
 use crate::text::{InputError, quote};
 
 const CAPTURE: &str = "{entry}";
@@ -22,6 +21,25 @@ pub(super) struct Found {
     pub path: PathBuf,
     /// What `{entry}` stood for.
     pub captured: Option<String>,
+    /// The start of `path` that is one entrant's own: up to `{entry}`, or else the first wildcard.
+    own: Option<PathBuf>,
+}
+
+impl Found {
+    /// Where it leads, if an entrant can have made it a link to something that is not theirs.
+    ///
+    /// A folder on the way that is itself a link is the organiser's, who made the folders.
+    pub(super) fn escape(&self) -> Option<PathBuf> {
+        let own = self.own.as_ref()?;
+        let real = self.path.canonicalize();
+        let is_inside = match *own == self.path {
+            true => !own.is_symlink(),
+            false => own
+                .canonicalize()
+                .is_ok_and(|own| real.as_ref().is_ok_and(|real| real.starts_with(own))),
+        };
+        (!is_inside).then(|| real.unwrap_or_default())
+    }
 }
 
 /// Whether the text can only be meant as a path or a glob, not as a command line.
@@ -37,8 +55,7 @@ pub(super) fn is_pattern(text: &str, base: &Path) -> bool {
 
 /// Whether a command is on the `PATH`.
 pub(crate) fn is_installed(command: &str) -> bool {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|folder| is_executable(&folder.join(command)))
+    crate::program::on_path(command).is_some()
 }
 
 /// What a path or a glob finds under `base`, in order.
@@ -48,11 +65,16 @@ pub(super) fn expand(pattern: &str, base: &Path) -> Result<Vec<Found>, InputErro
             name: pattern.to_owned(),
             path: base.join(pattern),
             captured: None,
+            own: None,
         }]);
     }
     let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
     let mut parts: Vec<&str> = pattern.split('/').filter(|part| !part.is_empty()).collect();
     parts.dedup_by(|part, before| [*part, *before] == ["**"; 2]);
+    let own_part = parts.iter().position(|part| part.contains(CAPTURE));
+    let own_part =
+        own_part.or_else(|| parts.iter().position(|part| part.contains(['*', '?', '['])));
+    let own_length = own_part.map(|index| index + 1 + usize::from(pattern.starts_with('/')));
     let last = parts.len().saturating_sub(1);
     let mut paths = vec![PathBuf::from(if pattern.starts_with('/') { "/" } else { "" })];
     for (index, part) in parts.into_iter().enumerate() {
@@ -69,7 +91,16 @@ pub(super) fn expand(pattern: &str, base: &Path) -> Result<Vec<Found>, InputErro
     }
     let found = paths.into_iter().filter(|path| !path.as_os_str().is_empty()).map(|relative| {
         let name = relative.to_string_lossy().into_owned();
-        Found { captured: capture(pattern, &name), path: base.join(relative), name }
+        let captured = capture(pattern, &name);
+        // After `**`, the entrant's folder can be at any depth.
+        let is_own = |part: &OsStr| {
+            captured.as_ref().is_some_and(|own| part.to_string_lossy().contains(own))
+        };
+        let own = own_length.map(|length| {
+            let skipped = relative.iter().skip(length - 1).position(is_own).unwrap_or(0);
+            base.join(relative.iter().take(length + skipped).collect::<PathBuf>())
+        });
+        Found { captured, own, path: base.join(relative), name }
     });
     Ok(found.collect())
 }

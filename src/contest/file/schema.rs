@@ -44,11 +44,17 @@ fn texts() -> Value {
     json!({ "type": ["array", "string"], "items": { "type": "string" } })
 }
 
+fn variables() -> Value {
+    let value = json!({ "type": ["string", "number", "boolean"] });
+    json!({ "anyOf": [{ "type": "object", "additionalProperties": value }, texts()] })
+}
+
 fn of_form(form: Form, games: &Games) -> Value {
     let definition = |name: &str| json!({ "$ref": format!("#/definitions/{name}") });
     match form {
         Form::Text => json!({ "type": "string" }),
         Form::Texts => texts(),
+        Form::Variables => variables(),
         Form::Seed => json!({ "type": ["string", "integer"] }),
         Form::Count => json!({ "type": "integer", "minimum": 0 }),
         Form::Number => json!({ "type": "number", "minimum": 0 }),
@@ -76,6 +82,7 @@ fn settings(games: &Games) -> Map<String, Value> {
             Shape::Switch => json!({ "type": "boolean" }),
             Shape::Choice(words) => json!({ "enum": words }),
             Shape::Paths => texts(),
+            Shape::Variables => variables(),
         };
         all.insert(setting.name.to_owned(), described(schema, setting.help));
     }

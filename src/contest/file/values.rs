@@ -29,7 +29,12 @@ pub(super) fn settings(
 ) -> Result<Settings, InputError> {
     let mut settings = Settings::new(style);
     for node in nodes.iter().filter(|node| node.is_setting()) {
-        for value in if node.key == "allow-read" { node.words()? } else { vec![node.word()?] } {
+        let values = match node.key {
+            "allow-read" => node.words()?,
+            "env" => variables(node)?,
+            _ => vec![node.word()?],
+        };
+        for value in values {
             settings.set(node.key, &value, base).map_err(|error| node.error(error))?;
         }
     }
@@ -37,11 +42,36 @@ pub(super) fn settings(
     Ok(settings)
 }
 
-pub(super) fn languages(root: Node<'_>, is_trusted: bool) -> Result<Languages, InputError> {
+/// An `env` table or list, as its values would be typed after `--env`.
+fn variables(node: &Node<'_>) -> Result<Vec<String>, InputError> {
+    let Ok(table) = node.table() else { return node.words() };
+    let variable = |value: &Node<'_>| match value.key.contains('=') {
+        true => Err(value.error("a variable's name holds no =")),
+        false => Ok(format!("{}={}", value.key, value.word()?)),
+    };
+    table.iter().map(variable).collect()
+}
+
+/// A file that is not trusted loses all that reaches past the sandbox: its `version` commands, its
+/// `allow-read`, and the variables that it would take from the caller.
+pub(super) fn languages(
+    root: Node<'_>,
+    base: &Path,
+    is_trusted: bool,
+) -> Result<Languages, InputError> {
     let mut languages = Languages::default();
     for node in root.read("language", Node::table)?.unwrap_or_default() {
         node.allow_only(keys::names(keys::LANGUAGE).chain(keys::names(keys::GOLF)))?;
         let text = |key| node.read(key, |value| value.string().map(str::to_owned));
+        let mut grants = Settings::new(Style::Puzzle);
+        for value in ["env", "allow-read"].into_iter().filter_map(|key| node.get(key)) {
+            let is_variable = value.key == "env";
+            let mut words = if is_variable { variables(&value)? } else { value.words()? };
+            words.retain(|word| is_trusted || is_variable && word.contains('='));
+            for word in words {
+                grants.set(value.key, &word, base).map_err(|error| value.error(error))?;
+            }
+        }
         let language = Language {
             name: node.key.to_owned(),
             extensions: node.read("extensions", Node::words)?.unwrap_or_default(),
@@ -50,6 +80,8 @@ pub(super) fn languages(root: Node<'_>, is_trusted: bool) -> Result<Languages, I
             run: text("run")?,
             version: text("version")?.filter(|_| is_trusted),
             flush: text("flush")?,
+            env: grants.env,
+            allow_read: grants.allow_read,
             golf: golf(node)?,
             is_custom: true,
         };

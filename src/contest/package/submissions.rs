@@ -150,7 +150,7 @@ impl Package {
             Some(reason) => {
                 Contestant::unsupported(entry, format!("it cannot be run here: {reason}"))
             }
-            None => Contestant::new(entry, &self.settings.allow_read),
+            None => Contestant::new(entry, &self.settings),
         };
         let expect = Some(combined(&requirements)?);
         Ok(Submission {

@@ -82,8 +82,8 @@ impl Judges {
             output: 2 << 30,
             ..Limits::default()
         };
-        let [judge, checker] = [judge, checker]
-            .map(|entry| entry.map(|entry| Contestant::new(entry, &settings.allow_read)));
+        let [judge, checker] =
+            [judge, checker].map(|entry| entry.map(|entry| Contestant::judge(entry, settings)));
         Ok(Self { compares: judge.is_none(), judge, checker, limits })
     }
 

@@ -56,6 +56,11 @@ impl Access {
         Self { readable, hidden }
     }
 
+    /// Whether every program may read this canonical path.
+    pub(crate) fn is_system(path: &Path) -> bool {
+        system_paths().iter().any(|open| path.starts_with(open))
+    }
+
     /// The hidden paths strictly inside `folder`. One that is itself named as readable is open.
     fn hidden_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
         self.hidden.iter().filter(move |path| path.starts_with(folder) && *path != folder)
