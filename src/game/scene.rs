@@ -28,6 +28,11 @@ pub struct Map {
     pub tiles: Vec<Vec<Tile>>,
     /// The cells of a best way to win, from the start on.
     pub route: Vec<Position>,
+    /// Whether each cell that a player leaves becomes a wall.
+    pub has_trails: bool,
+    /// Whether the game makes the moves, and the program only answers them, as an engine does.
+    /// A replay's step is then the game's command and the whole answer.
+    pub is_walked_by_game: bool,
 }
 
 /// What sets one move apart on a replay's timeline.
@@ -38,6 +43,8 @@ pub enum Mark {
     Treasure,
     /// The move changed nothing.
     Invalid,
+    /// The player is out of the game. Its position is where that happened.
+    Out,
 }
 
 /// Where things stand on a [`Map`] after the latest move.
@@ -62,6 +69,8 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// The cells that break a rule.
     pub offending: Vec<Position>,
+    /// Those of them that the verdict names, if it names only some.
+    pub named: Vec<Position>,
     /// The cells that came from the case.
     pub given: Vec<Position>,
 }
@@ -75,11 +84,12 @@ impl Table {
     /// The offending cell to show first: where a faulty row crosses a faulty column, if one does.
     pub(crate) fn focus(&self) -> Option<Position> {
         let (mut rows, mut columns) = (HashMap::new(), HashMap::new());
-        for &(row, column) in &self.offending {
+        let cells = if self.named.is_empty() { &self.offending } else { &self.named };
+        for &(row, column) in cells {
             *rows.entry(row).or_insert(0) += 1;
             *columns.entry(column).or_insert(0) += 1;
         }
-        self.offending
+        cells
             .iter()
             .copied()
             .min_by_key(|&(row, column)| (Reverse(rows[&row] + columns[&column]), row, column))

@@ -21,6 +21,6 @@ pub(crate) use log::{Transcribed, transcribe};
 pub(crate) use read::{Reader, Unreadable};
 pub(crate) use replayer::Replayer;
 pub(crate) use spool::{Tee, spool};
-pub(crate) use timeline::{Loading, Timeline, VisibleCells};
+pub(crate) use timeline::{Loading, Timeline, Track, VisibleCells, Walk};
 pub(crate) use verify::verify;
 pub(crate) use write::Writer;

@@ -49,6 +49,11 @@ impl Replayer {
         }
     }
 
+    /// Whether this binary has the game's rules, which it lacks for an outside judge.
+    pub(super) fn knows_rules(&self) -> bool {
+        self.state.is_some()
+    }
+
     pub(super) fn map(&self) -> Option<Map> {
         self.state.as_ref()?.map()
     }

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use super::stderr::Stderr;
+use super::stderr::{Chunk, Stderr};
 use super::{Bytes, Header, Record};
 
 const BUFFERED: usize = 64 << 10;
@@ -39,10 +39,15 @@ impl<'a> Writer<'a> {
         if bytes.is_empty() {
             return Ok(());
         }
-        match self.stderr.push(bytes, self.received) {
-            [] => Ok(()),
-            head => self.event(b"{\"stderr\":", head, &[(b",\"after\":", self.received)]),
-        }
+        let kept = self.stderr.push(bytes, self.received);
+        self.stderr_events(kept)
+    }
+
+    fn stderr_events(&mut self, chunks: Vec<Chunk>) -> io::Result<()> {
+        chunks.into_iter().try_for_each(|Chunk { after, skipped, bytes }| {
+            let numbers = [(&b",\"after\":"[..], after), (b",\"skipped\":", skipped)];
+            self.event(b"{\"stderr\":", &bytes, &numbers[..1 + usize::from(skipped > 0)])
+        })
     }
 
     /// The end of the program's stderr so far.
@@ -60,11 +65,8 @@ impl<'a> Writer<'a> {
 
     /// Writes the rest to the sink, which is left to its owner to flush.
     pub(crate) fn finish(mut self, record: &Record) -> io::Result<()> {
-        for chunk in self.stderr.take_tail() {
-            let skipped = std::mem::take(&mut self.stderr.skipped);
-            let numbers = [(&b",\"after\":"[..], chunk.after), (b",\"skipped\":", skipped)];
-            self.event(b"{\"stderr\":", &chunk.bytes, &numbers[..1 + usize::from(skipped > 0)])?;
-        }
+        let tail = self.stderr.take_tail();
+        self.stderr_events(tail)?;
         self.buffer.extend_from_slice(b"{\"result\":");
         serde_json::to_writer(&mut self.buffer, record)?;
         self.buffer.extend_from_slice(b"}\n");

@@ -133,6 +133,7 @@ test("the keyboard alone reaches a replay, and comes back to the same cell", asy
     await page.keyboard.press(key);
   assert.match(await text(page, ".readout"), /^<img src=x> on s.*: quit · score 0/);
   await page.keyboard.press("Enter");
+  await page.getByLabel("Step back").click();
   assert.equal(await text(page, ".wrote"), `${HOSTILE}\n`);
   await page.goBack();
   await page.locator(".grid tr:last-child td:last-child:focus").waitFor();

@@ -7,14 +7,14 @@ import {
   assertFitsWidth,
   open,
   pixels,
+  played,
   read,
   referee,
 } from "./support.js";
 import { script, settle, step, text, texts, write } from "./support.js";
 
 function replayPage(name, ...play) {
-  referee("play", ...play, "--transcript", `${name}.jsonl`);
-  referee("replay", `${name}.jsonl`, "--html", `${name}.html`);
+  played(name, ...play);
   return `${name}.html`;
 }
 
@@ -209,8 +209,8 @@ test("a puzzle marks the given and the offending cells", async (t) => {
   assert.deepEqual(await texts(page, ".tables h3"), ["board", "answer"]);
   assert.equal(await page.locator("td.given").count(), 10);
   assert.equal(
-    await page.locator("td.offending").getAttribute("title"),
-    "row 1, column 4, given, offending",
+    await page.locator("td.named").getAttribute("title"),
+    "row 1, column 4, given, offending, named",
   );
   assert.equal(await text(page, ".wrote"), "2122112222111212\n");
 });

@@ -63,6 +63,13 @@ function run(program, args) {
 export const referee = (...args) => run(REFEREE, args);
 export const shell = (line) => run("sh", ["-c", line]);
 
+/** Plays a match into `NAME.jsonl` and `NAME.html`, and returns its result. */
+export function played(name, ...play) {
+  const result = JSON.parse(referee("play", ...play, "--transcript", `${name}.jsonl`, "--json"));
+  referee("replay", `${name}.jsonl`, "--html", `${name}.html`);
+  return result;
+}
+
 /** Opens a file. The test then fails on any request, error or warning that the page causes. */
 export async function open(test, file, link = "", options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
@@ -78,6 +85,8 @@ export async function open(test, file, link = "", options = {}) {
     (request) => request.url().split("#")[0] === address || faults.push(request.url()),
   );
   test.after(async () => {
+    const shots = process.env.SCREENSHOTS;
+    if (shots) await page.screenshot({ path: `${shots}/${test.name.replace(/\W+/g, "-")}.png` });
     await page.close();
     assert.deepEqual(faults, []);
   });
@@ -111,6 +120,14 @@ export function pixels(page, selector, colour) {
     }
     return count;
   }, colour);
+}
+
+/** Whether all of an element is within the window. */
+export function isInSight(page, selector) {
+  return page.locator(selector).evaluate((node) => {
+    const { top, bottom, height } = node.getBoundingClientRect();
+    return height > 0 && top >= 0 && bottom <= innerHeight;
+  });
 }
 
 export async function assertFitsWidth(page) {

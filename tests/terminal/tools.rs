@@ -14,7 +14,7 @@ fn off_a_terminal_the_dialogue_is_plain_text() {
     assert_eq!((&summary["verdict"], &summary["moves"]), (&"accepted".into(), &7.into()));
 
     desk.run("play takuzu 'echo 2121112222111221' --case board.txt --transcript t.jsonl").exits(1);
-    desk.run("replay t.jsonl").exits(0).says("1 │ 2  1 [2] 1\n2 │ 1  1 [2] 2\n3 │ 2  2  1  1\n");
+    desk.run("replay t.jsonl").exits(0).says("1 │ 2  1 [2][1]\n2 │ 1  1 [2] 2\n3 │ 2  2  1 [1]\n");
 }
 
 #[test]

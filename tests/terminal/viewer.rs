@@ -40,7 +40,8 @@ fn a_crash_shows_its_reason_at_once_and_each_step_its_own_stderr() {
     window.shows("crashed: at move 4, the program exited with code 3");
     window.press("n").shows("stderr of step 1").shows("pondering east");
     window.press("n").shows("up  invalid").shows("pondering up").loses("pondering east");
-    window.press(END).shows("stderr from step 3 on").shows("│doom");
+    window.press(END).shows("step 4/4 end").shows("stderr of step 4").shows("│doom");
+    window.shows("4 * the program wrote nothing").shows("crashed").loses("pondering west");
 }
 
 #[test]
@@ -70,8 +71,8 @@ fn offending_cells_are_marked_without_colour() {
         let mut command = Window::command(&desk, "replay t.jsonl");
         command.envs((!wants_colour).then_some(("NO_COLOR", "1")));
         let mut window = Window::of(command, (80, 24));
-        window.shows("column 3 has 3 cells of 2").shows("1 │ 2  1 [2] 1").shows("3 │ 2  2  1  1");
-        window.shows("4 │ 1  2 [2] 1").shows("step 1/1 end");
+        window.shows("column 3 has 3 cells of 2").shows("1 │ 2  1 [2][1]").shows("3 │ 2  2  1 [1]");
+        window.shows("4 │ 1  2 [2][1]").shows("step 1/1 end");
         let cells = (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
         let mut colours =
             cells.map(|(row, column)| window.screen().cell(row, column).unwrap().fgcolor());
@@ -121,4 +122,32 @@ fn a_large_board_opens_on_its_fault_with_its_numbers_in_sight() {
     let mut window = Window::of(Window::command(&desk, "replay t.jsonl"), (80, 24));
     window.shows("│answer").shows("28  29  30").shows("│28 │");
     window.press("q").exits(0);
+}
+
+#[test]
+fn a_move_that_takes_too_long_is_a_step_with_its_time() {
+    let desk = Desk::new();
+    desk.write("bot.sh", script("east\nnorth", "sleep 30"));
+    let line = "play maze bot.sh --case maze.txt --move-time 200ms --transcript t.jsonl --json";
+    let message = desk.run(line).exits(1).json()["message"].as_str().unwrap().to_owned();
+    let took = message.strip_prefix("at move 3, the program took ").unwrap().split(',').next();
+    let mut window = Window::open(&desk, "replay t.jsonl --step 99");
+    window.shows("step 3/3 end").shows(&format!("time-limit  {}", took.unwrap()));
+    desk.run("replay t.jsonl")
+        .exits(0)
+        .says("  < .\n3 * the program wrote nothing  (time-limit)\n");
+    assert_eq!(desk.run("replay t.jsonl --json").json()["moves"], 2);
+}
+
+#[test]
+fn a_step_whose_stderr_was_dropped_says_so() {
+    let desk = desk_with_a_win();
+    let won = desk.read("won.jsonl");
+    let is_dropped =
+        |line: &str| (2..=4).any(|after| line.ends_with(&format!(r#""after":{after}}}"#)));
+    let kept: Vec<_> = won.lines().filter(|line| !is_dropped(line)).collect();
+    desk.write("t.jsonl", kept.join("\n").replace(r#""after":5}"#, r#""after":5,"skipped":46}"#));
+    let mut window = Window::of(Window::command(&desk, "replay t.jsonl --step 4"), (120, 30));
+    window.shows("stderr of step 4").shows("[46 bytes not kept, from step 2 to step 6]");
+    window.press(END).shows("pondering west").loses("not kept");
 }

@@ -36,7 +36,7 @@ pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) ->
             ("game", json!(header.game)),
             ("entry", json!(header.program.name)),
             ("case", json!(header.case_name)),
-            ("moves", json!(timeline.last())),
+            ("moves", json!(timeline.seats[0].lines)),
             ("cut", json!(timeline.cut.as_ref().map(ToString::to_string))),
         ];
         object.extend(more.map(|(key, value)| (key.to_owned(), value)));

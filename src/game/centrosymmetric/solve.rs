@@ -5,7 +5,7 @@
 //! the two copies to share the square's centre.
 
 use super::hash::{Keys, multiply_add, powers};
-use super::matrix::{Matrix, Numbers};
+use super::matrix::{Matrix, Numbers, Value};
 use crate::game::Position;
 use crate::game::puzzle::Size;
 
@@ -84,26 +84,43 @@ pub(super) fn least_side_among(matrix: &Matrix, is_usable: impl Fn(Overlap) -> b
     best.map_or(side_apart(matrix.size), |overlap| overlap.side(matrix.size))
 }
 
-/// A smallest square as one line of JSON, with 0 in every free cell.
-pub(super) fn answer(matrix: &Matrix, numbers: &Numbers) -> String {
-    let size = matrix.size;
-    let (side, top, left) = match best_overlap(matrix, Keys::random(), &Overlap::has_one_parity) {
-        None => (side_apart(size), 0, 0),
-        Some(overlap) => {
-            let (side, span) = (overlap.side(size), overlap.span(size));
-            let top = if overlap.corner.is_top() { span.height - size.height } else { 0 };
-            let left = if overlap.corner.is_left() { span.width - size.width } else { 0 };
-            (side, top + (side - span.height) / 2, left + (side - span.width) / 2)
-        }
-    };
-    let of_matrix = |row: usize, column: usize| {
-        let (row, column) = (row.wrapping_sub(top), column.wrapping_sub(left));
-        (row < size.height && column < size.width).then(|| matrix.get((row, column)))
-    };
-    let cell = |(row, column)| {
+/// A smallest square around a matrix, with 0 in every free cell.
+pub(super) struct Square<'a> {
+    matrix: &'a Matrix,
+    pub(super) side: usize,
+    /// Where the matrix's first cell lies in it.
+    pub(super) block: Position,
+}
+
+impl<'a> Square<'a> {
+    pub(super) fn around(matrix: &'a Matrix) -> Self {
+        let size = matrix.size;
+        let Some(overlap) = best_overlap(matrix, Keys::random(), &Overlap::has_one_parity) else {
+            return Self { matrix, side: side_apart(size), block: (0, 0) };
+        };
+        let (side, span) = (overlap.side(size), overlap.span(size));
+        let top = if overlap.corner.is_top() { span.height - size.height } else { 0 };
+        let left = if overlap.corner.is_left() { span.width - size.width } else { 0 };
+        let block = (top + (side - span.height) / 2, left + (side - span.width) / 2);
+        Self { matrix, side, block }
+    }
+
+    pub(super) fn get(&self, (row, column): Position) -> Value {
+        let Self { matrix, side, block: (top, left) } = *self;
+        let of_matrix = |row: usize, column: usize| {
+            let (row, column) = (row.wrapping_sub(top), column.wrapping_sub(left));
+            (row < matrix.size.height && column < matrix.size.width)
+                .then(|| matrix.get((row, column)))
+        };
         of_matrix(row, column).or_else(|| of_matrix(side - 1 - row, side - 1 - column)).unwrap_or(0)
-    };
-    numbers.json(Size { width: side, height: side }, cell) + "\n"
+    }
+}
+
+/// A smallest square as one line of JSON.
+pub(super) fn answer(matrix: &Matrix, numbers: &Numbers) -> String {
+    let square = Square::around(matrix);
+    let size = Size { width: square.side, height: square.side };
+    numbers.json(size, |position| square.get(position)) + "\n"
 }
 
 /// The first centrosymmetric overlap of the least side, if any beats lying apart.

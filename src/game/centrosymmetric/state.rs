@@ -27,6 +27,7 @@ struct Judged {
     /// As much of it as a viewer gets.
     shown: Vec<Vec<Value>>,
     is_cut: bool,
+    is_too_large: bool,
     finding: Finding,
 }
 
@@ -70,6 +71,7 @@ impl Match {
         let whole_rows = rows.rows.iter().filter_map(|row| rest.split_off(..row.length));
         let shown: Vec<Vec<Value>> = cut(whole_rows);
         let is_cut = shown.iter().map(Vec::len).sum::<usize>() < rows.cells.len();
+        let is_too_large = rows.rows.len() > least_side;
         let finding = match rows.first_ragged() {
             Some(row) => Finding {
                 fault: Some(read::ragged(&rows, row)),
@@ -78,7 +80,22 @@ impl Match {
             },
             None => check(&rows.into_matrix(), &self.case, least_side, &self.numbers),
         };
-        Judged { number, shown, is_cut, finding }
+        Judged { number, shown, is_cut, is_too_large, finding }
+    }
+
+    /// The cells that a viewer gets of the case, when its first lies at this place of a square.
+    fn block_at(&self, (top, left): Position) -> Vec<Position> {
+        let cells = self.case.size.positions().map(|(row, column)| (top + row, left + column));
+        cells.filter(is_shown).collect()
+    }
+
+    fn smallest_square(&self) -> Table {
+        let square = solve::Square::around(&self.case);
+        let side = 0..square.side.min(SHOWN_SIDE);
+        let row = |row| side.clone().map(|column| square.get((row, column))).collect();
+        let shown: Vec<_> = side.clone().map(row).collect();
+        let table = self.table("a smallest square", &shown, square.side > SHOWN_SIDE);
+        Table { given: self.block_at(square.block), ..table }
     }
 
     fn table(&self, title: &str, shown: &[Vec<Value>], is_cut: bool) -> Table {
@@ -102,19 +119,20 @@ impl State for Match {
         let Size { width, height } = self.case.size;
         let case = cut(self.case.cells.chunks(width));
         let mut tables = vec![self.table("matrix", &case, width.max(height) > SHOWN_SIDE)];
-        if let Some(Judged { shown, is_cut, finding, .. }) = &self.judged {
-            let is_shown = |&(row, column): &Position| row.max(column) < SHOWN_SIDE;
-            let block = finding.block.iter().flat_map(|&(top, left)| {
-                self.case.size.positions().map(move |(row, column)| (top + row, left + column))
-            });
+        if let Some(Judged { shown, is_cut, is_too_large, finding, .. }) = &self.judged {
             tables.push(Table {
-                given: block.filter(is_shown).collect(),
+                given: finding.block.map(|block| self.block_at(block)).unwrap_or_default(),
                 offending: finding.offending.iter().copied().filter(is_shown).collect(),
                 ..self.table("answer", shown, *is_cut)
             });
+            tables.extend(is_too_large.then(|| self.smallest_square()));
         }
         tables
     }
+}
+
+fn is_shown(&(row, column): &Position) -> bool {
+    row.max(column) < SHOWN_SIDE
 }
 
 fn cut<'a>(rows: impl Iterator<Item = &'a [Value]>) -> Vec<Vec<Value>> {

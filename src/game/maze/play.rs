@@ -182,5 +182,6 @@ pub(super) fn map(grid: &Grid, route: &[usize]) -> Map {
     Map {
         tiles: (0..grid.height).map(row).collect(),
         route: route.iter().map(|&cell| grid.position(cell)).collect(),
+        ..Map::default()
     }
 }

@@ -39,6 +39,23 @@ pub(super) fn broken_rule(board: &Board, symbols: Symbols, repeats: Repeats) -> 
         })
 }
 
+/// Every filled cell that breaks a rule, in any row or column. A cell may be listed twice.
+pub(super) fn broken_cells(board: &Board, symbols: Symbols, repeats: Repeats) -> Vec<Position> {
+    let mut cells = Vec::new();
+    for axis in Axis::BOTH {
+        for line in 0..board.length(axis.across()) {
+            let twins = (repeats == Repeats::Forbidden).then(|| repeated(board, axis, line));
+            let faults = [unbalanced(board, symbols, axis, line), twins.flatten()];
+            cells.extend(faults.into_iter().flatten().flat_map(|fault| fault.cells));
+            for colour in 0..2 {
+                let starts = triples(board.line(axis, colour, line));
+                cells.extend(positions(axis, line, starts | starts << 1 | starts << 2));
+            }
+        }
+    }
+    cells
+}
+
 fn unbalanced(board: &Board, symbols: Symbols, axis: Axis, line: usize) -> Option<Fault> {
     let half = board.length(axis) as u32 / 2;
     let colour = (0..2).find(|&colour| board.line(axis, colour, line).count_ones() > half)?;

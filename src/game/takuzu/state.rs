@@ -3,7 +3,7 @@
 use super::answer::{self, Answer, Bonus, COLOUR_BONUS, GRID_BONUS};
 use super::board::{Board, Repeats, Symbols};
 use super::draw;
-use super::fault::{Fault, broken_rule, changed_givens};
+use super::fault::{Fault, broken_cells, broken_rule, changed_givens};
 use crate::game::puzzle::{self, bad_output, place};
 use crate::game::{InputError, Opening, Outcome, Position, Rules, State, Table, Verdict};
 
@@ -12,7 +12,7 @@ pub(super) struct Match {
     symbols: Symbols,
     repeats: Repeats,
     opening: Opening,
-    /// The symbols of a readable answer, and the cells at fault.
+    /// The symbols of a readable answer, and the cells that the verdict names.
     judged: Option<(Vec<u8>, Vec<Position>)>,
 }
 
@@ -28,10 +28,17 @@ impl Match {
         Ok(Self { case, symbols, repeats: super::repeats(rules), opening, judged: None })
     }
 
+    fn board(&self, written: &[u8]) -> Board {
+        let size = self.case.size;
+        Board::from_fn(size, |(row, column)| {
+            self.symbols.colour(written[row * size.width + column])
+        })
+    }
+
     fn fault(&self, written: &[u8]) -> Option<Fault> {
         let (size, symbols) = (self.case.size, self.symbols);
         let symbol = |(row, column): Position| written[row * size.width + column];
-        let board = Board::from_fn(size, |position| symbols.colour(symbol(position)));
+        let board = self.board(written);
         let cells: Vec<Position> =
             size.positions().filter(|&cell| board.get(cell).is_none()).collect();
         let Some(&first) = cells.first() else {
@@ -101,14 +108,19 @@ impl State for Match {
         let given: Vec<Position> = self.case.givens().map(|(position, _)| position).collect();
         let case = Table::new("board", draw::cells(&self.case, self.symbols));
         let mut tables = vec![Table { given: given.clone(), ..case }];
-        if let Some((symbols, offending)) = &self.judged {
+        if let Some((symbols, named)) = &self.judged {
             let row =
                 |row: &[u8]| row.iter().map(|&symbol| char::from(symbol).to_string()).collect();
             let rows = symbols.chunks(self.case.size.width).map(row).collect();
-            let mut offending = offending.clone();
+            let board = self.board(symbols);
+            let mut offending = broken_cells(&board, self.symbols, self.repeats);
+            let changed = changed_givens(&self.case, &board, self.symbols);
+            offending.extend(changed.iter().flat_map(|fault| &fault.cells).chain(named));
             offending.sort_unstable();
             offending.dedup();
-            tables.push(Table { given, offending, ..Table::new("answer", rows) });
+            let is_only_some = offending.iter().any(|cell| !named.contains(cell));
+            let named = if is_only_some { named.clone() } else { Vec::new() };
+            tables.push(Table { given, offending, named, ..Table::new("answer", rows) });
         }
         tables
     }

@@ -5,9 +5,10 @@ use ratatui::text::{Line, Span};
 use super::controls::{Controls, Mode};
 use super::rows::{self, start_of, wrap};
 use super::theme::{self, BAD, BOLD, DIM, NOTABLE, PLAIN, PLAYER, TRAIL};
+use crate::game::Mark;
 use crate::report::style;
 use crate::text::visible;
-use crate::transcript::Timeline;
+use crate::transcript::{Timeline, Track};
 
 pub(super) fn title(timeline: &Timeline) -> Line<'static> {
     let [program, game, case] = rows::title(timeline);
@@ -48,7 +49,8 @@ pub(super) fn verdict(timeline: &Timeline, mode: Mode, width: usize) -> Vec<Line
 pub(super) fn status(timeline: &Timeline, controls: &Controls, width: usize) -> Line<'static> {
     let (step, last) = (controls.step(timeline), timeline.last());
     if controls.mode == Mode::Playing {
-        let treasure = if timeline.treasures.is_empty() { "" } else { " · you have the treasure" };
+        let collected = controls.track(timeline).walk.first(Mark::Treasure);
+        let treasure = collected.map_or("", |_| " · you have the treasure");
         return Line::from_iter([
             Span::styled(format!("step {step}"), BOLD),
             Span::styled(treasure, NOTABLE),
@@ -69,21 +71,24 @@ pub(super) fn status(timeline: &Timeline, controls: &Controls, width: usize) -> 
         Span::from(format!("{state:7} {:>3}/s ", controls.speed())),
     ]);
     let length = width.saturating_sub(line.width());
-    line.extend((0..length).map(|column| timeline_cell(timeline, step, column, length)));
+    line.extend(timeline_cells(controls.track(timeline), step, last, length));
     line
 }
 
-fn timeline_cell(timeline: &Timeline, step: usize, column: usize, length: usize) -> Span<'static> {
-    let column_of = |step: usize| step * (length - 1) / timeline.last().max(1);
-    let has =
-        |steps: &[usize]| steps.binary_search_by_key(&column, |&step| column_of(step)).is_ok();
-    match () {
-        _ if column == column_of(step) => Span::styled("●", PLAYER),
-        _ if has(&timeline.treasures) => Span::styled("#", NOTABLE),
-        _ if has(&timeline.invalid) => Span::styled("x", BAD),
-        _ if column < column_of(step) => Span::styled("━", TRAIL),
-        _ => Span::styled("─", DIM),
+fn timeline_cells(track: &Track, step: usize, last: usize, length: usize) -> Vec<Span<'static>> {
+    let column_of = |step: usize| step * length.saturating_sub(1) / last.max(1);
+    let mut cells = vec![Span::styled("━", TRAIL); column_of(step)];
+    cells.resize(length, Span::styled("─", DIM));
+    let marks = track.walk.marks.iter().map(|&(step, _)| (step, "x", BAD));
+    let treasure = track.walk.first(Mark::Treasure).map(|step| (step, "#", NOTABLE));
+    let failure = track.failure.as_ref().map(|failure| (failure.step, "!", BAD));
+    // Where several share a column, the later of these wins.
+    for (step, sign, style) in marks.chain(treasure).chain(failure).chain([(step, "●", PLAYER)]) {
+        if let Some(cell) = cells.get_mut(column_of(step)) {
+            *cell = Span::styled(sign, style);
+        }
     }
+    cells
 }
 
 /// As many of the most useful keys as fit.

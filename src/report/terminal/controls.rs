@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::keys::Key;
-use crate::transcript::Timeline;
+use crate::game::Mark;
+use crate::transcript::{Timeline, Track};
 
 /// Steps a second.
 const SPEEDS: [u32; 12] = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1_000, 10_000, 100_000];
@@ -29,6 +30,8 @@ pub(super) enum Zoom {
 #[derive(Default)]
 pub(super) struct Controls {
     pub mode: Mode,
+    /// The seat whose view, dialogue and stderr are shown, from 0.
+    pub seat: usize,
     /// It may lie past the last step that has been read, and then follows the end.
     wanted: usize,
     pub is_playing: bool,
@@ -59,6 +62,10 @@ impl Controls {
 
     pub(super) fn step(&self, timeline: &Timeline) -> usize {
         self.wanted.min(timeline.last())
+    }
+
+    pub(super) fn track<'a>(&self, timeline: &'a Timeline) -> &'a Track {
+        &timeline.seats[self.seat]
     }
 
     pub(super) fn speed(&self) -> u32 {
@@ -99,6 +106,7 @@ impl Controls {
             return true;
         }
         let (step, last) = (self.step(timeline), timeline.last());
+        let track = self.track(timeline);
         let mut typed = std::mem::take(&mut self.typed);
         match key {
             Key::Leave | Key::Char('q') => return false,
@@ -119,12 +127,12 @@ impl Controls {
             Key::Home | Key::Char('g') => self.seek(0),
             Key::End | Key::Char('G') => self.seek(usize::MAX),
             Key::Char('n') => {
-                self.seek(marked(timeline).filter(|&at| at > step).min().unwrap_or(last))
+                self.seek(marked(track).filter(|&at| at > step).min().unwrap_or(last))
             }
-            Key::Char('p') => {
-                self.seek(marked(timeline).filter(|&at| at < step).max().unwrap_or(0))
+            Key::Char('p') => self.seek(marked(track).filter(|&at| at < step).max().unwrap_or(0)),
+            Key::Char('t') => {
+                track.walk.first(Mark::Treasure).into_iter().for_each(|at| self.seek(at))
             }
-            Key::Char('t') => timeline.treasures.first().into_iter().for_each(|&at| self.seek(at)),
             Key::Char('+' | '=') => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
             Key::Char('-') => self.speed = self.speed.saturating_sub(1),
             _ => self.change_view(key),
@@ -184,7 +192,8 @@ impl Controls {
     }
 }
 
-/// The steps with a mark or with stderr, in no order.
-fn marked(timeline: &Timeline) -> impl Iterator<Item = usize> {
-    timeline.treasures.iter().chain(&timeline.invalid).copied().chain(timeline.steps_with_stderr())
+/// The steps with a mark, a failure or stderr, in no order.
+fn marked(track: &Track) -> impl Iterator<Item = usize> {
+    let marks = track.walk.marks.iter().map(|&(step, _)| step);
+    marks.chain(track.failure.iter().map(|failure| failure.step)).chain(track.steps_with_stderr())
 }

@@ -26,7 +26,7 @@ const HELP: [(&str, &str); 19] = [
     ("@ S # E", "the player, its start, the treasure, an exit"),
     ("█ ▓ ░", "wall: in sight, seen earlier, never seen"),
     ("· • → o", "floor: seen, walked on, just left, on the best route"),
-    ("# x", "on the timeline: the treasure, invalid moves"),
+    ("# x !", "on the timeline: treasure, invalid move, failure"),
 ];
 
 pub(super) fn render(buffer: &mut Buffer) {

@@ -67,10 +67,12 @@ fn draw_panes(buffer: &mut Buffer, body: Rect, timeline: &Timeline, controls: &m
     if text.is_empty() {
         return;
     }
-    let has_stderr = timeline.steps_with_stderr().next().is_some();
+    let track = controls.track(timeline);
+    let has_stderr = track.steps_with_stderr().next().is_some();
     let step = controls.step(timeline);
     // The pane keeps its size from step to step, and grows for a program's last words.
-    let has_last_words = !panes::stderr_of(timeline, step)[1].is_empty();
+    let has_last_words = track.failure_at(step).is_some()
+        || step == timeline.last() && !track.late_stderr().is_empty();
     let [dialogue, stderr] = match () {
         _ if !has_stderr => [text, Rect::ZERO],
         _ if text.width >= 2 * TEXT_COLUMNS && text.height < 2 * TEXT_ROWS => {

@@ -9,7 +9,7 @@ use ratatui::style::Style;
 use super::controls::{Controls, Mode};
 use super::theme::{self, BAD, DIM, GOOD, IN_SIGHT, NOTABLE, PLAIN, PLAYER, ROUTE, TRAIL};
 use crate::game::{Map, Mark, Position, Tile};
-use crate::transcript::{Timeline, VisibleCells};
+use crate::transcript::{Timeline, VisibleCells, Walk};
 
 /// How many of the latest steps are drawn as arrows.
 const RECENT: usize = 12;
@@ -29,12 +29,13 @@ pub(super) fn render(
     let step = controls.step(timeline);
     let is_playing = controls.mode == Mode::Playing;
     let size @ [rows, columns] = size(map);
+    let walk = &controls.track(timeline).walk;
     let picture = Picture {
-        timeline,
+        walk,
         step,
-        visible_cells: timeline.visible_cells(step),
-        start: timeline.visible_cells(0).map(|visible_cells| visible_cells.position),
-        arrows: arrows(timeline, step),
+        visible_cells: walk.view(step),
+        start: walk.position(0),
+        arrows: arrows(walk, step),
         route: map
             .route
             .iter()
@@ -74,7 +75,7 @@ pub(super) fn render(
 }
 
 struct Picture<'a> {
-    timeline: &'a Timeline,
+    walk: &'a Walk,
     step: usize,
     visible_cells: Option<&'a VisibleCells>,
     start: Option<Position>,
@@ -85,12 +86,12 @@ struct Picture<'a> {
 
 impl Picture<'_> {
     fn look(&self, cell: Position, tile: Tile) -> (char, Style) {
-        let Self { timeline, step, .. } = *self;
+        let Self { walk, step, .. } = *self;
         if self.visible_cells.is_some_and(|visible_cells| visible_cells.position == cell) {
-            let style = if timeline.mark(step) == Some(Mark::Invalid) { BAD } else { PLAYER };
+            let style = if walk.mark(step) == Some(Mark::Invalid) { BAD } else { PLAYER };
             return ('@', style.reversed());
         }
-        let is_seen = timeline.has_seen(cell, step);
+        let is_seen = walk.has_seen(cell, step);
         let is_in_sight = self.visible_cells.is_some_and(|visible_cells| visible_cells.shows(cell));
         match tile {
             _ if !is_seen && self.hides_unseen => (' ', PLAIN),
@@ -103,7 +104,7 @@ impl Picture<'_> {
             _ if self.start == Some(cell) => ('S', PLAYER),
             _ if self.route.contains(&cell) => ('o', ROUTE),
             _ if self.arrows.contains_key(&cell) => (self.arrows[&cell], PLAYER),
-            _ if timeline.has_visited(cell, step) => ('•', TRAIL),
+            _ if walk.has_visited(cell, step) => ('•', TRAIL),
             _ if is_in_sight => ('·', IN_SIGHT),
             _ if is_seen => ('·', DIM),
             _ => (' ', PLAIN),
@@ -112,10 +113,9 @@ impl Picture<'_> {
 }
 
 /// The way in which the player last left each cell of its latest steps.
-fn arrows(timeline: &Timeline, step: usize) -> HashMap<Position, char> {
+fn arrows(walk: &Walk, step: usize) -> HashMap<Position, char> {
     let arrow = |step: usize| {
-        let (from, to) =
-            (timeline.visible_cells(step)?.position, timeline.visible_cells(step + 1)?.position);
+        let (from, to) = (walk.position(step)?, walk.position(step + 1)?);
         let arrow = match () {
             _ if to.0 < from.0 => '↑',
             _ if to.0 > from.0 => '↓',

@@ -1,7 +1,5 @@
 //! The dialogue up to a step, and that step's stderr.
 
-use std::collections::HashSet;
-
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -11,10 +9,10 @@ use ratatui::widgets::Widget;
 use super::controls::Controls;
 use super::rows::{self, Kind, Row, start_of, wrap};
 use super::theme::{self, BAD, DIM, NOTABLE, PLAIN, PLAYER};
-use crate::game::{Mark, Style as GameStyle};
+use crate::game::Mark;
 use crate::process::show_duration;
 use crate::text::visible_lines;
-use crate::transcript::{Cause, Timeline};
+use crate::transcript::{Timeline, Track};
 
 /// How much of one message is shown. Plain text has all of it.
 const MOST_BYTES: usize = 128 << 10;
@@ -29,8 +27,9 @@ pub(super) fn dialogue(
     let inside = theme::frame(buffer, area, "< game  > player", is_chosen);
     let (width, height) = (usize::from(inside.width), usize::from(inside.height));
     let step = controls.step(timeline);
-    let format = Format { timeline, width, gutter: timeline.last().to_string().len() };
-    let mut lines = format.lines(rows::of_step(timeline, step, MOST_BYTES), PLAIN);
+    let track = controls.track(timeline);
+    let format = Format { timeline, track, width, gutter: timeline.last().to_string().len() };
+    let mut lines = format.lines(rows::of_step(timeline, track, step, MOST_BYTES), PLAIN);
     // A step that is too long for the pane opens at its start, and an ending at what is new in it.
     let mut opens_at = 0;
     if step == timeline.last() && timeline.has_ended() {
@@ -45,7 +44,7 @@ pub(super) fn dialogue(
         if top >= 0 {
             break;
         }
-        let lines = format.lines(rows::of_step(timeline, step, MOST_BYTES), DIM);
+        let lines = format.lines(rows::of_step(timeline, track, step, MOST_BYTES), DIM);
         top += lines.len() as isize;
         earlier.push(lines);
     }
@@ -55,27 +54,16 @@ pub(super) fn dialogue(
 
 /// What the top of the window has no room for: unplayed output, and the rest of a long message.
 fn ending(timeline: &Timeline, format: &Format<'_>, is_reason_whole: bool) -> Vec<Line<'static>> {
-    let mut lines = format.lines(rows::of_unread(timeline, 2048), PLAIN);
+    let mut lines = format.lines(rows::of_ending(format.track, MOST_BYTES), PLAIN);
     let Some(record) = &timeline.record else { return lines };
-    let message = visible_lines(start_of(&record.outcome.message, MOST_BYTES));
-    // A crash's message repeats the end of stderr, which has a pane of its own.
-    let stderr = match record.cause {
-        Cause::Exit => visible_lines(timeline.end_of_stderr(4096)),
-        _ => String::new(),
-    };
-    let repeated: HashSet<_> = stderr.lines().collect();
-    let rest = message.lines().skip(is_reason_whole.into()).filter(|line| !repeated.contains(line));
+    let message = timeline.message().unwrap_or_default();
+    let rest = start_of(&message, MOST_BYTES).lines().skip(is_reason_whole.into());
     for line in rest.map(|line| line.replace('\t', "    ")) {
         let style = theme::verdict(record.outcome.verdict).not_bold();
         let pieces = wrap(&line, format.width, true).into_iter();
         lines.extend(pieces.map(|piece| Line::styled(piece.to_owned(), style)));
     }
     lines
-}
-
-/// The last step also has what came after it.
-pub(super) fn stderr_of(timeline: &Timeline, step: usize) -> [&[u8]; 2] {
-    [timeline.stderr(step), if step == timeline.last() { timeline.stderr(step + 1) } else { &[] }]
 }
 
 pub(super) fn stderr(
@@ -85,12 +73,15 @@ pub(super) fn stderr(
     controls: &mut Controls,
 ) {
     let step = controls.step(timeline);
-    let parts = stderr_of(timeline, step);
-    let title = match parts[1] {
-        _ if timeline.header.style == GameStyle::Puzzle => "stderr".to_owned(),
-        [] => format!("stderr of step {step}"),
+    let track = controls.track(timeline);
+    let late = if step == timeline.last() { track.late_stderr() } else { Vec::new() };
+    let title = match () {
+        _ if !timeline.is_dialogue() => "stderr".to_owned(),
+        _ if late.is_empty() => format!("stderr of step {step}"),
         _ => format!("stderr from step {step} on"),
     };
+    let gaps = track.stderr_gaps().filter(|gap| gap.steps.contains(&step));
+    let parts = gaps.map(|gap| gap.to_string().into_bytes()).chain([track.stderr(step), late]);
     let inside = theme::frame(buffer, area, &title, controls.scrolls_stderr);
     let mut lines = Vec::new();
     for part in parts {
@@ -118,41 +109,46 @@ fn show(buffer: &mut Buffer, area: Rect, lines: Vec<Line<'_>>, top: isize, scrol
 
 struct Format<'a> {
     timeline: &'a Timeline,
+    track: &'a Track,
     width: usize,
     gutter: usize,
 }
 
 impl Format<'_> {
     fn lines(&self, rows: Vec<Row>, age: Style) -> Vec<Line<'static>> {
-        let Self { timeline, gutter, .. } = *self;
+        let Self { timeline, track, gutter, .. } = *self;
         let room = self.width.saturating_sub(gutter + 3);
         let mut lines = Vec::new();
         for Row { kind, step, text } in rows {
             let style = if kind == Kind::Received { PLAYER } else { PLAIN };
             // The rows of a view make a picture, which wrapping would break.
-            let is_picture = kind == Kind::Sent && timeline.map.is_some();
+            let views = if timeline.is_walked_by_game() { Kind::Received } else { Kind::Sent };
+            let is_picture = kind == views && timeline.map.is_some();
             let mut pieces = wrap(&text, room, kind == Kind::Remark);
             let clipped = (is_picture && pieces.len() > 1)
                 .then(|| format!("{}…", start_of(pieces[0], room.saturating_sub(1))));
             if let Some(clipped) = &clipped {
                 pieces = vec![clipped];
             }
-            let number = step.map(|(number, _)| number.to_string()).unwrap_or_default();
+            let number = step.map(|number| number.to_string()).unwrap_or_default();
             let mut lead = format!("{number:>gutter$} {} ", kind.sign());
             for piece in pieces {
                 let lead = std::mem::replace(&mut lead, " ".repeat(gutter + 3));
                 let spans = [Span::styled(lead, DIM), Span::styled(piece.to_owned(), style)];
                 lines.push(Line::from_iter(spans).style(age));
             }
-            if let Some(((number, mark), line)) = step.zip(lines.last_mut()) {
-                line.extend(mark.map(|mark| {
-                    let style = if mark == Mark::Invalid { BAD } else { NOTABLE };
-                    Span::styled(format!("  {}", rows::mark_name(mark)), style)
-                }));
-                let time = Some(timeline.time(number)).filter(|time| !time.is_zero());
-                line.extend(
-                    time.map(|time| Span::styled(format!("  {}", show_duration(time)), DIM)),
-                );
+            if let Some(step) = step {
+                let is_good = track.walk.mark(step) == Some(Mark::Treasure);
+                let style = if is_good && track.failure_at(step).is_none() { NOTABLE } else { BAD };
+                let note = rows::note(track, step).map(|note| (note.to_owned(), style));
+                let time = track.time(step).map(|time| (show_duration(time), DIM));
+                let words = note.into_iter().chain(time);
+                let words = words.map(|(word, style)| Span::styled(format!("  {word}"), style));
+                let words = Line::from_iter(words);
+                match lines.last_mut().filter(|line| line.width() + words.width() <= self.width) {
+                    Some(line) => line.extend(words),
+                    None => lines.push(words.style(age).right_aligned()),
+                }
             }
         }
         lines

@@ -2,30 +2,16 @@
 
 use std::io::{self, Write};
 
-use super::rows::{self, Kind, Row};
+use super::rows::{self, ALL, Kind, Row};
 use super::tables;
 use crate::text::visible_lines;
-use crate::transcript::Timeline;
-
-const ALL: usize = usize::MAX;
+use crate::transcript::{Timeline, Track};
 
 pub(crate) fn write_plain(out: &mut dyn Write, timeline: &Timeline) -> io::Result<()> {
     let [program, game, case] = rows::title(timeline);
     writeln!(out, "{program} plays {game} on {case}")?;
     writeln!(out, "< sent to the program   > written by it   ! its stderr\n")?;
-    let gutter = timeline.last().to_string().len();
-    let stderr = |step| rows::lines(Kind::Stderr, timeline.stderr(step), ALL);
-    let steps =
-        timeline.steps().flat_map(|step| [stderr(step), rows::of_step(timeline, step, ALL)]);
-    let ending = [stderr(timeline.last() + 1), rows::of_unread(timeline, ALL)];
-    for Row { kind, step, text } in steps.chain(ending).flatten() {
-        let number = step.map(|(number, _)| number.to_string()).unwrap_or_default();
-        write!(out, "{number:>gutter$} {} {text}", kind.sign())?;
-        match step.and_then(|(_, mark)| mark) {
-            Some(mark) => writeln!(out, "  ({})", rows::mark_name(mark))?,
-            None => writeln!(out)?,
-        }
-    }
+    write_dialogue(out, timeline, &timeline.seats[0])?;
     for table in &timeline.tables {
         writeln!(out)?;
         for line in tables::draw(table).lines {
@@ -40,4 +26,28 @@ pub(crate) fn write_plain(out: &mut dyn Write, timeline: &Timeline) -> io::Resul
         .cut
         .iter()
         .try_for_each(|cut| writeln!(out, "\nstopped: {}", visible_lines(cut.to_string())))
+}
+
+fn write_dialogue(out: &mut dyn Write, timeline: &Timeline, track: &Track) -> io::Result<()> {
+    let gutter = timeline.last().to_string().len();
+    let gaps: Vec<_> = track.stderr_gaps().collect();
+    let steps = timeline.steps().flat_map(|step| {
+        let gaps = gaps.iter().filter(|gap| *gap.steps.start() == step);
+        [
+            rows::lines(Kind::Stderr, &track.stderr(step), ALL),
+            gaps.map(|gap| rows::remark(format!("stderr: {gap}"))).collect(),
+            rows::of_step(timeline, track, step, ALL),
+        ]
+    });
+    let ending =
+        [rows::lines(Kind::Stderr, &track.late_stderr(), ALL), rows::of_ending(track, ALL)];
+    for Row { kind, step, text } in steps.chain(ending).flatten() {
+        let number = step.map(|number| number.to_string()).unwrap_or_default();
+        write!(out, "{number:>gutter$} {} {text}", kind.sign())?;
+        match step.and_then(|step| rows::note(track, step)) {
+            Some(note) => writeln!(out, "  ({note})")?,
+            None => writeln!(out)?,
+        }
+    }
+    Ok(())
 }

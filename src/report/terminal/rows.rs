@@ -2,9 +2,12 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::game::{Mark, Style};
+use crate::game::Mark;
 use crate::text::{plural, visible};
-use crate::transcript::Timeline;
+use crate::transcript::{Timeline, Track};
+
+/// In place of a number of bytes to show.
+pub(super) const ALL: usize = usize::MAX;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -28,8 +31,8 @@ impl Kind {
 
 pub(super) struct Row {
     pub kind: Kind,
-    /// The step that the row begins, and what was special about it.
-    pub step: Option<(usize, Option<Mark>)>,
+    /// The step that the row begins.
+    pub step: Option<usize>,
     pub text: String,
 }
 
@@ -48,31 +51,48 @@ pub(super) fn lines(kind: Kind, bytes: &[u8], most: usize) -> Vec<Row> {
     rows
 }
 
-fn remark(text: String) -> Row {
+pub(super) fn remark(text: String) -> Row {
     Row { kind: Kind::Remark, step: None, text }
 }
 
-/// The player's line and the game's reply.
-pub(super) fn of_step(timeline: &Timeline, step: usize, most: usize) -> Vec<Row> {
-    let mut rows = lines(Kind::Received, &timeline.received(step), most);
-    if step == 0 {
-        rows.extend(
-            timeline.extras.iter().flat_map(|extra| lines(Kind::Remark, extra.as_bytes(), most)),
-        );
-    } else if let Some(first) = rows.first_mut() {
-        first.step =
-            (timeline.header.style == Style::Dialogue).then(|| (step, timeline.mark(step)));
-    } else {
+/// A move and the game's reply, or in a game that walks the map itself, a command and its answer.
+pub(super) fn of_step(timeline: &Timeline, track: &Track, step: usize, most: usize) -> Vec<Row> {
+    let (extras, is_command) = (timeline.extras.iter(), timeline.is_walked_by_game());
+    let extras = extras.filter(|_| step == 0).map(|extra| extra.as_bytes());
+    let mut rows: Vec<_> = extras.flat_map(|extra| lines(Kind::Remark, extra, most)).collect();
+    if is_command {
+        rows.extend(lines(Kind::Sent, &track.input(step), most));
+    }
+    let written = lines(Kind::Received, &track.received(step), most);
+    let is_silent = written.is_empty();
+    rows.extend(written);
+    if track.failure_at(step).is_some() {
+        rows.extend(of_unread(track, most));
+    }
+    let was_due = track.failure_at(step).is_some() || step > 0 && !timeline.is_dialogue();
+    if was_due && is_silent && track.unread.is_empty() {
         rows.push(remark("the program wrote nothing".to_owned()));
     }
-    rows.extend(lines(Kind::Sent, &timeline.sent(step), most));
+    if let Some(first) = rows.first_mut().filter(|_| step > 0 && timeline.is_dialogue()) {
+        first.step = Some(step);
+    }
+    if !is_command {
+        rows.extend(lines(Kind::Sent, &track.sent(step), most));
+    }
     rows
 }
 
-pub(super) fn of_unread(timeline: &Timeline, most: usize) -> Vec<Row> {
+/// What a program that did not fail wrote after its last move.
+pub(super) fn of_ending(track: &Track, most: usize) -> Vec<Row> {
+    if track.failure.is_some() { Vec::new() } else { of_unread(track, most) }
+}
+
+fn of_unread(track: &Track, most: usize) -> Vec<Row> {
     let heading =
-        (!timeline.unread.is_empty()).then(|| remark("written, but never played:".to_owned()));
-    heading.into_iter().chain(lines(Kind::Received, &timeline.unread, most)).collect()
+        (!track.unread.is_empty()).then(|| remark("written, but never played:".to_owned()));
+    // A flood would push the rest of its step out of the viewer.
+    let most = if most == ALL { ALL } else { most.min(2048) };
+    heading.into_iter().chain(lines(Kind::Received, &track.unread, most)).collect()
 }
 
 pub(super) fn title(timeline: &Timeline) -> [String; 3] {
@@ -84,11 +104,14 @@ pub(super) fn start_of(text: &str, characters: usize) -> &str {
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }
 
-pub(super) fn mark_name(mark: Mark) -> &'static str {
-    match mark {
+/// A word for what was special about a step.
+pub(super) fn note(track: &Track, step: usize) -> Option<&'static str> {
+    let mark = track.walk.mark(step).map(|mark| match mark {
         Mark::Treasure => "treasure",
         Mark::Invalid => "invalid",
-    }
+        Mark::Out => "out",
+    });
+    track.failure_at(step).map(|failure| failure.verdict.name()).or(mark)
 }
 
 /// Cuts a line into pieces of at most `width` columns, after a space if `at_spaces` and there is one.

@@ -37,7 +37,8 @@ pub(super) fn draw(table: &Table) -> Drawing {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let [gutter, digits] = [rows.len(), columns].map(|count| count.to_string().len());
     let width = rows.iter().flatten().map(|cell| cell.width()).fold(digits, usize::max);
-    let [offending, given] = [&table.offending, &table.given].map(HashSet::<&_>::from_iter);
+    let [offending, named, given] =
+        [&table.offending, &table.named, &table.given].map(HashSet::<&_>::from_iter);
 
     let numbers: String = (1..=columns).map(|number| format!(" {number:>width$} ")).collect();
     let mut lines = vec![
@@ -49,6 +50,7 @@ pub(super) fn draw(table: &Table) -> Drawing {
         for (column, cell) in cells.iter().enumerate() {
             let pad = " ".repeat(width - cell.width());
             let style = if given.contains(&(row, column)) { BOLD.underlined() } else { PLAIN };
+            let style = if named.contains(&(row, column)) { style.reversed() } else { style };
             line.extend(match offending.contains(&(row, column)) {
                 true => {
                     [pad.into(), Span::styled(format!("[{cell}]"), style.patch(BAD)), "".into()]

@@ -154,7 +154,7 @@ impl Embedder<'_, '_> {
             Ok(timeline) => {
                 let mut replay = Replay::new(&timeline, LARGEST_TRANSCRIPT);
                 // The page has its own names for both.
-                (replay.program, replay.case_name) = (visible(shown.entry), String::new());
+                (replay.seats[0].program, replay.case_name) = (visible(shown.entry), String::new());
                 self.embedding.count += 1;
                 self.page.data(&id, &replay)
             }

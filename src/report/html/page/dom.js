@@ -13,6 +13,17 @@ export function fill(parent, ...children) {
 }
 
 /**
+ * Says whether the text is new. Left alone, the same text keeps its selection and costs no layout.
+ * @param {HTMLElement} node
+ * @param {string} text
+ */
+export function setText(node, text) {
+  const isNew = node.textContent !== text;
+  if (isNew) node.textContent = text;
+  return isNew;
+}
+
+/**
  * @template {Element} E
  * @param {E} node
  * @param {Attributes} attributes

@@ -52,3 +52,11 @@ export function verdictBadge(verdict) {
 export function clamp(value, low, high) {
   return Math.max(low, Math.min(high, value));
 }
+
+/**
+ * The name of a seat's colour in the style sheet.
+ * @param {number} seat From 0.
+ */
+export function seatColour(seat) {
+  return `seat-${(seat % 8) + 1}`;
+}

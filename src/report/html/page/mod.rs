@@ -17,7 +17,12 @@ pub(super) struct Part {
 const BASE: Part = Part {
     markup: include_str!("banner.html"),
     styles: &[include_str!("base.css")],
-    scripts: &[include_str!("dom.js"), include_str!("format.js"), include_str!("theme.js")],
+    scripts: &[
+        include_str!("dom.js"),
+        include_str!("format.js"),
+        include_str!("storage.js"),
+        include_str!("theme.js"),
+    ],
 };
 
 /// A page that is being written.

@@ -1,4 +1,5 @@
 import { element, find } from "./dom.js";
+import { recall, remember } from "./storage.js";
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const themeButton = find(document, "#theme", HTMLButtonElement);
@@ -33,7 +34,9 @@ export function colour(name) {
 
 themeButton.addEventListener("click", () => {
   document.documentElement.dataset.theme = isDark() ? "light" : "dark";
+  remember("localStorage", "theme", document.documentElement.dataset.theme);
   announceTheme();
 });
 systemIsDark.addEventListener("change", announceTheme);
+document.documentElement.dataset.theme = recall("localStorage", "theme") ?? "";
 announceTheme();

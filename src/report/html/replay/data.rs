@@ -1,44 +1,69 @@
 //! A match as the player's script reads it. `types.d.ts` describes the other side.
 
+use std::time::Duration;
+
 use serde::Serialize;
 
-use super::texts::{Texts, shorten};
-use super::world::World;
+use super::texts::{Columns, TextPool, shorten};
+use super::world::{PackedMap, PackedWalk};
 use crate::game::{Position, Style, Table, Verdict};
+use crate::report::style;
 use crate::text::visible;
-use crate::transcript::{Record, Timeline, Usage};
+use crate::transcript::{Record, Timeline, Track, Usage};
 
 /// It leaves out the header's seed, the host and the program's command, since pages get published.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(in crate::report::html) struct Replay {
-    pub program: String,
     pub case_name: String,
+    pub seats: Vec<Seat>,
     game: String,
     style: Style,
     rules: Vec<(String, String)>,
     /// In microseconds, as all times are.
     move_limit: Option<u64>,
-    result: Option<Ending>,
     cut: Option<String>,
-    world: Option<World>,
+    map: Option<PackedMap>,
     tables: Vec<Cells>,
     /// The case, if there is nothing to draw it with.
     case_text: Option<String>,
     expected: Option<String>,
+    extras: Vec<String>,
+    texts: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::report::html) struct Seat {
+    pub program: String,
+    result: Option<Ending>,
+    failure: Option<Failure>,
+    walk: Option<PackedWalk>,
+    opening: String,
     unread: String,
+    /// 0 where none was measured.
     times: Vec<u64>,
+    /// The first step, the last, and the words that say what stderr was dropped there.
+    stderr_gaps: Vec<(usize, usize, String)>,
     #[serde(flatten)]
-    texts: Texts,
+    columns: Columns,
 }
 
 #[derive(Serialize)]
 struct Ending {
     verdict: Verdict,
     message: String,
-    score: f64,
+    score: String,
     details: Vec<(String, String)>,
-    usage: Usage,
+    /// `None` if no program was measured, as for a plain log.
+    usage: Option<Usage>,
+}
+
+#[derive(Serialize)]
+struct Failure {
+    step: usize,
+    verdict: Verdict,
+    allowed: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -46,60 +71,92 @@ struct Cells {
     title: String,
     rows: Vec<Vec<String>>,
     offending: Vec<Position>,
+    named: Vec<Position>,
     given: Vec<Position>,
     focus: Option<Position>,
+}
+
+fn micros(time: Duration) -> u64 {
+    time.as_micros() as u64
 }
 
 impl Replay {
     /// Keeps about `text_bytes` of the dialogue and stderr.
     pub(in crate::report::html) fn new(timeline: &Timeline, text_bytes: usize) -> Self {
         let header = &timeline.header;
-        let world = timeline.map.as_ref().map(|map| World::new(map, timeline));
         let tables: Vec<_> = timeline.tables.iter().map(Cells::new).collect();
-        let is_timed = header.style == Style::Dialogue && !header.limits.no_time_limits;
+        let is_timed = timeline.is_dialogue() && !header.limits.no_time_limits;
+        let mut texts = TextPool::default();
+        let room = text_bytes / timeline.seats.len();
+        let seats = timeline.seats.iter().map(|track| Seat::new(timeline, track, &mut texts, room));
         Self {
-            program: visible(&header.program.name),
             case_name: visible(&header.case_name),
+            seats: seats.collect(),
             game: visible(&header.game),
             style: header.style,
             rules: header.rules.iter().map(|(key, value)| (visible(key), visible(value))).collect(),
-            move_limit: is_timed.then_some(header.limits.move_time.as_micros() as u64),
-            result: timeline.record.as_deref().map(Ending::new),
+            move_limit: is_timed.then_some(micros(header.limits.move_time)),
             cut: timeline.cut.as_ref().map(|cut| visible(cut.to_string())),
-            case_text: (world.is_none() && tables.is_empty()).then(|| shorten(&header.case)),
-            world,
+            case_text: (timeline.map.is_none() && tables.is_empty()).then(|| shorten(&header.case)),
+            map: timeline.map.as_ref().map(PackedMap::new),
             tables,
             expected: header.expected.as_deref().map(shorten),
-            unread: shorten(&timeline.unread),
-            times: timeline.steps().map(|step| timeline.time(step).as_micros() as u64).collect(),
-            texts: Texts::new(timeline, text_bytes),
+            extras: timeline.extras.iter().map(|extra| shorten(extra.as_bytes())).collect(),
+            texts: texts.into_list(),
+        }
+    }
+}
+
+impl Seat {
+    fn new(timeline: &Timeline, track: &Track, texts: &mut TextPool, room: usize) -> Self {
+        let gaps = track.stderr_gaps();
+        Self {
+            program: visible(&timeline.header.program.name),
+            result: timeline.record.as_deref().map(|record| Ending::new(timeline, record)),
+            failure: track.failure.as_ref().map(|failure| Failure {
+                step: failure.step,
+                verdict: failure.verdict,
+                allowed: failure.allowed.map(micros),
+            }),
+            walk: timeline
+                .map
+                .as_ref()
+                .map(|map| PackedWalk::new(map, &track.walk, timeline.steps())),
+            opening: shorten(&track.input(0)),
+            unread: shorten(&track.unread),
+            times: timeline.steps().map(|step| track.time(step).map_or(0, micros)).collect(),
+            stderr_gaps: gaps
+                .map(|gap| (*gap.steps.start(), *gap.steps.end(), gap.to_string()))
+                .collect(),
+            columns: texts.columns(track, timeline.steps().len(), room),
         }
     }
 }
 
 impl Ending {
-    fn new(Record { outcome, usage, .. }: &Record) -> Self {
+    fn new(timeline: &Timeline, Record { outcome, usage, .. }: &Record) -> Self {
         let details = outcome.details.iter();
         Self {
             verdict: outcome.verdict,
-            message: shorten(outcome.message.as_bytes()),
-            score: outcome.score,
+            message: shorten(timeline.message().unwrap_or_default().as_bytes()),
+            score: style::score(outcome.score),
             details: details
                 .map(|(key, value)| (visible(key), visible(value.to_string())))
                 .collect(),
-            usage: *usage,
+            usage: (*usage != Usage::default()).then_some(*usage),
         }
     }
 }
 
 impl Cells {
     fn new(table: &Table) -> Self {
-        let Table { title, rows, offending, given, .. } = table;
+        let Table { title, rows, offending, named, given } = table;
         let rows = rows.iter().map(|row| row.iter().map(visible).collect()).collect();
         Self {
             title: visible(title),
             rows,
             offending: offending.clone(),
+            named: named.clone(),
             given: given.clone(),
             focus: table.focus(),
         }

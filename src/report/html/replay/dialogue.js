@@ -1,12 +1,18 @@
-/** @import { Replay } from "./types.js" */
-import { element, fill, find, fromTemplate, part } from "../page/dom.js";
+/** @import { Replay, Seat } from "./types.js" */
+import { element, fill, find, fromTemplate, part, setText } from "../page/dom.js";
 import { clamp, showNumber, showTime } from "../page/format.js";
 import { drawTimes } from "./plots.js";
+import { StderrBox } from "./stderr.js";
 import { MARK } from "./world.js";
 
-const STDERR_CHUNKS = 12;
 const MOVE_LINES = 50;
-const MARK_WORDS = { [MARK.treasure]: "◆ treasure", [MARK.invalid]: "✕ invalid" };
+/** The largest view that is readable in a third of the panel. */
+const NARROW_VIEW = { columns: 13, lines: 9 };
+const MARK_WORDS = {
+  [MARK.treasure]: "◆ treasure",
+  [MARK.invalid]: "✕ invalid",
+  [MARK.out]: "✕ out",
+};
 
 /** @param {string} text */
 function oneLine(text) {
@@ -14,78 +20,139 @@ function oneLine(text) {
 }
 
 /**
- * @param {HTMLElement} node
- * @param {string} text
+ * Scrolls a view that is larger than its box so that the player's `@` is in the middle.
+ * @param {HTMLElement} box
  */
-function setText(node, text) {
-  // Left alone, the same text keeps its selection and costs no layout.
-  if (node.textContent !== text) node.textContent = text;
+function centreOnPlayer(box) {
+  const lines = box.textContent.split("\n");
+  const row = lines.findIndex((line) => line.includes("@"));
+  if (row < 0) return;
+  const columns = lines.reduce((most, line) => Math.max(most, line.length), 1);
+  box.scrollLeft = (box.scrollWidth * lines[row].indexOf("@")) / columns - box.clientWidth / 2;
+  box.scrollTop = (box.scrollHeight * (row + 1)) / lines.length - box.clientHeight / 2;
 }
 
-/** What passed between the game and the program around one step, and how long each move took. */
+/** What passed between the game and one seat around a step, and how long each move took. */
 export class Dialogue {
-  /** The step of the latest stderr on show. */
-  #stderrStep = NaN;
-
   /**
    * @param {Replay} replay
+   * @param {Seat} seat
    * @param {(step: number) => void} seek
    */
-  constructor(replay, seek) {
+  constructor(replay, seat, seek) {
     this.replay = replay;
-    this.lastStep = replay.times.length - 1;
+    this.seat = seat;
+    this.lastStep = seat.times.length - 1;
+    this.isWalkedByGame = replay.map?.isWalkedByGame ?? false;
     this.root = fromTemplate(replay.style === "puzzle" ? "exchange" : "dialogue");
-    this.root.prepend(element("b", { class: "whose" }, replay.program));
+    this.root.prepend(element("b", { class: "whose" }, seat.program));
     this.root.append(fromTemplate("leftovers"));
-    this.root.style.setProperty("--lines", String(replay.texts[replay.sent[0]].split("\n").length));
-    this.stderrSteps = [...replay.stderr.keys()].filter((step) => replay.stderr[step] !== 0);
-    part(this.root, "unread").textContent = replay.unread;
-    part(this.root, "unread-part").hidden = !replay.unread;
-    this.root.addEventListener("pointerdown", ({ target }) => {
-      const step =
-        target instanceof Element && target.closest("[data-step]")?.getAttribute("data-step");
-      if (step) seek(Number(step));
-    });
+    this.stderr = new StderrBox(part(this.root, "stderr"), replay, seat);
+    part(this.root, "extras").textContent = replay.extras.join("\n");
+    part(this.root, "extras-part").hidden = replay.extras.length === 0;
+    part(this.root, "unread").textContent = seat.unread;
+    part(this.root, "unread-part").hidden = !seat.unread || seat.failure !== null;
+    if (replay.map) this.#makeRoomForViews();
+    this.#seekOnChoice(seek);
     this.plot = this.root.querySelector("canvas");
     this.plot?.addEventListener("click", ({ offsetX }) => {
       seek(Math.ceil((offsetX / part(this.root, "plot").clientWidth) * this.lastStep));
     });
-    if (this.plot) this.#offerSlowest(seek);
+    if (!this.plot) return;
+    part(this.root, "times-part").hidden = !seat.times.some(Boolean);
+    this.#offerSlowest(seek);
+  }
+
+  #makeRoomForViews() {
+    const views = this.isWalkedByGame ? this.seat.received : this.seat.sent;
+    const samples = [0, 1, this.lastStep >> 1, this.lastStep].map((step) =>
+      this.replay.texts[views[step] ?? 0].trimEnd().split("\n"),
+    );
+    const lines = Math.max(...samples.map((sample) => sample.length));
+    const columns = samples.flat().reduce((most, line) => Math.max(most, line.length), 1);
+    const exchange = part(this.root, "exchange");
+    exchange.style.setProperty("--lines", String(lines));
+    exchange.style.setProperty("--columns", String(columns));
+    exchange.classList.toggle("wide", columns > NARROW_VIEW.columns || lines > NARROW_VIEW.lines);
+    exchange.classList.toggle("answers", this.isWalkedByGame);
+    for (const name of this.isWalkedByGame ? ["wrote"] : ["before", "after"]) {
+      part(this.root, name).classList.add("view");
+    }
+  }
+
+  /** @param {(step: number) => void} seek */
+  #seekOnChoice(seek) {
+    const choose = (/** @type {Event} */ { target }) => {
+      const step =
+        target instanceof Element && target.closest("[data-step]")?.getAttribute("data-step");
+      if (step) seek(Number(step));
+    };
+    // In play a row is gone before a mouse button comes up. A finger that goes down may be scrolling.
+    let isMouse = false;
+    this.root.addEventListener("pointerdown", (event) => {
+      isMouse = event.pointerType === "mouse";
+      if (isMouse) choose(event);
+    });
+    this.root.addEventListener("click", (event) => isMouse || choose(event));
   }
 
   /** @param {(step: number) => void} seek */
   #offerSlowest(seek) {
-    const { times } = this.replay;
+    const { times } = this.seat;
     // The first move includes start-up, so it would nearly always be the one.
-    let slowest = Math.min(2, this.lastStep);
-    for (let step = slowest; step <= this.lastStep; step++) {
+    const second = times.findIndex(Boolean) + 1;
+    let slowest = second;
+    for (let step = second; step <= this.lastStep; step++) {
       if (times[step] > times[slowest]) slowest = step;
     }
     const link = part(this.root, "slowest");
-    link.textContent = `slowest after the first: ${showTime(times[slowest])}`;
-    link.hidden = slowest < 2;
+    link.textContent = `slowest after the first: ${showTime(times[slowest] ?? 0)}`;
+    link.hidden = !times[slowest];
     link.addEventListener("click", () => seek(slowest));
   }
 
   drawPlot() {
-    if (this.plot) drawTimes(this.plot, this.replay);
+    if (this.plot) drawTimes(this.plot, this.seat, this.replay.moveLimit);
+  }
+
+  /**
+   * What the seat was sent for a step's move, and what it wrote.
+   * @param {number} step
+   */
+  #exchange(step) {
+    const { texts } = this.replay;
+    const { sent, received, opening, unread, failure } = this.seat;
+    const hasFailed = failure?.step === step;
+    if (received[step] === 0 && !hasFailed && this.replay.seats.length > 1) return ["", ""];
+    // To an outside judge each line is a step, and several may answer one input.
+    let before = step - 1;
+    while (before > 0 && sent[before] === 0 && step - before < MOVE_LINES) before--;
+    const lines = received.slice(before + 1, step + 1).map((index) => texts[index]);
+    return [before < 0 ? opening : texts[sent[before]], lines.join("") + (hasFailed ? unread : "")];
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
+  #showText(name, text) {
+    const box = part(this.root, name);
+    if (setText(box, text) && box.matches(".wide .view")) centreOnPlayer(box);
   }
 
   /** @param {number} step */
   show(step) {
-    const { texts, sent, received, style } = this.replay;
-    // A move lasts until the game next sends something, so it may be several lines.
-    let before = step - 1;
-    while (before > 0 && sent[before] === 0 && step - before < MOVE_LINES) before--;
-    const lines = received.slice(before + 1, step + 1).map((index) => texts[index]);
-    setText(part(this.root, "before"), texts[sent[style === "puzzle" ? 0 : before] ?? 0]);
-    setText(part(this.root, "wrote"), lines.join(""));
-    this.#showStderr(step);
-    if (style === "puzzle") return;
-    setText(part(this.root, "after"), texts[sent[step]]);
+    const [input, output] = this.#exchange(step);
+    this.root.classList.toggle("failing", this.seat.failure?.step === step);
+    this.#showText("before", input);
+    this.#showText("wrote", output);
+    this.stderr.show(step);
+    if (this.replay.style === "puzzle") return;
+    this.#showText("after", this.replay.texts[this.seat.sent[step]]);
     part(this.root, "cursor").style.left =
       `${(Math.max(0, step - 0.5) / (this.lastStep || 1)) * 100}%`;
-    const count = Math.min(this.replay.world ? 5 : 11, this.lastStep + 1);
+    const most = this.root.matches(".failing, :has(.wide)") ? 3 : this.replay.map ? 5 : 11;
+    const count = Math.min(most, this.lastStep + 1);
     const first = clamp(step - (count >> 1), 0, this.lastStep + 1 - count);
     const rows = Array.from({ length: count }, (_, row) => this.#moveRow(first + row, step));
     fill(find(this.root, "tbody", HTMLElement), ...rows);
@@ -96,35 +163,21 @@ export class Dialogue {
    * @param {number} current
    */
   #moveRow(step, current) {
-    const { texts, received, sent, times, world } = this.replay;
-    const mark = world?.marks[step] ?? MARK.none;
-    const result = world ? MARK_WORDS[mark] : `→ ${oneLine(texts[sent[step]])}`;
+    const { texts } = this.replay;
+    const { received, sent, times, walk, failure } = this.seat;
+    const move = this.isWalkedByGame ? sent[step - 1] : received[step];
+    const mark = walk?.marks[step] ?? MARK.none;
+    let result = walk
+      ? element("td", { class: `mark-${mark}` }, MARK_WORDS[mark])
+      : element("td", { class: "line muted" }, `→ ${oneLine(texts[sent[step]])}`);
+    if (failure?.step === step) result = element("td", { class: "mark-x" }, `✕ ${failure.verdict}`);
     return element(
       "tr",
       { "data-step": step, "aria-current": step === current && "step" },
       element("th", { scope: "row" }, showNumber(step)),
-      element("td", { class: "line" }, step === 0 ? "(start)" : oneLine(texts[received[step]])),
-      element("td", { class: world ? `mark-${mark}` : "line muted" }, result),
-      element("td", { class: "muted" }, step > 0 && showTime(times[step])),
+      element("td", { class: "line" }, step === 0 ? "(start)" : oneLine(texts[move])),
+      result,
+      element("td", { class: "muted" }, times[step] > 0 && showTime(times[step])),
     );
-  }
-
-  /** @param {number} step */
-  #showStderr(step) {
-    const { texts, stderr, style } = this.replay;
-    const box = part(this.root, "stderr");
-    const end = this.stderrSteps.findLastIndex((each) => each <= step) + 1;
-    const shown = this.stderrSteps.slice(Math.max(0, end - STDERR_CHUNKS), end);
-    box.classList.toggle("fresh", shown.at(-1) === step);
-    if (this.#stderrStep === (shown.at(-1) ?? -1)) return;
-    this.#stderrStep = shown.at(-1) ?? -1;
-    const chunks = shown.map((each) => {
-      const label = style === "dialogue" && element("b", { "data-step": each }, showNumber(each));
-      return element("div", {}, label, element("span", {}, texts[stderr[each]]));
-    });
-    const none = this.stderrSteps.length > 0 ? "Nothing yet." : "Nothing in this match.";
-    fill(box, ...chunks.reverse(), end === 0 && element("div", {}, none));
-    box.classList.toggle("silent", this.stderrSteps.length === 0);
-    box.scrollTop = 0;
   }
 }

@@ -12,7 +12,7 @@ use super::page::{Page, Part};
 use crate::transcript::Timeline;
 
 /// How much of a match's dialogue and stderr its own page holds.
-const TEXT_BYTES: usize = 16 << 20;
+const TEXT_BYTES: usize = 32 << 20;
 
 pub(super) const PLAYER: Part = Part {
     markup: include_str!("player.html"),
@@ -24,9 +24,11 @@ pub(super) const PLAYER: Part = Part {
         include_str!("stage.js"),
         include_str!("tables.js"),
         include_str!("plots.js"),
+        include_str!("stderr.js"),
         include_str!("dialogue.js"),
         include_str!("pane.js"),
         include_str!("clock.js"),
+        include_str!("keys.js"),
         include_str!("player.js"),
     ],
 };

@@ -2,6 +2,7 @@
 
 /** @import { Layers } from "./types.js" */
 /** @import { World } from "./world.js" */
+import { seatColour } from "../page/format.js";
 import { colour } from "../page/theme.js";
 import { traceCross, traceDiamond } from "./canvas.js";
 import { MARK, TILE } from "./world.js";
@@ -60,10 +61,11 @@ export class Painter {
     this.#sight();
     if (this.hasLines) this.#walls();
     if (this.layers.has("route")) this.#route();
-    if (!this.layers.has("heat")) this.#trail();
+    const seats = [...this.world.players.keys()];
+    if (!this.layers.has("heat")) seats.forEach((seat) => this.#trail(seat));
     else if (this.size >= 16 * devicePixelRatio) this.#counts();
     this.#landmarks();
-    if (this.world.player >= 0) this.#player();
+    seats.forEach((seat) => this.#player(seat));
   }
 
   /**
@@ -81,6 +83,15 @@ export class Painter {
     return (
       row >= this.top - 1 && row <= this.bottom && column >= this.left - 1 && column <= this.right
     );
+  }
+
+  /**
+   * Whether the bot's view leaves out a rival's mark on a cell.
+   * @param {number} seat
+   * @param {number} cell
+   */
+  #hides(seat, cell) {
+    return this.layers.has("view") && seat !== this.world.seat && !this.world.isInSight(cell);
   }
 
   /** One pixel a cell, stretched. Of cells smaller than a pixel it takes a sample. */
@@ -103,7 +114,7 @@ export class Painter {
       for (let column = 0; column < columns; column++, cell += stride) {
         const isWall = !this.hasLines && world.tiles[cell] === TILE.wall;
         const visits = world.visits[cell];
-        if (visits)
+        if (visits && (heat || !world.map.hasTrails))
           pixels[pixel++] = heat ? heat[Math.round(Math.log(visits) * shadeScale)] : walked;
         else if (world.isSeen(cell)) pixels[pixel++] = isWall ? wall : floor;
         else pixels[pixel++] = isWall ? unseenWall : fog;
@@ -172,14 +183,19 @@ export class Painter {
     }
   }
 
-  #trail() {
-    const { pen } = this;
-    const { path, step } = this.world;
-    pen.strokeStyle = colour("accent");
-    for (let age = Math.min(step, TRAIL_STEPS) - 1; age >= 0; age--) {
+  /**
+   * A trail that is a wall is drawn whole. Any other fades.
+   * @param {number} seat
+   */
+  #trail(seat) {
+    const { pen, size } = this;
+    const { players, step, map } = this.world;
+    const { path } = players[seat];
+    pen.strokeStyle = colour(seatColour(seat));
+    for (let age = (map.hasTrails ? step : Math.min(step, TRAIL_STEPS)) - 1; age >= 0; age--) {
       const [from, to] = [path[step - age - 1], path[step - age]];
-      if (from < 0 || to < 0) continue;
-      pen.lineWidth = Math.max(1, this.size * 0.26 * (1 - age / TRAIL_STEPS));
+      if (from < 0 || to < 0 || !this.#isNear(to) || this.#hides(seat, from)) continue;
+      pen.lineWidth = Math.max(1, size * (map.hasTrails ? 0.45 : 0.26 * (1 - age / TRAIL_STEPS)));
       pen.beginPath();
       pen.moveTo(...this.#middle(from));
       pen.lineTo(...this.#middle(to));
@@ -205,12 +221,13 @@ export class Painter {
   #landmarks() {
     const { pen, world, sign } = this;
     pen.lineWidth = Math.max(1.5 * devicePixelRatio, sign * 0.09);
-    if (world.path[0] >= 0) {
-      pen.strokeStyle = colour("accent");
+    world.players.forEach(({ path: [start] }, seat) => {
+      if (start < 0 || this.#hides(seat, start)) return;
+      pen.strokeStyle = colour(seatColour(seat));
       pen.beginPath();
-      pen.arc(...this.#middle(world.path[0]), sign * 0.34, 0, 2 * Math.PI);
+      pen.arc(...this.#middle(start), sign * 0.34, 0, 2 * Math.PI);
       pen.stroke();
-    }
+    });
     pen.fillStyle = colour("treasure");
     for (const cell of world.landmarks) {
       if (!this.#isNear(cell) || (this.layers.has("view") && !world.isSeen(cell))) continue;
@@ -227,20 +244,30 @@ export class Painter {
     }
   }
 
-  #player() {
+  /** @param {number} seat */
+  #player(seat) {
     const { pen, world, sign } = this;
-    const [x, y] = this.#middle(world.player);
-    const isInvalid = world.marks[world.step] === MARK.invalid;
-    const collected = world.marks.indexOf(MARK.treasure);
-    pen.fillStyle = colour(isInvalid ? "bad" : "accent");
+    const { path, marks } = world.players[seat];
+    if (path[world.step] < 0 || this.#hides(seat, path[world.step])) return;
+    const [x, y] = this.#middle(path[world.step]);
+    const isInvalid = marks[world.step] === MARK.invalid;
+    const collected = marks.indexOf(MARK.treasure);
+    const isAlone = world.players.length === 1;
+    pen.fillStyle = colour(isInvalid && isAlone ? "bad" : seatColour(seat));
     pen.strokeStyle = colour("card");
     pen.beginPath();
-    pen.arc(x, y, sign * 0.48, 0, 2 * Math.PI);
+    pen.arc(x, y, sign * (isAlone ? 0.48 : 0.6), 0, 2 * Math.PI);
     pen.fill();
     pen.stroke();
-    if (isInvalid) {
+    if (isInvalid || marks.lastIndexOf(MARK.out, world.step) >= 0) {
       traceCross(pen, x, y, sign * 0.18);
       pen.stroke();
+    } else if (!isAlone) {
+      pen.font = `700 ${sign * 0.75}px sans-serif`;
+      pen.textAlign = "center";
+      pen.textBaseline = "middle";
+      pen.fillStyle = colour("card");
+      pen.fillText(String(seat + 1), x, y + sign * 0.04);
     } else if (collected >= 0 && collected <= world.step) {
       pen.fillStyle = colour("treasure");
       traceDiamond(pen, x, y, sign * 0.28);

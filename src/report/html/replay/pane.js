@@ -1,4 +1,4 @@
-/** @import { Layers, Replay } from "./types.js" */
+/** @import { Layers, Replay, Seat } from "./types.js" */
 import { element, figures } from "../page/dom.js";
 import { showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { Dialogue } from "./dialogue.js";
@@ -12,22 +12,27 @@ import { World } from "./world.js";
  */
 export function messageBlock(message) {
   const [first, ...rest] = message.split("\n");
-  const more = rest.length > 0 && element("pre", {}, rest.join("\n"));
+  const more = rest.length > 0 && element("pre", { tabindex: 0 }, rest.join("\n"));
   return element("div", { class: "message" }, element("p", {}, first), more);
 }
 
-/** @param {Replay} replay */
-function paneHeading({ program, game, caseName, result, cut }) {
+/**
+ * @param {Replay} replay
+ * @param {Seat} seat
+ */
+function paneHeading({ game, caseName, cut }, { program, result }) {
   /** @type {[string, string][]} */
   const pairs = [];
   if (result) {
-    pairs.push(["score", showNumber(result.score)]);
+    pairs.push(["score", result.score]);
     for (const [name, value] of result.details) {
       pairs.push([
         name.replaceAll("_", " "),
         /^\d{4,15}$/.test(value) ? showNumber(Number(value)) : value,
       ]);
     }
+  }
+  if (result?.usage) {
     pairs.push(["CPU", showTime(result.usage.cpu_us)]);
     pairs.push(["memory", showMemory(result.usage.peak_memory_bytes)]);
   }
@@ -57,13 +62,15 @@ export class Pane {
    */
   constructor(replay, seek) {
     this.replay = replay;
-    this.lastStep = replay.times.length - 1;
-    this.stage = replay.world && new Stage(new World(replay.world));
-    this.dialogue = new Dialogue(replay, seek);
+    this.seat = replay.seats[0];
+    this.lastStep = this.seat.times.length - 1;
+    const walks = replay.seats.flatMap(({ walk }) => walk ?? []);
+    this.stage = replay.map && new Stage(new World(replay.map, walks, 0));
+    this.dialogue = new Dialogue(replay, this.seat, seek);
     this.root = element(
       "section",
-      { class: "pane", "aria-label": replay.program },
-      paneHeading(replay),
+      { class: "pane", "aria-label": this.seat.program },
+      paneHeading(replay, this.seat),
       this.stage?.root ?? caseCard(replay),
       this.dialogue.root,
     );

@@ -1,7 +1,9 @@
 /** @import { Layers, Replay } from "./types.js" */
 import { element, figures, fill, find, fromTemplate, part, readLink } from "../page/dom.js";
 import { clamp, showNumber } from "../page/format.js";
+import { recall, remember } from "../page/storage.js";
 import { Clock } from "./clock.js";
+import { listenToKeys } from "./keys.js";
 import { Pane } from "./pane.js";
 import { drawMarks } from "./plots.js";
 import { MARK } from "./world.js";
@@ -9,6 +11,16 @@ import { MARK } from "./world.js";
 const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000];
 /** A match starts at the lowest speed that plays it within this many seconds. */
 const PLAYING_TIME = 40;
+/** Browsers refuse a flood of new addresses, so one is written at most once in this many ms. */
+const LINK_PAUSE = 350;
+
+// The address lags behind the play, so a reload takes the step from where the page was left.
+const [leftAt, reached] = recall("sessionStorage", "link")?.split(" ") ?? [];
+const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
+  performance.getEntriesByType("navigation")
+);
+if (arrival?.type === "reload" && leftAt === location.href) history.replaceState(null, "", reached);
+remember("sessionStorage", "link", "");
 
 /** Plays one match, or two on the same case in step. The address holds its step and switches. */
 export class Player {
@@ -35,8 +47,8 @@ export class Player {
     this.switches = [...this.controls.querySelectorAll("input")].filter(
       (box) => box.type === "checkbox",
     );
-    this.strips = replays.flatMap(({ world }) =>
-      world ? [{ marks: world.marks, canvas: element("canvas", { "aria-hidden": true }) }] : [],
+    this.strips = this.panes.flatMap((pane) =>
+      pane.stage ? [{ pane, canvas: element("canvas", { "aria-hidden": true }) }] : [],
     );
     this.#furnishControls(replays[0]);
     const kinds = [
@@ -76,6 +88,8 @@ export class Player {
   #actions(stride) {
     const zoom = (/** @type {number} */ factor) => () =>
       this.panes.forEach((pane) => pane.stage?.zoomBy(factor));
+    const pan = (/** @type {number} */ right, /** @type {number} */ down) => () =>
+      this.panes.forEach((pane) => pane.stage?.pan(right, down));
     const flip = (/** @type {string} */ name) => () =>
       this.switches.find((box) => box.name === name)?.click();
     const faster = () => this.#setSpeed(this.speedBox.selectedIndex + 1);
@@ -96,6 +110,10 @@ export class Player {
       i: zoom(1.5),
       o: zoom(1 / 1.5),
       f: zoom(0),
+      w: pan(0, -1),
+      a: pan(-1, 0),
+      s: pan(0, 1),
+      d: pan(1, 0),
     };
   }
 
@@ -112,23 +130,21 @@ export class Player {
       });
     }
     this.slider.addEventListener("input", () => this.seek(this.slider.valueAsNumber));
+    // The slider jumps to a finger at once. If that finger goes on to scroll the page, it jumps back.
+    let touchedAt = 0;
+    this.slider.addEventListener("pointerdown", () => (touchedAt = this.step));
+    this.slider.addEventListener("pointercancel", () => this.seek(touchedAt));
     this.stepBox.addEventListener("focus", () => this.seek(this.step));
     this.stepBox.addEventListener("change", () => this.seek(this.stepBox.valueAsNumber || 0));
     this.speedBox.addEventListener("change", () => this.#setSpeed(this.speedBox.selectedIndex));
-    if (!this.isPuzzle) addEventListener("keydown", (event) => this.#press(event), { signal });
+    if (!this.isPuzzle) {
+      listenToKeys((key, isShifted) => this.#actions(isShifted ? 10 : 1)[key], signal);
+      const keepLink = () => remember("sessionStorage", "link", `${location.href} ${this.link()}`);
+      addEventListener("pagehide", keepLink, { signal });
+    }
     addEventListener("themechange", () => this.#redraw(), { signal });
     this.#resizes.observe(this.root);
     for (const canvas of this.root.querySelectorAll("canvas")) this.#resizes.observe(canvas);
-  }
-
-  /** @param {KeyboardEvent} event */
-  #press(event) {
-    const owners = `select, [type=number]${event.key === " " ? ", button, summary, [type=checkbox]" : ""}`;
-    const isTaken = event.target instanceof Element && event.target.matches(owners);
-    const action = this.#actions(event.shiftKey ? 10 : 1)[event.key];
-    if (!action || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
   }
 
   /** Goes where the address says. Without a step that is the end, which shows the most. */
@@ -138,6 +154,7 @@ export class Player {
     for (const box of this.switches) box.checked = this.layers.has(box.name);
     const step = Number.parseInt(link.get("step") ?? "", 10);
     clearTimeout(this.#linkTimer);
+    this.#linkTimer = 0;
     this.#clock.stop();
     this.step = Number.isNaN(step) || this.isPuzzle ? this.lastStep : clamp(step, 0, this.lastStep);
     this.#show();
@@ -168,8 +185,9 @@ export class Player {
   /** @param {number} steps */
   #advance(steps) {
     this.step += steps;
-    if (this.step >= this.lastStep) this.seek(this.lastStep);
-    else this.#show();
+    if (this.step >= this.lastStep) return this.seek(this.lastStep);
+    this.#show();
+    this.#writeLink();
   }
 
   /** @param {number} index */
@@ -181,14 +199,17 @@ export class Player {
   /** @param {1 | -1} direction */
   #seekMark(direction) {
     for (let step = this.step + direction; step >= 0 && step <= this.lastStep; step += direction) {
-      if (this.strips.some(({ marks }) => (marks[step] ?? MARK.none) !== MARK.none)) {
+      const isMarked = (/** @type {Pane} */ { seat: { walk, failure } }) =>
+        (walk?.marks[step] ?? MARK.none) !== MARK.none || failure?.step === step;
+      if (this.panes.some(isMarked)) {
         this.seek(step);
         return;
       }
     }
   }
 
-  #link() {
+  /** The address of what is on show. */
+  link() {
     const link = readLink();
     link.set("step", String(this.step));
     if (this.layers.size > 0) link.set("show", [...this.layers].join(" "));
@@ -196,25 +217,23 @@ export class Player {
     return `#${link}`;
   }
 
-  /** Browsers refuse a flood of new addresses, so this waits for a lull. */
   #writeLink() {
-    const [from, link] = [location.hash, this.#link()];
-    clearTimeout(this.#linkTimer);
-    this.#linkTimer = setTimeout(
-      () => location.hash === from && history.replaceState(null, "", link),
-      150,
-    );
+    const from = location.hash;
+    this.#linkTimer ||= setTimeout(() => {
+      this.#linkTimer = 0;
+      if (location.hash === from) history.replaceState(null, "", this.link());
+    }, LINK_PAUSE);
   }
 
   #show() {
     for (const pane of this.panes) pane.show(this.step, this.layers);
     this.slider.value = this.stepBox.value = String(this.step);
     part(this.controls, "play").textContent = this.#clock.isRunning ? "Pause" : "Play";
-    part(this.controls, "link").setAttribute("href", this.#link());
+    part(this.controls, "link").setAttribute("href", this.link());
   }
 
   #redraw() {
-    for (const { canvas, marks } of this.strips) drawMarks(canvas, marks, this.lastStep);
+    for (const { canvas, pane } of this.strips) drawMarks(canvas, pane.seat, this.lastStep);
     for (const pane of this.panes) pane.dialogue.drawPlot();
     this.#show();
   }

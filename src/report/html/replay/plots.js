@@ -1,6 +1,6 @@
 // The two strips that span a match. Each is drawn once for a size and a theme.
 
-/** @import { Replay } from "./types.js" */
+/** @import { Seat } from "./types.js" */
 import { showTime } from "../page/format.js";
 import { colour } from "../page/theme.js";
 import { freshCanvas, traceCross, traceDiamond } from "./canvas.js";
@@ -10,12 +10,13 @@ import { MARK } from "./world.js";
 const THUMB_RADIUS = 8;
 
 /**
- * The treasure, the invalid moves and the end of one match, above the slider.
+ * The treasure, the invalid moves, a failure and the end of one seat's match, above the slider.
  * @param {HTMLCanvasElement} canvas
- * @param {string} marks
+ * @param {Seat} seat
  * @param {number} lastStep The slider's, which may be a longer match's.
  */
-export function drawMarks(canvas, marks, lastStep) {
+export function drawMarks(canvas, { walk, failure }, lastStep) {
+  const marks = walk?.marks ?? "";
   const pen = freshCanvas(canvas);
   pen.scale(devicePixelRatio, devicePixelRatio);
   const track = canvas.clientWidth - 2 * THUMB_RADIUS;
@@ -27,10 +28,14 @@ export function drawMarks(canvas, marks, lastStep) {
   pen.lineWidth = 1.5;
   pen.strokeStyle = colour("bad");
   for (let step = 0, clearFrom = 0; step < marks.length; step++) {
-    if (marks[step] !== MARK.invalid || xOf(step) < clearFrom) continue;
+    if (![MARK.invalid, MARK.out].includes(marks[step]) || xOf(step) < clearFrom) continue;
     traceCross(pen, xOf(step), y, 3);
     pen.stroke();
     clearFrom = xOf(step) + 5;
+  }
+  if (failure) {
+    pen.fillStyle = colour("bad");
+    pen.fillRect(xOf(failure.step) - 2, y - 7, 4, 14);
   }
   if (!marks.includes(MARK.treasure)) return;
   pen.fillStyle = colour("treasure");
@@ -43,14 +48,16 @@ export function drawMarks(canvas, marks, lastStep) {
 /**
  * The time of each move on a logarithmic scale. A bar for several moves shows the slowest.
  * @param {HTMLCanvasElement} canvas
- * @param {Replay} replay
+ * @param {Seat} seat
+ * @param {number | null} moveLimit
  */
-export function drawTimes(canvas, { times, moveLimit }) {
+export function drawTimes(canvas, { times, failure }, moveLimit) {
   const pen = freshCanvas(canvas);
   const { width, height } = canvas;
   const moves = times.length - 1;
+  const limit = failure?.allowed ?? moveLimit;
   const slowest = times.reduce((most, time) => Math.max(most, time), 10);
-  const decades = Math.log10(slowest) + 0.4;
+  const decades = Math.log10(slowest) + (failure?.allowed ? 1.2 : 0.4);
   const yOf = (/** @type {number} */ time) => height * (1 - Math.log10(time + 1) / decades);
 
   const bars = Math.min(moves, width);
@@ -63,6 +70,16 @@ export function drawTimes(canvas, { times, moveLimit }) {
     pen.fillRect(left, yOf(time), right - left - gap, height);
   }
 
+  if (failure && times[failure.step] > 0) {
+    // A move is stopped just past its limit, which this scale would hide, as it would a thin bar.
+    const time = times[failure.step];
+    const isOver = failure.allowed !== null && time >= failure.allowed;
+    const top = Math.min(yOf(time), isOver ? yOf(limit ?? 0) - 4 * devicePixelRatio : height);
+    const thick = Math.max(4 * devicePixelRatio, width / (moves || 1) - gap);
+    pen.fillStyle = colour("bad");
+    pen.fillRect(Math.max(0, (failure.step / (moves || 1)) * width - gap - thick), top, thick, height);
+  }
+
   pen.font = `${10 * devicePixelRatio}px sans-serif`;
   pen.lineWidth = 3 * devicePixelRatio;
   pen.strokeStyle = colour("well");
@@ -71,7 +88,7 @@ export function drawTimes(canvas, { times, moveLimit }) {
   const level = (time, label, ink, side) => {
     const y = Math.round(yOf(time));
     const at = /** @type {const} */ ([
-      side === "left" ? 8 : width - 4,
+      side === "left" ? 8 : width - (failure ? 18 : 4) * devicePixelRatio,
       Math.max(y, 6 * devicePixelRatio),
     ]);
     pen.fillStyle = colour(ink);
@@ -83,6 +100,5 @@ export function drawTimes(canvas, { times, moveLimit }) {
   for (let power = 1; power < decades; power += decades > 4 ? 2 : 1) {
     level(10 ** power, showTime(10 ** power), "muted", "right");
   }
-  if (moveLimit && yOf(moveLimit) >= 0)
-    level(moveLimit, `limit ${showTime(moveLimit)}`, "bad", "left");
+  if (limit && yOf(limit) >= 0) level(limit, `limit ${showTime(limit)}`, "bad", "left");
 }

@@ -7,6 +7,9 @@ import { Painter } from "./paint.js";
 
 /** Cell sizes, in CSS pixels. */
 const CELL = { smallestWhole: 3.5, following: 14, largest: 56 };
+const PAN_PIXELS = 60;
+/** @type {Record<string, [right: number, down: number] | undefined>} */
+const PAN_KEYS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
 /** The map on its canvas. A map too large for it scrolls to keep the player in sight. */
 export class Stage {
@@ -25,11 +28,34 @@ export class Stage {
     this.root = fromTemplate("stage");
     this.canvas = find(this.root, "canvas", HTMLCanvasElement);
     this.canvas.style.aspectRatio = String(clamp(world.width / world.height, 0.9, 2.5));
-    part(this.root, "most-visits").textContent = plural(world.mostVisits, "visit");
+    this.root.classList.toggle("trails", world.map.hasTrails);
     part(this.root, "zoom-in").addEventListener("click", () => this.zoomBy(1.5));
     part(this.root, "zoom-out").addEventListener("click", () => this.zoomBy(1 / 1.5));
     part(this.root, "zoom-fit").addEventListener("click", () => this.zoomBy(0));
     this.#panOnDrag();
+    this.canvas.addEventListener("keydown", (event) => {
+      const way = PAN_KEYS[event.key];
+      if (!way || event.altKey || !this.canvas.matches(".pans")) return;
+      event.preventDefault();
+      this.pan(...way);
+    });
+  }
+
+  /** @param {World} world The same map, as another seat knows it. */
+  follow(world) {
+    this.world = world;
+    this.#followedStep = -1;
+  }
+
+  /**
+   * Moves a zoomed map by a few cells.
+   * @param {number} right
+   * @param {number} down
+   */
+  pan(right, down) {
+    this.#centre.x += (right * PAN_PIXELS) / this.#size;
+    this.#centre.y += (down * PAN_PIXELS) / this.#size;
+    this.draw(this.#layers);
   }
 
   /** @param {number} factor 0 shows the whole map. */
@@ -89,6 +115,8 @@ export class Stage {
     const place = `row ${showNumber(row + 1)}, column ${showNumber(column + 1)}`;
     part(this.root, "place").textContent = world.player < 0 ? "" : place;
     canvas.classList.toggle("pans", this.#size > fitted);
+    this.root.classList.toggle("heated", layers.has("heat"));
+    part(this.root, "most-visits").textContent = plural(world.mostVisits, "visit");
     part(this.root, "heat-key").hidden = !layers.has("heat");
     part(this.root, "walked-key").hidden = layers.has("heat");
     part(this.root, "route-key").hidden = !layers.has("route");

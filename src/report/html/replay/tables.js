@@ -18,14 +18,16 @@ function centreWhenShown(box, cell) {
 }
 
 /** @param {Cells} cells */
-function cellTable({ title, rows, offending, given, focus }) {
+function cellTable({ title, rows, offending, named, given, focus }) {
   /** @type {(scope: "row" | "col", index: number) => HTMLElement} */
   const label = (scope, index) => element("th", { scope }, String(index + 1));
-  const [wrong, fixed] = [offending, given].map((cells) => new Set(cells.map(String)));
+  const marked = Object.entries({ given, offending, named }).map(([kind, cells]) => ({
+    kind,
+    places: new Set(cells.map(String)),
+  }));
   const lines = rows.map((texts, row) => {
     const cells = texts.map((text, column) => {
-      const [isWrong, isGiven] = [wrong, fixed].map((set) => set.has(`${row},${column}`));
-      const kinds = [isGiven && "given", isWrong && "offending"].filter(Boolean);
+      const kinds = marked.flatMap(({ kind, places }) => (places.has(`${row},${column}`) ? kind : []));
       const place = [`row ${row + 1}, column ${column + 1}`, ...kinds].join(", ");
       return element("td", { class: kinds.join(" "), title: place }, text);
     });
@@ -36,7 +38,7 @@ function cellTable({ title, rows, offending, given, focus }) {
   const heading = element("tr", {}, element("th", { scope: "col" }), ...numbers);
   const isLarge = Math.max(rows.length, columns) > 12;
   const table = element("table", { class: isLarge ? "cells small" : "cells" }, heading, ...lines);
-  const box = element("div", {}, table);
+  const box = element("div", { class: "scrolls", tabindex: isLarge && 0 }, table);
   const cell = focus && lines[focus[0]]?.children[focus[1] + 1];
   if (cell instanceof HTMLElement) centreWhenShown(box, cell);
   // Large tables stand one below the other, and the one with the fault must not be out of sight.
@@ -49,7 +51,7 @@ function cellTable({ title, rows, offending, given, focus }) {
  * @param {string | null} text
  */
 function textFigure(title, text) {
-  return !!text && element("figure", {}, element("h3", {}, title), element("pre", {}, text));
+  return !!text && element("figure", {}, element("h3", {}, title), element("pre", { tabindex: 0 }, text));
 }
 
 /**
@@ -57,7 +59,7 @@ function textFigure(title, text) {
  * @param {Replay} replay
  */
 export function caseCard({ tables, caseText, expected }) {
-  /** @type {(kind: "given" | "offending", words: string) => HTMLElement | false} */
+  /** @type {(kind: "given" | "offending" | "named", words: string) => HTMLElement | false} */
   const key = (kind, words) =>
     tables.some((table) => table[kind].length > 0) &&
     element("span", {}, element("i", { class: kind }), words);
@@ -68,6 +70,6 @@ export function caseCard({ tables, caseText, expected }) {
     textFigure("Case", caseText === "" ? "(empty)" : caseText),
     textFigure("Expected answer", expected),
   );
-  const keys = [key("given", "from the case"), key("offending", "breaks a rule")];
+  const keys = [key("given", "from the case"), key("offending", "breaks a rule"), key("named", "named in the verdict")];
   return element("div", { class: "card stage" }, shown, element("p", { class: "key" }, ...keys));
 }

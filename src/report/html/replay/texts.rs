@@ -6,45 +6,48 @@ use std::collections::hash_map::{Entry, HashMap};
 use serde::Serialize;
 
 use crate::text::visible_lines;
-use crate::transcript::Timeline;
+use crate::transcript::Track;
 
 /// The most that is shown of any one text.
 const LONGEST_TEXT: usize = 64 << 10;
 const LEFT_OUT: &str = "[not in this page; the transcript has it]";
 
-/// For each step, indices into `texts`, whose first is the empty text.
+/// For each step, indices into the pool's texts, whose first is the empty text.
 #[derive(Serialize)]
-pub(super) struct Texts {
-    texts: Vec<String>,
+pub(super) struct Columns {
     received: Vec<usize>,
     sent: Vec<usize>,
     stderr: Vec<usize>,
 }
 
-impl Texts {
-    pub(super) fn new(timeline: &Timeline, room: usize) -> Self {
-        let (mut shelf, steps) = (Shelf::new(room), timeline.steps().len());
-        // The last step also gets the stderr that came after it.
-        let stderr = shelf.column(steps, |step| match step == timeline.last() {
-            true => [timeline.stderr(step), timeline.stderr(step + 1)].concat().into(),
-            false => timeline.stderr(step).into(),
-        });
-        let received = shelf.column(steps, |step| timeline.received(step));
-        let sent = shelf.column(steps, |step| timeline.sent(step));
-        Self { texts: shelf.texts, received, sent, stderr }
-    }
-}
-
-struct Shelf {
+pub(super) struct TextPool {
     texts: Vec<String>,
     /// By hash, since a text can be far longer than what is shown of it.
     indices: HashMap<blake3::Hash, usize>,
     room: usize,
 }
 
-impl Shelf {
-    fn new(room: usize) -> Self {
-        Self { texts: vec![String::new(), LEFT_OUT.to_owned()], indices: HashMap::new(), room }
+impl Default for TextPool {
+    fn default() -> Self {
+        Self { texts: vec![String::new(), LEFT_OUT.to_owned()], indices: HashMap::new(), room: 0 }
+    }
+}
+
+impl TextPool {
+    /// Adds about `room` bytes of a seat's texts. Its stderr may take two thirds of that.
+    pub(super) fn columns(&mut self, track: &Track, steps: usize, room: usize) -> Columns {
+        self.room = room - room / 3;
+        let stderr = self.column(steps, |step| match step + 1 == steps {
+            true => [track.stderr(step), track.late_stderr()].concat().into(),
+            false => track.stderr(step).into(),
+        });
+        self.room += room / 3;
+        let received = self.column(steps, |step| track.received(step));
+        Columns { received, sent: self.column(steps, |step| track.sent(step)), stderr }
+    }
+
+    pub(super) fn into_list(self) -> Vec<String> {
+        self.texts
     }
 
     /// Without room for all, the middle of the match goes first: its ends explain the most.
@@ -94,9 +97,9 @@ mod tests {
 
     #[test]
     fn without_room_for_all_the_middle_of_a_match_is_left_out() {
-        let mut shelf = Shelf::new(3);
-        let column = shelf.column(5, |step| b"abade"[step..=step].into());
-        let shown: Vec<_> = column.iter().map(|&index| &shelf.texts[index]).collect();
+        let mut pool = TextPool { room: 3, ..TextPool::default() };
+        let column = pool.column(5, |step| b"abade"[step..=step].into());
+        let shown: Vec<_> = column.iter().map(|&index| &pool.texts[index]).collect();
         assert_eq!(shown, ["a", "b", "a", LEFT_OUT, "e"]);
     }
 

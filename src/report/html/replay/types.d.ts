@@ -1,21 +1,34 @@
 // What data.rs, texts.rs and world.rs write. Times are in microseconds.
 
 export interface Replay {
-  program: string;
   caseName: string;
+  seats: Seat[];
   game: string;
   style: "dialogue" | "puzzle";
   rules: [string, string][];
   moveLimit: number | null;
-  result: Ending | null;
   cut: string | null;
-  world: PackedWorld | null;
+  map: PackedMap | null;
   tables: Cells[];
   caseText: string | null;
   expected: string | null;
-  unread: string;
-  times: number[];
+  /** What the game gave the program besides its stdin, in words. */
+  extras: string[];
   texts: string[];
+}
+
+export interface Seat {
+  program: string;
+  result: Ending | null;
+  /** The move that it never finished, with the time that it was allowed if that ran out. */
+  failure: { step: number; verdict: string; allowed: number | null } | null;
+  walk: PackedWalk | null;
+  opening: string;
+  unread: string;
+  /** 0 where none was measured. */
+  times: number[];
+  stderrGaps: [first: number, last: number, words: string][];
+  /** For each step, an index into the replay's `texts`. */
   received: number[];
   sent: number[];
   stderr: number[];
@@ -24,24 +37,30 @@ export interface Replay {
 export interface Ending {
   verdict: string;
   message: string;
-  score: number;
+  score: string;
   details: [string, string][];
-  usage: { cpu_us: number; wall_us: number; peak_memory_bytes: number; move_us: number };
+  usage: { cpu_us: number; peak_memory_bytes: number } | null;
 }
 
 export interface Cells {
   title: string;
   rows: string[][];
   offending: [number, number][];
+  named: [number, number][];
   given: [number, number][];
   focus: [number, number] | null;
 }
 
-export interface PackedWorld {
+export interface PackedMap {
   width: number;
   height: number;
   tiles: string;
   route: number[];
+  hasTrails: boolean;
+  isWalkedByGame: boolean;
+}
+
+export interface PackedWalk {
   path: number[];
   shapes: [top: number, left: number, height: number, width: number][][];
   sight: number[];

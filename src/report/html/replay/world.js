@@ -1,7 +1,7 @@
-/** @import { PackedWorld } from "./types.js" */
+/** @import { PackedMap, PackedWalk } from "./types.js" */
 
 export const TILE = { floor: 0, wall: 1, treasure: 2, exit: 3 };
-export const MARK = { treasure: "t", invalid: "x", none: "." };
+export const MARK = { treasure: "t", invalid: "x", out: "o", none: "." };
 
 /** @param {number[]} differences */
 function runningSums(differences) {
@@ -9,16 +9,22 @@ function runningSums(differences) {
   return Int32Array.from(differences, (difference) => (sum += difference));
 }
 
-/** A map and the frames that the game produced, unpacked so that any step can be drawn at once. */
+/** A map and the walks on it as one seat knows them, unpacked so that any step is drawn at once. */
 export class World {
-  /** @param {PackedWorld} packed */
-  constructor(packed) {
-    this.packed = packed;
-    this.width = packed.width;
-    this.height = packed.height;
-    this.marks = packed.marks;
-    this.route = runningSums(packed.route);
-    this.path = runningSums(packed.path);
+  /**
+   * @param {PackedMap} map
+   * @param {PackedWalk[]} walks One for each seat.
+   * @param {number} seat
+   */
+  constructor(map, walks, seat) {
+    this.map = map;
+    this.seat = seat;
+    this.walk = walks[seat];
+    this.width = map.width;
+    this.height = map.height;
+    this.route = runningSums(map.route);
+    this.players = walks.map(({ path, marks }) => ({ path: runningSums(path), marks }));
+    this.path = this.players[seat].path;
     this.step = -1;
     this.tiles = new Uint8Array(this.width * this.height);
     /** The treasures and exits. @type {number[]} */
@@ -36,7 +42,7 @@ export class World {
 
   #unpackTiles() {
     const { tiles, landmarks } = this;
-    const bytes = atob(this.packed.tiles);
+    const bytes = atob(this.map.tiles);
     for (let cell = 0; cell < tiles.length; cell++) {
       tiles[cell] = (bytes.charCodeAt(cell >> 2) >> ((cell & 3) * 2)) & 3;
       if (tiles[cell] > TILE.wall) landmarks.push(cell);
@@ -44,13 +50,13 @@ export class World {
   }
 
   #findFirstSights() {
-    const { firstSeen, width, packed } = this;
+    const { firstSeen, width, walk } = this;
     /** @type {Map<number, number>} */
     const shapeFrom = new Map();
     this.path.forEach((player, step) => {
-      if (shapeFrom.get(player) === packed.sight[step]) return;
-      shapeFrom.set(player, packed.sight[step]);
-      for (const [top, left, rows, columns] of packed.shapes[packed.sight[step]]) {
+      if (shapeFrom.get(player) === walk.sight[step]) return;
+      shapeFrom.set(player, walk.sight[step]);
+      for (const [top, left, rows, columns] of walk.shapes[walk.sight[step]]) {
         for (let row = top; row < top + rows; row++) {
           const first = player + row * width + left;
           for (let cell = first; cell < first + columns; cell++) firstSeen[cell] ||= step + 1;
@@ -73,7 +79,17 @@ export class World {
 
   /** The rectangles that the player is shown now, measured from where it stands. */
   get sight() {
-    return this.packed.shapes[this.packed.sight[this.step]];
+    return this.walk.shapes[this.walk.sight[this.step]];
+  }
+
+  /** @param {number} cell */
+  isInSight(cell) {
+    const [[row, column], [ownRow, ownColumn]] = [cell, this.player].map((at) => this.position(at));
+    const [down, across] = [row - ownRow, column - ownColumn];
+    return this.sight.some(
+      ([top, left, rows, columns]) =>
+        down >= top && down < top + rows && across >= left && across < left + columns,
+    );
   }
 
   /** @param {number} cell */

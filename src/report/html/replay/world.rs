@@ -1,64 +1,84 @@
-//! A map and the frames on it, packed small. A cell is `row * width + column`.
+//! A map and the walks on it, packed small. A cell is `row * width + column`.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
 use crate::game::{Map, Mark, Position, Tile};
-use crate::transcript::{Timeline, VisibleCells};
+use crate::transcript::{VisibleCells, Walk};
 
 /// Top, left, height and width, with the player at 0, 0.
 type Rectangle = [isize; 4];
 
 #[derive(Serialize)]
-pub(super) struct World {
+#[serde(rename_all = "camelCase")]
+pub(super) struct PackedMap {
     width: usize,
     height: usize,
     /// Base64 of two bits a cell, lowest first.
     tiles: String,
     /// Each cell less the one before it.
     route: Vec<isize>,
-    /// The player's cell at each step, likewise. It is -1 where the game has no frame.
+    has_trails: bool,
+    is_walked_by_game: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct PackedWalk {
+    /// The player's cell at each step, less the one before. A cell is -1 where the game has no frame.
     path: Vec<isize>,
     /// The distinct shapes of what the player is shown.
     shapes: Vec<Vec<Rectangle>>,
     /// The shape at each step.
     sight: Vec<usize>,
-    /// A character for each step: `t` for the treasure, `x` for an invalid move, or a dot.
+    /// A character for each step: `t` for the treasure, `x` for an invalid move, `o` for going
+    /// out, or a dot.
     marks: String,
 }
 
-impl World {
-    pub(super) fn new(map: &Map, timeline: &Timeline) -> Self {
-        let width = map.tiles.first().map_or(0, Vec::len);
-        let cell = |(row, column): Position| (row * width + column) as isize;
-        let views = || timeline.steps().map(|step| timeline.visible_cells(step));
+impl PackedMap {
+    pub(super) fn new(map: &Map) -> Self {
+        Self {
+            width: width(map),
+            height: map.tiles.len(),
+            tiles: BASE64_STANDARD.encode(pack(&map.tiles, width(map))),
+            route: differences(map.route.iter().map(|&position| cell(map, position))),
+            has_trails: map.has_trails,
+            is_walked_by_game: map.is_walked_by_game,
+        }
+    }
+}
+
+impl PackedWalk {
+    pub(super) fn new(map: &Map, walk: &Walk, steps: Range<usize>) -> Self {
         let mut known = HashMap::new();
-        let sight = views().map(|visible_cells| {
+        let sight = steps.clone().map(|step| {
             let next = known.len();
-            *known.entry(visible_cells.map(shape).unwrap_or_default()).or_insert(next)
+            *known.entry(walk.view(step).map(shape).unwrap_or_default()).or_insert(next)
         });
         let sight = sight.collect();
         let mut shapes = vec![Vec::new(); known.len()];
         known.into_iter().for_each(|(shape, index)| shapes[index] = shape);
-        let mark = |step| match timeline.mark(step) {
+        let mark = |step| match walk.mark(step) {
             Some(Mark::Treasure) => 't',
             Some(Mark::Invalid) => 'x',
+            Some(Mark::Out) => 'o',
             None => '.',
         };
-        Self {
-            width,
-            height: map.tiles.len(),
-            tiles: BASE64_STANDARD.encode(pack(&map.tiles, width)),
-            route: differences(map.route.iter().copied().map(cell)),
-            path: differences(views().map(|seen| seen.map_or(-1, |seen| cell(seen.position)))),
-            shapes,
-            sight,
-            marks: timeline.steps().map(mark).collect(),
-        }
+        let path = steps.clone().map(|step| walk.position(step).map_or(-1, |at| cell(map, at)));
+        Self { path: differences(path), shapes, sight, marks: steps.map(mark).collect() }
     }
+}
+
+fn width(map: &Map) -> usize {
+    map.tiles.first().map_or(0, Vec::len)
+}
+
+fn cell(map: &Map, (row, column): Position) -> isize {
+    (row * width(map) + column) as isize
 }
 
 fn pack(tiles: &[Vec<Tile>], width: usize) -> Vec<u8> {

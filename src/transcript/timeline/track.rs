@@ -1,0 +1,174 @@
+//! One seat's part of a match, step by step: what it wrote, what it was sent, its time and stderr.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::pool::{Packed, Pool};
+use super::stderr_log::StderrLog;
+use super::walk::Walk;
+use crate::game::{Map, Verdict};
+
+pub(crate) struct Track {
+    pub walk: Walk,
+    /// What the program wrote that the game never took.
+    pub unread: Vec<u8>,
+    pub failure: Option<Failure>,
+    /// How many lines the game has taken from it.
+    pub lines: u64,
+    /// What it was sent before step 0, in a game that walks the map itself.
+    pub(super) opening: Vec<u8>,
+    pub(super) log: StderrLog,
+    /// All steps but the last.
+    steps: Vec<Step<u32>>,
+    last: Step<Vec<u8>>,
+    texts: Pool<Packed>,
+}
+
+/// `Text` is bytes while they may still grow, and then their number in the pool.
+#[derive(Default)]
+struct Step<Text> {
+    received: Text,
+    sent: Text,
+    lines_before: u64,
+    micros: u64,
+}
+
+/// The move that a program never finished, or during which it broke a limit.
+pub(crate) struct Failure {
+    pub step: usize,
+    pub verdict: Verdict,
+    /// The time that the move was allowed, if it ran out.
+    pub allowed: Option<Duration>,
+}
+
+/// Steps whose stderr the transcript holds only in part, or not at all.
+pub(crate) struct StderrGap {
+    pub steps: RangeInclusive<usize>,
+    pub bytes: u64,
+}
+
+impl std::fmt::Display for StderrGap {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (first, last) = self.steps.clone().into_inner();
+        write!(f, "[{} bytes not kept, from step {first} to step {last}]", self.bytes)
+    }
+}
+
+impl Track {
+    pub(super) fn new(map: Option<&Map>) -> Self {
+        Self {
+            walk: Walk::new(map),
+            unread: Vec::new(),
+            failure: None,
+            lines: 0,
+            opening: Vec::new(),
+            log: StderrLog::default(),
+            steps: Vec::new(),
+            last: Step::default(),
+            texts: Pool::default(),
+        }
+    }
+
+    pub(super) fn begin_step(&mut self) {
+        let next = Step { lines_before: self.lines, ..Step::default() };
+        let Step { received, sent, lines_before, micros } = std::mem::replace(&mut self.last, next);
+        let [received, sent] = [received, sent].map(|text| self.texts.add(Packed::new(text)).0);
+        self.steps.push(Step { received, sent, lines_before, micros });
+        self.walk.stay_until(self.steps.len());
+    }
+
+    pub(super) fn send(&mut self, bytes: &[u8]) {
+        self.last.sent.extend(bytes);
+    }
+
+    /// `time` is that of the whole move so far.
+    pub(super) fn receive(&mut self, bytes: &[u8], time: Duration) {
+        self.lines += 1;
+        self.last.received.extend(bytes);
+        self.set_time(self.last_step(), time);
+    }
+
+    pub(super) fn set_time(&mut self, step: usize, time: Duration) {
+        *self.steps.get_mut(step).map_or(&mut self.last.micros, |step| &mut step.micros) =
+            time.as_micros() as u64;
+    }
+
+    pub(super) fn last_step(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub(crate) fn received(&self, step: usize) -> Cow<'_, [u8]> {
+        let closed = self.steps.get(step).map(|step| self.texts.get(step.received).bytes());
+        closed.unwrap_or(Cow::Borrowed(&self.last.received))
+    }
+
+    /// What the game sent after the step's move.
+    pub(crate) fn sent(&self, step: usize) -> Cow<'_, [u8]> {
+        let closed = self.steps.get(step).map(|step| self.texts.get(step.sent).bytes());
+        closed.unwrap_or(Cow::Borrowed(&self.last.sent))
+    }
+
+    /// What the game sent just before the step's move.
+    pub(crate) fn input(&self, step: usize) -> Cow<'_, [u8]> {
+        step.checked_sub(1).map_or(Cow::Borrowed(&self.opening), |before| self.sent(before))
+    }
+
+    /// `None` if the seat made no move in this step, or its time was not measured.
+    pub(crate) fn time(&self, step: usize) -> Option<Duration> {
+        let micros = self.steps.get(step).map_or(self.last.micros, |step| step.micros);
+        (micros > 0).then(|| Duration::from_micros(micros))
+    }
+
+    pub(crate) fn failure_at(&self, step: usize) -> Option<&Failure> {
+        self.failure.as_ref().filter(|failure| failure.step == step)
+    }
+
+    /// What the program wrote to stderr while it worked out the step's move.
+    pub(crate) fn stderr(&self, step: usize) -> Vec<u8> {
+        match &self.failure {
+            Some(failure) if failure.step == step => {
+                self.log.between(self.lines_before(step)..u64::MAX)
+            }
+            _ => self.log.between(self.lines_before(step)..self.lines_before(step + 1)),
+        }
+    }
+
+    /// What a program that did not fail wrote to stderr after its last move.
+    pub(crate) fn late_stderr(&self) -> Vec<u8> {
+        if self.failure.is_some() { Vec::new() } else { self.log.between(self.lines..u64::MAX) }
+    }
+
+    /// The last `most` bytes of all its stderr.
+    pub(crate) fn end_of_stderr(&self, most: usize) -> Vec<u8> {
+        self.log.end(most)
+    }
+
+    pub(crate) fn steps_with_stderr(&self) -> impl Iterator<Item = usize> {
+        self.log.places().map(|after| self.step_after(after))
+    }
+
+    pub(crate) fn stderr_gaps(&self) -> impl Iterator<Item = StderrGap> {
+        self.log.gaps.iter().map(|(lines, bytes)| StderrGap {
+            steps: self.step_after(*lines.start())..=self.step_after(*lines.end()),
+            bytes: *bytes,
+        })
+    }
+
+    fn lines_before(&self, step: usize) -> u64 {
+        match self.steps.get(step) {
+            Some(step) => step.lines_before,
+            None if step == self.last_step() => self.last.lines_before,
+            None => self.lines,
+        }
+    }
+
+    /// The step that the program was working out once this many of its lines had been taken.
+    fn step_after(&self, lines: u64) -> usize {
+        match &self.failure {
+            Some(failure) if lines >= self.lines_before(failure.step) => failure.step,
+            _ if lines >= self.last.lines_before => self.last_step(),
+            _ => self.steps.partition_point(|step| step.lines_before <= lines).saturating_sub(1),
+        }
+    }
+}
