@@ -8,7 +8,7 @@ use super::flags::{self, Arguments};
 use super::output::{self, notice, say};
 use super::{CommandResult, Context, Status, Subcommand};
 use crate::contest::{is_installed, schema};
-use crate::game::InputError;
+use crate::game::{Edition, InputError};
 use crate::program::Languages;
 use crate::text::visible;
 
@@ -78,6 +78,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
             "\n[[task]]  # {}\nname = {name:?}\ngame = {name:?}\n{entries}\ncases = 20\n",
             game.about()
         );
+        if Edition::is_offered(&**game) {
+            contest += &format!("{} = {}\n", Edition::RULE, Edition::LATEST);
+        }
         files.push((format!("entries/starter/{name}.{extension}"), source.to_owned()));
     }
     if contest == CONTEST {

@@ -7,6 +7,7 @@
 mod builtin;
 mod case;
 mod centrosymmetric;
+mod edition;
 pub(crate) mod external;
 mod list;
 mod log;
@@ -22,6 +23,7 @@ mod takuzu;
 pub use crate::text::{InputError, quote};
 pub use builtin::{Builtin, Wire};
 pub use case::{Case, Solution};
+pub(crate) use edition::Edition;
 pub use list::Games;
 #[doc(hidden)]
 pub use log::{Log, LogLine};

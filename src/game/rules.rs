@@ -39,11 +39,13 @@ pub struct Rule {
     pub(crate) kind: Kind,
     pub(crate) default: Option<String>,
     pub(crate) scope: Scope,
+    /// How matches were played before the rule existed, if not as by its default.
+    formerly: Option<&'static str>,
 }
 
 impl Rule {
     fn new(name: &'static str, help: &'static str, kind: Kind) -> Self {
-        Self { name, help, kind, default: None, scope: Scope::Play }
+        Self { name, help, kind, default: None, scope: Scope::Play, formerly: None }
     }
 
     /// A rule that is off unless it is named.
@@ -83,6 +85,11 @@ impl Rule {
     pub fn scope(mut self, scope: Scope) -> Self {
         self.scope = scope;
         self
+    }
+
+    /// Sets the value that holds in a transcript from before the rule existed.
+    pub(super) fn formerly(self, value: &'static str) -> Self {
+        Self { formerly: Some(value), ..self }
     }
 
     /// Says what is wrong with a value.
@@ -135,6 +142,17 @@ impl Rules {
             rules.0.insert(name.to_owned(), value.to_owned());
         }
         Ok(rules)
+    }
+
+    /// The rules that a transcript was played under, given the `values` in its header.
+    pub(crate) fn recorded<'a>(
+        game: &dyn Game,
+        values: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, InputError> {
+        let former = game.rules().into_iter().filter_map(|rule| Some((rule.name, rule.formerly?)));
+        let mut all: Vec<(&str, &str)> = former.collect();
+        all.extend(values);
+        Self::new(game, all)
     }
 
     /// A rule's value, unless it has no default and was not given.

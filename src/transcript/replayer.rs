@@ -15,7 +15,7 @@ impl Replayer {
     pub(crate) fn new(header: &Header, games: &Games) -> Result<Self, InputError> {
         let game = games.get(&header.game).ok().filter(|game| !external::has_judge(game.name()));
         let started = game.map(|game| {
-            let rules = Rules::new(&*game, header.rules.iter())?;
+            let rules = Rules::recorded(&*game, header.rules.iter())?;
             game.start(&String::from_utf8_lossy(&header.case), &rules)
         });
         let mut state = started.transpose().map_err(|error| {

@@ -39,7 +39,7 @@ impl Sizes {
     /// that they stop only what is both huge and nearly empty.
     pub(super) fn measure(packed: &[u8]) -> Result<Self, InputError> {
         let part_limit = (packed.len() as u64 * 100).max(400 << 20);
-        let whole_limit = (packed.len() as u64 * 2000).max(2 << 30);
+        let whole_limit = (packed.len() as u64 * 10_000).max(2 << 30);
         let mut source = decoder(packed).map_err(InputError::unreadable)?;
         let (mut sizes, mut sent, mut start) = (Self::default(), 0, Vec::new());
         loop {

@@ -23,7 +23,7 @@ pub(crate) fn verify(
     let header = reader.header.clone();
     let game = games.get(&header.game)?;
     let start = || {
-        let rules = Rules::new(&*game, header.rules.iter())?;
+        let rules = Rules::recorded(&*game, header.rules.iter())?;
         if external::style(&*game, &rules) != header.style {
             return Err(InputError::new("the game is not played in that style"));
         }

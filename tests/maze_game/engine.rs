@@ -40,16 +40,44 @@ enum Quirk {
     WalksOffTheMap,
     HidesTreasure,
     HidesWalls,
+    TakesTreasureFromBeside,
+    LosesTreasureOnSecondVisit,
+    TogglesTreasureAtEachStep,
+    ReadsTheFirstLetter,
+    MatchesAPrefix,
+    CountsInEightBits,
+    HoldsColumns(usize),
+    HoldsRows(usize),
+    HoldsCells(usize),
+    /// It knows no exit in this direction, as a step down and a step right.
+    MissesExits(i32, i32),
 }
 
 /// An engine that shares no code with the game.
-fn engine(map: &str, start: (usize, usize), quirk: Quirk) -> impl FnMut(Option<&str>) -> String {
-    let rows: Vec<Vec<char>> = map.lines().map(|line| line.chars().collect()).collect();
+fn engine(
+    map: &str,
+    start: (usize, usize),
+    quirk: Quirk,
+) -> impl FnMut(Option<&str>) -> String + use<> {
+    let mut rows: Vec<Vec<char>> = map.lines().map(|line| line.chars().collect()).collect();
+    match quirk {
+        Quirk::HoldsColumns(most) => rows.iter_mut().for_each(|row| row.truncate(most)),
+        Quirk::HoldsRows(most) => rows.truncate(most),
+        Quirk::HoldsCells(most) => rows.truncate(most / rows[0].len()),
+        _ => {}
+    }
     let (mut y, mut x, mut steps, mut rich) = (start.0 as i32, start.1 as i32, 0, false);
     let mut last = (0, 0);
     move |command| {
         let at = |y: i32, x: i32| rows.get(y as usize).and_then(|row| row.get(x as usize)).copied();
         if let Some(command) = command {
+            let is_meant = |word: &&str| match quirk {
+                Quirk::ReadsTheFirstLetter => word[..1] == command[..1],
+                Quirk::MatchesAPrefix => command.starts_with(word),
+                _ => false,
+            };
+            let command =
+                ["north", "south", "east", "west"].into_iter().find(is_meant).unwrap_or(command);
             let (down, right) = match command {
                 "north" => (-1, 0),
                 "south" => (1, 0),
@@ -72,8 +100,23 @@ fn engine(map: &str, start: (usize, usize), quirk: Quirk) -> impl FnMut(Option<&
                 || down == right && quirk == Quirk::NonsenseIsFree;
             steps += u32::from(!is_free);
             rich &= passes || quirk != Quirk::BumpDropsTreasure;
-            rich |= at(y, x) == Some('#');
-            let outside = at(y - 1, x - 1).and(at(y + 1, x + 1)).is_none();
+            let around =
+                [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|way| (way, at(y + way.0, x + way.1)));
+            rich = match (quirk, at(y, x)) {
+                (Quirk::LosesTreasureOnSecondVisit, Some('#')) if passes && down != right => !rich,
+                (Quirk::LosesTreasureOnSecondVisit, _) => rich,
+                (Quirk::TogglesTreasureAtEachStep, Some('#')) => !rich,
+                (Quirk::TakesTreasureFromBeside, _)
+                    if around.iter().any(|cell| cell.1 == Some('#')) =>
+                {
+                    true
+                }
+                (_, cell) => rich || cell == Some('#'),
+            };
+            let outside = around.iter().any(|&((down, right), cell)| {
+                cell.is_none() && quirk != Quirk::MissesExits(down, right)
+            });
+            steps %= if quirk == Quirk::CountsInEightBits { 256 } else { u32::MAX };
             let done = (rich || quirk == Quirk::NeedsNoTreasure)
                 && (outside || quirk == Quirk::EndsAtTreasure);
             if done && quirk != Quirk::NeverEnds {
@@ -178,6 +221,80 @@ fn each_fault_is_caught_on_most_cases() {
         });
         let caught = caught.count();
         assert!(caught >= 6, "{quirk:?} was caught {caught} times");
+    }
+}
+
+#[test]
+fn the_second_edition_rejects_every_faulty_engine_on_every_seed() {
+    use Quirk::*;
+    let faults = [
+        NeedsNoTreasure,
+        EndsAtTreasure,
+        NeverEnds,
+        BumpsAreFree,
+        NonsenseIsFree,
+        NonsenseGoesWest,
+        NonsenseRepeatsMove,
+        BumpDropsTreasure,
+        WalksThroughPosts,
+        WalksOffTheMap,
+        HidesTreasure,
+        HidesWalls,
+        TakesTreasureFromBeside,
+        LosesTreasureOnSecondVisit,
+        TogglesTreasureAtEachStep,
+        ReadsTheFirstLetter,
+        MatchesAPrefix,
+        CountsInEightBits,
+        HoldsColumns(100),
+        HoldsColumns(256),
+        HoldsRows(256),
+        HoldsCells(10_000),
+        MissesExits(-1, 0),
+        MissesExits(1, 0),
+        MissesExits(0, -1),
+        MissesExits(0, 1),
+    ];
+    let game = setup("maze-engine", &[("edition", "2")]);
+    for seed in 0..10 {
+        let cases = (0..20).map(|index| {
+            let mut rng = Rng::new(&format!("{seed} {index}"));
+            let map = game.game.suite_case(index, &game.rules, &mut rng).unwrap().text;
+            (find(&maze(&[]).read(&map, seed).unwrap().text, '@')[0], map)
+        });
+        let cases: Vec<_> = cases.collect();
+        let passes = |quirk| {
+            // To save time, a fault of size meets only the large maps.
+            let least = if matches!(quirk, HoldsColumns(_) | HoldsRows(_) | HoldsCells(_)) {
+                1000
+            } else {
+                0
+            };
+            let mut cases = cases.iter().filter(|(_, map)| map.len() > least);
+            cases.all(|(start, map)| {
+                examine(map, &[], engine(map, *start, quirk)).verdict == Verdict::Accepted
+            })
+        };
+        assert!(seed > 1 || passes(None), "seed {seed}");
+        for quirk in faults {
+            assert!(!passes(quirk), "{quirk:?} passes on seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn what_the_challenge_leaves_open_is_never_sent() {
+    for (short, longest) in [("false", 8), ("true", 1)] {
+        let mut right = engine(EXAMPLE.replace('@', " ").as_str(), (2, 2), Quirk::None);
+        let outcome = examine(EXAMPLE, &[("short-commands", short)], |command| {
+            let Some(command) = command else { return right(None) };
+            assert!(command.bytes().all(|byte| byte.is_ascii_lowercase()), "{command}");
+            assert!((longest.min(4)..=longest).contains(&command.len()), "{command}");
+            let whole =
+                ["north", "south", "east", "west"].into_iter().find(|word| &word[..1] == command);
+            right(whole.or(Some(command)))
+        });
+        assert_eq!(outcome.verdict, Verdict::Accepted, "{}", outcome.message);
     }
 }
 

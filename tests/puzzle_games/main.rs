@@ -4,6 +4,7 @@ mod both;
 mod centrosymmetric_answers;
 mod centrosymmetric_cases;
 mod centrosymmetric_solver;
+mod mutants;
 mod puzzle;
 mod reference;
 mod samples;

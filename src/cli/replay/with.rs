@@ -115,7 +115,7 @@ fn rules(header: &Header, game: &dyn Game, given: &Given) -> Result<Rules, Input
             )));
         }
     }
-    Rules::new(game, header.rules.iter().chain(named))
+    Rules::recorded(game, header.rules.iter().chain(named))
 }
 
 /// The recorded limits and seed. They pass the same checks as flags, since anyone can write them.

@@ -25,6 +25,23 @@ pub(super) enum Kind {
     /// Long integers, with a corner that is symmetric only if their digits are reversed too.
     Digits,
     NearlyConstant,
+    /// A corner that would give a smaller square, but for one pair of cells.
+    Flawed(Flaw),
+    /// Sides of 17 to 19, and a square with sides of over 32.
+    Large,
+}
+
+/// How the one pair of cells that spoils a symmetric corner is hidden.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flaw {
+    /// They agree in their low 16 bits and their last four digits.
+    HighDigits,
+    /// They have nine digits and differ by 1, which a 32-bit float cannot tell.
+    LastDigit,
+    /// They lie in the middle of the corner, within its outermost rows and columns.
+    Middle,
+    /// They are the corner's own first and last cells.
+    Rim,
 }
 
 impl Kind {
@@ -41,6 +58,11 @@ impl Kind {
             Self::Centred => "centred",
             Self::Digits => "digits",
             Self::NearlyConstant => "nearly-constant",
+            Self::Flawed(Flaw::HighDigits) => "high-digits",
+            Self::Flawed(Flaw::LastDigit) => "last-digit",
+            Self::Flawed(Flaw::Middle) => "middle-flaw",
+            Self::Flawed(Flaw::Rim) => "rim-flaw",
+            Self::Large => "large",
         }
     }
 }
@@ -64,13 +86,14 @@ fn usual_size(kind: Kind, rng: &mut Rng) -> Size {
     match kind {
         Kind::Row => Size { width, height: 1 },
         Kind::Column => Size { width: 1, height },
+        Kind::Large => Size { width: 17 + width % 3, height: 17 + height % 3 },
         _ => Size { width, height },
     }
 }
 
 fn attempt(kind: Kind, size: Size, rng: &mut Rng) -> Option<Matrix> {
     let corner = CORNERS[rng.below(CORNERS.len())];
-    // Whether the least side would be another, were these the overlaps that can be used.
+    // Whether a solver that uses just these overlaps finds the wrong side.
     let misleads = |matrix: &Matrix, is_usable: &dyn Fn(Overlap) -> bool| {
         least_side_among(matrix, is_usable) != least_side(matrix)
     };
@@ -127,7 +150,30 @@ fn attempt(kind: Kind, size: Size, rng: &mut Rng) -> Option<Matrix> {
             }
             Some(matrix)
         }
+        Kind::Flawed(flaw) => flawed(size, corner, flaw, rng),
+        Kind::Large => (size.width.min(size.height) > 16).then(|| filled(size, 9, rng)),
     }
+}
+
+fn flawed(size: Size, corner: Corner, flaw: Flaw, rng: &mut Rng) -> Option<Matrix> {
+    let is_wanted = |overlap: Overlap| {
+        let has_inside = overlap.size.width > 3 && overlap.size.height > 2;
+        overlap.has_one_parity() && (has_inside || flaw != Flaw::Middle)
+    };
+    let overlap = useful_overlap(size, corner, is_wanted, rng)?;
+    let Size { width, height } = overlap.size;
+    let (pair, base, step) = match flaw {
+        Flaw::HighDigits => (rng.below(width * height / 2), 100_000_000, 625 << 16),
+        // Past 2^29, neighbouring 32-bit floats are 64 apart.
+        Flaw::LastDigit => (rng.below(width * height / 2), 1 << 29, 1),
+        Flaw::Middle => ((height - 1) / 2 * width + width / 2 - 1, 0, 1),
+        Flaw::Rim => (0, 0, 1),
+    };
+    let mut matrix = Matrix::from_fn(size, |_| base + 1 + rng.below(9) as Value);
+    mirror(&mut matrix, overlap, |value| value);
+    let (cell, _) = overlap.opposites(size).nth(pair)?;
+    matrix.set(cell, matrix.get(cell) + step);
+    (least_side(&matrix) > overlap.side(size)).then_some(matrix)
 }
 
 fn filled(size: Size, largest: usize, rng: &mut Rng) -> Matrix {

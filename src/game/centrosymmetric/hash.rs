@@ -1,6 +1,6 @@
 //! Polynomial hashes of blocks of cells, modulo the prime 2⁶¹ − 1.
 //!
-//! A hash only proposes: every match is then compared cell by cell. So the keys bear on time alone,
+//! Every hash match is then compared cell by cell. So the keys affect only the time that is taken,
 //! and they are random so that no input can be built to collide.
 
 const PRIME: u64 = (1 << 61) - 1;
@@ -38,7 +38,7 @@ pub(super) fn powers(key: u64) -> impl Iterator<Item = u64> {
 #[derive(Clone, Copy)]
 pub(super) struct Window {
     key: u64,
-    /// Minus the weight of the item that leaves.
+    /// The negated weight of the oldest item, which takes it out of the hash.
     leaving: u64,
 }
 

@@ -16,7 +16,7 @@ use std::io;
 
 use super::puzzle::{self, Size, Suite};
 use super::{
-    Builtin, Case, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
+    Builtin, Case, Edition, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
 };
 use generate::Kind;
 use matrix::{MAX_SIDE, Matrix, Numbers};
@@ -45,6 +45,7 @@ impl Game for Centrosymmetric {
         rules.extend([
             Rule::text("size", "WxH", check_size, size_help).scope(Scope::Generate),
             Suite::rule("Play the examples and traps, random matrices, or all of 1s and 2s with up to 12 cells"),
+            Edition::rule(),
         ]);
         rules
     }
@@ -67,7 +68,7 @@ impl Game for Centrosymmetric {
     fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
         let (matrix, kind) = match Suite::chosen(rules) {
             Suite::Random => return self.generate(rules, rng),
-            Suite::Traps => suite::trap(index, Size::chosen(rules), rng),
+            Suite::Traps => suite::trap(index, Edition::chosen(rules), Size::chosen(rules), rng),
             Suite::Exhaustive => (suite::exhaustive(index, Size::chosen(rules))?, "exhaustive"),
         };
         Ok(case(&matrix, &Numbers::default(), kind))

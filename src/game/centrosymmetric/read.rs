@@ -5,7 +5,7 @@ use super::parse::{Parser, Role, Rows};
 use crate::game::InputError;
 use crate::text::plural;
 
-/// What to make of a first line that is `ROWS COLS` for the rest, but fits as a row too.
+/// What to do with a first line that could be either `ROWS COLS` or the matrix's first row.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Doubt {
     Refuse,

@@ -66,7 +66,7 @@ fn take(step: &Step, matrix: &Matrix) -> Option<Matrix> {
             Some(Matrix::from_fn(size, |(row, column)| matrix.get((row + 1, column + 1))))
         }
         Step::Renumber => {
-            // The 1s stay, or this could undo the steps that make them.
+            // 1 is never renumbered, or this could undo the edits that set cells to 1.
             let mut ranks =
                 HashMap::<_, Value>::from_iter(matrix.cells.contains(&1).then_some((1, 1)));
             Some(Matrix::from_fn(matrix.size, |position| {

@@ -130,7 +130,7 @@ fn best_overlap(
     is_usable: &impl Fn(Overlap) -> bool,
 ) -> Option<Overlap> {
     loop {
-        // Equal blocks always hash alike, so nothing better than a true proposal was missed.
+        // Equal blocks always hash alike, so the best hash match is the best overlap if it is real.
         let proposal = propose(matrix, keys, is_usable)?;
         if proposal.opposites(matrix.size).all(|(a, b)| matrix.get(a) == matrix.get(b)) {
             return Some(proposal);

@@ -8,7 +8,8 @@ use crate::game::puzzle::{self, Size, bad_output};
 use crate::game::{InputError, Opening, Outcome, Position, Rules, State, Table, Verdict};
 use crate::text::tidy;
 
-/// A little over the side that the largest case can need, so that a near miss is told as one.
+/// A little over the side that the largest case can need, so that an answer that is slightly too
+/// large is reported as that, and not as unreadable.
 const MAX_ANSWER_SIDE: usize = 2 * MAX_SIDE + 96;
 /// The most rows and columns that a viewer gets.
 const SHOWN_SIDE: usize = 100;

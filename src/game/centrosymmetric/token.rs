@@ -13,7 +13,7 @@ pub(super) enum Token<'a> {
         is_negative: bool,
         digits: Cow<'a, [u8]>,
     },
-    /// An opening bracket, as the one that will close it.
+    /// An opening bracket. It holds the bracket that must close it.
     Open(u8),
     Close(u8),
     /// A comma or a semicolon.

@@ -22,7 +22,7 @@ pub(super) fn read(log: &str, case: &str, rules: &Rules) -> Result<Log, InputErr
 
     let protocols = protocols(&lines, radius, Protocol::new(rules));
     let guesses = starts.flat_map(|start| protocols.iter().map(move |&guess| (start, guess)));
-    // The first of equals wins, which favours what the file and the rules say.
+    // On a tie the first candidate wins, and those that the file and the rules name come first.
     let (start, protocol) = guesses
         .min_by_key(|&(start, protocol)| Reverse(explained(&lines, grid, start, protocol)))
         .ok_or_else(|| {
@@ -106,8 +106,8 @@ fn protocols(lines: &[LogLine], radius: usize, given: Protocol) -> Vec<Protocol>
     both(given.sight.shadows, radius > 1).flat_map(with_sight).collect()
 }
 
-/// How many lines come before the second that disagrees with a game from this start, and how many
-/// before the first. Looking past one finds the true start even if the very first line is wrong.
+/// How well a game from this start explains the log: the number of lines before its second
+/// mismatch, then before its first. Allowing one finds the start even if the first line is wrong.
 fn explained(lines: &[LogLine], grid: &Grid, start: usize, protocol: Protocol) -> [usize; 2] {
     let mut first_fault = None;
     let (mut walker, mut count, mut reply) = (Walker::new(start), 0, Vec::new());

@@ -8,6 +8,7 @@ mod log;
 mod play;
 mod read;
 mod route;
+mod rules;
 mod settings;
 mod sight;
 mod simpler;
@@ -35,7 +36,7 @@ impl Game for Maze {
     }
 
     fn rules(&self) -> Vec<Rule> {
-        [settings::for_playing(), settings::for_maps()].concat()
+        [rules::for_playing(), rules::for_maps()].concat()
     }
 
     fn generate(&self, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::grid::{FLOOR, Grid, PLAYER, POST, TREASURE};
 use super::read::{Drawing, Format};
 
-/// One way to simplify a map. Each takes away cells, else open cells, else treasure.
+/// One way to simplify a map. Each leaves fewer cells, fewer open cells or fewer treasures.
 enum Edit {
     DropRows(Range<usize>),
     DropColumns(Range<usize>),

@@ -6,7 +6,7 @@
 use super::board::{Axis, Board, Repeats};
 use super::fill::full_board;
 use super::line::{beside_pairs, bits, crowded_out, whole};
-use super::solve::Answers;
+use super::solve;
 use crate::game::puzzle::Size;
 use crate::game::{Position, Rng};
 
@@ -26,7 +26,7 @@ pub(super) fn remove_clues(mut board: Board, repeats: Repeats, rng: &mut Rng) ->
         let is_implied = if board.size.cells() <= MAX_MINIMAL_CELLS {
             let mut contrary = board.clone();
             contrary.fill(position, 1 - colour);
-            Answers::find(&contrary, repeats, 1, u64::MAX).proves_none()
+            solve::find(&contrary, repeats, 1, u64::MAX).proves_none()
         } else {
             is_deduced(board.clone(), position)
         };

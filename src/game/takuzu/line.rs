@@ -46,7 +46,7 @@ pub(super) fn crowded_out(cells: u64, length: usize) -> Option<u64> {
     while gaps != 0 {
         let start = gaps.trailing_zeros();
         let width = (gaps >> start).trailing_ones() as usize;
-        // A cell at these offsets splits its gap into two that need as many as the whole did.
+        // A cell at these offsets is wasted: the two gaps that it leaves need as many as before.
         let wasteful = [0, EVERY_THIRD, EVERY_THIRD | EVERY_THIRD << 1][width % 3];
         excluded |= (wasteful & whole(width)) << start;
         gaps &= !(whole(width) << start);

@@ -20,14 +20,14 @@ use std::io;
 
 use super::puzzle::{self, Size, Suite};
 use super::{
-    Builtin, Case, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
+    Builtin, Case, Edition, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
 };
 use crate::text::plural;
 use board::{Board, MAX_SIDE, Repeats, SMALL, Symbols};
 use read::Reading;
-use solve::{Answers, DEFAULT_STEPS, why_impossible};
+use solve::{DEFAULT_STEPS, why_impossible};
 
-/// How hard a match looks for a proof that its board has no answer: about a millisecond.
+/// The search steps that a match spends on checking that its board has an answer: about a millisecond.
 const STEPS_AT_START: u64 = 100_000;
 
 pub(crate) struct Takuzu;
@@ -61,6 +61,7 @@ impl Game for Takuzu {
             )
             .scope(Scope::Generate),
             Suite::rule("Play the examples and traps, random boards, or every minimal 4x4 board"),
+            Edition::rule(),
             Rule::choice(
                 "format",
                 formats,
@@ -89,7 +90,7 @@ impl Game for Takuzu {
 
     fn start(&self, case: &str, rules: &Rules) -> Result<Box<dyn State>, InputError> {
         let Reading { board, symbols, .. } = read::read(case)?;
-        if Answers::find(&board, repeats(rules), 1, STEPS_AT_START).proves_none() {
+        if solve::find(&board, repeats(rules), 1, STEPS_AT_START).proves_none() {
             return Err(InputError::new(why_impossible(&board, symbols, repeats(rules))));
         }
         Ok(Box::new(state::Match::new(board, symbols, rules)?))
@@ -103,7 +104,9 @@ impl Game for Takuzu {
     fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
         let (board, kind) = match (Suite::chosen(rules), size(rules)?) {
             (Suite::Random, _) => return self.generate(rules, rng),
-            (Suite::Traps, size) => suite::trap(index, size, repeats(rules), rng),
+            (Suite::Traps, size) => {
+                suite::trap(index, Edition::chosen(rules), size, repeats(rules), rng)
+            }
             (Suite::Exhaustive, SMALL) => {
                 let boards = small::minimal_boards(repeats(rules));
                 let found = usize::try_from(index).ok().and_then(|index| boards.get(index));
@@ -129,7 +132,7 @@ impl Game for Takuzu {
         let Reading { board, symbols, .. } = read::read(case)?;
         let wanted = if rules.is_on("count") { u64::MAX } else { 1 };
         let steps = rules.get("search-steps").unwrap_or(DEFAULT_STEPS);
-        let answers = Answers::find(&board, repeats(rules), wanted, steps);
+        let answers = solve::find(&board, repeats(rules), wanted, steps);
         if answers.gave_up {
             let (steps, found) = (plural(steps, "step"), plural(answers.count, "answer"));
             return Err(InputError::new(format!(
@@ -212,7 +215,7 @@ fn reference(mut wire: Wire<'_>) -> io::Result<()> {
     let Reading { board, symbols, .. } = read::read(&case).map_err(io::Error::other)?;
     let answer = [Repeats::Forbidden, Repeats::Allowed]
         .into_iter()
-        .find_map(|repeats| Answers::find(&board, repeats, 1, DEFAULT_STEPS).first)
+        .find_map(|repeats| solve::find(&board, repeats, 1, DEFAULT_STEPS).first)
         .ok_or_else(|| io::Error::other("found no answer"))?;
     wire.output.write_all(draw::plain(&answer, symbols).as_bytes())?;
     wire.output.flush()

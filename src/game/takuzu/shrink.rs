@@ -1,7 +1,7 @@
 //! Boards that are one step simpler than another, and still have an answer.
 
 use super::board::{Axis, Board, Repeats};
-use super::solve::Answers;
+use super::solve;
 use crate::game::puzzle::Size;
 
 /// A smaller board that takes longer to solve is passed over.
@@ -22,7 +22,7 @@ pub(super) fn simpler(board: Board, repeats: Repeats) -> impl Iterator<Item = Bo
         sparser.clear(position);
         sparser
     });
-    smaller.filter(move |board| Answers::find(board, repeats, 1, STEPS).count > 0).chain(sparser)
+    smaller.filter(move |board| solve::find(board, repeats, 1, STEPS).count > 0).chain(sparser)
 }
 
 fn without_pair(board: &Board, axis: Axis, first: usize) -> Board {

@@ -1,38 +1,23 @@
 //! Finds and counts the answers of a board of any size.
 
 use super::board::{Board, Repeats, SMALL, Symbols, too_narrow};
-use super::search::Search;
+use super::search::{Answers, Search};
 use super::{fault, small};
 
 /// The steps that a search may take unless the rules say otherwise.
 pub(super) const DEFAULT_STEPS: u64 = 1_000_000_000;
 
-/// What a search found before it ended.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Answers {
-    pub(super) first: Option<Board>,
-    pub(super) count: u64,
-    /// Whether the steps ran out, so that there may be more answers.
-    pub(super) gave_up: bool,
-}
-
-impl Answers {
-    /// Looks for up to `wanted` answers.
-    pub(super) fn find(board: &Board, repeats: Repeats, wanted: u64, steps: u64) -> Self {
-        if board.size == SMALL {
-            let mut answers = small::answers(board, repeats).peekable();
-            let first = answers.peek().map(|&full| small::board(full, u16::MAX));
-            return Self { first, count: wanted.min(answers.count() as u64), gave_up: false };
-        }
-        if repeats == Repeats::Forbidden && too_narrow(board.size).is_some() {
-            return Self::default();
-        }
-        Search::new(board, repeats).run(wanted, steps)
+/// Looks for up to `wanted` answers, in at most this many `steps`.
+pub(super) fn find(board: &Board, repeats: Repeats, wanted: u64, steps: u64) -> Answers {
+    if board.size == SMALL {
+        let mut answers = small::answers(board, repeats).peekable();
+        let first = answers.peek().map(|&full| small::board(full, u16::MAX));
+        return Answers { first, count: wanted.min(answers.count() as u64), gave_up: false };
     }
-
-    pub(super) fn proves_none(&self) -> bool {
-        self.count == 0 && !self.gave_up
+    if repeats == Repeats::Forbidden && too_narrow(board.size).is_some() {
+        return Answers::default();
     }
+    Search::new(board, repeats).run(wanted, steps)
 }
 
 /// Says why a board that is known to have no answer has none.

@@ -44,13 +44,13 @@ impl Explorer {
         let has_news = self.record(view) | self.find_edges(view);
         if !self.has_treasure && self.chart[self.here] == TREASURE {
             self.has_treasure = true;
-            // An exit that it has passed is worth any search.
+            // A known exit is searched for without a limit.
             self.search(usize::MAX);
         } else if has_news
             || self.plan.is_empty()
             || !(self.is_goal(self.target) || self.is_frontier(self.target))
         {
-            // A goal in view may be walled off, so look only as far as it takes to read a view.
+            // A goal in view may be walled off, so its search is limited to the size of a view.
             self.search(if self.has_seen_treasure { view.cells.len() } else { 0 });
         }
         let direction = self.plan.pop()?;
@@ -79,7 +79,7 @@ impl Explorer {
         found_treasure
     }
 
-    /// Looks straight each way for a `?` that no wall can account for: that is off the map.
+    /// Finds the map's edges: a `?` in a straight line with no wall before it is off the map.
     fn find_edges(&mut self, view: &View) -> bool {
         let before = self.edges;
         for direction in Direction::ALL {
@@ -112,7 +112,7 @@ impl Explorer {
         }
     }
 
-    /// Whether standing on a cell would show something new. That may be that it is an exit.
+    /// Whether standing on a cell would show new cells, or show that the cell is an exit.
     fn is_frontier(&self, cell: usize) -> bool {
         let is_unknown = |way| self.chart[next(cell, way)] == UNKNOWN;
         Direction::ALL.into_iter().any(|way| is_unknown(way) && !self.is_on_edge(cell, way))

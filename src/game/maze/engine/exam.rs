@@ -31,7 +31,7 @@ pub(super) struct Exam {
     rows: Vec<Vec<u8>>,
     steps: u64,
     last_move: Option<Move>,
-    /// The latest view that the map explains, and the greatest width and height of those so far.
+    /// The latest accepted view, and the greatest width and height of all accepted views.
     seen: Option<(View, usize, usize)>,
     /// Where the player was for that view, or at the finish.
     frame: Option<(usize, Option<Mark>)>,
@@ -48,7 +48,7 @@ impl Exam {
         };
         Self {
             guesses: grid.all().filter(|&cell| grid.cells[cell] == FLOOR).map(guess).collect(),
-            tour: Tour::new(&grid, goals),
+            tour: Tour::new(&grid, goals, rules),
             map_on_stdin: rules.text("input") == Some("stdin"),
             short_commands: rules.is_on("short-commands"),
             // Well within the limit that an engine like our own sets a player.
@@ -133,9 +133,9 @@ impl Exam {
         None
     }
 
-    /// Why no start explains a view, told from the one that comes nearest.
+    /// Says why no start explains a view, by the faults of the start that fits it best.
     fn explain(&self, rows: &[Vec<u8>], view: &View) -> String {
-        /// More faults than this say no more about which place was meant.
+        /// Counting stops here, since a place with this many faults is not the one that was meant.
         const MANY: usize = 100;
         let grid = &self.grid;
         let treasures = grid.all().filter(|&cell| self.steps == 0 && grid.is_treasure(cell));
@@ -163,7 +163,7 @@ impl Exam {
 
     fn make_move(&mut self, send: &mut Vec<u8>) -> Option<Outcome> {
         let lead = self.lead();
-        let next = self.tour.next(&self.grid, &lead);
+        let next = self.tour.next(&self.grid, &lead, self.steps);
         let Some(next) = next.filter(|_| self.steps < self.max_steps) else {
             let why = if next.is_some() { "the referee stops" } else { "no win is possible" };
             let (steps, start) = (plural(self.steps, "step"), self.grid.name(lead.start));

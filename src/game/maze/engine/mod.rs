@@ -10,8 +10,8 @@ use std::io;
 use super::grid::Grid;
 use super::read::{self, Drawing, Format};
 use super::route::Goals;
-use super::{Maze, generate, settings, simpler};
-use crate::game::{Builtin, Case, Game, InputError, Rng, Rule, Rules, State, Style, Wire};
+use super::{Maze, generate, rules, simpler};
+use crate::game::{Builtin, Case, Edition, Game, InputError, Rng, Rule, Rules, State, Style, Wire};
 
 /// The game in which the entry is the engine. Its cases are bare maps, without `@`.
 pub(crate) struct MazeEngine;
@@ -38,8 +38,11 @@ impl Game for MazeEngine {
             )
             .default("file"),
             Rule::switch("short-commands", "Send n, s, w and e in place of whole words"),
+            Rule::choice("probes", &["thorough", "basic"], "How many of its rules the engine is tried on")
+                .default("thorough")
+                .formerly("basic"),
         ];
-        [own, settings::for_maps()].concat()
+        [own, rules::for_maps()].concat()
     }
 
     fn generate(&self, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
@@ -61,9 +64,11 @@ impl Game for MazeEngine {
     }
 
     fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
-        // Only on one map can a start be seen to vary, or not to.
+        // One map is played several times, to show whether the engine varies its start.
         const REPEATS: u64 = 3;
-        if !(1..=REPEATS).contains(&index) {
+        if index % 20 == 19 && Edition::chosen(rules) == Edition::Second {
+            return without_start(generate::large_case(rules, rng)?);
+        } else if !(1..=REPEATS).contains(&index) {
             return without_start(generate::suite_case(index.saturating_sub(REPEATS), rules, rng)?);
         }
         let case = self.generate(rules, &mut Rng::new("repeated"))?;

@@ -1,8 +1,8 @@
 //! Where the exits, the treasure and the start go, so that a common mistake loses.
 
 use super::rooms::Rooms;
-use crate::game::Rng;
 use crate::game::maze::grid::{Direction, FLOOR, Grid, TREASURE};
+use crate::game::{Edition, Rng};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trap {
@@ -20,6 +20,8 @@ pub(super) enum Trap {
     /// Further across than a small fixed array reaches.
     Wide,
     Tall,
+    /// More cells than a small fixed buffer holds.
+    Large,
 }
 
 impl Trap {
@@ -34,6 +36,7 @@ impl Trap {
             Self::TreasureAtExit => "treasure-at-exit",
             Self::Wide => "wide",
             Self::Tall => "tall",
+            Self::Large => "large",
         }
     }
 
@@ -47,20 +50,38 @@ impl Trap {
         }
     }
 
-    pub(super) fn size(self) -> Option<(usize, usize)> {
+    /// Its width and height in rooms, if it has its own.
+    pub(super) fn size(self, edition: Edition) -> Option<(usize, usize)> {
+        let long = if edition == Edition::First { 40 } else { 140 };
         match self {
-            Self::Wide => Some((40, 3)),
-            Self::Tall => Some((3, 40)),
+            Self::Wide => Some((long, 3)),
+            Self::Tall => Some((3, long)),
+            Self::Large => Some((52, 52)),
             _ => None,
         }
     }
 
-    /// Finishes a carved maze, and gives its start.
-    pub(super) fn furnish(self, rooms: &mut Rooms, fixed: Option<usize>, rng: &mut Rng) -> usize {
+    /// Gives a carved maze its exits and treasures, and returns its start.
+    pub(super) fn furnish(
+        self,
+        rooms: &mut Rooms,
+        fixed: Option<usize>,
+        (edition, turn): (Edition, u64),
+        rng: &mut Rng,
+    ) -> usize {
         let hall = (self == Self::OpenRoom).then(|| rooms.clear_hall());
         rooms.grid.join_walls();
         let mut doors = rooms.doors();
         rng.shuffle(&mut doors);
+        if edition == Edition::Second {
+            // The exit is on each side in turn.
+            let (grid, side) = (&rooms.grid, Direction::ALL[(turn % 4) as usize].offset());
+            let is_on_side = |&(door, room): &(usize, usize)| {
+                grid.shifted(grid.position(room), side) == Some(door)
+            };
+            let first = doors.iter().position(is_on_side).unwrap_or(0);
+            doors.swap(0, first);
+        }
         let (exit, behind_exit) = doors[0];
         let start = fixed.or(match self {
             Self::ExitFirst => Some(behind_exit),
@@ -70,6 +91,10 @@ impl Trap {
 
         let mut places: Vec<_> = (0..rooms.count()).map(|room| rooms.cell(room)).collect();
         rng.shuffle(&mut places);
+        if edition == Edition::Second && self.size(edition).is_some() {
+            // The treasure is in the last room, which is the first that a small array loses.
+            places.sort_by_key(|&cell| cell != rooms.cell(rooms.count() - 1));
+        }
         if let Some(centre) = hall {
             places.insert(0, rooms.cell(centre));
         }

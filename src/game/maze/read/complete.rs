@@ -1,7 +1,8 @@
 //! Gives a map the exit, the treasure and the start that it lacks, or says why it cannot be won.
 
+use std::collections::VecDeque;
+
 use super::Drawing;
-use super::regions::Regions;
 use crate::game::maze::grid::{Direction, FLOOR, Grid, TREASURE};
 use crate::game::{InputError, Rng};
 
@@ -30,7 +31,7 @@ pub(super) fn complete(drawing: &mut Drawing, rng: &mut Rng) -> Result<(), Input
         None => survey.regions_to_start_in(drawing)?,
     };
     if survey.lacks_exit || survey.lacks_treasure {
-        // Sealed cells are common in such files, and would make a poor game.
+        // Such files often have small sealed regions, which would make a poor game.
         let size = |label: usize| survey.regions.list[label].inner_floor;
         let largest = labels.iter().map(|&label| size(label)).max();
         labels.retain(|&label| Some(size(label)) == largest);
@@ -144,4 +145,51 @@ fn tunnels(grid: &Grid, regions: &Regions) -> Vec<Tunnel> {
         Some(Tunnel { mouth, inwards, length, label: regions.label(end) })
     };
     down_and_up.chain(across).filter_map(tunnel).collect()
+}
+
+/// A part of a map that walls keep apart from the rest.
+#[derive(Debug, Clone, Copy, Default)]
+struct Region {
+    inner_floor: u32,
+    has_treasure: bool,
+    has_exit: bool,
+}
+
+struct Regions {
+    labels: Vec<u32>,
+    /// By label. Label 0 is the walls, which hold nothing.
+    list: Vec<Region>,
+}
+
+impl Regions {
+    fn new(grid: &Grid) -> Self {
+        let mut labels = vec![0; grid.cells.len()];
+        let mut list = vec![Region::default()];
+        let mut queue = VecDeque::new();
+        for first in grid.all() {
+            if labels[first] != 0 || !grid.is_open(first) {
+                continue;
+            }
+            let (label, mut region) = (list.len() as u32, Region::default());
+            labels[first] = label;
+            queue.push_back(first);
+            while let Some(cell) = queue.pop_front() {
+                region.inner_floor += u32::from(grid.is_inner_floor(cell));
+                region.has_treasure |= grid.is_treasure(cell);
+                region.has_exit |= grid.is_border(cell);
+                for (_, next) in grid.moves(cell) {
+                    if labels[next] == 0 {
+                        labels[next] = label;
+                        queue.push_back(next);
+                    }
+                }
+            }
+            list.push(region);
+        }
+        Self { labels, list }
+    }
+
+    fn label(&self, cell: usize) -> usize {
+        self.labels[cell] as usize
+    }
 }

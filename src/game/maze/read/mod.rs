@@ -3,7 +3,6 @@
 mod complete;
 mod drawing;
 mod moving_ai;
-mod regions;
 
 pub(super) use drawing::Drawing;
 
@@ -75,7 +74,7 @@ pub(super) fn drawing(text: &str, rules: &Rules) -> Result<Drawing, InputError> 
     Ok(drawing)
 }
 
-/// The map of a text that is exactly as this game writes one, to which no other format applies.
+/// The map of a text that is exactly as this game writes one. Such a text needs no format guessed.
 pub(super) fn as_written(text: &str) -> Option<Drawing> {
     let drawing = Drawing::parse(text, Format::Challenge).ok()?;
     let is_plain = text.contains('#') && Format::recognise(text) == (Format::Challenge, None);

@@ -42,7 +42,7 @@ impl Screen {
         };
         let layers = [0, 1].map(|layer| shared(true, layer).zip(shared(false, layer)));
         match layers {
-            // One digit is written in a colour, and the other on one.
+            // One digit has a coloured foreground, and the other a coloured background.
             [Some((Some(_), None)), Some((None, Some(_)))]
             | [Some((None, Some(_))), Some((Some(_), None))] => true,
             _ => layers

@@ -2,7 +2,6 @@
 
 mod ansi;
 mod image;
-mod raster;
 
 use super::board::{Board, Symbols};
 use super::draw::{self, Rgb};
@@ -42,13 +41,13 @@ impl Bonus {
 }
 
 pub(super) fn read(written: &[u8], case: &Board, symbols: Symbols) -> Result<Answer, InputError> {
-    if let Some(image) = raster::decode(written, case.size) {
+    if let Some(image) = image::decode(written, case.size) {
         return image::read(&image?, case, symbols);
     }
     let text = tidy(written)?;
     // A PPM in text may have been saved like any other text.
     if text.trim_start().starts_with("P3")
-        && let Some(image) = raster::decode(text.trim_start().as_bytes(), case.size)
+        && let Some(image) = image::decode(text.trim_start().as_bytes(), case.size)
     {
         return image::read(&image?, case, symbols);
     }

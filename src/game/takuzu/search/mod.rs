@@ -11,13 +11,27 @@ mod propagate;
 mod trail;
 
 use super::board::{Axis, Board, Repeats};
-use super::solve::Answers;
 use nogoods::Nogoods;
 use order::Order;
 use trail::{Fact, Reason, Trail};
 
 /// Restarts come after this many conflicts, times the terms of the Luby sequence.
 const RESTART_CONFLICTS: u64 = 100;
+
+/// What a search found before it ended.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Answers {
+    pub(super) first: Option<Board>,
+    pub(super) count: u64,
+    /// Whether the steps ran out, so that there may be more answers.
+    pub(super) gave_up: bool,
+}
+
+impl Answers {
+    pub(super) fn proves_none(&self) -> bool {
+        self.count == 0 && !self.gave_up
+    }
+}
 
 pub(super) struct Search {
     trail: Trail,
@@ -83,20 +97,20 @@ impl Search {
         let board = &self.trail.board;
         let cell = self.order.next(|cell| !self.trail.is_filled(cell));
         let fact = self.order.last_fact(cell).unwrap_or_else(|| {
-            // The colour that the cell's lines lack keeps a sparse board clear of conflicts.
+            // Try the colour that the cell's row and column have less of, which causes fewer conflicts.
             let (row, column) = Fact::of(cell, 0).position();
             let [first, second] = [0, 1].map(|colour| {
                 board.line(Axis::Row, colour, row).count_ones()
                     + board.line(Axis::Column, colour, column).count_ones()
             });
-            // A tie is settled irregularly, since a regular pattern repeats its lines.
+            // A tie is broken by a hash, since a regular pattern would make lines repeat.
             let coin = (self.steps.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 63) as u32;
             Fact::of(cell, usize::from(first + coin > second))
         });
         self.trail.decide(fact);
     }
 
-    /// Turns to the other half of the last decision. It is false when no decision is left.
+    /// Gives the last decision its other colour. Returns false when no decision is left.
     fn reverse_last_decision(&mut self) -> bool {
         let Some(decision) = self.trail.last_decision() else { return false };
         self.floor = self.trail.level() - 1;

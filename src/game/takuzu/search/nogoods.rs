@@ -108,7 +108,7 @@ impl Nogoods {
         self.capacity = (self.capacity - self.capacity / 64).max(FIRST_CAPACITY);
     }
 
-    /// Halves the store if it is full. No fact now on the trail may need explaining later.
+    /// Halves the store if it is full. This renumbers the nogoods, so the trail must not need its reasons.
     pub(super) fn forget_the_worst(&mut self, trail: &mut Trail) {
         if !self.is_full() {
             return;

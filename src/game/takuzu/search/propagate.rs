@@ -6,7 +6,7 @@ use crate::game::takuzu::board::{Axis, Colour, Repeats};
 use crate::game::takuzu::line::{beside_pairs, bits, crowded_out, essential, whole};
 
 impl Search {
-    /// Follows up every new fact. When that fails, it is false and `conflict` says why.
+    /// Fills every cell that the new facts force. On a contradiction it sets `conflict` and returns false.
     pub(super) fn propagate(&mut self) -> bool {
         loop {
             while let Some(&fact) = self.trail.facts.get(self.trail.followed) {
