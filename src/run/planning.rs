@@ -7,8 +7,10 @@ use super::key::Key;
 use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use crate::contest::Scoring;
 use crate::contest::{Contest, Entrant, RuleGrid, Task};
-use crate::game::{InputError, Scope, Seed, Style, external};
+use crate::game::{Edition, InputError, Scope, Seed, Style, external};
 use crate::process::Sandbox;
+
+const FIRST_EDITION: &str = "these cases are of edition 1; --edition 2 is harder to fool";
 
 /// A plan, and what reading its cases had to say.
 pub(crate) struct Planned {
@@ -48,6 +50,13 @@ impl Contest {
                 task.problem(seed, task.files.len())
                     .map_err(|error| error.in_file(format!("task {}", task.name)))?;
                 planned.is_seeded = true;
+                let is_first = Edition::is_unchosen(
+                    game,
+                    &task.rules_of(task.files.len(), &RuleGrid::default())?,
+                );
+                if is_first && !planned.notices.iter().any(|notice| notice == FIRST_EDITION) {
+                    planned.notices.push(FIRST_EDITION.to_owned());
+                }
             }
             // A mixed rule of any scope shifts the turns of the others.
             let making = task

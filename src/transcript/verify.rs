@@ -321,7 +321,21 @@ fn compare(recorded: &Outcome, derived: &Outcome, with_message: bool) -> Result<
             return Err(format!("{name} is not the kind of value that the rules give"));
         }
     }
-    if with_message { differs("the message", &recorded.message, &derived.message) } else { Ok(()) }
+    if with_message {
+        differs("the message", &without_hints(&recorded.message), &without_hints(&derived.message))
+    } else {
+        Ok(())
+    }
+}
+
+/// A message less the hints at its end, which come from the machine and not from the rules.
+fn without_hints(mut message: &str) -> &str {
+    while let Some((rest, _)) =
+        message.rsplit_once('\n').filter(|(_, last)| last.starts_with("hint: "))
+    {
+        message = rest;
+    }
+    message
 }
 
 /// Shows two texts from the start of the first line in which they differ.

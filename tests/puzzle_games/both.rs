@@ -26,6 +26,16 @@ fn a_seed_keeps_its_cases() {
 }
 
 #[test]
+fn a_seed_keeps_its_cases_in_the_second_edition() {
+    let digests = ["takuzu", "centrosymmetric", "maze", "maze-engine"].map(|game| {
+        let suite = Puzzle::new(game, &[("edition", "2")]).suite("golden", 40);
+        let texts: String = suite.into_iter().map(|case| case.text).collect();
+        blake3::hash(texts.as_bytes()).to_hex()[..8].to_owned()
+    });
+    assert_eq!(digests, ["67907e93", "29766fee", "8d3d8bc2", "c36f2a75"]);
+}
+
+#[test]
 fn every_trap_comes_in_the_first_20_cases_and_again_later() {
     for (puzzle, traps) in [(takuzu(&[]), 7), (centrosymmetric(&[]), 11)] {
         let suite = puzzle.suite("kinds", 40);
