@@ -6,6 +6,7 @@ mod examples;
 #[path = "../../examples/guess.rs"]
 mod guess;
 mod one_match;
+mod ratings;
 #[path = "../support/mod.rs"]
 mod support;
 
