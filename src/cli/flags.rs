@@ -60,6 +60,24 @@ pub(super) fn game(context: &Context) -> Arg {
     Arg::new("GAME").required(true).value_parser(PossibleValuesParser::new(games)).help("The game")
 }
 
+/// `GAME` and `PROGRAM`, or an entry of a contest in their place.
+pub(super) fn with_player(command: Command, context: &Context, program: Arg) -> Command {
+    let needed =
+        [game(context), program].map(|one| one.required(false).required_unless_present("entry"));
+    let named = [
+        option(
+            "entry",
+            "NAME",
+            "Play this entry of referee.toml or --config, with all its settings",
+        )
+        .conflicts_with("PROGRAM"),
+        option("task", "NAME", "The entry's task, if it is in several")
+            .requires("entry")
+            .conflicts_with("PROGRAM"),
+    ];
+    command.args(needed).args(named.map(|flag| flag.help_heading("In place of PROGRAM")))
+}
+
 /// Adds a flag for each rule of these scopes. Games that share a name share the flag.
 pub(super) fn with_rules<'a>(
     mut command: Command,
@@ -244,11 +262,7 @@ impl Given {
 
     /// The rules, for a command that lets one have several values.
     pub(super) fn rule_grid(&self, game: &dyn Game) -> Result<RuleGrid, InputError> {
-        let mut rule_grid = RuleGrid::default();
-        for (name, value) in &self.rules {
-            rule_grid.set(game, name, std::slice::from_ref(value))?;
-        }
-        Ok(rule_grid)
+        RuleGrid::typed(game, &self.rules)
     }
 
     pub(super) fn settings(&self, style: Style) -> Result<Settings, InputError> {
@@ -266,13 +280,15 @@ impl Given {
         &self,
         context: &Context,
         game: &dyn Game,
-        program: &str,
+        program: Option<&str>,
         more: &[(&str, String)],
     ) -> String {
-        let program =
-            if program.starts_with('-') { format!("./{program}") } else { program.to_owned() };
-        let mut words =
-            vec![context.name.clone(), "play".to_owned(), game.name().to_owned(), program];
+        let program = program.map(|program| match program.starts_with('-') {
+            true => format!("./{program}"),
+            false => program.to_owned(),
+        });
+        let mut words = vec![context.name.clone(), "play".to_owned(), game.name().to_owned()];
+        words.extend(program);
         let own = |name: &str| {
             let is_switch =
                 SETTINGS.iter().any(|one| one.name == name && one.shape == Shape::Switch);

@@ -9,11 +9,10 @@ use super::flags::{self, Arguments, Given};
 use super::output::{self, fact, notice, say};
 use super::progress::Progress;
 use super::{CommandResult, Context, Status, Subcommand, setup, status};
-use crate::contest::RuleGrid;
-use crate::game::{Scope, Seed, Verdict};
-use crate::process::Launcher;
+use crate::contest::{RuleGrid, TypedTask};
+use crate::game::{InputError, Scope, Seed, Verdict, external};
 use crate::report::style;
-use crate::run::{Failure, Hunt};
+use crate::run::{Failure, Hunt, try_sandbox};
 use crate::text::{plural, visible_lines};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -22,6 +21,7 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     run,
     examples: &[
         "hunt takuzu solver.py",
+        "hunt --entry ada --task takuzu",
         "hunt maze builtin:wall-follower --seed 1 --output trap.txt",
     ],
 };
@@ -29,9 +29,9 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
 const DEFAULT_CASES: u64 = 1000;
 
 fn define(command: Command, context: &Context) -> Command {
-    let command = command
+    let command = flags::with_player(command, context, flags::program())
         .about("Search for a case that a program fails, and shrink it")
-        .args([flags::game(context), flags::program(), flags::seed(), flags::jobs()])
+        .args([flags::seed(), flags::jobs()])
         .arg(flags::count(
             "cases",
             u64::MAX,
@@ -48,51 +48,45 @@ fn define(command: Command, context: &Context) -> Command {
 }
 
 fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let game = arguments.game(context)?;
     let mut given = Given::of(arguments);
-    let rules = given.rule_grid(&*game)?;
-    let settings = given.settings(game.style())?;
-    let builder = setup::builder(arguments, &settings, [])?;
-    let spelling = arguments.text("PROGRAM").unwrap_or_default();
-    let player = setup::contestant(spelling, &*game, &settings, &builder)?;
-    if let Some(file) = arguments.path("output") {
-        output::refuse_to_overwrite(
-            file,
-            player.entry.files(),
-            "the case would overwrite the program",
-        )?;
+    let (mut contest, standing_rules) = match setup::named_entry(arguments, context, Vec::new())? {
+        Some(contest) => {
+            let rules = contest.tasks[0].rules.clone();
+            (contest, rules)
+        }
+        None => {
+            let game = arguments.game(context)?;
+            let rules = given.rule_grid(&*game)?;
+            let settings = given.settings(external::style(&*game, &rules.rules(&*game, 0)?))?;
+            let task = TypedTask::new(game, rules, settings, arguments.texts("PROGRAM"));
+            (task.contest(arguments.path("config"), [])?, RuleGrid::default())
+        }
+    };
+    let task = &mut contest.tasks[0];
+    let suite_size = task.game.suite_size(&task.first_rules()?);
+    let asked = arguments.count("cases").or(suite_size).unwrap_or(DEFAULT_CASES);
+    task.cases.from_game = asked.min(suite_size.unwrap_or(u64::MAX));
+    let (cases, source) = (task.cases.count() as u64, task.entries[0].source());
+    if cases == 0 {
+        return Err(
+            InputError::new(format!("{} makes no cases to search", task.game.name())).into()
+        );
+    } else if let Some(file) = arguments.path("output") {
+        output::refuse_to_overwrite(file, source.files(), "the case would overwrite the program")?;
     }
     let (seed, is_drawn) = setup::seed(arguments);
     if is_drawn {
         notice(format!("drew --seed {seed}"));
     }
-    let suite_size =
-        game.suite_size(&rules.rules(&*game, 0, &RuleGrid::default())?).filter(|size| *size > 0);
-    let cases = arguments
-        .count("cases")
-        .or(suite_size)
-        .unwrap_or(DEFAULT_CASES)
-        .min(suite_size.unwrap_or(u64::MAX));
     let interrupt = status::interruptible(status::STOP_GRACE)?;
-    output::notice_isolation(
-        settings.sandbox,
-        Launcher::start(&builder.helper, settings.sandbox, &interrupt)?.isolation(),
-    );
-    let (builder, jobs) = (Arc::new(builder), arguments.jobs());
-    let hunt = Hunt {
-        game: &game,
-        rules: &rules,
-        settings: &settings,
-        player: &player,
-        builder,
-        seed: &seed,
-        jobs,
-        interrupt: &interrupt,
-    };
+    try_sandbox(&contest, &interrupt, &notice)?;
+    let (contest, jobs) = (Arc::new(contest), arguments.jobs());
+    let hunt = Hunt { contest, seed: seed.clone(), jobs, interrupt, standing_rules };
+    let (game, entry) = (&hunt.task().game, &hunt.task().entries[0]);
 
     let mut progress = Progress::new(cases);
-    let found = hunt.search(cases, || {
-        progress.add(1, 0);
+    let found = hunt.search(|has_passed| {
+        progress.add(has_passed.into(), 0);
         progress.draw();
     })?;
     drop(progress);
@@ -104,7 +98,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         }
         return Ok(Status::Done);
     };
-    let (tried, mut steps) = (failure.trial.index + 1, 0u64);
+    let (tried, mut steps) = (failure.index + 1, 0u64);
     if failure.record.outcome.verdict == Verdict::BuildFailed {
         // No case is to blame, so none is saved.
         match is_json {
@@ -122,20 +116,23 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         Some(path) => (path.to_owned(), output::create(path)?),
         None => output::create_numbered(
             Path::new(""),
-            &format!("hunt-{}-{}", game.name(), player.entry.name),
+            &format!("hunt-{}-{}", game.name(), entry.source().name),
             "txt",
         )?,
     };
-    let case = failure.trial.problem.as_text();
+    let case = failure.case.loaded.as_text();
     file.write_all(case.as_bytes())?;
-    given.rules = hunt.repeatable_values(&failure.trial);
+    let rules = hunt.repeatable_rules(&failure.case).without(&entry.rules);
+    given.rules = rules.values(0).map(|(name, value)| (name.into(), value.into())).collect();
     given.settings.retain(|(name, _)| name != "player-seed");
     let mut more = vec![
         ("case", path.display().to_string()),
-        ("player-seed", failure.trial.player_seed.to_string()),
+        ("player-seed", entry.settings.player_seed_for(&failure.case.label).to_string()),
     ];
-    more.extend(arguments.path("config").map(|file| ("config", file.display().to_string())));
-    let repeat = given.play_command(context, &*game, spelling, &more);
+    more.extend(setup::entry_flags(arguments));
+    // A task's own rules may draw a part of the case, such as its start.
+    more.extend(arguments.contains_id("entry").then(|| ("seed", seed.to_string())));
+    let repeat = given.play_command(context, &**game, arguments.text("PROGRAM"), &more);
     if is_json {
         let mut found = found_json(&failure, &seed);
         found["shrink_steps"] = steps.into();
@@ -155,9 +152,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     Ok(Status::Wanting)
 }
 
-fn found_json(Failure { trial, record }: &Failure, seed: &Seed) -> Value {
+fn found_json(Failure { index, case, record }: &Failure, seed: &Seed) -> Value {
     json!({
-        "found": true, "tried": trial.index + 1, "seed": seed, "case": trial.problem.as_text(),
+        "found": true, "tried": index + 1, "seed": seed, "case": case.loaded.as_text(),
         "verdict": record.outcome.verdict, "message": record.outcome.message,
     })
 }

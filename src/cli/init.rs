@@ -87,7 +87,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         return Err(InputError::new("none of the games has a starter entry").into());
     }
     let contest = contest.replace("`referee ", &format!("`{} ", visible(&context.name)));
-    files.insert(0, (super::setup::CONTEST.to_owned(), contest));
+    files.insert(0, (crate::contest::CONTEST_FILE.to_owned(), contest));
     for (name, contents) in &files {
         output::create(&folder.join(name))?.write_all(contents.as_bytes())?;
         say(format!(
@@ -98,7 +98,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     for tool in missing {
         notice(format!(
             "{tool} is not installed, so only built-in programs play; {} says how to add the starters",
-            super::setup::CONTEST
+            crate::contest::CONTEST_FILE
         ));
     }
     let place = arguments

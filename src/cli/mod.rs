@@ -18,6 +18,7 @@ mod play;
 mod progress;
 mod replay;
 mod report;
+mod run_flags;
 mod running;
 mod setup;
 mod single_match;

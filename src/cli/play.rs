@@ -21,6 +21,7 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
         "play maze builtin:explorer --seed 7 --radius 2",
         "play maze bot.py --watch",
         "play maze human",
+        "play --entry ada --task maze",
         "play takuzu solver.py --case board.txt",
         "play external bot.c --judge validator.py --interactive --case 1.in",
     ],
@@ -30,9 +31,8 @@ fn define(command: Command, context: &Context) -> Command {
     let program = flags::program();
     let kinds = program.get_help().map(ToString::to_string).unwrap_or_default();
     let program = program.help(format!("{kinds}; or {}, to play with the arrow keys", human::NAME));
-    let command = command
+    let command = flags::with_player(command, context, program)
         .about("Play one match, and leave its transcript")
-        .args([flags::game(context), program])
         .arg(flags::path(
             "case",
             "FILE",
@@ -55,31 +55,46 @@ fn define(command: Command, context: &Context) -> Command {
 }
 
 fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let game = arguments.game(context)?;
-    let given = Given::of(arguments);
-    let rules = given.rules(&*game)?;
-    let settings = given.settings(external::style(&*game, &rules))?;
-    let (seed, is_drawn) = setup::seed(arguments);
     let case = arguments.path("case");
-    let mut problem = setup::problem(&*game, &rules, &seed, case)?.playable(&*game, &rules)?;
+    let inputs = ["case", "expected"].into_iter().flat_map(|name| arguments.paths(name));
+    let inputs: Vec<PathBuf> = inputs.chain(case.and_then(LoadedCase::expected_beside)).collect();
+    let secrets = inputs.iter().cloned().chain(arguments.paths("transcript")).collect();
+    let (given, contest) = (Given::of(arguments), setup::named_entry(arguments, context, secrets)?);
+    let task = contest.as_ref().map(|contest| &contest.tasks[0]);
+    let (game, rules, settings) = match task {
+        Some(task) => (task.game.clone(), task.first_rules()?, task.entries[0].settings.clone()),
+        None => {
+            let game = arguments.game(context)?;
+            let rules = given.rules(&*game)?;
+            let settings = given.settings(external::style(&*game, &rules))?;
+            (game, rules, settings)
+        }
+    };
+    let (seed, is_drawn) = setup::seed(arguments);
+    // A task that has only files is played on its first.
+    let only_files = task.map(|task| &task.cases).filter(|cases| cases.from_game == 0);
+    let file = case.or(only_files.and_then(|cases| Some(&*cases.files.first()?.path)));
+    let mut problem = setup::problem(&*game, &rules, &seed, file)?.playable(&*game, &rules)?;
     if let Some(expected) = setup::expected(arguments, &*game)? {
         problem.expected = Some(read_file(expected)?);
     }
-    let inputs = ["case", "expected"].into_iter().flat_map(|name| arguments.paths(name));
-    let inputs: Vec<PathBuf> = inputs.chain(case.and_then(LoadedCase::expected_beside)).collect();
-    let spelling = arguments.text("PROGRAM").unwrap_or_default();
+    let program = arguments.text("PROGRAM");
+    let spelling = task
+        .map_or(program.unwrap_or_default(), |task| &task.entries[0].source().spelling)
+        .to_owned();
     let single_match =
         SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
-    let (transcript, record) = if spelling == human::NAME {
-        human::play(arguments, context, &single_match)?
-    } else {
-        single_match.play(arguments, context, spelling, &mut io::sink())?
+    let (transcript, record) = match contest {
+        Some(contest) => single_match.play_in(contest, arguments, context, &mut io::sink())?,
+        None if spelling == human::NAME => human::play(arguments, context, &single_match)?,
+        None => single_match.play(arguments, context, &spelling, &mut io::sink())?,
     };
 
-    let files = ["case", "expected", "config"]
-        .map(|name| Some((name, arguments.path(name)?.display().to_string())));
+    let files =
+        ["case", "expected"].map(|name| Some((name, arguments.path(name)?.display().to_string())));
     let seed_flag = problem.is_seeded.then(|| ("seed", seed.to_string()));
-    let more: Vec<_> = files.into_iter().flatten().chain(seed_flag).collect();
+    let more: Vec<_> =
+        files.into_iter().flatten().chain(setup::entry_flags(arguments)).chain(seed_flag).collect();
     let repeat = match case {
         // A pipe cannot be read again.
         Some(case) if case == Path::new("-") || !case.is_file() => shell_words::join([
@@ -87,9 +102,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
             "replay",
             &transcript.to_string_lossy(),
             "--with",
-            spelling,
+            &spelling,
         ]),
-        _ => given.play_command(context, &*game, spelling, &more),
+        _ => given.play_command(context, &*game, program, &more),
     };
     if arguments.get_flag("json") {
         let mut object = record.to_json();

@@ -6,7 +6,7 @@ use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
 use super::output::{self, Closable, notice};
-use super::{CommandResult, Context, Status, Subcommand, running};
+use super::{CommandResult, Context, Status, Subcommand, run_flags};
 use crate::Error;
 use crate::report::{Format, View};
 use crate::run::Run;
@@ -38,13 +38,13 @@ fn define(command: Command, _: &Context) -> Command {
         flags::path("per-entry", "DIR", "Write each entrant's own feedback into this folder")
             .conflicts_with("output"),
     ]);
-    running::with_filter_flags(command)
+    run_flags::with_filter_flags(command)
 }
 
 fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let run = Run::open(arguments.path("RUN").unwrap_or(Path::new("")))?;
-    running::notice_damage(&run);
-    let filter = running::filter(arguments)?;
+    run.damage().into_iter().for_each(notice);
+    let filter = run_flags::filter(arguments)?;
     filter.check(&run.plan)?;
     let view = View::new(&run, filter, arguments.get_flag("public"))?;
     let file = arguments.path("output").filter(|file| *file != Path::new("-"));

@@ -4,20 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 
-use super::flags::Arguments;
+use super::Context;
+use super::flags::{Arguments, Given};
 use super::output::notice;
 use crate::Error;
+use crate::contest::{Contest, builder_here};
 use crate::game::{Game, InputError, Rules, Seed, external};
-use crate::play::{Contestant, LoadedCase, Settings};
-use crate::process::Helper;
-use crate::program::{Builder, Entry, SourceOptions};
-
-/// The default contest file.
-pub(super) const CONTEST: &str = "referee.toml";
-/// Where `play` leaves its transcripts.
-pub(super) const TRANSCRIPTS: &str = "transcripts";
-/// Where `grade` and `bench` make their run folders.
-pub(super) const RUNS: &str = "runs";
+use crate::play::{LoadedCase, Settings};
+use crate::program::Builder;
+use crate::run::Grade;
 
 /// The given seed, or a drawn one and the word that it was.
 pub(super) fn seed(arguments: &ArgMatches) -> (Seed, bool) {
@@ -76,32 +71,32 @@ pub(super) fn builder(
     settings: &Settings,
     secrets: impl IntoIterator<Item = PathBuf>,
 ) -> Result<Builder, Error> {
-    let mut builder = settings.builder(Helper::this_binary()?);
-    let named = arguments.path("config");
-    if let Some(file) = named.or(Some(Path::new(CONTEST)).filter(|file| file.is_file())) {
-        // A file that merely lies here may be a stranger's, and `version` runs outside the sandbox.
-        builder.languages = crate::contest::read_languages(file, named.is_some())?;
-    }
-    builder.hide(
-        [CONTEST, TRANSCRIPTS, RUNS]
-            .map(PathBuf::from)
-            .into_iter()
-            .chain(named.map(Path::to_owned))
-            .chain(secrets),
-    );
-    Ok(builder)
+    builder_here(arguments.path("config"), settings, secrets)
 }
 
-/// The program that a `PROGRAM` argument names.
-pub(super) fn contestant(
-    spelling: &str,
-    game: &dyn Game,
-    settings: &Settings,
-    builder: &Builder,
-) -> Result<Contestant, InputError> {
-    let entry = Entry::resolve(spelling, Path::new(""), game, &SourceOptions::default(), builder)?;
-    match entry.why_unusable() {
-        Some(reason) => Err(InputError::new(reason).in_file(spelling)),
-        None => Ok(Contestant::new(entry, settings)),
+/// The contest that `--entry` points into, narrowed to that entry. No program may read `secrets`.
+pub(super) fn named_entry(
+    arguments: &ArgMatches,
+    context: &Context,
+    secrets: Vec<PathBuf>,
+) -> Result<Option<Contest>, Error> {
+    if !arguments.contains_id("entry") {
+        return Ok(None);
     }
+    let given = Given::of(arguments);
+    let contest = arguments.path("config").map(Path::to_owned);
+    let file = Grade { contest, settings: given.settings.clone(), ..Grade::default() };
+    let contest = file.read_file(&context.games, secrets)?;
+    let place = (arguments.text("task"), arguments.text("GAME"));
+    Ok(Some(contest.narrowed(&arguments.texts("entry"), place, |game| given.rule_grid(game))?))
+}
+
+/// The flags that name the same entry and contest again.
+pub(super) fn entry_flags(arguments: &ArgMatches) -> Vec<(&'static str, String)> {
+    let names = ["entry", "task"].into_iter();
+    let named =
+        names.flat_map(|name| arguments.texts(name).into_iter().map(move |text| (name, text)));
+    named
+        .chain(arguments.path("config").map(|file| ("config", file.display().to_string())))
+        .collect()
 }

@@ -9,10 +9,11 @@ use clap::ArgMatches;
 
 use super::flags::Arguments;
 use super::output::{self, notice};
-use super::{Context, setup, status, watch};
+use super::{Context, status, watch};
 use crate::Error;
+use crate::contest::{Contest, TRANSCRIPTS_FOLDER, TaskCase, TypedTask};
 use crate::game::{Game, Rules};
-use crate::play::{Judges, LoadedCase, MatchSetup, Settings, Worker, play, referee_error};
+use crate::play::{LoadedCase, Settings, Worker, referee_error};
 use crate::transcript::{Record, Tee};
 
 /// All of a match but its player.
@@ -26,7 +27,7 @@ pub(super) struct SingleMatch<'a> {
 }
 
 impl SingleMatch<'_> {
-    /// Plays it as `--transcript` and `--watch` say. `copy` gets the transcript too.
+    /// Plays it with the program that was typed. `copy` gets the transcript too.
     pub(super) fn play(
         &self,
         arguments: &ArgMatches,
@@ -34,35 +35,39 @@ impl SingleMatch<'_> {
         spelling: &str,
         copy: &mut dyn Write,
     ) -> Result<(PathBuf, Record), Error> {
-        let Self { game, problem, rules, settings, .. } = *self;
-        let inputs = self.inputs.iter().cloned();
-        let secrets = inputs.clone().chain(arguments.paths("transcript"));
-        let mut builder = setup::builder(arguments, settings, secrets)?;
-        let judges = Judges::resolve(&**game, rules, settings, Path::new(""), &mut builder)?;
-        judges.can_judge(problem)?;
-        let player = setup::contestant(spelling, &**game, settings, &builder)?;
-        let judge_files = judges.entries().flat_map(|judge| judge.paths());
-        let stem = format!("{}-{}", game.name(), player.entry.name);
-        let protected = inputs.chain(player.entry.paths()).chain(judge_files);
-        let (transcript, file) = create_transcript(arguments.path("transcript"), &stem, protected)?;
-        builder.hide([transcript.clone(), setup::TRANSCRIPTS.into()]);
+        let (rules, settings) = (self.rules.iter().collect(), self.settings.clone());
+        let task = TypedTask::new(self.game.clone(), rules, settings, vec![spelling.to_owned()]);
+        let secrets = self.inputs.iter().cloned().chain(arguments.paths("transcript"));
+        self.play_in(task.contest(arguments.path("config"), secrets)?, arguments, context, copy)
+    }
 
-        let match_setup = MatchSetup {
-            game,
-            problem,
-            rules,
-            limits: &settings.limits,
-            player_seed: settings.player_seed_for("1"),
-            player: &player,
-            judges: &judges,
-        };
+    /// Plays it with the entries of a contest's one task, as `--transcript` and `--watch` say.
+    pub(super) fn play_in(
+        &self,
+        mut contest: Contest,
+        arguments: &ArgMatches,
+        context: &Context,
+        copy: &mut dyn Write,
+    ) -> Result<(PathBuf, Record), Error> {
+        let task = &contest.tasks[0];
+        task.judges.can_judge(self.problem)?;
+        let stem = format!("{}-{}", self.game.name(), task.entries[0].source().name);
+        let protected =
+            self.inputs.iter().cloned().chain(task.programs().flat_map(|one| one.paths()));
+        let (transcript, file) = create_transcript(arguments.path("transcript"), &stem, protected)?;
+        contest.hide([transcript.clone(), TRANSCRIPTS_FOLDER.into()]);
+
+        let (task, settings) = (&contest.tasks[0], self.settings);
+        let case = TaskCase::alone(self.problem.clone(), self.rules.iter().collect());
+        let entries: Vec<usize> = (0..task.entries.len()).collect();
         let interrupt = status::interruptible(status::STOP_GRACE)?;
         let run = |viewer: &mut dyn Write| {
-            let mut worker = Worker::new(Arc::new(builder), settings.sandbox, interrupt.clone());
+            let mut worker =
+                Worker::new(contest.builder.clone(), settings.sandbox, interrupt.clone());
             if let Ok(launcher) = worker.launcher() {
                 output::notice_isolation(settings.sandbox, launcher.isolation());
             }
-            play(&mut worker, &match_setup, &mut Tee(Tee(file, copy), viewer))
+            task.play(&mut worker, &entries, &case, &mut Tee(Tee(file, copy), viewer))
         };
         let played = match arguments.get_flag("watch") {
             true => watch::watch(&context.games, &interrupt, run)?,
@@ -87,7 +92,7 @@ pub(super) fn create_transcript(
     let Some(path) = named else {
         let date = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string();
         let stem = format!("{stem}-{}", date.replace(['-', ':', 'Z'], "").replace('T', "-"));
-        let here = output::create_numbered(Path::new(setup::TRANSCRIPTS), &stem, "jsonl");
+        let here = output::create_numbered(Path::new(TRANSCRIPTS_FOLDER), &stem, "jsonl");
         let elsewhere = |_| {
             output::create_numbered(
                 &crate::process::private_folder("referee-transcripts")?,

@@ -2,9 +2,42 @@
 
 use std::path::PathBuf;
 
-use super::{RuleGrid, Task};
-use crate::game::{Game, InputError, Rules, Seed};
+use super::RuleGrid;
 use crate::play::LoadedCase;
+
+/// The most cases that one task makes from its seed.
+pub(crate) const MOST_CASES: u64 = 1_000_000;
+
+/// Where a task's cases come from.
+#[derive(Default)]
+pub(crate) struct Cases {
+    pub files: Vec<CaseFile>,
+    /// How many of the game's suite follow the files.
+    pub from_game: u64,
+}
+
+impl Cases {
+    /// Without a number that was `asked` for, a suite that ends is played whole, and any other makes
+    /// `default` cases unless there are files.
+    pub(super) fn new(
+        files: Vec<CaseFile>,
+        suite_size: Option<u64>,
+        asked: Option<u64>,
+        default: u64,
+    ) -> Self {
+        let wanted = asked.or(suite_size).unwrap_or(if files.is_empty() { default } else { 0 });
+        Self { files, from_game: wanted.min(suite_size.unwrap_or(u64::MAX)) }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.files.len().saturating_add(self.from_game as usize)
+    }
+
+    /// A case's position among those of its own kind, which picks the values of mixed rules.
+    pub(super) fn turn(&self, case: usize) -> u64 {
+        case.checked_sub(self.files.len()).unwrap_or(case) as u64
+    }
+}
 
 /// A case that is a file.
 #[derive(Debug, Clone, Default)]
@@ -24,56 +57,19 @@ impl CaseFile {
     }
 }
 
-/// Case `index` of a game's suite. Its name is its number, from 1.
-pub(crate) fn generated(
-    game: &dyn Game,
-    rules: &Rules,
-    task_seed: &Seed,
-    index: u64,
-) -> Result<LoadedCase, InputError> {
-    let name = (index + 1).to_string();
-    let seed = task_seed.derive(&name);
-    Ok(LoadedCase::new(name, game.suite_case(index, rules, &mut seed.rng())?, &seed))
+/// A case that is ready for any entry of its task.
+#[derive(Clone)]
+pub(crate) struct TaskCase {
+    pub loaded: LoadedCase,
+    /// The rules that were given, each with its one value in this case.
+    pub rules: RuleGrid,
+    /// What the players' own seeds are derived from.
+    pub label: String,
 }
 
-impl Task {
-    /// Which turn of the mixed rules a case takes.
-    fn turn(&self, case: usize) -> u64 {
-        case.checked_sub(self.files.len()).unwrap_or(case) as u64
-    }
-
-    pub(crate) fn rules_of(&self, case: usize, overrides: &RuleGrid) -> Result<Rules, InputError> {
-        match self.files.get(case) {
-            Some(file) => {
-                self.rules.rules(&*self.game, self.turn(case), &file.rules.with(overrides))
-            }
-            None => self.rules.rules(&*self.game, self.turn(case), overrides),
-        }
-    }
-
-    /// The values that the mixed rules have in a case.
-    pub(crate) fn mixed_values(&self, case: usize) -> Vec<(String, String)> {
-        self.rules
-            .mixed()
-            .values(self.turn(case))
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect()
-    }
-
-    pub(crate) fn problem(&self, run_seed: &Seed, case: usize) -> Result<LoadedCase, InputError> {
-        let (game, seed) = (&*self.game, run_seed.derive(&self.name));
-        let rules = self.rules_of(case, &RuleGrid::default())?;
-        let mut problem = match self.files.get(case) {
-            Some(file) => {
-                let seed = seed.derive(&format!("file {}", file.name));
-                LoadedCase {
-                    name: file.name.clone(),
-                    ..LoadedCase::read(game, &rules, &seed, &file.path)?
-                }
-            }
-            None => generated(game, &rules, &seed, self.turn(case))?,
-        };
-        problem.properties.extend(self.mixed_values(case));
-        Ok(problem)
+impl TaskCase {
+    /// A case that is played by itself, as the first of a suite would be.
+    pub(crate) fn alone(loaded: LoadedCase, rules: RuleGrid) -> Self {
+        Self { loaded, rules, label: "1".to_owned() }
     }
 }

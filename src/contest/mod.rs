@@ -1,23 +1,33 @@
-//! What a contest is: tasks, each with its cases and its entrants. `file` and `package` read one.
+//! What a contest is: tasks, each with its cases, its judge and its entries.
+//!
+//! `file` reads one from `referee.toml`, `package` from a problem package, and `typed` from the
+//! words of a command.
 
 mod cases;
 mod file;
 pub(crate) mod package;
 mod rule_grid;
+mod task;
+mod typed;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use cases::{CaseFile, generated};
+pub(crate) use cases::{CaseFile, Cases, MOST_CASES, TaskCase};
 pub(crate) use file::{Overrides, is_installed, read_contest, read_languages, schema};
 pub(crate) use rule_grid::RuleGrid;
-use serde::{Deserialize, Serialize};
+pub(crate) use task::{Expectation, Scoring, Task, TaskEntry};
+pub(crate) use typed::{TypedTask, builder_here};
 
-use crate::game::{Game, Seed, Verdict};
-use crate::play::{Contestant, Judges, Settings};
+use crate::game::{InputError, Seed};
 use crate::program::Builder;
 
-/// The most cases that one task makes from its seed.
-pub(crate) const MOST_CASES: u64 = 1_000_000;
+/// The default contest file.
+pub(crate) const CONTEST_FILE: &str = "referee.toml";
+/// Where `play` leaves its transcripts.
+pub(crate) const TRANSCRIPTS_FOLDER: &str = "transcripts";
+/// Where `grade` and `bench` make their run folders.
+pub(crate) const RUNS_FOLDER: &str = "runs";
 
 pub(crate) struct Contest {
     pub name: String,
@@ -28,86 +38,48 @@ pub(crate) struct Contest {
     pub notices: Vec<String>,
 }
 
-pub(crate) struct Task {
-    pub name: String,
-    pub game: Arc<dyn Game>,
-    pub rules: RuleGrid,
-    pub files: Vec<CaseFile>,
-    /// How many cases are made from the seed.
-    pub generated: u32,
-    pub scoring: Scoring,
-    pub weight: f64,
-    pub judges: Judges,
-    pub entrants: Vec<Entrant>,
-}
-
-/// An entry in one task.
-pub(crate) struct Entrant {
-    pub contestant: Contestant,
-    /// In place of the task's.
-    pub rules: RuleGrid,
-    pub settings: Settings,
-    pub expect: Option<Expectation>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Scoring {
-    Mean,
-    Accepted,
-    Golf,
-}
-
-/// What an entry is meant to score.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Expectation {
-    /// Its first verdict that is not `accepted`, or `accepted` if there is none.
-    Verdict(Verdict),
-    /// Every verdict is permitted, and at least one is of those required.
-    Among { permitted: Vec<Verdict>, required: Vec<Verdict> },
+/// Reads one task, in the steps that [`Contest::read`] takes.
+trait ReadTask {
+    fn case_files(&self) -> Result<Vec<CaseFile>, InputError>;
+    /// The task with its judge, but without entries.
+    fn task(&self, files: Vec<CaseFile>, builder: &mut Builder) -> Result<Task, InputError>;
+    fn entries(&self, task: &Task, builder: &Builder) -> Result<Vec<TaskEntry>, InputError>;
 }
 
 impl Contest {
-    /// Closes every case, judge and entry to the programs that it does not belong to.
-    pub(crate) fn new(
+    /// Reads all cases, then all judges, then all entries. A program's folder may hold any task's
+    /// case or judge, which is left out of the program only if it is known by then.
+    fn read(
         name: String,
-        seed: Option<Seed>,
-        tasks: Vec<Task>,
+        readers: &[impl ReadTask],
         mut builder: Builder,
-    ) -> Self {
-        for task in &tasks {
-            builder.hide(task.files.iter().flat_map(CaseFile::paths));
-            let entries = task
-                .entrants
-                .iter()
-                .map(|entrant| &entrant.contestant.entry)
-                .chain(task.judges.entries());
-            builder.entries.extend(entries.flat_map(|entry| entry.paths()));
+    ) -> Result<Self, InputError> {
+        let files = readers.iter().map(ReadTask::case_files).collect::<Result<Vec<_>, _>>()?;
+        builder.hide(files.iter().flatten().flat_map(CaseFile::paths));
+        let tasks =
+            readers.iter().zip(files).map(|(reader, files)| reader.task(files, &mut builder));
+        let mut tasks = tasks.collect::<Result<Vec<_>, _>>()?;
+        for (reader, task) in readers.iter().zip(&mut tasks) {
+            task.entries = reader.entries(task, &builder)?;
         }
-        Self { name, seed, tasks, builder: Arc::new(builder), notices: Vec::new() }
+        Ok(Self::new(name, tasks, builder))
+    }
+
+    /// Closes every input of every task to the programs that it does not belong to.
+    fn new(name: String, tasks: Vec<Task>, mut builder: Builder) -> Self {
+        for task in &tasks {
+            builder.hide(task.cases.files.iter().flat_map(CaseFile::paths));
+            builder.entries.extend(task.programs().flat_map(|program| program.paths()));
+        }
+        Self { name, seed: None, tasks, builder: Arc::new(builder), notices: Vec::new() }
     }
 
     /// Closes more paths to programs. It must come before the first match.
-    pub(crate) fn hide(&mut self, paths: impl IntoIterator<Item = std::path::PathBuf>) {
-        Arc::get_mut(&mut self.builder).expect("no worker has the workshop yet").hide(paths);
+    pub(crate) fn hide(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        Arc::get_mut(&mut self.builder).expect("no worker has the builder yet").hide(paths);
     }
 
-    pub(crate) fn has_command_lines(&self) -> bool {
-        self.tasks
-            .iter()
-            .flat_map(|task| &task.entrants)
-            .any(|entrant| entrant.contestant.entry.is_command_line)
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &TaskEntry> {
+        self.tasks.iter().flat_map(|task| &task.entries)
     }
-}
-
-/// How many cases a task makes, given how many were asked for and whether it has files.
-pub(crate) fn generated_cases(
-    suite_size: Option<u64>,
-    asked: Option<u64>,
-    has_files: bool,
-    default: u64,
-) -> u32 {
-    let wanted = asked.or(suite_size).unwrap_or(if has_files { 0 } else { default });
-    wanted.min(suite_size.unwrap_or(u64::MAX)).min(MOST_CASES) as u32
 }

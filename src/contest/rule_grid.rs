@@ -12,6 +12,15 @@ use crate::game::{Game, InputError, Rng, Rule, Rules, Scope, external};
 pub(crate) struct RuleGrid(BTreeMap<String, Vec<String>>);
 
 impl RuleGrid {
+    /// The rules that were typed, by name.
+    pub(crate) fn typed(game: &dyn Game, given: &[(String, String)]) -> Result<Self, InputError> {
+        let mut grid = Self::default();
+        given
+            .iter()
+            .try_for_each(|(name, value)| grid.set(game, name, std::slice::from_ref(value)))?;
+        Ok(grid)
+    }
+
     /// Sets a rule. A value that is not valid as a whole is read as a list with commas.
     pub(crate) fn set(
         &mut self,
@@ -51,6 +60,11 @@ impl RuleGrid {
         Self(self.0.clone().into_iter().chain(overrides.0.clone()).collect())
     }
 
+    /// These rules, less those that `others` names.
+    pub(crate) fn without(&self, others: &Self) -> Self {
+        Self(self.0.clone().into_iter().filter(|(name, _)| !others.0.contains_key(name)).collect())
+    }
+
     /// Only the rules of some scopes.
     pub(crate) fn within(&self, game: &dyn Game, scopes: &[Scope]) -> Self {
         let rules = game.rules();
@@ -83,14 +97,21 @@ impl RuleGrid {
         })
     }
 
-    /// The rules of one case, for an entry with these `overrides`.
-    pub(crate) fn rules(
-        &self,
-        game: &dyn Game,
-        index: u64,
-        overrides: &Self,
-    ) -> Result<Rules, InputError> {
-        Rules::new(game, self.values(index).chain(overrides.values(index)))
+    /// Only the values of one case.
+    pub(crate) fn in_turn(&self, case: u64) -> Self {
+        self.values(case).collect()
+    }
+
+    /// The rules of one case, with the game's defaults.
+    pub(crate) fn rules(&self, game: &dyn Game, case: u64) -> Result<Rules, InputError> {
+        Rules::new(game, self.values(case))
+    }
+}
+
+/// Each rule with exactly one value.
+impl<'a> FromIterator<(&'a str, &'a str)> for RuleGrid {
+    fn from_iter<T: IntoIterator<Item = (&'a str, &'a str)>>(values: T) -> Self {
+        Self(values.into_iter().map(|(name, value)| (name.into(), vec![value.into()])).collect())
     }
 }
 

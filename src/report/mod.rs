@@ -1,5 +1,6 @@
 //! What people see: tables, exports, pages and the replay viewers. All only read.
 
+mod conclusion;
 mod csv;
 mod document;
 pub(crate) mod html;
@@ -15,6 +16,7 @@ mod view;
 
 use std::io::{self, Write};
 
+pub(crate) use conclusion::{Complaint, complaint, save_page};
 pub(crate) use json::write_json;
 pub(crate) use summary::summary;
 pub(crate) use view::View;

@@ -1,15 +1,53 @@
 //! An earlier bench's programs, as further entries whose results are copied and not played.
 
 use std::io;
+use std::path::Path;
 
 use super::plan::EntryPlan;
 use super::{MatchResult, Place, Plan, Run};
-use crate::game::InputError;
+use crate::game::{Game, InputError};
+
+pub(super) fn open_baseline(path: &Path, game: &dyn Game) -> Result<Run, InputError> {
+    let run = Run::open(path)?;
+    let cause = match &run.plan {
+        plan if plan.bench.is_none() => {
+            "a baseline is a run of bench, and this is one of grade".to_owned()
+        }
+        plan if plan.shard.is_some() => {
+            "this is one shard of a run; merge the shards first".to_owned()
+        }
+        plan if plan.tasks[0].game != game.name() => {
+            format!("this is a run of {}, not of {}", plan.tasks[0].game, game.name())
+        }
+        _ => return Ok(run),
+    };
+    Err(InputError::new(cause).in_file(path.display()))
+}
+
+/// How many made cases a baseline has results for, from the first on.
+pub(super) fn played_cases(baseline: &Run) -> Result<u64, InputError> {
+    let task = &baseline.plan.tasks[0];
+    let first_gap = baseline.plan.pairings().find(|pairing| !baseline.is_settled(pairing));
+    let is_early_stop = baseline.plan.bench.as_ref().is_some_and(|bench| bench.until_decided);
+    match first_gap.map(|pairing| pairing.case) {
+        None => Ok(task.generated.into()),
+        Some(case) if is_early_stop && case >= task.files.len().max(1) => {
+            Ok((case - task.files.len()) as u64)
+        }
+        Some(case) => Err(InputError::new(format!(
+            "this run is unfinished: case {} has no result",
+            task.case_name(case)
+        ))
+        .in_file(baseline.path.display())),
+    }
+}
 
 impl Run {
     /// Copies a baseline's results in as those of the entries that [`Plan::add_baseline`] added.
     pub(crate) fn take_baseline(&mut self, baseline: &Self) -> io::Result<()> {
-        let places: Vec<Place> = self.plan.places().collect();
+        let (cases, entries) = (self.plan.tasks[0].cases(), self.plan.tasks[0].entries.len());
+        let places = (0..cases)
+            .flat_map(|case| (0..entries).map(move |entry| Place { task: 0, entry, case }));
         for place in places {
             let entry = &self.plan.tasks[0].entries[place.entry];
             let theirs = baseline.plan.tasks[0]

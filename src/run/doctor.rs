@@ -5,7 +5,6 @@ use std::{fs, io};
 
 use serde::Serialize;
 
-use super::dispatch::{Event, dispatch};
 use crate::process::{
     Access, Exit, Interrupt, Launch, Launcher, Limits, Sandbox, capture, has_fair_clock,
 };
@@ -122,7 +121,8 @@ const SAMPLES: [(&str, &str); 11] = [
 
 pub(crate) fn languages(builder: &Builder, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
     let pending = Mutex::new(builder.languages.iter());
-    let work = |report: &dyn Fn(Finding)| {
+    let work = || {
+        let mut findings = Vec::new();
         while let Some(language) = pending.lock().ok().and_then(|mut pending| pending.next()) {
             let tool = language
                 .build
@@ -142,16 +142,17 @@ pub(crate) fn languages(builder: &Builder, interrupt: &Interrupt) -> io::Result<
                     .unwrap_or_default()
                     .replace(&format!("; see {}", crate::text::doctor_command()), "")
             });
-            report(Finding::new(&language.name, tried, &advice));
+            findings.push(Finding::new(&language.name, tried, &advice));
         }
+        findings
     };
-    let mut findings = Vec::new();
-    dispatch(2, interrupt, work, |event| {
-        if let Event::Report(finding) = event {
-            findings.push(finding);
-        }
-        Ok(())
+    let mut findings = std::thread::scope(|scope| {
+        let other = std::thread::Builder::new().spawn_scoped(scope, work)?;
+        let own = work();
+        let others = other.join().map_err(|_| io::Error::other("a worker has failed"))?;
+        io::Result::Ok(Vec::from_iter(own.into_iter().chain(others)))
     })?;
+    interrupt.check()?;
     findings.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(findings)
 }

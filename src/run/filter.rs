@@ -45,14 +45,15 @@ impl Filter {
     }
 
     /// Whether a match is in it, whatever its verdict.
-    pub(crate) fn covers(&self, plan: &Plan, place: Place) -> bool {
-        let task = &plan.tasks[place.task];
-        self.has_task(&task.name) && self.has_entry(&task.entries[place.entry].name)
+    pub(super) fn covers(&self, plan: &Plan, task: usize, entries: &[usize]) -> bool {
+        let task = &plan.tasks[task];
+        self.has_task(&task.name)
+            && entries.iter().any(|&entry| self.has_entry(&task.entries[entry].name))
     }
 
-    /// Whether a match has a result, and is in it.
+    /// Whether an entry has a result on a case, and that is in it.
     pub(crate) fn admits(&self, run: &Run, place: Place) -> bool {
-        self.covers(&run.plan, place)
+        self.covers(&run.plan, place.task, &[place.entry])
             && run.result(place).is_some_and(|summary| self.has_verdict(summary.verdict))
     }
 }

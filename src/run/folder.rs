@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::journal::Journal;
 use super::plan::{FORMAT, VERSION};
-use super::{MatchResult, Place, Plan, Summary};
+use super::{MatchResult, Pairing, Place, Plan, Summary};
 use crate::contest::MOST_CASES;
 use crate::game::InputError;
 use crate::play::Error;
@@ -21,6 +21,8 @@ pub(super) const TRANSCRIPTS: &str = "transcripts";
 pub(super) const SOURCES: &str = "sources";
 /// Copies of a bench's case files, by which a later run can use it as its baseline.
 pub(super) const CASES: &str = "cases";
+/// The run folders of Slurm's tasks, until their results are gathered.
+pub(super) const SHARDS: &str = "shards";
 /// The run that times a package's submissions, before the package's own run has a plan.
 pub(super) const TIMING: &str = "timing";
 
@@ -158,21 +160,25 @@ impl Run {
         }
     }
 
-    /// A match's result, if it has one that counts.
+    /// An entry's result on a case, if it has one that counts.
     pub(crate) fn result(&self, place: Place) -> Option<&Summary> {
         self.journal.current(self.plan.key(place))
     }
 
+    /// A match's result, if it has one that counts.
+    pub(crate) fn result_of(&self, pairing: &Pairing) -> Option<&Summary> {
+        self.journal.current(self.plan.key_of(pairing))
+    }
+
     /// Whether a match has a result that need not be played again.
-    pub(crate) fn is_settled(&self, place: Place) -> bool {
-        self.journal.is_settled(self.plan.key(place))
+    pub(crate) fn is_settled(&self, pairing: &Pairing) -> bool {
+        self.journal.is_settled(self.plan.key_of(pairing))
     }
 
     /// How many matches of its plan, or of its shard, have no result.
     pub(crate) fn unplayed(&self) -> usize {
-        let plan = &self.plan;
-        let is_due = |place| plan.shard.is_none_or(|shard| plan.shard_of(place, shard.of) == shard);
-        plan.places().filter(|&place| is_due(place) && self.result(place).is_none()).count()
+        let due = self.plan.pairings().filter(|pairing| self.plan.is_in_shard(pairing));
+        due.filter(|pairing| self.result_of(pairing).is_none()).count()
     }
 
     /// All that the journal says of a result.
@@ -189,19 +195,23 @@ impl Run {
             .then(|| self.path.join(relative))
     }
 
-    /// The journal's lines that could not be read, whose matches count as not played.
-    pub(crate) fn damaged_lines(&self) -> &[usize] {
-        &self.journal.damaged
+    /// A notice of the journal's unreadable lines, whose matches count as not played.
+    pub(crate) fn damage(&self) -> Option<String> {
+        Some(match self.journal.damaged[..] {
+            [] => return None,
+            [only] => format!("line {only} of the journal is damaged, and does not count"),
+            [first, ..] => format!(
+                "{} lines of the journal, from line {first} on, are damaged, and do not count",
+                self.journal.damaged.len()
+            ),
+        })
     }
 
     /// Sets results aside to be played again. Their transcripts stay.
-    pub(crate) fn void(&mut self, is_void: impl Fn(&Self, Place) -> bool) -> io::Result<()> {
-        let places = self
-            .plan
-            .places()
-            .filter(|&place| self.result(place).is_some() && is_void(self, place));
-        let keys = places.map(|place| self.plan.key(place)).collect();
-        self.journal.void(keys)
+    pub(super) fn void(&mut self, is_void: impl Fn(&Pairing, &Summary) -> bool) -> io::Result<()> {
+        let pairings = self.plan.pairings();
+        let void = pairings.filter(|one| self.result_of(one).is_some_and(|had| is_void(one, had)));
+        self.journal.void(void.map(|pairing| self.plan.key_of(&pairing)).collect())
     }
 
     /// Notes what this command did, and makes the results last.

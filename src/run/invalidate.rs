@@ -1,15 +1,15 @@
-//! Results that are in the journal but cannot be trusted, and so are set aside.
+//! Results that cannot be trusted, and so are played again.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::MatchResult;
 use super::key::Key;
-use super::{Job, MatchResult};
-use crate::contest::Contest;
 use crate::game::Verdict;
 use crate::process::Exit;
-use crate::program::Languages;
+use crate::program::{Entry, Languages};
 
 /// The last matches that ended as those of a killed program do.
 ///
@@ -48,52 +48,34 @@ pub(super) fn could_be_collateral(played: &MatchResult) -> bool {
             && played.result.exit == Some(Exit::SIGKILL)
 }
 
-/// The source files that are read anew by each match, as they were before the first.
+/// The source files that matches read where their author keeps them, as they were before the first.
 ///
-/// An author who edits one during a run would get a mixture of two programs under the old one's key.
-pub(super) struct LiveSources(BTreeMap<(usize, usize), Hashes>);
+/// A match that is played after an edit would give another program's result under the old one's key.
+pub(super) struct LiveFiles(Vec<(PathBuf, Option<Stamp>)>);
 
-/// Each file, with its hash if it can be read.
-type Hashes = Vec<(PathBuf, Option<blake3::Hash>)>;
+/// A file's inode and the time of its last change, which even putting the old contents back moves.
+type Stamp = (u64, i64, i64);
 
-impl LiveSources {
-    pub(super) fn of(contest: &Contest, jobs: &[Job]) -> Self {
-        let players: BTreeSet<_> =
-            jobs.iter().map(|job| (job.place.task, job.place.entry)).collect();
-        let sources = players.into_iter().map(|(task, entry)| {
-            let program = &contest.tasks[task].entrants[entry].contestant.entry;
-            let paths = program.paths().filter(|_| !program.is_built());
-            let files = paths.flat_map(|path| source_files(path, &contest.builder.languages));
-            ((task, entry), files.map(|file| (file.clone(), hash(&file))).collect())
-        });
-        Self(sources.collect())
+impl LiveFiles {
+    pub(super) fn of(program: &Entry, languages: &Languages) -> Self {
+        // A folder's other files, such as a log of this very run, may change.
+        let sources = program.files().filter(|file| languages.of_file(file).is_some());
+        let files = program.paths().chain(sources).filter(|path| path.is_file());
+        Self(
+            files
+                .filter(|_| !program.is_built())
+                .map(|file| (file.clone(), stamp(&file)))
+                .collect(),
+        )
     }
 
-    /// Each task and entry that has changed, with a file that shows it.
-    pub(super) fn changed(&self) -> BTreeMap<(usize, usize), &Path> {
-        let changed = self.0.iter().filter_map(|(&player, files)| {
-            let (file, _) = files.iter().find(|(file, before)| hash(file) != *before)?;
-            Some((player, file.as_path()))
-        });
-        changed.collect()
+    pub(super) fn changed(&self) -> Option<&Path> {
+        self.0.iter().find(|(file, before)| stamp(file) != *before).map(|(file, _)| file.as_path())
     }
 }
 
-/// A folder's other files, such as a log of this very run, may change.
-fn source_files(path: PathBuf, languages: &Languages) -> Vec<PathBuf> {
-    let Ok(children) = path.read_dir() else { return vec![path] };
-    let is_source = |child: &std::fs::DirEntry| {
-        child.file_type().is_ok_and(|kind| match kind.is_dir() {
-            true => !child.file_name().as_encoded_bytes().starts_with(b"."),
-            false => kind.is_file() && languages.of_file(&child.path()).is_some(),
-        })
-    };
-    let children = children.flatten().filter(is_source);
-    children.flat_map(|child| source_files(child.path(), languages)).collect()
-}
-
-fn hash(file: &Path) -> Option<blake3::Hash> {
-    Some(blake3::Hasher::new().update_reader(std::fs::File::open(file).ok()?).ok()?.finalize())
+fn stamp(file: &Path) -> Option<Stamp> {
+    file.metadata().ok().map(|found| (found.ino(), found.ctime(), found.ctime_nsec()))
 }
 
 #[cfg(test)]

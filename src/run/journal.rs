@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::FileExt;
 
 use serde::{Deserialize, Serialize};
 
@@ -119,8 +120,7 @@ impl Journal {
 
     pub(super) fn played(&self, summary: &Summary) -> io::Result<MatchResult> {
         let mut bytes = vec![0; summary.length as usize];
-        (&self.file).seek(SeekFrom::Start(summary.offset))?;
-        (&self.file).read_exact(&mut bytes)?;
+        self.file.read_exact_at(&mut bytes, summary.offset)?;
         match serde_json::from_slice(&bytes)? {
             Line::Match(played) => Ok(played),
             Line::Void(_) => Err(io::Error::other("the journal changed while it was read")),

@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::folder::{CASES, SOURCES};
+use super::folder::{CASES, SHARDS, SOURCES};
+use super::invalidate::could_be_collateral;
+use super::recorder::transcript_path;
 use super::sources::fill_once;
-use super::store::transcript_path;
-use super::{Folder, MatchResult, Place, Plan, Run, Shard};
+use super::{Folder, MatchResult, Pairing, Plan, Run, Shard};
 use crate::game::InputError;
 use crate::play::Error;
 use crate::program::copy_folder;
@@ -57,7 +58,7 @@ pub(crate) fn merge(out: &Path, folders: &[PathBuf]) -> Result<Run, Error> {
             }
         }
     }
-    let total = run.plan.places().count() as u64;
+    let total = run.plan.pairings().count() as u64;
     run.close(taken.min(total), total.saturating_sub(taken))?;
     Ok(run)
 }
@@ -69,12 +70,12 @@ fn refuse_gaps(shards: &[Run]) -> Result<(), InputError> {
     let holder = |shard: Shard| {
         shards.iter().find(|run| run.plan.shard.unwrap_or(Shard { index: 1, of: 1 }) == shard)
     };
-    let is_lacking = |&place: &Place| {
-        let likely = holder(plan.shard_of(place, of));
-        likely.into_iter().chain(shards).all(|shard| shard.result(place).is_none())
+    let is_lacking = |pairing: &Pairing| {
+        let likely = holder(plan.shard_of(pairing, of));
+        likely.into_iter().chain(shards).all(|shard| shard.result_of(pairing).is_none())
     };
-    let lacking: Vec<Place> = plan.places().filter(is_lacking).collect();
-    let gaps: BTreeSet<Shard> = lacking.iter().map(|&place| plan.shard_of(place, of)).collect();
+    let lacking: Vec<Pairing> = plan.pairings().filter(is_lacking).collect();
+    let gaps: BTreeSet<Shard> = lacking.iter().map(|pairing| plan.shard_of(pairing, of)).collect();
     let describe = |&shard: &Shard| match holder(shard) {
         Some(run) => format!("shard {shard} in {} is unfinished", run.path.display()),
         None => format!("shard {shard} is missing"),
@@ -87,7 +88,7 @@ fn refuse_gaps(shards: &[Run]) -> Result<(), InputError> {
 }
 
 fn refuse_lost_transcripts(shard: &Run) -> Result<(), Error> {
-    for summary in shard.plan.places().filter_map(|place| shard.result(place)) {
+    for summary in shard.plan.pairings().filter_map(|pairing| shard.result_of(&pairing)) {
         if let Some(path) = shard.transcript(&shard.played(summary)?).filter(|path| !path.is_file())
         {
             return Err(InputError::new("this transcript of a shard is missing")
@@ -113,9 +114,13 @@ impl Run {
         let mut known = HashSet::new();
         self.journal.history(|_, played| known.extend([identity(&played)]))?;
         let mut outdated = Vec::new();
-        for place in self.plan.places().filter(|&place| self.is_settled(place)) {
-            let Some(shard) = shards.iter().find(|shard| shard.is_settled(place)) else { continue };
-            let offered = shard.result(place).map(|summary| shard.played(summary)).transpose()?;
+        for pairing in self.plan.pairings().filter(|pairing| self.is_settled(pairing)) {
+            let pairing = &pairing;
+            let Some(shard) = shards.iter().find(|shard| shard.is_settled(pairing)) else {
+                continue;
+            };
+            let offered =
+                shard.result_of(pairing).map(|summary| shard.played(summary)).transpose()?;
             outdated.extend(
                 offered
                     .filter(|played| !known.contains(&identity(played)))
@@ -126,15 +131,16 @@ impl Run {
     }
 
     /// Takes the results of `other`'s plan that this run lacks, and says how many they were.
-    pub(super) fn take_from(
+    fn take_from(
         &mut self,
         other: &Self,
         is_trusted: impl Fn(&MatchResult) -> bool,
     ) -> io::Result<u64> {
         let mut taken = 0;
-        for place in other.plan.places() {
-            let key = other.plan.key(place);
-            let Some(summary) = other.result(place) else { continue };
+        for pairing in other.plan.pairings() {
+            let pairing = &pairing;
+            let key = other.plan.key_of(pairing);
+            let Some(summary) = other.result_of(pairing) else { continue };
             if self.journal.is_settled(key) {
                 continue;
             }
@@ -142,7 +148,7 @@ impl Run {
             if !is_trusted(&played) {
                 continue;
             }
-            let relative = transcript_path(&other.plan, place, self.journal.attempts(key));
+            let relative = transcript_path(&other.plan, pairing, self.journal.attempts(key));
             let to = self.path.join(&relative);
             let _ = fs::remove_file(&to);
             if let Some((from, stored)) = other.transcript(&played).zip(played.transcript.as_mut())
@@ -157,5 +163,26 @@ impl Run {
             taken += 1;
         }
         Ok(taken)
+    }
+
+    /// Moves the results of the folders of Slurm's tasks into this run.
+    pub(super) fn collect_shards(&mut self) -> Result<(), Error> {
+        let shards = self.path.join(SHARDS);
+        for shard in shards.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            // Claiming it refuses one that a task is still writing.
+            if let Some(plan) = Folder::claim(&shard)?.earlier {
+                let has_finished = plan.played > 0;
+                self.take_from(&Self::open(&shard)?, |played| {
+                    has_finished || !could_be_collateral(played)
+                })?;
+                self.journal.sync()?;
+            }
+            // Renamed first, so that a kill cannot leave half a run folder.
+            let spent = self.path.join(".collected");
+            let _ = fs::remove_dir_all(&spent);
+            fs::rename(shard, &spent).and_then(|()| fs::remove_dir_all(&spent))?;
+        }
+        let _ = fs::remove_dir(shards);
+        Ok(())
     }
 }

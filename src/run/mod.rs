@@ -1,12 +1,15 @@
 //! Many matches. A run is a plan minus its journal, so resuming, regrading and sharding are one
 //! mechanism.
+//!
+//! A [`Schedule`] says what to play and a [`Runner`](runner::Runner) plays it. A [`Session`] is the
+//! schedule of a run, and `hunt` has its own.
 
 mod baseline;
-pub(crate) mod dispatch;
+mod bench;
 pub(crate) mod doctor;
-mod execute;
 mod filter;
 mod folder;
+mod grade;
 mod hunt;
 mod invalidate;
 mod journal;
@@ -15,20 +18,27 @@ mod merge;
 mod package_timing;
 pub(crate) mod plan;
 mod planning;
-mod shard;
+mod recorder;
+pub(crate) mod runner;
+mod schedule;
+mod session;
 pub(crate) mod slurm;
 mod sources;
-mod store;
 mod verify;
 
 pub(crate) use baseline::BASELINE;
-pub(crate) use execute::{Job, Step, execute};
+pub(crate) use bench::Bench;
 pub(crate) use filter::Filter;
 pub(crate) use folder::{Folder, Run};
+pub(crate) use grade::Grade;
 pub(crate) use hunt::{Failure, Hunt};
 pub(crate) use journal::{MatchResult, Summary};
 pub(crate) use merge::merge;
-pub(crate) use plan::{Place, Plan};
-pub(crate) use shard::Shard;
-pub(crate) use store::Keep;
+pub(crate) use plan::{Pairing, Place, Plan, Shard};
+pub(crate) use recorder::Keep;
+pub(crate) use schedule::Schedule;
+pub(crate) use session::{RunOptions, Session, StopRule, try_sandbox};
 pub(crate) use verify::verify_run;
+
+/// Tells the user something that is no error.
+pub(crate) type Notify<'a> = &'a dyn Fn(String);

@@ -3,8 +3,8 @@
 //! The timing is a run of its own inside the package's run, so the next command finds the same
 //! limit, and times only what has changed.
 
-use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::contest::Contest;
@@ -13,7 +13,8 @@ use crate::game::{Seed, Verdict};
 use crate::play::Error;
 use crate::process::{Interrupt, Limits, show_duration};
 use crate::run::folder::TIMING;
-use crate::run::{Folder, Keep, Place, Run, execute};
+use crate::run::runner::play_to_end;
+use crate::run::{Folder, Keep, Notify, Pairing, Run, RunOptions, Session};
 use crate::transcript::Record;
 
 /// The limit while they are timed. A match that is over it says nothing about the right one.
@@ -23,44 +24,52 @@ impl Timing {
     /// Gives the contest its limit, and says how that came about. `folder` is the contest's run.
     pub(crate) fn settle(
         &self,
-        contest: &mut Contest,
+        mut contest: Contest,
         folder: &Path,
-        (workers, is_afresh): (usize, bool),
+        options: &RunOptions,
         interrupt: &Interrupt,
-    ) -> Result<String, Error> {
-        set_time(contest, PROVISIONAL);
+        notify: Notify<'_>,
+    ) -> Result<Contest, Error> {
+        set_time(&mut contest, PROVISIONAL);
         let plan = contest.plan(&Seed::new(""), None)?.plan;
+        options.filter.check(&plan)?;
         let _outer = Folder::claim(folder)?;
         contest.hide([folder.to_owned()]);
         let mut run = Folder::claim(&folder.join(TIMING))?.begin(plan)?;
-        run.void(|_, _| is_afresh)?;
-        let jobs = run.jobs(|place| self.is_timed[place.entry]);
-        let go_on = |_: &Run, _| ControlFlow::Continue(());
-        execute(contest, &mut run, &jobs, (workers, Keep::None), interrupt, go_on)?;
-        run.close(jobs.len() as u64, 0)?;
+        let filter = &options.filter;
+        run.void(|_, _| {
+            options.is_fresh && filter.entries.is_empty() && filter.verdicts.is_empty()
+        })?;
+        let shared = Arc::new(contest);
+        let session =
+            Session::new(shared.clone(), run, Keep::None, |one| self.is_timed[one.entries[0]]);
+        let run = play_to_end(session, options.jobs, interrupt, drop)?.close()?;
+        let mut contest = Arc::into_inner(shared).expect("the session has ended");
 
         let (limit, reason) = match self.slowest(&run)? {
-            Some((time, place)) => {
+            Some((time, pairing)) => {
                 let (task, factor) = (&run.plan.tasks[0], self.margin.factor);
-                let (entry, case) = (&task.entries[place.entry].name, task.case_name(place.case));
+                let (entry, case) = (&task.names(&pairing.entries), task.case_name(pairing.case));
                 let shown = show_duration(time);
                 let reason = format!("{factor} times the {shown} of {entry} on {case}, rounded up");
                 (self.margin.limit_for(time), reason)
             }
             None => (Limits::PUZZLE_TIME, "no accepted submission could be timed".to_owned()),
         };
-        set_time(contest, limit);
+        set_time(&mut contest, limit);
         let limit = show_duration(limit);
-        Ok(format!(
+        notify(format!(
             "the package sets no time limit, so it is {limit}: {reason}; --time sets another"
-        ))
+        ));
+        Ok(contest)
     }
 
-    fn slowest(&self, run: &Run) -> std::io::Result<Option<(Duration, Place)>> {
+    fn slowest(&self, run: &Run) -> std::io::Result<Option<(Duration, Pairing)>> {
         let mut times = Vec::new();
-        for place in run.plan.places().filter(|place| self.is_timed[place.entry]) {
-            if let Some(summary) = run.result(place) {
-                times.extend(self.time_of(&run.played(summary)?.result).map(|time| (time, place)));
+        for pairing in run.plan.pairings().filter(|pairing| self.is_timed[pairing.entries[0]]) {
+            if let Some(summary) = run.result_of(&pairing) {
+                times
+                    .extend(self.time_of(&run.played(summary)?.result).map(|time| (time, pairing)));
             }
         }
         Ok(times.into_iter().max_by_key(|(time, _)| *time))
@@ -77,7 +86,7 @@ impl Timing {
 }
 
 fn set_time(contest: &mut Contest, time: Duration) {
-    for entrant in contest.tasks.iter_mut().flat_map(|task| &mut task.entrants) {
-        entrant.settings.limits.time = time;
+    for entry in contest.tasks.iter_mut().flat_map(|task| &mut task.entries) {
+        entry.settings.limits.time = time;
     }
 }

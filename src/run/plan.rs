@@ -1,8 +1,10 @@
 //! Version 1 of a run's `plan.json`. Stored runs must always open, so only add optional keys.
 
+use std::fmt;
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 
-use super::Shard;
 use super::key::Key;
 use crate::contest::RuleGrid;
 use crate::contest::{Expectation, Scoring};
@@ -79,6 +81,33 @@ pub(crate) struct EntryPlan {
     pub allow_network: bool,
 }
 
+/// One of the equal parts of a plan.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Shard {
+    /// From 1.
+    pub index: u32,
+    pub of: u32,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parse = || {
+            let (index, of) = text.split_once('/')?;
+            Some(Self { index: index.parse().ok()?, of: of.parse().ok()? })
+        };
+        let shard = parse().filter(|shard| (1..=shard.of).contains(&shard.index));
+        shard.ok_or_else(|| "use I/N, with I from 1 to N".to_owned())
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.of)
+    }
+}
+
 /// How `bench` compares its programs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BenchPlan {
@@ -88,7 +117,18 @@ pub(crate) struct BenchPlan {
     pub by: Vec<String>,
 }
 
-/// A match's place in a plan.
+/// One match of a plan: who meets on which case.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Pairing {
+    pub task: usize,
+    pub case: usize,
+    /// Its position among the matches on this case.
+    pub number: usize,
+    /// Positions among the task's entries, seat by seat.
+    pub entries: Vec<usize>,
+}
+
+/// One entry on one case, as a cell of a task's table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Place {
     pub task: usize,
@@ -97,6 +137,20 @@ pub(crate) struct Place {
 }
 
 impl TaskPlan {
+    /// The entries of each match on one case. Every case has equally many matches.
+    fn seatings(&self, _case: usize) -> Vec<Vec<usize>> {
+        (0..self.entries.len()).map(|entry| vec![entry]).collect()
+    }
+
+    fn matches_per_case(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// What the journal calls the entries of a match.
+    pub(crate) fn names(&self, entries: &[usize]) -> String {
+        Vec::from_iter(entries.iter().map(|&entry| &*self.entries[entry].name)).join(" v ")
+    }
+
     pub(crate) fn cases(&self) -> usize {
         self.files.len() + self.generated as usize
     }
@@ -110,6 +164,11 @@ impl TaskPlan {
 
     pub(crate) fn is_sample(&self, case: usize) -> bool {
         self.files.get(case).is_some_and(|file| file.is_sample)
+    }
+
+    fn key(&self, entries: &[usize], case: usize) -> Key {
+        let keys = entries.iter().map(|&entry| self.entries[entry].key);
+        keys.rfold(self.case_key(case), |later, entry| entry.with(later))
     }
 
     fn case_key(&self, case: usize) -> Key {
@@ -128,26 +187,36 @@ impl TaskPlan {
 }
 
 impl Plan {
+    /// The key of the match that an entry plays alone.
     pub(super) fn key(&self, place: Place) -> Key {
-        let task = &self.tasks[place.task];
-        task.entries[place.entry].key.with(task.case_key(place.case))
+        self.tasks[place.task].key(&[place.entry], place.case)
     }
 
-    /// Every match, with all of a task's entries meeting one case before the next.
-    pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
+    pub(super) fn key_of(&self, pairing: &Pairing) -> Key {
+        self.tasks[pairing.task].key(&pairing.entries, pairing.case)
+    }
+
+    /// Every match, with all of those on one case before the next.
+    pub(crate) fn pairings(&self) -> impl Iterator<Item = Pairing> {
         self.tasks.iter().enumerate().flat_map(|(task, plan)| {
             (0..plan.cases()).flat_map(move |case| {
-                (0..plan.entries.len()).map(move |entry| Place { task, entry, case })
+                let seatings = plan.seatings(case).into_iter().enumerate();
+                seatings.map(move |(number, entries)| Pairing { task, case, number, entries })
             })
         })
     }
 
     /// Deals each entry's cases round the shards, so that a slow entry slows all of them alike.
-    pub(crate) fn shard_of(&self, place: Place, of: u32) -> Shard {
-        let earlier: usize =
-            self.tasks[..place.task].iter().map(|task| task.cases() * task.entries.len()).sum();
-        let number = earlier + place.entry * self.tasks[place.task].cases() + place.case;
+    pub(crate) fn shard_of(&self, pairing: &Pairing, of: u32) -> Shard {
+        let earlier = self.tasks[..pairing.task].iter();
+        let earlier: usize = earlier.map(|task| task.cases() * task.matches_per_case()).sum();
+        let number = earlier + pairing.number * self.tasks[pairing.task].cases() + pairing.case;
         Shard { index: (number % of.max(1) as usize) as u32 + 1, of }
+    }
+
+    /// Whether a match is in the part that this folder plays.
+    pub(super) fn is_in_shard(&self, pairing: &Pairing) -> bool {
+        self.shard.is_none_or(|shard| self.shard_of(pairing, shard.of) == shard)
     }
 
     /// The first way in which another plan is not this one.

@@ -6,7 +6,7 @@ use super::Plan;
 use super::key::Key;
 use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use crate::contest::Scoring;
-use crate::contest::{Contest, Entrant, RuleGrid, Task};
+use crate::contest::{Contest, MOST_CASES, Task, TaskEntry};
 use crate::game::{Edition, InputError, Scope, Seed, Style, external};
 use crate::process::Sandbox;
 
@@ -43,17 +43,14 @@ impl Contest {
         let mut planned = Planned { plan, notices: self.notices.clone(), is_seeded: false };
         for task in &self.tasks {
             let game = &*task.game;
-            let files = (0..task.files.len())
+            let files = (0..task.cases.files.len())
                 .map(|case| file(task, case, &mut planned))
                 .collect::<Result<_, _>>()?;
-            if task.generated > 0 {
-                task.problem(seed, task.files.len())
+            if task.cases.from_game > 0 {
+                task.case(seed, task.cases.files.len())
                     .map_err(|error| error.in_file(format!("task {}", task.name)))?;
                 planned.is_seeded = true;
-                let is_first = Edition::is_unchosen(
-                    game,
-                    &task.rules_of(task.files.len(), &RuleGrid::default())?,
-                );
+                let is_first = Edition::is_unchosen(game, &task.first_rules()?);
                 if is_first && !planned.notices.iter().any(|notice| notice == FIRST_EDITION) {
                     planned.notices.push(FIRST_EDITION.to_owned());
                 }
@@ -72,21 +69,21 @@ impl Contest {
                 bonuses: game.bonuses().to_vec(),
                 varying_detail: game.varying_detail().map(str::to_owned),
                 files,
-                generated: task.generated,
+                generated: task.cases.from_game.min(MOST_CASES) as u32,
                 generated_key: Key::of(&(game.name(), seed.derive(&task.name), making)),
                 entries: task
-                    .entrants
+                    .entries
                     .iter()
-                    .map(|entrant| self.entry(task, entrant))
+                    .map(|entry| self.entry(task, entry))
                     .collect::<Result<_, _>>()?,
             });
         }
         Ok(planned)
     }
 
-    fn entry(&self, task: &Task, entrant: &Entrant) -> Result<EntryPlan, InputError> {
-        let (game, entry, settings) = (&*task.game, &entrant.contestant.entry, &entrant.settings);
-        let rules = task.rules_of(task.files.len(), &entrant.rules)?;
+    fn entry(&self, task: &Task, terms: &TaskEntry) -> Result<EntryPlan, InputError> {
+        let (game, entry, settings) = (&*task.game, terms.source(), &terms.settings);
+        let rules = task.rules.with(&terms.rules).rules(game, 0)?;
         let style = external::style(game, &rules);
         // A limit that cannot bear on a match must not make it stale.
         let mut limits = settings.limits.clone();
@@ -103,7 +100,7 @@ impl Contest {
         let key = Key::of(&(
             (env!("CARGO_PKG_VERSION"), &task.name, game.name(), &entry.name),
             self.builder.fingerprint(entry),
-            task.rules.with(&entrant.rules).within(game, &[Scope::Play]),
+            task.rules.with(&terms.rules).within(game, &[Scope::Play]),
             (limits, settings.sandbox == Sandbox::Off, settings.player_seed),
             &allow_read,
             entry.is_built().then_some(self.builder.build_limits()),
@@ -117,19 +114,18 @@ impl Contest {
             hash: entry.hash.clone(),
             language: entry.language_name().map(str::to_owned),
             size: size.map_err(|error| InputError::unreadable(error).in_file(&entry.spelling))?,
-            expect: entrant.expect.clone(),
+            expect: terms.expect.clone(),
             is_baseline: false,
             allow_read,
-            allow_network: false,
+            allow_network: settings.limits.allow_network,
         })
     }
 }
 
 fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, InputError> {
-    let (game, file) = (&*task.game, &task.files[case]);
-    let problem = task
-        .problem(&planned.plan.seed, case)?
-        .playable(game, &task.rules_of(case, &RuleGrid::default())?)?;
+    let (game, file) = (&*task.game, &task.cases.files[case]);
+    let ready = task.case(&planned.plan.seed, case)?;
+    let problem = ready.loaded.playable(game, &ready.rules.rules(game, 0)?)?;
     task.judges.can_judge(&problem)?;
     planned.notices.extend(problem.notices.iter().map(|notice| format!("{}: {notice}", file.name)));
     planned.is_seeded |= problem.is_seeded;

@@ -5,19 +5,14 @@ use std::{fs, io};
 
 use super::Run;
 use super::folder::{CASES, SOURCES};
-use crate::contest::Contest;
+use crate::contest::{CaseFile, Contest};
 use crate::text::file_name;
 
 impl Run {
     /// Copies each entry and judge as it is graded, beside any earlier versions.
     pub(crate) fn keep_sources(&self, contest: &Contest) -> io::Result<()> {
         for task in &contest.tasks {
-            let entries = task
-                .entrants
-                .iter()
-                .map(|entrant| &entrant.contestant.entry)
-                .chain(task.judges.entries());
-            for entry in entries {
+            for entry in task.programs() {
                 let name = format!("{}-{:.12}", file_name(&entry.name), entry.hash);
                 let kept = self.path.join(SOURCES).join(file_name(&task.name)).join(name);
                 if entry.paths().next().is_some() {
@@ -25,7 +20,8 @@ impl Run {
                 }
             }
         }
-        let files = self.plan.bench.iter().flat_map(|_| contest.tasks[0].files.iter().enumerate());
+        let files =
+            self.plan.bench.iter().flat_map(|_| contest.tasks[0].cases.files.iter().enumerate());
         for (case, file) in files {
             let copy = |partial: &Path| {
                 let names = ["case.in", "case.ans"];
@@ -38,8 +34,19 @@ impl Run {
         Ok(())
     }
 
-    /// A bench's own copy of one of its case files.
-    pub(crate) fn kept_case(&self, case: usize) -> PathBuf {
+    /// A bench's own copies of its case files.
+    pub(super) fn kept_cases(&self) -> Vec<CaseFile> {
+        let files = self.plan.tasks[0].files.iter().enumerate();
+        files
+            .map(|(case, file)| CaseFile {
+                name: file.name.clone(),
+                path: self.kept_case(case),
+                ..CaseFile::default()
+            })
+            .collect()
+    }
+
+    fn kept_case(&self, case: usize) -> PathBuf {
         self.path.join(CASES).join(self.plan.tasks[0].files[case].key.to_string()).join("case.in")
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::folder::JOURNAL;
-use super::store::transcript_path;
+use super::recorder::transcript_path;
 use super::{MatchResult, Run};
 use crate::game::{Games, Verdict};
 use crate::text::{InputError, plural};
@@ -32,11 +32,12 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
     let fault = |line: usize, cause: &str| format!("{}: line {line}: {cause}", journal.display());
     audit
         .faults
-        .extend(run.damaged_lines().iter().map(|&line| fault(line, "this line is damaged")));
+        .extend(run.journal.damaged.iter().map(|&line| fault(line, "this line is damaged")));
     let planned: HashMap<_, _> =
-        run.plan.places().map(|place| (run.plan.key(place), place)).collect();
+        run.plan.pairings().map(|pairing| (run.plan.key_of(&pairing), pairing)).collect();
     audit.unplayed = run.unplayed() as u64;
-    let results = planned.values().filter(|&&place| run.result(place).is_some()).count() as u64;
+    let results =
+        planned.values().filter(|pairing| run.result_of(pairing).is_some()).count() as u64;
     let expected = run.plan.played.saturating_add(run.plan.reused);
     if results < expected {
         audit.faults.push(format!(
@@ -48,12 +49,13 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
     let (mut seen, mut attempts) = (HashSet::new(), HashMap::new());
     run.journal.history(|line, played| {
         let attempt = *attempts.entry(played.key).and_modify(|count| *count += 1).or_insert(0);
-        let entry = planned.get(&played.key).map(|place| (&run.plan.tasks[place.task], place));
-        let is_misplaced = entry.is_some_and(|(task, place)| {
-            (&task.name, &task.entries[place.entry].name, &task.case_name(place.case))
+        let entry =
+            planned.get(&played.key).map(|pairing| (&run.plan.tasks[pairing.task], pairing));
+        let is_misplaced = entry.is_some_and(|(task, pairing)| {
+            (&task.name, &task.names(&pairing.entries), &task.case_name(pairing.case))
                 != (&played.task, &played.entry, &played.case)
         });
-        let hash = entry.map(|(task, place)| task.entries[place.entry].hash.as_str());
+        let hash = entry.map(|(task, pairing)| task.entries[pairing.entries[0]].hash.as_str());
         match &played.transcript {
             _ if is_misplaced => {
                 audit.faults.push(fault(line, "its key is that of another match of the plan"))
@@ -65,7 +67,7 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
                 audit.faults.push(fault(line, "it replaces a result that was never set aside"))
             }
             None => {
-                let path = entry.map(|(_, &place)| transcript_path(&run.plan, place, attempt));
+                let path = entry.map(|(_, pairing)| transcript_path(&run.plan, pairing, attempt));
                 match path.filter(|path| contradicts(&run.path.join(path), &played, games)) {
                     Some(path) => audit.faults.push(fault(
                         line,

@@ -6,7 +6,7 @@ use super::sequential::{self, Test};
 use super::statistics::{ALPHA, Interval, highest_possible, mean, student};
 use crate::game::Verdict;
 use crate::run::plan::{BenchPlan, TaskPlan};
-use crate::run::{BASELINE, Place, Run};
+use crate::run::{BASELINE, Place, Run, StopRule};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -128,6 +128,12 @@ pub(crate) struct Race {
 }
 
 impl Race {
+    /// The rule of `--until-decided`, if the run is played under it.
+    pub(crate) fn stop_rule(run: &Run) -> Option<StopRule> {
+        let mut race = Self::new(run, run.plan.bench.as_ref().filter(|bench| bench.until_decided)?);
+        Some(Box::new(move |run| race.decided_after(run).is_some()))
+    }
+
     pub(crate) fn new(run: &Run, bench: &BenchPlan) -> Self {
         let pairs = pairs(&run.plan.tasks[0]);
         let test = Test::new(alpha_of_each(&pairs), bench.tolerance);

@@ -6,7 +6,7 @@ mod error;
 mod show;
 mod toml;
 
-pub(crate) use command::{doctor_command, set_command_name};
+pub(crate) use command::{command_name, doctor_command, set_command_name};
 pub(crate) use decode::{MAX_FILE_BYTES, read_file, tidy};
 pub use error::InputError;
 pub use show::quote;

@@ -61,3 +61,22 @@ fn nothing_is_saved_over_the_program_or_for_a_failed_build() {
     desk.run("hunt takuzu typo.c --output case.txt").exits(1).says("build-failed");
     assert!(!desk.path("case.txt").exists());
 }
+
+#[test]
+fn an_entry_of_the_contest_plays_with_all_its_settings() {
+    let desk = Desk::new();
+    desk.write("half.sh", format!("answer={}", crate::support::BOARD_ANSWER));
+    let task = "game = 'takuzu'\nentries = ['half.sh']\ncase-files = ['board.txt']\n";
+    let whole = "entry.half = { footer = '; echo $answer; exit 1', ignore-exit-code = true }\n";
+    desk.write("referee.toml", format!("[[task]]\n{task}{whole}[[task]]\nname = 'bare'\n{task}"));
+    desk.run("play --entry half").exits(2).says("takuzu, bare; choose one with --task");
+    desk.run("play --entry halv --task bare").exits(2).says("did you mean half?");
+    desk.run("play --entry half --task bare").exits(1);
+    desk.run("play takuzu --entry half --task takuzu").exits(0);
+    // It knows one board, which is the task's file and comes first.
+    let found = desk.run("hunt --entry half --task takuzu --seed 1 --json").exits(1).json();
+    assert!(found["tried"].as_u64().unwrap() > 1, "{found}");
+    let repeat = found["repeat"].as_str().unwrap().strip_prefix("referee ").unwrap();
+    let again = desk.run(&format!("{repeat} --json")).exits(1).json();
+    assert_eq!((&again["verdict"], &again["message"]), (&found["verdict"], &found["message"]));
+}

@@ -112,14 +112,12 @@ fn a_second_writer_is_refused_and_a_reader_is_not() {
 }
 
 #[test]
-fn a_source_that_is_edited_during_a_run_keeps_no_result() {
+fn a_source_that_is_edited_after_its_matches_keeps_their_results() {
     let (desk, grade) = held_run("");
     desk.write("bots/right.sh", "echo edited\n");
     desk.write("gate/open", "");
-    let output = grade.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(said.contains("right.sh: this changed while it was being played"), "{said}");
-    desk.write("bots/right.sh", right());
+    assert!(grade.wait_with_output().unwrap().status.success());
     assert_eq!(desk.counts("grade"), [1, 2]);
+    desk.write("bots/right.sh", right());
+    assert_eq!(desk.counts("grade"), [0, 3]);
 }

@@ -7,61 +7,60 @@ use super::node::Node;
 use super::patterns::{Found, expand, is_pattern};
 use super::task::TaskReader;
 use super::values::{golf, rule_names, settings, values_of};
-use crate::contest::Entrant;
 use crate::contest::Expectation;
+use crate::contest::TaskEntry;
 use crate::game::{InputError, Scope, Style, Verdict, external};
-use crate::play::{Contestant, Settings};
+use crate::play::Settings;
 use crate::program::{Builder, Entry, SourceOptions};
 use crate::text::{did_you_mean, quote};
 
 const ESCAPES: &str = "it is a link that leads out of the entrant's folder; if you trust it, allow-read opens its target";
 
 impl<'a> TaskReader<'a> {
-    pub(super) fn entrants(
+    pub(super) fn list_entries(
         &self,
         style: Style,
         builder: &Builder,
-    ) -> Result<Vec<Entrant>, InputError> {
+    ) -> Result<Vec<TaskEntry>, InputError> {
         let own_tables = self.node.read("entry", Node::table)?.unwrap_or_default();
         let own_table = |name: &str| own_tables.iter().find(|table| table.key == name).copied();
-        let mut entrants: Vec<Entrant> = Vec::new();
-        let mut add = |place: Node<'_>,
-                       name: Option<String>,
-                       spelling: &str,
-                       found: Option<&Found>| {
-            let resolve = |options: &SourceOptions| match found {
-                Some(found) => Entry::from_path(&found.path, options, builder),
-                None => Entry::resolve(spelling, self.base, &*self.game, options, builder),
-            };
-            let name = match name.or(found.map(|found| Entry::name_of(&found.path))) {
-                Some(name) => name,
-                None => {
-                    resolve(&SourceOptions::default()).map_err(|error| place.error(error))?.name
-                }
-            };
-            if let Some(twin) = entrants.iter().find(|known| known.contestant.entry.name == name) {
-                let (name, twin) = (quote(&name), &twin.contestant.entry.spelling);
-                return Err(place.error(format!(
-                    "two entries of this task are named {name}: {twin} and {spelling}"
-                )));
-            }
-            let own = own_table(&name);
-            let options =
-                own.map(|own| source_options(own, builder)).transpose()?.unwrap_or_default();
-            let read = |settings: &Settings| {
-                let is_open =
-                    |real: &PathBuf| settings.allow_read.iter().any(|open| real.starts_with(open));
-                let entry = match found
-                    .filter(|found| found.escape().is_some_and(|real| !is_open(&real)))
-                {
-                    Some(link) => Entry::refused(&link.path, ESCAPES),
-                    None => resolve(&options).map_err(|error| place.error(error))?,
+        let mut entries: Vec<TaskEntry> = Vec::new();
+        let mut add =
+            |place: Node<'_>, name: Option<String>, spelling: &str, found: Option<&Found>| {
+                let resolve = |options: &SourceOptions| match found {
+                    Some(found) => Entry::from_path(&found.path, options, builder),
+                    None => Entry::resolve(spelling, self.base, &*self.game, options, builder),
                 };
-                Ok(entry.named(name, spelling))
+                let name = match name.or(found.map(|found| Entry::name_of(&found.path))) {
+                    Some(name) => name,
+                    None => {
+                        resolve(&SourceOptions::default()).map_err(|error| place.error(error))?.name
+                    }
+                };
+                if let Some(twin) = entries.iter().find(|known| known.source().name == name) {
+                    let (name, twin) = (quote(&name), &twin.source().spelling);
+                    return Err(place.error(format!(
+                        "two entries of this task are named {name}: {twin} and {spelling}"
+                    )));
+                }
+                let own = own_table(&name);
+                let options =
+                    own.map(|own| source_options(own, builder)).transpose()?.unwrap_or_default();
+                let read = |settings: &Settings| {
+                    let is_open = |real: &PathBuf| {
+                        settings.allow_read.iter().any(|open| real.starts_with(open))
+                    };
+                    let entry = match found
+                        .filter(|found| found.escape().is_some_and(|real| !is_open(&real)))
+                    {
+                        Some(link) => Entry::refused(&link.path, ESCAPES),
+                        None => resolve(&options).map_err(|error| place.error(error))?,
+                    };
+                    Ok(entry.named(name, spelling))
+                };
+                entries.push(self.task_entry(read, own, style)?);
+                Ok(())
             };
-            entrants.push(self.entrant(read, own, style)?);
-            Ok(())
-        };
         for item in self.node.get("entries").iter().flat_map(Node::items) {
             let text = item.string()?;
             match expand(text, self.base) {
@@ -82,7 +81,7 @@ impl<'a> TaskReader<'a> {
         {
             add(program, Some(table.key.to_owned()), program.string()?, None)?;
         }
-        let names = || entrants.iter().map(|entrant| entrant.contestant.entry.name.as_str());
+        let names = || entries.iter().map(|entry| entry.source().name.as_str());
         if let Some(stray) = own_tables.iter().find(|table| names().all(|name| name != table.key)) {
             let hint = did_you_mean(stray.key, names());
             return Err(stray.error(format!(
@@ -90,18 +89,18 @@ impl<'a> TaskReader<'a> {
                 quote(stray.key),
                 hint.unwrap_or_default()
             )));
-        } else if entrants.is_empty() {
+        } else if entries.is_empty() {
             return Err(self.node.error("this task has no entries"));
         }
-        Ok(entrants)
+        Ok(entries)
     }
 
-    fn entrant(
+    fn task_entry(
         &self,
         read: impl FnOnce(&Settings) -> Result<Entry, InputError>,
         own: Option<Node<'a>>,
         style: Style,
-    ) -> Result<Entrant, InputError> {
+    ) -> Result<TaskEntry, InputError> {
         // All entries of a task must meet the same cases and the same judge.
         let rules = if external::has_judge(self.game.name()) {
             Vec::new()
@@ -122,11 +121,10 @@ impl<'a> TaskReader<'a> {
         if let Some(value) = values.iter().find(is_mixed) {
             return Err(value.error(format!("for one entry, {} takes one value", value.key)));
         }
-        Ok(Entrant {
-            contestant: Contestant::new(read(&settings)?, &settings),
+        Ok(TaskEntry {
             rules,
-            settings,
             expect: expect.map(Expectation::Verdict),
+            ..TaskEntry::new(read(&settings)?, settings)
         })
     }
 }

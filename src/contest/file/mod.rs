@@ -17,7 +17,7 @@ pub(crate) use self::patterns::is_installed;
 pub(crate) use self::schema::schema;
 use self::task::TaskReader;
 use self::values::{CONTEST_WIDE, languages, rule_names, setting_names, settings};
-use super::{CaseFile, Contest, Task};
+use super::{Contest, Task};
 use crate::game::{Games, InputError, Scope, Seed, Style};
 use crate::play::Settings;
 use crate::process::Helper;
@@ -76,40 +76,32 @@ pub(crate) fn read_contest(
         let mut builder = settings(Style::Puzzle, &building, base, overrides)?.builder(helper);
         builder.languages = languages(root, base, true)?;
         builder.hide(overrides.hidden.iter().cloned().chain([path.to_owned()]));
-        let mut readers = Vec::new();
-        // Before any entry is listed, since its folder can hold another task's case.
-        for node in root.get("task").iter().flat_map(Node::items) {
-            let reader = TaskReader::new(node, games, base, &limits, overrides)?;
-            let files = reader.files()?;
-            builder.hide(files.iter().flat_map(CaseFile::paths));
-            readers.push((node, reader, files));
-        }
-        let mut tasks: Vec<Task> = Vec::new();
-        for (node, reader, files) in readers {
-            let task = reader.read(files, &mut builder)?;
-            if tasks.iter().any(|known| known.name == task.name) {
-                return Err(node
-                    .get("name")
-                    .unwrap_or(node)
-                    .error(format!("two tasks are named {}", quote(&task.name))));
-            }
-            tasks.push(task);
-        }
-        if tasks.is_empty() {
+        let nodes = root.get("task").map(|tasks| tasks.items()).unwrap_or_default();
+        let readers =
+            nodes.iter().map(|&node| TaskReader::new(node, games, base, &limits, overrides));
+        let readers = readers.collect::<Result<Vec<_>, _>>()?;
+        if readers.is_empty() {
             return Err(InputError::new("there is no [[task]]"));
         }
         let name = root.read("name", Node::label)?.unwrap_or_else(|| "Contest".to_owned());
-        let notices = idle_folders(root, base, &tasks).into_iter().collect();
+        let contest = Contest::read(name, &readers, builder)?;
+        let mut names = HashSet::new();
+        if let Some((node, task)) =
+            nodes.iter().zip(&contest.tasks).find(|(_, task)| !names.insert(&task.name))
+        {
+            let cause = format!("two tasks are named {}", quote(&task.name));
+            return Err(node.get("name").unwrap_or(*node).error(cause));
+        }
+        let notices = idle_folders(root, base, &contest.tasks).into_iter().collect();
         let seed = root.read("seed", Node::label)?.map(Seed::new);
-        Ok(Contest { notices, ..Contest::new(name, seed, tasks, builder) })
+        Ok(Contest { seed, notices, ..contest })
     })
 }
 
 /// Names the entrants who would otherwise be in no table at all, perhaps for a mistyped file name.
 fn idle_folders(root: Node<'_>, base: &Path, tasks: &[Task]) -> Option<String> {
-    let entrants = tasks.iter().flat_map(|task| &task.entrants);
-    let entered: HashSet<&String> =
-        entrants.map(|entrant| &entrant.contestant.entry.name).collect();
+    let entries = tasks.iter().flat_map(|task| &task.entries);
+    let entered: HashSet<&String> = entries.map(|entry| &entry.source().name).collect();
     let nodes = root.get("task")?.items();
     let patterns = nodes
         .into_iter()

@@ -9,10 +9,7 @@ use super::keys::{self, SCORINGS};
 use super::node::Node;
 use super::patterns::expand;
 use super::values::{rule_names, setting_names, settings, values_of};
-use crate::contest::Task;
-use crate::contest::generated_cases;
-use crate::contest::{CaseFile, RuleGrid};
-use crate::contest::{MOST_CASES, Scoring};
+use crate::contest::{CaseFile, Cases, MOST_CASES, ReadTask, RuleGrid, Scoring, Task, TaskEntry};
 use crate::game::{Game, Games, InputError, Rule, Scope, external};
 use crate::play::{Judges, LoadedCase, Settings};
 use crate::program::Builder;
@@ -61,46 +58,6 @@ impl<'a> TaskReader<'a> {
         })
     }
 
-    pub(super) fn read(
-        self,
-        files: Vec<CaseFile>,
-        builder: &mut Builder,
-    ) -> Result<Task, InputError> {
-        let (node, game) = (self.node, &*self.game);
-        let rule_grid = self.rule_grid(&self.values)?;
-        let rules = rule_grid.rules(game, 0, &RuleGrid::default())?;
-        let style = external::style(game, &rules);
-        let range = format!("a whole number from 0 to {MOST_CASES}");
-        let asked =
-            node.read("cases", |cases| cases.parse(&range, |count| *count <= MOST_CASES))?;
-        let generated =
-            generated_cases(game.suite_size(&rules), asked, !files.is_empty(), DEFAULT_CASES);
-        if generated == 0 && files.is_empty() {
-            return Err(node
-                .get("cases")
-                .unwrap_or(node)
-                .error("this task has no cases; set cases or case-files"));
-        }
-        let settings = settings(style, &self.values, self.base, self.overrides)?;
-        let judge = self.values.iter().rfind(|value| value.key == "judge").unwrap_or(&node);
-        let scoring = node.read("scoring", |scoring| scoring.choice(&SCORINGS))?.unwrap_or(0);
-        let is_weight = |weight: &f64| (0.0..=1e6).contains(weight);
-        Ok(Task {
-            name: node.read("name", Node::label)?.unwrap_or_else(|| game.name().to_owned()),
-            scoring: [Scoring::Mean, Scoring::Accepted, Scoring::Golf][scoring],
-            weight: node
-                .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
-                .unwrap_or(1.0),
-            judges: Judges::resolve(game, &rules, &settings, self.base, builder)
-                .map_err(|error| judge.error(error))?,
-            entrants: self.entrants(style, builder)?,
-            game: self.game,
-            rules: rule_grid,
-            files,
-            generated,
-        })
-    }
-
     pub(super) fn rule_grid(&self, values: &[Node<'_>]) -> Result<RuleGrid, InputError> {
         let mut rule_grid = RuleGrid::default();
         for value in values.iter().filter(|value| !value.is_setting()) {
@@ -110,9 +67,11 @@ impl<'a> TaskReader<'a> {
         }
         Ok(rule_grid)
     }
+}
 
+impl ReadTask for TaskReader<'_> {
     /// Samples come first, so that an entry's first failure is one that its author may see.
-    pub(super) fn files(&self) -> Result<Vec<CaseFile>, InputError> {
+    fn case_files(&self) -> Result<Vec<CaseFile>, InputError> {
         let (mut files, mut seen) = (Vec::<CaseFile>::new(), HashSet::new());
         for (key, is_sample) in [("sample-files", true), ("case-files", false)] {
             for item in self.node.get(key).iter().flat_map(Node::items) {
@@ -137,5 +96,43 @@ impl<'a> TaskReader<'a> {
             files.retain(|file| !answers.contains(&file.path));
         }
         Ok(files)
+    }
+
+    fn task(&self, files: Vec<CaseFile>, builder: &mut Builder) -> Result<Task, InputError> {
+        let (node, game) = (self.node, &*self.game);
+        let rule_grid = self.rule_grid(&self.values)?;
+        let rules = rule_grid.rules(game, 0)?;
+        let style = external::style(game, &rules);
+        let range = format!("a whole number from 0 to {MOST_CASES}");
+        let asked =
+            node.read("cases", |cases| cases.parse(&range, |count| *count <= MOST_CASES))?;
+        let cases = Cases::new(files, game.suite_size(&rules), asked, DEFAULT_CASES);
+        if cases.count() == 0 {
+            return Err(node
+                .get("cases")
+                .unwrap_or(node)
+                .error("this task has no cases; set cases or case-files"));
+        }
+        let settings = settings(style, &self.values, self.base, self.overrides)?;
+        let judge = self.values.iter().rfind(|value| value.key == "judge").unwrap_or(&node);
+        let scoring = node.read("scoring", |scoring| scoring.choice(&SCORINGS))?.unwrap_or(0);
+        let is_weight = |weight: &f64| (0.0..=1e6).contains(weight);
+        Ok(Task {
+            name: node.read("name", Node::label)?.unwrap_or_else(|| game.name().to_owned()),
+            scoring: [Scoring::Mean, Scoring::Accepted, Scoring::Golf][scoring],
+            weight: node
+                .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
+                .unwrap_or(1.0),
+            judges: Judges::resolve(game, &rules, &settings, self.base, builder)
+                .map_err(|error| judge.error(error))?,
+            entries: Vec::new(),
+            game: self.game.clone(),
+            rules: rule_grid,
+            cases,
+        })
+    }
+
+    fn entries(&self, task: &Task, builder: &Builder) -> Result<Vec<TaskEntry>, InputError> {
+        self.list_entries(external::style(&*task.game, &task.first_rules()?), builder)
     }
 }

@@ -20,7 +20,7 @@ use self::problem::Problem;
 pub(crate) use self::timing::Timing;
 use self::yaml::Yaml;
 use crate::contest::Scoring;
-use crate::contest::{Contest, RuleGrid, Task};
+use crate::contest::{Cases, Contest, RuleGrid, Task};
 use crate::game::{Games, InputError, external};
 use crate::play::{Judges, Settings};
 use crate::program::Builder;
@@ -80,7 +80,7 @@ impl Package {
         rule_grid.set(&*game, "interactive", &[problem.is_interactive.to_string()])?;
         let validator = self.validator(&builder, notify)?;
         let files = self.cases(&*game, validator.is_none())?;
-        let rules = rule_grid.rules(&*game, 0, &RuleGrid::default())?;
+        let rules = rule_grid.rules(&*game, 0)?;
         let mut judges = Judges::new(validator, None, &rules, &self.settings)?;
         judges.allow_memory(problem.bytes("validation_memory")?.unwrap_or(0));
         let submissions = self.submissions(&builder, notify)?;
@@ -101,15 +101,14 @@ impl Package {
             name: self.name.clone(),
             game,
             rules: rule_grid,
-            files,
-            generated: 0,
+            cases: Cases { files, ..Cases::default() },
             scoring: Scoring::Accepted,
             weight: 1.0,
             judges,
-            entrants: submissions.into_iter().map(|submission| submission.entrant).collect(),
+            entries: submissions.into_iter().map(|submission| submission.entry).collect(),
         };
         let title = problem.title.clone().unwrap_or_else(|| self.name.clone());
-        let contest = Contest::new(title, None, vec![task], builder);
+        let contest = Contest::new(title, vec![task], builder);
         Ok((contest, problem.time_limit.is_none().then_some(timing)))
     }
 

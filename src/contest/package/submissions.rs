@@ -8,7 +8,7 @@ use super::expected::{Requirement, combined};
 use super::tree::name_of;
 use super::yaml::Yaml;
 use super::{Notify, Package, unsupported};
-use crate::contest::{Entrant, RuleGrid};
+use crate::contest::{RuleGrid, TaskEntry};
 use crate::game::InputError;
 use crate::play::Contestant;
 use crate::program::Builder;
@@ -20,7 +20,7 @@ const KEYS: [&str; 6] =
 const MOST_ALTERNATIVES: usize = 4096;
 
 pub(super) struct Submission {
-    pub entrant: Entrant,
+    pub entry: TaskEntry,
     /// Whether the time limit must leave room for it.
     pub bounds_time: bool,
 }
@@ -146,7 +146,7 @@ impl Package {
         let language = sections.iter().rev().find_map(|one| one.settings.get("language")?.as_str());
         let (entry, unknown) = self.program(path, &files, language, builder)?;
         let entry = entry.named(name.to_owned(), &path.display().to_string());
-        let contestant = match unknown {
+        let program = match unknown {
             Some(reason) => {
                 Contestant::unsupported(entry, format!("it cannot be run here: {reason}"))
             }
@@ -154,8 +154,8 @@ impl Package {
         };
         let expect = Some(combined(&requirements)?);
         Ok(Submission {
-            entrant: Entrant {
-                contestant,
+            entry: TaskEntry {
+                program,
                 rules: RuleGrid::default(),
                 settings: self.settings.clone(),
                 expect,

@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use super::{failures, remark};
+use crate::game::Verdict;
 use crate::process::{show_bytes, show_duration};
 use crate::report::View;
 use crate::report::document::{Block, Cell, Column, Table};
@@ -65,7 +66,9 @@ pub(super) fn add(
     }
     let errors = view.standings(0).filter_map(|row| {
         let mut places = view.places_of(0, row.entry);
-        places.find(|&place| !view.run.is_settled(place))
+        places.find(|&place| {
+            view.run.result(place).is_some_and(|had| had.verdict == Verdict::RefereeError)
+        })
     });
     add_list(
         blocks,

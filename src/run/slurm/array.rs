@@ -1,6 +1,4 @@
-//! Plays a run's shards as one Slurm job array on a shared folder.
-//!
-//! Each task writes a run folder of its own under `shards/`, so no two machines write one file.
+//! One job array, through `sbatch`, `squeue` and `scancel`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,17 +8,13 @@ use std::{fmt, fs, io};
 
 use tokio::process::Command;
 
-use super::folder::JOURNAL;
-use super::invalidate::could_be_collateral;
-use super::journal::Follower;
-use super::{Folder, Run};
-use crate::play::Error;
 use crate::process::{Interrupt, runtime};
+use crate::run::folder::{JOURNAL, SHARDS};
+use crate::run::journal::Follower;
 use crate::text::plural;
 
-const SHARDS: &str = "shards";
 /// Where the tasks' own output goes, inside the run's folder.
-pub(crate) const LOGS: &str = "slurm";
+pub(super) const LOGS: &str = "slurm";
 const POLL: Duration = Duration::from_millis(100);
 /// How many times in a row `squeue` may fail, as it does while the controller restarts.
 const MOST_FAILED_QUERIES: u32 = 30;
@@ -49,17 +43,13 @@ impl FromStr for Size {
     }
 }
 
-/// A job array whose tasks each play one shard.
-pub(crate) struct Array<'a> {
+/// What `--slurm` asks for.
+pub(crate) struct Submission {
     /// The command that was typed, with the binary's full path first.
-    pub command: &'a [String],
+    pub command: Vec<String>,
     /// Further options for `sbatch`.
-    pub options: &'a [String],
-    /// The shards to play, from 1.
-    pub shards: &'a BTreeSet<u32>,
+    pub options: Vec<String>,
     pub size: Size,
-    /// Ends the notice that it was submitted.
-    pub purpose: &'a str,
 }
 
 /// A submitted array. Each cluster numbers its own jobs, so the number alone could name another's.
@@ -130,10 +120,12 @@ pub(crate) enum News {
     Played { done: u64, failed: u64 },
 }
 
-impl Array<'_> {
-    /// Submits it and waits until Slurm has done with it. An interrupt cancels it.
-    pub(crate) fn run(
+impl Submission {
+    /// Submits an array of these shards, and waits until Slurm has done with it. An interrupt cancels
+    /// it. `purpose` ends the notice that it was submitted.
+    pub(super) fn run(
         &self,
+        (shards, purpose): (&BTreeSet<u32>, &str),
         folder: &Path,
         interrupt: &Interrupt,
         mut tell: impl FnMut(News),
@@ -143,11 +135,11 @@ impl Array<'_> {
         let journal = |shard: &u32| {
             (folder.join(SHARDS).join(shard.to_string()).join(JOURNAL), Follower::default())
         };
-        let mut journals: Vec<(PathBuf, Follower)> = self.shards.iter().map(journal).collect();
+        let mut journals: Vec<(PathBuf, Follower)> = shards.iter().map(journal).collect();
         runtime()?.block_on(async {
-            let job = self.submit(&folder).await?;
-            let tasks = plural(self.shards.len(), "task");
-            tell(News::Notice(format!("submitted {job}, an array of {tasks}{}", self.purpose)));
+            let job = self.submit(shards, &folder).await?;
+            let tasks = plural(shards.len(), "task");
+            tell(News::Notice(format!("submitted {job}, an array of {tasks}{purpose}")));
             let (mut failed_queries, mut polls_between, mut is_cancelled) = (0, 2, false);
             loop {
                 for _ in 0..polls_between {
@@ -181,7 +173,7 @@ impl Array<'_> {
         })
     }
 
-    async fn submit(&self, folder: &Path) -> io::Result<SlurmJob> {
+    async fn submit(&self, shards: &BTreeSet<u32>, folder: &Path) -> io::Result<SlurmJob> {
         let quoted = |path: &Path| shell_words::quote(&path.to_string_lossy()).into_owned();
         let (flags, operands) =
             self.command.split_at(self.command.iter().take_while(|word| *word != "--").count());
@@ -201,12 +193,12 @@ impl Array<'_> {
         let is_harmless = |word: &&String| {
             !["-Q", "--qui", "--quie", "--quiet", "-W", "--wait"].contains(&word.as_str())
         };
-        let throttle = self.size.throttle.or_else(|| throttle_among(self.options));
+        let throttle = self.size.throttle.or_else(|| throttle_among(&self.options));
         let throttle = throttle.map(|most| format!("%{most}")).unwrap_or_default();
         sbatch
             .env_remove("SBATCH_WAIT")
             .args(self.options.iter().filter(is_harmless))
-            .arg(format!("--array={}{throttle}", task_list(self.shards)))
+            .arg(format!("--array={}{throttle}", task_list(shards)))
             .arg(format!("--wrap={script}"));
         let printed = call(&mut sbatch).await.map_err(|error| {
             match error.to_string().contains("Invalid job array") {
@@ -230,7 +222,7 @@ fn throttle_among(options: &[String]) -> Option<u32> {
 }
 
 /// The last line of the newest of the tasks' logs, which is likely to say why they failed.
-pub(crate) fn last_words(logs: &Path) -> Option<String> {
+pub(super) fn last_words(logs: &Path) -> Option<String> {
     let logs = logs.read_dir().ok()?.flatten();
     let newest = logs.max_by_key(|log| log.metadata().and_then(|log| log.modified()).ok())?;
     Some(String::from_utf8_lossy(&fs::read(newest.path()).ok()?).lines().last()?.to_owned())
@@ -257,29 +249,6 @@ async fn call(command: &mut Command) -> io::Result<String> {
     match output.status.success() {
         true => Ok(text(&output.stdout)),
         false => Err(io::Error::other(format!("{name} failed: {}", text(&output.stderr)))),
-    }
-}
-
-impl Run {
-    /// Moves the results of the tasks' folders into this run.
-    pub(crate) fn collect_shards(&mut self) -> Result<(), Error> {
-        let shards = self.path.join(SHARDS);
-        for shard in shards.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-            // Claiming it refuses one that a task is still writing.
-            if let Some(plan) = Folder::claim(&shard)?.earlier {
-                let has_finished = plan.played > 0;
-                self.take_from(&Self::open(&shard)?, |played| {
-                    has_finished || !could_be_collateral(played)
-                })?;
-                self.journal.sync()?;
-            }
-            // Renamed first, so that a kill cannot leave half a run folder.
-            let spent = self.path.join(".collected");
-            let _ = fs::remove_dir_all(&spent);
-            fs::rename(shard, &spent).and_then(|()| fs::remove_dir_all(&spent))?;
-        }
-        let _ = fs::remove_dir(shards);
-        Ok(())
     }
 }
 

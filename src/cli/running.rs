@@ -1,0 +1,119 @@
+//! What `grade` and `bench` share: showing a run's progress, and then its results.
+
+use std::io;
+use std::time::Duration;
+
+use clap::ArgMatches;
+
+use super::output::{self, fact, notice, say};
+use super::progress::Progress;
+use super::{CommandResult, Context, Status, run_flags, status};
+use crate::Error;
+use crate::game::Verdict;
+use crate::process::Interrupt;
+use crate::report::{Complaint, Format, View, complaint, save_page, summary};
+use crate::run::runner::play_to_end;
+use crate::run::slurm::News;
+use crate::run::{Filter, Run, RunOptions, Session};
+use crate::score::Race;
+use crate::text::plural;
+
+/// After Ctrl-C, Slurm gets this long to end the array's tasks.
+const SLURM_STOP_GRACE: Duration = Duration::from_secs(30);
+
+/// Plays the session that `open` makes, as the flags of a run say.
+pub(super) fn run(
+    arguments: &ArgMatches,
+    context: &Context,
+    open: impl FnOnce(&RunOptions, &Interrupt) -> Result<Session, Error>,
+) -> CommandResult {
+    let (options, slurm) = run_flags::options(arguments)?;
+    let grace = if slurm.is_some() { SLURM_STOP_GRACE } else { status::STOP_GRACE };
+    let interrupt = status::interruptible(grace)?;
+    let mut session = open(&options, &interrupt)?;
+    let advice = advice_after_interrupt(&session, &options);
+    let stop_rule = Race::stop_rule(&session.run);
+    let may_stop_early = stop_rule.map(|rule| session.stop_when(rule)).is_some();
+    let mut progress = Progress::new(session.left().len() as u64);
+    progress.may_stop_early = may_stop_early;
+    let played = match slurm {
+        Some(slurm) => slurm.play(session, &interrupt, |news| match news {
+            News::Notice(text) => progress.aside(|| notice(text)),
+            News::Played { done, failed } => {
+                progress.add(done, failed);
+                progress.draw();
+            }
+        }),
+        None => play_to_end(session, options.jobs, &interrupt, |played| match played {
+            Some(played) => {
+                progress.add(1, (played.result.outcome.verdict != Verdict::Accepted).into())
+            }
+            None => progress.draw(),
+        })
+        .map_err(Error::from),
+    };
+    if matches!(&played, Err(Error::Referee(error)) if error.kind() == io::ErrorKind::Interrupted) {
+        progress.aside(|| notice(advice));
+    }
+    let run = played?.close()?;
+    progress.finish();
+    match options.part_of {
+        Some(_) => Ok(Status::Done),
+        None => conclude(&run, options.scope(), arguments.get_flag("json"), context),
+    }
+}
+
+fn advice_after_interrupt(session: &Session, options: &RunOptions) -> String {
+    let change = match (options.is_fresh, session.has_command_lines() && !options.resumes) {
+        (true, true) => ", with --resume and without --fresh,",
+        (true, false) => " without --fresh",
+        (false, true) => " with --resume",
+        (false, false) => "",
+    };
+    let folder = session.run.path.display();
+    format!("interrupted; the results so far are in {folder}, and the same command{change} goes on")
+}
+
+/// Writes the run's page, prints its results, and gives the status that they call for.
+pub(super) fn conclude(
+    run: &Run,
+    filter: Filter,
+    is_json: bool,
+    context: &Context,
+) -> CommandResult {
+    let mut view = View::new(run, Filter::default(), false)?;
+    // The results are safe in the journal, so they are worth printing without a page.
+    let page = save_page(&view, &context.games).map_err(notice).ok();
+    view.filter = filter;
+    if is_json {
+        let mut summary = summary(&view)?;
+        summary["page"] = page.as_ref().map(|page| page.to_string_lossy()).into();
+        output::say_json(&summary)?;
+    } else {
+        match (run.plan.shard, run.plan.shard.map(|_| run.unplayed())) {
+            (Some(shard), Some(left @ 1..)) => {
+                say(format!("shard {shard} has {} left to play", plural(left, "match")))?
+            }
+            (Some(shard), _) => say(format!(
+                "shard {shard} is done; `{} merge` joins it to the others",
+                context.name
+            ))?,
+            (None, _) => {
+                Format::Table.write(&mut output::coloured_stdout(), &view, &context.games)?;
+                say("")?
+            }
+        }
+        fact("matches", format!("{} played, {} reused", run.plan.played, run.plan.reused))?;
+        fact("seed", &run.plan.seed)?;
+        fact("run", run.path.display())?;
+        page.map(|page| fact("page", page.display())).transpose()?;
+    }
+    // The reason is said last, since it is easily lost among 200 entries.
+    let (status, reason) = match complaint(&view) {
+        None => return Ok(Status::Done),
+        Some(Complaint::Referee(reason)) => (Status::RefereeFailed, reason),
+        Some(Complaint::Wanting(reason)) => (Status::Wanting, reason),
+    };
+    notice(reason);
+    Ok(status)
+}

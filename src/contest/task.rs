@@ -1,0 +1,133 @@
+//! A task, and the one place where a match of it is put together.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cases, RuleGrid, TaskCase};
+use crate::game::{Game, InputError, Rules, Seed, Verdict};
+use crate::play::{Contestant, Judges, LoadedCase, MatchSetup, Settings, Worker, play};
+use crate::program::Entry;
+use crate::transcript::Record;
+
+pub(crate) struct Task {
+    pub name: String,
+    pub game: Arc<dyn Game>,
+    pub rules: RuleGrid,
+    pub cases: Cases,
+    pub scoring: Scoring,
+    pub weight: f64,
+    pub judges: Judges,
+    pub entries: Vec<TaskEntry>,
+}
+
+/// An entry, with the terms on which it takes part in one task.
+pub(crate) struct TaskEntry {
+    pub program: Contestant,
+    /// In place of the task's.
+    pub rules: RuleGrid,
+    pub settings: Settings,
+    pub expect: Option<Expectation>,
+}
+
+impl TaskEntry {
+    /// One with no rules of its own, of which nothing is expected.
+    pub(super) fn new(source: Entry, settings: Settings) -> Self {
+        let program = Contestant::new(source, &settings);
+        Self { program, rules: RuleGrid::default(), settings, expect: None }
+    }
+
+    /// What was handed in.
+    pub(crate) fn source(&self) -> &Entry {
+        &self.program.entry
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Scoring {
+    Mean,
+    Accepted,
+    Golf,
+}
+
+/// What an entry is meant to score.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Expectation {
+    /// Its first verdict that is not `accepted`, or `accepted` if there is none.
+    Verdict(Verdict),
+    /// Every verdict is permitted, and at least one is of those required.
+    Among { permitted: Vec<Verdict>, required: Vec<Verdict> },
+}
+
+impl Task {
+    /// Its entries and its judges.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().map(TaskEntry::source).chain(self.judges.entries())
+    }
+
+    /// The rules of its first case, for what all of its cases share.
+    pub(crate) fn first_rules(&self) -> Result<Rules, InputError> {
+        self.rules.rules(&*self.game, 0)
+    }
+
+    /// Reads or makes one of its cases.
+    pub(crate) fn case(&self, run_seed: &Seed, case: usize) -> Result<TaskCase, InputError> {
+        let (game, seed) = (&*self.game, run_seed.derive(&self.name));
+        let (file, turn) = (self.cases.files.get(case), self.cases.turn(case));
+        let own = file.map(|file| file.rules.clone()).unwrap_or_default();
+        let values = self.rules.in_turn(turn).with(&own);
+        let rules = values.rules(game, 0)?;
+        let mut loaded = match file {
+            Some(file) => {
+                let seed = seed.derive(&format!("file {}", file.name));
+                let read = LoadedCase::read(game, &rules, &seed, &file.path)?;
+                LoadedCase { name: file.name.clone(), ..read }
+            }
+            None => {
+                let name = (turn + 1).to_string();
+                let seed = seed.derive(&name);
+                LoadedCase::new(name, game.suite_case(turn, &rules, &mut seed.rng())?, &seed)
+            }
+        };
+        loaded.properties.extend(self.mixed_values(case));
+        Ok(TaskCase { label: loaded.name.clone(), loaded, rules: values })
+    }
+
+    /// The values that the rules with several values have in a case.
+    pub(crate) fn mixed_values(&self, case: usize) -> Vec<(String, String)> {
+        let mixed = self.rules.mixed();
+        mixed
+            .values(self.cases.turn(case))
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
+    }
+
+    /// Plays one match of these entries, given by their positions, and writes its transcript.
+    pub(crate) fn play(
+        &self,
+        worker: &mut Worker,
+        entries: &[usize],
+        case: &TaskCase,
+        transcript: &mut dyn Write,
+    ) -> io::Result<Record> {
+        let entry = &self.entries[entries[0]];
+        worker.set_sandbox(entry.settings.sandbox);
+        let setup = MatchSetup {
+            game: &self.game,
+            problem: &case.loaded,
+            rules: &case
+                .rules
+                .with(&entry.rules)
+                .rules(&*self.game, 0)
+                .map_err(io::Error::other)?,
+            limits: &entry.settings.limits,
+            player_seed: entry.settings.player_seed_for(&case.label),
+            player: &entry.program,
+            judges: &self.judges,
+        };
+        play(worker, &setup, transcript)
+    }
+}

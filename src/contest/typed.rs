@@ -1,0 +1,197 @@
+//! A contest of one task, from the words of `play`, `bench` or `hunt`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{
+    CONTEST_FILE, CaseFile, Cases, Contest, RUNS_FOLDER, ReadTask, RuleGrid, Scoring,
+    TRANSCRIPTS_FOLDER, Task, TaskEntry, read_languages,
+};
+use crate::game::{Game, InputError};
+use crate::play::{Error, Judges, Settings};
+use crate::process::Helper;
+use crate::program::{Builder, Entry, SourceOptions};
+use crate::text::{did_you_mean, quote};
+
+pub(crate) struct TypedTask {
+    pub game: Arc<dyn Game>,
+    pub rules: RuleGrid,
+    pub settings: Settings,
+    /// As they were typed.
+    pub programs: Vec<String>,
+    pub files: Vec<CaseFile>,
+    /// How many cases to make, if that was said.
+    pub cases: Option<u64>,
+    pub default_cases: u64,
+}
+
+impl TypedTask {
+    /// One without cases.
+    pub(crate) fn new(
+        game: Arc<dyn Game>,
+        rules: RuleGrid,
+        settings: Settings,
+        programs: Vec<String>,
+    ) -> Self {
+        Self { game, rules, settings, programs, files: Vec::new(), cases: None, default_cases: 0 }
+    }
+
+    /// `config` and `secrets` are those of [`builder_here`].
+    pub(crate) fn contest(
+        self,
+        config: Option<&Path>,
+        secrets: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<Contest, Error> {
+        let builder = builder_here(config, &self.settings, secrets)?;
+        Ok(Contest::read(self.game.name().to_owned(), &[self], builder)?)
+    }
+}
+
+impl ReadTask for TypedTask {
+    fn case_files(&self) -> Result<Vec<CaseFile>, InputError> {
+        Ok(self.files.clone())
+    }
+
+    fn task(&self, files: Vec<CaseFile>, builder: &mut Builder) -> Result<Task, InputError> {
+        let game = &*self.game;
+        let rules = self.rules.rules(game, 0)?;
+        Ok(Task {
+            name: game.name().to_owned(),
+            game: self.game.clone(),
+            rules: self.rules.clone(),
+            cases: Cases::new(files, game.suite_size(&rules), self.cases, self.default_cases),
+            scoring: Scoring::Mean,
+            weight: 1.0,
+            judges: Judges::resolve(game, &rules, &self.settings, Path::new(""), builder)?,
+            entries: Vec::new(),
+        })
+    }
+
+    fn entries(&self, _: &Task, builder: &Builder) -> Result<Vec<TaskEntry>, InputError> {
+        let resolve = |spelling: &String| {
+            let options = SourceOptions::default();
+            let entry = Entry::resolve(spelling, Path::new(""), &*self.game, &options, builder)?;
+            match entry.why_unusable() {
+                Some(reason) => Err(InputError::new(reason).in_file(spelling)),
+                None => Ok(entry),
+            }
+        };
+        let mut sources = self.programs.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
+        tell_apart(&mut sources);
+        Ok(sources
+            .into_iter()
+            .map(|source| TaskEntry::new(source, self.settings.clone()))
+            .collect())
+    }
+}
+
+/// Programs with one stem go by what was typed, and then by a number.
+fn tell_apart(entries: &mut [Entry]) {
+    let (before, mut taken) = (entries.to_vec(), BTreeSet::new());
+    for entry in entries {
+        if before.iter().any(|other| other.name == entry.name && other.spelling != entry.spelling) {
+            entry.name = entry.spelling.clone();
+        }
+        let stem = entry.name.clone();
+        for number in 2.. {
+            if taken.insert(entry.name.clone()) {
+                break;
+            }
+            entry.name = format!("{stem}-{number}");
+        }
+    }
+}
+
+impl CaseFile {
+    /// The cases that `--case` names.
+    pub(crate) fn typed(paths: &[PathBuf]) -> Result<Vec<Self>, InputError> {
+        let is_stream =
+            |path: &&PathBuf| *path == Path::new("-") || path.exists() && !path.is_file();
+        if let Some(stream) = paths.iter().find(is_stream) {
+            let cause = "a run reads its cases more than once, so each must be a plain file";
+            return Err(InputError::new(cause).in_file(stream.display()));
+        }
+        // A file that is named again is a case of its own, with its own seeds.
+        let mut times_named = BTreeMap::new();
+        let named = paths.iter().map(|path| {
+            let times = times_named.entry(path).and_modify(|times| *times += 1).or_insert(1);
+            let again = if *times == 1 { String::new() } else { format!(" ({times})") };
+            Self {
+                name: format!("{}{again}", path.display()),
+                path: path.clone(),
+                ..Self::default()
+            }
+        });
+        Ok(named.collect())
+    }
+}
+
+/// A builder for a command without a contest file. It has the languages of `config` or of the
+/// `referee.toml` here, and hides `secrets` and the usual places of others.
+pub(crate) fn builder_here(
+    config: Option<&Path>,
+    settings: &Settings,
+    secrets: impl IntoIterator<Item = PathBuf>,
+) -> Result<Builder, Error> {
+    let mut builder = settings.builder(Helper::this_binary()?);
+    if let Some(file) = config.or(Some(Path::new(CONTEST_FILE)).filter(|file| file.is_file())) {
+        // A file that merely lies here may be a stranger's, and `version` runs outside the sandbox.
+        builder.languages = read_languages(file, config.is_some())?;
+    }
+    let usual = [CONTEST_FILE, TRANSCRIPTS_FOLDER, RUNS_FOLDER].map(PathBuf::from);
+    builder.hide(usual.into_iter().chain(config.map(Path::to_owned)).chain(secrets));
+    Ok(builder)
+}
+
+impl Contest {
+    /// Narrows it to the entries that `--entry` names, in that order, in the one task that has them
+    /// and fits `--task` and the game. The `rules` that were typed outrank the file's.
+    pub(crate) fn narrowed(
+        mut self,
+        names: &[String],
+        (task, game): (Option<&str>, Option<&str>),
+        rules: impl FnOnce(&dyn Game) -> Result<RuleGrid, InputError>,
+    ) -> Result<Self, InputError> {
+        let missing = |what: &str, name: &str, known: Vec<&str>| {
+            let hint = did_you_mean(name, known).unwrap_or_default();
+            InputError::new(format!("there is no {what} {}{hint}", quote(name)))
+        };
+        if let Some(name) = task.filter(|name| self.tasks.iter().all(|task| task.name != *name)) {
+            return Err(missing("task", name, self.tasks.iter().map(|task| &*task.name).collect()));
+        }
+        self.tasks.retain(|one| {
+            task.is_none_or(|name| one.name == name)
+                && game.is_none_or(|name| one.game.name() == name)
+        });
+        if let Some(game) = game.filter(|_| self.tasks.is_empty()) {
+            return Err(InputError::new(format!("no such task plays {game}")));
+        }
+        for name in names {
+            if self.entries().all(|entry| entry.source().name != *name) {
+                let known = self.entries().map(|entry| &*entry.source().name);
+                return Err(missing("entry", name, known.collect()));
+            }
+            self.tasks.retain(|task| task.entries.iter().any(|entry| entry.source().name == *name));
+        }
+        let [task] = &mut self.tasks[..] else {
+            let tasks: Vec<&str> = self.tasks.iter().map(|task| &*task.name).collect();
+            let cause =
+                format!("this entry is in the tasks {}; choose one with --task", tasks.join(", "));
+            return Err(InputError::new(cause));
+        };
+        let position =
+            |entry: &TaskEntry| names.iter().position(|name| *name == entry.source().name);
+        task.entries.retain(|entry| position(entry).is_some());
+        task.entries.sort_by_key(position);
+        let typed = rules(&*task.game)?;
+        if task.judges.entries().next().is_some() && typed != RuleGrid::default() {
+            return Err(InputError::new(
+                "with --entry, the judge and its rules are the task's own",
+            ));
+        }
+        task.rules = task.rules.with(&typed);
+        task.entries.iter_mut().for_each(|entry| entry.rules = entry.rules.without(&typed));
+        Ok(self)
+    }
+}

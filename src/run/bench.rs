@@ -1,0 +1,116 @@
+//! Makes a run of the programs that `bench` is given.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::baseline::{open_baseline, played_cases};
+use super::plan::BenchPlan;
+use super::session::Request;
+use super::{Notify, Run, RunOptions, Session};
+use crate::contest::{CaseFile, RUNS_FOLDER, RuleGrid, Task, TypedTask};
+use crate::game::{Game, InputError, Seed, external};
+use crate::play::{Error, Settings};
+use crate::process::Interrupt;
+use crate::text::quote;
+
+const DEFAULT_CASES: u64 = 100;
+const DEFAULT_CASES_UNTIL_DECIDED: u64 = 10_000;
+
+pub(crate) struct Bench {
+    pub game: Arc<dyn Game>,
+    pub programs: Vec<String>,
+    /// The rules and the settings that were typed, by name.
+    pub rules: Vec<(String, String)>,
+    pub settings: Vec<(String, String)>,
+    pub config: Option<PathBuf>,
+    pub case_paths: Vec<PathBuf>,
+    pub cases: Option<u64>,
+    pub baseline: Option<PathBuf>,
+    pub comparing: BenchPlan,
+}
+
+impl Bench {
+    pub(crate) fn open(
+        self,
+        options: &RunOptions,
+        interrupt: &Interrupt,
+        notify: Notify<'_>,
+    ) -> Result<Session, Error> {
+        let baseline =
+            self.baseline.as_ref().map(|path| open_baseline(path, &*self.game)).transpose()?;
+        if self.comparing.until_decided && self.programs.len() < 2 && baseline.is_none() {
+            return Err(
+                InputError::new("--until-decided needs two programs, or a --baseline").into()
+            );
+        }
+        let folder = options.folder_or(self.default_folder(options));
+        let secrets = options.part_of.iter().chain(&self.baseline).chain([&folder]).cloned();
+        let mut contest = self.task(baseline.as_ref())?.contest(self.config.as_deref(), secrets)?;
+        let (task, game) = (&contest.tasks[0], self.game.name());
+        if task.cases.count() == 0 {
+            return Err(
+                InputError::new(format!("{game} makes no cases; give some with --case")).into()
+            );
+        }
+        check_properties(task, &self.comparing.by)?;
+        contest.name = format!("Benchmark of {game}");
+        contest.seed = baseline.as_ref().map(|baseline| baseline.plan.seed.clone());
+        let request = Request { contest, folder, bench: Some(self.comparing), baseline };
+        Session::open(request, options, interrupt, notify)
+    }
+
+    /// A baseline lends its rules and its cases.
+    fn task(&self, baseline: Option<&Run>) -> Result<TypedTask, InputError> {
+        let game = &*self.game;
+        // A run's folder is only ever read: the judges that it names must be named again.
+        let inherited = baseline.filter(|_| !external::has_judge(game.name()));
+        let inherited = inherited.map(|run| run.plan.tasks[0].rules.clone()).unwrap_or_default();
+        let rules = inherited.with(&RuleGrid::typed(game, &self.rules)?);
+        let mut settings = Settings::new(external::style(game, &rules.rules(game, 0)?));
+        self.settings
+            .iter()
+            .try_for_each(|(name, value)| settings.set(name, value, Path::new("")))?;
+        let files = match baseline {
+            Some(run) => run.kept_cases(),
+            None => CaseFile::typed(&self.case_paths)?,
+        };
+        let is_open_ended = self.comparing.until_decided;
+        Ok(TypedTask {
+            files,
+            cases: self.cases.or(baseline.map(played_cases).transpose()?),
+            default_cases: if is_open_ended { DEFAULT_CASES_UNTIL_DECIDED } else { DEFAULT_CASES },
+            ..TypedTask::new(self.game.clone(), rules, settings, self.programs.clone())
+        })
+    }
+
+    /// The same programs, rules and seed lead to the same folder, whatever the number of cases.
+    fn default_folder(&self, options: &RunOptions) -> PathBuf {
+        let mut rules = self.rules.clone();
+        rules.sort();
+        let question =
+            (&self.programs, rules, &options.seed, &self.case_paths, self.baseline.as_slice());
+        let hash = blake3::hash(&serde_json::to_vec(&question).unwrap_or_default());
+        Path::new(RUNS_FOLDER).join(format!("bench-{}-{:.8}", self.game.name(), hash.to_hex()))
+    }
+}
+
+/// Refuses a `--by` that none of the first cases has, before any match is played.
+fn check_properties(task: &Task, wanted: &[String]) -> Result<(), InputError> {
+    let mut known = BTreeSet::new();
+    let files = task.cases.files.len();
+    for case in (0..files.min(20)).chain(files..files + task.cases.from_game.min(20) as usize) {
+        if wanted.iter().all(|property| known.contains(property)) {
+            break;
+        }
+        known.extend(task.case(&Seed::new(""), case)?.loaded.properties.into_keys());
+    }
+    let Some(unknown) = wanted.iter().find(|property| !known.contains(*property)) else {
+        return Ok(());
+    };
+    let known = if known.is_empty() { "none".to_owned() } else { Vec::from_iter(known).join(", ") };
+    Err(InputError::new(format!(
+        "these cases have no property {}; they have {known}",
+        quote(unknown)
+    )))
+}

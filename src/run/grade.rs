@@ -1,0 +1,119 @@
+//! Finds the contest that `grade` is pointed at, and opens its run.
+
+use std::path::{Path, PathBuf};
+
+use super::session::Request;
+use super::{Notify, RunOptions, Session};
+use crate::contest::package::{PROBLEM, Package};
+use crate::contest::{
+    CONTEST_FILE, Contest, Overrides, RUNS_FOLDER, TRANSCRIPTS_FOLDER, builder_here, read_contest,
+};
+use crate::game::{Games, InputError};
+use crate::play::{Error, Settings};
+use crate::process::{Helper, Interrupt};
+
+#[derive(Clone, Default)]
+pub(crate) struct Grade {
+    /// A contest file, its folder or a package. By default it is looked for here.
+    pub contest: Option<PathBuf>,
+    /// For a package, the file that has its languages.
+    pub config: Option<PathBuf>,
+    /// The settings that were typed, by name. They outrank the contest's.
+    pub settings: Vec<(String, String)>,
+    /// Whether other machines will play parts of it.
+    pub is_spread: bool,
+}
+
+impl Grade {
+    /// Reads the contest anew, and schedules what its run lacks. It blocks, and may play matches to
+    /// time a package.
+    pub(crate) fn open(
+        &self,
+        games: &Games,
+        options: &RunOptions,
+        interrupt: &Interrupt,
+        notify: Notify<'_>,
+    ) -> Result<Session, Error> {
+        let file = self.file();
+        let base = file.parent().unwrap_or(Path::new(""));
+        let is_in_package =
+            self.contest.as_deref().is_none_or(Path::is_dir) && base.join(PROBLEM).is_file();
+        let (contest, folder) = if file.ends_with(PROBLEM) || is_in_package && !file.exists() {
+            let root = if base == Path::new("") { Path::new(".") } else { base };
+            self.package(root, games, options, interrupt, notify)?
+        } else {
+            let stem = file.file_stem().unwrap_or_default();
+            let folder = options.folder_or(base.join(RUNS_FOLDER).join(stem));
+            let secrets = options.part_of.iter().chain([&folder]).cloned();
+            (self.read_file(games, secrets.collect())?, folder)
+        };
+        let request = Request { contest, folder, bench: None, baseline: None };
+        Session::open(request, options, interrupt, notify)
+    }
+
+    fn file(&self) -> PathBuf {
+        match &self.contest {
+            Some(folder) if folder.is_dir() => folder.join(CONTEST_FILE),
+            Some(file) => file.clone(),
+            None => CONTEST_FILE.into(),
+        }
+    }
+
+    fn apply(&self, settings: &mut Settings) -> Result<(), InputError> {
+        self.settings.iter().try_for_each(|(name, value)| settings.set(name, value, Path::new("")))
+    }
+
+    /// Reads it as a contest file. No program may read `secrets`.
+    pub(crate) fn read_file(
+        &self,
+        games: &Games,
+        mut secrets: Vec<PathBuf>,
+    ) -> Result<Contest, Error> {
+        let file = self.file();
+        let refuse = |cause: &str| Err(InputError::new(cause).in_file(file.display()).into());
+        if file.extension().is_some_and(|end| end == "zip" || end == "kpp") {
+            return refuse("an archive is not supported; unpack it, and name the folder");
+        } else if self.config.is_some() {
+            let cause = "--config is for a package; a contest has its own languages";
+            return Err(InputError::new(cause).into());
+        } else if self.contest.is_none() && !file.exists() {
+            let name = crate::text::command_name();
+            return refuse(&format!(
+                "there is none here; `{name} init` writes a small contest to start from"
+            ));
+        }
+        secrets.extend([RUNS_FOLDER, TRANSCRIPTS_FOLDER].map(|name| file.with_file_name(name)));
+        let overrides = Overrides { apply: &|settings| self.apply(settings), hidden: &secrets };
+        Ok(read_contest(&file, games, Helper::this_binary()?, &overrides)?)
+    }
+
+    /// A package's contest with its time limit settled, and its run's folder.
+    fn package(
+        &self,
+        root: &Path,
+        games: &Games,
+        options: &RunOptions,
+        interrupt: &Interrupt,
+        notify: Notify<'_>,
+    ) -> Result<(Contest, PathBuf), Error> {
+        let package = Package::open(root, &|settings| self.apply(settings))?;
+        let folder = options.folder_or(runs_outside(&package.root).join(&package.name));
+        let secrets = options.part_of.iter().chain([&folder]).cloned();
+        let builder = builder_here(self.config.as_deref(), &package.settings, secrets)?;
+        let (contest, timing) = package.contest(games, builder, notify)?;
+        let is_timed =
+            self.settings.iter().any(|(name, _)| name == "time" || name == "no-time-limits");
+        let Some(timing) = timing.filter(|_| !is_timed) else { return Ok((contest, folder)) };
+        if self.is_spread {
+            let cause = "it sets no time limit, and all shards must have the same one; give --time";
+            return Err(InputError::new(cause).in_file(root.display()).into());
+        }
+        Ok((timing.settle(contest, &folder, options, interrupt, notify)?, folder))
+    }
+}
+
+/// The usual folder of runs, or one beside the package for a command that is typed inside it.
+fn runs_outside(package: &Path) -> PathBuf {
+    let is_inside = Path::new(".").canonicalize().is_ok_and(|here| here.starts_with(package));
+    package.parent().filter(|_| is_inside).unwrap_or(Path::new("")).join(RUNS_FOLDER)
+}

@@ -1,0 +1,159 @@
+//! Plays schedules. The runner is one tokio task that takes commands, keeps a worker on each of some
+//! threads, and sends out what happens in one order.
+//!
+//! It handles no signal and keeps nothing from one schedule to the next, so a server can hold one.
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+
+use super::recorder::Recorder;
+use super::schedule::{Finished, Schedule};
+use crate::play::{Worker, referee_error};
+use crate::process::{Interrupt, Sandbox, runtime};
+
+/// How far workers, and then the runner, can get ahead of whoever reads from them.
+const BACKLOG: usize = 1024;
+
+pub(crate) enum Command<S> {
+    /// Plays a schedule, after those that came before it. Raising the interrupt ends it at once.
+    Play(S, Interrupt),
+}
+
+pub(crate) enum Event<S: Schedule> {
+    Played(S::News),
+    /// The schedule has no more to play. If it failed or was interrupted, it has been dropped.
+    Ended(io::Result<S>),
+}
+
+/// A client's end of the runner. Dropping it ends the runner at its next event.
+pub(crate) struct Runner<S: Schedule> {
+    commands: mpsc::UnboundedSender<Command<S>>,
+    events: mpsc::Receiver<Event<S>>,
+}
+
+impl<S: Schedule> Runner<S> {
+    /// Spawns the task on the current tokio runtime.
+    pub(crate) fn start(workers: usize) -> Self {
+        let (commands, mut inbox) = mpsc::unbounded_channel();
+        let (outbox, events) = mpsc::channel(BACKLOG);
+        tokio::spawn(async move {
+            while let Some(Command::Play(schedule, interrupt)) = inbox.recv().await {
+                let ended = play(schedule, workers, &interrupt, &outbox).await;
+                if outbox.send(Event::Ended(ended)).await.is_err() {
+                    break;
+                }
+            }
+        });
+        Self { commands, events }
+    }
+
+    pub(crate) fn send(&self, command: Command<S>) {
+        // If the task has gone, `next_event` says so.
+        let _ = self.commands.send(command);
+    }
+
+    pub(crate) async fn next_event(&mut self) -> Event<S> {
+        let failed = || Event::Ended(Err(io::Error::other("the runner has failed")));
+        self.events.recv().await.unwrap_or_else(failed)
+    }
+}
+
+/// Plays one schedule for a client that has nothing else to do. `observe` gets the news of each
+/// match, and `None` four times a second.
+pub(crate) fn play_to_end<S: Schedule>(
+    schedule: S,
+    workers: usize,
+    interrupt: &Interrupt,
+    mut observe: impl FnMut(Option<S::News>),
+) -> io::Result<S> {
+    runtime()?.block_on(async {
+        let mut runner = Runner::start(workers);
+        runner.send(Command::Play(schedule, interrupt.clone()));
+        let mut ticks = tokio::time::interval(Duration::from_millis(250));
+        loop {
+            tokio::select! {
+                event = runner.next_event() => match event {
+                    Event::Played(news) => observe(Some(news)),
+                    Event::Ended(ended) => return ended,
+                },
+                _ = ticks.tick() => observe(None),
+            }
+        }
+    })
+}
+
+fn lock<S>(schedule: &Mutex<S>) -> MutexGuard<'_, S> {
+    schedule.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+async fn play<S: Schedule>(
+    schedule: S,
+    workers: usize,
+    interrupt: &Interrupt,
+    events: &mpsc::Sender<Event<S>>,
+) -> io::Result<S> {
+    // Workers take their own next job, since waiting for this task to hand one out would idle a core.
+    let schedule = Arc::new(Mutex::new(schedule));
+    let (sender, mut results) = mpsc::channel(BACKLOG);
+    let mut threads = Vec::new();
+    let mut ended = (0..workers).try_for_each(|_| {
+        let (schedule, interrupt, sender) = (schedule.clone(), interrupt.clone(), sender.clone());
+        let thread = std::thread::Builder::new().stack_size(8 << 20);
+        threads.push(thread.spawn(move || work(&schedule, &interrupt, &sender))?);
+        Ok(())
+    });
+    drop(sender);
+    while ended.is_ok()
+        && let Some(finished) = results.recv().await
+    {
+        let news = lock(&schedule).record(finished);
+        ended = match news {
+            Ok(news) => {
+                events.send(Event::Played(news)).await.or(Err(io::ErrorKind::BrokenPipe.into()))
+            }
+            Err(error) => Err(error),
+        };
+    }
+    if ended.is_err() {
+        interrupt.raise();
+        while results.recv().await.is_some() {}
+    }
+    let panics = threads.into_iter().filter_map(|thread| thread.join().err()).count();
+    ended?;
+    let schedule = Arc::into_inner(schedule).filter(|_| panics == 0);
+    let schedule = schedule.and_then(|schedule| schedule.into_inner().ok());
+    let mut schedule = schedule.ok_or_else(|| io::Error::other("a worker has failed"))?;
+    if interrupt.is_raised() {
+        schedule.interrupted()?;
+    }
+    interrupt.check().map(|()| schedule)
+}
+
+fn work<S: Schedule>(
+    schedule: &Mutex<S>,
+    interrupt: &Interrupt,
+    results: &mpsc::Sender<Finished<S::Ticket>>,
+) {
+    let next = || if interrupt.is_raised() { None } else { lock(schedule).next() };
+    let mut tools = None;
+    while let Some(job) = next() {
+        let (worker, recorder) = tools.get_or_insert_with(|| {
+            let builder = job.contest.builder.clone();
+            (Worker::new(builder, Sandbox::Auto, interrupt.clone()), Recorder::new())
+        });
+        let played = recorder.record(job.transcript.as_ref(), |transcript| {
+            let case = (**job.case).as_ref().map_err(|error| io::Error::other(error.clone()))?;
+            job.contest.tasks[job.task].play(worker, &job.entries, case, transcript)
+        });
+        if interrupt.is_raised() && played.is_err() {
+            return;
+        }
+        let (record, transcript) = played.unwrap_or_else(|error| (referee_error(&error), None));
+        if results.blocking_send(Finished { job, record, transcript }).is_err() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,336 @@
+//! One command's turn at a run folder: it writes the plan, and schedules what the journal lacks.
+
+use std::collections::VecDeque;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::invalidate::{LiveFiles, RecentDeaths};
+use super::plan::BenchPlan;
+use super::recorder::{Destination, transcript_path};
+use super::schedule::{Finished, Job, SharedCase, shared_case};
+use super::{Filter, Folder, Keep, MatchResult, Notify, Pairing, Plan, Run, Schedule, Shard};
+use crate::contest::Contest;
+use crate::game::{Case, InputError, Seed, Verdict};
+use crate::play::{Error, referee_error};
+use crate::process::{Interrupt, Launcher, Sandbox, host_name};
+
+/// How a run is played, whichever command it is of.
+#[derive(Clone, Default)]
+pub(crate) struct RunOptions {
+    pub folder: Option<PathBuf>,
+    pub seed: Option<Seed>,
+    pub jobs: usize,
+    pub keep: Keep,
+    /// With `is_fresh` it chooses what is played again, and without it all that is played.
+    pub filter: Filter,
+    pub is_fresh: bool,
+    /// Whether the results of command lines are reused too.
+    pub resumes: bool,
+    pub shard: Option<Shard>,
+    /// For a task of a Slurm array, the run that it is a part of.
+    pub part_of: Option<PathBuf>,
+}
+
+impl RunOptions {
+    /// The folder that was named, or else `default`, with a name of its own for each shard.
+    pub(super) fn folder_or(&self, default: PathBuf) -> PathBuf {
+        match (&self.folder, self.shard) {
+            (Some(named), _) => named.clone(),
+            (None, Some(Shard { index, of })) => {
+                format!("{}-shard-{index}-of-{of}", default.display()).into()
+            }
+            (None, None) => default,
+        }
+    }
+
+    /// What the whole command is narrowed to.
+    pub(crate) fn scope(&self) -> Filter {
+        if self.is_fresh { Filter::default() } else { self.filter.clone() }
+    }
+}
+
+/// What a session is opened on.
+pub(super) struct Request {
+    pub contest: Contest,
+    pub folder: PathBuf,
+    pub bench: Option<BenchPlan>,
+    pub baseline: Option<Run>,
+}
+
+/// Says whether a run has enough results, so that the rest need not be played.
+pub(crate) type StopRule = Box<dyn FnMut(&Run) -> bool + Send>;
+
+pub(crate) struct Session {
+    pub run: Run,
+    contest: Arc<Contest>,
+    keep: Keep,
+    /// The matches that are not started yet, each with how many results it had before.
+    left: VecDeque<(Pairing, u32)>,
+    /// The task and the case of the last match that was started.
+    last_case: Option<((usize, usize), SharedCase)>,
+    stop_rule: Option<StopRule>,
+    deaths: RecentDeaths,
+    /// For each task, those of its entries and then those of its judges.
+    live_files: Vec<Vec<LiveFiles>>,
+    host: String,
+    played: u64,
+    reused: u64,
+}
+
+impl Session {
+    /// Claims the folder and gives it its plan. Whatever can be refused is refused before that.
+    pub(super) fn open(
+        request: Request,
+        options: &RunOptions,
+        interrupt: &Interrupt,
+        notify: Notify<'_>,
+    ) -> Result<Self, Error> {
+        let whole = options.part_of.as_deref().map(Run::open).transpose()?;
+        let plan = request.plan(options, whole.as_ref(), notify)?;
+        let Request { mut contest, folder, baseline, .. } = request;
+        try_sandbox(&contest, interrupt, notify)?;
+        let is_drawn = plan.drawn_seed.is_some();
+        let mut run = Folder::claim(&folder)?.begin(plan)?;
+        contest.hide([folder]);
+        if is_drawn {
+            notify(format!(
+                "drew --seed {}, which {} remembers",
+                run.plan.seed,
+                run.path.display()
+            ));
+        }
+        run.damage().into_iter().for_each(notify);
+
+        let (plan, scope) = (run.plan.clone(), options.scope());
+        let is_due = |pairing: &Pairing| {
+            let is_copied = |&entry: &usize| plan.tasks[pairing.task].entries[entry].is_baseline;
+            plan.is_in_shard(pairing)
+                && scope.covers(&plan, pairing.task, &pairing.entries)
+                && !pairing.entries.iter().any(is_copied)
+        };
+        if whole.is_none() {
+            run.collect_shards()?;
+            run.keep_sources(&contest)?;
+            baseline.iter().try_for_each(|baseline| run.take_baseline(baseline))?;
+            run.void(|pairing, result| {
+                let is_chosen = options.filter.covers(&plan, pairing.task, &pairing.entries)
+                    && options.filter.has_verdict(result.verdict);
+                let is_command_line = |&entry: &usize| {
+                    contest.tasks[pairing.task].entries[entry].source().is_command_line
+                };
+                is_due(pairing)
+                    && (options.is_fresh && is_chosen
+                        || !options.resumes && pairing.entries.iter().any(is_command_line))
+            })?;
+        }
+        let mut session = Self::new(Arc::new(contest), run, options.keep, is_due);
+        let wanted = session.left.len();
+        session.left.retain(|(one, _)| whole.as_ref().is_none_or(|whole| !whole.is_settled(one)));
+        session.reused += (wanted - session.left.len()) as u64;
+        Ok(session)
+    }
+
+    /// Schedules the matches that are due and have no result that stands.
+    pub(super) fn new(
+        contest: Arc<Contest>,
+        run: Run,
+        keep: Keep,
+        is_due: impl Fn(&Pairing) -> bool,
+    ) -> Self {
+        let (mut left, mut reused) = (VecDeque::new(), 0);
+        for pairing in run.plan.pairings().filter(is_due) {
+            let key = run.plan.key_of(&pairing);
+            match run.journal.is_settled(key) {
+                true => reused += 1,
+                false => left.push_back((pairing, run.journal.attempts(key))),
+            }
+        }
+        let live_files = contest.tasks.iter().map(|task| {
+            task.programs()
+                .map(|program| LiveFiles::of(program, &contest.builder.languages))
+                .collect()
+        });
+        Self {
+            live_files: live_files.collect(),
+            run,
+            contest,
+            keep,
+            left,
+            last_case: None,
+            stop_rule: None,
+            deaths: RecentDeaths::default(),
+            host: host_name(),
+            played: 0,
+            reused,
+        }
+    }
+
+    /// The matches that are not started yet, in the order of play.
+    pub(crate) fn left(&self) -> impl ExactSizeIterator<Item = &Pairing> {
+        self.left.iter().map(|(pairing, _)| pairing)
+    }
+
+    pub(crate) fn has_command_lines(&self) -> bool {
+        self.contest.entries().any(|entry| entry.source().is_command_line)
+    }
+
+    /// Starts no more matches once the rule holds. A rule takes the cases in order, so a match
+    /// without a score stops the run too.
+    pub(crate) fn stop_when(&mut self, mut rule: StopRule) {
+        if rule(&self.run) {
+            self.left.clear();
+        }
+        self.stop_rule = Some(rule);
+    }
+
+    /// Takes in what the tasks of a Slurm array have played.
+    pub(super) fn collect_shards(&mut self) -> Result<(), Error> {
+        let (run, wanted) = (&mut self.run, self.left.len());
+        run.collect_shards()?;
+        self.left.retain(|(one, attempts)| run.journal.attempts(run.plan.key_of(one)) == *attempts);
+        self.played += (wanted - self.left.len()) as u64;
+        Ok(())
+    }
+
+    /// Notes what it did, and makes the results last.
+    pub(crate) fn close(mut self) -> io::Result<Run> {
+        self.run.close(self.played, self.reused)?;
+        Ok(self.run)
+    }
+}
+
+impl Schedule for Session {
+    type Ticket = Pairing;
+    type News = MatchResult;
+
+    fn next(&mut self) -> Option<Job<Pairing>> {
+        let (pairing, attempts) = self.left.pop_front()?;
+        let Pairing { task, case, .. } = pairing;
+        let last = self.last_case.take().filter(|(last, _)| *last == (task, case));
+        let (_, shared) = self.last_case.insert(last.unwrap_or_else(|| {
+            let (contest, seed) = (self.contest.clone(), self.run.plan.seed.clone());
+            ((task, case), shared_case(move || contest.tasks[task].case(&seed, case)))
+        }));
+        let relative = transcript_path(&self.run.plan, &pairing, attempts);
+        Some(Job {
+            contest: self.contest.clone(),
+            task,
+            entries: pairing.entries.clone(),
+            case: shared.clone(),
+            transcript: Some(Destination {
+                folder: self.run.path.clone(),
+                relative,
+                keep: self.keep,
+            }),
+            ticket: pairing,
+        })
+    }
+
+    fn record(&mut self, played: Finished<Pairing>) -> io::Result<MatchResult> {
+        let Finished { job, mut record, mut transcript } = played;
+        let entries = &self.contest.tasks[job.task].entries;
+        let (of_entries, of_judges) = self.live_files[job.task].split_at(entries.len());
+        let mut files = job.entries.iter().map(|&entry| &of_entries[entry]).chain(of_judges);
+        if let Some(file) = files.find_map(LiveFiles::changed) {
+            let cause = "this changed while it was being played; run the command again";
+            (record, transcript) = (referee_error(&format!("{}: {cause}", file.display())), None);
+        }
+        let (plan, verdict) = (&self.run.plan.tasks[job.task], record.outcome.verdict);
+        let case = (**job.case).as_ref();
+        let mut properties = case.map(|case| case.loaded.properties.clone()).unwrap_or_default();
+        // With one seed for every match, a repeated case is bound to go the same way.
+        if job.entries.iter().all(|&entry| entries[entry].settings.player_seed.is_some()) {
+            properties.remove(Case::REPEAT);
+        }
+        let result = MatchResult {
+            key: self.run.plan.key_of(&job.ticket),
+            task: plan.name.clone(),
+            entry: plan.names(&job.entries),
+            case: plan.case_name(job.ticket.case),
+            host: self.host.clone(),
+            properties,
+            transcript,
+            result: record,
+        };
+        self.run.journal.append(&result)?;
+        self.deaths.note(result.key, verdict, Instant::now());
+        self.played += 1;
+        let stop_rule = self.stop_rule.as_mut();
+        if stop_rule.is_some_and(|rule| verdict == Verdict::RefereeError || rule(&self.run)) {
+            self.left.clear();
+        }
+        Ok(result)
+    }
+
+    fn interrupted(&mut self) -> io::Result<()> {
+        self.run.journal.void(std::mem::take(&mut self.deaths).keys(Instant::now()))
+    }
+}
+
+impl Request {
+    /// A task of a Slurm array is given the `whole` run that it is a part of.
+    fn plan(
+        &self,
+        options: &RunOptions,
+        whole: Option<&Run>,
+        notify: Notify<'_>,
+    ) -> Result<Plan, InputError> {
+        // Shards whose cases need no seed must still agree on one. It never stands in for a drawn one.
+        let no_seed = Seed::new("");
+        if options.seed.as_ref() == Some(&no_seed) {
+            return Err(InputError::new("--seed is empty; is a variable not set?"));
+        }
+        let remembered = || match whole {
+            Some(whole) => Some(whole.plan.seed.clone()),
+            None => {
+                let earlier = Run::read_plan(&self.folder).ok()?;
+                earlier.drawn_seed.or(Some(earlier.seed).filter(|seed| *seed != no_seed))
+            }
+        };
+        let known = options.seed.clone().or(self.contest.seed.clone()).or_else(remembered);
+        let seed = known.clone().or(options.shard.map(|_| no_seed)).unwrap_or_else(Seed::draw);
+        let planned = self.contest.plan(&seed, self.bench.clone())?;
+        let needs_seed = known.is_none() && planned.is_seeded;
+        if needs_seed && options.shard.is_some() {
+            return Err(InputError::new(
+                "all shards must make the same cases, so --shard needs a --seed",
+            ));
+        }
+        let mut plan =
+            Plan { shard: options.shard, drawn_seed: needs_seed.then_some(seed), ..planned.plan };
+        if let Some(baseline) = &self.baseline {
+            let in_baseline = |error: InputError| error.in_file(baseline.path.display());
+            if baseline.path.canonicalize().ok() == self.folder.canonicalize().ok() {
+                let cause = "a baseline is only read, so it cannot be the --run-dir too";
+                return Err(in_baseline(InputError::new(cause)));
+            }
+            plan.add_baseline(&baseline.plan).map_err(in_baseline)?;
+        }
+        if let Some(difference) = whole.and_then(|whole| plan.difference(&whole.plan)) {
+            let cause =
+                format!("this machine does not make the plan that was submitted: {difference}");
+            return Err(InputError::new(cause));
+        }
+        options.filter.check(&plan)?;
+        planned.notices.into_iter().for_each(notify);
+        Ok(plan)
+    }
+}
+
+/// Fails, or says what is missing, if the machine lacks the strictest sandbox that is asked for.
+pub(crate) fn try_sandbox(
+    contest: &Contest,
+    interrupt: &Interrupt,
+    notify: Notify<'_>,
+) -> io::Result<()> {
+    let is_wanted = |mode: &Sandbox| contest.entries().any(|entry| entry.settings.sandbox == *mode);
+    if let Some(sandbox) = [Sandbox::Require, Sandbox::Auto].into_iter().find(is_wanted) {
+        let launcher = Launcher::start(&contest.builder.helper, sandbox, interrupt)?;
+        if let Some(shortfall) = launcher.isolation().shortfall() {
+            notify(format!("{shortfall}. {} says what to do", crate::text::doctor_command()));
+        }
+    }
+    Ok(())
+}
