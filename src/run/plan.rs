@@ -77,8 +77,6 @@ pub(crate) struct EntryPlan {
     /// What `allow-read` opened to it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allow_read: Vec<String>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub allow_network: bool,
 }
 
 /// One of the equal parts of a plan.

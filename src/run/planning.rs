@@ -117,7 +117,6 @@ impl Contest {
             expect: terms.expect.clone(),
             is_baseline: false,
             allow_read,
-            allow_network: settings.limits.allow_network,
         })
     }
 }

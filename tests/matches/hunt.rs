@@ -65,9 +65,9 @@ fn nothing_is_saved_over_the_program_or_for_a_failed_build() {
 #[test]
 fn an_entry_of_the_contest_plays_with_all_its_settings() {
     let desk = Desk::new();
-    desk.write("half.sh", format!("answer={}", crate::support::BOARD_ANSWER));
+    desk.write("half.sh", format!("answer={}\n", crate::support::BOARD_ANSWER));
     let task = "game = 'takuzu'\nentries = ['half.sh']\ncase-files = ['board.txt']\n";
-    let whole = "entry.half = { footer = '; echo $answer; exit 1', ignore-exit-code = true }\n";
+    let whole = "entry.half = { footer = 'echo $answer; exit 1', ignore-exit-code = true }\n";
     desk.write("referee.toml", format!("[[task]]\n{task}{whole}[[task]]\nname = 'bare'\n{task}"));
     desk.run("play --entry half").exits(2).says("takuzu, bare; choose one with --task");
     desk.run("play --entry halv --task bare").exits(2).says("did you mean half?");
