@@ -25,7 +25,11 @@ fn define(command: Command, _: &Context) -> Command {
         .arg(flags::operand(
             "CONFIG",
             "A contest file, or an ICPC problem package's folder [default: referee.toml]",
-        ));
+        ))
+        .arg(
+            flags::option("edition", "N", "The edition of every suite; 2 is harder to fool")
+                .value_parser(["1", "2"]),
+        );
     let config =
         "For a package, take [language.NAME] tables from this file [default: referee.toml]";
     flags::with_limits(run_flags::with_run_flags(command))
@@ -37,6 +41,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         contest: arguments.path("CONFIG").map(Path::to_owned),
         config: arguments.path("config").map(Path::to_owned),
         settings: Given::of(arguments).settings,
+        edition: arguments.text("edition").map(str::to_owned),
         is_spread: arguments.contains_id("shard") || arguments.contains_id("slurm"),
     };
     running::run(arguments, context, |options, interrupt| {

@@ -10,7 +10,7 @@ use super::output::{self, fact, notice, say};
 use super::progress::Progress;
 use super::{CommandResult, Context, Status, Subcommand, setup, status};
 use crate::contest::{RuleGrid, TypedTask};
-use crate::game::{InputError, Scope, Seed, Verdict, external};
+use crate::game::{Edition, InputError, Scope, Seed, Verdict, external};
 use crate::report::style;
 use crate::run::{Failure, Hunt, try_sandbox};
 use crate::text::{plural, visible_lines};
@@ -63,6 +63,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         }
     };
     let task = &mut contest.tasks[0];
+    if Edition::is_unchosen(&*task.game, &task.first_rules()?) {
+        task.set_edition(Edition::LATEST)?;
+    }
     let suite_size = task.game.suite_size(&task.first_rules()?);
     let asked = arguments.count("cases").or(suite_size).unwrap_or(DEFAULT_CASES);
     task.cases.from_game = asked.min(suite_size.unwrap_or(u64::MAX));

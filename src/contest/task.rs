@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Cases, RuleGrid, TaskCase};
-use crate::game::{Game, InputError, Rules, Seed, Verdict};
+use crate::game::{Edition, Game, InputError, Rules, Seed, Verdict};
 use crate::play::{Contestant, Judges, LoadedCase, MatchSetup, Settings, Worker, play};
 use crate::program::Entry;
 use crate::transcript::Record;
@@ -71,6 +71,14 @@ impl Task {
     /// The rules of its first case, for what all of its cases share.
     pub(crate) fn first_rules(&self) -> Result<Rules, InputError> {
         self.rules.rules(&*self.game, 0)
+    }
+
+    /// Sets the edition of its suite, if its game has editions.
+    pub(crate) fn set_edition(&mut self, edition: &str) -> Result<(), InputError> {
+        match Edition::is_offered(&*self.game) {
+            true => self.rules.set(&*self.game, Edition::RULE, &[edition.to_owned()]),
+            false => Ok(()),
+        }
     }
 
     /// Reads or makes one of its cases.

@@ -20,6 +20,8 @@ pub(crate) struct Grade {
     pub config: Option<PathBuf>,
     /// The settings that were typed, by name. They outrank the contest's.
     pub settings: Vec<(String, String)>,
+    /// The edition of every suite, if one was typed.
+    pub edition: Option<String>,
     /// Whether other machines will play parts of it.
     pub is_spread: bool,
 }
@@ -38,7 +40,7 @@ impl Grade {
         let base = file.parent().unwrap_or(Path::new(""));
         let is_in_package =
             self.contest.as_deref().is_none_or(Path::is_dir) && base.join(PROBLEM).is_file();
-        let (contest, folder) = if file.ends_with(PROBLEM) || is_in_package && !file.exists() {
+        let (mut contest, folder) = if file.ends_with(PROBLEM) || is_in_package && !file.exists() {
             let root = if base == Path::new("") { Path::new(".") } else { base };
             self.package(root, games, options, interrupt, notify)?
         } else {
@@ -47,6 +49,9 @@ impl Grade {
             let secrets = options.part_of.iter().chain([&folder]).cloned();
             (self.read_file(games, secrets.collect())?, folder)
         };
+        if let Some(edition) = &self.edition {
+            contest.tasks.iter_mut().try_for_each(|task| task.set_edition(edition))?;
+        }
         let request = Request { contest, folder, bench: None, baseline: None };
         Session::open(request, options, interrupt, notify)
     }
