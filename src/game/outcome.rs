@@ -145,6 +145,9 @@ pub struct Outcome {
     /// The game's own figures. Each becomes a key of the JSON result.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub details: BTreeMap<String, Detail>,
+    /// What a judge wants entrants to read, where its `message` is for the jury alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) team_message: Option<String>,
 }
 
 impl Outcome {
@@ -155,6 +158,7 @@ impl Outcome {
             message: message.into(),
             score: f64::from(verdict == Verdict::Accepted),
             details: BTreeMap::new(),
+            team_message: None,
         }
     }
 
@@ -170,6 +174,17 @@ impl Outcome {
     pub fn detail(mut self, name: &str, value: impl Into<Detail>) -> Self {
         self.details.insert(name.to_owned(), value.into());
         self
+    }
+
+    /// Replaces the message with one that may be published.
+    pub(crate) fn make_public(&mut self) {
+        let team_message = self.team_message.take();
+        if self.verdict == Verdict::RefereeError {
+            // The cause can quote the judge's name, arguments and stderr.
+            self.message = "the match could not be judged; the program is not at fault".to_owned();
+        } else if let Some(message) = team_message {
+            self.message = message;
+        }
     }
 
     /// The object that `check --json` prints, with each detail as a key.

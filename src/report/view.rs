@@ -136,6 +136,11 @@ impl<'a> View<'a> {
         })
     }
 
+    /// The score of a task's winner, whatever the filter.
+    pub(crate) fn best_score(&self, task: usize) -> Option<f64> {
+        self.standings[task].first()?.score
+    }
+
     pub(crate) fn shows_entry(&self, task: usize, entry: usize) -> bool {
         self.standings(task).any(|row| row.entry == entry)
     }
@@ -177,10 +182,24 @@ impl<'a> View<'a> {
         }
     }
 
+    /// What a link calls a case. Unlike its number, this stays when other cases are added.
+    pub(crate) fn case_id(&self, task: usize, case: usize) -> String {
+        let plan = &self.run.plan.tasks[task];
+        let name = plan.case_name(case);
+        if self.hides(task, case) && case < plan.files.len() {
+            let secret = self.run.plan.seed.derive(&format!("link to {name}")).to_string();
+            return format!("hidden-{:.10}", blake3::hash(secret.as_bytes()).to_hex());
+        }
+        name
+    }
+
     /// A match that has a result.
     pub(crate) fn shown(&self, place: Place) -> io::Result<Shown<'a>> {
         let task = &self.run.plan.tasks[place.task];
-        let played = self.run.played(self.run.result(place).ok_or(io::ErrorKind::NotFound)?)?;
+        let mut played = self.run.played(self.run.result(place).ok_or(io::ErrorKind::NotFound)?)?;
+        if self.is_public {
+            played.result.outcome.make_public();
+        }
         let (outcome, usage) = (&played.result.outcome, played.result.usage);
         Ok(Shown {
             task: &task.name,

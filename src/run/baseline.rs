@@ -1,7 +1,7 @@
 //! An earlier bench's programs, as further entries whose results are copied and not played.
 
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use super::plan::EntryPlan;
 use super::{MatchResult, Place, Plan, Run};
@@ -59,7 +59,11 @@ impl Run {
                 continue;
             };
             let (key, entry) = (self.plan.key(place), entry.name.clone());
-            let played = MatchResult { key, entry, transcript: None, ..baseline.played(summary)? };
+            let theirs = baseline.played(summary)?;
+            let copy = self.baseline_transcript(key);
+            // A transcript that cannot be had costs only its replay.
+            let _ = baseline.transcript(&theirs).map(|original| link_or_copy(&original, &copy));
+            let played = MatchResult { key, entry, transcript: None, ..theirs };
             if self.result(place).map(|own| self.played(own)).transpose()?.as_ref() != Some(&played)
             {
                 self.journal.void(self.result(place).map(|_| key).into_iter().collect())?;
@@ -68,6 +72,15 @@ impl Run {
         }
         Ok(())
     }
+}
+
+fn link_or_copy(original: &Path, copy: &Path) -> io::Result<()> {
+    fs::create_dir_all(copy.parent().unwrap_or(copy))?;
+    if original.canonicalize()? == copy.canonicalize().unwrap_or_default() {
+        return Ok(());
+    }
+    let _ = fs::remove_file(copy);
+    fs::hard_link(original, copy).or_else(|_| fs::copy(original, copy).map(drop))
 }
 
 /// What a baseline's entries are called, before their own names.

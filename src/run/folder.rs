@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::journal::Journal;
+use super::key::Key;
 use super::plan::{FORMAT, VERSION};
 use super::{MatchResult, Pairing, Place, Plan, Summary};
 use crate::contest::MOST_CASES;
@@ -188,11 +189,20 @@ impl Run {
 
     /// Where a match's transcript is. A journal can name no file outside its own folder.
     pub(crate) fn transcript(&self, played: &MatchResult) -> Option<PathBuf> {
-        let relative = Path::new(&played.transcript.as_ref()?.path);
+        let Some(stored) = &played.transcript else {
+            return Some(self.baseline_transcript(played.key)).filter(|path| path.exists());
+        };
+        let relative = Path::new(&stored.path);
         relative
             .components()
             .all(|part| matches!(part, Component::Normal(_)))
             .then(|| self.path.join(relative))
+    }
+
+    /// Where the transcript of a result that was copied from a baseline is kept. The journal does
+    /// not name it, since it records a match of another run.
+    pub(super) fn baseline_transcript(&self, key: Key) -> PathBuf {
+        self.path.join(format!("{TRANSCRIPTS}/from-baseline/{key}.jsonl.zst"))
     }
 
     /// A notice of the journal's unreadable lines, whose matches count as not played.

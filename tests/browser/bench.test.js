@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import {
   MAZE,
   assertFitsWidth,
+  at,
   open,
   read,
   referee,
@@ -49,8 +51,8 @@ test("a point of the scatter plot plays both programs side by side", async (t) =
 });
 
 test("a match that is too large to embed is named, with its command", async (t) => {
-  const flags = ["--case", write("maze.txt", MAZE), "--max-moves", "20000", "--run-dir", "long"];
-  referee("bench", "maze", write("north.sh", "yes north"), ...flags);
+  const flags = ["--case", write("maze.txt", MAZE), "--max-moves", "40000", "--run-dir", "long"];
+  referee("bench", "maze", write("north.sh", `yes ${"north".repeat(80)}`), ...flags);
   const page = await open(t, "long/report.html", "#case=1&entry=north");
   assert.match(await text(page, ".why"), /too large/);
   assert.match(
@@ -80,4 +82,40 @@ test("200 entries on 130 cases: failures are embedded first, and the page says w
   await page.locator(".grid td").last().click();
   assert.match(await text(page, ".summary .message"), /#error no/);
   assert.match(await text(page, ".command"), /entry199\/125-/);
+});
+
+test("the largest differences play, and are drawn apart from the points that do not", async (t) => {
+  const flags = ["--cases", "600", "--seed", "1", "--size", "3x3", "--run-dir", "many"];
+  referee("bench", "maze", "builtin:explorer", "builtin:wall-follower", ...flags);
+  const scores = {};
+  for (const match of JSON.parse(referee("report", "many", "--json")).matches) {
+    scores[match.case] = Math.abs((scores[match.case] ?? 0) - match.score);
+  }
+  const tenth = Object.values(scores).sort((a, b) => b - a)[9];
+  const page = await open(t, "many/report.html");
+  const cases = (kind) =>
+    page.locator(`.scatter a.${kind}`).evaluateAll((links) =>
+      links.map((link) => new URLSearchParams(link.getAttribute("href")).get("on")),
+    );
+  const [playing, listed] = [await cases("plays"), await cases("listed")];
+  assert.equal(playing.length + listed.length, 600);
+  assert(listed.length > 0 && listed.every((name) => scores[name] <= tenth));
+  const fill = (kind) =>
+    page.locator(`.${kind} circle`).last().evaluate((node) => getComputedStyle(node).fill);
+  assert.notEqual(await fill("plays"), await fill("listed"));
+  await page.locator(".scatter a.plays").last().click();
+  await page.locator(".pair").waitFor();
+});
+
+test("a baseline's matches play, even once its run is gone", async (t) => {
+  const old = ["maze", "builtin:explorer", "--cases", "2", "--seed", "1", "--size", "4x4"];
+  referee("bench", ...old, "--run-dir", "old");
+  referee("bench", "maze", "builtin:wall-follower", "--baseline", "old", "--run-dir", "new");
+  const [{ message }] = JSON.parse(referee("report", "old", "--json")).matches;
+  fs.rmSync(at("old"), { recursive: true });
+  referee("report", "new", "--output", "new.html");
+  const page = await open(t, "new.html", "#on=1&entry=baseline:explorer&with=wall-follower");
+  assert.deepEqual(await texts(page, ".pane h2"), ["baseline:explorer", "wall-follower"]);
+  assert.equal((await texts(page, ".message"))[0], message);
+  assert.match(referee("replay", "new", "--verify"), /agree/);
 });

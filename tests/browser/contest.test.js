@@ -126,6 +126,14 @@ test("a click on a match opens its replay, and a second entry plays beside it", 
   assert.deepEqual([await step(page), await page.locator(".map").count()], [9, 2]);
 });
 
+test("choosing a second entry keeps the step and the switches", async (t) => {
+  const page = await open(t, PAGE, "#task=maze&on=sample.txt&entry=quick");
+  for (const key of ["Home", "ArrowRight", "h"]) await page.keyboard.press(key);
+  await page.getByLabel("Side by side with").selectOption("slow (0.5)");
+  await page.locator(".pair").waitFor();
+  assert.deepEqual([await step(page), await page.getByLabel("Heat map").isChecked()], [1, true]);
+});
+
 test("the keyboard alone reaches a replay, and comes back to the same cell", async (t) => {
   const page = await open(t, PAGE, "#task=maze");
   await page.getByLabel("Only cases with a failure").focus();
@@ -149,6 +157,7 @@ test("a first failure links to its match", async (t) => {
 test("a link to nothing shows the standings", async (t) => {
   const page = await open(t, PAGE, "#task=maze&case=99&entry=constructor&step=x");
   assert.equal((await names(page)).length, 3);
+  assert.equal(await text(page, ".astray"), "This link names the case “99”, which is not in this report.");
 });
 
 test("every view fits a phone, in the dark", async (t) => {

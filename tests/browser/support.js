@@ -1,7 +1,8 @@
 // Runs the real binary in a folder of its own, and opens its pages in a real browser.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -51,13 +52,22 @@ export function script(name, lines) {
   return write(name, `cat <<'END'\n${lines.join("\n")}\nEND\n`);
 }
 
+const PATH = [path.dirname(REFEREE), process.env.PATH].join(path.delimiter);
+const env = { ...process.env, PATH, REFEREE_CACHE_DIR: at("cache") };
+
 function run(program, args) {
-  const PATH = [path.dirname(REFEREE), process.env.PATH].join(path.delimiter);
-  const env = { ...process.env, PATH, REFEREE_CACHE_DIR: at("cache") };
   const ran = spawnSync(program, args, { cwd: folder, env, encoding: "utf8", maxBuffer: 1 << 28 });
   // 1 is a match that was judged and lost.
   assert(ran.status === 0 || ran.status === 1, `${args.join(" ")}: ${ran.stderr}`);
   return ran.stdout;
+}
+
+/** Starts the binary and leaves it running. The test's end stops it. */
+export function start(test, ...args) {
+  const child = spawn(REFEREE, args, { cwd: folder, env, stdio: ["ignore", "pipe", "inherit"] });
+  const ended = once(child, "exit");
+  test.after(() => child.kill("SIGKILL"));
+  return { child, ended };
 }
 
 export const referee = (...args) => run(REFEREE, args);

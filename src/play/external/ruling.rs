@@ -25,7 +25,12 @@ pub(super) fn icpc(code: i32, stderr: &str, launcher: &Launcher) -> io::Result<R
     let message = messages.iter().flatten().find(|message| !message.is_empty());
     let points = read("score.txt")?.or(read("score_multiplier.txt")?);
     let verdict = Convention::Icpc.verdict(code);
-    Ok(outcome(verdict, message.map_or(stderr, String::as_str), points.as_deref()))
+    let ruled = outcome(verdict, message.map_or(stderr, String::as_str), points.as_deref());
+    let for_team = messages[1].as_deref().and_then(|text| outcome(verdict, text, None).ok());
+    Ok(ruled.map(|ruled| {
+        let team_message = for_team.map(|team| team.message).filter(|text| *text != ruled.message);
+        Outcome { team_message, ..ruled }
+    }))
 }
 
 pub(super) fn testlib(code: i32, stderr: &str, launcher: &Launcher) -> io::Result<Ruled> {

@@ -27,6 +27,8 @@ use crate::text::visible_lines;
 
 pub(crate) struct Timeline {
     pub header: Header,
+    /// Whether this binary has the game's rules, which it lacks for an outside judge.
+    pub knows_rules: bool,
     pub map: Option<Map>,
     /// A puzzle's case and, once the match is over, its answer.
     pub tables: Vec<Table>,
@@ -51,6 +53,7 @@ impl Timeline {
         track.walk.set(0, replayer.frame());
         Self {
             header,
+            knows_rules: replayer.knows_rules(),
             is_move_over: !map.as_ref().is_some_and(|map| map.is_walked_by_game),
             map,
             tables: replayer.tables(),
@@ -104,7 +107,7 @@ impl Timeline {
                 replayer.receive(&bytes);
                 self.begin_move();
                 // To an outside judge each line is a move. In a game, a move lasts until the reply.
-                self.is_move_over = !replayer.knows_rules() && bytes.ends_with(b"\n");
+                self.is_move_over = !self.knows_rules && bytes.ends_with(b"\n");
                 let step = self.last();
                 self.seats[seat].receive(&bytes, time);
                 self.seats[seat].walk.set(step, replayer.frame());

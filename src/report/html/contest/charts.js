@@ -1,6 +1,6 @@
 /** @import { Attributes, Child } from "../page/dom.js" */
 import { element, furnish } from "../page/dom.js";
-import { clamp, plural, showNumber } from "../page/format.js";
+import { clamp, plural, showFixed, showNumber } from "../page/format.js";
 
 /**
  * @param {string} tag
@@ -16,7 +16,7 @@ export function shape(tag, attributes, ...children) {
  * @param {number} score
  */
 export function showScore(score) {
-  return Math.abs(score) >= 1000 ? showNumber(Math.round(score)) : score.toFixed(3);
+  return showFixed(score, 3);
 }
 
 /**

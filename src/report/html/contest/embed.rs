@@ -1,33 +1,33 @@
 //! Puts as many replays in the page as a fixed amount of reading allows.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io;
 
 use serde::Serialize;
 
 use super::matches::{Selection, is_failure, worst_cases};
+use super::replays::{ReplaySource, TOO_LARGE};
 use crate::game::Games;
 use crate::report::View;
 use crate::report::html::page::Page;
-use crate::report::html::replay::Replay;
 use crate::run::Place;
-use crate::text::visible;
-use crate::transcript::{Reader, Timeline};
 
-const MOST_TRIES: usize = 1000;
-/// Of transcripts once they are decompressed: in all, and of one.
-const MOST_BYTES: usize = 8 << 20;
-const LARGEST_TRANSCRIPT: usize = 1 << 20;
-/// What it counts as to decompress one that turns out too large, which is far less than parsing it.
-const COST_OF_TOO_LARGE: usize = LARGEST_TRANSCRIPT / 16;
+/// How many transcripts may be read, and their size once decompressed: in all, and of one.
+#[derive(Clone, Copy)]
+struct Allowance {
+    tries: usize,
+    bytes: usize,
+    largest: usize,
+}
+
+/// For first failures and the largest differences. What they use counts against the others too.
+const ESSENTIAL: Allowance = Allowance { tries: 3000, bytes: 96 << 20, largest: 16 << 20 };
+const OTHERS: Allowance = Allowance { tries: 1000, bytes: 8 << 20, largest: 1 << 20 };
 /// The share of a task's room that failures get before any other match does.
 const FAILURES_FIRST: f64 = 0.6;
-
-const TOO_LARGE: &str = "the match is too large";
-const MISSING: &str = "its transcript is missing";
-const DAMAGED: &str = "its transcript cannot be read";
+/// How many of each pair's differences are essential, and how many programs are paired.
+const LARGEST_DIFFERENCES: usize = 10;
+const PAIRED_PROGRAMS: usize = 8;
 
 /// What became of the replays.
 #[derive(Default, Serialize)]
@@ -67,6 +67,12 @@ pub(super) fn add_replays(
     let (tried, leaders, embedding) = Default::default();
     let mut embedder =
         Embedder { page, view, games, selections, tried, leaders, bytes_read: 0, embedding };
+    let essentials = (0..selections.len()).map(|task| embedder.essentials(task)).collect();
+    for spot in in_turns(essentials) {
+        if embedder.used_of(ESSENTIAL) < 1.0 {
+            embedder.add(spot, ESSENTIAL)?;
+        }
+    }
     let wishes: Vec<_> = (0..selections.len()).map(|task| embedder.wishes(task)).collect();
     // Each task has a share of its own, so that long matches do not crowd out another's short ones.
     let share = |tasks: f64| tasks / selections.len() as f64;
@@ -82,6 +88,14 @@ pub(super) fn add_replays(
     Ok(Embedding { is_full, ..embedder.embedding })
 }
 
+/// The first of each list, then the second of each, and so on.
+fn in_turns<T>(lists: Vec<Vec<T>>) -> Vec<T> {
+    let mut items: Vec<_> =
+        lists.into_iter().flat_map(|list| list.into_iter().enumerate()).collect();
+    items.sort_by_key(|(turn, _)| *turn);
+    items.into_iter().map(|(_, item)| item).collect()
+}
+
 impl Embedder<'_, '_> {
     fn place(&self, Spot { task, row, case }: Spot) -> Place {
         let selection = &self.selections[task];
@@ -93,36 +107,66 @@ impl Embedder<'_, '_> {
         !self.view.hides(place.task, place.case) && self.view.filter.admits(self.view.run, place)
     }
 
+    /// Each entry's first failure that may be shown, then a benchmark's largest differences.
+    fn essentials(&self, task: usize) -> Vec<Spot> {
+        let rows = 0..self.selections[task].entries.len();
+        let failures = rows.clone().filter_map(|row| {
+            self.spots(task, row).find(|&spot| is_failure(self.view, self.place(spot)))
+        });
+        let paired = rows.take(if self.view.benchmark.is_some() { PAIRED_PROGRAMS } else { 0 });
+        let pairs = paired.flat_map(|b| (0..b).map(move |a| [a, b]));
+        let differences = pairs.map(|pair| self.largest_differences(task, pair)).collect();
+        failures.chain(in_turns(differences).into_iter().flatten()).collect()
+    }
+
+    /// Among the cases that the scatter plot has.
+    fn largest_differences(&self, task: usize, rows: [usize; 2]) -> Vec<[Spot; 2]> {
+        let score = |spot| Some(self.view.run.result(self.place(spot))?.score);
+        let cases = self.selections[task].cases.iter().take(self.selections[task].leading);
+        let pairs = cases.map(|&case| rows.map(|row| Spot { task, row, case }));
+        let mut pairs: Vec<_> = pairs
+            .filter(|pair| pair.iter().all(|&spot| self.may_show(spot)))
+            .filter_map(|pair| Some(((score(pair[0])? - score(pair[1])?).abs(), pair)))
+            .filter(|(difference, _)| *difference > 0.0)
+            .collect();
+        pairs.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        pairs.into_iter().take(LARGEST_DIFFERENCES).map(|(_, pair)| pair).collect()
+    }
+
+    /// The matches of one entry that may be shown, in case order.
+    fn spots(&self, task: usize, row: usize) -> impl Iterator<Item = Spot> {
+        let spots = self.selections[task].cases.iter().map(move |&case| Spot { task, row, case });
+        spots.filter(|&spot| self.may_show(spot))
+    }
+
     /// A task's failures and a benchmark's worst cases, and then the rest. Entries take turns.
     fn wishes(&self, task: usize) -> [Vec<Spot>; 2] {
-        let selection = &self.selections[task];
-        let (mut failures, mut others) = (Vec::new(), Vec::new());
-        for (row, &entry) in selection.entries.iter().enumerate() {
-            let spots = selection.cases.iter().map(|&case| Spot { task, row, case });
-            let (bad, good): (Vec<_>, Vec<_>) =
-                spots.filter(|&spot| self.may_show(spot)).partition(|&spot| {
-                    is_failure(self.view, self.place(spot))
-                        || worst_cases(self.view, entry).contains(&spot.case)
-                });
-            failures.extend(bad.into_iter().enumerate());
-            others.extend(good.into_iter().enumerate());
-        }
-        [failures, others].map(|mut spots| {
-            spots.sort_unstable_by_key(|&(turn, spot)| (turn, spot.row));
-            spots.into_iter().map(|(_, spot)| spot).collect()
-        })
+        let entries = self.selections[task].entries.iter().enumerate();
+        let lists = entries.map(|(row, &entry)| {
+            self.spots(task, row).partition(|&spot| {
+                is_failure(self.view, self.place(spot))
+                    || worst_cases(self.view, entry).contains(&spot.case)
+            })
+        });
+        let (failures, others) = lists.unzip();
+        [failures, others].map(in_turns)
+    }
+
+    /// The share of an allowance that is gone.
+    fn used_of(&self, allowance: Allowance) -> f64 {
+        let tries = self.tried.len() as f64 / allowance.tries as f64;
+        tries.max(self.bytes_read as f64 / allowance.bytes as f64)
     }
 
     /// Adds each with the best other match on its case, so that it can be played side by side.
     fn add_while_under(&mut self, share: f64, spots: &[Spot]) -> io::Result<()> {
         for &spot in spots {
-            let tries = self.tried.len() as f64 / MOST_TRIES as f64;
-            if tries.max(self.bytes_read as f64 / MOST_BYTES as f64) >= share {
+            if self.used_of(OTHERS) >= share {
                 break;
             }
-            self.add(spot)?;
+            self.add(spot, OTHERS)?;
             if let Some(rival) = self.best_rival(spot) {
-                self.add(rival)?;
+                self.add(rival, OTHERS)?;
             }
         }
         Ok(())
@@ -141,51 +185,24 @@ impl Embedder<'_, '_> {
         self.leaders[&key].iter().copied().find(|&leader| leader != spot)
     }
 
-    fn add(&mut self, spot: Spot) -> io::Result<()> {
+    fn add(&mut self, spot: Spot, allowance: Allowance) -> io::Result<()> {
         if !self.tried.insert(spot) {
             return Ok(());
         }
-        let shown = self.view.shown(self.place(spot))?;
-        let Some(path) = shown.details.and_then(|details| details.transcript) else {
-            return Ok(());
-        };
+        let Some(source) = ReplaySource::of(self.view, self.place(spot))? else { return Ok(()) };
         let id = format!("replay-{}-{}-{}", spot.task, spot.row, spot.case + 1);
-        match self.read(&path) {
-            Ok(timeline) => {
-                let mut replay = Replay::new(&timeline, LARGEST_TRANSCRIPT);
-                // The page has its own names for both.
-                (replay.seats[0].program, replay.case_name) = (visible(shown.entry), String::new());
+        match source.read(self.games, allowance.largest) {
+            Ok((replay, bytes)) => {
+                self.bytes_read += bytes;
                 self.embedding.count += 1;
                 self.page.data(&id, &replay)
             }
             Err(fault) => {
+                // To decompress a transcript costs far less than to parse it.
+                self.bytes_read += if fault == TOO_LARGE { allowance.largest / 16 } else { 0 };
                 self.embedding.faults.insert(id, fault);
                 Ok(())
             }
         }
     }
-
-    fn read(&mut self, path: &Path) -> Result<Timeline, &'static str> {
-        let file = File::open(path).map_err(|_| MISSING)?;
-        let decoder = zstd::Decoder::new(file).map_err(|_| DAMAGED)?;
-        let mut bytes = Vec::new();
-        // Whatever comes before a fault is a transcript that is cut short, and plays as one.
-        let _ = decoder.take(LARGEST_TRANSCRIPT as u64 + 1).read_to_end(&mut bytes);
-        if bytes.len() > LARGEST_TRANSCRIPT {
-            self.bytes_read += COST_OF_TOO_LARGE;
-            return Err(TOO_LARGE);
-        }
-        self.bytes_read += bytes.len();
-        let reader = Reader::new(&bytes[..]).map_err(|_| DAMAGED)?;
-        if padded_size(&reader.header.case) > LARGEST_TRANSCRIPT {
-            return Err(TOO_LARGE);
-        }
-        Timeline::read(reader, self.games).map_err(|_| DAMAGED)
-    }
-}
-
-/// A map's short lines are padded, so a small case can be a huge map.
-fn padded_size(case: &[u8]) -> usize {
-    let lines = || case.split(|&byte| byte == b'\n');
-    lines().count() * lines().map(<[u8]>::len).max().unwrap_or(0)
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use serde::Serialize;
 
-use super::matches::{Match, Messages, SHORT_MESSAGE, Selection, beginning, worst_cases};
+use super::matches::{Case, Match, Messages, SHORT_MESSAGE, Selection, beginning, worst_cases};
 use crate::contest::Scoring;
 use crate::game::Verdict;
 use crate::report::View;
@@ -19,6 +19,7 @@ pub(super) struct Entry {
     name: String,
     rank: Option<usize>,
     score: Option<f64>,
+    points: f64,
     interval: Option<Interval>,
     accepted: usize,
     played: usize,
@@ -33,10 +34,8 @@ pub(super) struct Entry {
 
 /// A match that the standings point at.
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 struct Remark {
-    case: usize,
-    case_name: String,
+    case: Case,
     message: String,
 }
 
@@ -79,6 +78,7 @@ impl Entry {
             name: visible(&view.run.plan.tasks[task].entries[entry].name),
             rank: row.rank,
             score,
+            points: row.points,
             interval,
             accepted: row.count(Verdict::Accepted),
             played: row.verdicts.values().sum(),
@@ -105,8 +105,7 @@ impl Remark {
         let shown = view.shown(place)?;
         let first_line = shown.message().and_then(|message| message.lines().next());
         Ok(Self {
-            case: place.case + 1,
-            case_name: visible(&shown.case),
+            case: Case::new(view, place.task, place.case),
             message: beginning(first_line.unwrap_or_default(), SHORT_MESSAGE),
         })
     }

@@ -1,6 +1,6 @@
 /** @import { Entry, Task } from "./types.js" */
 import { button, element, fill } from "../page/dom.js";
-import { clamp, showNumber, toneOf } from "../page/format.js";
+import { clamp, showFixed, showNumber, toneOf } from "../page/format.js";
 import { caseTitle, isEmbedded, matchLink } from "./results.js";
 
 /** The most that are in the document at once, so that sorting and searching stay quick. */
@@ -170,7 +170,7 @@ export class Grid {
     const [verdict, score] = match;
     const isScored = verdict === "accepted" && this.showsScores;
     cell.className = isScored ? `good shade-${Math.round(score * 4)}` : toneOf(verdict);
-    cell.textContent = isScored ? String(Math.round(score * 100)) : (VERDICT_CODES[verdict] ?? "?");
+    cell.textContent = isScored ? showFixed(score * 100, 0) : (VERDICT_CODES[verdict] ?? "?");
     if (isEmbedded(this.task, entry, column)) cell.classList.add("embedded");
     return cell;
   }
@@ -202,7 +202,7 @@ export class Grid {
     const found = this.#locate(target);
     if (!found?.entry.matches[found.column]) return;
     this.#focus(found.cell);
-    location.hash = matchLink(this.task, this.task.cases[found.column].number, found.entry);
+    location.hash = matchLink(this.task, this.task.cases[found.column], found.entry);
   }
 
   /** @param {HTMLElement} cell */

@@ -86,14 +86,15 @@ function matchCard(task, entry, column) {
  * @param {Task} task
  * @param {number} column
  * @param {Entry[]} entries
+ * @param {Player | undefined} player
  */
-function matchBar(task, column, [entry, rival]) {
+function matchBar(task, column, [entry, rival], player) {
   /** @type {(by: number, label: string) => HTMLElement | undefined} */
   const neighbour = (by, label) => {
     const other = task.cases[column + by];
     return (
       other &&
-      element("a", { id: `case${by}`, href: matchLink(task, other.number, entry, rival) }, label)
+      element("a", { id: `case${by}`, href: matchLink(task, other, entry, rival) }, label)
     );
   };
   const others = task.entries.filter((other) => other !== entry && other.matches[column]);
@@ -105,12 +106,8 @@ function matchBar(task, column, [entry, rival]) {
   });
   const select = element("select", { id: "rival" }, element("option", {}, "nobody"), ...options);
   select.addEventListener("change", () => {
-    location.hash = matchLink(
-      task,
-      task.cases[column].number,
-      entry,
-      others[select.selectedIndex - 1],
-    );
+    const link = matchLink(task, task.cases[column], entry, others[select.selectedIndex - 1]);
+    location.hash = player?.withPlace(link) ?? link;
   });
   return element(
     "nav",
@@ -139,10 +136,11 @@ export function showMatch(parent, task, column, entries) {
   const cards = entries
     .filter((entry) => !playable.includes(entry))
     .map((entry) => matchCard(task, entry, column));
-  parent.append(matchBar(task, column, entries));
   if (cards.length > 0) parent.append(element("div", { class: "halves" }, ...cards));
   const replays = playable.map(
     (entry) => /** @type {Replay} */ (pageData(replayId(task, entry, column))),
   );
-  return replays.length > 0 ? new Player(parent, replays) : undefined;
+  const player = replays.length > 0 ? new Player(parent, replays) : undefined;
+  parent.prepend(matchBar(task, column, entries, player));
+  return player;
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io;
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -53,6 +54,14 @@ impl Selection {
         selection
     }
 
+    /// Exactly these cases.
+    #[expect(dead_code)]
+    pub(super) fn of_cases(view: &View<'_>, task: usize, cases: Range<usize>) -> Self {
+        let entries = view.standings(task).map(|row| row.entry).collect();
+        let cases = cases.start..cases.end.min(view.cases(task));
+        Self { task, entries, leading: cases.len(), cases: cases.collect() }
+    }
+
     pub(super) fn place(&self, entry: usize, case: usize) -> Place {
         Place { task: self.task, entry, case }
     }
@@ -63,13 +72,39 @@ pub(super) fn worst_cases<'a>(view: &'a View<'_>, entry: usize) -> &'a [usize] {
     view.benchmark.as_ref().map_or(&[], |benchmark| &benchmark.programs[entry].worst)
 }
 
+/// Whether the page is for someone who has the run's folder.
+pub(super) fn names_files(view: &View<'_>) -> bool {
+    !view.is_public && !view.is_feedback
+}
+
 pub(super) fn is_failure(view: &View<'_>, place: Place) -> bool {
     view.run.result(place).is_some_and(|summary| summary.verdict != Verdict::Accepted)
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Case {
+    /// Among all the task's cases, from 1.
+    number: usize,
+    id: String,
+    name: String,
+    is_hidden: bool,
+}
+
+impl Case {
+    pub(super) fn new(view: &View<'_>, task: usize, case: usize) -> Self {
+        Self {
+            number: case + 1,
+            id: visible(view.case_id(task, case)),
+            name: visible(view.case_name(task, case)),
+            is_hidden: view.hides(task, case),
+        }
+    }
+}
+
 /// Verdict, score, CPU milliseconds, the index of its message, and its transcript within the run.
 #[derive(Serialize)]
-pub(super) struct Match(Verdict, f32, u64, usize, Option<String>);
+pub(super) struct Match(Verdict, f64, u64, usize, Option<String>);
 
 impl Match {
     /// `None` if the view has no such match.
@@ -83,10 +118,10 @@ impl Match {
         }
         let shown = view.shown(place)?;
         let path = shown.details.as_ref().and_then(|details| details.transcript.as_ref());
-        let path = path.filter(|_| super::names_files(view));
+        let path = path.filter(|_| names_files(view));
         let path = path.and_then(|path| path.strip_prefix(&view.run.path).ok()?.to_str());
         let message = messages.index_of(shown.message().unwrap_or_default());
-        Ok(Some(Self(shown.verdict, shown.score as f32, shown.cpu_ms, message, path.map(visible))))
+        Ok(Some(Self(shown.verdict, shown.score, shown.cpu_ms, message, path.map(visible))))
     }
 }
 

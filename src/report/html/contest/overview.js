@@ -6,40 +6,18 @@ import { intervalChart, showScore } from "./charts.js";
 import { Grid } from "./grid.js";
 import { contest } from "./results.js";
 import { scatterFigure } from "./scatter.js";
+import { applySearch } from "./search.js";
 import { Sheet } from "./sheet.js";
 import { overallSheet, standingsSheet } from "./standings.js";
-
-const SCORING_WORDS = {
-  mean: "the mean score of a match, with failures as 0",
-  accepted: "the share of cases accepted",
-  golf: "the source’s size less bonuses; lower wins, and every case must be accepted",
-};
 
 /**
  * @param {string} title
  * @param {Child} aside
  * @param {Child[]} contents
  */
-function card(title, aside, ...contents) {
+export function card(title, aside, ...contents) {
   const heading = element("div", { class: "row spread" }, element("h2", {}, title), aside);
   return element("section", { class: "card stack" }, heading, ...contents);
-}
-
-/**
- * A search box, for a table that is long enough to want one.
- * @template {{ name: string }} Row
- * @param {Sheet<Row>} sheet
- */
-function searchBox(sheet) {
-  const box = element("input", {
-    type: "search",
-    placeholder: "Find an entry",
-    "aria-label": "Find an entry",
-  });
-  box.addEventListener("input", () =>
-    sheet.narrow(({ name }) => name.toLowerCase().includes(box.value.toLowerCase())),
-  );
-  return sheet.lines.length > 10 && box;
 }
 
 /** @param {Comparison[]} comparisons */
@@ -111,7 +89,11 @@ export function taskOverview(task) {
   const spreads = contest.isBench
     ? " Where a cell has two figures, they are the median and the 95th percentile."
     : "";
-  const about = `${task.game}, ${plural(task.caseCount, "case")}. The score is ${SCORING_WORDS[task.scoring]}.${spreads}`;
+  const points =
+    contest.overall.length > 0
+      ? ` Its weight is ${showNumber(task.weight)}, and points are ${task.pointsWords}.`
+      : "";
+  const about = `${task.game}, ${plural(task.caseCount, "case")}. The score is ${task.scoreWords}.${points}${spreads}`;
   const confidence = element("span", { class: "muted" }, "95% confidence in all together");
   const findings = [
     ...(task.comparisons.length > 0
@@ -125,28 +107,26 @@ export function taskOverview(task) {
     findings.length > 0 && element("div", { class: "stack findings" }, ...findings),
     contest.isBench && task.entries.length > 1 && card("Case by case", null, scatterFigure(task)),
   );
-  return element(
+  const root = element(
     "div",
     { class: "stack" },
     card(
       contest.isBench ? "Programs" : "Standings",
-      searchBox(sheet),
+      null,
       element("p", { class: "muted" }, about),
       sheet.root,
     ),
     pairs.hasChildNodes() && pairs,
     card("Matches", null, leftOutNotice(task), grid.root),
   );
+  return { root, search: () => applySearch(sheet) };
 }
 
 export function overallOverview() {
   const sheet = overallSheet();
   const about =
-    "A task gives up to 1,000 points, times its weight. A missing or unranked entry gets none.";
-  return card(
-    "Overall standings",
-    searchBox(sheet),
-    element("p", { class: "muted" }, about),
-    sheet.root,
-  );
+    "A task gives up to 1,000 points, times its weight. A missing or unranked entry gets none. " +
+    "Choose a name to see how its points add up.";
+  const root = card("Overall standings", null, element("p", { class: "muted" }, about), sheet.root);
+  return { root, search: () => applySearch(sheet) };
 }

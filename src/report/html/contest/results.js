@@ -1,4 +1,4 @@
-/** @import { Contest, Embedding, Entry, Task } from "./types.js" */
+/** @import { Case, Contest, Embedding, Entry, Task } from "./types.js" */
 import { pageData } from "../page/dom.js";
 
 export const contest = /** @type {Contest} */ (pageData("contest"));
@@ -33,18 +33,19 @@ export function taskLink(task) {
 
 /**
  * @param {Task} task
- * @param {number} caseNumber
+ * @param {Case} on
  * @param {Entry} entry
  * @param {Entry} [rival] The entry to play beside it.
  */
-export function matchLink(task, caseNumber, entry, rival) {
-  const link = new URLSearchParams({
-    task: task.name,
-    case: String(caseNumber),
-    entry: entry.name,
-  });
+export function matchLink(task, on, entry, rival) {
+  const link = new URLSearchParams({ task: task.name, on: on.id, entry: entry.name });
   if (rival) link.set("with", rival.name);
   return `#${link}`;
+}
+
+/** @param {string} name */
+export function entrantLink(name) {
+  return `#${new URLSearchParams({ entrant: name })}`;
 }
 
 /** @param {string} name A file's path, or a number. */

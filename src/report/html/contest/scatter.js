@@ -2,7 +2,7 @@
 import { element, fill } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { shape, showScore } from "./charts.js";
-import { caseTitle, matchLink } from "./results.js";
+import { caseTitle, isEmbedded, matchLink } from "./results.js";
 
 const PLOT = { left: 52, top: 10, side: 340, bottom: 44, right: 14 };
 
@@ -12,12 +12,12 @@ const PLOT = { left: 52, top: 10, side: 340, bottom: 44, right: 14 };
  * @param {Entry[]} pair
  */
 function pairedScores(task, pair) {
-  return task.cases.slice(0, task.leadingCases).flatMap(({ number, name }, column) => {
+  return task.cases.slice(0, task.leadingCases).flatMap((on, column) => {
     const [a, b] = pair.map((entry) => entry.matches[column]);
     if (!a || !b || [a[0], b[0]].includes("referee-error")) return [];
-    return [
-      { number, name, x: a[1], y: b[1], hasFailure: a[0] !== "accepted" || b[0] !== "accepted" },
-    ];
+    const hasFailure = a[0] !== "accepted" || b[0] !== "accepted";
+    const plays = pair.every((entry) => isEmbedded(task, entry, column));
+    return [{ on, x: a[1], y: b[1], hasFailure, plays }];
   });
 }
 
@@ -55,16 +55,18 @@ function scatterPlot(task, pair) {
   const highest = Math.max(0, ...points.map(({ x, y }) => Math.max(x, y))) || 1;
   const unit = 10 ** Math.ceil(Math.log10(highest)) / 5;
   const end = Math.ceil(highest / unit) * unit;
-  const dots = points.map(({ number, name, x, y, hasFailure }) => {
+  // Those that play are drawn last, so that no other point covers them.
+  points.sort((first, second) => Number(first.plays) - Number(second.plays));
+  const dots = points.map(({ on, x, y, hasFailure, plays }) => {
     const [cx, cy] = [(x / end) * side, side - (y / end) * side];
     const sign = hasFailure
       ? shape("path", { class: "failed", d: `M${cx - 4} ${cy - 4}l8 8m0 -8l-8 8` })
-      : shape("circle", { cx, cy, r: points.length > 300 ? 2.5 : 4 });
-    const words = `${caseTitle(name)}: ${a.name} ${showScore(x)}, ${b.name} ${showScore(y)}`;
+      : shape("circle", { cx, cy, r: points.length > 300 && !plays ? 2.5 : 4 });
+    const words = `${caseTitle(on.name)}: ${a.name} ${showScore(x)}, ${b.name} ${showScore(y)}`;
     // The grid reaches the same matches by keyboard, without a tab stop for each.
     return shape(
       "a",
-      { href: matchLink(task, number, a, b), tabindex: -1 },
+      { href: matchLink(task, on, a, b), tabindex: -1, class: plays ? "plays" : "listed" },
       shape("title", {}, words),
       sign,
     );
@@ -77,7 +79,9 @@ function scatterPlot(task, pair) {
   const caption =
     `Of ${among}${plural(points.length, "case")}, ${a.name} scores more on ${showNumber(below)} ` +
     `(below the diagonal) and ${b.name} on ${showNumber(above)}. A cross is a case that either failed. ` +
-    "Choose a point to play both side by side.";
+    (points.every(({ plays }) => plays)
+      ? "Choose a point to play both side by side."
+      : "Choose a solid point to play both side by side; a faint one has only their results.");
   return [
     shape(
       "svg",

@@ -9,6 +9,7 @@ const ALPHABET = new Intl.Collator("en", { numeric: true });
  */
 export class Sheet {
   #body = element("tbody");
+  #nothing = element("p", { class: "muted nothing", role: "status", hidden: true });
   /** @type {(row: Row) => boolean} */
   #keeps = () => true;
   /** Hears of each new order. @type {(rows: Row[]) => void} */
@@ -40,12 +41,16 @@ export class Sheet {
     });
     const head = element("thead", {}, element("tr", {}, ...this.headings));
     const table = element("table", { class: "sheet", "aria-label": label }, head, this.#body);
-    this.root = element("div", { class: "scroller" }, table);
+    this.root = element("div", { class: "scroller" }, table, this.#nothing);
     this.#show();
   }
 
-  /** @param {(row: Row) => boolean} keeps */
-  narrow(keeps) {
+  /**
+   * @param {(row: Row) => boolean} keeps
+   * @param {string} words What it says if no row is left.
+   */
+  narrow(keeps, words) {
+    this.#nothing.textContent = words;
     this.#keeps = keeps;
     this.#show();
   }
@@ -70,6 +75,7 @@ export class Sheet {
   #show() {
     const kept = this.lines.filter(({ row }) => this.#keeps(row));
     fill(this.#body, ...kept.map(({ node }) => node));
+    this.#nothing.hidden = kept.length > 0 || this.lines.length === 0;
     this.onChange(kept.map(({ row }) => row));
   }
 }

@@ -1,15 +1,52 @@
 /** @import { Column, Entrant, Entry, Figure, Remark, Task } from "./types.js" */
 import { element } from "../page/dom.js";
-import { showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
+import { showFixed, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { barChart, histogramChart, intervalChart, showScore } from "./charts.js";
-import { caseTitle, contest, matchLink, tasks } from "./results.js";
+import { caseTitle, contest, entrantLink, matchLink, tasks } from "./results.js";
 import { Sheet } from "./sheet.js";
+
+/**
+ * A provisional rank gets no medal.
+ * @param {number | null} rank
+ */
+export function rankBadge(rank) {
+  if (rank === null) return element("span", { class: "rank" }, "–");
+  return contest.isProvisional
+    ? element("span", { class: "rank muted", title: "provisional" }, `${rank}?`)
+    : element("span", { class: "rank", "data-rank": rank }, String(rank));
+}
+
+/** @param {number} points */
+export function showPoints(points) {
+  return showFixed(points, 1);
+}
+
+/**
+ * @param {Task} task
+ * @param {number | null | undefined} score
+ */
+export function showTaskScore({ scoring }, score) {
+  if (score === null || score === undefined) return "–";
+  return scoring === "golf" ? showNumber(score) : showScore(score);
+}
+
+/**
+ * A name, which leads to the entrant's tasks if there are several.
+ * @param {{ name: string, notes: string[] }} row
+ */
+function nameCell({ name, notes }) {
+  return element(
+    "span",
+    {},
+    contest.overall.length > 0 ? element("a", { href: entrantLink(name) }, name) : name,
+    ...notes.map((note) => element("small", { class: "note" }, note)),
+  );
+}
 
 /** @type {Column<{ rank: number | null }>} */
 const RANK = {
   label: "Rank",
-  cell: ({ rank }) =>
-    element("span", { class: "rank", "data-rank": rank ?? undefined }, String(rank ?? "–")),
+  cell: ({ rank }) => rankBadge(rank),
   key: ({ rank }) => rank,
 };
 
@@ -29,7 +66,7 @@ function figureCell({ value, p95, unit }) {
  * @param {string} label
  */
 function remarkLink(task, entry, remark, label) {
-  const isListed = task.cases.some(({ number }) => number === remark.case);
+  const isListed = task.cases.some(({ number }) => number === remark.case.number);
   return element(
     "a",
     { href: isListed && matchLink(task, remark.case, entry), title: remark.message },
@@ -41,10 +78,10 @@ function remarkLink(task, entry, remark, label) {
  * @param {Task} task
  * @param {Entry} entry
  */
-function failureCell(task, entry) {
+export function failureCell(task, entry) {
   if (!entry.failure) return null;
-  const { caseName, message } = entry.failure;
-  const link = remarkLink(task, entry, entry.failure, caseTitle(caseName));
+  const { case: on, message } = entry.failure;
+  const link = remarkLink(task, entry, entry.failure, caseTitle(on.name));
   return element("span", { class: "failure", title: message }, link, message && `: ${message}`);
 }
 
@@ -53,7 +90,7 @@ function failureCell(task, entry) {
  * @param {Entry} entry
  */
 function worstCell(task, entry) {
-  const links = entry.worst.map((remark) => remarkLink(task, entry, remark, remark.caseName));
+  const links = entry.worst.map((remark) => remarkLink(task, entry, remark, remark.case.name));
   return element(
     "span",
     { class: "worst" },
@@ -73,22 +110,22 @@ export function standingsSheet(task) {
     {
       label: contest.isBench ? "Program" : "Entry",
       kind: "name",
-      cell: ({ name, notes }) =>
-        element(
-          "span",
-          {},
-          name,
-          ...notes.map((note) => element("small", { class: "note" }, note)),
-        ),
+      cell: nameCell,
       key: ({ name }) => name,
     },
     {
       label: "Score",
       kind: "number",
-      cell: ({ score }) =>
-        element("b", {}, score === null ? "–" : (isGolf ? showNumber : showScore)(score)),
+      cell: ({ score }) => element("b", {}, showTaskScore(task, score)),
       key: ({ score }) => score,
       falls: !isGolf,
+    },
+    contest.overall.length > 0 && {
+      label: "Points",
+      kind: "number",
+      cell: ({ points }) => showPoints(points),
+      key: ({ points }) => points,
+      falls: true,
     },
     entries.some(({ interval }) => interval) && {
       label: "95% interval",
@@ -136,12 +173,10 @@ export function standingsSheet(task) {
 
 export function overallSheet() {
   const best = Math.max(1, ...contest.overall.map(({ points }) => points));
-  const showPoints = (/** @type {number} */ points) =>
-    points.toLocaleString("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
   /** @type {Column<Entrant>[]} */
   const columns = [
     RANK,
-    { label: "Entrant", kind: "name", cell: ({ name }) => name, key: ({ name }) => name },
+    { label: "Entrant", kind: "name", cell: nameCell, key: ({ name }) => name },
     {
       label: "Points",
       cell: ({ points }) => barChart(points / best, showPoints(points)),

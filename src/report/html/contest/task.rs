@@ -5,10 +5,11 @@ use std::io;
 use serde::Serialize;
 
 use super::entry::Entry;
-use super::matches::{Messages, Selection};
+use super::matches::{Case, Messages, Selection};
 use crate::contest::Scoring;
 use crate::report::View;
 use crate::report::sections::{comparisons, in_words};
+use crate::run::plan::TaskPlan;
 use crate::score::{Benchmark, Interval};
 use crate::text::visible;
 
@@ -18,6 +19,10 @@ pub(super) struct Task {
     name: String,
     game: String,
     scoring: Scoring,
+    weight: f64,
+    best_score: Option<f64>,
+    score_words: String,
+    points_words: String,
     entries: Vec<Entry>,
     comparisons: Vec<Comparison>,
     breakdowns: Vec<Breakdown>,
@@ -26,14 +31,6 @@ pub(super) struct Task {
     leading_cases: usize,
     top_score: f64,
     messages: Vec<String>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Case {
-    number: usize,
-    name: String,
-    is_hidden: bool,
 }
 
 #[derive(Serialize)]
@@ -68,16 +65,17 @@ impl Task {
         let mut messages = Messages::new();
         let entries = view.standings(task);
         let entries = entries.map(|row| Entry::new(view, selection, row, top_score, &mut messages));
-        let cases = selection.cases.iter().map(|&case| Case {
-            number: case + 1,
-            name: visible(view.case_name(task, case)),
-            is_hidden: view.hides(task, case),
-        });
+        let cases = selection.cases.iter().map(|&case| Case::new(view, task, case));
+        let [score_words, points_words] = scoring_words(plan);
         let benchmark = view.benchmark.as_ref();
         Ok(Self {
             name: visible(&plan.name),
             game: visible(&plan.game),
             scoring: plan.scoring,
+            weight: plan.weight,
+            best_score: view.best_score(task),
+            score_words,
+            points_words,
             entries: entries.collect::<io::Result<_>>()?,
             comparisons: benchmark.map(|bench| Comparison::all(view, bench)).unwrap_or_default(),
             breakdowns: benchmark.map(|bench| Breakdown::all(bench, selection)).unwrap_or_default(),
@@ -88,6 +86,25 @@ impl Task {
             messages: messages.into_list(),
         })
     }
+}
+
+/// What a task's score is, and the formula that turns it into the overall table's points.
+fn scoring_words(plan: &TaskPlan) -> [String; 2] {
+    let (score, share) = match (plan.scoring, plan.bonuses.iter().sum::<u64>()) {
+        (Scoring::Mean, _) => {
+            ("the mean score of a match, with failures as 0", "score ÷ best score".to_owned())
+        }
+        (Scoring::Accepted, _) => ("the share of cases accepted", "score".to_owned()),
+        (Scoring::Golf, 0) => (
+            "the source’s size; lower wins, and every case must be accepted",
+            "best score ÷ score".to_owned(),
+        ),
+        (Scoring::Golf, bonuses) => (
+            "the source’s size less bonuses; lower wins, and every case must be accepted",
+            format!("(best score + {bonuses}) ÷ (score + {bonuses})"),
+        ),
+    };
+    [score.to_owned(), format!("1,000 × weight × {share}")]
 }
 
 impl Comparison {

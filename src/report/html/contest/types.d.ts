@@ -4,6 +4,8 @@ export interface Contest {
   title: string;
   isBench: boolean;
   isPublic: boolean;
+  isProvisional: boolean;
+  date: string;
   folder: string | null;
   notices: string[];
   overall: Entrant[];
@@ -16,12 +18,17 @@ export interface Entrant {
   points: number;
   /** Its points in each task, or null where it is missing. */
   tasks: (number | null)[];
+  notes: string[];
 }
 
 export interface Task {
   name: string;
   game: string;
-  scoring: "mean" | "accepted" | "golf";
+  scoring: string;
+  weight: number;
+  bestScore: number | null;
+  scoreWords: string;
+  pointsWords: string;
   entries: Entry[];
   comparisons: Comparison[];
   breakdowns: Breakdown[];
@@ -37,6 +44,8 @@ export interface Task {
 
 export interface Case {
   number: number;
+  /** What a link calls it. */
+  id: string;
   name: string;
   isHidden: boolean;
 }
@@ -45,6 +54,7 @@ export interface Entry {
   name: string;
   rank: number | null;
   score: number | null;
+  points: number;
   interval: [number, number] | null;
   accepted: number;
   played: number;
@@ -59,8 +69,7 @@ export interface Entry {
 }
 
 export interface Remark {
-  case: number;
-  caseName: string;
+  case: Case;
   message: string;
 }
 

@@ -1,11 +1,22 @@
 import { element } from "./dom.js";
 
-const GROUPED = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const ROUNDED = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/**
+ * So many decimals, rounded as the terminal rounds them: an exact half goes to the even digit.
+ * @param {number} value
+ * @param {number} decimals
+ */
+export function showFixed(value, decimals) {
+  const isHalf = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
+  const roundsDown = isHalf && Math.floor(Math.abs(value) * 10 ** decimals) % 2 === 0;
+  const exact = roundsDown ? value - Math.sign(value) * 0.25 * 10 ** -decimals : value;
+  return exact.toFixed(decimals).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
 
 /** @param {number} value */
 export function showNumber(value) {
-  return GROUPED.format(value);
+  return showFixed(value, 3).replace(/\.?0+$/, "");
 }
 
 /**

@@ -19,7 +19,7 @@ pub(in crate::report::html) struct Replay {
     pub seats: Vec<Seat>,
     game: String,
     style: Style,
-    rules: Vec<(String, String)>,
+    pub rules: Vec<(String, String)>,
     /// In microseconds, as all times are.
     move_limit: Option<u64>,
     cut: Option<String>,

@@ -12,7 +12,7 @@ use super::page::{Page, Part};
 use crate::transcript::Timeline;
 
 /// How much of a match's dialogue and stderr its own page holds.
-const TEXT_BYTES: usize = 32 << 20;
+pub(super) const TEXT_BYTES: usize = 32 << 20;
 
 pub(super) const PLAYER: Part = Part {
     markup: include_str!("player.html"),

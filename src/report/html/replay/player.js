@@ -210,8 +210,16 @@ export class Player {
 
   /** The address of what is on show. */
   link() {
-    const link = readLink();
-    link.set("step", String(this.step));
+    return this.withPlace(location.hash, true);
+  }
+
+  /**
+   * Adds the switches to an address, and the step unless the reader has yet to choose one.
+   * @param {string} address
+   */
+  withPlace(address, hasStep = this.#linkTimer !== 0 || readLink().has("step")) {
+    const link = new URLSearchParams(address.slice(1));
+    if (hasStep) link.set("step", String(this.step));
     if (this.layers.size > 0) link.set("show", [...this.layers].join(" "));
     else link.delete("show");
     return `#${link}`;

@@ -1,0 +1,74 @@
+//! Reads one of a run's matches as the page may show it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use crate::game::Games;
+use crate::report::View;
+use crate::report::html::replay::{Replay, TEXT_BYTES};
+use crate::run::Place;
+use crate::text::visible;
+use crate::transcript::{Reader, Timeline};
+
+pub(super) const TOO_LARGE: &str = "the match is too large";
+const MISSING: &str = "its transcript is missing";
+const DAMAGED: &str = "its transcript cannot be read";
+
+/// The rules of an outside judge that give away neither its name nor its arguments.
+const PUBLIC_JUDGE_RULES: [&str; 2] = ["convention", "interactive"];
+
+/// All that it takes to read a match without its run.
+pub(super) struct ReplaySource {
+    path: PathBuf,
+    entry: String,
+    is_public: bool,
+}
+
+impl ReplaySource {
+    /// `None` if the view hides the match, or the run has no transcript of it.
+    pub(super) fn of(view: &View<'_>, place: Place) -> io::Result<Option<Self>> {
+        if !view.filter.admits(view.run, place) {
+            return Ok(None);
+        }
+        let shown = view.shown(place)?;
+        let path = shown.details.and_then(|details| details.transcript);
+        Ok(path.map(|path| Self { path, entry: visible(shown.entry), is_public: view.is_public }))
+    }
+
+    /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
+    pub(super) fn read(&self, games: &Games, most: usize) -> Result<(Replay, usize), &'static str> {
+        let file = File::open(&self.path).map_err(|_| MISSING)?;
+        let decoder = zstd::Decoder::new(file).map_err(|_| DAMAGED)?;
+        let mut bytes = Vec::new();
+        // Whatever comes before a fault is a transcript that is cut short, and plays as one.
+        let _ = decoder.take(most as u64 + 1).read_to_end(&mut bytes);
+        if bytes.len() > most {
+            return Err(TOO_LARGE);
+        }
+        let reader = Reader::new(&bytes[..]).map_err(|_| DAMAGED)?;
+        if padded_size(&reader.header.case) > most {
+            return Err(TOO_LARGE);
+        }
+        let mut timeline = Timeline::read(reader, games).map_err(|_| DAMAGED)?;
+        if let Some(record) = timeline.record.as_mut().filter(|_| self.is_public) {
+            record.outcome.make_public();
+        }
+        let mut replay = Replay::new(&timeline, most.min(TEXT_BYTES));
+        if self.is_public && !timeline.knows_rules {
+            replay.rules.retain(|(name, _)| PUBLIC_JUDGE_RULES.contains(&name.as_str()));
+        }
+        // The page has its own names for both.
+        replay.case_name.clear();
+        if let [seat] = &mut replay.seats[..] {
+            seat.program.clone_from(&self.entry);
+        }
+        Ok((replay, bytes.len()))
+    }
+}
+
+/// A map's short lines are padded, so a small case can be a huge map.
+fn padded_size(case: &[u8]) -> usize {
+    let lines = || case.split(|&byte| byte == b'\n');
+    lines().count() * lines().map(<[u8]>::len).max().unwrap_or(0)
+}

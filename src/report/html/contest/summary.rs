@@ -1,0 +1,89 @@
+//! What the page says of a run as a whole: its heading, its notices and the overall table.
+
+use std::time::SystemTime;
+
+use serde::Serialize;
+
+use super::matches::names_files;
+use crate::report::View;
+use crate::text::{plural, visible};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Contest {
+    title: String,
+    is_bench: bool,
+    is_public: bool,
+    /// Whether matches are left to play, which may change any rank.
+    is_provisional: bool,
+    /// When this was written, in UTC.
+    date: String,
+    /// Where the transcripts' paths begin, if the reader has them.
+    folder: Option<String>,
+    notices: Vec<String>,
+    overall: Vec<Entrant>,
+    task_count: usize,
+}
+
+#[derive(Serialize)]
+struct Entrant {
+    rank: usize,
+    name: String,
+    points: f64,
+    tasks: Vec<Option<f64>>,
+    notes: Vec<String>,
+}
+
+impl Contest {
+    pub(super) fn new(view: &View<'_>, tasks: &[usize]) -> Self {
+        let run = view.run;
+        let overall = view.overall().filter(|_| tasks.len() > 1 && view.filter.tasks.is_empty());
+        let overall = overall.map(|row| Entrant {
+            rank: row.rank,
+            name: visible(&row.entry),
+            points: row.points,
+            tasks: tasks.iter().map(|&task| row.by_task[task]).collect(),
+            notes: row.weaker_sandbox.iter().map(visible).collect(),
+        });
+        // A filter can hide the rivals who are unranked for now, so all of the run counts.
+        let unplayed = match &view.benchmark {
+            Some(_) => {
+                let rows = tasks.iter().flat_map(|&task| view.standings(task));
+                rows.map(|row| row.cases - row.verdicts.values().sum::<usize>()).sum()
+            }
+            None => run.unplayed(),
+        };
+        let folder = std::path::absolute(&run.path).unwrap_or_else(|_| run.path.clone());
+        Self {
+            title: visible(&run.plan.name),
+            is_bench: view.benchmark.is_some(),
+            is_public: view.is_public,
+            is_provisional: unplayed > 0,
+            date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            folder: names_files(view).then(|| visible(folder.as_os_str().as_encoded_bytes())),
+            notices: notices(view, tasks, unplayed),
+            overall: overall.collect(),
+            task_count: tasks.len(),
+        }
+    }
+}
+
+fn notices(view: &View<'_>, tasks: &[usize], unplayed: usize) -> Vec<String> {
+    let mut notices = Vec::new();
+    let filter = &view.filter;
+    let verdicts = filter.verdicts.iter().map(|verdict| verdict.name());
+    let words: Vec<_> =
+        filter.tasks.iter().chain(&filter.entries).map(String::as_str).chain(verdicts).collect();
+    if tasks.is_empty() {
+        notices.push("No match fits the filters.".to_owned());
+    } else if !words.is_empty() {
+        notices.push(format!("This report is narrowed to {}.", visible(words.join(", "))));
+    }
+    if unplayed > 0 {
+        let matches = plural(unplayed, "match");
+        notices.push(format!(
+            "The run is not finished: {matches} to play. Its ranks are provisional."
+        ));
+    }
+    notices
+}
