@@ -164,6 +164,13 @@ pub trait State {
         None
     }
 
+    /// This match from its beginning, for a game that learns only later where its player was.
+    ///
+    /// When the match is over, a replay gives it the same lines, and draws its map and frames.
+    fn with_hindsight(&self) -> Option<Box<dyn State>> {
+        None
+    }
+
     /// The tables to draw in a replay: a puzzle's case and, once it is received, the answer.
     fn tables(&self) -> Vec<Table> {
         Vec::new()

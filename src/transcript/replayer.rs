@@ -54,6 +54,10 @@ impl Replayer {
         self.state.is_some()
     }
 
+    pub(super) fn with_hindsight(&self) -> Option<Box<dyn State>> {
+        self.state.as_ref()?.with_hindsight()
+    }
+
     pub(super) fn map(&self) -> Option<Map> {
         self.state.as_ref()?.map()
     }

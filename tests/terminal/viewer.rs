@@ -151,3 +151,16 @@ fn a_step_whose_stderr_was_dropped_says_so() {
     window.shows("stderr of step 4").shows("[46 bytes not kept, from step 2 to step 6]");
     window.press(END).shows("pondering west").loses("not kept");
 }
+
+#[test]
+fn an_engine_is_drawn_from_the_start_that_its_verdict_names() {
+    let desk = Desk::new();
+    let engine = crate::support::project("bots/maze-engine/golfed.c");
+    let result =
+        desk.run(&format!("play maze-engine {engine} --seed 2 --transcript t.jsonl --json"));
+    let result = result.exits(0).json();
+    let start = result["start"].as_str().unwrap().replace(',', ", column ");
+    let mut window = Window::of(Window::command(&desk, "replay t.jsonl --step 0"), (140, 40));
+    window.shows(&format!("step 0/{} ", result["steps"])).shows(&format!("row {start} "));
+    window.press(RIGHT).shows("1 < north  invalid").shows("> |@");
+}

@@ -21,7 +21,7 @@ pub(crate) use walk::Walk;
 
 use self::track::Failure;
 use super::{Cause, Event, Header, Reader, Record, Replayer, Unreadable};
-use crate::game::{Games, InputError, Map, Style, Table};
+use crate::game::{Games, InputError, Map, State, Style, Table};
 use crate::process::{Breach, TimeLimit};
 use crate::text::visible_lines;
 
@@ -86,6 +86,9 @@ impl Timeline {
             }
             ending => {
                 (self.cut, self.tables) = (ending.err(), replayer.tables());
+                if let Some(state) = replayer.with_hindsight() {
+                    self.walk_again(state);
+                }
                 self.revision += 1;
                 false
             }
@@ -121,6 +124,24 @@ impl Timeline {
                 (self.record, self.tables) = (Some(record), replayer.tables());
             }
         }
+    }
+
+    /// Replaces the map and the frames with those of a state that knows how the match went.
+    fn walk_again(&mut self, mut state: Box<dyn State>) {
+        state.open();
+        self.map = state.map();
+        let mut walk = Walk::new(self.map.as_ref());
+        for step in self.steps() {
+            let received = self.seats[0].received(step);
+            for line in received.split_inclusive(|&byte| byte == b'\n') {
+                state.receive(line.strip_suffix(b"\n").unwrap_or(line), &mut Vec::new());
+            }
+            match received.is_empty() && step > 0 {
+                true => walk.stay_until(step),
+                false => walk.set(step, state.frame()),
+            }
+        }
+        self.seats[0].walk = walk;
     }
 
     fn begin_move(&mut self) {

@@ -3,7 +3,8 @@
 use super::picture;
 use super::tour::{Guess, Move, Tour, leaves_map};
 use super::view::{MAX_VIEW_SIDE, View};
-use crate::game::maze::grid::{FLOOR, Grid};
+use super::walkthrough::Walkthrough;
+use crate::game::maze::grid::{Direction, FLOOR, Grid};
 use crate::game::maze::play::{self, Walker, default_max_moves};
 use crate::game::maze::route::Goals;
 use crate::game::{Frame, Map, Mark, Opening, Outcome, Rules, State, Verdict};
@@ -36,6 +37,10 @@ pub(super) struct Exam {
     /// Where the player was for that view, or at the finish.
     frame: Option<(usize, Option<Mark>)>,
     mark: Option<Mark>,
+    /// Every command so far, for a replay.
+    commands: Vec<Option<Direction>>,
+    /// The start from which a rejected view is explained.
+    blamed_start: Option<usize>,
 }
 
 impl Exam {
@@ -61,6 +66,8 @@ impl Exam {
             seen: None,
             frame: None,
             mark: None,
+            commands: Vec::new(),
+            blamed_start: None,
         }
     }
 
@@ -121,7 +128,9 @@ impl Exam {
             !guess.walker.has_won(grid) && view.faults(grid, guess.walker).next().is_none()
         };
         if !self.narrow(fits) {
-            return Some(self.reject(Verdict::WrongAnswer, &self.explain(&rows, &view)));
+            let (start, nearest) = self.nearest(&view);
+            self.blamed_start = Some(start);
+            return Some(self.reject(Verdict::WrongAnswer, &self.explain(&rows, &view, nearest)));
         }
         for guess in self.guesses.iter_mut().filter(|guess| !guess.saw_hidden_cells) {
             guess.saw_hidden_cells = view.hides_cells(&self.grid, guess.walker.cell);
@@ -133,17 +142,22 @@ impl Exam {
         None
     }
 
-    /// Says why no start explains a view, by the faults of the start that fits it best.
-    fn explain(&self, rows: &[Vec<u8>], view: &View) -> String {
+    /// The start that comes nearest to explaining a view, and where its player now is.
+    fn nearest(&self, view: &View) -> (usize, Walker) {
         /// Counting stops here, since a place with this many faults is not the one that was meant.
         const MANY: usize = 100;
         let grid = &self.grid;
         let treasures = grid.all().filter(|&cell| self.steps == 0 && grid.is_treasure(cell));
-        let walkers = self.guesses.iter().map(|guess| guess.walker);
-        let nearest = walkers
-            .chain(treasures.map(Walker::new))
-            .min_by_key(|&walker| view.faults(grid, walker).take(MANY).count())
-            .unwrap_or(self.lead().walker);
+        let guesses = self.guesses.iter().map(|guess| (guess.start, guess.walker));
+        guesses
+            .chain(treasures.map(|cell| (cell, Walker::new(cell))))
+            .min_by_key(|&(_, walker)| view.faults(grid, walker).take(MANY).count())
+            .unwrap_or((self.lead().start, self.lead().walker))
+    }
+
+    /// Says why no start explains a view, by the faults of the start that fits it best.
+    fn explain(&self, rows: &[Vec<u8>], view: &View, nearest: Walker) -> String {
+        let grid = &self.grid;
         let place = grid.name(nearest.cell);
         let cause = match view.faults(grid, nearest).next() {
             _ if nearest.has_won(grid) => {
@@ -171,6 +185,7 @@ impl Exam {
             return Some(Outcome::new(Verdict::Accepted, message));
         };
         let direction = if let Move::Go(direction) = next { Some(direction) } else { None };
+        self.commands.push(direction);
         self.mark = { lead.walker }.walk(&self.grid, direction);
         for guess in &mut self.guesses {
             guess.has_tried_to_leave |=
@@ -249,11 +264,18 @@ impl State for Exam {
     }
 
     fn map(&self) -> Option<Map> {
-        Some(play::map(&self.grid, &[]))
+        Some(Map { is_walked_by_game: true, ..play::map(&self.grid, &[]) })
+    }
+
+    fn with_hindsight(&self) -> Option<Box<dyn State>> {
+        // Without a view, nothing is known of the start.
+        let start = self.blamed_start.or(self.seen.as_ref().map(|_| self.lead().start))?;
+        Some(Box::new(Walkthrough::new(self.grid.clone(), start, self.commands.clone())))
     }
 
     fn frame(&self) -> Option<Frame> {
-        let ((cell, mark), (view, ..)) = self.frame.zip(self.seen.as_ref())?;
+        let frame = self.frame.filter(|_| self.due != Due::RestOfView);
+        let ((cell, mark), (view, ..)) = frame.zip(self.seen.as_ref())?;
         let cells = view.cells(&self.grid, cell).filter(|_| self.due != Due::Count);
         let visible = cells.map(|cell| self.grid.position(cell)).collect();
         Some(Frame { position: self.grid.position(cell), visible, mark })

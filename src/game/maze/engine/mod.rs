@@ -4,6 +4,7 @@ mod exam;
 mod picture;
 mod tour;
 mod view;
+mod walkthrough;
 
 use std::io;
 
