@@ -64,6 +64,7 @@ impl SingleMatch<'_> {
         let run = |viewer: &mut dyn Write| {
             let mut worker =
                 Worker::new(contest.builder.clone(), settings.sandbox, interrupt.clone());
+            settings.limits.shortfalls().for_each(notice);
             if let Ok(launcher) = worker.launcher() {
                 output::notice_isolation(settings.sandbox, launcher.isolation());
             }

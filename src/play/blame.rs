@@ -75,7 +75,7 @@ impl Finish {
             Decision::Exit if is_out_of_heap() => Decision::Limit(Breach::Heap),
             decision => decision,
         };
-        let (outcome, cause) = match decision {
+        let (mut outcome, cause) = match decision {
             Decision::Game(outcome) if outcome.verdict == Verdict::RefereeError => {
                 (outcome, Cause::Referee)
             }
@@ -94,12 +94,17 @@ impl Finish {
                 let exit = exit.unwrap_or(Exit::Killed);
                 let verdict = if exit == Exit::SUCCESS { Verdict::Quit } else { Verdict::Crashed };
                 let early = if verdict == Verdict::Quit { " before the game's end" } else { "" };
-                let hint = setup.player.entry.crash_hint(isolation, &stderr);
-                let hint = hint.map(|hint| format!("\n{hint}")).unwrap_or_default();
-                let message = format!("{subject} {exit}{early}{}{hint}", last_words(&stderr));
+                let message = format!("{subject} {exit}{early}{}", last_words(&stderr));
                 (describe(Outcome::new(verdict, message)), Cause::Exit)
             }
         };
+        if !matches!(outcome.verdict, Verdict::Accepted | Verdict::RefereeError) {
+            let of_stack = setup.limits.cut_stack().filter(|_| outcome.verdict == Verdict::Crashed);
+            let of_stack = of_stack.map(|words| format!("hint: {words}"));
+            let hints =
+                setup.player.entry.crash_hint(isolation, &stderr).into_iter().chain(of_stack);
+            outcome.message.extend(hints.map(|hint| format!("\n{hint}")));
+        }
         let usage = self.ending.map_or(Usage::default(), |ending| Usage {
             cpu_us: ending.cpu.as_micros() as u64,
             wall_us: ending.wall.as_micros() as u64,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::blame::{Decision, Finish, MoveTimes};
 use super::{MatchSetup, wind_up};
 use crate::game::{Opening, State};
-use crate::process::{Breach, Launcher, Process};
+use crate::process::{Breach, Launcher, Limits, Process};
 use crate::program::Program;
 use crate::transcript::Writer;
 
@@ -26,7 +26,7 @@ pub(super) fn play(
         writer.sent(&opening.input)?;
     }
     let mut moves = MoveTimes::default();
-    let decision = converse(&mut process, state, writer, setup.limits.line, &mut moves)?;
+    let decision = converse(&mut process, state, writer, setup.limits, &mut moves)?;
     if matches!(decision, Decision::Game(_)) {
         process.let_go(GRACE)?;
     }
@@ -37,10 +37,10 @@ fn converse(
     process: &mut Process<'_>,
     state: &mut dyn State,
     writer: &mut Writer<'_>,
-    longest_line: u64,
+    limits: &Limits,
     moves: &mut MoveTimes,
 ) -> io::Result<Decision> {
-    let mut send = Vec::new();
+    let (mut send, mut written) = (Vec::new(), 0);
     // Lines that were written before a resource ran out still count.
     let mut exhausted = None;
     process.begin_move();
@@ -48,8 +48,12 @@ fn converse(
         let pending = process.stdout.pending();
         let newline = memchr::memchr(b'\n', pending);
         let length = newline.unwrap_or(pending.len());
-        if length as u64 > longest_line {
+        if length as u64 > limits.line {
             return Ok(Decision::Limit(Breach::Line { bytes: length as u64 }));
+        }
+        let whole = length + usize::from(newline.is_some());
+        if written + whole as u64 > limits.output {
+            return Ok(Decision::Limit(Breach::Answer { bytes: written + whole as u64 }));
         }
         let is_last = length > 0 && (process.stdout.is_closed() || process.exit().is_some());
         if newline.is_none() && !is_last {
@@ -61,7 +65,7 @@ fn converse(
             let ticked = process.wait()?;
             writer.stderr(process.stderr.take_all())?;
             if ticked {
-                match process.check_move() {
+                match process.check_move()? {
                     Some(breach @ (Breach::Time { .. } | Breach::Stalled)) => {
                         return Ok(Decision::Limit(breach));
                     }
@@ -75,7 +79,8 @@ fn converse(
             Ok(time) => time,
             Err(breach) => return Ok(Decision::Limit(breach)),
         };
-        let line = process.stdout.take(length + usize::from(newline.is_some()));
+        let line = process.stdout.take(whole);
+        written += whole as u64;
         writer.received(line, time)?;
         send.clear();
         let outcome = state.receive(&line[..length], &mut send);

@@ -97,6 +97,7 @@ pub(crate) fn play(
     setup: &MatchSetup<'_>,
     sink: &mut dyn Write,
 ) -> io::Result<Record> {
+    worker.set_network(setup.limits.allow_network);
     let program = worker.prepare(setup.player);
     let mut writer = Writer::new(sink, &setup.header())?;
     let mut state = None;
@@ -126,12 +127,15 @@ pub(crate) fn play(
     let record = match played {
         Ok(finish) => {
             let stderr = writer.stderr_end();
-            finish.into_record(setup, worker.isolation(), &stderr, describe)
+            finish.into_record(setup, worker.isolation(setup.limits), &stderr, describe)
         }
         Err(error) => match error.get_ref().and_then(|inner| inner.downcast_ref()) {
             Some(Unready::BuildFailed(message)) => {
                 let outcome = describe(Outcome::new(Verdict::BuildFailed, message));
-                Record { isolation: worker.isolation(), ..Record::unplayed(outcome, Cause::Build) }
+                Record {
+                    isolation: worker.isolation(setup.limits),
+                    ..Record::unplayed(outcome, Cause::Build)
+                }
             }
             _ => {
                 worker.reset();

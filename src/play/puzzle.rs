@@ -78,7 +78,7 @@ fn run_to_end(
             return Ok(Some(Breach::Answer { bytes }));
         }
         if ticked {
-            if let Some(breach) = process.check() {
+            if let Some(breach) = process.check()? {
                 return Ok(Some(breach));
             }
             writer.flush()?;

@@ -4,13 +4,15 @@ use std::io;
 use std::sync::Arc;
 
 use super::Contestant;
-use crate::process::{Core, Interrupt, Isolation, Launcher, Sandbox};
+use crate::process::{Core, Interrupt, Isolation, Launcher, Limits, Sandbox};
 use crate::program::{Builder, Program};
 
 /// One worker's core and launchers. It must stay on the thread that made it.
 pub(crate) struct Worker {
     builder: Arc<Builder>,
     sandbox: Sandbox,
+    /// Whether the player has the network. Its build and its judge never do.
+    network: bool,
     pub(super) interrupt: Interrupt,
     player: Option<Launcher>,
     judge: Option<Launcher>,
@@ -19,7 +21,15 @@ pub(crate) struct Worker {
 
 impl Worker {
     pub(crate) fn new(builder: Arc<Builder>, sandbox: Sandbox, interrupt: Interrupt) -> Self {
-        Self { builder, sandbox, interrupt, player: None, judge: None, _core: Core::claim() }
+        Self {
+            builder,
+            sandbox,
+            network: false,
+            interrupt,
+            player: None,
+            judge: None,
+            _core: Core::claim(),
+        }
     }
 
     /// Changes the sandbox for the matches that follow.
@@ -30,17 +40,24 @@ impl Worker {
     }
 
     pub(crate) fn launcher(&mut self) -> io::Result<&mut Launcher> {
-        started(&mut self.player, &self.builder, self.sandbox, &self.interrupt)
+        started(&mut self.player, &self.builder, (self.sandbox, self.network), &self.interrupt)
     }
 
     /// The player's launcher and the judge's, which keep the two apart.
     pub(super) fn both_launchers(&mut self) -> io::Result<[&mut Launcher; 2]> {
-        let start = |slot| started(slot, &self.builder, self.sandbox, &self.interrupt);
-        Ok([start(&mut self.player)?, start(&mut self.judge)?])
+        let start =
+            |slot, network| started(slot, &self.builder, (self.sandbox, network), &self.interrupt);
+        Ok([start(&mut self.player, self.network)?, start(&mut self.judge, false)?])
     }
 
-    pub(crate) fn isolation(&self) -> Isolation {
-        self.player.as_ref().map(Launcher::isolation).unwrap_or_default()
+    pub(super) fn set_network(&mut self, network: bool) {
+        if std::mem::replace(&mut self.network, network) != network {
+            self.player = None;
+        }
+    }
+
+    pub(crate) fn isolation(&self, limits: &Limits) -> Isolation {
+        self.player.as_ref().map(|launcher| launcher.isolation_under(limits)).unwrap_or_default()
     }
 
     /// After a failure, the next match gets new launchers.
@@ -50,7 +67,8 @@ impl Worker {
 
     /// The built program. An error holds the [`Unready`] that says whose fault it is.
     pub(crate) fn prepare<'c>(&mut self, contestant: &'c Contestant) -> io::Result<&'c Program> {
-        let launcher = started(&mut self.player, &self.builder, self.sandbox, &self.interrupt)?;
+        let slot = if self.network { &mut self.judge } else { &mut self.player };
+        let launcher = started(slot, &self.builder, (self.sandbox, false), &self.interrupt)?;
         let build = || self.builder.prepare(&contestant.entry, &contestant.allowed, launcher);
         contestant
             .program
@@ -63,11 +81,13 @@ impl Worker {
 fn started<'a>(
     slot: &'a mut Option<Launcher>,
     builder: &Builder,
-    sandbox: Sandbox,
+    (sandbox, network): (Sandbox, bool),
     interrupt: &Interrupt,
 ) -> io::Result<&'a mut Launcher> {
     match slot {
         Some(launcher) => Ok(launcher),
-        None => Ok(slot.insert(Launcher::start(&builder.helper, sandbox, interrupt)?)),
+        None => {
+            Ok(slot.insert(Launcher::with_network(&builder.helper, sandbox, network, interrupt)?))
+        }
     }
 }

@@ -119,7 +119,7 @@ impl Breach {
                     ),
                     None => format!(
                         "was stopped after {} on the wall clock, the cap for {limit}; it was \
-                         {doing} for {own} and waited for a core the rest of the time",
+                         {doing} for {own}, and kept starting processes too brief to measure",
                         show_duration(wall)
                     ),
                 }

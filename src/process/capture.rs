@@ -47,7 +47,7 @@ pub(crate) fn capture(
     let mut breach = None;
     while breach.is_none() && process.exit().is_none() {
         if process.wait()? {
-            breach = process.check();
+            breach = process.check()?;
         }
         stdout.push(process.stdout.take_all());
         stderr.push(process.stderr.take_all());

@@ -1,7 +1,33 @@
+//! Which cores the workers and their programs run on.
+
+use std::io;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
+use std::sync::LazyLock;
 
+use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+/// The cores that the referee was given. They are read before any worker narrows its own.
+static USABLE: LazyLock<Vec<usize>> =
+    LazyLock::new(|| sched_getaffinity(None).map(|set| cores_in(&set)).unwrap_or_default());
+
+fn cores_in(set: &CpuSet) -> Vec<usize> {
+    (0..CpuSet::MAX_CPU).filter(|&core| set.is_set(core)).collect()
+}
+
+pub(crate) fn usable_cores() -> usize {
+    USABLE.len().max(1)
+}
+
+/// Lets a process use this thread's core and those after it, `count` in all.
+pub(super) fn give_cores(pid: u32, count: u32) -> io::Result<()> {
+    let own = USABLE.iter().position(|&core| core == sched_getcpu()).unwrap_or(0);
+    let mut set = CpuSet::new();
+    let cores = USABLE.iter().cycle().skip(own).take(usable_cores().min(count as usize));
+    cores.for_each(|&core| set.set(core));
+    Ok(sched_setaffinity(Pid::from_raw(pid as i32), &set)?)
+}
 
 /// Keeps this thread, and the launchers that it starts, on one core until it is dropped.
 ///
@@ -15,13 +41,14 @@ pub(crate) struct Core {
 impl Core {
     /// Takes the core that the fewest workers of any referee on this machine have taken.
     pub(crate) fn claim() -> Option<Self> {
+        LazyLock::force(&USABLE);
         let allowed = sched_getaffinity(None).ok()?;
-        let mut cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&n| allowed.is_set(n)).collect();
+        let mut cores = cores_in(&allowed);
         // The kernel has just chosen the current core, so it is likely an idle one.
         let current = cores.iter().position(|&core| core == sched_getcpu());
         cores.rotate_left(current.unwrap_or(0));
-        let mut seats = (0..64).flat_map(|seat| cores.iter().map(move |&core| (core, seat)));
-        let (core, claim) = seats.find_map(|(core, seat)| Some((core, take_seat(core, seat)?)))?;
+        let mut slots = (0..64).flat_map(|slot| cores.iter().map(move |&core| (core, slot)));
+        let (core, claim) = slots.find_map(|(core, slot)| Some((core, take_slot(core, slot)?)))?;
         let mut only = CpuSet::new();
         only.set(core);
         sched_setaffinity(None, &only).ok()?;
@@ -31,8 +58,8 @@ impl Core {
 }
 
 /// An abstract socket's name is a lock that needs no file and ends with its holder.
-fn take_seat(core: usize, seat: usize) -> Option<UnixDatagram> {
-    let name = SocketAddr::from_abstract_name(format!("referee-core-{core}-{seat}")).ok()?;
+fn take_slot(core: usize, slot: usize) -> Option<UnixDatagram> {
+    let name = SocketAddr::from_abstract_name(format!("referee-core-{core}-{slot}")).ok()?;
     UnixDatagram::bind_addr(&name).ok()
 }
 

@@ -5,6 +5,8 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
 pub(crate) fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
@@ -61,12 +63,19 @@ pub(crate) fn private_folder(name: &str) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-/// Each worker holds a few dozen files, so many cores outgrow the usual soft limit of 1,024.
-pub(super) fn allow_many_open_files() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+/// Lifts this process's own limits as far as it may, for its launchers to inherit.
+pub(super) fn raise_own_limits() {
+    // Each worker holds a few dozen files, so many cores outgrow the usual soft limit of 1,024.
     let maximum = getrlimit(Resource::Nofile).maximum;
     let current = Some(maximum.unwrap_or(u64::MAX).min(1 << 16));
     let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
+    let _ = setrlimit(Resource::Stack, Rlimit { maximum: None, ..getrlimit(Resource::Stack) });
+}
+
+/// The largest stack that this machine lets the referee give a program.
+pub(crate) fn largest_stack() -> u64 {
+    raise_own_limits();
+    getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX)
 }
 
 /// Whether `execve` found a file that is damaged, made for another machine, or a loop of links.

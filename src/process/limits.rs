@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::{largest_stack, usable_cores};
+
 /// What one program may use.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Limits {
@@ -54,7 +56,25 @@ impl Limits {
         if number == 1 { self.start_time } else { self.move_time }
     }
 
-    /// The wall-clock time after which even a program that is kept from running is stopped.
+    /// Says so if this machine cannot give a program the stack that it should have.
+    pub(crate) fn cut_stack(&self) -> Option<String> {
+        let largest = Some(largest_stack()).filter(|largest| *largest < self.stack)?;
+        Some(format!(
+            "this machine cuts the stack to {} of --stack {}; raise its hard limit (ulimit -Hs), or start from a shell that has not lowered it",
+            show_bytes(largest),
+            show_bytes(self.stack)
+        ))
+    }
+
+    /// What this machine cannot give a program of what these limits allow.
+    pub(crate) fn shortfalls(&self) -> impl Iterator<Item = String> + use<> {
+        let cores = (self.cores as usize > usable_cores()).then(|| {
+            format!("--cores is {}, but this machine gives only {}", self.cores, usable_cores())
+        });
+        self.cut_stack().into_iter().chain(cores)
+    }
+
+    /// How long a program may keep starting processes that are too brief to be measured.
     pub(crate) fn wall_cap(limit: Duration) -> Duration {
         limit.saturating_mul(20).max(Duration::from_secs(2))
     }

@@ -16,24 +16,26 @@ mod interrupt;
 mod launcher;
 mod limits;
 mod pipes;
+mod poller;
 mod running;
 mod sandbox;
 mod terminal;
 mod watch;
 mod workdir;
 
-use std::ffi::OsString;
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::core::Core;
+pub(crate) use self::core::{Core, usable_cores};
 pub(crate) use breach::{Breach, TimeLimit};
 pub(crate) use capture::{Excerpt, capture};
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper, enter_helper_role};
 pub(crate) use host::{
-    host_name, is_executable, is_no_program, is_same_file, link, make_executable, needs_privilege,
-    private_folder,
+    host_name, is_executable, is_no_program, is_same_file, largest_stack, link, make_executable,
+    needs_privilege, private_folder,
 };
 pub(crate) use interrupt::{Interrupt, on_signal, runtime, survive_file_size_limit};
 pub(crate) use launcher::Launcher;
@@ -41,7 +43,7 @@ pub(crate) use limits::{Limits, show_bytes, show_duration};
 pub(crate) use running::{Ending, Process};
 pub(crate) use sandbox::{Access, Isolation, Sandbox};
 pub(crate) use terminal::Terminal;
-pub(crate) use watch::has_fair_clock;
+pub(crate) use watch::{can_see_system_calls, has_fair_clock};
 
 /// What to run.
 #[derive(Debug, Clone, Default)]
@@ -58,4 +60,20 @@ pub(crate) struct Launch {
     pub always_catches_alarm: bool,
     /// Its stdin is a file that holds all its input, and not a pipe.
     pub stdin_is_file: bool,
+    /// It is a compiler or a build script, whose programs the referee makes executable.
+    pub is_build: bool,
+}
+
+impl Launch {
+    /// What it may read, and the other spellings by which it will look for that.
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        let lists = self.environment.iter().map(|(_, value)| value.as_bytes());
+        let listed = lists.flat_map(|list| list.split(|&byte| byte == b':')).map(OsStr::from_bytes);
+        let spelt = listed.chain([self.executable.as_os_str()]).map(Path::new);
+        // A variable such as `TMPDIR=/tmp` means the program's own.
+        let is_private =
+            |path: &Path| workdir::PRIVATE_FOLDERS.iter().any(|own| path == Path::new(own.0));
+        let spelt = spelt.filter(move |path| !is_private(path));
+        self.access.readable().iter().map(PathBuf::as_path).chain(spelt)
+    }
 }

@@ -129,6 +129,7 @@ pub(crate) struct Outlet {
     is_closed: bool,
     bytes: Vec<u8>,
     taken: usize,
+    total: u64,
 }
 
 impl Outlet {
@@ -136,7 +137,7 @@ impl Outlet {
     pub(super) fn new() -> io::Result<(Self, OwnedFd)> {
         let (ours, theirs) = pipe_with(PipeFlags::CLOEXEC)?;
         fcntl_setfl(&ours, OFlags::NONBLOCK)?;
-        Ok((Self { pipe: ours, is_closed: false, bytes: Vec::new(), taken: 0 }, theirs))
+        Ok((Self { pipe: ours, is_closed: false, bytes: Vec::new(), taken: 0, total: 0 }, theirs))
     }
 
     pub(super) fn pipe(&self) -> BorrowedFd<'_> {
@@ -145,6 +146,11 @@ impl Outlet {
 
     pub(super) fn has_more(&self) -> bool {
         rustix::io::ioctl_fionread(&self.pipe) != Ok(0)
+    }
+
+    /// How many bytes have been read from the pipe.
+    pub(super) fn total(&self) -> u64 {
+        self.total
     }
 
     /// Reads once, and says whether that gave any bytes.
@@ -156,7 +162,10 @@ impl Outlet {
         self.bytes.reserve(CHUNK);
         match rustix::io::read(&self.pipe, spare_capacity(&mut self.bytes)) {
             Ok(0) => self.is_closed = true,
-            Ok(_) => return Ok(true),
+            Ok(length) => {
+                self.total += length as u64;
+                return Ok(true);
+            }
             Err(Errno::AGAIN | Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }

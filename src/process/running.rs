@@ -1,24 +1,20 @@
 //! A program while it runs.
 
 use std::io;
-use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use rustix::event::epoll::{self, EventData, EventFlags};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::time::{self, Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags};
-
-use super::launcher::Report;
+use super::launcher::{Report, Status};
 use super::pipes::{Inlet, Outlet};
+use super::poller::{Channel, Poller};
 use super::watch::{Traffic, Watch};
 use super::{Breach, Exit, Launch, Launcher, Limits};
 
-const STDIN: u64 = 0;
-const STDOUT: u64 = 1;
-const STDERR: u64 = 2;
-const ENDED: u64 = 3;
-const TICK: u64 = 4;
+/// How much own time a program gets to come to rest, counted anew whenever it grows.
+const SETTLING_TIME: Duration = Duration::from_millis(250);
+/// More unread output than this, once the game is decided, is a flood.
+const FLOOD: usize = 1 << 20;
 
 /// What a program used, and how it ended.
 #[derive(Debug, Clone, Copy)]
@@ -32,15 +28,15 @@ pub(crate) struct Ending {
 /// A running program. Dropping it ends the program and all its descendants.
 pub(crate) struct Process<'a> {
     launcher: &'a Launcher,
-    events: OwnedFd,
-    ticks: OwnedFd,
+    poller: Rc<Poller>,
+    /// Which of its channels the poller has.
+    polled: [bool; Channel::ALL.len()],
     stdin: Inlet,
-    waits_for_room: bool,
     pub stdout: Outlet,
     pub stderr: Outlet,
+    /// Its stdout is left unread, so that a program that keeps writing has to wait.
+    pub is_held_back: bool,
     watch: Watch,
-    /// The clock starts later, so as not to charge for the launcher's work.
-    launched: Instant,
     traffic: Traffic,
     report: Option<Report>,
     /// Its peak of memory when the game was decided. What it does later is no part of the match.
@@ -55,48 +51,60 @@ impl<'a> Process<'a> {
         limits: &Limits,
         input: &[u8],
     ) -> io::Result<Self> {
+        let poller = Rc::new(Poller::new(Watch::period(limits))?);
+        Self::start_on(poller, launcher, launch, limits, input)
+    }
+
+    /// Starts a program that [`wait_for_any`](Self::wait_for_any) can wait for with this one.
+    pub(crate) fn start_beside<'b>(
+        &self,
+        launcher: &'b mut Launcher,
+        launch: &Launch,
+        limits: &Limits,
+    ) -> io::Result<Process<'b>> {
+        Process::start_on(self.poller.clone(), launcher, launch, limits, b"")
+    }
+
+    fn start_on(
+        poller: Rc<Poller>,
+        launcher: &'a mut Launcher,
+        launch: &Launch,
+        limits: &Limits,
+        input: &[u8],
+    ) -> io::Result<Self> {
         launcher.interrupt().check()?;
         let (stdin, their_stdin) =
             if launch.stdin_is_file { Inlet::file(input)? } else { Inlet::new(input)? };
         let (stdout, their_stdout) = Outlet::new()?;
         let (stderr, their_stderr) = Outlet::new()?;
         let stdin_inode = rustix::fs::fstat(&their_stdin)?.st_ino;
-        let ticks = ticker(Watch::period(limits))?;
-        let events = epoll::create(epoll::CreateFlags::CLOEXEC)?;
-        let sources = [
-            (stdout.pipe(), STDOUT),
-            (stderr.pipe(), STDERR),
-            (launcher.socket(), ENDED),
-            (ticks.as_fd(), TICK),
-        ];
-        for (source, token) in sources {
-            epoll::add(&events, source, EventData::new_u64(token), EventFlags::IN)?;
-        }
         let launched = Instant::now();
-        launcher.spawn(
-            launch,
+        let stdio = [&their_stdin, &their_stdout, &their_stderr].map(AsFd::as_fd);
+        launcher.spawn(launch, limits, stdio)?;
+        let watch = Watch::new(
             limits,
-            [&their_stdin, &their_stdout, &their_stderr].map(AsFd::as_fd),
-        )?;
-        Ok(Self {
-            watch: Watch::new(
-                limits,
-                launcher.server_pid,
-                stdin_inode,
-                launch.always_catches_alarm,
-            ),
+            launcher.server_pid,
+            stdin_inode,
+            launch.always_catches_alarm,
             launched,
+        );
+        Ok(Self {
+            watch,
             launcher,
-            events,
-            ticks,
+            poller,
+            polled: Default::default(),
             stdin,
-            waits_for_room: false,
             stdout,
             stderr,
+            is_held_back: false,
             traffic: Traffic { has_talked: true, ..Traffic::default() },
             report: None,
             final_peak: None,
         })
+    }
+
+    pub(crate) fn launcher(&self) -> &'a Launcher {
+        self.launcher
     }
 
     pub(crate) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -109,77 +117,83 @@ impl<'a> Process<'a> {
         self.stdin.close()
     }
 
-    /// How its first process ended. By then all that it wrote is pending in the outlets.
+    /// How its first process ended, once all of it has. All that it wrote is then in the outlets.
     pub(crate) fn exit(&self) -> Option<Exit> {
         self.report.map(|report| report.exit)
     }
 
     /// Waits until bytes have moved, the program has ended, or a tick is due, and says if one is.
     pub(crate) fn wait(&mut self) -> io::Result<bool> {
-        self.handle_events(None)
+        Self::wait_for_any(&mut [self])
     }
 
-    /// Like [`wait`](Self::wait), for two programs at once.
-    pub(crate) fn wait_with(&mut self, other: &mut Process<'_>) -> io::Result<bool> {
-        self.ask_for_room()?;
-        other.ask_for_room()?;
-        let mut both =
-            [&self.events, &other.events].map(|events| PollFd::new(events, PollFlags::IN));
-        rustix::io::retry_on_intr(|| poll(&mut both, None))?;
-        let now = Timespec::default();
-        let [mine, theirs] = both.map(|events| !events.revents().is_empty());
-        let ticked = mine && self.handle_events(Some(&now))?;
-        if theirs {
-            other.handle_events(Some(&now))?;
+    /// Like [`wait`](Self::wait), for all the running programs that were started beside each other.
+    pub(crate) fn wait_for_any(processes: &mut [&mut Self]) -> io::Result<bool> {
+        processes.iter_mut().try_for_each(|process| process.choose_channels())?;
+        let poller = processes[0].poller.clone();
+        let is_tick = poller.wait(|owner, channel| {
+            let process = processes.iter_mut().find(|process| process.launcher.server_pid == owner);
+            process.map_or(Ok(()), |process| process.handle(channel))
+        })?;
+        if is_tick {
+            processes[0].launcher.interrupt().check()?;
         }
-        Ok(ticked)
+        Ok(is_tick)
     }
 
-    fn ask_for_room(&mut self) -> io::Result<()> {
-        if let Some(pipe) =
-            self.stdin.pipe().filter(|_| self.stdin.is_backed_up() != self.waits_for_room)
-        {
-            self.waits_for_room = !self.waits_for_room;
-            if self.waits_for_room {
-                epoll::add(&self.events, pipe, EventData::new_u64(STDIN), EventFlags::OUT)?;
-            } else {
-                epoll::delete(&self.events, pipe)?;
+    /// Has the poller wait on just the channels from which something is expected.
+    fn choose_channels(&mut self) -> io::Result<()> {
+        for channel in Channel::ALL {
+            let is_wanted = self.report.is_none()
+                && match channel {
+                    Channel::Stdin => self.stdin.is_backed_up(),
+                    Channel::Stdout => !self.stdout.is_closed() && !self.is_held_back,
+                    Channel::Stderr => !self.stderr.is_closed(),
+                    Channel::Status | Channel::MetadataRequests => true,
+                };
+            if std::mem::replace(&mut self.polled[channel as usize], is_wanted) != is_wanted {
+                match self.file(channel) {
+                    Some(file) if is_wanted => {
+                        self.poller.add(file, self.launcher.server_pid, channel)?;
+                    }
+                    Some(file) => self.poller.remove(file)?,
+                    None => {}
+                }
             }
         }
         Ok(())
     }
 
-    fn handle_events(&mut self, timeout: Option<&Timespec>) -> io::Result<bool> {
-        self.ask_for_room()?;
-        let mut space = [MaybeUninit::uninit(); 5];
-        let events = match epoll::wait(&self.events, &mut space, timeout) {
-            Err(rustix::io::Errno::INTR) => return Ok(false),
-            other => other?.0,
-        };
-        let mut ticked = false;
-        for token in events.iter().map(|event| event.data.u64()) {
-            self.traffic.has_talked |= token != TICK;
-            match token {
-                STDIN => self.stdin.pump()?,
-                STDOUT | STDERR => {
-                    let outlet = if token == STDOUT { &mut self.stdout } else { &mut self.stderr };
-                    if !outlet.fill()? && outlet.is_closed() {
-                        epoll::delete(&self.events, outlet.pipe())?;
-                    }
-                }
-                ENDED => self.take_report()?,
-                _ => {
-                    let _ = rustix::io::read(&self.ticks, &mut [0; 8]);
-                    self.launcher.interrupt().check()?;
-                    ticked = true;
-                }
-            }
+    fn file(&self, channel: Channel) -> Option<BorrowedFd<'_>> {
+        match channel {
+            Channel::Stdin => self.stdin.pipe(),
+            Channel::Stdout => Some(self.stdout.pipe()),
+            Channel::Stderr => Some(self.stderr.pipe()),
+            Channel::Status => Some(self.launcher.socket()),
+            Channel::MetadataRequests => self.launcher.metadata_requests(),
         }
-        Ok(ticked)
     }
 
-    fn take_report(&mut self) -> io::Result<()> {
-        let mut report = self.launcher.report()?;
+    fn handle(&mut self, channel: Channel) -> io::Result<()> {
+        self.traffic.has_talked = true;
+        match channel {
+            Channel::Stdin => self.stdin.pump(),
+            Channel::Stdout => self.stdout.fill().map(drop),
+            Channel::Stderr => self.stderr.fill().map(drop),
+            Channel::Status => self.take_status(),
+            Channel::MetadataRequests => {
+                self.launcher.answer_metadata_request();
+                Ok(())
+            }
+        }
+    }
+
+    fn take_status(&mut self) -> io::Result<()> {
+        let Status::Ended(mut report) = self.launcher.status()? else {
+            self.look(false);
+            self.watch.begin_lingering();
+            return Ok(());
+        };
         if !report.peak_is_exact {
             report.peak_memory = report.peak_memory.min(self.watch.limits.memory);
         }
@@ -187,43 +201,50 @@ impl<'a> Process<'a> {
         self.watch.take_report(&report);
         while self.stdout.fill()? {}
         while self.stderr.fill()? {}
-        Ok(())
+        // The programs beside it go on using the poller.
+        if Rc::strong_count(&self.poller) > 1 { self.choose_channels() } else { Ok(()) }
     }
 
     fn look(&mut self, has_moved: bool) {
         let mut traffic = std::mem::take(&mut self.traffic);
+        let is_in_move = self.watch.is_in_move();
         self.watch.look(has_moved, || {
-            traffic.has_talked |= self.stdout.has_more() || self.stderr.has_more();
+            let has_output = self.stdout.has_more();
+            traffic.has_talked |= has_output || self.stderr.has_more();
+            traffic.is_pending =
+                is_in_move && (has_output || self.stdout.pending().contains(&b'\n'));
+            traffic.written = self.stdout.total();
             traffic
         });
     }
 
     /// Measures a program that the referee is still waiting for, at a tick.
-    pub(crate) fn check(&mut self) -> Option<Breach> {
+    pub(crate) fn check(&mut self) -> io::Result<Option<Breach>> {
         if self.report.is_some() {
-            return None;
+            return Ok(None);
         }
         self.look(false);
         if let Some(breach) = self.watch.resource_breach().or_else(|| self.folder_breach()) {
-            return Some(breach);
+            return Ok(Some(breach));
         }
-        self.watch.time_breach(true)
+        if self.watch.is_done_lingering(self.stdout.is_closed()) {
+            return self.stop().map(|_| None);
+        }
+        self.watch.check_starvation()?;
+        Ok(self.watch.time_breach(true))
     }
 
     /// Like [`check`](Self::check), for a program that owes a move and might never make it.
-    pub(crate) fn check_move(&mut self) -> Option<Breach> {
-        let breach = self.check();
+    pub(crate) fn check_move(&mut self) -> io::Result<Option<Breach>> {
+        let breach = self.check()?;
         let is_suspect = match breach {
             Some(Breach::Time { reading, .. }) => reading,
             Some(_) => false,
-            None => self.watch.has_settled(),
+            None => self.report.is_none() && self.watch.has_lain_still(),
         };
         // With its stdout closed no flush would help, so it runs into its time limit.
-        if is_suspect && !self.stdout.is_closed() && self.is_stalled() {
-            Some(Breach::Stalled)
-        } else {
-            breach
-        }
+        let is_stalled = is_suspect && !self.stdout.is_closed() && self.is_stalled();
+        Ok(if is_stalled { Some(Breach::Stalled) } else { breach })
     }
 
     /// Whether it waits for input that has not been sent, and nothing else can wake it.
@@ -285,29 +306,57 @@ impl<'a> Process<'a> {
     /// The last check of memory, processes and the working folder, when the game is decided.
     pub(crate) fn check_resources(&mut self) -> io::Result<Option<Breach>> {
         self.watch.end_move();
-        if self.report.is_none() {
-            self.look(true);
-            if let Some(peak) = self.watch.living_peak() {
-                let breach = self.watch.resource_breach().or_else(|| self.watch.note_memory(peak));
-                self.final_peak = Some(self.watch.peak_memory());
-                return Ok(breach.or_else(|| self.folder_breach()));
-            }
+        let breach = self.settle()?;
+        if let Some(peak) = self.watch.living_peak().filter(|_| self.report.is_none()) {
+            let breach = breach.or_else(|| self.watch.note_memory(peak));
+            self.final_peak = Some(self.watch.peak_memory());
+            return Ok(breach);
         }
         // With no living process left, the report is on its way.
         let report = self.stop()?;
-        if report.processes > self.watch.limits.processes {
+        if breach.is_some() {
+            return Ok(breach);
+        } else if report.processes > self.watch.limits.processes {
             return Ok(Some(Breach::Processes { count: report.processes }));
         }
         Ok(self.watch.note_memory(report.peak_memory).or_else(|| self.folder_breach()))
+    }
+
+    /// Waits until it has ended, or has read all its input and sleeps. A program that wrote its
+    /// moves ahead would otherwise be measured at whatever point it had happened to reach.
+    fn settle(&mut self) -> io::Result<Option<Breach>> {
+        let (mut pause, mut grown) = (Duration::from_micros(50), None);
+        // Most programs are just about to read again, and only need the core for it.
+        std::thread::yield_now();
+        while self.report.is_none() {
+            self.look(true);
+            let breach = self.watch.resource_breach().or_else(|| self.folder_breach());
+            let (size, now) = (self.watch.size(), self.watch.own_time());
+            let (_, since) =
+                *grown.insert(grown.filter(|&(old, _)| old >= size).unwrap_or((size, now)));
+            let is_at_rest = !self.watch.is_runnable() && self.has_read_all();
+            if breach.is_some() || is_at_rest || self.is_flooding() || now - since > SETTLING_TIME {
+                return Ok(breach);
+            }
+            self.choose_channels()?;
+            if self.poller.is_ready_within(pause) {
+                self.wait()?;
+            }
+            pause = pause.saturating_mul(2).min(SETTLING_TIME);
+        }
+        Ok(None)
+    }
+
+    fn is_flooding(&self) -> bool {
+        self.stdout.pending().len().max(self.stderr.pending().len()) > FLOOD
     }
 
     /// Closes its stdin and gives it a moment to end by itself, unless it floods its stdout.
     pub(crate) fn let_go(&mut self, grace: Duration) -> io::Result<()> {
         self.close_stdin()?;
         let began = Instant::now();
-        let is_quiet = |outlet: &Outlet| outlet.pending().len() <= 1 << 20;
-        while self.report.is_none() && is_quiet(&self.stdout) && is_quiet(&self.stderr) {
-            if self.wait()? && (began.elapsed() >= grace || self.check().is_some()) {
+        while self.report.is_none() && !self.is_flooding() {
+            if self.wait()? && (began.elapsed() >= grace || self.check()?.is_some()) {
                 break;
             }
         }
@@ -320,7 +369,7 @@ impl<'a> Process<'a> {
                 return Ok(report);
             }
             self.launcher.kill()?;
-            self.take_report()?;
+            self.take_status()?;
         }
     }
 
@@ -330,7 +379,7 @@ impl<'a> Process<'a> {
         Ok(Ending {
             exit: report.exit,
             cpu: self.watch.cpu(),
-            wall: self.launched.elapsed(),
+            wall: self.watch.launched.elapsed(),
             peak_memory: self
                 .final_peak
                 .unwrap_or(self.watch.peak_memory().max(report.peak_memory)),
@@ -342,13 +391,4 @@ impl Drop for Process<'_> {
     fn drop(&mut self) {
         let _ = self.stop();
     }
-}
-
-fn ticker(period: Duration) -> io::Result<OwnedFd> {
-    let flags = TimerfdFlags::CLOEXEC | TimerfdFlags::NONBLOCK;
-    let timer = time::timerfd_create(TimerfdClockId::Monotonic, flags)?;
-    let period = Timespec::try_from(period).map_err(io::Error::other)?;
-    let every_period = Itimerspec { it_interval: period, it_value: period };
-    time::timerfd_settime(&timer, TimerfdTimerFlags::empty(), &every_period)?;
-    Ok(timer)
 }

@@ -1,5 +1,6 @@
 //! A program's working folder. Its contents are a stranger's, so no link in it is ever followed.
 
+use std::collections::BTreeSet;
 use std::ffi::{CStr, CString};
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -18,15 +19,95 @@ pub(super) fn most_files(limit: u64) -> u64 {
     (limit >> 20).max(64) * FILES_PER_MIB
 }
 
+/// The working folder's name, in the filesystem that it shares with the [`PRIVATE_FOLDERS`].
+pub(super) const WORK: &str = "work";
+/// The folders of which each match has its own where there are namespaces, and their names there.
+pub(super) const PRIVATE_FOLDERS: [(&str, &str); 2] = [("/tmp", "tmp"), ("/dev/shm", "shm")];
+
 /// An open working folder, which may be mounted in the launcher's namespace only.
 pub(crate) struct Workdir {
     folder: OwnedFd,
-    is_own_filesystem: bool,
+    mount: Option<Mount>,
+}
+
+/// The filesystem in memory that holds a working folder, a `/tmp` and a `/dev/shm`.
+struct Mount {
+    root: OwnedFd,
+    /// Each link of the referee's in the private folders, with where it leads.
+    links: BTreeSet<(PathBuf, PathBuf)>,
+    /// The stamps of the root and the working folder when they were made.
+    new_stamps: Vec<Stamp>,
+    /// Those of the private folders and the links, when the links were made.
+    linked_stamps: Vec<Stamp>,
+}
+
+/// All that a program can change about a file that it does not write to.
+type Stamp = Option<(u64, u32, i64, [(i64, u64); 3])>;
+
+impl Mount {
+    fn stamps<'a>(&self, names: impl IntoIterator<Item = &'a Path>) -> Vec<Stamp> {
+        let stamp = |name| {
+            let file = fs::statat(&self.root, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
+            let times = [
+                (file.st_atime, file.st_atime_nsec),
+                (file.st_mtime, file.st_mtime_nsec),
+                (file.st_ctime, file.st_ctime_nsec),
+            ];
+            Some((file.st_ino, file.st_mode, file.st_size, times))
+        };
+        names.into_iter().map(stamp).collect()
+    }
+
+    fn stamps_of_work(&self) -> Vec<Stamp> {
+        self.stamps([".", WORK].map(Path::new))
+    }
+
+    fn stamps_of_links(&self) -> Vec<Stamp> {
+        let folders = PRIVATE_FOLDERS.map(|(_, name)| Path::new(name));
+        self.stamps(folders.into_iter().chain(self.links.iter().map(|(name, _)| name.as_path())))
+    }
 }
 
 impl Workdir {
-    pub(super) fn new(folder: OwnedFd, is_own_filesystem: bool) -> Self {
-        Self { folder, is_own_filesystem }
+    /// Makes an empty folder on disk, in place of the last one.
+    pub(super) fn on_disk(path: &Path) -> io::Result<Self> {
+        // A program can close its own folder to everybody.
+        fs::chmod(path, Mode::RWXU)?;
+        remove_tree(path)?;
+        fs::mkdir(path, Mode::RWXU)?;
+        Ok(Self { folder: open_folder(fs::CWD, path)?, mount: None })
+    }
+
+    /// The working folder of a filesystem that the launcher has just mounted.
+    pub(super) fn in_mount(root: OwnedFd) -> io::Result<Self> {
+        let folder = open_folder(&root, WORK)?;
+        let (links, new_stamps, linked_stamps) = Default::default();
+        let mut mount = Mount { root, links, new_stamps, linked_stamps };
+        (mount.new_stamps, mount.linked_stamps) = (mount.stamps_of_work(), mount.stamps_of_links());
+        Ok(Self { folder, mount: Some(mount) })
+    }
+
+    /// Makes these paths lead where they do outside, though `/tmp` and `/dev/shm` are private.
+    /// `host` is where the machine's own are. A link opens nothing that Landlock keeps closed.
+    pub(super) fn link_to_host<'a>(
+        &mut self,
+        paths: impl Iterator<Item = &'a Path>,
+        host: &Path,
+    ) -> io::Result<()> {
+        let Some(mount) = &mut self.mount else { return Ok(()) };
+        let links: BTreeSet<_> = paths.flat_map(|path| links_for(path, host)).collect();
+        if links == mount.links {
+            return Ok(());
+        }
+        for (name, _) in mount.links.difference(&links) {
+            fs::unlinkat(&mount.root, name, AtFlags::empty())?;
+        }
+        for (name, target) in links.difference(&mount.links) {
+            fs::symlinkat(target, &mount.root, name)?;
+        }
+        mount.links = links;
+        mount.linked_stamps = mount.stamps_of_links();
+        Ok(())
     }
 
     /// A path by which the referee reaches it.
@@ -57,35 +138,59 @@ impl Workdir {
         Ok(Some(bytes))
     }
 
-    /// Whether the next program can use it as it is.
+    /// Whether no program has left a trace in it, so that the next one can use it as it is.
     pub(super) fn is_fresh(&self) -> bool {
-        fs::fstat(&self.folder).is_ok_and(|stat| stat.st_mode & 0o7777 == 0o700)
-            && names(&self.folder).is_ok_and(|names| names.is_empty())
-    }
-
-    pub(super) fn clear(&self) -> io::Result<()> {
-        fs::fchmod(&self.folder, Mode::RWXU)?;
-        clear(self.folder.as_fd())
+        self.mount.as_ref().is_some_and(|mount| {
+            mount.stamps_of_work() == mount.new_stamps
+                && mount.stamps_of_links() == mount.linked_stamps
+        })
     }
 
     pub(super) fn breach(&self, limit: u64) -> Option<Breach> {
         // A filesystem's own count includes files that are deleted but still open.
-        if self.is_own_filesystem
-            && let Ok(space) = fs::fstatvfs(&self.folder)
+        if let Some(mount) = &self.mount
+            && let Ok(space) = fs::fstatvfs(&mount.root)
         {
             if space.f_bfree == 0 {
                 return Some(Breach::Folder { bytes: space.f_blocks * space.f_frsize });
             }
-            if space.f_files - space.f_ffree <= 1 {
+            let own_files = mount.new_stamps.len() + mount.linked_stamps.len();
+            if space.f_files - space.f_ffree <= own_files as u64 {
                 return None;
             }
         }
+        let (top, deepest) = match &self.mount {
+            Some(mount) => (&mount.root, DEEPEST + 1),
+            None => (&self.folder, DEEPEST),
+        };
         let mut files_left = most_files(limit);
-        match measure(self.folder.as_fd(), DEEPEST, &mut files_left) {
+        match measure(top.as_fd(), deepest, &mut files_left) {
             None => Some(Breach::Files),
             Some(bytes) => (bytes > limit).then_some(Breach::Folder { bytes }),
         }
     }
+}
+
+/// The links that make `path` reachable, if it lies in a private folder or is one.
+fn links_for(path: &Path, host: &Path) -> Vec<(PathBuf, PathBuf)> {
+    /// Far below the files that a match may have.
+    const MOST_LINKS: usize = 1000;
+    let mut links = Vec::new();
+    for (folder, own_name) in PRIVATE_FOLDERS {
+        let Ok(rest) = path.strip_prefix(folder) else { continue };
+        let names = match rest.iter().next() {
+            Some(name) => vec![name.to_owned()],
+            None => {
+                let entries = path.read_dir().into_iter().flatten().flatten();
+                entries.map(|entry| entry.file_name()).take(MOST_LINKS).collect()
+            }
+        };
+        let exists = |name: &_| Path::new(folder).join(name).symlink_metadata().is_ok();
+        let found = names.into_iter().filter(|name| name != ".." && exists(name));
+        let outside = host.join(folder.trim_start_matches('/'));
+        links.extend(found.map(|name| (Path::new(own_name).join(&name), outside.join(name))));
+    }
+    links
 }
 
 /// The bytes in a folder, or `None` if it has too many files or levels, or hides them.

@@ -122,6 +122,7 @@ pub(super) fn build(
     let words = command::fill(words, &layout.placeholders(Path::new(".")));
     let program = builder.launch(entry, words, &source.root, readable, launcher.isolation())?;
     let mut launch = program.launch_for(limits);
+    launch.is_build = true;
     launch
         .environment
         .extend(["HOME", "TMPDIR"].map(|name| (name.to_owned(), scratch.clone().into())));

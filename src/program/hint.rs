@@ -27,6 +27,16 @@ const REFUSED: [&str; 6] = [
     "Read-only file system",
 ];
 const FORBIDDEN: [&str; 3] = ["Operation not permitted", "operation not permitted", "EPERM"];
+const SHARED_MEMORY: [&str; 4] = ["SemLock", "shm_open", "sem_open", "shared_memory"];
+/// What runtimes say when they cannot read `/proc`, without naming it.
+const PROC_READERS: [&str; 4] = [
+    "LeakSanitizer has encountered a fatal error",
+    "reading executable name failed",
+    "uv_resident_set_memory",
+    "mono-threads",
+];
+const SOCKETS: [&str; 4] = ["socket", "Socket", "connect", "urlopen"];
+const LOOKUPS: [&str; 3] = ["name resolution", "UnknownHost", "EAI_AGAIN"];
 
 pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) -> Option<String> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
@@ -45,19 +55,60 @@ pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) ->
     let has_dead_venv = |folder: &PathBuf| {
         folder.join(files::VENV).is_dir() && !is_executable(&folder.join(files::VENV_PYTHON))
     };
-    let hint = if says(&["No module named"]) && folder.is_some_and(has_dead_venv) {
-        "hint: the folder's .venv was not used, since .venv/bin/python leads to no Python; make it \
-         again on this machine"
-    } else if isolation.landlock && says(&REFUSED) {
+    if says(&["No module named"]) && folder.is_some_and(has_dead_venv) {
+        let hint = "hint: the folder's .venv was not used, since .venv/bin/python leads to no \
+                    Python; make it again on this machine";
+        return Some(hint.to_owned());
+    }
+    let moves = isolation.refuses_moves_between_folders().then_some(
+        "hint: this kernel's Landlock (version 1) refuses to move or link a file from one folder \
+         to another; if the program does that, use Linux 5.19 or later, or --sandbox off",
+    );
+    let hints: Vec<&str> = of_sandbox(isolation, printed).into_iter().chain(moves).collect();
+    (!hints.is_empty()).then(|| hints.join("\n"))
+}
+
+/// What in the sandbox was most likely in the way, and the flag that lifts it.
+fn of_sandbox(isolation: Isolation, printed: &str) -> Option<&'static str> {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
+    let complaint = complaint(printed).unwrap_or_default();
+    let words = complaint.split(|c: char| c.is_whitespace() || "'\"`‘’:,()".contains(c));
+    let paths: Vec<&Path> = words.filter(|word| word.starts_with('/')).map(Path::new).collect();
+    let is_temporary = |path: &&Path| path.starts_with("/tmp") || path.starts_with("/dev/shm");
+    let is_new_temporary = |path: &&Path| is_temporary(path) && !path.is_file();
+    let is_outside_temporary = |path: &&Path| is_temporary(path) && path.is_file();
+    let is_bare = isolation.landlock && !isolation.namespaces;
+    let wants_tmp = says(&REFUSED) && (says(&SHARED_MEMORY) || paths.iter().any(is_new_temporary));
+    let wants_proc = says(&PROC_READERS) || paths.iter().any(|path| path.starts_with("/proc"));
+    let is_forbidden = isolation.seccomp && says(&FORBIDDEN);
+    Some(if is_bare && wants_tmp && !isolation.shared_tmp {
+        "hint: the sandbox is the likely cause. Without user namespaces a program has no /tmp or \
+         /dev/shm of its own; use $TMPDIR, or open the machine's with --allow-shared-tmp"
+    } else if is_bare && wants_proc {
+        "hint: the sandbox is the likely cause. Without user namespaces only a program's first \
+         process has a /proc/self; --allow-read /proc opens all of /proc"
+    } else if is_forbidden && says(&["multiprocessing"]) && !isolation.allows_local_sockets() {
+        "hint: the sandbox is the likely cause. This kernel's Landlock cannot guard local sockets, \
+         so they are refused; use a pool that forks, or --sandbox off"
+    } else if isolation.seccomp
+        && !isolation.network
+        && (is_forbidden && says(&SOCKETS) || says(&LOOKUPS))
+    {
+        "hint: the sandbox is the likely cause. It refuses the network; --allow-network opens it"
+    } else if isolation.landlock && says(&REFUSED)
+        || isolation.namespaces
+            && says(&["No such file"])
+            && paths.last().is_some_and(is_outside_temporary)
+    {
         "hint: the sandbox is the likely cause. A program reads only the system and its own file \
-         or folder, and writes only in its working folder; --allow-read PATH opens more"
-    } else if isolation.seccomp && says(&FORBIDDEN) {
-        "hint: the sandbox is the likely cause. It refuses the network, and changes to outside \
-         files and processes; --allow-read PATH opens files, and --sandbox off lifts it"
+         or folder, and writes only in its working folder and its own /tmp; --allow-read PATH opens more to read, and \
+         --sandbox off lifts it all"
+    } else if is_forbidden {
+        "hint: the sandbox is the likely cause. It refuses changes to outside files and \
+         processes, and the network unless --allow-network is given; --sandbox off lifts it"
     } else {
         return None;
-    };
-    Some(hint.to_owned())
+    })
 }
 
 /// The words of the lines that say what is missing. A traceback's other lines quote sources.

@@ -6,7 +6,8 @@ use std::{fs, io};
 use serde::Serialize;
 
 use crate::process::{
-    Access, Exit, Interrupt, Launch, Launcher, Limits, Sandbox, capture, has_fair_clock,
+    Access, Exit, Interrupt, Launch, Launcher, Limits, Sandbox, can_see_system_calls, capture,
+    has_fair_clock, largest_stack, show_bytes,
 };
 use crate::program::{Builder, Entry, Language, SourceOptions};
 
@@ -34,10 +35,17 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
     let secret = tempfile::NamedTempFile::new()?;
     let mut succeeds = |script: &str, readable: &[&str]| {
         let access = Arc::new(Access::new(readable.iter().map(Into::into).collect(), [].iter()));
-        let arguments = vec!["sh".into(), "-c".into(), script.into(), secret.path().into()];
+        let arguments = vec!["sh".into(), "-c".into(), script.into()];
         launcher.fresh_workdir(1 << 20)?;
-        let launch =
-            Launch { executable: "/bin/sh".into(), arguments, access, ..Launch::default() };
+        // The variable gives the path a way through the private `/tmp`, so that only Landlock stops it.
+        let environment = vec![("SECRET".to_owned(), secret.path().into())];
+        let launch = Launch {
+            executable: "/bin/sh".into(),
+            arguments,
+            environment,
+            access,
+            ..Launch::default()
+        };
         io::Result::Ok(
             capture(&mut launcher, &launch, &Limits::default(), b"")?.exit == Exit::SUCCESS,
         )
@@ -46,11 +54,13 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
         if holds { Ok(yes.to_owned()) } else { Err(no.to_owned()) }
     };
     let runs = succeeds("echo > file", &[])?;
-    let confines_files = runs && !succeeds("cat \"$0\"", &[])?;
+    let confines_files = runs && !succeeds("cat \"$SECRET\"", &[])?;
     let is_filtered =
         isolation.seccomp && succeeds("grep -q '^Seccomp:.*2' /proc/self/status", &["/"])?;
     let is_alone = isolation.namespaces && succeeds("test $PPID = 1", &[])?;
     let stops_signals = runs && !succeeds(&format!("kill -0 {}", std::process::id()), &[])?;
+    let moves_files = succeeds("mkdir a && : > a/file && ln a/file link", &[])?;
+    let stack = largest_stack();
     Ok(vec![
         Finding::new(
             "landlock",
@@ -74,7 +84,7 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
             "namespaces",
             verdict(
                 is_alone,
-                "outside processes are unseen, and mounts are read-only",
+                "outside processes are unseen, and each match has its own /tmp, /dev/shm and /proc",
                 &format!("refused: {no_namespaces}"),
             ),
             "allow unprivileged user namespaces: user.max_user_namespaces above 0; on Ubuntu, an AppArmor profile with \
@@ -97,6 +107,42 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
                 "waits for a core are not reported, so load can cause timeouts",
             ),
             "use a kernel with CONFIG_SCHED_INFO, or grade on an idle machine",
+        ),
+        Finding::new(
+            "renames",
+            verdict(
+                moves_files,
+                "a program can move its files from folder to folder",
+                "Landlock version 1 refuses to move or link a file to another folder, which some programs and Cargo need",
+            ),
+            "use Linux 5.19 or later, or --sandbox off",
+        ),
+        Finding::new(
+            "sockets",
+            verdict(
+                isolation.allows_local_sockets(),
+                "a program's processes can talk over local sockets",
+                "local sockets are refused, so Python's multiprocessing.Manager and forkserver fail",
+            ),
+            "use a kernel with Landlock version 9 or later, or --sandbox off",
+        ),
+        Finding::new(
+            "waits",
+            verdict(
+                can_see_system_calls(),
+                "what a program waits for is seen, so a stall is told at once",
+                "/proc/PID/syscall is unreadable, so only a plain read is seen as a stall; other waits run into the time limit",
+            ),
+            "set kernel.yama.ptrace_scope to 1 or 0; in a container, allow ptrace",
+        ),
+        Finding::new(
+            "stack",
+            verdict(
+                stack >= 1 << 30,
+                "--stack can be as large as a program needs",
+                &format!("the hard limit cuts any --stack to {}", show_bytes(stack)),
+            ),
+            "raise it with ulimit -Hs, or start from a shell that has not lowered it",
         ),
     ])
 }

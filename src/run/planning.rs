@@ -8,7 +8,7 @@ use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use crate::contest::Scoring;
 use crate::contest::{Contest, MOST_CASES, Task, TaskEntry};
 use crate::game::{Edition, InputError, Scope, Seed, Style, external};
-use crate::process::Sandbox;
+use crate::process::{Sandbox, largest_stack};
 
 const FIRST_EDITION: &str = "these cases are of edition 1; --edition 2 is harder to fool";
 
@@ -41,6 +41,9 @@ impl Contest {
             reused: 0,
         };
         let mut planned = Planned { plan, notices: self.notices.clone(), is_seeded: false };
+        let entries = self.tasks.iter().flat_map(|task| &task.entries);
+        let shortfalls = entries.flat_map(|entry| entry.settings.limits.shortfalls());
+        planned.notices.extend(shortfalls.collect::<std::collections::BTreeSet<_>>());
         for task in &self.tasks {
             let game = &*task.game;
             let files = (0..task.cases.files.len())
@@ -87,6 +90,7 @@ impl Contest {
         let style = external::style(game, &rules);
         // A limit that cannot bear on a match must not make it stale.
         let mut limits = settings.limits.clone();
+        limits.stack = limits.stack.min(largest_stack());
         if style == Style::Puzzle {
             (limits.start_time, limits.move_time, limits.line) =
                 (Duration::ZERO, Duration::ZERO, 0);

@@ -15,7 +15,7 @@ fn a_lone_file_cannot_import_its_sibling_but_its_folder_can() {
         desk.write("bot/brain.py", format!("ANSWER = '{BOARD_ANSWER}'"));
         play(&desk, "bot/main.py").exits(1).says("sibling brain.py; pass the folder");
         play(&desk, "bot").exits(0);
-        desk.write("bot/other.py", "brain = open('/dev/shm/closed', 'w')");
+        desk.write("bot/other.py", "brain = open('/dev/closed', 'w')");
         assert!(!play(&desk, "bot/other.py").says("likely cause").stdout.contains("sibling"));
         play(&desk, "bot/main.py --allow-read bot").exits(0);
     }
@@ -287,7 +287,7 @@ fn a_hint_names_a_sibling_only_if_that_is_what_is_missing() {
         desk.write("dev.txt", "");
         desk.write("bot.py", "import nonesuch");
         assert!(!play(&desk, "bot.py").exits(1).stdout.contains("hint"));
-        desk.write("bot.py", "open('/dev/shm/closed', 'w')");
+        desk.write("bot.py", "open('/dev/closed', 'w')");
         play(&desk, "bot.py").exits(1).says("writes only in its working folder");
     }
 }

@@ -73,6 +73,13 @@ fn a_lost_maze_names_its_cause() {
         &[
             ("one_step_short", "win", "--max-moves 6", "move-limit", "6 steps"),
             ("never_reads", "yes north", "--max-moves 30000", "move-limit", "30000 steps"),
+            (
+                "endless_long_lines",
+                "yes $(printf %09999d 0)",
+                "--output-limit 1MiB",
+                "output-limit",
+                "1MiB",
+            ),
             ("endless_line", "yes | tr -d '\\n'", "", "output-limit", "64KiB"),
             ("longest_line", "head -c 65536 /dev/zero; echo", "", "quit", "at move 2"),
             (

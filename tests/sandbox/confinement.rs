@@ -106,6 +106,30 @@ fn no_connection_can_be_opened() {
 }
 
 #[test]
+fn allow_network_opens_tcp_and_udp_and_nothing_else() {
+    for machine in Machine::all("attempt") {
+        let (tcp, udp) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        let stream = machine.desk.path("stream");
+        let _listener = UnixListener::bind(&stream).unwrap();
+        machine.hand_over();
+        let [tcp_port, udp_port] =
+            [tcp.local_addr(), udp.local_addr()].map(|at| at.unwrap().port());
+        for (act, target, result) in [
+            ("tcp", tcp_port.to_string(), "succeeded"),
+            ("udp", udp_port.to_string(), "succeeded"),
+            ("unix", stream.display().to_string(), "refused"),
+            ("read", machine.desk.path("maze.txt").display().to_string(), "refused"),
+        ] {
+            let said = attempt(&machine, act, &target, "--allow-network");
+            assert!(said.starts_with(result), "{act} {machine}: {said}");
+        }
+        let played = machine.play("takuzu builtin:reference --allow-network");
+        assert_eq!(played["isolation"]["network"], true);
+    }
+}
+
+#[test]
 fn outside_processes_cannot_be_touched() {
     for machine in Machine::all("attempt") {
         let mut victim = machine.as_user("sleep", "300").spawn().unwrap();
@@ -119,10 +143,10 @@ fn outside_processes_cannot_be_touched() {
                 assert_only_the_sandbox_refuses(&machine, "trace", &pid);
             }
             // An older Landlock has no say in signals, and the referee says so.
-            if isolation["landlock_abi"] == 6 {
+            if isolation["landlock_abi"].as_u64() >= Some(6) {
                 assert_only_the_sandbox_refuses(&machine, "signal-parent", "");
             }
-            if isolation["landlock_abi"] == 6 || isolation["namespaces"] == true {
+            if isolation["landlock_abi"].as_u64() >= Some(6) || isolation["namespaces"] == true {
                 assert_only_the_sandbox_refuses(&machine, "signal", &pid);
             }
         });

@@ -14,6 +14,8 @@ pub struct Machine {
     pub desk: Desk,
     /// The layer that it lacks, or `nothing`.
     pub lacks: &'static str,
+    /// Words for the shell to put before the referee's command.
+    pub prefix: &'static str,
     as_nobody: bool,
 }
 
@@ -31,7 +33,7 @@ impl Machine {
     }
 
     pub fn new(lacks: &'static str, as_nobody: bool, fixture: &str) -> Self {
-        let machine = Self { desk: Desk::new(), lacks, as_nobody };
+        let machine = Self { desk: Desk::new(), lacks, prefix: "", as_nobody };
         let tool = |name, line: String| Ran::of(&mut machine.desk.command_of(name, &line)).exits(0);
         for name in ["without", fixture] {
             tool(
@@ -82,8 +84,15 @@ impl Machine {
     /// The referee with these arguments, in which `$$` is its own process id.
     pub fn referee(&self, line: &str) -> Command {
         let mut command = self.as_user("sh", "-c");
-        command.arg(format!("exec ./without {} ./referee {line}", self.lacks));
+        command.arg(format!("exec {} ./without {} ./referee {line}", self.prefix, self.lacks));
         command
+    }
+
+    /// Plays a program that is right if it prints `ok`.
+    pub fn play_ok(&self, line: &str) -> Value {
+        self.desk.write("ok.in", "1\n");
+        self.desk.write("ok.ans", "ok\n");
+        self.play(&format!("external --case ok.in --time 1m {line}"))
     }
 
     pub fn play(&self, line: &str) -> Value {

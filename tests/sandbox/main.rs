@@ -3,8 +3,11 @@
 //! Each runs as the current user and, under root, as `nobody`; with and without namespaces.
 
 mod confinement;
+mod honest;
+mod kernels;
 mod limits;
 mod machine;
+mod races;
 #[path = "../support/mod.rs"]
 mod support;
 mod survival;

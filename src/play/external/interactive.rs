@@ -29,24 +29,26 @@ pub(super) fn play(
 ) -> io::Result<Finish> {
     let limits = setup.limits;
     let launch = call.set_up(judges, Role::Interactor)?;
-    let judge = Process::start(judges, &launch, call.limits, b"")?;
     let mut player = setup.start(players, program, &Opening::default())?;
+    let judge = player.start_beside(judges, &launch, call.limits)?;
+    let judges_launcher = judge.launcher();
     let mut relay = Relay::new(&mut player, writer, limits);
     let Judged { exit, breach, stderr, saw_end } = relay.run(judge)?;
-    let mut outcome = call.outcome(judges, exit, breach, &stderr)?;
+    let mut outcome = call.outcome(judges_launcher, exit, breach, &stderr)?;
     let mut ruling = Ruling { exit, saw_end };
     let stands = outcome.verdict == Verdict::RefereeError
         || outcome.verdict != Verdict::Accepted && !saw_end;
     let failure = if stands { None } else { relay.player_failure()? };
     let moves = relay.moves;
-    if let Some(checker) =
-        checker.filter(|_| failure.is_none() && outcome.verdict == Verdict::Accepted)
-    {
+    let is_accepted = failure.is_none() && outcome.verdict == Verdict::Accepted;
+    let finish = wind_up(&mut player, writer, Finish::new(Decision::Exit, moves))?;
+    drop(player);
+    if let Some(checker) = checker.filter(|_| is_accepted) {
         let output = judges.workdir()?.read(OUTPUT, call.limits.output)?.unwrap_or_default();
         (outcome, ruling) = checker.run(judges, Role::Checker(&output))?;
     }
-    let finish = Finish::new(failure.unwrap_or(Decision::Game(outcome)), moves);
-    wind_up(&mut player, writer, Finish { ruling: Some(ruling), ..finish })
+    let decision = failure.unwrap_or(Decision::Game(outcome));
+    Ok(Finish { decision, ruling: Some(ruling), ..finish })
 }
 
 struct Judged {
@@ -85,7 +87,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
     }
 
     /// Relays until the judge has ended.
-    fn run(&mut self, mut judge: Process<'_>) -> io::Result<Judged> {
+    fn run(&mut self, mut judge: Process<'p>) -> io::Result<Judged> {
         let mut stderr = Excerpt::default();
         let (mut from_judge, mut breach, mut saw_end) = (0, None, false);
         // Each side's sleep is free while it waits for the other.
@@ -94,8 +96,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         let mut doubtful = Duration::ZERO;
         let mut judge_idle = JudgeIdle::default();
         while judge.exit().is_none() && breach.is_none() {
-            let ticked =
-                if self.has_ended { judge.wait()? } else { self.player.wait_with(&mut judge)? };
+            let ticked = Process::wait_for_any(&mut [self.player, &mut judge])?;
             let now = Instant::now();
             let elapsed = now - std::mem::replace(&mut last, now);
             doubtful += elapsed;
@@ -126,7 +127,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             if !ticked {
                 continue;
             }
-            breach = judge.check();
+            breach = judge.check()?;
             let is_reading = judge.wants_input();
             let is_stuck = is_reading && judge.is_stalled();
             judges_turn = !is_reading;
@@ -208,7 +209,8 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
     }
 
     fn check_player(&mut self, judge_is_stuck: bool) -> io::Result<()> {
-        let breach = if judge_is_stuck { self.player.check_move() } else { self.player.check() };
+        let breach =
+            if judge_is_stuck { self.player.check_move()? } else { self.player.check()? };
         breach.map_or(Ok(()), |breach| self.convict(breach))?;
         self.writer.flush()
     }

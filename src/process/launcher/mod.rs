@@ -21,16 +21,20 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
-pub(super) use self::protocol::Report;
 use self::protocol::{Answer, Ready, Request, Setup, Spawn};
+pub(super) use self::protocol::{Report, Status};
 pub(super) use self::serve::main;
 use super::helper::LAUNCHER_ROLE;
-use super::sandbox::files;
-use super::workdir::Workdir;
+use super::sandbox::files::{self, Grant};
+use super::sandbox::metadata;
+use super::sandbox::namespaces::{HOST_MOUNT, MATCH_MOUNT};
+use super::workdir::{PRIVATE_FOLDERS, Workdir};
 use super::{Access, Helper, Interrupt, Isolation, Launch, Limits, Sandbox};
 
 /// Each cached ruleset is an open file.
 const MOST_RULESETS: usize = 32;
+/// Each program adds rules for folders that are gone after it, so a ruleset is made anew at times.
+const MOST_RULESET_USES: u32 = 64;
 
 /// Starts programs, one at a time.
 pub(crate) struct Launcher {
@@ -42,22 +46,55 @@ pub(crate) struct Launcher {
     isolation: Isolation,
     /// Why there are no namespaces, if they were tried.
     namespace_error: Option<io::Error>,
+    has_private_proc: bool,
+    /// Where programs ask for changes of modes and times, if the referee makes those for them.
+    metadata_requests: Option<OwnedFd>,
+    /// How many cores the server, and so each new program, may use.
+    cores: u32,
     /// The working folder and the limit that it was made for.
     workdir: Option<(Workdir, u64)>,
-    rulesets: HashMap<usize, (Arc<Access>, OwnedFd)>,
+    /// By the address of the access, and whether `/tmp` is shared.
+    rulesets: HashMap<(usize, bool), Ruleset>,
+}
+
+struct Ruleset {
+    file: OwnedFd,
+    uses: u32,
+    /// Keeps its address from being used for another.
+    _access: Arc<Access>,
 }
 
 impl Launcher {
+    /// A launcher whose programs have no network.
     pub(crate) fn start(
         helper: &Helper,
         sandbox: Sandbox,
         interrupt: &Interrupt,
     ) -> io::Result<Self> {
-        super::host::allow_many_open_files();
+        Self::with_network(helper, sandbox, false, interrupt)
+    }
+
+    pub(crate) fn with_network(
+        helper: &Helper,
+        sandbox: Sandbox,
+        network: bool,
+        interrupt: &Interrupt,
+    ) -> io::Result<Self> {
+        super::host::raise_own_limits();
         let confine = sandbox != Sandbox::Off;
-        let launcher = match Self::start_with(helper, confine, confine, interrupt) {
+        let landlock_abi = if confine { files::abi() } else { 0 };
+        let wanted = Isolation {
+            landlock: landlock_abi > 0,
+            landlock_abi,
+            seccomp: confine,
+            namespaces: confine,
+            network: confine && network,
+            shared_tmp: false,
+        };
+        let launcher = match Self::start_with(helper, wanted, interrupt) {
             Err(error) if confine => {
-                let mut launcher = Self::start_with(helper, confine, false, interrupt)?;
+                let lesser = Isolation { namespaces: false, ..wanted };
+                let mut launcher = Self::start_with(helper, lesser, interrupt)?;
                 launcher.namespace_error = Some(error);
                 launcher
             }
@@ -75,8 +112,7 @@ impl Launcher {
 
     fn start_with(
         helper: &Helper,
-        confine: bool,
-        namespaces: bool,
+        isolation: Isolation,
         interrupt: &Interrupt,
     ) -> io::Result<Self> {
         let temporary = std::env::temp_dir();
@@ -86,8 +122,8 @@ impl Launcher {
                 temporary.display()
             ))
         })?;
-        let setup = Setup { base: base.path().canonicalize()?, confine, namespaces };
-        std::fs::DirBuilder::new().mode(0o700).create(setup.workdir())?;
+        let setup = Setup { base: base.path().canonicalize()?, isolation };
+        std::fs::DirBuilder::new().mode(0o700).create(setup.folder_on_disk())?;
         let (socket, theirs) = UnixStream::pair()?;
         // A group of its own keeps it alive through a signal to the referee's group.
         let keeper = Command::new(helper.path())
@@ -106,27 +142,29 @@ impl Launcher {
             setup,
             server_pid: 0,
             interrupt: interrupt.clone(),
-            isolation: Isolation::default(),
+            isolation,
             namespace_error: None,
+            has_private_proc: false,
+            metadata_requests: None,
+            cores: 1,
             workdir: None,
             rulesets: HashMap::new(),
         };
         protocol::send(&launcher.socket, &launcher.setup, &[])?;
-        let (Ready { pid, seccomp }, _) = launcher.answer()?;
-        let landlock_abi = if confine { files::abi() } else { 0 };
-        launcher.server_pid = pid;
-        launcher.isolation = Isolation {
-            landlock: landlock_abi > 0,
-            landlock_abi,
-            seccomp,
-            namespaces,
-            ..Isolation::default()
-        };
+        let (Ready { pid, seccomp, has_private_proc }, mut files) = launcher.answer()?;
+        (launcher.server_pid, launcher.isolation.seccomp) = (pid, seccomp);
+        (launcher.has_private_proc, launcher.metadata_requests) = (has_private_proc, files.pop());
         Ok(launcher)
     }
 
     pub(crate) fn isolation(&self) -> Isolation {
         self.isolation
+    }
+
+    /// The layers in force for a program with these limits, and what those open.
+    pub(crate) fn isolation_under(&self, limits: &Limits) -> Isolation {
+        let is_closed = self.isolation.landlock && !self.isolation.namespaces;
+        Isolation { shared_tmp: limits.allow_shared_tmp && is_closed, ..self.isolation }
     }
 
     pub(crate) fn interrupt(&self) -> &Interrupt {
@@ -146,12 +184,12 @@ impl Launcher {
     pub(crate) fn fresh_workdir(&mut self, limit: u64) -> io::Result<&Workdir> {
         let workdir = match self.workdir.take() {
             Some((workdir, made_for)) if made_for == limit && workdir.is_fresh() => workdir,
-            Some((workdir, _)) if !self.setup.namespaces => workdir.clear().map(|()| workdir)?,
+            _ if !self.isolation.namespaces => Workdir::on_disk(&self.inner_path())?,
             _ => {
-                protocol::send(&self.socket, &Request::Workdir(limit), &[])?;
+                protocol::send(&self.socket, &Request::Mount(limit), &[])?;
                 let ((), mut files) = self.answer()?;
-                let folder = files.pop().ok_or_else(|| io::Error::other("too many open files"))?;
-                Workdir::new(folder, self.setup.namespaces)
+                let root = files.pop().ok_or_else(|| io::Error::other("too many open files"))?;
+                Workdir::in_mount(root)?
             }
         };
         Ok(&self.workdir.insert((workdir, limit)).0)
@@ -169,6 +207,14 @@ impl Launcher {
         limits: &Limits,
         stdio: [BorrowedFd<'_>; 3],
     ) -> io::Result<()> {
+        if let Some((workdir, _)) = &mut self.workdir {
+            workdir.link_to_host(launch.paths(), Path::new(HOST_MOUNT))?;
+        }
+        if std::mem::replace(&mut self.cores, limits.cores) != limits.cores {
+            super::core::give_cores(self.server_pid, limits.cores)?;
+        }
+        let Isolation { seccomp, namespaces, shared_tmp, .. } = self.isolation_under(limits);
+        let refuses_metadata_changes = seccomp && !namespaces && self.metadata_requests.is_none();
         let request = Request::Spawn(Spawn {
             executable: c_string(launch.executable.as_os_str())?,
             arguments: launch
@@ -176,27 +222,60 @@ impl Launcher {
                 .iter()
                 .map(|word| c_string(word))
                 .collect::<Result<_, _>>()?,
-            environment: environment(launch, &self.inner_path())?,
+            environment: environment(launch, &self.inner_path(), namespaces)?,
+            workdir: c_string(self.inner_path().as_os_str())?,
+            grants: self.grants(shared_tmp)?,
+            ignores_metadata_changes: launch.is_build && refuses_metadata_changes,
             stack: limits.stack,
             largest_file: limits.output.saturating_add(1),
             // A backstop between two samples, well above the limit so that an excess is seen.
             processes: limits.processes.saturating_mul(4).saturating_add(64),
         });
-        let key = Arc::as_ptr(&launch.access) as usize;
-        if self.isolation.landlock && !self.rulesets.contains_key(&key) {
-            if self.rulesets.len() >= MOST_RULESETS {
-                self.rulesets.clear();
-            }
-            // A rule on a mount point is hidden by the mount; all else in `base` is read-only then.
-            let writable =
-                if self.setup.namespaces { self.setup.base.clone() } else { self.inner_path() };
-            let ruleset = files::ruleset(&launch.access, &writable)?;
-            self.rulesets.insert(key, (launch.access.clone(), ruleset));
+        let key = (Arc::as_ptr(&launch.access) as usize, shared_tmp);
+        if self.isolation.landlock {
+            self.use_ruleset(key, &launch.access)?;
         }
-        let ruleset = self.rulesets.get(&key).map(|(_, ruleset)| ruleset.as_fd());
+        let ruleset = self.rulesets.get(&key).map(|ruleset| ruleset.file.as_fd());
         let files: Vec<_> = stdio.into_iter().chain(ruleset).collect();
         protocol::send(&self.socket, &request, &files)?;
         self.answer().map(|((), _)| ())
+    }
+
+    fn use_ruleset(&mut self, key: (usize, bool), access: &Arc<Access>) -> io::Result<()> {
+        match self.rulesets.get_mut(&key) {
+            Some(ruleset) if ruleset.uses < MOST_RULESET_USES => ruleset.uses += 1,
+            _ => {
+                if self.rulesets.len() >= MOST_RULESETS {
+                    self.rulesets.clear();
+                }
+                let file = files::ruleset(access, self.isolation.network)?;
+                self.rulesets.insert(key, Ruleset { file, uses: 1, _access: access.clone() });
+            }
+        }
+        Ok(())
+    }
+
+    /// Where a program can write, and what it sees of `/proc`.
+    fn grants(&self, shared_tmp: bool) -> io::Result<Vec<Grant>> {
+        let own = if self.isolation.namespaces { MATCH_MOUNT.into() } else { self.inner_path() };
+        let shared = PRIVATE_FOLDERS.map(|(path, _)| PathBuf::from(path));
+        let shared = shared.into_iter().filter(|folder| shared_tmp && folder.is_dir());
+        let writable = shared.chain([own]);
+        let writable = writable.map(|folder| Grant::write(&folder, self.isolation.landlock_abi));
+        // The machine's own `/proc` would show the referee's command line, seed and all.
+        let proc = if self.has_private_proc { "/proc" } else { "/proc/self" };
+        writable.chain([Grant::read(Path::new(proc))]).collect()
+    }
+
+    /// Readable when a program asks for a change of modes or times.
+    pub(super) fn metadata_requests(&self) -> Option<BorrowedFd<'_>> {
+        self.metadata_requests.as_ref().map(AsFd::as_fd)
+    }
+
+    pub(super) fn answer_metadata_request(&self) {
+        if let Some(requests) = self.metadata_requests() {
+            metadata::answer(requests, &self.inner_path());
+        }
     }
 
     /// Readable once the program has ended.
@@ -208,7 +287,7 @@ impl Launcher {
         protocol::send(&self.socket, &Request::Kill, &[])
     }
 
-    pub(super) fn report(&self) -> io::Result<Report> {
+    pub(super) fn status(&self) -> io::Result<Status> {
         Ok(protocol::receive(&self.socket)?.0)
     }
 
@@ -225,12 +304,12 @@ impl Drop for Launcher {
     }
 }
 
-fn environment(launch: &Launch, workdir: &Path) -> io::Result<Vec<CString>> {
+fn environment(launch: &Launch, workdir: &Path, has_tmp: bool) -> io::Result<Vec<CString>> {
     let minimal = [
         ("PATH", OsStr::new("/usr/local/bin:/usr/bin:/bin")),
         ("LANG", OsStr::new("C.UTF-8")),
         ("HOME", workdir.as_os_str()),
-        ("TMPDIR", workdir.as_os_str()),
+        ("TMPDIR", if has_tmp { OsStr::new("/tmp") } else { workdir.as_os_str() }),
     ];
     let added = launch.environment.iter().map(|(name, value)| (name.as_str(), value.as_os_str()));
     let variables: std::collections::BTreeMap<_, _> = minimal.into_iter().chain(added).collect();

@@ -5,7 +5,7 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::net::{
@@ -15,36 +15,47 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::process::Exit;
+use crate::process::sandbox::files::Grant;
+use crate::process::sandbox::namespaces::MATCH_MOUNT;
+use crate::process::workdir::WORK;
+use crate::process::{Exit, Isolation};
 
 /// The first message. [`Ready`] answers it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Setup {
     /// The launcher's own folder, which it removes when it ends.
     pub base: PathBuf,
-    pub confine: bool,
-    pub namespaces: bool,
+    /// The layers to put in force. Landlock is applied program by program.
+    pub isolation: Isolation,
 }
 
 impl Setup {
+    /// The working folder, or with namespaces the place where the programs' root is built.
+    pub(super) fn folder_on_disk(&self) -> PathBuf {
+        self.base.join(WORK)
+    }
+
+    /// The working folder as programs name it.
     pub(super) fn workdir(&self) -> PathBuf {
-        self.base.join("work")
+        if self.isolation.namespaces { Path::new(MATCH_MOUNT) } else { &self.base }.join(WORK)
     }
 }
 
+/// It may carry the file on which changes of modes and times are asked for.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Ready {
     /// The parent of every program, as the referee's `/proc` numbers it.
     pub pid: u32,
     pub seccomp: bool,
+    pub has_private_proc: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Asks for a fresh working folder of this size. The answer carries it.
-    Workdir(u64),
+    /// Asks for a fresh filesystem of this size for the next match. The answer carries it.
+    Mount(u64),
     /// Carries stdin, stdout, stderr and perhaps a Landlock ruleset. If the answer is a success,
-    /// a [`Report`] follows when the program has ended.
+    /// a [`Status`] follows when its first process has ended.
     Spawn(Spawn),
     /// Ends the program, if it is still running.
     Kill,
@@ -55,6 +66,9 @@ pub(super) struct Spawn {
     pub executable: CString,
     pub arguments: Vec<CString>,
     pub environment: Vec<CString>,
+    pub workdir: CString,
+    pub grants: Vec<Grant>,
+    pub ignores_metadata_changes: bool,
     pub stack: u64,
     pub largest_file: u64,
     pub processes: u64,
@@ -67,6 +81,13 @@ pub(super) fn answer<T>(result: io::Result<T>) -> Answer<T> {
     result.map_err(|error| error.raw_os_error().unwrap_or(libc::EIO))
 }
 
+#[derive(Serialize, Deserialize)]
+pub(in crate::process) enum Status {
+    /// The first process has ended and others have not. `Ended` follows.
+    Lingering,
+    Ended(Report),
+}
+
 /// A program and all its descendants are gone.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(in crate::process) struct Report {
@@ -76,7 +97,7 @@ pub(in crate::process) struct Report {
     pub peak_memory: u64,
     /// A new process starts with its parent's peak, so a small program's is only an upper bound.
     pub peak_is_exact: bool,
-    /// How many processes were left at the end, the first included.
+    /// How many processes were left when the first ended, that one included.
     pub processes: u64,
 }
 

@@ -1,5 +1,7 @@
 //! Ends every descendant of the launcher, and adds up what they used.
 
+use std::fs::File;
+use std::io::Write;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
@@ -15,6 +17,8 @@ pub(super) struct Reaper {
     exit: Option<Exit>,
     cpu: Duration,
     peak_memory: u64,
+    /// The processes that have ended since the first did, that one included.
+    ended: u64,
 }
 
 enum Wait {
@@ -25,32 +29,45 @@ enum Wait {
 
 impl Reaper {
     pub(super) fn new(first: Option<Pid>, owns_pid_namespace: bool) -> Self {
-        Self { first, owns_pid_namespace, exit: None, cpu: Duration::ZERO, peak_memory: 0 }
+        Self {
+            first,
+            owns_pid_namespace,
+            exit: None,
+            cpu: Duration::ZERO,
+            peak_memory: 0,
+            ended: 0,
+        }
     }
 
-    pub(super) fn first_has_ended(&mut self) -> bool {
-        while self.exit.is_none() && matches!(self.wait(libc::WNOHANG), Wait::Reaped) {}
+    /// Collects the processes that have ended, and says whether any is left.
+    pub(super) fn collect(&mut self) -> bool {
+        loop {
+            match self.wait(libc::WNOHANG) {
+                Wait::Reaped => {}
+                Wait::StillRunning => return true,
+                Wait::NoChildren => return false,
+            }
+        }
+    }
+
+    pub(super) fn first_has_ended(&self) -> bool {
         self.exit.is_some()
     }
 
     pub(super) fn finish(mut self) -> Report {
         let ended_by_itself = self.exit.is_some();
-        let mut processes = u64::from(ended_by_itself);
-        loop {
-            match self.wait(libc::WNOHANG) {
-                Wait::NoChildren => break,
-                Wait::Reaped => processes += 1,
-                Wait::StillRunning if self.kill_descendants() => {
-                    processes += u64::from(matches!(self.wait(0), Wait::Reaped));
-                }
-                Wait::StillRunning => std::thread::sleep(Duration::from_millis(1)),
+        while self.collect() {
+            if self.kill_descendants() {
+                self.wait(0);
+            } else {
+                std::thread::sleep(Duration::from_millis(1));
             }
         }
         let exit = match self.exit {
             Some(exit) if ended_by_itself || exit != Exit::SIGKILL => exit,
             _ => Exit::Killed,
         };
-        let Self { cpu, peak_memory, .. } = self;
+        let Self { cpu, peak_memory, ended: processes, .. } = self;
         Report { exit, cpu, peak_memory, peak_is_exact: peak_memory > own_peak(), processes }
     }
 
@@ -95,8 +112,23 @@ impl Reaper {
         if self.exit.is_none() && Pid::from_raw(pid) == self.first {
             self.exit = Some(Exit::from_wait_status(status));
         }
+        self.ended += u64::from(self.exit.is_some());
         Wait::Reaped
     }
+}
+
+/// Gives back the pages of the code that set the launcher up, and resets its peak through
+/// `clear_refs`. Each program starts with that peak, which would hide a small program's own.
+pub(super) fn shrink_own_peak(mut clear_refs: File) {
+    let maps = procfs::read("/proc/self/maps").unwrap_or_default();
+    let code = maps.lines().filter_map(|line| line.split_once(" r-xp ")?.0.split_once('-'));
+    for (start, end) in code {
+        if let [Ok(start), Ok(end)] = [start, end].map(|text| usize::from_str_radix(text, 16)) {
+            // SAFETY: code is never written to, so its pages come back from its file unchanged.
+            unsafe { libc::madvise(start as _, end - start, libc::MADV_DONTNEED) };
+        }
+    }
+    let _ = clear_refs.write(b"5");
 }
 
 fn own_peak() -> u64 {

@@ -11,10 +11,11 @@ use std::{fs, io};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 
-use super::protocol::{self, Ready, Report, Request, Setup, Spawn};
-use super::reap::Reaper;
+use super::protocol::{self, Ready, Request, Setup, Spawn, Status};
+use super::reap::{Reaper, shrink_own_peak};
 use super::{signals, spawn};
-use crate::process::sandbox::{namespaces, syscalls};
+use crate::process::sandbox::namespaces::{self, MATCH_MOUNT, PrivateProc};
+use crate::process::sandbox::syscalls;
 use crate::process::workdir::{open_folder, remove_tree};
 
 pub(in crate::process) fn main() -> ! {
@@ -27,7 +28,7 @@ fn keep() -> io::Result<()> {
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (setup, _) = protocol::receive::<Setup>(&socket)?;
-    let entered = if setup.namespaces { namespaces::enter() } else { Ok(()) };
+    let entered = if setup.isolation.namespaces { namespaces::enter() } else { Ok(()) };
     if let Err(error) = entered {
         remove_tree(&setup.base)?;
         return protocol::send(&socket, &protocol::answer::<Ready>(Err(error)), &[]);
@@ -46,23 +47,30 @@ fn keep() -> io::Result<()> {
 }
 
 fn serve(socket: &UnixStream, setup: &Setup) -> io::Result<()> {
-    protocol::send(socket, &protocol::answer(confine(setup)), &[])?;
+    // Opened while `/proc` is still the referee's mount, which stays writable.
+    let clear_refs = fs::File::options().write(true).open("/proc/self/clear_refs");
+    let (ready, private_proc, requests) = match confine(setup) {
+        Ok(confined) => confined,
+        Err(error) => return protocol::send(socket, &protocol::answer::<Ready>(Err(error)), &[]),
+    };
+    let files: Vec<_> = requests.iter().map(AsFd::as_fd).collect();
+    protocol::send(socket, &protocol::answer(Ok(ready)), &files)?;
+    let _ = clear_refs.map(shrink_own_peak);
     let child_ended = signals::child_ended()?;
     let mut stack = spawn::Stack::new();
     loop {
         match protocol::receive(socket)? {
-            (Request::Workdir(limit), _) => {
-                let folder = fresh_workdir(setup, limit);
-                let files: Vec<_> = folder.iter().map(AsFd::as_fd).collect();
-                let answer = folder.as_ref().map(drop).map_err(io::Error::raw_os_error);
-                let answer = answer.map_err(|errno| errno.unwrap_or(libc::EIO));
-                protocol::send(socket, &answer, &files)?;
+            (Request::Mount(limit), _) => {
+                let root = namespaces::mount_match(limit)
+                    .and_then(|()| Ok(open_folder(rustix::fs::CWD, MATCH_MOUNT)?));
+                match root {
+                    Ok(root) => protocol::send(socket, &protocol::answer(Ok(())), &[root.as_fd()])?,
+                    error => protocol::send(socket, &protocol::answer(error.map(drop)), &[])?,
+                }
             }
             (Request::Spawn(request), files) => {
-                if let Some(report) = run(socket, setup, &request, files, &child_ended, &mut stack)?
-                {
-                    protocol::send(socket, &report, &[])?;
-                }
+                private_proc.iter().for_each(PrivateProc::reset_pids);
+                run(socket, setup, &request, files, &child_ended, &mut stack)?;
             }
             (Request::Kill, _) => {}
         }
@@ -70,34 +78,29 @@ fn serve(socket: &UnixStream, setup: &Setup) -> io::Result<()> {
 }
 
 /// Sets up all that programs inherit, so that starting one costs little.
-fn confine(setup: &Setup) -> io::Result<Ready> {
+fn confine(setup: &Setup) -> io::Result<(Ready, Option<PrivateProc>, Option<OwnedFd>)> {
+    let isolation = setup.isolation;
     let pid = fs::read_link("/proc/self")?.to_string_lossy().parse().map_err(io::Error::other)?;
-    process::set_parent_process_death_signal(setup.namespaces.then_some(Signal::KILL))?;
+    process::set_parent_process_death_signal(isolation.namespaces.then_some(Signal::KILL))?;
     process::set_child_subreaper(Some(process::getpid()))?;
     process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
     process::umask(0o022.into());
-    if setup.namespaces {
-        namespaces::seal_mounts()?;
-        namespaces::mount_workdir(&setup.workdir(), 0)?;
+    let mut private_proc = None;
+    if isolation.namespaces {
+        private_proc = namespaces::enter_mirror(&setup.folder_on_disk())?;
     }
-    if !setup.confine {
-        return Ok(Ready { pid, seccomp: false });
+    let mut filtered = None;
+    if isolation.seccomp {
+        rustix::thread::set_no_new_privs(true)?;
+        spawn::forswear_capabilities();
+        filtered = syscalls::install(isolation).ok();
     }
-    rustix::thread::set_no_new_privs(true)?;
-    spawn::forswear_capabilities();
-    Ok(Ready { pid, seccomp: syscalls::install(setup.namespaces).is_ok() })
+    let ready =
+        Ready { pid, seccomp: filtered.is_some(), has_private_proc: private_proc.is_some() };
+    Ok((ready, private_proc, filtered.flatten()))
 }
 
-fn fresh_workdir(setup: &Setup, limit: u64) -> io::Result<OwnedFd> {
-    if setup.namespaces {
-        namespaces::mount_workdir(&setup.workdir(), limit)?;
-    }
-    let folder = open_folder(rustix::fs::CWD, setup.workdir())?;
-    process::fchdir(&folder)?;
-    Ok(folder)
-}
-
-/// Runs one program until its first process ends or the referee speaks, then ends all of it.
+/// Runs one program until all its processes have ended or the referee speaks, then ends all of it.
 fn run(
     socket: &UnixStream,
     setup: &Setup,
@@ -105,18 +108,24 @@ fn run(
     files: Vec<OwnedFd>,
     child_ended: &OwnedFd,
     stack: &mut spawn::Stack,
-) -> io::Result<Option<Report>> {
+) -> io::Result<()> {
     let first = protocol::answer(spawn::start(request, &files, setup, stack));
     drop(files);
     let told = protocol::send(socket, &first.map(drop), &[]);
-    let Ok(first) = first else { return told.map(|()| None) };
-    let mut reaper = Reaper::new(Some(first), setup.namespaces);
+    let Ok(first) = first else { return told };
+    // A folder in `/proc` that nobody holds open can be made anew, and would then lose its rule.
+    let _own_proc = (!setup.isolation.namespaces).then(|| fs::File::open(format!("/proc/{first}")));
+    let mut reaper = Reaper::new(Some(first), setup.isolation.namespaces);
+    let mut is_lingering = false;
     let mut ready = [PollFd::new(socket, PollFlags::IN), PollFd::new(child_ended, PollFlags::IN)];
     while poll(&mut ready, None).is_ok() {
         let _ = rustix::io::read(child_ended, &mut [0; size_of::<libc::signalfd_siginfo>()]);
-        if reaper.first_has_ended() || !ready[0].revents().is_empty() {
+        if !reaper.collect() || !ready[0].revents().is_empty() {
             break;
         }
+        if reaper.first_has_ended() && !std::mem::replace(&mut is_lingering, true) {
+            let _ = protocol::send(socket, &Status::Lingering, &[]);
+        }
     }
-    Ok(Some(reaper.finish()))
+    protocol::send(socket, &Status::Ended(reaper.finish()), &[])
 }

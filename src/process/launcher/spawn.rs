@@ -3,13 +3,14 @@
 use std::convert::Infallible;
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::protocol::{Setup, Spawn};
 use super::signals;
+use crate::process::sandbox::syscalls;
 
 /// Also bounds the memory that a process can park in pipes, which no limit counts.
 const MOST_OPEN_FILES: u64 = 1024;
@@ -30,6 +31,7 @@ struct Child<'a> {
     environment: Vec<*const c_char>,
     files: &'a [OwnedFd],
     setup: &'a Setup,
+    filter: Option<seccompiler::BpfProgram>,
     failure: Option<io::Error>,
 }
 
@@ -45,6 +47,10 @@ pub(super) fn start(
         environment: pointers(&request.environment),
         files,
         setup,
+        filter: request
+            .ignores_metadata_changes
+            .then(syscalls::ignore_metadata_changes)
+            .transpose()?,
         failure: None,
     };
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
@@ -79,6 +85,7 @@ impl Child<'_> {
             return Err(io::ErrorKind::InvalidInput.into());
         };
         process::setpgid(None, None)?;
+        process::chdir(&*self.request.workdir)?;
         rustix::stdio::dup2_stdin(stdin)?;
         rustix::stdio::dup2_stdout(stdout)?;
         rustix::stdio::dup2_stderr(stderr)?;
@@ -86,15 +93,19 @@ impl Child<'_> {
         lower_limit(Resource::Nofile, MOST_OPEN_FILES, true)?;
         lower_limit(Resource::Fsize, self.request.largest_file, true)?;
         // Only in a user namespace does this count the program's processes, not all the user's.
-        if self.setup.namespaces {
+        if self.setup.isolation.namespaces {
             lower_limit(Resource::Nproc, self.request.processes, true)?;
         }
-        if self.setup.confine {
+        if self.setup.isolation.is_on() {
             let none = CapabilitySet::empty();
             let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
             thread::set_capabilities(None, sets)?;
         }
+        if let Some(filter) = &self.filter {
+            seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())?;
+        }
         if let [ruleset] = ruleset {
+            self.request.grants.iter().try_for_each(|grant| grant.add_to(ruleset.as_fd()))?;
             // SAFETY: the call takes an open file and no pointer.
             if unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) }
                 < 0

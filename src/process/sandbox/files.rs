@@ -1,17 +1,24 @@
 //! Which files a program can reach, by Landlock.
 
 use std::collections::HashSet;
+use std::ffi::CString;
+use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use landlock::{
     ABI, Access as _, AccessFs, BitFlags, PathBeneath, PathFd, Ruleset, RulesetAttr,
     RulesetCreatedAttr, Scope,
 };
+use rustix::fs::{Mode, OFlags};
+use serde::{Deserialize, Serialize};
 
 /// The newest interface whose rights are used. Later ones add only what seccomp refuses already.
-const NEWEST_ABI: ABI = ABI::V6;
+const NEWEST_ABI: ABI = ABI::V9;
+/// From this version on, Landlock keeps a program from the local sockets of other programs.
+pub(super) const GUARDS_SOCKETS: u8 = 9;
 
 /// Where systems keep programs and libraries. Not all of `/usr`: `/usr/src/app` is a usual home
 /// for a contest in a container.
@@ -33,7 +40,23 @@ const SYSTEM_FILES: [&str; 11] = [
 ];
 /// The starts of the names under `/etc` where language runtimes keep their settings.
 const RUNTIME_SETTINGS: [&str; 7] = ["java", "python", "perl", "ruby", "php", "mono", "R"];
-const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+/// What `/proc` says of the processor and the memory, and of no process.
+const MACHINE_FACTS: [&str; 3] = ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat"];
+/// What it takes to look up a host and to check its certificate.
+const NETWORK_SETTINGS: [&str; 10] = [
+    "/etc/hosts",
+    "/etc/host.conf",
+    "/etc/resolv.conf",
+    "/etc/gai.conf",
+    "/etc/services",
+    "/etc/protocols",
+    "/etc/ssl/certs",
+    "/etc/ssl/cert.pem",
+    "/etc/pki/tls/certs",
+    "/etc/pki/ca-trust",
+];
+pub(super) const DEVICES: [&str; 5] =
+    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
 /// What a program may read besides the system. All paths are canonical.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -61,14 +84,19 @@ impl Access {
         system_paths().iter().any(|open| path.starts_with(open))
     }
 
+    pub(in crate::process) fn readable(&self) -> &[PathBuf] {
+        &self.readable
+    }
+
     /// The hidden paths strictly inside `folder`. One that is itself named as readable is open.
     fn hidden_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
         self.hidden.iter().filter(move |path| path.starts_with(folder) && *path != folder)
     }
 
     /// Rights pass down to all that is in a folder, so one with a secret is opened piece by piece.
+    /// So is the root, which is another folder inside the namespaces.
     fn grant(&self, path: &Path, grants: &mut Vec<(PathBuf, BitFlags<AccessFs>)>) {
-        if self.hidden_in(path).next().is_none() {
+        if self.hidden_in(path).next().is_none() && path.parent().is_some() {
             grants.push((path.to_owned(), AccessFs::from_read(NEWEST_ABI)));
             return;
         }
@@ -91,10 +119,55 @@ pub(in crate::process) fn abi() -> u8 {
     version.clamp(0, NEWEST_ABI as _) as u8
 }
 
-/// The ruleset for a program that may write under `writable` only.
-pub(in crate::process) fn ruleset(access: &Access, writable: &Path) -> io::Result<OwnedFd> {
+/// A folder that only the launcher can name, such as one that it has mounted. Each new program
+/// adds it to its ruleset.
+#[derive(Serialize, Deserialize)]
+pub(in crate::process) struct Grant {
+    folder: CString,
+    rights: u64,
+}
+
+impl Grant {
+    pub(in crate::process) fn read(folder: &Path) -> io::Result<Self> {
+        Self::new(folder, AccessFs::ReadFile | AccessFs::ReadDir)
+    }
+
+    pub(in crate::process) fn write(folder: &Path, abi: u8) -> io::Result<Self> {
+        let all = AccessFs::from_all(ABI::from(i32::from(abi)));
+        Self::new(folder, all & !(AccessFs::MakeChar | AccessFs::MakeBlock))
+    }
+
+    fn new(folder: &Path, rights: BitFlags<AccessFs>) -> io::Result<Self> {
+        Ok(Self { folder: CString::new(folder.as_os_str().as_bytes())?, rights: rights.bits() })
+    }
+
+    /// It allocates nothing, so a child can call it between `vfork` and `exec`.
+    pub(in crate::process) fn add_to(&self, ruleset: BorrowedFd<'_>) -> io::Result<()> {
+        const PATH_BENEATH: libc::c_int = 1;
+        #[repr(C, packed)]
+        struct Rule {
+            rights: u64,
+            folder: i32,
+        }
+        let folder =
+            rustix::fs::open(&*self.folder, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+        let rule = Rule { rights: self.rights, folder: folder.as_raw_fd() };
+        let (call, ruleset) = (libc::SYS_landlock_add_rule, ruleset.as_raw_fd());
+        // SAFETY: the rule has the kernel's layout and outlives the call, as do both files.
+        let added = unsafe { libc::syscall(call, ruleset, PATH_BENEATH, &raw const rule, 0) };
+        if added < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    }
+}
+
+/// The ruleset for a program that can write nowhere until it gets a [`Grant`].
+pub(in crate::process) fn ruleset(access: &Access, has_network: bool) -> io::Result<OwnedFd> {
+    // A file in `/proc` that nobody holds open can be made anew, and would then lose its rule.
+    static HELD: std::sync::OnceLock<[Option<File>; 3]> = std::sync::OnceLock::new();
+    HELD.get_or_init(|| MACHINE_FACTS.map(|path| File::open(path).ok()));
     let all = AccessFs::from_all(NEWEST_ABI);
-    let mut grants = vec![(writable.to_owned(), all & !(AccessFs::MakeChar | AccessFs::MakeBlock))];
+    let public = MACHINE_FACTS.iter().chain(NETWORK_SETTINGS.iter().filter(|_| has_network));
+    let mut grants: Vec<_> =
+        public.map(|path| (PathBuf::from(path), AccessFs::ReadFile | AccessFs::ReadDir)).collect();
     let device_rights = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
     grants.extend(DEVICES.map(|device| (device.into(), device_rights)));
     for path in system_paths().iter().chain(&access.readable) {

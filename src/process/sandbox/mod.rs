@@ -1,6 +1,7 @@
 //! The three layers that confine a program: Landlock, seccomp and namespaces.
 
 pub(super) mod files;
+pub(super) mod metadata;
 pub(super) mod namespaces;
 pub(super) mod syscalls;
 
@@ -41,10 +42,22 @@ impl Isolation {
         self != Self::default()
     }
 
+    /// Whether a program can make sockets of its own, as Python's `multiprocessing.Manager` does.
+    pub(crate) fn allows_local_sockets(self) -> bool {
+        !self.seccomp || self.landlock_abi >= files::GUARDS_SOCKETS
+    }
+
+    /// Landlock's first version refuses to move or link a file from one folder to another.
+    pub(crate) fn refuses_moves_between_folders(self) -> bool {
+        self.landlock_abi == 1
+    }
+
     /// The layers in force, such as `landlock, seccomp`.
     pub(crate) fn summary(self) -> String {
         let on = self.layers(true);
-        if on.is_empty() { "none".to_owned() } else { on }
+        let opened = [(self.network, "; network open"), (self.shared_tmp, "; /tmp shared")];
+        let opened: String = opened.iter().filter(|part| part.0).map(|part| part.1).collect();
+        if on.is_empty() { "none".to_owned() } else { on + &opened }
     }
 
     /// What is missing and what follows from that, unless nothing is.
@@ -60,7 +73,10 @@ impl Isolation {
                 !self.seccomp && alone,
                 "programs can change your files' modes and your processes' limits",
             ),
-            (alone, "the working folder's size is checked at intervals, not capped"),
+            (
+                alone,
+                "programs have no /tmp or /dev/shm, and the working folder's size is checked at intervals, not capped",
+            ),
         ];
         let gaps: Vec<&str> = gaps.iter().filter(|gap| gap.0).map(|gap| gap.1).collect();
         (!gaps.is_empty()).then(|| {

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
 
 use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
@@ -12,17 +13,14 @@ use seccompiler::{
     sock_filter,
 };
 
-/// Calls too new for the `libc` crate to name everywhere. They have one number on all machines.
-const SYS_FCHMODAT2: c_long = 452;
+use super::files::GUARDS_SOCKETS;
+use super::{Isolation, metadata};
+
 /// `setxattrat`, the first of the calls that this filter does not know and so refuses.
 const FIRST_UNKNOWN: u32 = 463;
 
-/// Networks, other processes, and kernel objects that outlive a match or that no limit counts.
+/// Other processes, and kernel objects that outlive a match or that no limit counts.
 const REFUSED: &[c_long] = &[
-    SYS_socket,
-    SYS_connect,
-    SYS_bind,
-    SYS_ptrace,
     SYS_process_vm_readv,
     SYS_process_vm_writev,
     SYS_process_madvise,
@@ -67,43 +65,80 @@ const REFUSED: &[c_long] = &[
 /// Calls that seem not to exist, so that libraries fall back on ones that the filter can see into.
 const ABSENT: &[c_long] = &[SYS_clone3, SYS_io_uring_setup, SYS_memfd_create, SYS_memfd_secret];
 
-/// Landlock lets these through, so without read-only mounts they are refused on every file.
-const CHANGE_METADATA: &[c_long] =
-    &[SYS_fchmod, SYS_fchmodat, SYS_FCHMODAT2, SYS_fchown, SYS_fchownat];
-#[cfg(target_arch = "x86_64")]
-const OLD_CHANGE_METADATA: &[c_long] =
-    &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
-#[cfg(not(target_arch = "x86_64"))]
-const OLD_CHANGE_METADATA: &[c_long] = &[];
-
 /// Their first argument is a process, and 0 is the caller.
-const ONLY_ON_ITSELF: &[c_long] = &[
-    SYS_prlimit64,
+const ONLY_ON_ITSELF: &[c_long] = &[SYS_prlimit64, SYS_sched_setaffinity];
+
+/// These succeed and do nothing, so that a program can neither take more cores than it was given
+/// nor starve itself.
+const IGNORED: &[c_long] = &[
     SYS_sched_setaffinity,
     SYS_sched_setscheduler,
     SYS_sched_setparam,
     SYS_sched_setattr,
+    SYS_setpriority,
 ];
+
+/// All that LeakSanitizer does to its own threads. Landlock keeps it from other processes.
+const HARMLESS_TRACING: [u64; 4] = {
+    const GETREGS: u64 = 12;
+    [PTRACE_ATTACH as _, PTRACE_DETACH as _, GETREGS, PTRACE_GETREGSET as _]
+};
 
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
-pub(in crate::process) fn install(mounts_are_sealed: bool) -> io::Result<()> {
-    let refused = refused(mounts_are_sealed).and_then(|rules| compile(rules, EPERM));
-    let absent = compile(always(ABSENT), ENOSYS).map_err(io::Error::other)?;
-    for program in [refused.map_err(io::Error::other)?, [unknown_calls(), absent].concat()] {
+/// Installs the filter. Without namespaces, it returns the file on which programs' changes of
+/// modes and times are to be answered, unless an outer filter has the only one allowed.
+pub(in crate::process) fn install(isolation: Isolation) -> io::Result<Option<OwnedFd>> {
+    let requests = if isolation.namespaces { None } else { report_metadata_changes().ok() };
+    let mut refused = refused(isolation).map_err(io::Error::other)?;
+    if !isolation.namespaces && requests.is_none() {
+        refused.extend(always(&metadata::calls()));
+    }
+    // Where two filters give an error, the later one's counts.
+    let absent = [unknown_calls(), compile(always(ABSENT), error(ENOSYS))?].concat();
+    for program in [compile(always(IGNORED), error(0))?, compile(refused, error(EPERM))?, absent] {
         seccompiler::apply_filter(&program).map_err(io::Error::other)?;
     }
-    Ok(())
+    Ok(requests)
 }
 
-fn refused(mounts_are_sealed: bool) -> Result<Rules, seccompiler::BackendError> {
+/// A further filter for a build whose changes of modes and times nobody can answer. They succeed
+/// and do nothing; the referee makes its programs executable afterwards.
+pub(in crate::process) fn ignore_metadata_changes() -> io::Result<BpfProgram> {
+    compile(always(&metadata::calls()), error(0))
+}
+
+fn report_metadata_changes() -> io::Result<OwnedFd> {
+    // The library has no action that notifies, so another stands in for it.
+    let mut program = compile(always(&metadata::calls()), SeccompAction::Log)?;
+    for step in &mut program {
+        if u32::from(step.code) == BPF_RET | BPF_K && step.k == SECCOMP_RET_LOG {
+            step.k = SECCOMP_RET_USER_NOTIF;
+        }
+    }
+    let program = sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
+    let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    // SAFETY: the instructions have the kernel's layout and outlive the call.
+    match unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program) } {
+        ..0 => Err(io::Error::last_os_error()),
+        // SAFETY: the file is new, so nothing else owns it.
+        file => Ok(unsafe { OwnedFd::from_raw_fd(file as _) }),
+    }
+}
+
+fn refused(isolation: Isolation) -> Result<Rules, seccompiler::BackendError> {
     const SET_FILE_ATTRIBUTES: u64 = 0x401c_5820;
     const SOCKET_TYPE: u64 = 0xf;
     let mut rules = always(REFUSED);
-    if !mounts_are_sealed {
-        rules.extend(always(CHANGE_METADATA).into_iter().chain(always(OLD_CHANGE_METADATA)));
-        rules.extend(always(&[SYS_utimensat]));
+    let mut families = Vec::new();
+    families.extend((isolation.landlock_abi >= GUARDS_SOCKETS).then_some(AF_UNIX as u64));
+    families.extend([AF_INET as u64, AF_INET6 as u64].into_iter().filter(|_| isolation.network));
+    if families.is_empty() {
+        rules.extend(always(&[SYS_connect, SYS_bind]));
     }
+    rules.insert(SYS_socket as _, unless_first_argument_is(&families)?);
+    let tracing: &[u64] = if isolation.landlock { &HARMLESS_TRACING } else { &[] };
+    rules.insert(SYS_ptrace as _, unless_first_argument_is(tracing)?);
     let mut refuse_if = |call: c_long, argument: u8, test: SeccompCmpOp, value: u64| {
         let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?;
         rules.entry(call as _).or_default().push(SeccompRule::new(vec![condition])?);
@@ -135,10 +170,23 @@ fn always(calls: &[c_long]) -> Rules {
     calls.iter().map(|&call| (call as _, Vec::new())).collect()
 }
 
-fn compile(rules: Rules, errno: c_int) -> Result<BpfProgram, seccompiler::BackendError> {
-    let machine = std::env::consts::ARCH.try_into()?;
-    SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(errno as _), machine)?
-        .try_into()
+/// No rules at all match every call.
+fn unless_first_argument_is(values: &[u64]) -> Result<Vec<SeccompRule>, seccompiler::BackendError> {
+    if values.is_empty() {
+        return Ok(Vec::new());
+    }
+    let differs = |&value| SeccompCondition::new(0, SeccompCmpArgLen::Dword, Ne, value);
+    Ok(vec![SeccompRule::new(values.iter().map(differs).collect::<Result<_, _>>()?)?])
+}
+
+fn error(number: c_int) -> SeccompAction {
+    SeccompAction::Errno(number as _)
+}
+
+fn compile(rules: Rules, action: SeccompAction) -> io::Result<BpfProgram> {
+    let machine = std::env::consts::ARCH.try_into().map_err(io::Error::other)?;
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, action, machine);
+    filter.and_then(TryInto::try_into).map_err(io::Error::other)
 }
 
 /// Refuses calls newer than this filter, and with them x32's second set of numbers for old ones.

@@ -1,8 +1,12 @@
 //! The fair clock: a program's own time is its CPU time plus its sleep.
 //!
-//! Sleep is what is left of the wall clock after CPU time, waits for a core, and the referee's own
-//! work. The kernel reports a wait only once it is over, so what is left counts as sleep only when
-//! no thread is runnable, or when the program has just moved.
+//! The kernel does not report sleep, so it is worked out. Say that 100 ms pass between two
+//! readings, in which the program ran for 10 ms and waited 60 ms for a core. The other 30 ms are
+//! sleep, and the program is charged 40 ms.
+//!
+//! The kernel reports a wait for a core only once it is over. Had the program still been waiting
+//! at the second reading, those 30 ms might be part of that wait. So they are set aside, and count
+//! as sleep only when no thread is runnable, or when the program has just moved.
 
 use std::time::Duration;
 
@@ -22,6 +26,8 @@ pub(super) struct Reading {
     pub has_blocked: bool,
     /// Threads came or went since the last reading, taking their waits with them.
     pub has_changed: bool,
+    /// Other programs want more cores than the machine has. It is only looked up after a change.
+    pub is_crowded: bool,
     /// Bytes moved since the last reading, so the program may have been waiting for the referee.
     pub has_talked: bool,
     /// Time since the last reading in which it may have been waiting for a judge.
@@ -37,6 +43,8 @@ pub(super) struct Clock {
     /// Nanoseconds in which it was runnable throughout, and that no reported wait explains yet.
     kept_waiting: i128,
     wall: Duration,
+    /// Time on a machine with room, in which processes came and went too fast to be measured.
+    unmeasured: Duration,
 }
 
 impl Clock {
@@ -44,7 +52,15 @@ impl Clock {
     pub(super) fn new(period: Duration) -> Self {
         let last = Reading { is_runnable: true, ..Reading::default() };
         let none = Duration::ZERO;
-        Self { period, last, sleep: none, unexplained: 0, kept_waiting: 0, wall: none }
+        Self {
+            period,
+            last,
+            sleep: none,
+            unexplained: 0,
+            kept_waiting: 0,
+            wall: none,
+            unmeasured: none,
+        }
     }
 
     pub(super) fn advance(&mut self, now: Reading, has_moved: bool) {
@@ -77,16 +93,25 @@ impl Clock {
             self.sleep += Duration::from_nanos(self.unexplained.max(0) as u64);
             (self.unexplained, self.kept_waiting) = (0, 0);
         }
-        self.wall += wall.saturating_sub(now.excused).min(Duration::from_secs(1));
+        let own_turn = wall.saturating_sub(now.excused);
+        self.wall += own_turn.min(Duration::from_secs(1));
+        if now.has_changed && !now.is_crowded {
+            self.unmeasured += own_turn.min(self.period);
+        }
+    }
+
+    /// Adds sleep that is known from other evidence than the readings.
+    pub(super) fn add_sleep(&mut self, time: Duration) {
+        self.sleep += time;
     }
 
     pub(super) fn spent(&self) -> Spent {
         let cpu = self.last.cpu.saturating_sub(self.last.stolen);
-        Spent { own: cpu + self.sleep, cpu, wall: self.wall }
+        Spent { own: cpu + self.sleep, cpu, wall: self.wall, unmeasured: self.unmeasured }
     }
 }
 
-/// Time on the three clocks.
+/// Time on each of the clocks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Spent {
     /// What the program is charged.
@@ -94,6 +119,8 @@ pub(super) struct Spent {
     pub cpu: Duration,
     /// Wall-clock time, less any for which the referee was stopped or a judge was working.
     pub wall: Duration,
+    /// The part of `wall` in which it may have worked unseen, in processes that were soon gone.
+    pub unmeasured: Duration,
 }
 
 impl Spent {
@@ -102,6 +129,7 @@ impl Spent {
             own: self.own.saturating_sub(earlier.own),
             cpu: self.cpu.saturating_sub(earlier.cpu),
             wall: self.wall.saturating_sub(earlier.wall),
+            unmeasured: self.unmeasured.saturating_sub(earlier.unmeasured),
         }
     }
 }
@@ -140,6 +168,17 @@ mod tests {
     fn the_waits_of_a_child_that_has_ended_are_not_taken_for_sleep() {
         let after = Reading { has_changed: true, ..at(110, 6, 0, false) };
         assert_eq!(charged(&[at(100, 5, 0, true), after]), 6);
+    }
+
+    #[test]
+    fn brief_processes_count_towards_the_cap_only_while_the_machine_has_room() {
+        let unmeasured = |is_crowded| {
+            let mut clock = Clock::new(Duration::from_millis(10));
+            clock.advance(Reading { has_changed: true, is_crowded, ..at(10, 1, 0, true) }, false);
+            clock.advance(at(900, 1, 0, true), false);
+            clock.spent().unmeasured.as_millis()
+        };
+        assert_eq!([unmeasured(false), unmeasured(true)], [10, 0]);
     }
 
     #[test]

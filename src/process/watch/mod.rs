@@ -2,29 +2,50 @@
 
 mod clock;
 pub(super) mod procfs;
+mod shared_pages;
 mod tree;
 mod waits;
 
 use std::fs::File;
+use std::io;
 use std::time::{Duration, Instant};
 
 use self::clock::{Clock, Reading, Spent};
 use self::procfs::Schedule;
+use self::shared_pages::SharedPages;
 use self::tree::Tree;
-use self::waits::Waits;
+pub(crate) use self::waits::can_see_system_calls;
+use self::waits::{Nap, Waits};
 use super::launcher::Report;
-use super::{Breach, Limits, TimeLimit};
+use super::{Breach, Limits, TimeLimit, show_duration, usable_cores};
 
 /// A move this short is charged its wall-clock time, since a look at `/proc` would cost more.
 const QUICK_MOVE: Duration = Duration::from_millis(1);
 /// How long a program must have lain still before it is called stalled.
 const STILLNESS: Duration = Duration::from_millis(50);
 
+/// How much own time the processes that outlive the first get to write more.
+const LINGERING_TIME: Duration = Duration::from_secs(1);
+/// How many wall-clock caps a program may wait for a core before the referee gives up.
+const CAPS_OF_STARVATION: u32 = 50;
+
 /// What the pipes have to say about the time since the last look.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Traffic {
     pub has_talked: bool,
     pub excused: Duration,
+    /// All the bytes that have been read from its stdout.
+    pub written: u64,
+    /// It may have made its move already, in output that the referee has not taken.
+    pub is_pending: bool,
+}
+
+/// The time after the first process has ended, in which others may still pass its output on.
+#[derive(Clone, Copy)]
+struct Lingering {
+    /// The clock when the first process ended, or at the last output since.
+    spent: Spent,
+    is_over: bool,
 }
 
 struct Move {
@@ -40,6 +61,9 @@ pub(super) struct Watch {
     root: u32,
     stdin: u64,
     always_catches_alarm: bool,
+    /// When the launcher was asked for it. The clock starts later, at `started`, so as not to
+    /// charge for the launcher's work.
+    pub launched: Instant,
     started: Instant,
     referee_before: Duration,
     tree: Tree,
@@ -51,17 +75,29 @@ pub(super) struct Watch {
     still_since: Option<Instant>,
     peak_memory: u64,
     next_share_count: Instant,
+    shared_pages: SharedPages,
+    written: u64,
+    /// The sleep that it is known to have asked for in this move, or without moves in the match.
+    announced: Duration,
+    lingering: Option<Lingering>,
 }
 
 impl Watch {
     /// Starts the clock for the program under the launcher `root`, whose input pipe is `stdin`.
-    pub(super) fn new(limits: &Limits, root: u32, stdin: u64, always_catches_alarm: bool) -> Self {
+    pub(super) fn new(
+        limits: &Limits,
+        root: u32,
+        stdin: u64,
+        always_catches_alarm: bool,
+        launched: Instant,
+    ) -> Self {
         let started = Instant::now();
         Self {
             limits: limits.clone(),
             root,
             stdin,
             always_catches_alarm,
+            launched,
             started,
             referee_before: referee_busy(),
             tree: Tree::default(),
@@ -72,6 +108,10 @@ impl Watch {
             still_since: None,
             peak_memory: 0,
             next_share_count: started,
+            shared_pages: SharedPages::default(),
+            written: 0,
+            announced: Duration::ZERO,
+            lingering: None,
         }
     }
 
@@ -85,9 +125,15 @@ impl Watch {
     pub(super) fn look(&mut self, has_moved: bool, traffic: impl FnOnce() -> Traffic) {
         let (now, referee) = (Instant::now(), referee_busy());
         let (cpu_before, sleeps_before) = (self.tree.cpu, self.tree.sleeps);
-        self.tree.look(self.root, self.limits.processes, Self::period(&self.limits));
-        let Traffic { has_talked, excused } = traffic();
-        let Tree { cpu, waited, is_runnable, has_changed, .. } = self.tree;
+        let period = Some(Self::period(&self.limits)).filter(|_| self.limits.cores == 1);
+        self.tree.look(self.root, self.limits.processes, period);
+        let has_dozed_off = !has_moved && self.tree.runnable == 0 && self.still_since.is_none();
+        let nap = has_dozed_off.then(|| Nap::of(&self.tree.members, self.stdin)).flatten();
+        let Traffic { has_talked, excused, written, is_pending } = traffic();
+        let Tree { cpu, waited, runnable, has_changed, .. } = self.tree;
+        let is_runnable = runnable > 0;
+        let others = || procfs::runnable_on_machine().saturating_sub(runnable);
+        let is_crowded = has_changed && !has_moved && others() > 2 * usable_cores() as u64;
         let (wall, referee) = (now - self.started, referee.saturating_sub(self.referee_before));
         let reading = Reading {
             stolen: self.tree.stolen,
@@ -98,13 +144,68 @@ impl Watch {
             referee,
             is_runnable,
             has_changed,
+            is_crowded,
             has_talked,
             excused,
         };
         self.clock.advance(reading, has_moved);
         self.unread = Duration::ZERO;
+        self.charge_nap(nap.filter(|_| !is_pending), !excused.is_zero());
         let is_still = !is_runnable && !has_changed && !has_talked && cpu == cpu_before;
         self.still_since = is_still.then(|| self.still_since.unwrap_or(now));
+        if std::mem::replace(&mut self.written, written) != written
+            && let Some(lingering) = self.lingering.as_mut().filter(|lingering| !lingering.is_over)
+        {
+            lingering.spent = self.clock.spent();
+        }
+    }
+
+    /// The readings miss sleep while the referee is kept waiting too. So a sleep that the program is
+    /// seen to have asked for is the least that it is charged, once that much time has passed.
+    fn charge_nap(&mut self, nap: Option<Nap>, is_excused: bool) {
+        let (before, began) = match &self.current {
+            Some(current) => (current.before, current.began),
+            None => (Spent::default(), self.started),
+        };
+        let spent = self.clock.spent().since(before);
+        let slept = spent.own.saturating_sub(spent.cpu);
+        self.announced = match nap {
+            _ if is_excused || self.lingering.is_some() => Duration::ZERO,
+            Some(Nap::For(length)) => self.announced.max(length),
+            Some(Nap::Left(rest)) => self.announced.max(slept.saturating_add(rest)),
+            None => self.announced,
+        };
+        let passed = if self.moves > 1 { began } else { self.launched }.elapsed();
+        self.clock.add_sleep(self.announced.min(passed).saturating_sub(slept));
+    }
+
+    /// What the program is charged. Processes that linger after its last output add nothing.
+    fn spent(&self) -> Spent {
+        let ended = self.lingering.filter(|lingering| lingering.is_over);
+        ended.map_or_else(|| self.clock.spent(), |lingering| lingering.spent)
+    }
+
+    pub(super) fn own_time(&self) -> Duration {
+        self.spent().own
+    }
+
+    /// Notes that the first process has ended and others have not.
+    pub(super) fn begin_lingering(&mut self) {
+        self.lingering = Some(Lingering { spent: self.clock.spent(), is_over: false });
+    }
+
+    /// Whether the processes that outlive the first have nothing more to pass on, or no more time.
+    pub(super) fn is_done_lingering(&mut self, is_stdout_closed: bool) -> bool {
+        let Some(Lingering { spent, .. }) = self.lingering else { return false };
+        let is_relay = |member| !is_stdout_closed && waits::is_relay(member, self.stdin);
+        let is_idle = self.still_since.is_some()
+            && !self.tree.is_in_io
+            && !self.tree.members.iter().any(is_relay);
+        let is_over = is_idle
+            || self.clock.spent().since(spent).own > LINGERING_TIME
+            || self.time_breach(true).is_some();
+        self.lingering = Some(Lingering { spent, is_over });
+        is_over
     }
 
     /// Takes in the exact CPU time of a program that has ended.
@@ -114,6 +215,7 @@ impl Watch {
 
     pub(super) fn begin_move(&mut self) {
         self.moves += 1;
+        self.announced = Duration::ZERO;
         let limit = if self.moves == 1 { TimeLimit::StartTime } else { TimeLimit::MoveTime };
         let mut before = self.clock.spent();
         before.own += self.unread;
@@ -135,22 +237,45 @@ impl Watch {
     /// Its own time in the current move, or without moves in the whole match.
     pub(super) fn move_time(&self) -> Duration {
         let before = self.current.as_ref().map(|current| current.before);
-        self.clock.spent().since(before.unwrap_or_default()).own
+        self.spent().since(before.unwrap_or_default()).own
+    }
+
+    pub(super) fn is_in_move(&self) -> bool {
+        self.current.is_some()
     }
 
     pub(super) fn end_move(&mut self) {
-        self.current = None;
+        (self.current, self.announced) = (None, Duration::ZERO);
     }
 
-    /// The wall-clock cap binds only while the referee is still waiting.
-    pub(super) fn time_breach(&self, is_waiting: bool) -> Option<Breach> {
-        let total = self.clock.spent();
+    /// Each time limit that applies now, with what has been spent of it.
+    fn time_limits(&self) -> impl Iterator<Item = (TimeLimit, Spent)> {
+        let total = self.spent();
         let current =
-            self.current.iter().map(|current| (current.limit, total.since(current.before)));
-        let (limit, spent) = current.chain([(TimeLimit::Time, total)]).find(|(limit, spent)| {
+            self.current.iter().map(move |current| (current.limit, total.since(current.before)));
+        current.chain([(TimeLimit::Time, total)]).filter(|_| !self.limits.no_time_limits)
+    }
+
+    /// A program that is kept from running goes on. Only a machine that never makes room for it
+    /// ends the match, and that is the referee's failure.
+    pub(super) fn check_starvation(&self) -> io::Result<()> {
+        let longest =
+            |limit: TimeLimit| Limits::wall_cap(limit.of(&self.limits)) * CAPS_OF_STARVATION;
+        match self.time_limits().find(|(limit, spent)| spent.wall > longest(*limit)) {
+            None => Ok(()),
+            Some((_, spent)) => Err(io::Error::other(format!(
+                "the machine is too busy: in {} the program could run for only {}; use fewer --jobs",
+                show_duration(spent.wall),
+                show_duration(spent.cpu)
+            ))),
+        }
+    }
+
+    /// The cap on unmeasured time binds only while the referee is still waiting.
+    pub(super) fn time_breach(&self, is_waiting: bool) -> Option<Breach> {
+        let (limit, spent) = self.time_limits().find(|(limit, spent)| {
             let allowed = limit.of(&self.limits);
-            !self.limits.no_time_limits
-                && (spent.own > allowed || is_waiting && spent.wall > Limits::wall_cap(allowed))
+            spent.own > allowed || is_waiting && spent.unmeasured > Limits::wall_cap(allowed)
         })?;
         let reading = is_waiting && self.waits().for_input;
         Some(Breach::Time {
@@ -165,6 +290,10 @@ impl Watch {
     pub(super) fn resource_breach(&mut self) -> Option<Breach> {
         if self.tree.tasks > self.limits.processes {
             return Some(Breach::Processes { count: self.tree.tasks });
+        }
+        let shared = self.shared_pages.held(&self.tree, self.limits.memory);
+        if let Some(bytes) = shared.filter(|bytes| *bytes > self.limits.memory) {
+            return self.note_memory(bytes);
         }
         let resident = self.tree.resident();
         if self.tree.members.len() == 1 {
@@ -196,6 +325,11 @@ impl Watch {
         (bytes > self.limits.memory).then_some(Breach::Memory { bytes })
     }
 
+    /// A number that grows when the program takes more memory or more processes than ever before.
+    pub(super) fn size(&self) -> u64 {
+        (self.peak_memory >> 20) + self.tree.tasks
+    }
+
     pub(super) fn peak_memory(&self) -> u64 {
         self.peak_memory
     }
@@ -205,7 +339,7 @@ impl Watch {
         self.still_since.map(|since| since.elapsed())
     }
 
-    pub(super) fn has_settled(&self) -> bool {
+    pub(super) fn has_lain_still(&self) -> bool {
         self.still_for().is_some_and(|time| time >= STILLNESS)
     }
 
@@ -224,7 +358,7 @@ impl Watch {
     }
 
     pub(super) fn is_runnable(&self) -> bool {
-        self.tree.is_runnable
+        self.tree.runnable > 0
     }
 
     pub(super) fn cpu(&self) -> Duration {

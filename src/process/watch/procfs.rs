@@ -42,10 +42,14 @@ pub(in crate::process) fn children(pid: u32, thread: u32) -> Vec<u32> {
 /// The fields of a `stat` file that the referee uses.
 pub(super) struct Stat {
     pub is_runnable: bool,
+    /// It waits for a disk.
+    pub is_in_io: bool,
     pub is_zombie: bool,
     parent: u32,
     /// Of all its threads, ended ones too, and of the children that it has waited for.
     pub cpu: Duration,
+    /// Its page faults, counted like its CPU time.
+    pub faults: u64,
     pub threads: u64,
     pub resident: u64,
 }
@@ -66,6 +70,8 @@ impl Stat {
         let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
         Some(Self {
             is_runnable: fields[0] == "R",
+            is_in_io: fields[0] == "D",
+            faults: field(10)? + field(11)? + field(12)? + field(13)?,
             is_zombie: matches!(fields[0], "Z" | "X"),
             parent: field(4)? as u32,
             cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
@@ -114,4 +120,11 @@ pub(super) fn size(pid: u32, thread: u32, file: &str, label: &str) -> Option<u64
 pub(super) fn sleeps(pid: u32, thread: u32) -> u64 {
     let status = read(format!("/proc/{pid}/task/{thread}/status")).unwrap_or_default();
     labelled(&status, "voluntary_ctxt_switches:").and_then(|count| count.parse().ok()).unwrap_or(0)
+}
+
+/// How many threads on the whole machine are on a core or waiting for one.
+pub(super) fn runnable_on_machine() -> u64 {
+    let load = read("/proc/loadavg").unwrap_or_default();
+    let running = load.split([' ', '/']).nth(3);
+    running.and_then(|count| count.parse().ok()).unwrap_or(0)
 }

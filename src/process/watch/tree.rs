@@ -22,7 +22,11 @@ pub(super) struct Tree {
     pub cpu: Duration,
     /// The finished waits for a core, of all threads.
     pub waited: Duration,
-    pub is_runnable: bool,
+    /// How many of its threads are on a core or waiting for one.
+    pub runnable: u64,
+    /// A thread waits for a disk.
+    pub is_in_io: bool,
+    pub faults: u64,
     /// Threads came or went, so some waits for a core may be missing.
     pub has_changed: bool,
     /// How often its runnable threads have gone to sleep.
@@ -34,14 +38,15 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    /// Looks at the descendants of `root`, but stops counting above `most_tasks`.
-    pub(super) fn look(&mut self, root: u32, most_tasks: u64, period: Duration) {
+    /// Looks at the descendants of `root`, but stops counting above `most_tasks`. `period` is how
+    /// often the referee takes their core from them, if they have only the one.
+    pub(super) fn look(&mut self, root: u32, most_tasks: u64, period: Option<Duration>) {
         let mut earlier = std::mem::take(&mut self.schedules);
         let had_threads = !earlier.is_empty();
-        (self.tasks, self.is_runnable, self.has_changed) = (0, false, false);
-        self.sleeps = 0;
+        (self.tasks, self.runnable, self.sleeps) = (0, 0, 0);
+        (self.has_changed, self.is_in_io) = (false, false);
         self.members.clear();
-        let mut coarse_cpu = Duration::ZERO;
+        let (mut coarse_cpu, mut faults) = (Duration::ZERO, 0);
         let mut pending = procfs::children(root, root);
         while let Some(pid) = pending.pop().filter(|_| self.tasks <= most_tasks) {
             // An orphan can be listed twice, under its old parent and its new one.
@@ -51,6 +56,7 @@ impl Tree {
             let Some(process) = Stat::of_process(pid) else { continue };
             self.tasks += process.threads;
             coarse_cpu += process.cpu;
+            faults += process.faults;
             let mut member = Member { pid, threads: Vec::new(), resident: 0 };
             let threads = if process.threads > 1 { procfs::threads(pid) } else { vec![pid] };
             for thread in threads {
@@ -58,7 +64,8 @@ impl Tree {
                 let Some(stat) = own.as_ref().map_or(Some(&process), Option::as_ref) else {
                     continue;
                 };
-                self.is_runnable |= stat.is_runnable;
+                self.runnable += u64::from(stat.is_runnable);
+                self.is_in_io |= stat.is_in_io;
                 // A sleeping thread shows it by its state, so only a runnable one needs asking.
                 if stat.is_runnable {
                     self.sleeps += procfs::sleeps(pid, thread);
@@ -75,14 +82,15 @@ impl Tree {
             self.members.extend((!member.threads.is_empty()).then_some(member));
         }
         self.has_changed |= !earlier.is_empty() || self.members.is_empty();
+        self.faults = self.faults.max(faults);
         // Both are lower bounds: one misses what ended between looks, the other is rounded down.
         self.cpu = self.cpu.max(self.ran).max(coarse_cpu);
     }
 
-    fn add_schedule(&mut self, pid: u32, thread: u32, before: Schedule, period: Duration) {
+    fn add_schedule(&mut self, pid: u32, thread: u32, before: Schedule, period: Option<Duration>) {
         let now = Schedule::of_thread(pid, thread).unwrap_or(before);
         self.ran += now.ran.saturating_sub(before.ran);
-        self.stolen += stolen(before, now, period);
+        self.stolen += period.map_or(Duration::ZERO, |period| stolen(before, now, period));
         self.waited += now.waited.saturating_sub(before.waited);
         self.schedules.insert(thread, now);
     }
@@ -119,7 +127,7 @@ fn stolen(before: Schedule, now: Schedule, period: Duration) -> Duration {
 }
 
 impl Member {
-    fn size(&self, file: &str, label: &str) -> Option<u64> {
+    pub(super) fn size(&self, file: &str, label: &str) -> Option<u64> {
         procfs::size(self.pid, self.threads[0], file, label)
     }
 }

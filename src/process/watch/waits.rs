@@ -4,7 +4,9 @@
 #![allow(non_upper_case_globals)]
 
 use std::fs::{self, File};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use libc::*;
 
@@ -28,10 +30,8 @@ impl Waits {
     pub(super) fn of(members: &[Member], stdin: u64, ignore_alarm_handler: bool) -> Self {
         let mut all = Self::UNTIMED;
         for member in members {
-            let threads = member.threads.iter();
-            let threads = threads.map(|thread| format!("/proc/{}/task/{thread}", member.pid));
-            for folder in threads {
-                all = all.and(Thread { folder, stdin }.waits().unwrap_or(Self::UNKNOWN));
+            for thread in Thread::all_of(member, stdin) {
+                all = all.and(thread.waits().unwrap_or(Self::UNKNOWN));
             }
             all.untimed &= !may_have_timer(member.pid, ignore_alarm_handler);
         }
@@ -48,6 +48,47 @@ impl Waits {
     fn timed_if(self, is_timed: bool) -> Self {
         Self { untimed: self.untimed && !is_timed, ..self }
     }
+}
+
+/// A sleep that nothing in the program can cut short, as the sleeper asked the kernel for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nap {
+    /// Its whole length.
+    For(Duration),
+    /// What is left of it.
+    Left(Duration),
+}
+
+impl Nap {
+    /// The sleep of the one thread that is not waiting for the others, if all is so.
+    pub(super) fn of(members: &[Member], stdin: u64) -> Option<Self> {
+        let mut nap = None;
+        for member in members {
+            for thread in Thread::all_of(member, stdin) {
+                match thread.nap() {
+                    Some(own) if nap.is_none() => nap = Some(own),
+                    _ if thread.waits() == Some(Waits::UNTIMED) => {}
+                    _ => return None,
+                }
+            }
+        }
+        nap.filter(|_| members.iter().all(|member| !may_have_timer(member.pid, false)))
+    }
+}
+
+/// Whether a process reads from a pipe of the program's own, as `tee` does in a pipeline.
+pub(super) fn is_relay(member: &Member, stdin: u64) -> bool {
+    let input = fs::metadata(format!("/proc/{}/task/{}/fd/0", member.pid, member.threads[0]));
+    input.is_ok_and(|input| input.file_type().is_fifo() && input.ino() != stdin)
+}
+
+/// Whether this machine shows which system call a sleeping child is in.
+pub(crate) fn can_see_system_calls() -> bool {
+    let child = Command::new("/bin/sh").stdin(Stdio::piped()).spawn();
+    child.is_ok_and(|mut child| {
+        let is_shown = procfs::read(format!("/proc/{}/syscall", child.id())).is_some();
+        child.wait().is_ok() && is_shown
+    })
 }
 
 /// `/proc` does not show a pending `alarm`, so a handler for one has to stand for it.
@@ -71,12 +112,44 @@ struct Thread {
 }
 
 impl Thread {
-    fn waits(&self) -> Option<Waits> {
+    fn all_of(member: &Member, stdin: u64) -> impl Iterator<Item = Self> {
+        let folder = |thread| format!("/proc/{}/task/{thread}", member.pid);
+        member.threads.iter().map(move |thread| Self { folder: folder(thread), stdin })
+    }
+
+    /// The system call that it sleeps in, with its first five arguments.
+    fn call(&self) -> Option<(c_long, [u64; 5])> {
         let line = procfs::read(format!("{}/syscall", self.folder))?;
         let mut words = line.split_whitespace();
-        let call: c_long = words.next()?.parse().ok()?;
+        let call = words.next()?.parse().ok()?;
         let arguments: Vec<u64> = words.filter_map(hexadecimal).collect();
-        let &[first, second, third, fourth, fifth, ..] = arguments.as_slice() else { return None };
+        Some((call, *arguments.first_chunk()?))
+    }
+
+    fn nap(&self) -> Option<Nap> {
+        let time_at = |address| {
+            let bytes = self.memory(address, 16)?;
+            let &[seconds, nanos] = bytes.as_chunks().0 else { return None };
+            let seconds = Duration::from_secs(u64::from_ne_bytes(seconds));
+            seconds.checked_add(Duration::from_nanos(u64::from_ne_bytes(nanos)))
+        };
+        match self.call()? {
+            (SYS_nanosleep, [length, ..]) | (SYS_clock_nanosleep, [_, 0, length, ..]) => {
+                time_at(length).map(Nap::For)
+            }
+            (SYS_clock_nanosleep, [clock, _, end, ..]) if clock == CLOCK_MONOTONIC as u64 => {
+                let end = time_at(end)?;
+                let now = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
+                end.checked_sub(now.try_into().ok()?).map(Nap::Left)
+            }
+            _ => None,
+        }
+    }
+
+    fn waits(&self) -> Option<Waits> {
+        let Some((call, [first, second, third, fourth, fifth])) = self.call() else {
+            return self.waits_by_kernel_function();
+        };
         let has_timeout = |milliseconds: u64| milliseconds as i32 >= 0;
         Some(match call {
             SYS_read | SYS_readv | SYS_splice => self.file(first),
@@ -95,6 +168,22 @@ impl Thread {
             #[cfg(target_arch = "x86_64")]
             SYS_epoll_wait => self.epoll(first)?.timed_if(has_timeout(fourth)),
             _ => Waits::UNKNOWN,
+        })
+    }
+
+    /// Where tracing is restricted, only the name of the function that it sleeps in can be read.
+    /// That does not say which file it waits for, so it is taken to be its stdin.
+    fn waits_by_kernel_function(&self) -> Option<Waits> {
+        let function = procfs::read(format!("{}/wchan", self.folder))?;
+        let is_one_of = |names: &[&str]| names.iter().any(|name| function.contains(name));
+        Some(if is_one_of(&["pipe_read", "pipe_wait"]) {
+            Waits { untimed: true, ..self.file(0) }
+        } else if is_one_of(&["do_wait", "sigsuspend"]) {
+            Waits::UNTIMED
+        } else if is_one_of(&["poll", "select"]) {
+            self.file(0).timed_if(true)
+        } else {
+            Waits::UNKNOWN
         })
     }
 

@@ -1,0 +1,83 @@
+//! Waits for the pipes of one or more programs, and for the tick at which they are measured.
+
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::time::Duration;
+
+use rustix::event::epoll::{self, EventData, EventFlags};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::time::{self, Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags};
+
+/// One of the files of a program that the referee waits on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Channel {
+    Stdin,
+    Stdout,
+    Stderr,
+    /// The launcher's socket, which tells of the program's end.
+    Status,
+    MetadataRequests,
+}
+
+impl Channel {
+    pub(super) const ALL: [Self; 5] =
+        [Self::Stdin, Self::Stdout, Self::Stderr, Self::Status, Self::MetadataRequests];
+}
+
+const TICK: u64 = u64::MAX;
+
+pub(super) struct Poller {
+    events: OwnedFd,
+    ticks: OwnedFd,
+}
+
+impl Poller {
+    pub(super) fn new(period: Duration) -> io::Result<Self> {
+        let flags = TimerfdFlags::CLOEXEC | TimerfdFlags::NONBLOCK;
+        let ticks = time::timerfd_create(TimerfdClockId::Monotonic, flags)?;
+        let period = Timespec::try_from(period).map_err(io::Error::other)?;
+        let every_period = Itimerspec { it_interval: period, it_value: period };
+        time::timerfd_settime(&ticks, TimerfdTimerFlags::empty(), &every_period)?;
+        let events = epoll::create(epoll::CreateFlags::CLOEXEC)?;
+        epoll::add(&events, &ticks, EventData::new_u64(TICK), EventFlags::IN)?;
+        Ok(Self { events, ticks })
+    }
+
+    /// `owner` tells the programs apart.
+    pub(super) fn add(&self, file: BorrowedFd<'_>, owner: u32, channel: Channel) -> io::Result<()> {
+        let flags = if channel == Channel::Stdin { EventFlags::OUT } else { EventFlags::IN };
+        let token = EventData::new_u64(u64::from(owner) << 8 | channel as u64);
+        Ok(epoll::add(&self.events, file, token, flags)?)
+    }
+
+    pub(super) fn remove(&self, file: BorrowedFd<'_>) -> io::Result<()> {
+        Ok(epoll::delete(&self.events, file)?)
+    }
+
+    /// Whether something happens within `time`. Unlike `epoll`, this can wait under a millisecond.
+    pub(super) fn is_ready_within(&self, time: Duration) -> bool {
+        let time = Timespec::try_from(time).ok();
+        poll(&mut [PollFd::new(&self.events, PollFlags::IN)], time.as_ref()).is_ok_and(|n| n > 0)
+    }
+
+    /// Waits, calls `handle` for each channel that is ready, and says whether a tick is due.
+    pub(super) fn wait(
+        &self,
+        mut handle: impl FnMut(u32, Channel) -> io::Result<()>,
+    ) -> io::Result<bool> {
+        let mut space = [MaybeUninit::uninit(); 16];
+        let events = match epoll::wait(&self.events, &mut space, None) {
+            Err(rustix::io::Errno::INTR) => return Ok(false),
+            other => other?.0,
+        };
+        let mut is_tick = false;
+        for token in events.iter().map(|event| event.data.u64()) {
+            match token {
+                TICK => is_tick = rustix::io::read(&self.ticks, &mut [0; 8]).is_ok(),
+                _ => handle((token >> 8) as u32, Channel::ALL[token as u8 as usize])?,
+            }
+        }
+        Ok(is_tick)
+    }
+}
