@@ -18,7 +18,10 @@ mod random;
 mod reserved;
 mod rules;
 mod scene;
+mod seats;
 mod takuzu;
+
+use std::ops::RangeInclusive;
 
 pub use crate::text::{InputError, quote};
 pub use builtin::{Builtin, Wire};
@@ -34,6 +37,8 @@ pub(crate) use reserved::{is_reserved, rule_wins};
 pub(crate) use rules::Kind;
 pub use rules::{Rule, Rules, Scope};
 pub use scene::{Frame, Map, Mark, Position, Table, Tile};
+pub(crate) use seats::OneSeat;
+pub use seats::{MOST_SEATS, SeatedState};
 
 /// How a player takes part.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -65,15 +70,36 @@ pub trait Game: Send + Sync {
     /// Makes a random case.
     fn generate(&self, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError>;
 
-    /// Starts a match on the text of a [`Case`].
-    fn start(&self, case: &str, rules: &Rules) -> Result<Box<dyn State>, InputError>;
+    /// Starts a match for one player on the text of a [`Case`].
+    ///
+    /// A game with rivals has [`seats`](Self::seats) and [`start_seats`](Self::start_seats) instead.
+    fn start(&self, _case: &str, _rules: &Rules) -> Result<Box<dyn State>, InputError> {
+        Err(InputError::new(format!("{} is not played by one program alone", self.name())))
+    }
+
+    /// How many programs a match takes, up to [`MOST_SEATS`].
+    ///
+    /// If that can vary, give the game an integer rule named `seats`. It then holds the number.
+    fn seats(&self, _rules: &Rules) -> RangeInclusive<usize> {
+        1..=1
+    }
+
+    /// Starts a match of this many seats on the text of a [`Case`].
+    fn start_seats(
+        &self,
+        case: &str,
+        rules: &Rules,
+        _seats: usize,
+    ) -> Result<Box<dyn SeatedState>, InputError> {
+        Ok(Box::new(OneSeat::new(self.start(case, rules)?)))
+    }
 
     /// Turns a user's file into a case, drawing whatever the file leaves open from `rng`.
     ///
     /// The text is already decoded, with `\n` line ends and no no-break spaces. Reading the text of
     /// a case must give that case again.
     fn read(&self, text: &str, rules: &Rules, _rng: &mut Rng) -> Result<Case, InputError> {
-        self.start(text, rules)?;
+        self.start_seats(text, rules, seat_count(self, rules))?;
         Ok(Case::new(text))
     }
 
@@ -137,6 +163,13 @@ pub trait Game: Send + Sync {
     fn read_log(&self, _log: &str, _case: &str, _rules: &Rules) -> Option<Result<Log, InputError>> {
         None
     }
+}
+
+/// How many seats a match has under these rules.
+pub(crate) fn seat_count(game: &(impl Game + ?Sized), rules: &Rules) -> usize {
+    let seats = game.seats(rules);
+    // In a game for one, a rule of this name means something else.
+    rules.get("seats").filter(|_| *seats.end() > 1).unwrap_or(*seats.start())
 }
 
 /// One match in progress.
