@@ -5,7 +5,7 @@ use clap::{ArgAction, ArgMatches, Command};
 use super::flags::{self, Arguments, Given};
 use super::output::notice;
 use super::{CommandResult, Context, Subcommand, run_flags, running};
-use crate::contest::MOST_CASES;
+use crate::contest::{MOST_CASES, Parameter};
 use crate::game::Scope;
 use crate::run::Bench;
 use crate::run::plan::BenchPlan;
@@ -45,6 +45,13 @@ fn define(command: Command, context: &Context) -> Command {
         )
         .action(ArgAction::Append)
         .value_delimiter(','),
+        flags::option(
+            "param",
+            "NAME=A,B",
+            "Enter each program once for each value of this variable; repeatable",
+        )
+        .value_parser(clap::value_parser!(Parameter))
+        .action(ArgAction::Append),
         flags::switch(
             "until-decided",
             "Stop as soon as every pair has a winner or is within the tolerance",
@@ -77,6 +84,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         case_paths: arguments.paths("case"),
         cases: arguments.count("cases"),
         baseline: arguments.path("baseline").map(Path::to_owned),
+        objective: arguments.get_one("objective").copied(),
+        scoring: arguments.get_one("scoring").copied(),
+        parameters: arguments.get_many("param").into_iter().flatten().cloned().collect(),
         comparing: BenchPlan {
             tolerance: arguments.get_one("tolerance").copied().unwrap_or_default(),
             until_decided: arguments.get_flag("until-decided"),

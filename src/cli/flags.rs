@@ -43,6 +43,11 @@ pub(super) fn seed() -> Arg {
         .allow_negative_numbers(true)
 }
 
+pub(super) fn objective() -> Arg {
+    option("objective", "max|min", "Which way a score is better [default: max]")
+        .value_parser(value_parser!(crate::game::Objective))
+}
+
 pub(super) fn jobs() -> Arg {
     count("jobs", 1024, "Matches to play at once [default: the number of cores]").short('j')
 }

@@ -42,6 +42,8 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         config: arguments.path("config").map(Path::to_owned),
         settings: Given::of(arguments).settings,
         edition: arguments.text("edition").map(str::to_owned),
+        objective: arguments.get_one("objective").copied(),
+        scoring: arguments.get_one("scoring").copied(),
         is_spread: arguments.contains_id("shard") || arguments.contains_id("slurm"),
     };
     running::run(arguments, context, |options, interrupt| {

@@ -3,6 +3,7 @@ use std::path::Path;
 use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
+use super::running::Printing;
 use super::{CommandResult, Context, Subcommand, running};
 use crate::run::{Filter, merge};
 
@@ -19,5 +20,6 @@ fn define(command: Command, _: &Context) -> Command {
 
 fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let run = merge(arguments.path("OUT").unwrap_or(Path::new("")), &arguments.paths("RUN"))?;
-    running::conclude(&run, Filter::default(), arguments.get_flag("json"), context)
+    let printing = if arguments.get_flag("json") { Printing::Json } else { Printing::Table };
+    running::conclude(&run, Filter::default(), printing, context)
 }

@@ -9,7 +9,7 @@ use super::output::{self, Closable, notice};
 use super::{CommandResult, Context, Status, Subcommand, run_flags};
 use crate::Error;
 use crate::report::{Format, View};
-use crate::run::Run;
+use crate::run::{Filter, Run};
 use crate::text::{file_name, plural};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -35,6 +35,8 @@ fn define(command: Command, _: &Context) -> Command {
             "public",
             "Leave out the seed and, for hidden cases, all but verdict, score and time",
         ),
+        flags::switch("history", "List every version of each program, scored together")
+            .conflicts_with("per-entry"),
         flags::path("per-entry", "DIR", "Write each entrant's own feedback into this folder")
             .conflicts_with("output"),
     ]);
@@ -45,8 +47,14 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let run = Run::open(arguments.path("RUN").unwrap_or(Path::new("")))?;
     run.damage().into_iter().for_each(notice);
     let filter = run_flags::filter(arguments)?;
-    filter.check(&run.plan)?;
-    let view = View::new(&run, filter, arguments.get_flag("public"))?;
+    let shows_history = arguments.get_flag("history");
+    // The history has programs that the plan no longer has.
+    let is_former =
+        |name: &String| shows_history && run.plan.history.iter().any(|old| old.name == *name);
+    let entries = filter.entries.iter().filter(|name| !is_former(name)).cloned().collect();
+    Filter { entries, ..filter.clone() }.check(&run.plan)?;
+    let mut view = View::new(&run, filter, arguments.get_flag("public"))?;
+    view.shows_history = shows_history;
     let file = arguments.path("output").filter(|file| *file != Path::new("-"));
     let folder = arguments.path("per-entry");
     let named = arguments.text("format").or(arguments.get_flag("json").then_some("json"));
@@ -56,6 +64,11 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         None => file.and_then(Path::extension).is_some_and(|found| found == extension),
     };
     let &(format, _, extension) = Format::ALL.iter().find(fits).unwrap_or(&Format::ALL[0]);
+    if shows_history && !matches!(format, Format::Table | Format::Markdown | Format::Json) {
+        return Err(
+            crate::game::InputError::new("--history comes as a table, markdown or json").into()
+        );
+    }
     let save = |path: &Path, view: &View<'_>| -> Result<(), Error> {
         run.refuse_own_file(path)?;
         let file = output::create(path)?;

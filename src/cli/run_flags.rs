@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::Error;
 use crate::cli::flags::{self, Arguments};
+use crate::contest::Scoring;
 use crate::game::{InputError, Verdict};
 use crate::run::slurm::{Size, Submission};
 use crate::run::{Filter, Keep, RunOptions, Shard};
@@ -17,14 +19,27 @@ pub(super) fn with_run_flags(command: Command) -> Command {
         .value_parser(value_parser!(Shard));
     let slurm_args = flags::option("slurm-args", "WORDS", "Further options for sbatch")
         .allow_hyphen_values(true);
+    let scoring = flags::option("scoring", "HOW", "The mean score, or the mean share of each case's best [default: relative for min or a score line]")
+        .value_parser(PossibleValuesParser::new(["mean", "relative"]).map(|word| if word == "mean" { Scoring::Mean } else { Scoring::Relative }));
     let command = command
         .args([flags::seed(), flags::jobs(), flags::json()])
+        .arg(
+            flags::switch("json-lines", "Print each match's result as it ends, as a line of JSON")
+                .conflicts_with("slurm"),
+        )
+        .next_help_heading("Scores")
+        .args([flags::objective(), scoring])
         .next_help_heading("The run")
         .args([
             flags::path("run-dir", "DIR", "The run's folder [default: in runs/]"),
             keep.default_value("all"),
             flags::switch("fresh", "Play again what has a result"),
             flags::switch("resume", "Reuse the results of command lines too"),
+            flags::option(
+                "note",
+                "TEXT",
+                "What the history says of the programs that are new or changed",
+            ),
             shard,
             flags::option(
                 "slurm",
@@ -72,6 +87,7 @@ pub(super) fn options(arguments: &ArgMatches) -> Result<(RunOptions, Option<Subm
         resumes: arguments.get_flag("resume"),
         shard: arguments.get_one("shard").copied(),
         part_of: arguments.path("part-of").map(Path::to_owned),
+        note: arguments.text("note").map(str::to_owned),
         jobs: 1,
     };
     if !options.filter.verdicts.is_empty() && !options.is_fresh {

@@ -11,7 +11,7 @@ use super::{CommandResult, Context, Status, run_flags, status};
 use crate::Error;
 use crate::game::Verdict;
 use crate::process::Interrupt;
-use crate::report::{Complaint, Format, View, complaint, save_page, summary};
+use crate::report::{Complaint, Format, PAGE, View, complaint, match_line, save_page, summary};
 use crate::run::runner::play_to_end;
 use crate::run::slurm::News;
 use crate::run::{Filter, Run, RunOptions, Session};
@@ -20,6 +20,14 @@ use crate::text::plural;
 
 /// After Ctrl-C, Slurm gets this long to end the array's tasks.
 const SLURM_STOP_GRACE: Duration = Duration::from_secs(30);
+
+/// What stdout gets once a run is played.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Printing {
+    Table,
+    Json,
+    Nothing,
+}
 
 /// Plays the session that `open` makes, as the flags of a run say.
 pub(super) fn run(
@@ -32,6 +40,13 @@ pub(super) fn run(
     let interrupt = status::interruptible(grace)?;
     let mut session = open(&options, &interrupt)?;
     let advice = advice_after_interrupt(&session, &options);
+    let (prints_lines, folder) = (arguments.get_flag("json-lines"), session.run.path.clone());
+    if prints_lines {
+        for played in session.settled(&options.scope()) {
+            output::say_json(&match_line(&played?, &folder, true))?;
+        }
+    }
+    let mut printed = Ok(());
     let stop_rule = Race::stop_rule(&session.run);
     let may_stop_early = stop_rule.map(|rule| session.stop_when(rule)).is_some();
     let mut progress = Progress::new(session.left().len() as u64);
@@ -46,7 +61,11 @@ pub(super) fn run(
         }),
         None => play_to_end(session, options.jobs, &interrupt, |played| match played {
             Some(played) => {
-                progress.add(1, (played.result.outcome.verdict != Verdict::Accepted).into())
+                progress.add(1, (played.result.outcome.verdict != Verdict::Accepted).into());
+                if prints_lines && printed.is_ok() {
+                    progress
+                        .aside(|| printed = output::say_json(&match_line(&played, &folder, false)));
+                }
             }
             None => progress.draw(),
         })
@@ -54,12 +73,23 @@ pub(super) fn run(
     };
     if matches!(&played, Err(Error::Referee(error)) if error.kind() == io::ErrorKind::Interrupted) {
         progress.aside(|| notice(advice));
+        if options.part_of.is_none() {
+            // The old page would show ranks that no longer hold.
+            let _ = std::fs::remove_file(folder.join(PAGE));
+            save_page(&View::new(&Run::open(&folder)?, Filter::default(), false)?, &context.games)?;
+        }
     }
     let run = played?.close()?;
     progress.finish();
+    printed?;
+    let printing = match (arguments.get_flag("json"), prints_lines) {
+        (true, _) => Printing::Json,
+        (false, true) => Printing::Nothing,
+        (false, false) => Printing::Table,
+    };
     match options.part_of {
         Some(_) => Ok(Status::Done),
-        None => conclude(&run, options.scope(), arguments.get_flag("json"), context),
+        None => conclude(&run, options.scope(), printing, context),
     }
 }
 
@@ -78,18 +108,18 @@ fn advice_after_interrupt(session: &Session, options: &RunOptions) -> String {
 pub(super) fn conclude(
     run: &Run,
     filter: Filter,
-    is_json: bool,
+    printing: Printing,
     context: &Context,
 ) -> CommandResult {
     let mut view = View::new(run, Filter::default(), false)?;
     // The results are safe in the journal, so they are worth printing without a page.
     let page = save_page(&view, &context.games).map_err(notice).ok();
     view.filter = filter;
-    if is_json {
+    if printing == Printing::Json {
         let mut summary = summary(&view)?;
         summary["page"] = page.as_ref().map(|page| page.to_string_lossy()).into();
         output::say_json(&summary)?;
-    } else {
+    } else if printing == Printing::Table {
         match (run.plan.shard, run.plan.shard.map(|_| run.unplayed())) {
             (Some(shard), Some(left @ 1..)) => {
                 say(format!("shard {shard} has {} left to play", plural(left, "match")))?

@@ -17,7 +17,7 @@ pub(crate) use cases::{CaseFile, Cases, MOST_CASES, TaskCase};
 pub(crate) use file::{Overrides, is_installed, read_contest, read_languages, schema};
 pub(crate) use rule_grid::RuleGrid;
 pub(crate) use task::{Expectation, Scoring, Task, TaskEntry};
-pub(crate) use typed::{TypedTask, builder_here};
+pub(crate) use typed::{Parameter, TypedTask, builder_here};
 
 use crate::game::{InputError, Seed};
 use crate::program::Builder;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Cases, RuleGrid, TaskCase};
-use crate::game::{Edition, Game, InputError, Rules, Seed, Verdict};
+use crate::game::{Edition, Game, InputError, Objective, Rules, Seed, Verdict, external};
 use crate::play::{Contestant, Judges, LoadedCase, MatchSetup, Settings, Worker, play};
 use crate::program::Entry;
 use crate::transcript::Record;
@@ -17,6 +17,7 @@ pub(crate) struct Task {
     pub rules: RuleGrid,
     pub cases: Cases,
     pub scoring: Scoring,
+    pub objective: Objective,
     pub weight: f64,
     pub judges: Judges,
     pub entries: Vec<TaskEntry>,
@@ -50,6 +51,20 @@ pub(crate) enum Scoring {
     Mean,
     Accepted,
     Golf,
+    /// The mean of each score as a share of the best on its case.
+    Relative,
+}
+
+impl Scoring {
+    pub(crate) const NAMES: [&str; 4] = ["mean", "accepted", "golf", "relative"];
+    pub(crate) const ALL: [Self; 4] = [Self::Mean, Self::Accepted, Self::Golf, Self::Relative];
+
+    /// Scores that are minimised or read from a score line differ too much between cases to be added.
+    pub(super) fn default_for(game: &dyn Game, rules: &Rules, objective: Objective) -> Self {
+        let has_score_line =
+            external::has_judge(game.name()) && rules.text("convention") == Some("score");
+        if has_score_line || objective == Objective::Min { Self::Relative } else { Self::Mean }
+    }
 }
 
 /// What an entry is meant to score.

@@ -2,17 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{
     CONTEST_FILE, CaseFile, Cases, Contest, RUNS_FOLDER, ReadTask, RuleGrid, Scoring,
     TRANSCRIPTS_FOLDER, Task, TaskEntry, read_languages,
 };
-use crate::game::{Game, InputError};
+use crate::game::{Game, InputError, Objective};
 use crate::play::{Error, Judges, Settings};
 use crate::process::Helper;
 use crate::program::{Builder, Entry, SourceOptions};
 use crate::text::{did_you_mean, quote};
+
+/// Every pair of entries is compared, so many more would take for ever.
+const MOST_COMBINATIONS: usize = 1000;
 
 pub(crate) struct TypedTask {
     pub game: Arc<dyn Game>,
@@ -24,6 +28,32 @@ pub(crate) struct TypedTask {
     /// How many cases to make, if that was said.
     pub cases: Option<u64>,
     pub default_cases: u64,
+    pub objective: Objective,
+    pub scoring: Option<Scoring>,
+    /// Each program is entered once for each combination of their values.
+    pub parameters: Vec<Parameter>,
+}
+
+/// A variable and the values to try, from `NAME=A,B`.
+#[derive(Debug, Clone)]
+pub(crate) struct Parameter {
+    name: String,
+    values: Vec<String>,
+}
+
+impl FromStr for Parameter {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, values) = text.split_once('=').ok_or("use NAME=A,B")?;
+        let values: Vec<String> = values.split(',').map(|value| value.trim().to_owned()).collect();
+        if values.iter().any(String::is_empty) {
+            return Err("a value is empty".to_owned());
+        } else if BTreeSet::from_iter(&values).len() < values.len() {
+            return Err("a value is given twice".to_owned());
+        }
+        Ok(Self { name: name.to_owned(), values })
+    }
 }
 
 impl TypedTask {
@@ -34,7 +64,18 @@ impl TypedTask {
         settings: Settings,
         programs: Vec<String>,
     ) -> Self {
-        Self { game, rules, settings, programs, files: Vec::new(), cases: None, default_cases: 0 }
+        Self {
+            game,
+            rules,
+            settings,
+            programs,
+            files: Vec::new(),
+            cases: None,
+            default_cases: 0,
+            objective: Objective::Max,
+            scoring: None,
+            parameters: Vec::new(),
+        }
     }
 
     /// `config` and `secrets` are those of [`builder_here`].
@@ -61,7 +102,8 @@ impl ReadTask for TypedTask {
             game: self.game.clone(),
             rules: self.rules.clone(),
             cases: Cases::new(files, game.suite_size(&rules), self.cases, self.default_cases),
-            scoring: Scoring::Mean,
+            scoring: self.scoring.unwrap_or(Scoring::default_for(game, &rules, self.objective)),
+            objective: self.objective,
             weight: 1.0,
             judges: Judges::resolve(game, &rules, &self.settings, Path::new(""), builder)?,
             entries: Vec::new(),
@@ -79,11 +121,43 @@ impl ReadTask for TypedTask {
         };
         let mut sources = self.programs.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
         tell_apart(&mut sources);
-        Ok(sources
-            .into_iter()
-            .map(|source| TaskEntry::new(source, self.settings.clone()))
-            .collect())
+        let mut entries = Vec::new();
+        let combinations = combinations(&self.parameters)?;
+        for source in sources {
+            for variables in &combinations {
+                let (mut source, mut settings) = (source.clone(), self.settings.clone());
+                for variable in variables {
+                    settings.set("env", variable, Path::new(""))?;
+                }
+                if !variables.is_empty() {
+                    source.name += &format!("[{}]", variables.join(","));
+                }
+                entries.push(TaskEntry::new(source, settings));
+            }
+        }
+        Ok(entries)
     }
+}
+
+/// Each way to give every parameter one value, as `NAME=VALUE`. The last one varies fastest.
+fn combinations(parameters: &[Parameter]) -> Result<Vec<Vec<String>>, InputError> {
+    let (mut combinations, mut names) = (vec![Vec::new()], BTreeSet::new());
+    for Parameter { name, values } in parameters {
+        if !names.insert(name) {
+            return Err(InputError::new(format!(
+                "--param {name} is given twice; list its values as {name}=A,B"
+            )));
+        } else if combinations.len() * values.len() > MOST_COMBINATIONS {
+            return Err(InputError::new(format!(
+                "--param makes over {MOST_COMBINATIONS} combinations"
+            )));
+        }
+        let longer = combinations.iter().flat_map(|start: &Vec<String>| {
+            values.iter().map(move |value| [&start[..], &[format!("{name}={value}")]].concat())
+        });
+        combinations = longer.collect();
+    }
+    Ok(combinations)
 }
 
 /// Programs with one stem go by what was typed, and then by a number.

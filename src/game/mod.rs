@@ -12,6 +12,7 @@ pub(crate) mod external;
 mod list;
 mod log;
 mod maze;
+mod objective;
 mod outcome;
 mod puzzle;
 mod random;
@@ -30,6 +31,7 @@ pub(crate) use edition::Edition;
 pub use list::Games;
 #[doc(hidden)]
 pub use log::{Log, LogLine};
+pub(crate) use objective::Objective;
 pub use outcome::{Detail, Outcome, Verdict};
 pub use random::Rng;
 pub(crate) use random::Seed;
@@ -61,6 +63,22 @@ pub trait Game: Send + Sync {
 
     /// Whether it is a dialogue or a puzzle.
     fn style(&self) -> Style;
+
+    /// The version of its rules. A run plays a game's matches again once this changes.
+    ///
+    /// Without one, they are played again whenever the binary changes.
+    fn version(&self) -> Option<&'static str> {
+        let is_built_in = std::any::type_name::<Self>().starts_with("referee::game::");
+        is_built_in.then_some(env!("CARGO_PKG_VERSION"))
+    }
+
+    /// The scores that an accepted match can have. An end may be infinite.
+    ///
+    /// Intervals stay within it, and `--until-decided` needs both ends. If a score falls outside it,
+    /// that end is taken as infinite.
+    fn score_range(&self, _rules: &Rules) -> std::ops::RangeInclusive<f64> {
+        0.0..=1.0
+    }
 
     /// Its settings. Each becomes a flag and a `referee.toml` key.
     fn rules(&self) -> Vec<Rule> {

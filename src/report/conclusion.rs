@@ -8,6 +8,9 @@ use crate::game::{Games, Verdict};
 use crate::score::{Finding, Standing};
 use crate::text::quote;
 
+/// The name of a run's own page, in its folder.
+pub(crate) const PAGE: &str = "report.html";
+
 pub(crate) enum Complaint {
     /// The referee itself failed.
     Referee(String),
@@ -17,13 +20,16 @@ pub(crate) enum Complaint {
 
 /// Writes the run's own page, or leaves none.
 pub(crate) fn save_page(view: &View<'_>, games: &Games) -> io::Result<PathBuf> {
-    let page = view.run.path.join("report.html");
+    let page = view.run.path.join(PAGE);
+    // The command may be cut off meanwhile, and then neither the old page nor half of this one stays.
+    let (_, partial) = (std::fs::remove_file(&page), page.with_extension("partial"));
     let write = || {
-        let mut file = BufWriter::new(std::fs::File::create(&page)?);
-        Format::Html.write(&mut file, view, games).and_then(|()| file.flush())
+        let mut file = BufWriter::new(std::fs::File::create(&partial)?);
+        Format::Html.write(&mut file, view, games).and_then(|()| file.flush())?;
+        std::fs::rename(&partial, &page)
     };
     if let Err(error) = write() {
-        let _ = std::fs::remove_file(&page);
+        let _ = std::fs::remove_file(&partial);
         return Err(io::Error::other(format!("cannot write {}: {error}", page.display())));
     }
     Ok(page)

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::View;
+use crate::contest::Scoring;
 use crate::game::Verdict;
 use crate::text::visible;
 
@@ -80,10 +81,13 @@ pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<
 }
 
 pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
+    let is_relative = view.run.plan.tasks.iter().any(|task| task.scoring == Scoring::Relative);
+    let more = if is_relative { &["raw_score", "bests"][..] } else { &[] };
     let rows = view.tasks().flat_map(|(task, plan)| {
         view.standings(task).map(move |row| {
             let name = &plan.entries[row.entry].name;
-            Ok(vec![
+            let relative = [number(row.raw_score), row.bests.to_string()];
+            let cells = [
                 text(&plan.name),
                 number(row.rank),
                 text(name),
@@ -93,12 +97,17 @@ pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Resul
                 number(row.verdict()),
                 row.points.to_string(),
                 text(&row.notes.join(", ")),
-            ])
+            ];
+            Ok([&cells[..], &relative[..more.len()]].concat())
         })
     });
     write_rows(
         out,
-        &["task", "rank", "entry", "score", "accepted", "cases", "verdict", "points", "notes"],
+        &[
+            &["task", "rank", "entry", "score", "accepted", "cases", "verdict", "points", "notes"],
+            more,
+        ]
+        .concat(),
         rows,
     )
 }

@@ -16,9 +16,9 @@ mod view;
 
 use std::io::{self, Write};
 
-pub(crate) use conclusion::{Complaint, complaint, save_page};
+pub(crate) use conclusion::{Complaint, PAGE, complaint, save_page};
 pub(crate) use json::write_json;
-pub(crate) use summary::summary;
+pub(crate) use summary::{match_line, summary};
 pub(crate) use view::View;
 
 use crate::game::Games;

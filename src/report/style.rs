@@ -35,7 +35,41 @@ pub(crate) fn outcome(outcome: &Outcome) -> String {
     )
 }
 
-/// A score with up to three decimals.
+/// One match's score, with up to three decimals.
 pub(crate) fn score(score: f64) -> String {
-    if score.fract() == 0.0 { format!("{score}") } else { format!("{score:.3}") }
+    grouped(score, if score.fract() == 0.0 { 0 } else { 3 })
+}
+
+/// A mean or a difference of scores, with the decimals that its size leaves a use for.
+pub(crate) fn mean(score: f64) -> String {
+    grouped(score, if score.abs() < 10_000.0 { 3 } else { 0 })
+}
+
+/// From five digits on, thousands are set apart.
+fn grouped(number: f64, decimals: usize) -> String {
+    if number.is_infinite() {
+        return if number > 0.0 { "∞" } else { "-∞" }.to_owned();
+    } else if number.abs() >= 1e18 {
+        return format!("{number:.6e}");
+    }
+    let mut text = format!("{number:.decimals$}");
+    let (start, end) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
+    if end - start > 4 {
+        (start + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_scores_are_grouped() {
+        assert_eq!(
+            [1234.0, 12345.0, -123456.5, 1e300].map(score),
+            ["1234", "12,345", "-123,456.500", "1.000000e300"]
+        );
+        assert_eq!([0.5, 987654321.4].map(mean), ["0.500", "987,654,321"]);
+    }
 }

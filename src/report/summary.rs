@@ -1,6 +1,7 @@
 //! The JSON that `grade`, `bench` and `report` print.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
@@ -9,8 +10,8 @@ use serde_json::{Map, Value, json};
 use super::view::Shown;
 use super::{View, sections};
 use crate::game::Verdict;
-use crate::run::Place;
-use crate::score::{Benchmark, Standing};
+use crate::run::{MatchResult, Place};
+use crate::score::{Benchmark, Comparison, HistoryRow, Standing};
 
 /// What the run's own command prints.
 pub(crate) fn summary(view: &View<'_>) -> io::Result<Value> {
@@ -26,13 +27,35 @@ pub(crate) fn summary(view: &View<'_>) -> io::Result<Value> {
         Some(benchmark) => add_benchmark(&mut summary, view, benchmark)?,
         None => add_standings(&mut summary, view)?,
     }
+    if view.shows_history {
+        let rows = (0..plan.tasks.len()).flat_map(|task| sections::history::rows(view, task));
+        summary["history"] = rows.map(|row| version(&row)).collect();
+    }
     Ok(summary)
+}
+
+fn version(row: &HistoryRow) -> Value {
+    let version = &row.version;
+    json!({
+        "task": version.task,
+        "name": version.name,
+        "version": row.number,
+        "note": version.note,
+        "date": version.date,
+        "commit": version.commit,
+        "current": row.is_current,
+        "score": row.score,
+        "raw_score": row.raw_score,
+        "bests": row.bests,
+        "accepted": row.accepted,
+        "cases": row.cases,
+    })
 }
 
 fn add_standings(summary: &mut Value, view: &View<'_>) -> io::Result<()> {
     let tasks = view.tasks().map(|(task, plan)| {
         let standings = view.standings(task).map(|row| standing(view, task, row)).collect::<io::Result<Vec<_>>>()?;
-        Ok(json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "weight": plan.weight, "standings": standings }))
+        Ok(json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "objective": plan.objective, "weight": plan.weight, "standings": standings }))
     });
     summary["tasks"] = tasks.collect::<io::Result<_>>()?;
     let overall = view.overall().map(|row| {
@@ -55,6 +78,8 @@ fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
         "rank": row.rank,
         "entry": entry.name,
         "score": row.score,
+        "raw_score": row.raw_score,
+        "bests": row.bests,
         "accepted": row.count(Verdict::Accepted),
         "cases": row.cases,
         "verdicts": row.verdicts,
@@ -99,7 +124,9 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
             "name": name(row.entry),
             "matches": own.matches,
             "accepted": own.accepted,
-            "score": (own.matches > 0).then_some(own.score),
+            "score": own.score,
+            "raw_score": row.raw_score,
+            "bests": row.bests,
             "score_interval": own.interval,
             "verdicts": row.verdicts,
             "weaker_sandbox": row.weaker_sandbox,
@@ -130,6 +157,28 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
         });
         (breakdown.property.clone(), groups.collect::<Value>())
     });
+    let against = |(old, pair): &(HistoryRow, Comparison)| {
+        let mut object = version(old);
+        let more = [
+            ("outcome", json!(pair.finding)),
+            ("difference", json!(pair.difference)),
+            ("interval", json!(pair.interval)),
+            ("summary", json!(sections::change_in_words(pair, benchmark.tolerance))),
+        ];
+        more.into_iter().for_each(|(key, value)| object[key] = value);
+        object
+    };
+    let changes = sections::changes(view, benchmark).map(|change| {
+        json!({
+            "name": change.current.version.name,
+            "version": change.current.number,
+            "previous": against(&change.previous),
+            "best": against(&change.best),
+        })
+    });
+    summary["changes"] = changes.collect();
+    summary["scoring"] = json!(task.scoring);
+    summary["objective"] = json!(task.objective);
     summary["game"] = task.game.as_str().into();
     summary["cases"] = benchmark.cases.into();
     summary["programs"] = programs.into();
@@ -157,6 +206,23 @@ fn match_object(shown: &Shown<'_>) -> Value {
         object["properties"] = json!(details.properties);
     }
     object
+}
+
+/// A match as `--json-lines` prints it. `folder` is its run's.
+pub(crate) fn match_line(played: &MatchResult, folder: &Path, is_reused: bool) -> Value {
+    let mut object = played.result.to_json();
+    let transcript = played.transcript.as_ref().map(|stored| folder.join(&stored.path));
+    let more = [
+        ("task", json!(played.task)),
+        ("entry", json!(played.entry)),
+        ("case", json!(played.case)),
+        ("transcript", json!(transcript.map(|path| path.display().to_string()))),
+        ("host", json!(played.host)),
+        ("properties", json!(played.properties)),
+        ("reused", json!(is_reused)),
+    ];
+    object.extend(more.map(|(key, value)| (key.to_owned(), value)));
+    object.into()
 }
 
 pub(super) fn write_with_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {

@@ -5,11 +5,12 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::game::{Seed, Verdict};
 use crate::run::plan::TaskPlan;
 use crate::run::{Filter, Place, Run};
-use crate::score::{Benchmark, Overall, Standing, standings};
+use crate::score::{Benchmark, Overall, ScoreTable, Standing, standings};
 use crate::transcript::Record;
 
 #[derive(Clone)]
@@ -19,6 +20,10 @@ pub(crate) struct View<'a> {
     pub is_public: bool,
     /// It is one entrant's own feedback, so it lists every match and has no seed.
     pub is_feedback: bool,
+    /// It lists every version of each program.
+    pub shows_history: bool,
+    /// For each task, what its matches count for.
+    pub tables: Arc<[ScoreTable]>,
     /// For each task of the plan, ranked among all entries whatever the filter.
     standings: Vec<Vec<Standing>>,
     overall: Vec<Overall>,
@@ -62,11 +67,20 @@ impl Shown<'_> {
 
 impl<'a> View<'a> {
     pub(crate) fn new(run: &'a Run, filter: Filter, is_public: bool) -> io::Result<Self> {
-        let mut benchmark =
-            run.plan.bench.as_ref().map(|bench| Benchmark::of(run, bench)).transpose()?;
+        let bench = run.plan.bench.as_ref();
+        let tables = run.plan.tasks.iter().enumerate().map(|(task, plan)| {
+            ScoreTable::of(
+                run,
+                task,
+                bench.map_or(plan.cases(), |bench| Benchmark::cases(run, bench)),
+            )
+        });
+        let tables: Arc<[ScoreTable]> = tables.collect();
+        let mut benchmark = bench.map(|bench| Benchmark::of(run, bench, &tables[0])).transpose()?;
         if let Some(benchmark) = benchmark.as_mut().filter(|_| is_public) {
             // These speak of the cases' sizes and kinds.
             benchmark.breakdowns.clear();
+            benchmark.changes.clear();
             for program in &mut benchmark.programs {
                 (program.steps, program.peak_memory_bytes) = (None, None);
             }
@@ -76,13 +90,15 @@ impl<'a> View<'a> {
             filter,
             is_public,
             is_feedback: false,
+            shows_history: false,
+            tables,
             standings: Vec::new(),
             overall: Vec::new(),
             weaker_sandboxes: Vec::new(),
             benchmark,
         };
         view.standings = (0..run.plan.tasks.len())
-            .map(|task| standings(run, task, view.cases(task)))
+            .map(|task| standings(run, task, &view.tables[task]))
             .collect::<io::Result<_>>()?;
         view.overall = Overall::of(&run.plan, &view.standings);
         for rows in &view.standings {
@@ -113,9 +129,7 @@ impl<'a> View<'a> {
 
     /// How many of a task's cases count.
     pub(crate) fn cases(&self, task: usize) -> usize {
-        self.benchmark
-            .as_ref()
-            .map_or(self.run.plan.tasks[task].cases(), |benchmark| benchmark.cases)
+        self.tables[task].cases()
     }
 
     /// The tasks that it shows, with their places in the plan.

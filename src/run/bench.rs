@@ -8,8 +8,8 @@ use super::baseline::{open_baseline, played_cases};
 use super::plan::BenchPlan;
 use super::session::Request;
 use super::{Notify, Run, RunOptions, Session};
-use crate::contest::{CaseFile, RUNS_FOLDER, RuleGrid, Task, TypedTask};
-use crate::game::{Game, InputError, Seed, external};
+use crate::contest::{CaseFile, Parameter, RUNS_FOLDER, RuleGrid, Scoring, Task, TypedTask};
+use crate::game::{Game, InputError, Objective, Seed, external};
 use crate::play::{Error, Settings};
 use crate::process::Interrupt;
 use crate::text::quote;
@@ -27,6 +27,10 @@ pub(crate) struct Bench {
     pub case_paths: Vec<PathBuf>,
     pub cases: Option<u64>,
     pub baseline: Option<PathBuf>,
+    /// Unless they are given, these are the baseline's, or the defaults.
+    pub objective: Option<Objective>,
+    pub scoring: Option<Scoring>,
+    pub parameters: Vec<Parameter>,
     pub comparing: BenchPlan,
 }
 
@@ -39,7 +43,11 @@ impl Bench {
     ) -> Result<Session, Error> {
         let baseline =
             self.baseline.as_ref().map(|path| open_baseline(path, &*self.game)).transpose()?;
-        if self.comparing.until_decided && self.programs.len() < 2 && baseline.is_none() {
+        if self.comparing.until_decided
+            && self.programs.len() < 2
+            && self.parameters.is_empty()
+            && baseline.is_none()
+        {
             return Err(
                 InputError::new("--until-decided needs two programs, or a --baseline").into()
             );
@@ -76,7 +84,13 @@ impl Bench {
             None => CaseFile::typed(&self.case_paths)?,
         };
         let is_open_ended = self.comparing.until_decided;
+        let earlier = baseline.map(|run| &run.plan.tasks[0]);
+        let objective = self.objective.or(earlier.map(|task| task.objective)).unwrap_or_default();
+        let earlier = earlier.filter(|task| task.objective == objective);
         Ok(TypedTask {
+            objective,
+            scoring: self.scoring.or(earlier.map(|task| task.scoring)),
+            parameters: self.parameters.clone(),
             files,
             cases: self.cases.or(baseline.map(played_cases).transpose()?),
             default_cases: if is_open_ended { DEFAULT_CASES_UNTIL_DECIDED } else { DEFAULT_CASES },

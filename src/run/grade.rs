@@ -6,9 +6,10 @@ use super::session::Request;
 use super::{Notify, RunOptions, Session};
 use crate::contest::package::{PROBLEM, Package};
 use crate::contest::{
-    CONTEST_FILE, Contest, Overrides, RUNS_FOLDER, TRANSCRIPTS_FOLDER, builder_here, read_contest,
+    CONTEST_FILE, Contest, Overrides, RUNS_FOLDER, Scoring, TRANSCRIPTS_FOLDER, builder_here,
+    read_contest,
 };
-use crate::game::{Games, InputError};
+use crate::game::{Games, InputError, Objective};
 use crate::play::{Error, Settings};
 use crate::process::{Helper, Interrupt};
 
@@ -22,6 +23,9 @@ pub(crate) struct Grade {
     pub settings: Vec<(String, String)>,
     /// The edition of every suite, if one was typed.
     pub edition: Option<String>,
+    /// For every task, in place of the contest's.
+    pub objective: Option<Objective>,
+    pub scoring: Option<Scoring>,
     /// Whether other machines will play parts of it.
     pub is_spread: bool,
 }
@@ -51,6 +55,12 @@ impl Grade {
         };
         if let Some(edition) = &self.edition {
             contest.tasks.iter_mut().try_for_each(|task| task.set_edition(edition))?;
+        }
+        for task in &mut contest.tasks {
+            task.objective = self.objective.unwrap_or(task.objective);
+            let is_summed = self.objective == Some(Objective::Min) && task.scoring == Scoring::Mean;
+            task.scoring =
+                self.scoring.unwrap_or(if is_summed { Scoring::Relative } else { task.scoring });
         }
         let request = Request { contest, folder, bench: None, baseline: None };
         Session::open(request, options, interrupt, notify)

@@ -41,7 +41,8 @@ pub(crate) fn merge(out: &Path, folders: &[PathBuf]) -> Result<Run, Error> {
     {
         return Err(differing(out, difference).into());
     }
-    let mut run = folder.begin(Plan { shard: None, ..first.plan.clone() })?;
+    let history = folder.earlier.as_ref().unwrap_or(&first.plan).history.clone();
+    let mut run = folder.begin(Plan { shard: None, history, ..first.plan.clone() })?;
     // The order of the arguments must not choose between two results for one match.
     shards.sort_by_key(|shard| (shard.plan.shard, shard.path.clone()));
     run.set_aside_what_was_played_again(&shards)?;

@@ -10,6 +10,7 @@ pub(crate) mod doctor;
 mod filter;
 mod folder;
 mod grade;
+mod history;
 mod hunt;
 mod invalidate;
 mod journal;

@@ -1,4 +1,4 @@
-//! Version 1 of a run's `plan.json`. Stored runs must always open, so only add optional keys.
+//! A run's `plan.json`. Stored runs must always open, so only add optional keys.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::key::Key;
 use crate::contest::RuleGrid;
 use crate::contest::{Expectation, Scoring};
-use crate::game::Seed;
+use crate::game::{Objective, Seed};
 
 pub(super) const FORMAT: &str = "referee-run";
-pub(super) const VERSION: u64 = 1;
+/// The latest version. A plan has the earliest whose readers understand it.
+pub(super) const VERSION: u64 = 2;
 
 /// Every match of a run, and how to score them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -33,6 +34,24 @@ pub(crate) struct Plan {
     /// What the last command on this folder did.
     pub played: u64,
     pub reused: u64,
+    /// Each version of each entry that this folder has been given, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<Version>,
+}
+
+/// An entry with one source and one set of settings.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Version {
+    pub task: String,
+    pub name: String,
+    pub key: Key,
+    /// The task's `terms` at the time.
+    pub terms: Option<Key>,
+    pub date: String,
+    pub note: Option<String>,
+    pub commit: Option<String>,
+    /// Rises each time that a version takes another's place, so going back to an old one counts.
+    pub turn: u64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,6 +60,14 @@ pub(crate) struct TaskPlan {
     pub game: String,
     pub rules: RuleGrid,
     pub scoring: Scoring,
+    #[serde(default)]
+    pub objective: Objective,
+    /// The lowest and the highest score that the game declares, each `None` if there is no such end.
+    #[serde(default = "zero_to_one")]
+    pub range: [Option<f64>; 2],
+    /// A hash of its judge and its rules of play. Scores compare only under the same terms.
+    #[serde(default)]
+    pub terms: Option<Key>,
     pub weight: f64,
     pub bonuses: Vec<u64>,
     pub varying_detail: Option<String>,
@@ -50,6 +77,10 @@ pub(crate) struct TaskPlan {
     pub generated: u32,
     pub generated_key: Key,
     pub entries: Vec<EntryPlan>,
+}
+
+fn zero_to_one() -> [Option<f64>; 2] {
+    [Some(0.0), Some(1.0)]
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -169,7 +200,7 @@ impl TaskPlan {
         keys.rfold(self.case_key(case), |later, entry| entry.with(later))
     }
 
-    fn case_key(&self, case: usize) -> Key {
+    pub(super) fn case_key(&self, case: usize) -> Key {
         match self.files.get(case) {
             Some(file) => file.key,
             None => self.generated_key.and(&((case - self.files.len()) as u64).to_le_bytes()),
@@ -185,6 +216,13 @@ impl TaskPlan {
 }
 
 impl Plan {
+    /// The earliest version of the format that can say all this.
+    pub(super) fn needed_version(&self) -> u64 {
+        let is_new =
+            |task: &TaskPlan| task.scoring == Scoring::Relative || task.objective == Objective::Min;
+        if self.tasks.iter().any(is_new) { 2 } else { 1 }
+    }
+
     /// The key of the match that an entry plays alone.
     pub(super) fn key(&self, place: Place) -> Key {
         self.tasks[place.task].key(&[place.entry], place.case)
@@ -238,8 +276,8 @@ impl Plan {
                 .any(|case| ours.is_sample(case) != theirs.is_sample(case))
             {
                 "the sample-files differ".to_owned()
-            } else if (ours.scoring, ours.weight, ours.entries.len())
-                != (theirs.scoring, theirs.weight, theirs.entries.len())
+            } else if (ours.scoring, ours.objective, ours.weight, ours.entries.len())
+                != (theirs.scoring, theirs.objective, theirs.weight, theirs.entries.len())
             {
                 "the entries or the scoring differ".to_owned()
             } else {

@@ -1,5 +1,8 @@
 //! Turns a contest into a plan, keying each case and each entry by all that its results depend on.
 
+use std::fs::File;
+use std::io;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::Plan;
@@ -7,7 +10,7 @@ use super::key::Key;
 use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use crate::contest::Scoring;
 use crate::contest::{Contest, MOST_CASES, Task, TaskEntry};
-use crate::game::{Edition, InputError, Scope, Seed, Style, external};
+use crate::game::{Edition, Game, InputError, Scope, Seed, Style, external};
 use crate::process::{Sandbox, largest_stack};
 
 const FIRST_EDITION: &str = "these cases are of edition 1; --edition 2 is harder to fool";
@@ -39,6 +42,7 @@ impl Contest {
             shard: None,
             played: 0,
             reused: 0,
+            history: Vec::new(),
         };
         let mut planned = Planned { plan, notices: self.notices.clone(), is_seeded: false };
         let entries = self.tasks.iter().flat_map(|task| &task.entries);
@@ -63,11 +67,18 @@ impl Contest {
                 .rules
                 .within(game, &[Scope::Generate, Scope::Suite, Scope::Case])
                 .with(&task.rules.mixed());
+            let range = game.score_range(&task.first_rules()?);
+            let judges =
+                Vec::from_iter(task.judges.entries().map(|judge| self.builder.fingerprint(judge)));
+            let version = version_of(game)?;
             planned.plan.tasks.push(TaskPlan {
                 name: task.name.clone(),
                 game: game.name().to_owned(),
                 rules: task.rules.clone(),
                 scoring: task.scoring,
+                objective: task.objective,
+                range: [*range.start(), *range.end()].map(|end| end.is_finite().then_some(end)),
+                terms: Some(Key::of(&(version, &judges, task.rules.within(game, &[Scope::Play])))),
                 weight: task.weight,
                 bonuses: game.bonuses().to_vec(),
                 varying_detail: game.varying_detail().map(str::to_owned),
@@ -77,16 +88,22 @@ impl Contest {
                 entries: task
                     .entries
                     .iter()
-                    .map(|entry| self.entry(task, entry))
+                    .map(|entry| self.entry(task, entry, (version, &judges)))
                     .collect::<Result<_, _>>()?,
             });
         }
+        planned.plan.version = planned.plan.needed_version();
         Ok(planned)
     }
 
-    fn entry(&self, task: &Task, terms: &TaskEntry) -> Result<EntryPlan, InputError> {
-        let (game, entry, settings) = (&*task.game, terms.source(), &terms.settings);
-        let rules = task.rules.with(&terms.rules).rules(game, 0)?;
+    fn entry(
+        &self,
+        task: &Task,
+        entered: &TaskEntry,
+        (version, judges): (&str, &[String]),
+    ) -> Result<EntryPlan, InputError> {
+        let (game, entry, settings) = (&*task.game, entered.source(), &entered.settings);
+        let rules = task.rules.with(&entered.rules).rules(game, 0)?;
         let style = external::style(game, &rules);
         // A limit that cannot bear on a match must not make it stale.
         let mut limits = settings.limits.clone();
@@ -97,14 +114,12 @@ impl Contest {
         } else if !external::has_judge(game.name()) {
             limits.ignore_exit_code = false;
         }
-        let judges: Vec<String> =
-            task.judges.entries().map(|judge| self.builder.fingerprint(judge)).collect();
         let allow_read: Vec<String> =
             settings.allow_read.iter().map(|path| path.to_string_lossy().into()).collect();
         let key = Key::of(&(
-            (env!("CARGO_PKG_VERSION"), &task.name, game.name(), &entry.name),
+            (env!("CARGO_PKG_VERSION"), &task.name, game.name(), version, &entry.name),
             self.builder.fingerprint(entry),
-            task.rules.with(&terms.rules).within(game, &[Scope::Play]),
+            task.rules.with(&entered.rules).within(game, &[Scope::Play]),
             (limits, settings.sandbox == Sandbox::Off, settings.player_seed),
             &allow_read,
             entry.is_built().then_some(self.builder.build_limits()),
@@ -118,11 +133,26 @@ impl Contest {
             hash: entry.hash.clone(),
             language: entry.language_name().map(str::to_owned),
             size: size.map_err(|error| InputError::unreadable(error).in_file(&entry.spelling))?,
-            expect: terms.expect.clone(),
+            expect: entered.expect.clone(),
             is_baseline: false,
             allow_read,
         })
     }
+}
+
+/// A game that declares no version has the hash of this binary.
+fn version_of(game: &dyn Game) -> Result<&'static str, InputError> {
+    static BINARY: OnceLock<String> = OnceLock::new();
+    if let Some(version) = game.version().or(BINARY.get().map(String::as_str)) {
+        return Ok(version);
+    }
+    let hash = || {
+        io::Result::Ok(
+            blake3::Hasher::new().update_reader(File::open("/proc/self/exe")?)?.finalize(),
+        )
+    };
+    let hash = hash().map_err(|error| InputError::unreadable(error).in_file("this binary"))?;
+    Ok(BINARY.get_or_init(|| hash.to_string()))
 }
 
 fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, InputError> {

@@ -29,6 +29,8 @@ pub(crate) struct RunOptions {
     /// Whether the results of command lines are reused too.
     pub resumes: bool,
     pub shard: Option<Shard>,
+    /// What the history says of the versions that are new.
+    pub note: Option<String>,
     /// For a task of a Slurm array, the run that it is a part of.
     pub part_of: Option<PathBuf>,
 }
@@ -88,11 +90,14 @@ impl Session {
         notify: Notify<'_>,
     ) -> Result<Self, Error> {
         let whole = options.part_of.as_deref().map(Run::open).transpose()?;
-        let plan = request.plan(options, whole.as_ref(), notify)?;
+        let mut plan = request.plan(options, whole.as_ref(), notify)?;
         let Request { mut contest, folder, baseline, .. } = request;
         try_sandbox(&contest, interrupt, notify)?;
         let is_drawn = plan.drawn_seed.is_some();
-        let mut run = Folder::claim(&folder)?.begin(plan)?;
+        let mut claimed = Folder::claim(&folder)?;
+        let history = claimed.earlier.as_mut().map(|earlier| std::mem::take(&mut earlier.history));
+        plan.continue_history(history.unwrap_or_default(), options.note.as_deref());
+        let mut run = claimed.begin(plan)?;
         contest.hide([folder]);
         if is_drawn {
             notify(format!(
@@ -170,6 +175,15 @@ impl Session {
     /// The matches that are not started yet, in the order of play.
     pub(crate) fn left(&self) -> impl ExactSizeIterator<Item = &Pairing> {
         self.left.iter().map(|(pairing, _)| pairing)
+    }
+
+    /// The matches in its scope that have a result which stands.
+    pub(crate) fn settled(&self, scope: &Filter) -> impl Iterator<Item = io::Result<MatchResult>> {
+        let run = &self.run;
+        let settled = run.plan.pairings().filter(move |one| {
+            scope.covers(&run.plan, one.task, &one.entries) && run.is_settled(one)
+        });
+        settled.filter_map(|pairing| Some(run.played(run.result_of(&pairing)?)))
     }
 
     pub(crate) fn has_command_lines(&self) -> bool {

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::comparison::score;
-use super::statistics::{mean, score_interval};
-use super::{Comparison, Interval, Race, Spread};
+use super::{Change, Comparison, Interval, Race, ScoreTable, Spread};
 use crate::game::Verdict;
 use crate::run::plan::BenchPlan;
 use crate::run::{Place, Run, Summary};
@@ -16,11 +14,14 @@ const WORST_CASES: usize = 3;
 pub(crate) struct Benchmark {
     /// The cases that count: all, or those up to the one that decided `--until-decided`.
     pub cases: usize,
+    /// In the units of the comparisons.
     pub tolerance: f64,
     /// In the order of the plan's entries.
     pub programs: Vec<Performance>,
     pub comparisons: Vec<Comparison>,
     pub breakdowns: Vec<Breakdown>,
+    /// For each program that has had another version.
+    pub changes: Vec<Change>,
 }
 
 #[derive(Debug, Clone)]
@@ -28,14 +29,14 @@ pub(crate) struct Performance {
     /// Those that have a score.
     pub matches: usize,
     pub accepted: usize,
-    pub score: f64,
+    pub score: Option<f64>,
     pub interval: Interval,
     /// Of the matches that it won.
     pub steps: Option<Spread>,
     /// Of each match's mean move time.
     pub move_ms: Option<Spread>,
     pub peak_memory_bytes: Option<Spread>,
-    /// The cases of its lowest scores, unless those are full marks.
+    /// The cases of its worst scores, unless those are full marks.
     pub worst: Vec<usize>,
 }
 
@@ -55,45 +56,42 @@ pub(crate) struct Group {
 }
 
 impl Benchmark {
-    pub(crate) fn of(run: &Run, bench: &BenchPlan) -> io::Result<Self> {
-        let task = &run.plan.tasks[0];
-        let decided =
-            bench.until_decided.then(|| Race::new(run, bench).decided_after(run)).flatten();
-        let cases = decided.unwrap_or(task.cases());
+    /// How many cases count.
+    pub(crate) fn cases(run: &Run, bench: &BenchPlan) -> usize {
+        let decided = bench.until_decided.then(|| Race::new(run, bench).decided_after(run));
+        decided.flatten().unwrap_or(run.plan.tasks[0].cases())
+    }
+
+    pub(crate) fn of(run: &Run, bench: &BenchPlan, table: &ScoreTable) -> io::Result<Self> {
+        let (task, width) = (&run.plan.tasks[0], table.scale.width());
+        let breakdowns = bench.by.iter().map(|property| breakdown(run, property, table));
         Ok(Self {
-            cases,
-            tolerance: bench.tolerance,
-            programs: (0..task.entries.len()).map(|entry| performance(run, entry, cases)).collect(),
-            comparisons: Comparison::all(run, bench, cases),
-            breakdowns: bench
-                .by
-                .iter()
-                .map(|property| breakdown(run, property, cases))
-                .collect::<io::Result<_>>()?,
+            cases: table.cases(),
+            tolerance: bench.tolerance * if width.is_finite() { width } else { 1.0 },
+            programs: (0..task.entries.len()).map(|entry| performance(run, entry, table)).collect(),
+            comparisons: Comparison::all(task, table, bench),
+            breakdowns: breakdowns.collect::<io::Result<_>>()?,
+            changes: Change::all(run, bench.tolerance),
         })
     }
 }
 
-fn performance(run: &Run, entry: usize, cases: usize) -> Performance {
-    let results =
-        (0..cases).filter_map(|case| Some((case, run.result(Place { task: 0, entry, case })?)));
-    let mut results: Vec<(usize, &Summary)> =
-        results.filter(|(_, summary)| summary.verdict != Verdict::RefereeError).collect();
-    let scores: Vec<f64> = results.iter().map(|(_, summary)| summary.score).collect();
-    let is_won = |summary: &Summary| summary.verdict == Verdict::Accepted;
-    results.sort_by(|(_, a), (_, b)| a.score.total_cmp(&b.score).then(is_won(a).cmp(&is_won(b))));
+fn performance(run: &Run, entry: usize, table: &ScoreTable) -> Performance {
     let ran = || {
-        results
-            .iter()
-            .map(|(_, summary)| *summary)
-            .filter(|summary| summary.verdict != Verdict::BuildFailed)
+        let results =
+            (0..table.cases()).filter_map(|case| run.result(Place { task: 0, entry, case }));
+        results.filter(|summary| {
+            !matches!(summary.verdict, Verdict::BuildFailed | Verdict::RefereeError)
+        })
     };
-    let highest = super::statistics::highest_possible(&scores);
+    let is_won = |summary: &Summary| summary.verdict == Verdict::Accepted;
+    let values = table.values(entry);
+    let (score, interval) = table.estimate(&values);
     Performance {
-        matches: results.len(),
-        accepted: ran().filter(|summary| is_won(summary)).count(),
-        score: mean(&scores),
-        interval: score_interval(&scores),
+        matches: table.played(entry),
+        accepted: table.accepted(entry).len(),
+        score: (!values.is_empty()).then_some(score),
+        interval,
         steps: Spread::of(
             ran()
                 .filter(|summary| is_won(summary))
@@ -102,19 +100,14 @@ fn performance(run: &Run, entry: usize, cases: usize) -> Performance {
         ),
         move_ms: Spread::of(ran().map(|summary| summary.move_us as f64 / 1000.0)),
         peak_memory_bytes: Spread::of(ran().map(|summary| summary.peak_memory_bytes as f64)),
-        worst: results
-            .iter()
-            .take(WORST_CASES)
-            .filter(|(_, summary)| summary.score < highest)
-            .map(|(case, _)| *case)
-            .collect(),
+        worst: table.worst(entry).into_iter().take(WORST_CASES).collect(),
     }
 }
 
-fn breakdown(run: &Run, property: &str, cases: usize) -> io::Result<Breakdown> {
+fn breakdown(run: &Run, property: &str, table: &ScoreTable) -> io::Result<Breakdown> {
     let entries = 0..run.plan.tasks[0].entries.len();
     let mut groups: BTreeMap<(Vec<u64>, String), Vec<usize>> = BTreeMap::new();
-    for case in 0..cases {
+    for case in 0..table.cases() {
         let Some(summary) =
             entries.clone().find_map(|entry| run.result(Place { task: 0, entry, case }))
         else {
@@ -130,12 +123,12 @@ fn breakdown(run: &Run, property: &str, cases: usize) -> io::Result<Breakdown> {
     }
     let groups = groups.into_iter().map(|((_, value), cases)| {
         let scores = entries.clone().map(|entry| {
-            cases.iter().filter_map(|&case| score(run, entry, case)).collect::<Vec<_>>()
+            cases.iter().filter_map(|&case| table.value(entry, case)).collect::<Vec<_>>()
         });
         Group {
             value,
             cases: cases.len(),
-            scores: scores.map(|scores| (mean(&scores), score_interval(&scores))).collect(),
+            scores: scores.map(|scores| table.estimate(&scores)).collect(),
         }
     });
     Ok(Breakdown { property: property.to_owned(), groups: groups.collect() })

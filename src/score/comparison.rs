@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::sequential::{self, Test};
-use super::statistics::{ALPHA, Interval, highest_possible, mean, student};
-use crate::game::Verdict;
+use super::statistics::{ALPHA, Interval, mean, student};
+use super::table::{Raw, Scale, ScoreTable};
 use crate::run::plan::{BenchPlan, TaskPlan};
 use crate::run::{BASELINE, Place, Run, StopRule};
 
@@ -25,7 +25,7 @@ pub(crate) struct Comparison {
     pub cases: usize,
     /// The cases in which their scores differ.
     pub differing: usize,
-    /// The mean of `a`'s score less `b`'s.
+    /// The mean of `a`'s lead over `b`, which is above 0 if `a` is better.
     pub difference: f64,
     pub interval: Interval,
     pub finding: Finding,
@@ -46,42 +46,44 @@ fn pairs(task: &TaskPlan) -> Vec<(usize, usize)> {
     among_programs.chain(with_baselines).collect()
 }
 
-/// A failure scores 0 and counts. Only a `referee-error` has no score.
-pub(super) fn score(run: &Run, entry: usize, case: usize) -> Option<f64> {
-    let summary = run.result(Place { task: 0, entry, case })?;
-    (summary.verdict != Verdict::RefereeError).then_some(summary.score)
-}
-
 /// Bonferroni's correction: the chance of error is shared among all pairs.
 fn alpha_of_each(pairs: &[(usize, usize)]) -> f64 {
     ALPHA / pairs.len().max(1) as f64
 }
 
 impl Comparison {
-    pub(super) fn all(run: &Run, bench: &BenchPlan, cases: usize) -> Vec<Self> {
-        let pairs = pairs(&run.plan.tasks[0]);
-        let compare = |&(a, b): &(usize, usize)| {
-            let scores: Vec<[f64; 2]> = (0..cases)
-                .filter_map(|case| Some([score(run, a, case)?, score(run, b, case)?]))
-                .collect();
-            let differences: Vec<f64> = scores.iter().map(|[a, b]| a - b).collect();
-            let (range, alpha) = (highest_possible(scores.as_flattened()), alpha_of_each(&pairs));
-            let (interval, finding) = match bench.until_decided && range == 1.0 {
-                true => sequential_test(&differences, alpha, bench.tolerance),
-                false => fixed_test(&differences, alpha, bench.tolerance, range),
-            };
-            let differing = differences.iter().filter(|difference| **difference != 0.0).count();
-            Self {
-                a,
-                b,
-                cases: scores.len(),
-                differing,
-                difference: mean(&differences),
-                interval,
-                finding,
-            }
+    pub(super) fn all(task: &TaskPlan, table: &ScoreTable, bench: &BenchPlan) -> Vec<Self> {
+        let pairs = pairs(task);
+        let compare = |&pair| {
+            Self::of(table, pair, alpha_of_each(&pairs), bench.tolerance, bench.until_decided)
         };
         pairs.iter().map(compare).collect()
+    }
+
+    /// Compares two rows. The tolerance is a share of the widest lead, where there is such a limit.
+    pub(super) fn of(
+        table: &ScoreTable,
+        (a, b): (usize, usize),
+        alpha: f64,
+        tolerance: f64,
+        is_sequential: bool,
+    ) -> Self {
+        let leads: Vec<f64> =
+            (0..table.cases()).filter_map(|case| table.lead(a, b, case)).collect();
+        let width = table.scale.width();
+        let (interval, finding) = if !width.is_finite() {
+            // The largest score stands in for what a rare kind of case could be worth.
+            let scores = [a, b].into_iter().flat_map(|row| table.values(row));
+            fixed_test(&leads, alpha, tolerance, (scores.map(f64::abs).fold(1.0, f64::max), width))
+        } else if is_sequential {
+            let shares: Vec<f64> = leads.iter().map(|lead| lead / width).collect();
+            let (interval, finding) = sequential_test(&shares, alpha, tolerance);
+            (interval.map(|end| end * width), finding)
+        } else {
+            fixed_test(&leads, alpha, tolerance * width, (width, width))
+        };
+        let differing = leads.iter().filter(|lead| **lead != 0.0).count();
+        Self { a, b, cases: leads.len(), differing, difference: mean(&leads), interval, finding }
     }
 }
 
@@ -100,13 +102,20 @@ fn sequential_test(differences: &[f64], alpha: f64, tolerance: f64) -> (Interval
 }
 
 /// The paired t-test, kept from the conclusions that too few cases cannot support.
-fn fixed_test(differences: &[f64], alpha: f64, tolerance: f64, range: f64) -> (Interval, Finding) {
+///
+/// A case that has not come up could differ by `rare`, and none can by more than `range`.
+fn fixed_test(
+    differences: &[f64],
+    alpha: f64,
+    tolerance: f64,
+    (rare, range): (f64, f64),
+) -> (Interval, Finding) {
     let [low, high] = student(differences, alpha, [-range, range]);
     // Even if all the differences point one way, chance alone does that this often.
     let differing = differences.iter().filter(|difference| **difference != 0.0).count();
     let could_be_chance = 2.0 * 0.5f64.powi(differing.min(1000) as i32) > alpha;
     // A kind of case this rare could be missing from the sample, and could go either way.
-    let unseen = range * (1.0 - (alpha / 2.0).powf(1.0 / differences.len() as f64));
+    let unseen = rare * (1.0 - (alpha / 2.0).powf(1.0 / differences.len() as f64));
     if low > 0.0 && !could_be_chance {
         return ([low, high], Finding::ABetter);
     } else if high < 0.0 && !could_be_chance {
@@ -123,8 +132,8 @@ fn fixed_test(differences: &[f64], alpha: f64, tolerance: f64, range: f64) -> (I
 pub(crate) struct Race {
     tests: Vec<((usize, usize), Test)>,
     cases: usize,
-    /// The test needs scores from 0 to 1, so a higher one makes the run play all its cases.
-    is_valid: bool,
+    /// The test needs a widest lead, so a score outside the range makes the run play all its cases.
+    scale: Scale,
 }
 
 impl Race {
@@ -140,25 +149,34 @@ impl Race {
         Self {
             tests: pairs.into_iter().map(|pair| (pair, test.clone())).collect(),
             cases: 0,
-            is_valid: true,
+            scale: Scale::declared(&run.plan.tasks[0]),
         }
     }
 
     /// The number of cases after which all is decided, once that is so.
     pub(crate) fn decided_after(&mut self, run: &Run) -> Option<usize> {
         let task = &run.plan.tasks[0];
-        while self.is_valid
+        while self.scale.width().is_finite()
             && self.tests.iter().any(|(_, test)| test.finding() == Finding::Undecided)
         {
             let case = Some(self.cases).filter(|&case| case < task.cases())?;
-            let scores: Vec<f64> = (0..task.entries.len())
-                .map(|entry| score(run, entry, case))
-                .collect::<Option<_>>()?;
-            self.is_valid = highest_possible(&scores) == 1.0;
-            self.tests.iter_mut().for_each(|((a, b), test)| test.add(scores[*a] - scores[*b]));
-            self.cases += 1;
+            let places = (0..task.entries.len()).map(|entry| Place { task: 0, entry, case });
+            self.add(&Vec::from_iter(places.map(|place| Raw::of(run.result(place)))))?;
         }
-        self.is_valid.then_some(self.cases)
+        self.scale.width().is_finite().then_some(self.cases)
+    }
+
+    /// Takes the next case, if every program has a score on it.
+    fn add(&mut self, raws: &[Raw]) -> Option<()> {
+        let scale = raws.iter().copied().fold(self.scale, Scale::admitting);
+        let leads = self.tests.iter().map(|((a, b), _)| scale.lead(raws[*a], raws[*b]));
+        let leads: Vec<f64> = leads.collect::<Option<_>>()?;
+        self.tests
+            .iter_mut()
+            .zip(leads)
+            .for_each(|((_, test), lead)| test.add(lead / scale.width()));
+        (self.scale, self.cases) = (scale, self.cases + 1);
+        Some(())
     }
 }
 
@@ -166,15 +184,44 @@ impl Race {
 mod tests {
     use super::*;
 
+    /// The cases differ a million times over in size, the noise has a long tail, and 5% fail.
+    #[test]
+    fn under_relative_scores_identical_programs_get_a_winner_at_most_once_in_twenty() {
+        use crate::game::{Objective, Rng};
+        let mut rng = Rng::new("relative comparisons");
+        for objective in [Objective::Max, Objective::Min] {
+            let mut has_winner = |handicap: f64| {
+                let scale = Scale { objective, is_relative: true, range: [0.0, 1.0] };
+                let mut race =
+                    Race { tests: vec![((0, 1), Test::new(ALPHA, 0.0))], cases: 0, scale };
+                (0..500).any(|_| {
+                    let size = 10f64.powi(rng.below(7) as i32);
+                    let raws = [1.0, handicap].map(|factor| match rng.chance(0.05) {
+                        true => Raw::Failed(0.0),
+                        false => Raw::Accepted(factor * size / (1 + rng.below(100)) as f64),
+                    });
+                    race.add(&raws).unwrap();
+                    race.tests[0].1.finding() != Finding::Undecided
+                })
+            };
+            let winners = (0..1000).filter(|_| has_winner(1.0)).count();
+            let found = (0..100).filter(|_| has_winner(1.5)).count();
+            println!(
+                "{objective:?}: a false winner in {winners} of 1000; half as much again is found in {found} of 100"
+            );
+            assert!(winners <= 50 && found >= 90, "{winners} {found}");
+        }
+    }
+
     #[test]
     fn few_cases_name_no_winner_and_show_no_equivalence() {
-        let finding = |differences: &[f64]| fixed_test(differences, ALPHA, 0.02, 1.0).1;
+        let finding = |differences: &[f64]| fixed_test(differences, ALPHA, 0.02, (1.0, 1.0)).1;
         assert_eq!(finding(&[0.5; 5]), Finding::Undecided);
         assert_eq!(finding(&[0.5; 6]), Finding::ABetter);
         assert_eq!(finding(&[-0.01; 30]), Finding::BBetter);
         assert_eq!(finding(&[0.0; 100]), Finding::Undecided);
         assert_eq!(finding(&[0.0; 200]), Finding::Equivalent);
-        assert_eq!(fixed_test(&[], ALPHA, 0.02, 1.0), ([-1.0, 1.0], Finding::Undecided));
+        assert_eq!(fixed_test(&[], ALPHA, 0.02, (1.0, 1.0)), ([-1.0, 1.0], Finding::Undecided));
     }
 
     #[test]
@@ -185,7 +232,7 @@ mod tests {
             || if rng.chance(0.1) { 0.0 } else { 0.25 + rng.below(1001) as f64 / 2000.0 };
         let has_winner = |_: &usize| {
             let differences: Vec<f64> = (0..50).map(|_| score() - score()).collect();
-            fixed_test(&differences, ALPHA, 0.0, 1.0).1 != Finding::Undecided
+            fixed_test(&differences, ALPHA, 0.0, (1.0, 1.0)).1 != Finding::Undecided
         };
         let winners = (0..2000).filter(has_winner).count();
         println!("a winner in {winners} of 2000");

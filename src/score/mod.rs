@@ -2,17 +2,21 @@
 
 mod benchmark;
 mod comparison;
+mod history;
 mod overall;
 mod sandboxes;
 mod sequential;
 mod standings;
 mod statistics;
+mod table;
 
 pub(crate) use benchmark::Benchmark;
 pub(crate) use comparison::{Comparison, Finding, Race};
+pub(crate) use history::{Change, History, Row as HistoryRow};
 pub(crate) use overall::Overall;
 pub(crate) use standings::{Standing, standings};
-pub(crate) use statistics::{Interval, Spread, score_interval};
+pub(crate) use statistics::{Interval, Spread};
+pub(crate) use table::ScoreTable;
 
 /// Ranks from 1 for scores in which higher is better. Ties share a rank, and the next is skipped.
 fn ranks(scores: &[Option<f64>]) -> Vec<Option<usize>> {

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use super::ScoreTable;
+use super::statistics::mean;
 use crate::contest::{Expectation, Scoring};
-use crate::game::{Case, Verdict};
+use crate::game::{Case, Objective, Verdict};
 use crate::run::plan::TaskPlan;
 use crate::run::{Place, Run, Summary};
 use crate::text::plural;
@@ -17,6 +19,10 @@ pub(crate) struct Standing {
     pub rank: Option<usize>,
     /// Only a ranked entry has one.
     pub score: Option<f64>,
+    /// The mean raw score of its accepted matches.
+    pub raw_score: Option<f64>,
+    /// On how many cases no entry did better.
+    pub bests: usize,
     /// Its share of the overall table's points.
     pub points: f64,
     pub cases: usize,
@@ -45,17 +51,21 @@ impl Standing {
     }
 }
 
-/// The entries of a task over its first `cases` cases, best first.
-pub(crate) fn standings(run: &Run, task: usize, cases: usize) -> io::Result<Vec<Standing>> {
-    let plan = &run.plan.tasks[task];
+/// The entries of a task over the cases of its table, best first.
+pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Result<Vec<Standing>> {
+    let (plan, cases) = (&run.plan.tasks[task], table.cases());
     let mut rows = (0..plan.entries.len())
-        .map(|entry| standing(run, task, entry, cases))
+        .map(|entry| standing(run, task, entry, table))
         .collect::<io::Result<Vec<_>>>()?;
     for (row, mark) in rows.iter_mut().zip(super::sandboxes::weaker_sandboxes(run, task, cases)) {
         row.notes.extend(mark.clone());
         row.weaker_sandbox = mark;
     }
-    let sign = if plan.scoring == Scoring::Golf { -1.0 } else { 1.0 };
+    let sign = match plan.scoring {
+        Scoring::Golf => -1.0,
+        Scoring::Mean => table.merit(1.0),
+        _ => 1.0,
+    };
     let merits: Vec<Option<f64>> =
         rows.iter().map(|row| row.score.map(|score| sign * score)).collect();
     let best = merits.iter().flatten().copied().reduce(f64::max).map_or(0.0, |merit| sign * merit);
@@ -78,15 +88,16 @@ fn share(task: &TaskPlan, own: f64, best: f64) -> f64 {
     let largest_bonus = task.bonuses.iter().sum::<u64>() as f64;
     match task.scoring {
         Scoring::Accepted => own,
-        Scoring::Mean if best > 0.0 => own / best,
-        Scoring::Mean => 0.0,
+        Scoring::Mean if task.objective == Objective::Min => super::table::share(own, best),
+        Scoring::Mean | Scoring::Relative if best == 0.0 => 0.0,
+        Scoring::Mean | Scoring::Relative => super::table::share(own, best),
         Scoring::Golf if own == best => 1.0,
         Scoring::Golf => (best + largest_bonus) / (own + largest_bonus),
     }
 }
 
-fn standing(run: &Run, task: usize, entry: usize, cases: usize) -> io::Result<Standing> {
-    let plan = &run.plan.tasks[task];
+fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Result<Standing> {
+    let (plan, cases) = (&run.plan.tasks[task], table.cases());
     let results: Vec<(usize, &Summary)> = (0..cases)
         .filter_map(|case| Some((case, run.result(Place { task, entry, case })?)))
         .collect();
@@ -99,6 +110,8 @@ fn standing(run: &Run, task: usize, entry: usize, cases: usize) -> io::Result<St
         entry,
         rank: None,
         score: None,
+        raw_score: table.raw_score(entry),
+        bests: table.bests(entry),
         points: 0.0,
         cases,
         verdicts,
@@ -115,9 +128,11 @@ fn standing(run: &Run, task: usize, entry: usize, cases: usize) -> io::Result<St
         _ if !row.is_complete => {
             Err(format!("{} not played yet", plural(cases - results.len(), "match")))
         }
-        (Scoring::Mean, _) => {
-            Ok(results.iter().map(|(_, summary)| summary.score).sum::<f64>() / cases.max(1) as f64)
+        // No raw score could stand for a failure.
+        (Scoring::Mean, _) if plan.objective == Objective::Min && row.failure.is_some() => {
+            Err("not every case is accepted".to_owned())
         }
+        (Scoring::Mean | Scoring::Relative, _) => Ok(mean(&table.values(entry))),
         (Scoring::Accepted, _) => Ok(row.count(Verdict::Accepted) as f64 / cases.max(1) as f64),
         (Scoring::Golf, _) if row.failure.is_some() => Err("not every case is accepted".to_owned()),
         (Scoring::Golf, None) => Err("no source to count".to_owned()),

@@ -41,30 +41,32 @@ pub(super) fn student(values: &[f64], alpha: f64, bounds: Interval) -> Interval 
     [(mean - half).max(bounds[0]), (mean + half).min(bounds[1])]
 }
 
-/// The 95% interval of a mean score.
+/// The 95% interval of a mean of scores within `range`.
 ///
-/// Scores that are all 0 or 1 get the exact interval of Clopper and Pearson (Biometrika 26, 1934),
-/// since Student's would claim certainty for a program that has never failed.
-pub(crate) fn score_interval(scores: &[f64]) -> Interval {
-    let (count, wins) = (scores.len() as f64, scores.iter().sum::<f64>());
-    if scores.iter().any(|score| ![0.0, 1.0].contains(score)) {
-        return student(scores, ALPHA, [0.0, highest_possible(scores)]);
+/// Scores that are all at its ends get the exact interval of Clopper and Pearson (Biometrika 26,
+/// 1934), since Student's would claim certainty for a program that has never failed.
+pub(super) fn score_interval(scores: &[f64], range: Interval) -> Interval {
+    let [low, high] = range;
+    if !(high - low).is_finite() || scores.iter().any(|score| !range.contains(score)) {
+        return student(scores, ALPHA, range);
     }
+    let count = scores.len() as f64;
+    let wins = scores.iter().filter(|score| **score == high).count() as f64;
     let quantile = |a: f64, b: f64, at: f64| Beta::new(a, b).ok().map(|beta| beta.inverse_cdf(at));
-    [
+    let shares = [
         quantile(wins, count - wins + 1.0, ALPHA / 2.0).unwrap_or(0.0),
         quantile(wins + 1.0, count - wins, 1.0 - ALPHA / 2.0).unwrap_or(1.0),
-    ]
-}
-
-/// 1, unless a judge gives more points than that.
-pub(super) fn highest_possible(scores: &[f64]) -> f64 {
-    scores.iter().copied().fold(1.0, f64::max)
+    ];
+    shares.map(|share| low + share * (high - low))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn score_interval(scores: &[f64]) -> Interval {
+        super::score_interval(scores, [0.0, 1.0])
+    }
 
     #[track_caller]
     fn assert_near(interval: Interval, expected: Interval) {

@@ -82,6 +82,7 @@ fn ctrl_c_keeps_what_is_done_and_says_how_to_go_on() {
         let output = grade.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(130));
         assert!(String::from_utf8_lossy(&output.stderr).contains(advice), "{output:?}");
+        assert!(desk.read("runs/referee/report.html").contains("The run is not finished"));
         desk.run(&format!("report {RUN}")).exits(0).says("1 match not played yet");
         desk.write("gate/open", "");
         assert_eq!(desk.counts("grade"), [1, 2]);

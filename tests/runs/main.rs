@@ -13,6 +13,7 @@ mod formats;
 mod hostile;
 mod init;
 mod interruptions;
+mod optimising;
 mod publishing;
 mod reports;
 mod shards;

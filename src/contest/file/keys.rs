@@ -1,5 +1,7 @@
 //! The keys of `referee.toml`, besides the limits and the games' rules.
 
+use crate::contest::Scoring;
+
 /// What a key's value looks like.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Form {
@@ -22,7 +24,6 @@ pub(super) enum Form {
 
 pub(super) type Keys = &'static [(&'static str, Form, &'static str)];
 
-pub(super) const SCORINGS: [&str; 3] = ["mean", "accepted", "golf"];
 pub(super) const COUNTS: [&str; 2] = ["bytes", "characters"];
 
 pub(super) const CONTEST: Keys = &[
@@ -50,9 +51,10 @@ pub(super) const TASK: Keys = &[
     ("sample-files", Form::Texts, "Cases that entrants may see, as paths or globs"),
     (
         "scoring",
-        Form::Choice(&SCORINGS),
-        "The mean score, the share of cases accepted, or source size less bonuses",
+        Form::Choice(&Scoring::NAMES),
+        "The mean score, the share of cases accepted, source size less bonuses, or the mean share of each case's best",
     ),
+    ("objective", Form::Text, "Which way a score is better: max, the default, or min"),
     ("weight", Form::Number, "The task gives up to 1,000 times this many points"),
     ("rules", Form::Settings, "The game's rules"),
     ("limits", Form::Settings, "This task's limits"),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Overrides;
-use super::keys::{self, SCORINGS};
+use super::keys;
 use super::node::Node;
 use super::patterns::expand;
 use super::values::{rule_names, setting_names, settings, values_of};
@@ -115,11 +115,15 @@ impl ReadTask for TaskReader<'_> {
         }
         let settings = settings(style, &self.values, self.base, self.overrides)?;
         let judge = self.values.iter().rfind(|value| value.key == "judge").unwrap_or(&node);
-        let scoring = node.read("scoring", |scoring| scoring.choice(&SCORINGS))?.unwrap_or(0);
+        let objective =
+            node.read("objective", |word| word.parse("max or min", |_| true))?.unwrap_or_default();
+        let scoring =
+            node.read("scoring", |scoring| Ok(Scoring::ALL[scoring.choice(&Scoring::NAMES)?]))?;
         let is_weight = |weight: &f64| (0.0..=1e6).contains(weight);
         Ok(Task {
             name: node.read("name", Node::label)?.unwrap_or_else(|| game.name().to_owned()),
-            scoring: [Scoring::Mean, Scoring::Accepted, Scoring::Golf][scoring],
+            scoring: scoring.unwrap_or(Scoring::default_for(game, &rules, objective)),
+            objective,
             weight: node
                 .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
                 .unwrap_or(1.0),

@@ -103,6 +103,7 @@ impl Package {
             rules: rule_grid,
             cases: Cases { files, ..Cases::default() },
             scoring: Scoring::Accepted,
+            objective: crate::game::Objective::Max,
             weight: 1.0,
             judges,
             entries: submissions.into_iter().map(|submission| submission.entry).collect(),

@@ -3,15 +3,16 @@
 use std::io;
 use std::time::Duration;
 
-use super::{failures, remark};
-use crate::game::Verdict;
+use super::{RELATIVE_COLUMNS, failures, relative_cells, remark, scoring_words};
+use crate::contest::Scoring;
+use crate::game::{Objective, Verdict};
 use crate::process::{show_bytes, show_duration};
 use crate::report::View;
 use crate::report::document::{Block, Cell, Column, Table};
-use crate::report::style::BOLD;
+use crate::report::style::{BOLD, mean};
 use crate::run::Place;
 use crate::run::plan::TaskPlan;
-use crate::score::{Benchmark, Comparison, Finding, Interval, Spread};
+use crate::score::{Benchmark, Change, Comparison, Finding, HistoryRow, Interval, Spread};
 use crate::text::plural;
 
 pub(super) fn add(
@@ -33,11 +34,14 @@ pub(super) fn add(
         let scored = |text: String| if own.matches == 0 { "-".into() } else { text.into() };
         // Rounded down, so that only a faultless program shows 100%.
         let percent = 100 * own.accepted / own.matches.max(1);
+        let [raw_score, bests] = relative_cells(task, row.raw_score, row.bests);
         vec![
             name(row.entry).into(),
             scored(format!("{}/{} ({percent}%)", own.accepted, own.matches)),
-            scored(format!("{:.3}", own.score)),
-            scored(range(own.interval)),
+            own.score.map_or("-".to_owned(), mean).into(),
+            own.score.map_or("-".to_owned(), |_| range(own.interval)).into(),
+            raw_score,
+            bests,
             spread(own.steps, &|steps| steps.to_string()),
             spread(own.move_ms, &|ms| show_duration(Duration::from_secs_f64(ms / 1000.0))),
             spread(own.peak_memory_bytes, &|bytes| show_bytes(bytes as u64)),
@@ -46,12 +50,14 @@ pub(super) fn add(
         ]
     });
     let mut columns = vec![Column::text("program")];
-    columns.extend(
-        ["accepted", "score", "95% interval", "steps", "move time", "memory"].map(Column::number),
-    );
+    columns.extend(["accepted", "score", "95% interval"].map(Column::number));
+    columns.extend(RELATIVE_COLUMNS.map(Column::number));
+    columns.extend(["steps", "move time", "memory"].map(Column::number));
     columns.extend(["failures", "notes"].map(Column::text));
     let stopped = if benchmark.cases < task.cases() { ", when all was decided" } else { "" };
-    blocks.push(Block::Heading(format!("{}{stopped}", plural(benchmark.cases, "case"))));
+    let is_plain = (task.scoring, task.objective) == (Scoring::Mean, Objective::Max);
+    let scoring = if is_plain { String::new() } else { format!(" ({})", scoring_words(task)) };
+    blocks.push(Block::Heading(format!("{}{stopped}{scoring}", plural(benchmark.cases, "case"))));
     blocks.push(Block::Table(Table { columns, rows: rows.collect() }.trimmed()));
     blocks.push(Block::Paragraph(
         "A pair of figures is the median / the 95th percentile.".to_owned(),
@@ -81,8 +87,8 @@ pub(super) fn add(
         columns.extend(view.standings(0).map(|row| Column::number(name(row.entry))));
         let rows = breakdown.groups.iter().map(|group| {
             let scores = view.standings(0).map(|row| group.scores[row.entry]);
-            let scores =
-                scores.map(|(score, interval)| format!("{score:.3} ({})", range(interval)).into());
+            let scores = scores
+                .map(|(score, interval)| format!("{} ({})", mean(score), range(interval)).into());
             [(&group.value).into(), group.cases.into()].into_iter().chain(scores).collect()
         });
         blocks.extend([
@@ -106,19 +112,66 @@ pub(super) fn add(
         lead: format!("{} against {}", name(pair.a), name(pair.b)),
         style: BOLD,
         text: in_words(pair, task, benchmark.tolerance),
-        more: Vec::from_iter((pair.cases > 0).then(|| {
-            format!(
-                "paired difference {:+.3}, interval {:+.3} to {:+.3}",
-                pair.difference, pair.interval[0], pair.interval[1]
-            )
-        })),
+        more: difference(pair),
     });
     let heading = match benchmark.comparisons.len() {
         ..=1 => "Comparison (95% confidence)".to_owned(),
         pairs => format!("Comparisons (95% confidence in all {pairs} together)"),
     };
     add_list(blocks, heading, pairs.collect());
+    let changes = changes(view, benchmark).flat_map(|change| {
+        let is_same = change.previous.0.number == change.best.0.number;
+        let roles = match is_same {
+            true => vec![(&change.previous, "the previous version and the best so far")],
+            false => {
+                vec![(&change.previous, "the previous version"), (&change.best, "the best so far")]
+            }
+        };
+        roles.into_iter().map(|((old, pair), role)| Block::Item {
+            lead: format!("{} against {}, {role}", change.current.version.name, version_name(old)),
+            style: BOLD,
+            text: change_in_words(pair, benchmark.tolerance),
+            // Signed as the new version's gain.
+            more: difference(&Comparison {
+                difference: 0.0 - pair.difference,
+                interval: [0.0 - pair.interval[1], 0.0 - pair.interval[0]],
+                ..pair.clone()
+            }),
+        })
+    });
+    add_list(blocks, "Earlier versions (95% confidence in each)".to_owned(), changes.collect());
     Ok(())
+}
+
+fn difference(pair: &Comparison) -> Vec<String> {
+    let signed =
+        |lead: f64| format!("{}{}", if lead.is_sign_negative() { "" } else { "+" }, mean(lead));
+    let ([low, high], lead) = (pair.interval.map(signed), signed(pair.difference));
+    Vec::from_iter(
+        (pair.cases > 0).then(|| format!("paired difference {lead}, interval {low} to {high}")),
+    )
+}
+
+fn version_name(row: &HistoryRow) -> String {
+    let note = row.version.note.as_ref().map(|note| format!(" ({note})"));
+    format!("v{}{}", row.number, note.unwrap_or_default())
+}
+
+/// The changes of the programs that a view shows.
+pub(crate) fn changes<'a>(
+    view: &'a View<'_>,
+    benchmark: &'a Benchmark,
+) -> impl Iterator<Item = &'a Change> {
+    benchmark.changes.iter().filter(|change| view.filter.has_entry(&change.current.version.name))
+}
+
+pub(crate) fn change_in_words(pair: &Comparison, tolerance: f64) -> String {
+    let lead = mean(pair.difference.abs());
+    match pair.finding {
+        Finding::ABetter => format!("the new version is worse, by {lead}"),
+        Finding::BBetter => format!("the new version is better, by {lead}"),
+        _ => without_winner(pair, tolerance),
+    }
 }
 
 fn add_list(blocks: &mut Vec<Block>, heading: String, items: Vec<Block>) {
@@ -129,7 +182,7 @@ fn add_list(blocks: &mut Vec<Block>, heading: String, items: Vec<Block>) {
 }
 
 fn range([low, high]: Interval) -> String {
-    format!("{low:.3} to {high:.3}")
+    format!("{} to {}", mean(low), mean(high))
 }
 
 /// The comparisons of which a view shows both programs.
@@ -145,22 +198,30 @@ pub(crate) fn comparisons<'a>(
 
 pub(crate) fn in_words(pair: &Comparison, task: &TaskPlan, tolerance: f64) -> String {
     let [a, b] = [pair.a, pair.b].map(|entry| &task.entries[entry]);
-    let (cases, lead) = (plural(pair.cases, "case"), pair.difference.abs());
+    let lead = mean(pair.difference.abs());
     match pair.finding {
+        Finding::ABetter if a.is_baseline && task.objective == Objective::Min => {
+            format!("a regression: {} is worse than the baseline, by {lead}", b.name)
+        }
         Finding::ABetter if a.is_baseline => {
-            format!("a regression: {} scores {lead:.3} less than the baseline", b.name)
+            format!("a regression: {} scores {lead} less than the baseline", b.name)
         }
-        Finding::ABetter => format!("{} is better, by {lead:.3}", a.name),
-        Finding::BBetter => format!("{} is better, by {lead:.3}", b.name),
+        Finding::ABetter => format!("{} is better, by {lead}", a.name),
+        Finding::BBetter => format!("{} is better, by {lead}", b.name),
+        _ => without_winner(pair, tolerance),
+    }
+}
+
+fn without_winner(pair: &Comparison, tolerance: f64) -> String {
+    let cases = plural(pair.cases, "case");
+    match pair.finding {
         Finding::Equivalent => format!("equivalent: they are within {tolerance} of each other"),
-        Finding::Undecided if pair.cases == 0 => {
-            "undecided: no case has a score for both".to_owned()
-        }
-        Finding::Undecided if pair.differing == 0 => {
+        _ if pair.cases == 0 => "undecided: no case has a score for both".to_owned(),
+        _ if pair.differing == 0 => {
             format!(
                 "undecided: they scored the same in all {cases}, too few to show them within {tolerance}"
             )
         }
-        Finding::Undecided => format!("undecided: after {cases} the difference could be chance"),
+        _ => format!("undecided: after {cases} the difference could be chance"),
     }
 }

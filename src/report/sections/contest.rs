@@ -2,12 +2,12 @@
 
 use std::io;
 
-use super::{failures, remark};
+use super::{RELATIVE_COLUMNS, failures, relative_cells, remark, scoring_words};
 use crate::contest::Scoring;
 use crate::game::Verdict;
 use crate::report::View;
 use crate::report::document::{Block, Cell, Column, Table};
-use crate::report::style::{BAD, DIM};
+use crate::report::style::{self, BAD, DIM};
 use crate::run::Place;
 use crate::run::plan::TaskPlan;
 use crate::score::Standing;
@@ -15,11 +15,7 @@ use crate::text::plural;
 
 pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
     for (task, plan) in view.tasks() {
-        let scoring = match plan.scoring {
-            Scoring::Mean => "mean score",
-            Scoring::Accepted => "share accepted",
-            Scoring::Golf => "golf, lower wins",
-        };
+        let scoring = scoring_words(plan);
         let game = if plan.game == plan.name { String::new() } else { format!("{}, ", plan.game) };
         blocks.push(Block::Heading(format!(
             "{} ({game}{}, {scoring})",
@@ -27,7 +23,9 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
             plural(plan.cases(), "case")
         )));
         let mut columns = vec![Column::number("rank"), Column::text("entry")];
-        columns.extend(["score", "size", "bonus", "accepted"].map(Column::number));
+        columns.push(Column::number("score"));
+        columns.extend(RELATIVE_COLUMNS.map(Column::number));
+        columns.extend(["size", "bonus", "accepted"].map(Column::number));
         columns.extend(["failures", "notes"].map(Column::text));
         blocks.push(Block::Table(
             Table { columns, rows: view.standings(task).map(|row| cells(plan, row)).collect() }
@@ -63,7 +61,8 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
 
 fn cells(task: &TaskPlan, row: &Standing) -> Vec<Cell> {
     let entry = &task.entries[row.entry];
-    let decimals = if task.scoring == Scoring::Golf { 0 } else { 3 };
+    let show = if task.scoring == Scoring::Golf { style::score } else { style::mean };
+    let [raw_score, bests] = relative_cells(task, row.raw_score, row.bests);
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned()).into();
     let expectation = entry.expect.as_ref().and_then(|_| match &row.surprise {
         Some(_) => Some("NOT as expected".to_owned()),
@@ -73,7 +72,9 @@ fn cells(task: &TaskPlan, row: &Standing) -> Vec<Cell> {
     vec![
         or_dash(row.rank.map(|rank| rank.to_string())),
         (&entry.name).into(),
-        or_dash(row.score.map(|score| format!("{score:.decimals$}"))),
+        or_dash(row.score.map(show)),
+        raw_score,
+        bests,
         entry.size.map(|size| size.to_string()).unwrap_or_default().into(),
         entry
             .size

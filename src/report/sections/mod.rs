@@ -2,20 +2,27 @@
 
 mod benchmark;
 mod contest;
+pub(super) mod history;
 
 use std::io;
 
-pub(crate) use benchmark::{comparisons, in_words};
+pub(crate) use benchmark::{change_in_words, changes, comparisons, in_words};
 
 use super::View;
 use super::document::{Block, Cell, Column, Table};
 use super::style::{self, BAD, GOOD, WARNING};
-use crate::game::Verdict;
+use crate::contest::Scoring;
+use crate::game::{Objective, Verdict};
 use crate::run::Place;
+use crate::run::plan::TaskPlan;
 use crate::score::Standing;
 
 pub(super) fn of(view: &View<'_>) -> io::Result<Vec<Block>> {
     let mut blocks = vec![Block::Title(view.run.plan.name.clone())];
+    if view.shows_history {
+        history::add(&mut blocks, view);
+        return Ok(blocks);
+    }
     match &view.benchmark {
         Some(benchmark) => benchmark::add(&mut blocks, view, benchmark)?,
         None => contest::add(&mut blocks, view)?,
@@ -57,6 +64,26 @@ fn colour(verdict: Verdict) -> anstyle::Style {
         Verdict::RefereeError => WARNING,
         _ => BAD,
     }
+}
+
+/// What a heading says of a task's scores.
+fn scoring_words(task: &TaskPlan) -> &'static str {
+    match (task.scoring, task.objective) {
+        (Scoring::Mean, Objective::Max) => "mean score",
+        (Scoring::Mean, Objective::Min) => "mean score, lower wins",
+        (Scoring::Relative, Objective::Max) => "relative to the highest on each case",
+        (Scoring::Relative, Objective::Min) => "relative to the lowest on each case",
+        (Scoring::Accepted, _) => "share accepted",
+        (Scoring::Golf, _) => "golf, lower wins",
+    }
+}
+
+const RELATIVE_COLUMNS: [&str; 2] = ["raw score", "bests"];
+
+/// The cells of [`RELATIVE_COLUMNS`], which are empty under any other scoring.
+fn relative_cells(task: &TaskPlan, raw_score: Option<f64>, bests: usize) -> [Cell; 2] {
+    let cells = [raw_score.map_or("-".to_owned(), style::mean), bests.to_string()];
+    cells.map(|text| if task.scoring == Scoring::Relative { text.into() } else { "".into() })
 }
 
 /// Its verdicts other than `accepted`, each with its count.

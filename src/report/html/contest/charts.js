@@ -13,16 +13,17 @@ export function shape(tag, attributes, ...children) {
 
 /**
  * Decimals that line up in a column.
- * @param {number} score
+ * @param {number | null} score Null for an interval's end that has no limit.
  */
 export function showScore(score) {
-  return showFixed(score, 3);
+  if (score === null) return "∞";
+  return Math.abs(score) < 10_000 ? showFixed(score, 3) : Math.round(score).toLocaleString("en");
 }
 
 /**
  * A value as a dot and its interval as a line, on a scale that a whole column shares.
  * @param {number} value
- * @param {[number, number]} interval
+ * @param {[number, number | null]} interval
  * @param {[number, number]} scale
  */
 export function intervalChart(value, [low, high], [least, most]) {
@@ -32,7 +33,7 @@ export function intervalChart(value, [low, high], [least, most]) {
     "svg",
     { class: "interval", viewBox: "0 0 140 16", "aria-hidden": true },
     shape("path", { class: "axis", d: `M5 8H135M${xOf(0)} 1v14` }),
-    shape("path", { class: "span", d: `M${xOf(low)} 8H${xOf(high)}` }),
+    shape("path", { class: "span", d: `M${xOf(low)} 8H${xOf(high ?? most)}` }),
     shape("circle", { cx: xOf(value), cy: 8, r: 3.5 }),
   );
   const words = element("span", { class: "muted" }, `${showScore(low)} to ${showScore(high)}`);

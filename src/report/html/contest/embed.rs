@@ -121,12 +121,15 @@ impl Embedder<'_, '_> {
 
     /// Among the cases that the scatter plot has.
     fn largest_differences(&self, task: usize, rows: [usize; 2]) -> Vec<[Spot; 2]> {
-        let score = |spot| Some(self.view.run.result(self.place(spot))?.score);
+        let lead = |pair: [Spot; 2]| {
+            let [a, b] = pair.map(|spot| self.place(spot));
+            self.view.tables[a.task].lead(a.entry, b.entry, a.case)
+        };
         let cases = self.selections[task].cases.iter().take(self.selections[task].leading);
         let pairs = cases.map(|&case| rows.map(|row| Spot { task, row, case }));
         let mut pairs: Vec<_> = pairs
             .filter(|pair| pair.iter().all(|&spot| self.may_show(spot)))
-            .filter_map(|pair| Some(((score(pair[0])? - score(pair[1])?).abs(), pair)))
+            .filter_map(|pair| Some((lead(pair)?.abs(), pair)))
             .filter(|(difference, _)| *difference > 0.0)
             .collect();
         pairs.sort_by(|(a, _), (b, _)| b.total_cmp(a));

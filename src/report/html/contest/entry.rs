@@ -9,7 +9,7 @@ use crate::contest::Scoring;
 use crate::game::Verdict;
 use crate::report::View;
 use crate::run::Place;
-use crate::score::{Interval, Spread, Standing, score_interval};
+use crate::score::{Interval, Spread, Standing};
 use crate::text::visible;
 
 const HISTOGRAM_BARS: usize = 20;
@@ -62,11 +62,15 @@ impl Entry {
         let (score, interval) = match &view.benchmark {
             Some(benchmark) => {
                 let own = &benchmark.programs[entry];
-                (own.matches > 0).then_some((own.score, own.interval)).unzip()
+                (own.score, own.score.map(|_| own.interval))
             }
             None => {
-                let is_mean = view.run.plan.tasks[task].scoring == Scoring::Mean;
-                (row.score, row.score.filter(|_| is_mean).map(|_| score_interval(&scores)))
+                let is_mean =
+                    matches!(view.run.plan.tasks[task].scoring, Scoring::Mean | Scoring::Relative);
+                (
+                    row.score,
+                    row.score.filter(|_| is_mean).map(|_| view.tables[task].estimate(&scores).1),
+                )
             }
         };
         let worst = worst_cases(view, entry).iter().map(|&case| Remark::new(view, place(case)));
@@ -86,7 +90,7 @@ impl Entry {
             failure: row.failure.map(|(case, _)| Remark::new(view, place(case))).transpose()?,
             worst: worst.collect::<io::Result<_>>()?,
             notes: notes.map(visible).collect(),
-            figures: figures(view, task, row),
+            figures: relative_figures(view, task, row).chain(figures(view, task, row)).collect(),
             histogram: histogram(&scores, top_score),
             matches: matches.collect::<io::Result<_>>()?,
         })
@@ -94,9 +98,7 @@ impl Entry {
 
     /// Over all cases, whether or not the page lists them.
     pub(super) fn scores(view: &View<'_>, task: usize, entry: usize) -> impl Iterator<Item = f64> {
-        let places = (0..view.cases(task)).map(move |case| Place { task, entry, case });
-        let results = places.filter_map(|place| view.run.result(place));
-        results.filter(|result| result.verdict != Verdict::RefereeError).map(|result| result.score)
+        view.tables[task].values(entry).into_iter()
     }
 }
 
@@ -109,6 +111,13 @@ impl Remark {
             message: beginning(first_line.unwrap_or_default(), SHORT_MESSAGE),
         })
     }
+}
+
+fn relative_figures(view: &View<'_>, task: usize, row: &Standing) -> impl Iterator<Item = Figure> {
+    let is_relative = view.run.plan.tasks[task].scoring == Scoring::Relative;
+    let values = [("Raw score", row.raw_score), ("Bests", Some(row.bests as f64))];
+    let figures = values.map(|(label, value)| Figure { label, unit: "count", value, p95: None });
+    figures.into_iter().filter(move |_| is_relative)
 }
 
 fn figures(view: &View<'_>, task: usize, row: &Standing) -> Vec<Figure> {

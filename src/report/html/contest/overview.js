@@ -1,5 +1,5 @@
 /** @import { Child } from "../page/dom.js" */
-/** @import { Breakdown, Column, Comparison, Task } from "./types.js" */
+/** @import { Breakdown, Column, Task } from "./types.js" */
 import { element } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { intervalChart, showScore } from "./charts.js";
@@ -20,11 +20,12 @@ export function card(title, aside, ...contents) {
   return element("section", { class: "card stack" }, heading, ...contents);
 }
 
-/** @param {Comparison[]} comparisons */
-function comparisonList(comparisons) {
+/** @param {Task} task */
+function comparisonList({ comparisons, objective }) {
   const reach = Math.max(...comparisons.flatMap(({ interval }) => interval.map(Math.abs)));
   const items = comparisons.map(({ a, b, words, difference, interval }) => {
-    const figure = element("span", {}, `${a} − ${b} = `, element("b", {}, showScore(difference)));
+    const label = objective === "min" ? `lead of ${a} over ${b} = ` : `${a} − ${b} = `;
+    const figure = element("span", {}, label, element("b", {}, showScore(difference)));
     const chart = intervalChart(difference, interval, [-reach, reach]);
     return element(
       "li",
@@ -97,7 +98,7 @@ export function taskOverview(task) {
   const confidence = element("span", { class: "muted" }, "95% confidence in all together");
   const findings = [
     ...(task.comparisons.length > 0
-      ? [card("Comparisons", confidence, comparisonList(task.comparisons))]
+      ? [card("Comparisons", confidence, comparisonList(task))]
       : []),
     ...task.breakdowns.map((breakdown) => breakdownCard(task, breakdown)),
   ];

@@ -72,13 +72,17 @@ function scatterPlot(task, pair) {
     );
   });
   const viewBox = `${-left} ${-top} ${left + side + right} ${top + side + bottom}`;
-  const [below, above] = [1, -1].map(
-    (sign) => points.filter(({ x, y }) => sign * (x - y) > 0).length,
+  const isLowerBetter = task.objective === "min";
+  const [more, wins] = isLowerBetter ? ["less", "above"] : ["more", "below"];
+  // A failure's 0 is no low score.
+  const compared = points.filter(({ hasFailure }) => !(isLowerBetter && hasFailure));
+  const [ofA, ofB] = (isLowerBetter ? [-1, 1] : [1, -1]).map(
+    (sign) => compared.filter(({ x, y }) => sign * (x - y) > 0).length,
   );
   const among = task.leadingCases < task.caseCount ? "the first " : "";
   const caption =
-    `Of ${among}${plural(points.length, "case")}, ${a.name} scores more on ${showNumber(below)} ` +
-    `(below the diagonal) and ${b.name} on ${showNumber(above)}. A cross is a case that either failed. ` +
+    `Of ${among}${plural(points.length, "case")}, ${a.name} scores ${more} on ${showNumber(ofA)} ` +
+    `(${wins} the diagonal) and ${b.name} on ${showNumber(ofB)}. A cross is a case that either failed. ` +
     (points.every(({ plays }) => plays)
       ? "Choose a point to play both side by side."
       : "Choose a solid point to play both side by side; a faint one has only their results.");

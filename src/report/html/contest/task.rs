@@ -7,8 +7,9 @@ use serde::Serialize;
 use super::entry::Entry;
 use super::matches::{Case, Messages, Selection};
 use crate::contest::Scoring;
+use crate::game::Objective;
 use crate::report::View;
-use crate::report::sections::{comparisons, in_words};
+use crate::report::sections::{change_in_words, changes, comparisons, in_words};
 use crate::run::plan::TaskPlan;
 use crate::score::{Benchmark, Interval};
 use crate::text::visible;
@@ -19,6 +20,7 @@ pub(super) struct Task {
     name: String,
     game: String,
     scoring: Scoring,
+    objective: Objective,
     weight: f64,
     best_score: Option<f64>,
     score_words: String,
@@ -72,6 +74,7 @@ impl Task {
             name: visible(&plan.name),
             game: visible(&plan.game),
             scoring: plan.scoring,
+            objective: plan.objective,
             weight: plan.weight,
             best_score: view.best_score(task),
             score_words,
@@ -91,6 +94,17 @@ impl Task {
 /// What a task's score is, and the formula that turns it into the overall table's points.
 fn scoring_words(plan: &TaskPlan) -> [String; 2] {
     let (score, share) = match (plan.scoring, plan.bonuses.iter().sum::<u64>()) {
+        (Scoring::Relative, _) if plan.objective == Objective::Min => (
+            "the mean of lowest ÷ own raw score on each case, with failures as 0",
+            "score ÷ best score".to_owned(),
+        ),
+        (Scoring::Relative, _) => (
+            "the mean of own ÷ highest raw score on each case, with failures as 0",
+            "score ÷ best score".to_owned(),
+        ),
+        (Scoring::Mean, _) if plan.objective == Objective::Min => {
+            ("the mean score of the accepted matches; lower wins", "best score ÷ score".to_owned())
+        }
         (Scoring::Mean, _) => {
             ("the mean score of a match, with failures as 0", "score ÷ best score".to_owned())
         }
@@ -117,7 +131,18 @@ impl Comparison {
             interval: pair.interval,
             words: visible(in_words(pair, plan, benchmark.tolerance)),
         });
-        pairs.collect()
+        let earlier = changes(view, benchmark).flat_map(|change| {
+            let olds = [(&change.previous, "previous"), (&change.best, "best")].into_iter();
+            let count = if change.previous.0.number == change.best.0.number { 1 } else { 2 };
+            olds.take(count).map(|((old, pair), role)| Self {
+                a: visible(&change.current.version.name),
+                b: format!("its {role} version, v{}", old.number),
+                difference: 0.0 - pair.difference,
+                interval: [0.0 - pair.interval[1], 0.0 - pair.interval[0]],
+                words: change_in_words(pair, benchmark.tolerance),
+            })
+        });
+        pairs.chain(earlier).collect()
     }
 }
 

@@ -25,6 +25,7 @@ export interface Task {
   name: string;
   game: string;
   scoring: string;
+  objective: "max" | "min";
   weight: number;
   bestScore: number | null;
   scoreWords: string;

@@ -1,0 +1,255 @@
+//! The objective. It turns the journal's raw scores into the numbers that every statistic reads.
+
+use super::Interval;
+use super::statistics::{mean, score_interval};
+use crate::contest::Scoring;
+use crate::game::{Objective, Verdict};
+use crate::run::plan::TaskPlan;
+use crate::run::{Place, Run, Summary};
+
+/// One program on one case.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Raw {
+    /// Not played, or a `referee-error`.
+    Missing,
+    Failed(f64),
+    Accepted(f64),
+}
+
+impl Raw {
+    pub(super) fn of(result: Option<&Summary>) -> Self {
+        match result.map(|result| (result.verdict, result.score)) {
+            None | Some((Verdict::RefereeError, _)) => Self::Missing,
+            Some((Verdict::Accepted, score)) => Self::Accepted(score),
+            Some((_, score)) => Self::Failed(score),
+        }
+    }
+
+    fn accepted(self) -> Option<f64> {
+        if let Self::Accepted(score) = self { Some(score) } else { None }
+    }
+}
+
+/// How a task's raw scores count.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Scale {
+    pub objective: Objective,
+    pub is_relative: bool,
+    /// Of the raw scores. An end may be infinite.
+    pub range: Interval,
+}
+
+impl Scale {
+    pub(super) fn declared(task: &TaskPlan) -> Self {
+        let [lowest, highest] = task.range;
+        Self {
+            objective: task.objective,
+            is_relative: task.scoring == Scoring::Relative,
+            range: [lowest.unwrap_or(f64::NEG_INFINITY).min(0.0), highest.unwrap_or(f64::INFINITY)],
+        }
+    }
+
+    /// Drops an end of the range that a score has passed, since the true end is then unknown.
+    pub(super) fn admitting(self, raw: Raw) -> Self {
+        let ([low, high], Some(score)) = (self.range, raw.accepted()) else { return self };
+        let low = if score < low { f64::NEG_INFINITY } else { low };
+        Self { range: [low, if score > high { f64::INFINITY } else { high }], ..self }
+    }
+
+    /// A raw score cannot stand for a failure when lower is better, so such pairs go by shares too.
+    fn compares_shares(self) -> bool {
+        self.is_relative || self.objective == Objective::Min
+    }
+
+    /// The largest [`lead`](Self::lead) that there can be.
+    pub(super) fn width(self) -> f64 {
+        if self.compares_shares() { 1.0 } else { self.range[1] - self.range[0] }
+    }
+
+    /// How much better `a` did than `b`. No third program has a say, so cases stay independent.
+    pub(super) fn lead(self, a: Raw, b: Raw) -> Option<f64> {
+        let best = self.best([a, b].into_iter());
+        let scale = Self { is_relative: self.compares_shares(), ..self };
+        Some(scale.value(a, best)? - scale.value(b, best)?)
+    }
+
+    fn best(self, raws: impl Iterator<Item = Raw>) -> Option<f64> {
+        raws.filter_map(Raw::accepted).reduce(|a, b| self.objective.better(a, b))
+    }
+
+    /// What a match adds to its program's mean.
+    fn value(self, raw: Raw, best: Option<f64>) -> Option<f64> {
+        match raw {
+            Raw::Missing => None,
+            Raw::Accepted(own) if self.is_relative => Some(share(own, best.unwrap_or(own))),
+            Raw::Accepted(own) => Some(own),
+            Raw::Failed(_) if self.is_relative => Some(0.0),
+            Raw::Failed(_) if self.objective == Objective::Min => None,
+            // A failure's 0 must not beat an accepted score below 0.
+            Raw::Failed(_) if self.range[0].is_finite() && self.range[0] < 0.0 => {
+                Some(self.range[0])
+            }
+            Raw::Failed(own) => Some(own),
+        }
+    }
+}
+
+/// A score as a share of the best, whichever way is better: the smaller over the larger.
+pub(super) fn share(own: f64, best: f64) -> f64 {
+    match own == best {
+        true => 1.0,
+        false if (own < 0.0) != (best < 0.0) => 0.0,
+        false => own.abs().min(best.abs()) / own.abs().max(best.abs()),
+    }
+}
+
+/// A row for each program, and a column for each case.
+#[derive(Debug)]
+pub(crate) struct ScoreTable {
+    pub(super) scale: Scale,
+    rows: Vec<Vec<Raw>>,
+    /// The best accepted score on each case.
+    bests: Vec<Option<f64>>,
+}
+
+impl ScoreTable {
+    /// The entries of a task on its first `cases` cases.
+    pub(crate) fn of(run: &Run, task: usize, cases: usize) -> Self {
+        let plan = &run.plan.tasks[task];
+        let row = |entry| {
+            (0..cases).map(|case| Raw::of(run.result(Place { task, entry, case }))).collect()
+        };
+        Self::new(Scale::declared(plan), (0..plan.entries.len()).map(row).collect())
+    }
+
+    pub(super) fn new(declared: Scale, rows: Vec<Vec<Raw>>) -> Self {
+        let scale = rows.iter().flatten().copied().fold(declared, Scale::admitting);
+        let cases = 0..rows.first().map_or(0, Vec::len);
+        let bests = cases.map(|case| scale.best(rows.iter().map(|row| row[case]))).collect();
+        Self { scale, rows, bests }
+    }
+
+    pub(crate) fn cases(&self) -> usize {
+        self.bests.len()
+    }
+
+    /// What a match counts for: a share from 0 to 1 under relative scoring, and else its raw score.
+    pub(crate) fn value(&self, row: usize, case: usize) -> Option<f64> {
+        self.scale.value(self.rows[row][case], self.bests[case])
+    }
+
+    pub(crate) fn values(&self, row: usize) -> Vec<f64> {
+        (0..self.cases()).filter_map(|case| self.value(row, case)).collect()
+    }
+
+    /// How much better row `a` did than row `b` on a case that both have played.
+    pub(crate) fn lead(&self, a: usize, b: usize, case: usize) -> Option<f64> {
+        self.scale.lead(self.rows[a][case], self.rows[b][case])
+    }
+
+    /// The mean of some values, and its 95% interval.
+    pub(crate) fn estimate(&self, values: &[f64]) -> (f64, Interval) {
+        let range = if self.scale.is_relative { [0.0, 1.0] } else { self.scale.range };
+        (mean(values), score_interval(values, range))
+    }
+
+    /// A number that is higher for a better mean value.
+    pub(super) fn merit(&self, mean: f64) -> f64 {
+        if self.scale.is_relative { mean } else { self.scale.objective.merit(mean) }
+    }
+
+    /// How many of a row's matches have a score.
+    pub(super) fn played(&self, row: usize) -> usize {
+        self.rows[row].iter().filter(|raw| **raw != Raw::Missing).count()
+    }
+
+    pub(super) fn accepted(&self, row: usize) -> Vec<f64> {
+        self.rows[row].iter().filter_map(|raw| raw.accepted()).collect()
+    }
+
+    /// The mean raw score of a row's accepted matches.
+    pub(super) fn raw_score(&self, row: usize) -> Option<f64> {
+        Some(self.accepted(row)).filter(|scores| !scores.is_empty()).map(|scores| mean(&scores))
+    }
+
+    /// On how many cases no other row did better.
+    pub(super) fn bests(&self, row: usize) -> usize {
+        let pairs = self.rows[row].iter().zip(&self.bests);
+        pairs.filter(|(raw, best)| best.is_some() && raw.accepted() == **best).count()
+    }
+
+    /// The cases on which a row fell short, worst first.
+    pub(super) fn worst(&self, row: usize) -> Vec<usize> {
+        let Scale { objective, range, .. } = self.scale;
+        let own_best = self.scale.best(self.rows[row].iter().copied());
+        // Without a rival or a full mark, a case can only fall short of the program's other cases.
+        let by_share = self.scale.compares_shares() && self.rows.len() > 1;
+        let full = Some(range[1]).filter(|top| top.is_finite() && !self.scale.compares_shares());
+        let shortfall = |case: usize| match (self.rows[row][case], self.bests[case]) {
+            (Raw::Failed(_), _) => Some(f64::NEG_INFINITY),
+            (Raw::Accepted(own), Some(best)) if by_share => (own != best).then(|| share(own, best)),
+            (Raw::Accepted(own), _) => {
+                (Some(own) != full.or(own_best)).then(|| objective.merit(own))
+            }
+            (Raw::Missing, _) => None,
+        };
+        let mut cases =
+            Vec::from_iter((0..self.cases()).filter_map(|case| Some((shortfall(case)?, case))));
+        cases.sort_by(|a, b| a.0.total_cmp(&b.0));
+        cases.into_iter().map(|(_, case)| case).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Raw::{Accepted, Failed, Missing};
+    use super::*;
+
+    fn relative(objective: Objective) -> Scale {
+        Scale { objective, is_relative: true, range: [0.0, 1.0] }
+    }
+
+    #[test]
+    fn each_score_is_a_share_of_the_best_on_its_case() {
+        let rows = vec![
+            vec![Accepted(50.0), Accepted(0.0), Failed(0.0), Missing],
+            vec![Accepted(200.0), Accepted(4.0), Accepted(7.0), Accepted(0.0)],
+        ];
+        let lowest = ScoreTable::new(relative(Objective::Min), rows.clone());
+        assert_eq!(
+            [0, 1].map(|row| lowest.values(row)),
+            [vec![1.0, 1.0, 0.0], vec![0.25, 0.0, 1.0, 1.0]]
+        );
+        assert_eq!(
+            (lowest.raw_score(0), lowest.bests(0), lowest.worst(1)),
+            (Some(25.0), 2, vec![1, 0])
+        );
+        let highest = ScoreTable::new(relative(Objective::Max), rows);
+        assert_eq!([0, 1].map(|row| highest.values(row)), [vec![0.25, 0.0, 0.0], vec![1.0; 4]]);
+    }
+
+    #[test]
+    fn a_failure_never_leads() {
+        for objective in [Objective::Min, Objective::Max] {
+            for is_relative in [true, false] {
+                let scale = Scale { objective, is_relative, range: [-10.0, 10.0] };
+                for score in [-5.0, 0.0, 5.0] {
+                    assert!(
+                        scale.lead(Accepted(score), Failed(0.0)).unwrap() > 0.0,
+                        "{scale:?} {score}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn an_interval_ends_at_the_declared_range_and_not_at_the_highest_score() {
+        let high = |top: f64| {
+            let scale = Scale { objective: Objective::Max, is_relative: false, range: [0.0, top] };
+            let table = ScoreTable::new(scale, vec![[10.0, 90.0, 90.0].map(Accepted).into()]);
+            table.estimate(&table.values(0)).1[1].round()
+        };
+        assert_eq!([100.0, 1.0, f64::INFINITY].map(high), [100.0, 178.0, 178.0]);
+    }
+}

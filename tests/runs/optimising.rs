@@ -1,0 +1,135 @@
+//! Objectives, relative scores and the history of a program.
+
+use serde_json::Value;
+
+use crate::support::Desk;
+use crate::{list, rows};
+
+/// Gives the number that the program wrote as its score.
+const JUDGE: &str = "read score || exit 43; echo $score > $3/score.txt; exit 42";
+pub const BENCH: &str = "bench external --judge judge.sh --run-dir run";
+
+/// A desk with the cases 10, 100 and so on in `in/`, and their flags.
+pub fn problem(cases: u32) -> (Desk, String) {
+    let desk = Desk::new();
+    desk.write("judge.sh", JUDGE);
+    let flags = (1..=cases).map(|case| {
+        desk.write(&format!("in/{case}.txt"), format!("{}\n", 10u64.pow(case)));
+        format!(" --case in/{case}.txt")
+    });
+    let flags = flags.collect();
+    (desk, flags)
+}
+
+/// A solver whose score is the case's number times `factor`.
+pub fn solver(desk: &Desk, name: &str, factor: &str) {
+    desk.write(name, format!("read n; echo $((n * {factor}))\n"));
+}
+
+#[test]
+fn the_lowest_wins_under_min_and_a_failure_does_not() {
+    let (desk, cases) = problem(8);
+    solver(&desk, "low.sh", "1");
+    solver(&desk, "high.sh", "4");
+    desk.write("dead.sh", "exit 1");
+    let line = format!("{BENCH} low.sh high.sh dead.sh {cases}");
+    let json = desk.json(&format!("{line} --objective minimise"));
+    assert_eq!(
+        rows(&json["programs"], &["name", "score", "raw_score", "bests"]),
+        ["low 1.0 13888888.75 8", "high 0.25 55555555.0 0", "dead 0.0 null 0"]
+    );
+    let pairs = |json: &Value| rows(&json["comparisons"], &["a", "b", "outcome", "difference"]);
+    let ranked = ["low high a-better 0.75", "low dead a-better 1.0", "high dead a-better 1.0"];
+    assert_eq!(pairs(&json), ranked);
+    desk.run("report run").says("55,555,555").says("relative to the lowest");
+    assert!(desk.read("run/plan.json").contains("\"version\": 2"));
+
+    // The journal holds raw scores, so another objective plays nothing.
+    let json = desk.json(&format!("{line} --scoring relative"));
+    assert_eq!((&json["played"], &*pairs(&json)[0]), (&0.into(), "low high b-better -0.75"));
+    assert_eq!(pairs(&desk.json(&format!("{line} --objective min --scoring mean"))), ranked);
+    desk.run(&format!("{line} --objective least")).exits(2).says("use max or min");
+
+    let task = "[[task]]\ngame = 'external'\njudge = 'judge.sh'\ncase-files = ['in/1.txt']\n";
+    for (scoring, standings) in [
+        ("", ["1 low 1000.0", "2 high 250.0", "3 dead 0.0"]),
+        ("scoring = 'mean'", ["1 low 1000.0", "2 high 250.0", "null dead 0.0"]),
+    ] {
+        let entries = "entries = ['dead.sh', 'high.sh', 'low.sh']";
+        desk.write("referee.toml", format!("{task}{entries}\nobjective = 'min'\n{scoring}"));
+        assert_eq!(
+            rows(&desk.json("grade")["tasks"][0]["standings"], &["rank", "entry", "points"]),
+            standings
+        );
+    }
+}
+
+#[test]
+fn a_baseline_lends_its_objective() {
+    let (desk, cases) = problem(6);
+    solver(&desk, "sol.sh", "2");
+    desk.json(&format!("{BENCH} sol.sh {cases} --objective min"));
+    let again = "bench external sol.sh --judge judge.sh --baseline run";
+    solver(&desk, "sol.sh", "1");
+    desk.run(again).exits(0).says("sol is better, by 0.500");
+    solver(&desk, "sol.sh", "4");
+    desk.run(again).exits(1).says("a regression");
+}
+
+#[test]
+fn an_edit_is_compared_with_the_version_before_and_with_the_best() {
+    let (desk, cases) = problem(6);
+    let edit = |factor: &str, flags: &str| {
+        solver(&desk, "sol.sh", factor);
+        desk.json(&format!("{BENCH} sol.sh {cases} --objective min {flags}"))["changes"].take()
+    };
+    let findings = |changes: Value| {
+        let both = ["previous", "best"].map(|key| changes[0][key].clone());
+        rows(&both.to_vec().into(), &["version", "outcome"])
+    };
+    assert!(list(&edit("1", "--note greedy")).is_empty());
+    assert_eq!(findings(edit("4", "--note random")), ["1 a-better"; 2]);
+    assert_eq!(findings(edit("2", "")), ["2 b-better", "1 a-better"]);
+    desk.run("report run").says("against v1 (greedy), the best so far: the new version is worse");
+    // Going back plays nothing, and adds no version.
+    assert_eq!(findings(edit("1", "")), ["3 b-better"; 2]);
+    let history =
+        |flags: &str| desk.json(&format!("report run --history {flags}"))["history"].take();
+    let keys = ["name", "note", "score", "current"];
+    assert_eq!(
+        rows(&history(""), &keys),
+        ["sol greedy 1.0 true", "sol random 0.25 false", "sol null 0.5 false"]
+    );
+    desk.run("report run --history").exits(0).says("random");
+
+    // Another judge's scores are not comparable.
+    desk.write("judge.sh", format!("{JUDGE}\n"));
+    assert!(list(&edit("1", "")).is_empty());
+    assert_eq!(rows(&history("--entry sol"), &["score"]), ["null", "null", "null", "1.0"]);
+}
+
+#[test]
+fn parameters_multiply_and_each_match_is_a_line() {
+    let (desk, cases) = problem(1);
+    solver(&desk, "sol.sh", "A * B");
+    let lines = |flags: &str| {
+        let ran = desk.run(&format!("{BENCH} sol.sh {cases} --json-lines -j1 {flags}")).exits(0);
+        let lines = ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        rows(&lines.collect(), &["entry", "score", "reused"])
+    };
+    assert_eq!(lines("--param A=2 --param B=3"), ["sol[A=2,B=3] 60.0 false"]);
+    assert_eq!(
+        lines("--param A=1,2 --param B=3,4"),
+        [
+            "sol[A=2,B=3] 60.0 true",
+            "sol[A=1,B=3] 30.0 false",
+            "sol[A=1,B=4] 40.0 false",
+            "sol[A=2,B=4] 80.0 false"
+        ]
+    );
+    for (flags, cause) in
+        [("A", "use NAME=A,B"), ("A=1,1", "twice"), ("A=1 --param A=2", "twice"), ("A=1,", "empty")]
+    {
+        desk.run(&format!("{BENCH} sol.sh {cases} --param {flags}")).exits(2).says(cause);
+    }
+}
