@@ -24,6 +24,7 @@ mod program;
 mod report;
 mod run;
 mod score;
+mod serve;
 mod text;
 mod transcript;
 

@@ -20,6 +20,7 @@ mod replay;
 mod report;
 mod run_flags;
 mod running;
+mod serve;
 mod setup;
 mod single_match;
 mod solve;
@@ -60,6 +61,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     hunt::SUBCOMMAND,
     replay::SUBCOMMAND,
     report::SUBCOMMAND,
+    serve::SUBCOMMAND,
     merge::SUBCOMMAND,
     engine::SUBCOMMAND,
     generate::SUBCOMMAND,

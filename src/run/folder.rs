@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
@@ -40,6 +41,31 @@ pub(crate) struct Run {
     pub path: PathBuf,
     pub plan: Plan,
     pub(super) journal: Journal,
+}
+
+/// Tells cheaply whether a run's folder has changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct RunStamp {
+    /// The plan's inode and the time of its last change.
+    plan: Option<(u64, i64, i64)>,
+    /// The journal's inode and length.
+    journal: (u64, u64),
+}
+
+impl RunStamp {
+    pub(crate) fn of(folder: &Path) -> Self {
+        let [plan, journal] = [PLAN, JOURNAL].map(|name| folder.join(name).metadata().ok());
+        Self {
+            plan: plan.map(|plan| (plan.ino(), plan.ctime(), plan.ctime_nsec())),
+            journal: journal.map_or((0, 0), |journal| (journal.ino(), journal.len())),
+        }
+    }
+
+    /// Whether nothing has happened since `earlier` but that results were added.
+    pub(crate) fn continues(self, earlier: Self) -> bool {
+        (self.plan, self.journal.0) == (earlier.plan, earlier.journal.0)
+            && self.journal.1 >= earlier.journal.1
+    }
 }
 
 impl Folder {
@@ -141,6 +167,16 @@ impl Run {
         let journal = journal
             .map_err(|error| InputError::unreadable(error).in_file(path.join(JOURNAL).display()))?;
         Ok(Self { path: path.to_owned(), plan, journal })
+    }
+
+    /// Whether a run has begun in this folder.
+    pub(crate) fn is_at(path: &Path) -> bool {
+        path.join(PLAN).exists()
+    }
+
+    /// Takes in the results that another process has added since it was opened.
+    pub(crate) fn catch_up(&mut self) -> io::Result<()> {
+        self.journal.catch_up()
     }
 
     /// Only the plan of a run.

@@ -1,13 +1,16 @@
 //! Finds the contest that `grade` is pointed at, and opens its run.
 
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::session::Request;
 use super::{Notify, RunOptions, Session};
-use crate::contest::package::{PROBLEM, Package};
+use crate::contest::package::{PROBLEM, Package, Timing};
 use crate::contest::{
-    CONTEST_FILE, Contest, Overrides, RUNS_FOLDER, Scoring, TRANSCRIPTS_FOLDER, builder_here,
-    read_contest,
+    CONTEST_FILE, CaseFile, Contest, Overrides, RUNS_FOLDER, Scoring, TRANSCRIPTS_FOLDER,
+    builder_here, read_contest,
 };
 use crate::game::{Games, InputError, Objective};
 use crate::play::{Error, Settings};
@@ -40,18 +43,21 @@ impl Grade {
         interrupt: &Interrupt,
         notify: Notify<'_>,
     ) -> Result<Session, Error> {
-        let file = self.file();
-        let base = file.parent().unwrap_or(Path::new(""));
-        let is_in_package =
-            self.contest.as_deref().is_none_or(Path::is_dir) && base.join(PROBLEM).is_file();
-        let (mut contest, folder) = if file.ends_with(PROBLEM) || is_in_package && !file.exists() {
-            let root = if base == Path::new("") { Path::new(".") } else { base };
-            self.package(root, games, options, interrupt, notify)?
-        } else {
-            let stem = file.file_stem().unwrap_or_default();
-            let folder = options.folder_or(base.join(RUNS_FOLDER).join(stem));
-            let secrets = options.part_of.iter().chain([&folder]).cloned();
-            (self.read_file(games, secrets.collect())?, folder)
+        let folder = self.folder(options)?;
+        let secrets = options.part_of.iter().chain([&folder]).cloned().collect();
+        let mut contest = match self.package_root() {
+            Some(root) => match self.read_package(&root, games, secrets, notify)? {
+                (_, Some(_)) if self.is_spread => {
+                    let cause =
+                        "it sets no time limit, and all shards must have the same one; give --time";
+                    return Err(InputError::new(cause).in_file(root.display()).into());
+                }
+                (contest, Some(timing)) => {
+                    timing.settle(contest, &folder, options, interrupt, notify)?
+                }
+                (contest, None) => contest,
+            },
+            None => self.read_file(games, secrets)?,
         };
         if let Some(edition) = &self.edition {
             contest.tasks.iter_mut().try_for_each(|task| task.set_edition(edition))?;
@@ -64,6 +70,60 @@ impl Grade {
         }
         let request = Request { contest, folder, bench: None, baseline: None };
         Session::open(request, options, interrupt, notify)
+    }
+
+    /// The folder of its run.
+    pub(crate) fn folder(&self, options: &RunOptions) -> Result<PathBuf, InputError> {
+        let Some(root) = self.package_root() else {
+            let file = self.file();
+            let runs = file.with_file_name(RUNS_FOLDER);
+            return Ok(options.folder_or(runs.join(file.file_stem().unwrap_or_default())));
+        };
+        let package = Package::open(&root, &|settings| self.apply(settings))?;
+        Ok(options.folder_or(runs_outside(&package.root).join(&package.name)))
+    }
+
+    /// Reads the contest anew, and returns a value that any change to what it grades would change.
+    pub(crate) fn fingerprint(&self, games: &Games, folder: &Path) -> Result<u64, Error> {
+        let secrets = vec![folder.to_owned()];
+        let contest = match self.package_root() {
+            Some(root) => self.read_package(&root, games, secrets, &drop)?.0,
+            None => self.read_file(games, secrets)?,
+        };
+        // The contest's own file is among these, and so is a roster.
+        let beside = self.file().with_file_name(".").read_dir().into_iter().flatten().flatten();
+        let is_read = |path: &PathBuf| {
+            path.extension()
+                .is_some_and(|end| ["toml", "yaml", "csv"].iter().any(|one| end == *one))
+        };
+        let mut files: BTreeSet<_> = beside.map(|file| file.path()).filter(is_read).collect();
+        files.insert(self.file());
+        let mut hasher = DefaultHasher::new();
+        for task in &contest.tasks {
+            task.programs().for_each(|program| (&program.name, &program.hash).hash(&mut hasher));
+            files.extend(task.programs().flat_map(|program| program.files()));
+            files.extend(task.cases.files.iter().flat_map(CaseFile::paths));
+        }
+        for file in files {
+            let stamp = file.metadata().map(|file| (file.ino(), file.ctime(), file.ctime_nsec()));
+            (file, stamp.ok()).hash(&mut hasher);
+        }
+        Ok(hasher.finish())
+    }
+
+    /// Whether there is a contest file or a package at all, sound or not.
+    pub(crate) fn exists(&self) -> bool {
+        self.file().exists() || self.package_root().is_some()
+    }
+
+    /// The package's folder, if it is a package that is named.
+    fn package_root(&self) -> Option<PathBuf> {
+        let file = self.file();
+        let base = file.parent().unwrap_or(Path::new(""));
+        let is_in_package =
+            self.contest.as_deref().is_none_or(Path::is_dir) && base.join(PROBLEM).is_file();
+        let root = if base == Path::new("") { Path::new(".") } else { base };
+        (file.ends_with(PROBLEM) || is_in_package && !file.exists()).then(|| root.to_owned())
     }
 
     fn file(&self) -> PathBuf {
@@ -102,28 +162,20 @@ impl Grade {
         Ok(read_contest(&file, games, Helper::this_binary()?, &overrides)?)
     }
 
-    /// A package's contest with its time limit settled, and its run's folder.
-    fn package(
+    /// A package's contest, and how to find its time limit if it needs one.
+    fn read_package(
         &self,
         root: &Path,
         games: &Games,
-        options: &RunOptions,
-        interrupt: &Interrupt,
+        secrets: Vec<PathBuf>,
         notify: Notify<'_>,
-    ) -> Result<(Contest, PathBuf), Error> {
+    ) -> Result<(Contest, Option<Timing>), Error> {
         let package = Package::open(root, &|settings| self.apply(settings))?;
-        let folder = options.folder_or(runs_outside(&package.root).join(&package.name));
-        let secrets = options.part_of.iter().chain([&folder]).cloned();
         let builder = builder_here(self.config.as_deref(), &package.settings, secrets)?;
         let (contest, timing) = package.contest(games, builder, notify)?;
         let is_timed =
             self.settings.iter().any(|(name, _)| name == "time" || name == "no-time-limits");
-        let Some(timing) = timing.filter(|_| !is_timed) else { return Ok((contest, folder)) };
-        if self.is_spread {
-            let cause = "it sets no time limit, and all shards must have the same one; give --time";
-            return Err(InputError::new(cause).in_file(root.display()).into());
-        }
-        Ok((timing.settle(contest, &folder, options, interrupt, notify)?, folder))
+        Ok((contest, timing.filter(|_| !is_timed)))
     }
 }
 

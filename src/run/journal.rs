@@ -71,6 +71,8 @@ pub(super) struct Journal {
     slots: HashMap<Key, Slot>,
     /// The length of its whole lines. A killed writer can leave part of one more.
     length: u64,
+    /// How many lines have been read.
+    lines: usize,
     /// The numbers of the lines that could not be read.
     pub damaged: Vec<usize>,
     /// Those of the results that replace one that was not set aside, which no referee writes.
@@ -80,24 +82,31 @@ pub(super) struct Journal {
 impl Journal {
     pub(super) fn read(file: File) -> io::Result<Self> {
         let mut journal = Self {
-            file: file.try_clone()?,
+            file,
+            lines: 0,
             slots: HashMap::new(),
             length: 0,
             damaged: Vec::new(),
             usurping: Vec::new(),
         };
-        each_line(&file, |number, bytes| {
+        journal.catch_up()?;
+        Ok(journal)
+    }
+
+    /// Reads the lines that have been added since the last read.
+    pub(super) fn catch_up(&mut self) -> io::Result<()> {
+        each_line(&self.file.try_clone()?, self.length, |_, bytes| {
+            self.lines += 1;
             match serde_json::from_slice::<Line<MatchResult>>(bytes) {
                 Ok(Line::Match(played)) => {
-                    journal.usurping.extend(journal.is_settled(played.key).then_some(number));
-                    journal.note(&played, bytes.len());
+                    self.usurping.extend(self.is_settled(played.key).then_some(self.lines));
+                    self.note(&played, bytes.len());
                 }
-                Ok(Line::Void(keys)) => journal.forget(&keys),
-                Err(_) => journal.damaged.push(number),
+                Ok(Line::Void(keys)) => self.forget(&keys),
+                Err(_) => self.damaged.push(self.lines),
             }
-            journal.length += bytes.len() as u64;
-        })?;
-        Ok(journal)
+            self.length += bytes.len() as u64;
+        })
     }
 
     /// Drops a torn last line, so that the next one starts clean.
@@ -129,7 +138,7 @@ impl Journal {
 
     /// Calls `visit` with every match ever recorded, superseded ones too, and its line's number.
     pub(super) fn history(&self, mut visit: impl FnMut(usize, MatchResult)) -> io::Result<()> {
-        each_line(&self.file, |number, bytes| {
+        each_line(&self.file, 0, |number, bytes| {
             if let Ok(Line::Match(played)) = serde_json::from_slice(bytes) {
                 visit(number, played);
             }
@@ -190,8 +199,8 @@ impl Journal {
     }
 }
 
-fn each_line(mut file: &File, mut visit: impl FnMut(usize, &[u8])) -> io::Result<()> {
-    file.rewind()?;
+fn each_line(mut file: &File, offset: u64, mut visit: impl FnMut(usize, &[u8])) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
     let (mut reader, mut bytes) = (BufReader::with_capacity(64 << 10, file), Vec::new());
     for number in 1.. {
         bytes.clear();

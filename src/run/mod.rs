@@ -30,7 +30,7 @@ mod verify;
 pub(crate) use baseline::BASELINE;
 pub(crate) use bench::Bench;
 pub(crate) use filter::Filter;
-pub(crate) use folder::{Folder, Run};
+pub(crate) use folder::{Folder, Run, RunStamp};
 pub(crate) use grade::Grade;
 pub(crate) use hunt::{Failure, Hunt};
 pub(crate) use journal::{MatchResult, Summary};

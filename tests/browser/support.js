@@ -1,89 +1,23 @@
-// Runs the real binary in a folder of its own, and opens its pages in a real browser.
+// Opens the referee's pages in Chromium.
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
 import { after } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { at, findProgram } from "./referee.js";
 
-export const project = (name) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
-const REFEREE = path.resolve(process.env.REFEREE_BIN ?? project("target/debug/referee"));
+export * from "./referee.js";
 
-/** The challenge's example maze, with its start. `WINNING_MOVES` win it. */
-export const MAZE = "+-+-+\n  |#|\n| @ |\n+---+\n";
-export const WINNING_MOVES = ["east", "north", "south", "west", "west", "north", "west"];
-export const HOSTILE = `</script><!--<img src=x onerror="document.title='obeyed'">&amp;`;
-
-function findChromium() {
-  const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const candidates = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  const found = process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
-  assert(found, "put chromium on PATH, or name it in CHROMIUM");
-  return found;
-}
-
-assert(fs.existsSync(REFEREE), `${REFEREE} is missing; run cargo build, or set REFEREE_BIN`);
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "pages-"));
 const browser = await chromium.launch({
-  executablePath: findChromium(),
+  executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
   args: ["--disable-gpu", "--disable-quic"],
 });
-after(async () => {
-  await browser.close();
-  fs.rmSync(folder, { recursive: true });
-});
+after(() => browser.close());
 
-export const at = (name) => path.resolve(folder, name);
-export const read = (name) => fs.readFileSync(at(name), "utf8");
-
-export function write(name, contents) {
-  fs.mkdirSync(path.dirname(at(name)), { recursive: true });
-  fs.writeFileSync(at(name), contents);
-  return name;
-}
-
-/** A shell script that writes these lines, whatever it is sent. */
-export function script(name, lines) {
-  return write(name, `cat <<'END'\n${lines.join("\n")}\nEND\n`);
-}
-
-const PATH = [path.dirname(REFEREE), process.env.PATH].join(path.delimiter);
-const env = { ...process.env, PATH, REFEREE_CACHE_DIR: at("cache") };
-
-function run(program, args) {
-  const ran = spawnSync(program, args, { cwd: folder, env, encoding: "utf8", maxBuffer: 1 << 28 });
-  // 1 is a match that was judged and lost.
-  assert(ran.status === 0 || ran.status === 1, `${args.join(" ")}: ${ran.stderr}`);
-  return ran.stdout;
-}
-
-/** Starts the binary and leaves it running. The test's end stops it. */
-export function start(test, ...args) {
-  const child = spawn(REFEREE, args, { cwd: folder, env, stdio: ["ignore", "pipe", "inherit"] });
-  const ended = once(child, "exit");
-  test.after(() => child.kill("SIGKILL"));
-  return { child, ended };
-}
-
-export const referee = (...args) => run(REFEREE, args);
-export const shell = (line) => run("sh", ["-c", line]);
-
-/** Plays a match into `NAME.jsonl` and `NAME.html`, and returns its result. */
-export function played(name, ...play) {
-  const result = JSON.parse(referee("play", ...play, "--transcript", `${name}.jsonl`, "--json"));
-  referee("replay", `${name}.jsonl`, "--html", `${name}.html`);
-  return result;
-}
-
-/** Opens a file. The test then fails on any request, error or warning that the page causes. */
+/** Opens a file or a server. The test then fails on any other request, error or warning that the page causes. */
 export async function open(test, file, link = "", options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
-  const address = pathToFileURL(at(file)).href;
+  const address = file.startsWith("http:") ? file : pathToFileURL(at(file)).href;
   const faults = [];
   page.on("console", (message) => {
     // The tests read pixels, which the page never does.
@@ -92,7 +26,7 @@ export async function open(test, file, link = "", options = {}) {
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on(
     "request",
-    (request) => request.url().split("#")[0] === address || faults.push(request.url()),
+    (request) => request.url().startsWith(address) || faults.push(request.url()),
   );
   test.after(async () => {
     const shots = process.env.SCREENSHOTS;

@@ -4,5 +4,6 @@ mod contest;
 mod page;
 mod replay;
 
-pub(crate) use contest::write_contest;
+pub(crate) use contest::live::{FoundMatch, LiveStatus, MatchQuery, Window, live_results};
+pub(crate) use contest::{write_contest, write_live_page};
 pub(crate) use replay::write_replay;

@@ -1,7 +1,8 @@
 /** @import { Entry, Task } from "./types.js" */
 import { button, element, fill } from "../page/dom.js";
 import { clamp, showFixed, showNumber, toneOf } from "../page/format.js";
-import { caseTitle, isEmbedded, matchLink } from "./results.js";
+import { keptState } from "./reader.js";
+import { caseTitle, isEmbedded, isLive, matchLink } from "./results.js";
 
 /** The most that are in the document at once, so that sorting and searching stay quick. */
 const GRID_PAGE = { cases: 100, entries: 250, cells: 8000 };
@@ -43,13 +44,15 @@ export class Grid {
     "Choose a match to open it.",
   );
   #onlyFailing = element("input", { type: "checkbox" });
-  #page = 0;
+  #kept;
   /** The indices of the cases on show. @type {number[]} */
   #columns = [];
 
   /** @param {Task} task */
   constructor(task) {
     this.task = task;
+    this.#kept = keptState(`grid ${task.name} ${task.cases[0]?.number}`, { page: 0, onlyFailing: false });
+    this.#onlyFailing.checked = this.#kept.onlyFailing;
     this.entries = task.entries;
     const matches = task.entries
       .flatMap((entry) => entry.matches)
@@ -69,13 +72,13 @@ export class Grid {
     this.#table.addEventListener("pointerover", ({ target }) => this.#describe(target));
     this.#table.addEventListener("focusin", ({ target }) => this.#describe(target));
     this.#table.addEventListener("keydown", (event) => this.#press(event));
-    this.#turnTo(0);
+    this.#turnTo(this.#kept.page);
   }
 
   /** @param {Entry[]} entries */
   showEntries(entries) {
     this.entries = entries;
-    this.#turnTo(this.#page);
+    this.#turnTo(this.#kept.page);
   }
 
   /** @param {Set<string>} verdicts */
@@ -94,21 +97,22 @@ export class Grid {
       "p",
       { class: "key" },
       ...items,
-      item("embedded", "", "its replay is in this page"),
+      !isLive && item("embedded", "", "its replay is in this page"),
     );
   }
 
   /** @param {number} page */
   #turnTo(page) {
     const { cases } = this.task;
+    this.#kept.onlyFailing = this.#onlyFailing.checked;
     const fails = (/** @type {number} */ column) =>
       this.entries.some(({ matches }) => (matches[column]?.[0] ?? "accepted") !== "accepted");
     const kept = [...cases.keys()].filter((column) => !this.#onlyFailing.checked || fails(column));
     const rowCount = Math.min(this.task.entries.length, GRID_PAGE.entries);
     const width = Math.min(GRID_PAGE.cases, Math.floor(GRID_PAGE.cells / rowCount));
     const lastPage = Math.max(0, Math.ceil(kept.length / width) - 1);
-    this.#page = clamp(page, 0, lastPage);
-    this.#columns = kept.slice(this.#page * width, (this.#page + 1) * width);
+    this.#kept.page = clamp(page, 0, lastPage);
+    this.#columns = kept.slice(this.#kept.page * width, (this.#kept.page + 1) * width);
     this.#showPager(lastPage);
 
     const headings = this.#columns.map((column) => {
@@ -139,17 +143,17 @@ export class Grid {
     /** @type {(by: number, label: string) => HTMLElement} */
     const turner = (by, label) => {
       const turn = () => {
-        this.#turnTo(this.#page + by);
+        this.#turnTo(this.#kept.page + by);
         [...this.#pager.querySelectorAll("button")]
           .find((each) => each.textContent === label)
           ?.focus();
       };
-      return button({ disabled: this.#page + by < 0 || this.#page + by > lastPage }, turn, label);
+      return button({ disabled: this.#kept.page + by < 0 || this.#kept.page + by > lastPage }, turn, label);
     };
     const crowd = `The first ${GRID_PAGE.entries} entries; sort or search for others.`;
     const pages = [
       turner(-1, "Earlier cases"),
-      `${this.#page + 1} of ${lastPage + 1}`,
+      `${this.#kept.page + 1} of ${lastPage + 1}`,
       turner(1, "Later cases"),
     ];
     fill(

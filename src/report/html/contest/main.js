@@ -1,35 +1,42 @@
 /** @import { Player } from "../replay/player.js" */
-/** @import { Case, Task } from "./types.js" */
-import { element, fill, find, readLink } from "../page/dom.js";
+/** @import { Entry, LiveResults, Task } from "./types.js" */
+import { element, fill, find } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
+import { readAddress } from "./address.js";
 import { entrantCard } from "./entrant.js";
+import { followServer } from "./live.js";
 import { showMatch } from "./match.js";
 import { overallOverview, taskOverview } from "./overview.js";
-import { contest, embedding, taskLink, tasks } from "./results.js";
+import { keepingPlace } from "./reader.js";
+import { contest, embedding, hasOverall, isLive, resultsInPage, setResults } from "./results.js";
+import { taskLink, tasks } from "./results.js";
 import { searchBox } from "./search.js";
 
-const hasOverall = tasks.length !== 1 && (contest.overall.length > 0 || tasks.length === 0);
+const mainRoot = find(document, "main", HTMLElement);
+const [serverNotices, astray, headingRoot, entrantRoot, tabBody, footerRoot] = Array.from(
+  { length: 6 },
+  () => element("div"),
+);
 const tabs = element("nav", { class: "tabs", "aria-label": "Tasks" });
-const astray = element("p", { class: "notice astray", role: "status" });
-const tabBody = element("div");
-const entrantRoot = element("div");
 const overviewRoot = element(
   "div",
-  { class: "stack" },
-  contestHeading(),
+  { class: "stack overview" },
+  headingRoot,
   element("div", { class: "tab-bar" }, tabs, searchBox),
   entrantRoot,
   tabBody,
-  contestFooter(),
+  footerRoot,
 );
 const matchRoot = element("div", { class: "stack" });
 /**
- * Each is built once, and so keeps its order.
+ * Those that have been on show since the results last changed.
  * @type {Map<Task | undefined, { root: HTMLElement, search: () => void }>}
  */
 const overviews = new Map();
 /** @type {Player | undefined} */
 let openPlayer;
+/** The results of the open match, by which an update can tell that it was played again. */
+let openResults = "";
 /** Where the reader left the overview. */
 let bookmark = { top: 0, focus: document.activeElement };
 
@@ -58,17 +65,19 @@ function contestHeading() {
 function contestFooter() {
   const faults = Object.keys(embedding.faults).length;
   const sentences = [
-    `This page holds ${plural(embedding.count, "replay")}, marked in the grid of matches.`,
+    isLive
+      ? "This page follows the run as it is played."
+      : `This page holds ${plural(embedding.count, "replay")}, marked in the grid of matches.`,
     embedding.isFull &&
       `There was no room for more. It went to each entry’s first failure${contest.isBench ? " and the largest differences" : ""}, ` +
         "then to other failures and the earliest cases.",
     faults > 0 &&
       `It leaves out ${showNumber(faults)} whose transcript is too large, missing or damaged.`,
     contest.isPublic && "Only sample cases have replays and messages; the others are hidden.",
-    contest.folder !== null && "Any other match shows the command that replays it.",
+    contest.folder !== null && !isLive && "Any other match shows the command that replays it.",
     contest.folder !== null &&
       !contest.isBench &&
-      "To publish no hidden case, use referee report --format html --public.",
+      `To publish no hidden case, use referee ${isLive ? "serve" : "report --format html"} --public.`,
   ];
   return element("footer", { class: "muted" }, sentences.filter(Boolean).join(" "));
 }
@@ -77,6 +86,7 @@ function contestFooter() {
 function showOverview(shown) {
   if (!overviews.has(shown)) {
     const overview = shown ? taskOverview(shown) : overallOverview();
+    if (overviews.size === 0) fill(tabBody);
     overviews.set(shown, overview);
     tabBody.append(overview.root);
     if (searchBox.value) overview.search();
@@ -91,70 +101,80 @@ function showOverview(shown) {
   scrollTo(0, bookmark.top);
 }
 
-/** What the address names, and the first part of it that this report lacks. */
-function readAddress() {
-  const link = readLink();
-  const named = tasks.find(({ name }) => name === link.get("task"));
-  const task = named ?? (hasOverall ? undefined : tasks[0]);
-  // A link from an earlier release gives a case by its number.
-  const isLinked = (/** @type {Case} */ { id, number }) =>
-    link.has("on") ? id === link.get("on") : String(number) === link.get("case");
-  const column = task?.cases.findIndex(isLinked) ?? -1;
-  const entryOf = (/** @type {string} */ key) =>
-    task?.entries.find(({ name }) => name === link.get(key));
-  const entrant = contest.overall.find(({ name }) => name === link.get("entrant"));
-  /** @type {[key: string, noun: string, isFound: unknown][]} */
-  const parts = [
-    ["task", "task", named],
-    ["on", "case", column >= 0],
-    ["case", "case", column >= 0],
-    ["entry", "entry", entryOf("entry")],
-    ["with", "entry", entryOf("with")],
-    ["entrant", "entrant", entrant],
-  ];
-  const lacking = parts.find(([key, , isFound]) => link.has(key) && !isFound);
-  const isMatch = column >= 0 && entryOf("entry") && (named || !link.has("task"));
-  return {
-    task,
-    column,
-    entries: isMatch ? [...new Set(["entry", "with"].flatMap((key) => entryOf(key) ?? []))] : [],
-    entrant,
-    lack: lacking && `This link names the ${lacking[1]} “${link.get(lacking[0])}”, which is not in this report.`,
-  };
+/** @param {{ entries: Entry[], column: number } | undefined} match */
+function resultsOf(match) {
+  // A message's index depends on the other entries' messages, so it is left out.
+  return JSON.stringify(match?.entries.map(({ matches }) => matches[match.column]?.with(3, 0)));
 }
 
-function followAddress() {
-  const { task, column, entries, entrant, lack } = readAddress();
-  fill(astray, lack);
-  astray.remove();
-  if (lack) overviewRoot.before(astray);
+/** @param {boolean} isUpdate Whether it is the results that are new, and not the address. */
+async function followAddress(isUpdate) {
+  const [address, known] = [location.hash, tasks];
+  if (isUpdate && overviewRoot.hidden) {
+    const { match, lack } = await readAddress(false);
+    if ((lack && !match) || resultsOf(match) === openResults) return;
+  }
+  const { task, match, entrant, lack } = await readAddress();
+  // A later call has the later address, or will come with the later results.
+  if (address !== location.hash || (known !== tasks && !match)) return;
+  fill(astray, lack && element("p", { class: "notice astray", role: "status" }, lack));
   fill(entrantRoot, entrant && entrantCard(entrant));
-  entrantRoot.hidden = !entrant;
   const focusedId = document.activeElement?.id;
   openPlayer?.close();
   openPlayer = undefined;
+  openResults = resultsOf(match);
   fill(matchRoot);
-  if (!task || entries.length === 0) {
-    showOverview(task);
-    if (entrant) entrantRoot.scrollIntoView({ block: "nearest" });
+  if (!match) {
+    if (isUpdate) keepingPlace(tabBody, () => showOverview(task));
+    else showOverview(task);
+    if (entrant && !isUpdate) entrantRoot.scrollIntoView({ block: "nearest" });
     return;
   }
   if (!overviewRoot.hidden) bookmark = { top: scrollY, focus: document.activeElement };
   overviewRoot.hidden = true;
-  openPlayer = showMatch(matchRoot, task, column, entries);
-  scrollTo(0, 0);
+  openPlayer = showMatch(matchRoot, match);
+  if (!isUpdate) scrollTo(0, 0);
   if (focusedId) document.getElementById(focusedId)?.focus();
 }
 
+/** @param {Parameters<typeof setResults>[0]} results */
+function showRun(results) {
+  const isUpdate = overviewRoot.isConnected;
+  setResults(results);
+  overviews.clear();
+  document.title = contest.title;
+  fill(headingRoot, contestHeading());
+  fill(footerRoot, contestFooter());
+  const links = [
+    ...(hasOverall() ? [element("a", { href: "#" }, "Overall")] : []),
+    ...tasks.map((task) => element("a", { href: taskLink(task) }, task.name)),
+  ];
+  if (String(links) !== String([...tabs.children])) fill(tabs, ...links);
+  tabs.hidden = tasks.length < 2;
+  searchBox.hidden = contest.isBench && tasks.every(({ entries }) => entries.length <= 10);
+  if (!isUpdate) {
+    mainRoot.append(overviewRoot, matchRoot);
+    addEventListener("hashchange", () => followAddress(false));
+  }
+  void followAddress(isUpdate);
+}
+
+/** @param {LiveResults | null} results */
+function showLive(results) {
+  const problem = results?.status.problem;
+  const words = [
+    !results && "The server does not answer. This page keeps trying.",
+    problem && `Not up to date: ${problem}`,
+    results && !results.contest && !problem && "The run has not begun. It will appear here.",
+  ];
+  fill(serverNotices, ...words.map((text) => text && element("p", { class: "notice server" }, text)));
+  find(document, ".brand", HTMLElement).dataset.live = results?.status.isGrading ? "grading" : "live";
+  if (results?.contest) showRun({ contest: results.contest, tasks: results.tasks });
+  else if (results && overviewRoot.isConnected) location.reload();
+}
+
 history.scrollRestoration = "manual";
-tabs.hidden = tasks.length < 2;
-fill(
-  tabs,
-  hasOverall && element("a", { href: "#" }, "Overall"),
-  ...tasks.map((task) => element("a", { href: taskLink(task) }, task.name)),
-);
-find(document, "main", HTMLElement).append(overviewRoot, matchRoot);
-searchBox.hidden = contest.isBench && tasks.every(({ entries }) => entries.length <= 10);
+mainRoot.append(serverNotices, astray);
 searchBox.addEventListener("input", () => overviews.forEach(({ search }) => search()));
-addEventListener("hashchange", followAddress);
-followAddress();
+if (isLive) followServer(showLive);
+else showRun(resultsInPage());

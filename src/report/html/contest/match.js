@@ -1,30 +1,22 @@
-/** @import { Replay } from "../replay/types.js" */
+/** @import { OnCase } from "./address.js" */
 /** @import { Entry, Task } from "./types.js" */
-import { element, figures, pageData } from "../page/dom.js";
+import { element, figures } from "../page/dom.js";
 import { showNumber, verdictBadge } from "../page/format.js";
 import { messageBlock } from "../replay/pane.js";
 import { Player } from "../replay/player.js";
-import {
-  caseTitle,
-  contest,
-  embedding,
-  isEmbedded,
-  matchLink,
-  replayId,
-  taskLink,
-} from "./results.js";
+import { caseTitle, contest, isLive, isPlayable, matchLink, taskLink } from "./results.js";
 
 /**
  * @param {Task} task
  * @param {Entry} entry
  * @param {number} column
+ * @param {string | undefined} fault
  */
-function whyNoReplay(task, entry, column) {
+function whyNoReplay(task, entry, column, fault) {
   if (task.cases[column].isHidden)
     return "This case is hidden, so only the verdict, score and time are published.";
-  const fault = embedding.faults[replayId(task, entry, column)];
   if (fault) return `Its replay is not in this page: ${fault}.`;
-  const mayBeKept = contest.folder === null || entry.matches[column]?.[4];
+  const mayBeKept = !isLive && (contest.folder === null || entry.matches[column]?.[4]);
   return mayBeKept
     ? "Its replay is not in this page."
     : "The run kept no transcript of this match.";
@@ -40,8 +32,9 @@ function shellWord(path) {
  * @param {Task} task
  * @param {Entry} entry
  * @param {number} column
+ * @param {string | undefined} fault
  */
-function matchCard(task, entry, column) {
+function matchCard(task, entry, column, fault) {
   const match = entry.matches[column];
   const title = element(
     "div",
@@ -69,7 +62,7 @@ function matchCard(task, entry, column) {
     element(
       "p",
       { class: "muted why" },
-      whyNoReplay(task, entry, column),
+      whyNoReplay(task, entry, column, fault),
       transcript && " To watch it:",
     ),
     transcript &&
@@ -101,7 +94,7 @@ function matchBar(task, column, [entry, rival], player) {
   const options = others.map((other) => {
     const [verdict, score] = other.matches[column] ?? ["", 0];
     const facts = [verdict === "accepted" ? showNumber(score) : verdict];
-    if (!isEmbedded(task, other, column)) facts.push("no replay");
+    if (!isPlayable(task, other, column)) facts.push("no replay");
     return element("option", { selected: other === rival }, `${other.name} (${facts.join(", ")})`);
   });
   const select = element("select", { id: "rival" }, element("option", {}, "nobody"), ...options);
@@ -127,19 +120,15 @@ function matchBar(task, column, [entry, rival], player) {
 /**
  * Shows one or two entries' matches on a case, and plays those that the page holds.
  * @param {HTMLElement} parent
- * @param {Task} task
- * @param {number} column
- * @param {Entry[]} entries
+ * @param {OnCase & { entries: Entry[] }} match
  */
-export function showMatch(parent, task, column, entries) {
-  const playable = entries.filter((entry) => isEmbedded(task, entry, column));
-  const cards = entries
-    .filter((entry) => !playable.includes(entry))
-    .map((entry) => matchCard(task, entry, column));
-  if (cards.length > 0) parent.append(element("div", { class: "halves" }, ...cards));
-  const replays = playable.map(
-    (entry) => /** @type {Replay} */ (pageData(replayId(task, entry, column))),
+export function showMatch(parent, { task, column, entries, replayOf }) {
+  const found = entries.map(replayOf);
+  const replays = found.filter((replay) => typeof replay === "object");
+  const cards = found.flatMap((fault, index) =>
+    typeof fault === "object" ? [] : matchCard(task, entries[index], column, fault),
   );
+  if (cards.length > 0) parent.append(element("div", { class: "halves" }, ...cards));
   const player = replays.length > 0 ? new Player(parent, replays) : undefined;
   parent.prepend(matchBar(task, column, entries, player));
   return player;

@@ -55,7 +55,6 @@ impl Selection {
     }
 
     /// Exactly these cases.
-    #[expect(dead_code)]
     pub(super) fn of_cases(view: &View<'_>, task: usize, cases: Range<usize>) -> Self {
         let entries = view.standings(task).map(|row| row.entry).collect();
         let cases = cases.start..cases.end.min(view.cases(task));

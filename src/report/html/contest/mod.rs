@@ -2,6 +2,7 @@
 
 mod embed;
 mod entry;
+pub(super) mod live;
 mod matches;
 mod replays;
 mod summary;
@@ -9,7 +10,7 @@ mod task;
 
 use std::io::{self, Write};
 
-use super::page::{Page, Part};
+use super::page::{Page, Part, Requests};
 use super::replay::PLAYER;
 use crate::game::Games;
 use crate::report::View;
@@ -22,6 +23,9 @@ const CONTEST: Part = Part {
     styles: &[include_str!("contest.css"), include_str!("grid.css")],
     scripts: &[
         include_str!("results.js"),
+        include_str!("live.js"),
+        include_str!("address.js"),
+        include_str!("reader.js"),
         include_str!("sheet.js"),
         include_str!("charts.js"),
         include_str!("standings.js"),
@@ -40,7 +44,7 @@ pub(crate) fn write_contest(out: &mut dyn Write, view: &View<'_>, games: &Games)
     let tasks: Vec<usize> = view.tasks().map(|(task, _)| task).collect();
     let selections: Vec<_> =
         tasks.iter().map(|&task| Selection::new(view, task, tasks.len())).collect();
-    let mut page = Page::begin(out, &view.run.plan.name, &[PLAYER, CONTEST])?;
+    let mut page = Page::begin(out, &view.run.plan.name, &[PLAYER, CONTEST], Requests::None)?;
     page.data("contest", &Contest::new(view, &tasks))?;
     for (index, selection) in selections.iter().enumerate() {
         page.data(&format!("task-{index}"), &Task::new(view, selection)?)?;
@@ -48,4 +52,9 @@ pub(crate) fn write_contest(out: &mut dyn Write, view: &View<'_>, games: &Games)
     let embedding = embed::add_replays(&mut page, view, games, &selections)?;
     page.data("embedding", &embedding)?;
     page.end()
+}
+
+/// Writes the same page without data, which it then fetches from its server.
+pub(crate) fn write_live_page(out: &mut dyn Write) -> io::Result<()> {
+    Page::begin(out, "referee", &[PLAYER, CONTEST], Requests::ToItsServer)?.end()
 }

@@ -1,10 +1,11 @@
 /** @import { Child } from "../page/dom.js" */
 /** @import { Breakdown, Column, Task } from "./types.js" */
-import { element } from "../page/dom.js";
+import { button, element } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { intervalChart, showScore } from "./charts.js";
 import { Grid } from "./grid.js";
-import { contest } from "./results.js";
+import { turnToCase } from "./live.js";
+import { contest, isLive } from "./results.js";
 import { scatterFigure } from "./scatter.js";
 import { applySearch } from "./search.js";
 import { Sheet } from "./sheet.js";
@@ -83,10 +84,29 @@ function leftOutNotice({ cases, caseCount, leadingCases }) {
   return cases.length < caseCount && element("p", { class: "notice" }, words);
 }
 
+/**
+ * Moves a served grid to other cases, if the task has more than it holds at once.
+ * @param {Task} task
+ */
+function windowChooser(task) {
+  if (task.cases.length >= task.caseCount) return null;
+  const [first, last] = [task.cases[0].number, task.cases[task.cases.length - 1].number];
+  const box = element("input", { type: "number", min: 1, max: task.caseCount, value: first });
+  box.addEventListener("change", () => turnToCase(task, Math.max(1, Math.round(box.valueAsNumber) || 1)));
+  return element(
+    "span",
+    { class: "row window" },
+    button({ disabled: first === 1 }, () => turnToCase(task, first - 1), "Previous batch"),
+    element("label", {}, "Cases ", box, ` to ${showNumber(last)} of ${showNumber(task.caseCount)}`),
+    button({ disabled: last === task.caseCount }, () => turnToCase(task, last + 1), "Next batch"),
+  );
+}
+
 /** @param {Task} task */
 export function taskOverview(task) {
   const [sheet, grid] = [standingsSheet(task), new Grid(task)];
   sheet.onChange = (entries) => grid.showEntries(entries);
+  if (sheet.order.by) applySearch(sheet);
   const spreads = contest.isBench
     ? " Where a cell has two figures, they are the median and the 95th percentile."
     : "";
@@ -118,7 +138,7 @@ export function taskOverview(task) {
       sheet.root,
     ),
     pairs.hasChildNodes() && pairs,
-    card("Matches", null, leftOutNotice(task), grid.root),
+    card("Matches", isLive && windowChooser(task), !isLive && leftOutNotice(task), grid.root),
   );
   return { root, search: () => applySearch(sheet) };
 }

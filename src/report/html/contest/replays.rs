@@ -50,11 +50,26 @@ impl ReplaySource {
         if padded_size(&reader.header.case) > most {
             return Err(TOO_LARGE);
         }
+        Ok((self.replay(reader, games, most.min(TEXT_BYTES))?, bytes.len()))
+    }
+
+    /// Reads a transcript of any length.
+    pub(super) fn read_whole(&self, games: &Games) -> Result<Replay, &'static str> {
+        let fault = if self.path.exists() { DAMAGED } else { MISSING };
+        self.replay(Reader::open(&self.path).map_err(|_| fault)?, games, TEXT_BYTES)
+    }
+
+    fn replay(
+        &self,
+        reader: Reader<'_>,
+        games: &Games,
+        text_bytes: usize,
+    ) -> Result<Replay, &'static str> {
         let mut timeline = Timeline::read(reader, games).map_err(|_| DAMAGED)?;
         if let Some(record) = timeline.record.as_mut().filter(|_| self.is_public) {
             record.outcome.make_public();
         }
-        let mut replay = Replay::new(&timeline, most.min(TEXT_BYTES));
+        let mut replay = Replay::new(&timeline, text_bytes);
         if self.is_public && !timeline.knows_rules {
             replay.rules.retain(|(name, _)| PUBLIC_JUDGE_RULES.contains(&name.as_str()));
         }
@@ -63,7 +78,7 @@ impl ReplaySource {
         if let [seat] = &mut replay.seats[..] {
             seat.program.clone_from(&self.entry);
         }
-        Ok((replay, bytes.len()))
+        Ok(replay)
     }
 }
 

@@ -1,12 +1,30 @@
 /** @import { Case, Contest, Embedding, Entry, Task } from "./types.js" */
 import { pageData } from "../page/dom.js";
 
-export const contest = /** @type {Contest} */ (pageData("contest"));
-export const embedding = /** @type {Embedding} */ (pageData("embedding"));
-export const tasks = Array.from(
-  { length: contest.taskCount },
-  (_, index) => /** @type {Task} */ (pageData(`task-${index}`)),
+/** Whether the page has come without data, from a server that has it. */
+export const isLive = document.getElementById("contest") === null;
+/** On a live page, these two are set before anything is drawn. @type {Contest} */
+export let contest;
+/** @type {Task[]} */
+export let tasks;
+export const embedding = /** @type {Embedding} */ (
+  isLive ? { count: 0, isFull: false, faults: {} } : pageData("embedding")
 );
+
+/** @param {{ contest: Contest, tasks: Task[] }} results */
+export function setResults(results) {
+  ({ contest, tasks } = results);
+}
+
+export function resultsInPage() {
+  const whole = /** @type {Contest} */ (pageData("contest"));
+  const taskOf = (/** @type {number} */ index) => /** @type {Task} */ (pageData(`task-${index}`));
+  return { contest: whole, tasks: Array.from({ length: whole.taskCount }, (_, at) => taskOf(at)) };
+}
+
+export function hasOverall() {
+  return tasks.length !== 1 && (contest.overall.length > 0 || tasks.length === 0);
+}
 
 /**
  * @param {Task} task
@@ -24,6 +42,15 @@ export function replayId(task, entry, column) {
  */
 export function isEmbedded(task, entry, column) {
   return document.getElementById(replayId(task, entry, column)) !== null;
+}
+
+/**
+ * @param {Task} task
+ * @param {Entry} entry
+ * @param {number} column
+ */
+export function isPlayable(task, entry, column) {
+  return isLive ? !task.cases[column].isHidden : isEmbedded(task, entry, column);
 }
 
 /** @param {Task} task */

@@ -2,7 +2,8 @@
 import { element, fill } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { shape, showScore } from "./charts.js";
-import { caseTitle, isEmbedded, matchLink } from "./results.js";
+import { keptState } from "./reader.js";
+import { caseTitle, isPlayable, matchLink } from "./results.js";
 
 const PLOT = { left: 52, top: 10, side: 340, bottom: 44, right: 14 };
 
@@ -16,7 +17,7 @@ function pairedScores(task, pair) {
     const [a, b] = pair.map((entry) => entry.matches[column]);
     if (!a || !b || [a[0], b[0]].includes("referee-error")) return [];
     const hasFailure = a[0] !== "accepted" || b[0] !== "accepted";
-    const plays = pair.every((entry) => isEmbedded(task, entry, column));
+    const plays = pair.every((entry) => isPlayable(task, entry, column));
     return [{ on, x: a[1], y: b[1], hasFailure, plays }];
   });
 }
@@ -79,7 +80,7 @@ function scatterPlot(task, pair) {
   const [ofA, ofB] = (isLowerBetter ? [-1, 1] : [1, -1]).map(
     (sign) => compared.filter(({ x, y }) => sign * (x - y) > 0).length,
   );
-  const among = task.leadingCases < task.caseCount ? "the first " : "";
+  const among = task.leadingCases < task.caseCount && task.cases[0].number === 1 ? "the first " : "";
   const caption =
     `Of ${among}${plural(points.length, "case")}, ${a.name} scores ${more} on ${showNumber(ofA)} ` +
     `(${wins} the diagonal) and ${b.name} on ${showNumber(ofB)}. A cross is a case that either failed. ` +
@@ -103,12 +104,16 @@ function scatterPlot(task, pair) {
  */
 export function scatterFigure(task) {
   const figure = element("figure");
-  const choices = ["Across", "Up"].map((label, chosen) => {
-    const options = task.entries.map(({ name }, index) =>
-      element("option", { selected: index === chosen }, name),
+  const kept = keptState(`scatter ${task.name}`, task.entries.map(({ name }) => name));
+  const choices = ["Across", "Up"].map((label, axis) => {
+    const options = task.entries.map(({ name }) =>
+      element("option", { selected: name === kept[axis] }, name),
     );
     const select = element("select", {}, ...options);
-    select.addEventListener("change", draw);
+    select.addEventListener("change", () => {
+      kept[axis] = task.entries[select.selectedIndex].name;
+      draw();
+    });
     return { select, node: element("label", {}, `${label} `, select) };
   });
   function draw() {

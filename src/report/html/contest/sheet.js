@@ -1,5 +1,6 @@
 /** @import { Column } from "./types.js" */
 import { button, element, fill } from "../page/dom.js";
+import { keptState } from "./reader.js";
 
 const ALPHABET = new Intl.Collator("en", { numeric: true });
 
@@ -19,8 +20,10 @@ export class Sheet {
    * @param {string} label
    * @param {(Column<Row> | false)[]} offered
    * @param {Row[]} rows
+   * @param {string} name Tells it from others with its label, so that it keeps its own order.
    */
-  constructor(label, offered, rows) {
+  constructor(label, offered, rows, name = "") {
+    this.order = keptState(`${label} ${name}`, { by: "", descends: false });
     const columns = offered.filter((column) => column !== false);
     this.lines = rows.map((row) => {
       const cells = columns.map(({ kind, cell }) =>
@@ -42,7 +45,9 @@ export class Sheet {
     const head = element("thead", {}, element("tr", {}, ...this.headings));
     const table = element("table", { class: "sheet", "aria-label": label }, head, this.#body);
     this.root = element("div", { class: "scroller" }, table, this.#nothing);
-    this.#show();
+    const sorted = columns.findIndex((column) => column.label === this.order.by);
+    if (sorted < 0) this.#show();
+    else this.#sort(columns[sorted], this.headings[sorted], this.order.descends);
   }
 
   /**
@@ -59,8 +64,12 @@ export class Sheet {
    * @param {Column<Row>} column
    * @param {HTMLElement} heading
    */
-  #sort({ key, falls }, heading) {
-    const descends = heading.ariaSort ? heading.ariaSort === "ascending" : falls;
+  #sort(
+    { label, key, falls = false },
+    heading,
+    descends = heading.ariaSort ? heading.ariaSort === "ascending" : falls,
+  ) {
+    Object.assign(this.order, { by: label, descends });
     for (const other of this.headings) other.ariaSort = null;
     heading.ariaSort = descends ? "descending" : "ascending";
     this.lines.sort((first, second) => {

@@ -2,7 +2,7 @@
 import { element } from "../page/dom.js";
 import { showFixed, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { barChart, histogramChart, intervalChart, showScore } from "./charts.js";
-import { caseTitle, contest, entrantLink, matchLink, tasks } from "./results.js";
+import { caseTitle, contest, entrantLink, isLive, matchLink, tasks } from "./results.js";
 import { Sheet } from "./sheet.js";
 
 /**
@@ -66,7 +66,7 @@ function figureCell({ value, p95, unit }) {
  * @param {string} label
  */
 function remarkLink(task, entry, remark, label) {
-  const isListed = task.cases.some(({ number }) => number === remark.case.number);
+  const isListed = isLive || task.cases.some(({ number }) => number === remark.case.number);
   return element(
     "a",
     { href: isListed && matchLink(task, remark.case, entry), title: remark.message },
@@ -168,7 +168,7 @@ export function standingsSheet(task) {
           cell: (entry) => failureCell(task, entry),
         },
   ];
-  return new Sheet("Standings", columns, entries);
+  return new Sheet("Standings", columns, entries, task.name);
 }
 
 export function overallSheet() {

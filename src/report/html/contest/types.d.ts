@@ -1,5 +1,7 @@
 // What the Rust files beside this one write.
 
+import type { Replay } from "../replay/types.js";
+
 export interface Contest {
   title: string;
   isBench: boolean;
@@ -120,4 +122,21 @@ export interface Column<Row> {
   /** Whether the first click puts the largest first. */
   falls?: boolean;
   kind?: "number" | "name";
+}
+
+export interface LiveResults {
+  status: { isGrading: boolean; problem: string | null };
+  /** Null until the run has begun. */
+  contest: Contest | null;
+  tasks: Task[];
+}
+
+/** The results on the case at `column`, and the replays that were asked for, by entry. */
+export interface FoundMatch {
+  cases: Case[];
+  column: number;
+  messages: string[];
+  matches: Record<string, Match | null>;
+  /** A replay, or why it cannot be read. */
+  replays: Record<string, Replay | string>;
 }

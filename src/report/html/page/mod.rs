@@ -25,6 +25,13 @@ const BASE: Part = Part {
     ],
 };
 
+/// What a page's policy lets it fetch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Requests {
+    None,
+    ToItsServer,
+}
+
 /// A page that is being written.
 pub(super) struct Page<'a> {
     out: &'a mut dyn Write,
@@ -36,12 +43,14 @@ impl<'a> Page<'a> {
         out: &'a mut dyn Write,
         title: &str,
         parts: &'a [Part],
+        requests: Requests,
     ) -> io::Result<Self> {
         let all = || [&BASE].into_iter().chain(parts);
         write!(
             out,
             include_str!("head.html"),
             title = visible(title).replace('&', "&amp;").replace('<', "&lt;"),
+            requests = if requests == Requests::ToItsServer { "'self'" } else { "'none'" },
             style = all().flat_map(|part| part.styles).copied().collect::<String>(),
             markup = all().map(|part| part.markup).collect::<String>(),
         )?;
@@ -78,7 +87,7 @@ mod tests {
     fn neither_a_title_nor_data_can_hold_markup() {
         let text = "</title></script><!--<b>&lt;\x1b";
         let mut out = Vec::new();
-        let mut page = Page::begin(&mut out, text, &[]).unwrap();
+        let mut page = Page::begin(&mut out, text, &[], Requests::None).unwrap();
         page.data("text", &text).unwrap();
         page.end().unwrap();
         let html = String::from_utf8(out).unwrap();

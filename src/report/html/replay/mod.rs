@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 pub(super) use data::Replay;
 
-use super::page::{Page, Part};
+use super::page::{Page, Part, Requests};
 use crate::transcript::Timeline;
 
 /// How much of a match's dialogue and stderr its own page holds.
@@ -39,7 +39,7 @@ const MAIN: Part = Part { markup: "", styles: &[], scripts: &[include_str!("main
 pub(crate) fn write_replay(out: &mut dyn Write, timeline: &Timeline) -> io::Result<()> {
     let header = &timeline.header;
     let title = format!("{} plays {}", header.program.name, header.game);
-    let mut page = Page::begin(out, &title, &[PLAYER, MAIN])?;
+    let mut page = Page::begin(out, &title, &[PLAYER, MAIN], Requests::None)?;
     page.data("replay", &Replay::new(timeline, TEXT_BYTES))?;
     page.end()
 }

@@ -1,0 +1,82 @@
+// How a page that `referee serve` has sent gets its data. `live.rs` is the other side.
+
+/** @import { FoundMatch, LiveResults, Task } from "./types.js" */
+
+/** How long to wait before trying a server again that has not answered, in milliseconds. */
+const RETRY_PAUSE = 3000;
+
+/** Which cases the grids hold. */
+let caseWindow = new URLSearchParams();
+/** @type {(results: LiveResults | null) => void} */
+let showResults = () => {};
+let isFetching = false;
+let isOutdated = false;
+
+/** Fetches one at a time, so that a slow machine skips updates and never queues them. */
+async function fetchResults() {
+  isOutdated = true;
+  if (isFetching) return;
+  isFetching = true;
+  while (isOutdated) {
+    isOutdated = false;
+    const results = await fetch(`results?${caseWindow}`)
+      .then((response) => response.json())
+      .catch(() => null);
+    if (!results) setTimeout(fetchResults, RETRY_PAUSE);
+    showResults(results);
+  }
+  isFetching = false;
+}
+
+/** @param {(results: LiveResults | null) => void} show It gets null while the server is away. */
+export function followServer(show) {
+  showResults = show;
+  /** @type {EventSource | undefined} */
+  let events;
+  let retry = 0;
+  // A browser has six connections to one server for all its tabs, so a hidden tab gives up its own.
+  const listen = () => {
+    events?.close();
+    clearTimeout(retry);
+    if (document.hidden) return;
+    events = new EventSource("events");
+    events.addEventListener("message", fetchResults);
+    events.addEventListener("error", () => {
+      events?.close();
+      retry = setTimeout(listen, RETRY_PAUSE);
+      if (!isFetching) void fetchResults();
+    });
+  };
+  document.addEventListener("visibilitychange", listen);
+  if (document.hidden) void fetchResults();
+  listen();
+}
+
+/**
+ * Has a task's grid hold the cases around one.
+ * @param {Task} task
+ * @param {number} caseNumber
+ */
+export function turnToCase(task, caseNumber) {
+  caseWindow = new URLSearchParams({ task: task.name, from: String(caseNumber - 1) });
+  void fetchResults();
+}
+
+/**
+ * The results on the case that a link names, and the replays of the entries that it names.
+ * @param {Task} task
+ * @param {URLSearchParams} link
+ * @param {boolean} wantsReplays
+ * @returns {Promise<FoundMatch | "missing" | "unanswered">}
+ */
+export async function fetchMatch(task, link, wantsReplays) {
+  const keys = wantsReplays ? ["on", "case", "entry", "with"] : ["on", "case"];
+  const query = new URLSearchParams([...link].filter(([key]) => keys.includes(key)));
+  query.set("task", task.name);
+  try {
+    const response = await fetch(`match?${query}`);
+    return [400, 404].includes(response.status) ? "missing" : await response.json();
+  } catch {
+    return "unanswered";
+  }
+}

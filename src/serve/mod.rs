@@ -1,0 +1,114 @@
+//! Shows a run in the browser while it is played.
+//!
+//! The `scoreboard` thread follows the run's journal and answers questions about it. The `grader`
+//! thread watches the contest and plays what it lacks. `routes` only ask the scoreboard, so no
+//! request can start a match or name a file.
+
+mod connections;
+mod grader;
+mod routes;
+mod scoreboard;
+
+use std::net::{SocketAddr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use self::grader::Grader;
+use self::scoreboard::Scoreboard;
+use crate::Error;
+use crate::contest::CONTEST_FILE;
+use crate::game::{Games, InputError};
+use crate::process::{Interrupt, runtime};
+use crate::run::{Grade, Run, RunOptions};
+
+/// How often the threads look whether they are to stop.
+const TICK: Duration = Duration::from_millis(50);
+
+pub(crate) struct Serve {
+    /// A run's folder, or what `grade` takes.
+    pub source: Option<PathBuf>,
+    pub address: SocketAddr,
+    pub is_public: bool,
+    pub grades: bool,
+    /// How the contest is graded, and where its run is.
+    pub options: RunOptions,
+}
+
+/// A server that has its port, and has yet to answer.
+pub(crate) struct Server {
+    serve: Serve,
+    listener: TcpListener,
+    folder: PathBuf,
+    contest: Option<Grade>,
+}
+
+impl Serve {
+    pub(crate) fn bind(self) -> Result<Server, InputError> {
+        if !self.address.ip().is_loopback() && !self.is_public {
+            return Err(InputError::new(format!(
+                "--listen {} would show hidden cases to other machines; add --public",
+                self.address.ip()
+            )));
+        }
+        let (folder, contest) = match self.source.as_deref().filter(|path| Run::is_at(path)) {
+            Some(folder) => (self.check_run(folder)?, None),
+            None => {
+                let grade = Grade { contest: self.source.clone(), ..Grade::default() };
+                if !grade.exists() {
+                    let path = self.source.as_deref().unwrap_or(Path::new(CONTEST_FILE));
+                    let cause = "there is no contest or run here; name one of them";
+                    return Err(InputError::new(cause).in_file(path.display()));
+                }
+                (grade.folder(&self.options)?, Some(grade))
+            }
+        };
+        let listener = TcpListener::bind(self.address).map_err(|error| {
+            let cure = match error.kind() {
+                std::io::ErrorKind::AddrNotAvailable => "give --listen an address of this machine",
+                _ => "choose another --port, or 0 for any free one",
+            };
+            InputError::new(format!("cannot listen on {}: {error}; {cure}", self.address))
+        })?;
+        Ok(Server { serve: self, listener, folder, contest })
+    }
+
+    fn check_run(&self, folder: &Path) -> Result<PathBuf, InputError> {
+        if self.grades || self.options.folder.is_some() {
+            let cause = "this is a run's folder, but --grade and --run-dir go with a contest";
+            return Err(InputError::new(cause).in_file(folder.display()));
+        }
+        Run::read_plan(folder).map(|_| folder.to_owned())
+    }
+}
+
+impl Server {
+    pub(crate) fn address(&self) -> std::io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Answers until `stop` is raised. `notify` hears what the organiser should know.
+    pub(crate) fn run(
+        self,
+        games: &Games,
+        stop: &Interrupt,
+        notify: &(dyn Fn(String) + Sync),
+    ) -> Result<(), Error> {
+        let Self { serve, listener, folder, contest } = self;
+        let (scoreboard, desk) = Scoreboard::new(folder.clone(), serve.is_public);
+        let is_loopback = serve.address.ip().is_loopback();
+        let router = routes::router(desk.clone(), games.clone(), is_loopback)?;
+        std::thread::scope(|scope| {
+            let answer = || {
+                std::thread::Builder::new().spawn_scoped(scope, || scoreboard.run(stop, notify))?;
+                if let Some(grade) = contest {
+                    let options = serve.grades.then_some(serve.options);
+                    let grader = Grader { grade, folder, options, games, desk, notify };
+                    let thread = std::thread::Builder::new().stack_size(8 << 20);
+                    thread.spawn_scoped(scope, move || grader.run(stop))?;
+                }
+                runtime()?.block_on(connections::accept(listener, router, stop))
+            };
+            Ok(answer().inspect_err(|_| stop.raise())?)
+        })
+    }
+}

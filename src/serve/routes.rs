@@ -1,0 +1,140 @@
+//! The four things that can be asked for: the page, the results, one match, and news of a change.
+
+use std::convert::Infallible;
+use std::io;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{Query, Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::get;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::scoreboard::Desk;
+use crate::game::Games;
+use crate::report::html::{MatchQuery, Window, write_live_page};
+
+/// Each holds a connection for good, so some connections are left for everything else.
+const MOST_VIEWERS: usize = 400;
+const REPLAYS_READ_AT_ONCE: usize = 2;
+/// Of replays that their clients have yet to take.
+const UNSENT_BYTES: usize = 64 << 20;
+
+const JSON: (header::HeaderName, &str) = (header::CONTENT_TYPE, "application/json");
+const BUSY: (StatusCode, &str) = (StatusCode::SERVICE_UNAVAILABLE, "the server is busy\n");
+
+struct Shared {
+    page: Bytes,
+    desk: Desk,
+    games: Games,
+    viewers: Arc<Semaphore>,
+    readers: Arc<Semaphore>,
+    unsent: Arc<Semaphore>,
+}
+
+pub(super) fn router(desk: Desk, games: Games, is_loopback: bool) -> io::Result<Router> {
+    let mut page = Vec::new();
+    write_live_page(&mut page)?;
+    let [viewers, readers, unsent] = [MOST_VIEWERS, REPLAYS_READ_AT_ONCE, UNSENT_BYTES]
+        .map(|most| Arc::new(Semaphore::new(most)));
+    let shared = Shared { page: page.into(), desk, games, viewers, readers, unsent };
+    Ok(Router::new()
+        .route("/", get(live_page))
+        .route("/results", get(results))
+        .route("/match", get(one_match))
+        .route("/events", get(events))
+        .layer(middleware::from_fn_with_state(is_loopback, guard))
+        .with_state(Arc::new(shared)))
+}
+
+/// A web site can point its own name at 127.0.0.1, and its script could then read this server.
+async fn guard(State(is_loopback): State<bool>, request: Request, next: Next) -> Response {
+    if is_loopback && !names_this_machine(&request) {
+        return (StatusCode::FORBIDDEN, "this server answers only as localhost\n").into_response();
+    }
+    let mut response = next.run(request).await;
+    for (name, value) in [
+        ("cache-control", "no-store"),
+        ("x-content-type-options", "nosniff"),
+        ("cross-origin-resource-policy", "same-origin"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn names_this_machine(request: &Request) -> bool {
+    let hosts = request.headers().get_all(header::HOST).iter();
+    let hosts = hosts.map(|host| Authority::try_from(host.as_bytes()).ok());
+    let mut hosts = hosts.chain(request.uri().authority().cloned().map(Some)).peekable();
+    hosts.peek().is_some() && hosts.all(|host| host.is_some_and(is_this_machine))
+}
+
+fn is_this_machine(host: Authority) -> bool {
+    let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
+    host.host().eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())
+}
+
+async fn live_page(State(shared): State<Arc<Shared>>) -> Html<Bytes> {
+    Html(shared.page.clone())
+}
+
+async fn results(
+    State(shared): State<Arc<Shared>>,
+    Query(window): Query<Window>,
+    headers: HeaderMap,
+) -> Response {
+    let Some(results) = shared.desk.results(window).await else { return BUSY.into_response() };
+    let encodings = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
+    match encodings.is_some_and(|list| list.split(',').any(|name| name.trim() == "gzip")) {
+        true => ([JSON, (header::CONTENT_ENCODING, "gzip")], results.gzipped).into_response(),
+        false => ([JSON], results.plain).into_response(),
+    }
+}
+
+/// An answer that counts against [`UNSENT_BYTES`] until it is sent.
+struct Unsent {
+    json: Vec<u8>,
+    _room: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.json
+    }
+}
+
+async fn one_match(State(shared): State<Arc<Shared>>, Query(query): Query<MatchQuery>) -> Response {
+    let Some(found) = shared.desk.find_match(query).await else {
+        return (StatusCode::NOT_FOUND, "there is no such match\n").into_response();
+    };
+    let (turn, games) = (shared.readers.clone().acquire_owned().await, shared.games.clone());
+    let read = move || (found.to_json(&games), turn).0;
+    let Ok(Ok(json)) = tokio::task::spawn_blocking(read).await else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    };
+    match shared.unsent.clone().try_acquire_many_owned(json.len().min(UNSENT_BYTES) as u32) {
+        Ok(_room) => ([JSON], Bytes::from_owner(Unsent { json, _room })).into_response(),
+        Err(_) => BUSY.into_response(),
+    }
+}
+
+/// Sends the number of the latest results at once, and again whenever there are new ones.
+async fn events(State(shared): State<Arc<Shared>>) -> Response {
+    let Ok(place) = shared.viewers.clone().try_acquire_owned() else { return BUSY.into_response() };
+    let mut revisions = shared.desk.revisions.clone();
+    revisions.mark_changed();
+    let stream =
+        futures_util::stream::unfold((revisions, place), async |(mut revisions, place)| {
+            revisions.changed().await.ok()?;
+            let event = Event::default().data(revisions.borrow_and_update().to_string());
+            Some((Ok::<_, Infallible>(event), (revisions, place)))
+        });
+    Sse::new(stream).keep_alive(KeepAlive::default()).into_response()
+}

@@ -1,0 +1,175 @@
+//! Follows a run on disk. It scores the run once for each change, however many are watching.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use axum::body::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use tokio::sync::{oneshot, watch};
+
+use super::TICK;
+use crate::process::Interrupt;
+use crate::report::View;
+use crate::report::html::{FoundMatch, LiveStatus, MatchQuery, Window, live_results};
+use crate::run::{Filter, Run, RunStamp};
+
+/// New results come no sooner than this after the last, nor sooner than so many times what those
+/// took to work out. So a large run's matches keep nearly all of the machine.
+const LEAST_PAUSE: Duration = Duration::from_millis(750);
+const PAUSE_PER_WORK: u32 = 25;
+const WINDOWS_KEPT: usize = 8;
+
+/// The results as JSON.
+#[derive(Clone)]
+pub(super) struct Results {
+    pub plain: Bytes,
+    pub gzipped: Bytes,
+}
+
+enum Question {
+    Results(Window, oneshot::Sender<Results>),
+    Match(MatchQuery, oneshot::Sender<FoundMatch>),
+}
+
+/// Where others reach the scoreboard.
+#[derive(Clone)]
+pub(super) struct Desk {
+    /// A connection asks one at a time, so their bound is this queue's too.
+    questions: mpsc::Sender<Question>,
+    status: Arc<Mutex<LiveStatus>>,
+    pub revisions: watch::Receiver<u64>,
+}
+
+impl Desk {
+    pub(super) async fn results(&self, window: Window) -> Option<Results> {
+        self.ask(|reply| Question::Results(window, reply)).await
+    }
+
+    pub(super) async fn find_match(&self, query: MatchQuery) -> Option<FoundMatch> {
+        self.ask(|reply| Question::Match(query, reply)).await
+    }
+
+    async fn ask<T>(&self, question: impl FnOnce(oneshot::Sender<T>) -> Question) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        self.questions.send(question(reply)).ok()?;
+        answer.await.ok()
+    }
+
+    pub(super) fn change_status<T>(&self, change: impl FnOnce(&mut LiveStatus) -> T) -> T {
+        change(&mut self.status.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+pub(super) struct Scoreboard {
+    folder: PathBuf,
+    is_public: bool,
+    questions: mpsc::Receiver<Question>,
+    status: Arc<Mutex<LiveStatus>>,
+    revisions: watch::Sender<u64>,
+}
+
+impl Scoreboard {
+    pub(super) fn new(folder: PathBuf, is_public: bool) -> (Self, Desk) {
+        let (sender, questions) = mpsc::channel();
+        let (revisions, receiver) = watch::channel(0);
+        let status = Arc::<Mutex<LiveStatus>>::default();
+        let desk = Desk { questions: sender, status: status.clone(), revisions: receiver };
+        (Self { folder, is_public, questions, status, revisions }, desk)
+    }
+
+    pub(super) fn run(self, stop: &Interrupt, notify: &dyn Fn(String)) {
+        let (mut run, mut last_stamp, mut last_fault) = (None, None, None);
+        while !stop.is_raised() {
+            let (stamp, status) = self.state();
+            let followed = self.follow(&mut run, last_stamp.replace(stamp), stamp);
+            let began = Instant::now();
+            let view = followed.and_then(|run| {
+                let view = run.map(|run| View::new(run, Filter::default(), self.is_public));
+                view.transpose().map_err(|error| error.to_string())
+            });
+            let fault = view.as_ref().err().cloned();
+            fault.iter().filter(|_| fault != last_fault).cloned().for_each(notify);
+            last_fault.clone_from(&fault);
+            let shown = LiveStatus { problem: status.problem.clone().or(fault), ..status };
+            let mut revision = Revision {
+                view: view.ok().flatten(),
+                status: if self.is_public { shown.for_public() } else { shown },
+                windows: HashMap::new(),
+            };
+            let _ = revision.results(Window::default());
+            self.revisions.send_modify(|number| *number += 1);
+            // Until there is something to show, the page should not be kept waiting for it.
+            let pause = revision.view.as_ref().map_or(TICK, |_| LEAST_PAUSE);
+            let next = Instant::now() + pause.max(began.elapsed() * PAUSE_PER_WORK);
+            let state = (stamp, status);
+            while !stop.is_raised() && (Instant::now() < next || self.state() == state) {
+                if let Ok(question) = self.questions.recv_timeout(TICK) {
+                    revision.answer(question).unwrap_or_else(|error| notify(error.to_string()));
+                }
+            }
+        }
+    }
+
+    fn state(&self) -> (RunStamp, LiveStatus) {
+        let status = self.status.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        (RunStamp::of(&self.folder), status)
+    }
+
+    /// Brings the run up to date, reading only the journal's new lines if nothing else has changed.
+    fn follow<'a>(
+        &self,
+        run: &'a mut Option<Run>,
+        earlier: Option<RunStamp>,
+        stamp: RunStamp,
+    ) -> Result<Option<&'a Run>, String> {
+        let has_grown = earlier.is_some_and(|earlier| stamp.continues(earlier));
+        if !has_grown || run.as_mut().is_none_or(|run| run.catch_up().is_err()) {
+            // Dropped first, so that a large run is never held twice.
+            *run = None;
+            let opened = Run::is_at(&self.folder).then(|| Run::open(&self.folder));
+            *run = opened.transpose().map_err(|error| error.to_string())?;
+        }
+        Ok(run.as_ref())
+    }
+}
+
+/// The run at one moment.
+struct Revision<'a> {
+    /// `None` until the run has begun.
+    view: Option<View<'a>>,
+    status: LiveStatus,
+    windows: HashMap<Window, Results>,
+}
+
+impl Revision<'_> {
+    /// A question without an answer is dropped, which its asker notices.
+    fn answer(&mut self, question: Question) -> io::Result<()> {
+        match (question, &self.view) {
+            (Question::Results(window, reply), _) => drop(reply.send(self.results(window)?)),
+            (Question::Match(query, reply), Some(view)) => {
+                drop(FoundMatch::find(view, &query)?.map(|found| reply.send(found)));
+            }
+            (Question::Match(..), None) => {}
+        }
+        Ok(())
+    }
+
+    fn results(&mut self, window: Window) -> io::Result<Results> {
+        if let Some(results) = self.windows.get(&window) {
+            return Ok(results.clone());
+        }
+        let plain = live_results(self.view.as_ref(), &window, &self.status)?;
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(&plain)?;
+        let results = Results { gzipped: encoder.finish()?.into(), plain: plain.into() };
+        if self.windows.len() == WINDOWS_KEPT {
+            self.windows.retain(|window, _| *window == Window::default());
+        }
+        self.windows.insert(window, results.clone());
+        Ok(results)
+    }
+}

@@ -1,0 +1,69 @@
+// A short pass over both pages and the server in Firefox: `npm run test:firefox`.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import puppeteer from "puppeteer-core";
+import { MAZE, WINNING_MOVES, at, findProgram, played, script, serve, write } from "./referee.js";
+
+const browser = await puppeteer.launch({
+  browser: "firefox",
+  executablePath: findProgram("FIREFOX", ["firefox-esr", "firefox"]),
+  defaultViewport: { width: 1280, height: 800 },
+  timeout: 120_000,
+});
+after(() => browser.close());
+
+async function open(t, address) {
+  const page = await browser.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  t.after(async () => {
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/firefox.png` });
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(address);
+  return page;
+}
+
+async function shows(page, selector, words) {
+  const holds = (query, wanted) => document.querySelector(query)?.textContent.includes(wanted);
+  while (!(await page.evaluate(holds, selector, words))) await page.evaluate(() => new Promise(requestAnimationFrame));
+}
+
+write("maze.txt", MAZE);
+const PATIENCE = { timeout: 120_000 };
+
+test("the contest page follows the server, and plays a match", PATIENCE, async (t) => {
+  script("entries/ada.sh", ["south", ...WINNING_MOVES]);
+  const task = 'name = "maze"\ngame = "maze"\nentries = ["entries/*"]\ncase-files = ["maze.txt"]';
+  write("referee.toml", `seed = 1\n[[task]]\n${task}\n`);
+  const page = await open(t, await serve("--grade"));
+  await shows(page, ".sheet", "1ada0.875");
+  script("entries/zoë.sh", WINNING_MOVES);
+  await shows(page, ".sheet", "1zoë1.000");
+  await page.type("[type=search]", "zoe");
+  await page.click(".grid td");
+  await shows(page, ".message", "won in 7 steps");
+});
+
+test("a replay shows its failing move, draws, and obeys its keys", PATIENCE, async (t) => {
+  const bot = write("crash.sh", "echo east; echo north; head -n 15 > /dev/null; echo doom >&2; exit 3");
+  assert.match(played("crash", "maze", bot, "--case", "maze.txt").message, /^at move 3/);
+  const page = await open(t, pathToFileURL(at("crash.html")).href);
+  await shows(page, "[aria-current]", "3✕ crashed");
+  await shows(page, ".stderr.fresh", "3doom");
+  const drawn = await page.$eval(".map", (canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return new Set(new Uint32Array(data.buffer)).size;
+  });
+  assert(drawn > 8, `${drawn} colours`);
+  assert(await page.$eval(".play", (node) => node.getBoundingClientRect().bottom <= innerHeight));
+  await page.click("[name=heat]");
+  await page.keyboard.press("Home");
+  await shows(page, "[aria-current]", "(start)");
+  await page.keyboard.press(" ");
+  await shows(page, "[aria-current]", "crashed");
+  assert(await page.$eval("[name=heat]", (box) => box.checked));
+});

@@ -1,0 +1,194 @@
+//! `referee serve`, as an HTTP client sees it. `tests/browser/serve.test.js` has its page.
+
+mod client;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::fs::File;
+
+use client::Server;
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use support::{Desk, wait_until};
+
+const CONTEST: &str = r#"seed = "secret-seed"
+[[task]]
+name = "echo"
+game = "external"
+entries = ["entries/*"]
+sample-files = ["sample.in"]
+case-files = ["secret-name.in"]
+"#;
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("referee.toml", CONTEST);
+    for (name, text) in [("sample", "open\n"), ("secret-name", "secret-text\n")] {
+        desk.write(&format!("{name}.in"), text);
+        desk.write(&format!("{name}.ans"), text);
+    }
+    desk.write("entries/right.sh", "cat\n");
+    desk.write("entries/wrong.sh", "read a; echo \"$a\" >&2; echo \"not $a\"\n");
+    desk
+}
+
+fn serve(desk: &Desk, flags: &str) -> Server {
+    let log = File::create(desk.path("serve.log")).unwrap();
+    Server::start(desk.command(&format!("serve {flags}")).stderr(log))
+}
+
+fn wait_for_scores(server: &Server, wanted: &[(&str, f64)]) -> Value {
+    let mut results = Value::Null;
+    wait_until(&format!("the scores are {wanted:?}"), || {
+        results = server.json("/results");
+        let entries = results["tasks"][0]["entries"].as_array().into_iter().flatten();
+        let scores = entries.map(|entry| (entry["name"].as_str(), entry["score"].as_f64()));
+        scores.eq(wanted.iter().map(|&(name, score)| (Some(name), Some(score))))
+    });
+    results
+}
+
+fn wait_for_problem(server: &Server, holds: impl Fn(Option<&str>) -> bool) {
+    wait_until("the problem changes", || {
+        holds(server.json("/results")["status"]["problem"].as_str())
+    });
+}
+
+#[test]
+fn without_grade_it_plays_nothing_and_follows_another_referee() {
+    let desk = desk();
+    let server = serve(&desk, "");
+    let mut events = server.connect();
+    assert_eq!(events.get("/events", "").status, 200);
+    assert!(events.next_event());
+    assert!(server.json("/results")["contest"].is_null() && !desk.path("runs").exists());
+    desk.run("grade").exits(0);
+    assert!(events.next_event());
+    wait_for_scores(&server, &[("right", 1.0), ("wrong", 0.0)]);
+    std::fs::remove_dir_all(desk.path("runs")).unwrap();
+    wait_until("the run has gone", || server.json("/results")["contest"].is_null());
+}
+
+#[test]
+fn it_grades_edits_and_late_entries_and_outlives_a_broken_contest() {
+    let desk = desk();
+    let mut server = serve(&desk, "--grade");
+    wait_for_scores(&server, &[("right", 1.0), ("wrong", 0.0)]);
+    desk.write("entries/wrong.sh", "echo open\n");
+    wait_for_scores(&server, &[("right", 1.0), ("wrong", 0.5)]);
+
+    desk.write("referee.toml", CONTEST.replace("game", "gamme"));
+    wait_for_problem(&server, |problem| problem.is_some_and(|text| text.contains("line 4")));
+    wait_for_scores(&server, &[("right", 1.0), ("wrong", 0.5)]);
+    desk.write("entries/late.sh", "cat -\n");
+    desk.write("referee.toml", CONTEST);
+    let results = wait_for_scores(&server, &[("late", 1.0), ("right", 1.0), ("wrong", 0.5)]);
+    assert!(results["status"]["problem"].is_null());
+
+    desk.write("sample.ans", "other\n");
+    wait_for_scores(&server, &[("late", 0.5), ("right", 0.5), ("wrong", 0.0)]);
+    kill_process(Pid::from_child(&server.child), Signal::INT).unwrap();
+    assert_eq!(server.child.wait().unwrap().code(), Some(130));
+    let journal = desk.read("runs/referee/journal.jsonl");
+    assert_eq!(journal.matches(r#""entry":"right","case":"secret-name.in""#).count(), 1);
+    desk.run("replay runs/referee --verify").exits(0);
+}
+
+#[test]
+fn an_edit_ends_the_match_of_the_version_before() {
+    let desk = desk();
+    desk.write("referee.toml", format!("{CONTEST}[limits]\ntime = \"10m\"\n"));
+    desk.write("entries/wrong.sh", "sleep 300\n");
+    let server = serve(&desk, "--grade");
+    wait_until("it grades", || server.json("/results")["status"]["isGrading"] == true);
+    desk.write("entries/wrong.sh", "cat -\n");
+    wait_for_scores(&server, &[("right", 1.0), ("wrong", 1.0)]);
+}
+
+#[test]
+fn with_public_no_route_gives_a_secret() {
+    let desk = desk();
+    let public = serve(&desk, "--grade --public");
+    let results = wait_for_scores(&public, &[("right", 1.0), ("wrong", 0.0)]);
+    let private = serve(&desk, "runs/referee");
+    let cases = results["tasks"][0]["cases"].as_array().unwrap();
+    let ids = cases.iter().map(|case| format!("on={}", case["id"].as_str().unwrap()));
+    let links = ids.chain(["on=secret-name.in", "case=1", "case=2"].map(String::from));
+    let mut paths: Vec<_> =
+        links.map(|link| format!("/match?task=echo&{link}&entry=wrong&with=right")).collect();
+    paths.extend(["/", "/results", "/results?task=echo&from=1"].map(String::from));
+    let all =
+        |server: &Server| paths.iter().map(|path| server.get(path).text()).collect::<String>();
+    for secret in ["secret-text", "secret-name", ".jsonl", "desk-"] {
+        assert!(all(&private).contains(secret) && !all(&public).contains(secret), "{secret}");
+    }
+    assert!(all(&public).contains("not open"));
+
+    desk.write("referee.toml", CONTEST.replace("\"secret-seed\"", "secret-seed"));
+    wait_for_problem(&public, |problem| problem.is_some());
+    assert!(!all(&public).contains("secret-"));
+}
+
+#[test]
+fn it_only_reads_serves_no_file_and_refuses_a_foreign_host() {
+    let desk = desk();
+    desk.run("grade").exits(0);
+    let server = serve(&desk, "runs/referee");
+    for path in
+        ["/plan.json", "/../../referee.toml", "/%2e%2e/sample.in", "//etc/passwd", "/match/1"]
+    {
+        assert_eq!(server.get(path).status, 404, "{path}");
+    }
+    for (query, status) in [
+        ("/match?task=echo&on=../plan.json&entry=right", 404),
+        ("/match?task=echo&case=0", 404),
+        ("/match?task=echo&case=-1", 400),
+        ("/match?task=%ff&case=1", 404),
+        ("/match", 400),
+        ("/results?task=echo&from=18446744073709551615", 200),
+        ("/results?from=x", 400),
+    ] {
+        assert_eq!(server.get(query).status, status, "{query}");
+    }
+    let long = format!("GET / HTTP/1.1\r\nHost: localhost\r\nX: {}", "x".repeat(17_000));
+    for (request, status) in [
+        ("GET / HTTP/1.1\r\nHost: LOCALHOST:1", 200),
+        ("GET / HTTP/1.1\r\nHost: [::1]:1", 200),
+        ("GET /results HTTP/1.1\r\nHost: rebound.example", 403),
+        ("GET /results HTTP/1.1\r\nHost: localhost.example", 403),
+        ("GET /results HTTP/1.1\r\nHost: 127.0.0.1.example", 403),
+        ("GET /results HTTP/1.1\r\nHost: localhost\r\nHost: rebound.example", 403),
+        ("GET http://rebound.example/results HTTP/1.1\r\nHost: localhost", 403),
+        ("GET /results HTTP/1.0", 403),
+        ("POST /results HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999999999", 405),
+        ("PUT / HTTP/1.1\r\nHost: localhost", 405),
+        (&long, 431),
+    ] {
+        let reply = server.connect().send(&format!("{request}\r\n\r\n"));
+        assert_eq!(reply.status, status, "{request:.70}");
+    }
+}
+
+#[test]
+fn a_crowd_of_viewers_leaves_room_for_requests() {
+    let desk = desk();
+    let server = serve(&desk, "");
+    let mut viewers: Vec<_> = (0..400).map(|_| server.connect()).collect();
+    assert!(viewers.iter_mut().all(|viewer| viewer.get("/events", "").status == 200));
+    assert_eq!([server.get("/events").status, server.get("/results").status], [503, 200]);
+    viewers.pop();
+    wait_until("its place is free", || server.get("/events").status == 200);
+}
+
+#[test]
+fn what_cannot_be_served_is_exit_2() {
+    let desk = desk();
+    desk.run("grade").exits(0);
+    let server = serve(&desk, "");
+    let port = server.address.rsplit(':').next().unwrap();
+    desk.run(&format!("serve --port {port}")).exits(2).says("choose another --port");
+    desk.run("serve --listen 0.0.0.0").exits(2).says("add --public");
+    desk.run("serve --listen somewhere").exits(2).says("write an IP address");
+    desk.run("serve nothing.toml").exits(2).says("there is no contest or run here");
+    desk.run("serve runs/referee --grade").exits(2).says("go with a contest");
+}
