@@ -8,9 +8,9 @@ use super::flags::{self, Arguments};
 use super::output::{self, Closable, notice};
 use super::{CommandResult, Context, Status, Subcommand, run_flags};
 use crate::Error;
-use crate::report::{Format, View};
+use crate::report::{Format, Gradebook, View};
 use crate::run::{Filter, Run};
-use crate::text::{file_name, plural};
+use crate::text::{InputError, file_name, plural};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     name: "report",
@@ -69,6 +69,20 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
             crate::game::InputError::new("--history comes as a table, markdown or json").into()
         );
     }
+    if format == Format::Gradebook {
+        let refuse = |cause: &str| Err(InputError::new(cause).into());
+        match Gradebook::of(&view) {
+            _ if folder.is_some() => {
+                return refuse("a gradebook lists everyone, so it is not --per-entry");
+            }
+            Some(book) => book.notices.into_iter().for_each(notice),
+            None => {
+                return refuse(
+                    "a gradebook needs a roster; name one in the contest, and grade again",
+                );
+            }
+        }
+    }
     let save = |path: &Path, view: &View<'_>| -> Result<(), Error> {
         run.refuse_own_file(path)?;
         let file = output::create(path)?;
@@ -80,7 +94,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     };
     if let Some(folder) = folder {
         let (mut taken, mut written) = (BTreeSet::new(), BTreeSet::new());
-        for entrant in view.overall() {
+        for entrant in view.overall().filter(|entrant| entrant.tasks() > 0) {
             // Names that differ only in odd characters or in case must not share a file.
             let stems = (1..).map(|number| {
                 file_name(&entrant.entry)

@@ -4,6 +4,7 @@
 //! words of a command.
 
 mod cases;
+mod class;
 mod file;
 pub(crate) mod package;
 mod rule_grid;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use cases::{CaseFile, Cases, MOST_CASES, TaskCase};
+pub(crate) use class::{Author, Class, Person, Roster};
 pub(crate) use file::{Overrides, is_installed, read_contest, read_languages, schema};
 pub(crate) use rule_grid::RuleGrid;
 pub(crate) use task::{Expectation, Scoring, Task, TaskEntry};
@@ -33,6 +35,7 @@ pub(crate) struct Contest {
     pub name: String,
     pub seed: Option<Seed>,
     pub tasks: Vec<Task>,
+    pub class: Class,
     pub builder: Arc<Builder>,
     /// What is odd about it, though no error.
     pub notices: Vec<String>,
@@ -71,7 +74,14 @@ impl Contest {
             builder.hide(task.cases.files.iter().flat_map(CaseFile::paths));
             builder.entries.extend(task.programs().flat_map(|program| program.paths()));
         }
-        Self { name, seed: None, tasks, builder: Arc::new(builder), notices: Vec::new() }
+        Self {
+            name,
+            seed: None,
+            tasks,
+            class: Class::default(),
+            builder: Arc::new(builder),
+            notices: Vec::new(),
+        }
     }
 
     /// Closes more paths to programs. It must come before the first match.

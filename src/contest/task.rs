@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cases, RuleGrid, TaskCase};
+use super::{Author, Cases, RuleGrid, TaskCase};
 use crate::game::{Edition, Game, InputError, Objective, Rules, Seed, Verdict, external};
 use crate::play::{Contestant, Judges, LoadedCase, MatchSetup, Settings, Worker, play};
 use crate::program::Entry;
@@ -30,13 +30,15 @@ pub(crate) struct TaskEntry {
     pub rules: RuleGrid,
     pub settings: Settings,
     pub expect: Option<Expectation>,
+    /// Known for a submission, and for any entry of a contest with a roster.
+    pub author: Option<Author>,
 }
 
 impl TaskEntry {
     /// One with no rules of its own, of which nothing is expected.
     pub(super) fn new(source: Entry, settings: Settings) -> Self {
         let program = Contestant::new(source, &settings);
-        Self { program, rules: RuleGrid::default(), settings, expect: None }
+        Self { program, rules: RuleGrid::default(), settings, expect: None, author: None }
     }
 
     /// What was handed in.

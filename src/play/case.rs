@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::game::{Case, Game, InputError, Rules, Seed, external};
-use crate::text::{read_file, tidy};
+use crate::text::{BYTE_ORDER_MARK, from_utf16, read_file, tidy};
 use crate::transcript::Bytes;
 
 /// A case with its name and origin. An external game's is any bytes.
@@ -68,7 +68,15 @@ impl LoadedCase {
         bytes: Vec<u8>,
     ) -> Result<Self, InputError> {
         if external::has_judge(game.name()) {
-            return Ok(Self { name, text: Bytes(bytes), ..Self::default() });
+            let how = match from_utf16(&bytes) {
+                Some(_) => Some("is in UTF-16"),
+                None => {
+                    bytes.starts_with(BYTE_ORDER_MARK).then_some("starts with a byte-order mark")
+                }
+            };
+            let advice = "programs get it as it is, so save it as plain UTF-8 unless that is meant";
+            let notices = Vec::from_iter(how.map(|how| format!("it {how}; {advice}")));
+            return Ok(Self { name, text: Bytes(bytes), notices, ..Self::default() });
         }
         let mut rng = seed.rng();
         let case = tidy(&bytes)

@@ -3,7 +3,6 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use super::recipe::Origin;
 use super::{Entry, Unready};
 use crate::process::is_no_program;
 use crate::text::visible;
@@ -13,7 +12,7 @@ impl Entry {
     pub(crate) fn blame_start(&self, executable: &Path, error: &io::Error) -> Unready {
         let is_own_fault = self.source().is_some_and(|source| {
             let is_own_choice =
-                source.recipe.origin == Origin::Manifest || executable.starts_with(&source.path);
+                source.recipe.has_written_commands() || executable.starts_with(&source.path);
             let is_bad_path = matches!(
                 error.kind(),
                 ErrorKind::NotFound

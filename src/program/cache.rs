@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, io};
 
+use tempfile::TempDir;
+
 use super::Unready;
 use crate::process::{Interrupt, private_folder};
 
@@ -32,8 +34,7 @@ pub(super) fn get_or_build(
     interrupt: &Interrupt,
     build: impl FnOnce(&Path) -> Result<(), Unready>,
 ) -> Result<PathBuf, Unready> {
-    let cache = folder()?;
-    let built = cache.join(key);
+    let built = folder()?.join(key);
     if built.is_dir() {
         return Ok(built);
     }
@@ -46,14 +47,27 @@ pub(super) fn get_or_build(
     }
     let finish = || {
         if !built.is_dir() {
-            let partial = tempfile::Builder::new().prefix("partial-").tempdir_in(&cache)?;
+            let partial = partial_folder()?;
             build(partial.path())?;
-            fs::rename(partial.path(), &built)
-                .or_else(|error| if built.is_dir() { Ok(()) } else { Err(error) })?;
+            keep(partial, key)?;
         }
         Ok(())
     };
     let finished = finish();
     let _ = fs::remove_file(lock_path);
     finished.map(|()| built)
+}
+
+/// A new folder in the cache, which is removed unless it is [kept](keep).
+pub(super) fn partial_folder() -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("partial-").tempdir_in(folder()?)
+}
+
+/// Gives a finished folder its key, unless another referee was first.
+pub(super) fn keep(partial: TempDir, key: &str) -> io::Result<PathBuf> {
+    let kept = partial.path().with_file_name(key);
+    match fs::rename(partial.path(), &kept) {
+        Err(error) if !kept.is_dir() => Err(error),
+        _ => Ok(kept),
+    }
 }

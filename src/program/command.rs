@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use crate::text::{InputError, quote};
+use crate::text::{InputError, as_saved, quote};
 
 pub(super) fn split(line: &str) -> Result<Vec<String>, InputError> {
     match shell_words::split(line) {
@@ -88,9 +88,9 @@ pub(super) fn fill(words: &[String], values: &[(&str, Vec<OsString>)]) -> Vec<Os
 
 /// The interpreter and its arguments that a file's first line names.
 pub(super) fn shebang(start: &[u8]) -> Option<Vec<String>> {
-    let line = start.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
-    let mut words: Vec<String> =
-        str::from_utf8(line).ok()?.split_whitespace().map(Into::into).collect();
+    let text = as_saved(start);
+    let line = text.strip_prefix("#!")?.lines().next()?;
+    let mut words: Vec<String> = line.split_whitespace().map(Into::into).collect();
     // A Windows path names nothing here, so the file's extension decides.
     if words.first()?.contains(':') {
         return None;

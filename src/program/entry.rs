@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::language::{Golf, Language};
-use super::recipe::{self, Recipe};
+use super::archive::archive_stem;
+use super::language::{Golf, Language, Languages};
+use super::manifest::{Commands, MANIFEST};
+use super::recipe::{Found, Origin, Recipe};
 use super::{Builder, Environment, command, files, installation};
 use crate::game::Game;
 use crate::text::{InputError, quote};
@@ -16,6 +18,10 @@ use crate::text::{InputError, quote};
 pub(crate) struct SourceOptions {
     pub language: Option<String>,
     pub golf: Golf,
+    /// For its interpreter, or else its compiler.
+    pub flags: Vec<String>,
+    /// The task's, for an entry without an `entry.toml`.
+    pub commands: Commands,
 }
 
 /// A program as the user named it.
@@ -35,6 +41,10 @@ pub(crate) struct Entry {
     pub(super) named_paths: Vec<PathBuf>,
     /// What `--env` gives it when it plays.
     pub environment: Environment,
+    /// Each choice that was made in reading it, such as which file is the main one.
+    pub notes: Vec<String>,
+    /// The archive or the outer folder that was named, if its source is inside one.
+    pub(super) wrapping: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone)]
@@ -94,7 +104,7 @@ impl Entry {
         Ok(Self { spelling: spelling.to_owned(), ..entry })
     }
 
-    fn new(name: &str, hash: blake3::Hash, kind: Kind) -> Self {
+    pub(super) fn new(name: &str, hash: blake3::Hash, kind: Kind) -> Self {
         Self {
             name: name.to_owned(),
             spelling: name.to_owned(),
@@ -105,6 +115,8 @@ impl Entry {
             arguments: Vec::new(),
             named_paths: Vec::new(),
             environment: Environment::default(),
+            notes: Vec::new(),
+            wrapping: None,
         }
     }
 
@@ -123,48 +135,9 @@ impl Entry {
         ))
     }
 
-    pub(crate) fn from_path(
-        given: &Path,
-        options: &SourceOptions,
-        builder: &Builder,
-    ) -> Result<Self, InputError> {
-        let read = || -> Result<Self, InputError> {
-            let path = given.canonicalize().map_err(InputError::unreadable)?;
-            let (root, (files, leftovers)) = match (path.parent(), path.file_name()) {
-                (Some(parent), Some(name)) if path.is_file() => {
-                    (parent.to_owned(), (vec![name.into()], Vec::new()))
-                }
-                _ => (
-                    path.clone(),
-                    files::of_entry(&path, &builder.hidden, recipe::builds_with_cargo(&path))
-                        .map_err(InputError::unreadable)?,
-                ),
-            };
-            let hash = files::hash(&root, &files).map_err(InputError::unreadable)?;
-            let chosen =
-                options.language.as_ref().map(|name| builder.languages.named(name)).transpose()?;
-            let (recipe, language) = if path == root {
-                recipe::of_folder(&root, &files, chosen, builder)?
-            } else {
-                recipe::of_file(&root, &files[0], chosen, builder)?
-            };
-            let golf = options
-                .golf
-                .clone()
-                .or(&language.as_ref().map(|l| l.golf.clone()).unwrap_or_default());
-            let source = Source { path, root, files, leftovers, recipe, golf };
-            Ok(Self {
-                language,
-                ..Self::new(&Self::name_of(given), hash, Kind::Source(source.into()))
-            })
-        };
-        let entry = read().map_err(|error| error.in_file(given.display()))?;
-        Ok(Self { spelling: given.display().to_string(), ..entry })
-    }
-
     /// An entry that fails every match for this reason, and of which nothing is read.
     pub(crate) fn refused(path: &Path, reason: &str) -> Self {
-        let (path, (recipe, _)) = (path.to_owned(), recipe::unusable(reason));
+        let (path, recipe) = (path.to_owned(), Found::unusable(reason).recipe);
         let source = Source {
             root: path.clone(),
             path,
@@ -186,8 +159,9 @@ impl Entry {
         let full =
             if path.file_name().is_some() { Ok(path.to_owned()) } else { path.canonicalize() };
         let full = full.unwrap_or_default();
-        let name = if full.is_dir() { full.file_name() } else { full.file_stem() };
-        name.unwrap_or_default().to_string_lossy().into_owned()
+        let [name, stem] = [full.file_name(), full.file_stem()]
+            .map(|name| name.unwrap_or_default().to_string_lossy());
+        (if full.is_dir() { &name } else { archive_stem(&name).unwrap_or(&stem) }).to_owned()
     }
 
     fn command_line(
@@ -216,7 +190,9 @@ impl Entry {
             );
         }
         let mut entry = if is_own {
-            Self::from_path(&first, options, builder)?
+            // The line is its own command.
+            let options = SourceOptions { commands: Commands::default(), ..options.clone() };
+            Self::from_path(&first, &options, builder)?
         } else {
             let language = builder.languages.of_interpreter(&tool);
             Self {
@@ -252,7 +228,12 @@ impl Entry {
     /// Its file or folder, and the files that its command line names.
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let named = self.named_paths.iter().filter(|path| path.is_file());
-        self.source().map(|source| &source.path).into_iter().chain(named).cloned()
+        self.source()
+            .map(|source| &source.path)
+            .into_iter()
+            .chain(&self.wrapping)
+            .chain(named)
+            .cloned()
     }
 
     /// Like [`paths`](Self::paths), with each file of its folder too.
@@ -260,9 +241,43 @@ impl Entry {
         self.paths().chain(self.source().into_iter().flat_map(Source::full_paths))
     }
 
+    /// A hash of its code that no file's name, report or data changes, if it has any code.
+    pub(crate) fn code_hash(&self, languages: &Languages) -> Option<String> {
+        let source =
+            self.source().filter(|_| !self.is_command_line && self.why_unusable().is_none())?;
+        let is_code = |path: &PathBuf| {
+            !path.is_symlink()
+                && (source.files.len() == 1
+                    || path.ends_with(MANIFEST)
+                    || languages.of_file(path).or_else(|| languages.of_header(path)).is_some())
+        };
+        let hash = |path| {
+            Some(
+                *blake3::Hasher::new()
+                    .update_reader(fs::File::open(path).ok()?)
+                    .ok()?
+                    .finalize()
+                    .as_bytes(),
+            )
+        };
+        let mut hashes: Vec<_> =
+            source.full_paths().filter(is_code).map(hash).collect::<Option<_>>()?;
+        hashes.sort();
+        hashes.first().map(|_| format!("{:.32}", blake3::hash(hashes.as_flattened()).to_hex()))
+    }
+
+    pub(crate) fn is_builtin(&self) -> bool {
+        matches!(self.kind, Kind::Builtin { .. })
+    }
+
     /// Whether the limits on builds bear on it.
     pub(crate) fn is_built(&self) -> bool {
         self.source().is_some_and(|source| source.recipe.build.is_some())
+    }
+
+    /// How its language's programs take a puzzle's case, if the language says.
+    pub(crate) fn language_input(&self) -> Option<&str> {
+        self.language.as_ref()?.input.as_deref()
     }
 
     pub(crate) fn language_name(&self) -> Option<&str> {
@@ -275,13 +290,15 @@ impl Entry {
         let Some(Source { root, files, recipe, golf, .. }) = source else { return Ok(None) };
         let size_of = |file: &PathBuf| match fs::read_link(root.join(file)) {
             Ok(target) => Ok(target.as_os_str().len() as u64),
-            Err(_) if file == Path::new(recipe::MANIFEST) => {
+            Err(_) if file == Path::new(MANIFEST) && recipe.origin == Origin::Manifest => {
                 let commands = recipe.build.iter().chain([&recipe.run]);
                 Ok(commands.map(|words| golf.size(words.join(" ").as_bytes())).sum())
             }
             Err(_) => Ok(golf.size(&fs::read(root.join(file))?)),
         };
-        files.iter().map(size_of).sum::<io::Result<u64>>().map(Some)
+        Ok(Some(
+            files.iter().map(size_of).sum::<io::Result<u64>>()? + golf.extra_bytes.unwrap_or(0),
+        ))
     }
 
     /// Copies its source, or the files that its command line names, into a folder.

@@ -6,13 +6,66 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::process::{link, make_executable};
+use crate::text::as_saved;
 
-/// What tools leave in a folder, and is no part of the entry.
-const LEFTOVERS: [&str; 6] = [".git", VENV, "__pycache__", ".mypy_cache", ".ruff_cache", SCRATCH];
+/// What tools, editors and archivers leave in a folder, and is no part of the entry.
+const LEFTOVERS: [&str; 16] = [
+    ".git",
+    VENV,
+    "__pycache__",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".pytest_cache",
+    ".ipynb_checkpoints",
+    ".idea",
+    ".vscode",
+    ".vs",
+    ".history",
+    "__MACOSX",
+    ".DS_Store",
+    "Thumbs.db",
+    "desktop.ini",
+    SCRATCH,
+];
+/// The extensions of reports and pictures.
+const DOCUMENTS: [&str; 14] = [
+    "pdf", "doc", "docx", "odt", "rtf", "pages", "pptx", "md", "tex", "html", "htm", "png", "jpg",
+    "jpeg",
+];
+/// What `{binary}` is called in a build's folder.
+pub(super) const BINARY: &str = "entry.bin";
 pub(super) const VENV: &str = ".venv";
 pub(super) const VENV_PYTHON: &str = ".venv/bin/python";
 /// A build's home and temporary folder, which is thrown away.
 pub(super) const SCRATCH: &str = ".scratch";
+
+/// Whether the last part of a path names a leftover.
+pub(crate) fn is_leftover(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    LEFTOVERS.contains(&&*name)
+        || name.starts_with("._")
+        || name.starts_with(".#")
+        || name.starts_with('.') && name.ends_with(".swp")
+        || name.ends_with('~')
+}
+
+/// Whether a name is that of something to read, and not to run.
+pub(crate) fn is_document(path: &Path) -> bool {
+    let has_extension =
+        |known: &&str| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(known));
+    DOCUMENTS.iter().any(has_extension)
+        || path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
+}
+
+/// The first few of some names, for a message.
+pub(super) fn listed(names: &[PathBuf]) -> String {
+    const SHOWN: usize = 8;
+    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| name.to_string_lossy()).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
 
 /// Enough of a file to tell what it is.
 pub(super) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
@@ -25,7 +78,7 @@ pub(super) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
 pub(super) fn text_of(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(1 << 20).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into())
+    Some(as_saved(&bytes))
 }
 
 pub(super) fn is_native(start: &[u8]) -> bool {
@@ -65,8 +118,7 @@ pub(super) fn of_entry(
 ) -> io::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let leftovers = RefCell::new(Vec::new());
     let files = list(folder, &|path| {
-        let is_leftover = LEFTOVERS.iter().any(|name| path.ends_with(name))
-            || is_built_by_cargo && path == Path::new("target");
+        let is_leftover = is_leftover(path) || is_built_by_cargo && path == Path::new("target");
         leftovers.borrow_mut().extend(is_leftover.then(|| folder.join(path)));
         is_leftover || hidden.contains(&folder.join(path))
     })?;
@@ -93,16 +145,13 @@ pub(crate) fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 pub(super) fn copy(from: &Path, files: &[PathBuf], to: &Path) -> io::Result<()> {
-    for file in files {
-        let (source, copy) = (from.join(file), to.join(file));
-        if let Ok(target) = fs::read_link(&source) {
-            fs::create_dir_all(copy.parent().unwrap_or(to))?;
-            link(&target, &copy)?;
-        } else {
-            copy_file(&source, &copy)?;
-        }
-    }
-    Ok(())
+    files.iter().try_for_each(|file| copy_file_or_link(&from.join(file), &to.join(file)))
+}
+
+pub(super) fn copy_file_or_link(source: &Path, copy: &Path) -> io::Result<()> {
+    let Ok(target) = fs::read_link(source) else { return copy_file(source, copy) };
+    copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+    link(&target, copy)
 }
 
 pub(super) fn copy_file(source: &Path, copy: &Path) -> io::Result<()> {

@@ -1,24 +1,25 @@
 //! How each language is recognised, built and run.
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use regex::Regex;
 use serde::Deserialize;
 
 use super::Environment;
+use super::mend::Flaw;
 use crate::text::{InputError, did_you_mean, quote};
 
 /// A `[language.NAME]` table. For a built-in name, keys left out keep their built-in values.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Language {
     #[serde(skip)]
     pub name: String,
-    #[serde(default)]
     pub extensions: Vec<String>,
     /// The commands that a shebang can name, without a version.
-    #[serde(default)]
     pub interpreters: Vec<String>,
     pub build: Option<String>,
     pub run: Option<String>,
@@ -27,16 +28,44 @@ pub(crate) struct Language {
     /// The call that flushes stdout, for the `stalled` message.
     pub flush: Option<String>,
     /// Variables for its builds and its programs.
-    #[serde(default)]
     pub env: Environment,
-    /// Canonical paths that its builds and its programs may read.
-    #[serde(default)]
+    /// Paths that its builds and its programs may read.
     pub allow_read: Vec<PathBuf>,
+    /// How its programs take a puzzle's case, unless their entry says otherwise.
+    pub input: Option<String>,
+    // `languages.toml` explains these.
+    pub mend: Vec<Flaw>,
+    pub comment: Option<String>,
+    pub headers: Vec<String>,
+    pub entry_point: Option<Pattern>,
+    pub imports: Option<Pattern>,
+    pub allows_many_mains: bool,
+    pub needs_order: bool,
+    pub is_replaced_whole: bool,
+    pub sample: Option<String>,
     #[serde(skip)]
     pub golf: Golf,
     /// The user chose its commands, so a shebang does not override them.
     #[serde(skip)]
     pub is_custom: bool,
+}
+
+/// A regular expression that is compiled on first use, since most commands need none.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Pattern {
+    text: String,
+    #[serde(skip)]
+    compiled: OnceLock<Regex>,
+}
+
+impl Deref for Pattern {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        self.compiled
+            .get_or_init(|| Regex::new(&self.text).expect("the built-in patterns are valid"))
+    }
 }
 
 /// How a golfed source is counted, and wrapped into a program.
@@ -45,6 +74,8 @@ pub(crate) struct Golf {
     pub count: Option<Count>,
     pub header: Option<String>,
     pub footer: Option<String>,
+    /// Added to the size, as for an interpreter's flags.
+    pub extra_bytes: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,6 +90,7 @@ impl Golf {
             count: self.count.or(fallback.count),
             header: self.header.or_else(|| fallback.header.clone()),
             footer: self.footer.or_else(|| fallback.footer.clone()),
+            extra_bytes: self.extra_bytes.or(fallback.extra_bytes),
         }
     }
 
@@ -114,19 +146,24 @@ impl Languages {
         let or_old =
             |new: Vec<String>, old: &Vec<String>| if new.is_empty() { old.clone() } else { new };
         let is_custom = new.build.is_some() || new.run.is_some();
+        let inherited = |command: &Option<String>| {
+            command.clone().filter(|_| !(is_custom && old.is_replaced_whole))
+        };
         let extensions = new.extensions.iter().map(|text| text.trim_start_matches('.').to_owned());
         let language = Language {
             extensions: or_old(extensions.collect(), &old.extensions),
             interpreters: or_old(new.interpreters, &old.interpreters),
-            build: new.build.or_else(|| old.build.clone()),
-            run: new.run.or_else(|| old.run.clone()),
+            build: new.build.or_else(|| inherited(&old.build)),
+            run: new.run.or_else(|| inherited(&old.run)),
             version: new.version.or_else(|| old.version.clone().filter(|_| !is_custom)),
             flush: new.flush.or_else(|| old.flush.clone()),
             env: old.env.with(&new.env),
             allow_read: [&old.allow_read[..], &new.allow_read].concat(),
             golf: new.golf,
             name: new.name,
+            input: new.input,
             is_custom,
+            ..Language::clone(&old)
         };
         if language.build.is_none() && language.run.is_none() {
             return Err(InputError::new("a language needs `run`, `build` or both"));
@@ -151,7 +188,22 @@ impl Languages {
     }
 
     pub(crate) fn of_file(&self, path: &Path) -> Option<Arc<Language>> {
-        self.iter().find(|language| language.owns(path)).cloned()
+        // The user's come first, then the one whose usual extension it is.
+        let rank = |language: &&Arc<Language>| {
+            let is_usual =
+                language.extensions.first().is_some_and(|usual| has_extension(path, usual));
+            (!language.is_custom, !is_usual)
+        };
+        let exact = self.iter().filter(|language| language.knows_extension(path)).min_by_key(rank);
+        exact
+            .or_else(|| self.iter().filter(|language| language.owns(path)).min_by_key(rank))
+            .cloned()
+    }
+
+    pub(super) fn of_header(&self, path: &Path) -> Option<Arc<Language>> {
+        self.iter()
+            .find(|language| language.headers.iter().any(|end| has_extension(path, end)))
+            .cloned()
     }
 
     pub(super) fn uses_tool(&self, command: &str) -> bool {
@@ -174,8 +226,39 @@ impl Language {
         commands.any(|line| super::command::split(line).is_ok_and(|words| words[0] == command))
     }
 
+    /// Whether its compiler is given all of an entry's sources, and not only the main one.
+    pub(super) fn takes_all_sources(&self) -> bool {
+        [&self.build, &self.run].into_iter().flatten().any(|command| command.contains("{sources}"))
+    }
+
     pub(super) fn owns(&self, path: &Path) -> bool {
-        path.extension()
-            .is_some_and(|found| self.extensions.iter().any(|known| found == known.as_str()))
+        self.extensions.iter().any(|known| has_extension(path, known))
+    }
+
+    /// Whether a file has one of its extensions, in the very case that its tools expect.
+    pub(super) fn knows_extension(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|found| self.extensions.iter().any(|known| found == &**known))
+    }
+}
+
+/// Case is ignored, except that `.C` is C++ and `.c` is C.
+fn has_extension(path: &Path, known: &str) -> bool {
+    path.extension().is_some_and(|found| match known {
+        "c" | "C" => found == known,
+        _ => found.eq_ignore_ascii_case(known),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_built_in_sample_has_its_languages_entry_point_and_imports_nothing_of_its_own() {
+        for language in Languages::default().iter() {
+            let sample = language.sample.as_deref().unwrap();
+            assert!(language.entry_point.iter().all(|main| main.is_match(sample)), "{sample}");
+            assert!(language.imports.iter().all(|imports| !imports.is_match("ok")), "{sample}");
+        }
     }
 }

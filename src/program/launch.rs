@@ -41,7 +41,8 @@ impl Builder {
                 || !self.hidden.iter().chain(&self.entries).any(|secret| path.starts_with(secret))
         };
         readable.extend(tools.iter().flat_map(|tool| &tool.readable).filter(is_open).cloned());
-        readable.extend(entry.language.iter().flat_map(|language| &language.allow_read).cloned());
+        let of_language = entry.language.iter().flat_map(|language| &language.allow_read);
+        readable.extend(of_language.filter_map(|path| path.canonicalize().ok()));
         let own_folder = entry.source().filter(|source| source.is_folder());
         readable.extend(own_folder.map(|source| source.path.clone()));
         if isolation.is_on() {

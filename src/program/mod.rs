@@ -1,23 +1,31 @@
 //! From what the user named to something that runs: languages, toolchains and the build cache.
 
+pub(crate) mod archive;
 mod blame;
 mod build;
 mod builtin;
 mod cache;
 mod command;
+mod copies;
 mod entry;
 mod environment;
 mod files;
 mod fingerprint;
+mod handed_in;
 mod hint;
 mod installation;
 mod java;
 mod language;
 mod launch;
+mod layout;
 mod managers;
+mod manifest;
+mod mend;
 mod packaged;
 mod packages;
 mod prepare;
+mod products;
+mod project;
 mod recipe;
 mod runtime;
 mod toolchain;
@@ -29,11 +37,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use builtin::enter_builtin_role;
+pub(crate) use copies::original_of;
 pub(crate) use entry::{Entry, SourceOptions};
 pub(crate) use environment::Environment;
-pub(crate) use files::copy_folder;
+pub(crate) use files::{copy_folder, is_document, is_leftover};
 pub(crate) use installation::on_path;
 pub(crate) use language::{Count, Golf, Language, Languages};
+pub(crate) use manifest::{Commands, Words};
 
 use self::runtime::Runtimes;
 use self::toolchain::Toolchains;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::recipe::MANIFEST;
+use super::manifest::MANIFEST;
 use super::{Builder, Entry, SourceOptions, Unready, cache, files};
 use crate::game::InputError;
 use crate::process::{Interrupt, make_executable};

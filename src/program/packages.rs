@@ -84,23 +84,32 @@ fn found_under(folder: &Path, pattern: &str) -> Vec<PathBuf> {
 
 /// A hash of the names and contents of a file or a folder, which is the same on every machine.
 ///
-/// Reading them all would slow each command, so the hash is cached under their sizes and times.
+/// Reading much would slow each command, so a large one's hash is cached under its sizes and times.
 pub(super) fn digest(path: &Path) -> String {
+    const READ_EACH_TIME: u64 = 2 << 20;
     let items = listing(path);
+    if items.iter().map(|(_, found)| found.len()).sum::<u64>() <= READ_EACH_TIME {
+        return hash(path, &items);
+    }
     let mut stamp = blake3::Hasher::new();
     for (item, found) in &items {
         let state = (found.len(), found.ino(), found.ctime(), found.ctime_nsec());
         stamp.update(format!("{item:?} {state:?}").as_bytes());
     }
-    let kept = cache::folder()
-        .map(|cache| cache.join(format!("{:.32}.digest", stamp.finalize().to_hex())));
+    let name = format!("{:.32}.digest", stamp.finalize().to_hex());
+    let kept = cache::folder().map(|cache| cache.join(name));
     let known = kept.as_ref().ok().and_then(|kept| fs::read_to_string(kept).ok());
     // One that another referee is still writing is short.
-    if let Some(known) = known.filter(|known| known.len() == 2 * blake3::OUT_LEN) {
-        return known;
-    }
+    known.filter(|known| known.len() == 2 * blake3::OUT_LEN).unwrap_or_else(|| {
+        let digest = hash(path, &items);
+        let _ = kept.and_then(|kept| fs::write(kept, &digest));
+        digest
+    })
+}
+
+fn hash(path: &Path, items: &[(PathBuf, Metadata)]) -> String {
     let mut all = blake3::Hasher::new();
-    for (item, found) in &items {
+    for (item, found) in items {
         let mut one = blake3::Hasher::new();
         if found.is_file() {
             let _ = File::open(item).and_then(|file| one.update_reader(file).map(drop));
@@ -108,9 +117,7 @@ pub(super) fn digest(path: &Path) -> String {
         all.update(item.strip_prefix(path).unwrap_or(item).as_os_str().as_encoded_bytes());
         all.update(one.finalize().as_bytes());
     }
-    let digest = all.finalize().to_string();
-    let _ = kept.and_then(|kept| fs::write(kept, &digest));
-    digest
+    all.finalize().to_string()
 }
 
 /// What lies under a path, level by level.

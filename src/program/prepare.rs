@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::build::{self, Layout};
+use super::build::Build;
 use super::entry::{Entry, Kind, Source};
+use super::layout::Layout;
 use super::recipe::Origin;
 use super::workdir_files::WorkdirFiles;
 use super::{Builder, Program, Unready, cache, command};
@@ -42,7 +43,7 @@ impl Builder {
                 let layout = Layout::of(entry, source)?;
                 let built = self.built(entry, source, &layout, allowed, launcher)?;
                 folder.clone_from(built.as_ref().unwrap_or(&source.root));
-                if source.is_folder() {
+                if source.is_folder() || source.recipe.has_written_commands() {
                     // Cargo's build leaves only the program.
                     let is_cargo = source.recipe.origin == Origin::Cargo;
                     let files = if is_cargo { &source.root } else { &folder };
@@ -72,7 +73,12 @@ impl Builder {
         let lacks_mode = (first == "{source}" || first.starts_with("./"))
             && !is_executable(&source.root.join(own_file));
         let is_closed = || source.full_paths().any(|path| needs_privilege(&path));
-        if source.recipe.build.is_none() && !source.golf.wraps() && !lacks_mode && !is_closed() {
+        let recipe = &source.recipe;
+        let is_changed =
+            source.golf.wraps() || !recipe.mended.is_empty() || !recipe.renamed.is_empty();
+        // The task's commands expect a folder.
+        let lacks_folder = recipe.has_written_commands() && !source.is_folder();
+        if recipe.build.is_none() && !(is_changed || lacks_mode || lacks_folder || is_closed()) {
             return Ok(None);
         }
         let interrupt = launcher.interrupt().clone();
@@ -83,7 +89,8 @@ impl Builder {
             launcher.isolation().landlock
         );
         let key = &blake3::hash(inputs.as_bytes()).to_hex()[..32];
-        let fill = |products: &Path| build::build(self, launcher, entry, layout, allowed, products);
+        let build = Build { builder: self, entry, source, layout, allowed };
+        let fill = |products: &Path| build.run(launcher, products);
         cache::get_or_build(key, &interrupt, fill).map(Some)
     }
 }

@@ -3,23 +3,36 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::installation::{Reach, family};
 use super::language::Language;
+use super::manifest::{Commands, MANIFEST};
+use super::mend::Flaw;
+use super::project::{self, File, MAKEFILES};
 use super::{Builder, command, files};
 use crate::process::is_executable;
-use crate::text::{InputError, parse_toml, read_file, tidy};
+use crate::text::InputError;
 
-/// The file in which a folder says how it is built and run.
-pub(super) const MANIFEST: &str = "entry.toml";
+const BINARY: &str = "{binary}";
+const SOURCE: &str = "{source}";
 
+/// Paths are relative, and name files as they are called in the copy that runs.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub(super) struct Recipe {
     pub build: Option<Vec<String>>,
+    /// What is tried when a Makefile fails, as one that is written for another machine can.
+    pub second_build: Option<Vec<String>>,
+    /// The build chooses its program's name, so the program has to be looked for.
+    pub finds_program: bool,
     pub run: Vec<String>,
     /// The source that the program starts in.
     pub main: Option<PathBuf>,
+    /// What `{sources}` stands for, if that is more than the main file.
+    pub sources: Vec<PathBuf>,
+    /// Each file that has another name in the copy, and that name.
+    pub renamed: Vec<(PathBuf, PathBuf)>,
+    pub mended: Vec<(PathBuf, Vec<Flaw>)>,
     pub origin: Origin,
 }
 
@@ -28,33 +41,149 @@ pub(super) enum Origin {
     /// The commands are the user's or the built-in ones.
     #[default]
     Language,
-    /// The entry's own commands, which expect its files in the working folder.
+    /// The entry's own commands.
     Manifest,
+    /// The task's commands.
+    Task,
     Cargo,
     /// Nothing says how to run it, for this reason. That fails the entry, not the whole contest.
     Unusable(String),
 }
 
-type Found = (Recipe, Option<Arc<Language>>);
+impl Recipe {
+    /// Whether its commands were written for the entry, and expect its files in the working folder.
+    pub(super) fn has_written_commands(&self) -> bool {
+        matches!(self.origin, Origin::Manifest | Origin::Task)
+    }
+}
 
-pub(super) fn of_file(
-    root: &Path,
-    file: &Path,
+/// A recipe, with the language and the choices that led to it.
+#[derive(Default)]
+pub(super) struct Found {
+    pub recipe: Recipe,
+    pub language: Option<Arc<Language>>,
+    pub notes: Vec<String>,
+}
+
+impl Found {
+    fn new(recipe: Recipe, language: Option<Arc<Language>>) -> Self {
+        Self { recipe, language, notes: Vec::new() }
+    }
+
+    pub(super) fn unusable(reason: impl ToString) -> Self {
+        Self::new(
+            Recipe { origin: Origin::Unusable(reason.to_string()), ..Recipe::default() },
+            None,
+        )
+    }
+}
+
+/// `chosen` is the language that the contest gives the entry, and `task` the task's commands.
+pub(super) fn find(
+    files: &[File],
+    is_folder: bool,
+    chosen: Option<Arc<Language>>,
+    task: &Commands,
+    builder: &Builder,
+) -> Result<Found, InputError> {
+    let named = |name: &str| files.iter().find(|file| is_folder && file.name == Path::new(name));
+    let (commands, origin) = match named(MANIFEST).map(|file| Commands::read(&file.path)) {
+        Some(Ok(own)) => (own, Origin::Manifest),
+        Some(Err(error)) => return Ok(Found::unusable(error.in_file(MANIFEST))),
+        None => (task.clone(), Origin::Task),
+    };
+    let Commands { build, run, main } = commands;
+    if named("Cargo.toml").is_some() && build.is_none() && run.is_none() {
+        let build = Some(command::split("cargo build --release --offline --quiet")?);
+        let recipe =
+            Recipe { build, run: vec![BINARY.into()], origin: Origin::Cargo, ..Recipe::default() };
+        return Ok(Found::new(recipe, Some(builder.languages.named("rust")?)));
+    }
+    let usual = match project::choose(files, main.as_ref()) {
+        _ if !is_folder => of_file(&files[0], chosen.clone(), builder)?,
+        Ok(choice) => {
+            let mut found = of_file(choice.main, chosen.clone(), builder)?;
+            (found.recipe.sources, found.notes) = (choice.sources, choice.notes);
+            found
+        }
+        Err(reason) => Found::unusable(reason),
+    };
+    let is_usable = !matches!(usual.recipe.origin, Origin::Unusable(_));
+    let language = (usual.language.clone().or(chosen))
+        .or_else(|| files.iter().find_map(|file| file.language.clone()));
+    let is_native = |language: &Arc<Language>| language.run.is_none();
+    let found_by_build = |build, origin| Recipe {
+        build,
+        finds_program: true,
+        run: vec![BINARY.into()],
+        origin,
+        ..Recipe::default()
+    };
+
+    if build.is_some() || run.is_some() {
+        let words = || build.iter().chain(&run).flatten();
+        let needs_main = words().any(|word| word.contains("{source") || word.contains("{class}"));
+        let is_interpreted = is_usable && !language.as_ref().is_none_or(is_native);
+        let mut found =
+            if needs_main || run.is_none() && is_interpreted { usual } else { Found::default() };
+        if needs_main && found.recipe.main.is_none() {
+            return Ok(found);
+        }
+        let Recipe { main, sources, run: usual_run, .. } = found.recipe;
+        let recipe = match run.or(Some(usual_run).filter(|_| is_interpreted)) {
+            Some(run) => Recipe { build, run, origin, ..Recipe::default() },
+            None => found_by_build(build, origin),
+        };
+        (found.recipe, found.language) = (Recipe { main, sources, ..recipe }, language);
+        return Ok(found);
+    }
+
+    let mut found = usual;
+    let is_usual_go = language.as_ref().is_some_and(|known| known.name == "go" && !known.is_custom);
+    if let Some(main) =
+        found.recipe.main.as_ref().filter(|_| is_usual_go && named("go.mod").is_some())
+    {
+        // A module's sources are in several packages, and Go finds them from the main one.
+        let package = Path::new(".").join(main.parent().unwrap_or(Path::new("")));
+        let words = ["go", "build", "-o", BINARY, &package.to_string_lossy()];
+        found.recipe.build = Some(words.map(Into::into).into());
+    }
+    let makefile = MAKEFILES.into_iter().find(|name| named(name).is_some());
+    let may_make = language.as_ref().is_none_or(|known| is_native(known) && !known.is_custom);
+    if let Some(makefile) = makefile.filter(|_| may_make) {
+        // What the folder holds of an earlier build is for another machine.
+        let make =
+            found_by_build(Some(vec!["make".into(), "--always-make".into()]), Origin::Language);
+        let Recipe { build: second_build, main, sources, .. } = found.recipe;
+        let otherwise = second_build.as_ref().map_or("", |_| ", or else by compiling its sources");
+        found = Found {
+            notes: vec![format!("built by its {makefile}{otherwise}")],
+            recipe: Recipe { second_build, main, sources, ..make },
+            language,
+        };
+    }
+    Ok(found)
+}
+
+fn of_file(
+    file: &File,
     chosen: Option<Arc<Language>>,
     builder: &Builder,
 ) -> Result<Found, InputError> {
     let languages = &builder.languages;
-    let path = root.join(file);
-    let start = files::start_of(&path).map_err(InputError::unreadable)?;
-    let plain = |run: Vec<String>| Recipe { run, main: Some(file.to_owned()), ..Recipe::default() };
-    let source = || "{source}".to_owned();
+    let start = files::start_of(&file.path).map_err(InputError::unreadable)?;
+    let plain =
+        |run: Vec<String>| Recipe { run, main: Some(file.name.clone()), ..Recipe::default() };
     if chosen.is_none() && files::is_native(&start) {
-        return Ok((plain(vec![source()]), None));
+        return Ok(Found::new(plain(vec![SOURCE.into()]), None));
     }
     let shebang = command::shebang(&start).filter(|_| chosen.is_none());
+    let of_shebang = shebang.as_ref().and_then(|words| languages.of_interpreter(&words[0]));
+    // A `#!` line tells apart the languages that share an extension, such as Python and PyPy.
     let language = chosen
-        .or_else(|| languages.of_file(file))
-        .or_else(|| languages.of_interpreter(&shebang.as_ref()?[0]));
+        .or_else(|| of_shebang.clone().filter(|language| language.owns(&file.name)))
+        .or_else(|| languages.of_file(&file.name))
+        .or(of_shebang);
     let may_choose =
         language.as_ref().is_none_or(|known| known.build.is_none() && !known.is_custom);
     if let Some(mut words) = shebang.filter(|_| may_choose) {
@@ -64,131 +193,24 @@ pub(super) fn of_file(
         }
         let is_plain_python = family(&words[0]) == "python" && !words[0].contains("python2");
         if !is_plain_python || builder.toolchains.find(&words[0], Reach::Parts).is_some() {
-            words.push(source());
-            return Ok((plain(words), language));
+            words.push(SOURCE.into());
+            return Ok(Found::new(plain(words), language));
         }
     }
     let Some(language) = language else {
-        if is_executable(&path) {
-            return Ok((plain(vec!["sh".to_owned(), source()]), None));
+        // Archives and shared disks mark every file as executable.
+        if is_executable(&file.path) && !files::is_document(&file.name) {
+            return Ok(Found::new(plain(vec!["sh".into(), SOURCE.into()]), None));
         }
-        return Ok(unusable(
-            "it is not executable, and neither its extension nor a #! line names a known language",
+        let mut found = Found::unusable(format!(
+            "{} is not executable, and neither its extension nor a #! line names a known language",
+            file.name.display()
         ));
+        // A `run` command may yet know what to do with it.
+        found.recipe.main = Some(file.name.clone());
+        return Ok(found);
     };
     let build = language.build.as_deref().map(command::split).transpose()?;
-    let run = command::split(language.run.as_deref().unwrap_or("{binary}"))?;
-    Ok((Recipe { build, ..plain(run) }, Some(language)))
-}
-
-pub(super) fn of_folder(
-    root: &Path,
-    files: &[PathBuf],
-    chosen: Option<Arc<Language>>,
-    builder: &Builder,
-) -> Result<Found, InputError> {
-    let languages = &builder.languages;
-    let is_plain_file =
-        |file: &Path| root.join(file).symlink_metadata().is_ok_and(|found| found.is_file());
-    let files: Vec<&PathBuf> = files
-        .iter()
-        .filter(|file| is_plain_file(file) && !file.starts_with("node_modules"))
-        .collect();
-    if is_plain_file(MANIFEST.as_ref()) {
-        let language = chosen.or_else(|| files.iter().find_map(|file| languages.of_file(file)));
-        return Ok(match read_manifest(&root.join(MANIFEST)) {
-            Ok(recipe) => (recipe, language),
-            Err(error) => unusable(error.in_file(MANIFEST)),
-        });
-    }
-    if is_plain_file("Cargo.toml".as_ref()) {
-        let build = Some(command::split("cargo build --release --offline --quiet")?);
-        let recipe =
-            Recipe { build, run: vec!["{binary}".into()], main: None, origin: Origin::Cargo };
-        return Ok((recipe, Some(languages.named("rust")?)));
-    }
-    let is_source = |file: &Path| match &chosen {
-        Some(language) => language.owns(file),
-        None => languages.of_file(file).is_some(),
-    };
-    let is_main = |file: &Path| {
-        let stem = file.file_stem().unwrap_or_default();
-        stem.eq_ignore_ascii_case("main") || stem == "__main__"
-    };
-    let is_on_top = |file: &Path| file.components().count() == 1;
-    let tests: [&dyn Fn(&Path) -> bool; 5] = [
-        &is_source,
-        &|file| is_source(file) && is_main(file) && is_on_top(file),
-        &|file| is_source(file) && is_main(file),
-        &|file| is_main(file) && is_on_top(file),
-        &|_| true,
-    ];
-    let only = tests.iter().find_map(|test| {
-        let mut passing = files.iter().filter(|file| test(file));
-        passing.next().filter(|_| passing.next().is_none())
-    });
-    // Compilers that take all the sources at once find `main` by themselves.
-    let compiled_together = files.iter().filter(|file| {
-        languages.of_file(file).is_some_and(|language| {
-            language.build.as_ref().is_some_and(|build| build.contains("{sources}"))
-                && files.iter().all(|other| language.owns(other) || !is_source(other))
-        })
-    });
-    let Some(main) = only.or_else(|| compiled_together.min_by_key(|file| !is_on_top(file))) else {
-        return Ok(unusable(
-            "it has no entry.toml, no Cargo.toml, and no single source file or main.*",
-        ));
-    };
-    let (mut recipe, language) = of_file(root, main, chosen, builder)?;
-    let is_usual_go =
-        language.as_ref().is_some_and(|language| language.name == "go" && !language.is_custom);
-    if is_usual_go && is_plain_file("go.mod".as_ref()) {
-        // A module's sources are in several packages, and Go finds them from the main one.
-        let package = Path::new(".").join(main.parent().unwrap_or(Path::new("")));
-        let words = ["go", "build", "-o", "{binary}", &package.to_string_lossy()];
-        recipe.build = Some(words.map(Into::into).into());
-    }
-    Ok((recipe, language))
-}
-
-/// Whether the folder's `target` is made anew by its build, rather than run as it is.
-pub(super) fn builds_with_cargo(root: &Path) -> bool {
-    let manifest = root.join(MANIFEST);
-    let has_own_commands = manifest.symlink_metadata().is_ok_and(|found| found.is_file());
-    root.join("Cargo.toml").is_file()
-        && (!has_own_commands
-            || read_manifest(&manifest).is_ok_and(|recipe| recipe.build.is_some()))
-}
-
-pub(super) fn unusable(reason: impl ToString) -> Found {
-    (Recipe { origin: Origin::Unusable(reason.to_string()), ..Recipe::default() }, None)
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Manifest {
-    build: Option<Words>,
-    run: Words,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a command line, or a list of its words")]
-enum Words {
-    Line(String),
-    List(Vec<String>),
-}
-
-impl Words {
-    fn split(self) -> Result<Vec<String>, InputError> {
-        match self {
-            Self::Line(line) => command::split_or_shell(&line),
-            Self::List(words) => command::split(&shell_words::join(words)),
-        }
-    }
-}
-
-fn read_manifest(path: &Path) -> Result<Recipe, InputError> {
-    let Manifest { build, run } = parse_toml(&tidy(&read_file(path)?)?)?;
-    let build = build.map(Words::split).transpose()?;
-    Ok(Recipe { build, run: run.split()?, main: None, origin: Origin::Manifest })
+    let run = command::split(language.run.as_deref().unwrap_or(BINARY))?;
+    Ok(Found::new(Recipe { build, ..plain(run) }, Some(language)))
 }

@@ -117,7 +117,8 @@ impl Runtimes {
     fn java_flags(&self, memory: u64, stack: u64) -> Vec<String> {
         // Java's frames are large, so it never gets less than 64 MiB. It refuses over 1 GiB.
         let mut flags = vec![format!("-Xss{}m", (stack / MIB).clamp(64, 1024))];
-        flags.push("-XX:-UsePerfData".to_owned());
+        // Without namespaces, the machine's `/tmp` is closed.
+        flags.extend(["-XX:-UsePerfData", "-Djava.io.tmpdir=."].map(String::from));
         if !self.sizes_java_heap {
             let heap = heap(memory, 44, 32);
             // A small young generation leaves nearly all of the heap for one large array.

@@ -95,10 +95,13 @@ impl Builder {
     fn named_tool(&self, entry: &Entry, word: &str) -> Result<Tool, Unready> {
         let path = Path::new(word);
         let has_own_commands =
-            entry.source().is_some_and(|source| source.recipe.origin == Origin::Manifest);
+            entry.source().is_some_and(|source| source.recipe.has_written_commands());
         let tool = match &entry.kind {
             Kind::Builtin { .. } => Some(Tool::bare(path)),
             Kind::Tool(_) => self.typed_tool(word),
+            Kind::Source(source) if source.recipe.origin == Origin::Task => {
+                self.toolchains.find(word, Reach::Whole)
+            }
             // The entry could have had this one by its file's extension.
             _ if self.languages.uses_tool(word) || INDIRECT_TOOLS.contains(&word) => {
                 self.toolchains.find(word, Reach::Whole)
@@ -134,7 +137,7 @@ impl Builder {
 fn scripts(entry: &Entry, own_script: Option<PathBuf>) -> String {
     let source = entry.source();
     let is_shell = matches!(entry.language_name(), Some("shell" | "bash"));
-    let has_own_commands = source.is_some_and(|source| source.recipe.origin == Origin::Manifest);
+    let has_own_commands = source.is_some_and(|source| source.recipe.has_written_commands());
     let mut text = String::new();
     for file in entry.files().chain(own_script) {
         if !file.symlink_metadata().is_ok_and(|found| found.is_file()) {

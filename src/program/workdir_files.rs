@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::entry::Source;
-use super::recipe::Origin;
 use super::{Builder, Unready, files, installation};
 use crate::process::{is_executable, link, make_executable};
 use crate::text::visible;
@@ -42,7 +41,7 @@ impl WorkdirFiles {
     pub(super) fn of(source: &Source, folder: &Path, builder: &Builder) -> Result<Self, Unready> {
         let mut names = names_in(folder, Path::new(""))?;
         names.retain(|name| !source.leftovers.contains(&folder.join(name)));
-        if source.recipe.origin == Origin::Manifest {
+        if source.recipe.has_written_commands() {
             check_own_commands(source, folder, names.len())?;
         } else if names.len() > MOST_FILES {
             return Ok(Self::default());
@@ -78,7 +77,9 @@ impl WorkdirFiles {
             }
         }
         let venv = source.root.join(files::VENV);
-        items.extend(venv.is_dir().then(|| (files::VENV.into(), Item::Link(venv))));
+        items.extend(
+            (source.is_folder() && venv.is_dir()).then(|| (files::VENV.into(), Item::Link(venv))),
+        );
         Ok(Self { folder: folder.to_owned(), items })
     }
 
@@ -151,7 +152,7 @@ fn check_own_commands(source: &Source, folder: &Path, files: usize) -> Result<()
     if is_own_file && installation::on_path(command).is_none() {
         let command = visible(command);
         Err(Unready::BuildFailed(format!(
-            "there is no command {command}; write ./{command} in entry.toml"
+            "there is no command {command}; write ./{command} as the run command"
         )))
     } else if files > MOST_FILES {
         Err(Unready::BuildFailed(format!(

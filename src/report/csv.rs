@@ -23,7 +23,7 @@ fn number(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-fn write_rows(
+pub(super) fn write_rows(
     out: &mut dyn Write,
     header: &[&str],
     rows: impl Iterator<Item = io::Result<Vec<String>>>,
@@ -83,8 +83,13 @@ pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<
 pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let is_relative = view.run.plan.tasks.iter().any(|task| task.scoring == Scoring::Relative);
     let more = if is_relative { &["raw_score", "bests"][..] } else { &[] };
+    let mut entries = view.run.plan.tasks.iter().flat_map(|task| &task.entries);
+    let has_authors = entries.any(|entry| entry.author.is_some());
+    let of_author = if has_authors { &["id", "late"][..] } else { &[] };
     let rows = view.tasks().flat_map(|(task, plan)| {
         view.standings(task).map(move |row| {
+            let author = plan.entries[row.entry].author.clone().unwrap_or_default();
+            let author = [text(&author.id.unwrap_or_default()), author.late.to_string()];
             let name = &plan.entries[row.entry].name;
             let relative = [number(row.raw_score), row.bests.to_string()];
             let cells = [
@@ -96,9 +101,9 @@ pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Resul
                 row.cases.to_string(),
                 number(row.verdict()),
                 row.points.to_string(),
-                text(&row.notes.join(", ")),
+                text(&view.notes(task, row).join(", ")),
             ];
-            Ok([&cells[..], &relative[..more.len()]].concat())
+            Ok([&cells[..], &relative[..more.len()], &author[..of_author.len()]].concat())
         })
     });
     write_rows(
@@ -106,6 +111,7 @@ pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Resul
         &[
             &["task", "rank", "entry", "score", "accepted", "cases", "verdict", "points", "notes"],
             more,
+            of_author,
         ]
         .concat(),
         rows,

@@ -13,6 +13,8 @@ pub(super) enum Block {
         style: Style,
         text: String,
         more: Vec<String>,
+        /// The further lines are a compiler's, whose columns matter.
+        is_code: bool,
     },
 }
 

@@ -16,6 +16,14 @@ pub(super) fn write(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
             Block::Title(text) => writeln!(out, "# {}", escape(text))?,
             Block::Heading(text) => writeln!(out, "## {}", escape(text))?,
             Block::Paragraph(text) => writeln!(out, "{}", escape(text))?,
+            Block::Item { lead, text, more, is_code: true, .. } if !more.is_empty() => {
+                // No line can close a fence that is longer than all of its backquotes.
+                let runs = more.iter().flat_map(|line| line.split(|next| next != '`'));
+                let fence = "`".repeat(runs.map(str::len).max().unwrap_or(0).max(2) + 1);
+                writeln!(out, "- **{}**: {}\n\n  {fence}", escape(lead.trim()), escape(text))?;
+                more.iter().try_for_each(|line| writeln!(out, "  {}", visible(line)))?;
+                writeln!(out, "  {fence}")?;
+            }
             Block::Item { lead, text, more, .. } => {
                 writeln!(out, "- **{}**: {}", escape(lead.trim()), escape(text))?;
                 let mut lines = more.iter().map(|line| line.trim()).filter(|line| !line.is_empty());

@@ -3,6 +3,7 @@
 mod conclusion;
 mod csv;
 mod document;
+mod gradebook;
 pub(crate) mod html;
 mod json;
 mod junit;
@@ -17,6 +18,7 @@ mod view;
 use std::io::{self, Write};
 
 pub(crate) use conclusion::{Complaint, PAGE, complaint, save_page};
+pub(crate) use gradebook::Gradebook;
 pub(crate) use json::write_json;
 pub(crate) use summary::{match_line, summary};
 pub(crate) use view::View;
@@ -34,6 +36,8 @@ pub(crate) enum Format {
     StandingsCsv,
     /// A row for each entrant.
     OverallCsv,
+    /// The roster with the marks.
+    Gradebook,
     Markdown,
     Junit,
     Html,
@@ -41,12 +45,13 @@ pub(crate) enum Format {
 
 impl Format {
     /// Each with its name and its usual extension.
-    pub(crate) const ALL: [(Self, &str, &str); 8] = [
+    pub(crate) const ALL: [(Self, &str, &str); 9] = [
         (Self::Table, "table", "txt"),
         (Self::Json, "json", "json"),
         (Self::Csv, "csv", "csv"),
         (Self::StandingsCsv, "standings-csv", "csv"),
         (Self::OverallCsv, "overall-csv", "csv"),
+        (Self::Gradebook, "gradebook", "csv"),
         (Self::Markdown, "markdown", "md"),
         (Self::Junit, "junit", "xml"),
         (Self::Html, "html", "html"),
@@ -66,6 +71,7 @@ impl Format {
             Self::Csv => csv::write_matches(out, view),
             Self::StandingsCsv => csv::write_standings(out, view),
             Self::OverallCsv => csv::write_overall(out, view),
+            Self::Gradebook => Gradebook::of(view).map_or(Ok(()), |book| book.write(out)),
             Self::Junit => junit::write(out, view),
             Self::Html => html::write_contest(out, view, games),
         }

@@ -55,7 +55,7 @@ fn version(row: &HistoryRow) -> Value {
 fn add_standings(summary: &mut Value, view: &View<'_>) -> io::Result<()> {
     let tasks = view.tasks().map(|(task, plan)| {
         let standings = view.standings(task).map(|row| standing(view, task, row)).collect::<io::Result<Vec<_>>>()?;
-        Ok(json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "objective": plan.objective, "weight": plan.weight, "standings": standings }))
+        Ok(json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "objective": plan.objective, "weight": plan.weight, "standings": standings, "missing": Vec::from_iter(view.missing(task).map(|person| json!({ "name": person.name, "id": person.id }))) }))
     });
     summary["tasks"] = tasks.collect::<io::Result<_>>()?;
     let overall = view.overall().map(|row| {
@@ -86,10 +86,13 @@ fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
         "verdict": row.verdict(),
         "points": row.points,
         "language": entry.language,
-        "notes": row.notes,
+        "notes": view.notes(task, row),
         "weaker_sandbox": row.weaker_sandbox,
         "first_failure": failure,
     });
+    if let Some(author) = &entry.author {
+        (standing["id"], standing["late"]) = (json!(author.id), author.late.into());
+    }
     if let Some(size) = entry.size {
         (standing["size"], standing["bonus"]) = (size.into(), row.bonus.into());
     }

@@ -22,7 +22,7 @@ pub(super) fn write(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
             Block::Heading(text) => writeln!(out, "{}", paint(BOLD, visible(text)))?,
             Block::Paragraph(text) => writeln!(out, "{}", visible(text))?,
             Block::Table(table) => write_table(out, table)?,
-            Block::Item { lead, style, text, more } => {
+            Block::Item { lead, style, text, more, .. } => {
                 writeln!(out, "  {}: {}", paint(*style, visible(lead)), visible(text))?;
                 more.iter()
                     .try_for_each(|line| writeln!(out, "    {}", paint(DIM, visible(line))))?;

@@ -7,11 +7,12 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::contest::Person;
 use crate::game::{Seed, Verdict};
 use crate::run::plan::TaskPlan;
 use crate::run::{Filter, Place, Run};
-use crate::score::{Benchmark, Overall, ScoreTable, Standing, standings};
-use crate::transcript::Record;
+use crate::score::{Benchmark, Overall, ScoreTable, Standing, class, standings};
+use crate::transcript::{Cause, Record};
 
 #[derive(Clone)]
 pub(crate) struct View<'a> {
@@ -25,8 +26,12 @@ pub(crate) struct View<'a> {
     /// For each task, what its matches count for.
     pub tables: Arc<[ScoreTable]>,
     /// For each task of the plan, ranked among all entries whatever the filter.
-    standings: Vec<Vec<Standing>>,
-    overall: Vec<Overall>,
+    standings: Arc<[Vec<Standing>]>,
+    overall: Arc<[Overall]>,
+    /// For each task, the roster's people who have no entry in it.
+    missing: Arc<[Vec<Person>]>,
+    /// By task and entry.
+    identical: Arc<[Vec<Option<String>>]>,
     /// By task and entry.
     weaker_sandboxes: Vec<Vec<Option<String>>>,
     /// For a run of `bench`. Its programs are not narrowed: ask [`shows_entry`](Self::shows_entry).
@@ -46,6 +51,8 @@ pub(crate) struct Shown<'a> {
     pub weaker_sandbox: Option<String>,
     /// `None` for a hidden case in a public view.
     pub details: Option<Details>,
+    /// In an entrant's feedback, why the build failed. That says nothing of any case.
+    build_message: Option<String>,
 }
 
 pub(crate) struct Details {
@@ -57,7 +64,8 @@ pub(crate) struct Details {
 
 impl Shown<'_> {
     pub(crate) fn message(&self) -> Option<&str> {
-        self.details.as_ref().map(|details| details.record.outcome.message.as_str())
+        let message = self.details.as_ref().map(|details| &details.record.outcome.message);
+        message.or(self.build_message.as_ref()).map(String::as_str)
     }
 
     pub(crate) fn transcript(&self) -> Option<String> {
@@ -92,16 +100,18 @@ impl<'a> View<'a> {
             is_feedback: false,
             shows_history: false,
             tables,
-            standings: Vec::new(),
-            overall: Vec::new(),
+            standings: Arc::default(),
+            overall: Arc::default(),
+            missing: run.plan.tasks.iter().map(|task| class::missing(&run.plan, task)).collect(),
+            identical: run.plan.tasks.iter().map(class::identical).collect(),
             weaker_sandboxes: Vec::new(),
             benchmark,
         };
         view.standings = (0..run.plan.tasks.len())
             .map(|task| standings(run, task, &view.tables[task]))
             .collect::<io::Result<_>>()?;
-        view.overall = Overall::of(&run.plan, &view.standings);
-        for rows in &view.standings {
+        view.overall = Overall::of(&run.plan, &view.standings).into();
+        for rows in view.standings.iter() {
             let mut marks = vec![None; rows.len()];
             rows.iter().for_each(|row| marks[row.entry].clone_from(&row.weaker_sandbox));
             view.weaker_sandboxes.push(marks);
@@ -165,7 +175,29 @@ impl<'a> View<'a> {
             .tasks()
             .flat_map(|(task, plan)| self.standings(task).map(|row| &plan.entries[row.entry].name));
         let shown: std::collections::HashSet<&String> = shown.collect();
-        self.overall.iter().filter(move |row| shown.contains(&row.entry))
+        let is_shown_absentee = |row: &Overall| row.tasks() == 0 && self.shows_absentee(&row.entry);
+        self.overall.iter().filter(move |row| shown.contains(&row.entry) || is_shown_absentee(row))
+    }
+
+    /// Whether the overall table says anything that the tasks' own tables do not.
+    pub(crate) fn needs_overall(&self) -> bool {
+        self.filter.tasks.is_empty() && self.overall.iter().any(|row| row.tasks() > 1)
+    }
+
+    /// The roster's people who have no entry in a task.
+    pub(crate) fn missing(&self, task: usize) -> impl Iterator<Item = &Person> {
+        self.missing[task].iter().filter(|person| self.shows_absentee(&person.name))
+    }
+
+    fn shows_absentee(&self, name: &str) -> bool {
+        self.filter.verdicts.is_empty() && self.filter.has_entry(name)
+    }
+
+    /// A standing's notes. Only the organiser is told which entries are identical.
+    pub(crate) fn notes(&self, task: usize, row: &Standing) -> Vec<String> {
+        let is_told = !self.is_public && !self.is_feedback && self.benchmark.is_none();
+        let identical = self.identical[task][row.entry].iter().filter(|_| is_told);
+        row.notes.iter().chain(identical).cloned().collect()
     }
 
     /// The matches of one entry that it shows, in case order.
@@ -224,6 +256,8 @@ impl<'a> View<'a> {
             cpu_ms: usage.cpu_us.div_ceil(1000),
             wall_ms: usage.wall_us.div_ceil(1000),
             weaker_sandbox: self.weaker_sandboxes[place.task][place.entry].clone(),
+            build_message: (self.is_feedback && played.result.cause == Cause::Build)
+                .then(|| outcome.message.clone()),
             details: (!self.hides(place.task, place.case)).then(|| Details {
                 transcript: self.run.transcript(&played),
                 record: played.result,

@@ -147,24 +147,6 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
     ])
 }
 
-/// A program in each built-in language that prints `ok`.
-const SAMPLES: [(&str, &str); 11] = [
-    ("c", "#include <stdio.h>\nint main(void) { puts(\"ok\"); }"),
-    ("cpp", "#include <cstdio>\nint main() { std::puts(\"ok\"); }"),
-    ("rust", "fn main() { println!(\"ok\"); }"),
-    ("go", "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"ok\") }"),
-    (
-        "java",
-        "public class Main { public static void main(String[] a) { System.out.println(\"ok\"); } }",
-    ),
-    ("python", "print('ok')"),
-    ("javascript", "console.log('ok')"),
-    ("ruby", "puts 'ok'"),
-    ("perl", "print 'ok'"),
-    ("shell", "echo ok"),
-    ("bash", "echo ok"),
-];
-
 pub(crate) fn languages(builder: &Builder, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
     let pending = Mutex::new(builder.languages.iter());
     let work = || {
@@ -208,10 +190,10 @@ fn try_language(
     language: &Language,
     interrupt: &Interrupt,
 ) -> Result<String, Box<dyn std::error::Error>> {
-    let sample = SAMPLES.iter().find(|sample| sample.0 == language.name);
+    let sample = language.sample.as_deref();
     let folder = tempfile::tempdir()?;
     let source = folder.path().join("sample");
-    fs::write(&source, sample.map_or("", |sample| sample.1))?;
+    fs::write(&source, sample.unwrap_or_default())?;
     let options =
         SourceOptions { language: Some(language.name.clone()), ..SourceOptions::default() };
     let entry = Entry::from_path(&source, &options, builder)?;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::session::Request;
 use super::{Notify, RunOptions, Session};
-use crate::contest::package::{PROBLEM, Package, Timing};
+use crate::contest::package::{PROBLEM, Package, Timing, is_packed, unpack};
 use crate::contest::{
     CONTEST_FILE, CaseFile, Contest, Overrides, RUNS_FOLDER, Scoring, TRANSCRIPTS_FOLDER,
     builder_here, read_contest,
@@ -79,7 +79,7 @@ impl Grade {
             let runs = file.with_file_name(RUNS_FOLDER);
             return Ok(options.folder_or(runs.join(file.file_stem().unwrap_or_default())));
         };
-        let package = Package::open(&root, &|settings| self.apply(settings))?;
+        let package = self.open_package(&root)?;
         Ok(options.folder_or(runs_outside(&package.root).join(&package.name)))
     }
 
@@ -116,14 +116,22 @@ impl Grade {
         self.file().exists() || self.package_root().is_some()
     }
 
-    /// The package's folder, if it is a package that is named.
+    /// The package's folder or archive, if it is a package that is named.
     fn package_root(&self) -> Option<PathBuf> {
         let file = self.file();
+        if is_packed(&file) {
+            return Some(file);
+        }
         let base = file.parent().unwrap_or(Path::new(""));
         let is_in_package =
             self.contest.as_deref().is_none_or(Path::is_dir) && base.join(PROBLEM).is_file();
         let root = if base == Path::new("") { Path::new(".") } else { base };
         (file.ends_with(PROBLEM) || is_in_package && !file.exists()).then(|| root.to_owned())
+    }
+
+    fn open_package(&self, root: &Path) -> Result<Package, InputError> {
+        let folder = if is_packed(root) { unpack(root)? } else { root.to_owned() };
+        Package::open(&folder, &|settings| self.apply(settings))
     }
 
     fn file(&self) -> PathBuf {
@@ -146,9 +154,7 @@ impl Grade {
     ) -> Result<Contest, Error> {
         let file = self.file();
         let refuse = |cause: &str| Err(InputError::new(cause).in_file(file.display()).into());
-        if file.extension().is_some_and(|end| end == "zip" || end == "kpp") {
-            return refuse("an archive is not supported; unpack it, and name the folder");
-        } else if self.config.is_some() {
+        if self.config.is_some() {
             let cause = "--config is for a package; a contest has its own languages";
             return Err(InputError::new(cause).into());
         } else if self.contest.is_none() && !file.exists() {
@@ -170,7 +176,7 @@ impl Grade {
         secrets: Vec<PathBuf>,
         notify: Notify<'_>,
     ) -> Result<(Contest, Option<Timing>), Error> {
-        let package = Package::open(root, &|settings| self.apply(settings))?;
+        let package = self.open_package(root)?;
         let builder = builder_here(self.config.as_deref(), &package.settings, secrets)?;
         let (contest, timing) = package.contest(games, builder, notify)?;
         let is_timed =

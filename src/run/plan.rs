@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
-use crate::contest::RuleGrid;
+use crate::contest::{Author, Class, RuleGrid};
 use crate::contest::{Expectation, Scoring};
 use crate::game::{Objective, Seed};
 
@@ -27,6 +27,8 @@ pub(crate) struct Plan {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drawn_seed: Option<Seed>,
     pub tasks: Vec<TaskPlan>,
+    #[serde(default, skip_serializing_if = "Class::is_empty")]
+    pub class: Class,
     /// Present in a run of `bench`, which has one task.
     pub bench: Option<BenchPlan>,
     /// The part that this folder last played, if not all.
@@ -103,6 +105,14 @@ pub(crate) struct EntryPlan {
     /// The size of its source, under golf scoring.
     pub size: Option<u64>,
     pub expect: Option<Expectation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
+    /// Each choice that was made in reading it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// Of its code alone, which identical entries share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code_hash: Option<String>,
     /// Its results were copied from the run that `--baseline` named.
     pub is_baseline: bool,
     /// What `allow-read` opened to it.

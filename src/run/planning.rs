@@ -38,6 +38,7 @@ impl Contest {
             seed: seed.clone(),
             drawn_seed: None,
             tasks: Vec::new(),
+            class: self.class.clone(),
             bench,
             shard: None,
             played: 0,
@@ -134,6 +135,9 @@ impl Contest {
             language: entry.language_name().map(str::to_owned),
             size: size.map_err(|error| InputError::unreadable(error).in_file(&entry.spelling))?,
             expect: entered.expect.clone(),
+            author: entered.author.clone(),
+            notes: entry.notes.clone(),
+            code_hash: entry.code_hash(&self.builder.languages),
             is_baseline: false,
             allow_read,
         })

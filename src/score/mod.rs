@@ -1,6 +1,7 @@
 //! Standings and statistics, as pure functions of a run.
 
 mod benchmark;
+pub(crate) mod class;
 mod comparison;
 mod history;
 mod overall;

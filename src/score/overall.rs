@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Standing;
+use crate::contest::Person;
 use crate::run::Plan;
 
 /// One entrant: the entries of one name in all tasks.
@@ -18,18 +19,34 @@ pub(crate) struct Overall {
 }
 
 impl Overall {
+    /// In how many tasks it has an entry.
+    pub(crate) fn tasks(&self) -> usize {
+        self.by_task.iter().flatten().count()
+    }
+
     /// Best first.
     pub(crate) fn of(plan: &Plan, standings: &[Vec<Standing>]) -> Vec<Self> {
-        let mut entrants: BTreeMap<&str, Vec<Option<f64>>> = BTreeMap::new();
+        let mut entrants: BTreeMap<String, Vec<Option<f64>>> = BTreeMap::new();
         let mut marked: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for (task, rows) in standings.iter().enumerate() {
             for row in rows {
                 let name = &plan.tasks[task].entries[row.entry].name;
-                entrants.entry(name).or_insert_with(|| vec![None; standings.len()])[task] =
+                entrants.entry(name.clone()).or_insert_with(|| vec![None; standings.len()])[task] =
                     Some(row.points);
                 if row.weaker_sandbox.is_some() {
                     marked.entry(name).or_default().push(&plan.tasks[task].name);
                 }
+            }
+        }
+        // Someone who handed in nothing at all is an entrant too.
+        let missing =
+            Vec::from_iter(plan.tasks.iter().map(|task| super::class::missing(plan, task)));
+        let is_missing_from = |row: usize, people: &Vec<Person>| {
+            people.binary_search_by_key(&row, |person| person.row).is_ok()
+        };
+        for person in missing.first().into_iter().flatten() {
+            if missing.iter().all(|people| is_missing_from(person.row, people)) {
+                entrants.entry(person.name.clone()).or_insert_with(|| vec![None; standings.len()]);
             }
         }
         let totals: Vec<Option<f64>> =
@@ -37,12 +54,12 @@ impl Overall {
         let rows = entrants.into_iter().zip(super::ranks(&totals)).zip(&totals).map(
             |(((entry, by_task), rank), points)| Self {
                 rank: rank.unwrap_or(0),
-                entry: entry.to_owned(),
                 points: points.unwrap_or(0.0),
                 by_task,
                 weaker_sandbox: marked
-                    .get(entry)
+                    .get(&*entry)
                     .map(|tasks| format!("weaker sandbox in {}", tasks.join(", "))),
+                entry,
             },
         );
         let mut rows: Vec<Self> = rows.collect();

@@ -25,6 +25,8 @@ pub(crate) struct Standing {
     pub bests: usize,
     /// Its share of the overall table's points.
     pub points: f64,
+    /// The share of the task's marks that it earns, once that is settled.
+    pub mark: Option<f64>,
     pub cases: usize,
     pub verdicts: BTreeMap<Verdict, usize>,
     /// The golf bonuses that it earned on every case.
@@ -72,6 +74,10 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
     for (row, rank) in rows.iter_mut().zip(super::ranks(&merits)) {
         row.rank = rank;
         row.points = row.score.map_or(0.0, |own| 1000.0 * plan.weight * share(plan, own, best));
+        row.mark = mark(plan, row, best);
+    }
+    if plan.scoring == Scoring::Golf {
+        note_best_in_language(plan, &mut rows);
     }
     rows.sort_by_key(|row| {
         (
@@ -81,6 +87,30 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         )
     });
     Ok(rows)
+}
+
+/// Unlike points, a mark does not depend on the rest of the class where scores are shares already.
+fn mark(task: &TaskPlan, row: &Standing, best: f64) -> Option<f64> {
+    let is_share = task.scoring == Scoring::Mean && task.objective == Objective::Max && best <= 1.0;
+    let has_failed =
+        row.failure.is_some() && row.is_complete && row.count(Verdict::RefereeError) == 0;
+    match row.score {
+        Some(own) => Some(if is_share { own } else { share(task, own, best) }.clamp(0.0, 1.0)),
+        None => has_failed.then_some(0.0),
+    }
+}
+
+/// Notes the shortest golfed entries of each language, if several languages are ranked.
+fn note_best_in_language(task: &TaskPlan, rows: &mut [Standing]) {
+    let ranked = |row: &Standing| Some((task.entries[row.entry].language.as_ref()?, row.rank?));
+    let mut bests: BTreeMap<&String, usize> = BTreeMap::new();
+    for (language, rank) in rows.iter().filter_map(ranked) {
+        bests.entry(language).and_modify(|best| *best = rank.min(*best)).or_insert(rank);
+    }
+    for row in rows.iter_mut().filter(|_| bests.len() > 1) {
+        let best = ranked(row).filter(|(language, rank)| bests[language] == *rank);
+        row.notes.extend(best.map(|(language, _)| format!("best in {language}")));
+    }
 }
 
 /// The share of a task's points that a score earns.
@@ -113,6 +143,7 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         raw_score: table.raw_score(entry),
         bests: table.bests(entry),
         points: 0.0,
+        mark: None,
         cases,
         verdicts,
         bonus: common_bonus(&plan.bonuses, results.iter().map(|(_, summary)| summary.bonus.into())),
@@ -148,6 +179,9 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         row.notes.push(format!("its {detail} never varies"));
     }
     let expected = plan.entries[entry].expect.as_ref().filter(|_| row.is_complete && errors == 0);
+    let given = &plan.entries[entry];
+    row.notes.extend(given.author.iter().filter(|author| author.late).map(|_| "late".to_owned()));
+    row.notes.extend(given.notes.iter().cloned());
     row.surprise = expected.and_then(|expected| surprise(expected, &row));
     Ok(row)
 }

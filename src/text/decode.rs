@@ -8,6 +8,8 @@ use super::InputError;
 /// The largest case, answer or contest file that is read.
 pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
 
+pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
 /// Reads a whole file, or stdin for `-`.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, InputError> {
     let too_large = || io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20));
@@ -33,12 +35,9 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, InputError> {
 
 /// Decodes UTF-8 or UTF-16, drops a byte-order mark, and ends every line in `\n` alone.
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?.into(),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?.into(),
-        [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes)?.into(),
-        [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes)?.into(),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => Cow::Borrowed(utf8(rest)?),
+    let text = match utf16_of(bytes) {
+        Some(text) => text?.into(),
+        None => Cow::Borrowed(utf8(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes))?),
     };
     if !text.contains('\r') {
         return Ok(text);
@@ -56,6 +55,39 @@ pub(crate) fn tidy(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
         return Ok(text);
     }
     Ok(text.replace(NO_BREAK_SPACES, " ").into())
+}
+
+/// Text as an editor shows it, whether it was saved in UTF-8, UTF-16 or Windows' western code page.
+pub(crate) fn as_saved(bytes: &[u8]) -> String {
+    from_utf16(bytes).unwrap_or_else(|| {
+        from_utf8_or_windows(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes))
+    })
+}
+
+/// Reads each byte that is not part of UTF-8 as Windows-1252, which holds Latin-1.
+pub(crate) fn from_utf8_or_windows(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text += &encoding_rs::WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0;
+    }
+    text
+}
+
+/// The text, if the bytes are whole UTF-16.
+pub(crate) fn from_utf16(bytes: &[u8]) -> Option<String> {
+    utf16_of(bytes)?.ok()
+}
+
+/// `None` unless the bytes start as UTF-16 does.
+fn utf16_of(bytes: &[u8]) -> Option<Result<String, InputError>> {
+    Some(match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => return None,
+    })
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str, InputError> {

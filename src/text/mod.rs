@@ -7,7 +7,9 @@ mod show;
 mod toml;
 
 pub(crate) use command::{command_name, doctor_command, set_command_name};
-pub(crate) use decode::{MAX_FILE_BYTES, read_file, tidy};
+pub(crate) use decode::{
+    BYTE_ORDER_MARK, MAX_FILE_BYTES, as_saved, from_utf8_or_windows, from_utf16, read_file, tidy,
+};
 pub use error::InputError;
 pub use show::quote;
 pub(crate) use show::{did_you_mean, file_name, plural, visible, visible_lines};

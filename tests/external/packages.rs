@@ -258,20 +258,20 @@ fn a_missing_time_limit_is_inferred_once_from_the_accepted_submissions() {
 #[test]
 fn a_language_that_is_not_known_is_not_the_submissions_fault() {
     let files = [
-        ("submissions/accepted/Sum.kt", SUM),
+        ("submissions/accepted/Sum.scala", SUM),
         ("submissions/run_time_error/prolog.pl", "main :- fail.\n"),
         ("submissions/run_time_error/absent", "#!/usr/bin/env no-such-interpreter\n"),
     ];
     let desk = package(MODERN, &files);
-    desk.chmod("sum/submissions/accepted/Sum.kt", 0o755);
+    desk.chmod("sum/submissions/accepted/Sum.scala", 0o755);
     desk.run("grade sum").exits(3).says("[language.NAME]");
     let mut others = verdicts(&desk);
     assert_eq!(others.remove("accepted/sum.sh").unwrap(), "accepted accepted");
     assert_eq!(Vec::from_iter(others.values()), ["referee-error referee-error"; 3]);
 
-    desk.write("own.toml", "[language.kotlin]\nextensions = ['kt']\nrun = 'sh {source}'\n");
+    desk.write("own.toml", "[language.kotlin]\nextensions = ['scala']\nrun = 'sh {source}'\n");
     desk.run("grade sum --config own.toml").exits(3);
-    assert_eq!(verdicts(&desk)["accepted/Sum.kt"], "accepted accepted");
+    assert_eq!(verdicts(&desk)["accepted/Sum.scala"], "accepted accepted");
 }
 
 #[test]
@@ -302,4 +302,26 @@ fn names_that_the_format_forbids_are_passed_over_with_a_note() {
 fn a_constant_that_only_input_validators_use_is_no_obstacle() {
     let settings = [("data/secret/test_group.yaml", "input_validator_args: ['{{n}}']\n")];
     package(&format!("{MODERN}constants:\n  n: 5\n"), &settings).run("grade sum").exits(0);
+}
+
+#[test]
+fn a_package_is_graded_from_its_archive() {
+    use crate::support::archives::zip;
+    let desk = Desk::new();
+    let files = [
+        ("problem.yaml", "name: Echo"),
+        ("data/secret/1.in", "ok"),
+        ("data/secret/1.ans", "ok"),
+        ("submissions/accepted/copy.sh", "cat"),
+    ];
+    let wrapped = zip(files.map(|(name, text)| (format!("echo/{name}"), text)));
+    let nested = zip([("inner/echo.zip", zip(files))]);
+    for (name, archive) in [("echo.kpp", zip(files)), ("a.zip", wrapped), ("b.zip", nested)] {
+        desk.write(name, archive);
+        let graded = desk.run(&format!("grade {name} --time 5s --json")).exits(0).json();
+        assert_eq!(graded["tasks"][0]["standings"][0]["verdict"], "accepted");
+        assert_eq!(graded["run"], "runs/echo");
+    }
+    desk.write("other.zip", zip([("notes.txt", "")]));
+    desk.run("grade other.zip").exits(2).says("no problem package");
 }

@@ -58,7 +58,7 @@ fn what_other_files_ask_for() {
         (list, "accepted:\n  entrypoint: a\n", "entrypoint"),
         (list, "accepted/*:\n  required: [WA]\n", "the impossible"),
         (list, "accepted:\n  required: [OK]\n", "\"OK\" is not one of"),
-        ("output_validator/a.kt", "", "the validator cannot be run here"),
+        ("output_validator/a.scala", "", "the validator cannot be run here"),
         ("domjudge-problem.ini", "special_compare = float\n", "special_compare"),
         (".timelimit", "soon\n", ".timelimit: line 1"),
     ] {

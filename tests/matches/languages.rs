@@ -90,3 +90,46 @@ fn a_shebang_names_the_language() {
     assert_runs("python3", "bot.py", "#!/opt/elsewhere/bin/python3\nprint(input())");
     assert_runs("bash", "bot.sh", "#!/bin/bash\nread -r board; cat <<< \"${board:0:16}\"");
 }
+
+#[test]
+fn the_interpreted_languages_of_golfers() {
+    assert_runs("pypy3", "bot.py", "#!/usr/bin/env pypy3\nimport __pypy__\nprint(input())");
+    assert_runs("php", "bot.php", "<?php echo $undefined, fgets(STDIN);");
+    assert_runs("lua", "bot.lua", "print(io.read())");
+    assert_runs("awk", "bot.awk", "1");
+}
+
+#[test]
+fn csharp() {
+    let source =
+        "class Bot { static void Main() { System.Console.WriteLine(System.Console.ReadLine()); } }";
+    assert_runs("mcs", "my bot.cs", source);
+}
+
+#[test]
+fn kotlin() {
+    assert_runs("kotlinc", "my bot.kt", "fun main() { println(readLine()) }");
+}
+
+#[test]
+fn haskell() {
+    assert_runs("ghc", "my bot.hs", "import qualified Data.Map\nmain = interact id");
+}
+
+#[test]
+fn pascal() {
+    assert_runs("fpc", "my bot.pas", "var s: string; begin readln(s); writeln(s) end.");
+}
+
+#[test]
+fn ocaml_with_each_module_after_those_that_it_uses() {
+    assert_runs("ocamlopt", "my bot.ml", "print_string (read_line ())");
+    if has_tool("ocamlopt") {
+        let desk = Desk::new();
+        desk.write("bot/a.ml", "print_string B.word");
+        desk.write("bot/b.mli", "val word : string");
+        desk.write("bot/b.ml", "let word = C.word");
+        desk.write("bot/c.ml", format!("let word = \"{}\"", crate::support::BOARD_ANSWER));
+        crate::play(&desk, "bot").exits(0);
+    }
+}

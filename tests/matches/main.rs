@@ -1,12 +1,15 @@
 //! Single matches and the commands around them, through the real binary.
 
+mod archives;
 mod commands;
 mod folders;
 mod hunt;
 mod interpreters;
 mod languages;
 mod programs;
+mod projects;
 mod runtimes;
+mod saved;
 #[path = "../support/mod.rs"]
 mod support;
 mod transcripts;

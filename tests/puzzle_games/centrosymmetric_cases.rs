@@ -41,7 +41,7 @@ fn a_bad_matrix_is_refused_with_its_place_and_cause() {
         ("\"1,200\",3", "line 1, column 4: the mark before this could set off thousands"),
         ("[1; 2; 3]", "line 1, column 5: the semicolon before this could end a row or not"),
         ("1,,2", "line 1, column 4: the field before this one is blank"),
-        ("1 2\n\n3 4", "line 3: a second matrix starts here"),
+        ("[[1,2]]\n\n[[3,4]]", "line 3: a second matrix starts here"),
         ("[[]]", "line 1, column 3: the list is empty"),
         ("[[1,2)]", "line 1, column 6: this ')' closes no list"),
         ("[[1,2]", "line 1, column 6: the text ends with a ']' missing"),

@@ -3,6 +3,8 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod archives;
+
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

@@ -35,6 +35,7 @@ pub(super) const CONTEST: Keys = &[
     ),
     ("limits", Form::Settings, "For every task; a task or an entry may override any"),
     ("language", Form::Languages, "More languages, or changes to the built-in ones"),
+    ("roster", Form::Text, "A CSV of the class, whose rows get the marks"),
     ("task", Form::Tasks, "The tasks"),
 ];
 
@@ -56,6 +57,11 @@ pub(super) const TASK: Keys = &[
     ),
     ("objective", Form::Text, "Which way a score is better: max, the default, or min"),
     ("weight", Form::Number, "The task gives up to 1,000 times this many points"),
+    ("submissions", Form::Text, "An archive or a folder that holds everyone's work"),
+    ("marks", Form::Number, "What the task is out of in the gradebook; 100 by default"),
+    ("build", Form::Texts, "The build command of each entry that has no entry.toml"),
+    ("run", Form::Texts, "The run command of each entry that has no entry.toml"),
+    ("main", Form::Text, "A glob for the main file of each entry that has no entry.toml"),
     ("rules", Form::Settings, "The game's rules"),
     ("limits", Form::Settings, "This task's limits"),
     ("entry", Form::Entries, "Settings for single entries, by name"),
@@ -69,6 +75,7 @@ pub(super) const ENTRY: Keys = &[
     ),
     ("expect", Form::Verdict, "grade exits 1 if the entry's verdict is another"),
     ("language", Form::Text, "The entry's language, whatever its extension"),
+    ("flags", Form::Texts, "Flags for its interpreter, or else its compiler"),
     ("rules", Form::Settings, "This entry's rules of play"),
     ("limits", Form::Settings, "This entry's limits"),
 ];
@@ -82,6 +89,7 @@ pub(super) const LANGUAGE: Keys = &[
     ("flush", Form::Text, "The call that flushes stdout, for the stalled message"),
     ("env", Form::Variables, "Variables for its builds and its programs"),
     ("allow-read", Form::Texts, "Files and folders that its builds and its programs may read"),
+    ("input", Form::Text, "The input rule of its entries, in a game that has one"),
 ];
 
 /// For a language or an entry.
@@ -89,6 +97,7 @@ pub(super) const GOLF: Keys = &[
     ("count", Form::Choice(&COUNTS), "What golf counts"),
     ("header", Form::Text, "Put before the source, and not counted"),
     ("footer", Form::Text, "Put after the source, and not counted"),
+    ("extra-bytes", Form::Count, "Added to the size, as for an interpreter's flags"),
 ];
 
 pub(super) fn names(keys: Keys) -> impl Iterator<Item = &'static str> {

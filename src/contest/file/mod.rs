@@ -1,5 +1,6 @@
 //! Reads `referee.toml`.
 
+mod class;
 mod entries;
 mod keys;
 mod node;
@@ -79,12 +80,14 @@ pub(crate) fn read_contest(
         let nodes = root.get("task").map(|tasks| tasks.items()).unwrap_or_default();
         let readers =
             nodes.iter().map(|&node| TaskReader::new(node, games, base, &limits, overrides));
-        let readers = readers.collect::<Result<Vec<_>, _>>()?;
+        let mut readers = readers.collect::<Result<Vec<_>, _>>()?;
         if readers.is_empty() {
             return Err(InputError::new("there is no [[task]]"));
         }
         let name = root.read("name", Node::label)?.unwrap_or_else(|| "Contest".to_owned());
-        let contest = Contest::read(name, &readers, builder)?;
+        let mut notices = Vec::new();
+        let roster = class::read_work(root, base, &mut readers, &mut builder, &mut notices)?;
+        let mut contest = Contest::read(name, &readers, builder)?;
         let mut names = HashSet::new();
         if let Some((node, task)) =
             nodes.iter().zip(&contest.tasks).find(|(_, task)| !names.insert(&task.name))
@@ -92,9 +95,10 @@ pub(crate) fn read_contest(
             let cause = format!("two tasks are named {}", quote(&task.name));
             return Err(node.get("name").unwrap_or(*node).error(cause));
         }
-        let notices = idle_folders(root, base, &contest.tasks).into_iter().collect();
+        contest.notices.extend(notices.into_iter().chain(idle_folders(root, base, &contest.tasks)));
+        class::enrol(&mut contest, roster, &nodes)?;
         let seed = root.read("seed", Node::label)?.map(Seed::new);
-        Ok(Contest { seed, notices, ..contest })
+        Ok(Contest { seed, ..contest })
     })
 }
 

@@ -9,6 +9,7 @@ use super::keys;
 use super::node::Node;
 use super::patterns::expand;
 use super::values::{rule_names, setting_names, settings, values_of};
+use crate::contest::class::Submission;
 use crate::contest::{CaseFile, Cases, MOST_CASES, ReadTask, RuleGrid, Scoring, Task, TaskEntry};
 use crate::game::{Game, Games, InputError, Rule, Scope, external};
 use crate::play::{Judges, LoadedCase, Settings};
@@ -24,6 +25,7 @@ pub(super) struct TaskReader<'a> {
     /// The contest's limits, then the task's own limits and rules.
     pub values: Vec<Node<'a>>,
     pub overrides: &'a Overrides<'a>,
+    pub submissions: Vec<Submission>,
 }
 
 impl<'a> TaskReader<'a> {
@@ -55,6 +57,7 @@ impl<'a> TaskReader<'a> {
             game,
             base,
             overrides,
+            submissions: Vec::new(),
         })
     }
 

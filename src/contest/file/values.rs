@@ -83,7 +83,8 @@ pub(super) fn languages(
             env: grants.env,
             allow_read: grants.allow_read,
             golf: golf(node)?,
-            is_custom: true,
+            input: text("input")?,
+            ..Language::default()
         };
         languages.define(language).map_err(|error| node.error(error))?;
     }
@@ -97,6 +98,9 @@ pub(super) fn golf(node: Node<'_>) -> Result<Golf, InputError> {
         count: count.map(|choice| [Count::Bytes, Count::Characters][choice]),
         header: text("header")?,
         footer: text("footer")?,
+        extra_bytes: node
+            .read("extra-bytes", |count| count.parse::<u32>("a whole number", |_| true))?
+            .map(u64::from),
     })
 }
 

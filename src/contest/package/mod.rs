@@ -5,6 +5,7 @@
 
 mod data;
 mod expected;
+mod packed;
 mod problem;
 mod programs;
 mod submissions;
@@ -16,6 +17,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::packed::{is_packed, unpack};
 use self::problem::Problem;
 pub(crate) use self::timing::Timing;
 use self::yaml::Yaml;

@@ -159,6 +159,7 @@ impl Package {
                 rules: RuleGrid::default(),
                 settings: self.settings.clone(),
                 expect,
+                author: None,
             },
             bounds_time: requirements.iter().any(Requirement::bounds_time),
         })

@@ -212,14 +212,16 @@ impl<'a> Parser<'a> {
         Ok(items == Items::Rows)
     }
 
-    /// Whether it was a blank line outside all lists.
+    /// Whether it was a blank line that ends one of an answer's matrices.
     fn end_line(&mut self) -> Result<bool, InputError> {
         // Only in a nested list may a long row wrap.
         if self.lists.len() <= 2 {
             self.end_row()?;
         }
         self.line += 1;
-        let ends_matrix = std::mem::replace(&mut self.is_line_blank, true) && self.lists.len() == 1;
+        let is_blank = std::mem::replace(&mut self.is_line_blank, true);
+        // A case is one matrix, so a blank row in it parts nothing.
+        let ends_matrix = is_blank && self.lists.len() == 1 && self.role == Role::Answer;
         if ends_matrix {
             self.lists[0].items = None;
         }

@@ -18,7 +18,7 @@ pub(super) fn read(text: &str, doubt: Doubt) -> Result<(Matrix, Numbers), InputE
     let mut rows =
         parser.next(&mut numbers)?.ok_or_else(|| InputError::new("there is no matrix"))?;
     if let Some(second) = parser.next(&mut numbers)? {
-        let cause = "a second matrix starts here, but a case is one, with no blank line inside";
+        let cause = "a second matrix starts here, but a case is one";
         return Err(InputError::at_line(second.rows[0].line, cause));
     }
     drop_size_line(&mut rows, doubt)?;

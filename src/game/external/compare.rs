@@ -1,7 +1,7 @@
 //! The problem package format's default output validator.
 
 use crate::game::{InputError, Outcome, Verdict};
-use crate::text::{plural, quote};
+use crate::text::{BYTE_ORDER_MARK, as_saved, from_utf16, plural, quote};
 
 /// How an output is compared with the expected answer, token by token.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -45,6 +45,16 @@ impl Comparison {
     }
 
     pub(crate) fn judge(&self, expected: &[u8], output: &[u8]) -> Outcome {
+        let exact = self.compare(expected, output);
+        // An editor may have saved the answer with a mark or in UTF-16, unless it means those bytes.
+        let is_marked = || expected.starts_with(BYTE_ORDER_MARK) || from_utf16(expected).is_some();
+        if exact.verdict == Verdict::Accepted || !is_marked() {
+            return exact;
+        }
+        self.compare(as_saved(expected).replace("\r\n", "\n").as_bytes(), output)
+    }
+
+    fn compare(&self, expected: &[u8], output: &[u8]) -> Outcome {
         let (mut wanted, mut given) = (Tokens(expected), Tokens(output));
         let mut count = 0u64;
         loop {

@@ -109,6 +109,7 @@ pub(super) fn add(
     );
 
     let pairs = comparisons(view, benchmark).map(|pair| Block::Item {
+        is_code: false,
         lead: format!("{} against {}", name(pair.a), name(pair.b)),
         style: BOLD,
         text: in_words(pair, task, benchmark.tolerance),
@@ -128,6 +129,7 @@ pub(super) fn add(
             }
         };
         roles.into_iter().map(|((old, pair), role)| Block::Item {
+            is_code: false,
             lead: format!("{} against {}, {role}", change.current.version.name, version_name(old)),
             style: BOLD,
             text: change_in_words(pair, benchmark.tolerance),

@@ -28,9 +28,19 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
         columns.extend(["size", "bonus", "accepted"].map(Column::number));
         columns.extend(["failures", "notes"].map(Column::text));
         blocks.push(Block::Table(
-            Table { columns, rows: view.standings(task).map(|row| cells(plan, row)).collect() }
-                .trimmed(),
+            Table {
+                columns,
+                rows: view
+                    .standings(task)
+                    .map(|row| cells(plan, row, view.notes(task, row)))
+                    .collect(),
+            }
+            .trimmed(),
         ));
+        let missing: Vec<&str> = view.missing(task).map(|person| &*person.name).collect();
+        if !missing.is_empty() {
+            blocks.push(Block::Paragraph(format!("missing: {}", missing.join("; "))));
+        }
         for row in view.standings(task) {
             if let Some((case, _)) = row.failure {
                 blocks.push(remark(view, Place { task, entry: row.entry, case })?);
@@ -38,6 +48,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
             if let Some(surprise) = &row.surprise {
                 let lead = plan.entries[row.entry].name.clone();
                 blocks.push(Block::Item {
+                    is_code: false,
                     lead,
                     style: BAD.bold(),
                     text: surprise.clone(),
@@ -46,7 +57,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
             }
         }
     }
-    if view.run.plan.tasks.len() > 1 && view.filter.tasks.is_empty() {
+    if view.needs_overall() {
         blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(view))]);
     }
     // A filter can hide the rivals who are unranked for now.
@@ -59,7 +70,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn cells(task: &TaskPlan, row: &Standing) -> Vec<Cell> {
+fn cells(task: &TaskPlan, row: &Standing, notes: Vec<String>) -> Vec<Cell> {
     let entry = &task.entries[row.entry];
     let show = if task.scoring == Scoring::Golf { style::score } else { style::mean };
     let [raw_score, bests] = relative_cells(task, row.raw_score, row.bests);
@@ -84,7 +95,7 @@ fn cells(task: &TaskPlan, row: &Standing) -> Vec<Cell> {
             .into(),
         format!("{}/{}", row.count(Verdict::Accepted), row.cases).into(),
         failures(row),
-        row.notes.iter().cloned().chain(expectation).collect::<Vec<_>>().join("; ").into(),
+        notes.into_iter().chain(expectation).collect::<Vec<_>>().join("; ").into(),
     ]
 }
 

@@ -109,6 +109,7 @@ fn remark(view: &View<'_>, place: Place) -> io::Result<Block> {
     let more =
         lines.filter(|line| view.is_feedback || line.starts_with("hint:")).map(str::to_owned);
     Ok(Block::Item {
+        is_code: view.is_feedback && shown.verdict == Verdict::BuildFailed,
         lead: shown.entry.to_owned(),
         style: if shown.verdict == Verdict::Accepted { style::BOLD } else { colour(shown.verdict) },
         text: format!("case {}, {outcome}{message}", shown.case),

@@ -74,7 +74,8 @@ impl Entry {
             }
         };
         let worst = worst_cases(view, entry).iter().map(|&case| Remark::new(view, place(case)));
-        let notes = row.notes.iter().chain(&row.surprise);
+        let notes = view.notes(task, row);
+        let notes = notes.iter().chain(&row.surprise);
         let notes = notes
             .filter(|&note| view.benchmark.is_none() || row.weaker_sandbox.as_ref() == Some(note));
         let matches = selection.cases.iter().map(|&case| Match::new(view, place(case), messages));

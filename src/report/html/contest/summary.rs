@@ -37,7 +37,7 @@ struct Entrant {
 impl Contest {
     pub(super) fn new(view: &View<'_>, tasks: &[usize]) -> Self {
         let run = view.run;
-        let overall = view.overall().filter(|_| tasks.len() > 1 && view.filter.tasks.is_empty());
+        let overall = view.needs_overall().then(|| view.overall()).into_iter().flatten();
         let overall = overall.map(|row| Entrant {
             rank: row.rank,
             name: visible(&row.entry),

@@ -1,0 +1,85 @@
+//! The roster with the marks filled in, ready to upload.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use super::{View, csv};
+use crate::contest::Roster;
+use crate::text::{plural, visible};
+
+pub(crate) struct Gradebook {
+    table: Roster,
+    /// What a teacher should know before uploading it.
+    pub notices: Vec<String>,
+}
+
+/// The marks that go into one column.
+#[derive(Default)]
+struct Column {
+    out_of: f64,
+    /// By the roster's row. `None` is a mark that is not settled.
+    marks: BTreeMap<usize, Option<f64>>,
+}
+
+impl Gradebook {
+    /// `None` unless the contest has a roster.
+    pub(crate) fn of(view: &View<'_>) -> Option<Self> {
+        let class = &view.run.plan.class;
+        let (mut table, mut notices) = (class.roster.clone()?, Vec::new());
+        let mut columns: BTreeMap<usize, Column> = BTreeMap::new();
+        for (task, plan) in view.tasks() {
+            let out_of = class.marks_of(&plan.name);
+            let position = table.moodle_grade().or_else(|| table.column_of_task(&plan.name));
+            let position = position.unwrap_or_else(|| table.add_column(&plan.name, shown(out_of)));
+            let column = columns.entry(position).or_default();
+            column.out_of += out_of;
+            let task_name = visible(&plan.name);
+            for row in view.standings(task) {
+                let entry = &plan.entries[row.entry];
+                let (Some(author), name) = (&entry.author, visible(&entry.name)) else { continue };
+                if author.rows.is_empty() {
+                    notices
+                        .push(format!("{task_name}: {name} fits no single person of the roster"));
+                } else if row.mark.is_none() {
+                    notices.push(format!("{task_name}: {name} is unranked, and has no mark yet"));
+                }
+                for &person in &author.rows {
+                    let sum = column.marks.entry(person).or_insert(Some(0.0));
+                    *sum = sum.zip(row.mark).map(|(sum, share)| sum + share * out_of);
+                }
+            }
+            if let missing @ 1.. = view.missing(task).count() {
+                let rows = plural(missing, "row");
+                notices.push(format!("{task_name}: left {rows} without a submission unmarked"));
+            }
+        }
+        for (position, Column { out_of, marks }) in columns {
+            if let Some(most) =
+                table.maximum_of(position).filter(|most| shown(*most) != shown(out_of))
+            {
+                let (title, out_of) = (visible(&table.header[position]), shown(out_of));
+                notices.push(format!(
+                    "the roster's {title} is out of {most}, but these marks are out of {out_of}; \
+                     set marks in the task, and grade again"
+                ));
+            }
+            for (person, mark) in marks.into_iter().filter_map(|(row, mark)| Some((row, mark?))) {
+                if let Some(row) = table.rows.get_mut(person) {
+                    row[position] = shown(mark);
+                }
+            }
+        }
+        Some(Self { table, notices })
+    }
+
+    /// In UTF-8 with commas and decimal points, however the roster was saved, as importers expect.
+    pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let header: Vec<&str> = self.table.header.iter().map(String::as_str).collect();
+        csv::write_rows(out, &header, self.table.rows.iter().cloned().map(Ok))
+    }
+}
+
+/// To two decimals, without zeros at the end.
+fn shown(mark: f64) -> String {
+    ((mark * 100.0).round() / 100.0).to_string()
+}

@@ -1,0 +1,41 @@
+//! What a teacher wants to know beside the scores: who is missing, and who handed in the same.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::contest::Person;
+use crate::run::Plan;
+use crate::run::plan::TaskPlan;
+
+/// The people of the roster who have no entry in a task. Two of one name are told apart by their ids.
+pub(crate) fn missing(plan: &Plan, task: &TaskPlan) -> Vec<Person> {
+    let authors = task.entries.iter().filter_map(|entry| entry.author.as_ref());
+    let present: HashSet<&usize> = authors.flat_map(|author| &author.rows).collect();
+    let mut people = plan.class.roster.as_ref().map(|roster| roster.people()).unwrap_or_default();
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    people.iter().for_each(|person| *counts.entry(person.name.clone()).or_default() += 1);
+    for person in people.iter_mut().filter(|person| counts[&person.name] > 1) {
+        person.name.extend(person.id.as_ref().map(|id| format!(" ({id})")));
+    }
+    people.retain(|person| !present.contains(&person.row));
+    people
+}
+
+/// For each entry, a note that names the others with the very same code, if there are any.
+pub(crate) fn identical(task: &TaskPlan) -> Vec<Option<String>> {
+    const NAMED: usize = 3;
+    let mut alike: BTreeMap<&String, Vec<&str>> = BTreeMap::new();
+    for entry in &task.entries {
+        entry.code_hash.iter().for_each(|hash| alike.entry(hash).or_default().push(&entry.name));
+    }
+    let notes = task.entries.iter().map(|entry| {
+        let all = alike.get(entry.code_hash.as_ref()?).filter(|all| all.len() > 1)?;
+        let named: Vec<&str> =
+            all.iter().copied().filter(|name| *name != entry.name).take(NAMED).collect();
+        let more = match all.len().saturating_sub(1 + named.len()) {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        Some(format!("identical to {}{more}", named.join(", ")))
+    });
+    notes.collect()
+}

@@ -1,0 +1,39 @@
+//! Archives, made in memory.
+
+use std::io::{Cursor, Write};
+
+use zip::write::SimpleFileOptions;
+
+pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, C)>) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, contents) in files {
+        archive.start_file(name.as_ref(), SimpleFileOptions::default()).unwrap();
+        archive.write_all(contents.as_ref()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// A `.tar.gz` of members whose names and kinds are not checked.
+pub fn tgz(members: &[(&[u8], tar::EntryType, &[u8])]) -> Vec<u8> {
+    let packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    let mut archive = tar::Builder::new(packer);
+    for &(name, kind, contents) in members {
+        let mut header = tar::Header::new_gnu();
+        header.as_old_mut().name[..name.len()].copy_from_slice(name);
+        header.set_entry_type(kind);
+        header.set_mode(0o644);
+        header.set_size(contents.len() as u64);
+        header.set_cksum();
+        archive.append(&header, contents).unwrap();
+    }
+    archive.into_inner().unwrap().finish().unwrap()
+}
+
+/// Changes a field of a zip's first member, given its offset in the index and in the member's header.
+pub fn patched(mut zip: Vec<u8>, offsets: [usize; 2], value: &[u8]) -> Vec<u8> {
+    let index = zip.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    for at in [index + offsets[0], offsets[1]] {
+        zip[at..at + value.len()].copy_from_slice(value);
+    }
+    zip
+}
