@@ -29,44 +29,46 @@ fn define(command: Command, context: &Context) -> Command {
             .filter(|value| (0.0..=1.0f64).contains(value))
             .ok_or("use a number from 0 to 1")
     };
-    let command = command.about("Play programs on the same cases, and compare them").args([
-        flags::game(context),
-        flags::program().num_args(1..),
-        flags::count(
-            "cases",
-            MOST_CASES,
-            "How many cases to make [default: 100, or 10000 with --until-decided]",
-        ),
-        flags::path("case", "FILE", "Play this case; repeatable").action(ArgAction::Append),
-        flags::option(
-            "by",
-            "PROPERTY",
-            "Break the scores down by a property of the cases, such as size",
-        )
-        .action(ArgAction::Append)
-        .value_delimiter(','),
-        flags::option(
-            "param",
-            "NAME=A,B",
-            "Enter each program once for each value of this variable; repeatable",
-        )
-        .value_parser(clap::value_parser!(Parameter))
-        .action(ArgAction::Append),
-        flags::switch(
-            "until-decided",
-            "Stop as soon as every pair has a winner or is within the tolerance",
-        )
-        .conflicts_with_all(["shard", "slurm"]),
-        flags::option("tolerance", "SCORE", "The difference in mean score that counts as none")
-            .value_parser(tolerance)
-            .default_value("0.02"),
-        flags::path(
-            "baseline",
-            "RUN",
-            "Compare with an earlier bench, on its cases, and exit 1 on a regression",
-        )
-        .conflicts_with("case"),
-    ]);
+    let command = command
+        .about("Play programs on the same cases, and compare them")
+        .args([
+            flags::game(context),
+            flags::program().num_args(1..),
+            flags::count(
+                "cases",
+                MOST_CASES,
+                "How many cases to make [default: 100, or 10000 with --until-decided]",
+            ),
+            flags::option(
+                "by",
+                "PROPERTY",
+                "Break the scores down by a property of the cases, such as size",
+            )
+            .action(ArgAction::Append)
+            .value_delimiter(','),
+            flags::option(
+                "param",
+                "NAME=A,B",
+                "Enter each program once for each value of this variable; repeatable",
+            )
+            .value_parser(clap::value_parser!(Parameter))
+            .action(ArgAction::Append),
+            flags::switch(
+                "until-decided",
+                "Stop as soon as every pair has a winner or is within the tolerance",
+            )
+            .conflicts_with_all(["shard", "slurm"]),
+            flags::option("tolerance", "SCORE", "The difference in mean score that counts as none")
+                .value_parser(tolerance)
+                .default_value("0.02"),
+            flags::path(
+                "baseline",
+                "RUN",
+                "Compare with an earlier bench, on its cases, and exit 1 on a regression",
+            )
+            .conflicts_with_all(["case", "generator", "seeds"]),
+        ])
+        .args(flags::case_sources());
     let command = run_flags::with_run_flags(command);
     flags::with_settings(
         context.with_rules(command, &[Scope::Generate, Scope::Suite, Scope::Case, Scope::Play]),
@@ -82,7 +84,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         settings,
         config: arguments.path("config").map(Path::to_owned),
         case_paths: arguments.paths("case"),
-        cases: arguments.count("cases"),
+        wanted: flags::wanted_cases(arguments, 0),
         baseline: arguments.path("baseline").map(Path::to_owned),
         objective: arguments.get_one("objective").copied(),
         scoring: arguments.get_one("scoring").copied(),

@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
 use super::Context;
-use crate::contest::RuleGrid;
+use crate::contest::{RuleGrid, SeedList, Wanted};
 use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style, rule_wins};
 use crate::play::Settings;
 use crate::play::settings::{SETTINGS, Shape};
@@ -46,6 +46,32 @@ pub(super) fn seed() -> Arg {
 pub(super) fn objective() -> Arg {
     option("objective", "max|min", "Which way a score is better [default: max]")
         .value_parser(value_parser!(crate::game::Objective))
+}
+
+pub(super) fn generator() -> Arg {
+    option("generator", "PROGRAM", "Writes a case, given a seed as its last argument or as {seed}")
+        .value_hint(ValueHint::AnyPath)
+}
+
+/// The flags that choose the cases of a command that plays many, besides `--cases`.
+pub(super) fn case_sources() -> [Arg; 3] {
+    [
+        path("case", "PATH", "Play this file, folder or quoted glob; repeatable")
+            .action(ArgAction::Append),
+        generator(),
+        option("seeds", "RANGES", "Play exactly these seeds, such as 0-99, in place of --cases")
+            .value_parser(value_parser!(SeedList))
+            .conflicts_with("cases"),
+    ]
+}
+
+pub(super) fn wanted_cases(arguments: &ArgMatches, default_count: u64) -> Wanted {
+    Wanted {
+        count: arguments.count("cases"),
+        default_count,
+        seeds: arguments.get_one("seeds").cloned(),
+        generator: arguments.text("generator").map(str::to_owned),
+    }
 }
 
 pub(super) fn jobs() -> Arg {

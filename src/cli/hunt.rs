@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,10 +10,10 @@ use super::flags::{self, Arguments, Given};
 use super::output::{self, fact, notice, say};
 use super::progress::Progress;
 use super::{CommandResult, Context, Status, Subcommand, setup, status};
-use crate::contest::{RuleGrid, TypedTask};
+use crate::contest::{CaseFile, RuleGrid, TypedTask};
 use crate::game::{Edition, InputError, Scope, Seed, Verdict, external};
 use crate::report::style;
-use crate::run::{Failure, Hunt, try_sandbox};
+use crate::run::{Failure, Found, Hunt, try_sandbox};
 use crate::text::{plural, visible_lines};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -41,6 +42,8 @@ fn define(command: Command, context: &Context) -> Command {
             flags::path("output", "FILE", "Where to save the case [default: a new file here]")
                 .short('o'),
         )
+        .args(flags::case_sources().map(|flag| flag.conflicts_with("entry")))
+        .arg(flags::objective())
         .arg(flags::json());
     flags::with_settings(
         context.with_rules(command, &[Scope::Generate, Scope::Suite, Scope::Case, Scope::Play]),
@@ -58,7 +61,11 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
             let game = arguments.game(context)?;
             let rules = given.rule_grid(&*game)?;
             let settings = given.settings(external::style(&*game, &rules.rules(&*game, 0)?))?;
-            let task = TypedTask::new(game, rules, settings, arguments.texts("PROGRAM"));
+            let task = TypedTask {
+                files: CaseFile::typed(&arguments.paths("case"), &*game)?,
+                wanted: flags::wanted_cases(arguments, DEFAULT_CASES),
+                ..TypedTask::new(game, rules, settings, arguments.texts("PROGRAM"))
+            };
             (task.contest(arguments.path("config"), [])?, RuleGrid::default())
         }
     };
@@ -66,14 +73,17 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     if Edition::is_unchosen(&*task.game, &task.first_rules()?) {
         task.set_edition(Edition::LATEST)?;
     }
-    let suite_size = task.game.suite_size(&task.first_rules()?);
-    let asked = arguments.count("cases").or(suite_size).unwrap_or(DEFAULT_CASES);
-    task.cases.from_game = asked.min(suite_size.unwrap_or(u64::MAX));
+    task.objective = arguments.get_one("objective").copied().unwrap_or(task.objective);
+    if arguments.contains_id("entry") {
+        task.widen(arguments.count("cases"), DEFAULT_CASES)?;
+    }
     let (cases, source) = (task.cases.count() as u64, task.entries[0].source());
     if cases == 0 {
-        return Err(
-            InputError::new(format!("{} makes no cases to search", task.game.name())).into()
-        );
+        return Err(InputError::new(format!(
+            "{} makes no cases; give some with --case or --generator",
+            task.game.name()
+        ))
+        .into());
     } else if let Some(file) = arguments.path("output") {
         output::refuse_to_overwrite(file, source.files(), "the case would overwrite the program")?;
     }
@@ -83,21 +93,31 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     }
     let interrupt = status::interruptible(status::STOP_GRACE)?;
     try_sandbox(&contest, &interrupt, &notice)?;
+    contest.make_cases(&seed, arguments.jobs(), &interrupt)?;
     let (contest, jobs) = (Arc::new(contest), arguments.jobs());
     let hunt = Hunt { contest, seed: seed.clone(), jobs, interrupt, standing_rules };
     let (game, entry) = (&hunt.task().game, &hunt.task().entries[0]);
 
     let mut progress = Progress::new(cases);
-    let found = hunt.search(|has_passed| {
+    let Found { failure: found, worst } = hunt.search(|has_passed| {
         progress.add(has_passed.into(), 0);
         progress.draw();
     })?;
     drop(progress);
     let is_json = arguments.get_flag("json");
     let Some(mut failure) = found else {
-        match is_json {
-            true => output::say_json(&json!({ "found": false, "tried": cases, "seed": seed }))?,
-            false => say(format!("no failure in {}", plural(cases, "case")))?,
+        if is_json {
+            let worst = worst.map(|(case, score)| json!({ "case": case, "score": score }));
+            output::say_json(
+                &json!({ "found": false, "tried": cases, "seed": seed, "worst": worst }),
+            )?;
+        } else {
+            say(format!("no failure in {}", plural(cases, "case")))?;
+            worst
+                .map(|(case, score)| {
+                    fact("worst", format!("case {case}, score {}", style::score(score)))
+                })
+                .transpose()?;
         }
         return Ok(Status::Done);
     };
@@ -124,7 +144,13 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         )?,
     };
     let case = failure.case.loaded.as_text();
-    file.write_all(case.as_bytes())?;
+    file.write_all(&failure.case.loaded.text)?;
+    if let Some(answer) = &failure.case.loaded.expected {
+        let beside = path.with_extension("ans");
+        File::create_new(&beside)
+            .and_then(|mut file| file.write_all(answer))
+            .unwrap_or_else(|error| notice(format!("cannot write {}: {error}", beside.display())));
+    }
     let rules = hunt.repeatable_rules(&failure.case).without(&entry.rules);
     given.rules = rules.values(0).map(|(name, value)| (name.into(), value.into())).collect();
     given.settings.retain(|(name, _)| name != "player-seed");
@@ -134,7 +160,19 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     ];
     more.extend(setup::entry_flags(arguments));
     // A task's own rules may draw a part of the case, such as its start.
-    more.extend(arguments.contains_id("entry").then(|| ("seed", seed.to_string())));
+    let drawing = arguments.contains_id("entry").then_some(&seed);
+    let own = hunt
+        .task()
+        .cases
+        .files
+        .get(failure.index)
+        .and_then(|file| file.seed)
+        .filter(|_| steps == 0);
+    more.extend(
+        own.map(|seed| seed.to_string())
+            .or(drawing.map(Seed::to_string))
+            .map(|seed| ("seed", seed)),
+    );
     let repeat = given.play_command(context, &**game, arguments.text("PROGRAM"), &more);
     if is_json {
         let mut found = found_json(&failure, &seed);
@@ -146,7 +184,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         say(format!(
             "case {tried} fails, and shrinks in {} to\n\n{}\n",
             plural(steps, "step"),
-            visible_lines(case.trim_end_matches('\n'))
+            visible_lines(beginning(&case))
         ))?;
         say(style::outcome(&failure.record.outcome))?;
         fact("saved", path.display())?;
@@ -160,4 +198,12 @@ fn found_json(Failure { index, case, record }: &Failure, seed: &Seed) -> Value {
         "found": true, "tried": index + 1, "seed": seed, "case": case.loaded.as_text(),
         "verdict": record.outcome.verdict, "message": record.outcome.message,
     })
+}
+
+/// As much of a case as is worth printing.
+fn beginning(case: &str) -> String {
+    const SHOWN: usize = 4000;
+    let (case, more) =
+        (case.trim_end_matches('\n'), if case.chars().nth(SHOWN).is_some() { "…" } else { "" });
+    format!("{case:.SHOWN$}{more}")
 }

@@ -1,6 +1,7 @@
 //! The command line. Each command's file reads its arguments, calls the library and prints.
 
 mod bench;
+mod cache;
 mod check;
 mod completions;
 mod doctor;
@@ -69,6 +70,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     check::SUBCOMMAND,
     init::SUBCOMMAND,
     doctor::SUBCOMMAND,
+    cache::SUBCOMMAND,
     init::SCHEMA,
     completions::SUBCOMMAND,
     completions::MANUAL,

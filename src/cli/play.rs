@@ -72,7 +72,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     };
     let (seed, is_drawn) = setup::seed(arguments);
     // A task that has only files is played on its first.
-    let only_files = task.map(|task| &task.cases).filter(|cases| cases.from_game == 0);
+    let only_files = task.map(|task| &task.cases).filter(|cases| cases.of_suite() == 0);
     let file = case.or(only_files.and_then(|cases| Some(&*cases.files.first()?.path)));
     let mut problem = setup::problem(&*game, &rules, &seed, file)?.playable(&*game, &rules)?;
     if let Some(expected) = setup::expected(arguments, &*game)? {

@@ -1,59 +1,369 @@
-//! The cases of a task: its files, then those made from its seed.
+//! Where a task's cases come from: files, and then the game's suite or a list of seeds.
 
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Mutex;
 
 use super::RuleGrid;
-use crate::play::LoadedCase;
+use super::patterns::{expand, is_pattern};
+use crate::game::{Game, InputError, Rules, Seed, external};
+use crate::play::{Error, LoadedCase, Settings};
+use crate::process::{Interrupt, Launcher};
+use crate::program::{Builder, Entry, SourceOptions, Unready};
+use crate::text::{quote, read_file};
 
 /// The most cases that one task makes from its seed.
 pub(crate) const MOST_CASES: u64 = 1_000_000;
+/// Cases from seeds are each made before the first match, and listed in the plan.
+pub(super) const MOST_SEEDS: u64 = 100_000;
+const MOST_SEEDS_BY_DEFAULT: u64 = 1000;
+/// Every language has an integer that holds 31 bits.
+const SEED_LIMIT: u64 = 1 << 31;
 
-/// Where a task's cases come from.
 #[derive(Default)]
 pub(crate) struct Cases {
     pub files: Vec<CaseFile>,
-    /// How many of the game's suite follow the files.
-    pub from_game: u64,
+    /// Those that follow the files.
+    pub made: Made,
+}
+
+pub(crate) enum Made {
+    /// This many of the game's suite, each made when it is played.
+    Suite(u64),
+    /// One for each seed. [`Cases::make`] turns them into files before the first match.
+    Seeded { seeds: Seeds, generator: Option<Box<(Entry, Settings)>> },
+}
+
+impl Default for Made {
+    fn default() -> Self {
+        Self::Suite(0)
+    }
+}
+
+pub(crate) enum Seeds {
+    /// This many, derived from the run's seed.
+    Drawn(u64),
+    Listed(SeedList),
+}
+
+/// Seeds as they are typed: `0-99`, `7` or `1,5-9`.
+#[derive(Debug, Clone)]
+pub(crate) struct SeedList(Vec<u64>);
+
+impl FromStr for SeedList {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (mut seeds, mut seen) = (Vec::new(), BTreeSet::new());
+        for part in text.split(',') {
+            let (first, last) = part.split_once('-').unwrap_or((part, part));
+            let number =
+                |text: &str| text.trim().parse::<u64>().ok().filter(|seed| *seed < SEED_LIMIT);
+            let Some((first, last)) = number(first).zip(number(last)).filter(|(a, b)| a <= b)
+            else {
+                return Err(format!(
+                    "use numbers and rising ranges below {SEED_LIMIT}, such as 0-99 or 1,5-9"
+                ));
+            };
+            if seeds.len() as u64 + (last - first) >= MOST_SEEDS {
+                return Err(format!("use at most {MOST_SEEDS} seeds"));
+            }
+            seeds.extend((first..=last).filter(|seed| seen.insert(*seed)));
+        }
+        Ok(Self(seeds))
+    }
+}
+
+/// What a command or a contest file says of the cases to make.
+#[derive(Clone, Default)]
+pub(crate) struct Wanted {
+    pub count: Option<u64>,
+    /// How many there are without a count, files or a suite that ends.
+    pub default_count: u64,
+    pub seeds: Option<SeedList>,
+    /// As it was typed.
+    pub generator: Option<String>,
+}
+
+impl Wanted {
+    /// Settles the source of the cases. A generator's path is relative to `base`, and it is hidden.
+    pub(crate) fn settle(
+        &self,
+        files: Vec<CaseFile>,
+        (game, rules, settings): (&dyn Game, &Rules, &Settings),
+        base: &Path,
+        builder: &mut Builder,
+    ) -> Result<Cases, InputError> {
+        let resolve = |spelling: &String| {
+            let entry = Entry::resolve(spelling, base, game, &SourceOptions::default(), builder)?;
+            match entry.why_unusable() {
+                Some(reason) => Err(InputError::new(reason).in_file(spelling)),
+                None => Ok(Box::new((entry, settings.clone()))),
+            }
+        };
+        let generator = self.generator.as_ref().map(resolve).transpose()?;
+        builder.hide(generator.iter().flat_map(|generator| generator.0.paths()));
+        let default = if files.is_empty() || generator.is_some() { self.default_count } else { 0 };
+        let made = match (&self.seeds, game.suite_size(rules)) {
+            (Some(_), _) if self.count.is_some() => {
+                return Err(InputError::new(
+                    "seeds takes the place of cases; give only one of them",
+                ));
+            }
+            (Some(_), _)
+                if generator.is_none()
+                    && external::has_judge(game.name())
+                    && !takes_seed(rules) =>
+            {
+                return Err(InputError::new(
+                    "nothing here takes a seed; name a generator, or give the judge {seed}",
+                ));
+            }
+            (Some(seeds), _) => Made::Seeded { seeds: Seeds::Listed(seeds.clone()), generator },
+            _ if generator.is_some()
+                || files.is_empty() && external::has_judge(game.name()) && takes_seed(rules) =>
+            {
+                let count = self.count.unwrap_or(default.min(MOST_SEEDS_BY_DEFAULT));
+                if count > MOST_SEEDS {
+                    return Err(InputError::new(format!(
+                        "at most {MOST_SEEDS} cases can be made from seeds"
+                    )));
+                }
+                Made::Seeded { seeds: Seeds::Drawn(count), generator }
+            }
+            (None, size) => {
+                Made::Suite(self.count.or(size).unwrap_or(default).min(size.unwrap_or(u64::MAX)))
+            }
+        };
+        Ok(Cases { files, made })
+    }
+}
+
+/// Whether an external judge can make a case of a seed alone.
+fn takes_seed(rules: &Rules) -> bool {
+    matches!(rules.text("convention"), Some("seats" | "host"))
+        || ["judge", "judge-args"]
+            .iter()
+            .any(|rule| rules.text(rule).is_some_and(|text| text.contains("{seed}")))
 }
 
 impl Cases {
-    /// Without a number that was `asked` for, a suite that ends is played whole, and any other makes
-    /// `default` cases unless there are files.
-    pub(super) fn new(
-        files: Vec<CaseFile>,
-        suite_size: Option<u64>,
-        asked: Option<u64>,
-        default: u64,
-    ) -> Self {
-        let wanted = asked.or(suite_size).unwrap_or(if files.is_empty() { default } else { 0 });
-        Self { files, from_game: wanted.min(suite_size.unwrap_or(u64::MAX)) }
+    pub(crate) fn count(&self) -> usize {
+        self.files.len().saturating_add(match &self.made {
+            Made::Suite(count) | Made::Seeded { seeds: Seeds::Drawn(count), .. } => *count as usize,
+            Made::Seeded { seeds: Seeds::Listed(seeds), .. } => seeds.0.len(),
+        })
     }
 
-    pub(crate) fn count(&self) -> usize {
-        self.files.len().saturating_add(self.from_game as usize)
+    /// How many come from the game's suite.
+    pub(crate) fn of_suite(&self) -> u64 {
+        if let Made::Suite(count) = self.made { count } else { 0 }
+    }
+
+    /// Whether [`make`](Self::make) will derive seeds from the run's.
+    pub(crate) fn draws_seeds(&self) -> bool {
+        matches!(self.made, Made::Seeded { seeds: Seeds::Drawn(1..), .. })
     }
 
     /// A case's position among those of its own kind, which picks the values of mixed rules.
     pub(super) fn turn(&self, case: usize) -> u64 {
         case.checked_sub(self.files.len()).unwrap_or(case) as u64
     }
+
+    /// Adds the case of each seed to the files, running the generator on `jobs` threads.
+    pub(super) fn make(
+        &mut self,
+        task_seed: &Seed,
+        builder: &Builder,
+        jobs: usize,
+        interrupt: &Interrupt,
+    ) -> Result<(), Error> {
+        let Made::Seeded { seeds, generator } = &self.made else { return Ok(()) };
+        // A drawn seed is no part of the name, from which programs get their own seeds.
+        let named: Vec<(u64, u64)> = match seeds {
+            Seeds::Listed(seeds) => seeds.0.iter().map(|&seed| (seed, seed)).collect(),
+            Seeds::Drawn(count) => {
+                let draw = |name: u64| {
+                    task_seed.derive(&name.to_string()).rng().below(SEED_LIMIT as usize) as u64
+                };
+                (1..=*count).map(|name| (name, draw(name))).collect()
+            }
+        };
+        let seeds: Vec<u64> = named.iter().map(|(_, seed)| *seed).collect();
+        let paths = generator
+            .as_deref()
+            .map(|generator| generate(generator, &seeds, builder, jobs, interrupt));
+        let mut paths = paths.transpose()?.unwrap_or_default().into_iter();
+        self.files.extend(named.into_iter().map(|(name, seed)| CaseFile {
+            name: name.to_string(),
+            path: paths.next().unwrap_or_default(),
+            seed: Some(seed),
+            ..CaseFile::default()
+        }));
+        self.made = Made::default();
+        Ok(())
+    }
 }
 
-/// A case that is a file.
+/// The file of each seed's case, or the failure of the first seed that has none.
+fn generate(
+    (entry, settings): &(Entry, Settings),
+    seeds: &[u64],
+    builder: &Builder,
+    jobs: usize,
+    interrupt: &Interrupt,
+) -> Result<Vec<PathBuf>, Error> {
+    let blame = |what: String, error: Unready| match (interrupt.check(), error) {
+        (Err(interrupted), _) => Error::from(interrupted),
+        (_, Unready::BuildFailed(how)) => {
+            InputError::new(format!("{what}: {how}")).in_file(&entry.spelling).into()
+        }
+        (_, error) => std::io::Error::other(error).into(),
+    };
+    let start = || Launcher::start(&builder.helper, settings.sandbox, interrupt);
+    let generator =
+        builder.generator(entry, (&settings.allow_read, settings.judge_time), &mut start()?);
+    let generator =
+        generator.map_err(|error| blame("the generator is not ready".to_owned(), error))?;
+    let left = Mutex::new(Some(seeds.iter().enumerate()));
+    let work = || {
+        let (mut launcher, mut made) = (start()?, Vec::new());
+        while let Some((at, &seed)) = left.lock().ok().and_then(|mut left| left.as_mut()?.next()) {
+            let case = generator.case(seed, &mut launcher);
+            if case.is_err() || interrupt.is_raised() {
+                left.lock().into_iter().for_each(|mut left| *left = None);
+            }
+            made.push((
+                at,
+                case.map_err(|error| blame(format!("the generator failed on seed {seed}"), error)),
+            ));
+        }
+        interrupt.check().map(|()| made)
+    };
+    let mut made = BTreeMap::new();
+    std::thread::scope(|scope| {
+        let threads = (0..jobs.min(seeds.len()))
+            .map(|_| std::thread::Builder::new().spawn_scoped(scope, work));
+        for thread in threads.collect::<Result<Vec<_>, _>>()? {
+            made.extend(thread.join().map_err(|_| std::io::Error::other("a worker has failed"))??);
+        }
+        std::io::Result::Ok(())
+    })?;
+    made.into_values().collect()
+}
+
+/// A case that is known before the first match: a file, a seed, or a file made from a seed.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct CaseFile {
-    /// Its path as the user wrote it.
+    /// Its path as the user wrote it, or its number.
     pub name: String,
+    /// Empty for a case that is only a seed.
     pub path: PathBuf,
+    /// An external game's expected answer, if that is not beside it.
+    pub answer: Option<PathBuf>,
+    pub seed: Option<u64>,
     pub is_sample: bool,
     /// Rules that hold for this case alone.
     pub rules: RuleGrid,
 }
 
 impl CaseFile {
-    /// It, and an external game's answer beside it.
+    pub(super) fn answer_path(&self) -> Option<PathBuf> {
+        self.answer.clone().or_else(|| LoadedCase::expected_beside(&self.path))
+    }
+
+    /// It, and an external game's answer.
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        [self.path.clone()].into_iter().chain(LoadedCase::expected_beside(&self.path))
+        [self.path.clone()].into_iter().chain(self.answer_path())
+    }
+
+    /// `inspect` sees the bytes of each file that is read.
+    pub(super) fn load(
+        &self,
+        (game, rules): (&dyn Game, &Rules),
+        task_seed: &Seed,
+        inspect: &mut dyn FnMut(&[u8]),
+    ) -> Result<LoadedCase, InputError> {
+        let (own_seed, has_judge) =
+            (self.seed.map(|seed| Seed::new(seed.to_string())), external::has_judge(game.name()));
+        let seed =
+            own_seed.clone().unwrap_or_else(|| task_seed.derive(&format!("file {}", self.name)));
+        let mut read = |path: &Path| read_file(path).inspect(|bytes| inspect(bytes));
+        let mut case = match self.path == Path::new("") {
+            true if has_judge => LoadedCase::default(),
+            true => LoadedCase::generate(game, rules, &seed)?,
+            false => LoadedCase::parse(
+                game,
+                rules,
+                &seed,
+                self.path.display().to_string(),
+                read(&self.path)?,
+            )?,
+        };
+        if has_judge {
+            case.expected = self.answer_path().map(|path| read(&path)).transpose()?;
+        }
+        if own_seed.is_some() {
+            (case.seed, case.is_seeded) = (own_seed, false);
+        }
+        Ok(LoadedCase { name: self.name.clone(), ..case })
+    }
+
+    /// The cases that a file, a folder or a glob under `base` stands for, in order.
+    pub(super) fn find(pattern: &str, base: &Path) -> Result<Vec<Self>, InputError> {
+        let inside = format!("{}/*", glob::Pattern::escape(pattern.trim_end_matches('/')));
+        let is_folder = !pattern.is_empty() && base.join(pattern).is_dir();
+        let found = expand(if is_folder { &inside } else { pattern }, base)?.into_iter();
+        let files = found.filter(|found| found.path.is_file());
+        let files = Vec::from_iter(files.map(|file| Self {
+            name: file.name,
+            path: file.path,
+            ..Self::default()
+        }));
+        match files.is_empty() {
+            true if is_folder => {
+                Err(InputError::new(format!("the folder {} holds no file", quote(pattern))))
+            }
+            true => Err(InputError::new(format!("{} matches no file", quote(pattern)))),
+            false => Ok(files),
+        }
+    }
+
+    /// Drops the files that are another's expected answer.
+    pub(super) fn drop_answers(files: &mut Vec<Self>) {
+        let answers: HashSet<PathBuf> = files.iter().filter_map(Self::answer_path).collect();
+        files.retain(|file| !answers.contains(&file.path));
+    }
+
+    /// The cases that `--case` names.
+    pub(crate) fn typed(paths: &[PathBuf], game: &dyn Game) -> Result<Vec<Self>, InputError> {
+        let mut files = Vec::new();
+        for path in paths {
+            let name = path.display().to_string();
+            if path.is_dir() || !path.exists() && is_pattern(&name, Path::new("")) {
+                let mut found = Self::find(&name, Path::new(""))?;
+                if external::has_judge(game.name()) {
+                    Self::drop_answers(&mut found);
+                }
+                files.extend(found);
+            } else if path == Path::new("-") || path.exists() && !path.is_file() {
+                let cause = "a run reads its cases more than once, so each must be a plain file";
+                return Err(InputError::new(cause).in_file(name));
+            } else {
+                files.push(Self { name, path: path.clone(), ..Self::default() });
+            }
+        }
+        // A file that is named again is a case of its own, with its own seeds.
+        let mut times_named = BTreeMap::new();
+        for file in &mut files {
+            let times =
+                times_named.entry(file.path.clone()).and_modify(|times| *times += 1).or_insert(1);
+            if *times > 1 {
+                file.name += &format!(" ({times})");
+            }
+        }
+        Ok(files)
     }
 }
 

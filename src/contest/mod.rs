@@ -7,6 +7,7 @@ mod cases;
 mod class;
 mod file;
 pub(crate) mod package;
+mod patterns;
 mod rule_grid;
 mod task;
 mod typed;
@@ -14,14 +15,17 @@ mod typed;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use cases::{CaseFile, Cases, MOST_CASES, TaskCase};
+pub(crate) use cases::{CaseFile, Cases, MOST_CASES, SeedList, TaskCase, Wanted};
 pub(crate) use class::{Author, Class, Person, Roster};
-pub(crate) use file::{Overrides, is_installed, read_contest, read_languages, schema};
+pub(crate) use file::{Overrides, read_contest, read_languages, schema};
+pub(crate) use patterns::is_installed;
 pub(crate) use rule_grid::RuleGrid;
 pub(crate) use task::{Expectation, Scoring, Task, TaskEntry};
 pub(crate) use typed::{Parameter, TypedTask, builder_here};
 
 use crate::game::{InputError, Seed};
+use crate::play::Error;
+use crate::process::Interrupt;
 use crate::program::Builder;
 
 /// The default contest file.
@@ -82,6 +86,23 @@ impl Contest {
             builder: Arc::new(builder),
             notices: Vec::new(),
         }
+    }
+
+    /// Makes the cases that come from seeds, so that a generator that fails does so before any match.
+    pub(crate) fn make_cases(
+        &mut self,
+        seed: &Seed,
+        jobs: usize,
+        interrupt: &Interrupt,
+    ) -> Result<(), Error> {
+        let mut made = Vec::new();
+        for task in &mut self.tasks {
+            let known = task.cases.files.len();
+            task.cases.make(&seed.derive(&task.name), &self.builder, jobs, interrupt)?;
+            made.extend(task.cases.files[known..].iter().flat_map(CaseFile::paths));
+        }
+        self.hide(made);
+        Ok(())
     }
 
     /// Closes more paths to programs. It must come before the first match.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::cases::{MOST_SEEDS, Made, Seeds};
 use super::{Author, Cases, RuleGrid, TaskCase};
 use crate::game::{Edition, Game, InputError, Objective, Rules, Seed, Verdict, external};
 use crate::play::{Contestant, Judges, LoadedCase, MatchSetup, Settings, Worker, play};
@@ -98,19 +99,39 @@ impl Task {
         }
     }
 
+    /// Makes as many cases as a search wants, in place of the number that a contest grades on.
+    pub(crate) fn widen(&mut self, asked: Option<u64>, default: u64) -> Result<(), InputError> {
+        let size = self.game.suite_size(&self.first_rules()?);
+        match &mut self.cases.made {
+            Made::Suite(count) => {
+                *count = asked.or(size).unwrap_or(default).min(size.unwrap_or(u64::MAX))
+            }
+            Made::Seeded { seeds, .. } => {
+                *seeds = Seeds::Drawn(asked.unwrap_or(default).min(MOST_SEEDS))
+            }
+        }
+        Ok(())
+    }
+
     /// Reads or makes one of its cases.
     pub(crate) fn case(&self, run_seed: &Seed, case: usize) -> Result<TaskCase, InputError> {
+        self.inspect_case(run_seed, case, &mut |_| {})
+    }
+
+    /// Like [`case`](Self::case). `inspect` sees each file's very bytes: the case's, then its answer's.
+    pub(crate) fn inspect_case(
+        &self,
+        run_seed: &Seed,
+        case: usize,
+        inspect: &mut dyn FnMut(&[u8]),
+    ) -> Result<TaskCase, InputError> {
         let (game, seed) = (&*self.game, run_seed.derive(&self.name));
         let (file, turn) = (self.cases.files.get(case), self.cases.turn(case));
         let own = file.map(|file| file.rules.clone()).unwrap_or_default();
         let values = self.rules.in_turn(turn).with(&own);
         let rules = values.rules(game, 0)?;
         let mut loaded = match file {
-            Some(file) => {
-                let seed = seed.derive(&format!("file {}", file.name));
-                let read = LoadedCase::read(game, &rules, &seed, &file.path)?;
-                LoadedCase { name: file.name.clone(), ..read }
-            }
+            Some(file) => file.load((game, &rules), &seed, inspect)?,
             None => {
                 let name = (turn + 1).to_string();
                 let seed = seed.derive(&name);

@@ -1,13 +1,13 @@
 //! A contest of one task, from the words of `play`, `bench` or `hunt`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{
-    CONTEST_FILE, CaseFile, Cases, Contest, RUNS_FOLDER, ReadTask, RuleGrid, Scoring,
-    TRANSCRIPTS_FOLDER, Task, TaskEntry, read_languages,
+    CONTEST_FILE, CaseFile, Contest, RUNS_FOLDER, ReadTask, RuleGrid, Scoring, TRANSCRIPTS_FOLDER,
+    Task, TaskEntry, Wanted, read_languages,
 };
 use crate::game::{Game, InputError, Objective};
 use crate::play::{Error, Judges, Settings};
@@ -25,9 +25,7 @@ pub(crate) struct TypedTask {
     /// As they were typed.
     pub programs: Vec<String>,
     pub files: Vec<CaseFile>,
-    /// How many cases to make, if that was said.
-    pub cases: Option<u64>,
-    pub default_cases: u64,
+    pub wanted: Wanted,
     pub objective: Objective,
     pub scoring: Option<Scoring>,
     /// Each program is entered once for each combination of their values.
@@ -70,8 +68,7 @@ impl TypedTask {
             settings,
             programs,
             files: Vec::new(),
-            cases: None,
-            default_cases: 0,
+            wanted: Wanted::default(),
             objective: Objective::Max,
             scoring: None,
             parameters: Vec::new(),
@@ -101,7 +98,12 @@ impl ReadTask for TypedTask {
             name: game.name().to_owned(),
             game: self.game.clone(),
             rules: self.rules.clone(),
-            cases: Cases::new(files, game.suite_size(&rules), self.cases, self.default_cases),
+            cases: self.wanted.settle(
+                files,
+                (game, &rules, &self.settings),
+                Path::new(""),
+                builder,
+            )?,
             scoring: self.scoring.unwrap_or(Scoring::default_for(game, &rules, self.objective)),
             objective: self.objective,
             weight: 1.0,
@@ -114,6 +116,23 @@ impl ReadTask for TypedTask {
         let resolve = |spelling: &String| {
             let options = SourceOptions::default();
             let entry = Entry::resolve(spelling, Path::new(""), &*self.game, &options, builder)?;
+            // The shell turns `--case in/*.txt` into one case and many programs.
+            let path = Path::new(spelling);
+            let is_twin = |case: &CaseFile| {
+                case.path.parent() == path.parent() && case.path.extension() == path.extension()
+            };
+            let is_data = entry.why_unusable().is_some()
+                || path.extension().is_some() && builder.languages.of_file(path).is_none();
+            if is_data && path.is_file() && self.files.iter().any(is_twin) {
+                let folder = path.parent().filter(|folder| *folder != Path::new(""));
+                let cure = folder.map_or("put the glob in quotes".to_owned(), |folder| {
+                    format!("name the folder: --case {}", folder.display())
+                });
+                let cause = format!(
+                    "this is a case, not a program; if the shell has expanded a glob after --case, {cure}"
+                );
+                return Err(InputError::new(cause).in_file(spelling));
+            }
             match entry.why_unusable() {
                 Some(reason) => Err(InputError::new(reason).in_file(spelling)),
                 None => Ok(entry),
@@ -174,30 +193,6 @@ fn tell_apart(entries: &mut [Entry]) {
             }
             entry.name = format!("{stem}-{number}");
         }
-    }
-}
-
-impl CaseFile {
-    /// The cases that `--case` names.
-    pub(crate) fn typed(paths: &[PathBuf]) -> Result<Vec<Self>, InputError> {
-        let is_stream =
-            |path: &&PathBuf| *path == Path::new("-") || path.exists() && !path.is_file();
-        if let Some(stream) = paths.iter().find(is_stream) {
-            let cause = "a run reads its cases more than once, so each must be a plain file";
-            return Err(InputError::new(cause).in_file(stream.display()));
-        }
-        // A file that is named again is a case of its own, with its own seeds.
-        let mut times_named = BTreeMap::new();
-        let named = paths.iter().map(|path| {
-            let times = times_named.entry(path).and_modify(|times| *times += 1).or_insert(1);
-            let again = if *times == 1 { String::new() } else { format!(" ({times})") };
-            Self {
-                name: format!("{}{again}", path.display()),
-                path: path.clone(),
-                ..Self::default()
-            }
-        });
-        Ok(named.collect())
     }
 }
 

@@ -68,7 +68,7 @@ impl Finish {
             Style::Dialogue => format!("at move {}, the program", self.moves.count + 1),
             _ => "the program".to_owned(),
         };
-        let stderr = String::from_utf8_lossy(stderr);
+        let stderr = setup.player.entry.with_own_paths(&String::from_utf8_lossy(stderr));
         let is_out_of_heap =
             || exit != Some(Exit::SUCCESS) && setup.player.entry.ran_out_of_heap(&stderr);
         let decision = match self.decision {

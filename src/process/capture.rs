@@ -41,6 +41,17 @@ pub(crate) fn capture(
     limits: &Limits,
     input: &[u8],
 ) -> io::Result<Captured> {
+    capture_into(launcher, launch, limits, input, &mut |_| Ok(()))
+}
+
+/// Like [`capture`], and hands all of its stdout to `take` as it comes.
+pub(crate) fn capture_into(
+    launcher: &mut Launcher,
+    launch: &Launch,
+    limits: &Limits,
+    input: &[u8],
+    take: &mut dyn FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<Captured> {
     let mut process = Process::start(launcher, launch, limits, input)?;
     process.close_stdin()?;
     let (mut stdout, mut stderr) = (Excerpt::default(), Excerpt::default());
@@ -49,6 +60,7 @@ pub(crate) fn capture(
         if process.wait()? {
             breach = process.check()?;
         }
+        take(process.stdout.pending())?;
         stdout.push(process.stdout.take_all());
         stderr.push(process.stderr.take_all());
     }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
 use super::archive::archive_stem;
@@ -39,6 +39,8 @@ pub(crate) struct Entry {
     /// A command line's further words, with its paths made absolute.
     pub(super) arguments: Vec<OsString>,
     pub(super) named_paths: Vec<PathBuf>,
+    /// The copy that a run plays it from.
+    pub(super) copy: OnceLock<PathBuf>,
     /// What `--env` gives it when it plays.
     pub environment: Environment,
     /// Each choice that was made in reading it, such as which file is the main one.
@@ -114,6 +116,7 @@ impl Entry {
             language: None,
             arguments: Vec::new(),
             named_paths: Vec::new(),
+            copy: OnceLock::new(),
             environment: Environment::default(),
             notes: Vec::new(),
             wrapping: None,
@@ -299,19 +302,6 @@ impl Entry {
         Ok(Some(
             files.iter().map(size_of).sum::<io::Result<u64>>()? + golf.extra_bytes.unwrap_or(0),
         ))
-    }
-
-    /// Copies its source, or the files that its command line names, into a folder.
-    pub(crate) fn copy_sources(&self, to: &Path) -> io::Result<()> {
-        if let Some(source) = self.source() {
-            files::copy(&source.root, &source.files, to)?;
-        }
-        for path in self.named_paths.iter().filter(|path| path.is_file()) {
-            if let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
-                files::copy(folder, &[name.into()], to)?;
-            }
-        }
-        Ok(())
     }
 }
 

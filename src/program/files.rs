@@ -126,9 +126,15 @@ pub(super) fn of_entry(
 }
 
 pub(super) fn hash(folder: &Path, files: &[PathBuf]) -> io::Result<blake3::Hash> {
+    hash_named(files.iter().map(|file| (file.clone(), folder.join(file))))
+}
+
+/// Takes each file as its name and where it is.
+pub(super) fn hash_named(
+    files: impl Iterator<Item = (PathBuf, PathBuf)>,
+) -> io::Result<blake3::Hash> {
     let mut all = blake3::Hasher::new();
-    for file in files {
-        let path = folder.join(file);
+    for (file, path) in files {
         let mut one = blake3::Hasher::new();
         match fs::read_link(&path) {
             Ok(target) => one.update(target.as_os_str().as_encoded_bytes()),

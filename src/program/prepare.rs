@@ -23,6 +23,7 @@ impl Builder {
         if let Some(reason) = entry.why_unusable() {
             return Err(Unready::BuildFailed(visible(reason)));
         }
+        let entry = &*entry.as_played();
         let mut readable = [allowed, &entry.named_paths].concat();
         let is_confined = launcher.isolation().is_on();
         if let Some(path) = readable.iter().find(|path| is_confined && needs_privilege(path)) {

@@ -8,7 +8,9 @@ use super::baseline::{open_baseline, played_cases};
 use super::plan::BenchPlan;
 use super::session::Request;
 use super::{Notify, Run, RunOptions, Session};
-use crate::contest::{CaseFile, Parameter, RUNS_FOLDER, RuleGrid, Scoring, Task, TypedTask};
+use crate::contest::{
+    CaseFile, Parameter, RUNS_FOLDER, RuleGrid, Scoring, Task, TypedTask, Wanted,
+};
 use crate::game::{Game, InputError, Objective, Seed, external};
 use crate::play::{Error, Settings};
 use crate::process::Interrupt;
@@ -25,7 +27,7 @@ pub(crate) struct Bench {
     pub settings: Vec<(String, String)>,
     pub config: Option<PathBuf>,
     pub case_paths: Vec<PathBuf>,
-    pub cases: Option<u64>,
+    pub wanted: Wanted,
     pub baseline: Option<PathBuf>,
     /// Unless they are given, these are the baseline's, or the defaults.
     pub objective: Option<Objective>,
@@ -57,9 +59,10 @@ impl Bench {
         let mut contest = self.task(baseline.as_ref())?.contest(self.config.as_deref(), secrets)?;
         let (task, game) = (&contest.tasks[0], self.game.name());
         if task.cases.count() == 0 {
-            return Err(
-                InputError::new(format!("{game} makes no cases; give some with --case")).into()
-            );
+            return Err(InputError::new(format!(
+                "{game} makes no cases; give some with --case or --generator"
+            ))
+            .into());
         }
         check_properties(task, &self.comparing.by)?;
         contest.name = format!("Benchmark of {game}");
@@ -81,7 +84,7 @@ impl Bench {
             .try_for_each(|(name, value)| settings.set(name, value, Path::new("")))?;
         let files = match baseline {
             Some(run) => run.kept_cases(),
-            None => CaseFile::typed(&self.case_paths)?,
+            None => CaseFile::typed(&self.case_paths, game)?,
         };
         let is_open_ended = self.comparing.until_decided;
         let earlier = baseline.map(|run| &run.plan.tasks[0]);
@@ -92,8 +95,15 @@ impl Bench {
             scoring: self.scoring.or(earlier.map(|task| task.scoring)),
             parameters: self.parameters.clone(),
             files,
-            cases: self.cases.or(baseline.map(played_cases).transpose()?),
-            default_cases: if is_open_ended { DEFAULT_CASES_UNTIL_DECIDED } else { DEFAULT_CASES },
+            wanted: Wanted {
+                count: self.wanted.count.or(baseline.map(played_cases).transpose()?),
+                default_count: if is_open_ended {
+                    DEFAULT_CASES_UNTIL_DECIDED
+                } else {
+                    DEFAULT_CASES
+                },
+                ..self.wanted.clone()
+            },
             ..TypedTask::new(self.game.clone(), rules, settings, self.programs.clone())
         })
     }
@@ -101,6 +111,8 @@ impl Bench {
     /// The same programs, rules and seed lead to the same folder, whatever the number of cases.
     fn default_folder(&self, options: &RunOptions) -> PathBuf {
         let mut rules = self.rules.clone();
+        rules
+            .extend(self.wanted.generator.clone().map(|program| ("generator".to_owned(), program)));
         rules.sort();
         let question =
             (&self.programs, rules, &options.seed, &self.case_paths, self.baseline.as_slice());
@@ -113,7 +125,7 @@ impl Bench {
 fn check_properties(task: &Task, wanted: &[String]) -> Result<(), InputError> {
     let mut known = BTreeSet::new();
     let files = task.cases.files.len();
-    for case in (0..files.min(20)).chain(files..files + task.cases.from_game.min(20) as usize) {
+    for case in (0..files.min(20)).chain(files..files + task.cases.of_suite().min(20) as usize) {
         if wanted.iter().all(|property| known.contains(property)) {
             break;
         }

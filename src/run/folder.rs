@@ -21,7 +21,9 @@ const NEXT_PLAN: &str = "plan.json.next";
 pub(super) const JOURNAL: &str = "journal.jsonl";
 pub(super) const TRANSCRIPTS: &str = "transcripts";
 pub(super) const SOURCES: &str = "sources";
-/// Copies of a bench's case files, by which a later run can use it as its baseline.
+/// Files by their hashes.
+pub(super) const STORE: &str = "store";
+/// Where release 0.1.0 kept a bench's case files.
 pub(super) const CASES: &str = "cases";
 /// The run folders of Slurm's tasks, until their results are gathered.
 pub(super) const SHARDS: &str = "shards";
@@ -111,7 +113,8 @@ impl Folder {
 fn is_vacant(path: &Path) -> bool {
     let is_leftover = |entry: fs::DirEntry| {
         entry.file_name() == NEXT_PLAN
-            || entry.file_name() == TIMING && entry.path().join(JOURNAL).exists()
+            || [TIMING, STORE, SOURCES].iter().any(|name| entry.file_name() == *name)
+                && path.join(TIMING).join(JOURNAL).exists()
             || entry.file_name() == JOURNAL && entry.metadata().is_ok_and(|file| file.len() == 0)
     };
     !path.exists() || path.read_dir().is_ok_and(|entries| entries.flatten().all(is_leftover))
@@ -190,7 +193,7 @@ impl Run {
             let own = self.path.join(name).canonicalize();
             own.is_ok_and(|own| path.canonicalize().is_ok_and(|path| path.starts_with(own)))
         };
-        match [PLAN, JOURNAL, TRANSCRIPTS, SOURCES, CASES].iter().any(holds_it) {
+        match [PLAN, JOURNAL, TRANSCRIPTS, SOURCES, STORE, CASES].iter().any(holds_it) {
             true => Err(InputError::new("this file is part of the run; choose another")
                 .in_file(path.display())),
             false => Ok(()),

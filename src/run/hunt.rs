@@ -29,6 +29,13 @@ pub(crate) struct Failure {
     pub record: Record,
 }
 
+/// What a search found.
+pub(crate) struct Found {
+    pub failure: Option<Failure>,
+    /// The name and the score of the accepted case with the worst score, unless all scored alike.
+    pub worst: Option<(String, f64)>,
+}
+
 impl Hunt {
     pub(crate) fn task(&self) -> &Task {
         &self.contest.tasks[0]
@@ -36,7 +43,7 @@ impl Hunt {
 
     /// The first of the task's cases that fails. `observe` is told of each that does not, and is
     /// called with `false` now and then.
-    pub(crate) fn search(&self, observe: impl FnMut(bool)) -> Result<Option<Failure>, Error> {
+    pub(crate) fn search(&self, observe: impl FnMut(bool)) -> Result<Found, Error> {
         let (contest, seed) = (self.contest.clone(), self.seed.clone());
         let cases = (0..self.task().cases.count()).map(move |case| {
             let (contest, seed) = (contest.clone(), seed.clone());
@@ -65,7 +72,7 @@ impl Hunt {
                 Ok(TaskCase { loaded, rules: values, label: before.label.clone() })
             })
         });
-        let simpler = self.first_failure(Box::new(cases), true, drop)?;
+        let simpler = self.first_failure(Box::new(cases), true, drop)?.failure;
         Ok(simpler.map(|simpler| Failure { index: failure.index, ..simpler }))
     }
 
@@ -86,16 +93,27 @@ impl Hunt {
         cases: Box<dyn Iterator<Item = SharedCase> + Send>,
         skips_bad_cases: bool,
         mut observe: impl FnMut(bool),
-    ) -> Result<Option<Failure>, Error> {
+    ) -> Result<Found, Error> {
         let contest = self.contest.clone();
-        let search = Search { contest, cases: cases.enumerate(), skips_bad_cases, first: None };
+        let search = Search {
+            contest,
+            cases: cases.enumerate(),
+            skips_bad_cases,
+            first: None,
+            worst: None,
+            scores_vary: false,
+        };
         let search =
             play_to_end(search, self.jobs, &self.interrupt, |news| observe(news == Some(true)))?;
-        let Some(Finished { job, record, .. }) = search.first else { return Ok(None) };
+        let worst =
+            search.worst.filter(|_| search.scores_vary).map(|(_, name, score)| (name, score));
+        let Some(Finished { job, record, .. }) = search.first else {
+            return Ok(Found { failure: None, worst });
+        };
         let case = (**job.case).clone()?;
         match record.outcome.verdict {
             Verdict::RefereeError => Err(io::Error::other(record.outcome.message).into()),
-            _ => Ok(Some(Failure { index: job.ticket, case, record })),
+            _ => Ok(Found { failure: Some(Failure { index: job.ticket, case, record }), worst }),
         }
     }
 }
@@ -107,6 +125,9 @@ struct Search {
     /// Whether a case that cannot be loaded counts as passed.
     skips_bad_cases: bool,
     first: Option<Finished<usize>>,
+    /// Of the accepted case with the worst score: its position, its name and that score.
+    worst: Option<(usize, String, f64)>,
+    scores_vary: bool,
 }
 
 impl Schedule for Search {
@@ -128,6 +149,18 @@ impl Schedule for Search {
     }
 
     fn record(&mut self, played: Finished<usize>) -> io::Result<bool> {
+        if let (Verdict::Accepted, Ok(case)) = (played.record.outcome.verdict, &**played.job.case) {
+            let (at, score) = (played.job.ticket, played.record.outcome.score);
+            let merit = |score| self.contest.tasks[0].objective.merit(score);
+            self.scores_vary |= self.worst.as_ref().is_some_and(|worst| worst.2 != score);
+            if self
+                .worst
+                .as_ref()
+                .is_none_or(|worst| (merit(score), at) < (merit(worst.2), worst.0))
+            {
+                self.worst = Some((at, case.loaded.name.clone(), score));
+            }
+        }
         let passed = played.record.outcome.verdict == Verdict::Accepted
             || self.skips_bad_cases && played.job.case.is_err();
         if !passed && self.first.as_ref().is_none_or(|first| played.job.ticket < first.job.ticket) {

@@ -63,7 +63,7 @@ impl LiveFiles {
         let files = program.paths().chain(sources).filter(|path| path.is_file());
         Self(
             files
-                .filter(|_| !program.is_built())
+                .filter(|_| program.plays_in_place())
                 .map(|file| (file.clone(), stamp(&file)))
                 .collect(),
         )

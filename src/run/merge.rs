@@ -4,14 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::folder::{CASES, SHARDS, SOURCES};
+use super::folder::SHARDS;
 use super::invalidate::could_be_collateral;
 use super::recorder::transcript_path;
-use super::sources::fill_once;
 use super::{Folder, MatchResult, Pairing, Plan, Run, Shard};
 use crate::game::InputError;
 use crate::play::Error;
-use crate::program::copy_folder;
 use crate::text::plural;
 
 /// Joins shards into a new run, or refuses before writing anything.
@@ -48,16 +46,8 @@ pub(crate) fn merge(out: &Path, folders: &[PathBuf]) -> Result<Run, Error> {
     run.set_aside_what_was_played_again(&shards)?;
     let mut taken = 0;
     for shard in &shards {
+        run.store().take_all_of(&shard.store())?;
         taken += run.take_from(shard, |_| true)?;
-        for (part, depth) in [(SOURCES, "*/*"), (CASES, "*")] {
-            let pattern =
-                format!("{}/{part}/{depth}", glob::Pattern::escape(&shard.path.to_string_lossy()));
-            for kept in glob::glob(&pattern).into_iter().flatten().flatten() {
-                let tail: Vec<_> = kept.components().rev().take(depth.split('/').count()).collect();
-                let copy = run.path.join(part).join(tail.iter().rev().collect::<PathBuf>());
-                fill_once(&copy, |partial| copy_folder(&kept, partial))?;
-            }
-        }
     }
     let total = run.plan.pairings().count() as u64;
     run.close(taken.min(total), total.saturating_sub(taken))?;

@@ -24,7 +24,7 @@ pub(crate) mod runner;
 mod schedule;
 mod session;
 pub(crate) mod slurm;
-mod sources;
+mod store;
 mod verify;
 
 pub(crate) use baseline::BASELINE;
@@ -32,7 +32,7 @@ pub(crate) use bench::Bench;
 pub(crate) use filter::Filter;
 pub(crate) use folder::{Folder, Run, RunStamp};
 pub(crate) use grade::Grade;
-pub(crate) use hunt::{Failure, Hunt};
+pub(crate) use hunt::{Failure, Found, Hunt};
 pub(crate) use journal::{MatchResult, Summary};
 pub(crate) use merge::merge;
 pub(crate) use plan::{Pairing, Place, Plan, Shard};

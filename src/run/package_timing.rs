@@ -14,6 +14,7 @@ use crate::play::Error;
 use crate::process::{Interrupt, Limits, show_duration};
 use crate::run::folder::TIMING;
 use crate::run::runner::play_to_end;
+use crate::run::store::Store;
 use crate::run::{Folder, Keep, Notify, Pairing, Run, RunOptions, Session};
 use crate::transcript::Record;
 
@@ -36,6 +37,7 @@ impl Timing {
         let _outer = Folder::claim(folder)?;
         contest.hide([folder.to_owned()]);
         let mut run = Folder::claim(&folder.join(TIMING))?.begin(plan)?;
+        Store(folder.to_owned()).take(&mut contest, &run.plan)?;
         let filter = &options.filter;
         run.void(|_, _| {
             options.is_fresh && filter.entries.is_empty() && filter.verdicts.is_empty()

@@ -79,6 +79,9 @@ pub(crate) struct TaskPlan {
     pub generated: u32,
     pub generated_key: Key,
     pub entries: Vec<EntryPlan>,
+    /// The folder in `sources/` of each entry and then of each judge, if it has files.
+    #[serde(default)]
+    pub sources: Vec<Option<String>>,
 }
 
 fn zero_to_one() -> [Option<f64>; 2] {
@@ -91,6 +94,12 @@ pub(crate) struct FilePlan {
     pub key: Key,
     /// Entrants may see it.
     pub is_sample: bool,
+    /// The names in `store/` of its file and then of its answer.
+    #[serde(default)]
+    pub hashes: Vec<String>,
+    /// The seed that it is, or was made from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::Plan;
 use super::key::Key;
 use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
+use super::store::place_of;
 use crate::contest::Scoring;
 use crate::contest::{Contest, MOST_CASES, Task, TaskEntry};
 use crate::game::{Edition, Game, InputError, Scope, Seed, Style, external};
@@ -54,7 +55,7 @@ impl Contest {
             let files = (0..task.cases.files.len())
                 .map(|case| file(task, case, &mut planned))
                 .collect::<Result<_, _>>()?;
-            if task.cases.from_game > 0 {
+            if task.cases.of_suite() > 0 {
                 task.case(seed, task.cases.files.len())
                     .map_err(|error| error.in_file(format!("task {}", task.name)))?;
                 planned.is_seeded = true;
@@ -84,7 +85,15 @@ impl Contest {
                 bonuses: game.bonuses().to_vec(),
                 varying_detail: game.varying_detail().map(str::to_owned),
                 files,
-                generated: task.cases.from_game.min(MOST_CASES) as u32,
+                generated: task.cases.of_suite().min(MOST_CASES) as u32,
+                sources: task
+                    .programs()
+                    .map(|program| {
+                        place_of(&task.name, program).map_err(|error| {
+                            InputError::unreadable(error).in_file(&program.spelling)
+                        })
+                    })
+                    .collect::<Result<_, _>>()?,
                 generated_key: Key::of(&(game.name(), seed.derive(&task.name), making)),
                 entries: task
                     .entries
@@ -161,7 +170,10 @@ fn version_of(game: &dyn Game) -> Result<&'static str, InputError> {
 
 fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, InputError> {
     let (game, file) = (&*task.game, &task.cases.files[case]);
-    let ready = task.case(&planned.plan.seed, case)?;
+    let mut hashes = Vec::new();
+    let ready = task.inspect_case(&planned.plan.seed, case, &mut |bytes| {
+        hashes.push(blake3::hash(bytes).to_string())
+    })?;
     let problem = ready.loaded.playable(game, &ready.rules.rules(game, 0)?)?;
     task.judges.can_judge(&problem)?;
     planned.notices.extend(problem.notices.iter().map(|notice| format!("{}: {notice}", file.name)));
@@ -171,7 +183,11 @@ fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, Inp
     let rules = (task.rules.within(game, &[Scope::Case]), task.mixed_values(case), &file.rules);
     Ok(FilePlan {
         name: file.name.clone(),
-        key: Key::of(&(&file.name, contents, rules)),
+        key: file.seed.iter().fold(Key::of(&(&file.name, contents, rules)), |key, seed| {
+            key.and(&seed.to_le_bytes())
+        }),
+        hashes,
+        seed: file.seed,
         is_sample: file.is_sample,
     })
 }

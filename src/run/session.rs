@@ -84,13 +84,13 @@ pub(crate) struct Session {
 impl Session {
     /// Claims the folder and gives it its plan. Whatever can be refused is refused before that.
     pub(super) fn open(
-        request: Request,
+        mut request: Request,
         options: &RunOptions,
         interrupt: &Interrupt,
         notify: Notify<'_>,
     ) -> Result<Self, Error> {
         let whole = options.part_of.as_deref().map(Run::open).transpose()?;
-        let mut plan = request.plan(options, whole.as_ref(), notify)?;
+        let mut plan = request.plan(options, whole.as_ref(), interrupt, notify)?;
         let Request { mut contest, folder, baseline, .. } = request;
         try_sandbox(&contest, interrupt, notify)?;
         let is_drawn = plan.drawn_seed.is_some();
@@ -108,6 +108,8 @@ impl Session {
         }
         run.damage().into_iter().for_each(notify);
 
+        let store = whole.as_ref().unwrap_or(&run).store();
+        store.take(&mut contest, &run.plan)?;
         let (plan, scope) = (run.plan.clone(), options.scope());
         let is_due = |pairing: &Pairing| {
             let is_copied = |&entry: &usize| plan.tasks[pairing.task].entries[entry].is_baseline;
@@ -117,7 +119,6 @@ impl Session {
         };
         if whole.is_none() {
             run.collect_shards()?;
-            run.keep_sources(&contest)?;
             baseline.iter().try_for_each(|baseline| run.take_baseline(baseline))?;
             run.void(|pairing, result| {
                 let is_chosen = options.filter.covers(&plan, pairing.task, &pairing.entries)
@@ -131,6 +132,12 @@ impl Session {
             })?;
         }
         let mut session = Self::new(Arc::new(contest), run, options.keep, is_due);
+        // What plays in place is watched from now on, which leaves the time since it was hashed.
+        let mut programs = session.contest.tasks.iter().flat_map(|task| task.programs());
+        if let Some(program) = programs.find(|one| one.plays_in_place() && !one.is_unchanged()) {
+            return Err(super::store::changed(&program.spelling));
+        }
+        drop(programs);
         let wanted = session.left.len();
         session.left.retain(|(one, _)| whole.as_ref().is_none_or(|whole| !whole.is_settled(one)));
         session.reused += (wanted - session.left.len()) as u64;
@@ -286,15 +293,16 @@ impl Schedule for Session {
 impl Request {
     /// A task of a Slurm array is given the `whole` run that it is a part of.
     fn plan(
-        &self,
+        &mut self,
         options: &RunOptions,
         whole: Option<&Run>,
+        interrupt: &Interrupt,
         notify: Notify<'_>,
-    ) -> Result<Plan, InputError> {
+    ) -> Result<Plan, Error> {
         // Shards whose cases need no seed must still agree on one. It never stands in for a drawn one.
         let no_seed = Seed::new("");
         if options.seed.as_ref() == Some(&no_seed) {
-            return Err(InputError::new("--seed is empty; is a variable not set?"));
+            return Err(InputError::new("--seed is empty; is a variable not set?").into());
         }
         let remembered = || match whole {
             Some(whole) => Some(whole.plan.seed.clone()),
@@ -305,12 +313,15 @@ impl Request {
         };
         let known = options.seed.clone().or(self.contest.seed.clone()).or_else(remembered);
         let seed = known.clone().or(options.shard.map(|_| no_seed)).unwrap_or_else(Seed::draw);
+        let draws_seeds = self.contest.tasks.iter().any(|task| task.cases.draws_seeds());
+        self.contest.make_cases(&seed, options.jobs, interrupt)?;
         let planned = self.contest.plan(&seed, self.bench.clone())?;
-        let needs_seed = known.is_none() && planned.is_seeded;
+        let needs_seed = known.is_none() && (draws_seeds || planned.is_seeded);
         if needs_seed && options.shard.is_some() {
             return Err(InputError::new(
                 "all shards must make the same cases, so --shard needs a --seed",
-            ));
+            )
+            .into());
         }
         let mut plan =
             Plan { shard: options.shard, drawn_seed: needs_seed.then_some(seed), ..planned.plan };
@@ -318,14 +329,14 @@ impl Request {
             let in_baseline = |error: InputError| error.in_file(baseline.path.display());
             if baseline.path.canonicalize().ok() == self.folder.canonicalize().ok() {
                 let cause = "a baseline is only read, so it cannot be the --run-dir too";
-                return Err(in_baseline(InputError::new(cause)));
+                return Err(in_baseline(InputError::new(cause)).into());
             }
             plan.add_baseline(&baseline.plan).map_err(in_baseline)?;
         }
         if let Some(difference) = whole.and_then(|whole| plan.difference(&whole.plan)) {
             let cause =
                 format!("this machine does not make the plan that was submitted: {difference}");
-            return Err(InputError::new(cause));
+            return Err(InputError::new(cause).into());
         }
         options.filter.check(&plan)?;
         planned.notices.into_iter().for_each(notify);

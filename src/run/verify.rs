@@ -1,4 +1,5 @@
-//! Checks a run's journal against its transcripts, and each transcript against the rules.
+//! Checks a run's journal against its transcripts, each transcript against the rules, and the kept
+//! inputs against their hashes.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -9,6 +10,7 @@ use serde::Serialize;
 
 use super::folder::JOURNAL;
 use super::recorder::transcript_path;
+use super::store::hash_of_file;
 use super::{MatchResult, Run};
 use crate::game::{Games, Verdict};
 use crate::text::{InputError, plural};
@@ -46,6 +48,13 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
             plural(expected, "result")
         ));
     }
+    // Release 0.1.0 named the copy of a command line after its words too, so those cannot be checked.
+    let old_entries =
+        run.plan.tasks.iter().filter(|task| task.sources.is_empty()).flat_map(|task| &task.entries);
+    let mut command_lines: HashSet<String> = old_entries
+        .filter(|entry| entry.given.contains(' '))
+        .map(|entry| entry.hash.clone())
+        .collect();
     let (mut seen, mut attempts) = (HashSet::new(), HashMap::new());
     run.journal.history(|line, played| {
         let attempt = *attempts.entry(played.key).and_modify(|count| *count += 1).or_insert(0);
@@ -77,11 +86,18 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
                 }
             }
             Some(stored) => match check(run, &played, hash, games) {
-                Ok(()) => audit.checked += 1,
+                Ok(programs) => {
+                    audit.checked += 1;
+                    command_lines.extend(programs);
+                }
                 Err(cause) => audit.faults.push(fault(line, &format!("{}: {cause}", stored.path))),
             },
         }
     })?;
+    let is_exempt = |copy: &Path| {
+        command_lines.iter().any(|hash| copy.to_string_lossy().ends_with(&format!("-{hash:.12}")))
+    };
+    audit.faults.extend(run.store().faults(&run.plan, is_exempt));
     if audit.checked == 0 && audit.faults.is_empty() {
         audit.faults.push(format!("{}: there is no transcript to check it by", journal.display()));
     }
@@ -101,19 +117,18 @@ fn contradicts(path: &Path, played: &MatchResult, games: &Games) -> bool {
             .is_some_and(|found| (found.verdict, found.score) != (claimed.verdict, claimed.score))
 }
 
+/// Returns the hashes of the command lines that played, if release 0.1.0 played them.
 fn check(
     run: &Run,
     played: &MatchResult,
     program_hash: Option<&str>,
     games: &Games,
-) -> Result<(), String> {
+) -> Result<Vec<String>, String> {
     let path = run.transcript(played).ok_or("this path leaves the run's folder")?;
     let unreadable = |error| InputError::unreadable(error).to_string();
     let open = || File::open(&path).map_err(unreadable);
-    let mut hasher = blake3::Hasher::new();
-    hasher.update_reader(open()?).map_err(unreadable)?;
-    if played.transcript.as_ref().is_none_or(|stored| stored.hash != hasher.finalize().to_string())
-    {
+    let hash = hash_of_file(&path).map_err(unreadable)?;
+    if played.transcript.as_ref().is_none_or(|stored| stored.hash != hash) {
         return Err("the transcript has changed: its hash is not the journal's".to_owned());
     }
     let mut reader = Reader::new(open()?).map_err(|error| error.to_string())?;
@@ -132,11 +147,15 @@ fn check(
             played.host, header.host
         ));
     }
+    let programs =
+        header.judges.iter().chain([&header.program]).filter(|_| header.referee == "0.1.0");
+    let command_lines =
+        programs.filter(|one| one.given.contains(' ')).map(|one| one.hash.clone()).collect();
     let record = verify(&mut reader, games).map_err(|error| error.to_string())??.record;
     let [journal, transcript] =
         [&played.result, &record].map(|record| (record.outcome.verdict, record.outcome.score));
     match *record == played.result {
-        true => Ok(()),
+        true => Ok(command_lines),
         false if journal == transcript => {
             Err("the journal's details of the result are not the transcript's".to_owned())
         }

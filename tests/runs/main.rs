@@ -5,6 +5,7 @@ mod support;
 
 mod baseline;
 mod bench;
+mod cases;
 mod changes;
 mod class;
 mod contest_file;
@@ -21,6 +22,7 @@ mod rosters;
 mod shards;
 mod slurm;
 mod standings;
+mod store;
 mod verify;
 
 use std::fs;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::keys;
 use super::node::Node;
-use super::patterns::{Found, expand, is_pattern};
 use super::task::TaskReader;
 use super::values::{golf, rule_names, settings, values_of};
+use crate::contest::patterns::{Found, expand, is_pattern};
 use crate::contest::{Author, Expectation, RuleGrid, TaskEntry};
 use crate::game::{InputError, Rule, Scope, Style, Verdict, external};
 use crate::play::Settings;

@@ -48,8 +48,14 @@ pub(super) const TASK: Keys = &[
         "Paths, globs, command lines or builtin:NAME. {entry} in a glob captures the name",
     ),
     ("cases", Form::Count, "How many cases to make from the seed"),
-    ("case-files", Form::Texts, "Hidden cases, as paths or globs"),
-    ("sample-files", Form::Texts, "Cases that entrants may see, as paths or globs"),
+    (
+        "generator",
+        Form::Text,
+        "A program that writes a case, given a seed as its last argument or as {seed}",
+    ),
+    ("seeds", Form::Seed, "Exactly these seeds, such as 0-99, in place of cases"),
+    ("case-files", Form::Texts, "Hidden cases, as files, folders or globs"),
+    ("sample-files", Form::Texts, "Cases that entrants may see, as files, folders or globs"),
     (
         "scoring",
         Form::Choice(&Scoring::NAMES),

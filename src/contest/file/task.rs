@@ -1,20 +1,18 @@
 //! Reads one `[[task]]`.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Overrides;
 use super::keys;
 use super::node::Node;
-use super::patterns::expand;
 use super::values::{rule_names, setting_names, settings, values_of};
 use crate::contest::class::Submission;
-use crate::contest::{CaseFile, Cases, MOST_CASES, ReadTask, RuleGrid, Scoring, Task, TaskEntry};
+use crate::contest::{CaseFile, MOST_CASES, ReadTask, RuleGrid, Scoring, Task, TaskEntry, Wanted};
 use crate::game::{Game, Games, InputError, Rule, Scope, external};
-use crate::play::{Judges, LoadedCase, Settings};
+use crate::play::{Judges, Settings};
 use crate::program::Builder;
-use crate::text::quote;
 
 const DEFAULT_CASES: u64 = 20;
 
@@ -78,25 +76,14 @@ impl ReadTask for TaskReader<'_> {
         let (mut files, mut seen) = (Vec::<CaseFile>::new(), HashSet::new());
         for (key, is_sample) in [("sample-files", true), ("case-files", false)] {
             for item in self.node.get(key).iter().flat_map(Node::items) {
-                let mut found =
-                    expand(item.string()?, self.base).map_err(|error| item.error(error))?;
-                found.retain(|file| file.path.is_file());
-                if found.is_empty() {
-                    return Err(item.error(format!("{} matches no file", quote(item.string()?))));
-                }
-                found.retain(|file| seen.insert(file.path.clone()));
-                files.extend(found.into_iter().map(|file| CaseFile {
-                    name: file.name,
-                    path: file.path,
-                    is_sample,
-                    rules: RuleGrid::default(),
-                }));
+                let found =
+                    CaseFile::find(item.string()?, self.base).map_err(|error| item.error(error))?;
+                let new = found.into_iter().filter(|file| seen.insert(file.path.clone()));
+                files.extend(new.map(|file| CaseFile { is_sample, ..file }));
             }
         }
         if external::has_judge(self.game.name()) {
-            let answers: HashSet<PathBuf> =
-                files.iter().filter_map(|file| LoadedCase::expected_beside(&file.path)).collect();
-            files.retain(|file| !answers.contains(&file.path));
+            CaseFile::drop_answers(&mut files);
         }
         Ok(files)
     }
@@ -109,14 +96,31 @@ impl ReadTask for TaskReader<'_> {
         let range = format!("a whole number from 0 to {MOST_CASES}");
         let asked =
             node.read("cases", |cases| cases.parse(&range, |count| *count <= MOST_CASES))?;
-        let cases = Cases::new(files, game.suite_size(&rules), asked, DEFAULT_CASES);
+        let settings = settings(style, &self.values, self.base, self.overrides)?;
+        let seeds = |seeds: &Node<'_>| {
+            seeds
+                .words()?
+                .join(",")
+                .parse()
+                .map_err(|cause| seeds.error(format!("seeds is not valid: {cause}")))
+        };
+        let wanted = Wanted {
+            count: asked,
+            default_count: DEFAULT_CASES,
+            seeds: node.read("seeds", seeds)?,
+            generator: node.read("generator", |program| program.string().map(str::to_owned))?,
+        };
+        let place = node.get("generator").or(node.get("seeds")).unwrap_or(node);
+        let cases = wanted
+            .settle(files, (game, &rules, &settings), self.base, builder)
+            .map_err(|error| place.error(error))?;
         if cases.count() == 0 {
             return Err(node
                 .get("cases")
                 .unwrap_or(node)
                 .error("this task has no cases; set cases or case-files"));
         }
-        let settings = settings(style, &self.values, self.base, self.overrides)?;
+
         let judge = self.values.iter().rfind(|value| value.key == "judge").unwrap_or(&node);
         let objective =
             node.read("objective", |word| word.parse("max or min", |_| true))?.unwrap_or_default();

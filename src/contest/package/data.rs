@@ -82,8 +82,13 @@ impl Package {
                         let mut rules = RuleGrid::default();
                         rules.set(game, "judge-args", &[words])?;
                         let name = path.strip_prefix(&data).unwrap_or(&path).with_extension("");
-                        let case =
-                            CaseFile { name: name.display().to_string(), path, is_sample, rules };
+                        let case = CaseFile {
+                            name: name.display().to_string(),
+                            path,
+                            is_sample,
+                            rules,
+                            ..CaseFile::default()
+                        };
                         cases.push(self.checked(case)?);
                     }
                     _ => {}

@@ -1,0 +1,238 @@
+//! A run's own copy of each input, named by its hash. Matches are played from these copies, so an
+//! edit during the run cannot put one thing's result under another's key.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::folder::{CASES, SOURCES, STORE};
+use super::plan::FilePlan;
+use super::{Plan, Run};
+use crate::contest::{CaseFile, Contest};
+use crate::game::InputError;
+use crate::play::Error;
+use crate::process::Sandbox;
+use crate::program::{Entry, copy_folder, hash_of_copy};
+use crate::text::file_name;
+
+/// From this size on, a file that several programs hold takes its room once.
+const SHARED_FROM: u64 = 64 << 10;
+/// How much of a hash names a program's copy.
+const DIGITS: usize = 12;
+
+/// The inputs in one run folder: cases in `store/`, and programs in `sources/`.
+pub(super) struct Store(pub PathBuf);
+
+pub(super) fn hash_of_file(path: &Path) -> io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
+}
+
+/// Where a program's copy goes, inside `sources/`. The name ends in the hash of what it holds.
+pub(super) fn place_of(task: &str, program: &Entry) -> io::Result<Option<String>> {
+    let (task, name) = (file_name(task), file_name(&program.name));
+    Ok(program.contents_hash()?.map(|hash| format!("{task}/{name}-{hash:.DIGITS$}")))
+}
+
+/// Whether a program's copy still holds what its name says.
+fn is_intact(copy: &Path) -> bool {
+    hash_of_copy(copy)
+        .is_ok_and(|hash| copy.to_string_lossy().ends_with(&format!("-{hash:.DIGITS$}")))
+}
+
+pub(super) fn changed(path: impl std::fmt::Display) -> Error {
+    InputError::new("this changed while it was being read; run the command again")
+        .in_file(path)
+        .into()
+}
+
+fn unwritable(path: &Path, error: io::Error) -> io::Error {
+    io::Error::other(format!("referee-error: cannot write {}: {error}", path.display()))
+}
+
+impl Store {
+    /// Copies in what the plan has hashed, and points the contest at the copies.
+    pub(super) fn take(&self, contest: &mut Contest, plan: &Plan) -> Result<(), Error> {
+        for (task, planned) in contest.tasks.iter_mut().zip(&plan.tasks) {
+            for (file, planned) in task.cases.files.iter_mut().zip(&planned.files) {
+                file.paths()
+                    .zip(&planned.hashes)
+                    .try_for_each(|(path, hash)| self.take_file(&path, hash))?;
+                (file.path, file.answer) = self.paths_of(planned);
+            }
+            let sees_around = Vec::from_iter(task.entries.iter().map(|entry| {
+                !entry.settings.allow_read.is_empty() || entry.settings.sandbox == Sandbox::Off
+            }));
+            for (at, (program, place)) in task.programs().zip(&planned.sources).enumerate() {
+                let Some(place) = place else { continue };
+                let copy = self.0.join(SOURCES).join(place);
+                if !self.fill(&copy, |partial| program.copy_sources(partial))? {
+                    return Err(changed(&program.spelling));
+                }
+                // The judges come last. They have what the task's entries have.
+                let sees_around =
+                    sees_around.get(at).copied().unwrap_or(sees_around.contains(&true));
+                program.play_from(&copy.canonicalize()?, sees_around, &contest.builder.hidden)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn path_of(&self, hash: &str) -> PathBuf {
+        // A plan may be a stranger's, and must name no file outside its folder.
+        self.0.join(STORE).join(hash.replace(|digit: char| !digit.is_ascii_hexdigit(), "_"))
+    }
+
+    fn paths_of(&self, file: &FilePlan) -> (PathBuf, Option<PathBuf>) {
+        let mut paths = file.hashes.iter().map(|hash| self.path_of(hash));
+        (paths.next().unwrap_or_default(), paths.next())
+    }
+
+    fn has(&self, hash: &str) -> bool {
+        hash_of_file(&self.path_of(hash)).is_ok_and(|found| found == hash)
+    }
+
+    fn take_file(&self, from: &Path, hash: &str) -> Result<(), Error> {
+        let is_whole = self.has(hash) || self.put(hash, |to| fs::copy(from, to).map(drop))?;
+        if is_whole { Ok(()) } else { Err(changed(from.display())) }
+    }
+
+    /// Keeps the file that `write` makes, if it has this hash.
+    pub(super) fn put(
+        &self,
+        hash: &str,
+        write: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> io::Result<bool> {
+        let (folder, path) = (self.0.join(STORE), self.path_of(hash));
+        let put = || {
+            fs::create_dir_all(&folder)?;
+            let partial = tempfile::Builder::new().prefix(".partial").tempfile_in(&folder)?;
+            write(partial.path())?;
+            let is_whole = hash_of_file(partial.path())? == hash;
+            is_whole.then(|| partial.persist(&path)).transpose()?;
+            Ok(is_whole)
+        };
+        put().map_err(|error| unwritable(&path, error))
+    }
+
+    /// Makes a program's copy whole or not at all, and says whether it holds what its name says.
+    fn fill(&self, copy: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<bool> {
+        if is_intact(copy) {
+            return Ok(true);
+        }
+        let fill = || {
+            let _ = fs::remove_dir_all(copy);
+            let parent = copy.parent().unwrap_or(&self.0);
+            fs::create_dir_all(parent)?;
+            let partial = tempfile::Builder::new().prefix(".partial").tempdir_in(parent)?;
+            let inside = partial.path().join(copy.file_name().unwrap_or_default());
+            fs::create_dir(&inside)?;
+            fill(&inside)?;
+            let is_whole = is_intact(&inside);
+            if is_whole {
+                self.share_large_files(&inside)?;
+                fs::rename(&inside, copy)?;
+            }
+            Ok(is_whole)
+        };
+        fill().map_err(|error| unwritable(copy, error))
+    }
+
+    /// Makes each large file a hard link to the one in `store/`, where the file system has those.
+    fn share_large_files(&self, folder: &Path) -> io::Result<()> {
+        for child in folder.read_dir()?.flatten() {
+            let (path, found) = (child.path(), child.metadata()?);
+            if found.is_dir() {
+                self.share_large_files(&path)?;
+            } else if found.is_file() && found.len() >= SHARED_FROM {
+                let hash = hash_of_file(&path)?;
+                let (shared, link) = (self.path_of(&hash), self.0.join(STORE).join(".link"));
+                fs::create_dir_all(self.0.join(STORE))?;
+                if !shared.exists() {
+                    let _ = fs::hard_link(&path, &shared);
+                } else if self.has(&hash) && shared.metadata()?.mode() == found.mode() {
+                    let _ = fs::remove_file(&link);
+                    let _ = fs::hard_link(&shared, &link).and_then(|()| fs::rename(&link, &path));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The paths at some depth under one of its folders, less the partial ones that a kill left.
+    fn list(&self, part: &str, depth: usize) -> Vec<PathBuf> {
+        let mut paths = vec![self.0.join(part)];
+        for _ in 0..depth {
+            let children =
+                paths.iter().flat_map(|path| path.read_dir().into_iter().flatten().flatten());
+            let whole =
+                children.filter(|child| !child.file_name().as_encoded_bytes().starts_with(b"."));
+            paths = whole.map(|child| child.path()).collect();
+        }
+        paths.sort();
+        paths
+    }
+
+    /// Adds what another run's store has.
+    pub(super) fn take_all_of(&self, other: &Self) -> io::Result<()> {
+        let own = |path: &Path| self.0.join(path.strip_prefix(&other.0).unwrap_or(path));
+        for file in other.list(STORE, 1).iter().filter(|file| !own(file).exists()) {
+            let hash = file.file_name().unwrap_or_default().to_string_lossy();
+            self.put(&hash, |to| fs::copy(file, to).map(drop))?;
+        }
+        // Runs of release 0.1.0 have folders of cases, and copies whose names are no hash of them.
+        for folder in [other.list(SOURCES, 2), other.list(CASES, 1)].concat() {
+            let copy = own(&folder);
+            if !copy.exists() && !self.fill(&copy, |partial| copy_folder(&folder, partial))? {
+                copy_folder(&folder, &copy)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What is missing or has changed. `is_exempt` knows the copies whose names are no hash of them.
+    pub(super) fn faults(&self, plan: &Plan, is_exempt: impl Fn(&Path) -> bool) -> Vec<String> {
+        let files = plan.tasks.iter().flat_map(|task| &task.files).flat_map(|file| &file.hashes);
+        let sources = plan.tasks.iter().flat_map(|task| &task.sources).flatten();
+        let needed = files
+            .map(|hash| self.path_of(hash))
+            .chain(sources.map(|place| self.0.join(SOURCES).join(place)));
+        let missing = needed.filter(|path| !path.exists()).map(|path| (path, "is missing"));
+        let is_changed =
+            |file: &PathBuf| !self.has(&file.file_name().unwrap_or_default().to_string_lossy());
+        let files = self.list(STORE, 1).into_iter().filter(is_changed);
+        let copies =
+            self.list(SOURCES, 2).into_iter().filter(|copy| !is_intact(copy) && !is_exempt(copy));
+        let changed = files
+            .chain(copies)
+            .map(|path| (path, "has changed: its hash is not the one in its name"));
+        missing
+            .chain(changed)
+            .map(|(path, fault)| format!("{}: this kept input {fault}", path.display()))
+            .collect()
+    }
+}
+
+impl Run {
+    pub(super) fn store(&self) -> Store {
+        Store(self.path.clone())
+    }
+
+    /// A bench's own copies of its cases, for a later one that has it as its baseline.
+    pub(super) fn kept_cases(&self) -> Vec<CaseFile> {
+        let kept = self.plan.tasks[0].files.iter().map(|file| {
+            let (path, answer) = match file.hashes.is_empty() && file.seed.is_none() {
+                true => (self.path.join(CASES).join(file.key.to_string()).join("case.in"), None),
+                false => self.store().paths_of(file),
+            };
+            CaseFile {
+                name: file.name.clone(),
+                path,
+                answer,
+                seed: file.seed,
+                ..CaseFile::default()
+            }
+        });
+        kept.collect()
+    }
+}
