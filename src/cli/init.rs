@@ -43,15 +43,7 @@ fn missing_tool(extension: &str) -> Option<String> {
 
 fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let folder = arguments.path("DIR").unwrap_or(Path::new("."));
-    let is_visible =
-        |entry: &std::fs::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
-    if let Some(entry) = folder.read_dir().into_iter().flatten().flatten().find(is_visible) {
-        let cause = format!(
-            "init needs an empty folder, and this holds {}; name a new one",
-            entry.file_name().display()
-        );
-        return Err(InputError::new(cause).in_file(folder.display()).into());
-    }
+    output::refuse_filled_folder(folder, "init")?;
     let (mut contest, mut missing) = (CONTEST.to_owned(), BTreeSet::new());
     let mut files = vec![("referee.schema.json".to_owned(), schema_text(context))];
     for game in context.games.iter() {

@@ -13,6 +13,7 @@ mod grade;
 mod human;
 mod hunt;
 mod init;
+mod kit;
 mod merge;
 mod output;
 mod play;
@@ -69,6 +70,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     solve::SUBCOMMAND,
     check::SUBCOMMAND,
     init::SUBCOMMAND,
+    kit::SUBCOMMAND,
     doctor::SUBCOMMAND,
     cache::SUBCOMMAND,
     init::SCHEMA,

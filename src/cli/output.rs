@@ -130,3 +130,18 @@ pub(super) fn create_numbered(
     }
     Err(io::ErrorKind::AlreadyExists.into())
 }
+
+/// `what` is about to fill the folder. Hidden files such as `.git` may be there.
+pub(super) fn refuse_filled_folder(folder: &Path, what: &str) -> Result<(), InputError> {
+    let names = folder.read_dir().into_iter().flatten().flatten().map(|item| item.file_name());
+    match names.into_iter().find(|name| !name.as_encoded_bytes().starts_with(b".")) {
+        Some(name) => {
+            let cause = format!(
+                "{what} needs an empty folder, and this holds {}; name a new one",
+                name.display()
+            );
+            Err(InputError::new(cause).in_file(folder.display()))
+        }
+        None => Ok(()),
+    }
+}

@@ -8,9 +8,9 @@ use super::flags::{self, Arguments};
 use super::output::{self, Closable, notice};
 use super::{CommandResult, Context, Status, Subcommand, run_flags};
 use crate::Error;
-use crate::report::{Format, Gradebook, View};
+use crate::report::{Format, Gradebook, View, file_stems, write_sources};
 use crate::run::{Filter, Run};
-use crate::text::{InputError, file_name, plural};
+use crate::text::{InputError, plural};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     name: "report",
@@ -20,6 +20,7 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
         "report runs/referee --verdict time-limit",
         "report runs/referee --public --output results.html",
         "report runs/referee --public --per-entry feedback",
+        "report runs/referee --format gradebook --output marks.csv",
     ],
 };
 
@@ -35,6 +36,10 @@ fn define(command: Command, _: &Context) -> Command {
             "public",
             "Leave out the seed and, for hidden cases, all but verdict, score and time",
         ),
+        flags::switch("anonymous", "Like --public, with aliases; --per-entry tells each theirs")
+            .conflicts_with("history"),
+        flags::path("sources", "DIR", "Write each entrant's sources here, for JPlag or Dolos")
+            .conflicts_with_all(["format", "json", "output", "per-entry", "history"]),
         flags::switch("history", "List every version of each program, scored together")
             .conflicts_with("per-entry"),
         flags::path("per-entry", "DIR", "Write each entrant's own feedback into this folder")
@@ -44,7 +49,12 @@ fn define(command: Command, _: &Context) -> Command {
 }
 
 fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let run = Run::open(arguments.path("RUN").unwrap_or(Path::new("")))?;
+    let mut run = Run::open(arguments.path("RUN").unwrap_or(Path::new("")))?;
+    let (folder, is_anonymous) = (arguments.path("per-entry"), arguments.get_flag("anonymous"));
+    // Feedback is for its entrant alone, and keeps the name.
+    if is_anonymous && folder.is_none() {
+        run.anonymize()?;
+    }
     run.damage().into_iter().for_each(notice);
     let filter = run_flags::filter(arguments)?;
     let shows_history = arguments.get_flag("history");
@@ -55,8 +65,14 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     Filter { entries, ..filter.clone() }.check(&run.plan)?;
     let mut view = View::new(&run, filter, arguments.get_flag("public"))?;
     view.shows_history = shows_history;
+    if let Some(folder) = arguments.path("sources") {
+        output::refuse_filled_folder(folder, "--sources")?;
+        run.refuse_own_file(folder)?;
+        let count = plural(write_sources(&view, folder)?, "entrant");
+        notice(format!("wrote the sources of {count} into {}", folder.display()));
+        return Ok(Status::Done);
+    }
     let file = arguments.path("output").filter(|file| *file != Path::new("-"));
-    let folder = arguments.path("per-entry");
     let named = arguments.text("format").or(arguments.get_flag("json").then_some("json"));
     let named = named.or(folder.map(|_| "markdown"));
     let fits = |&&(_, name, extension): &&(Format, &str, &str)| match named {
@@ -72,8 +88,10 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     if format == Format::Gradebook {
         let refuse = |cause: &str| Err(InputError::new(cause).into());
         match Gradebook::of(&view) {
-            _ if folder.is_some() => {
-                return refuse("a gradebook lists everyone, so it is not --per-entry");
+            _ if folder.is_some() || is_anonymous => {
+                return refuse(
+                    "a gradebook names everyone, so it is not --per-entry or --anonymous",
+                );
             }
             Some(book) => book.notices.into_iter().for_each(notice),
             None => {
@@ -93,19 +111,14 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         Ok(format.write(&mut out, view, &context.games).and_then(|()| out.flush())?)
     };
     if let Some(folder) = folder {
-        let (mut taken, mut written) = (BTreeSet::new(), BTreeSet::new());
-        for entrant in view.overall().filter(|entrant| entrant.tasks() > 0) {
-            // Names that differ only in odd characters or in case must not share a file.
-            let stems = (1..).map(|number| {
-                file_name(&entrant.entry)
-                    + &if number == 1 { String::new() } else { format!("-{number}") }
-            });
-            let stem = stems
-                .into_iter()
-                .find(|stem| taken.insert(stem.to_lowercase()))
-                .unwrap_or_default();
-            let path = folder.join(format!("{stem}.{extension}"));
-            save(&path, &view.for_entrant(&entrant.entry))?;
+        let aliases = is_anonymous.then(|| run.aliases()).transpose()?;
+        let entrants = view.overall().filter(|entrant| entrant.tasks() > 0);
+        let mut written = BTreeSet::new();
+        for (name, stem) in file_stems(entrants.map(|entrant| &*entrant.entry)) {
+            let (path, mut own) =
+                (folder.join(format!("{stem}.{extension}")), view.for_entrant(name));
+            own.alias = aliases.as_ref().map(|aliases| aliases.of(name));
+            save(&path, &own)?;
             written.insert(path);
         }
         let caution = if view.is_public {
@@ -113,7 +126,11 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         } else {
             "; their messages can quote hidden cases, which --public leaves out"
         };
-        notice(format!("wrote {} into {}{caution}", plural(taken.len(), "file"), folder.display()));
+        notice(format!(
+            "wrote {} into {}{caution}",
+            plural(written.len(), "file"),
+            folder.display()
+        ));
         if view.is_public {
             notice_older_files(folder, &written);
         }

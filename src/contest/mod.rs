@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub(crate) use cases::{CaseFile, Cases, MOST_CASES, SeedList, TaskCase, Wanted};
 pub(crate) use class::{Author, Class, Person, Roster};
-pub(crate) use file::{Overrides, read_contest, read_languages, schema};
+pub(crate) use file::{Kit, KitFile, Overrides, read_contest, read_languages, schema};
 pub(crate) use patterns::is_installed;
 pub(crate) use rule_grid::RuleGrid;
 pub(crate) use task::{Expectation, Scoring, Task, TaskEntry};

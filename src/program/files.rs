@@ -91,7 +91,7 @@ pub(super) fn is_program(start: &[u8]) -> bool {
 }
 
 /// The plain files and links under `folder`, relative to it and in order.
-pub(super) fn list(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<Vec<PathBuf>> {
+pub(crate) fn list(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
     while let Some(relative) = folders.pop() {
         for entry in folder.join(&relative).read_dir()? {
@@ -160,7 +160,7 @@ pub(super) fn copy_file_or_link(source: &Path, copy: &Path) -> io::Result<()> {
     link(&target, copy)
 }
 
-pub(super) fn copy_file(source: &Path, copy: &Path) -> io::Result<()> {
+pub(crate) fn copy_file(source: &Path, copy: &Path) -> io::Result<()> {
     copy.parent().map_or(Ok(()), fs::create_dir_all)?;
     io::copy(&mut File::open(source)?, &mut File::create_new(copy)?)?;
     // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one.

@@ -43,7 +43,7 @@ pub(crate) use cache::{cache_contents, prune_cache};
 pub(crate) use copies::original_of;
 pub(crate) use entry::{Entry, SourceOptions};
 pub(crate) use environment::Environment;
-pub(crate) use files::{copy_folder, is_document, is_leftover};
+pub(crate) use files::{copy_file, copy_folder, is_document, is_leftover, list as list_files};
 pub(crate) use installation::on_path;
 pub(crate) use language::{Count, Golf, Language, Languages};
 pub(crate) use manifest::{Commands, Words};

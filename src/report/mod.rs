@@ -9,6 +9,7 @@ mod json;
 mod junit;
 mod markdown;
 mod sections;
+mod sources;
 pub(crate) mod style;
 mod summary;
 mod table;
@@ -20,6 +21,7 @@ use std::io::{self, Write};
 pub(crate) use conclusion::{Complaint, PAGE, complaint, save_page};
 pub(crate) use gradebook::Gradebook;
 pub(crate) use json::write_json;
+pub(crate) use sources::{file_stems, write_sources};
 pub(crate) use summary::{match_line, summary};
 pub(crate) use view::View;
 

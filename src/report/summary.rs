@@ -20,6 +20,9 @@ pub(crate) fn summary(view: &View<'_>) -> io::Result<Value> {
     if let Some(seed) = view.seed() {
         summary["seed"] = json!(seed);
     }
+    if let Some(alias) = &view.alias {
+        summary["alias"] = alias.as_str().into();
+    }
     if let Some(shard) = plan.shard {
         summary["shard"] = shard.to_string().into();
     }

@@ -21,6 +21,8 @@ pub(crate) struct View<'a> {
     pub is_public: bool,
     /// It is one entrant's own feedback, so it lists every match and has no seed.
     pub is_feedback: bool,
+    /// In feedback, what anonymous reports call this entrant.
+    pub alias: Option<String>,
     /// It lists every version of each program.
     pub shows_history: bool,
     /// For each task, what its matches count for.
@@ -75,7 +77,7 @@ impl Shown<'_> {
 
 impl<'a> View<'a> {
     pub(crate) fn new(run: &'a Run, filter: Filter, is_public: bool) -> io::Result<Self> {
-        let bench = run.plan.bench.as_ref();
+        let (bench, is_public) = (run.plan.bench.as_ref(), is_public || run.is_anonymous);
         let tables = run.plan.tasks.iter().enumerate().map(|(task, plan)| {
             ScoreTable::of(
                 run,
@@ -98,6 +100,7 @@ impl<'a> View<'a> {
             filter,
             is_public,
             is_feedback: false,
+            alias: None,
             shows_history: false,
             tables,
             standings: Arc::default(),
@@ -131,6 +134,10 @@ impl<'a> View<'a> {
             is_feedback: true,
             ..self.clone()
         }
+    }
+
+    pub(crate) fn alias_notice(&self) -> Option<String> {
+        self.alias.as_ref().map(|alias| format!("In anonymous results you are {alias}."))
     }
 
     pub(crate) fn seed(&self) -> Option<&Seed> {
@@ -208,14 +215,21 @@ impl<'a> View<'a> {
 
     /// All the matches that it shows, by task, entry and case.
     pub(crate) fn matches(&self) -> impl Iterator<Item = io::Result<Shown<'a>>> {
-        let entries = self
-            .tasks()
-            .flat_map(|(task, plan)| (0..plan.entries.len()).map(move |entry| (task, entry)));
+        let entries = self.tasks().flat_map(|(task, plan)| {
+            let mut entries = Vec::from_iter((0..plan.entries.len()).map(|entry| (task, entry)));
+            // The plan's order is that of the real names.
+            if self.run.is_anonymous {
+                entries.sort_by_key(|&(_, entry)| &plan.entries[entry].name);
+            }
+            entries
+        });
         entries.flat_map(|(task, entry)| self.places_of(task, entry)).map(|place| self.shown(place))
     }
 
+    /// Whether a case's matches show only verdict, score and time. Even on a sample, a message or a
+    /// replay can name its author.
     pub(crate) fn hides(&self, task: usize, case: usize) -> bool {
-        self.is_public && !self.run.plan.tasks[task].is_sample(case)
+        self.run.is_anonymous || self.is_public && !self.run.plan.tasks[task].is_sample(case)
     }
 
     /// A hidden file's name can give its case away, so the public sees only its number.

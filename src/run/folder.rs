@@ -43,6 +43,8 @@ pub(crate) struct Run {
     pub path: PathBuf,
     pub plan: Plan,
     pub(super) journal: Journal,
+    /// Its plan has aliases for names, so a report must show nothing that an entry wrote.
+    pub is_anonymous: bool,
 }
 
 /// Tells cheaply whether a run's folder has changed.
@@ -103,7 +105,7 @@ impl Folder {
 
     pub(crate) fn begin(self, mut plan: Plan) -> io::Result<Run> {
         plan.drawn_seed = self.earlier.and_then(|earlier| earlier.drawn_seed).or(plan.drawn_seed);
-        let run = Run { path: self.path, plan, journal: self.journal };
+        let run = Run { path: self.path, plan, journal: self.journal, is_anonymous: false };
         run.save_plan()?;
         Ok(run)
     }
@@ -169,7 +171,7 @@ impl Run {
         let journal = File::open(path.join(JOURNAL)).and_then(Journal::read);
         let journal = journal
             .map_err(|error| InputError::unreadable(error).in_file(path.join(JOURNAL).display()))?;
-        Ok(Self { path: path.to_owned(), plan, journal })
+        Ok(Self { path: path.to_owned(), plan, journal, is_anonymous: false })
     }
 
     /// Whether a run has begun in this folder.

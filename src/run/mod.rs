@@ -4,6 +4,7 @@
 //! A [`Schedule`] says what to play and a [`Runner`](runner::Runner) plays it. A [`Session`] is the
 //! schedule of a run, and `hunt` has its own.
 
+mod aliases;
 mod baseline;
 mod bench;
 pub(crate) mod doctor;

@@ -214,6 +214,22 @@ impl Store {
 }
 
 impl Run {
+    /// The folder of an entry's files as they were graded, if it has files.
+    pub(crate) fn kept_source(&self, task: usize, entry: usize) -> Option<PathBuf> {
+        let task = &self.plan.tasks[task];
+        let place = match task.sources.get(entry) {
+            Some(place) => place.clone()?,
+            // Release 0.1.0 named the copy after the entry's own hash.
+            None => {
+                let entry = &task.entries[entry];
+                format!("{}/{}-{:.12}", file_name(&task.name), file_name(&entry.name), entry.hash)
+            }
+        };
+        let sources = self.path.join(SOURCES).canonicalize().ok()?;
+        // The plan may be a stranger's.
+        sources.join(place).canonicalize().ok().filter(|kept| kept.starts_with(&sources))
+    }
+
     pub(super) fn store(&self) -> Store {
         Store(self.path.clone())
     }

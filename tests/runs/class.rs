@@ -230,3 +230,65 @@ fn golf_counts_what_was_handed_in_and_the_flags_and_names_the_best_of_each_langu
         assert_eq!(Vec::from_iter(is_best), [true, true, true, false]);
     }
 }
+
+/// A graded class whose names, ids and files all hold the word `private`.
+fn private_class() -> Desk {
+    let desk = homework(
+        "seed = 1\nroster = 'roster.csv'",
+        "submissions = 'class'\nsample-files = ['1.in']",
+    );
+    desk.write("roster.csv", "id,name\n1,Private Absentee");
+    for (number, name) in ('a'..='h').enumerate() {
+        let folder = format!("class/Private {name}_777000{number}_assignsubmission_file");
+        desk.write(
+            &format!("{folder}/private.sh"),
+            format!("echo private >&2\r\n{RIGHT}exit {}\r\n", number % 2),
+        );
+        desk.write(&format!("{folder}/report.pdf"), "");
+    }
+    desk.json("grade");
+    desk
+}
+
+#[test]
+fn an_anonymous_report_names_nobody_and_feedback_tells_each_their_alias() {
+    let desk = private_class();
+    for format in crate::FORMATS {
+        let text = desk.run(&format!("report {RUN} --anonymous --format {format}")).exits(0).stdout;
+        assert!(text.contains("entrant-"), "{format}");
+        for word in ["Private", "private.sh", "stderr: private", "777000"] {
+            assert!(!text.contains(word), "{word} in {format}");
+        }
+    }
+    let aliases = |desk: &Desk| {
+        rows(&desk.json(&format!("report {RUN} --anonymous"))["matches"], &["entry", "verdict"])
+    };
+    let published = aliases(&desk);
+    assert!(published.is_sorted(), "the order of the real names shows: {published:?}");
+    assert!(aliases(&private_class()).iter().all(|other| !published.contains(other)));
+    desk.json("grade --fresh");
+    desk.run(&format!("report {RUN} --anonymous --per-entry out --format json")).exits(0);
+    let own = desk.read_all("out/*.json").into_iter().map(|text| {
+        let own: serde_json::Value = serde_json::from_str(&text).unwrap();
+        format!("{} {}", own["alias"], own["matches"][0]["verdict"]).replace('"', "")
+    });
+    assert_eq!(std::collections::BTreeSet::from_iter(own), published.into_iter().collect());
+    desk.run(&format!("report {RUN} --anonymous --per-entry pages")).exits(0);
+    assert!(desk.read_all("pages/*.md").iter().all(|page| page.contains("you are entrant-")));
+    desk.run(&format!("report {RUN} --anonymous --format gradebook")).exits(2);
+    desk.run(&format!("replay --verify {RUN}")).exits(0);
+}
+
+#[test]
+fn each_entrants_sources_are_written_as_they_were_graded() {
+    let desk = private_class();
+    std::fs::remove_dir_all(desk.path("class")).unwrap();
+    desk.run(&format!("report {RUN} --sources out")).exits(0).says("8 entrants");
+    let sources = desk.read_all("out/Private*/*");
+    assert!(
+        sources.len() == 8 && sources.iter().all(|text| text.starts_with("echo private >&2\r\n"))
+    );
+    desk.run(&format!("report {RUN} --sources out")).exits(2).says("needs an empty folder");
+    desk.run(&format!("report {RUN} --anonymous --sources blind")).exits(0);
+    assert_eq!(desk.read_all("blind/entrant-*/*").len(), 8);
+}

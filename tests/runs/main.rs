@@ -15,6 +15,7 @@ mod formats;
 mod hostile;
 mod init;
 mod interruptions;
+mod kit;
 mod optimising;
 mod publishing;
 mod reports;

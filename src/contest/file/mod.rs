@@ -3,6 +3,7 @@
 mod class;
 mod entries;
 mod keys;
+mod kit;
 mod node;
 mod schema;
 mod task;
@@ -11,6 +12,7 @@ mod values;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::kit::{Kit, KitFile};
 use self::node::{Node, parse};
 pub(crate) use self::schema::schema;
 use self::task::TaskReader;

@@ -19,6 +19,7 @@ use crate::score::Standing;
 
 pub(super) fn of(view: &View<'_>) -> io::Result<Vec<Block>> {
     let mut blocks = vec![Block::Title(view.run.plan.name.clone())];
+    blocks.extend(view.alias_notice().map(Block::Paragraph));
     if view.shows_history {
         history::add(&mut blocks, view);
         return Ok(blocks);

@@ -61,7 +61,11 @@ impl Contest {
             is_provisional: unplayed > 0,
             date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             folder: names_files(view).then(|| visible(folder.as_os_str().as_encoded_bytes())),
-            notices: notices(view, tasks, unplayed),
+            notices: view
+                .alias_notice()
+                .into_iter()
+                .chain(notices(view, tasks, unplayed))
+                .collect(),
             overall: overall.collect(),
             task_count: tasks.len(),
         }
