@@ -38,7 +38,8 @@ impl Builder {
         // A rival or a case stays closed even where the organiser keeps tools.
         let is_open = |path: &&PathBuf| {
             matches!(entry.kind, Kind::Tool(_))
-                || !self.hidden.iter().chain(&self.entries).any(|secret| path.starts_with(secret))
+                || !(self.hidden.iter().any(|secret| path.starts_with(secret))
+                    || path.ancestors().any(|above| self.entries.contains(above)))
         };
         readable.extend(tools.iter().flat_map(|tool| &tool.readable).filter(is_open).cloned());
         let of_language = entry.language.iter().flat_map(|language| &language.allow_read);
@@ -69,8 +70,12 @@ impl Builder {
 
     fn access(&self, entry: &Entry, readable: Vec<PathBuf>) -> Access {
         let own: Vec<PathBuf> = entry.paths().collect();
+        // Only those in an open folder need closing, and a large class has too many to go through.
+        let exposed = Access::system().iter().chain(&readable).flat_map(|open| {
+            self.entries.range(open.clone()..).take_while(move |path| path.starts_with(open))
+        });
         let rivals =
-            self.entries.iter().filter(|path| !own.iter().any(|own| path.starts_with(own)));
+            Vec::from_iter(exposed.filter(|path| !own.iter().any(|own| path.starts_with(own))));
         let leftovers = entry.source().into_iter().flat_map(|source| &source.leftovers);
         let leftovers = leftovers.filter(|path| {
             !path.ends_with(files::VENV)
@@ -83,7 +88,7 @@ impl Builder {
 /// Fails with the flag that would open a tool, where the sandbox would only say "permission denied".
 fn refuse_closed_tools(tools: &Tools, readable: &[PathBuf]) -> Result<(), Unready> {
     let is_closed = |path: &&PathBuf| {
-        !Access::is_system(path) && !readable.iter().any(|open| path.starts_with(open))
+        !Access::system().iter().chain(readable).any(|open| path.starts_with(open))
     };
     for tool in tools.iter() {
         let mut closed: Vec<PathBuf> = (tool.needs.iter().filter(is_closed))

@@ -34,6 +34,7 @@ mod toolchain;
 mod tools;
 mod workdir_files;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -66,7 +67,7 @@ pub(crate) struct Builder {
     /// Canonical paths that no program may read: cases, transcripts, the contest file.
     pub hidden: Vec<PathBuf>,
     /// Canonical paths of all entries, which are closed to all but the one that holds them.
-    pub entries: Vec<PathBuf>,
+    pub entries: BTreeSet<PathBuf>,
     build_limits: Limits,
     toolchains: Toolchains,
 }
@@ -78,7 +79,7 @@ impl Builder {
             helper,
             languages: Languages::default(),
             hidden: Vec::new(),
-            entries: Vec::new(),
+            entries: BTreeSet::new(),
             build_limits: Limits {
                 time,
                 memory,

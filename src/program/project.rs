@@ -134,7 +134,7 @@ pub(super) fn choose<'a>(
     } else if sources.is_empty() {
         // A script with a `#!` line, or a program that was built elsewhere.
         let runs = |file: &&File| {
-            files.len() == 1
+            files.len() == 1 && !files::is_document(&file.name)
                 || file.is_named_main() && file.is_on_top()
                 || files::start_of(&file.path).is_ok_and(|start| files::is_program(&start))
         };

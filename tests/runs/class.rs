@@ -292,3 +292,17 @@ fn each_entrants_sources_are_written_as_they_were_graded() {
     desk.run(&format!("report {RUN} --anonymous --sources blind")).exits(0);
     assert_eq!(desk.read_all("blind/entrant-*/*").len(), 8);
 }
+
+#[test]
+fn the_overall_table_is_printed_only_if_someone_is_in_two_tasks() {
+    let desk = homework(
+        "",
+        "entries = ['a.sh']\n[[task]]\ngame = 'external'\ncase-files = ['1.in']\nentries = ['b.sh']",
+    );
+    desk.write("a.sh", RIGHT);
+    desk.write("b.sh", RIGHT);
+    assert!(!desk.run("grade").exits(0).stdout.contains("Overall"));
+    assert_eq!(rows(&desk.json("grade")["overall"], &["entry"]), ["a", "b"]);
+    desk.edit("referee.toml", "['b.sh']", "['a.sh', 'b.sh']");
+    desk.run("grade").says("Overall");
+}

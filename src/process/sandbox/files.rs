@@ -79,9 +79,9 @@ impl Access {
         Self { readable, hidden }
     }
 
-    /// Whether every program may read this canonical path.
-    pub(crate) fn is_system(path: &Path) -> bool {
-        system_paths().iter().any(|open| path.starts_with(open))
+    /// The canonical paths that every program may read.
+    pub(crate) fn system() -> &'static [PathBuf] {
+        system_paths()
     }
 
     pub(in crate::process) fn readable(&self) -> &[PathBuf] {
