@@ -118,7 +118,7 @@ fn wrappers(tools: &Tools) -> Result<Vec<PathBuf>, Unready> {
         let name = tool.executable.file_name()?.to_str()?;
         let runtime = Runtime::of(name)?;
         let is_named = tools.runtimes.started.contains(&(runtime, Start::ByName));
-        is_named.then(|| runtime::wrapper(runtime, name, &tool.executable))
+        is_named.then(|| runtime::wrapper(runtime, name, &tool.executable))?
     });
     wanted.collect()
 }

@@ -41,11 +41,13 @@ impl Entry {
     }
 }
 
-/// A runtime that takes its limits as flags.
+/// A runtime that is told its limits only when a command starts it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Runtime {
     Java,
     Node,
+    Mono,
+    PyPy,
 }
 
 /// How a command comes to start a runtime.
@@ -66,6 +68,8 @@ pub(super) struct Runtimes {
     pub started: Vec<(Runtime, Start)>,
     /// The command gives Java a first heap size, which Java refuses if it is above the largest.
     pub sizes_java_heap: bool,
+    /// Java is given a source, and so holds its compiler in memory beside the heap.
+    pub runs_java_source: bool,
 }
 
 impl Runtime {
@@ -73,14 +77,18 @@ impl Runtime {
         match family(command) {
             "java" => Some(Self::Java),
             "node" | "nodejs" => Some(Self::Node),
+            "mono" => Some(Self::Mono),
+            "pypy" => Some(Self::PyPy),
             _ => None,
         }
     }
 
-    fn wrapper_variable(self) -> &'static str {
+    /// The variable that its [`wrapper`] takes the flags from, if it needs flags.
+    fn wrapper_variable(self) -> Option<&'static str> {
         match self {
-            Self::Java => "REFEREE_JAVA_FLAGS",
-            Self::Node => "REFEREE_NODE_FLAGS",
+            Self::Java => Some("REFEREE_JAVA_FLAGS"),
+            Self::Node => Some("REFEREE_NODE_FLAGS"),
+            Self::Mono | Self::PyPy => None,
         }
     }
 }
@@ -92,21 +100,24 @@ impl Runtimes {
         // A Go program is a plain executable that anything may start, so all programs get this.
         let mut variables = vec![("GOMEMLIMIT", format!("{}MiB", heap(memory, 8, 8)))];
         for &(runtime, start) in &self.started {
-            let mut flags = match runtime {
-                Runtime::Java => self.java_flags(memory, limits.stack),
-                Runtime::Node => node_flags(memory, limits.stack),
+            let (flags, own_variable) = match runtime {
+                Runtime::Java => (self.java_flags(memory, limits.stack), "JDK_JAVA_OPTIONS"),
+                Runtime::Node => (node_flags(memory, limits.stack), "NODE_OPTIONS"),
+                // These two only collect sooner, and leave the limit itself to the sandbox.
+                Runtime::Mono => {
+                    (vec![format!("soft-heap-limit={}m", heap(memory, 0, 2))], "MONO_GC_PARAMS")
+                }
+                Runtime::PyPy => (vec![format!("{}MB", (memory / 16).max(4))], "PYPY_GC_MAX_DELTA"),
             };
-            match (start, runtime) {
-                (Start::Direct, _) => {
+            match (start, runtime.wrapper_variable()) {
+                (Start::Direct, Some(_)) => {
                     launch.arguments.splice(1..1, flags.into_iter().map(Into::into));
                 }
-                (Start::ByName, _) => variables.push((runtime.wrapper_variable(), flags.join(" "))),
-                (Start::ByPath, Runtime::Java) => {
-                    variables.push(("JDK_JAVA_OPTIONS", flags.join(" ")));
-                }
-                (Start::ByPath, Runtime::Node) => {
-                    flags.retain(|flag| !flag.starts_with("--stack-size"));
-                    variables.push(("NODE_OPTIONS", flags.join(" ")));
+                (Start::ByName, Some(variable)) => variables.push((variable, flags.join(" "))),
+                _ => {
+                    let allowed =
+                        flags.into_iter().filter(|flag| !flag.starts_with("--stack-size"));
+                    variables.push((own_variable, Vec::from_iter(allowed).join(" ")));
                 }
             }
         }
@@ -120,7 +131,7 @@ impl Runtimes {
         // Without namespaces, the machine's `/tmp` is closed.
         flags.extend(["-XX:-UsePerfData", "-Djava.io.tmpdir=."].map(String::from));
         if !self.sizes_java_heap {
-            let heap = heap(memory, 44, 32);
+            let heap = heap(memory, if self.runs_java_source { 76 } else { 44 }, 16);
             // A small young generation leaves nearly all of the heap for one large array.
             let young = (heap / 16).max(2);
             flags.push(format!("-Xmx{heap}m"));
@@ -147,12 +158,16 @@ fn heap(memory: u64, runtime: u64, share: u64) -> u64 {
 }
 
 /// A folder for the `PATH`, with a script called `name` that starts `real` with its limits.
-pub(super) fn wrapper(runtime: Runtime, name: &str, real: &Path) -> Result<PathBuf, Unready> {
+pub(super) fn wrapper(
+    runtime: Runtime,
+    name: &str,
+    real: &Path,
+) -> Option<Result<PathBuf, Unready>> {
     let real = shell_words::quote(&real.to_string_lossy()).into_owned();
-    let script = format!("#!/bin/sh\nexec {real} ${} \"$@\"\n", runtime.wrapper_variable());
+    let script = format!("#!/bin/sh\nexec {real} ${} \"$@\"\n", runtime.wrapper_variable()?);
     let key = blake3::hash(format!("{name} {script}").as_bytes()).to_hex();
-    cache::get_or_build(&key[..32], &Interrupt::default(), |folder| {
+    Some(cache::get_or_build(&key[..32], &Interrupt::default(), |folder| {
         fs::write(folder.join(name), &script)?;
         Ok(make_executable(&folder.join(name))?)
-    })
+    }))
 }

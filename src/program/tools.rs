@@ -65,6 +65,9 @@ impl Builder {
         let mut runtimes = Runtimes {
             started: Vec::from_iter(Runtime::of(&words[0]).map(|known| (known, Start::Direct))),
             sizes_java_heap: text.contains("-Xms") || text.contains("-Xmn"),
+            runs_java_source: words
+                .iter()
+                .any(|word| word == "--source" || word.ends_with(".java")),
         };
         // A `.venv` that is closed or broken harms no entry that runs no Python.
         let runs_python = named.iter().any(|word| is_python(word));

@@ -71,6 +71,27 @@ fn node_keeps_its_garbage_within_the_limit() {
 }
 
 #[test]
+fn mono_and_pypy_keep_their_garbage_within_the_limit() {
+    let desk = Desk::new();
+    let csharp = format!(
+        "class Bot {{ static void Main() {{ var ring = new int[70 * 256][];
+            for (int i = 0; i < 4 * ring.Length; i++) ring[i % ring.Length] = new int[1000];
+            System.Console.WriteLine(\"{BOARD_ANSWER}\"); }} }}"
+    );
+    let python = format!(
+        "ring = [0] * 25000\nfor i in range(100000): ring[i % 25000] = [i] * 500\nprint({BOARD_ANSWER})"
+    );
+    for (tool, name, source, memory) in
+        [("mcs", "bot.cs", csharp, 144), ("pypy3", "bot.pypy", python, 220)]
+    {
+        if has_tool(tool) {
+            desk.write(name, source);
+            crate::play(&desk, &format!("{name} --memory {memory}MiB --time 1m")).exits(0);
+        }
+    }
+}
+
+#[test]
 fn java_and_node_recurse_as_deep_as_the_stack_allows() {
     let desk = Desk::new();
     let node =
