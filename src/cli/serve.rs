@@ -35,6 +35,7 @@ fn define(command: Command, _: &Context) -> Command {
             flags::option("listen", "ADDRESS", "An IP address in place of 127.0.0.1")
                 .value_parser(parse_address),
             flags::switch("public", "Show only what a public report shows"),
+            flags::switch("anonymous", "Like --public, with aliases in place of names"),
         ])
         .next_help_heading("The run")
         .args([
@@ -61,7 +62,8 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let serve = Serve {
         source: arguments.path("CONTEST").map(Path::to_owned),
         address: SocketAddr::new(ip, port),
-        is_public: arguments.get_flag("public"),
+        is_public: arguments.get_flag("public") || arguments.get_flag("anonymous"),
+        is_anonymous: arguments.get_flag("anonymous"),
         grades: arguments.get_flag("grade"),
         options: RunOptions {
             folder: arguments.path("run-dir").map(Path::to_owned),

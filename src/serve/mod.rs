@@ -29,6 +29,8 @@ pub(crate) struct Serve {
     pub source: Option<PathBuf>,
     pub address: SocketAddr,
     pub is_public: bool,
+    /// It shows aliases, and is public too.
+    pub is_anonymous: bool,
     pub grades: bool,
     /// How the contest is graded, and where its run is.
     pub options: RunOptions,
@@ -94,7 +96,8 @@ impl Server {
         notify: &(dyn Fn(String) + Sync),
     ) -> Result<(), Error> {
         let Self { serve, listener, folder, contest } = self;
-        let (scoreboard, desk) = Scoreboard::new(folder.clone(), serve.is_public);
+        let (scoreboard, desk) =
+            Scoreboard::new(folder.clone(), serve.is_public, serve.is_anonymous);
         let is_loopback = serve.address.ip().is_loopback();
         let router = routes::router(desk.clone(), games.clone(), is_loopback)?;
         std::thread::scope(|scope| {

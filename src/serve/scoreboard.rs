@@ -67,18 +67,19 @@ impl Desk {
 pub(super) struct Scoreboard {
     folder: PathBuf,
     is_public: bool,
+    is_anonymous: bool,
     questions: mpsc::Receiver<Question>,
     status: Arc<Mutex<LiveStatus>>,
     revisions: watch::Sender<u64>,
 }
 
 impl Scoreboard {
-    pub(super) fn new(folder: PathBuf, is_public: bool) -> (Self, Desk) {
+    pub(super) fn new(folder: PathBuf, is_public: bool, is_anonymous: bool) -> (Self, Desk) {
         let (sender, questions) = mpsc::channel();
         let (revisions, receiver) = watch::channel(0);
         let status = Arc::<Mutex<LiveStatus>>::default();
         let desk = Desk { questions: sender, status: status.clone(), revisions: receiver };
-        (Self { folder, is_public, questions, status, revisions }, desk)
+        (Self { folder, is_public, is_anonymous, questions, status, revisions }, desk)
     }
 
     pub(super) fn run(self, stop: &Interrupt, notify: &dyn Fn(String)) {
@@ -131,7 +132,11 @@ impl Scoreboard {
             // Dropped first, so that a large run is never held twice.
             *run = None;
             let opened = Run::is_at(&self.folder).then(|| Run::open(&self.folder));
-            *run = opened.transpose().map_err(|error| error.to_string())?;
+            let mut opened = opened.transpose().map_err(|error| error.to_string())?;
+            if let Some(opened) = opened.as_mut().filter(|_| self.is_anonymous) {
+                opened.anonymize().map_err(|error| error.to_string())?;
+            }
+            *run = opened;
         }
         Ok(run.as_ref())
     }

@@ -130,6 +130,20 @@ fn with_public_no_route_gives_a_secret() {
 }
 
 #[test]
+fn with_anonymous_no_route_gives_a_name() {
+    let desk = desk();
+    desk.run("grade").exits(0);
+    let report = desk.run("report runs/referee --anonymous --json").json();
+    let alias = report["overall"][0]["entry"].as_str().unwrap();
+    let server = serve(&desk, "runs/referee --anonymous");
+    let results = server.get("/results").text();
+    assert!(results.contains(alias) && !results.contains("\"right\""), "{results}");
+    let ask = |name: &str| server.get(&format!("/match?task=echo&case=1&entry={name}")).text();
+    assert_eq!(ask("right"), ask("nobody"));
+    assert!(!ask(alias).contains("right"));
+}
+
+#[test]
 fn it_only_reads_serves_no_file_and_refuses_a_foreign_host() {
     let desk = desk();
     desk.run("grade").exits(0);
