@@ -18,6 +18,7 @@ compile_error!("referee supports Linux only: its sandbox and its clock are built
 mod cli;
 mod contest;
 pub mod game;
+mod judge;
 mod play;
 mod process;
 mod program;

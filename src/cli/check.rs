@@ -6,8 +6,11 @@ use clap::{ArgAction, ArgMatches, Command};
 use super::flags::{self, Arguments, Given};
 use super::{CommandResult, Context, Subcommand, output, setup, status};
 use crate::Error;
-use crate::game::{self, Game, InputError, Rules, Scope, State, Style, Verdict, external};
-use crate::play::{Judges, LoadedCase, Worker};
+use crate::game::{
+    self, Arbiter, Game, InputError, Rules, Scope, Style, Verdict, has_own_rules, style_under,
+};
+use crate::judge::{Judge, LoadedCase};
+use crate::play::Worker;
 use crate::text::{plural, read_file, tidy};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -28,7 +31,6 @@ fn define(command: Command, context: &Context) -> Command {
         .arg(flags::operand("CASE", "The case, or - for stdin").required(true))
         .arg(flags::operand("ANSWER", "What a program would write, or - for stdin").required(true))
         .args([flags::seed(), flags::json()]);
-    let has_judges = context.games.iter().any(|game| external::has_judge(game.name()));
     let for_judges = [
         flags::path("expected", "FILE", "The expected answer [default: the .ans beside the case]"),
         flags::option("judge-time", "TIME", "The judge's own time [default: 1m]"),
@@ -37,7 +39,9 @@ fn define(command: Command, context: &Context) -> Command {
             .action(ArgAction::Append),
         flags::path("config", "FILE", "Take [language.NAME] tables from this file"),
     ];
-    let is_shown = has_judges && context.named_game.is_none_or(external::has_judge);
+    let is_meant = |name| context.named_game.is_none_or(|named| named == name);
+    let is_shown =
+        context.games.iter().any(|game| is_meant(game.name()) && !has_own_rules(&**game));
     context
         .with_rules(command, &[Scope::Case, Scope::Play])
         .args(for_judges.map(|flag| flag.help_heading("An external judge").hide(!is_shown)))
@@ -53,7 +57,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         return Err(InputError::new("only one of CASE and ANSWER can come from stdin").into());
     }
     let problem = setup::problem_and_seed_notice(arguments, &*game, &rules, Some(case))?;
-    let outcome = if external::has_judge(game.name()) {
+    let outcome = if !has_own_rules(&*game) {
         ask_judge(arguments, &*game, &rules, problem, answer)?
     } else {
         ask_rules(&*game, &rules, &problem, answer)?
@@ -73,27 +77,24 @@ fn ask_rules(
     answer: &Path,
 ) -> Result<game::Outcome, Error> {
     let start = || {
-        let state =
-            game.start(&problem.as_text(), rules).map_err(|error| error.in_file(&problem.name));
-        state.map(|mut state| {
-            state.open();
-            state
-        })
+        let arbiter = Arbiter::start(game, &problem.as_text(), rules, 1);
+        arbiter.map_err(|error| error.in_file(&problem.name))
     };
-    let mut state = start()?;
+    let mut arbiter = start()?;
     let answer = read_file(answer)?;
     if game.style() != Style::Dialogue {
-        let outcome = state.receive(&answer, &mut Vec::new());
+        arbiter.receive(&answer);
+        let outcome = arbiter.outcome(0);
         return Ok(outcome.ok_or_else(|| std::io::Error::other("the puzzle gave no outcome"))?);
     }
     let text = tidy(&answer).unwrap_or_else(|_| String::from_utf8_lossy(&answer));
     let lines = text.trim_end().lines();
     // Blank lines at the top are the editor's, unless the dialogue holds only with them.
-    let outcome = play_lines(&mut *state, lines.clone().skip_while(|line| line.trim().is_empty()));
+    let outcome = play_lines(arbiter, lines.clone().skip_while(|line| line.trim().is_empty()));
     if outcome.verdict == Verdict::Accepted {
         return Ok(outcome);
     }
-    let whole = play_lines(&mut *start()?, lines);
+    let whole = play_lines(start()?, lines);
     Ok(if whole.verdict == Verdict::Accepted { whole } else { outcome })
 }
 
@@ -104,32 +105,33 @@ fn ask_judge(
     mut problem: LoadedCase,
     answer: &Path,
 ) -> Result<game::Outcome, Error> {
-    if rules.is_on("interactive") {
+    if style_under(game, rules) == Style::Dialogue {
         return Err(InputError::new("an interactive judge needs a program; use play").into());
     }
     problem.expected = arguments.path("expected").map(read_file).transpose()?.or(problem.expected);
     let settings = Given::of(arguments).settings(Style::Puzzle)?;
     let mut builder = setup::builder(arguments, &settings, [])?;
-    let judges = Judges::resolve(game, rules, &settings, Path::new(""), &mut builder)?;
-    judges.can_judge(&problem)?;
+    let judge = Judge::resolve(game, rules, &settings, Path::new(""), &mut builder)?;
+    judge.can_judge(&problem)?;
     let answer = read_file(answer)?;
     let interrupt = status::interruptible(status::STOP_GRACE)?;
-    let mut worker = Worker::new(Arc::new(builder), settings.sandbox, interrupt);
-    if judges.entries().next().is_some() {
-        output::notice_isolation(settings.sandbox, worker.launcher()?.isolation());
+    let mut worker = Worker::new(Arc::new(builder), interrupt);
+    if judge.entries().next().is_some() {
+        output::notice_isolation(settings.sandbox, worker.launcher(settings.sandbox)?.isolation());
     }
-    Ok(judges.check(&mut worker, (&problem, rules), &answer)?)
+    Ok(crate::play::check_output(&mut worker, &judge, (&problem, rules), &answer)?)
 }
 
-fn play_lines<'a>(state: &mut dyn State, lines: impl Iterator<Item = &'a str>) -> game::Outcome {
-    let (mut count, mut sent) = (0u64, Vec::new());
+fn play_lines<'a>(mut arbiter: Arbiter, lines: impl Iterator<Item = &'a str>) -> game::Outcome {
+    let mut count = 0u64;
     for line in lines {
         count += 1;
-        sent.clear();
-        if let Some(outcome) = state.receive(line.as_bytes(), &mut sent) {
+        arbiter.outboxes[0].clear();
+        arbiter.receive(line.as_bytes());
+        if let Some(outcome) = arbiter.outcome(0) {
             return outcome;
         }
     }
     let message = format!("the answer ends after {}, before the game's end", plural(count, "line"));
-    state.describe(game::Outcome::new(Verdict::Quit, message))
+    arbiter.describe(0, game::Outcome::new(Verdict::Quit, message))
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::output::{self, say};
 use super::{CommandResult, Context, Status, Subcommand, flags, setup, status};
 use crate::game::Style;
-use crate::play::Settings;
+use crate::program::Settings;
 use crate::report::style::{BAD, BOLD, GOOD, paint};
 use crate::run::doctor::{self, Finding};
 use crate::text::visible;

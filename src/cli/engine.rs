@@ -7,8 +7,8 @@ use clap::{ArgMatches, Command};
 use super::flags::{self, Arguments, Given};
 use super::output::{notice, write_raw};
 use super::{CommandResult, Context, Status, Subcommand, setup};
-use crate::game::{Game, InputError, Scope, Seed, Style, Verdict};
-use crate::play::LoadedCase;
+use crate::game::{Arbiter, Game, InputError, Scope, Seed, Style, Verdict};
+use crate::judge::LoadedCase;
 use crate::process::Limits;
 use crate::program::SEED_VARIABLE;
 use crate::text::MAX_FILE_BYTES;
@@ -69,16 +69,18 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     if given.is_none() && problem.is_seeded {
         notice(format!("drew --seed {seed}"));
     }
-    let mut state =
-        game.start(&problem.as_text(), &rules).map_err(|error| error.in_file(&problem.name))?;
+    let mut arbiter = Arbiter::start(&**game, &problem.as_text(), &rules, 1)
+        .map_err(|error| error.in_file(&problem.name))?;
     if let Some(keys) = game.arrow_keys().filter(|_| is_person) {
         notice(format!("answer each view with one of {}; Ctrl-D gives up", keys.join(", ")));
     }
-    let (mut send, mut line) = (state.open().input, Vec::new());
+    let mut line = Vec::new();
     let longest = Limits::default().line;
     let outcome = loop {
-        write_raw(&send)?;
-        send.clear();
+        write_raw(&std::mem::take(&mut arbiter.outboxes[0]))?;
+        if let Some(outcome) = arbiter.outcome(0) {
+            break outcome;
+        }
         line.clear();
         if stdin.by_ref().take(longest).read_until(b'\n', &mut line)? == 0 {
             notice("the input ended before the game did");
@@ -86,11 +88,8 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         } else if line.pop_if(|last| *last == b'\n').is_none() && line.len() as u64 == longest {
             stdin.skip_until(b'\n')?;
         }
-        if let Some(outcome) = state.receive(&line, &mut send) {
-            break outcome;
-        }
+        arbiter.receive(&line);
     };
-    write_raw(&send)?;
     if is_person || outcome.verdict != Verdict::Accepted {
         notice(format!("{}: {}", outcome.verdict, outcome.message));
     }

@@ -10,8 +10,8 @@ use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use super::Context;
 use crate::contest::{RuleGrid, SeedList, Wanted};
 use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style, rule_wins};
-use crate::play::Settings;
-use crate::play::settings::{SETTINGS, Shape};
+use crate::program::Settings;
+use crate::program::settings::{SETTINGS, Shape};
 
 pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
@@ -101,6 +101,7 @@ pub(super) fn with_player(command: Command, context: &Context, program: Arg) -> 
             "NAME",
             "Play this entry of referee.toml or --config, with all its settings",
         )
+        .action(ArgAction::Append)
         .conflicts_with("PROGRAM"),
         option("task", "NAME", "The entry's task, if it is in several")
             .requires("entry")
@@ -311,15 +312,15 @@ impl Given {
         &self,
         context: &Context,
         game: &dyn Game,
-        program: Option<&str>,
+        programs: &[String],
         more: &[(&str, String)],
     ) -> String {
-        let program = program.map(|program| match program.starts_with('-') {
+        let programs = programs.iter().map(|program| match program.starts_with('-') {
             true => format!("./{program}"),
             false => program.to_owned(),
         });
         let mut words = vec![context.name.clone(), "play".to_owned(), game.name().to_owned()];
-        words.extend(program);
+        words.extend(programs);
         let own = |name: &str| {
             let is_switch =
                 SETTINGS.iter().any(|one| one.name == name && one.shape == Shape::Switch);

@@ -10,7 +10,7 @@ use super::flags::Arguments;
 use super::single_match::{SingleMatch, create_transcript};
 use super::{Context, watch};
 use crate::Error;
-use crate::game::{InputError, Outcome, State, Verdict};
+use crate::game::{Arbiter, InputError, Outcome, Verdict};
 use crate::process::{Exit, Limits, Terminal};
 use crate::report::terminal::PersonScreen;
 use crate::transcript::{
@@ -48,7 +48,7 @@ pub(super) fn play(
         player_seed: settings.player_seed_for("1"),
         ..Header::new(game.name(), game.style(), person)
     };
-    let mut state = game.start(&problem.as_text(), rules)?;
+    let mut arbiter = Arbiter::start(&**game, &problem.as_text(), rules, 1)?;
     let replayer = Replayer::new(&header, &context.games)?;
     let stem = format!("{}-{NAME}", game.name());
     let (transcript, mut file) = create_transcript(
@@ -60,19 +60,19 @@ pub(super) fn play(
     let mut sitting = Sitting { timeline: Timeline::new(header, &replayer), replayer, writer };
 
     let mut screen = PersonScreen::take(terminal)?;
-    let outcome = sitting.converse(&mut *state, &mut screen, keys)?;
+    let outcome = sitting.converse(&mut arbiter, &mut screen, keys)?;
     let Sitting { mut timeline, mut replayer, writer } = sitting;
     let record = match outcome {
         Some(outcome) => Record::unplayed(outcome, Cause::Game),
         None => {
             let message = format!("at move {}, the player gave up", timeline.last() + 1);
-            let outcome = state.describe(Outcome::new(Verdict::Quit, message));
+            let outcome = arbiter.describe(0, Outcome::new(Verdict::Quit, message));
             Record { exit: Some(Exit::SUCCESS), ..Record::unplayed(outcome, Cause::Exit) }
         }
     };
     writer.finish(&record)?;
     if record.cause == Cause::Game {
-        timeline.push(Event::Result(Box::new(record.clone())), &mut replayer);
+        timeline.push(0, Event::Result(Box::new(record.clone())), &mut replayer);
         screen.review(&timeline);
     }
     watch::pass_on_signal();
@@ -90,16 +90,15 @@ impl Sitting<'_> {
     /// `None` if the person leaves before the game's end.
     fn converse(
         &mut self,
-        state: &mut dyn State,
+        arbiter: &mut Arbiter,
         screen: &mut PersonScreen,
         keys: [&str; 4],
     ) -> io::Result<Option<Outcome>> {
-        let (mut send, mut outcome) = (state.open().input, None);
         loop {
+            let (send, outcome) = (std::mem::take(&mut arbiter.outboxes[0]), arbiter.outcome(0));
             if !send.is_empty() {
-                self.writer.sent(&send)?;
-                self.timeline
-                    .push(Event::Sent(Bytes(std::mem::take(&mut send))), &mut self.replayer);
+                self.writer.sent(0, &send)?;
+                self.timeline.push(0, Event::Sent(Bytes(send)), &mut self.replayer);
             }
             self.writer.flush()?;
             if outcome.is_some() {
@@ -108,9 +107,9 @@ impl Sitting<'_> {
             let began = Instant::now();
             let Some(arrow) = screen.next_arrow(&self.timeline) else { return Ok(None) };
             let (line, time) = (format!("{}\n", keys[arrow]).into_bytes(), began.elapsed());
-            self.writer.received(&line, time)?;
-            self.timeline.push(Event::Received { bytes: Bytes(line), time }, &mut self.replayer);
-            outcome = state.receive(keys[arrow].as_bytes(), &mut send);
+            self.writer.received(0, &line, time)?;
+            self.timeline.push(0, Event::Received { bytes: Bytes(line), time }, &mut self.replayer);
+            arbiter.receive(keys[arrow].as_bytes());
         }
     }
 }

@@ -11,7 +11,7 @@ use super::output::{self, fact, notice, say};
 use super::progress::Progress;
 use super::{CommandResult, Context, Status, Subcommand, setup, status};
 use crate::contest::{CaseFile, RuleGrid, TypedTask};
-use crate::game::{Edition, InputError, Scope, Seed, Verdict, external};
+use crate::game::{Edition, InputError, Scope, Seed, Verdict, style_under};
 use crate::report::style;
 use crate::run::{Failure, Found, Hunt, try_sandbox};
 use crate::text::{plural, visible_lines};
@@ -60,7 +60,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         None => {
             let game = arguments.game(context)?;
             let rules = given.rule_grid(&*game)?;
-            let settings = given.settings(external::style(&*game, &rules.rules(&*game, 0)?))?;
+            let settings = given.settings(style_under(&*game, &rules.rules(&*game, 0)?))?;
             let task = TypedTask {
                 files: CaseFile::typed(&arguments.paths("case"), &*game)?,
                 wanted: flags::wanted_cases(arguments, DEFAULT_CASES),
@@ -173,7 +173,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
             .or(drawing.map(Seed::to_string))
             .map(|seed| ("seed", seed)),
     );
-    let repeat = given.play_command(context, &**game, arguments.text("PROGRAM"), &more);
+    let repeat = given.play_command(context, &**game, &arguments.texts("PROGRAM"), &more);
     if is_json {
         let mut found = found_json(&failure, &seed);
         found["shrink_steps"] = steps.into();

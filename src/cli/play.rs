@@ -7,10 +7,11 @@ use super::flags::{self, Arguments, Given};
 use super::output::{self, fact};
 use super::single_match::SingleMatch;
 use super::{CommandResult, Context, Subcommand, human, setup};
-use crate::game::{Scope, external};
-use crate::play::LoadedCase;
+use crate::game::{Scope, style_under};
+use crate::judge::LoadedCase;
 use crate::process::{show_bytes, show_duration};
-use crate::text::read_file;
+use crate::report::style;
+use crate::text::{read_file, visible};
 use crate::transcript::Record;
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -21,6 +22,7 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
         "play maze builtin:explorer --seed 7 --radius 2",
         "play maze bot.py --watch",
         "play maze human",
+        "play light-cycles bot.py builtin:reference",
         "play --entry ada --task maze",
         "play takuzu solver.py --case board.txt",
         "play external bot.c --judge validator.py --interactive --case 1.in",
@@ -30,7 +32,12 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
 fn define(command: Command, context: &Context) -> Command {
     let program = flags::program();
     let kinds = program.get_help().map(ToString::to_string).unwrap_or_default();
-    let program = program.help(format!("{kinds}; or {}, to play with the arrow keys", human::NAME));
+    let program = program
+        .help(format!(
+            "{kinds}; or {}, to play with the arrow keys. Give one for each seat",
+            human::NAME
+        ))
+        .num_args(1..);
     let command = flags::with_player(command, context, program)
         .about("Play one match, and leave its transcript")
         .arg(flags::path(
@@ -61,15 +68,21 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let secrets = inputs.iter().cloned().chain(arguments.paths("transcript")).collect();
     let (given, contest) = (Given::of(arguments), setup::named_entry(arguments, context, secrets)?);
     let task = contest.as_ref().map(|contest| &contest.tasks[0]);
+    let programs = arguments.texts("PROGRAM");
+    let spellings: Vec<String> = match task {
+        Some(task) => task.entries.iter().map(|entry| entry.source().spelling.clone()).collect(),
+        None => programs.clone(),
+    };
     let (game, rules, settings) = match task {
         Some(task) => (task.game.clone(), task.first_rules()?, task.entries[0].settings.clone()),
         None => {
             let game = arguments.game(context)?;
             let rules = given.rules(&*game)?;
-            let settings = given.settings(external::style(&*game, &rules))?;
+            let settings = given.settings(style_under(&*game, &rules))?;
             (game, rules, settings)
         }
     };
+    let rules = rules.seating(&*game, spellings.len())?;
     let (seed, is_drawn) = setup::seed(arguments);
     // A task that has only files is played on its first.
     let only_files = task.map(|task| &task.cases).filter(|cases| cases.of_suite() == 0);
@@ -78,16 +91,12 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     if let Some(expected) = setup::expected(arguments, &*game)? {
         problem.expected = Some(read_file(expected)?);
     }
-    let program = arguments.text("PROGRAM");
-    let spelling = task
-        .map_or(program.unwrap_or_default(), |task| &task.entries[0].source().spelling)
-        .to_owned();
     let single_match =
         SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
     let (transcript, record) = match contest {
         Some(contest) => single_match.play_in(contest, arguments, context, &mut io::sink())?,
-        None if spelling == human::NAME => human::play(arguments, context, &single_match)?,
-        None => single_match.play(arguments, context, &spelling, &mut io::sink())?,
+        None if spellings == [human::NAME] => human::play(arguments, context, &single_match)?,
+        None => single_match.play(arguments, context, &spellings, &mut io::sink())?,
     };
 
     let files =
@@ -102,9 +111,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
             "replay",
             &transcript.to_string_lossy(),
             "--with",
-            &spelling,
+            &spellings[0],
         ]),
-        _ => given.play_command(context, &*game, program, &more),
+        _ => given.play_command(context, &*game, &programs, &more),
     };
     if arguments.get_flag("json") {
         let mut object = record.to_json();
@@ -124,6 +133,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
 }
 
 pub(super) fn say_record(record: &Record) -> io::Result<()> {
+    if !record.seats.is_empty() {
+        return say_seats(record);
+    }
     output::say_outcome(&record.outcome)?;
     if record.usage.wall_us == 0 {
         return Ok(());
@@ -135,5 +147,17 @@ pub(super) fn say_record(record: &Record) -> io::Result<()> {
         "used",
         format!("{cpu} CPU, {wall} wall, {} memory", show_bytes(record.usage.peak_memory_bytes)),
     )?;
+    fact("sandbox", record.isolation.summary())
+}
+
+fn say_seats(record: &Record) -> io::Result<()> {
+    output::say(style::outcome(&record.outcome))?;
+    let mut seats: Vec<_> = record.seats.iter().zip(1..).collect();
+    seats.sort_by_key(|(seat, _)| seat.rank);
+    for (seat, number) in seats {
+        let who = format!("{} in seat {number}", visible(&seat.name));
+        let rank = style::paint(style::DIM, format!("rank {:<5}", seat.rank));
+        output::say(format!("{rank} {who}, {}", style::outcome(&seat.result.outcome)))?;
+    }
     fact("sandbox", record.isolation.summary())
 }

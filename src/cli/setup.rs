@@ -9,9 +9,9 @@ use super::flags::{Arguments, Given};
 use super::output::notice;
 use crate::Error;
 use crate::contest::{Contest, builder_here};
-use crate::game::{Game, InputError, Rules, Seed, external};
-use crate::play::{LoadedCase, Settings};
-use crate::program::Builder;
+use crate::game::{Game, InputError, Rules, Seed, has_own_rules};
+use crate::judge::LoadedCase;
+use crate::program::{Builder, Settings};
 use crate::run::Grade;
 
 /// The given seed, or a drawn one and the word that it was.
@@ -57,7 +57,7 @@ pub(super) fn expected<'a>(
     game: &dyn Game,
 ) -> Result<Option<&'a Path>, InputError> {
     match arguments.path("expected") {
-        Some(_) if !external::has_judge(game.name()) => Err(InputError::new(format!(
+        Some(_) if has_own_rules(game) => Err(InputError::new(format!(
             "{} judges by its rules, and takes no --expected",
             game.name()
         ))),

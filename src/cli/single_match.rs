@@ -13,7 +13,9 @@ use super::{Context, status, watch};
 use crate::Error;
 use crate::contest::{Contest, TRANSCRIPTS_FOLDER, TaskCase, TypedTask};
 use crate::game::{Game, Rules};
-use crate::play::{LoadedCase, Settings, Worker, referee_error};
+use crate::judge::LoadedCase;
+use crate::play::{Worker, referee_error};
+use crate::program::Settings;
 use crate::transcript::{Record, Tee};
 
 /// All of a match but its player.
@@ -27,16 +29,16 @@ pub(super) struct SingleMatch<'a> {
 }
 
 impl SingleMatch<'_> {
-    /// Plays it with the program that was typed. `copy` gets the transcript too.
+    /// Plays it with the programs that were typed. `copy` gets the transcript too.
     pub(super) fn play(
         &self,
         arguments: &ArgMatches,
         context: &Context,
-        spelling: &str,
+        spellings: &[String],
         copy: &mut dyn Write,
     ) -> Result<(PathBuf, Record), Error> {
         let (rules, settings) = (self.rules.iter().collect(), self.settings.clone());
-        let task = TypedTask::new(self.game.clone(), rules, settings, vec![spelling.to_owned()]);
+        let task = TypedTask::new(self.game.clone(), rules, settings, spellings.to_vec());
         let secrets = self.inputs.iter().cloned().chain(arguments.paths("transcript"));
         self.play_in(task.contest(arguments.path("config"), secrets)?, arguments, context, copy)
     }
@@ -50,8 +52,9 @@ impl SingleMatch<'_> {
         copy: &mut dyn Write,
     ) -> Result<(PathBuf, Record), Error> {
         let task = &contest.tasks[0];
-        task.judges.can_judge(self.problem)?;
-        let stem = format!("{}-{}", self.game.name(), task.entries[0].source().name);
+        task.judge.can_judge(self.problem)?;
+        let names: Vec<&str> = task.entries.iter().map(|entry| &*entry.source().name).collect();
+        let stem = format!("{}-{}", self.game.name(), names.join("-"));
         let protected =
             self.inputs.iter().cloned().chain(task.programs().flat_map(|one| one.paths()));
         let (transcript, file) = create_transcript(arguments.path("transcript"), &stem, protected)?;
@@ -62,10 +65,9 @@ impl SingleMatch<'_> {
         let entries: Vec<usize> = (0..task.entries.len()).collect();
         let interrupt = status::interruptible(status::STOP_GRACE)?;
         let run = |viewer: &mut dyn Write| {
-            let mut worker =
-                Worker::new(contest.builder.clone(), settings.sandbox, interrupt.clone());
+            let mut worker = Worker::new(contest.builder.clone(), interrupt.clone());
             settings.limits.shortfalls().for_each(notice);
-            if let Ok(launcher) = worker.launcher() {
+            if let Ok(launcher) = worker.launcher(settings.sandbox) {
                 output::notice_isolation(settings.sandbox, launcher.isolation());
             }
             task.play(&mut worker, &entries, &case, &mut Tee(Tee(file, copy), viewer))

@@ -7,10 +7,11 @@ use std::sync::Mutex;
 
 use super::RuleGrid;
 use super::patterns::{expand, is_pattern};
-use crate::game::{Game, InputError, Rules, Seed, external};
-use crate::play::{Error, LoadedCase, Settings};
+use crate::game::{Game, InputError, Rules, Seed, has_own_rules};
+use crate::judge::LoadedCase;
+use crate::play::Error;
 use crate::process::{Interrupt, Launcher};
-use crate::program::{Builder, Entry, SourceOptions, Unready};
+use crate::program::{Builder, Entry, Settings, SourceOptions, Unready};
 use crate::text::{quote, read_file};
 
 /// The most cases that one task makes from its seed.
@@ -111,18 +112,14 @@ impl Wanted {
                     "seeds takes the place of cases; give only one of them",
                 ));
             }
-            (Some(_), _)
-                if generator.is_none()
-                    && external::has_judge(game.name())
-                    && !takes_seed(rules) =>
-            {
+            (Some(_), _) if generator.is_none() && !has_own_rules(game) && !takes_seed(rules) => {
                 return Err(InputError::new(
                     "nothing here takes a seed; name a generator, or give the judge {seed}",
                 ));
             }
             (Some(seeds), _) => Made::Seeded { seeds: Seeds::Listed(seeds.clone()), generator },
             _ if generator.is_some()
-                || files.is_empty() && external::has_judge(game.name()) && takes_seed(rules) =>
+                || files.is_empty() && !has_own_rules(game) && takes_seed(rules) =>
             {
                 let count = self.count.unwrap_or(default.min(MOST_SEEDS_BY_DEFAULT));
                 if count > MOST_SEEDS {
@@ -286,7 +283,7 @@ impl CaseFile {
         inspect: &mut dyn FnMut(&[u8]),
     ) -> Result<LoadedCase, InputError> {
         let (own_seed, has_judge) =
-            (self.seed.map(|seed| Seed::new(seed.to_string())), external::has_judge(game.name()));
+            (self.seed.map(|seed| Seed::new(seed.to_string())), !has_own_rules(game));
         let seed =
             own_seed.clone().unwrap_or_else(|| task_seed.derive(&format!("file {}", self.name)));
         let mut read = |path: &Path| read_file(path).inspect(|bytes| inspect(bytes));
@@ -343,7 +340,7 @@ impl CaseFile {
             let name = path.display().to_string();
             if path.is_dir() || !path.exists() && is_pattern(&name, Path::new("")) {
                 let mut found = Self::find(&name, Path::new(""))?;
-                if external::has_judge(game.name()) {
+                if !has_own_rules(game) {
                     Self::drop_answers(&mut found);
                 }
                 files.extend(found);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Game, InputError, Rng, Rule, Rules, Scope, external};
+use crate::game::{Game, InputError, Rng, Rule, Rules, Scope};
 
 /// The rules that the user gave, each with one or more values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl RuleGrid {
             }
         }
         // A task has one judge, and a list of its arguments must not be taken for turns.
-        let is_fixed = rule.scope == Scope::Suite || external::has_judge(game.name());
+        let is_fixed = rule.scope == Scope::Suite || rule.is_fixed;
         if list.is_empty() || list.len() > 1 && is_fixed {
             return Err(InputError::new(format!("{name} takes one value")));
         }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::cases::{MOST_SEEDS, Made, Seeds};
 use super::{Author, Cases, RuleGrid, TaskCase};
-use crate::game::{Edition, Game, InputError, Objective, Rules, Seed, Verdict, external};
-use crate::play::{Contestant, Judges, LoadedCase, MatchSetup, Settings, Worker, play};
-use crate::program::Entry;
+use crate::game::{Edition, Game, InputError, Objective, Rules, Seed, Verdict, has_own_rules};
+use crate::judge::{Judge, LoadedCase};
+use crate::play::{MatchSetup, Player, Worker, play};
+use crate::program::{Entry, LazyProgram, Settings};
 use crate::transcript::Record;
 
 pub(crate) struct Task {
@@ -20,13 +21,13 @@ pub(crate) struct Task {
     pub scoring: Scoring,
     pub objective: Objective,
     pub weight: f64,
-    pub judges: Judges,
+    pub judge: Judge,
     pub entries: Vec<TaskEntry>,
 }
 
 /// An entry, with the terms on which it takes part in one task.
 pub(crate) struct TaskEntry {
-    pub program: Contestant,
+    pub program: LazyProgram,
     /// In place of the task's.
     pub rules: RuleGrid,
     pub settings: Settings,
@@ -38,7 +39,7 @@ pub(crate) struct TaskEntry {
 impl TaskEntry {
     /// One with no rules of its own, of which nothing is expected.
     pub(super) fn new(source: Entry, settings: Settings) -> Self {
-        let program = Contestant::new(source, &settings);
+        let program = LazyProgram::new(source, &settings);
         Self { program, rules: RuleGrid::default(), settings, expect: None, author: None }
     }
 
@@ -64,8 +65,7 @@ impl Scoring {
 
     /// Scores that are minimised or read from a score line differ too much between cases to be added.
     pub(super) fn default_for(game: &dyn Game, rules: &Rules, objective: Objective) -> Self {
-        let has_score_line =
-            external::has_judge(game.name()) && rules.text("convention") == Some("score");
+        let has_score_line = !has_own_rules(game) && rules.text("convention") == Some("score");
         if has_score_line || objective == Objective::Min { Self::Relative } else { Self::Mean }
     }
 }
@@ -83,7 +83,7 @@ pub(crate) enum Expectation {
 impl Task {
     /// Its entries and its judges.
     pub(crate) fn programs(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().map(TaskEntry::source).chain(self.judges.entries())
+        self.entries.iter().map(TaskEntry::source).chain(self.judge.entries())
     }
 
     /// The rules of its first case, for what all of its cases share.
@@ -159,20 +159,22 @@ impl Task {
         case: &TaskCase,
         transcript: &mut dyn Write,
     ) -> io::Result<Record> {
-        let entry = &self.entries[entries[0]];
-        worker.set_sandbox(entry.settings.sandbox);
+        // Rivals play by the same rules, so an entry's own hold only where it plays alone.
+        let values = match entries {
+            &[only] => case.rules.with(&self.entries[only].rules),
+            _ => case.rules.clone(),
+        };
+        let rules = values.rules(&*self.game, 0).map_err(io::Error::other)?;
+        let players = entries.iter().map(|&entry| &self.entries[entry]).enumerate();
+        let players = players
+            .map(|(seat, entry)| Player::new(&entry.program, &entry.settings, seat, &case.label));
         let setup = MatchSetup {
-            game: &self.game,
-            problem: &case.loaded,
-            rules: &case
-                .rules
-                .with(&entry.rules)
-                .rules(&*self.game, 0)
-                .map_err(io::Error::other)?,
-            limits: &entry.settings.limits,
-            player_seed: entry.settings.player_seed_for(&case.label),
-            player: &entry.program,
-            judges: &self.judges,
+            game: &*self.game,
+            case: &case.loaded,
+            rules: &rules,
+            judge: &self.judge,
+            objective: self.objective,
+            players: players.collect(),
         };
         play(worker, &setup, transcript)
     }

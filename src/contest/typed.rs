@@ -10,9 +10,10 @@ use super::{
     Task, TaskEntry, Wanted, read_languages,
 };
 use crate::game::{Game, InputError, Objective};
-use crate::play::{Error, Judges, Settings};
+use crate::judge::Judge;
+use crate::play::Error;
 use crate::process::Helper;
-use crate::program::{Builder, Entry, SourceOptions};
+use crate::program::{Builder, Entry, Settings, SourceOptions};
 use crate::text::{did_you_mean, quote};
 
 /// Every pair of entries is compared, so many more would take for ever.
@@ -107,7 +108,7 @@ impl ReadTask for TypedTask {
             scoring: self.scoring.unwrap_or(Scoring::default_for(game, &rules, self.objective)),
             objective: self.objective,
             weight: 1.0,
-            judges: Judges::resolve(game, &rules, &self.settings, Path::new(""), builder)?,
+            judge: Judge::resolve(game, &rules, &self.settings, Path::new(""), builder)?,
             entries: Vec::new(),
         })
     }
@@ -254,7 +255,7 @@ impl Contest {
         task.entries.retain(|entry| position(entry).is_some());
         task.entries.sort_by_key(position);
         let typed = rules(&*task.game)?;
-        if task.judges.entries().next().is_some() && typed != RuleGrid::default() {
+        if task.judge.entries().next().is_some() && typed != RuleGrid::default() {
             return Err(InputError::new(
                 "with --entry, the judge and its rules are the task's own",
             ));

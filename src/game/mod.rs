@@ -4,6 +4,7 @@
 //! the player wrote into the next bytes to send, or into an [`Outcome`]. It has no I/O and no
 //! clock, so one machine serves `play`, `check`, `replay --verify` and the viewers.
 
+mod arbiter;
 mod builtin;
 mod case;
 mod centrosymmetric;
@@ -16,6 +17,7 @@ mod objective;
 mod outcome;
 mod puzzle;
 mod random;
+mod ranking;
 mod reserved;
 mod rules;
 mod scene;
@@ -25,9 +27,11 @@ mod takuzu;
 use std::ops::RangeInclusive;
 
 pub use crate::text::{InputError, quote};
+pub(crate) use arbiter::Arbiter;
 pub use builtin::{Builtin, Wire};
 pub use case::{Case, Solution};
 pub(crate) use edition::Edition;
+pub(crate) use external::Judging;
 pub use list::Games;
 #[doc(hidden)]
 pub use log::{Log, LogLine};
@@ -35,11 +39,12 @@ pub(crate) use objective::Objective;
 pub use outcome::{Detail, Outcome, Verdict};
 pub use random::Rng;
 pub(crate) use random::Seed;
+pub(crate) use ranking::Standing;
 pub(crate) use reserved::{is_reserved, rule_wins};
 pub(crate) use rules::Kind;
 pub use rules::{Rule, Rules, Scope};
 pub use scene::{Frame, Map, Mark, Position, Table, Tile};
-pub(crate) use seats::OneSeat;
+pub(crate) use seats::{Answering, OneSeat};
 pub use seats::{MOST_SEATS, SeatedState};
 
 /// How a player takes part.
@@ -174,6 +179,12 @@ pub trait Game: Send + Sync {
         None
     }
 
+    /// Who decides its matches under these rules. It is not for other crates to implement.
+    #[doc(hidden)]
+    fn judging(&self, _rules: &Rules) -> Judging {
+        Judging::Rules
+    }
+
     /// Reads a dialogue copied from a terminal, given the text of its case's file.
     ///
     /// `None` means that this game has no such logs. It is not for other crates to implement.
@@ -188,6 +199,30 @@ pub(crate) fn seat_count(game: &(impl Game + ?Sized), rules: &Rules) -> usize {
     let seats = game.seats(rules);
     // In a game for one, a rule of this name means something else.
     rules.get("seats").filter(|_| *seats.end() > 1).unwrap_or(*seats.start())
+}
+
+/// Refuses too few or too many programs.
+pub(crate) fn check_seats(game: &dyn Game, rules: &Rules, count: usize) -> Result<(), InputError> {
+    let (least, most) = game.seats(rules).into_inner();
+    let takes = match least == most {
+        _ if (least..=most.min(MOST_SEATS)).contains(&count) => return Ok(()),
+        true => crate::text::plural(least, "program"),
+        false => format!("{least} to {most} programs"),
+    };
+    Err(InputError::new(format!("a match of {} takes {takes}, not {count}", game.name())))
+}
+
+/// How a player takes part under these rules.
+pub(crate) fn style_under(game: &dyn Game, rules: &Rules) -> Style {
+    match game.judging(rules) {
+        Judging::Program { is_dialogue: true, .. } => Style::Dialogue,
+        _ => game.style(),
+    }
+}
+
+/// Whether a game makes and judges its own cases, rather than leaving that to other programs.
+pub(crate) fn has_own_rules(game: &dyn Game) -> bool {
+    game.judging(&Rules::default()) == Judging::Rules
 }
 
 /// One match in progress.

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Game, InputError};
+use super::{Game, InputError, check_seats};
 use crate::text::{did_you_mean, quote};
 
 /// What a rule bears on, and so which commands take it.
@@ -39,13 +39,22 @@ pub struct Rule {
     pub(crate) kind: Kind,
     pub(crate) default: Option<String>,
     pub(crate) scope: Scope,
+    pub(crate) is_fixed: bool,
     /// How matches were played before the rule existed, if not as by its default.
     formerly: Option<&'static str>,
 }
 
 impl Rule {
     fn new(name: &'static str, help: &'static str, kind: Kind) -> Self {
-        Self { name, help, kind, default: None, scope: Scope::Play, formerly: None }
+        Self {
+            name,
+            help,
+            kind,
+            default: None,
+            scope: Scope::Play,
+            formerly: None,
+            is_fixed: false,
+        }
     }
 
     /// A rule that is off unless it is named.
@@ -90,6 +99,11 @@ impl Rule {
     /// Sets the value that holds in a transcript from before the rule existed.
     pub(super) fn formerly(self, value: &'static str) -> Self {
         Self { formerly: Some(value), ..self }
+    }
+
+    /// Makes all the cases and entries of a task share one value of it.
+    pub(super) fn fixed(self) -> Self {
+        Self { is_fixed: true, ..self }
     }
 
     /// Says what is wrong with a value.
@@ -153,6 +167,15 @@ impl Rules {
         let mut all: Vec<(&str, &str)> = former.collect();
         all.extend(values);
         Self::new(game, all)
+    }
+
+    /// These rules for a match of this many programs, unless that is too few or too many.
+    pub(crate) fn seating(mut self, game: &dyn Game, programs: usize) -> Result<Self, InputError> {
+        check_seats(game, &self, programs)?;
+        if *game.seats(&self).end() > 1 && Rule::find(game, "seats").is_ok() {
+            self.0.insert("seats".to_owned(), programs.to_string());
+        }
+        Ok(self)
     }
 
     /// A rule's value, unless it has no default and was not given.

@@ -124,3 +124,22 @@ impl<S: State + ?Sized> SeatedState for OneSeat<S> {
         Some(Box::new(OneSeat::new(self.state.with_hindsight()?)))
     }
 }
+
+/// A puzzle that is nothing but a function from the answer to its outcome.
+pub(crate) struct Answering<F>(F);
+
+impl<F: FnMut(&[u8]) -> Outcome> Answering<F> {
+    pub(crate) fn seated(judge: F) -> Box<OneSeat<Self>> {
+        Box::new(OneSeat::new(Box::new(Self(judge))))
+    }
+}
+
+impl<F: FnMut(&[u8]) -> Outcome> State for Answering<F> {
+    fn open(&mut self) -> Opening {
+        Opening::default()
+    }
+
+    fn receive(&mut self, answer: &[u8], _: &mut Vec<u8>) -> Option<Outcome> {
+        Some(self.0(answer))
+    }
+}

@@ -1,21 +1,43 @@
 //! Puts the end of a match into words: who is at fault, where, and what to try.
 
+use std::io;
 use std::time::Duration;
 
-use super::MatchSetup;
-use super::last_words::last_words;
-use crate::game::{Outcome, Style, Verdict};
+use super::Player;
+use crate::game::{Outcome, Standing, Style, Verdict};
 use crate::process::{Breach, Ending, Exit, Isolation};
-use crate::text::quote;
-use crate::transcript::{Cause, Record, Ruling, Usage};
+use crate::program::{Entry, Unready};
+use crate::text::{last_words, quote};
+use crate::transcript::{Cause, Record, SeatRecord, Usage};
 
-/// What ended a match.
+/// How a player failed, where that was not the game's ruling.
 pub(super) enum Decision {
-    Game(Outcome),
     Limit(Breach),
     /// The program ended first.
     Exit,
     NoAnswerFile(String),
+    /// It could not be built or started, for this reason.
+    Build(String),
+}
+
+impl Decision {
+    /// An `Err` if the program is not at fault.
+    pub(super) fn of_unready(unready: Unready) -> io::Result<Self> {
+        match unready {
+            Unready::BuildFailed(message) => Ok(Self::Build(message)),
+            Unready::Referee(message) => Err(io::Error::other(message)),
+        }
+    }
+
+    fn verdict(&self, exit: Option<Exit>) -> Verdict {
+        match self {
+            Self::Limit(breach) => breach.verdict(),
+            Self::Exit if exit == Some(Exit::SUCCESS) => Verdict::Quit,
+            Self::Exit => Verdict::Crashed,
+            Self::NoAnswerFile(_) => Verdict::BadOutput,
+            Self::Build(_) => Verdict::BuildFailed,
+        }
+    }
 }
 
 /// The moves that a player has finished.
@@ -24,12 +46,18 @@ pub(super) struct MoveTimes {
     count: u64,
     first: Duration,
     later: Duration,
+    /// The failure belongs to the last of them, and not to one after it.
+    is_last_open: bool,
 }
 
 impl MoveTimes {
     pub(super) fn add(&mut self, time: Duration) {
         self.count += 1;
         *if self.count == 1 { &mut self.first } else { &mut self.later } += time;
+    }
+
+    pub(super) fn reopen_last(&mut self) {
+        self.is_last_open = true;
     }
 
     fn mean_micros(self) -> u64 {
@@ -40,69 +68,90 @@ impl MoveTimes {
     }
 }
 
-/// A match that is over.
+/// How a player's match went, as far as the referee saw it.
+#[derive(Default)]
 pub(super) struct Finish {
-    pub decision: Decision,
+    pub failure: Option<Decision>,
     pub moves: MoveTimes,
+    /// Its own time in the move at which it failed.
+    pub failed_move_time: Option<Duration>,
     pub ending: Option<Ending>,
-    pub ruling: Option<Ruling>,
     /// The start of what the player wrote and the game never took, quoted.
     pub unread: String,
 }
 
 impl Finish {
-    pub(super) fn new(decision: Decision, moves: MoveTimes) -> Self {
-        Self { decision, moves, ending: None, ruling: None, unread: String::new() }
+    fn exit(&self) -> Option<Exit> {
+        self.ending.map(|ending| ending.exit)
     }
 
-    /// `describe` adds the game's details to an outcome that is not the game's own.
+    /// Keeps the failure of a program that has ended, and gives its verdict.
+    pub(super) fn note_failure(
+        &mut self,
+        failure: Decision,
+        entry: &Entry,
+        stderr: &[u8],
+    ) -> Verdict {
+        let is_out_of_heap = matches!(failure, Decision::Exit)
+            && self.exit() != Some(Exit::SUCCESS)
+            && entry.ran_out_of_heap(&String::from_utf8_lossy(stderr));
+        let failure = if is_out_of_heap { Decision::Limit(Breach::Heap) } else { failure };
+        let exit = self.exit();
+        self.failure.insert(failure).verdict(exit)
+    }
+
+    /// `ruled` is what the game or the judge says, which counts unless the player failed.
+    /// `describe` adds the game's details to a failure.
     pub(super) fn into_record(
         self,
-        setup: &MatchSetup<'_>,
-        isolation: Isolation,
+        (player, isolation, style): (&Player<'_>, Isolation, Style),
+        ruled: Option<Outcome>,
         stderr: &[u8],
         describe: impl Fn(Outcome) -> Outcome,
     ) -> Record {
-        let exit = self.ending.map(|ending| ending.exit);
-        let subject = match setup.style() {
-            Style::Dialogue => format!("at move {}, the program", self.moves.count + 1),
+        let (entry, limits, exit) = (&player.program.entry, &player.settings.limits, self.exit());
+        let stderr = entry.with_own_paths(&String::from_utf8_lossy(stderr));
+        let subject = match self.moves.count + u64::from(!self.moves.is_last_open) {
+            number if style == Style::Dialogue => format!("at move {number}, the program"),
             _ => "the program".to_owned(),
         };
-        let stderr = setup.player.entry.with_own_paths(&String::from_utf8_lossy(stderr));
-        let is_out_of_heap =
-            || exit != Some(Exit::SUCCESS) && setup.player.entry.ran_out_of_heap(&stderr);
-        let decision = match self.decision {
-            Decision::Exit if is_out_of_heap() => Decision::Limit(Breach::Heap),
-            decision => decision,
+        let (mut outcome, cause) = match self.failure {
+            None => {
+                let outcome = ruled.unwrap_or_else(|| {
+                    Outcome::new(Verdict::RefereeError, "the game gave no outcome")
+                });
+                let cause = Cause::of_ruling(&outcome);
+                (outcome, cause)
+            }
+            Some(failure) => {
+                let verdict = failure.verdict(exit);
+                let (message, cause) = match failure {
+                    Decision::Limit(breach) => {
+                        let advice = advice(&breach, entry, &self.unread);
+                        (
+                            format!("{subject} {}{advice}", breach.describe(limits)),
+                            Cause::Limit(breach),
+                        )
+                    }
+                    Decision::NoAnswerFile(name) => (
+                        format!("the program left no file {} in its working folder", quote(name)),
+                        Cause::NoAnswerFile,
+                    ),
+                    Decision::Exit => {
+                        let early =
+                            if verdict == Verdict::Quit { " before the game's end" } else { "" };
+                        let exit = exit.unwrap_or(Exit::Killed);
+                        (format!("{subject} {exit}{early}{}", last_words(&stderr)), Cause::Exit)
+                    }
+                    Decision::Build(message) => (message, Cause::Build),
+                };
+                (describe(Outcome::new(verdict, message)), cause)
+            }
         };
-        let (mut outcome, cause) = match decision {
-            Decision::Game(outcome) if outcome.verdict == Verdict::RefereeError => {
-                (outcome, Cause::Referee)
-            }
-            Decision::Game(outcome) => (outcome, Cause::Game),
-            Decision::Limit(breach) => {
-                let advice = advice(&breach, setup, &self.unread);
-                let message = format!("{subject} {}{advice}", breach.describe(setup.limits));
-                (describe(Outcome::new(breach.verdict(), message)), Cause::Limit(breach))
-            }
-            Decision::NoAnswerFile(name) => {
-                let message =
-                    format!("the program left no file {} in its working folder", quote(name));
-                (describe(Outcome::new(Verdict::BadOutput, message)), Cause::NoAnswerFile)
-            }
-            Decision::Exit => {
-                let exit = exit.unwrap_or(Exit::Killed);
-                let verdict = if exit == Exit::SUCCESS { Verdict::Quit } else { Verdict::Crashed };
-                let early = if verdict == Verdict::Quit { " before the game's end" } else { "" };
-                let message = format!("{subject} {exit}{early}{}", last_words(&stderr));
-                (describe(Outcome::new(verdict, message)), Cause::Exit)
-            }
-        };
-        if !matches!(outcome.verdict, Verdict::Accepted | Verdict::RefereeError) {
-            let of_stack = setup.limits.cut_stack().filter(|_| outcome.verdict == Verdict::Crashed);
+        if exit.is_some() && !matches!(outcome.verdict, Verdict::Accepted | Verdict::RefereeError) {
+            let of_stack = limits.cut_stack().filter(|_| outcome.verdict == Verdict::Crashed);
             let of_stack = of_stack.map(|words| format!("hint: {words}"));
-            let hints =
-                setup.player.entry.crash_hint(isolation, &stderr).into_iter().chain(of_stack);
+            let hints = entry.crash_hint(isolation, &stderr).into_iter().chain(of_stack);
             outcome.message.extend(hints.map(|hint| format!("\n{hint}")));
         }
         let usage = self.ending.map_or(Usage::default(), |ending| Usage {
@@ -110,15 +159,36 @@ impl Finish {
             wall_us: ending.wall.as_micros() as u64,
             peak_memory_bytes: ending.peak_memory,
             move_us: self.moves.mean_micros(),
+            failed_move_us: self.failed_move_time.map(|time| time.as_micros() as u64),
         });
-        Record { outcome, cause, exit, ruling: self.ruling, usage, isolation }
+        Record { exit, usage, isolation, ..Record::unplayed(outcome, cause) }
     }
 }
 
-fn advice(breach: &Breach, setup: &MatchSetup<'_>, unread: &str) -> String {
+/// The record of a match, from each seat's name, record and standing.
+pub(super) fn record_of_seats(
+    mut results: Vec<(String, Record, Standing)>,
+    has_points: bool,
+) -> Record {
+    let is_broken = |result: &(_, Record, _)| result.1.outcome.verdict == Verdict::RefereeError;
+    if let Some(only) = results.iter().position(is_broken).or((results.len() == 1).then_some(0)) {
+        return results.swap_remove(only).1;
+    }
+    let standings: Vec<Standing> = results.iter().map(|result| result.2).collect();
+    let seats = results.into_iter().map(|(name, mut result, standing)| {
+        let rank;
+        (rank, result.outcome.score) = standing.rank_and_score(&standings);
+        let Standing { failed_in, merit } = standing;
+        let points = Some(merit).filter(|_| has_points && failed_in.is_none());
+        SeatRecord { name, rank, points, merit, failed_in_round: failed_in, result }
+    });
+    Record::of_seats(seats.collect())
+}
+
+fn advice(breach: &Breach, entry: &Entry, unread: &str) -> String {
     const ANSWER_EACH: &str = "do not read to the end of input, and flush stdout after each move";
     let has_partial_line = unread != quote("") && !unread.contains("\\n");
-    let flush = match setup.player.entry.flush_call() {
+    let flush = match entry.flush_call() {
         _ if has_partial_line => {
             format!("it wrote {unread} with no newline; end each move with one, and flush stdout")
         }

@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Contestant, Judges, LoadedCase, MatchSetup, Settings, Worker};
-use crate::game::{Game, InputError, Outcome, Rules, Seed, external};
+use super::{MatchSetup, Player, Worker};
+use crate::game::{
+    Game, InputError, Objective, Outcome, Rules, Seed, has_own_rules, rule_wins, style_under,
+};
+use crate::judge::{Judge, LoadedCase};
 use crate::process::{Helper, Interrupt};
-use crate::program::{Entry, SourceOptions};
+use crate::program::{Entry, LazyProgram, Settings, SourceOptions};
 
 /// Why a [`Match`] could not be played. A program's own failure is a verdict, not an error.
 #[derive(Debug, thiserror::Error)]
@@ -121,17 +124,19 @@ impl Match {
     pub fn play(&self) -> Result<Played, Error> {
         let (game, here) = (&*self.game, Path::new(""));
         let values = self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let rules = Rules::new(game, values.clone().filter(|(name, _)| !Settings::knows(name)))?;
-        let mut settings = Settings::new(external::style(game, &rules));
-        for (name, value) in values.filter(|(name, _)| Settings::knows(name)) {
+        let is_setting = |name: &str| Settings::knows(name) && !rule_wins(game, name);
+        let rules = Rules::new(game, values.clone().filter(|(name, _)| !is_setting(name)))?;
+        let mut settings = Settings::new(style_under(game, &rules));
+        for (name, value) in values.filter(|(name, _)| is_setting(name)) {
             settings.set(name, value, here)?;
         }
+        crate::game::check_seats(game, &rules, 1)?;
         let seed = self.seed.clone().unwrap_or_else(Seed::draw);
         let problem = match &self.case {
             Some(text) => LoadedCase::parse(game, &rules, &seed, "case".to_owned(), text.clone())?,
             None => LoadedCase::generate(game, &rules, &seed)?,
         };
-        if self.expected.is_some() && !external::has_judge(game.name()) {
+        if self.expected.is_some() && has_own_rules(game) {
             let cause =
                 format!("{} judges by its rules, and takes no expected answer", game.name());
             return Err(InputError::new(cause).into());
@@ -143,8 +148,8 @@ impl Match {
             None => Helper::this_binary()?,
         };
         let mut builder = settings.builder(helper);
-        let judges = Judges::resolve(game, &rules, &settings, here, &mut builder)?;
-        judges.can_judge(&problem)?;
+        let judge = Judge::resolve(game, &rules, &settings, here, &mut builder)?;
+        judge.can_judge(&problem)?;
         builder.hide(self.transcript.clone());
         let entry = Entry::resolve(&self.program, here, game, &SourceOptions::default(), &builder)?;
         let mut sink: Box<dyn Write> = match &self.transcript {
@@ -152,16 +157,16 @@ impl Match {
             None => Box::new(io::sink()),
         };
         builder.hide(self.transcript.clone());
+        let program = LazyProgram::new(entry, &settings);
         let setup = MatchSetup {
-            game: &self.game,
-            problem: &problem,
+            game,
+            case: &problem,
             rules: &rules,
-            limits: &settings.limits,
-            player_seed: settings.player_seed_for("1"),
-            player: &Contestant::new(entry, &settings),
-            judges: &judges,
+            judge: &judge,
+            objective: Objective::default(),
+            players: vec![Player::new(&program, &settings, 0, "1")],
         };
-        let mut worker = Worker::new(Arc::new(builder), settings.sandbox, Interrupt::default());
+        let mut worker = Worker::new(Arc::new(builder), Interrupt::default());
         let record = super::play(&mut worker, &setup, &mut sink)?;
         Ok(Played {
             outcome: record.outcome,

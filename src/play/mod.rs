@@ -1,93 +1,81 @@
-//! One match: a game and a process make events, and the events end in a verdict.
+//! One match: seats and a judge make events, and the events end in a verdict for each seat.
 //!
 //! A player's failure is a verdict. Only an interruption is an `Err`: the referee's other failures
 //! become the verdict `referee-error`.
 
 mod blame;
-mod case;
-mod contestant;
-mod dialogue;
-mod external;
-mod last_words;
+mod interactive;
 mod library;
-mod puzzle;
-pub(crate) mod settings;
+mod seat;
+mod seats_judge;
+mod table;
 mod worker;
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
-pub(crate) use case::LoadedCase;
-pub(crate) use contestant::Contestant;
-pub(crate) use external::Judges;
 pub use library::{Error, Match, Played};
-pub(crate) use settings::Settings;
 pub(crate) use worker::Worker;
 
-use self::blame::Finish;
-use crate::game::{Game, Opening, Outcome, Rules, State, Style, Verdict};
-use crate::process::{Launcher, Limits, Process};
-use crate::program::{ANSWER_FILE_VARIABLE, Program, SEED_VARIABLE, Unready};
-use crate::transcript::{Bytes, Cause, Header, Record, Writer};
+use self::seat::Seat;
+use self::table::Table;
+use crate::game::external::Convention;
+use crate::game::{
+    Answering, Arbiter, Game, Objective, Outcome, Rules, Style, Verdict, style_under,
+};
+use crate::judge::{Call, Judge, JudgeProgram, LoadedCase, comparison};
+use crate::program::{LazyProgram, Program, Settings, Unready};
+use crate::transcript::{Bytes, Cause, Header, Identity, Record, SeatHeader, Writer};
 
 /// All that fixes a match.
 pub(crate) struct MatchSetup<'a> {
-    pub game: &'a Arc<dyn Game>,
-    pub problem: &'a LoadedCase,
+    pub game: &'a dyn Game,
+    pub case: &'a LoadedCase,
     pub rules: &'a Rules,
-    pub limits: &'a Limits,
-    pub player_seed: u32,
-    pub player: &'a Contestant,
-    pub judges: &'a Judges,
+    pub judge: &'a Judge,
+    /// Which way a judge's points are better.
+    pub objective: Objective,
+    pub players: Vec<Player<'a>>,
+}
+
+/// The program in one seat.
+pub(crate) struct Player<'a> {
+    program: &'a LazyProgram,
+    settings: &'a Settings,
+    seed: u32,
+}
+
+impl<'a> Player<'a> {
+    /// The player in `seat`, on the case with this label. Each seat gets a seed of its own.
+    pub(crate) fn new(
+        program: &'a LazyProgram,
+        settings: &'a Settings,
+        seat: usize,
+        label: &str,
+    ) -> Self {
+        let seed = match seat {
+            0 => settings.player_seed_for(label),
+            _ => settings.player_seed_for(&format!("{label} seat {}", seat + 1)),
+        };
+        Self { program, settings, seed }
+    }
 }
 
 impl MatchSetup<'_> {
-    fn style(&self) -> Style {
-        crate::game::external::style(&**self.game, self.rules)
-    }
-
     fn header(&self) -> Header {
+        let seats = self.players.iter().map(|player| SeatHeader {
+            program: Identity::of(player.program),
+            limits: player.settings.limits.clone(),
+            player_seed: player.seed,
+        });
         Header {
-            case_name: self.problem.name.clone(),
-            case: self.problem.text.clone(),
-            expected: self.problem.expected.clone().map(Bytes),
+            case_name: self.case.name.clone(),
+            case: self.case.text.clone(),
+            expected: self.case.expected.clone().map(Bytes),
             rules: self.rules.clone(),
-            limits: self.limits.clone(),
-            seed: self.problem.seed.clone(),
-            player_seed: self.player_seed,
-            judges: self.judges.identities(),
-            ..Header::new(self.game.name(), self.style(), self.player.identity())
+            seed: self.case.seed.clone(),
+            judges: self.judge.programs().map(Identity::of).collect(),
+            ..Header::seated(self.game.name(), style_under(self.game, self.rules), seats.collect())
         }
-    }
-
-    /// Starts the player in a fresh working folder.
-    fn start<'l>(
-        &self,
-        launcher: &'l mut Launcher,
-        program: &Program,
-        opening: &Opening,
-    ) -> io::Result<Process<'l>> {
-        let workdir = launcher.fresh_workdir(self.limits.output)?;
-        for (name, contents) in &opening.files {
-            workdir.write(name, contents.as_bytes())?;
-        }
-        program.workdir_files.place(
-            &workdir.path(),
-            self.limits.output,
-            opening.answer_file.as_deref(),
-        )?;
-        let mut launch = program.launch_for(self.limits);
-        // Solutions that were written for other judges ask for the size of their stdin.
-        launch.stdin_is_file =
-            crate::game::external::has_judge(self.game.name()) && self.style() == Style::Puzzle;
-        launch.arguments.extend(opening.arguments.iter().map(Into::into));
-        launch.environment.push((SEED_VARIABLE.to_owned(), self.player_seed.to_string().into()));
-        launch.environment.extend(
-            opening.answer_file.iter().map(|name| (ANSWER_FILE_VARIABLE.to_owned(), name.into())),
-        );
-        Process::start(launcher, &launch, self.limits, &opening.input).map_err(|error| {
-            io::Error::other(self.player.entry.blame_start(&launch.executable, &error))
-        })
     }
 }
 
@@ -97,81 +85,115 @@ pub(crate) fn play(
     setup: &MatchSetup<'_>,
     sink: &mut dyn Write,
 ) -> io::Result<Record> {
-    worker.set_network(setup.limits.allow_network);
-    let program = worker.prepare(setup.player);
+    // The builds come first, so that the header can name the commands that they made.
+    let players = setup.players.iter();
+    let programs =
+        players.map(|player| worker.build(player.program, player.settings.sandbox)).collect();
     let mut writer = Writer::new(sink, &setup.header())?;
-    let mut state = None;
-    let played = if crate::game::external::has_judge(setup.game.name()) {
-        program.and_then(|program| external::play(worker, setup, program, &mut writer))
-    } else {
-        start(setup).and_then(|started| {
-            let state = &mut **state.insert(started);
-            let opening = state.open();
-            match setup.style() {
-                Style::Dialogue => dialogue::play(
-                    worker.launcher()?,
-                    setup,
-                    program?,
-                    state,
-                    &opening,
-                    &mut writer,
-                ),
-                _ => {
-                    puzzle::play(worker.launcher()?, setup, program?, state, &opening, &mut writer)
-                }
-            }
-        })
-    };
+    let played = seat_and_play(worker, setup, programs, &mut writer);
     worker.interrupt.check().inspect_err(|_| drop(writer.flush()))?;
-    let describe = |outcome| state.iter().fold(outcome, |outcome, state| state.describe(outcome));
-    let record = match played {
-        Ok(finish) => {
-            let stderr = writer.stderr_end();
-            finish.into_record(setup, worker.isolation(setup.limits), &stderr, describe)
-        }
-        Err(error) => match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-            Some(Unready::BuildFailed(message)) => {
-                let outcome = describe(Outcome::new(Verdict::BuildFailed, message));
-                Record {
-                    isolation: worker.isolation(setup.limits),
-                    ..Record::unplayed(outcome, Cause::Build)
-                }
-            }
-            _ => {
-                worker.reset();
-                referee_error(&error)
-            }
-        },
-    };
-    tracing::debug!(entry = setup.player.entry.name, case = setup.problem.name, verdict = %record.outcome.verdict, "played");
+    let record = played.unwrap_or_else(|error| {
+        worker.reset();
+        referee_error(&error)
+    });
+    tracing::debug!(case = setup.case.name, verdict = %record.outcome.verdict, "played");
     Ok(match writer.finish(&record) {
         Err(error) if record.cause != Cause::Referee => referee_error(&error),
         _ => record,
     })
 }
 
+fn seat_and_play(
+    worker: &mut Worker,
+    setup: &MatchSetup<'_>,
+    programs: Vec<Result<&Program, Unready>>,
+    writer: &mut Writer<'_>,
+) -> io::Result<Record> {
+    let MatchSetup { game, case, rules, .. } = *setup;
+    let judge = match setup.judge {
+        Judge::Program(judge) => Some(judge_calls(worker, judge, (case, rules))?),
+        _ => None,
+    };
+    let settings = setup.players.iter().map(|player| player.settings);
+    let (launchers, judges_launcher) =
+        worker.launchers(settings, judge.map(|(call, _)| call.judge.sandbox))?;
+    let seats = setup.players.iter().zip(programs).zip(launchers).enumerate();
+    let seats = seats
+        .map(|(seat, ((player, program), launcher))| Seat::new(seat, player, program, launcher));
+    let table = Table::new(seats.collect::<io::Result<_>>()?, writer);
+    match (setup.judge, judge.zip(judges_launcher)) {
+        (Judge::Rules, _) => {
+            let case = str::from_utf8(&case.text).map_err(io::Error::other)?;
+            let arbiter = Arbiter::start(game, case, rules, setup.players.len());
+            table.play(&mut arbiter.map_err(io::Error::other)?)
+        }
+        (_, None) => {
+            let comparison = comparison(rules).map_err(io::Error::other)?;
+            let expected = case.expected.as_deref().unwrap_or_default();
+            let state = Answering::seated(|output| comparison.judge(expected, output));
+            table.with_case_file(&case.text).play(&mut Arbiter::new(state, Style::Puzzle, 1))
+        }
+        (_, Some(((call, _), launcher))) if call.judge.convention == Convention::Seats => {
+            seats_judge::play(table, call, launcher, setup.objective)
+        }
+        (_, Some(((call, checker), launcher))) if call.judge.is_dialogue => {
+            let mut record = interactive::play(table, call, &mut *launcher)?;
+            if let Some(checker) = checker.filter(|_| record.outcome.verdict == Verdict::Accepted) {
+                let (outcome, ruling) = checker.check_interactor(launcher)?;
+                (record.cause, record.ruling) = (Cause::of_ruling(&outcome), Some(ruling));
+                record.outcome = outcome;
+            }
+            Ok(record)
+        }
+        (_, Some(((call, _), launcher))) => {
+            let mut ruling = None;
+            let state = Answering::seated(|output| match call.check(launcher, output) {
+                Ok((outcome, how)) => {
+                    ruling = Some(how);
+                    outcome
+                }
+                Err(error) => referee_error(&error).outcome,
+            });
+            let mut arbiter = Arbiter::new(state, Style::Puzzle, 1);
+            let record = table.with_case_file(&case.text).play(&mut arbiter)?;
+            drop(arbiter);
+            Ok(Record { ruling, ..record })
+        }
+    }
+}
+
+/// Builds a judge and its checker, and gives the call of each.
+fn judge_calls<'a>(
+    worker: &mut Worker,
+    judge: &'a JudgeProgram,
+    (case, rules): (&'a LoadedCase, &'a Rules),
+) -> io::Result<(Call<'a>, Option<Call<'a>>)> {
+    let mut call = |program: &'a LazyProgram| match worker.build(program, judge.sandbox) {
+        Ok(program) => Ok(Call { judge, program, case, rules }),
+        // A judge that does not build is not the player's `build-failed`.
+        Err(why) => {
+            Err(io::Error::other(format!("the judge {} is not ready: {why}", program.entry.name)))
+        }
+    };
+    Ok((call(&judge.program)?, judge.checker.as_ref().map(call).transpose()?))
+}
+
+/// Has an outside judge judge a whole output, which no program has to write.
+pub(crate) fn check_output(
+    worker: &mut Worker,
+    judge: &Judge,
+    (case, rules): (&LoadedCase, &Rules),
+    output: &[u8],
+) -> io::Result<Outcome> {
+    let Judge::Program(judge) = judge else {
+        let expected = case.expected.as_deref().unwrap_or_default();
+        return Ok(comparison(rules).map_err(io::Error::other)?.judge(expected, output));
+    };
+    let (call, _) = judge_calls(worker, judge, (case, rules))?;
+    Ok(call.check(worker.launcher(judge.sandbox)?, output)?.0)
+}
+
 pub(crate) fn referee_error(error: &dyn std::fmt::Display) -> Record {
     let message = crate::text::visible_lines(error.to_string());
     Record::unplayed(Outcome::new(Verdict::RefereeError, message), Cause::Referee)
-}
-
-fn start(setup: &MatchSetup<'_>) -> io::Result<Box<dyn State>> {
-    let case = str::from_utf8(&setup.problem.text).map_err(io::Error::other)?;
-    setup.game.start(case, setup.rules).map_err(io::Error::other)
-}
-
-/// Ends the player, and records what it wrote that the game never took.
-fn wind_up(
-    process: &mut Process<'_>,
-    writer: &mut Writer<'_>,
-    finish: Finish,
-) -> io::Result<Finish> {
-    /// A flood is on record by its size; its start shows what it was.
-    const UNREAD_KEPT: usize = 1 << 20;
-    let ending = process.finish()?;
-    writer.stderr(process.stderr.take_all())?;
-    let unread = process.stdout.take_all();
-    let unread = &unread[..unread.len().min(UNREAD_KEPT)];
-    writer.unread(unread)?;
-    Ok(Finish { ending: Some(ending), unread: crate::text::quote(unread), ..finish })
 }

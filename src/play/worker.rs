@@ -3,91 +3,73 @@
 use std::io;
 use std::sync::Arc;
 
-use super::Contestant;
-use crate::process::{Core, Interrupt, Isolation, Launcher, Limits, Sandbox};
-use crate::program::{Builder, Program};
+use crate::process::{Core, Interrupt, Launcher, Sandbox};
+use crate::program::{Builder, LazyProgram, Program, Settings, Unready};
 
-/// One worker's core and launchers. It must stay on the thread that made it.
+/// A launcher's sandbox, and whether its programs have the network.
+type Confinement = (Sandbox, bool);
+
+/// One core, and a launcher for each program that runs on it at once. It must stay on the thread
+/// that made it.
 pub(crate) struct Worker {
     builder: Arc<Builder>,
-    sandbox: Sandbox,
-    /// Whether the player has the network. Its build and its judge never do.
-    network: bool,
     pub(super) interrupt: Interrupt,
-    player: Option<Launcher>,
-    judge: Option<Launcher>,
+    launchers: Vec<(Confinement, Launcher)>,
     _core: Option<Core>,
 }
 
 impl Worker {
-    pub(crate) fn new(builder: Arc<Builder>, sandbox: Sandbox, interrupt: Interrupt) -> Self {
-        Self {
-            builder,
-            sandbox,
-            network: false,
-            interrupt,
-            player: None,
-            judge: None,
-            _core: Core::claim(),
+    pub(crate) fn new(builder: Arc<Builder>, interrupt: Interrupt) -> Self {
+        Self { builder, interrupt, launchers: Vec::new(), _core: Core::claim() }
+    }
+
+    /// A launcher without the network, as for a build or a judge.
+    pub(crate) fn launcher(&mut self, sandbox: Sandbox) -> io::Result<&mut Launcher> {
+        let found = self.find_or_start(0, (sandbox, false))?;
+        Ok(&mut self.launchers[found].1)
+    }
+
+    /// A launcher for each player, and one for the judge if there is one. That keeps them apart.
+    pub(super) fn launchers<'s>(
+        &mut self,
+        players: impl Iterator<Item = &'s Settings>,
+        judge: Option<Sandbox>,
+    ) -> io::Result<(Vec<&mut Launcher>, Option<&mut Launcher>)> {
+        let players = players.map(|settings| (settings.sandbox, settings.limits.allow_network));
+        let mut count = 0;
+        for wanted in players.chain(judge.map(|sandbox| (sandbox, false))) {
+            let found = self.find_or_start(count, wanted)?;
+            self.launchers.swap(count, found);
+            count += 1;
         }
+        let mut taken: Vec<_> = self.launchers[..count].iter_mut().map(|one| &mut one.1).collect();
+        let judge = judge.and_then(|_| taken.pop());
+        Ok((taken, judge))
     }
 
-    /// Changes the sandbox for the matches that follow.
-    pub(crate) fn set_sandbox(&mut self, sandbox: Sandbox) {
-        if std::mem::replace(&mut self.sandbox, sandbox) != sandbox {
-            self.reset();
+    /// The position of such a launcher, from `first` on.
+    fn find_or_start(&mut self, first: usize, wanted: Confinement) -> io::Result<usize> {
+        if let Some(offset) = self.launchers[first..].iter().position(|one| one.0 == wanted) {
+            return Ok(first + offset);
         }
-    }
-
-    pub(crate) fn launcher(&mut self) -> io::Result<&mut Launcher> {
-        started(&mut self.player, &self.builder, (self.sandbox, self.network), &self.interrupt)
-    }
-
-    /// The player's launcher and the judge's, which keep the two apart.
-    pub(super) fn both_launchers(&mut self) -> io::Result<[&mut Launcher; 2]> {
-        let start =
-            |slot, network| started(slot, &self.builder, (self.sandbox, network), &self.interrupt);
-        Ok([start(&mut self.player, self.network)?, start(&mut self.judge, false)?])
-    }
-
-    pub(super) fn set_network(&mut self, network: bool) {
-        if std::mem::replace(&mut self.network, network) != network {
-            self.player = None;
-        }
-    }
-
-    pub(crate) fn isolation(&self, limits: &Limits) -> Isolation {
-        self.player.as_ref().map(|launcher| launcher.isolation_under(limits)).unwrap_or_default()
+        let (sandbox, network) = wanted;
+        let started =
+            Launcher::with_network(&self.builder.helper, sandbox, network, &self.interrupt)?;
+        self.launchers.push((wanted, started));
+        Ok(self.launchers.len() - 1)
     }
 
     /// After a failure, the next match gets new launchers.
     pub(super) fn reset(&mut self) {
-        (self.player, self.judge) = (None, None);
+        self.launchers.clear();
     }
 
-    /// The built program. An error holds the [`Unready`] that says whose fault it is.
-    pub(crate) fn prepare<'c>(&mut self, contestant: &'c Contestant) -> io::Result<&'c Program> {
-        let slot = if self.network { &mut self.judge } else { &mut self.player };
-        let launcher = started(slot, &self.builder, (self.sandbox, false), &self.interrupt)?;
-        let build = || self.builder.prepare(&contestant.entry, &contestant.allowed, launcher);
-        contestant
-            .program
-            .get_or_init(build)
-            .as_ref()
-            .map_err(|unready| io::Error::other(unready.clone()))
-    }
-}
-
-fn started<'a>(
-    slot: &'a mut Option<Launcher>,
-    builder: &Builder,
-    (sandbox, network): (Sandbox, bool),
-    interrupt: &Interrupt,
-) -> io::Result<&'a mut Launcher> {
-    match slot {
-        Some(launcher) => Ok(launcher),
-        None => {
-            Ok(slot.insert(Launcher::with_network(&builder.helper, sandbox, network, interrupt)?))
-        }
+    pub(crate) fn build<'p>(
+        &mut self,
+        program: &'p LazyProgram,
+        sandbox: Sandbox,
+    ) -> Result<&'p Program, Unready> {
+        let builder = self.builder.clone();
+        program.build(&builder, || self.launcher(sandbox))
     }
 }

@@ -22,6 +22,16 @@ pub(crate) enum Breach {
         wall: Duration,
         /// One of its threads was waiting for input.
         reading: bool,
+        /// What `--increment` had added to the limit.
+        #[serde(default, skip_serializing_if = "Duration::is_zero")]
+        #[serde(rename = "earned_us", with = "microseconds")]
+        earned: Duration,
+    },
+    /// It kept an interactive judge busy with more output than the judge could take.
+    Flood {
+        /// The judge's own time while the program waited to write more.
+        #[serde(rename = "waited_us", with = "microseconds")]
+        waited: Duration,
     },
     Stalled,
     Memory {
@@ -72,10 +82,34 @@ impl TimeLimit {
     }
 }
 
+/// What a message calls each limit. A judge's and a build's have other flags, or none.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct LimitNames {
+    time: &'static str,
+    memory: &'static str,
+    output: &'static str,
+    processes: &'static str,
+}
+
+impl LimitNames {
+    const PLAYER: Self = Self {
+        time: "--time",
+        memory: "--memory",
+        output: "--output-limit",
+        processes: "--processes",
+    };
+    pub(crate) const JUDGE: Self = Self {
+        time: "--judge-time",
+        memory: "its limit of",
+        output: "its limit of",
+        processes: "its limit of",
+    };
+}
+
 impl Breach {
     pub(crate) fn verdict(&self) -> Verdict {
         match self {
-            Self::Time { .. } => Verdict::TimeLimit,
+            Self::Time { .. } | Self::Flood { .. } => Verdict::TimeLimit,
             Self::Stalled => Verdict::Stalled,
             Self::Memory { .. } | Self::Heap => Verdict::MemoryLimit,
             Self::Processes { .. } => Verdict::ProcessLimit,
@@ -88,8 +122,9 @@ impl Breach {
     /// Whether the measurement is really beyond the limit.
     pub(crate) fn exceeds(&self, limits: &Limits) -> bool {
         match *self {
-            Self::Time { limit, used, wall, .. } => {
-                let allowed = limit.of(limits);
+            Self::Flood { .. } => !limits.no_time_limits,
+            Self::Time { limit, used, wall, earned, .. } => {
+                let allowed = limit.of(limits).saturating_add(earned);
                 // Stored times are rounded down to a microsecond.
                 !limits.no_time_limits && (used >= allowed || wall >= Limits::wall_cap(allowed))
             }
@@ -103,16 +138,28 @@ impl Breach {
 
     /// What the program did, as the predicate of a sentence.
     pub(crate) fn describe(&self, limits: &Limits) -> String {
-        let output = show_bytes(limits.output);
+        self.describe_with(limits, LimitNames::PLAYER)
+    }
+
+    pub(crate) fn describe_with(&self, limits: &Limits, names: LimitNames) -> String {
+        let output = format!("{} {}", names.output, show_bytes(limits.output));
         match *self {
-            Self::Time { limit, used, cpu, wall, .. } => {
+            Self::Flood { waited } => format!(
+                "flooded the judge: it wrote without waiting for replies, and was held back for {}",
+                show_duration(waited)
+            ),
+            Self::Time { limit, used, cpu, wall, earned, .. } => {
                 // As they are stored, so that a transcript's message follows from its record.
                 let [allowed, used, cpu, wall] = [limit.of(limits), used, cpu, wall]
                     .map(|time| time - Duration::from_nanos((time.subsec_nanos() % 1000).into()));
-                let limit = format!("{} {}", limit.flag(), show_duration(allowed));
+                let name = if limit == TimeLimit::Time { names.time } else { limit.flag() };
+                let mut limit = format!("{name} {}", show_duration(allowed));
+                if !earned.is_zero() {
+                    limit += &format!(" and {} of --increment", show_duration(earned));
+                }
                 let doing = if cpu * 2 >= used { "computing" } else { "idle" };
                 let (own, cpu) = (show_duration(used), show_duration(cpu));
-                match used.checked_sub(allowed) {
+                match used.checked_sub(allowed.saturating_add(earned)) {
                     Some(over) => format!(
                         "took {own}, {} over {limit}; it was {doing} ({cpu} of CPU time)",
                         show_duration(over)
@@ -126,21 +173,26 @@ impl Breach {
             }
             Self::Stalled => "waits for input, though it has read all that it was sent".to_owned(),
             Self::Memory { bytes } => {
-                format!("held {}, over --memory {}", show_bytes(bytes), show_bytes(limits.memory))
+                format!(
+                    "held {}, over {} {}",
+                    show_bytes(bytes),
+                    names.memory,
+                    show_bytes(limits.memory)
+                )
             }
             Self::Heap => {
                 format!("ran out of the heap that --memory {} allows", show_bytes(limits.memory))
             }
             Self::Processes { count } => format!(
-                "had at least {count} processes and threads, over --processes {}",
-                limits.processes
+                "had at least {count} processes and threads, over {} {}",
+                names.processes, limits.processes
             ),
             Self::Line { .. } => {
                 format!("wrote a line longer than --line-limit {}", show_bytes(limits.line))
             }
-            Self::Answer { .. } => format!("wrote more than --output-limit {output}"),
+            Self::Answer { .. } => format!("wrote more than {output}"),
             Self::Folder { .. } => {
-                format!("filled its working folder past --output-limit {output}")
+                format!("filled its working folder past {output}")
             }
             Self::Files => format!(
                 "made over {} files in its working folder, or folders too deep or closed to measure",

@@ -16,6 +16,10 @@ pub(crate) struct Limits {
     /// For the whole match.
     #[serde(rename = "time_us", with = "microseconds")]
     pub time: Duration,
+    /// Added to `time` after each move.
+    #[serde(default, skip_serializing_if = "Duration::is_zero")]
+    #[serde(rename = "increment_us", with = "microseconds")]
+    pub increment: Duration,
     pub no_time_limits: bool,
     #[serde(rename = "memory_bytes")]
     pub memory: u64,
@@ -56,6 +60,11 @@ impl Limits {
         if number == 1 { self.start_time } else { self.move_time }
     }
 
+    /// What the moves before the one with this number have added to `time`.
+    pub(crate) fn earned_before(&self, number: u64) -> Duration {
+        self.increment.saturating_mul(number.saturating_sub(1).try_into().unwrap_or(u32::MAX))
+    }
+
     /// Says so if this machine cannot give a program the stack that it should have.
     pub(crate) fn cut_stack(&self) -> Option<String> {
         let largest = Some(largest_stack()).filter(|largest| *largest < self.stack)?;
@@ -86,6 +95,7 @@ impl Default for Limits {
             start_time: Duration::from_secs(5),
             move_time: Duration::from_secs(1),
             time: Self::PUZZLE_TIME,
+            increment: Duration::ZERO,
             no_time_limits: false,
             memory: 512 << 20,
             stack: 8 << 20,

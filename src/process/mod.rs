@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::core::{Core, usable_cores};
-pub(crate) use breach::{Breach, TimeLimit};
+pub(crate) use breach::{Breach, LimitNames, TimeLimit};
 pub(crate) use capture::{Excerpt, capture, capture_into};
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper, enter_helper_role};

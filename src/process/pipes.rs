@@ -148,6 +148,12 @@ impl Outlet {
         rustix::io::ioctl_fionread(&self.pipe) != Ok(0)
     }
 
+    /// Whether the pipe has so little room left that a writer would soon have to wait.
+    pub(crate) fn is_nearly_full(&self) -> bool {
+        let room = rustix::pipe::fcntl_getpipe_size(&self.pipe).unwrap_or(CHUNK) as u64;
+        rustix::io::ioctl_fionread(&self.pipe).is_ok_and(|unread| unread > room / 2)
+    }
+
     /// How many bytes have been read from the pipe.
     pub(super) fn total(&self) -> u64 {
         self.total

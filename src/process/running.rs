@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::launcher::{Report, Status};
 use super::pipes::{Inlet, Outlet};
 use super::poller::{Channel, Poller};
-use super::watch::{Traffic, Watch};
+use super::watch::{QUICK_MOVE, Traffic, Watch};
 use super::{Breach, Exit, Launch, Launcher, Limits};
 
 /// How much own time a program gets to come to rest, counted anew whenever it grows.
@@ -271,6 +271,21 @@ impl<'a> Process<'a> {
         self.watch.cpu()
     }
 
+    /// Its time on the fair clock as of the last check.
+    pub(crate) fn own_time(&self) -> Duration {
+        self.watch.own_time()
+    }
+
+    /// Whether its stdin is full, with more waiting behind it.
+    pub(crate) fn is_backed_up(&self) -> bool {
+        self.stdin.is_backed_up()
+    }
+
+    /// Whether its stdin is open, and holds something that it has yet to read.
+    pub(crate) fn has_unread_input(&self) -> bool {
+        self.stdin.pipe().is_some() && !self.has_read_all()
+    }
+
     /// Whether it has read all that it was sent.
     pub(crate) fn has_read_all(&self) -> bool {
         self.stdin.is_open_and_empty()
@@ -279,6 +294,21 @@ impl<'a> Process<'a> {
     /// Leaves up to this much of its sleep uncharged at the next check: it waited for the other side.
     pub(crate) fn excuse(&mut self, time: Duration) {
         self.traffic.excused += time;
+    }
+
+    /// Notes that it has spent this long waiting for its turn. Only its CPU time counts for that.
+    pub(crate) fn excuse_turn(&mut self, time: Duration) {
+        self.excuse(time);
+        self.watch.note_out_of_turn(time);
+    }
+
+    /// Like [`excuse_turn`](Self::excuse_turn), at the moment when its turn comes.
+    pub(crate) fn waited_for_turn(&mut self, time: Duration) {
+        self.excuse_turn(time);
+        // The look uses up the excuse, which would otherwise cover sleep in its own turn too.
+        if time >= QUICK_MOVE && self.report.is_none() {
+            self.look(false);
+        }
     }
 
     fn folder_breach(&self) -> Option<Breach> {
@@ -301,6 +331,11 @@ impl<'a> Process<'a> {
         self.traffic.has_talked = true;
         self.look(true);
         self.watch.time_breach(false).map_or(Ok(self.watch.move_time()), Err)
+    }
+
+    /// The time of the current move as of the last check, legal or not.
+    pub(crate) fn time_so_far(&self) -> Duration {
+        self.watch.move_time()
     }
 
     /// The last check of memory, processes and the working folder, when the game is decided.

@@ -11,9 +11,10 @@ use super::{Notify, Run, RunOptions, Session};
 use crate::contest::{
     CaseFile, Parameter, RUNS_FOLDER, RuleGrid, Scoring, Task, TypedTask, Wanted,
 };
-use crate::game::{Game, InputError, Objective, Seed, external};
-use crate::play::{Error, Settings};
+use crate::game::{Game, InputError, Objective, Seed, has_own_rules, style_under};
+use crate::play::Error;
 use crate::process::Interrupt;
+use crate::program::Settings;
 use crate::text::quote;
 
 const DEFAULT_CASES: u64 = 100;
@@ -75,10 +76,10 @@ impl Bench {
     fn task(&self, baseline: Option<&Run>) -> Result<TypedTask, InputError> {
         let game = &*self.game;
         // A run's folder is only ever read: the judges that it names must be named again.
-        let inherited = baseline.filter(|_| !external::has_judge(game.name()));
+        let inherited = baseline.filter(|_| has_own_rules(game));
         let inherited = inherited.map(|run| run.plan.tasks[0].rules.clone()).unwrap_or_default();
         let rules = inherited.with(&RuleGrid::typed(game, &self.rules)?);
-        let mut settings = Settings::new(external::style(game, &rules.rules(game, 0)?));
+        let mut settings = Settings::new(style_under(game, &rules.rules(game, 0)?));
         self.settings
             .iter()
             .try_for_each(|(name, value)| settings.set(name, value, Path::new("")))?;

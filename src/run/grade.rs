@@ -13,8 +13,9 @@ use crate::contest::{
     builder_here, read_contest,
 };
 use crate::game::{Games, InputError, Objective};
-use crate::play::{Error, Settings};
+use crate::play::Error;
 use crate::process::{Helper, Interrupt};
+use crate::program::Settings;
 
 #[derive(Clone, Default)]
 pub(crate) struct Grade {

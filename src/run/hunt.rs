@@ -8,7 +8,8 @@ use super::runner::play_to_end;
 use super::schedule::{Finished, Job, SharedCase, shared_case};
 use crate::contest::{Contest, RuleGrid, Task, TaskCase};
 use crate::game::{Rule, Scope, Seed, Verdict};
-use crate::play::{Error, LoadedCase};
+use crate::judge::LoadedCase;
+use crate::play::Error;
 use crate::process::Interrupt;
 use crate::transcript::Record;
 

@@ -11,7 +11,7 @@ use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use super::store::place_of;
 use crate::contest::Scoring;
 use crate::contest::{Contest, MOST_CASES, Task, TaskEntry};
-use crate::game::{Edition, Game, InputError, Scope, Seed, Style, external};
+use crate::game::{Edition, Game, InputError, Scope, Seed, Style, has_own_rules, style_under};
 use crate::process::{Sandbox, largest_stack};
 
 const FIRST_EDITION: &str = "these cases are of edition 1; --edition 2 is harder to fool";
@@ -71,7 +71,7 @@ impl Contest {
                 .with(&task.rules.mixed());
             let range = game.score_range(&task.first_rules()?);
             let judges =
-                Vec::from_iter(task.judges.entries().map(|judge| self.builder.fingerprint(judge)));
+                Vec::from_iter(task.judge.entries().map(|judge| self.builder.fingerprint(judge)));
             let version = version_of(game)?;
             planned.plan.tasks.push(TaskPlan {
                 name: task.name.clone(),
@@ -114,14 +114,14 @@ impl Contest {
     ) -> Result<EntryPlan, InputError> {
         let (game, entry, settings) = (&*task.game, entered.source(), &entered.settings);
         let rules = task.rules.with(&entered.rules).rules(game, 0)?;
-        let style = external::style(game, &rules);
+        let style = style_under(game, &rules);
         // A limit that cannot bear on a match must not make it stale.
         let mut limits = settings.limits.clone();
         limits.stack = limits.stack.min(largest_stack());
         if style == Style::Puzzle {
             (limits.start_time, limits.move_time, limits.line) =
                 (Duration::ZERO, Duration::ZERO, 0);
-        } else if !external::has_judge(game.name()) {
+        } else if has_own_rules(game) {
             limits.ignore_exit_code = false;
         }
         let allow_read: Vec<String> =
@@ -175,7 +175,7 @@ fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, Inp
         hashes.push(blake3::hash(bytes).to_string())
     })?;
     let problem = ready.loaded.playable(game, &ready.rules.rules(game, 0)?)?;
-    task.judges.can_judge(&problem)?;
+    task.judge.can_judge(&problem)?;
     planned.notices.extend(problem.notices.iter().map(|notice| format!("{}: {notice}", file.name)));
     planned.is_seeded |= problem.is_seeded;
     let contents = [Some(&*problem.text), problem.expected.as_deref()]
@@ -183,9 +183,10 @@ fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, Inp
     let rules = (task.rules.within(game, &[Scope::Case]), task.mixed_values(case), &file.rules);
     Ok(FilePlan {
         name: file.name.clone(),
-        key: file.seed.iter().fold(Key::of(&(&file.name, contents, rules)), |key, seed| {
-            key.and(&seed.to_le_bytes())
-        }),
+        key: file.seed.iter().fold(
+            Key::of(&(&file.name, contents, rules, problem.seed.filter(|_| problem.is_seeded))),
+            |key, seed| key.and(&seed.to_le_bytes()),
+        ),
         hashes,
         seed: file.seed,
         is_sample: file.is_sample,

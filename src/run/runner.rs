@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use super::recorder::Recorder;
 use super::schedule::{Finished, Schedule};
 use crate::play::{Worker, referee_error};
-use crate::process::{Interrupt, Sandbox, runtime};
+use crate::process::{Interrupt, runtime};
 
 /// How far workers, and then the runner, can get ahead of whoever reads from them.
 const BACKLOG: usize = 1024;
@@ -142,7 +142,7 @@ fn work<S: Schedule>(
     while let Some(job) = next() {
         let (worker, recorder) = tools.get_or_insert_with(|| {
             let builder = job.contest.builder.clone();
-            (Worker::new(builder, Sandbox::Auto, interrupt.clone()), Recorder::new())
+            (Worker::new(builder, interrupt.clone()), Recorder::new())
         });
         let played = recorder.record(job.transcript.as_ref(), |transcript| {
             let case = (**job.case).as_ref().map_err(|error| io::Error::other(error.clone()))?;

@@ -3,6 +3,7 @@
 mod command;
 mod decode;
 mod error;
+mod last_words;
 mod show;
 mod toml;
 
@@ -11,6 +12,7 @@ pub(crate) use decode::{
     BYTE_ORDER_MARK, MAX_FILE_BYTES, as_saved, from_utf8_or_windows, from_utf16, read_file, tidy,
 };
 pub use error::InputError;
+pub(crate) use last_words::last_words;
 pub use show::quote;
 pub(crate) use show::{did_you_mean, file_name, plural, visible, visible_lines};
 pub(crate) use toml::parse_toml;

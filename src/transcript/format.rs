@@ -1,18 +1,23 @@
-//! Version 1 of the transcript. Stored transcripts must always open, so only add optional keys.
+//! The transcript's format. Stored transcripts must always open, so only add optional keys.
+//!
+//! A match of one seat is version 1. What a version 1 reader would misread, such as several seats,
+//! is version 2.
 
 use std::collections::BTreeMap;
-
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Bytes;
-use crate::game::{Outcome, Rules, Seed, Style};
+use crate::game::{Outcome, Rules, Seed, Standing, Style, Verdict};
 use crate::process::{Breach, Exit, Isolation, Limits, host_name};
+use crate::program::LazyProgram;
+use crate::text::visible;
 
 pub(super) const FORMAT: &str = "referee-transcript";
-pub(super) const VERSION: u64 = 1;
+/// The newest version.
+pub(super) const VERSION: u64 = 2;
 
 /// The first line.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -40,6 +45,17 @@ pub(crate) struct Header {
     /// An external game's judge, then its checker.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub judges: Vec<Identity>,
+    /// Every seat, if there are several. `program`, `limits` and `player_seed` are then the first's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seats: Vec<SeatHeader>,
+}
+
+/// The player in one seat.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SeatHeader {
+    pub program: Identity,
+    pub limits: Limits,
+    pub player_seed: u32,
 }
 
 impl Header {
@@ -47,7 +63,7 @@ impl Header {
     pub(crate) fn new(game: &str, style: Style, program: Identity) -> Self {
         Self {
             format: FORMAT.to_owned(),
-            version: VERSION,
+            version: 1,
             referee: env!("CARGO_PKG_VERSION").to_owned(),
             date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             host: host_name(),
@@ -62,7 +78,28 @@ impl Header {
             player_seed: 0,
             program,
             judges: Vec::new(),
+            seats: Vec::new(),
         }
+    }
+
+    /// Like [`new`](Self::new), for one or more seats.
+    pub(crate) fn seated(game: &str, style: Style, mut seats: Vec<SeatHeader>) -> Self {
+        let SeatHeader { program, limits, player_seed } =
+            if seats.len() == 1 { seats.remove(0) } else { seats[0].clone() };
+        let version = if seats.is_empty() && limits.increment.is_zero() { 1 } else { 2 };
+        Self { version, limits, player_seed, seats, ..Self::new(game, style, program) }
+    }
+
+    pub(crate) fn seat_count(&self) -> usize {
+        self.seats.len().max(1)
+    }
+
+    pub(crate) fn program_of(&self, seat: usize) -> &Identity {
+        self.seats.get(seat).map_or(&self.program, |seat| &seat.program)
+    }
+
+    pub(crate) fn limits_of(&self, seat: usize) -> &Limits {
+        self.seats.get(seat).map_or(&self.limits, |seat| &seat.limits)
     }
 }
 
@@ -81,7 +118,20 @@ pub(crate) struct Identity {
     pub env: BTreeMap<String, String>,
 }
 
-/// Any line after the header.
+impl Identity {
+    pub(crate) fn of(program: &LazyProgram) -> Self {
+        let words = program.built().into_iter().flat_map(|built| &built.launch.arguments);
+        Self {
+            name: program.entry.name.clone(),
+            given: program.entry.spelling.clone(),
+            command: words.map(|word| word.to_string_lossy().into()).collect(),
+            hash: program.entry.hash.clone(),
+            env: program.entry.environment.hashes(),
+        }
+    }
+}
+
+/// Any line after the header. [`Reader::seat`](super::Reader::seat) says whose it is.
 #[derive(Debug, Clone)]
 pub(crate) enum Event {
     /// What the game emitted, whether or not the player read it.
@@ -99,6 +149,10 @@ pub(crate) enum Event {
         after: u64,
         skipped: u64,
     },
+    /// One of several seats has failed, and is out of the match.
+    Failed(Verdict),
+    /// A picture of the game in text.
+    Frame(Bytes),
     Result(Box<Record>),
 }
 
@@ -114,6 +168,33 @@ pub(crate) struct Record {
     pub ruling: Option<Ruling>,
     pub usage: Usage,
     pub isolation: Isolation,
+    /// Each seat's result, if there are several. The fields above are then those of the first seat
+    /// that failed, or else of the first seat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seats: Vec<SeatRecord>,
+}
+
+/// How one of several seats did.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SeatRecord {
+    pub name: String,
+    /// From 1. Ties share a rank.
+    pub rank: u32,
+    /// The game's or the judge's own points, if it gave any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    /// With `failed_in_round`, what it is ranked by. See [`Standing`].
+    pub merit: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_in_round: Option<u64>,
+    /// Its score is the share of its rivals that it beat.
+    pub result: Record,
+}
+
+impl SeatRecord {
+    pub(crate) fn standing(&self) -> Standing {
+        Standing { failed_in: self.failed_in_round, merit: self.merit }
+    }
 }
 
 /// What decided a match.
@@ -128,6 +209,13 @@ pub(crate) enum Cause {
     NoAnswerFile,
     Build,
     Referee,
+}
+
+impl Cause {
+    /// The cause of an outcome that a game or a judge gave.
+    pub(crate) fn of_ruling(outcome: &Outcome) -> Self {
+        if outcome.verdict == Verdict::RefereeError { Self::Referee } else { Self::Game }
+    }
 }
 
 /// How an external game's judge ended.
@@ -146,6 +234,9 @@ pub(crate) struct Usage {
     pub peak_memory_bytes: u64,
     /// The mean time of a move. The first, which includes start-up, counts only if it is alone.
     pub move_us: u64,
+    /// Its own time in the move at which it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_move_us: Option<u64>,
 }
 
 impl Record {
@@ -158,18 +249,53 @@ impl Record {
             ruling: None,
             usage: Usage::default(),
             isolation: Isolation::default(),
+            seats: Vec::new(),
         }
+    }
+
+    /// The record of a match between these seats.
+    pub(crate) fn of_seats(seats: Vec<SeatRecord>) -> Self {
+        let first = seats.iter().filter(|seat| seat.rank == 1);
+        let first: Vec<String> = first.map(|seat| visible(&seat.name)).collect();
+        let end = match first.len() {
+            1 => format!("{} wins", first[0]),
+            count if count == seats.len() => "a draw".to_owned(),
+            _ => format!("{} share the win", first.join(" and ")),
+        };
+        let failed = seats.iter().position(|seat| seat.failed_in_round.is_some());
+        let SeatRecord { name, result, .. } = &seats[failed.unwrap_or(0)];
+        let message = match failed {
+            None => end,
+            Some(seat) => format!("{end}; seat {} ({}) failed", seat + 1, visible(name)),
+        };
+        let whole =
+            Self { outcome: Outcome::new(result.outcome.verdict, message), ..result.clone() };
+        Self { seats, ..whole }
     }
 
     /// The object that `play --json` prints, but for the transcript's path.
     pub(crate) fn to_json(&self) -> Map<String, Value> {
         let mut object = self.outcome.to_json();
-        let Usage { cpu_us, wall_us, peak_memory_bytes, move_us } = self.usage;
+        let Usage { cpu_us, wall_us, peak_memory_bytes, move_us, .. } = self.usage;
         object.insert("cpu_ms".into(), cpu_us.div_ceil(1000).into());
         object.insert("wall_ms".into(), wall_us.div_ceil(1000).into());
         object.insert("move_ms".into(), (move_us as f64 / 1000.0).into());
         object.insert("peak_memory_bytes".into(), peak_memory_bytes.into());
         object.insert("isolation".into(), json!(self.isolation));
+        let seats = self.seats.iter().zip(1..).map(|(seat, number)| {
+            let own =
+                [("seat", json!(number)), ("name", json!(seat.name)), ("rank", json!(seat.rank))];
+            let points = seat.points.map(|points| ("points", json!(points)));
+            let own = own.into_iter().chain(points).map(|(key, value)| (key.to_owned(), value));
+            let mut object: Map<_, _> = own.collect();
+            for (key, value) in seat.result.to_json() {
+                object.entry(key).or_insert(value);
+            }
+            object
+        });
+        if !self.seats.is_empty() {
+            object.insert("seats".into(), seats.collect());
+        }
         object
     }
 }

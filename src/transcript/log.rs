@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Bytes, Cause, Header, Record, Unreadable, Writer};
 use crate::Error;
-use crate::game::{Game, Log, LogLine, Outcome, State};
+use crate::game::{Arbiter, Game, Log, LogLine, Outcome};
 use crate::text::quote;
 
 /// A log as a transcript, which stops where the log leaves the rules.
@@ -18,7 +18,7 @@ pub(crate) struct Transcribed {
 
 /// `header` has what the log cannot tell: the names, the limits and the player's seed.
 pub(crate) fn transcribe(log: &Log, game: &dyn Game, header: Header) -> Result<Transcribed, Error> {
-    let mut state = game.start(&log.case.text, &log.rules)?;
+    let mut arbiter = Arbiter::start(game, &log.case.text, &log.rules, 1)?;
     let mut header = Header {
         case: Bytes(log.case.text.clone().into_bytes()),
         rules: log.rules.clone(),
@@ -28,7 +28,7 @@ pub(crate) fn transcribe(log: &Log, game: &dyn Game, header: Header) -> Result<T
     header.limits.line = header.limits.line.max(longest.unwrap_or(0));
     let mut transcript = Vec::new();
     let mut writer = Writer::new(&mut transcript, &header)?;
-    let fault = match follow(&log.lines, &mut *state, &mut writer)? {
+    let fault = match follow(&log.lines, &mut arbiter, &mut writer)? {
         Ok(outcome) => writer.finish(&Record::unplayed(outcome, Cause::Game)).map(|()| None)?,
         Err(fault) => writer.flush().map(|()| Some(fault))?,
     };
@@ -37,17 +37,16 @@ pub(crate) fn transcribe(log: &Log, game: &dyn Game, header: Header) -> Result<T
 
 fn follow(
     lines: &[LogLine],
-    state: &mut dyn State,
+    arbiter: &mut Arbiter,
     writer: &mut Writer<'_>,
 ) -> io::Result<Result<Outcome, Unreadable>> {
     let fault = |line: usize, cause: String| Ok(Err(Unreadable::Damaged { line, cause }));
     let last = lines.last().map_or(1, |line| line.number);
     let stops =
         |lack: &str| fault(last, format!("the log stops here, before the game's end: {lack}"));
-    let (mut due, mut outcome) = (state.open().input, None);
     let mut lines = lines.iter();
     loop {
-        let mut agreed = 0;
+        let (due, mut agreed) = (std::mem::take(&mut arbiter.outboxes[0]), 0);
         for sent in due.split_inclusive(|&byte| byte == b'\n') {
             let rules_give = quote(sent.strip_suffix(b"\n").unwrap_or(sent));
             match lines.next() {
@@ -55,7 +54,7 @@ fn follow(
                     agreed += sent.len();
                 }
                 Some(LogLine { number, text, .. }) => {
-                    writer.sent(&[&due[..agreed], text.as_bytes(), b"\n"].concat())?;
+                    writer.sent(0, &[&due[..agreed], text.as_bytes(), b"\n"].concat())?;
                     let text = quote(text);
                     return fault(
                         *number,
@@ -63,16 +62,16 @@ fn follow(
                     );
                 }
                 None => {
-                    writer.sent(&due[..agreed])?;
+                    writer.sent(0, &due[..agreed])?;
                     return stops(&format!("the game sends {rules_give} next"));
                 }
             }
         }
         // From the rules, since the log may have lost spaces at the ends of lines.
         if !due.is_empty() {
-            writer.sent(&std::mem::take(&mut due))?;
+            writer.sent(0, &due)?;
         }
-        match (lines.next(), outcome.take()) {
+        match (lines.next(), arbiter.outcome(0)) {
             (None, Some(outcome)) => return Ok(Ok(outcome)),
             (None, None) => return stops("the player's move is due"),
             (Some(line), Some(Outcome { verdict, .. })) => {
@@ -90,8 +89,8 @@ fn follow(
                 );
             }
             (Some(line), None) => {
-                writer.received(format!("{}\n", line.text).as_bytes(), Duration::ZERO)?;
-                outcome = state.receive(line.text.as_bytes(), &mut due);
+                writer.received(0, format!("{}\n", line.text).as_bytes(), Duration::ZERO)?;
+                arbiter.receive(line.text.as_bytes());
             }
         }
     }

@@ -16,7 +16,9 @@ mod write;
 
 pub(crate) use bytes::Bytes;
 pub(crate) use difference::{Difference, RecordedMoves};
-pub(crate) use format::{Cause, Event, Header, Identity, Record, Ruling, Usage};
+pub(crate) use format::{
+    Cause, Event, Header, Identity, Record, Ruling, SeatHeader, SeatRecord, Usage,
+};
 pub(crate) use log::{Transcribed, transcribe};
 pub(crate) use read::{Reader, Unreadable};
 pub(crate) use replayer::Replayer;

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::format::{FORMAT, VERSION};
 use super::unpack::{Sizes, ZSTD_MAGIC, decoder};
 use super::{Bytes, Event, Header, Record};
+use crate::game::{MOST_SEATS, Verdict};
 use crate::text::InputError;
 
 /// Escapes can make a line six times the size of the answer in it.
@@ -27,6 +28,7 @@ pub(crate) struct Reader<'a> {
     pub header: Header,
     source: Box<dyn BufRead + 'a>,
     line: usize,
+    seat: usize,
     buffer: Vec<u8>,
     has_ended: bool,
     /// Why it has no result, where that is known better than from its lines.
@@ -39,7 +41,11 @@ struct Line {
     received: Option<Bytes>,
     unread: Option<Bytes>,
     stderr: Option<Bytes>,
+    failed: Option<Verdict>,
+    frame: Option<Bytes>,
     result: Option<Box<Record>>,
+    /// From 1.
+    seat: Option<usize>,
     us: Option<u64>,
     #[serde(default)]
     after: u64,
@@ -73,8 +79,11 @@ impl<'a> Reader<'a> {
         let mut buffer = Vec::new();
         read_line(&mut source, &mut buffer).map_err(InputError::unreadable)?;
         let header = header(buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer))?;
+        if header.seats.len() == 1 || header.seats.len() > MOST_SEATS {
+            return Err(InputError::at_line(1, format!("`seats` must list 2 to {MOST_SEATS}")));
+        }
         sizes.fit(&header)?;
-        Ok(Self { header, source, line: 1, buffer, has_ended: false, known_cut: None })
+        Ok(Self { header, source, line: 1, seat: 0, buffer, has_ended: false, known_cut: None })
     }
 
     /// Sets what is reported where the events stop before a result.
@@ -85,6 +94,11 @@ impl<'a> Reader<'a> {
     /// The number of the line last read.
     pub(crate) fn line(&self) -> usize {
         self.line
+    }
+
+    /// The seat, from 0, of the event last read.
+    pub(crate) fn seat(&self) -> usize {
+        self.seat
     }
 
     /// The next event, or `None` after the result.
@@ -108,7 +122,8 @@ impl<'a> Reader<'a> {
                 Err(error) => return Err(self.damaged(error)),
             }
         }
-        if let Some(event) = super::quick::event(&self.buffer) {
+        let has_rivals = !self.header.seats.is_empty();
+        if let Some(event) = (!has_rivals).then(|| super::quick::event(&self.buffer)).flatten() {
             return Ok(Some(event));
         }
         let line: Line = match serde_json::from_slice(&self.buffer) {
@@ -117,17 +132,37 @@ impl<'a> Reader<'a> {
             Err(error) => return Err(self.damaged(without_position(&error))),
         };
         self.has_ended = line.result.is_some();
-        let Line { after, skipped, .. } = line;
-        Ok(Some(match (line.sent, line.received, line.us, line.unread, line.stderr, line.result) {
-            (Some(bytes), None, None, None, None, None) => Event::Sent(bytes),
-            (None, Some(bytes), Some(us), None, None, None) => {
-                Event::Received { bytes, time: Duration::from_micros(us) }
+        let Line { after, skipped, us, seat, .. } = line;
+        let received = line.received.zip(us.map(Duration::from_micros));
+        let mut events = [
+            line.sent.map(Event::Sent),
+            received.map(|(bytes, time)| Event::Received { bytes, time }),
+            line.unread.map(Event::Unread),
+            line.stderr.map(|bytes| Event::Stderr { bytes, after, skipped }),
+            line.failed.filter(|_| has_rivals).map(Event::Failed),
+            line.frame.map(Event::Frame),
+            line.result.map(Event::Result),
+        ]
+        .into_iter()
+        .flatten();
+        let (Some(event), None) = (events.next(), events.next()) else {
+            return Err(self.damaged("this is not one event"));
+        };
+        let seats = self.header.seat_count();
+        self.seat = match (&event, seat) {
+            (_, Some(seat)) if (1..=seats).contains(&seat) => seat - 1,
+            (Event::Frame(_) | Event::Result(_), None) => 0,
+            (_, None) if !has_rivals => 0,
+            _ => return Err(self.damaged(format!("this needs a seat from 1 to {seats}"))),
+        };
+        match &event {
+            Event::Result(record)
+                if ![0, self.header.seats.len()].contains(&record.seats.len()) =>
+            {
+                Err(self.damaged("the result has other seats than the header"))
             }
-            (None, None, None, Some(bytes), None, None) => Event::Unread(bytes),
-            (None, None, None, None, Some(bytes), None) => Event::Stderr { bytes, after, skipped },
-            (None, None, None, None, None, Some(record)) => Event::Result(record),
-            _ => return Err(self.damaged("this is not one event")),
-        }))
+            _ => Ok(Some(event)),
+        }
     }
 
     fn damaged(&self, cause: impl ToString) -> Unreadable {

@@ -1,33 +1,36 @@
 //! Runs a transcript's game beside it, for what the viewers draw.
 
 use super::Header;
-use crate::game::{Frame, Games, InputError, Map, Opening, Rules, State, Style, Table, external};
+use crate::game::{
+    Arbiter, Frame, Game, Games, InputError, Map, Opening, Rules, SeatedState, Table, Verdict,
+    has_own_rules,
+};
 
 pub(crate) struct Replayer {
     /// `None` for an external game, and for one that this binary lacks.
-    state: Option<Box<dyn State>>,
-    opening: Opening,
-    style: Style,
-    is_over: bool,
+    arbiter: Option<Arbiter>,
+}
+
+/// Starts the match that a header describes, of a game that has its own rules.
+pub(super) fn start(header: &Header, game: &dyn Game) -> Result<Arbiter, InputError> {
+    let rules = Rules::recorded(game, header.rules.iter())?;
+    let case = str::from_utf8(&header.case).map_err(|_| InputError::new("the case is not text"))?;
+    Arbiter::start(game, case, &rules, header.seat_count())
 }
 
 impl Replayer {
     pub(crate) fn new(header: &Header, games: &Games) -> Result<Self, InputError> {
-        let game = games.get(&header.game).ok().filter(|game| !external::has_judge(game.name()));
-        let started = game.map(|game| {
-            let rules = Rules::recorded(&*game, header.rules.iter())?;
-            game.start(&String::from_utf8_lossy(&header.case), &rules)
-        });
-        let mut state = started.transpose().map_err(|error| {
+        let game = games.get(&header.game).ok().filter(|game| has_own_rules(&**game));
+        let arbiter = game.map(|game| start(header, &*game)).transpose().map_err(|error| {
             InputError::at_line(1, format!("the header is not a playable match: {error}"))
         })?;
-        let opening = state.as_mut().map(|state| state.open()).unwrap_or_default();
-        Ok(Self { state, opening, style: header.style, is_over: false })
+        Ok(Self { arbiter })
     }
 
     /// What the game gave the player besides its stdin, in words.
     pub(crate) fn extras(&self) -> Vec<String> {
-        let Opening { arguments, files, answer_file, .. } = &self.opening;
+        let Some(arbiter) = &self.arbiter else { return Vec::new() };
+        let Opening { arguments, files, answer_file, .. } = &arbiter.openings[0];
         let arguments = (!arguments.is_empty()).then(|| {
             format!("the program's last arguments were: {}", shell_words::join(arguments))
         });
@@ -41,32 +44,43 @@ impl Replayer {
         arguments.into_iter().chain(files).chain(answer).collect()
     }
 
-    pub(super) fn receive(&mut self, bytes: &[u8]) {
-        if let Some(state) = self.state.as_mut().filter(|_| !self.is_over) {
-            let is_line = self.style == Style::Dialogue;
-            let written = bytes.strip_suffix(b"\n").filter(|_| is_line).unwrap_or(bytes);
-            self.is_over = state.receive(written, &mut Vec::new()).is_some();
+    pub(super) fn receive(&mut self, seat: usize, bytes: &[u8]) {
+        if let Some(arbiter) = self.arbiter.as_mut().filter(|arbiter| arbiter.turn() == Some(seat))
+        {
+            arbiter.receive(bytes);
+            arbiter.outboxes.iter_mut().for_each(Vec::clear);
         }
+    }
+
+    pub(super) fn fail(&mut self, seat: usize, verdict: Verdict) {
+        self.arbiter.iter_mut().for_each(|arbiter| arbiter.fail(seat, verdict));
     }
 
     /// Whether this binary has the game's rules, which it lacks for an outside judge.
     pub(super) fn knows_rules(&self) -> bool {
-        self.state.is_some()
+        self.arbiter.is_some()
     }
 
-    pub(super) fn with_hindsight(&self) -> Option<Box<dyn State>> {
-        self.state.as_ref()?.with_hindsight()
+    /// The same match from its beginning, if the game has learnt since where its player was.
+    pub(super) fn with_hindsight(&self) -> Option<Self> {
+        let arbiter = self.arbiter.as_ref()?;
+        let state = arbiter.state().with_hindsight()?;
+        Some(Self { arbiter: Some(Arbiter::new(state, arbiter.style(), arbiter.openings.len())) })
+    }
+
+    fn state(&self) -> Option<&dyn SeatedState> {
+        Some(self.arbiter.as_ref()?.state())
     }
 
     pub(super) fn map(&self) -> Option<Map> {
-        self.state.as_ref()?.map()
+        self.state()?.map()
     }
 
-    pub(super) fn frame(&self) -> Option<Frame> {
-        self.state.as_ref()?.frame()
+    pub(super) fn frame(&self, seat: usize) -> Option<Frame> {
+        self.state()?.frame(seat)
     }
 
     pub(super) fn tables(&self) -> Vec<Table> {
-        self.state.as_ref().map(|state| state.tables()).unwrap_or_default()
+        self.state().map(SeatedState::tables).unwrap_or_default()
     }
 }

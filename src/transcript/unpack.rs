@@ -77,7 +77,9 @@ impl Sizes {
     pub(super) fn fit(&self, header: &Header) -> Result<(), InputError> {
         let room = |bytes: u64| bytes.saturating_mul(ESCAPED).saturating_add(ALLOWANCE);
         let is_dialogue = header.style == Style::Dialogue;
-        let longest = if is_dialogue { header.limits.line } else { header.limits.output };
+        let limits = (0..header.seat_count()).map(|seat| header.limits_of(seat));
+        let longest = limits.map(|limits| if is_dialogue { limits.line } else { limits.output });
+        let longest = longest.max().unwrap_or_default();
         within("a line", self.longest_written, room(longest))?;
         // An interactive judge sends as much as it likes.
         if is_dialogue && !header.judges.is_empty() {

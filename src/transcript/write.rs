@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use super::stderr::{Chunk, Stderr};
 use super::{Bytes, Header, Record};
+use crate::game::Verdict;
 
 const BUFFERED: usize = 64 << 10;
 
@@ -10,8 +11,8 @@ const BUFFERED: usize = 64 << 10;
 pub(crate) struct Writer<'a> {
     sink: &'a mut dyn Write,
     buffer: Vec<u8>,
-    received: u64,
-    stderr: Stderr,
+    /// For each seat, how many lines it has written, and what is kept of its stderr.
+    seats: Vec<(u64, Stderr)>,
 }
 
 impl<'a> Writer<'a> {
@@ -19,40 +20,59 @@ impl<'a> Writer<'a> {
         let mut buffer = Vec::with_capacity(4096);
         serde_json::to_writer(&mut buffer, header)?;
         buffer.push(b'\n');
-        Ok(Self { sink, buffer, received: 0, stderr: Stderr::default() })
+        let seats = (0..header.seat_count()).map(|_| Default::default()).collect();
+        Ok(Self { sink, buffer, seats })
     }
 
-    pub(crate) fn sent(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.event(b"{\"sent\":", bytes, &[])
+    pub(crate) fn sent(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
+        self.event(b"{\"sent\":", Some(seat), bytes, &[])
     }
 
-    pub(crate) fn received(&mut self, bytes: &[u8], time: Duration) -> io::Result<()> {
-        self.received += 1;
-        self.event(b"{\"received\":", bytes, &[(b",\"us\":", time.as_micros() as u64)])
+    pub(crate) fn received(&mut self, seat: usize, bytes: &[u8], time: Duration) -> io::Result<()> {
+        self.seats[seat].0 += 1;
+        self.event(b"{\"received\":", Some(seat), bytes, &[(b",\"us\":", time.as_micros() as u64)])
     }
 
-    pub(crate) fn unread(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if bytes.is_empty() { Ok(()) } else { self.event(b"{\"unread\":", bytes, &[]) }
+    pub(crate) fn unread(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
+        if bytes.is_empty() { Ok(()) } else { self.event(b"{\"unread\":", Some(seat), bytes, &[]) }
     }
 
-    pub(crate) fn stderr(&mut self, bytes: &[u8]) -> io::Result<()> {
+    /// Notes that a seat is out. For one seat alone, the result says so.
+    pub(crate) fn failed(&mut self, seat: usize, verdict: Verdict) -> io::Result<()> {
+        match self.seats.len() {
+            1 => Ok(()),
+            _ => self.event(b"{\"failed\":", Some(seat), verdict.name().as_bytes(), &[]),
+        }
+    }
+
+    pub(crate) fn frame(&mut self, picture: &[u8]) -> io::Result<()> {
+        self.event(b"{\"frame\":", None, picture, &[])
+    }
+
+    pub(crate) fn stderr(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
         if bytes.is_empty() {
             return Ok(());
         }
-        let kept = self.stderr.push(bytes, self.received);
-        self.stderr_events(kept)
+        let (received, stderr) = &mut self.seats[seat];
+        let kept = stderr.push(bytes, *received);
+        self.stderr_events(seat, kept)
     }
 
-    fn stderr_events(&mut self, chunks: Vec<Chunk>) -> io::Result<()> {
+    fn stderr_events(&mut self, seat: usize, chunks: Vec<Chunk>) -> io::Result<()> {
         chunks.into_iter().try_for_each(|Chunk { after, skipped, bytes }| {
             let numbers = [(&b",\"after\":"[..], after), (b",\"skipped\":", skipped)];
-            self.event(b"{\"stderr\":", &bytes, &numbers[..1 + usize::from(skipped > 0)])
+            self.event(
+                b"{\"stderr\":",
+                Some(seat),
+                &bytes,
+                &numbers[..1 + usize::from(skipped > 0)],
+            )
         })
     }
 
-    /// The end of the program's stderr so far.
-    pub(crate) fn stderr_end(&self) -> Vec<u8> {
-        self.stderr.end()
+    /// The end of a seat's stderr so far.
+    pub(crate) fn stderr_end(&self, seat: usize) -> Vec<u8> {
+        self.seats[seat].1.end()
     }
 
     pub(crate) fn flush(&mut self) -> io::Result<()> {
@@ -65,8 +85,10 @@ impl<'a> Writer<'a> {
 
     /// Writes the rest to the sink, which is left to its owner to flush.
     pub(crate) fn finish(mut self, record: &Record) -> io::Result<()> {
-        let tail = self.stderr.take_tail();
-        self.stderr_events(tail)?;
+        for seat in 0..self.seats.len() {
+            let tail = self.seats[seat].1.take_tail();
+            self.stderr_events(seat, tail)?;
+        }
         self.buffer.extend_from_slice(b"{\"result\":");
         serde_json::to_writer(&mut self.buffer, record)?;
         self.buffer.extend_from_slice(b"}\n");
@@ -74,10 +96,18 @@ impl<'a> Writer<'a> {
     }
 
     /// Written by hand because it runs twice a move.
-    fn event(&mut self, start: &[u8], bytes: &[u8], numbers: &[(&[u8], u64)]) -> io::Result<()> {
+    fn event(
+        &mut self,
+        start: &[u8],
+        seat: Option<usize>,
+        bytes: &[u8],
+        numbers: &[(&[u8], u64)],
+    ) -> io::Result<()> {
         self.buffer.extend_from_slice(start);
         serde_json::to_writer(&mut self.buffer, &Bytes(bytes))?;
-        for (key, number) in numbers {
+        let seat =
+            seat.filter(|_| self.seats.len() > 1).map(|seat| (&b",\"seat\":"[..], seat as u64 + 1));
+        for (key, number) in numbers.iter().chain(&seat) {
             self.buffer.extend_from_slice(key);
             self.buffer.extend_from_slice(itoa::Buffer::new().format(*number).as_bytes());
         }

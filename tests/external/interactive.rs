@@ -109,3 +109,27 @@ os._exit(43)
         assert_ends(&play(&desk, "wrong.sh --judge judge.py --interactive"), "wrong-answer", "");
     }
 }
+
+#[test]
+fn a_program_that_floods_the_judge_gets_its_own_verdict() {
+    let desk = desk();
+    desk.write("asks.sh", "exec yes '?'");
+    for (reply, limit) in
+        [("echo no", "--move-time 200ms --judge-time 1h"), (":", "--judge-time 1s")]
+    {
+        desk.write("judge.sh", format!("while read line; do {reply}; done; exit 43"));
+        assert_ends(
+            &play(&desk, &format!("asks.sh {JUDGE} {limit}")),
+            "time-limit",
+            "flooded the judge",
+        );
+    }
+}
+
+#[test]
+fn a_program_with_much_to_say_waits_for_a_slow_judge_free_of_charge() {
+    let desk = desk();
+    desk.write("long.sh", "yes $(printf %0999d 0) | head -n 1000");
+    desk.write("judge.sh", "head -c 300000 > /dev/null; sleep 0.6; cat > /dev/null; exit 42");
+    assert_ends(&play(&desk, &format!("long.sh {JUDGE} --time 400ms")), "accepted", "");
+}

@@ -6,6 +6,7 @@ mod comparison;
 mod interactive;
 mod packages;
 mod refusals;
+mod seats;
 #[path = "../support/mod.rs"]
 mod support;
 

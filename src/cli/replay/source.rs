@@ -10,7 +10,7 @@ use crate::cli::flags::{Arguments, Given};
 use crate::cli::output::notice;
 use crate::cli::{CommandResult, Context, Status};
 use crate::game::{InputError, Rules};
-use crate::play::Settings;
+use crate::program::Settings;
 use crate::text::{read_file, tidy};
 use crate::transcript::{Header, Identity, Reader, Transcribed, Unreadable, transcribe};
 

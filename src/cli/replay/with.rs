@@ -12,8 +12,10 @@ use crate::cli::output::{fact, notice, say_json};
 use crate::cli::play::say_record;
 use crate::cli::single_match::SingleMatch;
 use crate::cli::{CommandResult, Context};
-use crate::game::{Game, InputError, Rules, Style, external};
-use crate::play::{LoadedCase, Settings};
+use crate::game::{Game, InputError, Rules, Style, has_own_rules};
+use crate::judge::LoadedCase;
+use crate::process::Limits;
+use crate::program::Settings;
 use crate::text::{plural, quote};
 use crate::transcript::{Difference, Header, Identity, Reader, RecordedMoves, spool};
 
@@ -29,6 +31,10 @@ pub(super) fn run(
     let recorded = RecordedMoves::read(source.open()?);
     let header = &recorded.header;
     let blame = |error| source.blame(error);
+    if !header.seats.is_empty() {
+        let cause = "--with plays a match of one seat again; give play a program for each seat";
+        return Err(blame(InputError::new(cause)).into());
+    }
     let given = Given::of(arguments);
     let game = context.games.get(&header.game).map_err(blame)?;
     let rules = rules(header, &*game, &given).map_err(blame)?;
@@ -51,7 +57,8 @@ pub(super) fn run(
     let single_match =
         SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
     let (mut copy, copied) = spool()?;
-    let (transcript, record) = single_match.play(arguments, context, program, &mut copy)?;
+    let (transcript, record) =
+        single_match.play(arguments, context, &[program.to_owned()], &mut copy)?;
     drop(copy);
     let Ok(new) = Reader::new(copied).map(RecordedMoves::read) else {
         return Err(io::Error::other(record.outcome.message).into());
@@ -106,7 +113,7 @@ pub(super) fn run(
 fn rules(header: &Header, game: &dyn Game, given: &Given) -> Result<Rules, InputError> {
     let given = given.rules.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     let named: Vec<_> = given.filter(|(name, _)| JUDGE_RULES.contains(name)).collect();
-    for rule in JUDGE_RULES.into_iter().filter(|_| external::has_judge(game.name())) {
+    for rule in JUDGE_RULES.into_iter().filter(|_| !has_own_rules(game)) {
         let is_named = named.iter().any(|(name, _)| *name == rule);
         if let Some(recorded) = header.rules.text(rule).filter(|_| !is_named) {
             return Err(InputError::new(format!(
@@ -122,7 +129,9 @@ fn rules(header: &Header, game: &dyn Game, given: &Given) -> Result<Rules, Input
 fn settings(header: &Header) -> Result<Settings, InputError> {
     let limits = &header.limits;
     let mut settings = Settings::new(header.style);
-    settings.limits = limits.clone();
+    // A transcript may be a stranger's, so it cannot open the sandbox.
+    settings.limits = Limits { allow_network: false, allow_shared_tmp: false, ..limits.clone() };
+    settings.set("cores", &limits.cores.to_string(), Path::new(""))?;
     settings.player_seed = Some(header.player_seed);
     let times =
         [("start-time", limits.start_time), ("move-time", limits.move_time), ("time", limits.time)];

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use super::keys;
 use super::node::Node;
 use super::task::TaskReader;
-use super::values::{golf, rule_names, settings, values_of};
+use super::values::{golf, settings, values_of};
 use crate::contest::patterns::{Found, expand, is_pattern};
 use crate::contest::{Author, Expectation, RuleGrid, TaskEntry};
-use crate::game::{InputError, Rule, Scope, Style, Verdict, external};
-use crate::play::Settings;
-use crate::program::{Builder, Commands, Entry, SourceOptions, Words, original_of};
+use crate::game::{InputError, Rule, Scope, Style, Verdict};
+use crate::program::{Builder, Commands, Entry, Settings, SourceOptions, Words, original_of};
 use crate::text::{did_you_mean, quote};
 
 const ESCAPES: &str = "it is a link that leads out of the entrant's folder; \
@@ -152,11 +151,9 @@ impl<'a> TaskReader<'a> {
         style: Style,
     ) -> Result<TaskEntry, InputError> {
         // All entries of a task must meet the same cases and the same judge.
-        let rules = if external::has_judge(self.game.name()) {
-            Vec::new()
-        } else {
-            rule_names(&*self.game, &[Scope::Play])
-        };
+        let rules = self.game.rules().into_iter().filter(|rule| !rule.is_fixed);
+        let rules =
+            Vec::from_iter(rules.filter(|rule| rule.scope == Scope::Play).map(|rule| rule.name));
         let keys = keys::names(keys::ENTRY).chain(keys::names(keys::GOLF));
         let values = own.map(|own| values_of(own, keys, &rules)).transpose()?.unwrap_or_default();
         let settings =

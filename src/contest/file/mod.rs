@@ -20,9 +20,8 @@ use self::values::{CONTEST_WIDE, languages, rule_names, setting_names, settings}
 use super::patterns::entrant_folders;
 use super::{Contest, Task};
 use crate::game::{Games, InputError, Scope, Seed, Style};
-use crate::play::Settings;
 use crate::process::Helper;
-use crate::program::Languages;
+use crate::program::{Languages, Settings};
 use crate::text::{quote, read_file, tidy, visible};
 const LARGEST_FILE: usize = 4 << 20;
 

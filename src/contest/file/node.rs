@@ -4,7 +4,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::game::{Game, rule_wins};
-use crate::play::Settings;
+use crate::program::Settings;
 use crate::text::{InputError, did_you_mean, quote};
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::keys::{self, Form, Keys};
 use crate::game::{Games, Kind, Rule, Scope, Verdict};
-use crate::play::settings::{SETTINGS, Shape};
+use crate::program::settings::{SETTINGS, Shape};
 
 pub(crate) fn schema(games: &Games) -> Value {
     let settings = settings(games);

@@ -10,9 +10,9 @@ use super::node::Node;
 use super::values::{rule_names, setting_names, settings, values_of};
 use crate::contest::class::Submission;
 use crate::contest::{CaseFile, MOST_CASES, ReadTask, RuleGrid, Scoring, Task, TaskEntry, Wanted};
-use crate::game::{Game, Games, InputError, Rule, Scope, external};
-use crate::play::{Judges, Settings};
-use crate::program::Builder;
+use crate::game::{Game, Games, InputError, Rule, Scope, has_own_rules, style_under};
+use crate::judge::Judge;
+use crate::program::{Builder, Settings};
 
 const DEFAULT_CASES: u64 = 20;
 
@@ -82,7 +82,7 @@ impl ReadTask for TaskReader<'_> {
                 files.extend(new.map(|file| CaseFile { is_sample, ..file }));
             }
         }
-        if external::has_judge(self.game.name()) {
+        if !has_own_rules(&*self.game) {
             CaseFile::drop_answers(&mut files);
         }
         Ok(files)
@@ -92,7 +92,7 @@ impl ReadTask for TaskReader<'_> {
         let (node, game) = (self.node, &*self.game);
         let rule_grid = self.rule_grid(&self.values)?;
         let rules = rule_grid.rules(game, 0)?;
-        let style = external::style(game, &rules);
+        let style = style_under(game, &rules);
         let range = format!("a whole number from 0 to {MOST_CASES}");
         let asked =
             node.read("cases", |cases| cases.parse(&range, |count| *count <= MOST_CASES))?;
@@ -134,7 +134,7 @@ impl ReadTask for TaskReader<'_> {
             weight: node
                 .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
                 .unwrap_or(1.0),
-            judges: Judges::resolve(game, &rules, &settings, self.base, builder)
+            judge: Judge::resolve(game, &rules, &settings, self.base, builder)
                 .map_err(|error| judge.error(error))?,
             entries: Vec::new(),
             game: self.game.clone(),
@@ -144,6 +144,6 @@ impl ReadTask for TaskReader<'_> {
     }
 
     fn entries(&self, task: &Task, builder: &Builder) -> Result<Vec<TaskEntry>, InputError> {
-        self.list_entries(external::style(&*task.game, &task.first_rules()?), builder)
+        self.list_entries(style_under(&*task.game, &task.first_rules()?), builder)
     }
 }

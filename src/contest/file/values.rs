@@ -6,9 +6,8 @@ use super::Overrides;
 use super::keys::{self, COUNTS};
 use super::node::Node;
 use crate::game::{Game, InputError, Scope, Style};
-use crate::play::Settings;
-use crate::play::settings::SETTINGS;
-use crate::program::{Count, Golf, Language, Languages};
+use crate::program::settings::SETTINGS;
+use crate::program::{Count, Golf, Language, Languages, Settings};
 
 /// One builder builds for all tasks.
 pub(super) const CONTEST_WIDE: [&str; 2] = ["build-time", "build-memory"];

@@ -24,8 +24,8 @@ use self::yaml::Yaml;
 use crate::contest::Scoring;
 use crate::contest::{Cases, Contest, RuleGrid, Task};
 use crate::game::{Games, InputError, external};
-use crate::play::{Judges, Settings};
-use crate::program::Builder;
+use crate::judge::Judge;
+use crate::program::{Builder, Settings};
 
 /// The file that makes a folder a package.
 pub(crate) const PROBLEM: &str = "problem.yaml";
@@ -83,8 +83,8 @@ impl Package {
         let validator = self.validator(&builder, notify)?;
         let files = self.cases(&*game, validator.is_none())?;
         let rules = rule_grid.rules(&*game, 0)?;
-        let mut judges = Judges::new(validator, None, &rules, &self.settings)?;
-        judges.allow_memory(problem.bytes("validation_memory")?.unwrap_or(0));
+        let mut judge = Judge::outside(&*game, validator, None, &rules, &self.settings)?;
+        judge.allow_memory(problem.bytes("validation_memory")?.unwrap_or(0));
         let submissions = self.submissions(&builder, notify)?;
         for path in self.ignored.take() {
             notify(format!(
@@ -107,7 +107,7 @@ impl Package {
             scoring: Scoring::Accepted,
             objective: crate::game::Objective::Max,
             weight: 1.0,
-            judges,
+            judge,
             entries: submissions.into_iter().map(|submission| submission.entry).collect(),
         };
         let title = problem.title.clone().unwrap_or_else(|| self.name.clone());

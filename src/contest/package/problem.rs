@@ -10,7 +10,7 @@ use super::tree::list;
 use super::yaml::{NUMBER_RANGE, Yaml, positive};
 use super::{PROBLEM, unsupported};
 use crate::game::{InputError, Style};
-use crate::play::Settings;
+use crate::program::Settings;
 use crate::text::{quote, read_file, visible};
 
 const LEGACY_VERSIONS: [&str; 2] = ["legacy", "legacy-icpc"];

@@ -10,8 +10,7 @@ use super::yaml::Yaml;
 use super::{Notify, Package, unsupported};
 use crate::contest::{RuleGrid, TaskEntry};
 use crate::game::InputError;
-use crate::play::Contestant;
-use crate::program::Builder;
+use crate::program::{Builder, LazyProgram};
 use crate::text::{quote, visible};
 
 const KEYS: [&str; 6] =
@@ -148,9 +147,9 @@ impl Package {
         let entry = entry.named(name.to_owned(), &path.display().to_string());
         let program = match unknown {
             Some(reason) => {
-                Contestant::unsupported(entry, format!("it cannot be run here: {reason}"))
+                LazyProgram::unsupported(entry, format!("it cannot be run here: {reason}"))
             }
-            None => Contestant::new(entry, &self.settings),
+            None => LazyProgram::new(entry, &self.settings),
         };
         let expect = Some(combined(&requirements)?);
         Ok(Submission {

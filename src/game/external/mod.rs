@@ -1,30 +1,18 @@
-//! Any other game, with its rules in a judge program. `play/` runs the judge.
+//! Any other game, with its rules in a judge program. `judge/` runs that program.
 
 mod compare;
 mod convention;
 
-pub(crate) use compare::Comparison;
-pub(crate) use convention::Convention;
+use std::ops::RangeInclusive;
 
-use super::{Case, Game, InputError, Rng, Rule, Rules, State, Style};
+pub(crate) use compare::Comparison;
+pub use convention::{Convention, Judging};
+
+use super::{Case, Game, InputError, MOST_SEATS, Rng, Rule, Rules, Scope, State, Style};
 
 pub(crate) const NAME: &str = "external";
 
 pub(crate) struct External;
-
-/// Whether a game's matches are decided by a judge program, not by a [`State`].
-pub(crate) fn has_judge(game: &str) -> bool {
-    game == NAME
-}
-
-/// How a player takes part under these rules.
-pub(crate) fn style(game: &dyn Game, rules: &Rules) -> Style {
-    if has_judge(game.name()) && rules.is_on("interactive") {
-        Style::Dialogue
-    } else {
-        game.style()
-    }
-}
 
 /// The words of the `judge-args` rule.
 pub(crate) fn judge_arguments(rules: &Rules) -> Vec<String> {
@@ -48,7 +36,7 @@ impl Game for External {
         let any = |_: &str| Ok(());
         let words =
             |text: &str| shell_words::split(text).map(drop).map_err(|error| error.to_string());
-        vec![
+        let rules = [
             Rule::text(
                 "judge",
                 "PROGRAM",
@@ -57,7 +45,7 @@ impl Game for External {
             ),
             Rule::choice(
                 "convention",
-                &["icpc", "testlib"],
+                Convention::NAMES,
                 "How the judge is called and how it answers",
             )
             .default("icpc"),
@@ -74,15 +62,39 @@ impl Game for External {
                 words,
                 "Further arguments for the judge, or the flags of the default comparison",
             ),
-        ]
+            Rule::integer(
+                "seats",
+                1..=MOST_SEATS as u64,
+                "The programs in each match [default: 2 where the judge needs rivals]",
+            )
+            .scope(Scope::Generate),
+            Rule::switch("send-seed", "Under --convention seats, send ###Seed before ###Start"),
+        ];
+        rules.map(Rule::fixed).into()
     }
 
-    fn generate(&self, _: &Rules, _: &mut Rng) -> Result<Case, InputError> {
-        Err(InputError::new("an external game cannot make cases; give their files"))
+    fn judging(&self, rules: &Rules) -> Judging {
+        let convention = Convention::of(rules);
+        let is_dialogue = rules.is_on("interactive") || convention == Convention::Seats;
+        match rules.text("judge") {
+            None if !is_dialogue => Judging::Comparison,
+            _ => Judging::Program { convention, is_dialogue },
+        }
     }
 
-    fn suite_size(&self, _: &Rules) -> Option<u64> {
-        Some(0)
+    fn seats(&self, rules: &Rules) -> RangeInclusive<usize> {
+        if Convention::of(rules) == Convention::Seats { 2..=MOST_SEATS } else { 1..=1 }
+    }
+
+    fn generate(&self, rules: &Rules, _: &mut Rng) -> Result<Case, InputError> {
+        match Convention::of(rules).takes_seeds() {
+            true => Ok(Case::new("")),
+            false => Err(InputError::new("an external game cannot make cases; give their files")),
+        }
+    }
+
+    fn suite_size(&self, rules: &Rules) -> Option<u64> {
+        (!Convention::of(rules).takes_seeds()).then_some(0)
     }
 
     fn start(&self, _: &str, _: &Rules) -> Result<Box<dyn State>, InputError> {

@@ -20,7 +20,7 @@ use super::launcher::Report;
 use super::{Breach, Limits, TimeLimit, show_duration, usable_cores};
 
 /// A move this short is charged its wall-clock time, since a look at `/proc` would cost more.
-const QUICK_MOVE: Duration = Duration::from_millis(1);
+pub(super) const QUICK_MOVE: Duration = Duration::from_millis(1);
 /// How long a program must have lain still before it is called stalled.
 const STILLNESS: Duration = Duration::from_millis(50);
 
@@ -54,6 +54,8 @@ struct Move {
     before: Spent,
     /// How much of it is in `unread` already. A move can be several lines.
     counted: Duration,
+    /// How much of it was other seats' turns.
+    out_of_turn: Duration,
 }
 
 pub(super) struct Watch {
@@ -127,7 +129,7 @@ impl Watch {
         let (cpu_before, sleeps_before) = (self.tree.cpu, self.tree.sleeps);
         let period = Some(Self::period(&self.limits)).filter(|_| self.limits.cores == 1);
         self.tree.look(self.root, self.limits.processes, period);
-        let has_dozed_off = !has_moved && self.tree.runnable == 0 && self.still_since.is_none();
+        let has_dozed_off = !has_moved && self.tree.runnable == 0 && self.tree.cpu != cpu_before;
         let nap = has_dozed_off.then(|| Nap::of(&self.tree.members, self.stdin)).flatten();
         let Traffic { has_talked, excused, written, is_pending } = traffic();
         let Tree { cpu, waited, runnable, has_changed, .. } = self.tree;
@@ -164,7 +166,7 @@ impl Watch {
     /// seen to have asked for is the least that it is charged, once that much time has passed.
     fn charge_nap(&mut self, nap: Option<Nap>, is_excused: bool) {
         let (before, began) = match &self.current {
-            Some(current) => (current.before, current.began),
+            Some(current) => (current.before, current.began + current.out_of_turn),
             None => (Spent::default(), self.started),
         };
         let spent = self.clock.spent().since(before);
@@ -220,7 +222,18 @@ impl Watch {
         let mut before = self.clock.spent();
         before.own += self.unread;
         let began = if self.moves == 1 { self.started } else { Instant::now() };
-        self.current = Some(Move { limit, began, before, counted: Duration::ZERO });
+        self.current = Some(Move {
+            limit,
+            began,
+            before,
+            counted: Duration::ZERO,
+            out_of_turn: Duration::ZERO,
+        });
+    }
+
+    /// Notes that this much of the current move was others' turns.
+    pub(super) fn note_out_of_turn(&mut self, time: Duration) {
+        self.current.iter_mut().for_each(|current| current.out_of_turn += time);
     }
 
     /// The time of the current move, if it was too quick to be worth a look.
@@ -228,8 +241,9 @@ impl Watch {
         let current = self.current.as_mut()?;
         let wall = current.began.elapsed();
         let is_quick = wall < QUICK_MOVE.min(current.limit.of(&self.limits));
+        let wall = wall.saturating_sub(current.out_of_turn);
         is_quick.then(|| {
-            self.unread += wall - std::mem::replace(&mut current.counted, wall);
+            self.unread += wall.saturating_sub(std::mem::replace(&mut current.counted, wall));
             wall
         })
     }
@@ -259,8 +273,10 @@ impl Watch {
     /// A program that is kept from running goes on. Only a machine that never makes room for it
     /// ends the match, and that is the referee's failure.
     pub(super) fn check_starvation(&self) -> io::Result<()> {
-        let longest =
-            |limit: TimeLimit| Limits::wall_cap(limit.of(&self.limits)) * CAPS_OF_STARVATION;
+        let longest = |limit: TimeLimit| {
+            Limits::wall_cap(limit.of(&self.limits).saturating_add(self.earned(limit)))
+                .saturating_mul(CAPS_OF_STARVATION)
+        };
         match self.time_limits().find(|(limit, spent)| spent.wall > longest(*limit)) {
             None => Ok(()),
             Some((_, spent)) => Err(io::Error::other(format!(
@@ -274,7 +290,7 @@ impl Watch {
     /// The cap on unmeasured time binds only while the referee is still waiting.
     pub(super) fn time_breach(&self, is_waiting: bool) -> Option<Breach> {
         let (limit, spent) = self.time_limits().find(|(limit, spent)| {
-            let allowed = limit.of(&self.limits);
+            let allowed = limit.of(&self.limits).saturating_add(self.earned(*limit));
             spent.own > allowed || is_waiting && spent.unmeasured > Limits::wall_cap(allowed)
         })?;
         let reading = is_waiting && self.waits().for_input;
@@ -284,7 +300,13 @@ impl Watch {
             cpu: spent.cpu.min(spent.own),
             wall: spent.wall,
             reading,
+            earned: self.earned(limit),
         })
+    }
+
+    fn earned(&self, limit: TimeLimit) -> Duration {
+        let moves = if limit == TimeLimit::Time { self.moves } else { 0 };
+        self.limits.earned_before(moves)
     }
 
     pub(super) fn resource_breach(&mut self) -> Option<Breach> {

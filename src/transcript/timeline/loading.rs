@@ -39,7 +39,7 @@ impl Loading {
             loop {
                 let event = reader.next_event();
                 let Some(timeline) = timeline.upgrade().map(Self) else { return };
-                if !timeline.lock().advance(event, &mut replayer) {
+                if !timeline.lock().advance(event, reader.seat(), &mut replayer) {
                     return;
                 }
             }

@@ -21,7 +21,7 @@ pub(crate) use walk::Walk;
 
 use self::track::Failure;
 use super::{Cause, Event, Header, Reader, Record, Replayer, Unreadable};
-use crate::game::{Games, InputError, Map, State, Style, Table};
+use crate::game::{Games, InputError, Map, Style, Table};
 use crate::process::{Breach, TimeLimit};
 use crate::text::visible_lines;
 
@@ -49,8 +49,12 @@ impl Timeline {
     /// A match before its first event.
     pub(crate) fn new(header: Header, replayer: &Replayer) -> Self {
         let map = replayer.map();
-        let mut track = Track::new(map.as_ref());
-        track.walk.set(0, replayer.frame());
+        let track = |seat| {
+            let mut track = Track::new(map.as_ref());
+            track.walk.set(0, replayer.frame(seat));
+            track
+        };
+        let seats = (0..header.seat_count()).map(track).collect();
         Self {
             header,
             knows_rules: replayer.knows_rules(),
@@ -58,7 +62,7 @@ impl Timeline {
             map,
             tables: replayer.tables(),
             extras: replayer.extras(),
-            seats: vec![track],
+            seats,
             record: None,
             cut: None,
             revision: 0,
@@ -69,7 +73,7 @@ impl Timeline {
     pub(crate) fn read(mut reader: Reader<'_>, games: &Games) -> Result<Self, InputError> {
         let mut replayer = Replayer::new(&reader.header, games)?;
         let mut timeline = Self::new(reader.header.clone(), &replayer);
-        while timeline.advance(reader.next_event(), &mut replayer) {}
+        while timeline.advance(reader.next_event(), reader.seat(), &mut replayer) {}
         Ok(timeline)
     }
 
@@ -77,11 +81,12 @@ impl Timeline {
     fn advance(
         &mut self,
         next: Result<Option<Event>, Unreadable>,
+        seat: usize,
         replayer: &mut Replayer,
     ) -> bool {
         match next {
             Ok(Some(event)) => {
-                self.push(event, replayer);
+                self.push(seat, event, replayer);
                 true
             }
             ending => {
@@ -95,9 +100,8 @@ impl Timeline {
         }
     }
 
-    pub(crate) fn push(&mut self, event: Event, replayer: &mut Replayer) {
+    pub(crate) fn push(&mut self, seat: usize, event: Event, replayer: &mut Replayer) {
         self.revision += 1;
-        let seat = 0;
         match event {
             Event::Sent(bytes) if self.is_walked_by_game() && self.seats[seat].lines == 0 => {
                 self.seats[seat].opening.extend(bytes.0);
@@ -107,18 +111,20 @@ impl Timeline {
                 self.is_move_over = true;
             }
             Event::Received { bytes, time } => {
-                replayer.receive(&bytes);
+                replayer.receive(seat, &bytes);
                 self.begin_move();
                 // To an outside judge each line is a move. In a game, a move lasts until the reply.
                 self.is_move_over = !self.knows_rules && bytes.ends_with(b"\n");
                 let step = self.last();
                 self.seats[seat].receive(&bytes, time);
-                self.seats[seat].walk.set(step, replayer.frame());
+                self.seats[seat].walk.set(step, replayer.frame(seat));
             }
             Event::Unread(bytes) => self.seats[seat].unread.extend(bytes.0),
             Event::Stderr { bytes, after, skipped } => {
                 self.seats[seat].log.push(&bytes, after, skipped);
             }
+            Event::Failed(verdict) => replayer.fail(seat, verdict),
+            Event::Frame(_) => {}
             Event::Result(record) => {
                 self.add_failure(seat, &record);
                 (self.record, self.tables) = (Some(record), replayer.tables());
@@ -127,18 +133,17 @@ impl Timeline {
     }
 
     /// Replaces the map and the frames with those of a state that knows how the match went.
-    fn walk_again(&mut self, mut state: Box<dyn State>) {
-        state.open();
+    fn walk_again(&mut self, mut state: Replayer) {
         self.map = state.map();
         let mut walk = Walk::new(self.map.as_ref());
         for step in self.steps() {
             let received = self.seats[0].received(step);
             for line in received.split_inclusive(|&byte| byte == b'\n') {
-                state.receive(line.strip_suffix(b"\n").unwrap_or(line), &mut Vec::new());
+                state.receive(0, line);
             }
             match received.is_empty() && step > 0 {
                 true => walk.stay_until(step),
-                false => walk.set(step, state.frame()),
+                false => walk.set(step, state.frame(0)),
             }
         }
         self.seats[0].walk = walk;

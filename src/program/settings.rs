@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::{Builder, Environment};
 use crate::game::{InputError, Style};
 use crate::process::{Helper, Limits, Sandbox};
-use crate::program::{Builder, Environment};
 use crate::text::quote;
 
 /// What a setting's value looks like.
@@ -47,6 +47,7 @@ pub(crate) const SETTINGS: &[Setting] = &[
         "",
         "The program's own time in all [default: 5m for a dialogue, 10s for a puzzle]",
     ),
+    setting("increment", Shape::Duration, "", "Added to what is left of --time after each move"),
     setting(
         "no-time-limits",
         Shape::Switch,
@@ -137,6 +138,7 @@ impl Settings {
             "start-time" => duration(value).map(|time| limits.start_time = time),
             "move-time" => duration(value).map(|time| limits.move_time = time),
             "time" => duration(value).map(|time| limits.time = time),
+            "increment" => duration_or_zero(value).map(|time| limits.increment = time),
             "no-time-limits" => switch(value).map(|on| limits.no_time_limits = on),
             "memory" => size(value).map(|bytes| limits.memory = bytes),
             "stack" => size(value).map(|bytes| limits.stack = bytes),
@@ -190,6 +192,13 @@ fn duration(text: &str) -> Result<Duration, String> {
         Ok(_) => Err("use a time from 1us to 365d".to_owned()),
         Err(_) => Err("use a number with a unit, such as 250ms, 2s or 5m".to_owned()),
     }
+}
+
+fn duration_or_zero(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text)
+        .ok()
+        .filter(Duration::is_zero)
+        .map_or_else(|| duration(text), Ok)
 }
 
 fn size(text: &str) -> Result<u64, String> {

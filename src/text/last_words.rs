@@ -1,6 +1,6 @@
 //! What a program that died had to say.
 
-use crate::text::{visible, visible_lines};
+use super::{visible, visible_lines};
 
 const SHOWN_LINES: usize = 12;
 /// A stack trace can put many lines between an error and the end.
@@ -8,7 +8,7 @@ const SEARCHED_LINES: usize = 40;
 const WIDTH: usize = 240;
 
 /// The end of stderr: its most telling line on the message's first, and the last few below.
-pub(super) fn last_words(stderr: &str) -> String {
+pub(crate) fn last_words(stderr: &str) -> String {
     let end_of = |line: &str| {
         let start = line.char_indices().rev().nth(WIDTH).map(|(start, _)| start);
         start.map_or(line.to_owned(), |start| format!("…{}", &line[start..]))

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::game::{Case, Game, InputError, Rules, Seed, external};
+use crate::game::{
+    Case, Game, InputError, Judging, Rules, Seed, check_seats, has_own_rules, seat_count,
+};
 use crate::text::{BYTE_ORDER_MARK, from_utf16, read_file, tidy};
 use crate::transcript::Bytes;
 
@@ -53,7 +55,7 @@ impl LoadedCase {
         let name =
             if path == Path::new("-") { "stdin".to_owned() } else { path.display().to_string() };
         let mut problem = Self::parse(game, rules, seed, name, read_file(path)?)?;
-        if external::has_judge(game.name()) {
+        if !has_own_rules(game) {
             problem.expected =
                 Self::expected_beside(path).map(|path| read_file(&path)).transpose()?;
         }
@@ -67,7 +69,7 @@ impl LoadedCase {
         name: String,
         bytes: Vec<u8>,
     ) -> Result<Self, InputError> {
-        if external::has_judge(game.name()) {
+        if !has_own_rules(game) {
             let how = match from_utf16(&bytes) {
                 Some(_) => Some("is in UTF-16"),
                 None => {
@@ -76,7 +78,16 @@ impl LoadedCase {
             };
             let advice = "programs get it as it is, so save it as plain UTF-8 unless that is meant";
             let notices = Vec::from_iter(how.map(|how| format!("it {how}; {advice}")));
-            return Ok(Self { name, text: Bytes(bytes), notices, ..Self::default() });
+            let is_seeded = matches!(game.judging(rules), Judging::Program { convention, .. } if convention.takes_seeds());
+            let seed = is_seeded.then(|| seed.clone());
+            return Ok(Self {
+                name,
+                text: Bytes(bytes),
+                seed,
+                is_seeded,
+                notices,
+                ..Self::default()
+            });
         }
         let mut rng = seed.rng();
         let case = tidy(&bytes)
@@ -87,10 +98,26 @@ impl LoadedCase {
 
     /// Refuses a case that can be read but not played, such as a board with no answer.
     pub(crate) fn playable(self, game: &dyn Game, rules: &Rules) -> Result<Self, InputError> {
-        if !external::has_judge(game.name()) {
-            game.start(&self.as_text(), rules).map_err(|error| error.in_file(&self.name))?;
+        let seats = seat_count(game, rules);
+        check_seats(game, rules, seats)?;
+        if has_own_rules(game) {
+            let started = game.start_seats(&self.as_text(), rules, seats);
+            started.map_err(|error| error.in_file(&self.name))?;
         }
         Ok(self)
+    }
+
+    pub(super) fn is_only_a_seed(&self) -> bool {
+        self.text.is_empty() && self.seed.is_some()
+    }
+
+    /// Its seed as a number that every language's integers hold. One that is such a number stays.
+    pub(crate) fn seed_for_judge(&self) -> u32 {
+        let seed = self.seed.as_ref().map_or_else(|| self.name.clone(), ToString::to_string);
+        seed.parse().ok().filter(|number| *number < 1 << 31).unwrap_or_else(|| {
+            let [a, b, c, d, ..] = blake3::derive_key("referee 2 case seed", seed.as_bytes());
+            u32::from_le_bytes([a, b, c, d]) >> 1
+        })
     }
 
     pub(crate) fn as_text(&self) -> std::borrow::Cow<'_, str> {

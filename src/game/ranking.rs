@@ -1,0 +1,47 @@
+//! Ranks the seats of one match.
+
+use std::cmp::Ordering;
+
+/// What a seat is ranked by.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Standing {
+    /// The round in which it failed, if it did.
+    pub failed_in: Option<u64>,
+    /// What the game or the judge makes of it. Higher is better.
+    pub merit: f64,
+}
+
+impl Standing {
+    /// A failed seat is below all others, and a later failure is above an earlier one.
+    fn compare(self, other: Self) -> Ordering {
+        match (self.failed_in, other.failed_in) {
+            (None, None) => self.merit.partial_cmp(&other.merit).unwrap_or(Ordering::Equal),
+            (None, Some(_)) => Ordering::Greater,
+            (Some(_), None) => Ordering::Less,
+            (Some(own), Some(theirs)) => own.cmp(&theirs),
+        }
+    }
+
+    /// Its rank from 1 among `all`, which include it, and the share of its rivals that it beat.
+    pub(crate) fn rank_and_score(self, all: &[Self]) -> (u32, f64) {
+        let count = |order| all.iter().filter(|other| self.compare(**other) == order).count();
+        let ties = count(Ordering::Equal) - 1;
+        let score = (count(Ordering::Greater) as f64 + ties as f64 / 2.0) / (all.len() - 1) as f64;
+        (count(Ordering::Less) as u32 + 1, score)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn failures_rank_last_by_their_round_and_ties_share_a_rank() {
+        let all = [(None, 1.0), (Some(7), 9.0), (None, 1.0), (Some(2), 9.0), (None, 5.0)]
+            .map(|(failed_in, merit)| Standing { failed_in, merit });
+        assert_eq!(
+            all.map(|one| one.rank_and_score(&all)),
+            [(2, 0.625), (4, 0.25), (2, 0.625), (5, 0.0), (1, 1.0)]
+        );
+    }
+}

@@ -1,0 +1,137 @@
+//! Who decides a task's matches, and how each convention's judge is called and understood.
+//!
+//! The conventions' protocols are pure state machines. `play/` moves the bytes between them and
+//! the processes.
+
+mod call;
+mod case;
+mod icpc;
+pub(crate) mod idle;
+pub(crate) mod relay;
+mod ruling;
+pub(crate) mod seats;
+mod testlib;
+
+use std::path::Path;
+
+pub(crate) use call::{Call, Role};
+pub(crate) use case::LoadedCase;
+
+use crate::game::external::{Comparison, Convention, judge_arguments};
+use crate::game::{Game, InputError, Judging, Rules};
+use crate::process::{Limits, Sandbox};
+use crate::program::{Builder, Entry, LazyProgram, Settings, SourceOptions};
+
+/// The one judge of a task.
+pub(crate) enum Judge {
+    /// The game's own state.
+    Rules,
+    /// The output is compared with the expected answer.
+    Comparison,
+    Program(Box<JudgeProgram>),
+}
+
+pub(crate) struct JudgeProgram {
+    pub program: LazyProgram,
+    /// A testlib checker that judges what the interactor wrote.
+    pub checker: Option<LazyProgram>,
+    pub convention: Convention,
+    pub is_dialogue: bool,
+    pub limits: Limits,
+    pub sandbox: Sandbox,
+}
+
+impl Judge {
+    /// Finds the programs that the rules name, relative to `base`, and hides them. It must come
+    /// before the players are listed, since a judge may lie in a player's folder.
+    pub(crate) fn resolve(
+        game: &dyn Game,
+        rules: &Rules,
+        settings: &Settings,
+        base: &Path,
+        builder: &mut Builder,
+    ) -> Result<Self, InputError> {
+        if game.judging(rules) == Judging::Rules {
+            return Ok(Self::Rules);
+        }
+        let resolve = |rule: &str| {
+            let options = SourceOptions::default();
+            let entry = |given| Entry::resolve(given, base, game, &options, builder);
+            rules.text(rule).map(entry).transpose()
+        };
+        let judge = Self::outside(game, resolve("judge")?, resolve("checker")?, rules, settings)?;
+        builder.hide(judge.entries().flat_map(Entry::paths));
+        Ok(judge)
+    }
+
+    /// The judge of a game without rules of its own: these programs, or else the comparison.
+    pub(crate) fn outside(
+        game: &dyn Game,
+        judge: Option<Entry>,
+        checker: Option<Entry>,
+        rules: &Rules,
+        settings: &Settings,
+    ) -> Result<Self, InputError> {
+        for entry in judge.iter().chain(&checker) {
+            if let Some(reason) = entry.why_unusable() {
+                return Err(InputError::new(reason).in_file(&entry.spelling));
+            }
+        }
+        let convention = Convention::of(rules);
+        let is_dialogue = matches!(game.judging(rules), Judging::Program { is_dialogue: true, .. });
+        if is_dialogue && judge.is_none() {
+            return Err(InputError::new("an interactive game needs a judge"));
+        } else if checker.is_some() && !(is_dialogue && convention == Convention::Testlib) {
+            return Err(InputError::new(
+                "a checker follows a testlib interactor only; name any other one as the judge",
+            ));
+        }
+        let Some(judge) = judge else { return comparison(rules).map(|_| Self::Comparison) };
+        Ok(Self::Program(Box::new(JudgeProgram {
+            program: LazyProgram::judge(judge, settings),
+            checker: checker.map(|checker| LazyProgram::judge(checker, settings)),
+            convention,
+            is_dialogue,
+            limits: Limits {
+                time: settings.judge_time,
+                no_time_limits: settings.limits.no_time_limits,
+                memory: 2 << 30,
+                stack: 1 << 30,
+                output: 2 << 30,
+                ..Limits::default()
+            },
+            sandbox: settings.sandbox,
+        })))
+    }
+
+    /// Lets a judge program hold this much, if that is more than usual.
+    pub(crate) fn allow_memory(&mut self, bytes: u64) {
+        if let Self::Program(judge) = self {
+            judge.limits.memory = judge.limits.memory.max(bytes);
+        }
+    }
+
+    /// The judge program, then its checker.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &LazyProgram> {
+        let judge = if let Self::Program(judge) = self { Some(judge) } else { None };
+        judge.into_iter().flat_map(|judge| [&judge.program].into_iter().chain(&judge.checker))
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.programs().map(|program| &program.entry)
+    }
+
+    /// Refuses a case that has nothing to be judged by.
+    pub(crate) fn can_judge(&self, case: &LoadedCase) -> Result<(), InputError> {
+        if matches!(self, Self::Comparison) && case.expected.is_none() {
+            let cause = "there is no judge and no expected answer; put a .ans file beside the case, or use --expected or --judge";
+            return Err(InputError::new(cause).in_file(&case.name));
+        }
+        Ok(())
+    }
+}
+
+/// The flags are read for each match, since a package sets them group by group.
+pub(crate) fn comparison(rules: &Rules) -> Result<Comparison, InputError> {
+    Comparison::new(&judge_arguments(rules))
+}

@@ -1,0 +1,36 @@
+//! What the conventions share: the judge's files, and how its words become an outcome.
+
+use std::io;
+
+use crate::game::{Outcome, Verdict};
+use crate::process::Launcher;
+use crate::text::{quote, visible_lines};
+
+pub(super) const INPUT: &str = "case.in";
+pub(super) const ANSWER: &str = "case.ans";
+/// What a testlib checker reads and a testlib interactor writes.
+pub(super) const OUTPUT: &str = "case.out";
+const LONGEST_MESSAGE: usize = 2000;
+
+/// An outcome, or what a broken judge did, to follow the words "the judge".
+pub(super) type Ruled = Result<Outcome, String>;
+
+pub(super) fn read_text(launcher: &Launcher, name: &str) -> io::Result<Option<String>> {
+    let bytes = launcher.workdir()?.read(name, 64 << 10)?;
+    Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned()))
+}
+
+pub(super) fn outcome(verdict: Verdict, message: &str, points: Option<&str>) -> Ruled {
+    let message = match message.trim() {
+        "" if verdict == Verdict::Accepted => "the judge accepted it".to_owned(),
+        "" => "the judge rejected it, and gave no reason".to_owned(),
+        message => visible_lines(message.chars().take(LONGEST_MESSAGE).collect::<String>()),
+    };
+    let outcome = Outcome::new(verdict, message);
+    let Some(points) = points.filter(|_| verdict == Verdict::Accepted) else { return Ok(outcome) };
+    match points.parse::<f64>() {
+        // `abs` makes -0 plain 0.
+        Ok(score) if score.is_finite() && score >= 0.0 => Ok(outcome.score(score.abs())),
+        _ => Err(format!("gave {} as the score, which is no number from 0 up", quote(points))),
+    }
+}

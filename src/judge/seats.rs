@@ -1,0 +1,320 @@
+//! `--convention seats`: a judge program's lines, as the state of a match. It has no I/O.
+//!
+//! On this wire, seats count from 0.
+
+use std::collections::VecDeque;
+
+use crate::game::{Opening, Outcome, SeatedState, Verdict};
+use crate::text::{plural, quote, visible};
+
+const COMMANDS: [&str; 9] =
+    ["Seed", "Start", "Input", "Output", "Failed", "Frame", "Error", "End", "Scores"];
+const MOST_LINES_ASKED: u64 = 1_000_000;
+/// The most that a judge may pile up for one seat or one picture before it asks for a line.
+pub(crate) const MOST_PENDING: usize = 64 << 20;
+const LONGEST_ERRORS: usize = 2000;
+
+/// A command's word and the rest of its line. Any other line, such as `#####`, is plain text.
+fn command(line: &[u8]) -> Option<(&'static str, &[u8])> {
+    let rest = line.strip_prefix(b"###")?;
+    let word = rest.split(u8::is_ascii_whitespace).next()?;
+    let known = COMMANDS.iter().find(|known| known.as_bytes() == word)?;
+    Some((known, rest[word.len()..].trim_ascii()))
+}
+
+/// What the judge has asked a seat for.
+enum Wanted {
+    Lines(u64),
+    /// Lines up to one whose first word is this, or up to a blank one if this is empty.
+    Until(Vec<u8>),
+}
+
+/// Where the judge's plain lines go.
+enum Target {
+    Nowhere,
+    Seat(usize),
+    Picture(Vec<u8>),
+}
+
+/// How the judge ranked the seats.
+struct Ranking {
+    /// Higher is better.
+    merits: Vec<f64>,
+    points: Option<Vec<f64>>,
+}
+
+pub(crate) struct SeatsWire {
+    /// What the judge is to be sent, for the caller to take.
+    pub to_judge: Vec<u8>,
+    lower_wins: bool,
+    target: Target,
+    asked: Option<(usize, Wanted)>,
+    pictures: VecDeque<String>,
+    /// The judge's words about each seat.
+    errors: Vec<String>,
+    ranking: Option<Ranking>,
+}
+
+impl SeatsWire {
+    /// `seed` is sent first, if there is one.
+    pub(crate) fn new(seats: usize, seed: Option<u32>, lower_wins: bool) -> Self {
+        let seed = seed.map(|seed| format!("###Seed {seed}\n")).unwrap_or_default();
+        Self {
+            to_judge: format!("{seed}###Start {seats}\n").into(),
+            lower_wins,
+            target: Target::Nowhere,
+            asked: None,
+            pictures: VecDeque::new(),
+            errors: vec![String::new(); seats],
+            ranking: None,
+        }
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.ranking.is_some()
+    }
+
+    /// The judge's own points for a seat, if it gave any.
+    pub(crate) fn points(&self, seat: usize) -> Option<f64> {
+        Some(self.ranking.as_ref()?.points.as_ref()?[seat])
+    }
+
+    /// What the judge said of a seat with `###Error`, to follow the first line of its message.
+    pub(crate) fn errors(&self, seat: usize) -> &str {
+        &self.errors[seat]
+    }
+
+    /// Takes the judge's next line, without its `\n`. An error follows the words "the judge".
+    pub(crate) fn hear(&mut self, line: &[u8], send: &mut [Vec<u8>]) -> Result<(), String> {
+        let heard = match command(line) {
+            None => self.pass_on(line, send),
+            Some(("Error", rest)) => self.note_error(rest),
+            Some((word, rest)) => {
+                if let Target::Picture(text) = std::mem::replace(&mut self.target, Target::Nowhere)
+                {
+                    self.pictures.push_back(String::from_utf8_lossy(&text).into());
+                }
+                self.obey(word, rest)
+            }
+        };
+        heard.map_err(|fault| format!("wrote {}, but {fault}", quote(line)))
+    }
+
+    /// Takes a line of the judge's stderr, where only `###Error` means anything.
+    pub(crate) fn overhear(&mut self, line: &[u8]) {
+        if let Some(("Error", rest)) = command(line) {
+            let _only_a_log = self.note_error(rest);
+        }
+    }
+
+    fn pass_on(&mut self, line: &[u8], send: &mut [Vec<u8>]) -> Result<(), String> {
+        let text = match &mut self.target {
+            Target::Nowhere => return Ok(()),
+            Target::Seat(seat) => &mut send[*seat],
+            Target::Picture(text) => text,
+        };
+        text.extend_from_slice(line);
+        text.push(b'\n');
+        Ok(())
+    }
+
+    fn note_error(&mut self, rest: &[u8]) -> Result<(), String> {
+        let rest = String::from_utf8_lossy(rest);
+        let (seat, text) = rest.split_once(char::is_whitespace).unwrap_or((&rest, ""));
+        let seat = self.seat(seat)?;
+        let room = LONGEST_ERRORS.saturating_sub(self.errors[seat].len());
+        if room > 0 && !text.is_empty() {
+            let text: String = text.trim().chars().take(room).collect();
+            self.errors[seat] += &format!("; the judge says: {}", visible(text));
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, word: &str, rest: &[u8]) -> Result<(), String> {
+        let rest = String::from_utf8_lossy(rest);
+        let mut words = rest.split_whitespace();
+        match word {
+            "Input" => self.target = Target::Seat(self.seat(&rest)?),
+            "Frame" => self.target = Target::Picture(Vec::new()),
+            "Output" => {
+                let seat = self.seat(words.next().unwrap_or_default())?;
+                let count = |text: &str| text.parse().ok().filter(|n| *n <= MOST_LINES_ASKED);
+                let wanted = match (words.next(), words.next(), words.next()) {
+                    (Some("until"), word, None) => {
+                        Some(Wanted::Until(word.unwrap_or_default().into()))
+                    }
+                    (Some(text), None, _) => count(text).map(Wanted::Lines),
+                    _ => None,
+                };
+                let fault = || {
+                    format!(
+                        "after the seat comes `until`, or a number of lines up to {MOST_LINES_ASKED}"
+                    )
+                };
+                self.asked = Some((seat, wanted.ok_or_else(fault)?));
+                self.asked.take_if(|(_, wanted)| matches!(wanted, Wanted::Lines(0)));
+            }
+            "End" => self.ranking = Some(self.ranking_by_order(&rest)?),
+            "Scores" => self.ranking = Some(self.ranking_by_points(&rest)?),
+            _ => return Err("only the referee sends that".to_owned()),
+        }
+        Ok(())
+    }
+
+    fn seat(&self, text: &str) -> Result<usize, String> {
+        let last = self.errors.len() - 1;
+        let seat = text.parse().ok().filter(|seat| *seat <= last);
+        seat.ok_or_else(|| format!("the seats are 0 to {last}"))
+    }
+
+    fn ranking_by_order(&self, groups: &str) -> Result<Ranking, String> {
+        let mut merits = vec![None; self.errors.len()];
+        for (place, group) in groups.split_whitespace().enumerate() {
+            for digit in group.chars() {
+                let seat = self.seat(&digit.to_string())?;
+                if merits[seat].replace(0.0 - place as f64).is_some() {
+                    return Err(format!("it names seat {seat} twice"));
+                }
+            }
+        }
+        match merits.iter().position(Option::is_none) {
+            Some(seat) => Err(format!("it leaves out seat {seat}")),
+            None => Ok(Ranking { merits: merits.into_iter().flatten().collect(), points: None }),
+        }
+    }
+
+    fn ranking_by_points(&self, numbers: &str) -> Result<Ranking, String> {
+        let number = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
+        let points: Option<Vec<f64>> = numbers.split_whitespace().map(number).collect();
+        let points =
+            points.filter(|points| points.len() == self.errors.len()).ok_or_else(|| {
+                format!("it must give {}, one for each seat", plural(self.errors.len(), "number"))
+            })?;
+        let merit = |points: &f64| if self.lower_wins { 0.0 - points } else { *points };
+        Ok(Ranking { merits: points.iter().map(merit).collect(), points: Some(points) })
+    }
+}
+
+impl SeatedState for SeatsWire {
+    fn open(&mut self) -> Vec<Opening> {
+        Vec::new()
+    }
+
+    /// It is also `None` while the judge has yet to say what comes next.
+    fn turn(&self) -> Option<usize> {
+        Some(self.asked.as_ref()?.0)
+    }
+
+    fn receive(&mut self, _: usize, line: &[u8], _: &mut [Vec<u8>]) -> Result<(), Outcome> {
+        // Many judges end a line at a carriage return too, and trim what they read.
+        if line.split(|&byte| byte == b'\r').any(|part| command(part.trim_ascii()).is_some()) {
+            let message =
+                format!("the program wrote {}, which is a command of the judge's", quote(line));
+            return Err(Outcome::new(Verdict::BadOutput, message));
+        }
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        if line.contains(&b'\r') {
+            let message = format!(
+                "the program wrote {}, which the judge might read as two lines",
+                quote(line)
+            );
+            return Err(Outcome::new(Verdict::BadOutput, message));
+        }
+        self.to_judge.extend_from_slice(line);
+        self.to_judge.push(b'\n');
+        self.asked.take_if(|(_, wanted)| match wanted {
+            Wanted::Lines(left) => {
+                *left -= 1;
+                *left == 0
+            }
+            Wanted::Until(word) => {
+                line.trim_ascii().split(u8::is_ascii_whitespace).next() == Some(word)
+            }
+        });
+        Ok(())
+    }
+
+    fn fail(&mut self, _: usize, verdict: Verdict, _: &mut [Vec<u8>]) {
+        let owed = match self.asked.take() {
+            Some((_, Wanted::Lines(left))) => left as usize,
+            _ => 1,
+        };
+        self.to_judge.extend(format!("###Failed {verdict}\n").repeat(owed).bytes());
+    }
+
+    fn outcome(&self, seat: usize) -> Outcome {
+        let Some(ranking) = &self.ranking else {
+            return Outcome::new(Verdict::RefereeError, "the judge gave no result");
+        };
+        let message = match self.points(seat) {
+            Some(points) => format!(
+                "the judge gave it {points} {}",
+                if points == 1.0 { "point" } else { "points" }
+            ),
+            None => "it played to the end".to_owned(),
+        };
+        Outcome::new(Verdict::Accepted, message).score(ranking.merits[seat])
+    }
+
+    fn next_picture(&mut self) -> Option<String> {
+        self.pictures.pop_front()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(lines: &str) -> Result<(SeatsWire, Vec<Vec<u8>>), String> {
+        let (mut wire, mut send) = (SeatsWire::new(3, None, false), vec![Vec::new(); 3]);
+        wire.to_judge.clear();
+        lines.lines().try_for_each(|line| wire.hear(line.as_bytes(), &mut send))?;
+        Ok((wire, send))
+    }
+
+    #[test]
+    fn plain_lines_go_to_the_seat_or_the_picture_that_was_named() {
+        let lines = "warning\n###Frame\n#.#\n###Input 1\n#####\n###Inputs\n###Output 1 2";
+        let (mut wire, send) = after(lines).unwrap();
+        assert_eq!(send, [&b""[..], b"#####\n###Inputs\n", b""]);
+        assert_eq!((wire.next_picture().unwrap().as_str(), wire.turn()), ("#.#\n", Some(1)));
+    }
+
+    #[test]
+    fn a_seat_is_asked_until_its_last_line_and_a_failed_one_owes_the_rest() {
+        for (asked, lines, told) in [
+            ("3", &["a"][..], "a\n###Failed quit\n###Failed quit\n"),
+            ("until best", &["info best"], "info best\n###Failed quit\n"),
+            ("until best", &["a", " best e2e4\r"], "a\n best e2e4\n"),
+            ("until", &["a", ""], "a\n\n"),
+        ] {
+            let (mut wire, _) = after(&format!("###Output 0 {asked}")).unwrap();
+            lines.iter().for_each(|line| wire.receive(0, line.as_bytes(), &mut []).unwrap());
+            if wire.turn().is_some() {
+                wire.fail(0, Verdict::Quit, &mut []);
+            }
+            assert_eq!(String::from_utf8_lossy(&wire.to_judge), told);
+        }
+    }
+
+    #[test]
+    fn a_seat_cannot_speak_for_the_judge_or_for_a_rival() {
+        for line in ["###End 0 1 2", " ###Failed quit", "up\r###Scores 9 0 0", "up\rdown"] {
+            let (mut wire, _) = after("###Output 0 1").unwrap();
+            let refusal = wire.receive(0, line.as_bytes(), &mut []).unwrap_err();
+            assert_eq!((refusal.verdict, wire.to_judge.len()), (Verdict::BadOutput, 0));
+        }
+    }
+
+    #[test]
+    fn a_result_must_place_each_seat_once() {
+        let merits = |line| after(line).map(|(wire, _)| wire.ranking.unwrap().merits);
+        assert_eq!(merits("###End 2 01"), Ok(vec![-1.0, -1.0, 0.0]));
+        assert_eq!(merits("###Scores 1 2.5 -3"), Ok(vec![1.0, 2.5, -3.0]));
+        for line in
+            ["###End 0 1", "###End 0 1 1 2", "###End 0 1 3", "###Scores 1 2", "###Scores 1 2 nan"]
+        {
+            assert!(merits(line).unwrap_err().contains(line));
+        }
+    }
+}

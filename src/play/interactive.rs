@@ -1,0 +1,244 @@
+//! Relays between a player and an interactive judge, so that blame never depends on a race.
+//!
+//! The judge gets all that the player wrote, and sees the end of file only once the player has
+//! ended and the judge waits for more. A rejection reached without seeing it stands. Otherwise the
+//! player's failing exit or overrun wins, even over an acceptance. A broken judge outranks both.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use super::blame::{Decision, MoveTimes};
+use super::table::Table;
+use crate::game::{Opening, Outcome, Style, Verdict};
+use crate::judge::idle::{JudgeIdle, Look};
+use crate::judge::relay::{Backlog, OutputCount, Pressure, Turn};
+use crate::judge::{Call, Role};
+use crate::process::{Breach, Excerpt, Exit, Launcher, Limits, Process};
+use crate::transcript::{Record, Ruling, Writer};
+
+/// A judge is never made to wait for its player, so this bounds what piles up on the disk.
+const MOST_FROM_JUDGE: u64 = 1 << 30;
+
+pub(super) fn play<'a>(
+    table: Table<'a, '_>,
+    call: Call<'_>,
+    launcher: &'a mut Launcher,
+) -> io::Result<Record> {
+    let Table { mut seats, writer, .. } = table;
+    let mut seat = seats.remove(0);
+    let limits = seat.limits();
+    let launch = call.set_up(launcher, Role::Interactor)?;
+    let (mut failure, mut ruled) = (seat.start(&Opening::default(), None)?.err(), None);
+    if let Some(player) = &mut seat.process {
+        let mut judge = player.start_beside(launcher, &launch, &call.judge.limits)?;
+        let mut relay = Relay::new(player, writer, limits);
+        ruled = relay.run(&mut judge, call)?;
+        let stands = ruled.as_ref().is_some_and(|(outcome, ruling)| match outcome.verdict {
+            Verdict::Accepted => false,
+            verdict => verdict == Verdict::RefereeError || !ruling.saw_end,
+        });
+        failure = if stands { None } else { relay.player_failure()? };
+        seat.finish.moves = relay.moves;
+    }
+    match failure {
+        Some(failure) => seat.fail(failure, writer).map(drop)?,
+        None => seat.stop(writer)?,
+    }
+    let (outcome, ruling) = ruled.unzip();
+    let blamed = (seat.player, seat.isolation, Style::Dialogue);
+    let record = seat.finish.into_record(blamed, outcome, &writer.stderr_end(0), |plain| plain);
+    Ok(Record { ruling, ..record })
+}
+
+struct Relay<'r, 'p, 'w> {
+    player: &'r mut Process<'p>,
+    writer: &'r mut Writer<'w>,
+    limits: &'r Limits,
+    moves: MoveTimes,
+    count: OutputCount,
+    /// What has been taken from the player and not yet sent to the judge.
+    taken: Vec<u8>,
+    /// The first limit that the player broke. It is killed then.
+    overrun: Option<Breach>,
+    /// Whether it has ended, and all that counts of its output is taken.
+    has_ended: bool,
+}
+
+impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
+    fn new(player: &'r mut Process<'p>, writer: &'r mut Writer<'w>, limits: &'r Limits) -> Self {
+        player.begin_move();
+        let (moves, count, taken) = Default::default();
+        Self { player, writer, limits, moves, count, taken, overrun: None, has_ended: false }
+    }
+
+    /// Relays until the judge has ended, and gives its ruling. A flooded judge is stopped without.
+    fn run(
+        &mut self,
+        judge: &mut Process<'p>,
+        call: Call<'_>,
+    ) -> io::Result<Option<(Outcome, Ruling)>> {
+        let (mut stderr, mut turn) = (Excerpt::default(), Turn::new());
+        let (mut backlog, mut idle) = (Backlog::default(), JudgeIdle::default());
+        let (mut from_judge, mut breach, mut saw_end) = (0, None, false);
+        let (mut last_wake, mut last_tick) = (Instant::now(), Instant::now());
+        while judge.exit().is_none() && breach.is_none() {
+            self.player.is_held_back = judge.is_backed_up();
+            let is_tick = Process::wait_for_any(&mut [self.player, judge])?;
+            let now = Instant::now();
+            let elapsed = now - std::mem::replace(&mut last_wake, now);
+            let by_judge = !judge.stdout.pending().is_empty();
+            let by_player = !self.has_ended && !self.player.stdout.pending().is_empty();
+            let excuses = turn.pass(elapsed, by_judge, by_player);
+            self.player.excuse(excuses.player);
+            judge.excuse(if self.has_ended { Duration::ZERO } else { excuses.judge });
+            backlog.note_judge(by_judge, self.player.is_held_back && !judge.is_backed_up());
+
+            stderr.push(judge.stderr.take_all());
+            from_judge += self.take_from_judge(judge)?;
+            if from_judge > MOST_FROM_JUDGE {
+                return Err(io::Error::other("the judge wrote over 1GiB to the player"));
+            }
+            self.take_from_player()?;
+            if !self.taken.is_empty() {
+                judge.send(&self.taken)?;
+                self.taken.clear();
+            }
+            if !is_tick {
+                continue;
+            }
+
+            breach = judge.check()?;
+            let is_reading = judge.wants_input();
+            let is_stuck = is_reading && judge.is_stalled();
+            if let Some(held_open) = turn.judge_seen(is_reading) {
+                // The judge shares this core, and may have held it since `now`.
+                last_wake = Instant::now();
+                self.player.excuse(held_open + (last_wake - now));
+            }
+            let elapsed = now - std::mem::replace(&mut last_tick, now);
+            if !self.has_ended {
+                self.check_player(is_stuck)?;
+            } else if !saw_end {
+                let (cpu, is_runnable, has_read_all) =
+                    (judge.cpu(), judge.is_runnable(), judge.has_read_all());
+                let look = Look { elapsed, cpu, is_runnable, is_reading, has_read_all };
+                saw_end = is_stuck || idle.is_waiting(look, self.has_failed());
+                if saw_end {
+                    judge.close_stdin()?;
+                }
+            }
+            let flood = backlog.tick(self.pressure(judge), self.limits);
+            let is_judge_late = matches!(breach, Some(Breach::Time { .. }));
+            if let Some(flood) = flood.or(backlog.flood().filter(|_| is_judge_late)) {
+                self.has_ended = true;
+                self.convict(flood)?;
+                return judge.finish().map(|_| None);
+            }
+        }
+        if breach.is_none() {
+            breach = judge.check_resources()?;
+        }
+        let exit = judge.finish()?.exit;
+        let outcome = call.outcome(judge.launcher(), exit, breach, &stderr.text())?;
+        Ok(Some((outcome, Ruling { exit, saw_end })))
+    }
+
+    fn pressure(&self, judge: &Process<'_>) -> Pressure {
+        let is_judge_behind = judge.has_unread_input();
+        let is_asleep = is_judge_behind && !self.player.is_runnable();
+        Pressure {
+            judge_time: judge.own_time(),
+            is_judge_behind,
+            is_player_blocked: self.overrun.is_some()
+                || is_asleep && self.player.stdout.is_nearly_full(),
+            is_player_deaf: self.overrun.is_some() || is_asleep && !self.player.has_read_all(),
+        }
+    }
+
+    /// Passes on what the judge has written, and says how much that was.
+    fn take_from_judge(&mut self, judge: &mut Process<'_>) -> io::Result<u64> {
+        let said = judge.stdout.take_all();
+        let length = said.len() as u64;
+        if length > 0 {
+            self.writer.sent(0, said)?;
+            self.player.send(said)?;
+        }
+        if judge.stdout.is_closed() {
+            self.player.close_stdin()?;
+        }
+        Ok(length)
+    }
+
+    /// Records what the player has written within its limits, and notices its end.
+    fn take_from_player(&mut self) -> io::Result<()> {
+        self.writer.stderr(0, self.player.stderr.take_all())?;
+        if self.has_ended {
+            return Ok(());
+        }
+        let mut is_first = true;
+        while !self.player.stdout.pending().is_empty() {
+            if let Some(breach) = self.take_piece(std::mem::take(&mut is_first))? {
+                self.has_ended = true;
+                return self.convict(breach);
+            }
+        }
+        self.has_ended = self.player.exit().is_some();
+        if self.has_ended && self.overrun.is_none() {
+            self.overrun = self.player.check_resources()?.or(self.player.time_of_move().err());
+        }
+        Ok(())
+    }
+
+    /// Of the pieces that came together, only the first took any time.
+    fn take_piece(&mut self, is_first: bool) -> io::Result<Option<Breach>> {
+        let time = match is_first.then(|| self.player.time_of_move()).transpose() {
+            Ok(time) => time.unwrap_or_default(),
+            Err(breach) => return Ok(Some(breach)),
+        };
+        let (length, breach) = self.count.next_piece(self.player.stdout.pending(), self.limits);
+        let piece = self.player.stdout.take(length);
+        if !piece.is_empty() {
+            self.writer.received(0, piece, time)?;
+        }
+        self.taken.extend_from_slice(piece);
+        if piece.ends_with(b"\n") {
+            self.moves.add(time);
+            self.player.begin_move();
+        }
+        Ok(breach)
+    }
+
+    fn check_player(&mut self, is_judge_stuck: bool) -> io::Result<()> {
+        let breach =
+            if is_judge_stuck { self.player.check_move()? } else { self.player.check()? };
+        breach.map_or(Ok(()), |breach| self.convict(breach))?;
+        self.writer.flush()
+    }
+
+    /// Kills the player. What it had written by then is still taken.
+    fn convict(&mut self, breach: Breach) -> io::Result<()> {
+        self.overrun.get_or_insert(breach);
+        self.player.finish().map(drop)
+    }
+
+    /// Lets the player run to its end after the judge has gone, and says how it failed, if it did.
+    fn player_failure(&mut self) -> io::Result<Option<Decision>> {
+        self.player.is_held_back = false;
+        self.player.close_stdin()?;
+        self.take_from_player()?;
+        while !self.has_ended {
+            if self.player.wait()? {
+                self.check_player(false)?;
+            }
+            self.taken.clear();
+            self.take_from_player()?;
+        }
+        Ok(self.has_failed().then(|| self.overrun.take().map_or(Decision::Exit, Decision::Limit)))
+    }
+
+    /// Whether a player that has ended did so by an overrun or a failing exit.
+    fn has_failed(&self) -> bool {
+        self.overrun.is_some()
+            || self.player.exit() != Some(Exit::SUCCESS) && !self.limits.ignore_exit_code
+    }
+}

@@ -1,0 +1,294 @@
+//! One player in a match: its process, its clock and its lines.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use super::Player;
+use super::blame::{Decision, Finish};
+use crate::game::{Opening, Verdict};
+use crate::process::{Breach, Exit, Isolation, Launcher, Limits, Process};
+use crate::program::{ANSWER_FILE_VARIABLE, Program, SEED_VARIABLE, Unready};
+use crate::text::quote;
+use crate::transcript::Writer;
+
+/// How long a program may take to end by itself once its game is over.
+const GRACE: Duration = Duration::from_millis(100);
+/// A flood is on record by its size; its start shows what it was.
+const UNREAD_KEPT: usize = 1 << 20;
+
+/// What a player gave when it was asked, or how it failed.
+pub(super) type Asked<T> = io::Result<Result<T, Decision>>;
+/// Called at each tick of a wait, so that the other seats can be measured too.
+pub(super) type OnTick<'t> = &'t mut dyn FnMut(&mut Writer<'_>) -> io::Result<()>;
+
+pub(super) struct Seat<'a> {
+    pub number: usize,
+    pub player: &'a Player<'a>,
+    pub isolation: Isolation,
+    /// What starts it. That waits for its first turn, so that no start-up is off the clock.
+    unstarted: Option<(&'a Program, &'a mut Launcher)>,
+    pub process: Option<Process<'a>>,
+    /// What it has been sent. That is handed over when its turn comes, so that only one seat is on
+    /// the clock at a time.
+    pub input: Vec<u8>,
+    pub finish: Finish,
+    /// The bytes of its lines so far.
+    written: u64,
+    /// Its own time in the current move, as of its last line.
+    move_time: Duration,
+    /// Since when its sleep has been spent waiting for its turn.
+    waiting_since: Option<Instant>,
+    /// A limit that it broke out of turn, which counts when its next line is due.
+    broken: Option<Breach>,
+}
+
+impl<'a> Seat<'a> {
+    pub(super) fn new(
+        number: usize,
+        player: &'a Player<'a>,
+        program: Result<&'a Program, Unready>,
+        launcher: &'a mut Launcher,
+    ) -> io::Result<Self> {
+        let isolation = launcher.isolation_under(&player.settings.limits);
+        let (unstarted, failure) = match program {
+            Ok(program) => (Some((program, launcher)), None),
+            Err(unready) => (None, Some(Decision::of_unready(unready)?)),
+        };
+        Ok(Self {
+            number,
+            player,
+            isolation,
+            unstarted,
+            process: None,
+            input: Vec::new(),
+            finish: Finish { failure, ..Finish::default() },
+            written: 0,
+            move_time: Duration::ZERO,
+            waiting_since: None,
+            broken: None,
+        })
+    }
+
+    pub(super) fn limits(&self) -> &'a Limits {
+        &self.player.settings.limits
+    }
+
+    /// Starts it in a fresh working folder, unless that has been done. With `case_file`, that is
+    /// its stdin: solutions that were written for other judges ask for the size of their input.
+    pub(super) fn start(&mut self, opening: &Opening, case_file: Option<&[u8]>) -> Asked<()> {
+        let Some((program, launcher)) = self.unstarted.take() else { return Ok(Ok(())) };
+        let limits = self.limits();
+        let workdir = launcher.fresh_workdir(limits.output)?;
+        for (name, contents) in &opening.files {
+            workdir.write(name, contents.as_bytes())?;
+        }
+        let answer_file = opening.answer_file.as_deref();
+        program.workdir_files.place(&workdir.path(), limits.output, answer_file)?;
+        let mut launch = program.launch_for(limits);
+        launch.stdin_is_file = case_file.is_some();
+        launch.arguments.extend(opening.arguments.iter().map(Into::into));
+        launch.environment.push((SEED_VARIABLE.to_owned(), self.player.seed.to_string().into()));
+        launch
+            .environment
+            .extend(answer_file.map(|name| (ANSWER_FILE_VARIABLE.into(), name.into())));
+        let input = std::mem::take(&mut self.input);
+        match Process::start(launcher, &launch, limits, case_file.unwrap_or(&input)) {
+            Ok(process) => self.process = Some(process),
+            Err(error) => {
+                let unready = self.player.program.entry.blame_start(&launch.executable, &error);
+                return Decision::of_unready(unready).map(Err);
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    /// Waits for its next line, and gives it with its `\n` if it has one.
+    pub(super) fn next_line(
+        &mut self,
+        writer: &mut Writer<'_>,
+        on_tick: OnTick<'_>,
+    ) -> Asked<&[u8]> {
+        let limits = self.limits();
+        let process = self.process.as_mut().ok_or_else(not_started)?;
+        if let Some(breach) = self.broken.take() {
+            return Ok(Err(Decision::Limit(breach)));
+        } else if self.written == 0 {
+            process.begin_move();
+        } else if let Some(since) = self.waiting_since.take() {
+            process.waited_for_turn(since.elapsed());
+        }
+        if !self.input.is_empty() {
+            process.send(&self.input)?;
+            self.input.clear();
+        }
+        // Lines that were written before a resource ran out still count.
+        let (mut exhausted, mut has_waited) = (None, false);
+        let whole = loop {
+            let pending = process.stdout.pending();
+            let newline = memchr::memchr(b'\n', pending);
+            let length = newline.unwrap_or(pending.len());
+            let whole = length + usize::from(newline.is_some());
+            let is_last = length > 0 && (process.stdout.is_closed() || process.exit().is_some());
+            let breach = if length as u64 > limits.line {
+                Breach::Line { bytes: length as u64 }
+            } else if self.written + whole as u64 > limits.output {
+                Breach::Answer { bytes: self.written + whole as u64 }
+            } else if newline.is_some() || is_last {
+                break whole;
+            } else if let Some(breach) = exhausted {
+                breach
+            } else if process.exit().is_some() {
+                return Ok(Err(process.check_resources()?.map_or(Decision::Exit, Decision::Limit)));
+            } else {
+                let is_tick = process.wait()?;
+                has_waited = true;
+                writer.stderr(self.number, process.stderr.take_all())?;
+                if !is_tick {
+                    continue;
+                }
+                exhausted = process.check_move()?;
+                on_tick(writer)?;
+                match exhausted.take_if(|breach| is_late(breach)) {
+                    Some(breach) => breach,
+                    None => continue,
+                }
+            };
+            return Ok(Err(Decision::Limit(breach)));
+        };
+        // A line that was written ahead took no time, whatever the program has done since.
+        if has_waited {
+            match process.time_of_move() {
+                Ok(time) => self.move_time = time,
+                Err(breach) => return Ok(Err(Decision::Limit(breach))),
+            }
+        }
+        self.written += whole as u64;
+        let line = process.stdout.take(whole);
+        writer.received(self.number, line, self.move_time)?;
+        Ok(Ok(line))
+    }
+
+    /// Runs it to its end, and gives all that it wrote as one answer.
+    pub(super) fn whole_answer(
+        &mut self,
+        opening: &Opening,
+        writer: &mut Writer<'_>,
+    ) -> Asked<Vec<u8>> {
+        let limits = self.limits();
+        let process = self.process.as_mut().ok_or_else(not_started)?;
+        process.close_stdin()?;
+        let mut breach = None;
+        while breach.is_none() && process.exit().is_none() {
+            let is_tick = process.wait()?;
+            writer.stderr(self.number, process.stderr.take_all())?;
+            let bytes = process.stdout.pending().len() as u64;
+            breach = (bytes > limits.output).then_some(Breach::Answer { bytes });
+            if is_tick && breach.is_none() {
+                breach = process.check()?;
+                writer.flush()?;
+            }
+        }
+        if breach.is_none() {
+            breach = process.check_resources()?;
+        }
+        self.move_time = match breach.map_or_else(|| process.time_of_move(), Err) {
+            Ok(time) => time,
+            Err(breach) => return Ok(Err(Decision::Limit(breach))),
+        };
+        self.finish.moves.add(self.move_time);
+        if process.exit() != Some(Exit::SUCCESS) && !limits.ignore_exit_code {
+            return Ok(Err(Decision::Exit));
+        }
+        let answer = match &opening.answer_file {
+            None => process.stdout.take_all().to_vec(),
+            Some(name) => match process.launcher().workdir()?.read(name, limits.output)? {
+                Some(answer) => answer,
+                None => return Ok(Err(Decision::NoAnswerFile(name.clone()))),
+            },
+        };
+        self.stop(writer)?;
+        writer.received(self.number, &answer, self.move_time)?;
+        Ok(Ok(answer))
+    }
+
+    /// Notes that its move is complete. All the CPU time that it uses from now on is the next one's.
+    pub(super) fn end_move(&mut self, has_rivals: bool) {
+        if let Some(process) = &mut self.process {
+            self.finish.moves.add(std::mem::take(&mut self.move_time));
+            process.begin_move();
+            self.waiting_since = has_rivals.then(Instant::now);
+        }
+    }
+
+    /// Measures it while another has the turn, and ends it if it has broken a limit.
+    pub(super) fn check_out_of_turn(&mut self) -> io::Result<()> {
+        let (Some(process), Some(since)) = (&mut self.process, &mut self.waiting_since) else {
+            return Ok(());
+        };
+        let now = Instant::now();
+        process.excuse_turn(now - std::mem::replace(since, now));
+        if let Some(breach) = process.check()? {
+            (self.broken, self.waiting_since) = (Some(breach), None);
+            process.finish()?;
+        }
+        Ok(())
+    }
+
+    /// The last check of its resources, when the game is decided.
+    pub(super) fn last_check(&mut self) -> io::Result<Option<Breach>> {
+        match (self.broken.take(), &mut self.process) {
+            // No further line was due, so none was late.
+            (Some(breach), _) => Ok(Some(breach).filter(|breach| !is_late(breach))),
+            (None, Some(process)) => process.check_resources(),
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// Hands over the game's last words, and closes its stdin.
+    pub(super) fn dismiss(&mut self) -> io::Result<()> {
+        let Some(process) = &mut self.process else { return Ok(()) };
+        process.send(&self.input)?;
+        process.close_stdin()
+    }
+
+    /// Gives it a moment to end by itself, then ends it.
+    pub(super) fn let_go(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
+        self.process.iter_mut().try_for_each(|process| process.let_go(GRACE))?;
+        self.stop(writer)
+    }
+
+    /// Ends it, and records what it wrote that the game never took.
+    pub(super) fn stop(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
+        let Some(mut process) = self.process.take() else { return Ok(()) };
+        self.finish.ending = Some(process.finish()?);
+        writer.stderr(self.number, process.stderr.take_all())?;
+        let unread = process.stdout.take_all();
+        let unread = &unread[..unread.len().min(UNREAD_KEPT)];
+        self.finish.unread = quote(unread);
+        writer.unread(self.number, unread)
+    }
+
+    /// Ends it for a failure in the move that is due, and gives its verdict.
+    pub(super) fn fail(
+        &mut self,
+        failure: Decision,
+        writer: &mut Writer<'_>,
+    ) -> io::Result<Verdict> {
+        self.finish.failed_move_time = self.process.as_ref().map(Process::time_so_far);
+        self.stop(writer)?;
+        Ok(self.finish.note_failure(
+            failure,
+            &self.player.program.entry,
+            &writer.stderr_end(self.number),
+        ))
+    }
+}
+
+/// Whether a breach is about a line that did not come in time.
+fn is_late(breach: &Breach) -> bool {
+    matches!(breach, Breach::Time { .. } | Breach::Stalled)
+}
+
+fn not_started() -> io::Error {
+    io::Error::other("the game asked a seat that has already given its answer")
+}

@@ -1,0 +1,145 @@
+//! Plays a match whose rules are in a judge program that says whose turn it is.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use super::seat::Seat;
+use super::table::Table;
+use crate::game::{Arbiter, Objective, Style};
+use crate::judge::seats::{MOST_PENDING, SeatsWire};
+use crate::judge::{Call, Role};
+use crate::process::{Breach, Excerpt, Launcher, Process};
+use crate::text::{last_words, quote};
+use crate::transcript::Record;
+
+/// How long the judge may take to end, and to write its last `###Error`, after its result.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub(super) fn play(
+    mut table: Table<'_, '_>,
+    call: Call<'_>,
+    launcher: &mut Launcher,
+    objective: Objective,
+) -> io::Result<Record> {
+    let seats = table.seats.len();
+    let seed = call.rules.is_on("send-seed").then(|| call.case.seed_for_judge());
+    let wire = SeatsWire::new(seats, seed, objective == Objective::Min);
+    let mut arbiter = Arbiter::new(Box::new(wire), Style::Dialogue, seats);
+    let launch = call.set_up(launcher, Role::Interactor)?;
+    let mut judge = RunningJudge {
+        process: Process::start(launcher, &launch, &call.judge.limits, b"")?,
+        call,
+        stderr: Excerpt::default(),
+        last_line: Vec::new(),
+        waiting_since: Instant::now(),
+    };
+    table.play_turns(&mut arbiter, |table, arbiter| judge.consult(table, arbiter))?;
+    if arbiter.state().has_ended() {
+        judge.process.let_go(GRACE)?;
+    }
+    judge.process.finish()?;
+    judge.take_stderr(&mut arbiter);
+    let (mut record, wire) = (table.into_record(&arbiter), arbiter.state());
+    for (number, seat) in record.seats.iter_mut().enumerate() {
+        let message = &mut seat.result.outcome.message;
+        message.insert_str(message.find('\n').unwrap_or(message.len()), wire.errors(number));
+        seat.points = wire.points(number);
+    }
+    Ok(if record.seats.is_empty() { record } else { Record::of_seats(record.seats) })
+}
+
+struct RunningJudge<'a> {
+    process: Process<'a>,
+    call: Call<'a>,
+    stderr: Excerpt,
+    last_line: Vec<u8>,
+    /// Since when it has been waiting for a seat.
+    waiting_since: Instant,
+}
+
+impl RunningJudge<'_> {
+    /// Listens to the judge until it asks a seat for a line, or gives the result.
+    fn consult(
+        &mut self,
+        table: &mut Table<'_, '_>,
+        arbiter: &mut Arbiter<SeatsWire>,
+    ) -> io::Result<()> {
+        let is_due = |arbiter: &Arbiter<SeatsWire>| {
+            arbiter.turn().is_none() && !arbiter.is_cut_short() && !arbiter.state().has_ended()
+        };
+        if !is_due(arbiter) {
+            return Ok(());
+        }
+        self.process.waited_for_turn(self.waiting_since.elapsed());
+        let mut heard = 0;
+        while is_due(arbiter) {
+            let pending = self.process.stdout.pending();
+            let has_ended = self.process.exit().is_some();
+            let last = (has_ended && !pending.is_empty()).then_some(pending.len());
+            if heard + pending.len() > MOST_PENDING {
+                return Err(self.broken("wrote over 64MiB without asking for a line"));
+            } else if let Some(length) = memchr::memchr(b'\n', pending).map(|at| at + 1).or(last) {
+                let line = self.process.stdout.take(length);
+                let line = line.strip_suffix(b"\n").unwrap_or(line);
+                heard += length;
+                line.clone_into(&mut self.last_line);
+                let obeyed = arbiter.update(|wire, send| wire.hear(line, send));
+                obeyed.map_err(|fault| io::Error::other(format!("the judge {fault}")))?;
+            } else if let Some(exit) = self.process.exit() {
+                return Err(self.broken(&format!("{exit} before it gave a result")));
+            } else {
+                self.wait(table, arbiter)?;
+            }
+        }
+        if table.seats.iter().any(|seat| seat.input.len() > MOST_PENDING) {
+            return Err(self.broken("sent over 64MiB to a seat that it never asked for a line"));
+        }
+        self.waiting_since = Instant::now();
+        Ok(())
+    }
+
+    fn wait(
+        &mut self,
+        table: &mut Table<'_, '_>,
+        arbiter: &mut Arbiter<SeatsWire>,
+    ) -> io::Result<()> {
+        arbiter
+            .update(|wire, _| self.process.send(&wire.to_judge).map(|()| wire.to_judge.clear()))?;
+        let is_tick = self.process.wait()?;
+        self.take_stderr(arbiter);
+        if !is_tick {
+            return Ok(());
+        }
+        table.seats.iter_mut().try_for_each(Seat::check_out_of_turn)?;
+        match self.process.check_move()? {
+            Some(Breach::Stalled) => Err(self
+                .broken("waits for input that it has not asked for; flush stdout after ###Output")),
+            Some(breach) => Err(self.broken(&self.call.describe(&breach))),
+            None => table.writer.flush(),
+        }
+    }
+
+    /// Takes whole lines, or all that is left once the judge has ended or the line is very long.
+    fn take_stderr(&mut self, arbiter: &mut Arbiter<SeatsWire>) {
+        let pending = self.process.stderr.pending();
+        let length = match self.process.exit().is_some() || pending.len() > 64 << 10 {
+            true => pending.len(),
+            false => memchr::memrchr(b'\n', pending).map_or(0, |at| at + 1),
+        };
+        if length > 0 {
+            let text = self.process.stderr.take(length);
+            self.stderr.push(text);
+            arbiter.update(|wire, _| {
+                text.split(|&byte| byte == b'\n').for_each(|line| wire.overhear(line))
+            });
+        }
+    }
+
+    fn broken(&self, how: &str) -> io::Error {
+        let last = match &self.last_line[..] {
+            [] => String::new(),
+            line => format!("; its last line was {}", quote(line)),
+        };
+        io::Error::other(format!("the judge {how}{last}{}", last_words(&self.stderr.text())))
+    }
+}

@@ -1,0 +1,53 @@
+//! An entry that is built once, by the first worker that needs it.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use super::{Builder, Entry, Program, Settings, Unready};
+use crate::process::Launcher;
+
+pub(crate) struct LazyProgram {
+    pub entry: Entry,
+    allowed: Vec<PathBuf>,
+    program: OnceLock<Result<Program, Unready>>,
+}
+
+impl LazyProgram {
+    /// A player, with what `--allow-read` and `--env` give it.
+    pub(crate) fn new(mut entry: Entry, settings: &Settings) -> Self {
+        entry.environment = settings.env.clone();
+        Self::judge(entry, settings)
+    }
+
+    /// A judge, which gets none of the player's variables.
+    pub(crate) fn judge(entry: Entry, settings: &Settings) -> Self {
+        Self { entry, allowed: settings.allow_read.clone(), program: OnceLock::new() }
+    }
+
+    /// An entry that this referee cannot run, through no fault of its own.
+    pub(crate) fn unsupported(entry: Entry, reason: String) -> Self {
+        Self { entry, allowed: Vec::new(), program: Err(Unready::Referee(reason)).into() }
+    }
+
+    /// The program, if it has been built.
+    pub(crate) fn built(&self) -> Option<&Program> {
+        self.program.get()?.as_ref().ok()
+    }
+
+    /// The program, or whose fault it is that there is none. `launcher` is asked only for a build.
+    pub(crate) fn build<'l>(
+        &self,
+        builder: &Builder,
+        launcher: impl FnOnce() -> io::Result<&'l mut Launcher>,
+    ) -> Result<&Program, Unready> {
+        let built = match self.program.get() {
+            Some(built) => built,
+            None => {
+                let launcher = launcher().map_err(|error| Unready::Referee(error.to_string()))?;
+                self.program.get_or_init(|| builder.prepare(&self.entry, &self.allowed, launcher))
+            }
+        };
+        built.as_ref().map_err(Unready::clone)
+    }
+}

@@ -1,0 +1,167 @@
+//! Checks a transcript's events, one by one, against the game.
+
+use std::time::Duration;
+
+use crate::game::external::{Comparison, judge_arguments};
+use crate::game::{
+    Answering, Arbiter, Game, InputError, Judging, Rules, SeatedState, Style, Verdict, check_seats,
+    style_under,
+};
+use crate::process::show_duration;
+use crate::text::quote;
+use crate::transcript::{Event, Header, replayer};
+
+pub(super) struct Replay<'a> {
+    pub header: &'a Header,
+    pub judging: Judging,
+    /// `None` where a judge program decided, since that is not run again.
+    pub arbiter: Option<Arbiter<dyn SeatedState + 'a>>,
+    /// The case, where it is the program's whole input and the transcript has yet to show it sent.
+    unsent_case: &'a [u8],
+    pub seats: Vec<SeatReplay>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct SeatReplay {
+    pub lines: u64,
+    whole_lines: u64,
+    pub failure: Option<Verdict>,
+}
+
+impl<'a> Replay<'a> {
+    pub(super) fn start(header: &'a Header, game: &dyn Game) -> Result<Self, InputError> {
+        let rules = Rules::recorded(game, header.rules.iter())?;
+        if style_under(game, &rules) != header.style {
+            return Err(InputError::new("the game is not played in that style"));
+        }
+        check_seats(game, &rules, header.seat_count())?;
+        let judging = match game.judging(&rules) {
+            // A package's validator is among the judges, though no rule names it.
+            Judging::Comparison if !header.judges.is_empty() => Judging::of_batch_judge(&rules),
+            judging => judging,
+        };
+        let arbiter = match judging {
+            Judging::Rules => Some(replayer::start(header, game)?),
+            Judging::Comparison => {
+                let comparison = Comparison::new(&judge_arguments(&rules))?;
+                let expected = header.expected.as_ref();
+                let expected =
+                    expected.ok_or_else(|| InputError::new("the expected answer is missing"))?;
+                let state: Box<dyn SeatedState> =
+                    Answering::seated(move |answer| comparison.judge(expected, answer));
+                Some(Arbiter::new(state, Style::Puzzle, 1))
+            }
+            Judging::Program { .. } => None,
+        };
+        let is_case_sent = judging != Judging::Rules && header.style == Style::Puzzle;
+        let unsent_case = if is_case_sent { &*header.case } else { &[] };
+        let seats = vec![SeatReplay::default(); header.seat_count()];
+        Ok(Self { header, judging, arbiter, unsent_case, seats })
+    }
+
+    pub(super) fn event(&mut self, seat: usize, event: &Event) -> Result<(), String> {
+        match event {
+            Event::Sent(bytes) => self.sent(seat, bytes),
+            Event::Received { bytes, time } => self.received(seat, bytes, *time),
+            Event::Failed(verdict) => self.failed(seat, *verdict),
+            Event::Frame(picture) => match self.arbiter.as_mut().map(Arbiter::next_picture) {
+                Some(drawn) if drawn.as_deref().map(str::as_bytes) != Some(picture) => {
+                    Err("this is not the picture that the game draws".to_owned())
+                }
+                _ => Ok(()),
+            },
+            _ => Ok(()),
+        }
+    }
+
+    fn sent(&mut self, seat: usize, bytes: &[u8]) -> Result<(), String> {
+        let same = |due: &[u8]| if bytes == due { Ok(()) } else { Err(difference(bytes, due)) };
+        match &mut self.arbiter {
+            Some(arbiter) if self.judging == Judging::Rules => {
+                same(&arbiter.outboxes[seat]).map(|()| arbiter.outboxes[seat].clear())
+            }
+            _ if self.header.style == Style::Puzzle => same(std::mem::take(&mut self.unsent_case)),
+            _ => Ok(()),
+        }
+    }
+
+    fn received(&mut self, seat: usize, bytes: &[u8], time: Duration) -> Result<(), String> {
+        let (limits, is_dialogue) =
+            (self.header.limits_of(seat), self.header.style == Style::Dialogue);
+        let progress = &mut self.seats[seat];
+        // An outside judge's moves can be several lines, so this is never below the true number.
+        let number =
+            self.arbiter.as_ref().map_or(progress.whole_lines + 1, |own| own.move_number(seat));
+        let mut allowed = limits.time.saturating_add(limits.earned_before(number));
+        if is_dialogue && self.arbiter.is_none() && !self.header.seats.is_empty() {
+            allowed = allowed.min(limits.start_time.max(limits.move_time));
+        } else if is_dialogue {
+            allowed = allowed.min(limits.for_move(number));
+        }
+        if time > allowed && !limits.no_time_limits {
+            let [time, allowed] = [time, allowed].map(show_duration);
+            return Err(format!(
+                "this move took {time}, over its limit of {allowed}, yet it was played"
+            ));
+        } else if progress.failure.is_some() {
+            return Err(format!("seat {} moves, but it has failed", seat + 1));
+        }
+        progress.lines += 1;
+        progress.whole_lines += u64::from(bytes.contains(&b'\n'));
+        self.nothing_is_due()?;
+        let Some(arbiter) = &mut self.arbiter else { return Ok(()) };
+        let written = if is_dialogue { bytes.strip_suffix(b"\n").unwrap_or(bytes) } else { bytes };
+        match arbiter.turn() {
+            None => Err("the player moves, but the game is over".to_owned()),
+            Some(due) if due != seat => {
+                Err(format!("seat {} moves, but it is the turn of seat {}", seat + 1, due + 1))
+            }
+            _ if is_dialogue && written.contains(&b'\n') => {
+                Err(format!("{} is more than one line", quote(bytes)))
+            }
+            _ if written.len() as u64 > if is_dialogue { limits.line } else { limits.output } => {
+                Err("this is over the output limit, yet it was played".to_owned())
+            }
+            _ => {
+                arbiter.receive(bytes);
+                Ok(())
+            }
+        }
+    }
+
+    fn failed(&mut self, seat: usize, verdict: Verdict) -> Result<(), String> {
+        if self.seats[seat].failure.replace(verdict).is_some() {
+            return Err(format!("seat {} has failed already", seat + 1));
+        }
+        // Where the game itself has failed the seat, this only says so again.
+        let Some(arbiter) = self.arbiter.as_mut().filter(|own| own.failure(seat).is_none()) else {
+            return Ok(());
+        };
+        if verdict != Verdict::BuildFailed && arbiter.turn().is_some_and(|due| due != seat) {
+            return Err(format!("seat {} fails, but its line is not due", seat + 1));
+        }
+        arbiter.fail(seat, verdict);
+        Ok(())
+    }
+
+    pub(super) fn nothing_is_due(&self) -> Result<(), String> {
+        let outboxes = self.arbiter.iter().flat_map(|arbiter| &arbiter.outboxes);
+        match outboxes.map(Vec::as_slice).chain([self.unsent_case]).find(|due| !due.is_empty()) {
+            None => Ok(()),
+            Some(due) => {
+                Err(format!("the game sends {} here, which the transcript lacks", quote(due)))
+            }
+        }
+    }
+}
+
+/// Shows two texts from the start of the first line in which they differ.
+fn difference(recorded: &[u8], derived: &[u8]) -> String {
+    let same = recorded.iter().zip(derived).take_while(|(a, b)| a == b).count();
+    let start = memchr::memrchr(b'\n', &derived[..same]).map_or(0, |at| at + 1);
+    format!(
+        "the transcript has {} sent, but the rules give {}",
+        quote(&recorded[start..]),
+        quote(&derived[start..])
+    )
+}

@@ -1,0 +1,177 @@
+//! Judges that seat several programs: `--convention seats`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, has_tool, project};
+use crate::{assert_ends, text};
+
+/// Three simultaneous rounds for two seats. A seat's points are its last line.
+const ROUNDS: &str = r####"read start
+for round in 1 2 3; do
+    printf '###Frame\nround %s\n###Input 0\n#####\n###Input 1\n#####\n' $round
+    echo '###Output 0 1'; read a
+    echo '###Output 1 1'; read b
+done
+echo "###Scores $a $b""####;
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("judge.sh", ROUNDS);
+    for points in [1, 2] {
+        desk.write(&format!("{points}.sh"), format!("while read view; do echo {points}; done"));
+    }
+    desk
+}
+
+/// Plays, and checks the exit status and that the transcript verifies.
+#[track_caller]
+fn play(desk: &Desk, words: &str) -> Value {
+    let judge = if words.contains("--judge ") { "" } else { "--judge judge.sh" };
+    let ran = desk.run(&format!(
+        "play external {words} {judge} --convention seats --json --transcript t.jsonl"
+    ));
+    let result = ran.json();
+    ran.exits(match text(&result["verdict"]) {
+        "accepted" => 0,
+        "referee-error" => 3,
+        _ => 1,
+    });
+    desk.run("replay t.jsonl --verify").exits(0);
+    result
+}
+
+fn column(result: &Value, key: &str) -> Value {
+    result["seats"].as_array().unwrap().iter().map(|seat| seat[key].clone()).collect()
+}
+
+#[test]
+fn seats_are_ranked_by_the_judges_points_or_its_order() {
+    let desk = desk();
+    let result = play(&desk, "1.sh 2.sh");
+    assert_ends(&result, "accepted", "2 wins");
+    for (key, values) in [
+        ("seat", json!([1, 2])),
+        ("rank", json!([2, 1])),
+        ("score", json!([0.0, 1.0])),
+        ("points", json!([1.0, 2.0])),
+    ] {
+        assert_eq!(column(&result, key), values, "{key}");
+    }
+    assert!(desk.read("t.jsonl").contains(r#"{"frame":"round 3\n"}"#));
+    assert_eq!(column(&play(&desk, "1.sh 1.sh"), "score"), json!([0.5, 0.5]));
+    desk.write("judge.sh", "read start; echo '###Error 1 too slow' >&2; echo '###End 2 01'");
+    let result = play(&desk, "1.sh 1.sh 2.sh");
+    assert_eq!(column(&result, "rank"), json!([2, 2, 1]));
+    assert_eq!(column(&result, "points"), json!([null, null, null]));
+    assert!(text(&result["seats"][1]["message"]).contains("too slow"), "{result:#}");
+}
+
+#[test]
+fn a_forged_rank_does_not_verify() {
+    let desk = desk();
+    play(&desk, "1.sh 2.sh");
+    desk.write("t.jsonl", desk.read("t.jsonl").replace(r#""rank":2"#, r#""rank":1"#));
+    desk.run("replay t.jsonl --verify").exits(1).says("rank 2");
+}
+
+#[test]
+fn the_judge_alone_gets_the_case_and_its_seed() {
+    let desk = desk();
+    desk.write("map.txt", "wide");
+    let tell = r####"read first; echo "###Error 0 $first/$REFEREE_CASE_SEED/$#$(cat $1 < /dev/null)"
+        echo '###Output 1 1'; while read line; do case $line in '###Start 2') ;; *) break; esac; done
+        echo "###Error 1 [$line]"; echo '###End 01'"####;
+    desk.write("judge.sh", tell);
+    desk.write("spy.sh", "echo $REFEREE_CASE_SEED");
+    for (flags, told) in [
+        ("--seed 7", "###Start 2/7/0"),
+        ("--seed 8 --send-seed --case map.txt", "###Seed 8/8/1wide"),
+    ] {
+        let messages = column(&play(&desk, &format!("spy.sh spy.sh {flags}")), "message");
+        assert!(
+            text(&messages[0]).ends_with(told) && text(&messages[1]).ends_with("[]"),
+            "{messages}"
+        );
+    }
+}
+
+#[test]
+fn a_broken_judge_is_quoted_and_is_nobodys_win() {
+    let desk = desk();
+    for (judge, words) in [
+        ("echo '###Input 2'", "\"###Input 2\", but the seats are 0 to 1"),
+        ("echo '###Output 0 many'", "###Output 0 many"),
+        ("echo '###End 0'", "leaves out seat 1"),
+        (
+            "echo the end; echo oops >&2; exit 4",
+            "code 4 before it gave a result; its last line was \"the end\"; stderr: oops",
+        ),
+        ("echo thinking; sleep 60", "--judge-time"),
+        ("read start; read more", "has not asked for"),
+    ] {
+        desk.write("judge.sh", judge);
+        let time = if judge.contains("sleep") { "--judge-time 100ms" } else { "" };
+        let result = play(&desk, &format!("1.sh 2.sh {time}"));
+        assert_ends(&result, "referee-error", words);
+        assert!(result["seats"].is_null());
+    }
+}
+
+#[test]
+fn too_few_or_too_many_programs_are_refused() {
+    let desk = desk();
+    for programs in ["1.sh", &"1.sh ".repeat(9)] {
+        let line = format!("play external {programs} --judge judge.sh --convention seats");
+        desk.run(&line).exits(2).says("takes 2 to 8 programs");
+    }
+    desk.run("play maze 1.sh 2.sh").exits(2).says("takes 1 program, not 2");
+}
+
+#[test]
+fn failures_in_one_round_tie_and_a_later_one_ranks_higher() {
+    let desk = desk();
+    desk.write("first.sh", "exit 1");
+    desk.write("second.sh", "read view; echo 9; sleep 60");
+    desk.write("broken.c", "not C");
+    for (programs, ranks, verdict) in [
+        ("first.sh first.sh", [1, 1], "crashed"),
+        ("second.sh second.sh", [1, 1], "time-limit"),
+        ("1.sh second.sh", [1, 2], "time-limit"),
+        ("first.sh broken.c", [1, 2], "build-failed"),
+    ] {
+        let result = play(&desk, &format!("{programs} --move-time 100ms"));
+        assert_eq!(
+            (column(&result, "rank"), &result["verdict"]),
+            (json!(ranks), &json!(verdict)),
+            "{programs}"
+        );
+    }
+}
+
+#[test]
+fn a_seat_is_not_charged_for_its_rivals_time_but_gains_its_increment() {
+    let desk = desk();
+    desk.write("slow.sh", "while read view; do sleep 0.2; echo 3; done");
+    let result = play(&desk, "1.sh slow.sh --time 500ms");
+    assert_eq!(column(&result, "verdict"), json!(["accepted", "time-limit"]), "{result:#}");
+    assert!(result["seats"][0]["move_ms"].as_f64() < Some(100.0), "{result:#}");
+    assert_ends(
+        &play(&desk, "1.sh slow.sh --time 500ms --increment 200ms"),
+        "accepted",
+        "slow wins",
+    );
+}
+
+#[test]
+fn the_manuals_judge_plays_nim() {
+    if has_tool("python3") {
+        let desk = desk();
+        desk.write("best.sh", "while read n; do echo $((n % 4 ? n % 4 : 1)); done");
+        let judge = project("examples/judges/nim.py");
+        assert_ends(
+            &play(&desk, &format!("1.sh best.sh --judge {judge} --seed 0")),
+            "accepted",
+            "best wins",
+        );
+    }
+}
