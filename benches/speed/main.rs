@@ -17,13 +17,14 @@ const ENDLESS_MAZE: &str = "+-------+\n|  |   #|\n|@       \n+-------+\n";
 
 type Part = (&'static str, fn(&Bench));
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 9] = [
     ("move", one_move),
     ("match", one_match),
     ("jobs", second_job),
     ("million", million_moves),
     ("solve", solve),
     ("scale", scale),
+    ("large", large_case),
     ("crowd", two_referees),
     ("bapctools", bapctools::compare),
 ];
@@ -246,4 +247,30 @@ fn scale(bench: &Bench) {
         format!("{large:.1} s against {small:.1} s"),
     );
     report("MiB for 100,000 matches", memory, "under 100", memory < 100.0, String::new());
+}
+
+/// Three entries on one case of 100 MB that does not compress.
+fn large_case(bench: &Bench) {
+    let (mut case, folder) = (vec![0; 100_000_000], bench.folder.path());
+    blake3::Hasher::new().finalize_xof().fill(&mut case);
+    std::fs::write(folder.join("large.in"), &case).expect("the folder is writable");
+    bench.write("large.ans", &case.len().to_string());
+    ["a.sh", "b.sh", "c.sh"].iter().for_each(|name| bench.write(name, "wc -c"));
+    let mut command =
+        bench.referee("bench external a.sh b.sh c.sh --case large.in --jobs 1 --run-dir large");
+    let (_, memory) = time_and_memory(&mut command, 0);
+    let files =
+        glob::glob(&format!("{}/large/**/*", folder.display())).expect("the pattern is valid");
+    let bytes: u64 =
+        files.flatten().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
+    let (disk, most) =
+        (bytes as f64 / case.len() as f64, 100.0 + case.len() as f64 / f64::from(1 << 20));
+    report("a run on disk, times its large case", disk, "at most 1.5", disk <= 1.5, String::new());
+    report(
+        "MiB for a case of 100 MB on one job",
+        memory,
+        "100 and one copy",
+        memory <= most,
+        String::new(),
+    );
 }

@@ -42,7 +42,7 @@ fn define(command: Command, context: &Context) -> Command {
             flags::option(
                 "by",
                 "PROPERTY",
-                "Break the scores down by a property of the cases, such as size",
+                "Break the scores down by a property of the cases, such as size, or by a [DATA] figure",
             )
             .action(ArgAction::Append)
             .value_delimiter(','),

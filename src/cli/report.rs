@@ -42,6 +42,19 @@ fn define(command: Command, _: &Context) -> Command {
             .conflicts_with_all(["format", "json", "output", "per-entry", "history"]),
         flags::switch("history", "List every version of each program, scored together")
             .conflicts_with("per-entry"),
+        flags::path(
+            "outputs",
+            "DIR",
+            "Write what each program answered on each case into this folder",
+        )
+        .conflicts_with_all([
+            "per-entry",
+            "history",
+            "output",
+            "format",
+            "json",
+            "sources",
+        ]),
         flags::path("per-entry", "DIR", "Write each entrant's own feedback into this folder")
             .conflicts_with("output"),
     ]);
@@ -70,6 +83,18 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         run.refuse_own_file(folder)?;
         let count = plural(write_sources(&view, folder)?, "entrant");
         notice(format!("wrote the sources of {count} into {}", folder.display()));
+        return Ok(Status::Done);
+    }
+    if let Some(folder) = arguments.path("outputs") {
+        let (written, lacking) = crate::report::write_outputs(&view, folder)?;
+        let lacking = (lacking > 0)
+            .then(|| format!("; {} had no transcript to show", plural(lacking, "match")));
+        notice(format!(
+            "wrote {} into {}{}",
+            plural(written, "file"),
+            folder.display(),
+            lacking.unwrap_or_default()
+        ));
         return Ok(Status::Done);
     }
     let file = arguments.path("output").filter(|file| *file != Path::new("-"));

@@ -40,6 +40,12 @@ pub(crate) struct Parameter {
     values: Vec<String>,
 }
 
+impl Parameter {
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.values.len() == 1
+    }
+}
+
 impl FromStr for Parameter {
     type Err = String;
 

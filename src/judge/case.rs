@@ -7,7 +7,7 @@ use crate::game::{
     Case, Game, InputError, Judging, Rules, Seed, check_seats, has_own_rules, seat_count,
 };
 use crate::text::{BYTE_ORDER_MARK, from_utf16, read_file, tidy};
-use crate::transcript::Bytes;
+use crate::transcript::{Bytes, StoredParts};
 
 /// A case with its name and origin. An external game's is any bytes.
 #[derive(Debug, Clone, Default)]
@@ -15,6 +15,8 @@ pub(crate) struct LoadedCase {
     pub name: String,
     pub text: Bytes,
     pub expected: Option<Vec<u8>>,
+    /// What its transcripts leave to a run's store.
+    pub stored: Option<StoredParts>,
     pub seed: Option<Seed>,
     pub properties: BTreeMap<String, String>,
     pub notices: Vec<String>,
@@ -30,6 +32,7 @@ impl LoadedCase {
             name,
             text,
             expected: None,
+            stored: None,
             seed: Some(seed.clone()),
             properties,
             notices,

@@ -24,7 +24,7 @@ use crate::game::{
 };
 use crate::judge::{Call, Judge, JudgeProgram, LoadedCase, comparison};
 use crate::program::{LazyProgram, Program, Settings, Unready};
-use crate::transcript::{Bytes, Cause, Header, Identity, Record, SeatHeader, Writer};
+use crate::transcript::{Cause, Header, Identity, Record, SeatHeader, Writer};
 
 /// All that fixes a match.
 pub(crate) struct MatchSetup<'a> {
@@ -69,13 +69,17 @@ impl MatchSetup<'_> {
         });
         Header {
             case_name: self.case.name.clone(),
-            case: self.case.text.clone(),
-            expected: self.case.expected.clone().map(Bytes),
+
             rules: self.rules.clone(),
             seed: self.case.seed.clone(),
             judges: self.judge.programs().map(Identity::of).collect(),
             ..Header::seated(self.game.name(), style_under(self.game, self.rules), seats.collect())
         }
+        .with_case(
+            &self.case.text,
+            self.case.expected.as_deref(),
+            self.case.stored.as_ref(),
+        )
     }
 }
 
@@ -92,10 +96,11 @@ pub(crate) fn play(
     let mut writer = Writer::new(sink, &setup.header())?;
     let played = seat_and_play(worker, setup, programs, &mut writer);
     worker.interrupt.check().inspect_err(|_| drop(writer.flush()))?;
-    let record = played.unwrap_or_else(|error| {
+    let mut record = played.unwrap_or_else(|error| {
         worker.reset();
         referee_error(&error)
     });
+    writer.add_figures(&mut record);
     tracing::debug!(case = setup.case.name, verdict = %record.outcome.verdict, "played");
     Ok(match writer.finish(&record) {
         Err(error) if record.cause != Cause::Referee => referee_error(&error),

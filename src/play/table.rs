@@ -82,7 +82,7 @@ impl<'a, 'w> Table<'a, 'w> {
                 seat.next_line(self.writer, &mut on_tick)?.map(|line| arbiter.receive(line)).err()
             }
             Ok(()) => {
-                self.case_file.iter().try_for_each(|case| self.writer.sent(number, case))?;
+                self.case_file.iter().try_for_each(|case| self.writer.sent_case(number, case))?;
                 let answer = seat.whole_answer(&arbiter.openings[number], self.writer)?;
                 answer.map(|answer| arbiter.receive(&answer)).err()
             }

@@ -48,7 +48,7 @@ impl Bench {
             self.baseline.as_ref().map(|path| open_baseline(path, &*self.game)).transpose()?;
         if self.comparing.until_decided
             && self.programs.len() < 2
-            && self.parameters.is_empty()
+            && self.parameters.iter().all(Parameter::is_fixed)
             && baseline.is_none()
         {
             return Err(
@@ -124,6 +124,17 @@ impl Bench {
 
 /// Refuses a `--by` that none of the first cases has, before any match is played.
 fn check_properties(task: &Task, wanted: &[String]) -> Result<(), InputError> {
+    // Figures are known only once a match is played.
+    let may_report = |file: PathBuf| {
+        let is_small = file.metadata().is_ok_and(|found| found.len() < 64 << 20);
+        is_small
+            && std::fs::read(file)
+                .is_ok_and(|bytes| memchr::memmem::find(&bytes, b"[DATA]").is_some())
+    };
+    let mut files = task.entries.iter().flat_map(|entry| entry.source().files());
+    if wanted.is_empty() || !has_own_rules(&*task.game) || files.any(may_report) {
+        return Ok(());
+    }
     let mut known = BTreeSet::new();
     let files = task.cases.files.len();
     for case in (0..files.min(20)).chain(files..files + task.cases.of_suite().min(20) as usize) {

@@ -15,14 +15,13 @@ use super::{MatchResult, Pairing, Place, Plan, Summary};
 use crate::contest::MOST_CASES;
 use crate::game::InputError;
 use crate::play::Error;
+use crate::transcript::STORE;
 
 const PLAN: &str = "plan.json";
 const NEXT_PLAN: &str = "plan.json.next";
 pub(super) const JOURNAL: &str = "journal.jsonl";
 pub(super) const TRANSCRIPTS: &str = "transcripts";
 pub(super) const SOURCES: &str = "sources";
-/// Files by their hashes.
-pub(super) const STORE: &str = "store";
 /// Where release 0.1.0 kept a bench's case files.
 pub(super) const CASES: &str = "cases";
 /// The run folders of Slurm's tasks, until their results are gathered.

@@ -37,14 +37,16 @@ impl Timing {
         let _outer = Folder::claim(folder)?;
         contest.hide([folder.to_owned()]);
         let mut run = Folder::claim(&folder.join(TIMING))?.begin(plan)?;
-        Store(folder.to_owned()).take(&mut contest, &run.plan)?;
+        let store = Store(folder.to_owned());
+        store.take(&mut contest, &run.plan)?;
         let filter = &options.filter;
         run.void(|_, _| {
             options.is_fresh && filter.entries.is_empty() && filter.verdicts.is_empty()
         })?;
         let shared = Arc::new(contest);
-        let session =
-            Session::new(shared.clone(), run, Keep::None, |one| self.is_timed[one.entries[0]]);
+        let session = Session::new(shared.clone(), run, (store, Keep::None), |one| {
+            self.is_timed[one.entries[0]]
+        });
         let run = play_to_end(session, options.jobs, interrupt, drop)?.close()?;
         let mut contest = Arc::into_inner(shared).expect("the session has ended");
 

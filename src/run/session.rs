@@ -10,6 +10,7 @@ use super::invalidate::{LiveFiles, RecentDeaths};
 use super::plan::BenchPlan;
 use super::recorder::{Destination, transcript_path};
 use super::schedule::{Finished, Job, SharedCase, shared_case};
+use super::store::{Store, changed};
 use super::{Filter, Folder, Keep, MatchResult, Notify, Pairing, Plan, Run, Schedule, Shard};
 use crate::contest::Contest;
 use crate::game::{Case, InputError, Seed, Verdict};
@@ -67,6 +68,7 @@ pub(crate) type StopRule = Box<dyn FnMut(&Run) -> bool + Send>;
 pub(crate) struct Session {
     pub run: Run,
     contest: Arc<Contest>,
+    store: Store,
     keep: Keep,
     /// The matches that are not started yet, each with how many results it had before.
     left: VecDeque<(Pairing, u32)>,
@@ -131,11 +133,11 @@ impl Session {
                         || !options.resumes && pairing.entries.iter().any(is_command_line))
             })?;
         }
-        let mut session = Self::new(Arc::new(contest), run, options.keep, is_due);
+        let mut session = Self::new(Arc::new(contest), run, (store, options.keep), is_due);
         // What plays in place is watched from now on, which leaves the time since it was hashed.
         let mut programs = session.contest.tasks.iter().flat_map(|task| task.programs());
         if let Some(program) = programs.find(|one| one.plays_in_place() && !one.is_unchanged()) {
-            return Err(super::store::changed(&program.spelling));
+            return Err(changed(&program.spelling));
         }
         drop(programs);
         let wanted = session.left.len();
@@ -148,7 +150,7 @@ impl Session {
     pub(super) fn new(
         contest: Arc<Contest>,
         run: Run,
-        keep: Keep,
+        (store, keep): (Store, Keep),
         is_due: impl Fn(&Pairing) -> bool,
     ) -> Self {
         let (mut left, mut reused) = (VecDeque::new(), 0);
@@ -168,6 +170,7 @@ impl Session {
             live_files: live_files.collect(),
             run,
             contest,
+            store,
             keep,
             left,
             last_case: None,
@@ -232,7 +235,15 @@ impl Schedule for Session {
         let last = self.last_case.take().filter(|(last, _)| *last == (task, case));
         let (_, shared) = self.last_case.insert(last.unwrap_or_else(|| {
             let (contest, seed) = (self.contest.clone(), self.run.plan.seed.clone());
-            ((task, case), shared_case(move || contest.tasks[task].case(&seed, case)))
+            let store = self.store.clone();
+            let load = move || {
+                let mut case = contest.tasks[task].case(&seed, case)?;
+                store
+                    .keep_if_large(&mut case.loaded)
+                    .map_err(|error| InputError::new(error.to_string()))?;
+                Ok(case)
+            };
+            ((task, case), shared_case(load))
         }));
         let relative = transcript_path(&self.run.plan, &pairing, attempts);
         Some(Job {

@@ -6,22 +6,27 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::folder::{CASES, SOURCES, STORE};
+use super::folder::{CASES, SOURCES};
 use super::plan::FilePlan;
 use super::{Plan, Run};
 use crate::contest::{CaseFile, Contest};
 use crate::game::InputError;
+use crate::judge::LoadedCase;
 use crate::play::Error;
 use crate::process::Sandbox;
 use crate::program::{Entry, copy_folder, hash_of_copy};
 use crate::text::file_name;
+use crate::transcript::{STORE, StoredParts};
 
 /// From this size on, a file that several programs hold takes its room once.
 const SHARED_FROM: u64 = 64 << 10;
+/// Above this size a case is not repeated in its transcripts, which name it by its hash.
+const LARGE_CASE: usize = 1 << 20;
 /// How much of a hash names a program's copy.
 const DIGITS: usize = 12;
 
 /// The inputs in one run folder: cases in `store/`, and programs in `sources/`.
+#[derive(Clone)]
 pub(super) struct Store(pub PathBuf);
 
 pub(super) fn hash_of_file(path: &Path) -> io::Result<String> {
@@ -97,12 +102,24 @@ impl Store {
         if is_whole { Ok(()) } else { Err(changed(from.display())) }
     }
 
+    /// Keeps a large case or answer here, so that its transcripts need not hold it.
+    pub(super) fn keep_if_large(&self, case: &mut LoadedCase) -> io::Result<()> {
+        let keep = |bytes: &[u8]| {
+            let hash = (bytes.len() > LARGE_CASE).then(|| blake3::hash(bytes).to_string());
+            let lacking = hash.as_ref().filter(|hash| !self.path_of(hash).exists());
+            lacking.map(|hash| self.put(hash, |to| fs::write(to, bytes))).transpose()?;
+            io::Result::Ok(hash)
+        };
+        let (text, expected) =
+            (keep(&case.text)?, keep(case.expected.as_deref().unwrap_or_default())?);
+        let is_large = text.is_some() || expected.is_some();
+        case.stored =
+            is_large.then(|| StoredParts { case: text, expected, ..StoredParts::default() });
+        Ok(())
+    }
+
     /// Keeps the file that `write` makes, if it has this hash.
-    pub(super) fn put(
-        &self,
-        hash: &str,
-        write: impl FnOnce(&Path) -> io::Result<()>,
-    ) -> io::Result<bool> {
+    fn put(&self, hash: &str, write: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<bool> {
         let (folder, path) = (self.0.join(STORE), self.path_of(hash));
         let put = || {
             fs::create_dir_all(&folder)?;

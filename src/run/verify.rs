@@ -2,7 +2,6 @@
 //! inputs against their hashes.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -107,7 +106,7 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
 /// Whether there is a whole transcript here with another outcome. A killed run can leave a part.
 fn contradicts(path: &Path, played: &MatchResult, games: &Games) -> bool {
     let read = || {
-        let mut reader = Reader::new(File::open(path).ok()?).ok()?;
+        let mut reader = Reader::open(path).ok()?;
         let verified = verify(&mut reader, games).ok()?.ok()?;
         Some(verified.record.outcome)
     };
@@ -126,12 +125,11 @@ fn check(
 ) -> Result<Vec<String>, String> {
     let path = run.transcript(played).ok_or("this path leaves the run's folder")?;
     let unreadable = |error| InputError::unreadable(error).to_string();
-    let open = || File::open(&path).map_err(unreadable);
     let hash = hash_of_file(&path).map_err(unreadable)?;
     if played.transcript.as_ref().is_none_or(|stored| stored.hash != hash) {
         return Err("the transcript has changed: its hash is not the journal's".to_owned());
     }
-    let mut reader = Reader::new(open()?).map_err(|error| error.to_string())?;
+    let mut reader = Reader::open(&path).map_err(|error| error.to_string())?;
     let header = &reader.header;
     if (&header.program.name, &header.case_name) != (&played.entry, &played.case)
         || program_hash.is_some_and(|hash| hash != header.program.hash)

@@ -1,8 +1,8 @@
 //! The statistics of a run of `bench`.
 
-use std::collections::BTreeMap;
 use std::io;
 
+use super::breakdown::{Breakdown, breakdown};
 use super::{Change, Comparison, Interval, Race, ScoreTable, Spread};
 use crate::game::Verdict;
 use crate::run::plan::BenchPlan;
@@ -38,21 +38,6 @@ pub(crate) struct Performance {
     pub peak_memory_bytes: Option<Spread>,
     /// The cases of its worst scores, unless those are full marks.
     pub worst: Vec<usize>,
-}
-
-/// The scores by the values of one property of the cases.
-#[derive(Debug, Clone)]
-pub(crate) struct Breakdown {
-    pub property: String,
-    pub groups: Vec<Group>,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Group {
-    pub value: String,
-    pub cases: usize,
-    /// Each program's mean score, and its interval.
-    pub scores: Vec<(f64, Interval)>,
 }
 
 impl Benchmark {
@@ -102,34 +87,4 @@ fn performance(run: &Run, entry: usize, table: &ScoreTable) -> Performance {
         peak_memory_bytes: Spread::of(ran().map(|summary| summary.peak_memory_bytes as f64)),
         worst: table.worst(entry).into_iter().take(WORST_CASES).collect(),
     }
-}
-
-fn breakdown(run: &Run, property: &str, table: &ScoreTable) -> io::Result<Breakdown> {
-    let entries = 0..run.plan.tasks[0].entries.len();
-    let mut groups: BTreeMap<(Vec<u64>, String), Vec<usize>> = BTreeMap::new();
-    for case in 0..table.cases() {
-        let Some(summary) =
-            entries.clone().find_map(|entry| run.result(Place { task: 0, entry, case }))
-        else {
-            continue;
-        };
-        let value =
-            run.played(summary)?.properties.remove(property).unwrap_or_else(|| "none".to_owned());
-        // So that 5x5 comes before 10x10.
-        let numbers =
-            value.split(|character: char| !character.is_ascii_digit() && character != '.');
-        let numbers = numbers.filter_map(|number| number.parse().ok().map(f64::to_bits)).collect();
-        groups.entry((numbers, value)).or_default().push(case);
-    }
-    let groups = groups.into_iter().map(|((_, value), cases)| {
-        let scores = entries.clone().map(|entry| {
-            cases.iter().filter_map(|&case| table.value(entry, case)).collect::<Vec<_>>()
-        });
-        Group {
-            value,
-            cases: cases.len(),
-            scores: scores.map(|scores| table.estimate(&scores)).collect(),
-        }
-    });
-    Ok(Breakdown { property: property.to_owned(), groups: groups.collect() })
 }

@@ -1,6 +1,7 @@
 //! Standings and statistics, as pure functions of a run.
 
 mod benchmark;
+mod breakdown;
 pub(crate) mod class;
 mod comparison;
 mod history;

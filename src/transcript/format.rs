@@ -35,6 +35,9 @@ pub(crate) struct Header {
     /// An external game's expected answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<Bytes>,
+    /// Until it is read whole, what is in a run's store in place of `case` or `expected`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stored: Option<StoredParts>,
     pub rules: Rules,
     pub limits: Limits,
     /// The seed of this one case.
@@ -48,6 +51,15 @@ pub(crate) struct Header {
     /// Every seat, if there are several. `program`, `limits` and `player_seed` are then the first's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub seats: Vec<SeatHeader>,
+}
+
+/// The parts of a header that are in the store instead.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct StoredParts {
+    pub case: Option<String>,
+    pub expected: Option<String>,
+    /// The format version that the transcript has once it is whole.
+    pub version: u64,
 }
 
 /// The player in one seat.
@@ -72,6 +84,7 @@ impl Header {
             case_name: String::new(),
             case: Bytes::default(),
             expected: None,
+            stored: None,
             rules: Rules::default(),
             limits: Limits::default(),
             seed: None,
@@ -168,6 +181,9 @@ pub(crate) struct Record {
     pub ruling: Option<Ruling>,
     pub usage: Usage,
     pub isolation: Isolation,
+    /// From the `[DATA]` lines of its stderr.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub figures: BTreeMap<String, Value>,
     /// Each seat's result, if there are several. The fields above are then those of the first seat
     /// that failed, or else of the first seat.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -249,6 +265,7 @@ impl Record {
             ruling: None,
             usage: Usage::default(),
             isolation: Isolation::default(),
+            figures: BTreeMap::new(),
             seats: Vec::new(),
         }
     }
@@ -282,6 +299,9 @@ impl Record {
         object.insert("move_ms".into(), (move_us as f64 / 1000.0).into());
         object.insert("peak_memory_bytes".into(), peak_memory_bytes.into());
         object.insert("isolation".into(), json!(self.isolation));
+        if !self.figures.is_empty() {
+            object.insert("figures".into(), json!(self.figures));
+        }
         let seats = self.seats.iter().zip(1..).map(|(seat, number)| {
             let own =
                 [("seat", json!(number)), ("name", json!(seat.name)), ("rank", json!(seat.rank))];

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod difference;
+mod figures;
 mod format;
 mod log;
 mod quick;
@@ -9,6 +10,7 @@ mod read;
 mod replayer;
 mod spool;
 mod stderr;
+mod stored;
 mod timeline;
 mod unpack;
 mod verify;
@@ -17,12 +19,13 @@ mod write;
 pub(crate) use bytes::Bytes;
 pub(crate) use difference::{Difference, RecordedMoves};
 pub(crate) use format::{
-    Cause, Event, Header, Identity, Record, Ruling, SeatHeader, SeatRecord, Usage,
+    Cause, Event, Header, Identity, Record, Ruling, SeatHeader, SeatRecord, StoredParts, Usage,
 };
 pub(crate) use log::{Transcribed, transcribe};
 pub(crate) use read::{Reader, Unreadable};
 pub(crate) use replayer::Replayer;
 pub(crate) use spool::{Tee, spool};
+pub(crate) use stored::STORE;
 pub(crate) use timeline::{Loading, Timeline, Track, VisibleCells, Walk};
 pub(crate) use verify::verify;
 pub(crate) use write::Writer;

@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -31,6 +31,8 @@ pub(crate) struct Reader<'a> {
     seat: usize,
     buffer: Vec<u8>,
     has_ended: bool,
+    /// Whether a line may still stand for the case, which one line at most does.
+    has_stored_case: bool,
     /// Why it has no result, where that is known better than from its lines.
     known_cut: Option<Unreadable>,
 }
@@ -47,6 +49,8 @@ struct Line {
     /// From 1.
     seat: Option<usize>,
     us: Option<u64>,
+    /// With an empty `sent`, which then stands for the whole case.
+    case_bytes: Option<usize>,
     #[serde(default)]
     after: u64,
     #[serde(default)]
@@ -61,11 +65,23 @@ impl<'a> Reader<'a> {
         };
         source
             .map_err(InputError::unreadable)
-            .and_then(Self::new)
+            .and_then(Self::without_store)
+            .and_then(|reader| reader.made_whole(Some(path)))
             .map_err(|error| error.in_file(path.display()))
     }
 
     pub(crate) fn new(source: impl Read + 'a) -> Result<Self, InputError> {
+        Self::without_store(source)?.made_whole(None)
+    }
+
+    fn made_whole(mut self, path: Option<&Path>) -> Result<Self, InputError> {
+        self.has_stored_case = self.header.stored.is_some();
+        self.header.make_whole(path)?;
+        Ok(self)
+    }
+
+    /// Leaves out of the header what is in a run's store.
+    pub(crate) fn without_store(source: impl Read + 'a) -> Result<Self, InputError> {
         let mut plain = BufReader::with_capacity(64 << 10, source);
         let is_packed = plain.fill_buf().map_err(InputError::unreadable)?.starts_with(&ZSTD_MAGIC);
         let (mut source, sizes): (Box<dyn BufRead>, _) = if is_packed {
@@ -83,7 +99,16 @@ impl<'a> Reader<'a> {
             return Err(InputError::at_line(1, format!("`seats` must list 2 to {MOST_SEATS}")));
         }
         sizes.fit(&header)?;
-        Ok(Self { header, source, line: 1, seat: 0, buffer, has_ended: false, known_cut: None })
+        Ok(Self {
+            header,
+            source,
+            line: 1,
+            seat: 0,
+            buffer,
+            has_ended: false,
+            has_stored_case: false,
+            known_cut: None,
+        })
     }
 
     /// Sets what is reported where the events stop before a result.
@@ -126,11 +151,20 @@ impl<'a> Reader<'a> {
         if let Some(event) = (!has_rivals).then(|| super::quick::event(&self.buffer)).flatten() {
             return Ok(Some(event));
         }
-        let line: Line = match serde_json::from_slice(&self.buffer) {
+        let mut line: Line = match serde_json::from_slice(&self.buffer) {
             Ok(line) => line,
             Err(error) if error.is_eof() && !self.buffer.ends_with(b"\n") => return Err(cut_short),
             Err(error) => return Err(self.damaged(without_position(&error))),
         };
+        if let Some(length) = line.case_bytes.filter(|_| self.header.stored.is_none()) {
+            if !std::mem::take(&mut self.has_stored_case)
+                || length != self.header.case.len()
+                || line.sent != Some(Bytes::default())
+            {
+                return Err(self.damaged("this does not stand for the stored case"));
+            }
+            line.sent = Some(self.header.case.clone());
+        }
         self.has_ended = line.result.is_some();
         let Line { after, skipped, us, seat, .. } = line;
         let received = line.received.zip(us.map(Duration::from_micros));
@@ -162,6 +196,24 @@ impl<'a> Reader<'a> {
                 Err(self.damaged("the result has other seats than the header"))
             }
             _ => Ok(Some(event)),
+        }
+    }
+
+    /// Writes the transcript as one plain file that needs no run. Also returns why it ends early.
+    pub(crate) fn export(mut self, out: &mut dyn Write) -> io::Result<Option<Unreadable>> {
+        serde_json::to_writer(&mut *out, &self.header)?;
+        out.write_all(b"\n")?;
+        loop {
+            let had_stored_case = self.has_stored_case;
+            match self.next_event() {
+                Ok(Some(Event::Sent(case))) if had_stored_case && !self.has_stored_case => {
+                    out.write_all(b"{\"sent\":")?;
+                    serde_json::to_writer(&mut *out, &case)?;
+                    out.write_all(b"}\n")?;
+                }
+                Ok(Some(_)) => out.write_all(&self.buffer)?,
+                ending => return Ok(ending.err()),
+            }
         }
     }
 

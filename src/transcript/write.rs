@@ -1,6 +1,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use super::figures::Figures;
 use super::stderr::{Chunk, Stderr};
 use super::{Bytes, Header, Record};
 use crate::game::Verdict;
@@ -13,6 +14,8 @@ pub(crate) struct Writer<'a> {
     buffer: Vec<u8>,
     /// For each seat, how many lines it has written, and what is kept of its stderr.
     seats: Vec<(u64, Stderr)>,
+    figures: Vec<Figures>,
+    is_case_stored: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -21,11 +24,26 @@ impl<'a> Writer<'a> {
         serde_json::to_writer(&mut buffer, header)?;
         buffer.push(b'\n');
         let seats = (0..header.seat_count()).map(|_| Default::default()).collect();
-        Ok(Self { sink, buffer, seats })
+        let figures = (0..header.seat_count()).map(|_| Figures::default()).collect();
+        let is_case_stored = header.stored.as_ref().is_some_and(|stored| stored.case.is_some());
+        Ok(Self { sink, buffer, seats, figures, is_case_stored })
     }
 
     pub(crate) fn sent(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
         self.event(b"{\"sent\":", Some(seat), bytes, &[])
+    }
+
+    /// Notes that a seat was sent the whole case, without a second copy of one that is stored.
+    pub(crate) fn sent_case(&mut self, seat: usize, case: &[u8]) -> io::Result<()> {
+        match self.is_case_stored {
+            true => self.event(
+                b"{\"sent\":",
+                Some(seat),
+                b"",
+                &[(b",\"case_bytes\":", case.len() as u64)],
+            ),
+            false => self.sent(seat, case),
+        }
     }
 
     pub(crate) fn received(&mut self, seat: usize, bytes: &[u8], time: Duration) -> io::Result<()> {
@@ -53,6 +71,7 @@ impl<'a> Writer<'a> {
         if bytes.is_empty() {
             return Ok(());
         }
+        self.figures[seat].push(bytes);
         let (received, stderr) = &mut self.seats[seat];
         let kept = stderr.push(bytes, *received);
         self.stderr_events(seat, kept)
@@ -73,6 +92,17 @@ impl<'a> Writer<'a> {
     /// The end of a seat's stderr so far.
     pub(crate) fn stderr_end(&self, seat: usize) -> Vec<u8> {
         self.seats[seat].1.end()
+    }
+
+    /// Gives each seat's record the figures that it has reported.
+    pub(crate) fn add_figures(&mut self, record: &mut Record) {
+        let records = record.seats.iter_mut().map(|seat| &mut seat.result);
+        records
+            .zip(&mut self.figures)
+            .for_each(|(record, figures)| record.figures = figures.take());
+        if record.seats.is_empty() {
+            record.figures = self.figures[0].take();
+        }
     }
 
     pub(crate) fn flush(&mut self) -> io::Result<()> {

@@ -133,3 +133,24 @@ fn parameters_multiply_and_each_match_is_a_line() {
         desk.run(&format!("{BENCH} sol.sh {cases} --param {flags}")).exits(2).says(cause);
     }
 }
+
+#[test]
+fn figures_group_the_cases_and_outputs_come_back_as_files() {
+    let (desk, cases) = problem(3);
+    desk.write("sol.sh", "read n; echo \"[DATA] big = $((n > 10))\" >&2; echo $n");
+    let line = format!("{BENCH} sol.sh {cases}");
+    assert_eq!(
+        rows(&desk.json(&format!("{line} --by big"))["by"]["big"], &["value", "cases"]),
+        ["0 1", "1 2"]
+    );
+    desk.run(&format!("{line} --by bog")).exits(0).says("no program wrote `[DATA] bog");
+    let first = desk.json("report run")["matches"][0].take();
+    assert_eq!(first["figures"]["big"], 0);
+    desk.run("replay --verify run").exits(0);
+
+    desk.run("report run --outputs out").exits(0).says("wrote 3 files");
+    assert_eq!(desk.read_all("out/sol/?.txt"), ["10\n", "100\n", "1000\n"]);
+    desk.run("report run --public --outputs public").exits(0).says("wrote 0 files");
+    let transcript = first["transcript"].as_str().unwrap();
+    assert_eq!(desk.run(&format!("replay {transcript} --received")).exits(0).stdout, "10\n");
+}

@@ -112,3 +112,37 @@ fn pruning_removes_only_what_has_gone_unused() {
     assert_eq!(run("cache --prune --older-than 0s --json").json()["items"], 0);
     assert_eq!(desk.read_all("cache/*"), ["not referee's"]);
 }
+
+#[test]
+fn a_large_case_is_kept_once_and_its_transcript_can_be_exported_whole() {
+    let desk = Desk::new();
+    let mut noise = vec![0; 1_100_000];
+    blake3::Hasher::new().finalize_xof().fill(&mut noise);
+    desk.write("big.in", &noise);
+    desk.write("big.ans", "1100000");
+    desk.write("small.in", "x");
+    desk.write("small.ans", "1");
+    let bench = "bench external 'wc -c' 'wc --bytes' --case big.in --case small.in --seed 1";
+    for shard in 1..=2 {
+        desk.json(&format!("{bench} --shard {shard}/2 --run-dir {shard}"));
+    }
+    desk.json("merge run 1 2");
+    let files = glob::glob(desk.path("run/**/*").to_str().unwrap()).unwrap();
+    let size: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
+    assert!(size < 1_650_000, "{size}");
+    assert_eq!(desk.json("replay --verify run")["checked"], 4);
+    desk.run("report run --outputs out").exits(0).says("wrote 4 files");
+
+    let transcripts = rows(&desk.json("report run")["matches"], &["transcript"]);
+    let elsewhere = Desk::new();
+    for (name, transcript) in ["big", "small"].into_iter().zip(&transcripts) {
+        fs::copy(desk.path(transcript), elsewhere.path(name)).unwrap();
+    }
+    elsewhere.run("replay --verify small").exits(0);
+    elsewhere.run("replay --verify big").exits(2).says("replay --export");
+    desk.run(&format!("replay {} --export {}", transcripts[0], elsewhere.path("whole").display()))
+        .exits(0);
+    elsewhere.run("replay --verify whole").exits(0).says("accepted");
+    assert!(elsewhere.read("whole").contains("\"version\":1,"));
+    assert!(elsewhere.command("replay whole --sent").output().unwrap().stdout == noise);
+}

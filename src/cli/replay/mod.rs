@@ -1,8 +1,8 @@
 //! `replay`, with a file for each of its modes.
 
 mod html;
-mod sent;
 mod source;
+mod streams;
 mod verify;
 mod view;
 mod with;
@@ -51,6 +51,14 @@ fn define(command: Command, context: &Context) -> Command {
             flags::switch("sent", "Print exactly what the program was sent").conflicts_with("json"),
         )
         .arg(
+            flags::switch("received", "Print exactly what the program answered")
+                .conflicts_with("json"),
+        )
+        .arg(
+            flags::path("export", "FILE", "Write it as one plain file that needs no run")
+                .conflicts_with("json"),
+        )
+        .arg(
             flags::option(
                 "with",
                 "PROGRAM",
@@ -58,7 +66,10 @@ fn define(command: Command, context: &Context) -> Command {
             )
             .value_hint(ValueHint::AnyPath),
         )
-        .group(ArgGroup::new("mode").args(["step", "verify", "html", "sent", "with"]))
+        .group(
+            ArgGroup::new("mode")
+                .args(["step", "verify", "html", "sent", "received", "export", "with"]),
+        )
         .arg(flags::path(
             "transcript",
             "FILE",
@@ -93,7 +104,11 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     } else if arguments.get_flag("verify") {
         verify::run(arguments, context, &source)
     } else if arguments.get_flag("sent") {
-        sent::run(context, &source)
+        streams::sent(context, &source)
+    } else if arguments.get_flag("received") {
+        streams::received(&source)
+    } else if let Some(file) = arguments.path("export") {
+        streams::export(&source, file)
     } else {
         view::run(arguments, context, &source)
     }

@@ -39,7 +39,11 @@ pub(super) fn add(
             name(row.entry).into(),
             scored(format!("{}/{} ({percent}%)", own.accepted, own.matches)),
             own.score.map_or("-".to_owned(), mean).into(),
-            own.score.map_or("-".to_owned(), |_| range(own.interval)).into(),
+            // A program that is alone has every best, and its interval would say nothing.
+            own.score
+                .filter(|_| task.scoring != Scoring::Relative || task.entries.len() > 1)
+                .map_or(String::new(), |_| range(own.interval))
+                .into(),
             raw_score,
             bests,
             spread(own.steps, &|steps| steps.to_string()),
@@ -83,6 +87,11 @@ pub(super) fn add(
     );
 
     for breakdown in &benchmark.breakdowns {
+        if breakdown.is_void() {
+            let name = &breakdown.property;
+            blocks.push(Block::Paragraph(format!("No case has the property {name}, and no program wrote `[DATA] {name} = ...` to its stderr.")));
+            continue;
+        }
         let mut columns = vec![Column::text(&breakdown.property), Column::number("cases")];
         columns.extend(view.standings(0).map(|row| Column::number(name(row.entry))));
         let rows = breakdown.groups.iter().map(|group| {

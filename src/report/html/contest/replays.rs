@@ -46,8 +46,8 @@ impl ReplaySource {
         if bytes.len() > most {
             return Err(TOO_LARGE);
         }
-        let reader = Reader::new(&bytes[..]).map_err(|_| DAMAGED)?;
-        if padded_size(&reader.header.case) > most {
+        let reader = Reader::without_store(&bytes[..]).map_err(|_| DAMAGED)?;
+        if reader.header.stored.is_some() || padded_size(&reader.header.case) > most {
             return Err(TOO_LARGE);
         }
         Ok((self.replay(reader, games, most.min(TEXT_BYTES))?, bytes.len()))

@@ -1,0 +1,59 @@
+//! The bytes that went to a program or came from it, and the whole transcript as a file.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+
+use super::Source;
+use crate::cli::output::{self, notice};
+use crate::cli::{CommandResult, Context};
+use crate::program::SEED_VARIABLE;
+use crate::text::visible_lines;
+use crate::transcript::{Bytes, Event, Reader, Replayer};
+
+pub(super) fn sent(context: &Context, source: &Source) -> CommandResult {
+    let reader = source.open()?;
+    let replayer =
+        Replayer::new(&reader.header, &context.games).map_err(|error| source.blame(error))?;
+    replayer.extras().iter().for_each(notice);
+    if source.log.is_none() {
+        notice(format!("the program had {SEED_VARIABLE}={}", reader.header.player_seed));
+    }
+    print(reader, source, |event| if let Event::Sent(bytes) = event { Some(bytes) } else { None })
+}
+
+pub(super) fn received(source: &Source) -> CommandResult {
+    let pick = |event| if let Event::Received { bytes, .. } = event { Some(bytes) } else { None };
+    print(source.open()?, source, pick)
+}
+
+pub(super) fn export(source: &Source, to: &Path) -> CommandResult {
+    let cause = "this is the transcript itself; name another file";
+    output::refuse_to_overwrite(to, source.files.iter().cloned(), cause)?;
+    let reader = source.open()?;
+    let mut file = BufWriter::new(output::Closable(output::create(to)?));
+    let cut = reader.export(&mut file)?;
+    file.flush()?;
+    source.conclude(cut.as_ref())
+}
+
+fn print(
+    mut reader: Reader<'_>,
+    source: &Source,
+    pick: fn(Event) -> Option<Bytes>,
+) -> CommandResult {
+    // No program reads a terminal's screen, and the terminal would obey what the bytes say.
+    let is_shown = io::stdout().is_terminal();
+    let mut stdout = output::stdout();
+    let cut = loop {
+        match reader.next_event() {
+            Ok(Some(event)) => match pick(event) {
+                Some(bytes) if is_shown => stdout.write_all(visible_lines(&*bytes).as_bytes())?,
+                Some(bytes) => stdout.write_all(&bytes)?,
+                None => {}
+            },
+            ending => break ending.err(),
+        }
+    };
+    stdout.flush()?;
+    source.conclude(cut.as_ref())
+}

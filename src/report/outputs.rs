@@ -1,0 +1,82 @@
+//! What the programs answered, as files for a contest's own visualiser.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::View;
+use crate::game::InputError;
+use crate::play::Error;
+use crate::text::file_name;
+use crate::transcript::{Event, Reader};
+
+/// Writes `ENTRY/CASE` into a folder, under `TASK/` if the run has several. Returns how many files
+/// it wrote, and how many matches had no transcript to show.
+pub(crate) fn write_outputs(view: &View<'_>, folder: &Path) -> Result<(usize, usize), Error> {
+    let (mut taken, mut written, mut lacking) = (HashSet::new(), 0, 0);
+    for (task, plan) in view.tasks() {
+        let parent = match view.run.plan.tasks.len() {
+            1 => folder.to_owned(),
+            _ => unused(folder, &file_name(&plan.name), &mut taken),
+        };
+        for entry in (0..plan.entries.len()).filter(|&entry| view.shows_entry(task, entry)) {
+            let own = unused(&parent, &file_name(&plan.entries[entry].name), &mut taken);
+            for place in view.places_of(task, entry) {
+                let shown = view.shown(place)?;
+                let path = unused(&own, &output_name(&shown.case), &mut taken);
+                let Some(transcript) = shown.details.and_then(|details| details.transcript) else {
+                    lacking += 1;
+                    continue;
+                };
+                view.run.refuse_own_file(&path)?;
+                if plan
+                    .files
+                    .iter()
+                    .any(|case| crate::process::is_same_file(case.name.as_ref(), &path))
+                {
+                    return Err(InputError::new("this is a case; choose another folder")
+                        .in_file(path.display())
+                        .into());
+                }
+                fs::create_dir_all(&own)?;
+                copy_received(&transcript, shown.entry, &path)?;
+                written += 1;
+            }
+        }
+    }
+    Ok((written, lacking))
+}
+
+/// `0007.txt` stays, `1.in` becomes `1.out`, and `7` becomes `7.txt`.
+fn output_name(case: &str) -> String {
+    let name = file_name(case.rsplit('/').next().unwrap_or_default());
+    match name.strip_suffix(".in") {
+        Some(stem) => format!("{stem}.out"),
+        None if name.contains('.') => name,
+        None => format!("{name}.txt"),
+    }
+}
+
+/// Different names can give one file name, which then gets a number.
+fn unused(folder: &Path, name: &str, taken: &mut HashSet<PathBuf>) -> PathBuf {
+    let numbered = (2..).map(|number| format!("{number}-{name}"));
+    let mut paths = [name.to_owned()].into_iter().chain(numbered).map(|name| folder.join(name));
+    paths.find(|path| taken.insert(path.clone())).unwrap_or_default()
+}
+
+fn copy_received(transcript: &Path, entry: &str, to: &Path) -> Result<(), Error> {
+    let blame = |error: InputError| error.in_file(transcript.display());
+    let source = File::open(transcript).map_err(InputError::unreadable);
+    let mut reader = source.and_then(Reader::without_store).map_err(blame)?;
+    let seat = reader.header.seats.iter().position(|seat| seat.program.name == entry).unwrap_or(0);
+    let mut file = BufWriter::new(File::create(to)?);
+    while let Some(event) =
+        reader.next_event().map_err(|cut| blame(InputError::new(cut.to_string())))?
+    {
+        if let (Event::Received { bytes, .. }, true) = (event, reader.seat() == seat) {
+            file.write_all(&bytes)?;
+        }
+    }
+    Ok(file.flush()?)
+}

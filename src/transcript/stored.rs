@@ -1,0 +1,56 @@
+//! A large case that a run keeps once, in its store, and that its transcripts name by hash.
+
+use std::path::Path;
+
+use super::{Bytes, Header, StoredParts};
+use crate::text::{InputError, read_file};
+
+/// The folder of a run that holds files under their hashes.
+pub(crate) const STORE: &str = "store";
+
+impl Header {
+    /// Adds the case and its answer, or for those that are stored, their hashes.
+    pub(crate) fn with_case(
+        self,
+        case: &[u8],
+        expected: Option<&[u8]>,
+        stored: Option<&StoredParts>,
+    ) -> Self {
+        let Some(stored) = stored else {
+            return Self {
+                case: Bytes(case.into()),
+                expected: expected.map(|bytes| Bytes(bytes.into())),
+                ..self
+            };
+        };
+        let case = if stored.case.is_some() { &[] } else { case };
+        let expected = expected.filter(|_| stored.expected.is_none());
+        let stored = Some(StoredParts { version: self.version, ..stored.clone() });
+        Self { stored, version: self.version.max(2), ..self.with_case(case, expected, None) }
+    }
+
+    /// Reads its stored parts back from the store of the run that the `transcript` lies in.
+    pub(super) fn make_whole(&mut self, transcript: Option<&Path>) -> Result<(), InputError> {
+        let Some(stored) = self.stored.take() else { return Ok(()) };
+        let real = transcript.and_then(|path| path.canonicalize().ok()).unwrap_or_default();
+        let read = |hash: &String| {
+            let hash = blake3::Hash::from_hex(hash)
+                .or(Err(InputError::at_line(1, "the header is damaged: `stored` has no hash")))?;
+            let mut places =
+                real.ancestors().skip(1).map(|folder| folder.join(STORE).join(&*hash.to_hex()));
+            let path = places.find(|path| path.is_file()).ok_or(InputError::new(
+                "its large case is kept in its run's store, which is not here; name the transcript inside its run, where `replay --export FILE` makes a whole one",
+            ))?;
+            match read_file(&path)? {
+                bytes if blake3::hash(&bytes) == hash => Ok(Bytes(bytes)),
+                _ => Err(InputError::new("this stored case has changed").in_file(path.display())),
+            }
+        };
+        if let Some(hash) = &stored.case {
+            self.case = read(hash)?;
+        }
+        self.expected = stored.expected.as_ref().map(read).transpose()?.or(self.expected.take());
+        self.version = stored.version.clamp(1, self.version.max(1));
+        Ok(())
+    }
+}
