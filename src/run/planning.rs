@@ -181,12 +181,13 @@ fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, Inp
     let contents = [Some(&*problem.text), problem.expected.as_deref()]
         .map(|bytes| bytes.map(|bytes| blake3::hash(bytes).to_string()));
     let rules = (task.rules.within(game, &[Scope::Case]), task.mixed_values(case), &file.rules);
+    // A game's own case holds all that its seed decided, but a judge may make more of the seed.
+    let seed = problem.seed.filter(|_| !has_own_rules(game));
     Ok(FilePlan {
         name: file.name.clone(),
-        key: file.seed.iter().fold(
-            Key::of(&(&file.name, contents, rules, problem.seed.filter(|_| problem.is_seeded))),
-            |key, seed| key.and(&seed.to_le_bytes()),
-        ),
+        key: seed.iter().fold(Key::of(&(&file.name, contents, rules)), |key, seed| {
+            key.and(seed.to_string().as_bytes())
+        }),
         hashes,
         seed: file.seed,
         is_sample: file.is_sample,
