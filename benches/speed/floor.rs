@@ -20,14 +20,30 @@ pub fn time(bot: &Path, loops: usize, matches: usize, moves: usize) -> Duration 
     std::thread::scope(|scope| {
         for core in cores().into_iter().take(loops) {
             scope.spawn(move || {
-                let mut only = CpuSet::new();
-                only.set(core);
-                sched_setaffinity(None, &only).expect("the core is allowed");
+                keep_to(core);
                 (0..matches / loops).for_each(|_| play(bot, moves).expect("the bot answers"));
             });
         }
     });
     began.elapsed()
+}
+
+/// The time of some work, which with the programs that it starts has one core.
+pub fn on_one_core(work: impl FnOnce() + Send) -> Duration {
+    let began = Instant::now();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            keep_to(cores()[0]);
+            work();
+        });
+    });
+    began.elapsed()
+}
+
+fn keep_to(core: usize) {
+    let mut only = CpuSet::new();
+    only.set(core);
+    sched_setaffinity(None, &only).expect("the core is allowed");
 }
 
 /// `Command` starts the bot with `posix_spawn`, and its pipes are blocking and unbuffered.

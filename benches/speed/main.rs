@@ -2,8 +2,8 @@
 //!
 //! `cargo bench --bench speed [-- PART...]` runs the parts that are named, or all of them.
 
-mod bapctools;
 mod floor;
+mod judged;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -17,16 +17,17 @@ const ENDLESS_MAZE: &str = "+-------+\n|  |   #|\n|@       \n+-------+\n";
 
 type Part = (&'static str, fn(&Bench));
 
-const PARTS: [Part; 9] = [
+const PARTS: &[Part] = &[
     ("move", one_move),
     ("match", one_match),
+    ("judged", judged::interactive),
+    ("seats", judged::seats),
     ("jobs", second_job),
     ("million", million_moves),
     ("solve", solve),
     ("scale", scale),
     ("large", large_case),
     ("crowd", two_referees),
-    ("bapctools", bapctools::compare),
 ];
 
 fn main() {
@@ -49,11 +50,15 @@ impl Bench {
     fn new() -> Self {
         let folder = tempfile::tempdir().expect("there is a temporary folder");
         let bench = Self { bot: folder.path().join("bot"), folder };
-        bench.write("bot.c", include_str!("bot.c"));
+        bench.compile("bot", include_str!("bot.c"));
         bench.write("maze.txt", ENDLESS_MAZE);
         bench.write("board.txt", "0001100002001200\n");
-        time(&mut bench.command("cc", "-O2 -o bot bot.c"), 0);
         bench
+    }
+
+    fn compile(&self, name: &str, source: &str) {
+        self.write(&format!("{name}.c"), source);
+        time(&mut self.command("cc", &format!("-O2 -o {name} {name}.c")), 0);
     }
 
     fn write(&self, name: &str, contents: &str) {
@@ -86,12 +91,16 @@ impl Bench {
         ))
     }
 
-    /// Matches of 7 moves, each on a maze of its own, into a new run folder.
+    /// Matches of 7 moves, each on a maze of its own.
     fn short_matches(&self, matches: usize, jobs: usize) -> Command {
-        let run = tempfile::tempdir_in(self.folder.path()).expect("the folder is writable").keep();
-        let mut command = self.referee(&format!(
+        self.with_new_run(&format!(
             "bench maze ./bot --seed 1 --size 5x5 --max-moves 7 --cases {matches} --jobs {jobs}"
-        ));
+        ))
+    }
+
+    fn with_new_run(&self, words: &str) -> Command {
+        let run = tempfile::tempdir_in(self.folder.path()).expect("the folder is writable").keep();
+        let mut command = self.referee(words);
         command.arg("--run-dir").arg(run);
         command
     }

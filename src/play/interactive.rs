@@ -18,6 +18,8 @@ use crate::transcript::{Record, Ruling, Writer};
 
 /// A judge is never made to wait for its player, so this bounds what piles up on the disk.
 const MOST_FROM_JUDGE: u64 = 1 << 30;
+/// How often the judge is looked at without waiting for a tick, once the player has ended.
+const EARLY_LOOKS: u32 = 2;
 
 pub(super) fn play<'a>(
     table: Table<'a, '_>,
@@ -80,10 +82,17 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         let (mut stderr, mut turn) = (Excerpt::default(), Turn::new());
         let (mut backlog, mut idle) = (Backlog::default(), JudgeIdle::default());
         let (mut from_judge, mut breach, mut saw_end) = (0, None, false);
+        let mut early_looks = EARLY_LOOKS;
         let (mut last_wake, mut last_tick) = (Instant::now(), Instant::now());
         while judge.exit().is_none() && breach.is_none() {
             self.player.is_held_back = judge.is_backed_up();
-            let is_tick = Process::wait_for_any(&mut [self.player, judge])?;
+            // A judge that reads to the end of file should not have to wait a whole tick for it.
+            let is_early_look = self.has_ended && !saw_end && early_looks > 0 && {
+                std::thread::yield_now();
+                !judge.is_ready_within(Duration::ZERO)?
+            };
+            early_looks -= u32::from(is_early_look);
+            let is_tick = is_early_look || Process::wait_for_any(&mut [self.player, judge])?;
             let now = Instant::now();
             let elapsed = now - std::mem::replace(&mut last_wake, now);
             let by_judge = !judge.stdout.pending().is_empty();

@@ -108,7 +108,7 @@ impl<'a> Process<'a> {
     }
 
     pub(crate) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.traffic.has_talked = true;
+        self.traffic.has_talked |= !bytes.is_empty();
         self.stdin.send(bytes)
     }
 
@@ -139,6 +139,12 @@ impl<'a> Process<'a> {
             processes[0].launcher.interrupt().check()?;
         }
         Ok(is_tick)
+    }
+
+    /// Whether a [`wait`](Self::wait) would return within `time`.
+    pub(crate) fn is_ready_within(&mut self, time: Duration) -> io::Result<bool> {
+        self.choose_channels()?;
+        Ok(self.poller.is_ready_within(time))
     }
 
     /// Has the poller wait on just the channels from which something is expected.
@@ -373,8 +379,7 @@ impl<'a> Process<'a> {
             if breach.is_some() || is_at_rest || self.is_flooding() || now - since > SETTLING_TIME {
                 return Ok(breach);
             }
-            self.choose_channels()?;
-            if self.poller.is_ready_within(pause) {
+            if self.is_ready_within(pause)? {
                 self.wait()?;
             }
             pause = pause.saturating_mul(2).min(SETTLING_TIME);
