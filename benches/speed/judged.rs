@@ -110,16 +110,27 @@ pub fn seats(bench: &Bench) {
     let half = |seat| row(seat) + &row(' ').repeat(MOVES / 2 / WIDTH - 1);
     let edge = format!("+{}+\n", "-".repeat(WIDTH));
     bench.write("field.txt", &format!("{edge}{}{}{edge}", half('1'), half('2')));
-    let play = |words: &str| time(&mut bench.referee(&format!("play {words} --transcript t.jsonl")), 0);
+    let play =
+        |words: &str| time(&mut bench.referee(&format!("play {words} --transcript t.jsonl")), 0);
     let [floor, judged, cycles] = medians(
         ROUNDS,
         [
             &|| floor::time(&bench.bot, 1, 1, MOVES),
-            &|| play("external ./bot ./bot --judge ./seats_judge --convention seats --case moves.txt"),
+            &|| {
+                play(
+                    "external ./bot ./bot --judge ./seats_judge --convention seats --case moves.txt",
+                )
+            },
             &|| play("light-cycles ./mower ./mower --case field.txt --radius 1"),
         ],
     );
     let [judged, cycles] = [judged / floor, cycles / floor];
     report("a move through a seats judge", judged, "at most 2.6", judged <= 2.6, String::new());
-    report("a move in light-cycles, at radius 1", cycles, "at most 1.5", cycles <= 1.5, String::new());
+    report(
+        "a move in light-cycles, at radius 1",
+        cycles,
+        "at most 1.5",
+        cycles <= 1.5,
+        String::new(),
+    );
 }

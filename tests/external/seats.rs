@@ -175,3 +175,47 @@ fn the_manuals_judge_plays_nim() {
         );
     }
 }
+
+#[test]
+fn each_way_to_fail_loses_every_time_in_each_seat() {
+    const TIMES: u64 = 200;
+    let desk = desk();
+    let table = [
+        ("crashes", "kill -SEGV $$", "crashed"),
+        ("is_silent", "exec sleep 60", "time-limit"),
+        ("floods", "exec cat /dev/zero", "output-limit"),
+        ("forges", "echo '###End 0 1'; echo '###End 1 0'", "bad-output"),
+        ("ponders", "while :; do :; done", "time-limit"),
+    ];
+    let mut line = "bench external 1.sh".to_owned();
+    for (name, script, _) in table {
+        // Each would win on points, and fails only once it has made a move.
+        desk.write(&format!("{name}.sh"), format!("read view; echo 9; {script}"));
+        line += &format!(" {name}.sh");
+    }
+    let rules =
+        "--judge judge.sh --convention seats --gauntlet --move-time 25ms --transcripts none";
+    let result =
+        desk.run(&format!("{line} {rules} --cases {TIMES} --jobs 6 --json")).exits(0).json();
+    let programs = result["programs"].as_array().unwrap();
+    for (name, _, verdict) in table {
+        let program = programs
+            .iter()
+            .find(|program| program["name"] == name || program["entry"] == name)
+            .unwrap();
+        assert_eq!(program["losses"], 2 * TIMES, "{program:#}");
+        assert_eq!(program["verdicts"].as_object().unwrap().keys().collect::<Vec<_>>(), [verdict]);
+    }
+}
+
+#[test]
+fn what_a_seat_computes_out_of_turn_counts_towards_its_next_move() {
+    let desk = desk();
+    let source = "#include <stdio.h>\n#include <time.h>\nint main(void) { char view[9]; while (fgets(view, 9, stdin)) {
+        puts(\"9\"); fflush(stdout); for (clock_t until = clock() + 80000; clock() < until;); } }";
+    desk.write("ponders.c", source);
+    desk.write("judge.sh", ROUNDS.replace("read b", "read b; sleep 0.2"));
+    let result = play(&desk, "ponders.c 1.sh --move-time 40ms");
+    assert_eq!(column(&result, "verdict"), json!(["time-limit", "accepted"]), "{result:#}");
+    assert!(text(&result["seats"][0]["message"]).contains("at move 2"), "{result:#}");
+}
