@@ -20,6 +20,7 @@ impl Games {
             .with(takuzu::Takuzu)
             .with(centrosymmetric::Centrosymmetric)
             .with(maze::MazeEngine)
+            .with(maze::LightCycles)
             .with(external::External)
     }
 

@@ -1,8 +1,9 @@
-//! The games `maze` and `maze-engine`, through the library and without a process.
+//! The games `maze`, `maze-engine` and `light-cycles`, through the library and without a process.
 
 mod engine;
 mod files;
 mod generate;
+mod light_cycles;
 mod logs;
 mod samples;
 mod sight;

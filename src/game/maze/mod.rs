@@ -4,6 +4,7 @@ mod bots;
 mod engine;
 mod generate;
 mod grid;
+mod light_cycles;
 mod log;
 mod play;
 mod read;
@@ -14,6 +15,7 @@ mod sight;
 mod simpler;
 
 pub(crate) use engine::MazeEngine;
+pub(crate) use light_cycles::LightCycles;
 
 use super::{Builtin, Case, Game, InputError, Log, Rng, Rule, Rules, Solution, State, Style};
 use grid::Grid;

@@ -48,7 +48,7 @@ fn random(mut wire: Wire<'_>) -> io::Result<()> {
 }
 
 /// Answers each view until the game ends, or `choose` has nowhere left to go.
-fn play(
+pub(super) fn play(
     input: &mut dyn BufRead,
     output: &mut dyn Write,
     mut choose: impl FnMut(&View) -> Option<Direction>,
@@ -67,9 +67,9 @@ fn play(
 
 /// A square of cells with the player in the middle.
 #[derive(Default)]
-struct View {
-    cells: Vec<u8>,
-    radius: isize,
+pub(super) struct View {
+    pub(super) cells: Vec<u8>,
+    pub(super) radius: isize,
 }
 
 impl View {
@@ -101,7 +101,7 @@ impl View {
         self.cells[((self.radius + down) * (2 * self.radius + 1) + self.radius + right) as usize]
     }
 
-    fn is_open(&self, direction: Direction) -> bool {
+    pub(super) fn is_open(&self, direction: Direction) -> bool {
         matches!(self.at(direction.offset()), FLOOR | TREASURE)
     }
 }

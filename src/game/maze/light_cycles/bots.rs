@@ -1,0 +1,68 @@
+//! The built-in riders. They know only their view.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::io;
+
+use super::race::RIVAL;
+use crate::game::maze::bots::{View, play};
+use crate::game::maze::grid::{Direction, Grid};
+use crate::game::maze::grid::{FLOOR, POST};
+use crate::game::{Builtin, Wire};
+
+pub(super) fn all() -> Vec<Builtin> {
+    vec![Builtin::new("reference", reference), Builtin::new("random", random)]
+}
+
+/// Steps to any open neighbour. With none it must still move, since silence would be a failure.
+fn random(mut wire: Wire<'_>) -> io::Result<()> {
+    play(wire.input, wire.output, |view| {
+        let open: Vec<_> = Direction::ALL.into_iter().filter(|&way| view.is_open(way)).collect();
+        Some(wire.rng.pick(&open).copied().unwrap_or(Direction::North))
+    })
+}
+
+/// Moves to where it is the nearest to the most cells, and among equals keeps to the walls.
+fn reference(mut wire: Wire<'_>) -> io::Result<()> {
+    play(wire.input, wire.output, |view| {
+        let (grid, rivals) = chart(view);
+        let mut moves: Vec<_> = grid.moves(grid.cells.len() / 2).collect();
+        wire.rng.shuffle(&mut moves);
+        let theirs = distances(&grid, &rivals);
+        let best = moves.into_iter().max_by_key(|&(_, next)| {
+            // A rival's distances count from before this round's move, and its own from after.
+            let own = distances(&grid, &[next]);
+            let lead = |cell: usize| theirs[cell].cmp(&own[cell].saturating_add(1)) as i64;
+            let may_crash = theirs[next] == 1;
+            let territory = grid.all().filter(|&cell| grid.is_open(cell)).map(lead).sum::<i64>();
+            let ways_on = grid.moves(next).count();
+            (ways_on > 0, !may_crash, territory, Reverse(ways_on))
+        });
+        Some(best.map_or(Direction::North, |(way, _)| way))
+    })
+}
+
+/// The view as a map of floor and wall, and the cells of the rivals in it.
+fn chart(view: &View) -> (Grid, Vec<usize>) {
+    let side = 2 * view.radius as usize + 1;
+    let cells = view.cells.iter().map(|&cell| if cell == FLOOR { FLOOR } else { POST }).collect();
+    let grid = Grid { width: side, height: side, cells };
+    let rivals = grid.all().filter(|&cell| view.cells[cell] == RIVAL).collect();
+    (grid, rivals)
+}
+
+/// The moves to each cell from the nearest of `starts`, or `u32::MAX` if there is no way.
+fn distances(grid: &Grid, starts: &[usize]) -> Vec<u32> {
+    let mut distances = vec![u32::MAX; grid.cells.len()];
+    starts.iter().for_each(|&start| distances[start] = 0);
+    let mut queue = VecDeque::from(starts.to_vec());
+    while let Some(cell) = queue.pop_front() {
+        for (_, next) in grid.moves(cell) {
+            if distances[next] == u32::MAX {
+                distances[next] = distances[cell] + 1;
+                queue.push_back(next);
+            }
+        }
+    }
+    distances
+}
