@@ -32,7 +32,7 @@ fn the_readmes_first_command_grades_the_sample_contest() {
     let desk = checkout();
     desk.run(line).exits(0).says("Overall");
     let again = desk.run("grade --json").exits(0).json();
-    assert_eq!((&again["played"], again["tasks"].as_array().unwrap().len()), (&0.into(), 4));
+    assert_eq!((&again["played"], again["tasks"].as_array().unwrap().len()), (&0.into(), 5));
     for task in again["tasks"].as_array().unwrap() {
         let standings = task["standings"].as_array().unwrap();
         let clean = standings.iter().filter(|row| row["accepted"] == row["cases"]).count();

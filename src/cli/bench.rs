@@ -18,6 +18,7 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
         "bench maze new.py old.py builtin:explorer --cases 200",
         "bench maze bot.rs --size 10x10,30x30 --by size",
         "bench maze new.py old.py --until-decided",
+        "bench light-cycles a.py b.py builtin:reference",
         "bench maze bot.py --baseline runs/main",
     ],
 };
@@ -69,7 +70,7 @@ fn define(command: Command, context: &Context) -> Command {
             .conflicts_with_all(["case", "generator", "seeds"]),
         ])
         .args(flags::case_sources());
-    let command = run_flags::with_run_flags(command);
+    let command = run_flags::with_run_flags(command.args(run_flags::rival_flags()));
     flags::with_settings(
         context.with_rules(command, &[Scope::Generate, Scope::Suite, Scope::Case, Scope::Play]),
     )
@@ -89,6 +90,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         objective: arguments.get_one("objective").copied(),
         scoring: arguments.get_one("scoring").copied(),
         parameters: arguments.get_many("param").into_iter().flatten().cloned().collect(),
+        rivals: run_flags::rivals(arguments)?,
         comparing: BenchPlan {
             tolerance: arguments.get_one("tolerance").copied().unwrap_or_default(),
             until_decided: arguments.get_flag("until-decided"),

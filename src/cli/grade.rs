@@ -5,6 +5,7 @@ use clap::{ArgMatches, Command};
 use super::flags::{self, Arguments, Given};
 use super::output::notice;
 use super::{CommandResult, Context, Subcommand, run_flags, running};
+use crate::game::MOST_SEATS;
 use crate::run::Grade;
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
@@ -30,6 +31,9 @@ fn define(command: Command, _: &Context) -> Command {
             flags::option("edition", "N", "The edition of every suite; 2 is harder to fool")
                 .value_parser(["1", "2"]),
         );
+    let seats = flags::count("seats", MOST_SEATS as u64, "How many programs play each match");
+    let command =
+        command.arg(seats.help_heading(run_flags::TOURNAMENTS)).args(run_flags::rival_flags());
     let config =
         "For a package, take [language.NAME] tables from this file [default: referee.toml]";
     flags::with_limits(run_flags::with_run_flags(command))
@@ -44,6 +48,8 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         edition: arguments.text("edition").map(str::to_owned),
         objective: arguments.get_one("objective").copied(),
         scoring: arguments.get_one("scoring").copied(),
+        seats: arguments.count("seats"),
+        rivals: run_flags::rivals(arguments)?,
         is_spread: arguments.contains_id("shard") || arguments.contains_id("slurm"),
     };
     running::run(arguments, context, |options, interrupt| {

@@ -8,7 +8,7 @@ use super::flags::{self, Arguments};
 use super::output::{self, notice, say};
 use super::{CommandResult, Context, Status, Subcommand};
 use crate::contest::{is_installed, schema};
-use crate::game::{Edition, InputError};
+use crate::game::{Edition, InputError, Rules, seat_count};
 use crate::program::Languages;
 use crate::text::visible;
 
@@ -51,28 +51,33 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         let builtins = game.builtins();
         let builtin =
             builtins.iter().find(|builtin| builtin.name == "reference").or(builtins.first());
-        let builtin = builtin.map(|builtin| format!("builtin:{}", builtin.name));
-        let pattern = format!("entries/{{entry}}/{name}.*");
-        let entries = match (builtin, missing_tool(extension)) {
-            // The contest must work as it is written, with nothing but this binary.
-            (Some(builtin), Some(tool)) => {
-                let lines = format!(
-                    "entries = [{builtin:?}]\n# With {tool} installed, or entries in another language:\n# entries = [{pattern:?}, {builtin:?}]"
-                );
-                missing.insert(tool);
-                lines
-            }
-            (builtin, _) => {
-                format!("entries = {:?}", Vec::from_iter([pattern].into_iter().chain(builtin)))
-            }
+        let builtin = Vec::from_iter(builtin.map(|builtin| format!("builtin:{}", builtin.name)));
+        let all = [&[format!("entries/{{entry}}/{name}.*")], &builtin[..]].concat();
+        let task = |entries: &str| {
+            let edition = Edition::is_offered(&**game)
+                .then(|| format!("{} = {}\n", Edition::RULE, Edition::LATEST));
+            let (about, edition) = (game.about(), edition.unwrap_or_default());
+            format!(
+                "[[task]]  # {about}\nname = {name:?}\ngame = {name:?}\nentries = {entries}\ncases = 20\n{edition}"
+            )
         };
-        contest += &format!(
-            "\n[[task]]  # {}\nname = {name:?}\ngame = {name:?}\n{entries}\ncases = 20\n",
-            game.about()
-        );
-        if Edition::is_offered(&**game) {
-            contest += &format!("{} = {}\n", Edition::RULE, Edition::LATEST);
-        }
+        // The contest must work as it is written, with nothing but this binary.
+        let tool = missing_tool(extension).filter(|_| !builtin.is_empty());
+        let entries = if tool.is_some() { &builtin } else { &all };
+        contest += &match &tool {
+            _ if entries.len() < seat_count(&**game, &Rules::new(&**game, [])?) => {
+                let lines = task(&format!("{all:?}")).trim_end().replace('\n', "\n# ");
+                format!("\n# Once there are enough entries to fill a match:\n# {lines}\n")
+            }
+            Some(tool) => format!(
+                "\n{}",
+                task(&format!(
+                    "{builtin:?}\n# With {tool} installed, or entries in another language:\n# entries = {all:?}"
+                ))
+            ),
+            None => format!("\n{}", task(&format!("{all:?}"))),
+        };
+        missing.extend(tool);
         files.push((format!("entries/starter/{name}.{extension}"), source.to_owned()));
     }
     if contest == CONTEST {

@@ -7,10 +7,12 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::Error;
 use crate::cli::flags::{self, Arguments};
-use crate::contest::Scoring;
+use crate::contest::{Rivals, Scoring};
 use crate::game::{InputError, Verdict};
 use crate::run::slurm::{Size, Submission};
 use crate::run::{Filter, Keep, RunOptions, Shard};
+
+pub(super) const TOURNAMENTS: &str = "Games with rivals";
 
 pub(super) fn with_run_flags(command: Command) -> Command {
     let keep = flags::option("transcripts", "WHICH", "Which transcripts to keep")
@@ -19,8 +21,12 @@ pub(super) fn with_run_flags(command: Command) -> Command {
         .value_parser(value_parser!(Shard));
     let slurm_args = flags::option("slurm-args", "WORDS", "Further options for sbatch")
         .allow_hyphen_values(true);
-    let scoring = flags::option("scoring", "HOW", "The mean score, or the mean share of each case's best [default: relative for min or a score line]")
-        .value_parser(PossibleValuesParser::new(["mean", "relative"]).map(|word| if word == "mean" { Scoring::Mean } else { Scoring::Relative }));
+    let help = "The mean score, the mean share of each case's best, or with rivals the rating";
+    let named = |word: String| {
+        Scoring::ALL[Scoring::NAMES.iter().position(|name| *name == word).unwrap_or(0)]
+    };
+    let scoring = flags::option("scoring", "HOW", help)
+        .value_parser(PossibleValuesParser::new(["mean", "relative", "rating"]).map(named));
     let command = command
         .args([flags::seed(), flags::jobs(), flags::json()])
         .arg(
@@ -52,6 +58,18 @@ pub(super) fn with_run_flags(command: Command) -> Command {
             flags::path("part-of", "DIR", "").hide(true).requires("shard"),
         ]);
     with_filter_flags(command).next_help_heading(None)
+}
+
+/// The flags that choose who meets whom.
+pub(super) fn rival_flags() -> [Arg; 2] {
+    let gauntlet = flags::switch("gauntlet", "Play only the first program against each other one");
+    let opponents =
+        flags::count("opponents", u32::MAX.into(), "Give each program only this many rivals");
+    [gauntlet, opponents].map(|flag| flag.help_heading(TOURNAMENTS))
+}
+
+pub(super) fn rivals(arguments: &ArgMatches) -> Result<Option<Rivals>, InputError> {
+    Rivals::chosen(arguments.get_flag("gauntlet"), arguments.count("opponents"))
 }
 
 pub(super) fn with_filter_flags(command: Command) -> Command {

@@ -10,6 +10,7 @@ pub(crate) mod package;
 mod patterns;
 mod rule_grid;
 mod task;
+mod tournament;
 mod typed;
 
 use std::path::PathBuf;
@@ -21,6 +22,7 @@ pub(crate) use file::{Kit, KitFile, Overrides, read_contest, read_languages, sch
 pub(crate) use patterns::is_installed;
 pub(crate) use rule_grid::RuleGrid;
 pub(crate) use task::{Expectation, Scoring, Task, TaskEntry};
+pub(crate) use tournament::{Rivals, Tournament};
 pub(crate) use typed::{Parameter, TypedTask, builder_here};
 
 use crate::game::{InputError, Seed};

@@ -6,8 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::cases::{MOST_SEEDS, Made, Seeds};
-use super::{Author, Cases, RuleGrid, TaskCase};
-use crate::game::{Edition, Game, InputError, Objective, Rules, Seed, Verdict, has_own_rules};
+use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
+use crate::game::{
+    Edition, Game, InputError, Objective, Rule, Rules, Seed, Verdict, check_seats, has_own_rules,
+    seat_count,
+};
 use crate::judge::{Judge, LoadedCase};
 use crate::play::{MatchSetup, Player, Worker, play};
 use crate::program::{Entry, LazyProgram, Settings};
@@ -20,6 +23,8 @@ pub(crate) struct Task {
     pub cases: Cases,
     pub scoring: Scoring,
     pub objective: Objective,
+    /// Whom each entry meets, if its matches have several seats.
+    pub rivals: Rivals,
     pub weight: f64,
     pub judge: Judge,
     pub entries: Vec<TaskEntry>,
@@ -57,14 +62,20 @@ pub(crate) enum Scoring {
     Golf,
     /// The mean of each score as a share of the best on its case.
     Relative,
+    /// By the Elo ratings of a tournament.
+    Rating,
 }
 
 impl Scoring {
-    pub(crate) const NAMES: [&str; 4] = ["mean", "accepted", "golf", "relative"];
-    pub(crate) const ALL: [Self; 4] = [Self::Mean, Self::Accepted, Self::Golf, Self::Relative];
+    pub(crate) const NAMES: [&str; 5] = ["mean", "accepted", "golf", "relative", "rating"];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Mean, Self::Accepted, Self::Golf, Self::Relative, Self::Rating];
 
     /// Scores that are minimised or read from a score line differ too much between cases to be added.
     pub(super) fn default_for(game: &dyn Game, rules: &Rules, objective: Objective) -> Self {
+        if seat_count(game, rules) > 1 {
+            return Self::Rating;
+        }
         let has_score_line = !has_own_rules(game) && rules.text("convention") == Some("score");
         if has_score_line || objective == Objective::Min { Self::Relative } else { Self::Mean }
     }
@@ -89,6 +100,44 @@ impl Task {
     /// The rules of its first case, for what all of its cases share.
     pub(crate) fn first_rules(&self) -> Result<Rules, InputError> {
         self.rules.rules(&*self.game, 0)
+    }
+
+    /// How its entries meet, unless each plays alone.
+    pub(crate) fn tournament(&self) -> Result<Option<Tournament>, InputError> {
+        let (game, rules) = (&*self.game, self.first_rules()?);
+        let seats = seat_count(game, &rules);
+        let tournament = Tournament::new(seats, self.rivals, self.entries.len())?;
+        let has_own_rules = |entry: &&TaskEntry| entry.rules != RuleGrid::default();
+        let has_rivals = *game.seats(&rules).end() > 1;
+        Err(InputError::new(match self.entries.iter().find(has_own_rules) {
+            _ if has_rivals && self.rules.mixed().values(0).any(|(name, _)| name == "seats") => {
+                "seats takes one value".to_owned()
+            }
+            _ if seats == 1 && self.scoring == Scoring::Rating => {
+                "scoring by rating is for a game with rivals".to_owned()
+            }
+            Some(entry) if seats > 1 => format!(
+                "{} has rules of its own, but the seats of a match share theirs",
+                entry.source().name
+            ),
+            _ => return check_seats(game, &rules, seats).map(|()| tournament),
+        }))
+    }
+
+    /// Sets what was typed of how its entries meet, if its game has rivals.
+    pub(crate) fn set_tournament(
+        &mut self,
+        seats: Option<u64>,
+        rivals: Option<Rivals>,
+    ) -> Result<(), InputError> {
+        let (game, rules) = (&*self.game, self.first_rules()?);
+        if seat_count(game, &rules) > 1 {
+            self.rivals = rivals.unwrap_or(self.rivals);
+            if let Some(seats) = seats.filter(|_| Rule::find(game, "seats").is_ok()) {
+                self.rules.set(game, "seats", &[seats.to_string()])?;
+            }
+        }
+        Ok(())
     }
 
     /// Sets the edition of its suite, if its game has editions.

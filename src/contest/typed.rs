@@ -6,8 +6,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{
-    CONTEST_FILE, CaseFile, Contest, RUNS_FOLDER, ReadTask, RuleGrid, Scoring, TRANSCRIPTS_FOLDER,
-    Task, TaskEntry, Wanted, read_languages,
+    CONTEST_FILE, CaseFile, Contest, RUNS_FOLDER, ReadTask, Rivals, RuleGrid, Scoring,
+    TRANSCRIPTS_FOLDER, Task, TaskEntry, Wanted, read_languages,
 };
 use crate::game::{Game, InputError, Objective};
 use crate::judge::Judge;
@@ -113,6 +113,7 @@ impl ReadTask for TypedTask {
             )?,
             scoring: self.scoring.unwrap_or(Scoring::default_for(game, &rules, self.objective)),
             objective: self.objective,
+            rivals: Rivals::All,
             weight: 1.0,
             judge: Judge::resolve(game, &rules, &self.settings, Path::new(""), builder)?,
             entries: Vec::new(),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::View;
 use crate::contest::Scoring;
-use crate::game::Verdict;
+use crate::score::TournamentResults;
 use crate::text::visible;
 
 /// The details that have columns of their own. The JSON report has all.
@@ -44,12 +44,18 @@ pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<
     let first =
         ["task", "entry", "case", "verdict", "score", "cpu_ms", "wall_ms", "peak_memory_bytes"];
     let notes = view.has_weaker_sandbox().then_some("notes");
+    let seats =
+        view.tasks().filter_map(|(_, task)| Some(task.tournament?.seats)).max().unwrap_or(0);
+    let of_seats = (1..=seats).flat_map(|seat| {
+        ["entry", "rank", "verdict", "score"].map(|what| format!("{what}_{seat}"))
+    });
+    let of_seats: Vec<String> = of_seats.collect();
     let rows = view.matches().map(|shown| {
         let shown = shown?;
         let record = shown.details.as_ref().map(|details| &details.record);
         let mut row = vec![
             text(shown.task),
-            text(shown.entry),
+            text(&shown.entry),
             text(&shown.case),
             shown.verdict.to_string(),
             shown.score.to_string(),
@@ -71,11 +77,28 @@ pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<
                 .map(|value| text(value.unwrap_or_default())),
         );
         row.extend(notes.map(|_| shown.weaker_sandbox.unwrap_or_default()));
+        let width = row.len() + of_seats.len();
+        for seat in &shown.seats {
+            row.extend([
+                text(seat.name),
+                number(seat.rank),
+                seat.verdict.to_string(),
+                seat.score.to_string(),
+            ]);
+        }
+        row.resize(width, String::new());
         Ok(row)
     });
     write_rows(
         out,
-        &[&first[..], &DETAILS, &["message", "transcript", "host"], notes.as_slice()].concat(),
+        &[
+            &first[..],
+            &DETAILS,
+            &["message", "transcript", "host"],
+            notes.as_slice(),
+            &Vec::from_iter(of_seats.iter().map(String::as_str)),
+        ]
+        .concat(),
         rows,
     )
 }
@@ -86,24 +109,38 @@ pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Resul
     let mut entries = view.run.plan.tasks.iter().flat_map(|task| &task.entries);
     let has_authors = entries.any(|entry| entry.author.is_some());
     let of_author = if has_authors { &["id", "late"][..] } else { &[] };
+    let has_ratings = view.run.plan.tasks.iter().any(|task| task.tournament.is_some());
+    let of_rating = if has_ratings {
+        &["elo", "elo_low", "elo_high", "wins", "draws", "losses"][..]
+    } else {
+        &[]
+    };
     let rows = view.tasks().flat_map(|(task, plan)| {
         view.standings(task).map(move |row| {
             let author = plan.entries[row.entry].author.clone().unwrap_or_default();
             let author = [text(&author.id.unwrap_or_default()), author.late.to_string()];
             let name = &plan.entries[row.entry].name;
             let relative = [number(row.raw_score), row.bests.to_string()];
+            let results = view.tables[task].tournament.as_ref();
+            let rated = results.map(|results| rating_cells(results, row.entry)).unwrap_or_default();
             let cells = [
                 text(&plan.name),
                 number(row.rank),
                 text(name),
                 number(row.score),
-                row.count(Verdict::Accepted).to_string(),
+                row.accepted_cases.to_string(),
                 row.cases.to_string(),
                 number(row.verdict()),
                 row.points.to_string(),
                 text(&view.notes(task, row).join(", ")),
             ];
-            Ok([&cells[..], &relative[..more.len()], &author[..of_author.len()]].concat())
+            Ok([
+                &cells[..],
+                &relative[..more.len()],
+                &author[..of_author.len()],
+                &rated[..of_rating.len()],
+            ]
+            .concat())
         })
     });
     write_rows(
@@ -112,10 +149,20 @@ pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Resul
             &["task", "rank", "entry", "score", "accepted", "cases", "verdict", "points", "notes"],
             more,
             of_author,
+            of_rating,
         ]
         .concat(),
         rows,
     )
+}
+
+fn rating_cells(results: &TournamentResults, entry: usize) -> [String; 6] {
+    let (interval, tally) =
+        (results.ratings[entry].and_then(|rating| rating.interval), results.tallies[entry]);
+    let [low, high] = [0, 1].map(|end| number(interval.map(|interval| interval[end])));
+    let [wins, draws, losses] =
+        [tally.wins, tally.draws, tally.losses].map(|count| count.to_string());
+    [number(results.elo(entry)), low, high, wins, draws, losses]
 }
 
 /// The overall table, for a gradebook. A task's cell is empty where the entrant is missing.

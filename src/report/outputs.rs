@@ -40,7 +40,7 @@ pub(crate) fn write_outputs(view: &View<'_>, folder: &Path) -> Result<(usize, us
                         .into());
                 }
                 fs::create_dir_all(&own)?;
-                copy_received(&transcript, shown.entry, &path)?;
+                copy_received(&transcript, &shown.entry, &path)?;
                 written += 1;
             }
         }

@@ -9,7 +9,6 @@ use serde_json::{Map, Value, json};
 
 use super::view::Shown;
 use super::{View, sections};
-use crate::game::Verdict;
 use crate::run::{MatchResult, Place};
 use crate::score::{Benchmark, Comparison, HistoryRow, Standing};
 
@@ -58,7 +57,9 @@ fn version(row: &HistoryRow) -> Value {
 fn add_standings(summary: &mut Value, view: &View<'_>) -> io::Result<()> {
     let tasks = view.tasks().map(|(task, plan)| {
         let standings = view.standings(task).map(|row| standing(view, task, row)).collect::<io::Result<Vec<_>>>()?;
-        Ok(json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "objective": plan.objective, "weight": plan.weight, "standings": standings, "missing": Vec::from_iter(view.missing(task).map(|person| json!({ "name": person.name, "id": person.id }))) }))
+        let mut object = json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "objective": plan.objective, "weight": plan.weight, "standings": standings, "missing": Vec::from_iter(view.missing(task).map(|person| json!({ "name": person.name, "id": person.id }))) });
+        add_tournament(&mut object, view, task);
+        Ok(object)
     });
     summary["tasks"] = tasks.collect::<io::Result<_>>()?;
     let overall = view.overall().map(|row| {
@@ -83,8 +84,9 @@ fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
         "score": row.score,
         "raw_score": row.raw_score,
         "bests": row.bests,
-        "accepted": row.count(Verdict::Accepted),
+        "accepted": row.accepted_cases,
         "cases": row.cases,
+        "matches": row.matches,
         "verdicts": row.verdicts,
         "verdict": row.verdict(),
         "points": row.points,
@@ -102,7 +104,42 @@ fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
     if entry.expect.is_some() {
         standing["unexpected"] = json!(row.surprise);
     }
+    add_rating(&mut standing, view, task, row);
     Ok(standing)
+}
+
+/// Adds what holds for a whole tournament, if the task is one.
+fn add_tournament(object: &mut Value, view: &View<'_>, task: usize) {
+    let plan = &view.run.plan.tasks[task];
+    let Some((tournament, results)) = plan.tournament.zip(view.tables[task].tournament.as_ref())
+    else {
+        return;
+    };
+    let names = |group: &Vec<usize>| {
+        json!(std::collections::BTreeSet::from_iter(
+            group.iter().map(|&entry| &*plan.entries[entry].name)
+        ))
+    };
+    object["seats"] = tournament.seats.into();
+    object["first_seat"] = json!(
+        results.first_seat.map(|(score, interval)| json!({ "score": score, "interval": interval }))
+    );
+    object["groups"] = results.groups.iter().map(names).collect();
+}
+
+/// Adds an entry's rating and results, if the task is a tournament.
+fn add_rating(object: &mut Value, view: &View<'_>, task: usize, row: &Standing) {
+    let Some(results) = &view.tables[task].tournament else { return };
+    let (rating, tally) = (results.ratings[row.entry], results.tallies[row.entry]);
+    let entries = &view.run.plan.tasks[task].entries;
+    let against = view.ranked(task).into_iter().filter_map(|rival| {
+        Some((entries[rival].name.clone(), json!(results.against(row.entry, rival)?)))
+    });
+    object["elo"] = json!(rating.map(|rating| rating.elo));
+    object["elo_interval"] = json!(rating.and_then(|rating| rating.interval));
+    (object["wins"], object["draws"], object["losses"]) =
+        (tally.wins.into(), tally.draws.into(), tally.losses.into());
+    object["against"] = Value::Object(against.collect());
 }
 
 /// A match in a few keys.
@@ -126,7 +163,7 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
         let worst =
             own.worst.iter().map(|&case| brief(view, Place { task: 0, entry: row.entry, case }));
         let list = if task.entries[row.entry].is_baseline { &mut baselines } else { &mut programs };
-        list.push(json!({
+        let mut program = json!({
             "name": name(row.entry),
             "matches": own.matches,
             "accepted": own.accepted,
@@ -140,7 +177,9 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
             "move_ms": own.move_ms,
             "peak_memory_bytes": own.peak_memory_bytes,
             "worst": worst.collect::<io::Result<Vec<_>>>()?,
-        }));
+        });
+        add_rating(&mut program, view, 0, row);
+        list.push(program);
     }
     let comparisons = sections::comparisons(view, benchmark).map(|pair| {
         json!({
@@ -186,6 +225,7 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
     summary["scoring"] = json!(task.scoring);
     summary["objective"] = json!(task.objective);
     summary["game"] = task.game.as_str().into();
+    add_tournament(summary, view, 0);
     summary["cases"] = benchmark.cases.into();
     summary["programs"] = programs.into();
     summary["baselines"] = baselines.into();
@@ -210,6 +250,9 @@ fn match_object(shown: &Shown<'_>) -> Value {
         object["transcript"] = shown.transcript().into();
         object["host"] = details.host.as_str().into();
         object["properties"] = json!(details.properties);
+    }
+    if !shown.seats.is_empty() && object.get("seats").is_none() {
+        object["seats"] = json!(shown.seats);
     }
     object
 }

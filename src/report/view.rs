@@ -10,7 +10,7 @@ use std::sync::Arc;
 use crate::contest::Person;
 use crate::game::{Seed, Verdict};
 use crate::run::plan::TaskPlan;
-use crate::run::{Filter, Place, Run};
+use crate::run::{Filter, MatchResult, Pairing, Place, Run};
 use crate::score::{Benchmark, Overall, ScoreTable, Standing, class, standings};
 use crate::transcript::{Cause, Record};
 
@@ -43,7 +43,10 @@ pub(crate) struct View<'a> {
 /// A match as this view may show it.
 pub(crate) struct Shown<'a> {
     pub task: &'a str,
-    pub entry: &'a str,
+    /// For a whole match of several seats, all their names.
+    pub entry: String,
+    /// Empty unless it is a whole match of several seats.
+    pub seats: Vec<ShownSeat<'a>>,
     pub case: String,
     pub verdict: Verdict,
     pub score: f64,
@@ -55,6 +58,17 @@ pub(crate) struct Shown<'a> {
     pub details: Option<Details>,
     /// In an entrant's feedback, why the build failed. That says nothing of any case.
     build_message: Option<String>,
+}
+
+/// What even the public sees of one seat.
+#[derive(serde::Serialize)]
+pub(crate) struct ShownSeat<'a> {
+    pub seat: usize,
+    pub name: &'a str,
+    /// `None` after a `referee-error`.
+    pub rank: Option<u8>,
+    pub verdict: Verdict,
+    pub score: f64,
 }
 
 pub(crate) struct Details {
@@ -213,21 +227,34 @@ impl<'a> View<'a> {
         places.filter(|&place| self.filter.admits(self.run, place))
     }
 
-    /// All the matches that it shows, by task, entry and case.
-    pub(crate) fn matches(&self) -> impl Iterator<Item = io::Result<Shown<'a>>> {
-        let entries = self.tasks().flat_map(|(task, plan)| {
-            let mut entries = Vec::from_iter((0..plan.entries.len()).map(|entry| (task, entry)));
-            // The plan's order is that of the real names.
-            if self.run.is_anonymous {
-                entries.sort_by_key(|&(_, entry)| &plan.entries[entry].name);
-            }
-            entries
+    /// The matches of a tournament that it shows, case by case.
+    pub(crate) fn pairings(&self, task: usize) -> impl Iterator<Item = Pairing> {
+        let cases = 0..self.run.plan.tasks[task].tournament.map_or(0, |_| self.cases(task));
+        // By name, since the plan's own order would give anonymous entrants away.
+        let all = cases.flat_map(move |case| {
+            let mut pairings = Vec::from_iter(self.run.plan.pairings_on(task, case));
+            pairings
+                .sort_by_cached_key(|pairing| self.run.plan.tasks[task].names(&pairing.entries));
+            pairings
         });
-        entries.flat_map(|(task, entry)| self.places_of(task, entry)).map(|place| self.shown(place))
+        all.filter(|pairing| self.filter.admits_match(self.run, pairing))
     }
 
-    /// Whether a case's matches show only verdict, score and time. Even on a sample, a message or a
-    /// replay can name its author.
+    /// All the matches that it shows: by task, entry and case, or in a tournament by case.
+    pub(crate) fn matches(&self) -> impl Iterator<Item = io::Result<Shown<'a>>> {
+        self.tasks().flat_map(move |(task, plan)| {
+            let alone = 0..if plan.tournament.is_none() { plan.entries.len() } else { 0 };
+            let places = alone.flat_map(move |entry| self.places_of(task, entry));
+            let with_rivals = self.pairings(task).map(|pairing| self.shown_match(&pairing));
+            places.map(|place| self.shown(place)).chain(with_rivals)
+        })
+    }
+
+    /// All the entries of a task, best first, whatever the filter.
+    pub(crate) fn ranked(&self, task: usize) -> Vec<usize> {
+        self.standings[task].iter().map(|row| row.entry).collect()
+    }
+
     pub(crate) fn hides(&self, task: usize, case: usize) -> bool {
         self.run.is_anonymous || self.is_public && !self.run.plan.tasks[task].is_sample(case)
     }
@@ -253,17 +280,64 @@ impl<'a> View<'a> {
         name
     }
 
-    /// A match that has a result.
+    /// An entry's result on a case. In a tournament, that is its worst match with its mean score.
     pub(crate) fn shown(&self, place: Place) -> io::Result<Shown<'a>> {
+        let summary = self.run.result(place).ok_or(io::ErrorKind::NotFound)?;
+        let mut played = self.run.played(summary)?;
+        let outcome = &mut played.result.outcome;
+        if self.run.plan.tasks[place.task].tournament.is_some() {
+            outcome.message =
+                format!("in {}: {}", crate::text::visible(&played.entry), outcome.message);
+            outcome.score = summary.score;
+        }
+        Ok(self.show(place, played))
+    }
+
+    /// A match of several seats that has a result.
+    fn shown_match(&self, pairing: &Pairing) -> io::Result<Shown<'a>> {
+        let (&Pairing { task, case, .. }, entries) = (pairing, &pairing.entries);
+        let plan = &self.run.plan.tasks[task];
+        let mut played =
+            self.run.played(self.run.result_of(pairing).ok_or(io::ErrorKind::NotFound)?)?;
+        for (seat, &entry) in played.result.seats.iter_mut().zip(entries) {
+            seat.name.clone_from(&plan.entries[entry].name);
+            // A rival's message may quote its stderr or its source.
+            if self.is_feedback && !self.filter.has_entry(&seat.name) {
+                seat.result.outcome.message.clear();
+            } else if self.is_public {
+                seat.result.outcome.make_public();
+            }
+        }
+        let seats =
+            entries.iter().zip(self.run.seats_of(pairing)).zip(1..).map(|((&entry, own), seat)| {
+                ShownSeat {
+                    seat,
+                    name: &plan.entries[entry].name,
+                    rank: (own.verdict != Verdict::RefereeError).then_some(own.rank),
+                    verdict: own.verdict,
+                    score: own.score,
+                }
+            });
+        Ok(Shown {
+            entry: plan.names(entries),
+            seats: seats.collect(),
+            weaker_sandbox: entries
+                .iter()
+                .find_map(|&entry| self.weaker_sandboxes[task][entry].clone()),
+            ..self.show(Place { task, entry: entries[0], case }, played)
+        })
+    }
+
+    fn show(&self, place: Place, mut played: MatchResult) -> Shown<'a> {
         let task = &self.run.plan.tasks[place.task];
-        let mut played = self.run.played(self.run.result(place).ok_or(io::ErrorKind::NotFound)?)?;
         if self.is_public {
             played.result.outcome.make_public();
         }
         let (outcome, usage) = (&played.result.outcome, played.result.usage);
-        Ok(Shown {
+        Shown {
             task: &task.name,
-            entry: &task.entries[place.entry].name,
+            entry: task.entries[place.entry].name.clone(),
+            seats: Vec::new(),
             case: self.case_name(place.task, place.case),
             verdict: outcome.verdict,
             score: outcome.score,
@@ -278,6 +352,6 @@ impl<'a> View<'a> {
                 host: played.host,
                 properties: played.properties,
             }),
-        })
+        }
     }
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::plan::EntryPlan;
-use super::{MatchResult, Place, Plan, Run};
+use super::plan::{EntryPlan, TaskPlan};
+use super::{MatchResult, Pairing, Plan, Run};
+use crate::contest::Rivals;
 use crate::game::{Game, InputError};
 
 pub(super) fn open_baseline(path: &Path, game: &dyn Game) -> Result<Run, InputError> {
@@ -45,28 +46,28 @@ pub(super) fn played_cases(baseline: &Run) -> Result<u64, InputError> {
 impl Run {
     /// Copies a baseline's results in as those of the entries that [`Plan::add_baseline`] added.
     pub(crate) fn take_baseline(&mut self, baseline: &Self) -> io::Result<()> {
-        let (cases, entries) = (self.plan.tasks[0].cases(), self.plan.tasks[0].entries.len());
-        let places = (0..cases)
-            .flat_map(|case| (0..entries).map(move |entry| Place { task: 0, entry, case }));
-        for place in places {
-            let entry = &self.plan.tasks[0].entries[place.entry];
-            let theirs = baseline.plan.tasks[0]
-                .entries
-                .iter()
-                .position(|theirs| as_baseline(theirs).key == entry.key);
-            let Some(summary) = theirs.and_then(|entry| baseline.result(Place { entry, ..place }))
-            else {
+        let earlier = &baseline.plan.tasks[0].entries;
+        let position =
+            |entry: &EntryPlan| earlier.iter().position(|old| as_baseline(old).key == entry.key);
+        let positions = Vec::from_iter(self.plan.tasks[0].entries.iter().map(position));
+        for pairing in self.plan.clone().pairings() {
+            let entries =
+                pairing.entries.iter().map(|&entry| positions[entry]).collect::<Option<_>>();
+            let theirs = entries.map(|entries| Pairing { entries, ..pairing });
+            let Some(summary) = theirs.and_then(|theirs| baseline.result_of(&theirs)) else {
                 continue;
             };
-            let (key, entry) = (self.plan.key(place), entry.name.clone());
+            let (key, entry) =
+                (self.plan.key_of(&pairing), self.plan.tasks[0].names(&pairing.entries));
             let theirs = baseline.played(summary)?;
             let copy = self.baseline_transcript(key);
             // A transcript that cannot be had costs only its replay.
             let _ = baseline.transcript(&theirs).map(|original| link_or_copy(&original, &copy));
             let played = MatchResult { key, entry, transcript: None, ..theirs };
-            if self.result(place).map(|own| self.played(own)).transpose()?.as_ref() != Some(&played)
+            if self.result_of(&pairing).map(|own| self.played(own)).transpose()?.as_ref()
+                != Some(&played)
             {
-                self.journal.void(self.result(place).map(|_| key).into_iter().collect())?;
+                self.journal.void(self.result_of(&pairing).map(|_| key).into_iter().collect())?;
                 self.journal.append(&played)?;
             }
         }
@@ -84,7 +85,7 @@ fn link_or_copy(original: &Path, copy: &Path) -> io::Result<()> {
 }
 
 /// What a baseline's entries are called, before their own names.
-pub(crate) const BASELINE: &str = "baseline:";
+const BASELINE: &str = "baseline:";
 
 fn as_baseline(entry: &EntryPlan) -> EntryPlan {
     EntryPlan {
@@ -106,6 +107,11 @@ impl Plan {
         }
         let earlier: Vec<&EntryPlan> =
             theirs.entries.iter().filter(|entry| !entry.is_baseline).collect();
+        if ours.tournament.is_some() || theirs.tournament.is_some() {
+            check_same_field(ours, theirs, &earlier)?;
+            ours.entries.extend(earlier.into_iter().map(as_baseline));
+            return Ok(());
+        }
         let is_named = |name: &str| ours.entries.iter().any(|entry| entry.name == name);
         let unmatched =
             ours.entries.iter().find(|entry| earlier.iter().all(|old| old.name != entry.name));
@@ -124,5 +130,68 @@ impl Plan {
             .collect();
         ours.entries.extend(added);
         Ok(())
+    }
+}
+
+/// Results against rivals compare only if the rivals are the same. One program may have a new name.
+fn check_same_field(
+    ours: &TaskPlan,
+    theirs: &TaskPlan,
+    earlier: &[&EntryPlan],
+) -> Result<(), InputError> {
+    let names = Vec::from_iter(earlier.iter().map(|entry| entry.name.as_str()));
+    let renamed = ours.entries.iter().filter(|entry| !names.contains(&&*entry.name)).count();
+    let has_same_place = |entry: &EntryPlan| match names.iter().position(|name| *name == entry.name)
+    {
+        Some(position) => position == 0,
+        None => ours.entries.iter().all(|entry| entry.name != names[0]),
+    };
+    let is_same = ours.entries.len() == names.len()
+        && match ours.tournament.map(|one| one.rivals) {
+            Some(Rivals::Gauntlet) => renamed <= 1 && has_same_place(&ours.entries[0]),
+            // Rivals are drawn by their names.
+            Some(Rivals::Opponents(_)) => renamed == 0,
+            _ => renamed <= 1,
+        };
+    match (ours.tournament == theirs.tournament, is_same) {
+        (true, true) => Ok(()),
+        (false, _) => Err(InputError::new(
+            "the baseline has other seats or rivals; leave out the flags that choose them",
+        )),
+        (_, false) => Err(InputError::new(format!(
+            "a new version is compared by its results against the same rivals; name the baseline's programs again: {}",
+            names.join(", ")
+        ))),
+    }
+}
+
+impl TaskPlan {
+    /// Each program that is held to one of the baseline's, after that one.
+    ///
+    /// In a tournament one program's gain is its rivals' loss, so only those that have changed are
+    /// held to it, or else the first.
+    pub(crate) fn baseline_pairs(&self) -> Vec<(usize, usize)> {
+        let entry = |position: usize| &self.entries[position];
+        let (baselines, programs): (Vec<usize>, Vec<usize>) =
+            (0..self.entries.len()).partition(|&position| entry(position).is_baseline);
+        let are_namesakes = |old: usize, new: usize| {
+            entry(old).name.strip_prefix(BASELINE) == Some(&entry(new).name)
+        };
+        let spare =
+            baselines.iter().find(|&&old| !programs.iter().any(|&new| are_namesakes(old, new)));
+        let pair = |&new: &usize| {
+            let namesake = baselines.iter().find(|&&old| are_namesakes(old, new));
+            Some((*namesake.or(spare).or(baselines.first())?, new))
+        };
+        let mut pairs: Vec<_> = programs.iter().filter_map(pair).collect();
+        let has_changed = |&(old, new): &(usize, usize)| {
+            entry(old).hash != entry(new).hash || !are_namesakes(old, new)
+        };
+        if self.tournament.is_some() && pairs.iter().any(has_changed) {
+            pairs.retain(has_changed);
+        } else if self.tournament.is_some() {
+            pairs.truncate(1);
+        }
+        pairs
     }
 }

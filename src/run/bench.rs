@@ -9,7 +9,7 @@ use super::plan::BenchPlan;
 use super::session::Request;
 use super::{Notify, Run, RunOptions, Session};
 use crate::contest::{
-    CaseFile, Parameter, RUNS_FOLDER, RuleGrid, Scoring, Task, TypedTask, Wanted,
+    CaseFile, Parameter, RUNS_FOLDER, Rivals, RuleGrid, Scoring, Task, TypedTask, Wanted,
 };
 use crate::game::{Game, InputError, Objective, Seed, has_own_rules, style_under};
 use crate::play::Error;
@@ -33,6 +33,7 @@ pub(crate) struct Bench {
     /// Unless they are given, these are the baseline's, or the defaults.
     pub objective: Option<Objective>,
     pub scoring: Option<Scoring>,
+    pub rivals: Option<Rivals>,
     pub parameters: Vec<Parameter>,
     pub comparing: BenchPlan,
 }
@@ -58,6 +59,9 @@ impl Bench {
         let folder = options.folder_or(self.default_folder(options));
         let secrets = options.part_of.iter().chain(&self.baseline).chain([&folder]).cloned();
         let mut contest = self.task(baseline.as_ref())?.contest(self.config.as_deref(), secrets)?;
+        let earlier = baseline.as_ref().and_then(|run| run.plan.tasks[0].tournament);
+        contest.tasks[0].rivals =
+            self.rivals.or(earlier.map(|earlier| earlier.rivals)).unwrap_or_default();
         let (task, game) = (&contest.tasks[0], self.game.name());
         if task.cases.count() == 0 {
             return Err(InputError::new(format!(

@@ -1,4 +1,4 @@
-use super::{Place, Plan, Run};
+use super::{Pairing, Place, Plan, Run};
 use crate::game::{InputError, Verdict};
 use crate::text::{did_you_mean, quote};
 
@@ -49,6 +49,13 @@ impl Filter {
         let task = &plan.tasks[task];
         self.has_task(&task.name)
             && entries.iter().any(|&entry| self.has_entry(&task.entries[entry].name))
+    }
+
+    /// Whether a match has a result, and that is in it.
+    pub(crate) fn admits_match(&self, run: &Run, pairing: &Pairing) -> bool {
+        run.seats_of(pairing).zip(&pairing.entries).any(|(seat, &entry)| {
+            self.covers(&run.plan, pairing.task, &[entry]) && self.has_verdict(seat.verdict)
+        })
     }
 
     /// Whether an entry has a result on a case, and that is in it.

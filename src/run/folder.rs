@@ -11,9 +11,9 @@ use serde::Deserialize;
 use super::journal::Journal;
 use super::key::Key;
 use super::plan::{FORMAT, VERSION};
-use super::{MatchResult, Pairing, Place, Plan, Summary};
+use super::{MatchResult, Pairing, Plan, Summary};
 use crate::contest::MOST_CASES;
-use crate::game::InputError;
+use crate::game::{InputError, MOST_SEATS};
 use crate::play::Error;
 use crate::transcript::STORE;
 
@@ -159,6 +159,11 @@ fn read_plan(folder: &Path) -> Result<Plan, InputError> {
     let plan: Plan = serde_json::from_slice(&bytes)
         .map_err(|error| fault(format!("the plan is damaged: {error}")))?;
     let is_sound = plan.tasks.iter().all(|task| u64::from(task.generated) <= MOST_CASES)
+        && plan
+            .tasks
+            .iter()
+            .filter_map(|task| task.tournament)
+            .all(|one| (2..=MOST_SEATS).contains(&one.seats))
         && (plan.bench.is_none() || plan.tasks.len() == 1);
     if is_sound { Ok(plan) } else { Err(fault("the plan is damaged".to_owned())) }
 }
@@ -201,9 +206,9 @@ impl Run {
         }
     }
 
-    /// An entry's result on a case, if it has one that counts.
-    pub(crate) fn result(&self, place: Place) -> Option<&Summary> {
-        self.journal.current(self.plan.key(place))
+    /// The result of each seat of a match, if it has one that counts.
+    pub(crate) fn seats_of(&self, pairing: &Pairing) -> impl Iterator<Item = Summary> {
+        self.journal.seats(self.plan.key_of(pairing), pairing.entries.len())
     }
 
     /// A match's result, if it has one that counts.

@@ -9,7 +9,7 @@ use super::session::Request;
 use super::{Notify, RunOptions, Session};
 use crate::contest::package::{PROBLEM, Package, Timing, is_packed, unpack};
 use crate::contest::{
-    CONTEST_FILE, CaseFile, Contest, Overrides, RUNS_FOLDER, Scoring, TRANSCRIPTS_FOLDER,
+    CONTEST_FILE, CaseFile, Contest, Overrides, RUNS_FOLDER, Rivals, Scoring, TRANSCRIPTS_FOLDER,
     builder_here, read_contest,
 };
 use crate::game::{Games, InputError, Objective};
@@ -30,6 +30,9 @@ pub(crate) struct Grade {
     /// For every task, in place of the contest's.
     pub objective: Option<Objective>,
     pub scoring: Option<Scoring>,
+    /// For the tasks whose games have rivals, if these were typed.
+    pub seats: Option<u64>,
+    pub rivals: Option<Rivals>,
     /// Whether other machines will play parts of it.
     pub is_spread: bool,
 }
@@ -69,6 +72,10 @@ impl Grade {
             task.scoring =
                 self.scoring.unwrap_or(if is_summed { Scoring::Relative } else { task.scoring });
         }
+        contest
+            .tasks
+            .iter_mut()
+            .try_for_each(|task| task.set_tournament(self.seats, self.rivals))?;
         let request = Request { contest, folder, bench: None, baseline: None };
         Session::open(request, options, interrupt, notify)
     }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -55,8 +56,23 @@ pub(crate) struct Summary {
     pub move_us: u64,
     pub peak_memory_bytes: u64,
     pub isolation: Isolation,
+    /// In a match of several seats, from 1 for the best.
+    pub rank: u8,
+    /// Which seat it is of, if not of the whole match.
+    seat: Option<u8>,
     offset: u64,
     length: u32,
+}
+
+/// An entry's matches on one case of a tournament.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cell {
+    /// Its own seat in each that has a result.
+    pub(super) results: Vec<Summary>,
+    /// How many the plan has.
+    pub(super) due: usize,
+    /// Its worst result with the mean score of all, once all are played.
+    pub whole: Option<Summary>,
 }
 
 #[derive(Default)]
@@ -64,6 +80,8 @@ struct Slot {
     /// How many results it has had, which numbers its transcripts.
     attempts: u32,
     current: Option<Summary>,
+    /// Those of its seats, if it had several.
+    seats: Box<[Summary]>,
 }
 
 pub(super) struct Journal {
@@ -73,6 +91,8 @@ pub(super) struct Journal {
     length: u64,
     /// How many lines have been read.
     lines: usize,
+    /// The cells of the tournaments, by task, case and entry. Any new line discards them.
+    pub cells: OnceLock<Vec<Vec<Vec<Cell>>>>,
     /// The numbers of the lines that could not be read.
     pub damaged: Vec<usize>,
     /// Those of the results that replace one that was not set aside, which no referee writes.
@@ -86,6 +106,7 @@ impl Journal {
             lines: 0,
             slots: HashMap::new(),
             length: 0,
+            cells: OnceLock::new(),
             damaged: Vec::new(),
             usurping: Vec::new(),
         };
@@ -118,6 +139,16 @@ impl Journal {
         self.slots.get(&key)?.current.as_ref()
     }
 
+    /// The results of a match's `count` seats. A `referee-error` may have none, and is then each seat's.
+    pub(super) fn seats(&self, key: Key, count: usize) -> impl Iterator<Item = Summary> {
+        let slot = self.slots.get(&key).and_then(|slot| Some((slot.current?, &slot.seats)));
+        slot.into_iter().flat_map(move |(whole, seats)| {
+            let is_scored = seats.len() == count && whole.verdict != Verdict::RefereeError;
+            let error = Summary { verdict: Verdict::RefereeError, ..whole };
+            (0..count).map(move |seat| if is_scored { seats[seat] } else { error })
+        })
+    }
+
     /// Whether a match has a result that need not be played again.
     pub(super) fn is_settled(&self, key: Key) -> bool {
         self.current(key).is_some_and(|summary| summary.verdict != Verdict::RefereeError)
@@ -127,11 +158,19 @@ impl Journal {
         self.slots.get(&key).map_or(0, |slot| slot.attempts)
     }
 
+    /// The line of a summary. For that of one seat, the result is that seat's.
     pub(super) fn played(&self, summary: &Summary) -> io::Result<MatchResult> {
         let mut bytes = vec![0; summary.length as usize];
         self.file.read_exact_at(&mut bytes, summary.offset)?;
-        match serde_json::from_slice(&bytes)? {
-            Line::Match(played) => Ok(played),
+        match serde_json::from_slice::<Line<MatchResult>>(&bytes)? {
+            Line::Match(mut played) => {
+                if let Some(seat) =
+                    summary.seat.and_then(|seat| played.result.seats.get(usize::from(seat)))
+                {
+                    played.result = seat.result.clone();
+                }
+                Ok(played)
+            }
             Line::Void(_) => Err(io::Error::other("the journal changed while it was read")),
         }
     }
@@ -175,24 +214,36 @@ impl Journal {
     }
 
     fn note(&mut self, played: &MatchResult, length: usize) {
-        let Record { outcome, usage, .. } = &played.result;
-        let count = |name| outcome.count(name).map(|count| count.try_into().unwrap_or(u32::MAX));
+        let summary = |record: &Record, seat: Option<u8>, rank: u8| {
+            let Record { outcome, usage, .. } = record;
+            let count =
+                |name| outcome.count(name).map(|count| count.try_into().unwrap_or(u32::MAX));
+            Summary {
+                verdict: outcome.verdict,
+                score: outcome.score,
+                steps: count("steps"),
+                bonus: count("bonus").unwrap_or(0),
+                move_us: usage.move_us,
+                peak_memory_bytes: usage.peak_memory_bytes,
+                isolation: record.isolation,
+                offset: self.length,
+                length: length as u32,
+                seat,
+                rank,
+            }
+        };
+        let seats = played.result.seats.iter().zip(0..=u8::MAX);
+        let seats = seats
+            .map(|(seat, index)| summary(&seat.result, Some(index), seat.rank as u8))
+            .collect();
+        let current = Some(summary(&played.result, None, 1));
         let slot = self.slots.entry(played.key).or_default();
-        slot.attempts += 1;
-        slot.current = Some(Summary {
-            verdict: outcome.verdict,
-            score: outcome.score,
-            steps: count("steps"),
-            bonus: count("bonus").unwrap_or(0),
-            move_us: usage.move_us,
-            peak_memory_bytes: usage.peak_memory_bytes,
-            isolation: played.result.isolation,
-            offset: self.length,
-            length: length as u32,
-        });
+        *slot = Slot { attempts: slot.attempts + 1, current, seats };
+        self.cells.take();
     }
 
     fn forget(&mut self, keys: &[Key]) {
+        self.cells.take();
         for key in keys {
             self.slots.entry(*key).and_modify(|slot| slot.current = None);
         }

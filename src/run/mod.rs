@@ -7,6 +7,7 @@
 mod aliases;
 mod baseline;
 mod bench;
+mod cells;
 pub(crate) mod doctor;
 mod filter;
 mod folder;
@@ -28,7 +29,6 @@ pub(crate) mod slurm;
 mod store;
 mod verify;
 
-pub(crate) use baseline::BASELINE;
 pub(crate) use bench::Bench;
 pub(crate) use filter::Filter;
 pub(crate) use folder::{Folder, Run, RunStamp};

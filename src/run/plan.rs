@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
-use crate::contest::{Author, Class, RuleGrid};
-use crate::contest::{Expectation, Scoring};
+use crate::contest::{Author, Class, Expectation, Rivals, RuleGrid, Scoring, Tournament};
 use crate::game::{Objective, Seed};
 
 pub(super) const FORMAT: &str = "referee-run";
@@ -71,6 +71,11 @@ pub(crate) struct TaskPlan {
     #[serde(default)]
     pub terms: Option<Key>,
     pub weight: f64,
+    /// Present if its matches have several seats.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tournament: Option<Tournament>,
+    #[serde(skip)]
+    pub(super) matches_per_case: OnceLock<usize>,
     pub bonuses: Vec<u64>,
     pub varying_detail: Option<String>,
     /// These cases come first.
@@ -124,6 +129,9 @@ pub(crate) struct EntryPlan {
     pub code_hash: Option<String>,
     /// Its results were copied from the run that `--baseline` named.
     pub is_baseline: bool,
+    /// In a tournament, what its rivals are drawn by: a hash of its name, which reports may change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lot: Option<Key>,
     /// What `allow-read` opened to it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allow_read: Vec<String>,
@@ -186,12 +194,31 @@ pub(crate) struct Place {
 
 impl TaskPlan {
     /// The entries of each match on one case. Every case has equally many matches.
-    fn seatings(&self, _case: usize) -> Vec<Vec<usize>> {
-        (0..self.entries.len()).map(|entry| vec![entry]).collect()
+    pub(crate) fn seatings(&self, case: usize) -> Vec<Vec<usize>> {
+        let entries = 0..self.entries.len();
+        let Some(tournament) = self.tournament else {
+            return entries.map(|entry| vec![entry]).collect();
+        };
+        let drawn_from = match tournament.rivals {
+            _ if tournament.varies_by_case() => Some(Some(self.case_key(case))),
+            // Where no case needs the seed, it is not kept from one command to the next.
+            Rivals::Opponents(_) => Some((self.generated > 0).then_some(self.generated_key)),
+            _ => None,
+        };
+        // A baseline's programs met only each other.
+        let (baselines, programs) = entries.partition(|&entry| self.entries[entry].is_baseline);
+        let among = |mut ring: Vec<usize>| {
+            if let Some(key) = drawn_from {
+                let place = |&entry: &usize| Key::of(&(key, self.entries[entry].lot)).to_string();
+                ring.sort_by_cached_key(place);
+            }
+            if ring.len() < tournament.seats { Vec::new() } else { tournament.seatings(&ring) }
+        };
+        [among(programs), among(baselines)].concat()
     }
 
     fn matches_per_case(&self) -> usize {
-        self.entries.len()
+        *self.matches_per_case.get_or_init(|| self.seatings(0).len())
     }
 
     /// What the journal calls the entries of a match.
@@ -237,8 +264,11 @@ impl TaskPlan {
 impl Plan {
     /// The earliest version of the format that can say all this.
     pub(super) fn needed_version(&self) -> u64 {
-        let is_new =
-            |task: &TaskPlan| task.scoring == Scoring::Relative || task.objective == Objective::Min;
+        let is_new = |task: &TaskPlan| {
+            task.tournament.is_some()
+                || task.scoring == Scoring::Relative
+                || task.objective == Objective::Min
+        };
         if self.tasks.iter().any(is_new) { 2 } else { 1 }
     }
 
@@ -253,12 +283,23 @@ impl Plan {
 
     /// Every match, with all of those on one case before the next.
     pub(crate) fn pairings(&self) -> impl Iterator<Item = Pairing> {
-        self.tasks.iter().enumerate().flat_map(|(task, plan)| {
-            (0..plan.cases()).flat_map(move |case| {
-                let seatings = plan.seatings(case).into_iter().enumerate();
-                seatings.map(move |(number, entries)| Pairing { task, case, number, entries })
-            })
-        })
+        let cases =
+            |(task, plan): (usize, &TaskPlan)| (0..plan.cases()).map(move |case| (task, case));
+        self.tasks
+            .iter()
+            .enumerate()
+            .flat_map(cases)
+            .flat_map(|(task, case)| self.pairings_on(task, case))
+    }
+
+    /// The matches on one case.
+    pub(crate) fn pairings_on(
+        &self,
+        task: usize,
+        case: usize,
+    ) -> impl Iterator<Item = Pairing> + use<> {
+        let seatings = self.tasks[task].seatings(case).into_iter().enumerate();
+        seatings.map(move |(number, entries)| Pairing { task, case, number, entries })
     }
 
     /// Deals each entry's cases round the shards, so that a slow entry slows all of them alike.
@@ -295,6 +336,8 @@ impl Plan {
                 .any(|case| ours.is_sample(case) != theirs.is_sample(case))
             {
                 "the sample-files differ".to_owned()
+            } else if ours.tournament != theirs.tournament {
+                "the seats or the rivals differ".to_owned()
             } else if (ours.scoring, ours.objective, ours.weight, ours.entries.len())
                 != (theirs.scoring, theirs.objective, theirs.weight, theirs.entries.len())
             {

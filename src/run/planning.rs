@@ -9,9 +9,11 @@ use super::Plan;
 use super::key::Key;
 use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use super::store::place_of;
-use crate::contest::Scoring;
-use crate::contest::{Contest, MOST_CASES, Task, TaskEntry};
-use crate::game::{Edition, Game, InputError, Scope, Seed, Style, has_own_rules, style_under};
+use crate::contest::{Contest, MOST_CASES, Scoring, Task, TaskEntry};
+use crate::game::{
+    Edition, Game, InputError, Objective, Scope, Seed, Style, has_own_rules, seat_count,
+    style_under,
+};
 use crate::process::{Sandbox, largest_stack};
 
 const FIRST_EDITION: &str = "these cases are of edition 1; --edition 2 is harder to fool";
@@ -52,6 +54,8 @@ impl Contest {
         planned.notices.extend(shortfalls.collect::<std::collections::BTreeSet<_>>());
         for task in &self.tasks {
             let game = &*task.game;
+            let tournament =
+                task.tournament().map_err(|error| error.in_file(format!("task {}", task.name)))?;
             let files = (0..task.cases.files.len())
                 .map(|case| file(task, case, &mut planned))
                 .collect::<Result<_, _>>()?;
@@ -69,7 +73,11 @@ impl Contest {
                 .rules
                 .within(game, &[Scope::Generate, Scope::Suite, Scope::Case])
                 .with(&task.rules.mixed());
-            let range = game.score_range(&task.first_rules()?);
+            // In a tournament a seat's score is the share of its rivals that it beat.
+            let (objective, range) = match tournament {
+                Some(_) => (Objective::Max, 0.0..=1.0),
+                None => (task.objective, game.score_range(&task.first_rules()?)),
+            };
             let judges =
                 Vec::from_iter(task.judge.entries().map(|judge| self.builder.fingerprint(judge)));
             let version = version_of(game)?;
@@ -78,7 +86,9 @@ impl Contest {
                 game: game.name().to_owned(),
                 rules: task.rules.clone(),
                 scoring: task.scoring,
-                objective: task.objective,
+                objective,
+                tournament,
+                matches_per_case: OnceLock::new(),
                 range: [*range.start(), *range.end()].map(|end| end.is_finite().then_some(end)),
                 terms: Some(Key::of(&(version, &judges, task.rules.within(game, &[Scope::Play])))),
                 weight: task.weight,
@@ -148,6 +158,7 @@ impl Contest {
             notes: entry.notes.clone(),
             code_hash: entry.code_hash(&self.builder.languages),
             is_baseline: false,
+            lot: (seat_count(game, &rules) > 1).then(|| Key::of(&entry.name)),
             allow_read,
         })
     }

@@ -13,7 +13,7 @@ use super::store::hash_of_file;
 use super::{MatchResult, Run};
 use crate::game::{Games, Verdict};
 use crate::text::{InputError, plural};
-use crate::transcript::{Reader, verify};
+use crate::transcript::{Reader, Record, verify};
 
 /// What checking a run found.
 #[derive(Debug, Default, Serialize)]
@@ -63,7 +63,9 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
             (&task.name, &task.names(&pairing.entries), &task.case_name(pairing.case))
                 != (&played.task, &played.entry, &played.case)
         });
-        let hash = entry.map(|(task, pairing)| task.entries[pairing.entries[0]].hash.as_str());
+        let hashes = entry.map(|(task, pairing)| {
+            pairing.entries.iter().map(|&entry| task.entries[entry].hash.as_str()).collect()
+        });
         match &played.transcript {
             _ if is_misplaced => {
                 audit.faults.push(fault(line, "its key is that of another match of the plan"))
@@ -84,7 +86,7 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
                     None => audit.without_transcript += 1,
                 }
             }
-            Some(stored) => match check(run, &played, hash, games) {
+            Some(stored) => match check(run, &played, hashes, games) {
                 Ok(programs) => {
                     audit.checked += 1;
                     command_lines.extend(programs);
@@ -108,19 +110,20 @@ fn contradicts(path: &Path, played: &MatchResult, games: &Games) -> bool {
     let read = || {
         let mut reader = Reader::open(path).ok()?;
         let verified = verify(&mut reader, games).ok()?.ok()?;
-        Some(verified.record.outcome)
+        Some(verified.record)
     };
-    let claimed = &played.result.outcome;
-    claimed.verdict != Verdict::RefereeError
-        && read()
-            .is_some_and(|found| (found.verdict, found.score) != (claimed.verdict, claimed.score))
+    let gist = |record: &Record| {
+        let ranks = Vec::from_iter(record.seats.iter().map(|seat| seat.rank));
+        (record.outcome.verdict, record.outcome.score, ranks)
+    };
+    played.result.outcome.verdict != Verdict::RefereeError
+        && read().is_some_and(|found| gist(&found) != gist(&played.result))
 }
 
-/// Returns the hashes of the command lines that played, if release 0.1.0 played them.
 fn check(
     run: &Run,
     played: &MatchResult,
-    program_hash: Option<&str>,
+    program_hashes: Option<Vec<&str>>,
     games: &Games,
 ) -> Result<Vec<String>, String> {
     let path = run.transcript(played).ok_or("this path leaves the run's folder")?;
@@ -131,12 +134,14 @@ fn check(
     }
     let mut reader = Reader::open(&path).map_err(|error| error.to_string())?;
     let header = &reader.header;
-    if (&header.program.name, &header.case_name) != (&played.entry, &played.case)
-        || program_hash.is_some_and(|hash| hash != header.program.hash)
+    let programs = || (0..header.seat_count()).map(|seat| header.program_of(seat));
+    let names = Vec::from_iter(programs().map(|program| &*program.name)).join(" v ");
+    if (&names, &header.case_name) != (&played.entry, &played.case)
+        || program_hashes.is_some_and(|hashes| !programs().map(|program| &*program.hash).eq(hashes))
     {
         return Err(format!(
             "the transcript is of another match: {} on case {}",
-            header.program.name, header.case_name
+            names, header.case_name
         ));
     }
     if header.host != played.host {

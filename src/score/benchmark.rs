@@ -56,25 +56,30 @@ impl Benchmark {
             programs: (0..task.entries.len()).map(|entry| performance(run, entry, table)).collect(),
             comparisons: Comparison::all(task, table, bench),
             breakdowns: breakdowns.collect::<io::Result<_>>()?,
-            changes: Change::all(run, bench.tolerance),
+            // An earlier version may have met other rivals, so its scores do not compare.
+            changes: if task.tournament.is_some() {
+                Vec::new()
+            } else {
+                Change::all(run, bench.tolerance)
+            },
         })
     }
 }
 
 fn performance(run: &Run, entry: usize, table: &ScoreTable) -> Performance {
-    let ran = || {
-        let results =
-            (0..table.cases()).filter_map(|case| run.result(Place { task: 0, entry, case }));
-        results.filter(|summary| {
-            !matches!(summary.verdict, Verdict::BuildFailed | Verdict::RefereeError)
-        })
+    let scored = || {
+        let places = (0..table.cases()).map(|case| Place { task: 0, entry, case });
+        places
+            .flat_map(|place| run.results(place))
+            .filter(|summary| summary.verdict != Verdict::RefereeError)
     };
+    let ran = || scored().filter(|summary| summary.verdict != Verdict::BuildFailed);
     let is_won = |summary: &Summary| summary.verdict == Verdict::Accepted;
     let values = table.values(entry);
     let (score, interval) = table.estimate(&values);
     Performance {
-        matches: table.played(entry),
-        accepted: table.accepted(entry).len(),
+        matches: scored().count(),
+        accepted: scored().filter(|summary| is_won(summary)).count(),
         score: (!values.is_empty()).then_some(score),
         interval,
         steps: Spread::of(

@@ -1,12 +1,16 @@
 //! Two programs on the same cases.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::sequential::{self, Test};
 use super::statistics::{ALPHA, Interval, mean, student};
 use super::table::{Raw, Scale, ScoreTable};
+use super::tournament::CaseResults;
+use crate::contest::Rivals;
 use crate::run::plan::{BenchPlan, TaskPlan};
-use crate::run::{BASELINE, Place, Run, StopRule};
+use crate::run::{Place, Run, StopRule};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -31,19 +35,20 @@ pub(crate) struct Comparison {
     pub finding: Finding,
 }
 
-/// Each two programs, and each program with its baseline.
+/// Each two programs that can meet, and each program with its baseline.
 fn pairs(task: &TaskPlan) -> Vec<(usize, usize)> {
-    let (baselines, programs): (Vec<usize>, Vec<usize>) =
-        (0..task.entries.len()).partition(|&entry| task.entries[entry].is_baseline);
-    let among_programs = programs
-        .iter()
-        .flat_map(|&a| programs.iter().filter(move |&&b| a < b).map(move |&b| (a, b)));
-    let with_baselines = programs.iter().filter_map(|&program| {
-        let name = format!("{BASELINE}{}", task.entries[program].name);
-        let own = baselines.iter().find(|&&old| task.entries[old].name == name);
-        Some((*own.or(baselines.first())?, program))
-    });
-    among_programs.chain(with_baselines).collect()
+    let programs = task.entries.iter().filter(|entry| !entry.is_baseline).count();
+    let mut pairs =
+        Vec::from_iter((0..programs).flat_map(|a| (a + 1..programs).map(move |b| (a, b))));
+    match task.tournament.map(|tournament| tournament.rivals) {
+        Some(Rivals::Gauntlet) => pairs.retain(|&(a, _)| a == 0),
+        Some(Rivals::Opponents(_)) => {
+            let seatings = BTreeSet::from_iter(task.seatings(0));
+            pairs.retain(|&(a, b)| seatings.contains(&vec![a, b]));
+        }
+        _ => {}
+    }
+    [pairs, task.baseline_pairs()].concat()
 }
 
 /// Bonferroni's correction: the chance of error is shared among all pairs.
@@ -68,8 +73,7 @@ impl Comparison {
         tolerance: f64,
         is_sequential: bool,
     ) -> Self {
-        let leads: Vec<f64> =
-            (0..table.cases()).filter_map(|case| table.lead(a, b, case)).collect();
+        let leads = table.leads(a, b);
         let width = table.scale.width();
         let (interval, finding) = if !width.is_finite() {
             // The largest score stands in for what a rare kind of case could be worth.
@@ -79,6 +83,8 @@ impl Comparison {
             let shares: Vec<f64> = leads.iter().map(|lead| lead / width).collect();
             let (interval, finding) = sequential_test(&shares, alpha, tolerance);
             (interval.map(|end| end * width), finding)
+        } else if table.tournament.is_some() {
+            tournament_test(&leads, alpha, tolerance)
         } else {
             fixed_test(&leads, alpha, tolerance * width, (width, width))
         };
@@ -128,6 +134,20 @@ fn fixed_test(
     ([low, high], if is_within { Finding::Equivalent } else { Finding::Undecided })
 }
 
+/// The fixed test with a continuity correction. Wins and losses give only a few distinct leads, and
+/// without one, identical bots would get a winner slightly more often than `alpha` allows.
+fn tournament_test(leads: &[f64], alpha: f64, tolerance: f64) -> (Interval, Finding) {
+    let ([low, high], finding) = fixed_test(leads, alpha, tolerance, (1.0, 1.0));
+    if !matches!(finding, Finding::ABetter | Finding::BBetter) {
+        return ([low, high], finding);
+    }
+    let smallest =
+        leads.iter().map(|lead| lead.abs()).filter(|lead| *lead > 0.0).fold(1.0, f64::min);
+    let step = smallest / leads.len() as f64;
+    let [low, high] = [(low - step).max(-1.0), (high + step).min(1.0)];
+    ([low, high], if low > 0.0 || high < 0.0 { finding } else { Finding::Undecided })
+}
+
 /// Follows a run in case order, whatever order its matches finish in, until every pair is decided.
 pub(crate) struct Race {
     tests: Vec<((usize, usize), Test)>,
@@ -160,10 +180,33 @@ impl Race {
             && self.tests.iter().any(|(_, test)| test.finding() == Finding::Undecided)
         {
             let case = Some(self.cases).filter(|&case| case < task.cases())?;
+            if task.tournament.is_some() {
+                self.add_tournament_case(run, case)?;
+                continue;
+            }
             let places = (0..task.entries.len()).map(|entry| Place { task: 0, entry, case });
             self.add(&Vec::from_iter(places.map(|place| Raw::of(run.result(place)))))?;
         }
         self.scale.width().is_finite().then_some(self.cases)
+    }
+
+    /// Takes a tournament's next case, if all its matches have a score. A pair that did not meet
+    /// on it learns nothing.
+    fn add_tournament_case(&mut self, run: &Run, case: usize) -> Option<()> {
+        let leads =
+            Some(CaseResults::of(run, 0, case)).filter(|results| results.is_complete)?.leads();
+        let cells = run.cells(0, case);
+        for ((a, b), test) in &mut self.tests {
+            let lead = match run.plan.tasks[0].entries[*a].is_baseline {
+                true => self
+                    .scale
+                    .lead(Raw::of(cells[*a].whole.as_ref()), Raw::of(cells[*b].whole.as_ref())),
+                false => leads.get(&(*a, *b)).copied(),
+            };
+            lead.into_iter().for_each(|lead| test.add(lead));
+        }
+        self.cases += 1;
+        Some(())
     }
 
     /// Takes the next case, if every program has a score on it.
@@ -222,6 +265,26 @@ mod tests {
         assert_eq!(finding(&[0.0; 100]), Finding::Undecided);
         assert_eq!(finding(&[0.0; 200]), Finding::Equivalent);
         assert_eq!(fixed_test(&[], ALPHA, 0.02, (1.0, 1.0)), ([-1.0, 1.0], Finding::Undecided));
+    }
+
+    #[test]
+    fn identical_rivals_get_a_winner_at_most_once_in_twenty() {
+        let mut rng = crate::game::Rng::new("identical rivals");
+        for (cases, alike) in [(10, 0.0), (20, 0.0), (20, 0.8), (100, 0.0), (100, 0.8), (50, 1.0)] {
+            // With the chance `alike`, the same bot wins both seatings of a case.
+            let mut lead = || {
+                let first = rng.chance(0.5);
+                let second = if rng.chance(alike) { first } else { rng.chance(0.5) };
+                f64::from(first) + f64::from(second) - 1.0
+            };
+            let has_winner = |_: &usize| {
+                let leads: Vec<f64> = (0..cases).map(|_| lead()).collect();
+                tournament_test(&leads, ALPHA, 0.0).1 != Finding::Undecided
+            };
+            let winners = (0..10_000).filter(has_winner).count();
+            println!("{cases} cases, {alike} alike: a winner in {winners} of 10,000");
+            assert!(winners <= 500, "{cases} cases, {alike} alike: {winners}");
+        }
     }
 
     #[test]

@@ -6,11 +6,13 @@ pub(crate) mod class;
 mod comparison;
 mod history;
 mod overall;
+mod rating;
 mod sandboxes;
 mod sequential;
 mod standings;
 mod statistics;
 mod table;
+mod tournament;
 
 pub(crate) use benchmark::Benchmark;
 pub(crate) use comparison::{Comparison, Finding, Race};
@@ -19,6 +21,7 @@ pub(crate) use overall::Overall;
 pub(crate) use standings::{Standing, standings};
 pub(crate) use statistics::{Interval, Spread};
 pub(crate) use table::ScoreTable;
+pub(crate) use tournament::{Tally, TournamentResults};
 
 /// Ranks from 1 for scores in which higher is better. Ties share a rank, and the next is skipped.
 fn ranks(scores: &[Option<f64>]) -> Vec<Option<usize>> {

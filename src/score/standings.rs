@@ -28,6 +28,10 @@ pub(crate) struct Standing {
     /// The share of the task's marks that it earns, once that is settled.
     pub mark: Option<f64>,
     pub cases: usize,
+    /// Those on which all its matches were accepted.
+    pub accepted_cases: usize,
+    /// How many it is to play: one for each case, or more in a tournament.
+    pub matches: usize,
     pub verdicts: BTreeMap<Verdict, usize>,
     /// The golf bonuses that it earned on every case.
     pub bonus: u64,
@@ -68,12 +72,18 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         Scoring::Mean => table.merit(1.0),
         _ => 1.0,
     };
-    let merits: Vec<Option<f64>> =
-        rows.iter().map(|row| row.score.map(|score| sign * score)).collect();
+    // Rounded, so that entries with the same results share a rank.
+    let elo = |entry| Some((table.tournament.as_ref()?.elo(entry)? * 1e3).round() / 1e3);
+    let merit = |row: &Standing| match plan.scoring {
+        Scoring::Rating => row.score.and(elo(row.entry)),
+        _ => row.score.map(|score| sign * score),
+    };
+    let merits: Vec<Option<f64>> = rows.iter().map(merit).collect();
     let best = merits.iter().flatten().copied().reduce(f64::max).map_or(0.0, |merit| sign * merit);
     for (row, rank) in rows.iter_mut().zip(super::ranks(&merits)) {
         row.rank = rank;
-        row.points = row.score.map_or(0.0, |own| 1000.0 * plan.weight * share(plan, own, best));
+        row.points =
+            merit(row).map_or(0.0, |own| 1000.0 * plan.weight * share(plan, sign * own, best));
         row.mark = mark(plan, row, best);
     }
     if plan.scoring == Scoring::Golf {
@@ -113,11 +123,12 @@ fn note_best_in_language(task: &TaskPlan, rows: &mut [Standing]) {
     }
 }
 
-/// The share of a task's points that a score earns.
+/// The share of a task's points that a score, or a rating, earns.
 fn share(task: &TaskPlan, own: f64, best: f64) -> f64 {
     let largest_bonus = task.bonuses.iter().sum::<u64>() as f64;
     match task.scoring {
         Scoring::Accepted => own,
+        Scoring::Rating => 2.0 * super::tournament::chance_against(best - own),
         Scoring::Mean if task.objective == Objective::Min => super::table::share(own, best),
         Scoring::Mean | Scoring::Relative if best == 0.0 => 0.0,
         Scoring::Mean | Scoring::Relative => super::table::share(own, best),
@@ -128,14 +139,17 @@ fn share(task: &TaskPlan, own: f64, best: f64) -> f64 {
 
 fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Result<Standing> {
     let (plan, cases) = (&run.plan.tasks[task], table.cases());
-    let results: Vec<(usize, &Summary)> = (0..cases)
-        .filter_map(|case| Some((case, run.result(Place { task, entry, case })?)))
-        .collect();
+    let places = || (0..cases).map(|case| Place { task, entry, case });
+    let with_case =
+        |place: Place| run.results(place).iter().map(move |summary| (place.case, summary));
+    let results: Vec<(usize, &Summary)> = places().flat_map(with_case).collect();
+    let matches = places().map(|place| run.matches_due(place)).sum();
     let mut verdicts = BTreeMap::new();
     for (_, summary) in &results {
         *verdicts.entry(summary.verdict).or_default() += 1;
     }
-    let failure = results.iter().find(|(_, summary)| summary.verdict != Verdict::Accepted);
+    let by_case = places().filter_map(|place| Some((place.case, run.result(place)?.verdict)));
+    let failure = { by_case }.find(|(_, verdict)| *verdict != Verdict::Accepted);
     let mut row = Standing {
         entry,
         rank: None,
@@ -145,10 +159,12 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         points: 0.0,
         mark: None,
         cases,
+        accepted_cases: table.accepted(entry).len(),
+        matches,
         verdicts,
         bonus: common_bonus(&plan.bonuses, results.iter().map(|(_, summary)| summary.bonus.into())),
-        failure: failure.map(|(case, summary)| (*case, summary.verdict)),
-        is_complete: results.len() == cases,
+        failure,
+        is_complete: results.len() == matches,
         notes: Vec::new(),
         surprise: None,
         weaker_sandbox: None,
@@ -157,14 +173,14 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
     let score = match (plan.scoring, plan.entries[entry].size) {
         _ if errors > 0 => Err(format!("{} ended in referee-error", plural(errors, "match"))),
         _ if !row.is_complete => {
-            Err(format!("{} not played yet", plural(cases - results.len(), "match")))
+            Err(format!("{} not played yet", plural(matches - results.len(), "match")))
         }
         // No raw score could stand for a failure.
         (Scoring::Mean, _) if plan.objective == Objective::Min && row.failure.is_some() => {
             Err("not every case is accepted".to_owned())
         }
-        (Scoring::Mean | Scoring::Relative, _) => Ok(mean(&table.values(entry))),
-        (Scoring::Accepted, _) => Ok(row.count(Verdict::Accepted) as f64 / cases.max(1) as f64),
+        (Scoring::Mean | Scoring::Relative | Scoring::Rating, _) => Ok(mean(&table.values(entry))),
+        (Scoring::Accepted, _) => Ok(row.count(Verdict::Accepted) as f64 / matches.max(1) as f64),
         (Scoring::Golf, _) if row.failure.is_some() => Err("not every case is accepted".to_owned()),
         (Scoring::Golf, None) => Err("no source to count".to_owned()),
         (Scoring::Golf, Some(size)) => Ok(size as f64 - row.bonus as f64),

@@ -1,7 +1,7 @@
 //! The objective. It turns the journal's raw scores into the numbers that every statistic reads.
 
-use super::Interval;
 use super::statistics::{mean, score_interval};
+use super::{Interval, TournamentResults};
 use crate::contest::Scoring;
 use crate::game::{Objective, Verdict};
 use crate::run::plan::TaskPlan;
@@ -110,6 +110,7 @@ pub(crate) struct ScoreTable {
     rows: Vec<Vec<Raw>>,
     /// The best accepted score on each case.
     bests: Vec<Option<f64>>,
+    pub tournament: Option<TournamentResults>,
 }
 
 impl ScoreTable {
@@ -119,14 +120,18 @@ impl ScoreTable {
         let row = |entry| {
             (0..cases).map(|case| Raw::of(run.result(Place { task, entry, case }))).collect()
         };
-        Self::new(Scale::declared(plan), (0..plan.entries.len()).map(row).collect())
+        let table = Self::new(Scale::declared(plan), (0..plan.entries.len()).map(row).collect());
+        Self {
+            tournament: plan.tournament.map(|_| TournamentResults::of(run, task, cases)),
+            ..table
+        }
     }
 
     pub(super) fn new(declared: Scale, rows: Vec<Vec<Raw>>) -> Self {
         let scale = rows.iter().flatten().copied().fold(declared, Scale::admitting);
         let cases = 0..rows.first().map_or(0, Vec::len);
         let bests = cases.map(|case| scale.best(rows.iter().map(|row| row[case]))).collect();
-        Self { scale, rows, bests }
+        Self { scale, rows, bests, tournament: None }
     }
 
     pub(crate) fn cases(&self) -> usize {
@@ -147,6 +152,15 @@ impl ScoreTable {
         self.scale.lead(self.rows[a][case], self.rows[b][case])
     }
 
+    /// How much better row `a` did than row `b` on each case. For two that met in a tournament, only
+    /// their matches against each other count.
+    pub(super) fn leads(&self, a: usize, b: usize) -> Vec<f64> {
+        match &self.tournament {
+            Some(results) if results.are_rivals(a, b) => results.leads((a, b)),
+            _ => (0..self.cases()).filter_map(|case| self.lead(a, b, case)).collect(),
+        }
+    }
+
     /// The mean of some values, and its 95% interval.
     pub(crate) fn estimate(&self, values: &[f64]) -> (f64, Interval) {
         let range = if self.scale.is_relative { [0.0, 1.0] } else { self.scale.range };
@@ -158,7 +172,7 @@ impl ScoreTable {
         if self.scale.is_relative { mean } else { self.scale.objective.merit(mean) }
     }
 
-    /// How many of a row's matches have a score.
+    /// On how many cases a row has a score.
     pub(super) fn played(&self, row: usize) -> usize {
         self.rows[row].iter().filter(|raw| **raw != Raw::Missing).count()
     }

@@ -8,21 +8,48 @@ use referee::Match;
 use referee::game::{Game, Games, Outcome, Rng, Rules, Solution, Style, Verdict};
 
 use crate::guess::Guess;
+use crate::nim::Nim;
 use crate::support::{Desk, REFEREE, Ran};
 
 const SEEDS: u64 = 6;
 const LONGEST_PLAYOUT: usize = 200;
 
-/// Every game that has its rules in Rust, with their defaults.
-fn games() -> Vec<(Arc<dyn Game>, Rules)> {
-    let games = Games::builtin().with(Guess);
-    let in_rust = games.iter().filter(|game| game.name() != "external");
-    in_rust.map(|game| (game.clone(), Rules::new(&**game, []).unwrap())).collect()
+/// Every game that has its rules in Rust, with their defaults. One with rivals comes once for the
+/// fewest seats and, if it can have more, once for the most.
+pub fn all_games() -> Vec<(Arc<dyn Game>, Rules)> {
+    let games = Games::builtin().with(Guess).with(Nim);
+    let mut all = Vec::new();
+    for game in games.iter().filter(|game| game.name() != "external") {
+        let rules = Rules::new(&**game, []).unwrap();
+        let (fewest, most) = game.seats(&rules).into_inner();
+        all.push((game.clone(), rules));
+        if most > fewest {
+            all.push((game.clone(), Rules::new(&**game, [("seats", &*most.to_string())]).unwrap()));
+        }
+    }
+    all
 }
 
-/// Runs `check` on made cases and on the first of the suite, of every game.
-fn for_each_case(mut check: impl FnMut(&dyn Game, &Rules, &str)) {
-    for (game, rules) in games() {
+pub fn seats(game: &dyn Game, rules: &Rules) -> usize {
+    rules.get("seats").unwrap_or(*game.seats(rules).start())
+}
+
+/// The games for one player.
+fn games() -> Vec<(Arc<dyn Game>, Rules)> {
+    all_games().into_iter().filter(|(game, rules)| seats(&**game, rules) == 1).collect()
+}
+
+/// Runs `check` on cases of every game for one player.
+fn for_each_case(check: impl FnMut(&dyn Game, &Rules, &str)) {
+    for_each_case_of(games(), check);
+}
+
+/// Runs `check` on made cases and on the first of the suite.
+pub fn for_each_case_of(
+    games: Vec<(Arc<dyn Game>, Rules)>,
+    mut check: impl FnMut(&dyn Game, &Rules, &str),
+) {
+    for (game, rules) in games {
         for seed in 0..SEEDS {
             let make = || {
                 let rng = &mut Rng::new(&seed.to_string());
@@ -55,7 +82,7 @@ fn playout(game: &dyn Game, rules: &Rules, case: &str, moves: &[Vec<u8>]) -> (St
 }
 
 /// Noise, a piece of the case, or a likely move with or without a byte changed.
-fn random_move(likely: &[Vec<u8>], case: &str, style: Style, rng: &mut Rng) -> Vec<u8> {
+pub fn random_move(likely: &[Vec<u8>], case: &str, style: Style, rng: &mut Rng) -> Vec<u8> {
     let mut bytes = match (rng.below(8), rng.pick(likely)) {
         (0, _) => (0..rng.below(40)).map(|_| rng.below(256) as u8).collect(),
         (1, _) | (_, None) => case.bytes().skip(rng.below(case.len())).take(40).collect(),
@@ -95,7 +122,7 @@ fn random_playouts_are_sound_and_deterministic() {
 
 #[test]
 fn a_made_case_reads_back() {
-    for_each_case(|game, rules, case| {
+    for_each_case_of(all_games(), |game, rules, case| {
         assert_eq!(game.read(case, rules, &mut Rng::new("another")).unwrap().text, case);
     });
 }
@@ -103,7 +130,7 @@ fn a_made_case_reads_back() {
 #[test]
 fn a_damaged_case_is_refused_or_playable() {
     let mut rng = Rng::new("damage");
-    for_each_case(|game, rules, case| {
+    for_each_case_of(all_games(), |game, rules, case| {
         for _ in 0..8 {
             let mut text: Vec<char> = case.chars().collect();
             let at = rng.below(text.len());
@@ -113,9 +140,15 @@ fn a_damaged_case_is_refused_or_playable() {
                 None => text.truncate(at),
             }
             let read = game.read(&String::from_iter(text), rules, &mut rng);
-            if let Some(read) = read.ok().filter(|read| game.start(&read.text, rules).is_ok()) {
+            if let Some(read) = read
+                .ok()
+                .filter(|read| game.start_seats(&read.text, rules, seats(game, rules)).is_ok())
+            {
                 assert_eq!(game.read(&read.text, rules, &mut rng).unwrap().text, read.text);
-                playout(game, rules, &read.text, &[Vec::new()]);
+                match seats(game, rules) {
+                    1 => drop(playout(game, rules, &read.text, &[Vec::new()])),
+                    _ => drop(crate::rivals::playout(game, rules, &read.text, rng.clone())),
+                }
             }
         }
     });

@@ -5,8 +5,12 @@ mod examples;
 #[allow(dead_code, reason = "its `main` is run as a binary")]
 #[path = "../../examples/guess.rs"]
 mod guess;
+#[allow(dead_code, reason = "its `main` is run as a binary")]
+#[path = "../../examples/nim.rs"]
+mod nim;
 mod one_match;
 mod ratings;
+mod rivals;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -24,6 +24,7 @@ mod shards;
 mod slurm;
 mod standings;
 mod store;
+mod tournaments;
 mod verify;
 
 use std::fs;

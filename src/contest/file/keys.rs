@@ -10,6 +10,7 @@ pub(super) enum Form {
     /// A table of values, or a list of `NAME=VALUE` and `NAME`.
     Variables,
     Seed,
+    Switch,
     Count,
     Number,
     Choice(&'static [&'static str]),
@@ -62,6 +63,8 @@ pub(super) const TASK: Keys = &[
         "The mean score, the share of cases accepted, source size less bonuses, or the mean share of each case's best",
     ),
     ("objective", Form::Text, "Which way a score is better: max, the default, or min"),
+    ("gauntlet", Form::Switch, "In a game with rivals, only the first entry meets the others"),
+    ("opponents", Form::Count, "In a game with rivals, each entry meets only this many"),
     ("weight", Form::Number, "The task gives up to 1,000 times this many points"),
     ("submissions", Form::Text, "An archive or a folder that holds everyone's work"),
     ("marks", Form::Number, "What the task is out of in the gradebook; 100 by default"),

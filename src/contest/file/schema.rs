@@ -56,6 +56,7 @@ fn of_form(form: Form, games: &Games) -> Value {
         Form::Texts => texts(),
         Form::Variables => variables(),
         Form::Seed => json!({ "type": ["string", "integer"] }),
+        Form::Switch => json!({ "type": "boolean" }),
         Form::Count => json!({ "type": "integer", "minimum": 0 }),
         Form::Number => json!({ "type": "number", "minimum": 0 }),
         Form::Choice(words) => json!({ "enum": words }),

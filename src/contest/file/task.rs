@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Overrides;
-use super::keys;
 use super::node::Node;
 use super::values::{rule_names, setting_names, settings, values_of};
+use super::{Overrides, keys};
 use crate::contest::class::Submission;
-use crate::contest::{CaseFile, MOST_CASES, ReadTask, RuleGrid, Scoring, Task, TaskEntry, Wanted};
+use crate::contest::{
+    CaseFile, MOST_CASES, ReadTask, Rivals, RuleGrid, Scoring, Task, TaskEntry, Wanted,
+};
 use crate::game::{Game, Games, InputError, Rule, Scope, has_own_rules, style_under};
 use crate::judge::Judge;
 use crate::program::{Builder, Settings};
@@ -126,11 +127,18 @@ impl ReadTask for TaskReader<'_> {
             node.read("objective", |word| word.parse("max or min", |_| true))?.unwrap_or_default();
         let scoring =
             node.read("scoring", |scoring| Ok(Scoring::ALL[scoring.choice(&Scoring::NAMES)?]))?;
+        let opponents = node
+            .read("opponents", |count| count.parse("a whole number from 1", |count| *count > 0))?;
+        let is_gauntlet =
+            node.read("gauntlet", |switch| switch.parse("true or false", |_| true))?;
+        let rivals = Rivals::chosen(is_gauntlet == Some(true), opponents)
+            .map_err(|error| node.error(error))?;
         let is_weight = |weight: &f64| (0.0..=1e6).contains(weight);
         Ok(Task {
             name: node.read("name", Node::label)?.unwrap_or_else(|| game.name().to_owned()),
             scoring: scoring.unwrap_or(Scoring::default_for(game, &rules, objective)),
             objective,
+            rivals: rivals.unwrap_or_default(),
             weight: node
                 .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
                 .unwrap_or(1.0),

@@ -21,8 +21,7 @@ pub(crate) use self::packed::{is_packed, unpack};
 use self::problem::Problem;
 pub(crate) use self::timing::Timing;
 use self::yaml::Yaml;
-use crate::contest::Scoring;
-use crate::contest::{Cases, Contest, RuleGrid, Task};
+use crate::contest::{Cases, Contest, RuleGrid, Scoring, Task};
 use crate::game::{Games, InputError, external};
 use crate::judge::Judge;
 use crate::program::{Builder, Settings};
@@ -106,6 +105,7 @@ impl Package {
             cases: Cases { files, ..Cases::default() },
             scoring: Scoring::Accepted,
             objective: crate::game::Objective::Max,
+            rivals: Default::default(),
             weight: 1.0,
             judge,
             entries: submissions.into_iter().map(|submission| submission.entry).collect(),

@@ -59,7 +59,8 @@ pub(super) fn add(
     columns.extend(["steps", "move time", "memory"].map(Column::number));
     columns.extend(["failures", "notes"].map(Column::text));
     let stopped = if benchmark.cases < task.cases() { ", when all was decided" } else { "" };
-    let is_plain = (task.scoring, task.objective) == (Scoring::Mean, Objective::Max);
+    let is_plain =
+        matches!((task.scoring, task.objective), (Scoring::Mean | Scoring::Rating, Objective::Max));
     let scoring = if is_plain { String::new() } else { format!(" ({})", scoring_words(task)) };
     blocks.push(Block::Heading(format!("{}{stopped}{scoring}", plural(benchmark.cases, "case"))));
     blocks.push(Block::Table(Table { columns, rows: rows.collect() }.trimmed()));
@@ -67,9 +68,10 @@ pub(super) fn add(
         "A pair of figures is the median / the 95th percentile.".to_owned(),
     ));
     let unscored: usize =
-        view.standings(0).map(|row| benchmark.cases - benchmark.programs[row.entry].matches).sum();
+        view.standings(0).map(|row| row.matches - benchmark.programs[row.entry].matches).sum();
     if unscored > 0 {
-        let unscored = plural(unscored, "match");
+        let unscored =
+            plural(unscored.div_ceil(task.tournament.map_or(1, |one| one.seats)), "match");
         blocks.push(Block::Paragraph(format!(
             "The run is unfinished: the figures leave out {unscored} without a score."
         )));
@@ -85,6 +87,8 @@ pub(super) fn add(
         "Referee errors".to_owned(),
         errors.map(|place| remark(view, place)).collect::<io::Result<_>>()?,
     );
+
+    super::tournament::add(blocks, view, 0);
 
     for breakdown in &benchmark.breakdowns {
         if breakdown.is_void() {

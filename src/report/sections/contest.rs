@@ -56,6 +56,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
                 });
             }
         }
+        super::tournament::add(blocks, view, task);
     }
     if view.needs_overall() {
         blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(view))]);
@@ -93,7 +94,7 @@ fn cells(task: &TaskPlan, row: &Standing, notes: Vec<String>) -> Vec<Cell> {
             .map(|_| row.bonus.to_string())
             .unwrap_or_default()
             .into(),
-        format!("{}/{}", row.count(Verdict::Accepted), row.cases).into(),
+        format!("{}/{}", row.count(Verdict::Accepted), row.matches).into(),
         failures(row),
         notes.into_iter().chain(expectation).collect::<Vec<_>>().join("; ").into(),
     ]

@@ -3,6 +3,7 @@
 mod benchmark;
 mod contest;
 pub(super) mod history;
+pub(super) mod tournament;
 
 use std::io;
 
@@ -48,7 +49,7 @@ fn matches(view: &View<'_>) -> io::Result<Table> {
             shown.message().and_then(|message| message.lines().next()).unwrap_or_default();
         Ok(vec![
             shown.task.into(),
-            shown.entry.into(),
+            (&shown.entry).into(),
             (&shown.case).into(),
             verdict,
             style::score(shown.score).into(),
@@ -74,6 +75,7 @@ fn scoring_words(task: &TaskPlan) -> &'static str {
         (Scoring::Mean, Objective::Min) => "mean score, lower wins",
         (Scoring::Relative, Objective::Max) => "relative to the highest on each case",
         (Scoring::Relative, Objective::Min) => "relative to the lowest on each case",
+        (Scoring::Rating, _) => "by rating",
         (Scoring::Accepted, _) => "share accepted",
         (Scoring::Golf, _) => "golf, lower wins",
     }
@@ -111,7 +113,7 @@ fn remark(view: &View<'_>, place: Place) -> io::Result<Block> {
         lines.filter(|line| view.is_feedback || line.starts_with("hint:")).map(str::to_owned);
     Ok(Block::Item {
         is_code: view.is_feedback && shown.verdict == Verdict::BuildFailed,
-        lead: shown.entry.to_owned(),
+        lead: shown.entry.clone(),
         style: if shown.verdict == Verdict::Accepted { style::BOLD } else { colour(shown.verdict) },
         text: format!("case {}, {outcome}{message}", shown.case),
         more: more.chain(shown.transcript().filter(|_| !view.is_feedback)).collect(),

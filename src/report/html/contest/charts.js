@@ -26,7 +26,7 @@ export function showScore(score) {
  * @param {[number, number | null]} interval
  * @param {[number, number]} scale
  */
-export function intervalChart(value, [low, high], [least, most]) {
+export function intervalChart(value, [low, high], [least, most], show = showScore) {
   const xOf = (/** @type {number} */ at) =>
     5 + 130 * clamp((at - least) / (most - least || 1), 0, 1);
   const chart = shape(
@@ -36,7 +36,7 @@ export function intervalChart(value, [low, high], [least, most]) {
     shape("path", { class: "span", d: `M${xOf(low)} 8H${xOf(high ?? most)}` }),
     shape("circle", { cx: xOf(value), cy: 8, r: 3.5 }),
   );
-  const words = element("span", { class: "muted" }, `${showScore(low)} to ${showScore(high)}`);
+  const words = element("span", { class: "muted" }, `${show(low)} to ${show(high)}`);
   return element("span", { class: "charted" }, chart, words);
 }
 

@@ -40,17 +40,18 @@ let openResults = "";
 /** Where the reader left the overview. */
 let bookmark = { top: 0, focus: document.activeElement };
 
+/** @param {Task} task */
+function matchCount({ tournament, entries }) {
+  return tournament?.matches ?? entries.reduce((sum, { played }) => sum + played, 0);
+}
+
 function contestHeading() {
   const entries = tasks.flatMap((task) => task.entries);
   const names = new Set(entries.map(({ name }) => name));
   const facts = [
     tasks.length > 1 && plural(tasks.length, "task"),
     plural(names.size, contest.isBench ? "program" : "entrant"),
-    plural(
-      entries.reduce((sum, { played }) => sum + played, 0),
-      "match",
-      "matches",
-    ),
+    plural(tasks.map(matchCount).reduce((sum, count) => sum + count, 0), "match", "matches"),
     `as of ${contest.date.replace("T", " ").replace(/:\d\dZ$/, " UTC")}`,
   ];
   return element(

@@ -7,6 +7,7 @@ mod matches;
 mod replays;
 mod summary;
 mod task;
+mod tournament;
 
 use std::io::{self, Write};
 
@@ -32,6 +33,7 @@ const CONTEST: Part = Part {
         include_str!("grid.js"),
         include_str!("scatter.js"),
         include_str!("search.js"),
+        include_str!("tournament.js"),
         include_str!("overview.js"),
         include_str!("entrant.js"),
         include_str!("match.js"),

@@ -1,5 +1,5 @@
 /** @import { Child } from "../page/dom.js" */
-/** @import { Breakdown, Column, Task } from "./types.js" */
+/** @import { Breakdown, Column, Task, Tournament } from "./types.js" */
 import { button, element } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { intervalChart, showScore } from "./charts.js";
@@ -10,6 +10,7 @@ import { scatterFigure } from "./scatter.js";
 import { applySearch } from "./search.js";
 import { Sheet } from "./sheet.js";
 import { overallSheet, standingsSheet } from "./standings.js";
+import { crossTable, ratings } from "./tournament.js";
 
 /**
  * @param {string} title
@@ -102,6 +103,18 @@ function windowChooser(task) {
   );
 }
 
+const CELL_WORDS = "Each cell is an entry’s mean score on a case, and opens its worst match there.";
+
+/** @param {Tournament} tournament */
+function tournamentCards(tournament) {
+  const whom = tournament.rivals.length < tournament.rows.length ? "the best" : "each rival";
+  const legend = element("span", { class: "muted" }, `wins–draws–losses against ${whom}`);
+  return [
+    card("Ratings", null, ...ratings(tournament)),
+    card("Cross table", legend, crossTable(tournament)),
+  ];
+}
+
 /** @param {Task} task */
 export function taskOverview(task) {
   const [sheet, grid] = [standingsSheet(task), new Grid(task)];
@@ -126,7 +139,7 @@ export function taskOverview(task) {
     "div",
     { class: "halves" },
     findings.length > 0 && element("div", { class: "stack findings" }, ...findings),
-    contest.isBench && task.entries.length > 1 && card("Case by case", null, scatterFigure(task)),
+    contest.isBench && !task.tournament && task.entries.length > 1 && card("Case by case", null, scatterFigure(task)),
   );
   const root = element(
     "div",
@@ -137,8 +150,15 @@ export function taskOverview(task) {
       element("p", { class: "muted" }, about),
       sheet.root,
     ),
+    ...(task.tournament ? tournamentCards(task.tournament) : []),
     pairs.hasChildNodes() && pairs,
-    card("Matches", isLive && windowChooser(task), !isLive && leftOutNotice(task), grid.root),
+    card(
+      "Matches",
+      isLive && windowChooser(task),
+      task.tournament && element("p", { class: "muted" }, CELL_WORDS),
+      !isLive && leftOutNotice(task),
+      grid.root,
+    ),
   );
   return { root, search: () => applySearch(sheet) };
 }

@@ -49,7 +49,10 @@ impl Contest {
         let unplayed = match &view.benchmark {
             Some(_) => {
                 let rows = tasks.iter().flat_map(|&task| view.standings(task));
-                rows.map(|row| row.cases - row.verdicts.values().sum::<usize>()).sum()
+                let seats = run.plan.tasks[0].tournament.map_or(1, |tournament| tournament.seats);
+                rows.map(|row| row.matches - row.verdicts.values().sum::<usize>())
+                    .sum::<usize>()
+                    .div_ceil(seats)
             }
             None => run.unplayed(),
         };

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::entry::Entry;
 use super::matches::{Case, Messages, Selection};
+use super::tournament::Tournament;
 use crate::contest::Scoring;
 use crate::game::Objective;
 use crate::report::View;
@@ -26,6 +27,7 @@ pub(super) struct Task {
     score_words: String,
     points_words: String,
     entries: Vec<Entry>,
+    tournament: Option<Tournament>,
     comparisons: Vec<Comparison>,
     breakdowns: Vec<Breakdown>,
     case_count: usize,
@@ -82,6 +84,7 @@ impl Task {
             entries: entries.collect::<io::Result<_>>()?,
             comparisons: benchmark.map(|bench| Comparison::all(view, bench)).unwrap_or_default(),
             breakdowns: benchmark.map(|bench| Breakdown::all(bench, selection)).unwrap_or_default(),
+            tournament: Tournament::new(view, task),
             case_count: view.cases(task),
             cases: cases.collect(),
             leading_cases: selection.leading,
@@ -108,6 +111,10 @@ fn scoring_words(plan: &TaskPlan) -> [String; 2] {
         (Scoring::Mean, _) => {
             ("the mean score of a match, with failures as 0", "score ÷ best score".to_owned())
         }
+        (Scoring::Rating, _) => (
+            "the share of rivals beaten, with a tie as half; the ranks go by rating",
+            "2 × the chance of beating the best entry".to_owned(),
+        ),
         (Scoring::Accepted, _) => ("the share of cases accepted", "score".to_owned()),
         (Scoring::Golf, 0) => (
             "the source’s size; lower wins, and every case must be accepted",

@@ -33,6 +33,7 @@ export interface Task {
   scoreWords: string;
   pointsWords: string;
   entries: Entry[];
+  tournament: Tournament | null;
   comparisons: Comparison[];
   breakdowns: Breakdown[];
   caseCount: number;
@@ -90,6 +91,27 @@ export type Match = [
   message: number,
   transcript: string | null,
 ];
+
+export interface Tournament {
+  matches: number;
+  rows: Rated[];
+  /** The columns of the cross table. */
+  rivals: string[];
+  remarks: string[];
+}
+
+export type Tally = [wins: number, draws: number, losses: number];
+
+export interface Rated {
+  name: string;
+  /** Null if all ratings can be compared. */
+  group: number | null;
+  elo: number | null;
+  interval: [number, number] | null;
+  tally: Tally;
+  /** One for each of the tournament's `rivals`. */
+  against: (Tally | null)[];
+}
 
 export interface Comparison {
   a: string;

@@ -1,0 +1,166 @@
+//! What a tournament's matches say about its entries: ratings, tallies and the first seat's advantage.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Interval;
+use super::rating::{self, Duel, Rating};
+use super::statistics::{mean, score_interval};
+use crate::game::Verdict;
+use crate::run::Run;
+
+/// An entry's results against single rivals. A larger table counts as its pairs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+pub(crate) struct Tally {
+    pub wins: usize,
+    pub draws: usize,
+    pub losses: usize,
+}
+
+impl Tally {
+    fn add(&mut self, halves: u8) {
+        *match halves {
+            2 => &mut self.wins,
+            1 => &mut self.draws,
+            _ => &mut self.losses,
+        } += 1;
+    }
+}
+
+/// The results on one case of a tournament.
+#[derive(Default)]
+pub(super) struct CaseResults {
+    /// The earlier seat comes first in each.
+    duels: Vec<Duel>,
+    /// The first seat's score in each match.
+    first_seat: Vec<f64>,
+    /// Whether every match has a score.
+    pub is_complete: bool,
+}
+
+impl CaseResults {
+    pub(super) fn of(run: &Run, task: usize, case: usize) -> Self {
+        let mut results = Self { is_complete: true, ..Self::default() };
+        for pairing in run.plan.pairings_on(task, case) {
+            let seats = Vec::from_iter(run.seats_of(&pairing));
+            if seats.first().is_none_or(|seat| seat.verdict == Verdict::RefereeError) {
+                results.is_complete = false;
+                continue;
+            }
+            results.first_seat.push(seats[0].score);
+            for (a, b) in (0..seats.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+                let halves = match seats[a].rank.cmp(&seats[b].rank) {
+                    Ordering::Less => 2,
+                    Ordering::Equal => 1,
+                    Ordering::Greater => 0,
+                };
+                let entries = [a, b].map(|seat| pairing.entries[seat] as u32);
+                results.duels.push(Duel { case: case as u32, entries, halves });
+            }
+        }
+        results
+    }
+
+    /// For each two entries that met, with the lower position first: the first one's mean result
+    /// less the other's, from -1 to 1. A case that is not complete has none, since its seatings
+    /// would be uneven.
+    pub(super) fn leads(&self) -> BTreeMap<(usize, usize), f64> {
+        let mut leads = BTreeMap::<_, Vec<f64>>::new();
+        for duel in self.duels.iter().filter(|_| self.is_complete) {
+            let ([a, b], lead) =
+                (duel.entries.map(|entry| entry as usize), f64::from(duel.halves) - 1.0);
+            leads.entry((a.min(b), a.max(b))).or_default().push(if a < b { lead } else { -lead });
+        }
+        leads.into_iter().map(|(pair, leads)| (pair, mean(&leads))).collect()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct TournamentResults {
+    /// For each entry, once it has played.
+    pub ratings: Vec<Option<Rating>>,
+    /// For each entry, against all rivals.
+    pub tallies: Vec<Tally>,
+    /// For each two entries that met, in both orders.
+    against: BTreeMap<(usize, usize), Tally>,
+    /// For each two entries that met, their [lead](CaseResults::leads) on each case that has one.
+    leads: BTreeMap<(usize, usize), Vec<f64>>,
+    /// The first seat's mean score, where 0.5 is no advantage, and its 95% interval.
+    pub first_seat: Option<(f64, Interval)>,
+    /// The entries of each group that cannot be compared with another. Empty if all can be.
+    pub groups: Vec<Vec<usize>>,
+    /// How many entries come before the baseline's.
+    programs: usize,
+}
+
+impl TournamentResults {
+    /// Over the first `cases` cases.
+    pub(super) fn of(run: &Run, task: usize, cases: usize) -> Self {
+        let entries = &run.plan.tasks[task].entries;
+        let (mut duels, mut first_seat, mut leads) =
+            (Vec::new(), Vec::new(), BTreeMap::<_, Vec<f64>>::new());
+        for results in (0..cases).map(|case| CaseResults::of(run, task, case)) {
+            results
+                .leads()
+                .into_iter()
+                .for_each(|(pair, lead)| leads.entry(pair).or_default().push(lead));
+            first_seat.extend(results.is_complete.then(|| mean(&results.first_seat)));
+            duels.extend(results.duels);
+        }
+        let (mut tallies, mut against) =
+            (vec![Tally::default(); entries.len()], BTreeMap::<_, Tally>::new());
+        for duel in &duels {
+            let [a, b] = duel.entries.map(|entry| entry as usize);
+            for (own, rival, halves) in [(a, b, duel.halves), (b, a, 2 - duel.halves)] {
+                tallies[own].add(halves);
+                against.entry((own, rival)).or_default().add(halves);
+            }
+        }
+        let ratings = rating::fit(entries.len(), duels);
+        // A baseline's programs are a group by design, which is no news.
+        let group_of = |entry: usize| {
+            ratings[entry].filter(|_| !entries[entry].is_baseline).map(|rating| rating.group)
+        };
+        let numbers: BTreeSet<usize> = (0..entries.len()).filter_map(group_of).collect();
+        let members =
+            |&number| (0..entries.len()).filter(|&entry| group_of(entry) == Some(number)).collect();
+        Self {
+            groups: numbers.iter().filter(|_| numbers.len() > 1).map(members).collect(),
+            first_seat: (!first_seat.is_empty())
+                .then(|| (mean(&first_seat), score_interval(&first_seat, [0.0, 1.0]))),
+            programs: entries.iter().filter(|entry| !entry.is_baseline).count(),
+            ratings,
+            tallies,
+            against,
+            leads,
+        }
+    }
+
+    pub(crate) fn elo(&self, entry: usize) -> Option<f64> {
+        self.ratings[entry].map(|rating| rating.elo)
+    }
+
+    /// An entry's results against one rival, if they met.
+    pub(crate) fn against(&self, entry: usize, rival: usize) -> Option<Tally> {
+        self.against.get(&(entry, rival)).copied()
+    }
+
+    /// The number from 1 of an entry's group, if there are several.
+    pub(crate) fn group(&self, entry: usize) -> Option<usize> {
+        self.groups.iter().position(|group| group.contains(&entry)).map(|index| index + 1)
+    }
+
+    /// Whether two entries are of one run, and not one of it and one of its baseline.
+    pub(super) fn are_rivals(&self, a: usize, b: usize) -> bool {
+        (a < self.programs) == (b < self.programs)
+    }
+
+    pub(super) fn leads(&self, pair: (usize, usize)) -> Vec<f64> {
+        self.leads.get(&pair).cloned().unwrap_or_default()
+    }
+}
+
+/// The chance that an entry beats one that is rated so many Elo points higher.
+pub(super) fn chance_against(gap: f64) -> f64 {
+    1.0 / (1.0 + (gap / rating::ELO).exp())
+}
