@@ -7,7 +7,7 @@ use super::{JudgeProgram, LoadedCase, icpc, testlib};
 use crate::game::external::{Convention, judge_arguments};
 use crate::game::{Outcome, Rules, Verdict};
 use crate::process::{Breach, Exit, Launch, Launcher, LimitNames, capture};
-use crate::program::Program;
+use crate::program::{Entry, Program};
 use crate::text::last_words;
 use crate::transcript::Ruling;
 
@@ -29,6 +29,8 @@ pub(crate) struct Call<'a> {
     pub program: &'a Program,
     pub case: &'a LoadedCase,
     pub rules: &'a Rules,
+    /// The entry that is judged, if the judge may read its files.
+    pub submission: Option<&'a Entry>,
 }
 
 impl Call<'_> {
@@ -54,6 +56,7 @@ impl Call<'_> {
             }
         }
         self.program.workdir_files.place(&workdir.path(), limits.output, Some(OUTPUT))?;
+        self.submission.iter().try_for_each(|entry| entry.add_sources_to(&workdir.path()))?;
         let mut launch = self.program.launch_for(limits);
         launch.stdin_is_file = is_checker;
         launch.arguments.extend(files.iter().map(|name| inside.join(name).into()));

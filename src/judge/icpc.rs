@@ -13,6 +13,13 @@ pub(super) const FEEDBACK: &str = "feedback/";
 pub(super) const FILES: &[&str] = &[INPUT, ANSWER, FEEDBACK];
 pub(super) const CODES: &str = "under --convention icpc, 42 accepts and 43 rejects";
 
+/// What a problem package asks of its validator, beyond the convention.
+#[derive(Debug, Clone, Copy, Default, serde::Serialize)]
+pub(crate) struct ValidatorTerms {
+    /// The submitted files lie in its working folder.
+    pub sees_submission: bool,
+}
+
 pub(super) fn ruling(code: i32, stderr: &str, launcher: &Launcher) -> io::Result<Ruled> {
     let read = |name: &str| read_text(launcher, &format!("{FEEDBACK}{name}"));
     if read("nextpass.in")?.is_some() {

@@ -16,6 +16,7 @@ use std::path::Path;
 
 pub(crate) use call::{Call, Role};
 pub(crate) use case::LoadedCase;
+pub(crate) use icpc::ValidatorTerms;
 
 use crate::game::external::{Comparison, Convention, judge_arguments};
 use crate::game::{Game, InputError, Judging, Rules};
@@ -39,6 +40,7 @@ pub(crate) struct JudgeProgram {
     pub is_dialogue: bool,
     pub limits: Limits,
     pub sandbox: Sandbox,
+    pub terms: ValidatorTerms,
 }
 
 impl Judge {
@@ -101,14 +103,8 @@ impl Judge {
                 ..Limits::default()
             },
             sandbox: settings.sandbox,
+            terms: ValidatorTerms::default(),
         })))
-    }
-
-    /// Lets a judge program hold this much, if that is more than usual.
-    pub(crate) fn allow_memory(&mut self, bytes: u64) {
-        if let Self::Program(judge) = self {
-            judge.limits.memory = judge.limits.memory.max(bytes);
-        }
     }
 
     /// The judge program, then its checker.

@@ -76,6 +76,8 @@ pub(super) struct Finish {
     /// Its own time in the move at which it failed.
     pub failed_move_time: Option<Duration>,
     pub ending: Option<Ending>,
+    /// Its CPU time and its sleep.
+    pub own_time: Duration,
     /// The start of what the player wrote and the game never took, quoted.
     pub unread: String,
 }
@@ -159,6 +161,7 @@ impl Finish {
             wall_us: ending.wall.as_micros() as u64,
             peak_memory_bytes: ending.peak_memory,
             move_us: self.moves.mean_micros(),
+            own_us: limits.cpu_time_only.then_some(self.own_time.as_micros() as u64),
             failed_move_us: self.failed_move_time.map(|time| time.as_micros() as u64),
         });
         Record { exit, usage, isolation, ..Record::unplayed(outcome, cause) }
@@ -200,7 +203,7 @@ fn advice(breach: &Breach, entry: &Entry, unread: &str) -> String {
         Breach::Time { reading: true, used, cpu, .. } if *cpu * 2 < *used => {
             format!(", waiting for input; {flush}")
         }
-        Breach::Line { .. } | Breach::Answer { .. } => {
+        Breach::Line { .. } | Breach::Answer { .. } if unread != quote("") => {
             format!(", starting {}", unread.rsplit_once(" (").map_or(unread, |(start, _)| start))
         }
         _ => String::new(),

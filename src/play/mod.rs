@@ -116,7 +116,12 @@ fn seat_and_play(
 ) -> io::Result<Record> {
     let MatchSetup { game, case, rules, .. } = *setup;
     let judge = match setup.judge {
-        Judge::Program(judge) => Some(judge_calls(worker, judge, (case, rules))?),
+        Judge::Program(judge) => {
+            let (call, checker) = judge_calls(worker, judge, (case, rules))?;
+            let entry = &setup.players[0].program.entry;
+            let submission = judge.terms.sees_submission.then_some(entry);
+            Some((Call { submission, ..call }, checker))
+        }
         _ => None,
     };
     let settings = setup.players.iter().map(|player| player.settings);
@@ -174,7 +179,7 @@ fn judge_calls<'a>(
     (case, rules): (&'a LoadedCase, &'a Rules),
 ) -> io::Result<(Call<'a>, Option<Call<'a>>)> {
     let mut call = |program: &'a LazyProgram| match worker.build(program, judge.sandbox) {
-        Ok(program) => Ok(Call { judge, program, case, rules }),
+        Ok(program) => Ok(Call { judge, program, case, rules, submission: None }),
         // A judge that does not build is not the player's `build-failed`.
         Err(why) => {
             Err(io::Error::other(format!("the judge {} is not ready: {why}", program.entry.name)))

@@ -261,6 +261,7 @@ impl<'a> Seat<'a> {
     pub(super) fn stop(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
         let Some(mut process) = self.process.take() else { return Ok(()) };
         self.finish.ending = Some(process.finish()?);
+        self.finish.own_time = process.own_time();
         writer.stderr(self.number, process.stderr.take_all())?;
         let unread = process.stdout.take_all();
         let unread = &unread[..unread.len().min(UNREAD_KEPT)];

@@ -123,10 +123,11 @@ impl Breach {
     pub(crate) fn exceeds(&self, limits: &Limits) -> bool {
         match *self {
             Self::Flood { .. } => !limits.no_time_limits,
-            Self::Time { limit, used, wall, earned, .. } => {
+            Self::Time { limit, used, cpu, wall, earned, .. } => {
                 let allowed = limit.of(limits).saturating_add(earned);
                 // Stored times are rounded down to a microsecond.
-                !limits.no_time_limits && (used >= allowed || wall >= Limits::wall_cap(allowed))
+                let is_over = cpu >= allowed || used >= limits.sleep_cap(allowed);
+                !limits.no_time_limits && (is_over || wall >= Limits::wall_cap(allowed))
             }
             Self::Memory { bytes } => bytes > limits.memory,
             Self::Processes { count } => count > limits.processes,
@@ -158,8 +159,18 @@ impl Breach {
                     limit += &format!(" and {} of --increment", show_duration(earned));
                 }
                 let doing = if cpu * 2 >= used { "computing" } else { "idle" };
+                let charged = if limits.cpu_time_only { cpu } else { used };
                 let (own, cpu) = (show_duration(used), show_duration(cpu));
-                match used.checked_sub(allowed.saturating_add(earned)) {
+                let allowed = allowed.saturating_add(earned);
+                match charged.checked_sub(allowed) {
+                    Some(over) if limits.cpu_time_only => {
+                        format!("took {cpu} of CPU time, {} over {limit}", show_duration(over))
+                    }
+                    None if used >= limits.sleep_cap(allowed) => format!(
+                        "took {own}, over the cap of {} on CPU time and sleep together under \
+                         {limit}; it was {doing} ({cpu} of CPU time)",
+                        show_duration(limits.sleep_cap(allowed))
+                    ),
                     Some(over) => format!(
                         "took {own}, {} over {limit}; it was {doing} ({cpu} of CPU time)",
                         show_duration(over)
@@ -189,6 +200,9 @@ impl Breach {
             ),
             Self::Line { .. } => {
                 format!("wrote a line longer than --line-limit {}", show_bytes(limits.line))
+            }
+            Self::Answer { .. } if limits.counts_stderr => {
+                format!("wrote more than {output} to stdout and stderr together")
             }
             Self::Answer { .. } => format!("wrote more than {output}"),
             Self::Folder { .. } => {

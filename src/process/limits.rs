@@ -41,6 +41,12 @@ pub(crate) struct Limits {
     /// Without namespaces, it may use the machine's own `/tmp` and `/dev/shm`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allow_shared_tmp: bool,
+    /// Only CPU time counts against `time`. With sleep, [`sleep_cap`](Self::sleep_cap) applies.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cpu_time_only: bool,
+    /// What it writes to stderr counts against `output` too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub counts_stderr: bool,
 }
 
 fn one_core() -> u32 {
@@ -83,6 +89,14 @@ impl Limits {
         self.cut_stack().into_iter().chain(cores)
     }
 
+    /// The most CPU time and sleep together under a time limit. Waits for a core are no part of it.
+    pub(crate) fn sleep_cap(&self, limit: Duration) -> Duration {
+        match self.cpu_time_only {
+            true => limit.saturating_mul(2).saturating_add(Duration::from_secs(1)),
+            false => limit,
+        }
+    }
+
     /// How long a program may keep starting processes that are too brief to be measured.
     pub(crate) fn wall_cap(limit: Duration) -> Duration {
         limit.saturating_mul(20).max(Duration::from_secs(2))
@@ -106,6 +120,8 @@ impl Default for Limits {
             cores: one_core(),
             allow_network: false,
             allow_shared_tmp: false,
+            cpu_time_only: false,
+            counts_stderr: false,
         }
     }
 }

@@ -230,7 +230,7 @@ impl<'a> Process<'a> {
             return Ok(None);
         }
         self.look(false);
-        if let Some(breach) = self.watch.resource_breach().or_else(|| self.folder_breach()) {
+        if let Some(breach) = self.watch.resource_breach().or_else(|| self.output_breach()) {
             return Ok(Some(breach));
         }
         if self.watch.is_done_lingering(self.stdout.is_closed()) {
@@ -317,8 +317,11 @@ impl<'a> Process<'a> {
         }
     }
 
-    fn folder_breach(&self) -> Option<Breach> {
-        let limit = self.watch.limits.output;
+    fn output_breach(&self) -> Option<Breach> {
+        let (limit, bytes) = (self.watch.limits.output, self.stdout.total() + self.stderr.total());
+        if self.watch.limits.counts_stderr && bytes > limit {
+            return Some(Breach::Answer { bytes });
+        }
         let breach = self.launcher.workdir().ok()?.breach(limit);
         let file_too_large = self.exit() == Some(Exit::Signal(libc::SIGXFSZ));
         breach.or(file_too_large.then_some(Breach::Folder { bytes: limit + 1 }))
@@ -360,7 +363,7 @@ impl<'a> Process<'a> {
         } else if report.processes > self.watch.limits.processes {
             return Ok(Some(Breach::Processes { count: report.processes }));
         }
-        Ok(self.watch.note_memory(report.peak_memory).or_else(|| self.folder_breach()))
+        Ok(self.watch.note_memory(report.peak_memory).or_else(|| self.output_breach()))
     }
 
     /// Waits until it has ended, or has read all its input and sleeps. A program that wrote its
@@ -371,7 +374,7 @@ impl<'a> Process<'a> {
         std::thread::yield_now();
         while self.report.is_none() {
             self.look(true);
-            let breach = self.watch.resource_breach().or_else(|| self.folder_breach());
+            let breach = self.watch.resource_breach().or_else(|| self.output_breach());
             let (size, now) = (self.watch.size(), self.watch.own_time());
             let (_, since) =
                 *grown.insert(grown.filter(|&(old, _)| old >= size).unwrap_or((size, now)));

@@ -51,6 +51,7 @@ pub(crate) use installation::on_path;
 pub(crate) use language::{Count, Golf, Language, Languages};
 pub(crate) use lazy::LazyProgram;
 pub(crate) use manifest::{Commands, Words};
+pub(crate) use packaged::PackagedFile;
 pub(crate) use settings::Settings;
 pub(crate) use stored::hash_of_copy;
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::session::Request;
 use super::{Notify, RunOptions, Session};
-use crate::contest::package::{PROBLEM, Package, Timing, is_packed, unpack};
+use crate::contest::package::{PROBLEM, Package, Timing, is_packed, refuse_other_formats, unpack};
 use crate::contest::{
     CONTEST_FILE, CaseFile, Contest, Overrides, RUNS_FOLDER, Rivals, Scoring, TRANSCRIPTS_FOLDER,
     builder_here, read_contest,
@@ -162,6 +162,10 @@ impl Grade {
     ) -> Result<Contest, Error> {
         let file = self.file();
         let refuse = |cause: &str| Err(InputError::new(cause).in_file(file.display()).into());
+        if !file.exists() && file.ends_with(CONTEST_FILE) {
+            let folder = self.contest.as_deref().unwrap_or(Path::new("."));
+            refuse_other_formats(folder).map_err(|error| error.in_file(folder.display()))?;
+        }
         if self.config.is_some() {
             let cause = "--config is for a package; a contest has its own languages";
             return Err(InputError::new(cause).into());

@@ -16,7 +16,7 @@ use crate::run::folder::TIMING;
 use crate::run::runner::play_to_end;
 use crate::run::store::Store;
 use crate::run::{Folder, Keep, Notify, Pairing, Run, RunOptions, Session};
-use crate::transcript::Record;
+use crate::transcript::{Record, Usage};
 
 /// The limit while they are timed. A match that is over it says nothing about the right one.
 const PROVISIONAL: Duration = Duration::from_secs(30);
@@ -72,20 +72,21 @@ impl Timing {
         let mut times = Vec::new();
         for pairing in run.plan.pairings().filter(|pairing| self.is_timed[pairing.entries[0]]) {
             if let Some(summary) = run.result_of(&pairing) {
-                times
-                    .extend(self.time_of(&run.played(summary)?.result).map(|time| (time, pairing)));
+                times.extend(
+                    Self::time_of(&run.played(summary)?.result).map(|time| (time, pairing)),
+                );
             }
         }
         Ok(times.into_iter().max_by_key(|(time, _)| *time))
     }
 
-    /// The program's own time. Only its CPU time is on record for a whole dialogue.
-    fn time_of(&self, record: &Record) -> Option<Duration> {
+    /// The program's CPU time. One that mostly sleeps counts as slow enough to fit under the cap.
+    fn time_of(record: &Record) -> Option<Duration> {
         use Verdict::{BuildFailed, RefereeError, Stalled, TimeLimit};
         let is_timed =
             !matches!(record.outcome.verdict, BuildFailed | RefereeError | Stalled | TimeLimit);
-        let whole = if self.is_interactive { 0 } else { record.usage.move_us };
-        is_timed.then(|| Duration::from_micros(record.usage.cpu_us.max(whole)))
+        let Usage { cpu_us, own_us, .. } = record.usage;
+        is_timed.then(|| Duration::from_micros(cpu_us.max(own_us.unwrap_or(0) / 2)))
     }
 }
 

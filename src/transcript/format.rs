@@ -253,6 +253,9 @@ pub(crate) struct Usage {
     /// Its own time in the move at which it failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failed_move_us: Option<u64>,
+    /// Its CPU time and sleep together, where moves are timed by CPU time alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_us: Option<u64>,
 }
 
 impl Record {

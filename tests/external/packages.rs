@@ -69,7 +69,7 @@ fn each_submission_is_held_to_its_folder() {
             ("data/invalid_input/1.in", "x\n"),
         ],
     );
-    let grade = || desk.run("grade sum --time 300ms --jobs 4 --json");
+    let grade = || desk.run("grade sum --time 200ms --jobs 4 --json");
     assert_eq!(grade().exits(0).json()["played"], 14);
     assert_eq!(verdicts(&desk)["wrong_answer/five.sh"], "accepted wrong-answer");
     assert_eq!(matches(&desk, "runs/sum")[0]["case"], "sample/1");
@@ -245,7 +245,7 @@ fn limits_come_from_the_package_unless_they_are_typed() {
 #[test]
 fn a_missing_time_limit_is_inferred_once_from_the_accepted_submissions() {
     let problem = "limits:\n  time_multiplier: 3\n";
-    let desk = package(problem, &[("submissions/accepted/slow.sh", &format!("sleep 0.4; {SUM}"))]);
+    let desk = package(problem, &[("submissions/accepted/slow.sh", &format!("sleep 0.8; {SUM}"))]);
     let first = desk.run("grade sum").exits(0).says("3 times the").says("accepted/slow.sh on");
     let limit = limits(&desk)["time_us"].as_u64().unwrap();
     assert!(limit >= 2_000_000 && limit.is_multiple_of(1_000_000), "{limit}");
@@ -324,4 +324,119 @@ fn a_package_is_graded_from_its_archive() {
     }
     desk.write("other.zip", zip([("notes.txt", "")]));
     desk.run("grade other.zip").exits(2).says("no problem package");
+}
+
+#[test]
+fn time_is_cpu_time_and_sleep_has_a_cap() {
+    let files = [
+        ("submissions/accepted/naps.sh", &*format!("sleep 0.5; {SUM}")),
+        ("submissions/time_limit_exceeded/sleeps.sh", "sleep 60\n"),
+        ("submissions/time_limit_exceeded/spins.sh", "while :; do :; done\n"),
+    ];
+    let desk = package(MODERN, &files);
+    desk.run("grade sum --time 200ms --jobs 4").exits(0);
+    for played in matches(&desk, "runs/sum") {
+        let words = match text(&played["entry"]) {
+            "time_limit_exceeded/sleeps.sh" => "over the cap of 1.4s",
+            "time_limit_exceeded/spins.sh" => "of CPU time, ",
+            _ => "",
+        };
+        assert!(text(&played["message"]).contains(words), "{played}");
+        desk.run(&format!("replay {} --verify", text(&played["transcript"]))).exits(0);
+    }
+}
+
+#[test]
+fn an_inferred_limit_leaves_room_for_sleep_in_a_dialogue() {
+    let problem =
+        "problem_format_version: 2025-09\ntype: interactive\nlimits:\n  time_resolution: 0.1\n";
+    let files = [
+        ("output_validator/run", "read reply; exit 42\n"),
+        ("submissions/accepted/sum.sh", "echo a; sleep 1.4\n"),
+    ];
+    package(problem, &files).run("grade sum --jobs 2").exits(0);
+}
+
+#[test]
+fn shell_is_bash_and_what_is_no_program_is_passed_over() {
+    let bash = "read -a v; echo $((v[0] + v[1]))\n";
+    let files = [
+        ("submissions/accepted/plain.sh", bash),
+        ("submissions/accepted/marked.sh", &format!("#!/bin/sh\n{bash}")),
+        ("submissions/accepted/folder/main.sh", bash),
+        ("submissions/accepted/old.py.disabled", "#!/usr/bin/python3\n"),
+        ("submissions/accepted/notes/a.pdf", ""),
+    ];
+    let desk = package(MODERN, &files);
+    std::fs::remove_dir_all(desk.path("sum/data/secret")).unwrap();
+    desk.run("grade sum").exits(0).says("disabled: passed over").says("notes: passed over");
+    assert_eq!(Vec::from_iter(verdicts(&desk).values()), ["accepted"; 4]);
+}
+
+#[test]
+fn a_language_that_is_not_installed_is_named_once() {
+    let desk =
+        package(MODERN, &[("submissions/accepted/a.rb", ""), ("submissions/other/b.rb", "")]);
+    desk.write("own.toml", "[language.ruby]\nrun = 'no-such-ruby {source}'\n");
+    let graded = desk.run("grade sum --config own.toml").exits(3);
+    let graded = graded.says("2 submissions in ruby cannot be judged here: install no-such-ruby");
+    assert_eq!(graded.stderr.matches("no-such-ruby").count(), 1, "{}", graded.stderr);
+}
+
+#[test]
+fn newer_versions_count_stderr_and_show_the_validator_the_submission() {
+    let noisy = format!("head -c 1100000 /dev/zero >&2; {SUM}");
+    let files = [
+        ("output_validator/run", "grep -q echo *.sh && [ ! -e $3/a ] && exit 42; exit 43\n"),
+        ("submissions/other/noisy.sh", &noisy),
+        ("submissions/other/sly/main.sh", SUM),
+        ("submissions/other/sly/feedback/a", ""),
+    ];
+    for (version, expected) in
+        [("2025-09", ["accepted", "output-limit", "accepted"]), ("legacy", ["wrong-answer"; 3])]
+    {
+        let problem = format!("problem_format_version: {version}\nlimits:\n  output: 1\n");
+        let desk = package(&problem, &files);
+        desk.run("grade sum --time 5s");
+        let expected = expected.map(|verdict| format!("{verdict} {verdict}"));
+        assert_eq!(Vec::from_iter(verdicts(&desk).into_values()), expected);
+    }
+}
+
+#[test]
+fn constants_are_filled_in_as_they_are_spelled() {
+    let problem = format!("{MODERN}constants:\n  a: 1.50\n  b:\n    value: 010\n    word: ten\n");
+    let validator = "read a; echo \"$a $4 {{b.word}} {{c}}\" >$3/judgemessage.txt; exit 42\n";
+    let files = [
+        ("output_validator/shows.sh", validator),
+        ("data/sample/test_group.yaml", "output_validator_args: [{{b}}]\n"),
+        ("submissions/accepted/sum.sh", "echo {{a}}\n"),
+    ];
+    let desk = package(&problem, &files);
+    desk.run("grade sum").exits(0);
+    assert_eq!(matches(&desk, "runs/sum")[0]["message"], "1.50 010 ten {{c}}");
+}
+
+#[test]
+fn included_files_and_entry_points_decide_where_a_submission_starts() {
+    if !has_tool("cc") || !has_tool("python3") {
+        return;
+    }
+    let driver = "#include <stdio.h>\nint add(int, int);\n\
+        int main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", add(a, b)); }\n";
+    let files = [
+        ("include/c/driver.c", driver),
+        ("submissions/accepted/add.c", "int add(int a, int b) { return a + b; }\n"),
+        ("include/python3/main.py", "import add\nprint(add.add(*map(int, input().split())))\n"),
+        ("submissions/accepted/add.py", "def add(a, b): return a + b\n"),
+        ("include/default/tools.sh", SUM),
+        ("submissions/accepted/uses.sh", ". ./tools.sh\n"),
+        ("submissions/accepted/two/main.sh", "echo 0\n"),
+        ("submissions/accepted/two/start.sh", ". ./tools.sh\n"),
+        ("submissions/accepted/two/tools.sh", "echo 0\n"),
+        ("submissions/submissions.yaml", "accepted/two:\n  entrypoint: start.sh\n"),
+    ];
+    let desk = package(MODERN, &files);
+    desk.run("grade sum").exits(0);
+    assert_eq!(verdicts(&desk).len(), 5);
 }

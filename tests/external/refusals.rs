@@ -40,7 +40,6 @@ fn what_problem_yaml_asks_for() {
 fn what_other_files_ask_for() {
     let (group, list) = ("data/secret/test_group.yaml", "submissions/submissions.yaml");
     for (name, contents, cause) in [
-        ("include/default/a.h", "", "include: code that is included"),
         ("graders/a.py", "", "a custom grader"),
         ("static_validator/a.py", "", "static validation"),
         ("data/secret/1.files/a.txt", "", "a .files folder"),
@@ -49,8 +48,6 @@ fn what_other_files_ask_for() {
         (group, "max_score: 10\n", "scoring by groups (max_score)"),
         (group, "grader_flags: accept_if_any_accepted\n", "accept_if_any_accepted"),
         (group, "hint: a\noutput_validator_args: [exact]\n", "line 2: the default comparison"),
-        (group, "output_validator_args: ['{{most}}']\n", "constants, such as {{most}}"),
-        ("submissions/accepted/a.sh", "echo {{most}}\n", "constants, such as {{most}}"),
         ("submissions/partially_accepted/a.sh", "", "scoring"),
         ("submissions/accepted/a.sh", "# @EXPECTED_RESULTS@: CHECK-MANUALLY\n", "CHECK-MANUALLY"),
         (list, "accepted:\n  secret:\n    permitted: [AC]\n", "some cases only (secret)"),
@@ -85,4 +82,22 @@ fn links_that_lead_astray() {
     desk.write("shared/sum.sh", crate::SUM);
     link(&desk, "submissions/accepted/a.sh", "../../../shared/sum.sh");
     desk.run("grade sum --allow-read shared").exits(0);
+}
+
+#[test]
+fn the_folder_of_another_system_is_named() {
+    for (mark, name) in [("problem.xml", "a Polygon package"), ("task.yaml", "a CMS task")] {
+        let desk = Desk::new();
+        desk.write(&format!("sum/{mark}"), "");
+        desk.write("sum.zip", crate::support::archives::zip([(mark, "")]));
+        assert_refused(&desk, name);
+        desk.run("grade sum.zip").exits(2).says(name).says("is not read");
+    }
+}
+
+#[test]
+fn a_wrong_entry_is_refused_before_anything_is_timed() {
+    let desk = package("name: Sum\n", &[]);
+    desk.run("grade sum --entry accepted/sun.sh").exits(2).says("did you mean accepted/sum.sh?");
+    assert!(!desk.path("runs").exists());
 }

@@ -95,7 +95,7 @@ impl Package {
                 }
             }
         }
-        if cases.iter().all(|case| case.is_sample) {
+        if cases.is_empty() {
             let cause =
                 "there is no .in file here; if the package generates its cases, do that first";
             return Err(InputError::new(cause).in_file(data.join("secret").display()));
@@ -124,13 +124,6 @@ impl Package {
     ) -> Result<Option<Vec<String>>, InputError> {
         let yaml = self.yaml(file)?;
         refuse_features(&yaml)?;
-        // Only the output validator's arguments bear on a verdict.
-        let used = VALIDATOR_KEYS.into_iter().filter_map(|key| Some((key, yaml.get(key)?)));
-        for (key, value) in used {
-            if let Some(cause) = self.problem.constant_in(value.to_string().as_bytes()) {
-                return Err(yaml.error(key, cause));
-            }
-        }
         let given = VALIDATOR_KEYS.into_iter().find_map(|key| Some((key, yaml.get(key)?)));
         let Some((key, value)) = given else { return Ok(None) };
         let words = if value.is_array() {

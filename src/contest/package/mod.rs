@@ -3,8 +3,10 @@
 //! Real packages mix the legacy, 2023-07-draft and 2025-09 layouts, so each name is understood in
 //! every version. Whatever would change a verdict and is not done here is refused by name.
 
+mod constants;
 mod data;
 mod expected;
+mod foreign;
 mod packed;
 mod problem;
 mod programs;
@@ -17,6 +19,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::foreign::refuse_other_formats;
 pub(crate) use self::packed::{is_packed, unpack};
 use self::problem::Problem;
 pub(crate) use self::timing::Timing;
@@ -83,7 +86,11 @@ impl Package {
         let files = self.cases(&*game, validator.is_none())?;
         let rules = rule_grid.rules(&*game, 0)?;
         let mut judge = Judge::outside(&*game, validator, None, &rules, &self.settings)?;
-        judge.allow_memory(problem.bytes("validation_memory")?.unwrap_or(0));
+        if let Judge::Program(judge) = &mut judge {
+            let memory = problem.bytes("validation_memory")?.unwrap_or(0);
+            judge.limits.memory = judge.limits.memory.max(memory);
+            judge.terms = problem.validator_terms()?;
+        }
         let submissions = self.submissions(&builder, notify)?;
         for path in self.ignored.take() {
             notify(format!(
@@ -94,7 +101,6 @@ impl Package {
         let timing = Timing {
             margin: problem.margin()?,
             is_timed: submissions.iter().map(|submission| submission.bounds_time).collect(),
-            is_interactive: problem.is_interactive,
         };
         // It stays closed even where --allow-read opens it or a folder around it.
         builder.hide(tree::list(&self.root)?);
@@ -120,6 +126,6 @@ impl Package {
         if path.is_symlink() {
             self.follow(path)?;
         }
-        Yaml::read(path)
+        Yaml::read_filled(path, &self.problem.constants)
     }
 }

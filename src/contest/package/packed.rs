@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::PROBLEM;
+use super::{PROBLEM, refuse_other_formats};
 use crate::program::archive::{Bounds, Unpacking, is_archive};
 use crate::program::{Entry, Unready, is_document};
 use crate::text::InputError;
@@ -30,6 +30,8 @@ pub(crate) fn unpack(archive: &Path) -> Result<PathBuf, InputError> {
             if folder.join(PROBLEM).is_file() {
                 return Ok(unpacking.keep()?.join(root));
             }
+            refuse_other_formats(&folder)
+                .map_err(|error| Unready::BuildFailed(error.to_string()))?;
             let inside = folder.read_dir().into_iter().flatten().flatten();
             let inside = inside.map(|item| root.join(item.file_name()));
             match &Vec::from_iter(inside.filter(|name| !is_document(name)))[..] {

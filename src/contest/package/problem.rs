@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::constants::Constants;
 use super::timing::Margin;
 use super::tree::list;
 use super::yaml::{NUMBER_RANGE, Yaml, positive};
 use super::{PROBLEM, unsupported};
 use crate::game::{InputError, Style};
+use crate::judge::ValidatorTerms;
 use crate::program::Settings;
-use crate::text::{quote, read_file, visible};
+use crate::text::{quote, read_file};
 
 const LEGACY_VERSIONS: [&str; 2] = ["legacy", "legacy-icpc"];
 const VERSIONS: [&str; 5] = ["2023-07-draft", "2023-07", "2025-09-draft", "2025-09", "draft"];
@@ -29,8 +31,7 @@ const LIMITS: [&str; 14] = [
     "memory", "output", "code", "compilation_time", "compilation_memory",
     "validation_time", "validation_memory", "validation_output", "validation_passes",
 ];
-const UNSUPPORTED_FOLDERS: [(&str, &str); 4] = [
-    ("include", "code that is included in submissions"),
+const UNSUPPORTED_FOLDERS: [(&str, &str); 3] = [
     ("graders", "a custom grader"),
     ("static_validator", "static validation"),
     ("static_validators", "static validation"),
@@ -45,7 +46,7 @@ pub(super) struct Problem {
     /// Whether `validation` asks for the package's own validator, if it says.
     pub is_custom: Option<bool>,
     pub validator_flags: Vec<String>,
-    pub constants: Vec<String>,
+    pub constants: Constants,
     pub time_limit: Option<Duration>,
     limits: Yaml,
 }
@@ -82,7 +83,7 @@ impl Problem {
             is_interactive: is("interactive"),
             is_custom: (is("custom") || is("default")).then(|| is("custom")),
             validator_flags: yaml.words("validator_flags")?.unwrap_or_default(),
-            constants: yaml.map("constants")?.keys().map(str::to_owned).collect(),
+            constants: constants(&yaml)?,
             time_limit: seconds.map(Duration::from_secs_f64),
             limits,
         })
@@ -98,6 +99,7 @@ impl Problem {
         limits.start_time = Duration::from_secs(365 * 86_400);
         limits.move_time = limits.start_time;
         limits.line = 1 << 40;
+        (limits.cpu_time_only, limits.counts_stderr) = (true, !self.is_legacy);
         limits.memory = self.bytes("memory")?.unwrap_or(2 << 30);
         limits.stack = limits.memory;
         limits.output = self.bytes("output")?.unwrap_or(limits.output);
@@ -120,15 +122,28 @@ impl Problem {
         })
     }
 
-    /// The first of its constants that a text asks to have filled in.
-    pub(super) fn constant_in(&self, text: &[u8]) -> Option<String> {
-        let is_used = |name: &&String| {
-            let forms = [format!("{{{{{name}}}}}"), format!("{{{{{name}.")];
-            forms.iter().any(|form| memchr::memmem::find(text, form.as_bytes()).is_some())
-        };
-        let name = self.constants.iter().find(is_used)?;
-        Some(unsupported(&format!("filling in constants, such as {{{{{}}}}},", visible(name))))
+    pub(super) fn validator_terms(&self) -> Result<ValidatorTerms, InputError> {
+        Ok(ValidatorTerms { sees_submission: !self.is_legacy })
     }
+}
+
+fn constants(yaml: &Yaml) -> Result<Constants, InputError> {
+    let (given, mut constants) = (yaml.map("constants")?, Constants::default());
+    for name in given.keys() {
+        let spelled = |keys: &[&str]| {
+            let cause = || format!("the constant {} must be a number or a string", quote(name));
+            yaml.spelling(keys).ok_or_else(|| given.error(name, cause()))
+        };
+        match given.get(name).and_then(Value::as_object) {
+            None => constants.define(name, "value", spelled(&["constants", name])?),
+            Some(variants) => {
+                for variant in variants.keys() {
+                    constants.define(name, variant, spelled(&["constants", name, variant])?);
+                }
+            }
+        }
+    }
+    Ok(constants)
 }
 
 /// The words of `type` or `validation`. An early draft made the latter a map of switches.

@@ -1,20 +1,39 @@
 //! The programs under `submissions/`, and what `submissions.yaml` says of them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use glob::{MatchOptions, Pattern};
 
 use super::expected::{Requirement, combined};
+use super::programs::{Choices, is_program};
 use super::tree::name_of;
 use super::yaml::Yaml;
 use super::{Notify, Package, unsupported};
 use crate::contest::{RuleGrid, TaskEntry};
 use crate::game::InputError;
-use crate::program::{Builder, LazyProgram};
-use crate::text::{quote, visible};
+use crate::program::{Builder, LazyProgram, PackagedFile};
+use crate::text::{plural, quote, visible};
 
-const KEYS: [&str; 6] =
-    ["permitted", "required", "use_for_time_limit", "language", "authors", "model_solution"];
+const KEYS: [&str; 7] = [
+    "permitted",
+    "required",
+    "use_for_time_limit",
+    "language",
+    "entrypoint",
+    "authors",
+    "model_solution",
+];
+/// The package that holds each built-in language's tool.
+#[rustfmt::skip]
+const DEBIAN_PACKAGES: [(&str, &str); 21] = [
+    ("cc", "gcc"), ("c++", "g++"), ("rustc", "rustc"),
+    ("go", "golang-go"), ("javac", "default-jdk"), ("java", "default-jdk"), ("kotlinc", "kotlin"),
+    ("mcs", "mono-mcs"), ("mono", "mono-runtime"), ("ghc", "ghc"), ("ocamlopt", "ocaml"),
+    ("awk", "mawk"), ("perl", "perl"), ("bash", "bash"),
+    ("fpc", "fp-compiler"), ("python3", "python3"),
+    ("pypy3", "pypy3"), ("node", "nodejs"), ("ruby", "ruby"), ("php", "php-cli"), ("lua", "lua5.4"),
+];
 /// Braces multiply, so a short pattern could stand for millions.
 const MOST_ALTERNATIVES: usize = 4096;
 
@@ -93,7 +112,14 @@ impl Package {
                 let name = format!("{}/{}", name_of(folder), name_of(&path));
                 let sections: Vec<&Section> =
                     sections.iter().filter(|one| one.covers(&name)).collect();
-                let submission = self.submission(&path, &name, &sections, builder, notify);
+                let files = self.program_files(&path)?;
+                if choice(&sections, "language").is_none()
+                    && !files.iter().any(|file| is_program(file, builder))
+                {
+                    notify(format!("{}: passed over, since it is no program", path.display()));
+                    continue;
+                }
+                let submission = self.submission((&path, files), &name, &sections, builder, notify);
                 submissions.push(submission.map_err(|error| error.in_file(path.display()))?);
                 names.push(name);
             }
@@ -104,6 +130,7 @@ impl Package {
                     .to_string(),
             );
         }
+        note_missing_tools(&submissions, builder, notify);
         if submissions.is_empty() {
             let cause = "there is no submission in a folder here, such as accepted/";
             return Err(InputError::new(cause).in_file(top.display()));
@@ -113,7 +140,7 @@ impl Package {
 
     fn submission(
         &self,
-        path: &Path,
+        (path, files): (&Path, Vec<PackagedFile>),
         name: &str,
         sections: &[&Section],
         builder: &Builder,
@@ -123,7 +150,6 @@ impl Package {
         if folder == "partially_accepted" {
             return Err(InputError::new(unsupported("scoring, which partially_accepted needs,")));
         }
-        let files = self.program_files(path)?;
         let noted = files.iter().find_map(|file| Requirement::of_note(&file.text).transpose());
         let usual = Requirement::of_folder(folder, self.problem.is_legacy);
         let (noted, is_described) = (noted.transpose()?, !sections.is_empty());
@@ -142,8 +168,9 @@ impl Package {
         for section in sections.iter().filter(|section| section.key != folder) {
             requirements.push(Requirement::none().changed_by(&section.settings)?);
         }
-        let language = sections.iter().rev().find_map(|one| one.settings.get("language")?.as_str());
-        let (entry, unknown) = self.program(path, &files, language, builder)?;
+        let [language, entrypoint] = ["language", "entrypoint"].map(|key| choice(sections, key));
+        let choices = Choices { language, entrypoint };
+        let (entry, unknown) = self.program(path, files, Some(choices), builder)?;
         let entry = entry.named(name.to_owned(), &path.display().to_string());
         let program = match unknown {
             Some(reason) => {
@@ -162,5 +189,29 @@ impl Package {
             },
             bounds_time: requirements.iter().any(Requirement::bounds_time),
         })
+    }
+}
+
+/// What the last section that has this key says.
+fn choice<'a>(sections: &[&'a Section], key: &str) -> Option<&'a str> {
+    sections.iter().rev().find_map(|one| one.settings.get(key)?.as_str())
+}
+
+/// Names each language that is not installed, once.
+fn note_missing_tools(submissions: &[Submission], builder: &Builder, notify: Notify<'_>) {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for entry in submissions.iter().map(|submission| submission.entry.source()) {
+        if let Some(lack) = entry.language_name().zip(builder.missing_tool(entry)) {
+            *counts.entry(lack).or_default() += 1;
+        }
+    }
+    for ((language, tool), count) in counts {
+        let package = DEBIAN_PACKAGES.iter().find(|(known, _)| *known == tool);
+        let how = package.map(|(_, name)| format!(" (on Debian or Ubuntu: apt install {name})"));
+        notify(format!(
+            "{} in {language} cannot be judged here: install {tool}{} and put it on the PATH",
+            plural(count, "submission"),
+            how.unwrap_or_default()
+        ));
     }
 }

@@ -22,7 +22,6 @@ pub(crate) struct Timing {
     pub margin: Margin,
     /// For each entrant, whether the limit must leave room for it.
     pub is_timed: Vec<bool>,
-    pub is_interactive: bool,
 }
 
 #[cfg(test)]

@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
+use super::constants::Constants;
 use super::unsupported;
 use crate::game::InputError;
 use crate::text::{did_you_mean, quote, read_file, tidy, visible};
@@ -23,11 +25,16 @@ pub(super) struct Yaml {
 impl Yaml {
     /// A file that is not there is an empty map.
     pub(super) fn read(path: &Path) -> Result<Self, InputError> {
+        Self::read_filled(path, &Constants::default())
+    }
+
+    pub(super) fn read_filled(path: &Path, constants: &Constants) -> Result<Self, InputError> {
         let file = path.display().to_string();
         if path.symlink_metadata().is_err() {
             return Ok(Self { file, ..Self::default() });
         }
-        let text = tidy(&read_file(path)?).map_err(|error| error.in_file(&file))?.into();
+        let text =
+            tidy(&constants.fill(&read_file(path)?)).map_err(|error| error.in_file(&file))?.into();
         let mut yaml = Self { file, text, ..Self::default() };
         yaml.map = yaml.parse::<Option<_>>()?.unwrap_or_default();
         Ok(yaml)
@@ -38,6 +45,13 @@ impl Yaml {
         serde_saphyr::from_str(&self.text).map_err(|error| {
             InputError::new(visible(error.without_snippet().to_string())).in_file(&self.file)
         })
+    }
+
+    /// The text of the single value under these keys from the top of the file. `1.50` and `010`
+    /// keep their spelling.
+    pub(super) fn spelling(&self, keys: &[&str]) -> Option<String> {
+        let seek = |from: serde_saphyr::Deserializer<'_, '_>| Spelling(keys).deserialize(from);
+        serde_saphyr::with_deserializer_from_str(&self.text, seek).ok().flatten()
     }
 
     pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
@@ -110,6 +124,39 @@ impl Yaml {
             positive(&number).ok_or_else(|| self.error(key, format!("{key} {NUMBER_RANGE}")))
         };
         self.get(key).map(number).transpose()
+    }
+}
+
+/// Follows keys into maps, and reads what is there as a string.
+#[derive(Clone, Copy)]
+struct Spelling<'a>(&'a [&'a str]);
+
+impl<'de> DeserializeSeed<'de> for Spelling<'_> {
+    type Value = Option<String>;
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
+        if self.0.is_empty() { Option::deserialize(from) } else { from.deserialize_map(self) }
+    }
+}
+
+impl<'de> Visitor<'de> for Spelling<'_> {
+    type Value = Option<String>;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a map")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        let mut found = None;
+        while let Some(key) = map.next_key::<String>()? {
+            match self.0.split_first() {
+                Some((first, rest)) if *first == key => {
+                    found = map.next_value_seed(Spelling(rest))?;
+                }
+                _ => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(found)
     }
 }
 

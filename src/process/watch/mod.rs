@@ -251,7 +251,12 @@ impl Watch {
     /// Its own time in the current move, or without moves in the whole match.
     pub(super) fn move_time(&self) -> Duration {
         let before = self.current.as_ref().map(|current| current.before);
-        self.spent().since(before.unwrap_or_default()).own
+        self.charged(self.spent().since(before.unwrap_or_default()))
+    }
+
+    /// The part of it that counts against a time limit.
+    fn charged(&self, spent: Spent) -> Duration {
+        if self.limits.cpu_time_only { spent.cpu } else { spent.own }
     }
 
     pub(super) fn is_in_move(&self) -> bool {
@@ -291,7 +296,9 @@ impl Watch {
     pub(super) fn time_breach(&self, is_waiting: bool) -> Option<Breach> {
         let (limit, spent) = self.time_limits().find(|(limit, spent)| {
             let allowed = limit.of(&self.limits).saturating_add(self.earned(*limit));
-            spent.own > allowed || is_waiting && spent.unmeasured > Limits::wall_cap(allowed)
+            self.charged(*spent) > allowed
+                || spent.own > self.limits.sleep_cap(allowed)
+                || is_waiting && spent.unmeasured > Limits::wall_cap(allowed)
         })?;
         let reading = is_waiting && self.waits().for_input;
         Some(Breach::Time {
