@@ -17,6 +17,7 @@ compile_error!("referee supports Linux only: its sandbox and its clock are built
 
 mod cli;
 mod contest;
+mod error;
 pub mod game;
 mod judge;
 mod play;
@@ -30,7 +31,8 @@ mod text;
 mod transcript;
 
 pub use cli::main;
-pub use play::{Error, Match, Played};
+pub use error::Error;
+pub use play::{Match, Played};
 
 /// Lets this binary start programs. Call it first in `main`, before playing a [`Match`].
 ///

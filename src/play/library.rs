@@ -7,24 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{MatchSetup, Player, Worker};
+use crate::Error;
 use crate::game::{
     Game, InputError, Objective, Outcome, Rules, Seed, has_own_rules, rule_wins, style_under,
 };
 use crate::judge::{Judge, LoadedCase};
 use crate::process::{Helper, Interrupt};
 use crate::program::{Entry, LazyProgram, Settings, SourceOptions};
-
-/// Why a [`Match`] could not be played. A program's own failure is a verdict, not an error.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The program, the case or a setting is not valid.
-    #[error(transparent)]
-    Input(#[from] InputError),
-    /// The referee itself failed.
-    #[error(transparent)]
-    Referee(#[from] io::Error),
-}
 
 /// One program on one case, under the same sandbox and limits as `referee play`.
 ///

@@ -13,7 +13,8 @@ mod worker;
 
 use std::io::{self, Write};
 
-pub use library::{Error, Match, Played};
+pub(crate) use crate::Error;
+pub use library::{Match, Played};
 pub(crate) use worker::Worker;
 
 use self::seat::Seat;

@@ -2,8 +2,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::limits::{Limits, microseconds, show_bytes, show_duration};
-use super::workdir::most_files;
+use super::limits::{Limits, microseconds, most_files, show_bytes, show_duration};
 use crate::game::Verdict;
 
 /// A limit that a program broke, with the measurement that shows it.

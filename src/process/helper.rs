@@ -11,19 +11,16 @@ pub(crate) const BUILTIN_ROLE: &str = "--internal-builtin";
 
 static THIS_BINARY_TAKES_ROLES: AtomicBool = AtomicBool::new(false);
 
-/// Becomes a launcher, never to return, if this process was started as one.
-pub(crate) fn enter_helper_role() {
-    if std::env::args_os().nth(1).is_some_and(|role| role == LAUNCHER_ROLE) {
-        super::launcher::main();
-    }
-    THIS_BINARY_TAKES_ROLES.store(true, Ordering::Relaxed);
-}
-
 /// A binary that takes the helper roles.
 #[derive(Debug, Clone)]
 pub(crate) struct Helper(PathBuf);
 
 impl Helper {
+    /// Notes that this binary's `main` looks for the roles.
+    pub(super) fn register_this_binary() {
+        THIS_BINARY_TAKES_ROLES.store(true, Ordering::Relaxed);
+    }
+
     /// The running binary, if its `main` has shown that it takes the roles.
     pub(crate) fn this_binary() -> io::Result<Self> {
         if !THIS_BINARY_TAKES_ROLES.load(Ordering::Relaxed) {

@@ -126,6 +126,12 @@ impl Default for Limits {
     }
 }
 
+/// The most files and folders that a working folder of `limit` bytes holds.
+pub(super) fn most_files(limit: u64) -> u64 {
+    const FILES_PER_MIB: u64 = 64;
+    (limit >> 20).max(64) * FILES_PER_MIB
+}
+
 /// Three significant digits or so: `250µs`, `12.5ms`, `1s`.
 pub(crate) fn show_duration(duration: Duration) -> String {
     match duration.as_micros() {

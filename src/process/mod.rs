@@ -32,7 +32,7 @@ pub(crate) use self::core::{Core, usable_cores};
 pub(crate) use breach::{Breach, LimitNames, TimeLimit};
 pub(crate) use capture::{Excerpt, capture, capture_into};
 pub(crate) use exit::Exit;
-pub(crate) use helper::{BUILTIN_ROLE, Helper, enter_helper_role};
+pub(crate) use helper::{BUILTIN_ROLE, Helper};
 pub(crate) use host::{
     host_name, is_executable, is_no_program, is_same_file, largest_stack, link, make_executable,
     needs_privilege, private_folder,
@@ -44,6 +44,14 @@ pub(crate) use running::{Ending, Process};
 pub(crate) use sandbox::{Access, Isolation, Sandbox};
 pub(crate) use terminal::Terminal;
 pub(crate) use watch::{can_see_system_calls, has_fair_clock};
+
+/// Becomes a launcher, never to return, if this process was started as one.
+pub(crate) fn enter_helper_role() {
+    if std::env::args_os().nth(1).is_some_and(|role| role == helper::LAUNCHER_ROLE) {
+        launcher::main();
+    }
+    Helper::register_this_binary();
+}
 
 /// What to run.
 #[derive(Debug, Clone, Default)]

@@ -10,14 +10,9 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags};
 
 use super::Breach;
+use super::limits::most_files;
 
-/// The most files and folders that a working folder holds, for each MiB that it may hold.
-const FILES_PER_MIB: u64 = 64;
 const DEEPEST: usize = 64;
-
-pub(super) fn most_files(limit: u64) -> u64 {
-    (limit >> 20).max(64) * FILES_PER_MIB
-}
 
 /// The working folder's name, in the filesystem that it shares with the [`PRIVATE_FOLDERS`].
 pub(super) const WORK: &str = "work";

@@ -13,7 +13,8 @@ use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::process::{getegid, geteuid};
 
 use super::files::DEVICES;
-use crate::process::workdir::{PRIVATE_FOLDERS, WORK, most_files};
+use crate::process::limits::most_files;
+use crate::process::workdir::{PRIVATE_FOLDERS, WORK};
 
 /// Where the one filesystem that a program can write is mounted.
 pub(in crate::process) const MATCH_MOUNT: &str = "/referee-match";
