@@ -99,7 +99,10 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             let by_player = !self.has_ended && !self.player.stdout.pending().is_empty();
             let excuses = turn.pass(elapsed, by_judge, by_player);
             self.player.excuse(excuses.player);
-            judge.excuse(if self.has_ended { Duration::ZERO } else { excuses.judge });
+            // A judge that has input left, or nobody to wait for, sleeps of its own accord.
+            if !self.has_ended && !self.player.is_held_back {
+                judge.excuse(excuses.judge);
+            }
             backlog.note_judge(by_judge, self.player.is_held_back && !judge.is_backed_up());
 
             stderr.push(judge.stderr.take_all());
