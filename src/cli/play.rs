@@ -7,6 +7,7 @@ use super::flags::{self, Arguments, Given};
 use super::output::{self, fact};
 use super::single_match::SingleMatch;
 use super::{CommandResult, Context, Subcommand, human, setup};
+use crate::contest::Contest;
 use crate::game::{Scope, style_under};
 use crate::judge::LoadedCase;
 use crate::process::{show_bytes, show_duration};
@@ -93,10 +94,15 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     }
     let single_match =
         SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
+    let contest = match contest {
+        None if spellings != [human::NAME] => Some(single_match.contest(arguments, &spellings)?),
+        named => named,
+    };
+    let notes = Vec::from_iter(contest.iter().flat_map(Contest::notes));
+    notes.iter().for_each(output::notice);
     let (transcript, record) = match contest {
         Some(contest) => single_match.play_in(contest, arguments, context, &mut io::sink())?,
-        None if spellings == [human::NAME] => human::play(arguments, context, &single_match)?,
-        None => single_match.play(arguments, context, &spellings, &mut io::sink())?,
+        None => human::play(arguments, context, &single_match)?,
     };
 
     let files =
@@ -122,6 +128,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
             "seed".into(),
             (problem.is_seeded || !is_drawn).then(|| seed.to_string()).into(),
         );
+        object.insert("notes".into(), notes.into());
         object.insert("repeat".into(), repeat.into());
         output::say_json(&object)?;
     } else {

@@ -37,10 +37,19 @@ impl SingleMatch<'_> {
         spellings: &[String],
         copy: &mut dyn Write,
     ) -> Result<(PathBuf, Record), Error> {
+        self.play_in(self.contest(arguments, spellings)?, arguments, context, copy)
+    }
+
+    /// The contest of the programs that were typed.
+    pub(super) fn contest(
+        &self,
+        arguments: &ArgMatches,
+        spellings: &[String],
+    ) -> Result<Contest, Error> {
         let (rules, settings) = (self.rules.iter().collect(), self.settings.clone());
         let task = TypedTask::new(self.game.clone(), rules, settings, spellings.to_vec());
         let secrets = self.inputs.iter().cloned().chain(arguments.paths("transcript"));
-        self.play_in(task.contest(arguments.path("config"), secrets)?, arguments, context, copy)
+        task.contest(arguments.path("config"), secrets)
     }
 
     /// Plays it with the entries of a contest's one task, as `--transcript` and `--watch` say.

@@ -112,6 +112,13 @@ impl Contest {
         Arc::get_mut(&mut self.builder).expect("no worker has the builder yet").hide(paths);
     }
 
+    /// Each choice that was made in reading an entry, after the entry's name.
+    pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
+        self.entries()
+            .map(TaskEntry::source)
+            .flat_map(|entry| entry.notes.iter().map(|note| format!("{}: {note}", entry.name)))
+    }
+
     pub(crate) fn entries(&self) -> impl Iterator<Item = &TaskEntry> {
         self.tasks.iter().flat_map(|task| &task.entries)
     }

@@ -89,7 +89,10 @@ impl TypedTask {
         secrets: impl IntoIterator<Item = PathBuf>,
     ) -> Result<Contest, Error> {
         let builder = builder_here(config, &self.settings, secrets)?;
-        Ok(Contest::read(self.game.name().to_owned(), &[self], builder)?)
+        let mut contest = Contest::read(self.game.name().to_owned(), &[self], builder)?;
+        // A benchmark has no standings to show them in.
+        contest.notices.extend(Vec::from_iter(contest.notes()));
+        Ok(contest)
     }
 }
 

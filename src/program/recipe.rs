@@ -103,6 +103,9 @@ pub(super) fn find(
         _ if !is_folder => of_file(&files[0], chosen.clone(), builder)?,
         Ok(choice) => {
             let mut found = of_file(choice.main, chosen.clone(), builder)?;
+            if let Origin::Unusable(reason) = &mut found.recipe.origin {
+                *reason = format!("{}: {reason}", choice.main.name.display());
+            }
             (found.recipe.sources, found.notes) = (choice.sources, choice.notes);
             found
         }
@@ -202,10 +205,9 @@ fn of_file(
         if is_executable(&file.path) && !files::is_document(&file.name) {
             return Ok(Found::new(plain(vec!["sh".into(), SOURCE.into()]), None));
         }
-        let mut found = Found::unusable(format!(
-            "{} is not executable, and neither its extension nor a #! line names a known language",
-            file.name.display()
-        ));
+        let mut found = Found::unusable(
+            "it is not executable, and neither its extension nor a #! line names a known language",
+        );
         // A `run` command may yet know what to do with it.
         found.recipe.main = Some(file.name.clone());
         return Ok(found);

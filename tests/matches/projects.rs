@@ -92,3 +92,13 @@ fn a_real_ambiguity_lists_the_candidates_and_main_settles_it() {
     play_folder(&[files[0], files[1], ("entry.toml", "main = 's*.sh'")]).exits(0);
     play_folder(&[files[0], files[1], ("entry.toml", "main = 'x.sh'")]).says("no file matches");
 }
+
+#[test]
+fn a_match_and_a_benchmark_say_what_was_chosen() {
+    let desk = Desk::new();
+    desk.write("bot/solve.sh", format!("echo {BOARD_ANSWER}"));
+    desk.write("bot/test_solve.sh", "");
+    let note = "bot: took solve.sh as the main file";
+    assert_eq!(play(&desk, "bot --json").says(&format!("note: {note}")).json()["notes"][0], note);
+    desk.run("bench takuzu bot --case board.txt").exits(0).says(note);
+}
