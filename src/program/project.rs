@@ -68,7 +68,7 @@ impl File {
 pub(super) fn is_test(path: &Path) -> bool {
     static TEST: LazyLock<Regex> = LazyLock::new(|| {
         let words = r"(?i:(^|[/_. -])(unit|conf|__)?(tests?|specs?)(__|er|ing|\d+)?($|[/_. -]))";
-        Regex::new(&format!(r"{words}|(^|/)Test[A-Z]|[a-z0-9]Test(s|er)?($|[./])"))
+        Regex::new(&format!(r"{words}|(^|/)Test[A-Z]|[A-Za-z0-9]Test(s|er)?($|[./])"))
             .expect("the pattern is valid")
     });
     TEST.is_match(&path.to_string_lossy())

@@ -53,10 +53,10 @@ pub(super) fn read_work(
 pub(super) fn enrol(
     contest: &mut Contest,
     roster: Option<Roster>,
-    tasks: &[Node<'_>],
+    readers: &[TaskReader<'_>],
 ) -> Result<(), InputError> {
     let mut class = Class { roster, ..Class::default() };
-    for (task, node) in contest.tasks.iter_mut().zip(tasks) {
+    for (task, TaskReader { node, .. }) in contest.tasks.iter_mut().zip(readers) {
         let is_allowed = |marks: &f64| *marks > 0.0 && *marks <= 1e6;
         let marks =
             node.read("marks", |marks| marks.parse("a number above 0, up to 1000000", is_allowed))?;

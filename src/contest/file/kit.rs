@@ -51,7 +51,7 @@ impl Kit {
             let mut tasks = Vec::new();
             for node in root.get("task").iter().flat_map(Node::items) {
                 let reader = TaskReader::new(node, games, base, &[], &overrides)?;
-                tasks.push((node, reader.case_files()?, reader.game));
+                tasks.push((reader.node, reader.case_files()?, reader.game));
             }
             let cases = tasks.iter().flat_map(|task| &task.1);
             let secrets = Secrets::of(contest, root, cases);

@@ -95,7 +95,7 @@ pub(crate) fn read_contest(
             return Err(node.get("name").unwrap_or(*node).error(cause));
         }
         contest.notices.extend(notices.into_iter().chain(idle_folders(root, base, &contest.tasks)));
-        class::enrol(&mut contest, roster, &nodes)?;
+        class::enrol(&mut contest, roster, &readers)?;
         let seed = root.read("seed", Node::label)?.map(Seed::new);
         Ok(Contest { seed, ..contest })
     })
