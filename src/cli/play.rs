@@ -10,7 +10,7 @@ use super::{CommandResult, Context, Subcommand, human, setup};
 use crate::contest::Contest;
 use crate::game::{Scope, style_under};
 use crate::judge::LoadedCase;
-use crate::process::{show_bytes, show_duration};
+use crate::process::{Interrupt, show_bytes, show_duration};
 use crate::report::style;
 use crate::text::{read_file, visible};
 use crate::transcript::Record;
@@ -67,7 +67,16 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let inputs = ["case", "expected"].into_iter().flat_map(|name| arguments.paths(name));
     let inputs: Vec<PathBuf> = inputs.chain(case.and_then(LoadedCase::expected_beside)).collect();
     let secrets = inputs.iter().cloned().chain(arguments.paths("transcript")).collect();
-    let (given, contest) = (Given::of(arguments), setup::named_entry(arguments, context, secrets)?);
+    let (given, mut contest) =
+        (Given::of(arguments), setup::named_entry(arguments, context, secrets)?);
+    let (seed, is_drawn) = setup::seed(arguments);
+    let mut is_generated = false;
+    if let Some(contest) = contest.as_mut().filter(|_| case.is_none())
+        && contest.tasks[0].cases.keep_one_seed(&seed)
+    {
+        contest.make_cases(&seed, 1, &Interrupt::default())?;
+        is_generated = true;
+    }
     let task = contest.as_ref().map(|contest| &contest.tasks[0]);
     let programs = arguments.texts("PROGRAM");
     let spellings: Vec<String> = match task {
@@ -84,11 +93,11 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         }
     };
     let rules = rules.seating(&*game, spellings.len())?;
-    let (seed, is_drawn) = setup::seed(arguments);
     // A task that has only files is played on its first.
     let only_files = task.map(|task| &task.cases).filter(|cases| cases.of_suite() == 0);
     let file = case.or(only_files.and_then(|cases| Some(&*cases.files.first()?.path)));
     let mut problem = setup::problem(&*game, &rules, &seed, file)?.playable(&*game, &rules)?;
+    problem.is_seeded |= is_generated;
     if let Some(expected) = setup::expected(arguments, &*game)? {
         problem.expected = Some(read_file(expected)?);
     }

@@ -1,27 +1,21 @@
 //! Where a task's cases come from: files, and then the game's suite or a list of seeds.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
-use std::sync::Mutex;
 
 use super::RuleGrid;
 use super::patterns::{expand, is_pattern};
-use crate::game::{Game, InputError, Rules, Seed, has_own_rules};
+use super::seeds::{MOST_SEEDS, SeedList, Seeds, generate};
+use crate::game::{Game, InputError, Judging, Rules, Seed, has_own_rules};
 use crate::judge::LoadedCase;
 use crate::play::Error;
-use crate::process::{Interrupt, Launcher};
-use crate::program::{Builder, Entry, Settings, SourceOptions, Unready};
+use crate::process::Interrupt;
+use crate::program::{Builder, Entry, Settings, SourceOptions};
 use crate::text::{quote, read_file};
 
 /// The most cases that one task makes from its seed.
 pub(crate) const MOST_CASES: u64 = 1_000_000;
-/// Cases from seeds are each made before the first match, and listed in the plan.
-pub(super) const MOST_SEEDS: u64 = 100_000;
 const MOST_SEEDS_BY_DEFAULT: u64 = 1000;
-/// Every language has an integer that holds 31 bits.
-const SEED_LIMIT: u64 = 1 << 31;
-
 #[derive(Default)]
 pub(crate) struct Cases {
     pub files: Vec<CaseFile>,
@@ -39,40 +33,6 @@ pub(crate) enum Made {
 impl Default for Made {
     fn default() -> Self {
         Self::Suite(0)
-    }
-}
-
-pub(crate) enum Seeds {
-    /// This many, derived from the run's seed.
-    Drawn(u64),
-    Listed(SeedList),
-}
-
-/// Seeds as they are typed: `0-99`, `7` or `1,5-9`.
-#[derive(Debug, Clone)]
-pub(crate) struct SeedList(Vec<u64>);
-
-impl FromStr for SeedList {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (mut seeds, mut seen) = (Vec::new(), BTreeSet::new());
-        for part in text.split(',') {
-            let (first, last) = part.split_once('-').unwrap_or((part, part));
-            let number =
-                |text: &str| text.trim().parse::<u64>().ok().filter(|seed| *seed < SEED_LIMIT);
-            let Some((first, last)) = number(first).zip(number(last)).filter(|(a, b)| a <= b)
-            else {
-                return Err(format!(
-                    "use numbers and rising ranges below {SEED_LIMIT}, such as 0-99 or 1,5-9"
-                ));
-            };
-            if seeds.len() as u64 + (last - first) >= MOST_SEEDS {
-                return Err(format!("use at most {MOST_SEEDS} seeds"));
-            }
-            seeds.extend((first..=last).filter(|seed| seen.insert(*seed)));
-        }
-        Ok(Self(seeds))
     }
 }
 
@@ -112,14 +72,16 @@ impl Wanted {
                     "seeds takes the place of cases; give only one of them",
                 ));
             }
-            (Some(_), _) if generator.is_none() && !has_own_rules(game) && !takes_seed(rules) => {
+            (Some(_), _)
+                if generator.is_none() && !has_own_rules(game) && !takes_seed(game, rules) =>
+            {
                 return Err(InputError::new(
                     "nothing here takes a seed; name a generator, or give the judge {seed}",
                 ));
             }
             (Some(seeds), _) => Made::Seeded { seeds: Seeds::Listed(seeds.clone()), generator },
             _ if generator.is_some()
-                || files.is_empty() && !has_own_rules(game) && takes_seed(rules) =>
+                || files.is_empty() && !has_own_rules(game) && takes_seed(game, rules) =>
             {
                 let count = self.count.unwrap_or(default.min(MOST_SEEDS_BY_DEFAULT));
                 if count > MOST_SEEDS {
@@ -138,8 +100,8 @@ impl Wanted {
 }
 
 /// Whether an external judge can make a case of a seed alone.
-fn takes_seed(rules: &Rules) -> bool {
-    matches!(rules.text("convention"), Some("seats" | "host"))
+fn takes_seed(game: &dyn Game, rules: &Rules) -> bool {
+    matches!(game.judging(rules), Judging::Program { convention, .. } if convention.takes_seeds())
         || ["judge", "judge-args"]
             .iter()
             .any(|rule| rules.text(rule).is_some_and(|text| text.contains("{seed}")))
@@ -148,14 +110,21 @@ fn takes_seed(rules: &Rules) -> bool {
 impl Cases {
     pub(crate) fn count(&self) -> usize {
         self.files.len().saturating_add(match &self.made {
-            Made::Suite(count) | Made::Seeded { seeds: Seeds::Drawn(count), .. } => *count as usize,
-            Made::Seeded { seeds: Seeds::Listed(seeds), .. } => seeds.0.len(),
+            Made::Suite(count) => *count as usize,
+            Made::Seeded { seeds, .. } => seeds.count(),
         })
     }
 
     /// How many come from the game's suite.
     pub(crate) fn of_suite(&self) -> u64 {
         if let Made::Suite(count) = self.made { count } else { 0 }
+    }
+
+    /// Keeps only the case that its generator makes of this seed, and says whether it has one.
+    pub(crate) fn keep_one_seed(&mut self, seed: &Seed) -> bool {
+        let Made::Seeded { seeds, generator: Some(_) } = &mut self.made else { return false };
+        (*seeds, self.files) = (Seeds::one(seed), Vec::new());
+        true
     }
 
     /// Whether [`make`](Self::make) will derive seeds from the run's.
@@ -177,16 +146,7 @@ impl Cases {
         interrupt: &Interrupt,
     ) -> Result<(), Error> {
         let Made::Seeded { seeds, generator } = &self.made else { return Ok(()) };
-        // A drawn seed is no part of the name, from which programs get their own seeds.
-        let named: Vec<(u64, u64)> = match seeds {
-            Seeds::Listed(seeds) => seeds.0.iter().map(|&seed| (seed, seed)).collect(),
-            Seeds::Drawn(count) => {
-                let draw = |name: u64| {
-                    task_seed.derive(&name.to_string()).rng().below(SEED_LIMIT as usize) as u64
-                };
-                (1..=*count).map(|name| (name, draw(name))).collect()
-            }
-        };
+        let named = seeds.named(task_seed);
         let seeds: Vec<u64> = named.iter().map(|(_, seed)| *seed).collect();
         let paths = generator
             .as_deref()
@@ -201,53 +161,6 @@ impl Cases {
         self.made = Made::default();
         Ok(())
     }
-}
-
-/// The file of each seed's case, or the failure of the first seed that has none.
-fn generate(
-    (entry, settings): &(Entry, Settings),
-    seeds: &[u64],
-    builder: &Builder,
-    jobs: usize,
-    interrupt: &Interrupt,
-) -> Result<Vec<PathBuf>, Error> {
-    let blame = |what: String, error: Unready| match (interrupt.check(), error) {
-        (Err(interrupted), _) => Error::from(interrupted),
-        (_, Unready::BuildFailed(how)) => {
-            InputError::new(format!("{what}: {how}")).in_file(&entry.spelling).into()
-        }
-        (_, error) => std::io::Error::other(error).into(),
-    };
-    let start = || Launcher::start(&builder.helper, settings.sandbox, interrupt);
-    let generator =
-        builder.generator(entry, (&settings.allow_read, settings.judge_time), &mut start()?);
-    let generator =
-        generator.map_err(|error| blame("the generator is not ready".to_owned(), error))?;
-    let left = Mutex::new(Some(seeds.iter().enumerate()));
-    let work = || {
-        let (mut launcher, mut made) = (start()?, Vec::new());
-        while let Some((at, &seed)) = left.lock().ok().and_then(|mut left| left.as_mut()?.next()) {
-            let case = generator.case(seed, &mut launcher);
-            if case.is_err() || interrupt.is_raised() {
-                left.lock().into_iter().for_each(|mut left| *left = None);
-            }
-            made.push((
-                at,
-                case.map_err(|error| blame(format!("the generator failed on seed {seed}"), error)),
-            ));
-        }
-        interrupt.check().map(|()| made)
-    };
-    let mut made = BTreeMap::new();
-    std::thread::scope(|scope| {
-        let threads = (0..jobs.min(seeds.len()))
-            .map(|_| std::thread::Builder::new().spawn_scoped(scope, work));
-        for thread in threads.collect::<Result<Vec<_>, _>>()? {
-            made.extend(thread.join().map_err(|_| std::io::Error::other("a worker has failed"))??);
-        }
-        std::io::Result::Ok(())
-    })?;
-    made.into_values().collect()
 }
 
 /// A case that is known before the first match: a file, a seed, or a file made from a seed.

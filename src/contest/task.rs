@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::cases::{MOST_SEEDS, Made, Seeds};
+use super::cases::Made;
+use super::seeds::{MOST_SEEDS, Seeds};
 use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
 use crate::game::{
     Edition, Game, InputError, Objective, Rule, Rules, Seed, Verdict, check_seats, has_own_rules,

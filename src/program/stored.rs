@@ -1,8 +1,9 @@
 //! The copy of an entry that a run keeps, and plays from.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::entry::{Entry, Kind};
@@ -67,28 +68,15 @@ impl Entry {
         sees_around: bool,
         hidden: &[PathBuf],
     ) -> io::Result<()> {
+        // A build has always worked on a copy, so what lies around its source is no loss to it.
+        let is_tied = (sees_around || self.has_outward_link())
+            && !(self.is_built() && self.named_paths.is_empty());
+        // A source in a closed folder is copied on to the cache, but a command line's files are not.
+        let is_closed = !self.named_paths.is_empty() && needs_privilege(copy);
         let source = self.source();
-        let leads_out = |link: PathBuf| {
-            link.is_symlink()
-                && link.canonicalize().is_ok_and(|real| {
-                    source.is_some_and(|source| !real.starts_with(&source.root))
-                        || fs::read_link(&link).is_ok_and(|target| {
-                            target.components().next() == Some(Component::RootDir)
-                        })
-                })
-        };
         let has_venv = source
             .is_some_and(|source| source.is_folder() && source.root.join(files::VENV).exists());
-        let mut paths = self.named_paths.iter().chain(source.map(|source| &source.path));
-        let first = paths.next();
-        let is_scattered =
-            self.named_paths.iter().any(|path| !path.is_file() || needs_privilege(copy))
-                || paths.any(|path| path.parent() != first.and_then(|first| first.parent()));
-        // A build has always worked on a copy.
-        let is_tied =
-            sees_around || source.is_some_and(|source| source.full_paths().any(leads_out));
-        if has_venv || is_scattered || is_tied && !(self.is_built() && self.named_paths.is_empty())
-        {
+        if is_tied || is_closed || has_venv || self.is_scattered() {
             return Ok(());
         }
         if let Some(source) = source.filter(|source| source.is_folder()) {
@@ -98,6 +86,23 @@ impl Entry {
         }
         let _ = self.copy.set(copy.to_owned());
         Ok(())
+    }
+
+    /// Whether one of its links would lead elsewhere, or back to the original, from a copy.
+    fn has_outward_link(&self) -> bool {
+        let Some(source) = self.source() else { return false };
+        source.full_paths().any(|path| {
+            let Ok(target) = fs::read_link(&path) else { return false };
+            path.canonicalize()
+                .is_ok_and(|real| target.is_absolute() || !real.starts_with(&source.root))
+        })
+    }
+
+    /// Whether its command line names a folder, or files in more than one.
+    fn is_scattered(&self) -> bool {
+        let paths = self.named_paths.iter().chain(self.source().map(|source| &source.path));
+        let folders: HashSet<_> = paths.map(|path| path.parent()).collect();
+        folders.len() > 1 || self.named_paths.iter().any(|path| !path.is_file())
     }
 
     /// Whether its source is still what was hashed.

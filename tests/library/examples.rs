@@ -71,3 +71,17 @@ fn one_match_is_played_from_rust() {
     desk.write("quits.sh", "exit 0\n");
     assert!(run("quits.sh").exits(0).stdout.starts_with("quit: "));
 }
+
+#[test]
+fn a_game_without_a_version_is_played_again_by_another_binary() {
+    let desk = Desk::new();
+    desk.write("counter.sh", COUNTER);
+    let played = |binary: std::path::PathBuf| {
+        let line = "bench guess counter.sh --cases 2 --seed 1 --json";
+        Ran::of(&mut desk.command_of(binary, line)).exits(0).json()["played"].take()
+    };
+    assert_eq!([(); 2].map(|()| played(example("guess").into())), [2, 0]);
+    let rebuild = "-c 'cp \"$0\" rebuilt && echo >> rebuilt'";
+    Ran::of(desk.command_of("sh", rebuild).arg(example("guess"))).exits(0);
+    assert_eq!(played(desk.path("rebuilt")), 2);
+}

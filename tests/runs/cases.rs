@@ -49,6 +49,7 @@ fn a_generator_makes_the_case_of_each_seed_once() {
     let task = "game = 'external'\njudge = 'judge.sh'\nentries = ['sol.sh']";
     desk.write("referee.toml", format!("[[task]]\n{task}\ngenerator = 'echo'\nseeds = '4-5'"));
     assert_eq!(scores(&desk, "grade --run-dir run"), ["4 4.0", "5 5.0"]);
+    assert_eq!(desk.json("play --entry sol --seed 9")["score"], 9.0);
 }
 
 #[test]

@@ -49,3 +49,13 @@ fn a_stored_bench_is_still_a_baseline_with_the_same_cases() {
         ["baseline:explorer 5 0.0"]
     );
 }
+
+#[test]
+fn a_stored_run_of_version_2_keeps_its_scores_its_history_and_its_large_case() {
+    let (desk, run) = (Desk::new(), sample("../v2/scored"));
+    assert_eq!(desk.json(&format!("replay --verify {run}"))["checked"], 9);
+    let standings = desk.run(&format!("report {run} --format standings-csv")).stdout;
+    assert_eq!(standings, desk.read(project("tests/formats/v2/scored.csv")));
+    let history = &desk.json(&format!("report {run} --history"))["history"];
+    assert_eq!(rows(history, &["name", "note"]), ["fixed first", "sized first", "sized second"]);
+}
