@@ -194,6 +194,8 @@ pub(crate) struct Place {
 
 impl TaskPlan {
     /// The entries of each match on one case. Every case has equally many matches.
+    ///
+    /// Stored runs find their matches by this, so the draw can never change.
     pub(crate) fn seatings(&self, case: usize) -> Vec<Vec<usize>> {
         let entries = 0..self.entries.len();
         let Some(tournament) = self.tournament else {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::Desk;
+use crate::support::{Desk, project};
 use crate::{FORMATS, RUN, list, rows};
 
 /// Each seat has a lane of its own, so a rider lasts exactly as long as it means to.
@@ -245,5 +245,17 @@ fn what_cannot_be_a_tournament_is_bad_usage() {
         ("maze a.sh b.sh --scoring rating", "a game with rivals"),
     ] {
         desk.run(&format!("bench {words}")).exits(2).says(cause);
+    }
+}
+
+#[test]
+fn a_stored_tournament_verifies_and_keeps_its_matches() {
+    let (desk, sample) = (Desk::new(), project("tests/formats/v2/tournament"));
+    let run = shell_words::quote(&sample);
+    assert_eq!(desk.json(&format!("replay --verify {run}"))["checked"], 20);
+    let matches = desk.run(&format!("report {run} --format csv --public")).stdout;
+    assert_eq!(matches, desk.read(format!("{sample}.csv")));
+    for format in FORMATS {
+        desk.run(&format!("report {run} --format {format}")).exits(0).says("stays");
     }
 }
