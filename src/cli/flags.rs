@@ -174,6 +174,8 @@ fn rule_flag(rule: Rule) -> Arg {
     };
     flag.value_name(placeholder)
         .allow_negative_numbers(true)
+        // Another program's arguments often start with a flag of its own.
+        .allow_hyphen_values(placeholder == "WORDS")
         .help(format!("{}{choices}{default}", rule.help))
 }
 

@@ -1,115 +1,97 @@
-//! A match in which a person is the player.
+//! A person who plays with the arrow keys, alone or against programs.
+//!
+//! The seat is an ordinary one. Its program is `cat` on a named pipe, into which the person's keys
+//! are written as moves, so the match loop, the transcript and the rivals see no difference.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
-use std::time::Instant;
 
-use clap::ArgMatches;
+use rustix::fs::{CWD, Mode, mkfifoat};
+use tempfile::TempDir;
 
-use super::flags::Arguments;
-use super::single_match::{SingleMatch, create_transcript};
-use super::{Context, watch};
 use crate::Error;
-use crate::game::{Arbiter, InputError, Outcome, Verdict};
-use crate::process::{Exit, Limits, Terminal};
+use crate::contest::TaskEntry;
+use crate::game::{Game, InputError};
+use crate::process::{Limits, Terminal};
+use crate::program::LazyProgram;
 use crate::report::terminal::PersonScreen;
-use crate::transcript::{
-    Bytes, Cause, Event, Header, Identity, Record, Replayer, Timeline, Writer,
-};
+use crate::text::command_name;
+use crate::transcript::Loading;
 
 /// What stands for a person in place of a program.
 pub(super) const NAME: &str = "human";
 
-pub(super) fn play(
-    arguments: &ArgMatches,
-    context: &Context,
-    single_match: &SingleMatch<'_>,
-) -> Result<(PathBuf, Record), Error> {
-    let SingleMatch { game, problem, rules, settings, .. } = *single_match;
-    let refuse = |cause: String| {
-        InputError::new(format!("{cause}. For a program of that name, write ./{NAME}"))
-    };
-    let keys = game
-        .arrow_keys()
-        .ok_or_else(|| refuse(format!("{} cannot be played with the arrow keys", game.name())))?;
-    let terminal = Terminal::find().ok_or_else(|| {
-        refuse(format!(
-            "a person needs a terminal to play in; `{} engine` takes moves on stdin",
-            context.name
-        ))
-    })?;
-    let person = Identity { name: NAME.into(), given: NAME.into(), ..Identity::default() };
-    let header = Header {
-        case_name: problem.name.clone(),
-        case: problem.text.clone(),
-        rules: rules.clone(),
-        limits: Limits { no_time_limits: true, line: Limits::default().line, ..settings.limits },
-        seed: problem.seed.clone(),
-        player_seed: settings.player_seed_for("1"),
-        ..Header::new(game.name(), game.style(), person)
-    };
-    let mut arbiter = Arbiter::start(&**game, &problem.as_text(), rules, 1)?;
-    let replayer = Replayer::new(&header, &context.games)?;
-    let stem = format!("{}-{NAME}", game.name());
-    let (transcript, mut file) = create_transcript(
-        arguments.path("transcript"),
-        &stem,
-        single_match.inputs.iter().cloned(),
-    )?;
-    let writer = Writer::new(&mut file, &header)?;
-    let mut sitting = Sitting { timeline: Timeline::new(header, &replayer), replayer, writer };
+pub(super) struct HumanSeat {
+    seat: usize,
+    keys: [&'static str; 4],
+    folder: TempDir,
+}
 
-    let mut screen = PersonScreen::take(terminal)?;
-    let outcome = sitting.converse(&mut arbiter, &mut screen, keys)?;
-    let Sitting { mut timeline, mut replayer, writer } = sitting;
-    let record = match outcome {
-        Some(outcome) => Record::unplayed(outcome, Cause::Game),
-        None => {
-            let message = format!("at move {}, the player gave up", timeline.last() + 1);
-            let outcome = arbiter.describe(0, Outcome::new(Verdict::Quit, message));
-            Record { exit: Some(Exit::SUCCESS), ..Record::unplayed(outcome, Cause::Exit) }
+impl HumanSeat {
+    /// The person's seat, if one of the programs is [`NAME`].
+    pub(super) fn among(spellings: &[String], game: &dyn Game) -> Result<Option<Self>, Error> {
+        let refuse = |cause: &str| {
+            InputError::new(format!("{cause}. For a program of that name, write ./{NAME}"))
+        };
+        let mut seats = (0..spellings.len()).filter(|&seat| spellings[seat] == NAME);
+        let Some(seat) = seats.next() else { return Ok(None) };
+        if seats.next().is_some() {
+            return Err(refuse("only one seat can be a person's").into());
         }
-    };
-    writer.finish(&record)?;
-    if record.cause == Cause::Game {
-        timeline.push(0, Event::Result(Box::new(record.clone())), &mut replayer);
-        screen.review(&timeline);
+        let keys = game.arrow_keys().ok_or_else(|| {
+            refuse(&format!("{} cannot be played with the arrow keys", game.name()))
+        })?;
+        Terminal::find().ok_or_else(|| {
+            let engine = format!("`{} engine` takes moves on stdin", command_name());
+            refuse(&format!("a person needs a terminal to play in; {engine}"))
+        })?;
+        let seat = Self { seat, keys, folder: TempDir::new()? };
+        mkfifoat(CWD, seat.pipe(), Mode::RUSR | Mode::WUSR).map_err(io::Error::from)?;
+        Ok(Some(seat))
     }
-    watch::pass_on_signal();
-    Ok((transcript, record))
-}
 
-/// Where a person's match is written down and shown from.
-struct Sitting<'a> {
-    writer: Writer<'a>,
-    timeline: Timeline,
-    replayer: Replayer,
-}
+    fn pipe(&self) -> PathBuf {
+        self.folder.path().join("moves")
+    }
 
-impl Sitting<'_> {
-    /// `None` if the person leaves before the game's end.
-    fn converse(
-        &mut self,
-        arbiter: &mut Arbiter,
-        screen: &mut PersonScreen,
-        keys: [&str; 4],
-    ) -> io::Result<Option<Outcome>> {
-        loop {
-            let (send, outcome) = (std::mem::take(&mut arbiter.outboxes[0]), arbiter.outcome(0));
-            if !send.is_empty() {
-                self.writer.sent(0, &send)?;
-                self.timeline.push(0, Event::Sent(Bytes(send)), &mut self.replayer);
-            }
-            self.writer.flush()?;
-            if outcome.is_some() {
-                return Ok(outcome);
-            }
-            let began = Instant::now();
-            let Some(arrow) = screen.next_arrow(&self.timeline) else { return Ok(None) };
-            let (line, time) = (format!("{}\n", keys[arrow]).into_bytes(), began.elapsed());
-            self.writer.received(0, &line, time)?;
-            self.timeline.push(0, Event::Received { bytes: Bytes(line), time }, &mut self.replayer);
-            arbiter.receive(keys[arrow].as_bytes());
+    /// The programs of all seats, with this one's in place of the person's name.
+    pub(super) fn spellings(&self, typed: &[String]) -> Vec<String> {
+        let mut spellings = typed.to_vec();
+        spellings[self.seat] = shell_words::join(["cat", &self.pipe().to_string_lossy()]);
+        spellings
+    }
+
+    /// Gives the seat's entry the person's name, and all the time that it wants.
+    pub(super) fn take_over(&self, entries: &mut [TaskEntry]) {
+        let entry = &mut entries[self.seat];
+        entry.settings.limits.no_time_limits = true;
+        entry.settings.limits.line = Limits::default().line;
+        entry.settings.allow_read.push(self.folder.path().to_owned());
+        let source = entry.source().clone().named(NAME.to_owned(), NAME);
+        entry.program = LazyProgram::new(source, &entry.settings);
+        entry.program.is_person = true;
+    }
+
+    /// Takes the person's moves until the match is over or they leave.
+    pub(super) fn play(&self, terminal: Terminal, timeline: &Loading) -> io::Result<()> {
+        // Opened for reading too, so that it need not wait for the seat's program to start.
+        let mut moves = File::options().read(true).write(true).open(self.pipe())?;
+        let mut screen = PersonScreen::take(terminal, self.seat)?;
+        while let Some(arrow) = screen.next_arrow(timeline) {
+            writeln!(moves, "{}", self.keys[arrow])?;
         }
+        let timeline = timeline.lock();
+        drop(moves);
+        if timeline.has_ended() {
+            screen.review(&timeline);
+        }
+        Ok(())
+    }
+
+    /// Ends the seat's program, even one that has only now opened the pipe, so that the seat quits.
+    pub(super) fn leave(&self) {
+        let _ = File::options().write(true).custom_flags(libc::O_NONBLOCK).open(self.pipe());
     }
 }

@@ -7,7 +7,6 @@ use super::flags::{self, Arguments, Given};
 use super::output::{self, fact};
 use super::single_match::SingleMatch;
 use super::{CommandResult, Context, Subcommand, human, setup};
-use crate::contest::Contest;
 use crate::game::{Scope, style_under};
 use crate::judge::LoadedCase;
 use crate::process::{Interrupt, show_bytes, show_duration};
@@ -103,16 +102,14 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     }
     let single_match =
         SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
-    let contest = match contest {
-        None if spellings != [human::NAME] => Some(single_match.contest(arguments, &spellings)?),
-        named => named,
+    let (contest, person) = match contest {
+        Some(named) => (named, None),
+        None => single_match.contest(arguments, &spellings)?,
     };
-    let notes = Vec::from_iter(contest.iter().flat_map(Contest::notes));
+    let notes = Vec::from_iter(contest.notes());
     notes.iter().for_each(output::notice);
-    let (transcript, record) = match contest {
-        Some(contest) => single_match.play_in(contest, arguments, context, &mut io::sink())?,
-        None => human::play(arguments, context, &single_match)?,
-    };
+    let (transcript, record) =
+        single_match.play_in(contest, person.as_ref(), arguments, context, &mut io::sink())?;
 
     let files =
         ["case", "expected"].map(|name| Some((name, arguments.path(name)?.display().to_string())));

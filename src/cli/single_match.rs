@@ -8,6 +8,7 @@ use std::sync::Arc;
 use clap::ArgMatches;
 
 use super::flags::Arguments;
+use super::human::HumanSeat;
 use super::output::{self, notice};
 use super::{Context, status, watch};
 use crate::Error;
@@ -15,6 +16,7 @@ use crate::contest::{Contest, TRANSCRIPTS_FOLDER, TaskCase, TypedTask};
 use crate::game::{Game, Rules};
 use crate::judge::LoadedCase;
 use crate::play::{Worker, referee_error};
+use crate::process::Interrupt;
 use crate::program::Settings;
 use crate::transcript::{Record, Tee};
 
@@ -37,25 +39,31 @@ impl SingleMatch<'_> {
         spellings: &[String],
         copy: &mut dyn Write,
     ) -> Result<(PathBuf, Record), Error> {
-        self.play_in(self.contest(arguments, spellings)?, arguments, context, copy)
+        let (contest, person) = self.contest(arguments, spellings)?;
+        self.play_in(contest, person.as_ref(), arguments, context, copy)
     }
 
-    /// The contest of the programs that were typed.
+    /// The contest of the programs that were typed, and the seat of a person among them.
     pub(super) fn contest(
         &self,
         arguments: &ArgMatches,
         spellings: &[String],
-    ) -> Result<Contest, Error> {
+    ) -> Result<(Contest, Option<HumanSeat>), Error> {
         let (rules, settings) = (self.rules.iter().collect(), self.settings.clone());
-        let task = TypedTask::new(self.game.clone(), rules, settings, spellings.to_vec());
+        let person = HumanSeat::among(spellings, &**self.game)?;
+        let spellings = person.as_ref().map_or(spellings.to_vec(), |one| one.spellings(spellings));
+        let task = TypedTask::new(self.game.clone(), rules, settings, spellings);
         let secrets = self.inputs.iter().cloned().chain(arguments.paths("transcript"));
-        task.contest(arguments.path("config"), secrets)
+        let mut contest = task.contest(arguments.path("config"), secrets)?;
+        person.iter().for_each(|person| person.take_over(&mut contest.tasks[0].entries));
+        Ok((contest, person))
     }
 
     /// Plays it with the entries of a contest's one task, as `--transcript` and `--watch` say.
     pub(super) fn play_in(
         &self,
         mut contest: Contest,
+        person: Option<&HumanSeat>,
         arguments: &ArgMatches,
         context: &Context,
         copy: &mut dyn Write,
@@ -72,7 +80,11 @@ impl SingleMatch<'_> {
         let (task, settings) = (&contest.tasks[0], self.settings);
         let case = TaskCase::alone(self.problem.clone(), self.rules.iter().collect());
         let entries: Vec<usize> = (0..task.entries.len()).collect();
-        let interrupt = status::interruptible(status::STOP_GRACE)?;
+        // On a person's screen, Ctrl-C gives up.
+        let interrupt = match person {
+            Some(_) => Interrupt::default(),
+            None => status::interruptible(status::STOP_GRACE)?,
+        };
         let run = |viewer: &mut dyn Write| {
             let mut worker = Worker::new(contest.builder.clone(), interrupt.clone());
             settings.limits.shortfalls().for_each(notice);
@@ -81,8 +93,8 @@ impl SingleMatch<'_> {
             }
             task.play(&mut worker, &entries, &case, &mut Tee(Tee(file, copy), viewer))
         };
-        let played = match arguments.get_flag("watch") {
-            true => watch::watch(&context.games, &interrupt, run)?,
+        let played = match arguments.get_flag("watch") || person.is_some() {
+            true => watch::watch(&context.games, &interrupt, person, run)?,
             false => run(&mut io::sink()),
         };
         let record = match played {

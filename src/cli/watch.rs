@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
+use super::human::HumanSeat;
 use super::output::notice;
 use super::status;
 use crate::Error;
@@ -11,10 +13,12 @@ use crate::process::{Interrupt, Terminal};
 use crate::report::terminal::{self, Start};
 use crate::transcript::{Loading, Reader, spool};
 
-/// Runs `play`, which writes a transcript to its argument, beside a viewer.
+/// Runs `play`, which writes a transcript to its argument, beside a viewer, or beside the
+/// screen of a person who has a seat.
 pub(super) fn watch<T>(
     games: &Games,
     interrupt: &Interrupt,
+    person: Option<&HumanSeat>,
     play: impl FnOnce(&mut dyn Write) -> T,
 ) -> io::Result<T> {
     let Some(terminal) = Terminal::find() else {
@@ -25,10 +29,16 @@ pub(super) fn watch<T>(
     let is_over = AtomicBool::new(false);
     let show = || {
         let timeline = Loading::start(move || Reader::new(outlet), games)?;
-        if !interrupt.is_raised() {
-            terminal::view(terminal, &timeline, Start::Live)?;
+        match person {
+            _ if interrupt.is_raised() => {}
+            Some(person) => person.play(terminal, &timeline)?,
+            None => terminal::view(terminal, &timeline, Start::Live, 0)?,
         }
-        if pass_on_signal() {
+        // A person who leaves gives up, which ends the match with a result.
+        let is_signalled = pass_on_signal();
+        if person.is_some() {
+            return Ok(());
+        } else if is_signalled {
             interrupt.raise();
         } else if !is_over.load(Ordering::SeqCst) && !interrupt.is_raised() {
             notice("the match goes on unwatched; Ctrl-C ends it");
@@ -36,8 +46,15 @@ pub(super) fn watch<T>(
         Ok::<_, Error>(())
     };
     std::thread::scope(|scope| {
-        // Started first, since a thread that is started from an worker shares the program's core.
-        let viewer = std::thread::Builder::new().spawn_scoped(scope, show)?;
+        // Started first, since a thread that is started from a worker shares the program's core.
+        let viewer = std::thread::Builder::new().spawn_scoped(scope, || {
+            let shown = show();
+            while let Some(person) = person.filter(|_| !is_over.load(Ordering::SeqCst)) {
+                person.leave();
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            shown
+        })?;
         let played = play(&mut { inlet });
         is_over.store(true, Ordering::SeqCst);
         if let Ok(Err(error)) = viewer.join() {

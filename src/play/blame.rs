@@ -139,6 +139,9 @@ impl Finish {
                         format!("the program left no file {} in its working folder", quote(name)),
                         Cause::NoAnswerFile,
                     ),
+                    Decision::Exit if player.program.is_person && verdict == Verdict::Quit => {
+                        (subject.replace("the program", "the player gave up"), Cause::Exit)
+                    }
                     Decision::Exit => {
                         let early =
                             if verdict == Verdict::Quit { " before the game's end" } else { "" };

@@ -275,7 +275,10 @@ impl<'a> Seat<'a> {
         failure: Decision,
         writer: &mut Writer<'_>,
     ) -> io::Result<Verdict> {
-        self.finish.failed_move_time = self.process.as_ref().map(Process::time_so_far);
+        self.finish.failed_move_time = self
+            .process
+            .as_mut()
+            .map(|process| process.time_of_move().unwrap_or(process.time_so_far()));
         self.stop(writer)?;
         Ok(self.finish.note_failure(
             failure,

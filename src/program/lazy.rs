@@ -9,6 +9,8 @@ use crate::process::Launcher;
 
 pub(crate) struct LazyProgram {
     pub entry: Entry,
+    /// Whether it only passes on a person's moves.
+    pub is_person: bool,
     allowed: Vec<PathBuf>,
     program: OnceLock<Result<Program, Unready>>,
 }
@@ -22,12 +24,22 @@ impl LazyProgram {
 
     /// A judge, which gets none of the player's variables.
     pub(crate) fn judge(entry: Entry, settings: &Settings) -> Self {
-        Self { entry, allowed: settings.allow_read.clone(), program: OnceLock::new() }
+        Self {
+            entry,
+            is_person: false,
+            allowed: settings.allow_read.clone(),
+            program: OnceLock::new(),
+        }
     }
 
     /// An entry that this referee cannot run, through no fault of its own.
     pub(crate) fn unsupported(entry: Entry, reason: String) -> Self {
-        Self { entry, allowed: Vec::new(), program: Err(Unready::Referee(reason)).into() }
+        Self {
+            entry,
+            is_person: false,
+            allowed: Vec::new(),
+            program: Err(Unready::Referee(reason)).into(),
+        }
     }
 
     /// The program, if it has been built.

@@ -210,6 +210,12 @@ impl<'a> View<'a> {
         self.missing[task].iter().filter(|person| self.shows_absentee(&person.name))
     }
 
+    /// Without a roster, those whose folder holds no entry for any task.
+    pub(crate) fn empty_handed(&self) -> impl Iterator<Item = &String> {
+        let class = &self.run.plan.class;
+        class.empty_handed.iter().filter(|name| class.roster.is_none() && self.shows_absentee(name))
+    }
+
     fn shows_absentee(&self, name: &str) -> bool {
         self.filter.verdicts.is_empty() && self.filter.has_entry(name)
     }

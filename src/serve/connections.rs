@@ -11,7 +11,7 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
-use super::TICK;
+use super::scoreboard::TICK;
 use crate::process::Interrupt;
 
 /// Of the usual 1,024 open files, this leaves enough for the matches. Further clients wait.

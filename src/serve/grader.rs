@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::thread::{self, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
-use super::TICK;
-use super::scoreboard::Desk;
+use super::scoreboard::{Handle, TICK};
 use crate::Error;
 use crate::game::Games;
 use crate::process::Interrupt;
@@ -26,7 +25,7 @@ pub(super) struct Grader<'a> {
     /// `None` if nothing is to be played, and only faults in the contest are looked for.
     pub options: Option<RunOptions>,
     pub games: &'a Games,
-    pub desk: Desk,
+    pub scoreboard: Handle,
     pub notify: &'a (dyn Fn(String) + Sync),
 }
 
@@ -92,12 +91,12 @@ impl Grader<'_> {
         let grade = || -> Result<(), Error> {
             let session = self.grade.open(self.games, options, interrupt, self.notify)?;
             self.report(None);
-            self.desk.change_status(|status| status.is_grading = true);
+            self.scoreboard.change_status(|status| status.is_grading = true);
             let run = play_to_end(session, options.jobs, interrupt, drop)?.close()?;
             Ok(save_page(&View::new(&run, Filter::default(), false)?, self.games).map(drop)?)
         };
         let graded = grade();
-        self.desk.change_status(|status| status.is_grading = false);
+        self.scoreboard.change_status(|status| status.is_grading = false);
         match graded {
             Err(Error::Referee(error)) if error.kind() == io::ErrorKind::Interrupted => false,
             Err(error) => {
@@ -111,7 +110,7 @@ impl Grader<'_> {
     /// Shows a problem on the page, and once in the terminal.
     fn report(&self, problem: Option<String>) {
         let earlier = self
-            .desk
+            .scoreboard
             .change_status(|status| std::mem::replace(&mut status.problem, problem.clone()));
         problem.into_iter().filter(|new| Some(new) != earlier.as_ref()).for_each(self.notify);
     }

@@ -11,7 +11,6 @@ mod scoreboard;
 
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use self::grader::Grader;
 use self::scoreboard::Scoreboard;
@@ -20,9 +19,6 @@ use crate::contest::CONTEST_FILE;
 use crate::game::{Games, InputError};
 use crate::process::{Interrupt, runtime};
 use crate::run::{Grade, Run, RunOptions};
-
-/// How often the threads look whether they are to stop.
-const TICK: Duration = Duration::from_millis(50);
 
 pub(crate) struct Serve {
     /// A run's folder, or what `grade` takes.
@@ -96,16 +92,16 @@ impl Server {
         notify: &(dyn Fn(String) + Sync),
     ) -> Result<(), Error> {
         let Self { serve, listener, folder, contest } = self;
-        let (scoreboard, desk) =
+        let (follower, scoreboard) =
             Scoreboard::new(folder.clone(), serve.is_public, serve.is_anonymous);
         let is_loopback = serve.address.ip().is_loopback();
-        let router = routes::router(desk.clone(), games.clone(), is_loopback)?;
+        let router = routes::router(scoreboard.clone(), games.clone(), is_loopback)?;
         std::thread::scope(|scope| {
             let answer = || {
-                std::thread::Builder::new().spawn_scoped(scope, || scoreboard.run(stop, notify))?;
+                std::thread::Builder::new().spawn_scoped(scope, || follower.run(stop, notify))?;
                 if let Some(grade) = contest {
                     let options = serve.grades.then_some(serve.options);
-                    let grader = Grader { grade, folder, options, games, desk, notify };
+                    let grader = Grader { grade, folder, options, games, scoreboard, notify };
                     let thread = std::thread::Builder::new().stack_size(8 << 20);
                     thread.spawn_scoped(scope, move || grader.run(stop))?;
                 }

@@ -16,7 +16,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::scoreboard::Desk;
+use super::scoreboard::Handle;
 use crate::game::Games;
 use crate::report::html::{MatchQuery, Window, write_live_page};
 
@@ -31,19 +31,19 @@ const BUSY: (StatusCode, &str) = (StatusCode::SERVICE_UNAVAILABLE, "the server i
 
 struct Shared {
     page: Bytes,
-    desk: Desk,
+    scoreboard: Handle,
     games: Games,
     viewers: Arc<Semaphore>,
     readers: Arc<Semaphore>,
     unsent: Arc<Semaphore>,
 }
 
-pub(super) fn router(desk: Desk, games: Games, is_loopback: bool) -> io::Result<Router> {
+pub(super) fn router(scoreboard: Handle, games: Games, is_loopback: bool) -> io::Result<Router> {
     let mut page = Vec::new();
     write_live_page(&mut page)?;
     let [viewers, readers, unsent] = [MOST_VIEWERS, REPLAYS_READ_AT_ONCE, UNSENT_BYTES]
         .map(|most| Arc::new(Semaphore::new(most)));
-    let shared = Shared { page: page.into(), desk, games, viewers, readers, unsent };
+    let shared = Shared { page: page.into(), scoreboard, games, viewers, readers, unsent };
     Ok(Router::new()
         .route("/", get(live_page))
         .route("/results", get(results))
@@ -90,7 +90,9 @@ async fn results(
     Query(window): Query<Window>,
     headers: HeaderMap,
 ) -> Response {
-    let Some(results) = shared.desk.results(window).await else { return BUSY.into_response() };
+    let Some(results) = shared.scoreboard.results(window).await else {
+        return BUSY.into_response();
+    };
     let encodings = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
     match encodings.is_some_and(|list| list.split(',').any(|name| name.trim() == "gzip")) {
         true => ([JSON, (header::CONTENT_ENCODING, "gzip")], results.gzipped).into_response(),
@@ -111,7 +113,7 @@ impl AsRef<[u8]> for Unsent {
 }
 
 async fn one_match(State(shared): State<Arc<Shared>>, Query(query): Query<MatchQuery>) -> Response {
-    let Some(found) = shared.desk.find_match(query).await else {
+    let Some(found) = shared.scoreboard.find_match(query).await else {
         return (StatusCode::NOT_FOUND, "there is no such match\n").into_response();
     };
     let (turn, games) = (shared.readers.clone().acquire_owned().await, shared.games.clone());
@@ -128,7 +130,7 @@ async fn one_match(State(shared): State<Arc<Shared>>, Query(query): Query<MatchQ
 /// Sends the number of the latest results at once, and again whenever there are new ones.
 async fn events(State(shared): State<Arc<Shared>>) -> Response {
     let Ok(place) = shared.viewers.clone().try_acquire_owned() else { return BUSY.into_response() };
-    let mut revisions = shared.desk.revisions.clone();
+    let mut revisions = shared.scoreboard.revisions.clone();
     revisions.mark_changed();
     let stream =
         futures_util::stream::unfold((revisions, place), async |(mut revisions, place)| {

@@ -11,12 +11,13 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use tokio::sync::{oneshot, watch};
 
-use super::TICK;
 use crate::process::Interrupt;
 use crate::report::View;
 use crate::report::html::{FoundMatch, LiveStatus, MatchQuery, Window, live_results};
 use crate::run::{Filter, Run, RunStamp};
 
+/// How often the server's threads look whether they are to stop.
+pub(super) const TICK: Duration = Duration::from_millis(50);
 /// New results come no sooner than this after the last, nor sooner than so many times what those
 /// took to work out. So a large run's matches keep nearly all of the machine.
 const LEAST_PAUSE: Duration = Duration::from_millis(750);
@@ -35,16 +36,16 @@ enum Question {
     Match(MatchQuery, oneshot::Sender<FoundMatch>),
 }
 
-/// Where others reach the scoreboard.
+/// How other threads reach the scoreboard.
 #[derive(Clone)]
-pub(super) struct Desk {
+pub(super) struct Handle {
     /// A connection asks one at a time, so their bound is this queue's too.
     questions: mpsc::Sender<Question>,
     status: Arc<Mutex<LiveStatus>>,
     pub revisions: watch::Receiver<u64>,
 }
 
-impl Desk {
+impl Handle {
     pub(super) async fn results(&self, window: Window) -> Option<Results> {
         self.ask(|reply| Question::Results(window, reply)).await
     }
@@ -74,12 +75,12 @@ pub(super) struct Scoreboard {
 }
 
 impl Scoreboard {
-    pub(super) fn new(folder: PathBuf, is_public: bool, is_anonymous: bool) -> (Self, Desk) {
+    pub(super) fn new(folder: PathBuf, is_public: bool, is_anonymous: bool) -> (Self, Handle) {
         let (sender, questions) = mpsc::channel();
         let (revisions, receiver) = watch::channel(0);
         let status = Arc::<Mutex<LiveStatus>>::default();
-        let desk = Desk { questions: sender, status: status.clone(), revisions: receiver };
-        (Self { folder, is_public, is_anonymous, questions, status, revisions }, desk)
+        let handle = Handle { questions: sender, status: status.clone(), revisions: receiver };
+        (Self { folder, is_public, is_anonymous, questions, status, revisions }, handle)
     }
 
     pub(super) fn run(self, stop: &Interrupt, notify: &dyn Fn(String)) {

@@ -108,3 +108,23 @@ test("a link stays with its case when another is added before it", async (t) => 
     assert.equal(await text(await open(t, file, link), ".badge:visible"), "✓ accepted", link);
   }
 });
+
+test("someone who handed in nothing is listed, with a roster or without", async (t) => {
+  for (const task of ["a", "b"]) write(`class/Sample One/${task}.sh`, "echo 2");
+  write("class/Sample Three/notes.txt", "");
+  write("roster.csv", "name\nSample One\nSample Four\n");
+  const task = (name) =>
+    `[[task]]\nname = "${name}"\ngame = "external"\nentries = ["class/{entry}/${name}.sh"]\ncase-files = ["cases/11.in"]\n`;
+  for (const [head, name] of [
+    ["", "Sample Three"],
+    ['roster = "roster.csv"\n', "Sample Four"],
+  ]) {
+    referee("grade", write("class.toml", head + task("a") + task("b")), "--run-dir", "class-run");
+    const page = await open(t, "class-run/report.html");
+    await page.getByRole("searchbox").fill(name);
+    assert.deepEqual(await names(page), [name]);
+    await page.getByRole("link", { name: "b", exact: true }).click();
+    await page.locator(".badge:visible", { hasText: "missing" }).waitFor();
+    assert.deepEqual(await names(page), [`${name}nothing handed in`]);
+  }
+});

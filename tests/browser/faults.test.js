@@ -48,6 +48,7 @@ test("a traceback belongs to the move that crashed, and leaves the controls in s
   const result = bumper("crash", 5, "(lambda f: f(f))(lambda f: {}['lost'])");
   const page = await open(t, "crash.html");
   assert.equal(await step(page), failingMove(result));
+  assert.match(await text(page, "[aria-current]"), /^5✕ crashed[\d.]+ [µm]?s$/);
   assert.equal((await texts(page, ".stderr b"))[0], "5");
   assert.match((await texts(page, ".stderr span"))[0], /move 5 .*Traceback.*KeyError: 'lost'/s);
   for (const selector of [".play", ".slider", ".link", ".map", ".stderr"]) {

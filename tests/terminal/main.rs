@@ -8,6 +8,7 @@ mod leaving;
 mod live;
 mod logs;
 mod pty;
+mod seats;
 mod tools;
 mod viewer;
 mod with;

@@ -20,7 +20,7 @@ pub(super) fn run(
     let timeline =
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
     let mut file = BufWriter::new(output::Closable(output::create(page)?));
-    crate::report::html::write_replay(&mut file, &timeline)?;
+    crate::report::html::write_replay(&mut file, &timeline, source.seat.unwrap_or(0))?;
     file.flush()?;
     let page = page.to_string_lossy();
     if arguments.get_flag("json") {

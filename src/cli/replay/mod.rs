@@ -12,7 +12,7 @@ use clap::{ArgGroup, ArgMatches, Command, ValueHint, value_parser};
 use self::source::Source;
 use super::flags::{self, Arguments, Given};
 use super::{CommandResult, Context, Subcommand};
-use crate::game::{InputError, Scope};
+use crate::game::{InputError, MOST_SEATS, Scope};
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     name: "replay",
@@ -41,6 +41,10 @@ fn define(command: Command, context: &Context) -> Command {
         .arg(
             flags::option("step", "N", "Open the viewer at this step, paused")
                 .value_parser(value_parser!(u64)),
+        )
+        .arg(
+            flags::count("seat", MOST_SEATS as u64, "In a match of several, this seat's part")
+                .conflicts_with_all(["verify", "with", "export"]),
         )
         .arg(flags::switch(
             "verify",

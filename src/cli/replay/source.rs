@@ -11,7 +11,7 @@ use crate::cli::output::notice;
 use crate::cli::{CommandResult, Context, Status};
 use crate::game::{InputError, Rules};
 use crate::program::Settings;
-use crate::text::{read_file, tidy};
+use crate::text::{plural, read_file, tidy};
 use crate::transcript::{Header, Identity, Reader, Transcribed, Unreadable, transcribe};
 
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub(super) struct Source {
     /// The files that it comes from.
     pub files: Vec<PathBuf>,
     pub log: Option<Transcribed>,
+    /// The seat that was asked for, from 0.
+    pub seat: Option<usize>,
 }
 
 impl Source {
@@ -27,17 +29,27 @@ impl Source {
         let path = arguments.path("TRANSCRIPT").unwrap_or(Path::new("-"));
         let case = arguments.path("case");
         let log = case.map(|case| read_log(path, case, &Given::of(arguments), context));
+        let seat = arguments.count("seat").map(|number| number as usize - 1);
         let file =
             |path: &Path| if path == Path::new("-") { "/dev/stdin".into() } else { path.into() };
         let files = case.into_iter().chain([path]).map(file).collect();
-        Ok(Self { path: path.to_owned(), files, log: log.transpose()? })
+        Ok(Self { path: path.to_owned(), files, log: log.transpose()?, seat })
     }
 
     /// Stdin can be opened only once.
     pub(super) fn open(&self) -> Result<Reader<'static>, InputError> {
-        match self.log.clone() {
-            Some(log) => Ok(Reader::new(Cursor::new(log.transcript))?.cut_by(log.fault)),
-            None => Reader::open(&self.path),
+        let reader = match self.log.clone() {
+            Some(log) => Reader::new(Cursor::new(log.transcript))?.cut_by(log.fault),
+            None => Reader::open(&self.path)?,
+        };
+        let seats = reader.header.seat_count();
+        match self.seat.filter(|&seat| seat >= seats) {
+            Some(seat) => Err(self.blame(InputError::new(format!(
+                "there is no seat {}; this match has {}",
+                seat + 1,
+                plural(seats, "seat")
+            )))),
+            None => Ok(reader),
         }
     }
 

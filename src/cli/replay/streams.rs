@@ -6,6 +6,7 @@ use std::path::Path;
 use super::Source;
 use crate::cli::output::{self, notice};
 use crate::cli::{CommandResult, Context};
+use crate::game::InputError;
 use crate::program::SEED_VARIABLE;
 use crate::text::visible_lines;
 use crate::transcript::{Bytes, Event, Reader, Replayer};
@@ -16,7 +17,11 @@ pub(super) fn sent(context: &Context, source: &Source) -> CommandResult {
         Replayer::new(&reader.header, &context.games).map_err(|error| source.blame(error))?;
     replayer.extras().iter().for_each(notice);
     if source.log.is_none() {
-        notice(format!("the program had {SEED_VARIABLE}={}", reader.header.player_seed));
+        let own = reader.header.seats.get(seat_of(&reader, source)?).map(|own| own.player_seed);
+        notice(format!(
+            "the program had {SEED_VARIABLE}={}",
+            own.unwrap_or(reader.header.player_seed)
+        ));
     }
     print(reader, source, |event| if let Event::Sent(bytes) = event { Some(bytes) } else { None })
 }
@@ -36,16 +41,26 @@ pub(super) fn export(source: &Source, to: &Path) -> CommandResult {
     source.conclude(cut.as_ref())
 }
 
+fn seat_of(reader: &Reader<'_>, source: &Source) -> Result<usize, InputError> {
+    let seats = reader.header.seat_count();
+    source.seat.or((seats == 1).then_some(0)).ok_or_else(|| {
+        source
+            .blame(InputError::new(format!("this match has {seats} seats; choose one with --seat")))
+    })
+}
+
 fn print(
     mut reader: Reader<'_>,
     source: &Source,
     pick: fn(Event) -> Option<Bytes>,
 ) -> CommandResult {
+    let seat = seat_of(&reader, source)?;
     // No program reads a terminal's screen, and the terminal would obey what the bytes say.
     let is_shown = io::stdout().is_terminal();
     let mut stdout = output::stdout();
     let cut = loop {
         match reader.next_event() {
+            Ok(Some(_)) if reader.seat() != seat => {}
             Ok(Some(event)) => match pick(event) {
                 Some(bytes) if is_shown => stdout.write_all(visible_lines(&*bytes).as_bytes())?,
                 Some(bytes) => stdout.write_all(&bytes)?,

@@ -22,28 +22,30 @@ pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) ->
             })?;
         let start =
             arguments.count("step").map_or(Start::Recorded, |step| Start::At(step as usize));
-        terminal::view(terminal, &timeline, start)?;
+        terminal::view(terminal, &timeline, start, source.seat.unwrap_or(0))?;
         watch::pass_on_signal();
         return source.conclude(timeline.lock().cut.as_ref());
     }
     let timeline =
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
     if wants_json {
-        let mut object =
-            timeline.record.as_ref().map(|record| record.to_json()).unwrap_or_default();
+        let track = &timeline.seats[source.seat.unwrap_or(0)];
+        let record = source.seat.map_or(timeline.record.as_deref(), |_| track.record.as_ref());
+        let mut object = record.map(|record| record.to_json()).unwrap_or_default();
+        object.extend(source.seat.and(track.rank).map(|rank| ("rank".to_owned(), rank.into())));
         let header = &timeline.header;
         let more = [
             ("game", json!(header.game)),
-            ("entry", json!(header.program.name)),
+            ("entry", json!(track.name)),
             ("case", json!(header.case_name)),
-            ("moves", json!(timeline.seats[0].lines)),
+            ("moves", json!(track.lines)),
             ("cut", json!(timeline.cut.as_ref().map(ToString::to_string))),
         ];
         object.extend(more.map(|(key, value)| (key.to_owned(), value)));
         output::say_json(&object)?;
     } else {
         let mut stdout = output::stdout();
-        terminal::write_plain(&mut stdout, &timeline)?;
+        terminal::write_plain(&mut stdout, &timeline, source.seat)?;
         stdout.flush()?;
     }
     source.conclude(timeline.cut.as_ref())

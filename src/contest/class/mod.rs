@@ -34,6 +34,9 @@ pub(crate) struct Class {
     pub roster: Option<Roster>,
     /// What each task is out of, by its name, if the task says.
     pub marks: BTreeMap<String, f64>,
+    /// The entrants who have a folder, but no entry for any task.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub empty_handed: Vec<String>,
 }
 
 impl Class {

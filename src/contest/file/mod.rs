@@ -9,7 +9,7 @@ mod schema;
 mod task;
 mod values;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::kit::{Kit, KitFile};
@@ -94,18 +94,22 @@ pub(crate) fn read_contest(
             let cause = format!("two tasks are named {}", quote(&task.name));
             return Err(node.get("name").unwrap_or(*node).error(cause));
         }
-        contest.notices.extend(notices.into_iter().chain(idle_folders(root, base, &contest.tasks)));
+        let idle = idle_folders(root, base, &contest.tasks);
+        let folders = Vec::from_iter(idle.keys().map(visible)).join(", ");
+        notices.extend((!idle.is_empty()).then(|| format!("no entry was found in {folders}")));
+        contest.notices.extend(notices);
         class::enrol(&mut contest, roster, &readers)?;
+        contest.class.empty_handed = Vec::from_iter(BTreeSet::from_iter(idle.into_values()));
         let seed = root.read("seed", Node::label)?.map(Seed::new);
         Ok(Contest { seed, ..contest })
     })
 }
 
-/// Names the entrants who would otherwise be in no table at all, perhaps for a mistyped file name.
-fn idle_folders(root: Node<'_>, base: &Path, tasks: &[Task]) -> Option<String> {
+/// The folders of entrants who have no entry, perhaps for a mistyped file name, with their names.
+fn idle_folders(root: Node<'_>, base: &Path, tasks: &[Task]) -> BTreeMap<String, String> {
     let entries = tasks.iter().flat_map(|task| &task.entries);
     let entered: HashSet<&String> = entries.map(|entry| &entry.source().name).collect();
-    let nodes = root.get("task")?.items();
+    let nodes = root.get("task").map(|tasks| tasks.items()).unwrap_or_default();
     let patterns = nodes
         .into_iter()
         .filter_map(|task| task.get("entries"))
@@ -113,8 +117,6 @@ fn idle_folders(root: Node<'_>, base: &Path, tasks: &[Task]) -> Option<String> {
     let folders = patterns
         .filter_map(|pattern| pattern.string().ok())
         .flat_map(|pattern| entrant_folders(pattern, base));
-    let idle = folders
-        .filter(|folder| folder.captured.as_ref().is_some_and(|name| !entered.contains(name)));
-    let names = Vec::from_iter(idle.map(|folder| visible(folder.name)).collect::<BTreeSet<_>>());
-    (!names.is_empty()).then(|| format!("no entry was found in {}", names.join(", ")))
+    let named = folders.filter_map(|folder| Some((folder.name, folder.captured?)));
+    named.filter(|(_, entrant)| !entered.contains(entrant)).collect()
 }

@@ -10,8 +10,18 @@ use crate::report::style;
 use crate::text::visible;
 use crate::transcript::{Timeline, Track};
 
-pub(super) fn title(timeline: &Timeline) -> Line<'static> {
+pub(super) fn title(timeline: &Timeline, controls: &Controls) -> Line<'static> {
     let [program, game, case] = rows::title(timeline);
+    if timeline.seats.len() > 1 {
+        let seats = timeline.seats.iter().enumerate().flat_map(|(seat, track)| {
+            let rank = track.rank.map(|rank| format!(" (rank {rank})")).unwrap_or_default();
+            let name = visible(start_of(&track.name, 48 / timeline.seats.len()));
+            let style = theme::seat(seat).bold();
+            let style = if seat == controls.seat { style.reversed() } else { style };
+            [Span::styled(format!("{} {name}{rank}", seat + 1), style), Span::from(" · ")]
+        });
+        return Line::from_iter(seats.chain([Span::from(game + " · "), Span::styled(case, DIM)]));
+    }
     let score = timeline.record.as_ref().map(|record| style::score(record.outcome.score));
     let score = score.map(|score| format!(" · score {score}")).unwrap_or_default();
     Line::from_iter([
@@ -22,20 +32,25 @@ pub(super) fn title(timeline: &Timeline) -> Line<'static> {
 }
 
 /// How the match ended and why, whatever the step. It is what the user came for.
-pub(super) fn verdict(timeline: &Timeline, mode: Mode, width: usize) -> Vec<Line<'static>> {
-    let (word, style, reason) = match (&timeline.record, &timeline.cut, mode) {
-        (Some(record), ..) => {
-            let outcome = &record.outcome;
-            let reason = start_of(&outcome.message, 2000).lines().next().unwrap_or_default();
-            (outcome.verdict.name(), theme::verdict(outcome.verdict), reason.to_owned())
-        }
-        (_, Some(cut), _) => ("no verdict", NOTABLE, cut.to_string()),
-        (.., Mode::Live) => ("live", NOTABLE, "the match is being played".to_owned()),
-        (.., Mode::Replay) => {
-            ("reading", NOTABLE, "the transcript's end is yet to come".to_owned())
-        }
-        (.., Mode::Playing) => return Vec::new(),
-    };
+pub(super) fn verdict(
+    timeline: &Timeline,
+    controls: &Controls,
+    width: usize,
+) -> Vec<Line<'static>> {
+    let (word, style, reason) =
+        match (&controls.track(timeline).record, &timeline.cut, controls.mode) {
+            (Some(record), ..) => {
+                let outcome = &record.outcome;
+                let reason = start_of(&outcome.message, 2000).lines().next().unwrap_or_default();
+                (outcome.verdict.name(), theme::verdict(outcome.verdict), reason.to_owned())
+            }
+            (_, Some(cut), _) => ("no verdict", NOTABLE, cut.to_string()),
+            (.., Mode::Live) => ("live", NOTABLE, "the match is being played".to_owned()),
+            (.., Mode::Replay) => {
+                ("reading", NOTABLE, "the transcript's end is yet to come".to_owned())
+            }
+            (.., Mode::Playing) => return Vec::new(),
+        };
     let text = format!("{word}: {}", visible(start_of(&reason, 2000)));
     let line = |(index, piece): (usize, &str)| match piece.strip_prefix(word).filter(|_| index == 0)
     {
@@ -92,7 +107,7 @@ fn timeline_cells(track: &Track, step: usize, last: usize, length: usize) -> Vec
 }
 
 /// As many of the most useful keys as fit.
-pub(super) fn keys(mode: Mode, width: usize) -> Line<'static> {
+pub(super) fn keys(mode: Mode, has_seats: bool, width: usize) -> Line<'static> {
     let keys: &[_] = match mode {
         Mode::Playing => &[("←↑↓→", "move"), ("q", "give up")],
         _ => &[
@@ -100,6 +115,7 @@ pub(super) fn keys(mode: Mode, width: usize) -> Line<'static> {
             ("?", "help"),
             ("space", "play"),
             ("←→", "step"),
+            ("c", "seat"),
             ("End", "ending"),
             ("+-", "speed"),
             ("n", "next mark"),
@@ -110,7 +126,7 @@ pub(super) fn keys(mode: Mode, width: usize) -> Line<'static> {
         ],
     };
     let mut line = Line::default();
-    for (key, action) in keys {
+    for (key, action) in keys.iter().filter(|(key, _)| has_seats || *key != "c") {
         let spans = [Span::styled(*key, PLAIN), Span::styled(format!(" {action}  "), DIM)];
         if line.width() + spans[0].width() + spans[1].width() > width + 2 {
             break;

@@ -56,8 +56,8 @@ pub(super) struct Controls {
 }
 
 impl Controls {
-    pub(super) fn new(mode: Mode) -> Self {
-        Self { mode, speed: 3, ..Self::default() }
+    pub(super) fn new(mode: Mode, seat: usize) -> Self {
+        Self { mode, seat, speed: 3, ..Self::default() }
     }
 
     pub(super) fn step(&self, timeline: &Timeline) -> usize {
@@ -132,6 +132,10 @@ impl Controls {
             Key::Char('p') => self.seek(marked(track).filter(|&at| at < step).max().unwrap_or(0)),
             Key::Char('t') => {
                 track.walk.first(Mark::Treasure).into_iter().for_each(|at| self.seek(at))
+            }
+            Key::Char('c') => {
+                self.seat = (self.seat + 1) % timeline.seats.len();
+                self.go_to(self.wanted);
             }
             Key::Char('+' | '=') => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
             Key::Char('-') => self.speed = self.speed.saturating_sub(1),

@@ -7,7 +7,7 @@ use ratatui::widgets::{Clear, Paragraph, Widget};
 
 use super::theme::{self, BOLD};
 
-const HELP: [(&str, &str); 19] = [
+const HELP: [(&str, &str); 21] = [
     ("space", "play or pause"),
     ("← →", "one step back or on"),
     ("PgUp PgDn", "a twentieth of the match back or on"),
@@ -18,12 +18,14 @@ const HELP: [(&str, &str); 19] = [
     ("+ -", "faster, slower"),
     ("↑ ↓ Tab", "scroll; choose the dialogue or stderr"),
     ("w a s d", "move a board that is larger than its pane"),
+    ("c", "the next seat, in a match of several"),
     ("v", "only what the player has seen"),
     ("o", "the best route"),
     ("z", "zoom: the board alone, the text alone, both"),
     ("q", "quit"),
     ("", ""),
     ("@ S # E", "the player, its start, the treasure, an exit"),
+    ("1 2 X", "seats and their trails; a seat that is out"),
     ("█ ▓ ░", "wall: in sight, seen earlier, never seen"),
     ("· • → o", "floor: seen, walked on, just left, on the best route"),
     ("# x !", "on the timeline: treasure, invalid move, failure"),

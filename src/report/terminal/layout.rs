@@ -6,7 +6,7 @@ use ratatui::widgets::Widget;
 
 use super::controls::{Controls, Mode, Zoom};
 use super::tables::Drawing;
-use super::{bars, help, map, panes};
+use super::{bars, help, map, panes, picture};
 use crate::transcript::Timeline;
 
 /// The least room in which text is worth showing beside a board, or below it.
@@ -20,16 +20,16 @@ pub(super) fn draw(buffer: &mut Buffer, timeline: &Timeline, controls: &mut Cont
     let rows_of_map = timeline.map.as_ref().map_or(0, |map| map::size(map)[0]);
     let is_tight = controls.zoom == Zoom::Board && rows_of_map + 4 > height && rows_of_map < height;
     let is_roomy = height >= 10 && !is_tight;
-    let title = is_roomy.then(|| bars::title(timeline));
+    let title = is_roomy.then(|| bars::title(timeline, controls));
     let most_lines = if is_tight { 0 } else { (height / 7).max(usize::from(height > 1)) };
-    let verdict = bars::verdict(timeline, controls.mode, width);
+    let verdict = bars::verdict(timeline, controls, width);
     controls.is_reason_whole = verdict.len() <= most_lines;
     for line in title.into_iter().chain(verdict.into_iter().take(most_lines)) {
         let row;
         [row, body] = split_rows(body, 1);
         line.render(row, buffer);
     }
-    let keys = is_roomy.then(|| bars::keys(controls.mode, width));
+    let keys = is_roomy.then(|| bars::keys(controls.mode, timeline.seats.len() > 1, width));
     for line in keys.into_iter().chain([bars::status(timeline, controls, width)]) {
         let row;
         [body, row] = split_rows(body, body.height.saturating_sub(1));
@@ -55,6 +55,10 @@ fn draw_panes(buffer: &mut Buffer, body: Rect, timeline: &Timeline, controls: &m
         if !board.is_empty() {
             map::render(buffer, board, map, timeline, controls);
         }
+        text
+    } else if !timeline.pictures.is_empty() {
+        let [board, text] = share(body, timeline.pictures.size, controls.zoom);
+        picture::render(buffer, board, timeline, controls);
         text
     } else if timeline.tables.is_empty() {
         body

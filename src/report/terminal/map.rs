@@ -9,7 +9,7 @@ use ratatui::style::Style;
 use super::controls::{Controls, Mode};
 use super::theme::{self, BAD, DIM, GOOD, IN_SIGHT, NOTABLE, PLAIN, PLAYER, ROUTE, TRAIL};
 use crate::game::{Map, Mark, Position, Tile};
-use crate::transcript::{Timeline, VisibleCells, Walk};
+use crate::transcript::{Timeline, Track, VisibleCells, Walk};
 
 /// How many of the latest steps are drawn as arrows.
 const RECENT: usize = 12;
@@ -31,6 +31,9 @@ pub(super) fn render(
     let size @ [rows, columns] = size(map);
     let walk = &controls.track(timeline).walk;
     let picture = Picture {
+        players: players(timeline, step),
+        has_trails: map.has_trails,
+        seats: &timeline.seats,
         walk,
         step,
         visible_cells: walk.view(step),
@@ -75,6 +78,10 @@ pub(super) fn render(
 }
 
 struct Picture<'a> {
+    /// Where each seat stands, in a match of several.
+    players: HashMap<Position, (char, Style)>,
+    has_trails: bool,
+    seats: &'a [Track],
     walk: &'a Walk,
     step: usize,
     visible_cells: Option<&'a VisibleCells>,
@@ -85,14 +92,25 @@ struct Picture<'a> {
 }
 
 impl Picture<'_> {
+    /// A seat, or the trail that one has left.
+    fn seat_on(&self, cell: Position) -> Option<(char, Style)> {
+        let mut trails = self.seats.iter().filter(|_| self.has_trails);
+        let seat = trails.position(|track| track.walk.has_visited(cell, self.step));
+        self.players.get(&cell).copied().or(seat.map(|seat| (digit(seat), theme::seat(seat))))
+    }
+
     fn look(&self, cell: Position, tile: Tile) -> (char, Style) {
         let Self { walk, step, .. } = *self;
+        let is_in_sight = self.visible_cells.is_some_and(|visible_cells| visible_cells.shows(cell));
+        let is_known = is_in_sight || !self.hides_unseen || walk.has_visited(cell, step);
+        if let Some(look) = self.seat_on(cell).filter(|_| is_known) {
+            return look;
+        }
         if self.visible_cells.is_some_and(|visible_cells| visible_cells.position == cell) {
             let style = if walk.mark(step) == Some(Mark::Invalid) { BAD } else { PLAYER };
             return ('@', style.reversed());
         }
         let is_seen = walk.has_seen(cell, step);
-        let is_in_sight = self.visible_cells.is_some_and(|visible_cells| visible_cells.shows(cell));
         match tile {
             _ if !is_seen && self.hides_unseen => (' ', PLAIN),
             Tile::Wall if is_in_sight => ('█', IN_SIGHT),
@@ -110,6 +128,20 @@ impl Picture<'_> {
             _ => (' ', PLAIN),
         }
     }
+}
+
+fn digit(seat: usize) -> char {
+    char::from_digit(seat as u32 + 1, 10).unwrap_or('?')
+}
+
+fn players(timeline: &Timeline, step: usize) -> HashMap<Position, (char, Style)> {
+    let seats = timeline.seats.iter().enumerate().filter(|_| timeline.seats.len() > 1);
+    let players = seats.filter_map(|(seat, track)| {
+        let is_out = track.walk.first(Mark::Out).is_some_and(|out| out <= step);
+        let symbol = if is_out { 'X' } else { digit(seat) };
+        Some((track.walk.position(step)?, (symbol, theme::seat(seat).bold().reversed())))
+    });
+    players.collect()
 }
 
 /// The way in which the player last left each cell of its latest steps.

@@ -7,6 +7,7 @@ mod keys;
 mod layout;
 mod map;
 mod panes;
+mod picture;
 mod plain;
 mod rows;
 mod screen;
@@ -21,7 +22,6 @@ pub(crate) use plain::write_plain;
 use self::controls::{Controls, Mode};
 use self::keys::Key;
 use self::screen::Screen;
-use crate::game::Style;
 use crate::process::Terminal;
 use crate::transcript::{Loading, Timeline};
 
@@ -37,12 +37,17 @@ pub(crate) enum Start {
 }
 
 /// Shows a match until the user leaves, or a signal comes.
-pub(crate) fn view(terminal: Terminal, timeline: &Loading, start: Start) -> io::Result<()> {
+pub(crate) fn view(
+    terminal: Terminal,
+    timeline: &Loading,
+    start: Start,
+    seat: usize,
+) -> io::Result<()> {
     let mut controls =
-        Controls::new(if matches!(start, Start::Live) { Mode::Live } else { Mode::Replay });
+        Controls::new(if matches!(start, Start::Live) { Mode::Live } else { Mode::Replay }, seat);
     let has_walk = {
         let timeline = timeline.lock();
-        timeline.map.is_some() && timeline.header.style == Style::Dialogue
+        timeline.map.is_some() && timeline.is_dialogue()
     };
     match start {
         Start::At(step) => controls.seek(step),
@@ -84,23 +89,28 @@ pub(crate) struct PersonScreen {
 }
 
 impl PersonScreen {
-    pub(crate) fn take(terminal: Terminal) -> io::Result<Self> {
-        let mut controls = Controls::new(Mode::Playing);
+    pub(crate) fn take(terminal: Terminal, seat: usize) -> io::Result<Self> {
+        let mut controls = Controls::new(Mode::Playing, seat);
         controls.seek(usize::MAX);
         Ok(Self { screen: Screen::take(terminal)?, controls })
     }
 
-    /// Shows what the person has seen until they press up, down, left or right (0 to 3), or leave.
-    pub(crate) fn next_arrow(&mut self, timeline: &Timeline) -> Option<usize> {
-        self.screen.invalidate();
+    /// Shows what the person has seen until they press up, down, left or right (0 to 3). `None` means
+    /// that they have left, or that the match is over.
+    pub(crate) fn next_arrow(&mut self, timeline: &Loading) -> Option<usize> {
+        let mut drawn = None;
         loop {
-            self.screen.draw(|buffer| layout::draw(buffer, timeline, &mut self.controls));
+            let timeline = timeline.lock();
+            if timeline.has_ended() {
+                return None;
+            } else if drawn.replace(timeline.revision) != Some(timeline.revision) {
+                self.screen.invalidate();
+            }
+            self.screen.draw(|buffer| layout::draw(buffer, &timeline, &mut self.controls));
+            drop(timeline);
             match self.screen.next_key() {
-                Some(Key::Up | Key::Char('w' | 'k')) => return Some(0),
-                Some(Key::Down | Key::Char('s' | 'j')) => return Some(1),
-                Some(Key::Left | Key::Char('a' | 'h')) => return Some(2),
-                Some(Key::Right | Key::Char('d' | 'l')) => return Some(3),
                 Some(Key::Leave | Key::Char('q')) => return None,
+                Some(key) if arrow_of(key).is_some() => return arrow_of(key),
                 _ => {}
             }
         }
@@ -110,5 +120,15 @@ impl PersonScreen {
     pub(crate) fn review(mut self, timeline: &Timeline) {
         self.controls.mode = Mode::Replay;
         browse(&mut self.screen, &mut self.controls, || timeline);
+    }
+}
+
+fn arrow_of(key: Key) -> Option<usize> {
+    match key {
+        Key::Up | Key::Char('w' | 'k') => Some(0),
+        Key::Down | Key::Char('s' | 'j') => Some(1),
+        Key::Left | Key::Char('a' | 'h') => Some(2),
+        Key::Right | Key::Char('d' | 'l') => Some(3),
+        _ => None,
     }
 }

@@ -24,7 +24,11 @@ pub(super) fn dialogue(
     controls: &mut Controls,
     is_chosen: bool,
 ) {
-    let inside = theme::frame(buffer, area, "< game  > player", is_chosen);
+    let player = match timeline.seats.len() {
+        1 => "player".to_owned(),
+        _ => format!("seat {}", controls.seat + 1),
+    };
+    let inside = theme::frame(buffer, area, &format!("< game  > {player}"), is_chosen);
     let (width, height) = (usize::from(inside.width), usize::from(inside.height));
     let step = controls.step(timeline);
     let track = controls.track(timeline);
@@ -33,7 +37,7 @@ pub(super) fn dialogue(
     // A step that is too long for the pane opens at its start, and an ending at what is new in it.
     let mut opens_at = 0;
     if step == timeline.last() && timeline.has_ended() {
-        let ending = ending(timeline, &format, controls.is_reason_whole);
+        let ending = ending(&format, controls.is_reason_whole);
         opens_at = if ending.is_empty() { 0 } else { lines.len() };
         lines.extend(ending);
     }
@@ -53,10 +57,10 @@ pub(super) fn dialogue(
 }
 
 /// What the top of the window has no room for: unplayed output, and the rest of a long message.
-fn ending(timeline: &Timeline, format: &Format<'_>, is_reason_whole: bool) -> Vec<Line<'static>> {
+fn ending(format: &Format<'_>, is_reason_whole: bool) -> Vec<Line<'static>> {
     let mut lines = format.lines(rows::of_ending(format.track, MOST_BYTES), PLAIN);
-    let Some(record) = &timeline.record else { return lines };
-    let message = timeline.message().unwrap_or_default();
+    let Some(record) = &format.track.record else { return lines };
+    let message = format.track.message().unwrap_or_default();
     let rest = start_of(&message, MOST_BYTES).lines().skip(is_reason_whole.into());
     for line in rest.map(|line| line.replace('\t', "    ")) {
         let style = theme::verdict(record.outcome.verdict).not_bold();

@@ -97,7 +97,7 @@ fn of_unread(track: &Track, most: usize) -> Vec<Row> {
 
 pub(super) fn title(timeline: &Timeline) -> [String; 3] {
     let header = &timeline.header;
-    [&header.program.name, &header.game, &header.case_name].map(|name| visible(start_of(name, 500)))
+    [&timeline.names(), &header.game, &header.case_name].map(|name| visible(start_of(name, 500)))
 }
 
 pub(super) fn start_of(text: &str, characters: usize) -> &str {

@@ -2,7 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::Style;
+use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType, Widget};
 
@@ -18,6 +18,13 @@ pub(super) const PLAYER: Style = Style::new().cyan().bold();
 pub(super) const TRAIL: Style = Style::new().cyan();
 pub(super) const IN_SIGHT: Style = Style::new().yellow();
 pub(super) const ROUTE: Style = Style::new().magenta();
+
+/// A seat's colour. Its number is always shown with it.
+pub(super) fn seat(seat: usize) -> Style {
+    use Color::{Blue, Cyan, Green, LightBlue, LightGreen, LightMagenta, LightRed, Magenta};
+    let colours = [Cyan, Magenta, Green, LightRed, Blue, LightGreen, LightMagenta, LightBlue];
+    Style::new().fg(colours[seat % colours.len()])
+}
 
 pub(super) fn verdict(verdict: Verdict) -> Style {
     match verdict {

@@ -1,29 +1,26 @@
 //! A match in a few bytes a move, any step of which can be drawn without going through the others.
 //!
 //! A step is a move and the game's reply to it, and step 0 is the opening. The move at which a
-//! program failed is a step too, though the game never got it.
+//! program failed is a step too, though the game never got it. Seats that move at once share a step.
 
 mod loading;
+mod pictures;
 mod pool;
 mod stderr_log;
 mod track;
 mod visible_cells;
 mod walk;
 
-use std::collections::HashSet;
 use std::ops::Range;
-use std::time::Duration;
 
 pub(crate) use loading::Loading;
 pub(crate) use track::Track;
 pub(crate) use visible_cells::VisibleCells;
 pub(crate) use walk::Walk;
 
-use self::track::Failure;
+use self::pictures::Pictures;
 use super::{Cause, Event, Header, Reader, Record, Replayer, Unreadable};
-use crate::game::{Games, InputError, Map, Style, Table};
-use crate::process::{Breach, TimeLimit};
-use crate::text::visible_lines;
+use crate::game::{Games, InputError, Map, Style, Table, Verdict};
 
 pub(crate) struct Timeline {
     pub header: Header,
@@ -36,6 +33,8 @@ pub(crate) struct Timeline {
     pub extras: Vec<String>,
     /// Never empty. All have the same number of steps.
     pub seats: Vec<Track>,
+    pub pictures: Pictures,
+    /// Of the whole match. Each track has its seat's own.
     pub record: Option<Box<Record>>,
     /// Why the transcript stops before its result, if it does.
     pub cut: Option<Unreadable>,
@@ -43,6 +42,8 @@ pub(crate) struct Timeline {
     pub revision: u64,
     /// Whether the last step's move is complete, so that the next line begins a new step.
     is_move_over: bool,
+    /// Whether the game has moved on since the last step's frames were taken.
+    are_frames_due: bool,
 }
 
 impl Timeline {
@@ -50,7 +51,7 @@ impl Timeline {
     pub(crate) fn new(header: Header, replayer: &Replayer) -> Self {
         let map = replayer.map();
         let track = |seat| {
-            let mut track = Track::new(map.as_ref());
+            let mut track = Track::new(&header.program_of(seat).name, map.as_ref());
             track.walk.set(0, replayer.frame(seat));
             track
         };
@@ -63,6 +64,8 @@ impl Timeline {
             tables: replayer.tables(),
             extras: replayer.extras(),
             seats,
+            pictures: Pictures::default(),
+            are_frames_due: false,
             record: None,
             cut: None,
             revision: 0,
@@ -90,6 +93,7 @@ impl Timeline {
                 true
             }
             ending => {
+                self.take_frames(replayer);
                 (self.cut, self.tables) = (ending.err(), replayer.tables());
                 if let Some(state) = replayer.with_hindsight() {
                     self.walk_again(state);
@@ -107,27 +111,43 @@ impl Timeline {
                 self.seats[seat].opening.extend(bytes.0);
             }
             Event::Sent(bytes) => {
+                self.take_frames(replayer);
                 self.seats[seat].send(&bytes);
                 self.is_move_over = true;
             }
             Event::Received { bytes, time } => {
+                self.begin_move(replayer);
                 replayer.receive(seat, &bytes);
-                self.begin_move();
-                // To an outside judge each line is a move. In a game, a move lasts until the reply.
-                self.is_move_over = !self.knows_rules && bytes.ends_with(b"\n");
-                let step = self.last();
                 self.seats[seat].receive(&bytes, time);
-                self.seats[seat].walk.set(step, replayer.frame(seat));
+                self.are_frames_due = true;
+                // To the outside judge of one seat, each line is a move. Any other lasts until a reply.
+                self.is_move_over =
+                    !self.knows_rules && self.seats.len() == 1 && bytes.ends_with(b"\n");
             }
             Event::Unread(bytes) => self.seats[seat].unread.extend(bytes.0),
             Event::Stderr { bytes, after, skipped } => {
                 self.seats[seat].log.push(&bytes, after, skipped);
             }
-            Event::Failed(verdict) => replayer.fail(seat, verdict),
-            Event::Frame(_) => {}
+            Event::Failed(verdict) => {
+                self.fail(seat, verdict, replayer);
+                replayer.fail(seat, verdict);
+                self.are_frames_due = true;
+            }
+            Event::Frame(picture) => self.pictures.push(self.last(), picture.0),
             Event::Result(record) => {
-                self.add_failure(seat, &record);
+                self.take_frames(replayer);
+                self.end_tracks(&record, replayer);
                 (self.record, self.tables) = (Some(record), replayer.tables());
+            }
+        }
+    }
+
+    /// Notes where every seat stands, once a step, since a wide view is costly to work out.
+    fn take_frames(&mut self, replayer: &Replayer) {
+        if std::mem::take(&mut self.are_frames_due) {
+            let step = self.last();
+            for (seat, track) in self.seats.iter_mut().enumerate() {
+                track.walk.set(step, replayer.frame(seat));
             }
         }
     }
@@ -149,29 +169,40 @@ impl Timeline {
         self.seats[0].walk = walk;
     }
 
-    fn begin_move(&mut self) {
+    fn begin_move(&mut self, replayer: &Replayer) {
         if std::mem::take(&mut self.is_move_over) {
+            self.take_frames(replayer);
             self.seats.iter_mut().for_each(Track::begin_step);
         }
     }
 
-    /// Makes a step of the move that was due when the program died or broke a limit.
-    fn add_failure(&mut self, seat: usize, record: &Record) {
-        if !matches!(record.cause, Cause::Limit(_) | Cause::Exit | Cause::NoAnswerFile) {
-            return;
+    /// Makes a step of the move that was due when a seat failed.
+    fn fail(&mut self, seat: usize, verdict: Verdict, replayer: &Replayer) {
+        if self.seats[seat].failure.is_none() {
+            if verdict != Verdict::BuildFailed {
+                self.begin_move(replayer);
+            }
+            self.seats[seat].fail(verdict);
         }
-        self.begin_move();
-        let step = self.last();
-        let (track, mut allowed) = (&mut self.seats[seat], None);
-        if let Cause::Limit(Breach::Time { limit, used, .. }) = record.cause {
-            // The limit on the whole match, and the time used against it, include earlier moves.
-            let moves = (0..step).filter(|_| limit == TimeLimit::Time);
-            let times = moves.filter_map(|step| track.time(step));
-            let earlier = times.fold(Duration::ZERO, Duration::saturating_add);
-            track.set_time(step, used.saturating_sub(earlier));
-            allowed = Some(limit.of(&self.header.limits).saturating_sub(earlier));
+    }
+
+    fn end_tracks(&mut self, whole: &Record, replayer: &Replayer) {
+        for seat in 0..self.seats.len() {
+            let own = whole.seats.get(seat);
+            let record = own.map_or(whole, |own| &own.result);
+            // A match of one seat has no event for its failure.
+            if matches!(record.cause, Cause::Limit(_) | Cause::Exit | Cause::NoAnswerFile) {
+                self.fail(seat, record.outcome.verdict, replayer);
+            }
+            let track = &mut self.seats[seat];
+            track.end(record.clone(), self.header.limits_of(seat));
+            (track.rank, track.points) = (own.map(|own| own.rank), own.and_then(|own| own.points));
         }
-        track.failure = Some(Failure { step, verdict: record.outcome.verdict, allowed });
+    }
+
+    /// Who played, for a title.
+    pub(crate) fn names(&self) -> String {
+        Vec::from_iter(self.seats.iter().map(|track| track.name.as_str())).join(" and ")
     }
 
     /// The number of the last step so far.
@@ -195,20 +226,5 @@ impl Timeline {
     /// See [`Map::is_walked_by_game`].
     pub(crate) fn is_walked_by_game(&self) -> bool {
         self.map.as_ref().is_some_and(|map| map.is_walked_by_game)
-    }
-
-    /// The verdict's message, made visible. A crash's further lines quote the end of stderr, and
-    /// those are left out, since the viewers show stderr with the failing step.
-    pub(crate) fn message(&self) -> Option<String> {
-        let record = self.record.as_ref()?;
-        let stderr = match record.cause {
-            Cause::Exit => visible_lines(self.seats[0].end_of_stderr(4096)),
-            _ => String::new(),
-        };
-        let quoted: HashSet<_> = stderr.lines().collect();
-        let message = visible_lines(&record.outcome.message);
-        let mut lines = message.lines();
-        let first = lines.next().into_iter();
-        Some(Vec::from_iter(first.chain(lines.filter(|line| !quoted.contains(line)))).join("\n"))
     }
 }

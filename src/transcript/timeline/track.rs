@@ -1,6 +1,7 @@
 //! One seat's part of a match, step by step: what it wrote, what it was sent, its time and stderr.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -8,8 +9,17 @@ use super::pool::{Packed, Pool};
 use super::stderr_log::StderrLog;
 use super::walk::Walk;
 use crate::game::{Map, Verdict};
+use crate::process::{Breach, Limits, TimeLimit};
+use crate::text::visible_lines;
+use crate::transcript::{Cause, Record};
 
 pub(crate) struct Track {
+    pub name: String,
+    /// Its own result, once the match is over.
+    pub record: Option<Record>,
+    /// Only a seat with rivals has these.
+    pub rank: Option<u32>,
+    pub points: Option<f64>,
     pub walk: Walk,
     /// What the program wrote that the game never took.
     pub unread: Vec<u8>,
@@ -56,8 +66,12 @@ impl std::fmt::Display for StderrGap {
 }
 
 impl Track {
-    pub(super) fn new(map: Option<&Map>) -> Self {
+    pub(super) fn new(name: &str, map: Option<&Map>) -> Self {
         Self {
+            name: name.to_owned(),
+            record: None,
+            rank: None,
+            points: None,
             walk: Walk::new(map),
             unread: Vec::new(),
             failure: None,
@@ -89,7 +103,31 @@ impl Track {
         self.set_time(self.last_step(), time);
     }
 
-    pub(super) fn set_time(&mut self, step: usize, time: Duration) {
+    /// Marks the last step as the one at which it failed.
+    pub(super) fn fail(&mut self, verdict: Verdict) {
+        self.failure = Some(Failure { step: self.last_step(), verdict, allowed: None });
+    }
+
+    /// Takes its result, which is all that tells how long a failing move took.
+    pub(super) fn end(&mut self, record: Record, limits: &Limits) {
+        if let Some(step) = self.failure.as_ref().map(|failure| failure.step) {
+            let (mut time, mut allowed) =
+                (record.usage.failed_move_us.map(Duration::from_micros), None);
+            if let Cause::Limit(Breach::Time { limit, used, .. }) = record.cause {
+                // The limit on the whole match, and the time used against it, include earlier moves.
+                let moves = (0..step).filter(|_| limit == TimeLimit::Time);
+                let times = moves.filter_map(|step| self.time(step));
+                let earlier = times.fold(Duration::ZERO, Duration::saturating_add);
+                time = Some(used.saturating_sub(earlier));
+                allowed = Some(limit.of(limits).saturating_sub(earlier));
+            }
+            time.into_iter().for_each(|time| self.set_time(step, time));
+            self.failure.iter_mut().for_each(|failure| failure.allowed = allowed);
+        }
+        self.record = Some(record);
+    }
+
+    fn set_time(&mut self, step: usize, time: Duration) {
         *self.steps.get_mut(step).map_or(&mut self.last.micros, |step| &mut step.micros) =
             time.as_micros() as u64;
     }
@@ -139,9 +177,19 @@ impl Track {
         if self.failure.is_some() { Vec::new() } else { self.log.between(self.lines..u64::MAX) }
     }
 
-    /// The last `most` bytes of all its stderr.
-    pub(crate) fn end_of_stderr(&self, most: usize) -> Vec<u8> {
-        self.log.end(most)
+    /// Its verdict's message, made visible. A crash's further lines quote the end of stderr, and
+    /// those are left out, since the viewers show stderr with the failing step.
+    pub(crate) fn message(&self) -> Option<String> {
+        let record = self.record.as_ref()?;
+        let stderr = match record.cause {
+            Cause::Exit => visible_lines(self.log.end(4096)),
+            _ => String::new(),
+        };
+        let quoted: HashSet<_> = stderr.lines().collect();
+        let message = visible_lines(&record.outcome.message);
+        let mut lines = message.lines();
+        let first = lines.next().into_iter();
+        Some(Vec::from_iter(first.chain(lines.filter(|line| !quoted.contains(line)))).join("\n"))
     }
 
     pub(crate) fn steps_with_stderr(&self) -> impl Iterator<Item = usize> {

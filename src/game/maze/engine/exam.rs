@@ -274,8 +274,7 @@ impl State for Exam {
     }
 
     fn frame(&self) -> Option<Frame> {
-        let frame = self.frame.filter(|_| self.due != Due::RestOfView);
-        let ((cell, mark), (view, ..)) = frame.zip(self.seen.as_ref())?;
+        let ((cell, mark), (view, ..)) = self.frame.zip(self.seen.as_ref())?;
         let cells = view.cells(&self.grid, cell).filter(|_| self.due != Due::Count);
         let visible = cells.map(|cell| self.grid.position(cell)).collect();
         Some(Frame { position: self.grid.position(cell), visible, mark })

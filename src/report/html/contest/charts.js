@@ -1,5 +1,5 @@
 /** @import { Attributes, Child } from "../page/dom.js" */
-import { element, furnish } from "../page/dom.js";
+import { element, withContents } from "../page/dom.js";
 import { clamp, plural, showFixed, showNumber } from "../page/format.js";
 
 /**
@@ -8,7 +8,7 @@ import { clamp, plural, showFixed, showNumber } from "../page/format.js";
  * @param {Child[]} children
  */
 export function shape(tag, attributes, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return withContents(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /**

@@ -41,7 +41,7 @@ const ENTRANT_COLUMNS = [
 export function entrantCard({ name, rank, points }) {
   const rows = tasks.map((task) => ({ task, entry: task.entries.find((each) => each.name === name) }));
   const total = figures([
-    [contest.isProvisional ? "provisional rank" : "rank", String(rank)],
+    [contest.isProvisional ? "provisional rank" : "rank", String(rank ?? "–")],
     ["points", showPoints(points)],
   ]);
   return card(name, total, new Sheet(`Tasks of ${name}`, ENTRANT_COLUMNS, rows).root);

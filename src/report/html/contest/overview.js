@@ -118,7 +118,7 @@ function tournamentCards(tournament) {
 /** @param {Task} task */
 export function taskOverview(task) {
   const [sheet, grid] = [standingsSheet(task), new Grid(task)];
-  sheet.onChange = (entries) => grid.showEntries(entries);
+  sheet.onChange = (rows) => grid.showEntries(rows.filter(({ matches }) => matches.length > 0));
   if (sheet.order.by) applySearch(sheet);
   const spreads = contest.isBench
     ? " Where a cell has two figures, they are the median and the 95th percentile."

@@ -66,17 +66,19 @@ impl ReplaySource {
         text_bytes: usize,
     ) -> Result<Replay, &'static str> {
         let mut timeline = Timeline::read(reader, games).map_err(|_| DAMAGED)?;
-        if let Some(record) = timeline.record.as_mut().filter(|_| self.is_public) {
-            record.outcome.make_public();
-        }
+        let records = timeline.seats.iter_mut().filter_map(|track| track.record.as_mut());
+        records.filter(|_| self.is_public).for_each(|record| record.outcome.make_public());
         let mut replay = Replay::new(&timeline, text_bytes);
         if self.is_public && !timeline.knows_rules {
             replay.rules.retain(|(name, _)| PUBLIC_JUDGE_RULES.contains(&name.as_str()));
         }
         // The page has its own names for both.
         replay.case_name.clear();
-        if let [seat] = &mut replay.seats[..] {
-            seat.program.clone_from(&self.entry);
+        match &mut replay.seats[..] {
+            [only] => only.program.clone_from(&self.entry),
+            seats => {
+                replay.seat = seats.iter().position(|seat| seat.program == self.entry).unwrap_or(0)
+            }
         }
         Ok(replay)
     }

@@ -98,6 +98,20 @@ function worstCell(task, entry) {
   );
 }
 
+/**
+ * Rows for those who handed in nothing, so that they too find their name.
+ * @param {Task} task
+ * @returns {Entry[]}
+ */
+function missingRows({ missing, entries: [some] }) {
+  return missing.map((name) => ({
+    ...{ name, rank: null, score: null, points: 0, interval: null, accepted: 0, played: 0 },
+    ...{ verdict: "missing", failure: null, worst: [], histogram: [], matches: [] },
+    notes: ["nothing handed in"],
+    figures: some.figures.map((figure) => ({ ...figure, value: null, p95: null })),
+  }));
+}
+
 /** @param {Task} task */
 export function standingsSheet(task) {
   const { entries, scoring, topScore } = task;
@@ -168,7 +182,7 @@ export function standingsSheet(task) {
           cell: (entry) => failureCell(task, entry),
         },
   ];
-  return new Sheet("Standings", columns, entries, task.name);
+  return new Sheet("Standings", columns, [...entries, ...missingRows(task)], task.name);
 }
 
 export function overallSheet() {

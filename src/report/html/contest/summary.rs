@@ -27,7 +27,7 @@ pub(super) struct Contest {
 
 #[derive(Serialize)]
 struct Entrant {
-    rank: usize,
+    rank: Option<usize>,
     name: String,
     points: f64,
     tasks: Vec<Option<f64>>,
@@ -39,12 +39,20 @@ impl Contest {
         let run = view.run;
         let overall = view.needs_overall().then(|| view.overall()).into_iter().flatten();
         let overall = overall.map(|row| Entrant {
-            rank: row.rank,
+            rank: Some(row.rank),
             name: visible(&row.entry),
             points: row.points,
             tasks: tasks.iter().map(|&task| row.by_task[task]).collect(),
             notes: row.weaker_sandbox.iter().map(visible).collect(),
         });
+        let empty_handed =
+            view.empty_handed().filter(|_| view.needs_overall()).map(|name| Entrant {
+                rank: None,
+                name: visible(name),
+                points: 0.0,
+                tasks: vec![None; tasks.len()],
+                notes: Vec::new(),
+            });
         // A filter can hide the rivals who are unranked for now, so all of the run counts.
         let unplayed = match &view.benchmark {
             Some(_) => {
@@ -69,7 +77,7 @@ impl Contest {
                 .into_iter()
                 .chain(notices(view, tasks, unplayed))
                 .collect(),
-            overall: overall.collect(),
+            overall: overall.chain(empty_handed).collect(),
             task_count: tasks.len(),
         }
     }

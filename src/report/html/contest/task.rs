@@ -27,6 +27,7 @@ pub(super) struct Task {
     score_words: String,
     points_words: String,
     entries: Vec<Entry>,
+    missing: Vec<String>,
     tournament: Option<Tournament>,
     comparisons: Vec<Comparison>,
     breakdowns: Vec<Breakdown>,
@@ -82,6 +83,12 @@ impl Task {
             score_words,
             points_words,
             entries: entries.collect::<io::Result<_>>()?,
+            missing: view
+                .missing(task)
+                .map(|person| &person.name)
+                .chain(view.empty_handed())
+                .map(visible)
+                .collect(),
             comparisons: benchmark.map(|bench| Comparison::all(view, bench)).unwrap_or_default(),
             breakdowns: benchmark.map(|bench| Breakdown::all(bench, selection)).unwrap_or_default(),
             tournament: Tournament::new(view, task),

@@ -15,7 +15,7 @@ export interface Contest {
 }
 
 export interface Entrant {
-  rank: number;
+  rank: number | null;
   name: string;
   points: number;
   /** Its points in each task, or null where it is missing. */
@@ -33,6 +33,8 @@ export interface Task {
   scoreWords: string;
   pointsWords: string;
   entries: Entry[];
+  /** Those who handed in nothing for it. */
+  missing: string[];
   tournament: Tournament | null;
   comparisons: Comparison[];
   breakdowns: Breakdown[];

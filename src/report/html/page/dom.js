@@ -29,7 +29,7 @@ export function setText(node, text) {
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
-export function furnish(node, attributes, children) {
+export function withContents(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined && value !== false) node.setAttribute(name, String(value));
   }
@@ -44,7 +44,7 @@ export function furnish(node, attributes, children) {
  * @param {Child[]} children
  */
 export function element(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return withContents(document.createElement(tag), attributes, children);
 }
 
 /**

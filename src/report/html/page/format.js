@@ -45,7 +45,7 @@ export function showMemory(bytes) {
  */
 export function toneOf(verdict) {
   if (verdict === "accepted") return "good";
-  return verdict === "referee-error" ? "warning" : "bad";
+  return ["referee-error", "missing"].includes(verdict) ? "warning" : "bad";
 }
 
 /** @param {string} verdict */

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::map::{PackedMap, PackedWalk};
 use super::texts::{Columns, TextPool, shorten};
-use super::world::{PackedMap, PackedWalk};
 use crate::game::{Position, Style, Table, Verdict};
 use crate::report::style;
 use crate::text::visible;
@@ -29,6 +29,10 @@ pub(in crate::report::html) struct Replay {
     case_text: Option<String>,
     expected: Option<String>,
     extras: Vec<String>,
+    pictures: Vec<usize>,
+    drawing: Option<()>,
+    /// The seat to open on.
+    pub seat: usize,
     texts: Vec<String>,
 }
 
@@ -51,6 +55,7 @@ pub(in crate::report::html) struct Seat {
 
 #[derive(Serialize)]
 struct Ending {
+    rank: Option<u32>,
     verdict: Verdict,
     message: String,
     score: String,
@@ -102,6 +107,9 @@ impl Replay {
             tables,
             expected: header.expected.as_deref().map(shorten),
             extras: timeline.extras.iter().map(|extra| shorten(extra.as_bytes())).collect(),
+            pictures: texts.pictures(timeline, text_bytes / 2),
+            drawing: None,
+            seat: 0,
             texts: texts.into_list(),
         }
     }
@@ -111,17 +119,14 @@ impl Seat {
     fn new(timeline: &Timeline, track: &Track, texts: &mut TextPool, room: usize) -> Self {
         let gaps = track.stderr_gaps();
         Self {
-            program: visible(&timeline.header.program.name),
-            result: timeline.record.as_deref().map(|record| Ending::new(timeline, record)),
+            program: visible(&track.name),
+            result: track.record.as_ref().map(|record| Ending::new(track, record)),
             failure: track.failure.as_ref().map(|failure| Failure {
                 step: failure.step,
                 verdict: failure.verdict,
                 allowed: failure.allowed.map(micros),
             }),
-            walk: timeline
-                .map
-                .as_ref()
-                .map(|map| PackedWalk::new(map, &track.walk, timeline.steps())),
+            walk: timeline.map.as_ref().map(|map| PackedWalk::new(map, track, timeline.steps())),
             opening: shorten(&track.input(0)),
             unread: shorten(&track.unread),
             times: timeline.steps().map(|step| track.time(step).map_or(0, micros)).collect(),
@@ -134,14 +139,17 @@ impl Seat {
 }
 
 impl Ending {
-    fn new(timeline: &Timeline, Record { outcome, usage, .. }: &Record) -> Self {
+    fn new(track: &Track, Record { outcome, usage, .. }: &Record) -> Self {
+        let points = track.points.map(|points| ("points".to_owned(), style::score(points)));
         let details = outcome.details.iter();
         Self {
+            rank: track.rank,
             verdict: outcome.verdict,
-            message: shorten(timeline.message().unwrap_or_default().as_bytes()),
+            message: shorten(track.message().unwrap_or_default().as_bytes()),
             score: style::score(outcome.score),
             details: details
                 .map(|(key, value)| (visible(key), visible(value.to_string())))
+                .chain(points)
                 .collect(),
             usage: (*usage != Usage::default()).then_some(*usage),
         }

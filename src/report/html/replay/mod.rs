@@ -1,8 +1,8 @@
 //! The player that both pages hold, and the page that is only that.
 
 mod data;
+mod map;
 mod texts;
-mod world;
 
 use std::io::{self, Write};
 
@@ -21,7 +21,9 @@ pub(super) const PLAYER: Part = Part {
         include_str!("canvas.js"),
         include_str!("world.js"),
         include_str!("paint.js"),
-        include_str!("stage.js"),
+        include_str!("map.js"),
+        include_str!("pictures.js"),
+        include_str!("seats.js"),
         include_str!("tables.js"),
         include_str!("plots.js"),
         include_str!("stderr.js"),
@@ -35,11 +37,17 @@ pub(super) const PLAYER: Part = Part {
 
 const MAIN: Part = Part { markup: "", styles: &[], scripts: &[include_str!("main.js")] };
 
-/// Writes one self-contained page that replays a match.
-pub(crate) fn write_replay(out: &mut dyn Write, timeline: &Timeline) -> io::Result<()> {
-    let header = &timeline.header;
-    let title = format!("{} plays {}", header.program.name, header.game);
+/// Writes one self-contained page that replays a match, and opens on a seat's part of it.
+pub(crate) fn write_replay(
+    out: &mut dyn Write,
+    timeline: &Timeline,
+    seat: usize,
+) -> io::Result<()> {
+    let verb = if timeline.seats.len() == 1 { "plays" } else { "play" };
+    let title = format!("{} {verb} {}", timeline.names(), timeline.header.game);
     let mut page = Page::begin(out, &title, &[PLAYER, MAIN], Requests::None)?;
-    page.data("replay", &Replay::new(timeline, TEXT_BYTES))?;
+    let mut replay = Replay::new(timeline, TEXT_BYTES);
+    replay.seat = seat;
+    page.data("replay", &replay)?;
     page.end()
 }

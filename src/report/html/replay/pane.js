@@ -1,8 +1,10 @@
 /** @import { Layers, Replay, Seat } from "./types.js" */
 import { element, figures } from "../page/dom.js";
-import { showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
+import { seatColour, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { Dialogue } from "./dialogue.js";
-import { Stage } from "./stage.js";
+import { PictureCard } from "./pictures.js";
+import { seatChooser } from "./seats.js";
+import { MapView } from "./map.js";
 import { caseCard } from "./tables.js";
 import { World } from "./world.js";
 
@@ -19,8 +21,9 @@ export function messageBlock(message) {
 /**
  * @param {Replay} replay
  * @param {Seat} seat
+ * @param {HTMLElement | false} chooser It takes the place of the program's name.
  */
-function paneHeading({ game, caseName, cut }, { program, result }) {
+function paneHeading({ game, caseName, cut }, { program, result }, chooser) {
   /** @type {[string, string][]} */
   const pairs = [];
   if (result) {
@@ -39,9 +42,9 @@ function paneHeading({ game, caseName, cut }, { program, result }) {
   const title = element(
     "div",
     { class: "row" },
-    element("h2", {}, program),
+    chooser || element("h2", {}, program),
     result
-      ? verdictBadge(result.verdict)
+      ? !chooser && verdictBadge(result.verdict)
       : element("span", { class: "badge warning" }, "! no verdict"),
     element("span", { class: "muted" }, [game, caseName].filter(Boolean).join(" · ")),
   );
@@ -54,26 +57,54 @@ function paneHeading({ game, caseName, cut }, { program, result }) {
   );
 }
 
-/** One match within the player. */
+/** One match within the player, as one of its seats saw it. */
 export class Pane {
   /**
    * @param {Replay} replay
    * @param {(step: number) => void} seek
+   * @param {(seat: number) => void} onChoice Hears that the reader wants another seat.
    */
-  constructor(replay, seek) {
+  constructor(replay, seek, onChoice) {
     this.replay = replay;
-    this.seat = replay.seats[0];
+    this.seek = seek;
+    this.seat = replay.seats[replay.seat];
     this.lastStep = this.seat.times.length - 1;
-    const walks = replay.seats.flatMap(({ walk }) => walk ?? []);
-    this.stage = replay.map && new Stage(new World(replay.map, walks, 0));
+    this.walks = replay.seats.flatMap(({ walk }) => walk ?? []);
+    this.mapView = replay.map && new MapView(new World(replay.map, this.walks, replay.seat));
+    this.picture = replay.pictures.length > 0 ? new PictureCard(replay) : undefined;
+    this.chooser = replay.seats.length > 1 && seatChooser(replay.seats, onChoice);
+    this.heading = paneHeading(replay, this.seat, this.chooser);
     this.dialogue = new Dialogue(replay, this.seat, seek);
     this.root = element(
       "section",
-      { class: "pane", "aria-label": this.seat.program },
-      paneHeading(replay, this.seat),
-      this.stage?.root ?? caseCard(replay),
+      { class: "pane", "aria-label": replay.seats.map(({ program }) => program).join(", ") },
+      this.heading,
+      this.mapView?.root ?? caseCard(replay, this.picture?.root),
       this.dialogue.root,
     );
+    this.#markSeat(replay.seat);
+  }
+
+  /** @param {number} index From 0. One that the match lacks changes nothing. */
+  chooseSeat(index) {
+    const { replay, heading, dialogue } = this;
+    if (!replay.seats[index] || replay.seats[index] === this.seat) return;
+    const focused = document.activeElement;
+    this.seat = replay.seats[index];
+    this.heading = paneHeading(replay, this.seat, this.chooser);
+    this.dialogue = new Dialogue(replay, this.seat, this.seek);
+    heading.replaceWith(this.heading);
+    dialogue.root.replaceWith(this.dialogue.root);
+    if (replay.map) this.mapView?.follow(new World(replay.map, this.walks, index));
+    this.#markSeat(index);
+    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+  }
+
+  /** @param {number} index */
+  #markSeat(index) {
+    if (!this.chooser) return;
+    this.root.style.setProperty("--seat", `var(--${seatColour(index)})`);
+    [...this.chooser.children].forEach((node, seat) => (node.ariaPressed = String(seat === index)));
   }
 
   /**
@@ -82,8 +113,9 @@ export class Pane {
    */
   show(wanted, layers) {
     const step = Math.min(wanted, this.lastStep);
-    this.stage?.world.seek(step);
-    this.stage?.draw(layers);
+    this.mapView?.world.seek(step);
+    this.mapView?.draw(layers);
+    this.picture?.show(step);
     this.dialogue.show(step);
   }
 }

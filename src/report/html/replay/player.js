@@ -37,7 +37,7 @@ export class Player {
    * @param {Replay[]} replays
    */
   constructor(parent, replays) {
-    this.panes = replays.map((replay) => new Pane(replay, (step) => this.seek(step)));
+    this.panes = replays.map((replay) => new Pane(replay, (step) => this.seek(step), (seat) => this.#chooseSeat(seat)));
     this.lastStep = Math.max(...this.panes.map((pane) => pane.lastStep));
     this.isPuzzle = replays[0].style === "puzzle";
     this.controls = fromTemplate("controls");
@@ -48,12 +48,13 @@ export class Player {
       (box) => box.type === "checkbox",
     );
     this.strips = this.panes.flatMap((pane) =>
-      pane.stage ? [{ pane, canvas: element("canvas", { "aria-hidden": true }) }] : [],
+      pane.mapView ? [{ pane, canvas: element("canvas", { "aria-hidden": true }) }] : [],
     );
-    this.#furnishControls(replays[0]);
+    this.#fillControls(replays[0]);
     const kinds = [
       replays.length > 1 ? "pair" : "single",
       this.strips.length > 0 ? "mapped" : "unmapped",
+      replays[0].seats.length > 1 ? "seated" : "alone",
     ];
     this.root = element(
       "div",
@@ -67,7 +68,7 @@ export class Player {
   }
 
   /** @param {Replay} replay */
-  #furnishControls({ rules }) {
+  #fillControls({ rules }) {
     this.slider.max = this.stepBox.max = String(this.lastStep);
     part(this.controls, "last-step").textContent = showNumber(this.lastStep);
     fill(part(this.controls, "strips"), ...this.strips.map((strip) => strip.canvas));
@@ -87,13 +88,15 @@ export class Player {
    */
   #actions(stride) {
     const zoom = (/** @type {number} */ factor) => () =>
-      this.panes.forEach((pane) => pane.stage?.zoomBy(factor));
+      this.panes.forEach((pane) => pane.mapView?.zoomBy(factor));
     const pan = (/** @type {number} */ right, /** @type {number} */ down) => () =>
-      this.panes.forEach((pane) => pane.stage?.pan(right, down));
+      this.panes.forEach((pane) => pane.mapView?.pan(right, down));
     const flip = (/** @type {string} */ name) => () =>
       this.switches.find((box) => box.name === name)?.click();
     const faster = () => this.#setSpeed(this.speedBox.selectedIndex + 1);
+    const seats = [...this.panes[0].replay.seats.keys()];
     return {
+      ...Object.fromEntries(seats.map((seat) => [seat + 1, () => this.#chooseSeat(seat)])),
       " ": () => (this.#clock.isRunning ? this.seek(this.step) : this.#play()),
       ArrowLeft: () => this.seek(this.step - stride),
       ArrowRight: () => this.seek(this.step + stride),
@@ -157,7 +160,15 @@ export class Player {
     this.#linkTimer = 0;
     this.#clock.stop();
     this.step = Number.isNaN(step) || this.isPuzzle ? this.lastStep : clamp(step, 0, this.lastStep);
-    this.#show();
+    this.panes[0].chooseSeat(Number(link.get("seat") ?? this.panes[0].replay.seat + 1) - 1);
+    this.#redraw();
+  }
+
+  /** @param {number} seat */
+  #chooseSeat(seat) {
+    for (const pane of this.panes) pane.chooseSeat(seat);
+    this.#redraw();
+    this.#writeLink();
   }
 
   /** @param {number} step */
@@ -210,7 +221,10 @@ export class Player {
 
   /** The address of what is on show. */
   link() {
-    return this.withPlace(location.hash, true);
+    const { seat, replay } = this.panes[0];
+    const link = readLink();
+    if (replay.seats.length > 1) link.set("seat", String(replay.seats.indexOf(seat) + 1));
+    return this.withPlace(`#${link}`, true);
   }
 
   /**

@@ -1,5 +1,6 @@
 /** @import { Cells, Replay } from "./types.js" */
 import { element } from "../page/dom.js";
+import { drawingFigure } from "./pictures.js";
 
 /**
  * Puts a cell in the middle of its scrolling box, once the box is on the page.
@@ -55,10 +56,11 @@ function textFigure(title, text) {
 }
 
 /**
- * What stands in for a map: a puzzle's tables, or the case as text.
+ * What stands in for a map: a judge's pictures, and a puzzle's tables or the case as text.
  * @param {Replay} replay
+ * @param {HTMLElement | undefined} picture
  */
-export function caseCard({ tables, caseText, expected }) {
+export function caseCard({ tables, caseText, expected, drawing }, picture) {
   /** @type {(kind: "given" | "offending" | "named", words: string) => HTMLElement | false} */
   const key = (kind, words) =>
     tables.some((table) => table[kind].length > 0) &&
@@ -66,8 +68,10 @@ export function caseCard({ tables, caseText, expected }) {
   const shown = element(
     "div",
     { class: "tables" },
+    picture,
+    drawing && drawingFigure(drawing),
     ...tables.map(cellTable),
-    textFigure("Case", caseText === "" ? "(empty)" : caseText),
+    textFigure("Case", caseText === "" && !picture ? "(empty)" : caseText),
     textFigure("Expected answer", expected),
   );
   const keys = [key("given", "from the case"), key("offending", "breaks a rule"), key("named", "named in the verdict")];

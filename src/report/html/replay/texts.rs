@@ -6,7 +6,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use serde::Serialize;
 
 use crate::text::visible_lines;
-use crate::transcript::Track;
+use crate::transcript::{Timeline, Track};
 
 /// The most that is shown of any one text.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -44,6 +44,13 @@ impl TextPool {
         self.room += room / 3;
         let received = self.column(steps, |step| track.received(step));
         Columns { received, sent: self.column(steps, |step| track.sent(step)), stderr }
+    }
+
+    /// Adds about `room` bytes of a judge's pictures.
+    pub(super) fn pictures(&mut self, timeline: &Timeline, room: usize) -> Vec<usize> {
+        self.room = room;
+        let steps = if timeline.pictures.is_empty() { 0 } else { timeline.steps().len() };
+        self.column(steps, |step| timeline.pictures.latest(step))
     }
 
     pub(super) fn into_list(self) -> Vec<String> {

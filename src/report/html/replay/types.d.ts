@@ -1,4 +1,4 @@
-// What data.rs, texts.rs and world.rs write. Times are in microseconds.
+// What data.rs, texts.rs and map.rs write. Times are in microseconds.
 
 export interface Replay {
   caseName: string;
@@ -14,6 +14,12 @@ export interface Replay {
   expected: string | null;
   /** What the game gave the program besides its stdin, in words. */
   extras: string[];
+  /** For each step, the judge's latest text picture as an index into `texts`. Empty if it drew none. */
+  pictures: number[];
+  /** A scorer's picture, as a `data:` address. */
+  drawing: { name: string; address: string } | null;
+  /** The seat to open on, from 0. */
+  seat: number;
   texts: string[];
 }
 
@@ -35,6 +41,8 @@ export interface Seat {
 }
 
 export interface Ending {
+  /** Null in a match of one seat. */
+  rank: number | null;
   verdict: string;
   message: string;
   score: string;
@@ -65,6 +73,8 @@ export interface PackedWalk {
   shapes: [top: number, left: number, height: number, width: number][][];
   sight: number[];
   marks: string;
+  /** The last step at which it moved. */
+  lastMove: number;
 }
 
 /** The switches that are on. */

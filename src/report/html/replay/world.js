@@ -68,8 +68,9 @@ export class World {
   /** @param {number} step */
   seek(step) {
     const { visits, path } = this;
-    for (; this.step < step; this.step++) visits[path[this.step + 1]]++;
-    for (; this.step > step; this.step--) visits[path[this.step]]--;
+    const counts = (/** @type {number} */ at) => Number(at <= this.walk.lastMove);
+    for (; this.step < step; this.step++) visits[path[this.step + 1]] += counts(this.step + 1);
+    for (; this.step > step; this.step--) visits[path[this.step]] -= counts(this.step);
   }
 
   /** The player's cell, or -1 if the game does not know it. */

@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
 use crate::game::{Map, Mark, Position, Tile};
-use crate::transcript::{VisibleCells, Walk};
+use crate::transcript::{Track, VisibleCells};
 
 /// Top, left, height and width, with the player at 0, 0.
 type Rectangle = [isize; 4];
@@ -27,6 +27,7 @@ pub(super) struct PackedMap {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct PackedWalk {
     /// The player's cell at each step, less the one before. A cell is -1 where the game has no frame.
     path: Vec<isize>,
@@ -37,6 +38,8 @@ pub(super) struct PackedWalk {
     /// A character for each step: `t` for the treasure, `x` for an invalid move, `o` for going
     /// out, or a dot.
     marks: String,
+    /// Later steps add no visits, though they keep the player on the map.
+    last_move: usize,
 }
 
 impl PackedMap {
@@ -53,7 +56,9 @@ impl PackedMap {
 }
 
 impl PackedWalk {
-    pub(super) fn new(map: &Map, walk: &Walk, steps: Range<usize>) -> Self {
+    pub(super) fn new(map: &Map, track: &Track, steps: Range<usize>) -> Self {
+        let walk = &track.walk;
+        let last_move = steps.clone().rfind(|&step| !track.received(step).is_empty()).unwrap_or(0);
         let mut known = HashMap::new();
         let sight = steps.clone().map(|step| {
             let next = known.len();
@@ -69,7 +74,7 @@ impl PackedWalk {
             None => '.',
         };
         let path = steps.clone().map(|step| walk.position(step).map_or(-1, |at| cell(map, at)));
-        Self { path: differences(path), shapes, sight, marks: steps.map(mark).collect() }
+        Self { path: differences(path), shapes, sight, marks: steps.map(mark).collect(), last_move }
     }
 }
 

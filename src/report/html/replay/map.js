@@ -12,7 +12,7 @@ const PAN_PIXELS = 60;
 const PAN_KEYS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
 /** The map on its canvas. A map too large for it scrolls to keep the player in sight. */
-export class Stage {
+export class MapView {
   /** A cell's side in CSS pixels, once someone has zoomed. @type {number | undefined} */
   #zoom;
   #size = 1;

@@ -1,0 +1,27 @@
+//! The text picture that a judge has drawn of the game.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::widgets::{Paragraph, Widget};
+
+use super::controls::Controls;
+use super::theme;
+use crate::text::visible_lines;
+use crate::transcript::Timeline;
+
+pub(super) fn render(
+    buffer: &mut Buffer,
+    area: Rect,
+    timeline: &Timeline,
+    controls: &mut Controls,
+) {
+    let picture = timeline.pictures.latest(controls.step(timeline));
+    let inside = theme::frame(buffer, area, "the judge's picture", false);
+    let window = [inside.height, inside.width].map(usize::from);
+    // Nothing tells where the play is, so the picture stays wherever the user has moved it.
+    controls.is_panned = true;
+    let corner = controls.follow([0, 0], timeline.pictures.size, window);
+    let [top, left] = corner.map(|at| at.clamp(0, 60_000) as u16);
+    let text = visible_lines(picture).replace('\t', "    ");
+    Paragraph::new(text).scroll((top, left)).render(inside, buffer);
+}

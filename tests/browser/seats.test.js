@@ -1,0 +1,64 @@
+// Replays of several seats, and the pictures that judges draw.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertFitsWidth, isInSight, open, pixels, played, referee } from "./support.js";
+import { step, text, texts, write } from "./support.js";
+
+const VIEW = 'while read -r line && [ "$line" != . ]; do :; done';
+write("crash.sh", `${VIEW}; echo doom >&2; exit 3`);
+const RIDERS = ["builtin:reference", "builtin:random", "crash.sh", "builtin:reference"];
+const race = played("race", "light-cycles", ...RIDERS, "--seed", "3", "--size", "16x12");
+
+test("every seat is on the map in its own colour, with its rank", async (t) => {
+  const page = await open(t, "race.html");
+  assert.equal(await step(page), Math.max(...race.seats.map(({ steps }) => steps)));
+  assert.deepEqual(await texts(page, ".seats b"), race.seats.map(({ name }) => name));
+  assert.deepEqual((await texts(page, ".place-won")).map(parseFloat), race.seats.map(({ rank }) => rank));
+  for (const seat of [1, 2, 3, 4]) assert((await pixels(page, ".map", `seat-${seat}`)) > 50, `seat ${seat}`);
+  assert.equal(await pixels(page, ".map", "seat-5"), 0);
+  assert(await isInSight(page, ".play"));
+  await assertFitsWidth(await open(t, "race.html", "", { viewport: { width: 360, height: 700 } }));
+  await page.getByLabel("Timeline").fill("25");
+});
+
+test("each seat has its own view, dialogue, stderr and time", async (t) => {
+  const page = await open(t, "race.html", "#step=1");
+  for (const { seat, message, verdict } of race.seats) {
+    await page.keyboard.press(String(seat));
+    const view = await text(page, ".before");
+    assert(view.includes("@") && referee("replay", "race.jsonl", "--sent", "--seat", `${seat}`).startsWith(view));
+    assert.equal(await text(page, ".message p"), message.split("\n")[0]);
+    assert.equal(await text(page, ".stderr"), verdict === "crashed" ? "1doom\n" : "Nothing in this match.");
+    assert.match(await text(page, "[aria-current] td:last-child"), /^[\d.]+ [µm]?s$/);
+  }
+  await page.locator(".seats button").nth(2).click();
+  await page.waitForURL(/seat=3/);
+  await page.reload();
+  assert.match(await text(page, "[aria-current]"), /^1✕ crashed/);
+  referee("replay", "race.jsonl", "--seat", "2", "--html", "second.html");
+  assert.equal(await text(await open(t, "second.html"), '[aria-pressed="true"] i'), "2");
+});
+
+test("a judge's picture follows the step, and stays text", async (t) => {
+  const judge = write(
+    "judge.sh",
+    `read start
+for turn in 1 2 3; do
+    seat=$(((turn + 1) % 2))
+    printf '###Input %s\\ngo\\n###Output %s 1\\n' $seat $seat; read move
+    printf '###Frame\\n#####\\n%s %s\\n#####\\n' $turn "$move"
+done
+echo '###Scores 7 12'`,
+  );
+  const bots = ["tick", "<img src=x>"].map((word, seat) =>
+    write(`bot${seat}.sh`, `while read a; do echo '${word}'; done`),
+  );
+  played("turns", "external", ...bots, "--judge", judge, "--convention", "seats", "--case", write("1.in", ""));
+  const page = await open(t, "turns.html", "#step=1&seat=2");
+  assert.deepEqual([await text(page, ".picture"), await text(page, ".wrote")], ["#####\n1 tick\n#####\n", ""]);
+  await page.keyboard.press("ArrowRight");
+  assert.match(await text(page, ".picture"), /^2 <img src=x>$/m);
+  assert.deepEqual([await text(page, ".before"), await text(page, ".wrote")], ["go\n", "<img src=x>\n"]);
+  assert.match(await text(page, ".heading .figures"), /points12/);
+});
