@@ -74,7 +74,9 @@ impl Clock {
         // that, the host had the core, or the referee was stopped, as by Ctrl-Z.
         let lost = wall.saturating_sub(referee + 2 * self.period);
         if gap > 0 {
-            let not_its_own = if now.has_talked { lost + referee } else { lost };
+            // An excuse is worked out before the reading, and the referee can be held up in between.
+            let may_wait_for_referee = now.has_talked || !now.excused.is_zero();
+            let not_its_own = if may_wait_for_referee { lost + referee } else { lost };
             gap = (gap - nanos(not_its_own)).max(0);
         }
         if gap > 0 {
@@ -186,6 +188,12 @@ mod tests {
         let late = Reading { has_talked: true, ..at(500, 2, 0, false) };
         assert_eq!(charged(&[Reading { referee: Duration::from_millis(498), ..late }]), 2);
         assert_eq!(charged(&[Reading { referee: Duration::ZERO, ..late }]), 20);
+    }
+
+    #[test]
+    fn nor_is_a_referee_that_is_late_while_another_has_the_turn() {
+        let [excused, referee] = [5, 25].map(Duration::from_millis);
+        assert_eq!(charged(&[Reading { excused, referee, ..at(30, 0, 0, false) }]), 0);
     }
 
     #[test]
