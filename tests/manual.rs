@@ -90,3 +90,22 @@ fn every_flag_and_key_is_in_the_manual() {
         assert!(forms.iter().any(|form| manual.contains(form)), "the manual lacks {name}");
     }
 }
+
+#[test]
+fn every_short_help_fits_a_screen() {
+    let desk = Desk::new();
+    let short = |name: &str| {
+        Ran::of(desk.command(&format!("{name} -h")).env("COLUMNS", "80")).exits(0).stdout
+    };
+    let top = short("");
+    let listed =
+        top.lines().skip_while(|line| *line != "Commands:").take_while(|line| !line.is_empty());
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let names: Vec<&str> = names.filter(|name| !["", "help"].contains(name)).collect();
+    assert!(names.contains(&"bench"));
+    for name in names.into_iter().chain([""]) {
+        let help = short(name);
+        assert!(help.lines().count() <= 40, "{help}");
+    }
+    assert!(short("bench").contains("--baseline") && !short("bench").contains("--build-memory"));
+}

@@ -24,6 +24,7 @@ mod run_flags;
 mod running;
 mod serve;
 mod setup;
+mod short_help;
 mod single_match;
 mod solve;
 mod status;
@@ -98,9 +99,13 @@ pub fn main(games: Games) -> ExitCode {
     let only = arguments
         .get(1)
         .and_then(|word| SUBCOMMANDS.iter().find(|subcommand| word == subcommand.name));
-    let matches = match command(&context, only.map_or(SUBCOMMANDS, std::slice::from_ref))
-        .try_get_matches_from(arguments)
-    {
+    let mut whole = command(&context, only.map_or(SUBCOMMANDS, std::slice::from_ref));
+    if let Some(only) = only.filter(|_| arguments.iter().any(|word| word == "-h")) {
+        let examples = embedding::examples(&context, only.examples);
+        whole = whole
+            .mut_subcommand(only.name, |one| short_help::shorten(one, &context.name, &examples));
+    }
+    let matches = match whole.try_get_matches_from(arguments) {
         Ok(matches) => matches,
         Err(error) => {
             let _ = error.print();
