@@ -292,8 +292,10 @@ impl<'a> View<'a> {
         let mut played = self.run.played(summary)?;
         let outcome = &mut played.result.outcome;
         if self.run.plan.tasks[place.task].tournament.is_some() {
+            let is_ranked = summary.verdict == Verdict::Accepted;
+            let rank = if is_ranked { format!("rank {} ", summary.rank) } else { String::new() };
             outcome.message =
-                format!("in {}: {}", crate::text::visible(&played.entry), outcome.message);
+                format!("{rank}in {}: {}", crate::text::visible(&played.entry), outcome.message);
             outcome.score = summary.score;
         }
         Ok(self.show(place, played))

@@ -62,7 +62,11 @@ fn every_pair_meets_in_both_seatings_and_is_rated() {
     assert_eq!(json["first_seat"]["score"], 0.5);
     let pairs = rows(&json["comparisons"], &["a", "b", "difference", "cases"]);
     assert_eq!((&*pairs[0], &*pairs[3]), ("a b 1.0 6", "b twin 0.0 6"));
-    desk.run("report run").says("Ratings").says("12-0-0").says("no clear advantage");
+    desk.run("report run")
+        .says("Ratings")
+        .says("12-0-0")
+        .says("rank 2 in a v b")
+        .says("no clear advantage");
     assert_eq!(desk.json("replay --verify run")["checked"], 72);
 }
 

@@ -9,7 +9,11 @@ use crate::score::{Tally, TournamentResults};
 const WIDEST: usize = 10;
 
 pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>, task: usize) {
-    let Some(results) = &view.tables[task].tournament else { return };
+    let results = view.tables[task].tournament.as_ref();
+    let Some(results) = results.filter(|results| results.ratings.iter().any(Option::is_some))
+    else {
+        return;
+    };
     let name = |entry: usize| &view.run.plan.tasks[task].entries[entry].name;
     let shown = Vec::from_iter(view.standings(task).map(|row| row.entry));
     let ratings = shown.iter().map(|&entry| {
@@ -36,9 +40,11 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>, task: usize) {
     ]);
     blocks.extend(remarks(view, task, results).into_iter().map(Block::Paragraph));
 
-    let all = view.ranked(task);
+    // A baseline's programs met none of these, so they would only add empty cells.
+    let is_own = |entry: &usize| !view.run.plan.tasks[task].entries[*entry].is_baseline;
+    let all = Vec::from_iter(view.ranked(task).into_iter().filter(is_own));
     let rivals = &all[..all.len().min(WIDEST)];
-    let rows = shown.iter().map(|&entry| {
+    let rows = shown.into_iter().filter(is_own).map(|entry| {
         let cells = rivals.iter().map(|&rival| {
             results.against(entry, rival).map_or(Cell { text: "-".to_owned(), style: DIM }, tally)
         });
