@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::RuleGrid;
 use super::patterns::{expand, is_pattern};
 use super::seeds::{MOST_SEEDS, SeedList, Seeds, generate};
-use crate::game::{Game, InputError, Judging, Rules, Seed, has_own_rules};
+use crate::game::external::Convention;
+use crate::game::{Game, InputError, Rules, Seed, has_own_rules};
 use crate::judge::LoadedCase;
 use crate::play::Error;
 use crate::process::Interrupt;
@@ -73,7 +74,9 @@ impl Wanted {
                 ));
             }
             (Some(_), _)
-                if generator.is_none() && !has_own_rules(game) && !takes_seed(game, rules) =>
+                if generator.is_none()
+                    && !has_own_rules(game)
+                    && !Convention::takes_seeds(rules) =>
             {
                 return Err(InputError::new(
                     "nothing here takes a seed; name a generator, or give the judge {seed}",
@@ -81,7 +84,7 @@ impl Wanted {
             }
             (Some(seeds), _) => Made::Seeded { seeds: Seeds::Listed(seeds.clone()), generator },
             _ if generator.is_some()
-                || files.is_empty() && !has_own_rules(game) && takes_seed(game, rules) =>
+                || files.is_empty() && !has_own_rules(game) && Convention::takes_seeds(rules) =>
             {
                 let count = self.count.unwrap_or(default.min(MOST_SEEDS_BY_DEFAULT));
                 if count > MOST_SEEDS {
@@ -97,14 +100,6 @@ impl Wanted {
         };
         Ok(Cases { files, made })
     }
-}
-
-/// Whether an external judge can make a case of a seed alone.
-fn takes_seed(game: &dyn Game, rules: &Rules) -> bool {
-    matches!(game.judging(rules), Judging::Program { convention, .. } if convention.takes_seeds())
-        || ["judge", "judge-args"]
-            .iter()
-            .any(|rule| rules.text(rule).is_some_and(|text| text.contains("{seed}")))
 }
 
 impl Cases {

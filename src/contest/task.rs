@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::cases::Made;
 use super::seeds::{MOST_SEEDS, Seeds};
 use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
+use crate::game::external::Convention;
 use crate::game::{
     Edition, Game, InputError, Objective, Rule, Rules, Seed, Verdict, check_seats, has_own_rules,
     seat_count,
@@ -77,7 +78,7 @@ impl Scoring {
         if seat_count(game, rules) > 1 {
             return Self::Rating;
         }
-        let has_score_line = !has_own_rules(game) && rules.text("convention") == Some("score");
+        let has_score_line = !has_own_rules(game) && Convention::has_score_line(rules);
         if has_score_line || objective == Objective::Min { Self::Relative } else { Self::Mean }
     }
 }

@@ -171,10 +171,10 @@ impl Rules {
 
     /// These rules for a match of this many programs, unless that is too few or too many.
     pub(crate) fn seating(mut self, game: &dyn Game, programs: usize) -> Result<Self, InputError> {
-        check_seats(game, &self, programs)?;
         if *game.seats(&self).end() > 1 && Rule::find(game, "seats").is_ok() {
             self.0.insert("seats".to_owned(), programs.to_string());
         }
+        check_seats(game, &self, programs)?;
         Ok(self)
     }
 

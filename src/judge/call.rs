@@ -1,13 +1,15 @@
 //! Calls a judge program on one case, by its convention.
 
+use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 
 use super::ruling::{ANSWER, INPUT, OUTPUT};
-use super::{JudgeProgram, LoadedCase, icpc, testlib};
+use super::{JudgeProgram, LoadedCase, icpc, score, testlib};
 use crate::game::external::{Convention, judge_arguments};
 use crate::game::{Outcome, Rules, Verdict};
-use crate::process::{Breach, Exit, Launch, Launcher, LimitNames, capture};
-use crate::program::{Entry, Program};
+use crate::process::{Breach, Excerpt, Exit, Launch, Launcher, LimitNames, capture};
+use crate::program::{Entry, Program, fill_command};
 use crate::text::last_words;
 use crate::transcript::Ruling;
 
@@ -20,6 +22,8 @@ pub(crate) enum Role<'a> {
     Checker(&'a [u8]),
     /// Talks with the programs while they run.
     Interactor,
+    /// Starts a stub for each of the programs.
+    Host { seats: usize },
 }
 
 #[derive(Clone, Copy)]
@@ -45,8 +49,18 @@ impl Call<'_> {
             Convention::Testlib => testlib::files(&words, is_checker, case.expected.is_some()),
             Convention::Seats if case.is_only_a_seed() => &[],
             Convention::Seats => &[INPUT],
+            Convention::Score if is_checker => &[INPUT, OUTPUT],
+            Convention::Score | Convention::Host => &[],
         };
-        for &name in files {
+        let mut launch = self.program.launch_for(limits);
+        let names = |placeholder: &str| {
+            let own = launch.arguments.iter().filter_map(|word| word.to_str());
+            own.chain(words.iter().map(String::as_str)).any(|word| word.contains(placeholder))
+        };
+        let named = [(INPUT, names("{case}")), (OUTPUT, names("{output}"))];
+        let named = Vec::from_iter(named.into_iter().filter(|file| file.1).map(|file| file.0));
+        let names_players = names("{player");
+        for &name in files.iter().chain(named.iter().filter(|name| !files.contains(name))) {
             match (name, role) {
                 (INPUT, _) => workdir.write(name, &case.text)?,
                 (ANSWER, _) => workdir.write(name, case.expected.as_deref().unwrap_or_default())?,
@@ -57,15 +71,46 @@ impl Call<'_> {
         }
         self.program.workdir_files.place(&workdir.path(), limits.output, Some(OUTPUT))?;
         self.submission.iter().try_for_each(|entry| entry.add_sources_to(&workdir.path()))?;
-        let mut launch = self.program.launch_for(limits);
-        launch.stdin_is_file = is_checker;
-        launch.arguments.extend(files.iter().map(|name| inside.join(name).into()));
+        launch.stdin_is_file = !matches!(role, Role::Interactor);
+        let is_placed = |name| self.judge.convention == Convention::Score && named.contains(name);
+        let files = files.iter().filter(|name| !is_placed(*name));
+        launch.arguments.extend(files.map(|name| inside.join(name).into()));
         launch.arguments.extend(words.into_iter().map(Into::into));
-        if self.judge.convention.takes_seeds() {
+        let seats = if let Role::Host { seats } = role { seats } else { 0 };
+        if seats > 0 && !names_players {
+            launch.arguments.push("{players}".into());
+        }
+        self.fill_placeholders(&mut launch.arguments, &inside, seats);
+        if Convention::takes_seeds(self.rules) {
             let seed = case.seed_for_judge().to_string();
             launch.environment.push((CASE_SEED_VARIABLE.to_owned(), seed.into()));
         }
         Ok(launch)
+    }
+
+    /// The name of a seat's stub, in a host's working folder.
+    pub(crate) fn stub_name(seat: usize) -> String {
+        format!("referee-player{}", seat + 1)
+    }
+
+    fn fill_placeholders(&self, arguments: &mut Vec<OsString>, inside: &Path, seats: usize) {
+        // Hosts split a command at spaces, or hand it to a shell.
+        let is_plain = |path: &str| shell_words::quote(path) == path;
+        let folder = if inside.to_str().is_some_and(is_plain) { inside } else { Path::new(".") };
+        let path = |name: &str| OsString::from(folder.join(name));
+        let stubs = Vec::from_iter((0..seats).map(|seat| path(&Self::stub_name(seat))));
+        let names = Vec::from_iter((1..=seats).map(|number| format!("player{number}")));
+        let mut values = vec![
+            ("case", vec![path(INPUT)]),
+            ("output", vec![path(OUTPUT)]),
+            ("seed", vec![self.case.seed_for_judge().to_string().into()]),
+            ("players", stubs.clone()),
+        ];
+        values.extend(names.iter().zip(stubs).map(|(name, stub)| (name.as_str(), vec![stub])));
+        // The name of the judge's own file need not be UTF-8.
+        let start = arguments.iter().rposition(|word| word.to_str().is_none()).unwrap_or(0) + 1;
+        let words = Vec::from_iter(arguments.drain(start..).flat_map(OsString::into_string));
+        arguments.extend(fill_command(&words, &values));
     }
 
     /// Runs a checker on an output, to its end.
@@ -77,7 +122,11 @@ impl Call<'_> {
         let launch = self.set_up(launcher, Role::Checker(output))?;
         let stdin = if self.judge.convention == Convention::Icpc { output } else { &[] };
         let run = capture(launcher, &launch, &self.judge.limits, stdin)?;
-        let outcome = self.outcome(launcher, run.exit, run.breach, &run.stderr.text())?;
+        let mut outcome = self.outcome(launcher, run.exit, run.breach, &run.stderr.text())?;
+        if run.exit == Exit::SUCCESS {
+            let streams = [&run.stdout, &run.stderr].map(Excerpt::text);
+            outcome.message += score::suggestion(self.rules, [&streams[0], &streams[1]])?;
+        }
         Ok((outcome, Ruling { exit: run.exit, saw_end: false }))
     }
 

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::game::{
-    Case, Game, InputError, Judging, Rules, Seed, check_seats, has_own_rules, seat_count,
-};
+use crate::game::external::Convention;
+use crate::game::{Case, Game, InputError, Rules, Seed, check_seats, has_own_rules, seat_count};
 use crate::text::{BYTE_ORDER_MARK, from_utf16, read_file, tidy};
 use crate::transcript::{Bytes, StoredParts};
 
@@ -81,7 +80,7 @@ impl LoadedCase {
             };
             let advice = "programs get it as it is, so save it as plain UTF-8 unless that is meant";
             let notices = Vec::from_iter(how.map(|how| format!("it {how}; {advice}")));
-            let is_seeded = matches!(game.judging(rules), Judging::Program { convention, .. } if convention.takes_seeds());
+            let is_seeded = Convention::takes_seeds(rules);
             let seed = is_seeded.then(|| seed.clone());
             return Ok(Self {
                 name,

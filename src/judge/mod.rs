@@ -5,10 +5,13 @@
 
 mod call;
 mod case;
+mod drawing;
+pub(crate) mod host;
 mod icpc;
 pub(crate) mod idle;
 pub(crate) mod relay;
 mod ruling;
+pub(crate) mod score;
 pub(crate) mod seats;
 mod testlib;
 
@@ -16,10 +19,11 @@ use std::path::Path;
 
 pub(crate) use call::{Call, Role};
 pub(crate) use case::LoadedCase;
+pub(crate) use drawing::Drawings;
 pub(crate) use icpc::ValidatorTerms;
 
-use crate::game::external::{Comparison, Convention, judge_arguments};
-use crate::game::{Game, InputError, Judging, Rules};
+use crate::game::external::{Comparison, Convention, judge_arguments, named_seats, placeholders};
+use crate::game::{Game, InputError, Judging, MOST_SEATS, Rules};
 use crate::process::{Limits, Sandbox};
 use crate::program::{Builder, Entry, LazyProgram, Settings, SourceOptions};
 
@@ -88,6 +92,10 @@ impl Judge {
                 "a checker follows a testlib interactor only; name any other one as the judge",
             ));
         }
+        check_placeholders(convention, rules)?;
+        if convention == Convention::Score && judge.is_none() {
+            return Err(InputError::new("--convention score needs a judge; name it with --judge"));
+        }
         let Some(judge) = judge else { return comparison(rules).map(|_| Self::Comparison) };
         Ok(Self::Program(Box::new(JudgeProgram {
             program: LazyProgram::judge(judge, settings),
@@ -100,6 +108,7 @@ impl Judge {
                 memory: 2 << 30,
                 stack: 1 << 30,
                 output: 2 << 30,
+                processes: 256,
                 ..Limits::default()
             },
             sandbox: settings.sandbox,
@@ -130,4 +139,22 @@ impl Judge {
 /// The flags are read for each match, since a package sets them group by group.
 pub(crate) fn comparison(rules: &Rules) -> Result<Comparison, InputError> {
     Comparison::new(&judge_arguments(rules))
+}
+
+/// Refuses a placeholder for a player that the judge will not get.
+fn check_placeholders(convention: Convention, rules: &Rules) -> Result<(), InputError> {
+    let named: Vec<usize> = named_seats(rules).collect();
+    let has_players = !named.is_empty() || placeholders(rules).any(|name| name == "players");
+    let most = if convention == Convention::Host { MOST_SEATS } else { 1 };
+    let last = named.iter().copied().max().unwrap_or(0);
+    let fault = if has_players && !convention.starts_players(rules) {
+        "a judge that starts the players needs --convention host".to_owned()
+    } else if let Some(seat) = named.iter().find(|seat| !(1..=most).contains(*seat)) {
+        format!("the judge names {{player{seat}}}, but the seats are 1 to {most}")
+    } else if let Some(seat) = (1..last).find(|seat| !named.contains(seat)) {
+        format!("the judge names {{player{last}}}, but not {{player{seat}}}")
+    } else {
+        return Ok(());
+    };
+    Err(InputError::new(fault))
 }

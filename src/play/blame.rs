@@ -8,7 +8,7 @@ use crate::game::{Outcome, Standing, Style, Verdict};
 use crate::process::{Breach, Ending, Exit, Isolation};
 use crate::program::{Entry, Unready};
 use crate::text::{last_words, quote};
-use crate::transcript::{Cause, Record, SeatRecord, Usage};
+use crate::transcript::{Cause, Record, Ruling, SeatRecord, Usage};
 
 /// How a player failed, where that was not the game's ruling.
 pub(super) enum Decision {
@@ -189,6 +189,12 @@ pub(super) fn record_of_seats(
         SeatRecord { name, rank, points, merit, failed_in_round: failed_in, result }
     });
     Record::of_seats(seats.collect())
+}
+
+/// The record of a match whose judge did this in place of giving a result.
+pub(super) fn broken_judge(how: &str, ruling: Option<Ruling>) -> Record {
+    let outcome = Outcome::new(Verdict::RefereeError, format!("the judge {how}"));
+    Record { ruling, ..Record::unplayed(outcome, Cause::Referee) }
 }
 
 fn advice(breach: &Breach, entry: &Entry, unread: &str) -> String {

@@ -4,8 +4,11 @@
 //! become the verdict `referee-error`.
 
 mod blame;
+mod host;
+mod hosted_seat;
 mod interactive;
 mod library;
+mod scorer;
 mod seat;
 mod seats_judge;
 mod table;
@@ -68,13 +71,17 @@ impl MatchSetup<'_> {
             limits: player.settings.limits.clone(),
             player_seed: player.seed,
         });
+        let plain =
+            Header::seated(self.game.name(), style_under(self.game, self.rules), seats.collect());
+        let needs_version_2 = matches!(self.judge, Judge::Program(judge)
+            if matches!(judge.convention, Convention::Host | Convention::Score));
         Header {
+            version: if needs_version_2 { 2 } else { plain.version },
             case_name: self.case.name.clone(),
-
             rules: self.rules.clone(),
             seed: self.case.seed.clone(),
             judges: self.judge.programs().map(Identity::of).collect(),
-            ..Header::seated(self.game.name(), style_under(self.game, self.rules), seats.collect())
+            ..plain
         }
         .with_case(
             &self.case.text,
@@ -147,6 +154,12 @@ fn seat_and_play(
         (_, Some(((call, _), launcher))) if call.judge.convention == Convention::Seats => {
             seats_judge::play(table, call, launcher, setup.objective)
         }
+        (_, Some(((call, _), launcher))) if call.judge.convention.starts_players(rules) => {
+            host::play(table, call, launcher, setup.objective)
+        }
+        (_, Some(((call, _), launcher))) if call.judge.convention == Convention::Score => {
+            scorer::play(table, call, launcher)
+        }
         (_, Some(((call, checker), launcher))) if call.judge.is_dialogue => {
             let mut record = interactive::play(table, call, &mut *launcher)?;
             if let Some(checker) = checker.filter(|_| record.outcome.verdict == Verdict::Accepted) {
@@ -201,7 +214,11 @@ pub(crate) fn check_output(
         return Ok(comparison(rules).map_err(io::Error::other)?.judge(expected, output));
     };
     let (call, _) = judge_calls(worker, judge, (case, rules))?;
-    Ok(call.check(worker.launcher(judge.sandbox)?, output)?.0)
+    let launcher = worker.launcher(judge.sandbox)?;
+    Ok(match judge.convention {
+        Convention::Score => scorer::score(call, launcher, output)?.outcome,
+        _ => call.check(launcher, output)?.0,
+    })
 }
 
 pub(crate) fn referee_error(error: &dyn std::fmt::Display) -> Record {

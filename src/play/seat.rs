@@ -76,6 +76,16 @@ impl<'a> Seat<'a> {
     /// Starts it in a fresh working folder, unless that has been done. With `case_file`, that is
     /// its stdin: solutions that were written for other judges ask for the size of their input.
     pub(super) fn start(&mut self, opening: &Opening, case_file: Option<&[u8]>) -> Asked<()> {
+        self.start_beside(None, opening, case_file)
+    }
+
+    /// With a `host`, it starts with no input, and one wait serves both.
+    pub(super) fn start_beside(
+        &mut self,
+        host: Option<&Process<'_>>,
+        opening: &Opening,
+        case_file: Option<&[u8]>,
+    ) -> Asked<()> {
         let Some((program, launcher)) = self.unstarted.take() else { return Ok(Ok(())) };
         let limits = self.limits();
         let workdir = launcher.fresh_workdir(limits.output)?;
@@ -92,7 +102,11 @@ impl<'a> Seat<'a> {
             .environment
             .extend(answer_file.map(|name| (ANSWER_FILE_VARIABLE.into(), name.into())));
         let input = std::mem::take(&mut self.input);
-        match Process::start(launcher, &launch, limits, case_file.unwrap_or(&input)) {
+        let started = match host {
+            Some(host) => host.start_beside(launcher, &launch, limits),
+            None => Process::start(launcher, &launch, limits, case_file.unwrap_or(&input)),
+        };
+        match started {
             Ok(process) => self.process = Some(process),
             Err(error) => {
                 let unready = self.player.program.entry.blame_start(&launch.executable, &error);

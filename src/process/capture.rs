@@ -55,17 +55,27 @@ pub(crate) fn capture_into(
     let mut process = Process::start(launcher, launch, limits, input)?;
     process.close_stdin()?;
     let (mut stdout, mut stderr) = (Excerpt::default(), Excerpt::default());
-    let mut breach = None;
-    while breach.is_none() && process.exit().is_none() {
-        if process.wait()? {
-            breach = process.check()?;
-        }
-        take(process.stdout.pending())?;
-        stdout.push(process.stdout.take_all());
-        stderr.push(process.stderr.take_all());
-    }
-    if breach.is_none() {
-        breach = process.check_resources()?;
-    }
+    let breach = process.run_to_end(|out, err| {
+        stdout.push(out);
+        stderr.push(err);
+        take(out)
+    })?;
     Ok(Captured { exit: process.finish()?.exit, breach, stdout, stderr })
+}
+
+impl Process<'_> {
+    /// Hands its stdout and stderr to `take` as they come, until it ends or breaks a limit.
+    pub(crate) fn run_to_end(
+        &mut self,
+        mut take: impl FnMut(&[u8], &[u8]) -> io::Result<()>,
+    ) -> io::Result<Option<Breach>> {
+        let mut breach = None;
+        while breach.is_none() && self.exit().is_none() {
+            if self.wait()? {
+                breach = self.check()?;
+            }
+            take(self.stdout.take_all(), self.stderr.take_all())?;
+        }
+        breach.map_or_else(|| self.check_resources(), |breach| Ok(Some(breach)))
+    }
 }

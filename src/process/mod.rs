@@ -19,6 +19,7 @@ mod pipes;
 mod poller;
 mod running;
 mod sandbox;
+mod stub;
 mod terminal;
 mod watch;
 mod workdir;
@@ -42,6 +43,7 @@ pub(crate) use launcher::Launcher;
 pub(crate) use limits::{Limits, show_bytes, show_duration};
 pub(crate) use running::{Ending, Process};
 pub(crate) use sandbox::{Access, Isolation, Sandbox};
+pub(crate) use stub::Stub;
 pub(crate) use terminal::Terminal;
 pub(crate) use watch::{can_see_system_calls, has_fair_clock};
 

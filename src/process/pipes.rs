@@ -34,6 +34,11 @@ impl Inlet {
         Ok((inlet, theirs))
     }
 
+    /// For a pipe that is open already, and never blocks.
+    pub(super) fn of(pipe: OwnedFd) -> Self {
+        Self { pipe: Some(pipe), ..Self::default() }
+    }
+
     /// A closed inlet, and a file of `input` that the program can size, seek and map, but not change.
     pub(super) fn file(input: &[u8]) -> io::Result<(Self, OwnedFd)> {
         let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
@@ -137,7 +142,17 @@ impl Outlet {
     pub(super) fn new() -> io::Result<(Self, OwnedFd)> {
         let (ours, theirs) = pipe_with(PipeFlags::CLOEXEC)?;
         fcntl_setfl(&ours, OFlags::NONBLOCK)?;
-        Ok((Self { pipe: ours, is_closed: false, bytes: Vec::new(), taken: 0, total: 0 }, theirs))
+        Ok((Self::of(ours), theirs))
+    }
+
+    /// For a pipe that is open already, and never blocks.
+    pub(super) fn of(pipe: OwnedFd) -> Self {
+        Self { pipe, is_closed: false, bytes: Vec::new(), taken: 0, total: 0 }
+    }
+
+    /// A FIFO can get a new writer after its last has gone.
+    pub(super) fn reopen(&mut self) {
+        self.is_closed = false;
     }
 
     pub(super) fn pipe(&self) -> BorrowedFd<'_> {

@@ -51,6 +51,13 @@ impl Poller {
         Ok(epoll::add(&self.events, file, token, flags)?)
     }
 
+    /// Ends a wait, and no more, each time that a file gets new bytes or else new room.
+    pub(super) fn wake_on(&self, file: BorrowedFd<'_>, is_written: bool) -> io::Result<()> {
+        let flags = EventFlags::ET | if is_written { EventFlags::OUT } else { EventFlags::IN };
+        // No program has the owner 0.
+        Ok(epoll::add(&self.events, file, EventData::new_u64(0), flags)?)
+    }
+
     pub(super) fn remove(&self, file: BorrowedFd<'_>) -> io::Result<()> {
         Ok(epoll::delete(&self.events, file)?)
     }

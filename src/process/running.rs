@@ -107,6 +107,24 @@ impl<'a> Process<'a> {
         self.launcher
     }
 
+    pub(super) fn poller(&self) -> &Poller {
+        &self.poller
+    }
+
+    pub(super) fn watch(&self) -> &Watch {
+        &self.watch
+    }
+
+    /// Whether its first process has ended, though others may linger.
+    pub(crate) fn has_first_ended(&self) -> bool {
+        self.report.is_some() || self.watch.is_lingering()
+    }
+
+    /// Whether it has lain still, and nothing but its pipes can wake it.
+    pub(crate) fn is_blocked_for_good(&self) -> bool {
+        !self.has_first_ended() && self.watch.has_lain_still() && self.watch.has_no_timer()
+    }
+
     pub(crate) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.traffic.has_talked |= !bytes.is_empty();
         self.stdin.send(bytes)

@@ -51,7 +51,7 @@ pub(super) fn split_or_shell(line: &str) -> Result<Vec<String>, InputError> {
 }
 
 /// Replaces each `{name}`. A word that is only a placeholder becomes one word for each value.
-pub(super) fn fill(words: &[String], values: &[(&str, Vec<OsString>)]) -> Vec<OsString> {
+pub(crate) fn fill(words: &[String], values: &[(&str, Vec<OsString>)]) -> Vec<OsString> {
     let value_of = |text: &str| {
         let (name, rest) = text.strip_prefix('{')?.split_once('}')?;
         values.iter().find(|value| value.0 == name).map(|value| (&value.1, text.len() - rest.len()))

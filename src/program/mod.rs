@@ -43,6 +43,7 @@ use std::time::Duration;
 
 pub(crate) use builtin::enter_builtin_role;
 pub(crate) use cache::{cache_contents, prune_cache};
+pub(crate) use command::fill as fill_command;
 pub(crate) use copies::original_of;
 pub(crate) use entry::{Entry, SourceOptions};
 pub(crate) use environment::Environment;

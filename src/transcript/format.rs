@@ -166,7 +166,15 @@ pub(crate) enum Event {
     Failed(Verdict),
     /// A picture of the game in text.
     Frame(Bytes),
+    Drawing(Drawing),
     Result(Box<Record>),
+}
+
+/// The HTML or SVG file that a judge left of the whole match.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Drawing {
+    pub name: String,
+    pub bytes: Bytes,
 }
 
 /// How a match ended: the last line of a transcript, and a run's journal entry.

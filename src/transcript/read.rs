@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::format::{FORMAT, VERSION};
 use super::unpack::{Sizes, ZSTD_MAGIC, decoder};
-use super::{Bytes, Event, Header, Record};
+use super::{Bytes, Drawing, Event, Header, Record};
 use crate::game::{MOST_SEATS, Verdict};
 use crate::text::InputError;
 
@@ -45,6 +45,7 @@ struct Line {
     stderr: Option<Bytes>,
     failed: Option<Verdict>,
     frame: Option<Bytes>,
+    drawing: Option<Drawing>,
     result: Option<Box<Record>>,
     /// From 1.
     seat: Option<usize>,
@@ -175,6 +176,7 @@ impl<'a> Reader<'a> {
             line.stderr.map(|bytes| Event::Stderr { bytes, after, skipped }),
             line.failed.filter(|_| has_rivals).map(Event::Failed),
             line.frame.map(Event::Frame),
+            line.drawing.map(Event::Drawing),
             line.result.map(Event::Result),
         ]
         .into_iter()
@@ -185,7 +187,7 @@ impl<'a> Reader<'a> {
         let seats = self.header.seat_count();
         self.seat = match (&event, seat) {
             (_, Some(seat)) if (1..=seats).contains(&seat) => seat - 1,
-            (Event::Frame(_) | Event::Result(_), None) => 0,
+            (Event::Frame(_) | Event::Drawing(_) | Event::Result(_), None) => 0,
             (_, None) if !has_rivals => 0,
             _ => return Err(self.damaged(format!("this needs a seat from 1 to {seats}"))),
         };

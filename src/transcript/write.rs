@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use super::figures::Figures;
 use super::stderr::{Chunk, Stderr};
-use super::{Bytes, Header, Record};
+use super::{Bytes, Drawing, Header, Record};
 use crate::game::Verdict;
 
 const BUFFERED: usize = 64 << 10;
@@ -65,6 +65,13 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn frame(&mut self, picture: &[u8]) -> io::Result<()> {
         self.event(b"{\"frame\":", None, picture, &[])
+    }
+
+    pub(crate) fn drawing(&mut self, drawing: &Drawing) -> io::Result<()> {
+        self.buffer.extend_from_slice(b"{\"drawing\":");
+        serde_json::to_writer(&mut self.buffer, drawing)?;
+        self.buffer.extend_from_slice(b"}\n");
+        self.write_out()
     }
 
     pub(crate) fn stderr(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {

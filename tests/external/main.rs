@@ -3,9 +3,11 @@
 mod batch;
 mod blame;
 mod comparison;
+mod hosts;
 mod interactive;
 mod packages;
 mod refusals;
+mod scores;
 mod seats;
 #[path = "../support/mod.rs"]
 mod support;

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 pub(crate) use compare::Comparison;
 pub use convention::{Convention, Judging};
+pub(crate) use convention::{accepts_score, named_seats, placeholders, score_pattern};
 
 use super::{Case, Game, InputError, MOST_SEATS, Rng, Rule, Rules, Scope, State, Style};
 
@@ -25,7 +26,7 @@ impl Game for External {
     }
 
     fn about(&self) -> &'static str {
-        "Any other game, with its rules in an ICPC or testlib judge program"
+        "Any other game, with its rules in a judge program"
     }
 
     fn style(&self) -> Style {
@@ -69,13 +70,21 @@ impl Game for External {
             )
             .scope(Scope::Generate),
             Rule::switch("send-seed", "Under --convention seats, send ###Seed before ###Start"),
+            Rule::text(
+                "score-pattern",
+                "REGEX",
+                |text| score_pattern(Some(text)).map(drop),
+                "The judge's score line, with the score in a group [default: Score = N]",
+            ),
+            Rule::switch("allow-zero", "Accept an output whose score line says 0"),
         ];
         rules.map(Rule::fixed).into()
     }
 
     fn judging(&self, rules: &Rules) -> Judging {
         let convention = Convention::of(rules);
-        let is_dialogue = rules.is_on("interactive") || convention == Convention::Seats;
+        let is_dialogue = rules.is_on("interactive")
+            || matches!(convention, Convention::Seats | Convention::Host);
         match rules.text("judge") {
             None if !is_dialogue => Judging::Comparison,
             _ => Judging::Program { convention, is_dialogue },
@@ -83,18 +92,22 @@ impl Game for External {
     }
 
     fn seats(&self, rules: &Rules) -> RangeInclusive<usize> {
-        if Convention::of(rules) == Convention::Seats { 2..=MOST_SEATS } else { 1..=1 }
+        Convention::seats(rules)
+    }
+
+    fn score_range(&self, rules: &Rules) -> RangeInclusive<f64> {
+        0.0..=if Convention::has_score_line(rules) { f64::INFINITY } else { 1.0 }
     }
 
     fn generate(&self, rules: &Rules, _: &mut Rng) -> Result<Case, InputError> {
-        match Convention::of(rules).takes_seeds() {
+        match Convention::takes_seeds(rules) {
             true => Ok(Case::new("")),
             false => Err(InputError::new("an external game cannot make cases; give their files")),
         }
     }
 
     fn suite_size(&self, rules: &Rules) -> Option<u64> {
-        (!Convention::of(rules).takes_seeds()).then_some(0)
+        (!Convention::takes_seeds(rules)).then_some(0)
     }
 
     fn start(&self, _: &str, _: &Rules) -> Result<Box<dyn State>, InputError> {

@@ -14,6 +14,7 @@ use self::clock::{Clock, Reading, Spent};
 use self::procfs::Schedule;
 use self::shared_pages::SharedPages;
 use self::tree::Tree;
+pub(super) use self::waits::FileId;
 pub(crate) use self::waits::can_see_system_calls;
 use self::waits::{Nap, Waits};
 use super::launcher::Report;
@@ -380,6 +381,18 @@ impl Watch {
     /// and find that none has run meanwhile.
     pub(super) fn only_input_can_wake_it(&self) -> bool {
         self.waits() == Waits { for_input: true, untimed: true }
+    }
+
+    pub(super) fn has_no_timer(&self) -> bool {
+        self.waits().untimed
+    }
+
+    pub(super) fn blocked_reads(&self) -> Vec<waits::BlockedRead> {
+        waits::blocked_reads(&self.tree.members)
+    }
+
+    pub(super) fn is_lingering(&self) -> bool {
+        self.lingering.is_some()
     }
 
     fn waits(&self) -> Waits {

@@ -82,6 +82,27 @@ pub(super) fn is_relay(member: &Member, stdin: u64) -> bool {
     input.is_ok_and(|input| input.file_type().is_fifo() && input.ino() != stdin)
 }
 
+/// A file's device and inode.
+pub(in crate::process) type FileId = (u64, u64);
+
+/// A thread that sleeps in a read of `file`.
+pub(in crate::process) struct BlockedRead {
+    pub file: FileId,
+    pub stdout: Option<FileId>,
+}
+
+pub(super) fn blocked_reads(members: &[Member]) -> Vec<BlockedRead> {
+    let read = |thread: Thread| {
+        let id = |number: u64| {
+            let file = fs::metadata(format!("{}/fd/{}", thread.folder, number as i32)).ok()?;
+            Some((file.dev(), file.ino()))
+        };
+        let (SYS_read | SYS_readv | SYS_splice, [number, ..]) = thread.call()? else { return None };
+        Some(BlockedRead { file: id(number)?, stdout: id(1) })
+    };
+    members.iter().flat_map(|member| Thread::all_of(member, 0)).filter_map(read).collect()
+}
+
 /// Whether this machine shows which system call a sleeping child is in.
 pub(crate) fn can_see_system_calls() -> bool {
     let child = Command::new("/bin/sh").stdin(Stdio::piped()).spawn();
@@ -197,6 +218,7 @@ impl Thread {
                 for_input: fs::metadata(link).is_ok_and(|pipe| pipe.ino() == self.stdin),
                 untimed: true,
             },
+            _ if fs::metadata(link).is_ok_and(|file| file.file_type().is_fifo()) => Waits::UNTIMED,
             _ => Waits::UNKNOWN,
         }
     }

@@ -19,7 +19,7 @@ pub(crate) use visible_cells::VisibleCells;
 pub(crate) use walk::Walk;
 
 use self::pictures::Pictures;
-use super::{Cause, Event, Header, Reader, Record, Replayer, Unreadable};
+use super::{Cause, Drawing, Event, Header, Reader, Record, Replayer, Unreadable};
 use crate::game::{Games, InputError, Map, Style, Table, Verdict};
 
 pub(crate) struct Timeline {
@@ -35,6 +35,7 @@ pub(crate) struct Timeline {
     pub seats: Vec<Track>,
     pub pictures: Pictures,
     /// Of the whole match. Each track has its seat's own.
+    pub drawing: Option<Drawing>,
     pub record: Option<Box<Record>>,
     /// Why the transcript stops before its result, if it does.
     pub cut: Option<Unreadable>,
@@ -66,6 +67,7 @@ impl Timeline {
             seats,
             pictures: Pictures::default(),
             are_frames_due: false,
+            drawing: None,
             record: None,
             cut: None,
             revision: 0,
@@ -134,6 +136,7 @@ impl Timeline {
                 self.are_frames_due = true;
             }
             Event::Frame(picture) => self.pictures.push(self.last(), picture.0),
+            Event::Drawing(drawing) => self.drawing = Some(drawing),
             Event::Result(record) => {
                 self.take_frames(replayer);
                 self.end_tracks(&record, replayer);

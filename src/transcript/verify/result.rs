@@ -1,7 +1,7 @@
 //! Checks a transcript's result against the match that its events have shown.
 
 use super::events::Replay;
-use crate::game::external::Convention;
+use crate::game::external::{Convention, accepts_score};
 use crate::game::{Detail, Judging, Outcome, Standing, Style, Verdict};
 use crate::process::{Breach, Exit};
 use crate::text::{plural, quote};
@@ -198,9 +198,18 @@ fn decided_by_game(
 }
 
 fn decided_by_judge(header: &Header, record: &Record, exit_failed: bool) -> Result<String, String> {
-    let verdict = record.outcome.verdict;
+    let Outcome { verdict, score, .. } = record.outcome;
+    let convention = Convention::of(&header.rules);
+    // A program may fail on the end of file, once its host is done with it.
+    let exit_failed = exit_failed && !convention.starts_players(&header.rules);
     let ruled = match record.ruling.map(|ruling| ruling.exit) {
-        Some(Exit::Code(code)) => Convention::of(&header.rules).verdict(code),
+        Some(_) if matches!(convention, Convention::Score | Convention::Host) => match verdict {
+            Verdict::Accepted if accepts_score(&header.rules, score) => verdict,
+            Verdict::WrongAnswer | Verdict::BadOutput => verdict,
+            Verdict::TimeLimit if convention == Convention::Host => verdict,
+            _ => return Err(format!("no judge gives {verdict} with the score {score}")),
+        },
+        Some(Exit::Code(code)) => convention.verdict(code),
         Some(_) => Verdict::RefereeError,
         None => return Err("the judge's exit is not recorded".to_owned()),
     };

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
 use super::map::{PackedMap, PackedWalk};
@@ -9,6 +11,7 @@ use super::texts::{Columns, TextPool, shorten};
 use crate::game::{Position, Style, Table, Verdict};
 use crate::report::style;
 use crate::text::visible;
+use crate::transcript::Drawing;
 use crate::transcript::{Record, Timeline, Track, Usage};
 
 /// It leaves out the header's seed, the host and the program's command, since pages get published.
@@ -30,7 +33,7 @@ pub(in crate::report::html) struct Replay {
     expected: Option<String>,
     extras: Vec<String>,
     pictures: Vec<usize>,
-    drawing: Option<()>,
+    drawing: Option<DrawingData>,
     /// The seat to open on.
     pub seat: usize,
     texts: Vec<String>,
@@ -108,7 +111,7 @@ impl Replay {
             expected: header.expected.as_deref().map(shorten),
             extras: timeline.extras.iter().map(|extra| shorten(extra.as_bytes())).collect(),
             pictures: texts.pictures(timeline, text_bytes / 2),
-            drawing: None,
+            drawing: timeline.drawing.as_ref().map(DrawingData::of),
             seat: 0,
             texts: texts.into_list(),
         }
@@ -168,5 +171,20 @@ impl Cells {
             given: given.clone(),
             focus: table.focus(),
         }
+    }
+}
+
+/// A judge's picture, as the address of a frame.
+#[derive(Serialize)]
+struct DrawingData {
+    name: String,
+    address: String,
+}
+
+impl DrawingData {
+    fn of(Drawing { name, bytes }: &Drawing) -> Self {
+        let kind = if name.ends_with(".svg") { "image/svg+xml" } else { "text/html" };
+        let address = format!("data:{kind};charset=utf-8;base64,{}", BASE64_STANDARD.encode(&**bytes));
+        Self { name: visible(name), address }
     }
 }

@@ -1,0 +1,278 @@
+//! One seat of a match that a host runs: the relay between its stub and its real program.
+//!
+//! The referee sees bytes and not turns. So a seat's sleep is held open until it is known what it
+//! was. If the seat then writes, the sleep was its own. If it is sent more, or is found in a read of
+//! its stdin, it was waiting.
+//!
+//! When the host closes a seat's stdin or kills its stub, that takes effect only once the seat
+//! waits for input. What it does before that counts, and what the end of file makes it do does not,
+//! so no verdict depends on which side was quicker.
+
+use std::io;
+use std::time::Duration;
+
+use super::blame::Decision;
+use super::seat::Seat;
+use crate::game::{Opening, Verdict};
+use crate::judge::relay::OutputCount;
+use crate::judge::score::ScoreLines;
+use crate::process::{Breach, Exit, Process, Stub};
+use crate::transcript::Writer;
+
+/// The own time that either side gets to come to rest, after the host has let go of a seat.
+const GRACE: Duration = Duration::from_millis(100);
+/// A host is never made to wait for a seat, so this bounds what piles up on the disk.
+const MOST_FROM_HOST: u64 = 1 << 30;
+
+pub(super) struct HostedSeat<'a> {
+    pub seat: Seat<'a>,
+    pub stub: Stub,
+    /// Those that it has written, where the host's score line decides.
+    pub score_lines: Option<ScoreLines>,
+    count: OutputCount,
+    from_host: u64,
+    /// How often it has begun to answer, which is the round that it has reached.
+    pub answers: u64,
+    /// It has written no line since its last input.
+    pub owes_answer: bool,
+    /// It was found in a read with all its input taken, and no byte has moved since.
+    pub is_waiting: bool,
+    /// The host can do nothing until this seat writes, so all its sleep is its own.
+    pub is_awaited: bool,
+    /// How long it is since it was last sent something.
+    pub since_input: Duration,
+    held_open: Duration,
+    /// Its own time and the host's, when the host closed its stdin.
+    closed_at: Option<[Duration; 2]>,
+    /// Its own time when the host killed its stub, or ended.
+    released_at: Option<Duration>,
+    /// It has been shown the end of file while it waited for input.
+    saw_end: bool,
+    /// It saw the end of file after it had played, so its game was over.
+    is_dismissed: bool,
+    /// It ended on an end of file that may have come of the host's own death.
+    is_orphaned: bool,
+    overrun: Option<Breach>,
+    has_ended: bool,
+}
+
+impl<'a> HostedSeat<'a> {
+    pub(super) fn new(seat: Seat<'a>, stub: Stub, score_lines: Option<ScoreLines>) -> Self {
+        Self {
+            seat,
+            stub,
+            score_lines,
+            count: OutputCount::default(),
+            from_host: 0,
+            answers: 0,
+            owes_answer: true,
+            is_waiting: false,
+            is_awaited: false,
+            since_input: Duration::ZERO,
+            held_open: Duration::ZERO,
+            closed_at: None,
+            released_at: None,
+            saw_end: false,
+            is_dismissed: false,
+            is_orphaned: false,
+            overrun: None,
+            has_ended: false,
+        }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.seat.process.is_some()
+    }
+
+    /// Whether the host may be waiting for its work.
+    pub(super) fn is_busy(&self) -> bool {
+        let is_at_work = |process: &Process<'_>| !self.is_waiting && !process.is_held_back;
+        self.seat.process.as_ref().is_some_and(is_at_work)
+    }
+
+    /// Passes on what either side has written in a wait of `elapsed`.
+    pub(super) fn relay(
+        &mut self,
+        host: &Process<'_>,
+        elapsed: Duration,
+        writer: &mut Writer<'_>,
+    ) -> io::Result<()> {
+        self.stub.pump()?;
+        if self.stub.starts() == 0 {
+            return Ok(());
+        } else if self.is_running() {
+            self.held_open += elapsed;
+            self.since_input += elapsed;
+        } else if !self.has_ended {
+            self.start(host)?;
+        }
+        self.take_from_program(writer)?;
+        self.take_from_host(writer)?;
+        let Some(process) = &mut self.seat.process else { return Ok(()) };
+        if process.exit().is_some() {
+            if self.overrun.is_none() {
+                self.overrun = process.check_resources()?.or(process.time_of_move().err());
+            }
+            return self.end(host, writer);
+        }
+        if self.stub.input.is_closed() {
+            self.closed_at.get_or_insert([process.own_time(), host.own_time()]);
+        }
+        if self.stub.is_gone() || host.exit().is_some() {
+            self.released_at.get_or_insert(process.own_time());
+        }
+        if process.stdout.is_closed() || self.released_at.is_some() {
+            self.stub.close_output()?;
+        }
+        if process.is_held_back || self.is_waiting && !self.is_awaited {
+            process.excuse(std::mem::take(&mut self.held_open));
+        }
+        process.is_held_back = self.stub.is_backed_up() && !self.is_awaited;
+        Ok(())
+    }
+
+    fn start(&mut self, host: &Process<'_>) -> io::Result<()> {
+        if let Err(failure) = self.seat.start_beside(Some(host), &Opening::default(), None)? {
+            self.seat.finish.failure = Some(failure);
+        }
+        let Some(process) = &mut self.seat.process else {
+            self.has_ended = true;
+            return self.stub.end(Exit::Code(127));
+        };
+        process.begin_move();
+        Ok(())
+    }
+
+    fn take_from_host(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
+        let said = self.stub.input.take_all();
+        if said.is_empty() {
+            return Ok(());
+        }
+        self.from_host += said.len() as u64;
+        if self.from_host > MOST_FROM_HOST {
+            return Err(io::Error::other("the judge wrote over 1GiB to a player"));
+        }
+        (self.owes_answer, self.is_waiting, self.is_awaited) = (true, false, false);
+        self.since_input = Duration::ZERO;
+        writer.sent(self.seat.number, said)?;
+        let Some(process) = &mut self.seat.process else { return Ok(()) };
+        process.excuse(std::mem::take(&mut self.held_open));
+        process.send(said)
+    }
+
+    /// Records and passes on what the program has written within its limits.
+    fn take_from_program(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
+        let (number, limits) = (self.seat.number, self.seat.limits());
+        let Some(process) = &mut self.seat.process else { return Ok(()) };
+        writer.stderr(number, process.stderr.take_all())?;
+        let mut taken = Vec::new();
+        while self.overrun.is_none() && !process.stdout.pending().is_empty() {
+            // Of the pieces that came together, only the first took any time.
+            let time = match taken.is_empty().then(|| process.time_of_move()).transpose() {
+                Ok(time) => time.unwrap_or_default(),
+                Err(breach) => {
+                    self.overrun = Some(breach);
+                    break;
+                }
+            };
+            let length;
+            (length, self.overrun) = self.count.next_piece(process.stdout.pending(), limits);
+            let piece = process.stdout.take(length);
+            if !piece.is_empty() {
+                writer.received(number, piece, time)?;
+            }
+            taken.extend_from_slice(piece);
+            (self.held_open, self.is_waiting, self.is_awaited) = (Duration::ZERO, false, false);
+            if piece.ends_with(b"\n") {
+                self.answers += u64::from(std::mem::take(&mut self.owes_answer));
+                self.seat.finish.moves.add(time);
+                process.begin_move();
+            }
+        }
+        self.score_lines.iter_mut().for_each(|lines| lines.push(&taken));
+        self.stub.send(&taken)?;
+        if self.overrun.is_some() {
+            process.finish()?;
+        }
+        Ok(())
+    }
+
+    /// Measures it, and lets it go if the host has.
+    pub(super) fn tick(&mut self, host: &Process<'_>, writer: &mut Writer<'_>) -> io::Result<()> {
+        let Some(process) = &mut self.seat.process else { return Ok(()) };
+        self.is_waiting = self.is_waiting || process.wants_input();
+        let held_open = std::mem::take(&mut self.held_open);
+        if self.is_waiting && !self.is_awaited {
+            process.excuse(held_open);
+        }
+        self.overrun = if self.is_awaited { process.check_move()? } else { process.check()? };
+        let own_time = process.own_time();
+        let is_at_rest = |since: Duration| self.is_waiting || own_time > since + GRACE;
+        if self.overrun.is_some() {
+            return self.end(host, writer);
+        } else if self.released_at.is_some_and(is_at_rest) {
+            if self.is_waiting {
+                self.overrun = process.check_resources()?;
+            }
+            return self.end(host, writer);
+        }
+        // A host that is dying closes its pipes too, and it is at work until it is dead.
+        let is_due = |&mut [own, hosts]: &mut [Duration; 2]| {
+            is_at_rest(own) && (!host.is_runnable() || host.own_time() > hosts + GRACE)
+        };
+        if !self.saw_end && !host.has_first_ended() && self.closed_at.as_mut().is_some_and(is_due) {
+            process.close_stdin()?;
+            self.is_dismissed = self.is_waiting && self.answers > 0;
+            (self.saw_end, self.is_waiting) = (true, false);
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, host: &Process<'_>, writer: &mut Writer<'_>) -> io::Result<()> {
+        let time = self.seat.process.as_ref().map(Process::time_so_far);
+        self.seat.stop(writer)?;
+        self.seat.finish.failed_move_time = time;
+        self.has_ended = true;
+        self.is_orphaned = self.saw_end && host.has_first_ended();
+        self.stub.end(self.exit().unwrap_or(Exit::Killed))
+    }
+
+    fn exit(&self) -> Option<Exit> {
+        self.seat.finish.ending.map(|ending| ending.exit)
+    }
+
+    /// Settles whether it has failed by what the referee saw, and gives the verdict if so.
+    /// `is_faulted` says that the host has faulted it too, or has given no result.
+    pub(super) fn settle(
+        &mut self,
+        is_faulted: bool,
+        has_result: bool,
+        writer: &mut Writer<'_>,
+    ) -> io::Result<Option<Verdict>> {
+        let time = self.seat.finish.failed_move_time.take();
+        let Some(failure) = self.failure(is_faulted, has_result) else { return Ok(None) };
+        let verdict = self.seat.fail(failure, writer)?;
+        self.seat.finish.failed_move_time = time;
+        Ok(Some(verdict))
+    }
+
+    fn failure(&mut self, is_faulted: bool, has_result: bool) -> Option<Decision> {
+        if let Some(unbuilt) = self.seat.finish.failure.take() {
+            return Some(unbuilt);
+        }
+        let is_missed = is_faulted && self.owes_answer;
+        if self.is_orphaned && !has_result || self.is_dismissed && !is_missed {
+            return None;
+        }
+        match (self.overrun.take(), self.exit()?) {
+            // No further line was due, so none was late.
+            (Some(Breach::Time { .. }), _) if self.released_at.is_some() && !is_missed => None,
+            (Some(breach), _) => Some(Decision::Limit(breach)),
+            (None, Exit::Killed) => None,
+            (None, exit) if exit != Exit::SUCCESS && !self.seat.limits().ignore_exit_code => {
+                Some(Decision::Exit)
+            }
+            (None, _) => (is_missed && self.from_host > 0).then_some(Decision::Exit),
+        }
+    }
+}
