@@ -4,7 +4,7 @@ use std::io;
 use std::time::Instant;
 
 use super::blame::{broken_judge, record_of_seats};
-use super::hosted_seat::HostedSeat;
+use super::hosted_seat::{HostedSeat, Opinion};
 use super::table::Table;
 use crate::game::external::Convention;
 use crate::game::{Objective, Outcome, Standing, Style, Verdict};
@@ -211,9 +211,13 @@ fn conclude(
 ) -> io::Result<Record> {
     let mut failures = Vec::new();
     for (number, one) in seats.iter_mut().enumerate() {
-        let word = result.as_ref().ok().map(|words| &words[number]);
-        let is_faulted = word.is_none_or(|word| word.outcome.verdict != Verdict::Accepted);
-        failures.push(one.settle(is_faulted, word.is_some(), writer)?);
+        let opinion = match result.as_ref().map(|words| &words[number]) {
+            Err(_) => Opinion::Lacking,
+            Ok(word) if word.is_unexplained => Opinion::Faults,
+            Ok(word) if word.outcome.verdict == Verdict::Accepted => Opinion::Accepts,
+            Ok(_) => Opinion::Rejects,
+        };
+        failures.push(one.settle(opinion, writer)?);
     }
     let living = failures.iter().filter(|failure| failure.is_none()).count();
     let words = match result {

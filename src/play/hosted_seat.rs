@@ -17,6 +17,7 @@ use crate::game::{Opening, Verdict};
 use crate::judge::relay::OutputCount;
 use crate::judge::score::ScoreLines;
 use crate::process::{Breach, Exit, Process, Stub};
+use crate::text::quote;
 use crate::transcript::Writer;
 
 /// The own time that either side gets to come to rest, after the host has let go of a seat.
@@ -24,12 +25,26 @@ const GRACE: Duration = Duration::from_millis(100);
 /// A host is never made to wait for a seat, so this bounds what piles up on the disk.
 const MOST_FROM_HOST: u64 = 1 << 30;
 
+/// What the host makes of a seat.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Opinion {
+    Accepts,
+    /// With its reason.
+    Rejects,
+    /// It says that the seat failed, and not why.
+    Faults,
+    /// It gave no result.
+    Lacking,
+}
+
 pub(super) struct HostedSeat<'a> {
     pub seat: Seat<'a>,
     pub stub: Stub,
     /// Those that it has written, where the host's score line decides.
     pub score_lines: Option<ScoreLines>,
     count: OutputCount,
+    /// What it has written since its last newline.
+    partial_line: Vec<u8>,
     from_host: u64,
     /// How often it has begun to answer, which is the round that it has reached.
     pub answers: u64,
@@ -63,6 +78,7 @@ impl<'a> HostedSeat<'a> {
             stub,
             score_lines,
             count: OutputCount::default(),
+            partial_line: Vec::new(),
             from_host: 0,
             answers: 0,
             owes_answer: true,
@@ -148,12 +164,13 @@ impl<'a> HostedSeat<'a> {
         if said.is_empty() {
             return Ok(());
         }
+        // It owes its first answer from the start, and may have given that without reading.
+        self.owes_answer |= self.from_host > 0;
         self.from_host += said.len() as u64;
         if self.from_host > MOST_FROM_HOST {
             return Err(io::Error::other("the judge wrote over 1GiB to a player"));
         }
-        (self.owes_answer, self.is_waiting, self.is_awaited) = (true, false, false);
-        self.since_input = Duration::ZERO;
+        (self.is_waiting, self.is_awaited, self.since_input) = (false, false, Duration::ZERO);
         writer.sent(self.seat.number, said)?;
         let Some(process) = &mut self.seat.process else { return Ok(()) };
         process.excuse(std::mem::take(&mut self.held_open));
@@ -186,7 +203,10 @@ impl<'a> HostedSeat<'a> {
             if piece.ends_with(b"\n") {
                 self.answers += u64::from(std::mem::take(&mut self.owes_answer));
                 self.seat.finish.moves.add(time);
+                self.partial_line.clear();
                 process.begin_move();
+            } else {
+                self.partial_line.extend_from_slice(piece);
             }
         }
         self.score_lines.iter_mut().for_each(|lines| lines.push(&taken));
@@ -232,6 +252,9 @@ impl<'a> HostedSeat<'a> {
         let time = self.seat.process.as_ref().map(Process::time_so_far);
         self.seat.stop(writer)?;
         self.seat.finish.failed_move_time = time;
+        if !self.partial_line.is_empty() {
+            self.seat.finish.unread = quote(&self.partial_line);
+        }
         self.has_ended = true;
         self.is_orphaned = self.saw_end && host.has_first_ended();
         self.stub.end(self.exit().unwrap_or(Exit::Killed))
@@ -242,26 +265,24 @@ impl<'a> HostedSeat<'a> {
     }
 
     /// Settles whether it has failed by what the referee saw, and gives the verdict if so.
-    /// `is_faulted` says that the host has faulted it too, or has given no result.
     pub(super) fn settle(
         &mut self,
-        is_faulted: bool,
-        has_result: bool,
+        opinion: Opinion,
         writer: &mut Writer<'_>,
     ) -> io::Result<Option<Verdict>> {
         let time = self.seat.finish.failed_move_time.take();
-        let Some(failure) = self.failure(is_faulted, has_result) else { return Ok(None) };
+        let Some(failure) = self.failure(opinion) else { return Ok(None) };
         let verdict = self.seat.fail(failure, writer)?;
         self.seat.finish.failed_move_time = time;
         Ok(Some(verdict))
     }
 
-    fn failure(&mut self, is_faulted: bool, has_result: bool) -> Option<Decision> {
+    fn failure(&mut self, opinion: Opinion) -> Option<Decision> {
         if let Some(unbuilt) = self.seat.finish.failure.take() {
             return Some(unbuilt);
         }
-        let is_missed = is_faulted && self.owes_answer;
-        if self.is_orphaned && !has_result || self.is_dismissed && !is_missed {
+        let is_missed = opinion != Opinion::Accepts && self.owes_answer;
+        if self.is_orphaned && opinion == Opinion::Lacking || self.is_dismissed && !is_missed {
             return None;
         }
         match (self.overrun.take(), self.exit()?) {
@@ -272,6 +293,7 @@ impl<'a> HostedSeat<'a> {
             (None, exit) if exit != Exit::SUCCESS && !self.seat.limits().ignore_exit_code => {
                 Some(Decision::Exit)
             }
+            (None, _) if opinion == Opinion::Rejects && self.answers > 0 => None,
             (None, _) => (is_missed && self.from_host > 0).then_some(Decision::Exit),
         }
     }

@@ -11,8 +11,7 @@ use super::texts::{Columns, TextPool, shorten};
 use crate::game::{Position, Style, Table, Verdict};
 use crate::report::style;
 use crate::text::visible;
-use crate::transcript::Drawing;
-use crate::transcript::{Record, Timeline, Track, Usage};
+use crate::transcript::{Drawing, Record, Timeline, Track, Usage};
 
 /// It leaves out the header's seed, the host and the program's command, since pages get published.
 #[derive(Serialize)]
@@ -184,7 +183,8 @@ struct DrawingData {
 impl DrawingData {
     fn of(Drawing { name, bytes }: &Drawing) -> Self {
         let kind = if name.ends_with(".svg") { "image/svg+xml" } else { "text/html" };
-        let address = format!("data:{kind};charset=utf-8;base64,{}", BASE64_STANDARD.encode(&**bytes));
+        let address =
+            format!("data:{kind};charset=utf-8;base64,{}", BASE64_STANDARD.encode(&**bytes));
         Self { name: visible(name), address }
     }
 }
