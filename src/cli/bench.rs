@@ -59,6 +59,7 @@ fn define(command: Command, context: &Context) -> Command {
                 "Stop as soon as every pair has a winner or is within the tolerance",
             )
             .conflicts_with_all(["shard", "slurm"]),
+            flags::switch("warm", "Start Python and its libraries once, and fork for each match"),
             flags::option("tolerance", "SCORE", "The difference in mean score that counts as none")
                 .value_parser(tolerance)
                 .default_value("0.02"),
@@ -91,11 +92,19 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         scoring: arguments.get_one("scoring").copied(),
         parameters: arguments.get_many("param").into_iter().flatten().cloned().collect(),
         rivals: run_flags::rivals(arguments)?,
+        is_warm: arguments.get_flag("warm"),
         comparing: BenchPlan {
             tolerance: arguments.get_one("tolerance").copied().unwrap_or_default(),
             until_decided: arguments.get_flag("until-decided"),
             by: arguments.texts("by"),
         },
     };
-    running::run(arguments, context, |options, interrupt| bench.open(options, interrupt, &notice))
+    let mut opened = None;
+    let status = running::run(arguments, context, |options, interrupt| {
+        let (session, start_ups) = bench.open(options, interrupt, &notice)?;
+        opened = Some((session.run.path.clone(), start_ups));
+        Ok(session)
+    })?;
+    opened.and_then(|(folder, start_ups)| start_ups.advice(&folder)).into_iter().for_each(notice);
+    Ok(status)
 }

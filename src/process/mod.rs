@@ -39,7 +39,7 @@ pub(crate) use host::{
     needs_privilege, private_folder,
 };
 pub(crate) use interrupt::{Interrupt, on_signal, runtime, survive_file_size_limit};
-pub(crate) use launcher::Launcher;
+pub(crate) use launcher::{Launcher, Warm};
 pub(crate) use limits::{Limits, show_bytes, show_duration};
 pub(crate) use running::{Ending, Process};
 pub(crate) use sandbox::{Access, Isolation, Sandbox};
@@ -72,6 +72,8 @@ pub(crate) struct Launch {
     pub stdin_is_file: bool,
     /// It is a compiler or a build script, whose programs the referee makes executable.
     pub is_build: bool,
+    /// It is forked from an interpreter that has loaded its libraries already.
+    pub warm: Option<Arc<Warm>>,
 }
 
 impl Launch {

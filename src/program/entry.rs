@@ -43,6 +43,8 @@ pub(crate) struct Entry {
     pub(super) copy: OnceLock<PathBuf>,
     /// What `--env` gives it when it plays.
     pub environment: Environment,
+    /// Its matches are forked from an interpreter that has loaded its libraries.
+    pub is_warm: bool,
     /// Each choice that was made in reading it, such as which file is the main one.
     pub notes: Vec<String>,
     /// The archive or the outer folder that was named, if its source is inside one.
@@ -118,6 +120,7 @@ impl Entry {
             named_paths: Vec::new(),
             copy: OnceLock::new(),
             environment: Environment::default(),
+            is_warm: false,
             notes: Vec::new(),
             wrapping: None,
         }

@@ -23,6 +23,7 @@ impl Builder {
         let added = variables.package_folders().map(|folder| self.toolchains.contents(&folder));
         hash(&(
             self.build_fingerprint(entry),
+            entry.is_warm,
             self.tool_identities(entry, &words),
             (variables.hashes(), added.collect::<Vec<_>>()),
         ))

@@ -34,6 +34,7 @@ pub(crate) mod settings;
 mod stored;
 mod toolchain;
 mod tools;
+mod warm;
 mod workdir_files;
 
 use std::collections::BTreeSet;

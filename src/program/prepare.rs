@@ -8,7 +8,7 @@ use super::entry::{Entry, Kind, Source};
 use super::layout::Layout;
 use super::recipe::Origin;
 use super::workdir_files::WorkdirFiles;
-use super::{Builder, Program, Unready, cache, command};
+use super::{Builder, Program, Unready, cache, command, warm};
 use crate::process::{BUILTIN_ROLE, Launcher, is_executable, needs_privilege};
 use crate::text::visible;
 
@@ -57,6 +57,7 @@ impl Builder {
         words.extend(entry.arguments.iter().cloned());
         let mut program = self.launch(entry, words, &folder, readable, launcher.isolation())?;
         program.launch.environment.extend(entry.environment.pairs());
+        program.launch.warm = entry.is_warm.then(|| warm::of(&program.launch)).flatten();
         Ok(Program { workdir_files, ..program })
     }
 

@@ -173,6 +173,7 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
             "score_interval": own.interval,
             "verdicts": row.verdicts,
             "weaker_sandbox": row.weaker_sandbox,
+            "warm": task.entries[row.entry].is_warm,
             "steps": own.steps,
             "move_ms": own.move_ms,
             "peak_memory_bytes": own.peak_memory_bytes,

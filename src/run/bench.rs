@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::baseline::{open_baseline, played_cases};
 use super::plan::BenchPlan;
 use super::session::Request;
-use super::{Notify, Run, RunOptions, Session};
+use super::{Notify, Run, RunOptions, Session, StartUps};
 use crate::contest::{
     CaseFile, Parameter, RUNS_FOLDER, Rivals, RuleGrid, Scoring, Task, TypedTask, Wanted,
 };
@@ -36,15 +36,17 @@ pub(crate) struct Bench {
     pub rivals: Option<Rivals>,
     pub parameters: Vec<Parameter>,
     pub comparing: BenchPlan,
+    pub is_warm: bool,
 }
 
 impl Bench {
+    /// Also returns how long its cold Python programs take to start.
     pub(crate) fn open(
         self,
         options: &RunOptions,
         interrupt: &Interrupt,
         notify: Notify<'_>,
-    ) -> Result<Session, Error> {
+    ) -> Result<(Session, StartUps), Error> {
         let baseline =
             self.baseline.as_ref().map(|path| open_baseline(path, &*self.game)).transpose()?;
         if self.comparing.until_decided
@@ -72,8 +74,9 @@ impl Bench {
         check_properties(task, &self.comparing.by)?;
         contest.name = format!("Benchmark of {game}");
         contest.seed = baseline.as_ref().map(|baseline| baseline.plan.seed.clone());
+        let start_ups = StartUps::try_each(&mut contest, self.is_warm, interrupt, notify);
         let request = Request { contest, folder, bench: Some(self.comparing), baseline };
-        Session::open(request, options, interrupt, notify)
+        Ok((Session::open(request, options, interrupt, notify)?, start_ups))
     }
 
     /// A baseline lends its rules and its cases.

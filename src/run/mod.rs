@@ -26,6 +26,7 @@ pub(crate) mod runner;
 mod schedule;
 mod session;
 pub(crate) mod slurm;
+mod start_ups;
 mod store;
 mod verify;
 
@@ -40,6 +41,7 @@ pub(crate) use plan::{Pairing, Place, Plan, Shard};
 pub(crate) use recorder::Keep;
 pub(crate) use schedule::Schedule;
 pub(crate) use session::{RunOptions, Session, StopRule, try_sandbox};
+pub(crate) use start_ups::StartUps;
 pub(crate) use verify::verify_run;
 
 /// Tells the user something that is no error.

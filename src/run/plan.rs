@@ -127,6 +127,9 @@ pub(crate) struct EntryPlan {
     /// Of its code alone, which identical entries share.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code_hash: Option<String>,
+    /// It was forked from a warm interpreter.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_warm: bool,
     /// Its results were copied from the run that `--baseline` named.
     pub is_baseline: bool,
     /// In a tournament, what its rivals are drawn by: a hash of its name, which reports may change.

@@ -157,6 +157,7 @@ impl Contest {
             author: entered.author.clone(),
             notes: entry.notes.clone(),
             code_hash: entry.code_hash(&self.builder.languages),
+            is_warm: entry.is_warm,
             is_baseline: false,
             lot: (seat_count(game, &rules) > 1).then(|| Key::of(&entry.name)),
             allow_read,

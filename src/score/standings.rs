@@ -197,6 +197,7 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
     let expected = plan.entries[entry].expect.as_ref().filter(|_| row.is_complete && errors == 0);
     let given = &plan.entries[entry];
     row.notes.extend(given.author.iter().filter(|author| author.late).map(|_| "late".to_owned()));
+    row.notes.extend(given.is_warm.then(|| "warm".to_owned()));
     row.notes.extend(given.notes.iter().cloned());
     row.surprise = expected.and_then(|expected| surprise(expected, &row));
     Ok(row)

@@ -129,6 +129,9 @@ pub(crate) struct Identity {
     /// The variables of `--env`, each with a hash of its value.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
+    /// It was forked from a warm interpreter, so its start is not in its times.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub warm: bool,
 }
 
 impl Identity {
@@ -140,6 +143,7 @@ impl Identity {
             command: words.map(|word| word.to_string_lossy().into()).collect(),
             hash: program.entry.hash.clone(),
             env: program.entry.environment.hashes(),
+            warm: program.entry.is_warm,
         }
     }
 }

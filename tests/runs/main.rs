@@ -26,6 +26,7 @@ mod standings;
 mod store;
 mod tournaments;
 mod verify;
+mod warm;
 
 use std::fs;
 

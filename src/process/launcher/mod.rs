@@ -8,6 +8,7 @@ mod reap;
 mod serve;
 mod signals;
 mod spawn;
+mod zygote;
 
 use std::collections::HashMap;
 use std::ffi::{CString, OsStr};
@@ -24,6 +25,8 @@ use std::sync::Arc;
 use self::protocol::{Answer, Ready, Request, Setup, Spawn};
 pub(super) use self::protocol::{Report, Status};
 pub(super) use self::serve::main;
+pub(crate) use self::zygote::Warm;
+use self::zygote::Zygote;
 use super::helper::LAUNCHER_ROLE;
 use super::sandbox::files::{self, Grant};
 use super::sandbox::metadata;
@@ -55,6 +58,8 @@ pub(crate) struct Launcher {
     workdir: Option<(Workdir, u64)>,
     /// By the address of the access, and whether `/tmp` is shared.
     rulesets: HashMap<(usize, bool), Ruleset>,
+    /// By the address of their [`Warm`].
+    zygotes: HashMap<usize, Zygote>,
 }
 
 struct Ruleset {
@@ -149,6 +154,7 @@ impl Launcher {
             cores: 1,
             workdir: None,
             rulesets: HashMap::new(),
+            zygotes: HashMap::new(),
         };
         protocol::send(&launcher.socket, &launcher.setup, &[])?;
         let (Ready { pid, seccomp, has_private_proc }, mut files) = launcher.answer()?;
@@ -207,6 +213,22 @@ impl Launcher {
         limits: &Limits,
         stdio: [BorrowedFd<'_>; 3],
     ) -> io::Result<()> {
+        if let Some(warm) = &launch.warm {
+            return self.fork(warm, launch, limits, stdio);
+        }
+        let request = Request::Spawn(self.request(launch, limits)?);
+        let key = (Arc::as_ptr(&launch.access) as usize, self.isolation_under(limits).shared_tmp);
+        if self.isolation.landlock {
+            self.use_ruleset(key, &launch.access)?;
+        }
+        let ruleset = self.rulesets.get(&key).map(|ruleset| ruleset.file.as_fd());
+        let files: Vec<_> = stdio.into_iter().chain(ruleset).collect();
+        protocol::send(&self.socket, &request, &files)?;
+        self.answer().map(|((), _)| ())
+    }
+
+    /// Readies the working folder and the cores for a program, and says how to start it.
+    fn request(&mut self, launch: &Launch, limits: &Limits) -> io::Result<Spawn> {
         if let Some((workdir, _)) = &mut self.workdir {
             workdir.link_to_host(launch.paths(), Path::new(HOST_MOUNT))?;
         }
@@ -215,7 +237,7 @@ impl Launcher {
         }
         let Isolation { seccomp, namespaces, shared_tmp, .. } = self.isolation_under(limits);
         let refuses_metadata_changes = seccomp && !namespaces && self.metadata_requests.is_none();
-        let request = Request::Spawn(Spawn {
+        Ok(Spawn {
             executable: c_string(launch.executable.as_os_str())?,
             arguments: launch
                 .arguments
@@ -230,15 +252,7 @@ impl Launcher {
             largest_file: limits.output.saturating_add(1),
             // A backstop between two samples, well above the limit so that an excess is seen.
             processes: limits.processes.saturating_mul(4).saturating_add(64),
-        });
-        let key = (Arc::as_ptr(&launch.access) as usize, shared_tmp);
-        if self.isolation.landlock {
-            self.use_ruleset(key, &launch.access)?;
-        }
-        let ruleset = self.rulesets.get(&key).map(|ruleset| ruleset.file.as_fd());
-        let files: Vec<_> = stdio.into_iter().chain(ruleset).collect();
-        protocol::send(&self.socket, &request, &files)?;
-        self.answer().map(|((), _)| ())
+        })
     }
 
     fn use_ruleset(&mut self, key: (usize, bool), access: &Arc<Access>) -> io::Result<()> {
@@ -255,12 +269,20 @@ impl Launcher {
         Ok(())
     }
 
+    /// The folder that holds all that is one match's own.
+    fn own_folder(&self) -> PathBuf {
+        if self.isolation.namespaces { MATCH_MOUNT.into() } else { self.inner_path() }
+    }
+
+    fn writable_folders(&self, shared_tmp: bool) -> impl Iterator<Item = PathBuf> + use<> {
+        let shared = PRIVATE_FOLDERS.map(|(path, _)| PathBuf::from(path));
+        let shared = shared.into_iter().filter(move |folder| shared_tmp && folder.is_dir());
+        shared.chain([self.own_folder()])
+    }
+
     /// Where a program can write, and what it sees of `/proc`.
     fn grants(&self, shared_tmp: bool) -> io::Result<Vec<Grant>> {
-        let own = if self.isolation.namespaces { MATCH_MOUNT.into() } else { self.inner_path() };
-        let shared = PRIVATE_FOLDERS.map(|(path, _)| PathBuf::from(path));
-        let shared = shared.into_iter().filter(|folder| shared_tmp && folder.is_dir());
-        let writable = shared.chain([own]);
+        let writable = self.writable_folders(shared_tmp);
         let writable = writable.map(|folder| Grant::write(&folder, self.isolation.landlock_abi));
         // The machine's own `/proc` would show the referee's command line, seed and all.
         let proc = if self.has_private_proc { "/proc" } else { "/proc/self" };

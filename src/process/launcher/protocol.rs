@@ -21,7 +21,7 @@ use crate::process::workdir::WORK;
 use crate::process::{Exit, Isolation};
 
 /// The first message. [`Ready`] answers it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Setup {
     /// The launcher's own folder, which it removes when it ends.
     pub base: PathBuf,
@@ -57,6 +57,10 @@ pub(super) enum Request {
     /// Carries stdin, stdout, stderr and perhaps a Landlock ruleset. If the answer is a success,
     /// a [`Status`] follows when its first process has ended.
     Spawn(Spawn),
+    /// Like `Spawn`, for a process that stays from match to match. No status follows.
+    Zygote(Spawn),
+    /// Makes a copy that a zygote has left to the launcher the program, as after `Spawn`.
+    Adopt(i32),
     /// Ends the program, if it is still running.
     Kill,
 }

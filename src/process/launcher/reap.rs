@@ -96,8 +96,10 @@ impl Reaper {
     fn wait(&mut self, flags: libc::c_int) -> Wait {
         let mut status = 0;
         let mut usage = MaybeUninit::<libc::rusage>::zeroed();
+        // The children of other threads are zygotes.
+        let flags = flags | libc::__WALL | libc::__WNOTHREAD;
         // SAFETY: both pointers are to local variables of the right types.
-        let pid = unsafe { libc::wait4(-1, &mut status, flags | libc::__WALL, usage.as_mut_ptr()) };
+        let pid = unsafe { libc::wait4(-1, &mut status, flags, usage.as_mut_ptr()) };
         match pid {
             ..0 => return Wait::NoChildren,
             0 => return Wait::StillRunning,

@@ -58,6 +58,8 @@ fn serve(socket: &UnixStream, setup: &Setup) -> io::Result<()> {
     let _ = clear_refs.map(shrink_own_peak);
     let child_ended = signals::child_ended()?;
     let mut stack = spawn::Stack::new();
+    // Zygotes must outlive each match, so its end cannot then be that of the whole namespace.
+    let mut may_kill_all = setup.isolation.namespaces;
     loop {
         match protocol::receive(socket)? {
             (Request::Mount(limit), _) => {
@@ -70,7 +72,18 @@ fn serve(socket: &UnixStream, setup: &Setup) -> io::Result<()> {
             }
             (Request::Spawn(request), files) => {
                 private_proc.iter().for_each(PrivateProc::reset_pids);
-                run(socket, setup, &request, files, &child_ended, &mut stack)?;
+                let first = spawn::start(&request, &files, setup, &mut stack);
+                drop(files);
+                run(socket, setup, first, may_kill_all, &child_ended)?;
+            }
+            (Request::Zygote(request), files) => {
+                may_kill_all = false;
+                let started = start_zygote(request, files, setup.clone());
+                protocol::send(socket, &protocol::answer(started), &[])?;
+            }
+            (Request::Adopt(pid), _) => {
+                let first = Pid::from_raw(pid.max(0)).ok_or(io::ErrorKind::InvalidInput.into());
+                run(socket, setup, first, may_kill_all, &child_ended)?;
             }
             (Request::Kill, _) => {}
         }
@@ -100,22 +113,34 @@ fn confine(setup: &Setup) -> io::Result<(Ready, Option<PrivateProc>, Option<Owne
     Ok((ready, private_proc, filtered.flatten()))
 }
 
+/// Starts a zygote as the child of a thread that only waits for it. A program is all that descends
+/// from the first thread, so the zygote is neither measured nor ended with one.
+fn start_zygote(request: Spawn, files: Vec<OwnedFd>, setup: Setup) -> io::Result<()> {
+    let (sender, started) = std::sync::mpsc::channel();
+    std::thread::Builder::new().spawn(move || {
+        let zygote = spawn::start(&request, &files, &setup, &mut spawn::Stack::new());
+        drop(files);
+        let pid = zygote.as_ref().ok().copied();
+        let _ = sender.send(zygote.map(drop));
+        pid.map(|pid| process::waitpid(Some(pid), WaitOptions::empty()))
+    })?;
+    started.recv().map_err(io::Error::other)?
+}
+
 /// Runs one program until all its processes have ended or the referee speaks, then ends all of it.
 fn run(
     socket: &UnixStream,
     setup: &Setup,
-    request: &Spawn,
-    files: Vec<OwnedFd>,
+    first: io::Result<Pid>,
+    may_kill_all: bool,
     child_ended: &OwnedFd,
-    stack: &mut spawn::Stack,
 ) -> io::Result<()> {
-    let first = protocol::answer(spawn::start(request, &files, setup, stack));
-    drop(files);
+    let first = protocol::answer(first);
     let told = protocol::send(socket, &first.map(drop), &[]);
     let Ok(first) = first else { return told };
     // A folder in `/proc` that nobody holds open can be made anew, and would then lose its rule.
     let _own_proc = (!setup.isolation.namespaces).then(|| fs::File::open(format!("/proc/{first}")));
-    let mut reaper = Reaper::new(Some(first), setup.isolation.namespaces);
+    let mut reaper = Reaper::new(Some(first), may_kill_all);
     let mut is_lingering = false;
     let mut ready = [PollFd::new(socket, PollFlags::IN), PollFd::new(child_ended, PollFlags::IN)];
     while poll(&mut ready, None).is_ok() {

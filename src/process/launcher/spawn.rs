@@ -55,8 +55,9 @@ pub(super) fn start(
     };
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     let stack_top = stack.0.as_mut_ptr_range().end.cast();
-    // SAFETY: `CLONE_VFORK` suspends this single-threaded process until the child has called
-    // `execve` or exited, so the child has `child` and the stack to itself. No signal has a
+    // SAFETY: `CLONE_VFORK` suspends this thread until the child has called
+    // `execve` or exited, so the child has `child` and the stack to itself. Any other thread is
+    // only waiting, and the child allocates nothing. No signal has a
     // handler that could run on the shared memory.
     let pid = unsafe { libc::clone(become_program, stack_top, flags, (&raw mut child).cast()) };
     let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;

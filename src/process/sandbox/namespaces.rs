@@ -16,8 +16,9 @@ use super::files::DEVICES;
 use crate::process::limits::most_files;
 use crate::process::workdir::{PRIVATE_FOLDERS, WORK};
 
-/// Where the one filesystem that a program can write is mounted.
-pub(in crate::process) const MATCH_MOUNT: &str = "/referee-match";
+/// Where the one filesystem that a program can write is mounted. It has a folder to itself, on
+/// which a zygote gets its rights for all the mounts to come.
+pub(in crate::process) const MATCH_MOUNT: &str = "/referee/match";
 /// Where the machine's own `/tmp` and `/dev` are, since entries may lie in them. They cannot be
 /// mounted inside the private `/tmp`: Landlock would pass that folder's rights down to them.
 pub(in crate::process) const HOST_MOUNT: &str = "/referee-host";
@@ -58,7 +59,7 @@ pub(in crate::process) fn enter_mirror(root: &Path) -> io::Result<Option<Private
     mount::mount_change(root, MountPropagationFlags::UNBINDABLE)?;
     let inside = |path: &str| root.join(path.trim_start_matches('/'));
     for folder in [MATCH_MOUNT, HOST_MOUNT, "/dev", "/proc"] {
-        fs::create_dir(inside(folder))?;
+        fs::create_dir_all(inside(folder))?;
     }
     for (path, name) in PRIVATE_FOLDERS {
         symlink(Path::new(MATCH_MOUNT).join(name), inside(path))?;

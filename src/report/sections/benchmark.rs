@@ -50,7 +50,15 @@ pub(super) fn add(
             spread(own.move_ms, &|ms| show_duration(Duration::from_secs_f64(ms / 1000.0))),
             spread(own.peak_memory_bytes, &|bytes| show_bytes(bytes as u64)),
             failures(row),
-            row.weaker_sandbox.as_deref().unwrap_or_default().into(),
+            Vec::from_iter(
+                task.entries[row.entry]
+                    .is_warm
+                    .then_some("warm")
+                    .into_iter()
+                    .chain(row.weaker_sandbox.as_deref()),
+            )
+            .join("; ")
+            .into(),
         ]
     });
     let mut columns = vec![Column::text("program")];
