@@ -302,7 +302,7 @@ impl<'a> View<'a> {
     }
 
     /// A match of several seats that has a result.
-    fn shown_match(&self, pairing: &Pairing) -> io::Result<Shown<'a>> {
+    pub(crate) fn shown_match(&self, pairing: &Pairing) -> io::Result<Shown<'a>> {
         let (&Pairing { task, case, .. }, entries) = (pairing, &pairing.entries);
         let plan = &self.run.plan.tasks[task];
         let mut played =

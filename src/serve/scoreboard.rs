@@ -157,7 +157,9 @@ impl Revision<'_> {
         match (question, &self.view) {
             (Question::Results(window, reply), _) => drop(reply.send(self.results(window)?)),
             (Question::Match(query, reply), Some(view)) => {
-                drop(FoundMatch::find(view, &query)?.map(|found| reply.send(found)));
+                if let Some(found) = FoundMatch::find(view, &query)? {
+                    drop(reply.send(found));
+                }
             }
             (Question::Match(..), None) => {}
         }

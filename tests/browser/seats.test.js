@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertFitsWidth, isInSight, open, pixels, played, referee } from "./support.js";
-import { step, text, texts, write } from "./support.js";
+import { read, serve, step, text, texts, write } from "./support.js";
 
 const VIEW = 'while read -r line && [ "$line" != . ]; do :; done';
 write("crash.sh", `${VIEW}; echo doom >&2; exit 3`);
@@ -61,4 +61,29 @@ echo '###Scores 7 12'`,
   assert.match(await text(page, ".picture"), /^2 <img src=x>$/m);
   assert.deepEqual([await text(page, ".before"), await text(page, ".wrote")], ["go\n", "<img src=x>\n"]);
   assert.match(await text(page, ".heading .figures"), /points12/);
+});
+
+write("loud.sh", `${VIEW}; echo "my secret plan" >&2; echo north; ${VIEW}; exit 3`);
+const FIELD = ["builtin:reference", "builtin:random", "loud.sh"];
+referee("bench", "light-cycles", ...FIELD, "--cases", "1", "--seed", "1", "--run-dir", "cup");
+
+test("a server plays every match of a tournament", async (t) => {
+  const { matches } = JSON.parse(referee("report", "cup", "--json"));
+  const own = matches.filter(({ seats }) => seats.some(({ name }) => name === "random"));
+  const page = await open(t, await serve("cup"), "#on=1&entry=random");
+  assert.equal(own.length, 4);
+  for (const { entry, seats } of own) {
+    await page.locator("#seating").selectOption(entry);
+    await page.locator(`.pane[aria-label="${seats.map(({ name }) => name).join(", ")}"]`).waitFor();
+    assert.deepEqual((await texts(page, ".place-won")).map(parseFloat), seats.map(({ rank }) => rank));
+    assert.equal(await text(page, '[aria-pressed="true"] b'), "random");
+  }
+});
+
+test("an entrant's own page has nothing of a rival's stderr", () => {
+  referee("bench", "light-cycles", FIELD[0], FIELD[2], "--cases", "1", "--run-dir", "duel");
+  referee("report", "duel", "--format", "html", "--per-entry", "feedback");
+  const holds = (name, words) => read(`feedback/${name}.html`).includes(words);
+  assert(holds("reference", '"program":"loud"'));
+  assert.deepEqual(["loud", "reference"].map((name) => holds(name, "secret plan")), [true, false]);
 });

@@ -127,6 +127,12 @@ impl Track {
         self.record = Some(record);
     }
 
+    /// Leaves what a rival may know: its moves and its verdict, but not its stderr or its message.
+    pub(crate) fn drop_private_words(&mut self) {
+        (self.log, self.unread) = Default::default();
+        self.record.iter_mut().for_each(|record| record.outcome.message.clear());
+    }
+
     fn set_time(&mut self, step: usize, time: Duration) {
         *self.steps.get_mut(step).map_or(&mut self.last.micros, |step| &mut step.micros) =
             time.as_micros() as u64;

@@ -8,7 +8,7 @@ import { contest, embedding, hasOverall, isEmbedded, isLive, replayId, tasks } f
 
 /**
  * A task with one case's matches at `column`. `replayOf` gives a replay, or else why there is none.
- * @typedef {{ task: Task, column: number, replayOf: (entry: Entry) => Replay | string | undefined }} OnCase
+ * @typedef {{ task: Task, column: number, seatings?: string[], replayOf: (entry: Entry) => Replay | string | undefined }} OnCase
  */
 
 /**
@@ -33,7 +33,7 @@ function caseInPage(task, link) {
  * @param {FoundMatch} found
  * @returns {OnCase}
  */
-function caseFromServer(task, { cases, column, messages, matches, replays }) {
+function caseFromServer(task, { cases, column, messages, matches, seatings, replays }) {
   const [byName, replayByName] = [new Map(Object.entries(matches)), new Map(Object.entries(replays))];
   const entries = task.entries.map((entry) => ({
     ...entry,
@@ -42,6 +42,7 @@ function caseFromServer(task, { cases, column, messages, matches, replays }) {
   return {
     task: { ...task, cases, messages, entries },
     column,
+    seatings,
     replayOf: ({ name }) => replayByName.get(name),
   };
 }
@@ -68,6 +69,7 @@ export async function readAddress(wantsReplays = true) {
     ["case", "case", onCase],
     ["entry", "entry", entryOf("entry")],
     ["with", "entry", entryOf("with")],
+    ["seating", "match", !wantsReplays || onCase?.seatings?.includes(link.get("seating") ?? "")],
     ["entrant", "entrant", entrant],
   ];
   const [key, noun] = parts.find(([name, , isFound]) => link.has(name) && !isFound) ?? [];

@@ -70,7 +70,7 @@ export function turnToCase(task, caseNumber) {
  * @returns {Promise<FoundMatch | "missing" | "unanswered">}
  */
 export async function fetchMatch(task, link, wantsReplays) {
-  const keys = wantsReplays ? ["on", "case", "entry", "with"] : ["on", "case"];
+  const keys = wantsReplays ? ["on", "case", "entry", "with", "seating"] : ["on", "case"];
   const query = new URLSearchParams([...link].filter(([key]) => keys.includes(key)));
   query.set("task", task.name);
   try {

@@ -79,6 +79,8 @@ pub(crate) struct MatchQuery {
     case: Option<usize>,
     entry: Option<String>,
     with: Option<String>,
+    /// In a tournament, which of the entry's matches on the case. By default it is the worst.
+    seating: Option<String>,
 }
 
 /// Every entry's result on a case, with the cases before and after it.
@@ -88,6 +90,8 @@ pub(crate) struct FoundMatch {
     column: usize,
     messages: Vec<String>,
     matches: BTreeMap<String, Option<Match>>,
+    /// In a tournament, the names by which links tell the entry's matches on the case apart.
+    seatings: Vec<String>,
     #[serde(skip)]
     sources: Vec<(String, ReplaySource)>,
 }
@@ -110,12 +114,30 @@ impl FoundMatch {
             }
             matches.insert(name, Match::new(view, place, &mut messages)?);
         }
+        let mut seatings = Vec::new();
+        for pairing in plan.tournament.iter().flat_map(|_| view.run.plan.pairings_on(task, case)) {
+            let mut names = pairing.entries.iter().map(|&entry| visible(&plan.entries[entry].name));
+            let Some(name) = names.find(|name| query.entry.as_ref() == Some(name)) else {
+                continue;
+            };
+            if view.hides(task, case) || view.run.result_of(&pairing).is_none() {
+                continue;
+            }
+            let seating = visible(plan.names(&pairing.entries));
+            if query.seating.as_ref() == Some(&seating) {
+                let source =
+                    ReplaySource::of_match(view, name.clone(), view.shown_match(&pairing)?);
+                sources = Vec::from_iter(source.map(|source| (name, source)));
+            }
+            seatings.push(seating);
+        }
         let cases = around.cases.iter().map(|&case| Case::new(view, task, case)).collect();
         Ok(Some(Self {
             cases,
             column: case.min(1),
             messages: messages.into_list(),
             matches,
+            seatings,
             sources,
         }))
     }

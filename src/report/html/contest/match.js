@@ -1,6 +1,6 @@
 /** @import { OnCase } from "./address.js" */
 /** @import { Entry, Task } from "./types.js" */
-import { element, figures } from "../page/dom.js";
+import { element, figures, readLink } from "../page/dom.js";
 import { showNumber, verdictBadge } from "../page/format.js";
 import { messageBlock } from "../replay/pane.js";
 import { Player } from "../replay/player.js";
@@ -75,13 +75,31 @@ function matchCard(task, entry, column, fault) {
 }
 
 /**
+ * A choice among an entry's matches on one case of a tournament. A file holds only the worst.
+ * @param {string} link
+ * @param {string[]} seatings
+ */
+function seatingChooser(link, seatings) {
+  if (seatings.length === 0) return element("span", { class: "muted" }, "Its worst match on this case");
+  const chosen = readLink().get("seating");
+  const options = seatings.map((name) => element("option", { selected: name === chosen }, name));
+  const select = element("select", { id: "seating" }, element("option", {}, "its worst"), ...options);
+  select.addEventListener("change", () => {
+    const seating = seatings[select.selectedIndex - 1];
+    location.hash = seating ? `${link}&${new URLSearchParams({ seating })}` : link;
+  });
+  return element("label", {}, "Match ", select);
+}
+
+/**
  * The way back, the cases before and after, and the choice of a second entry.
  * @param {Task} task
  * @param {number} column
  * @param {Entry[]} entries
  * @param {Player | undefined} player
+ * @param {string[]} seatings
  */
-function matchBar(task, column, [entry, rival], player) {
+function matchBar(task, column, [entry, rival], player, seatings) {
   /** @type {(by: number, label: string) => HTMLElement | undefined} */
   const neighbour = (by, label) => {
     const other = task.cases[column + by];
@@ -113,7 +131,8 @@ function matchBar(task, column, [entry, rival], player) {
       element("b", {}, `${task.name}, ${caseTitle(task.cases[column].name)}`),
       neighbour(1, "Next ›"),
     ),
-    others.length > 0 && element("label", {}, "Side by side with ", select),
+    !task.tournament && others.length > 0 && element("label", {}, "Side by side with ", select),
+    task.tournament && seatingChooser(matchLink(task, task.cases[column], entry), seatings),
   );
 }
 
@@ -122,7 +141,7 @@ function matchBar(task, column, [entry, rival], player) {
  * @param {HTMLElement} parent
  * @param {OnCase & { entries: Entry[] }} match
  */
-export function showMatch(parent, { task, column, entries, replayOf }) {
+export function showMatch(parent, { task, column, entries, replayOf, seatings = [] }) {
   const found = entries.map(replayOf);
   const replays = found.filter((replay) => typeof replay === "object");
   const cards = found.flatMap((fault, index) =>
@@ -130,6 +149,6 @@ export function showMatch(parent, { task, column, entries, replayOf }) {
   );
   if (cards.length > 0) parent.append(element("div", { class: "halves" }, ...cards));
   const player = replays.length > 0 ? new Player(parent, replays) : undefined;
-  parent.prepend(matchBar(task, column, entries, player));
+  parent.prepend(matchBar(task, column, entries, player, seatings));
   return player;
 }

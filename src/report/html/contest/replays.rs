@@ -5,11 +5,11 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use crate::game::Games;
-use crate::report::View;
 use crate::report::html::replay::{Replay, TEXT_BYTES};
+use crate::report::view::{Shown, View};
 use crate::run::Place;
 use crate::text::visible;
-use crate::transcript::{Reader, Timeline};
+use crate::transcript::{Reader, Timeline, Track};
 
 pub(super) const TOO_LARGE: &str = "the match is too large";
 const MISSING: &str = "its transcript is missing";
@@ -23,6 +23,7 @@ pub(super) struct ReplaySource {
     path: PathBuf,
     entry: String,
     is_public: bool,
+    is_feedback: bool,
 }
 
 impl ReplaySource {
@@ -32,8 +33,13 @@ impl ReplaySource {
             return Ok(None);
         }
         let shown = view.shown(place)?;
-        let path = shown.details.and_then(|details| details.transcript);
-        Ok(path.map(|path| Self { path, entry: visible(shown.entry), is_public: view.is_public }))
+        Ok(Self::of_match(view, visible(&shown.entry), shown))
+    }
+
+    /// A match as one of its entries played it.
+    pub(super) fn of_match(view: &View<'_>, entry: String, shown: Shown<'_>) -> Option<Self> {
+        let path = shown.details?.transcript?;
+        Some(Self { path, entry, is_public: view.is_public, is_feedback: view.is_feedback })
     }
 
     /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
@@ -68,6 +74,11 @@ impl ReplaySource {
         let mut timeline = Timeline::read(reader, games).map_err(|_| DAMAGED)?;
         let records = timeline.seats.iter_mut().filter_map(|track| track.record.as_mut());
         records.filter(|_| self.is_public).for_each(|record| record.outcome.make_public());
+        if self.is_feedback && timeline.seats.len() > 1 {
+            let rivals =
+                timeline.seats.iter_mut().filter(|track| visible(&track.name) != self.entry);
+            rivals.for_each(Track::drop_private_words);
+        }
         let mut replay = Replay::new(&timeline, text_bytes);
         if self.is_public && !timeline.knows_rules {
             replay.rules.retain(|(name, _)| PUBLIC_JUDGE_RULES.contains(&name.as_str()));

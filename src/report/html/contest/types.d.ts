@@ -161,6 +161,8 @@ export interface FoundMatch {
   column: number;
   messages: string[];
   matches: Record<string, Match | null>;
+  /** In a tournament, the entry's matches on the case. */
+  seatings: string[];
   /** A replay, or why it cannot be read. */
   replays: Record<string, Replay | string>;
 }
