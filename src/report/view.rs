@@ -249,8 +249,13 @@ impl<'a> View<'a> {
     /// All the matches that it shows: by task, entry and case, or in a tournament by case.
     pub(crate) fn matches(&self) -> impl Iterator<Item = io::Result<Shown<'a>>> {
         self.tasks().flat_map(move |(task, plan)| {
-            let alone = 0..if plan.tournament.is_none() { plan.entries.len() } else { 0 };
-            let places = alone.flat_map(move |entry| self.places_of(task, entry));
+            let mut alone =
+                Vec::from_iter((0..plan.entries.len()).filter(|_| plan.tournament.is_none()));
+            // The plan's order is that of the real names.
+            if self.run.is_anonymous {
+                alone.sort_by_key(|&entry| &plan.entries[entry].name);
+            }
+            let places = alone.into_iter().flat_map(move |entry| self.places_of(task, entry));
             let with_rivals = self.pairings(task).map(|pairing| self.shown_match(&pairing));
             places.map(|place| self.shown(place)).chain(with_rivals)
         })
