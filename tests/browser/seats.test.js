@@ -87,3 +87,20 @@ test("an entrant's own page has nothing of a rival's stderr", () => {
   assert(holds("reference", '"program":"loud"'));
   assert.deepEqual(["loud", "reference"].map((name) => holds(name, "secret plan")), [true, false]);
 });
+
+for (const name of ["vis.html", "out.svg"]) {
+  test(`a scorer's ${name} is shown in a frame that runs no script`, async (t) => {
+    const script = "<script>document.querySelector('text').textContent = 'obeyed'</script>";
+    const picture = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9" width="900" height="900"><circle cx="4" cy="5" r="3" fill="teal"/><text y="1" font-size="1">$(cat "$2")</text>${script}</svg>`;
+    const scorer = write("scorer.sh", `cat > ${name} <<END\n${picture}\nEND\necho 'Score = 12'`);
+    const flags = ["--judge", scorer, "--convention", "score", "--case", write("2.in", "1\n")];
+    const { score } = played("scored", "external", write("answer.sh", "echo tour"), ...flags);
+    const page = await open(t, "scored.html", "", { expected: /^Blocked script execution/ });
+    assert.equal((await texts(page, ".heading dd"))[0], String(score));
+    assert.equal(await page.locator("iframe").getAttribute("sandbox"), "");
+    const frame = page.frameLocator("iframe");
+    await frame.locator("script").waitFor({ state: "attached" });
+    assert.equal(await frame.locator("text").textContent(), "tour");
+    assert((await frame.locator("svg").boundingBox()).width < 640);
+  });
+}

@@ -14,14 +14,15 @@ const browser = await chromium.launch({
 });
 after(() => browser.close());
 
-/** Opens a file or a server. The test then fails on any other request, error or warning that the page causes. */
-export async function open(test, file, link = "", options = {}) {
+/** Opens a file or a server. The test then fails on any other request, error or warning,
+ * but for a message that fits `expected`. */
+export async function open(test, file, link = "", { expected, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
   const address = file.startsWith("http:") ? file : pathToFileURL(at(file)).href;
   const faults = [];
   page.on("console", (message) => {
     // The tests read pixels, which the page never does.
-    if (!message.text().includes("willReadFrequently")) faults.push(message.text());
+    if (!message.text().includes("willReadFrequently") && !expected?.test(message.text())) faults.push(message.text());
   });
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on(

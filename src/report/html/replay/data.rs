@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
 use super::map::{PackedMap, PackedWalk};
@@ -173,18 +171,15 @@ impl Cells {
     }
 }
 
-/// A judge's picture, as the address of a frame.
+/// A judge's picture, which the page puts in a frame.
 #[derive(Serialize)]
 struct DrawingData {
     name: String,
-    address: String,
+    markup: String,
 }
 
 impl DrawingData {
     fn of(Drawing { name, bytes }: &Drawing) -> Self {
-        let kind = if name.ends_with(".svg") { "image/svg+xml" } else { "text/html" };
-        let address =
-            format!("data:{kind};charset=utf-8;base64,{}", BASE64_STANDARD.encode(&**bytes));
-        Self { name: visible(name), address }
+        Self { name: visible(name), markup: String::from_utf8_lossy(bytes).into_owned() }
     }
 }

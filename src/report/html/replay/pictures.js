@@ -3,6 +3,18 @@
 /** @import { Replay } from "./types.js" */
 import { element, setText } from "../page/dom.js";
 
+const FIT_TO_FRAME = "<style>body { margin: 0 } svg { max-width: 100%; height: auto }</style>";
+
+/**
+ * The page's policy refuses all markup from a string, but for what has passed through this.
+ * @type {(markup: string) => string}
+ */
+const asFrameSource = (() => {
+  const createHTML = (/** @type {string} */ markup) => markup;
+  const policy = Reflect.get(window, "trustedTypes")?.createPolicy("frame", { createHTML });
+  return policy ? (markup) => policy.createHTML(markup) : createHTML;
+})();
+
 /** The judge's latest text picture at each step. */
 export class PictureCard {
   /** @param {Replay} replay */
@@ -28,7 +40,8 @@ export class PictureCard {
  * runs. It also inherits the page's policy, which forbids it any request.
  * @param {NonNullable<Replay["drawing"]>} drawing
  */
-export function drawingFigure({ name, address }) {
-  const frame = element("iframe", { sandbox: "", src: address, title: name });
+export function drawingFigure({ name, markup }) {
+  const frame = element("iframe", { sandbox: "", title: name });
+  frame.srcdoc = asFrameSource(markup + FIT_TO_FRAME);
   return element("figure", { class: "drawing" }, element("h3", {}, name), frame);
 }

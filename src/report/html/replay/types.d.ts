@@ -16,8 +16,8 @@ export interface Replay {
   extras: string[];
   /** For each step, the judge's latest text picture as an index into `texts`. Empty if it drew none. */
   pictures: number[];
-  /** A scorer's picture, as a `data:` address. */
-  drawing: { name: string; address: string } | null;
+  /** A scorer's HTML or SVG file. */
+  drawing: { name: string; markup: string } | null;
   /** The seat to open on, from 0. */
   seat: number;
   texts: string[];
