@@ -117,7 +117,7 @@ impl Finish {
             number if style == Style::Dialogue => format!("at move {number}, the program"),
             _ => "the program".to_owned(),
         };
-        let (mut outcome, cause) = match self.failure {
+        let (mut outcome, mut cause) = match self.failure {
             None => {
                 let outcome = ruled.unwrap_or_else(|| {
                     Outcome::new(Verdict::RefereeError, "the game gave no outcome")
@@ -153,11 +153,22 @@ impl Finish {
                 (describe(Outcome::new(verdict, message)), cause)
             }
         };
+        // With the stack that it was promised, the program might not have crashed.
+        let is_crash = outcome.verdict == Verdict::Crashed;
+        if let Some(cut) = is_crash.then(|| limits.cut_stack()).flatten() {
+            let is_overflow = exit.is_some_and(Exit::is_segmentation_fault);
+            match is_overflow || stderr.to_lowercase().contains("stack overflow") {
+                true => {
+                    let message = format!("not scored, since {cut}\n{}", outcome.message);
+                    (outcome, cause) =
+                        (Outcome::new(Verdict::RefereeError, message), Cause::Referee);
+                }
+                false => outcome.message += &format!("\nhint: {cut}"),
+            }
+        }
         if exit.is_some() && !matches!(outcome.verdict, Verdict::Accepted | Verdict::RefereeError) {
-            let of_stack = limits.cut_stack().filter(|_| outcome.verdict == Verdict::Crashed);
-            let of_stack = of_stack.map(|words| format!("hint: {words}"));
-            let hints = entry.crash_hint(isolation, &stderr).into_iter().chain(of_stack);
-            outcome.message.extend(hints.map(|hint| format!("\n{hint}")));
+            let hint = entry.crash_hint(isolation, &stderr);
+            outcome.message.extend(hint.map(|hint| format!("\n{hint}")));
         }
         let usage = self.ending.map_or(Usage::default(), |ending| Usage {
             cpu_us: ending.cpu.as_micros() as u64,

@@ -16,6 +16,11 @@ impl Exit {
     pub(crate) const SUCCESS: Self = Self::Code(0);
     pub(crate) const SIGKILL: Self = Self::Signal(libc::SIGKILL);
 
+    /// Whether it died of a bad address, or a shell says that its child did.
+    pub(crate) fn is_segmentation_fault(self) -> bool {
+        self == Self::Signal(libc::SIGSEGV) || self == Self::Code(128 + libc::SIGSEGV)
+    }
+
     pub(super) fn from_wait_status(status: i32) -> Self {
         if libc::WIFEXITED(status) {
             Self::Code(libc::WEXITSTATUS(status))

@@ -2,24 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
-
-use super::sequential::{self, Test};
+use super::sequential::{self, Finding, Test};
 use super::statistics::{ALPHA, Interval, mean, student};
 use super::table::{Raw, Scale, ScoreTable};
 use super::tournament::CaseResults;
 use crate::contest::Rivals;
 use crate::run::plan::{BenchPlan, TaskPlan};
 use crate::run::{Place, Run, StopRule};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Finding {
-    ABetter,
-    BBetter,
-    Equivalent,
-    Undecided,
-}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Comparison {

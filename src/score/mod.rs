@@ -15,9 +15,10 @@ mod table;
 mod tournament;
 
 pub(crate) use benchmark::Benchmark;
-pub(crate) use comparison::{Comparison, Finding, Race};
+pub(crate) use comparison::{Comparison, Race};
 pub(crate) use history::{Change, History, Row as HistoryRow};
 pub(crate) use overall::Overall;
+pub(crate) use sequential::Finding;
 pub(crate) use standings::{Standing, standings};
 pub(crate) use statistics::{Interval, Spread};
 pub(crate) use table::ScoreTable;

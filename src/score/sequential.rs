@@ -4,7 +4,19 @@
 //! is a non-negative supermartingale, so by Ville's inequality it reaches 1/p with chance at most p.
 //! The stakes are the "aGRAPA" ones of Waudby-Smith and Ramdas, arXiv:2010.09686.
 
-use super::{Finding, Interval};
+use serde::Serialize;
+
+use super::Interval;
+
+/// What a comparison of A with B has found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Finding {
+    ABetter,
+    BBetter,
+    Equivalent,
+    Undecided,
+}
 
 /// The largest share of its wealth that one bet can lose.
 const MOST_AT_RISK: f64 = 0.75;

@@ -54,12 +54,13 @@ fn a_build_may_set_modes_even_where_nobody_can_answer_for_it() {
 }
 
 #[test]
-fn a_stack_that_the_machine_cuts_is_reported() {
+fn a_stack_that_the_machine_cuts_is_reported_and_convicts_nobody() {
     // Root may lift the limit again, so under root this runs as `nobody`.
     let machine = Machine::all("greedy").into_iter().rfind(|machine| machine.lacks == "nothing");
     let machine = machine.unwrap();
     machine.desk.write("deep.sh", "kill -SEGV $$");
     let line = "ulimit -s 4096; exec ./referee play takuzu deep.sh --stack 64MiB --json";
     let ran = Ran::of(machine.as_user("sh", "-c").arg(line));
+    assert_eq!(ran.json()["verdict"], "referee-error");
     assert!(message(&ran.json()).contains("cuts the stack to 4MiB of --stack 64MiB"), "{ran:?}");
 }

@@ -1,13 +1,14 @@
-//! Holds a running program to its limits on time, memory and processes.
+//! Measures a running program: its clock, its moves and what it waits for.
 
 mod clock;
+mod deadlines;
 pub(super) mod procfs;
+mod resources;
 mod shared_pages;
 mod tree;
 mod waits;
 
 use std::fs::File;
-use std::io;
 use std::time::{Duration, Instant};
 
 use self::clock::{Clock, Reading, Spent};
@@ -18,7 +19,7 @@ pub(super) use self::waits::FileId;
 pub(crate) use self::waits::can_see_system_calls;
 use self::waits::{Nap, Waits};
 use super::launcher::Report;
-use super::{Breach, Limits, TimeLimit, show_duration, usable_cores};
+use super::{Limits, TimeLimit, usable_cores};
 
 /// A move this short is charged its wall-clock time, since a look at `/proc` would cost more.
 pub(super) const QUICK_MOVE: Duration = Duration::from_millis(1);
@@ -27,8 +28,6 @@ const STILLNESS: Duration = Duration::from_millis(50);
 
 /// How much own time the processes that outlive the first get to write more.
 const LINGERING_TIME: Duration = Duration::from_secs(1);
-/// How many wall-clock caps a program may wait for a core before the referee gives up.
-const CAPS_OF_STARVATION: u32 = 50;
 
 /// What the pipes have to say about the time since the last look.
 #[derive(Debug, Clone, Copy, Default)]
@@ -266,102 +265,6 @@ impl Watch {
 
     pub(super) fn end_move(&mut self) {
         (self.current, self.announced) = (None, Duration::ZERO);
-    }
-
-    /// Each time limit that applies now, with what has been spent of it.
-    fn time_limits(&self) -> impl Iterator<Item = (TimeLimit, Spent)> {
-        let total = self.spent();
-        let current =
-            self.current.iter().map(move |current| (current.limit, total.since(current.before)));
-        current.chain([(TimeLimit::Time, total)]).filter(|_| !self.limits.no_time_limits)
-    }
-
-    /// A program that is kept from running goes on. Only a machine that never makes room for it
-    /// ends the match, and that is the referee's failure.
-    pub(super) fn check_starvation(&self) -> io::Result<()> {
-        let longest = |limit: TimeLimit| {
-            Limits::wall_cap(limit.of(&self.limits).saturating_add(self.earned(limit)))
-                .saturating_mul(CAPS_OF_STARVATION)
-        };
-        match self.time_limits().find(|(limit, spent)| spent.wall > longest(*limit)) {
-            None => Ok(()),
-            Some((_, spent)) => Err(io::Error::other(format!(
-                "the machine is too busy: in {} the program could run for only {}; use fewer --jobs",
-                show_duration(spent.wall),
-                show_duration(spent.cpu)
-            ))),
-        }
-    }
-
-    /// The cap on unmeasured time binds only while the referee is still waiting.
-    pub(super) fn time_breach(&self, is_waiting: bool) -> Option<Breach> {
-        let (limit, spent) = self.time_limits().find(|(limit, spent)| {
-            let allowed = limit.of(&self.limits).saturating_add(self.earned(*limit));
-            self.charged(*spent) > allowed
-                || spent.own > self.limits.sleep_cap(allowed)
-                || is_waiting && spent.unmeasured > Limits::wall_cap(allowed)
-        })?;
-        let reading = is_waiting && self.waits().for_input;
-        Some(Breach::Time {
-            limit,
-            used: spent.own,
-            cpu: spent.cpu.min(spent.own),
-            wall: spent.wall,
-            reading,
-            earned: self.earned(limit),
-        })
-    }
-
-    fn earned(&self, limit: TimeLimit) -> Duration {
-        let moves = if limit == TimeLimit::Time { self.moves } else { 0 };
-        self.limits.earned_before(moves)
-    }
-
-    pub(super) fn resource_breach(&mut self) -> Option<Breach> {
-        if self.tree.tasks > self.limits.processes {
-            return Some(Breach::Processes { count: self.tree.tasks });
-        }
-        let shared = self.shared_pages.held(&self.tree, self.limits.memory);
-        if let Some(bytes) = shared.filter(|bytes| *bytes > self.limits.memory) {
-            return self.note_memory(bytes);
-        }
-        let resident = self.tree.resident();
-        if self.tree.members.len() == 1 {
-            return self.note_memory(resident);
-        }
-        let began = Instant::now();
-        if resident <= self.peak_memory
-            || resident <= self.limits.memory && began < self.next_share_count
-        {
-            return None;
-        }
-        let mut shares = self.tree.proportional();
-        self.next_share_count = began + began.elapsed() * 20;
-        // Between `vfork` and `exec`, and while they fork, two processes can report the same pages.
-        if shares > self.limits.memory {
-            std::thread::sleep(Duration::from_millis(2));
-            shares = shares.min(self.tree.proportional());
-        }
-        self.note_memory(shares)
-    }
-
-    /// The peak of its largest living process, which catches an excess between two looks.
-    pub(super) fn living_peak(&self) -> Option<u64> {
-        self.tree.largest_peak()
-    }
-
-    pub(super) fn note_memory(&mut self, bytes: u64) -> Option<Breach> {
-        self.peak_memory = self.peak_memory.max(bytes);
-        (bytes > self.limits.memory).then_some(Breach::Memory { bytes })
-    }
-
-    /// A number that grows when the program takes more memory or more processes than ever before.
-    pub(super) fn size(&self) -> u64 {
-        (self.peak_memory >> 20) + self.tree.tasks
-    }
-
-    pub(super) fn peak_memory(&self) -> u64 {
-        self.peak_memory
     }
 
     /// How long no thread has run and no byte has moved.

@@ -1,29 +1,19 @@
 //! A program while it runs.
 
+mod ending;
+mod events;
+
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::AsFd;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::launcher::{Report, Status};
+pub(crate) use self::ending::Ending;
+use super::launcher::Report;
 use super::pipes::{Inlet, Outlet};
 use super::poller::{Channel, Poller};
 use super::watch::{QUICK_MOVE, Traffic, Watch};
 use super::{Breach, Exit, Launch, Launcher, Limits};
-
-/// How much own time a program gets to come to rest, counted anew whenever it grows.
-const SETTLING_TIME: Duration = Duration::from_millis(250);
-/// More unread output than this, once the game is decided, is a flood.
-const FLOOD: usize = 1 << 20;
-
-/// What a program used, and how it ended.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Ending {
-    pub exit: Exit,
-    pub cpu: Duration,
-    pub wall: Duration,
-    pub peak_memory: u64,
-}
 
 /// A running program. Dropping it ends the program and all its descendants.
 pub(crate) struct Process<'a> {
@@ -138,95 +128,6 @@ impl<'a> Process<'a> {
     /// How its first process ended, once all of it has. All that it wrote is then in the outlets.
     pub(crate) fn exit(&self) -> Option<Exit> {
         self.report.map(|report| report.exit)
-    }
-
-    /// Waits until bytes have moved, the program has ended, or a tick is due, and says if one is.
-    pub(crate) fn wait(&mut self) -> io::Result<bool> {
-        Self::wait_for_any(&mut [self])
-    }
-
-    /// Like [`wait`](Self::wait), for all the running programs that were started beside each other.
-    pub(crate) fn wait_for_any(processes: &mut [&mut Self]) -> io::Result<bool> {
-        processes.iter_mut().try_for_each(|process| process.choose_channels())?;
-        let poller = processes[0].poller.clone();
-        let is_tick = poller.wait(|owner, channel| {
-            let process = processes.iter_mut().find(|process| process.launcher.server_pid == owner);
-            process.map_or(Ok(()), |process| process.handle(channel))
-        })?;
-        if is_tick {
-            processes[0].launcher.interrupt().check()?;
-        }
-        Ok(is_tick)
-    }
-
-    /// Whether a [`wait`](Self::wait) would return within `time`.
-    pub(crate) fn is_ready_within(&mut self, time: Duration) -> io::Result<bool> {
-        self.choose_channels()?;
-        Ok(self.poller.is_ready_within(time))
-    }
-
-    /// Has the poller wait on just the channels from which something is expected.
-    fn choose_channels(&mut self) -> io::Result<()> {
-        for channel in Channel::ALL {
-            let is_wanted = self.report.is_none()
-                && match channel {
-                    Channel::Stdin => self.stdin.is_backed_up(),
-                    Channel::Stdout => !self.stdout.is_closed() && !self.is_held_back,
-                    Channel::Stderr => !self.stderr.is_closed(),
-                    Channel::Status | Channel::MetadataRequests => true,
-                };
-            if std::mem::replace(&mut self.polled[channel as usize], is_wanted) != is_wanted {
-                match self.file(channel) {
-                    Some(file) if is_wanted => {
-                        self.poller.add(file, self.launcher.server_pid, channel)?;
-                    }
-                    Some(file) => self.poller.remove(file)?,
-                    None => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn file(&self, channel: Channel) -> Option<BorrowedFd<'_>> {
-        match channel {
-            Channel::Stdin => self.stdin.pipe(),
-            Channel::Stdout => Some(self.stdout.pipe()),
-            Channel::Stderr => Some(self.stderr.pipe()),
-            Channel::Status => Some(self.launcher.socket()),
-            Channel::MetadataRequests => self.launcher.metadata_requests(),
-        }
-    }
-
-    fn handle(&mut self, channel: Channel) -> io::Result<()> {
-        self.traffic.has_talked = true;
-        match channel {
-            Channel::Stdin => self.stdin.pump(),
-            Channel::Stdout => self.stdout.fill().map(drop),
-            Channel::Stderr => self.stderr.fill().map(drop),
-            Channel::Status => self.take_status(),
-            Channel::MetadataRequests => {
-                self.launcher.answer_metadata_request();
-                Ok(())
-            }
-        }
-    }
-
-    fn take_status(&mut self) -> io::Result<()> {
-        let Status::Ended(mut report) = self.launcher.status()? else {
-            self.look(false);
-            self.watch.begin_lingering();
-            return Ok(());
-        };
-        if !report.peak_is_exact {
-            report.peak_memory = report.peak_memory.min(self.watch.limits.memory);
-        }
-        self.report = Some(report);
-        self.watch.take_report(&report);
-        while self.stdout.fill()? {}
-        while self.stderr.fill()? {}
-        // The programs beside it go on using the poller.
-        if Rc::strong_count(&self.poller) > 1 { self.choose_channels() } else { Ok(()) }
     }
 
     fn look(&mut self, has_moved: bool) {
@@ -363,93 +264,5 @@ impl<'a> Process<'a> {
     /// The time of the current move as of the last check, legal or not.
     pub(crate) fn time_so_far(&self) -> Duration {
         self.watch.move_time()
-    }
-
-    /// The last check of memory, processes and the working folder, when the game is decided.
-    pub(crate) fn check_resources(&mut self) -> io::Result<Option<Breach>> {
-        self.watch.end_move();
-        let breach = self.settle()?;
-        if let Some(peak) = self.watch.living_peak().filter(|_| self.report.is_none()) {
-            let breach = breach.or_else(|| self.watch.note_memory(peak));
-            self.final_peak = Some(self.watch.peak_memory());
-            return Ok(breach);
-        }
-        // With no living process left, the report is on its way.
-        let report = self.stop()?;
-        if breach.is_some() {
-            return Ok(breach);
-        } else if report.processes > self.watch.limits.processes {
-            return Ok(Some(Breach::Processes { count: report.processes }));
-        }
-        Ok(self.watch.note_memory(report.peak_memory).or_else(|| self.output_breach()))
-    }
-
-    /// Waits until it has ended, or has read all its input and sleeps. A program that wrote its
-    /// moves ahead would otherwise be measured at whatever point it had happened to reach.
-    fn settle(&mut self) -> io::Result<Option<Breach>> {
-        let (mut pause, mut grown) = (Duration::from_micros(50), None);
-        // Most programs are just about to read again, and only need the core for it.
-        std::thread::yield_now();
-        while self.report.is_none() {
-            self.look(true);
-            let breach = self.watch.resource_breach().or_else(|| self.output_breach());
-            let (size, now) = (self.watch.size(), self.watch.own_time());
-            let (_, since) =
-                *grown.insert(grown.filter(|&(old, _)| old >= size).unwrap_or((size, now)));
-            let is_at_rest = !self.watch.is_runnable() && self.has_read_all();
-            if breach.is_some() || is_at_rest || self.is_flooding() || now - since > SETTLING_TIME {
-                return Ok(breach);
-            }
-            if self.is_ready_within(pause)? {
-                self.wait()?;
-            }
-            pause = pause.saturating_mul(2).min(SETTLING_TIME);
-        }
-        Ok(None)
-    }
-
-    fn is_flooding(&self) -> bool {
-        self.stdout.pending().len().max(self.stderr.pending().len()) > FLOOD
-    }
-
-    /// Closes its stdin and gives it a moment to end by itself, unless it floods its stdout.
-    pub(crate) fn let_go(&mut self, grace: Duration) -> io::Result<()> {
-        self.close_stdin()?;
-        let began = Instant::now();
-        while self.report.is_none() && !self.is_flooding() {
-            if self.wait()? && (began.elapsed() >= grace || self.check()?.is_some()) {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn stop(&mut self) -> io::Result<Report> {
-        loop {
-            if let Some(report) = self.report {
-                return Ok(report);
-            }
-            self.launcher.kill()?;
-            self.take_status()?;
-        }
-    }
-
-    /// Ends it, if it has not ended. What it wrote stays in the outlets.
-    pub(crate) fn finish(&mut self) -> io::Result<Ending> {
-        let report = self.stop()?;
-        Ok(Ending {
-            exit: report.exit,
-            cpu: self.watch.cpu(),
-            wall: self.watch.launched.elapsed(),
-            peak_memory: self
-                .final_peak
-                .unwrap_or(self.watch.peak_memory().max(report.peak_memory)),
-        })
-    }
-}
-
-impl Drop for Process<'_> {
-    fn drop(&mut self) {
-        let _ = self.stop();
     }
 }

@@ -1,0 +1,101 @@
+//! Waits for a program, and takes in what its pipes and its launcher have to say.
+
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::Process;
+use crate::process::launcher::Status;
+use crate::process::poller::Channel;
+
+impl Process<'_> {
+    /// Waits until bytes have moved, the program has ended, or a tick is due, and says if one is.
+    pub(crate) fn wait(&mut self) -> io::Result<bool> {
+        Self::wait_for_any(&mut [self])
+    }
+
+    /// Like [`wait`](Self::wait), for all the running programs that were started beside each other.
+    pub(crate) fn wait_for_any(processes: &mut [&mut Self]) -> io::Result<bool> {
+        processes.iter_mut().try_for_each(|process| process.choose_channels())?;
+        let poller = processes[0].poller.clone();
+        let is_tick = poller.wait(|owner, channel| {
+            let process = processes.iter_mut().find(|process| process.launcher.server_pid == owner);
+            process.map_or(Ok(()), |process| process.handle(channel))
+        })?;
+        if is_tick {
+            processes[0].launcher.interrupt().check()?;
+        }
+        Ok(is_tick)
+    }
+
+    /// Whether a [`wait`](Self::wait) would return within `time`.
+    pub(crate) fn is_ready_within(&mut self, time: Duration) -> io::Result<bool> {
+        self.choose_channels()?;
+        Ok(self.poller.is_ready_within(time))
+    }
+
+    /// Has the poller wait on just the channels from which something is expected.
+    fn choose_channels(&mut self) -> io::Result<()> {
+        for channel in Channel::ALL {
+            let is_wanted = self.report.is_none()
+                && match channel {
+                    Channel::Stdin => self.stdin.is_backed_up(),
+                    Channel::Stdout => !self.stdout.is_closed() && !self.is_held_back,
+                    Channel::Stderr => !self.stderr.is_closed(),
+                    Channel::Status | Channel::MetadataRequests => true,
+                };
+            if std::mem::replace(&mut self.polled[channel as usize], is_wanted) != is_wanted {
+                match self.file(channel) {
+                    Some(file) if is_wanted => {
+                        self.poller.add(file, self.launcher.server_pid, channel)?;
+                    }
+                    Some(file) => self.poller.remove(file)?,
+                    None => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn file(&self, channel: Channel) -> Option<BorrowedFd<'_>> {
+        match channel {
+            Channel::Stdin => self.stdin.pipe(),
+            Channel::Stdout => Some(self.stdout.pipe()),
+            Channel::Stderr => Some(self.stderr.pipe()),
+            Channel::Status => Some(self.launcher.socket()),
+            Channel::MetadataRequests => self.launcher.metadata_requests(),
+        }
+    }
+
+    fn handle(&mut self, channel: Channel) -> io::Result<()> {
+        self.traffic.has_talked = true;
+        match channel {
+            Channel::Stdin => self.stdin.pump(),
+            Channel::Stdout => self.stdout.fill().map(drop),
+            Channel::Stderr => self.stderr.fill().map(drop),
+            Channel::Status => self.take_status(),
+            Channel::MetadataRequests => {
+                self.launcher.answer_metadata_request();
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn take_status(&mut self) -> io::Result<()> {
+        let Status::Ended(mut report) = self.launcher.status()? else {
+            self.look(false);
+            self.watch.begin_lingering();
+            return Ok(());
+        };
+        if !report.peak_is_exact {
+            report.peak_memory = report.peak_memory.min(self.watch.limits.memory);
+        }
+        self.report = Some(report);
+        self.watch.take_report(&report);
+        while self.stdout.fill()? {}
+        while self.stderr.fill()? {}
+        // The programs beside it go on using the poller.
+        if Rc::strong_count(&self.poller) > 1 { self.choose_channels() } else { Ok(()) }
+    }
+}
