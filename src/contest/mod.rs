@@ -6,6 +6,7 @@
 mod cases;
 mod class;
 mod file;
+pub(crate) mod groups;
 pub(crate) mod package;
 mod patterns;
 mod rule_grid;
@@ -23,7 +24,7 @@ pub(crate) use file::{Kit, KitFile, Overrides, read_contest, read_languages, sch
 pub(crate) use patterns::is_installed;
 pub(crate) use rule_grid::RuleGrid;
 pub(crate) use seeds::SeedList;
-pub(crate) use task::{Expectation, Scoring, Task, TaskEntry};
+pub(crate) use task::{Demand, Expectation, Scoring, Task, TaskEntry};
 pub(crate) use tournament::{Rivals, Tournament};
 pub(crate) use typed::{Parameter, TypedTask, builder_here};
 

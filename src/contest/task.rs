@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::cases::Made;
+use super::groups::Grading;
 use super::seeds::{MOST_SEEDS, Seeds};
 use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
 use crate::game::external::Convention;
@@ -30,6 +31,8 @@ pub(crate) struct Task {
     pub weight: f64,
     pub judge: Judge,
     pub entries: Vec<TaskEntry>,
+    /// Present for a scoring problem.
+    pub grading: Option<Grading>,
 }
 
 /// An entry, with the terms on which it takes part in one task.
@@ -64,6 +67,8 @@ pub(crate) enum Scoring {
     Golf,
     /// The mean of each score as a share of the best on its case.
     Relative,
+    /// The points that a problem package's groups give.
+    Points,
     /// By the Elo ratings of a tournament.
     Rating,
 }
@@ -84,13 +89,41 @@ impl Scoring {
 }
 
 /// What an entry is meant to score.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Expectation {
     /// Its first verdict that is not `accepted`, or `accepted` if there is none.
     Verdict(Verdict),
     /// Every verdict is permitted, and at least one is of those required.
-    Among { permitted: Vec<Verdict>, required: Vec<Verdict> },
+    Among {
+        permitted: Vec<Verdict>,
+        required: Vec<Verdict>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        demands: Vec<Demand>,
+    },
+}
+
+impl Expectation {
+    pub(crate) fn demands(&self) -> &[Demand] {
+        match self {
+            Self::Verdict(_) => &[],
+            Self::Among { demands, .. } => demands,
+        }
+    }
+}
+
+/// What a package asks of a submission besides its verdicts on all cases.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Demand {
+    /// The graders give it one of these verdicts.
+    Graded(Vec<Verdict>),
+    /// It falls short of the best possible score.
+    Partial,
+    /// The score of a group, or with an empty name of the whole, is in this range.
+    Score { group: String, range: [f64; 2] },
+    /// Like [`Expectation::Among`], for the cases that a pattern matches.
+    Cases { pattern: String, cases: Vec<usize>, permitted: Vec<Verdict>, required: Vec<Verdict> },
 }
 
 impl Task {

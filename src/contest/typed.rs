@@ -105,6 +105,7 @@ impl ReadTask for TypedTask {
         let game = &*self.game;
         let rules = self.rules.rules(game, 0)?;
         Ok(Task {
+            grading: None,
             name: game.name().to_owned(),
             game: self.game.clone(),
             rules: self.rules.clone(),

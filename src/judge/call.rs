@@ -152,8 +152,10 @@ impl Call<'_> {
         let ruled = match (breach, exit) {
             (Some(breach), _) => Err(self.describe(&breach)),
             (None, Exit::Code(code)) if convention.verdict(code) != Verdict::RefereeError => {
-                let ruling = if is_testlib { testlib::ruling } else { icpc::ruling };
-                ruling(code, stderr, launcher)?
+                match is_testlib {
+                    true => testlib::ruling(code, stderr, launcher)?,
+                    false => icpc::ruling(code, stderr, launcher, self.judge.terms)?,
+                }
             }
             _ => Err(format!("{exit} ({})", if is_testlib { testlib::CODES } else { icpc::CODES })),
         };

@@ -13,25 +13,49 @@ pub(super) const FEEDBACK: &str = "feedback/";
 pub(super) const FILES: &[&str] = &[INPUT, ANSWER, FEEDBACK];
 pub(super) const CODES: &str = "under --convention icpc, 42 accepts and 43 rejects";
 
+pub(crate) const SCORE_FILE: &str = "score.txt";
+pub(crate) const MULTIPLIER_FILE: &str = "score_multiplier.txt";
+/// The detail of a scoring problem's outcome that names the files with a score.
+pub(crate) const SCORE_FILES_DETAIL: &str = "score_files";
+
 /// What a problem package asks of its validator, beyond the convention.
-#[derive(Debug, Clone, Copy, Default, serde::Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
 pub(crate) struct ValidatorTerms {
     /// The submitted files lie in its working folder.
     pub sees_submission: bool,
+    /// Groups turn its scores into points, so they must know which file it wrote.
+    pub is_scoring: bool,
 }
 
-pub(super) fn ruling(code: i32, stderr: &str, launcher: &Launcher) -> io::Result<Ruled> {
+pub(super) fn ruling(
+    code: i32,
+    stderr: &str,
+    launcher: &Launcher,
+    terms: ValidatorTerms,
+) -> io::Result<Ruled> {
     let read = |name: &str| read_text(launcher, &format!("{FEEDBACK}{name}"));
     if read("nextpass.in")?.is_some() {
         return Ok(Err("wrote nextpass.in, but multi-pass problems are not supported".to_owned()));
     }
     let messages = [read("judgemessage.txt")?, read("teammessage.txt")?];
     let message = messages.iter().flatten().find(|message| !message.is_empty());
-    let points = read("score.txt")?.or(read("score_multiplier.txt")?);
+    let scores = [(SCORE_FILE, read(SCORE_FILE)?), (MULTIPLIER_FILE, read(MULTIPLIER_FILE)?)];
+    let written = scores.iter().filter_map(|(name, text)| Some((*name, text.as_deref()?)));
+    let (files, texts): (Vec<&str>, Vec<&str>) = written.unzip();
+    // A legacy package's scores may be negative.
+    let is_negative = |text: &str| text.parse().is_ok_and(|score: f64| score < 0.0);
+    let is_negative = terms.is_scoring && texts.first().is_some_and(|text| is_negative(text));
+    let points = texts.first().map(|text| if is_negative { &text[1..] } else { text });
     let verdict = Convention::Icpc.verdict(code);
-    let ruled = outcome(verdict, message.map_or(stderr, String::as_str), points.as_deref());
+    let ruled = outcome(verdict, message.map_or(stderr, String::as_str), points);
     let for_team = messages[1].as_deref().and_then(|text| outcome(verdict, text, None).ok());
-    Ok(ruled.map(|ruled| {
+    Ok(ruled.map(|mut ruled| {
+        if is_negative && ruled.score > 0.0 {
+            ruled.score = -ruled.score;
+        }
+        if terms.is_scoring && !files.is_empty() {
+            ruled = ruled.detail(SCORE_FILES_DETAIL, files.join(" and "));
+        }
         let team_message = for_team.map(|team| team.message).filter(|text| *text != ruled.message);
         Outcome { team_message, ..ruled }
     }))

@@ -20,7 +20,7 @@ use std::path::Path;
 pub(crate) use call::{Call, Role};
 pub(crate) use case::LoadedCase;
 pub(crate) use drawing::Drawings;
-pub(crate) use icpc::ValidatorTerms;
+pub(crate) use icpc::{MULTIPLIER_FILE, SCORE_FILE, SCORE_FILES_DETAIL, ValidatorTerms};
 
 use crate::game::external::{Comparison, Convention, judge_arguments, named_seats, placeholders};
 use crate::game::{Game, InputError, Judging, MOST_SEATS, Rules};
@@ -114,6 +114,12 @@ impl Judge {
             sandbox: settings.sandbox,
             terms: ValidatorTerms::default(),
         })))
+    }
+
+    /// What a package asks of its validator, if that is anything.
+    pub(crate) fn terms(&self) -> Option<ValidatorTerms> {
+        let Self::Program(judge) = self else { return None };
+        Some(judge.terms).filter(|terms| *terms != ValidatorTerms::default())
     }
 
     /// The judge program, then its checker.

@@ -53,6 +53,8 @@ pub(crate) fn complaint(view: &View<'_>) -> Option<Complaint> {
         .any(|pair| plan.tasks[0].entries[pair.a].is_baseline && pair.finding == Finding::ABetter);
     if let Some(names) = names_of(&|row| row.count(Verdict::RefereeError) > 0) {
         Some(Complaint::Referee(format!("referee-error, which the next run plays again: {names}")))
+    } else if let Some(names) = names_of(&|row| row.judge_error.is_some()) {
+        Some(Complaint::Referee(format!("a judge error leaves no score: {names}")))
     } else if let Some(names) = names_of(&|row| row.surprise.is_some()) {
         Some(Complaint::Wanting(format!("not as expected: {names}")))
     } else {

@@ -35,6 +35,13 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
                 case.set_classname(&name);
                 suite.add_test_case(case);
             }
+            if let Some(error) = &row.judge_error {
+                let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+                status.set_type("judge-error").set_message(visible(error));
+                let mut case = TestCase::new("score", status);
+                case.set_classname(&name);
+                suite.add_test_case(case);
+            }
             report.add_test_suite(suite);
         }
     }

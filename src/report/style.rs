@@ -1,5 +1,6 @@
 //! Colours for a terminal. The streams of `anstream` strip them where they are not wanted.
 
+use crate::contest::groups::Points;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
@@ -58,6 +59,20 @@ fn grouped(number: f64, decimals: usize) -> String {
         (start + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
     }
     text
+}
+
+/// A package's points, with as many of three decimals as they need.
+pub(crate) fn points(points: f64) -> String {
+    ((points * 1e3).round() / 1e3 + 0.0).to_string()
+}
+
+/// A group's points, with its verdict unless that is `accepted`. One that did not count has none.
+pub(crate) fn group(result: Option<Points>) -> String {
+    match result {
+        Some(result) if result.is_accepted() => points(result.score),
+        Some(result) => format!("{} {}", result.code(), points(result.score)),
+        None => "-".to_owned(),
+    }
 }
 
 #[cfg(test)]

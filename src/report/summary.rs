@@ -101,6 +101,12 @@ fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
     if let Some(size) = entry.size {
         (standing["size"], standing["bonus"]) = (size.into(), row.bonus.into());
     }
+    if view.run.plan.tasks[task].groups.is_some() {
+        let groups = row.groups.0.iter().filter(|(name, _)| !name.is_empty());
+        standing["groups"] = groups.map(|(name, points)| (name.clone(), json!(points))).collect();
+        standing["graded"] = json!(row.groups.of("").map(|whole| whole.verdict));
+        standing["judge_error"] = json!(row.judge_error);
+    }
     if entry.expect.is_some() {
         standing["unexpected"] = json!(row.surprise);
     }

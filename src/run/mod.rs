@@ -12,6 +12,7 @@ pub(crate) mod doctor;
 mod filter;
 mod folder;
 mod grade;
+mod grader;
 mod history;
 mod hunt;
 mod invalidate;

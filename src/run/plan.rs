@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
+use crate::contest::groups::Group;
 use crate::contest::{Author, Class, Expectation, Rivals, RuleGrid, Scoring, Tournament};
 use crate::game::{Objective, Seed};
 
@@ -80,6 +81,9 @@ pub(crate) struct TaskPlan {
     pub varying_detail: Option<String>,
     /// These cases come first.
     pub files: Vec<FilePlan>,
+    /// The root of a scoring problem's groups.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Group>,
     /// How many cases follow, made from the seed.
     pub generated: u32,
     pub generated_key: Key,
@@ -271,6 +275,7 @@ impl Plan {
     pub(super) fn needed_version(&self) -> u64 {
         let is_new = |task: &TaskPlan| {
             task.tournament.is_some()
+                || task.groups.is_some()
                 || task.scoring == Scoring::Relative
                 || task.objective == Objective::Min
         };
@@ -341,6 +346,8 @@ impl Plan {
                 .any(|case| ours.is_sample(case) != theirs.is_sample(case))
             {
                 "the sample-files differ".to_owned()
+            } else if ours.groups != theirs.groups {
+                "the groups differ".to_owned()
             } else if ours.tournament != theirs.tournament {
                 "the seats or the rivals differ".to_owned()
             } else if (ours.scoring, ours.objective, ours.weight, ours.entries.len())

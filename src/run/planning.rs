@@ -95,6 +95,7 @@ impl Contest {
                 bonuses: game.bonuses().to_vec(),
                 varying_detail: game.varying_detail().map(str::to_owned),
                 files,
+                groups: task.grading.as_ref().map(|grading| grading.root.clone()),
                 generated: task.cases.of_suite().min(MOST_CASES) as u32,
                 sources: task
                     .programs()
@@ -145,6 +146,7 @@ impl Contest {
             entry.is_built().then_some(self.builder.build_limits()),
             (!judges.is_empty()).then_some((judges, settings.judge_time)),
         ));
+        let key = task.judge.terms().map_or(key, |terms| key.with(Key::of(&terms)));
         let size = if task.scoring == Scoring::Golf { entry.golf_size() } else { Ok(None) };
         Ok(EntryPlan {
             name: entry.name.clone(),

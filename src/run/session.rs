@@ -221,6 +221,7 @@ impl Session {
     /// Notes what it did, and makes the results last.
     pub(crate) fn close(mut self) -> io::Result<Run> {
         self.run.close(self.played, self.reused)?;
+        self.run.consult_graders(&self.contest)?;
         Ok(self.run)
     }
 }

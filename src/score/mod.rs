@@ -4,6 +4,7 @@ mod benchmark;
 mod breakdown;
 pub(crate) mod class;
 mod comparison;
+mod groups;
 mod history;
 mod overall;
 mod rating;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::ScoreTable;
+use super::groups::{GroupScores, either, full_score, unmet};
 use super::statistics::mean;
 use crate::contest::{Expectation, Scoring};
 use crate::game::{Case, Objective, Verdict};
@@ -42,6 +43,10 @@ pub(crate) struct Standing {
     pub notes: Vec<String>,
     /// How it differs from what was expected of it.
     pub surprise: Option<String>,
+    /// Empty but in a scoring problem.
+    pub groups: GroupScores,
+    /// How a scoring problem's validator or grader broke the format's rules.
+    pub judge_error: Option<String>,
     /// How it had less of a sandbox than another entry. This is among its notes too.
     pub weaker_sandbox: Option<String>,
 }
@@ -69,7 +74,7 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
     }
     let sign = match plan.scoring {
         Scoring::Golf => -1.0,
-        Scoring::Mean => table.merit(1.0),
+        Scoring::Mean | Scoring::Points => table.merit(1.0),
         _ => 1.0,
     };
     // Rounded, so that entries with the same results share a rank.
@@ -128,6 +133,11 @@ fn share(task: &TaskPlan, own: f64, best: f64) -> f64 {
     let largest_bonus = task.bonuses.iter().sum::<u64>() as f64;
     match task.scoring {
         Scoring::Accepted => own,
+        Scoring::Points => match full_score(task).unwrap_or(best) {
+            full if task.objective == Objective::Min => super::table::share(own, best.max(full)),
+            full if full > 0.0 => (own / full).max(0.0),
+            _ => 0.0,
+        },
         Scoring::Rating => 2.0 * super::tournament::chance_against(best - own),
         Scoring::Mean if task.objective == Objective::Min => super::table::share(own, best),
         Scoring::Mean | Scoring::Relative if best == 0.0 => 0.0,
@@ -167,9 +177,17 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         is_complete: results.len() == matches,
         notes: Vec::new(),
         surprise: None,
+        groups: GroupScores::default(),
+        judge_error: None,
         weaker_sandbox: None,
     };
     let errors = row.count(Verdict::RefereeError);
+    match run.group_points(task, entry)? {
+        Some(Ok(points)) => row.groups = GroupScores(points),
+        Some(Err(error)) => row.judge_error = Some(error),
+        None => {}
+    }
+    row.notes.extend(row.groups.notes(plan));
     let score = match (plan.scoring, plan.entries[entry].size) {
         _ if errors > 0 => Err(format!("{} ended in referee-error", plural(errors, "match"))),
         _ if !row.is_complete => {
@@ -180,6 +198,10 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
             Err("not every case is accepted".to_owned())
         }
         (Scoring::Mean | Scoring::Relative | Scoring::Rating, _) => Ok(mean(&table.values(entry))),
+        (Scoring::Points, _) => match &row.judge_error {
+            Some(error) => Err(format!("judge error: {error}")),
+            None => row.groups.score(plan),
+        },
         (Scoring::Accepted, _) => Ok(row.count(Verdict::Accepted) as f64 / matches.max(1) as f64),
         (Scoring::Golf, _) if row.failure.is_some() => Err("not every case is accepted".to_owned()),
         (Scoring::Golf, None) => Err("no source to count".to_owned()),
@@ -199,7 +221,12 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
     row.notes.extend(given.author.iter().filter(|author| author.late).map(|_| "late".to_owned()));
     row.notes.extend(given.is_warm.then(|| "warm".to_owned()));
     row.notes.extend(given.notes.iter().cloned());
-    row.surprise = expected.and_then(|expected| surprise(expected, &row));
+    let verdict_on = |case| Some(run.result(Place { task, entry, case })?.verdict);
+    row.surprise = expected.filter(|_| row.judge_error.is_none()).and_then(|expected| {
+        let mut demands = expected.demands().iter();
+        surprise(expected, &row)
+            .or_else(|| demands.find_map(|demand| unmet(demand, plan, &row.groups, &verdict_on)))
+    });
     Ok(row)
 }
 
@@ -244,15 +271,12 @@ fn never_varies<'a>(
 }
 
 fn surprise(expected: &Expectation, row: &Standing) -> Option<String> {
-    let either = |verdicts: &[Verdict]| {
-        verdicts.iter().map(|verdict| verdict.name()).collect::<Vec<_>>().join(" or ")
-    };
     let verdict = row.verdict()?;
     match expected {
         Expectation::Verdict(expected) => {
             (verdict != *expected).then(|| format!("expected {expected}, but got {verdict}"))
         }
-        Expectation::Among { permitted, required } => {
+        Expectation::Among { permitted, required, .. } => {
             match row.verdicts.keys().find(|verdict| !permitted.contains(verdict)) {
                 Some(other) => {
                     Some(format!("expected only {}, but got {other}", either(permitted)))

@@ -8,6 +8,7 @@ mod interactive;
 mod packages;
 mod refusals;
 mod scores;
+mod scoring;
 mod seats;
 #[path = "../support/mod.rs"]
 mod support;

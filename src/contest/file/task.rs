@@ -135,6 +135,7 @@ impl ReadTask for TaskReader<'_> {
             .map_err(|error| node.error(error))?;
         let is_weight = |weight: &f64| (0.0..=1e6).contains(weight);
         Ok(Task {
+            grading: None,
             name: node.read("name", Node::label)?.unwrap_or_else(|| game.name().to_owned()),
             scoring: scoring.unwrap_or(Scoring::default_for(game, &rules, objective)),
             objective,

@@ -11,21 +11,20 @@ use crate::contest::{CaseFile, RuleGrid};
 use crate::game::external::Comparison;
 use crate::game::{Game, InputError};
 
-const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
+pub(super) const AGGREGATION_KEYS: [&str; 3] = ["max_score", "score_aggregation", "require_pass"];
+pub(super) const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 const VALIDATOR_KEYS: [&str; 2] = ["output_validator_args", "output_validator_flags"];
 #[rustfmt::skip]
-const KEYS: [&str; 18] = [
+const KEYS: [&str; 21] = [
     "output_validator_args", "output_validator_flags", "args", "grading", "grader_flags",
+    "on_reject", "accept_score", "reject_score", "range",
+    "max_score", "score_aggregation", "require_pass",
     // These have no bearing on a verdict.
     "input_validator_args", "input_validator_flags", "input_visualizer_args",
     "output_visualizer_args", "visualizer_args", "full_feedback", "hint", "description", "desc",
-    "on_reject", "accept_score", "reject_score", "range",
 ];
-const UNSUPPORTED_KEYS: [(&str, &str); 7] = [
-    ("scoring", "scoring by groups"),
-    ("max_score", "scoring by groups"),
-    ("score_aggregation", "scoring by groups"),
-    ("require_pass", "scoring by groups"),
+const UNSUPPORTED_KEYS: [(&str, &str); 4] = [
+    ("scoring", "an early draft's form of max_score and score_aggregation"),
     ("static_validation", "static validation"),
     ("static_validation_score", "static validation"),
     ("static_validator_args", "static validation"),
@@ -33,6 +32,9 @@ const UNSUPPORTED_KEYS: [(&str, &str); 7] = [
 /// The flags of the default grader that accept a submission which fails a case.
 const LENIENT_GRADING: [&str; 3] = ["always_accept", "accept_if_any_accepted", "ignore_sample"];
 const SUBMISSION_ARGUMENTS: &str = "giving args to submissions";
+
+/// The name of every case under `data/`, with the position of the case that is played for it.
+pub(super) type NamedCases = Vec<(String, usize)>;
 
 /// The validator's arguments as they are spelled: `1.50` and `010` are not numbers here.
 #[derive(Deserialize)]
@@ -47,7 +49,7 @@ impl Package {
         &self,
         game: &dyn Game,
         compares: bool,
-    ) -> Result<Vec<CaseFile>, InputError> {
+    ) -> Result<(Vec<CaseFile>, NamedCases), InputError> {
         let data = self.folder.join("data");
         if compares {
             let problem = self.folder.join(super::PROBLEM);
@@ -63,7 +65,7 @@ impl Package {
             inherit(&GROUP_FILES.map(|name| folder.join(name)), outer)
         };
         let mut groups = HashMap::from([(data.clone(), of_group(&data, &[])?)]);
-        let mut cases = Vec::new();
+        let (mut cases, mut names, mut played) = (Vec::new(), Vec::new(), HashMap::new());
         for (top, is_sample) in [(data.join("sample"), true), (data.join("secret"), false)] {
             for path in [top.clone()].into_iter().chain(self.walk(&top)?) {
                 let outer = &groups[path.parent().unwrap_or(&data)];
@@ -80,7 +82,7 @@ impl Package {
                         let words =
                             shell_words::join(self.problem.validator_flags.iter().chain(&own));
                         let mut rules = RuleGrid::default();
-                        rules.set(game, "judge-args", &[words])?;
+                        rules.set(game, "judge-args", std::slice::from_ref(&words))?;
                         let name = path.strip_prefix(&data).unwrap_or(&path).with_extension("");
                         let case = CaseFile {
                             name: name.display().to_string(),
@@ -89,7 +91,16 @@ impl Package {
                             rules,
                             ..CaseFile::default()
                         };
-                        cases.push(self.checked(case)?);
+                        let case = self.checked(case)?;
+                        // The groups of a scoring problem share cases by linking to them.
+                        let real =
+                            Vec::from_iter(case.paths().map(|path| path.canonicalize().ok()));
+                        let position = match self.problem.is_scoring {
+                            true => *played.entry((real, words)).or_insert(cases.len()),
+                            false => cases.len(),
+                        };
+                        names.push((case.name.clone(), position));
+                        cases.extend((position == cases.len()).then_some(case));
                     }
                     _ => {}
                 }
@@ -100,7 +111,7 @@ impl Package {
                 "there is no .in file here; if the package generates its cases, do that first";
             return Err(InputError::new(cause).in_file(data.join("secret").display()));
         }
-        Ok(cases)
+        Ok((cases, names))
     }
 
     fn checked(&self, case: CaseFile) -> Result<CaseFile, InputError> {
@@ -123,7 +134,7 @@ impl Package {
         compares: bool,
     ) -> Result<Option<Vec<String>>, InputError> {
         let yaml = self.yaml(file)?;
-        refuse_features(&yaml)?;
+        refuse_features(&yaml, self.problem.is_scoring)?;
         let given = VALIDATOR_KEYS.into_iter().find_map(|key| Some((key, yaml.get(key)?)));
         let Some((key, value)) = given else { return Ok(None) };
         let words = if value.is_array() {
@@ -140,17 +151,24 @@ impl Package {
     }
 }
 
-fn refuse_features(yaml: &Yaml) -> Result<(), InputError> {
+fn refuse_features(yaml: &Yaml, is_scoring: bool) -> Result<(), InputError> {
     let words = |key| Ok::<_, InputError>(yaml.words(key)?.unwrap_or_default());
     if let Some((key, feature)) = UNSUPPORTED_KEYS.iter().find(|(key, _)| yaml.get(key).is_some()) {
         return Err(yaml.refuse(key, &format!("{feature} ({key})")));
     } else if !words("args")?.is_empty() {
         return Err(yaml.refuse("args", SUBMISSION_ARGUMENTS));
+    } else if is_scoring {
+        return yaml.allow_only(&KEYS);
+    } else if let Some(key) = AGGREGATION_KEYS.iter().find(|key| yaml.get(key).is_some()) {
+        return Err(yaml.error(key, format!("{key} needs `type: scoring` in problem.yaml")));
     } else if words("grading")?.iter().any(|word| word != "default") {
-        return Err(yaml.refuse("grading", "a custom grader"));
+        return Err(yaml.refuse("grading", "a custom grader in a pass-fail problem"));
     }
     match words("grader_flags")?.iter().find(|flag| LENIENT_GRADING.contains(&flag.as_str())) {
-        Some(flag) => Err(yaml.refuse("grader_flags", &format!("the grader flag {flag}"))),
+        Some(flag) => {
+            Err(yaml
+                .refuse("grader_flags", &format!("the grader flag {flag} in a pass-fail problem")))
+        }
         None => yaml.allow_only(&KEYS),
     }
 }

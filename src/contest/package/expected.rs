@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::data::NamedCases;
 use super::unsupported;
 use super::yaml::Yaml;
-use crate::contest::Expectation;
+use crate::contest::groups::{Group, GroupRule};
+use crate::contest::{Demand, Expectation};
 use crate::game::{InputError, Verdict};
 use crate::text::quote;
 
@@ -53,19 +55,34 @@ impl Class {
     }
 }
 
+/// The cases and groups that a requirement can name.
+#[derive(Clone, Copy)]
+pub(super) struct Data<'a> {
+    pub cases: &'a NamedCases,
+    pub groups: Option<&'a Group>,
+}
+
+impl Data<'_> {
+    pub(super) fn has_graders(self) -> bool {
+        self.groups.is_some_and(|root| matches!(root.rule, GroupRule::Graded(_)))
+    }
+}
+
 /// Every case has a permitted verdict, and one at least has a required one.
 #[derive(Debug, Clone)]
 pub(super) struct Requirement {
     permitted: Classes,
     required: Classes,
     may_set_time: bool,
+    /// It is meant to be fast enough, though a case is permitted to be too slow.
+    is_never_slow: bool,
 }
 
 impl Requirement {
     fn new(permitted: &[Class], required: &[Class]) -> Self {
         let [permitted, required] =
             [permitted, required].map(|list| list.iter().copied().collect());
-        Self { permitted, required, may_set_time: true }
+        Self { permitted, required, may_set_time: true, is_never_slow: false }
     }
 
     pub(super) fn none() -> Self {
@@ -76,6 +93,8 @@ impl Requirement {
     pub(super) fn of_folder(name: &str, is_legacy: bool) -> Option<Self> {
         let requirement = match name {
             "accepted" => return Some(Self::new(&[Accepted], ANY)),
+            "partially_accepted" if is_legacy => Self::new(ANY, &[Accepted]),
+            "partially_accepted" => Self::none(),
             "wrong_answer" => Self::new(&[Accepted, Wrong], &[Wrong]),
             "time_limit_exceeded" if is_legacy => Self::new(&[Accepted, Wrong, Slow], &[Slow]),
             "time_limit_exceeded" => Self::new(&[Accepted, Slow], &[Slow]),
@@ -86,6 +105,19 @@ impl Requirement {
             _ => return None,
         };
         Some(Self { may_set_time: !is_legacy, ..requirement })
+    }
+
+    /// Where graders give a submission its verdict, a folder asks for that and not for any case's.
+    pub(super) fn on_the_whole(&mut self) -> Demand {
+        let demand = Demand::Graded(verdicts(&(&self.required & &self.permitted)));
+        *self = Self { may_set_time: self.bounds_time(), is_never_slow: true, ..Self::none() };
+        demand
+    }
+
+    /// The same for these cases alone.
+    pub(super) fn on_cases(&self, pattern: &str, cases: Vec<usize>) -> Demand {
+        let [permitted, required] = [&self.permitted, &self.required].map(verdicts);
+        Demand::Cases { pattern: pattern.to_owned(), cases, permitted, required }
     }
 
     /// DOMjudge's note in a source, which lists the verdicts that the submission may end with.
@@ -129,12 +161,15 @@ impl Requirement {
 
     /// Whether the time limit must leave room for the submission.
     pub(super) fn bounds_time(&self) -> bool {
-        self.may_set_time && !self.permitted.contains(&Slow)
+        self.may_set_time && (self.is_never_slow || !self.permitted.contains(&Slow))
     }
 }
 
 /// The one expectation that is the same as all of these together.
-pub(super) fn combined(requirements: &[Requirement]) -> Result<Expectation, InputError> {
+pub(super) fn combined(
+    requirements: &[Requirement],
+    demands: Vec<Demand>,
+) -> Result<Expectation, InputError> {
     let is_permitted = |class: &Class| requirements.iter().all(|one| one.permitted.contains(class));
     let permitted: Classes =
         ANY.iter().copied().chain([BuildFailure]).filter(is_permitted).collect();
@@ -147,6 +182,13 @@ pub(super) fn combined(requirements: &[Requirement]) -> Result<Expectation, Inpu
     let required = strictest.ok_or_else(|| {
         InputError::new(unsupported("more than one required verdict for a submission"))
     })?;
-    let verdicts = |classes: &Classes| classes.iter().flat_map(Class::verdicts).copied().collect();
-    Ok(Expectation::Among { permitted: verdicts(&permitted), required: verdicts(required) })
+    Ok(Expectation::Among {
+        permitted: verdicts(&permitted),
+        required: verdicts(required),
+        demands,
+    })
+}
+
+fn verdicts(classes: &Classes) -> Vec<Verdict> {
+    classes.iter().flat_map(Class::verdicts).copied().collect()
 }

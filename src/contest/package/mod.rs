@@ -10,6 +10,7 @@ mod foreign;
 mod packed;
 mod problem;
 mod programs;
+mod scoring;
 mod submissions;
 mod timing;
 mod tree;
@@ -19,6 +20,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use self::expected::Data;
 pub(crate) use self::foreign::refuse_other_formats;
 pub(crate) use self::packed::{is_packed, unpack};
 use self::problem::Problem;
@@ -83,7 +85,8 @@ impl Package {
         let mut rule_grid = RuleGrid::default();
         rule_grid.set(&*game, "interactive", &[problem.is_interactive.to_string()])?;
         let validator = self.validator(&builder, notify)?;
-        let files = self.cases(&*game, validator.is_none())?;
+        let (files, names) = self.cases(&*game, validator.is_none())?;
+        let grading = self.grading(&names, &builder)?;
         let rules = rule_grid.rules(&*game, 0)?;
         let mut judge = Judge::outside(&*game, validator, None, &rules, &self.settings)?;
         if let Judge::Program(judge) = &mut judge {
@@ -91,7 +94,11 @@ impl Package {
             judge.limits.memory = judge.limits.memory.max(memory);
             judge.terms = problem.validator_terms()?;
         }
-        let submissions = self.submissions(&builder, notify)?;
+        let submissions = self.submissions(
+            Data { cases: &names, groups: grading.as_ref().map(|own| &own.root) },
+            &builder,
+            notify,
+        )?;
         for path in self.ignored.take() {
             notify(format!(
                 "{}: passed over, since the format does not allow this name",
@@ -109,8 +116,9 @@ impl Package {
             game,
             rules: rule_grid,
             cases: Cases { files, ..Cases::default() },
-            scoring: Scoring::Accepted,
-            objective: crate::game::Objective::Max,
+            scoring: if problem.is_scoring { Scoring::Points } else { Scoring::Accepted },
+            objective: problem.objective,
+            grading,
             rivals: Default::default(),
             weight: 1.0,
             judge,

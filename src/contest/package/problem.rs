@@ -10,7 +10,7 @@ use super::timing::Margin;
 use super::tree::list;
 use super::yaml::{NUMBER_RANGE, Yaml, positive};
 use super::{PROBLEM, unsupported};
-use crate::game::{InputError, Style};
+use crate::game::{InputError, Objective, Style};
 use crate::judge::ValidatorTerms;
 use crate::program::Settings;
 use crate::text::{quote, read_file};
@@ -20,10 +20,11 @@ const VERSIONS: [&str; 5] = ["2023-07-draft", "2023-07", "2025-09-draft", "2025-
 #[rustfmt::skip]
 const KEYS: [&str; 23] = [
     "problem_format_version", "type", "validation", "validator_flags", "limits", "constants",
+    "scoring", "grading",
     // These have no bearing on a verdict.
     "name", "uuid", "version", "author", "credits", "source", "source_url", "license",
     "rights_owner", "embargo_until", "embargo-until", "keywords", "languages",
-    "allow_file_writing", "visualizer", "scoring", "grading",
+    "allow_file_writing", "visualizer",
 ];
 #[rustfmt::skip]
 const LIMITS: [&str; 14] = [
@@ -31,11 +32,8 @@ const LIMITS: [&str; 14] = [
     "memory", "output", "code", "compilation_time", "compilation_memory",
     "validation_time", "validation_memory", "validation_output", "validation_passes",
 ];
-const UNSUPPORTED_FOLDERS: [(&str, &str); 3] = [
-    ("graders", "a custom grader"),
-    ("static_validator", "static validation"),
-    ("static_validators", "static validation"),
-];
+const UNSUPPORTED_FOLDERS: [(&str, &str); 2] =
+    [("static_validator", "static validation"), ("static_validators", "static validation")];
 const MEBIBYTE: f64 = (1 << 20) as f64;
 
 /// What `problem.yaml` says.
@@ -43,6 +41,12 @@ pub(super) struct Problem {
     pub title: Option<String>,
     pub is_legacy: bool,
     pub is_interactive: bool,
+    pub is_scoring: bool,
+    pub objective: Objective,
+    /// The map `scoring`, or under its old name `grading`.
+    pub scoring: Yaml,
+    /// Whether the validator gives scores, which a legacy package says in `validation`.
+    pub validator_scores: Option<bool>,
     /// Whether `validation` asks for the package's own validator, if it says.
     pub is_custom: Option<bool>,
     pub validator_flags: Vec<String>,
@@ -77,7 +81,19 @@ impl Problem {
         });
         let domjudge = [time_limit_file(folder)?, domjudge_ini(folder)?];
         let seconds = limits.number("time_limit")?.or(domjudge.into_iter().flatten().next());
+        let scoring =
+            yaml.map(if yaml.get("scoring").is_some() { "scoring" } else { "grading" })?;
+        let objective = match scoring.word("objective")?.as_deref() {
+            None | Some("max") => Objective::Max,
+            Some("min") => Objective::Min,
+            Some(_) => return Err(scoring.error("objective", "objective must be min or max")),
+        };
+        let is_scoring = is("scoring") || is("score");
         Ok(Self {
+            is_scoring,
+            objective: if is_scoring { objective } else { Objective::Max },
+            scoring,
+            validator_scores: is_legacy.then(|| is("score")),
             title: title.map(str::to_owned),
             is_legacy,
             is_interactive: is("interactive"),
@@ -123,7 +139,7 @@ impl Problem {
     }
 
     pub(super) fn validator_terms(&self) -> Result<ValidatorTerms, InputError> {
-        Ok(ValidatorTerms { sees_submission: !self.is_legacy })
+        Ok(ValidatorTerms { sees_submission: !self.is_legacy, is_scoring: self.is_scoring })
     }
 }
 
@@ -156,9 +172,8 @@ fn kinds(yaml: &Yaml, key: &str) -> Result<Vec<String>, InputError> {
     };
     for kind in &kinds {
         let feature = match kind.as_str() {
-            "pass-fail" | "interactive" | "default" | "custom" => continue,
+            "pass-fail" | "interactive" | "default" | "custom" | "scoring" | "score" => continue,
             "multi-pass" | "multipass" => "a multi-pass problem".to_owned(),
-            "scoring" | "score" => "a scoring problem".to_owned(),
             "submit-answer" => "a submit-answer problem".to_owned(),
             _ => format!("the {key} {}", quote(kind)),
         };

@@ -12,6 +12,7 @@ use crate::program::{Builder, Commands, Entry, PackagedFile, SourceOptions};
 use crate::text::{quote, read_file};
 
 const ONE_VALIDATOR: &str = "output_validator";
+const GRADERS: &str = "graders";
 const VALIDATORS: &str = "output_validators";
 
 /// The extensions of the format's languages, whether or not referee knows them.
@@ -60,14 +61,30 @@ impl Package {
             ));
             return Ok(None);
         }
-        let path = validator_in(&folder, builder)?;
+        self.judging_program(&folder, "validator", builder).map(Some)
+    }
+
+    /// The package's own grader, if it has one.
+    pub(super) fn grader(&self, builder: &Builder) -> Result<Option<Entry>, InputError> {
+        let folder = self.folder.join(GRADERS);
+        let has_one = !list(&folder)?.is_empty();
+        has_one.then(|| self.judging_program(&folder, "grader", builder)).transpose()
+    }
+
+    fn judging_program(
+        &self,
+        folder: &Path,
+        role: &str,
+        builder: &Builder,
+    ) -> Result<Entry, InputError> {
+        let path = program_in(folder, builder)?;
         let read = || match self.program(&path, self.program_files(&path)?, None, builder)? {
             (_, Some(reason)) => {
-                Err(InputError::new(format!("the validator cannot be run here: {reason}")))
+                Err(InputError::new(format!("the {role} cannot be run here: {reason}")))
             }
             (entry, None) => Ok(entry.named(name_of(&path), &path.display().to_string())),
         };
-        read().map(Some).map_err(|error| error.in_file(path.display()))
+        read().map_err(|error| error.in_file(path.display()))
     }
 
     /// The files of a program, with the constants filled in.
@@ -201,8 +218,8 @@ fn language_of(file: &PackagedFile, builder: &Builder) -> Option<String> {
     }
 }
 
-/// The one program in a folder of validators, which may be the folder itself.
-fn validator_in(folder: &Path, builder: &Builder) -> Result<PathBuf, InputError> {
+/// The one program in a folder of validators or graders, which may be the folder itself.
+fn program_in(folder: &Path, builder: &Builder) -> Result<PathBuf, InputError> {
     let inside = list(folder)?;
     let is_program = |path: &&PathBuf| path.is_dir() || builder.languages.of_file(path).is_some();
     let has_scripts = ["build", "run"].iter().any(|name| folder.join(name).is_file());
@@ -213,6 +230,9 @@ fn validator_in(folder: &Path, builder: &Builder) -> Result<PathBuf, InputError>
         (_, [_, _, ..]) if folder.ends_with(VALIDATORS) => {
             let cause = unsupported("more than one output validator");
             Err(InputError::new(cause).in_file(folder.display()))
+        }
+        (_, [_, _, ..]) if folder.ends_with(GRADERS) => {
+            Err(InputError::new(unsupported("more than one grader")).in_file(folder.display()))
         }
         _ => Ok(folder.to_owned()),
     }

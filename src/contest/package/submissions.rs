@@ -5,25 +5,24 @@ use std::path::Path;
 
 use glob::{MatchOptions, Pattern};
 
-use super::expected::{Requirement, combined};
+use super::expected::{Data, Requirement, combined};
 use super::programs::{Choices, is_program};
 use super::tree::name_of;
 use super::yaml::Yaml;
-use super::{Notify, Package, unsupported};
-use crate::contest::{RuleGrid, TaskEntry};
+use super::{Notify, Package};
+use crate::contest::groups::Group;
+use crate::contest::{Demand, RuleGrid, TaskEntry};
 use crate::game::InputError;
 use crate::program::{Builder, LazyProgram, PackagedFile};
-use crate::text::{plural, quote, visible};
+use crate::text::{plural, quote};
 
-const KEYS: [&str; 7] = [
-    "permitted",
-    "required",
-    "use_for_time_limit",
-    "language",
-    "entrypoint",
-    "authors",
-    "model_solution",
+#[rustfmt::skip]
+const KEYS: [&str; 8] = [
+    "permitted", "required", "use_for_time_limit", "score",
+    "language", "entrypoint", "authors", "model_solution",
 ];
+/// How many of the first keys can also be given for some cases only.
+const PART_KEYS: usize = 4;
 /// The package that holds each built-in language's tool.
 #[rustfmt::skip]
 const DEBIAN_PACKAGES: [(&str, &str); 21] = [
@@ -46,32 +45,74 @@ pub(super) struct Submission {
 /// One key of `submissions.yaml`, and its map.
 struct Section {
     key: String,
-    patterns: Vec<Pattern>,
+    glob: Glob,
     settings: Yaml,
+    demands: Vec<Demand>,
 }
 
 impl Section {
-    fn read(file: &Yaml, key: &str) -> Result<Self, InputError> {
+    fn read(file: &Yaml, key: &str, data: Data<'_>) -> Result<Self, InputError> {
         let settings = file.map(key)?;
-        if let Some(other) = settings.keys().find(|key| !KEYS.contains(key)) {
-            if settings.get(other).is_some_and(|value| value.is_object()) {
-                let feature = format!("a requirement on some cases only ({})", visible(other));
-                return Err(settings.refuse(other, &feature));
+        let is_part = |key: &&str| {
+            !KEYS.contains(key) && settings.get(key).is_some_and(|value| value.is_object())
+        };
+        let parts: Vec<&str> = settings.keys().filter(is_part).collect();
+        settings.allow_only(&[&KEYS[..], &parts].concat())?;
+        let mut demands = Vec::from_iter(score_demands(&settings, &[""], data)?);
+        for part in parts {
+            let (own, glob) = (settings.map(part)?, Glob::read(&settings, part)?);
+            own.allow_only(&KEYS[..PART_KEYS])?;
+            let cases = data.cases.iter().filter(|(name, _)| glob.covers(name));
+            let cases: Vec<usize> = cases.map(|(_, case)| *case).collect();
+            if cases.is_empty() {
+                return Err(settings.error(part, format!("{} matches no case", quote(part))));
             }
-            settings.allow_only(&KEYS)?;
+            demands.push(Requirement::none().changed_by(&own)?.on_cases(part, cases));
+            let groups = data.groups.into_iter().flat_map(Group::all).map(|group| &*group.name);
+            let groups: Vec<&str> = groups.filter(|name| glob.matches(Path::new(name))).collect();
+            demands.extend(score_demands(&own, &groups, data)?);
         }
-        let patterns = alternatives(key.trim_end_matches('/'))
-            .and_then(|texts| texts.iter().map(|text| Pattern::new(text).ok()).collect());
-        let patterns =
-            patterns.ok_or_else(|| file.refuse(key, &format!("the pattern {}", quote(key))))?;
-        Ok(Self { key: key.to_owned(), patterns, settings })
+        Ok(Self { key: key.to_owned(), glob: Glob::read(file, key)?, settings, demands })
     }
 
     fn covers(&self, name: &str) -> bool {
+        self.glob.covers(name)
+    }
+}
+
+/// What the key `score` asks of each of these groups.
+fn score_demands(
+    settings: &Yaml,
+    groups: &[&str],
+    data: Data<'_>,
+) -> Result<Vec<Demand>, InputError> {
+    let Some(range) = settings.range("score")? else { return Ok(Vec::new()) };
+    if data.groups.is_none() || groups.is_empty() {
+        return Err(settings.error("score", "only a scoring problem and its groups have a score"));
+    }
+    // A plan is JSON, which has no infinity.
+    let range = range.map(|end| end.clamp(f64::MIN, f64::MAX));
+    Ok(groups.iter().map(|&group| Demand::Score { group: group.to_owned(), range }).collect())
+}
+
+/// A key that is a pattern for submissions or cases.
+struct Glob(Vec<Pattern>);
+
+impl Glob {
+    fn read(map: &Yaml, key: &str) -> Result<Self, InputError> {
+        let patterns = alternatives(key.trim_end_matches('/'))
+            .and_then(|texts| texts.iter().map(|text| Pattern::new(text).ok()).collect());
+        patterns.map(Self).ok_or_else(|| map.refuse(key, &format!("the pattern {}", quote(key))))
+    }
+
+    fn matches(&self, path: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        let is_match =
-            |path| self.patterns.iter().any(|glob| glob.matches_path_with(path, options));
-        Path::new(name).ancestors().take(2).any(is_match)
+        path != Path::new("") && self.0.iter().any(|glob| glob.matches_path_with(path, options))
+    }
+
+    /// Whether it matches a name, or a folder that holds it.
+    fn covers(&self, name: &str) -> bool {
+        Path::new(name).ancestors().any(|path| self.matches(path))
     }
 }
 
@@ -96,13 +137,14 @@ fn alternatives(pattern: &str) -> Option<Vec<String>> {
 impl Package {
     pub(super) fn submissions(
         &self,
+        data: Data<'_>,
         builder: &Builder,
         notify: Notify<'_>,
     ) -> Result<Vec<Submission>, InputError> {
         let top = self.folder.join("submissions");
         let file = self.yaml(&top.join("submissions.yaml"))?;
         let sections: Vec<Section> =
-            file.keys().map(|key| Section::read(&file, key)).collect::<Result<_, _>>()?;
+            file.keys().map(|key| Section::read(&file, key, data)).collect::<Result<_, _>>()?;
         let (mut submissions, mut names) = (Vec::new(), Vec::new());
         for folder in self.list(&top)?.iter().filter(|path| path.is_dir()) {
             for path in self.list(folder)? {
@@ -119,7 +161,8 @@ impl Package {
                     notify(format!("{}: passed over, since it is no program", path.display()));
                     continue;
                 }
-                let submission = self.submission((&path, files), &name, &sections, builder, notify);
+                let submission =
+                    self.submission((&path, files), &name, &sections, data, builder, notify);
                 submissions.push(submission.map_err(|error| error.in_file(path.display()))?);
                 names.push(name);
             }
@@ -143,15 +186,26 @@ impl Package {
         (path, files): (&Path, Vec<PackagedFile>),
         name: &str,
         sections: &[&Section],
+        data: Data<'_>,
         builder: &Builder,
         notify: Notify<'_>,
     ) -> Result<Submission, InputError> {
         let folder = name.split('/').next().unwrap_or_default();
+        let mut demands = Vec::from_iter(sections.iter().flat_map(|one| one.demands.clone()));
         if folder == "partially_accepted" {
-            return Err(InputError::new(unsupported("scoring, which partially_accepted needs,")));
+            if data.groups.is_none() {
+                return Err(InputError::new(
+                    "partially_accepted needs `type: scoring` in problem.yaml",
+                ));
+            }
+            demands.push(Demand::Partial);
         }
         let noted = files.iter().find_map(|file| Requirement::of_note(&file.text).transpose());
-        let usual = Requirement::of_folder(folder, self.problem.is_legacy);
+        let mut usual =
+            Requirement::of_folder(folder, self.problem.is_legacy || data.has_graders());
+        if data.has_graders() && noted.is_none() {
+            demands.extend(usual.as_mut().map(Requirement::on_the_whole));
+        }
         let (noted, is_described) = (noted.transpose()?, !sections.is_empty());
         if noted.is_none() && usual.is_none() && !is_described {
             notify(format!(
@@ -178,7 +232,7 @@ impl Package {
             }
             None => LazyProgram::new(entry, &self.settings),
         };
-        let expect = Some(combined(&requirements)?);
+        let expect = Some(combined(&requirements, demands)?);
         Ok(Submission {
             entry: TaskEntry {
                 program,

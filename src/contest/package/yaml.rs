@@ -118,6 +118,32 @@ impl Yaml {
         self.get(key).map(words).transpose()
     }
 
+    pub(super) fn word(&self, key: &str) -> Result<Option<String>, InputError> {
+        Ok(self.words(key)?.map(|words| words.join(" ")))
+    }
+
+    pub(super) fn score(&self, key: &str) -> Result<Option<f64>, InputError> {
+        let score = |word: String| {
+            let score = word.parse().ok().filter(|score: &f64| score.is_finite());
+            score.ok_or_else(|| self.error(key, format!("{key} must be a number")))
+        };
+        self.word(key)?.map(score).transpose()
+    }
+
+    /// Two numbers that do not fall, or one that is both ends. They may be infinite.
+    pub(super) fn range(&self, key: &str) -> Result<Option<[f64; 2]>, InputError> {
+        let Some(words) = self.words(key)? else { return Ok(None) };
+        let ends: Option<Vec<f64>> = words.iter().map(|word| word.parse().ok()).collect();
+        match ends.as_deref() {
+            Some(&[only]) if only.is_finite() => Ok(Some([only; 2])),
+            Some(&[low, high]) if low <= high => Ok(Some([low, high])),
+            _ => {
+                Err(self
+                    .error(key, format!("{key} must be a number, or the lowest and the highest")))
+            }
+        }
+    }
+
     pub(super) fn number(&self, key: &str) -> Result<Option<f64>, InputError> {
         let number = |value: &Value| {
             let number = value.as_str().map_or(value.to_string(), str::to_owned);

@@ -4,6 +4,7 @@ use std::io;
 
 use super::{RELATIVE_COLUMNS, failures, relative_cells, remark, scoring_words};
 use crate::contest::Scoring;
+use crate::contest::groups::Group;
 use crate::game::Verdict;
 use crate::report::View;
 use crate::report::document::{Block, Cell, Column, Table};
@@ -24,6 +25,8 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
         )));
         let mut columns = vec![Column::number("rank"), Column::text("entry")];
         columns.push(Column::number("score"));
+        let groups = plan.groups.iter().flat_map(Group::columns);
+        columns.extend(groups.map(|(_, heading)| Column::number(heading)));
         columns.extend(RELATIVE_COLUMNS.map(Column::number));
         columns.extend(["size", "bonus", "accepted"].map(Column::number));
         columns.extend(["failures", "notes"].map(Column::text));
@@ -73,18 +76,29 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
 
 fn cells(task: &TaskPlan, row: &Standing, notes: Vec<String>) -> Vec<Cell> {
     let entry = &task.entries[row.entry];
-    let show = if task.scoring == Scoring::Golf { style::score } else { style::mean };
+    let show = match task.scoring {
+        Scoring::Golf => style::score,
+        Scoring::Points => style::points,
+        _ => style::mean,
+    };
     let [raw_score, bests] = relative_cells(task, row.raw_score, row.bests);
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned()).into();
     let expectation = entry.expect.as_ref().and_then(|_| match &row.surprise {
         Some(_) => Some("NOT as expected".to_owned()),
-        None => (row.failure.is_some() && row.is_complete && row.count(Verdict::RefereeError) == 0)
+        None => (row.failure.is_some()
+            && row.judge_error.is_none()
+            && row.is_complete
+            && row.count(Verdict::RefereeError) == 0)
             .then(|| "as expected".to_owned()),
     });
-    vec![
+    let mut cells = vec![
         or_dash(row.rank.map(|rank| rank.to_string())),
         (&entry.name).into(),
         or_dash(row.score.map(show)),
+    ];
+    let groups = task.groups.iter().flat_map(Group::columns);
+    cells.extend(groups.map(|(name, _)| style::group(row.groups.of(name)).into()));
+    cells.extend([
         raw_score,
         bests,
         entry.size.map(|size| size.to_string()).unwrap_or_default().into(),
@@ -97,7 +111,8 @@ fn cells(task: &TaskPlan, row: &Standing, notes: Vec<String>) -> Vec<Cell> {
         format!("{}/{}", row.count(Verdict::Accepted), row.matches).into(),
         failures(row),
         notes.into_iter().chain(expectation).collect::<Vec<_>>().join("; ").into(),
-    ]
+    ]);
+    cells
 }
 
 fn overall(view: &View<'_>) -> Table {

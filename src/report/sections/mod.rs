@@ -76,6 +76,8 @@ fn scoring_words(task: &TaskPlan) -> &'static str {
         (Scoring::Relative, Objective::Max) => "relative to the highest on each case",
         (Scoring::Relative, Objective::Min) => "relative to the lowest on each case",
         (Scoring::Rating, _) => "by rating",
+        (Scoring::Points, Objective::Max) => "points by groups",
+        (Scoring::Points, Objective::Min) => "points by groups, lower wins",
         (Scoring::Accepted, _) => "share accepted",
         (Scoring::Golf, _) => "golf, lower wins",
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::matches::{Case, Match, Messages, SHORT_MESSAGE, Selection, beginning, worst_cases};
 use crate::contest::Scoring;
+use crate::contest::groups::Group;
 use crate::game::Verdict;
 use crate::report::View;
 use crate::run::Place;
@@ -42,7 +43,7 @@ struct Remark {
 /// A column that only some tasks have.
 #[derive(Serialize)]
 struct Figure {
-    label: &'static str,
+    label: String,
     unit: &'static str,
     value: Option<f64>,
     p95: Option<f64>,
@@ -91,7 +92,10 @@ impl Entry {
             failure: row.failure.map(|(case, _)| Remark::new(view, place(case))).transpose()?,
             worst: worst.collect::<io::Result<_>>()?,
             notes: notes.map(visible).collect(),
-            figures: relative_figures(view, task, row).chain(figures(view, task, row)).collect(),
+            figures: group_figures(view, task, row)
+                .chain(relative_figures(view, task, row))
+                .chain(figures(view, task, row))
+                .collect(),
             histogram: histogram(&scores, top_score),
             matches: matches.collect::<io::Result<_>>()?,
         })
@@ -114,10 +118,25 @@ impl Remark {
     }
 }
 
+fn group_figures(view: &View<'_>, task: usize, row: &Standing) -> impl Iterator<Item = Figure> {
+    let groups = view.run.plan.tasks[task].groups.iter().flat_map(Group::columns);
+    groups.map(|(name, heading)| Figure {
+        label: visible(heading),
+        unit: "count",
+        value: row.groups.of(name).map(|points| points.score),
+        p95: None,
+    })
+}
+
 fn relative_figures(view: &View<'_>, task: usize, row: &Standing) -> impl Iterator<Item = Figure> {
     let is_relative = view.run.plan.tasks[task].scoring == Scoring::Relative;
     let values = [("Raw score", row.raw_score), ("Bests", Some(row.bests as f64))];
-    let figures = values.map(|(label, value)| Figure { label, unit: "count", value, p95: None });
+    let figures = values.map(|(label, value)| Figure {
+        label: label.to_owned(),
+        unit: "count",
+        value,
+        p95: None,
+    });
     figures.into_iter().filter(move |_| is_relative)
 }
 
@@ -126,8 +145,8 @@ fn figures(view: &View<'_>, task: usize, row: &Standing) -> Vec<Figure> {
         let plan = &view.run.plan.tasks[task];
         let size = plan.entries[row.entry].size;
         let bonus = size.filter(|_| !plan.bonuses.is_empty()).map(|_| row.bonus);
-        let count = |label, count: Option<u64>| Figure {
-            label,
+        let count = |label: &str, count: Option<u64>| Figure {
+            label: label.to_owned(),
             unit: "count",
             value: count.map(|count| count as f64),
             p95: None,
@@ -135,9 +154,9 @@ fn figures(view: &View<'_>, task: usize, row: &Standing) -> Vec<Figure> {
         return vec![count("Size", size), count("Bonus", bonus)];
     };
     let own = &benchmark.programs[row.entry];
-    let spread = |label, unit, spread: Option<Spread>| {
+    let spread = |label: &str, unit, spread: Option<Spread>| {
         let (value, p95) = spread.map(|spread| (spread.median, spread.p95)).unzip();
-        Figure { label, unit, value, p95 }
+        Figure { label: label.to_owned(), unit, value, p95 }
     };
     vec![
         spread("Steps", "count", own.steps),

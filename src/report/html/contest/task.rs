@@ -122,6 +122,13 @@ fn scoring_words(plan: &TaskPlan) -> [String; 2] {
             "the share of rivals beaten, with a tie as half; the ranks go by rating",
             "2 × the chance of beating the best entry".to_owned(),
         ),
+        (Scoring::Points, _) if plan.objective == Objective::Min => {
+            ("the points that its groups give; lower wins", "best score ÷ score".to_owned())
+        }
+        (Scoring::Points, _) => (
+            "the points that its groups give",
+            "score ÷ the full score, or else the best".to_owned(),
+        ),
         (Scoring::Accepted, _) => ("the share of cases accepted", "score".to_owned()),
         (Scoring::Golf, 0) => (
             "the source’s size; lower wins, and every case must be accepted",
