@@ -65,7 +65,7 @@ impl Call<'_> {
                 (INPUT, _) => workdir.write(name, &case.text)?,
                 (ANSWER, _) => workdir.write(name, case.expected.as_deref().unwrap_or_default())?,
                 (OUTPUT, Role::Checker(output)) => workdir.write(name, output)?,
-                (icpc::FEEDBACK, _) => std::fs::create_dir(workdir.path().join(name))?,
+                (icpc::FEEDBACK, _) => icpc::make_feedback(&workdir.path().join(name), case)?,
                 _ => {}
             }
         }

@@ -16,6 +16,8 @@ pub(crate) struct LoadedCase {
     pub expected: Option<Vec<u8>>,
     /// What its transcripts leave to a run's store.
     pub stored: Option<StoredParts>,
+    /// In a later pass, the files that the validator has left in its feedback folder.
+    pub feedback: Vec<(PathBuf, Vec<u8>)>,
     pub seed: Option<Seed>,
     pub properties: BTreeMap<String, String>,
     pub notices: Vec<String>,
@@ -32,6 +34,7 @@ impl LoadedCase {
             text,
             expected: None,
             stored: None,
+            feedback: Vec::new(),
             seed: Some(seed.clone()),
             properties,
             notices,

@@ -1,11 +1,15 @@
 //! The output validators of the ICPC and Kattis problem package format.
 
-use std::io;
+use std::path::Path;
+use std::{fs, io};
 
+use super::LoadedCase;
 use super::ruling::{ANSWER, INPUT, Ruled, outcome, read_text};
-use crate::game::Outcome;
 use crate::game::external::Convention;
+use crate::game::{Outcome, Verdict};
 use crate::process::Launcher;
+use crate::program::list_files;
+use crate::transcript::Bytes;
 
 /// The folder in which the judge leaves its message and score.
 pub(super) const FEEDBACK: &str = "feedback/";
@@ -13,6 +17,7 @@ pub(super) const FEEDBACK: &str = "feedback/";
 pub(super) const FILES: &[&str] = &[INPUT, ANSWER, FEEDBACK];
 pub(super) const CODES: &str = "under --convention icpc, 42 accepts and 43 rejects";
 
+const NEXT_PASS: &str = "nextpass.in";
 pub(crate) const SCORE_FILE: &str = "score.txt";
 pub(crate) const MULTIPLIER_FILE: &str = "score_multiplier.txt";
 /// The detail of a scoring problem's outcome that names the files with a score.
@@ -25,6 +30,8 @@ pub(crate) struct ValidatorTerms {
     pub sees_submission: bool,
     /// Groups turn its scores into points, so they must know which file it wrote.
     pub is_scoring: bool,
+    /// The most passes of a multi-pass problem.
+    pub passes: Option<u32>,
 }
 
 pub(super) fn ruling(
@@ -34,8 +41,17 @@ pub(super) fn ruling(
     terms: ValidatorTerms,
 ) -> io::Result<Ruled> {
     let read = |name: &str| read_text(launcher, &format!("{FEEDBACK}{name}"));
-    if read("nextpass.in")?.is_some() {
-        return Ok(Err("wrote nextpass.in, but multi-pass problems are not supported".to_owned()));
+    let verdict = Convention::Icpc.verdict(code);
+    match (read(NEXT_PASS)?, terms.passes) {
+        (Some(_), None) => {
+            return Ok(Err(format!(
+                "wrote {NEXT_PASS}, which needs a package of `type: multi-pass`"
+            )));
+        }
+        (Some(_), _) if verdict != Verdict::Accepted => {
+            return Ok(Err(format!("rejected the output, yet wrote {NEXT_PASS}")));
+        }
+        _ => {}
     }
     let messages = [read("judgemessage.txt")?, read("teammessage.txt")?];
     let message = messages.iter().flatten().find(|message| !message.is_empty());
@@ -46,7 +62,6 @@ pub(super) fn ruling(
     let is_negative = |text: &str| text.parse().is_ok_and(|score: f64| score < 0.0);
     let is_negative = terms.is_scoring && texts.first().is_some_and(|text| is_negative(text));
     let points = texts.first().map(|text| if is_negative { &text[1..] } else { text });
-    let verdict = Convention::Icpc.verdict(code);
     let ruled = outcome(verdict, message.map_or(stderr, String::as_str), points);
     let for_team = messages[1].as_deref().and_then(|text| outcome(verdict, text, None).ok());
     Ok(ruled.map(|mut ruled| {
@@ -59,4 +74,30 @@ pub(super) fn ruling(
         let team_message = for_team.map(|team| team.message).filter(|text| *text != ruled.message);
         Outcome { team_message, ..ruled }
     }))
+}
+
+/// The case of the next pass, if the validator that has just ended asks for one.
+pub(crate) fn next_pass(
+    launcher: &Launcher,
+    case: &LoadedCase,
+    most_bytes: u64,
+) -> io::Result<Option<LoadedCase>> {
+    let workdir = launcher.workdir()?;
+    let read = |name: &str| workdir.read(&format!("{FEEDBACK}{name}"), most_bytes);
+    let Some(input) = read(NEXT_PASS)? else { return Ok(None) };
+    let mut feedback = Vec::new();
+    for name in list_files(&workdir.path().join(FEEDBACK), &|name| name == Path::new(NEXT_PASS))? {
+        feedback.extend(read(&name.to_string_lossy())?.map(|bytes| (name, bytes)));
+    }
+    Ok(Some(LoadedCase { text: Bytes(input), feedback, stored: None, ..case.clone() }))
+}
+
+/// Makes the feedback folder, with what the earlier passes left in it.
+pub(super) fn make_feedback(folder: &Path, case: &LoadedCase) -> io::Result<()> {
+    fs::create_dir(folder)?;
+    case.feedback.iter().try_for_each(|(name, bytes)| {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, bytes)
+    })
 }

@@ -20,7 +20,7 @@ use std::path::Path;
 pub(crate) use call::{Call, Role};
 pub(crate) use case::LoadedCase;
 pub(crate) use drawing::Drawings;
-pub(crate) use icpc::{MULTIPLIER_FILE, SCORE_FILE, SCORE_FILES_DETAIL, ValidatorTerms};
+pub(crate) use icpc::{MULTIPLIER_FILE, SCORE_FILE, SCORE_FILES_DETAIL, ValidatorTerms, next_pass};
 
 use crate::game::external::{Comparison, Convention, judge_arguments, named_seats, placeholders};
 use crate::game::{Game, InputError, Judging, MOST_SEATS, Rules};
@@ -120,6 +120,10 @@ impl Judge {
     pub(crate) fn terms(&self) -> Option<ValidatorTerms> {
         let Self::Program(judge) = self else { return None };
         Some(judge.terms).filter(|terms| *terms != ValidatorTerms::default())
+    }
+
+    pub(crate) fn most_passes(&self) -> Option<u32> {
+        self.terms()?.passes
     }
 
     /// The judge program, then its checker.

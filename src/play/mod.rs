@@ -26,7 +26,7 @@ use crate::game::external::Convention;
 use crate::game::{
     Answering, Arbiter, Game, Objective, Outcome, Rules, Style, Verdict, style_under,
 };
-use crate::judge::{Call, Judge, JudgeProgram, LoadedCase, comparison};
+use crate::judge::{Call, Judge, JudgeProgram, LoadedCase, comparison, next_pass};
 use crate::program::{LazyProgram, Program, Settings, Unready};
 use crate::transcript::{Cause, Header, Identity, Record, SeatHeader, Writer};
 
@@ -83,6 +83,7 @@ impl MatchSetup<'_> {
             judges: self.judge.programs().map(Identity::of).collect(),
             ..plain
         }
+        .with_passes(self.judge.most_passes())
         .with_case(
             &self.case.text,
             self.case.expected.as_deref(),
@@ -102,7 +103,7 @@ pub(crate) fn play(
     let programs =
         players.map(|player| worker.build(player.program, player.settings.sandbox)).collect();
     let mut writer = Writer::new(sink, &setup.header())?;
-    let played = seat_and_play(worker, setup, programs, &mut writer);
+    let played = play_passes(worker, setup, programs, &mut writer);
     worker.interrupt.check().inspect_err(|_| drop(writer.flush()))?;
     let mut record = played.unwrap_or_else(|error| {
         worker.reset();
@@ -116,13 +117,50 @@ pub(crate) fn play(
     })
 }
 
-fn seat_and_play(
+/// Plays the case, and then each input that a multi-pass validator asks for, with a fresh program.
+fn play_passes(
     worker: &mut Worker,
     setup: &MatchSetup<'_>,
     programs: Vec<Result<&Program, Unready>>,
     writer: &mut Writer<'_>,
 ) -> io::Result<Record> {
-    let MatchSetup { game, case, rules, .. } = *setup;
+    let mut record = seat_and_play(worker, setup, setup.case, programs.clone(), writer)?;
+    let (Judge::Program(judge), Some(most)) = (setup.judge, setup.judge.most_passes()) else {
+        return Ok(record);
+    };
+    let mut pass = 1;
+    while record.outcome.verdict == Verdict::Accepted {
+        let settings = setup.players.iter().map(|player| player.settings);
+        let (_, Some(launcher)) = worker.launchers(settings, Some(judge.sandbox))? else { break };
+        let Some(case) = next_pass(launcher, setup.case, judge.limits.output)? else { break };
+        if pass == most {
+            return Ok(referee_error(&format!(
+                "the judge asks for another pass, but limits.validation_passes is {most}"
+            )));
+        }
+        pass += 1;
+        writer.pass(pass)?;
+        let earlier = record.usage;
+        record = seat_and_play(worker, setup, &case, programs.clone(), writer)?;
+        record.usage = record.usage.with_earlier_pass(earlier);
+    }
+    if record.outcome.verdict != Verdict::Accepted && record.cause != Cause::Build {
+        let Outcome { message, team_message, .. } = &mut record.outcome;
+        for message in team_message.iter_mut().chain([message]) {
+            message.insert_str(0, &format!("in pass {pass}, "));
+        }
+    }
+    Ok(record)
+}
+
+fn seat_and_play(
+    worker: &mut Worker,
+    setup: &MatchSetup<'_>,
+    case: &LoadedCase,
+    programs: Vec<Result<&Program, Unready>>,
+    writer: &mut Writer<'_>,
+) -> io::Result<Record> {
+    let MatchSetup { game, rules, .. } = *setup;
     let judge = match setup.judge {
         Judge::Program(judge) => {
             let (call, checker) = judge_calls(worker, judge, (case, rules))?;

@@ -51,6 +51,9 @@ pub(crate) struct Header {
     /// Every seat, if there are several. `program`, `limits` and `player_seed` are then the first's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub seats: Vec<SeatHeader>,
+    /// The most passes of a multi-pass problem.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passes: Option<u32>,
 }
 
 /// The parts of a header that are in the store instead.
@@ -91,6 +94,7 @@ impl Header {
             player_seed: 0,
             program,
             judges: Vec::new(),
+            passes: None,
             seats: Vec::new(),
         }
     }
@@ -101,6 +105,10 @@ impl Header {
             if seats.len() == 1 { seats.remove(0) } else { seats[0].clone() };
         let version = if seats.is_empty() && limits.increment.is_zero() { 1 } else { 2 };
         Self { version, limits, player_seed, seats, ..Self::new(game, style, program) }
+    }
+
+    pub(crate) fn with_passes(self, passes: Option<u32>) -> Self {
+        Self { version: if passes.is_some() { 2 } else { self.version }, passes, ..self }
     }
 
     pub(crate) fn seat_count(&self) -> usize {
@@ -171,6 +179,8 @@ pub(crate) enum Event {
     /// A picture of the game in text.
     Frame(Bytes),
     Drawing(Drawing),
+    /// The program starts anew, for the pass with this number. The first pass has no such event.
+    Pass(u32),
     Result(Box<Record>),
 }
 
@@ -268,6 +278,20 @@ pub(crate) struct Usage {
     /// Its CPU time and sleep together, where moves are timed by CPU time alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub own_us: Option<u64>,
+}
+
+impl Usage {
+    /// The limits hold for each pass apart, so a match has used the most that any pass has.
+    pub(crate) fn with_earlier_pass(self, earlier: Self) -> Self {
+        Self {
+            cpu_us: self.cpu_us.max(earlier.cpu_us),
+            wall_us: self.wall_us + earlier.wall_us,
+            peak_memory_bytes: self.peak_memory_bytes.max(earlier.peak_memory_bytes),
+            move_us: self.move_us.max(earlier.move_us),
+            own_us: self.own_us.max(earlier.own_us),
+            ..self
+        }
+    }
 }
 
 impl Record {

@@ -46,6 +46,7 @@ struct Line {
     failed: Option<Verdict>,
     frame: Option<Bytes>,
     drawing: Option<Drawing>,
+    pass: Option<u32>,
     result: Option<Box<Record>>,
     /// From 1.
     seat: Option<usize>,
@@ -177,6 +178,7 @@ impl<'a> Reader<'a> {
             line.failed.filter(|_| has_rivals).map(Event::Failed),
             line.frame.map(Event::Frame),
             line.drawing.map(Event::Drawing),
+            line.pass.map(Event::Pass),
             line.result.map(Event::Result),
         ]
         .into_iter()

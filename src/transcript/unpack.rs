@@ -81,8 +81,8 @@ impl Sizes {
         let longest = limits.map(|limits| if is_dialogue { limits.line } else { limits.output });
         let longest = longest.max().unwrap_or_default();
         within("a line", self.longest_written, room(longest))?;
-        // An interactive judge sends as much as it likes.
-        if is_dialogue && !header.judges.is_empty() {
+        // An interactive judge sends as much as it likes, and so does one that makes another pass.
+        if is_dialogue && !header.judges.is_empty() || header.passes.is_some() {
             return Ok(());
         }
         within(SENT_AT_ONCE, self.sent_at_once, room(header.case.len() as u64))

@@ -63,6 +63,12 @@ impl<'a> Writer<'a> {
         }
     }
 
+    pub(crate) fn pass(&mut self, number: u32) -> io::Result<()> {
+        // A later pass's input is the judge's, and in no store.
+        self.is_case_stored = false;
+        writeln!(self.buffer, "{{\"pass\":{number}}}")
+    }
+
     pub(crate) fn frame(&mut self, picture: &[u8]) -> io::Result<()> {
         self.event(b"{\"frame\":", None, picture, &[])
     }

@@ -6,6 +6,7 @@ mod comparison;
 mod hosts;
 mod interactive;
 mod packages;
+mod passes;
 mod refusals;
 mod scores;
 mod scoring;

@@ -12,13 +12,7 @@ fn assert_refused(desk: &Desk, cause: &str) {
 #[test]
 fn what_problem_yaml_asks_for() {
     for (problem, cause) in [
-        (
-            "name: A\ntype: multi-pass\n",
-            "problem.yaml: line 2: a multi-pass problem is not supported",
-        ),
-        ("type: [interactive, multi-pass]\n", "multi-pass"),
-        ("validation: custom multi-pass\n", "multi-pass"),
-        ("validation:\n  multipass: true\n", "multi-pass"),
+        ("type: multi-pass\n", "asks for a validator"),
         ("type: submit-answer\n", "submit-answer"),
         ("problem_format_version: 2099-01\n", "\"2099-01\""),
         ("validator_flag: case_sensitive\n", "did you mean validator_flags?"),

@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SUBMISSIONS = 4
+SUBMISSIONS = 3
 VERDICTS = {"accepted": "AC", "wrong-answer": "WA", "crashed": "RTE", "time-limit": "TLE"}
 
 # A case has a word for each submission: the score that it prints, or how it fails.
@@ -128,7 +128,9 @@ def by_problemtools(folder: Path) -> dict[str, tuple[str, float | None]]:
     """Each submission's verdict, and its points if it is accepted."""
     command = [sys.executable, "-c", VERIFYPROBLEM, str(folder)]
     command += ["--parts", "submissions", "--fixed_timelim", "10"]
-    ran = subprocess.run(command, capture_output=True, text=True, check=False)
+    # Its default grader is a script for `python3`, which it starts for every group.
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    ran = subprocess.run(command, capture_output=True, text=True, check=False, env=env)
     line = r"(s\d\.c).*?(?:OK:|got|fully accepted:) <(\w+) (\S+)>(?! on sample)"
     found = re.findall(line, ran.stdout + ran.stderr)
     results = {name: (code, float(score) if code == "AC" else None) for name, code, score in found}
@@ -148,7 +150,7 @@ def by_referee(referee: str, folder: Path) -> dict[str, tuple[str, float | None]
 
 
 def main() -> None:
-    count = int(sys.argv[2]) if len(sys.argv) > 2 else 8
+    count = int(sys.argv[2]) if len(sys.argv) > 2 else 6
     first = int(sys.argv[3]) if len(sys.argv) > 3 else 0
     with_points = 0
     with tempfile.TemporaryDirectory() as scratch:

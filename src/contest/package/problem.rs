@@ -42,6 +42,7 @@ pub(super) struct Problem {
     pub is_legacy: bool,
     pub is_interactive: bool,
     pub is_scoring: bool,
+    pub is_multi_pass: bool,
     pub objective: Objective,
     /// The map `scoring`, or under its old name `grading`.
     pub scoring: Yaml,
@@ -91,6 +92,7 @@ impl Problem {
         let is_scoring = is("scoring") || is("score");
         Ok(Self {
             is_scoring,
+            is_multi_pass: is("multi-pass") || is("multipass"),
             objective: if is_scoring { objective } else { Objective::Max },
             scoring,
             validator_scores: is_legacy.then(|| is("score")),
@@ -139,7 +141,18 @@ impl Problem {
     }
 
     pub(super) fn validator_terms(&self) -> Result<ValidatorTerms, InputError> {
-        Ok(ValidatorTerms { sees_submission: !self.is_legacy, is_scoring: self.is_scoring })
+        let key = "validation_passes";
+        let passes = self.limits.word(key)?.map_or(Ok(2), |word| word.parse::<u32>());
+        let passes = match passes.ok().filter(|passes| *passes > 0) {
+            _ if !self.is_multi_pass => None,
+            None => {
+                return Err(self
+                    .limits
+                    .error(key, format!("{key} must be a whole number from 1 up")));
+            }
+            passes => passes,
+        };
+        Ok(ValidatorTerms { passes, sees_submission: !self.is_legacy, is_scoring: self.is_scoring })
     }
 }
 
@@ -173,7 +186,7 @@ fn kinds(yaml: &Yaml, key: &str) -> Result<Vec<String>, InputError> {
     for kind in &kinds {
         let feature = match kind.as_str() {
             "pass-fail" | "interactive" | "default" | "custom" | "scoring" | "score" => continue,
-            "multi-pass" | "multipass" => "a multi-pass problem".to_owned(),
+            "multi-pass" | "multipass" => continue,
             "submit-answer" => "a submit-answer problem".to_owned(),
             _ => format!("the {key} {}", quote(kind)),
         };

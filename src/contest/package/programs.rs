@@ -47,7 +47,8 @@ impl Package {
         };
         let mut folders = names.iter().map(|name| self.folder.join(name));
         let folder = folders.find(|folder| list(folder).map_or(true, |inside| !inside.is_empty()));
-        let is_needed = problem.is_interactive || problem.is_custom == Some(true);
+        let is_needed =
+            problem.is_interactive || problem.is_multi_pass || problem.is_custom == Some(true);
         let Some(folder) = folder else {
             let cause = format!("it asks for a validator, but there is none in {ONE_VALIDATOR}/");
             let missing = InputError::new(cause).in_file(self.folder.join(PROBLEM).display());

@@ -137,6 +137,10 @@ impl Timeline {
             }
             Event::Frame(picture) => self.pictures.push(self.last(), picture.0),
             Event::Drawing(drawing) => self.drawing = Some(drawing),
+            Event::Pass(number) => {
+                self.seats[seat].send(format!("--- pass {number} ---\n").as_bytes());
+                self.is_move_over = true;
+            }
             Event::Result(record) => {
                 self.take_frames(replayer);
                 self.end_tracks(&record, replayer);

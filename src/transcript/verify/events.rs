@@ -19,6 +19,7 @@ pub(super) struct Replay<'a> {
     /// The case, where it is the program's whole input and the transcript has yet to show it sent.
     unsent_case: &'a [u8],
     pub seats: Vec<SeatReplay>,
+    pass: u32,
 }
 
 #[derive(Clone, Default)]
@@ -56,13 +57,14 @@ impl<'a> Replay<'a> {
         let is_case_sent = judging != Judging::Rules && header.style == Style::Puzzle;
         let unsent_case = if is_case_sent { &*header.case } else { &[] };
         let seats = vec![SeatReplay::default(); header.seat_count()];
-        Ok(Self { header, judging, arbiter, unsent_case, seats })
+        Ok(Self { header, judging, arbiter, unsent_case, seats, pass: 1 })
     }
 
     pub(super) fn event(&mut self, seat: usize, event: &Event) -> Result<(), String> {
         match event {
             Event::Sent(bytes) => self.sent(seat, bytes),
             Event::Received { bytes, time } => self.received(seat, bytes, *time),
+            Event::Pass(number) => self.begin_pass(*number),
             Event::Failed(verdict) => self.failed(seat, *verdict),
             Event::Frame(picture) => match self.arbiter.as_mut().map(Arbiter::next_picture) {
                 Some(drawn) if drawn.as_deref().map(str::as_bytes) != Some(picture) => {
@@ -74,13 +76,29 @@ impl<'a> Replay<'a> {
         }
     }
 
+    fn begin_pass(&mut self, number: u32) -> Result<(), String> {
+        let most = self.header.passes.filter(|_| self.arbiter.is_none()).unwrap_or(1);
+        if number > most || number.checked_sub(1) != Some(self.pass) {
+            Err(format!("pass {number} cannot follow pass {} of at most {most}", self.pass))
+        } else if self.header.style == Style::Puzzle && self.seats[0].lines != u64::from(self.pass)
+        {
+            Err(format!("pass {number} begins, but not each pass before it has one answer"))
+        } else {
+            self.pass = number;
+            Ok(())
+        }
+    }
+
     fn sent(&mut self, seat: usize, bytes: &[u8]) -> Result<(), String> {
         let same = |due: &[u8]| if bytes == due { Ok(()) } else { Err(difference(bytes, due)) };
         match &mut self.arbiter {
             Some(arbiter) if self.judging == Judging::Rules => {
                 same(&arbiter.outboxes[seat]).map(|()| arbiter.outboxes[seat].clear())
             }
-            _ if self.header.style == Style::Puzzle => same(std::mem::take(&mut self.unsent_case)),
+            // The input of a later pass is the judge's own.
+            _ if self.header.style == Style::Puzzle && self.pass == 1 => {
+                same(std::mem::take(&mut self.unsent_case))
+            }
             _ => Ok(()),
         }
     }
