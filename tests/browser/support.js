@@ -10,7 +10,8 @@ export * from "./referee.js";
 
 const browser = await chromium.launch({
   executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
-  args: ["--disable-gpu", "--disable-quic"],
+  // A key that comes during a smooth scroll can be lost.
+  args: ["--disable-gpu", "--disable-quic", "--disable-smooth-scrolling"],
 });
 after(() => browser.close());
 
