@@ -165,7 +165,7 @@ fn the_placeholders_must_fit_the_programs() {
 fn a_tournament_is_played_through_a_host_on_seeds() {
     let desk = host_desk();
     let judge = "--convention host --judge 'host.py json {player1} {player2}'";
-    let ran = desk.run(&format!("bench external one.sh two.sh {judge} --cases 2 --run run --json"));
+    let ran = desk.run(&format!("bench external one.sh two.sh {judge} --cases 2 --run-dir run --json"));
     let summary = ran.exits(0).json();
     let programs = summary["programs"].as_array().unwrap();
     let two = programs.iter().find(|program| text(&program["name"]) == "two").unwrap();
