@@ -143,7 +143,9 @@ impl<'a> HostedSeat<'a> {
         if process.is_held_back || self.is_waiting && !self.is_awaited {
             process.excuse(std::mem::take(&mut self.held_open));
         }
-        process.is_held_back = self.stub.is_backed_up() && !self.is_awaited;
+        // A host that waits for it to end reads nothing, so a flood must then run into its limit.
+        let must_end = self.is_awaited || self.saw_end && self.released_at.is_none();
+        process.is_held_back = self.stub.is_backed_up() && !must_end;
         Ok(())
     }
 
@@ -227,7 +229,8 @@ impl<'a> HostedSeat<'a> {
         }
         self.overrun = if self.is_awaited { process.check_move()? } else { process.check()? };
         let own_time = process.own_time();
-        let is_at_rest = |since: Duration| self.is_waiting || own_time > since + GRACE;
+        let is_blocked = self.is_waiting || process.is_held_back;
+        let is_at_rest = |since: Duration| is_blocked || own_time > since + GRACE;
         if self.overrun.is_some() {
             return self.end(host, writer);
         } else if self.released_at.is_some_and(is_at_rest) {

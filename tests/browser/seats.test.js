@@ -104,3 +104,18 @@ for (const name of ["vis.html", "out.svg"]) {
     assert((await frame.locator("svg").boundingBox()).width < 640);
   });
 }
+
+test("a scorer's picture is shown, and its script does not run", async (t) => {
+  write("vis.in", "1\n");
+  write("answer.sh", "echo 1");
+  const html = "<p>drawn</p><script>document.body.textContent = 2</script>";
+  write("vis.sh", `echo '${html}' >vis.html; echo Score = 7`);
+  const judge = ["--convention", "score", "--judge", "vis.sh"];
+  played("drawn", "external", "answer.sh", "--case", "vis.in", ...judge);
+  const page = await open(t, "race.html");
+  // The browser reports the script that it blocks, which `open` would take for a fault.
+  page.removeAllListeners("console");
+  page.removeAllListeners("request");
+  await page.goto(page.url().replace("race.html", "drawn.html"));
+  assert.equal(await page.frameLocator(".drawing iframe").locator("p").textContent(), "drawn");
+});

@@ -82,6 +82,16 @@ fn a_host_may_start_and_end_its_players_in_any_way() {
 }
 
 #[test]
+fn a_seat_that_floods_does_not_outlive_the_match() {
+    let desk = host_desk();
+    desk.write("flood.sh", "yes \"$(printf '%999d' 2)\"\n");
+    for how in ["split,kill", "split"] {
+        let result = hosted(&desk, how, "one.sh flood.sh --output-limit 4MiB");
+        assert_eq!(column(&result, "verdict")[0], "accepted", "{result:#}");
+    }
+}
+
+#[test]
 fn a_seat_is_not_charged_while_it_waits() {
     let result = hosted(&host_desk(), "slow", "one.sh two.sh --move-time 250ms");
     assert_ends(&result, "accepted", "two wins");
@@ -165,7 +175,8 @@ fn the_placeholders_must_fit_the_programs() {
 fn a_tournament_is_played_through_a_host_on_seeds() {
     let desk = host_desk();
     let judge = "--convention host --judge 'host.py json {player1} {player2}'";
-    let ran = desk.run(&format!("bench external one.sh two.sh {judge} --cases 2 --run-dir run --json"));
+    let ran =
+        desk.run(&format!("bench external one.sh two.sh {judge} --cases 2 --run-dir run --json"));
     let summary = ran.exits(0).json();
     let programs = summary["programs"].as_array().unwrap();
     let two = programs.iter().find(|program| text(&program["name"]) == "two").unwrap();

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::support::Desk;
+use super::support::{Desk, project};
 use super::{assert_ends, desk, play};
 
 #[track_caller]
@@ -111,6 +111,15 @@ fn an_echoed_score_line_is_never_believed() {
     assert_ends(&scored(&desk, "cat $2", ""), "bad-output", "Score = 999");
     let host = "sum.sh --convention host --judge \"sh -c '{player1}'\"";
     assert_ends(&play(&desk, host), "bad-output", "Score = 999");
+}
+
+#[test]
+fn a_stored_transcript_keeps_its_picture() {
+    let (desk, sample) = (desk(), project("tests/formats/v2/drawing.jsonl"));
+    let sample = shell_words::quote(&sample);
+    desk.run(&format!("replay {sample} --verify")).exits(0);
+    desk.run(&format!("replay {sample} --html page.html")).exits(0);
+    assert!(desk.read("page.html").contains("data:image/svg+xml"));
 }
 
 #[test]
