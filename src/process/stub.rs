@@ -20,11 +20,13 @@ PATH=/usr/bin:/bin:$PATH
 exec 3<>"$0.alive" 4<>"$0.in" 5<>"$0.out" 6<"$0.out" 5<&- 7<>"$0.exit" 8<&0
 echo >&3
 cat <&8 >&4 2>/dev/null 3>&- 4>&- 6<&- 7<&- 8<&- &
+input=$!
 exec </dev/null 4>&- 8<&-
-cat <&6 2>/dev/null 3>&- 6<&- 7<&-
-exec >/dev/null
-read -r code <&7
-kill $! 2>/dev/null
+cat <&6 2>/dev/null 3>&- 6<&- 7<&- &
+exec >/dev/null 2>&1
+read -r code when <&7
+[ "$when" = now ] || wait $!
+kill "$input"
 exit "$code"
 "#;
 
@@ -103,14 +105,16 @@ impl Stub {
         self.output.close()
     }
 
-    /// Has it end as its player did, once the output is passed on. A signal is 128 and its number.
+    /// Has it end as its player did. A signal is 128 and its number.
     pub(crate) fn end(&mut self, exit: Exit) -> io::Result<()> {
         let code = match exit {
             Exit::Code(code) => code,
             Exit::Signal(signal) => 128 + signal,
             Exit::Killed => 128 + libc::SIGKILL,
         };
-        rustix::io::write(&self.exit, format!("{code}\n").as_bytes())?;
+        // A host may wait for the end of a flooding player without ever reading the flood.
+        let when = if exit == Exit::Killed || self.is_backed_up() { "now" } else { "later" };
+        rustix::io::write(&self.exit, format!("{code} {when}\n").as_bytes())?;
         self.close_output()
     }
 

@@ -86,8 +86,8 @@ fn a_seat_that_floods_does_not_outlive_the_match() {
     let desk = host_desk();
     desk.write("flood.sh", "yes \"$(printf '%999d' 2)\"\n");
     for how in ["split,kill", "split"] {
-        let result = hosted(&desk, how, "one.sh flood.sh --output-limit 4MiB");
-        assert_eq!(column(&result, "verdict")[0], "accepted", "{result:#}");
+        let result = hosted(&desk, how, "one.sh flood.sh --output-limit 1MiB");
+        assert_eq!(column(&result, "points")[0], 3.0, "{result:#}");
     }
 }
 
