@@ -12,12 +12,12 @@ use crate::game::{InputError, Log, LogLine, Rules};
 
 pub(super) fn read(log: &str, case: &str, rules: &Rules) -> Result<Log, InputError> {
     let (lines, radius) = split(log, case)?;
-    let mut drawing = read::drawing(case, rules)?;
-    let grid = &drawing.grid;
+    let mut draft = read::draft(case, rules)?;
+    let grid = &draft.grid;
     let goals = Goals::new(grid);
     let is_fixed = settings::start(rules).is_some();
     let others = grid.all().filter(|&cell| !is_fixed && grid.cells[cell] == FLOOR);
-    let starts = drawing.start.into_iter().chain(others);
+    let starts = draft.start.into_iter().chain(others);
     let starts = starts.filter(|&cell| goals.can_win_from(cell) && grid.fills_its_box(Some(cell)));
 
     let protocols = protocols(&lines, radius, Protocol::new(rules));
@@ -29,9 +29,9 @@ pub(super) fn read(log: &str, case: &str, rules: &Rules) -> Result<Log, InputErr
             InputError::new("the log needs the maze as it was played, but this one cannot be won")
         })?;
 
-    if drawing.start.replace(start).is_some_and(|drawn| drawn != start) {
+    if draft.start.replace(start).is_some_and(|drawn| drawn != start) {
         let notice = format!("the log starts at {}, not at the maze's @", grid.name(start));
-        drawing.notices.push(notice);
+        draft.notices.push(notice);
     }
     let radius = radius.to_string();
     let found = [
@@ -41,7 +41,7 @@ pub(super) fn read(log: &str, case: &str, rules: &Rules) -> Result<Log, InputErr
         ("short-commands", if protocol.short_commands { "true" } else { "false" }),
     ];
     let rules = Rules::new(&Maze, rules.iter().chain(found))?;
-    Ok(Log { case: drawing.into_case(), rules, lines })
+    Ok(Log { case: draft.into_case(), rules, lines })
 }
 
 /// The lines of the dialogue itself, and the radius of its first view.

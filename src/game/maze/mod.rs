@@ -19,7 +19,7 @@ pub(crate) use light_cycles::LightCycles;
 
 use super::{Builtin, Case, Game, InputError, Log, Rng, Rule, Rules, Solution, State, Style};
 use grid::Grid;
-use read::{Drawing, Format};
+use read::{Draft, Format};
 
 /// The game in which the entry is the player.
 pub(crate) struct Maze;
@@ -70,7 +70,7 @@ impl Game for Maze {
     fn simpler(&self, case: &str, rules: &Rules) -> Box<dyn Iterator<Item = String> + Send> {
         // Under a `start` rule, a saved case whose start had moved would be read differently.
         let fixed = settings::start(rules);
-        Box::new(simpler::maps(case).filter_map(move |Drawing { grid, start, .. }| {
+        Box::new(simpler::maps(case).filter_map(move |Draft { grid, start, .. }| {
             let start = start.filter(|&cell| fixed.is_none_or(|at| at == grid.position(cell)))?;
             route::shortest_win(&grid, start).map(|_| grid.text(Some(start)))
         }))
@@ -97,6 +97,6 @@ const NO_WIN: &str = "the maze cannot be won: no way leads from the start by a t
 
 /// The map and the start of a case. The rules that shaped it from a file no longer apply.
 fn parse_case(case: &str) -> Result<(Grid, usize), InputError> {
-    let Drawing { grid, start, .. } = Drawing::parse(case, Format::Challenge)?;
+    let Draft { grid, start, .. } = Draft::parse(case, Format::Challenge)?;
     Ok((grid, start.ok_or_else(|| InputError::new("the maze has no @ to start on"))?))
 }

@@ -4,7 +4,7 @@ use std::iter::successors;
 use std::ops::Range;
 
 use super::grid::{FLOOR, Grid, PLAYER, POST, TREASURE};
-use super::read::{Drawing, Format};
+use super::read::{Draft, Format};
 
 /// One way to simplify a map. Each leaves fewer cells, fewer open cells or fewer treasures.
 enum Edit {
@@ -15,16 +15,16 @@ enum Edit {
 }
 
 /// The maps that one edit gives, boldest first. Some of them cannot be won.
-pub(super) fn maps(case: &str) -> impl Iterator<Item = Drawing> + Send + use<> {
-    Drawing::parse(case, Format::Challenge).into_iter().flat_map(
-        |Drawing { mut grid, start, .. }| {
+pub(super) fn maps(case: &str) -> impl Iterator<Item = Draft> + Send + use<> {
+    Draft::parse(case, Format::Challenge).into_iter().flat_map(
+        |Draft { mut grid, start, .. }| {
             if let Some(start) = start {
                 grid.cells[start] = PLAYER;
             }
             edits(&grid).filter_map(move |edit| {
                 let edited = apply(&grid, &edit);
                 let text = (edited != grid).then(|| edited.text(None))?;
-                Drawing::parse(&text, Format::Challenge).ok()
+                Draft::parse(&text, Format::Challenge).ok()
             })
         },
     )

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::widgets::Widget;
 
 use super::controls::{Controls, Mode, Zoom};
-use super::tables::Drawing;
+use super::tables::RenderedTable;
 use super::{bars, help, map, panes, picture};
 use crate::transcript::Timeline;
 
@@ -63,9 +63,9 @@ fn draw_panes(buffer: &mut Buffer, body: Rect, timeline: &Timeline, controls: &m
     } else if timeline.tables.is_empty() {
         body
     } else {
-        let drawing = Drawing::of(&timeline.tables);
-        let [board, text] = share(body, drawing.size(), controls.zoom);
-        drawing.render(buffer, board, controls);
+        let rendered = RenderedTable::of(&timeline.tables);
+        let [board, text] = share(body, rendered.size(), controls.zoom);
+        rendered.render(buffer, board, controls);
         text
     };
     if text.is_empty() {

@@ -19,7 +19,7 @@ const GAP: usize = 4;
 
 /// Tables as lines of text.
 #[derive(Default)]
-pub(super) struct Drawing {
+pub(super) struct RenderedTable {
     pub lines: Vec<Line<'static>>,
     /// The line and column of the offending cell to show first.
     offence: Option<[usize; 2]>,
@@ -27,7 +27,7 @@ pub(super) struct Drawing {
     gutters: Vec<Range<usize>>,
 }
 
-pub(super) fn draw(table: &Table) -> Drawing {
+pub(super) fn draw(table: &Table) -> RenderedTable {
     let show = |cell: &String| match start_of(cell, 24) {
         start if start.len() < cell.len() => format!("{}…", visible(start)),
         _ => visible(cell),
@@ -60,27 +60,27 @@ pub(super) fn draw(table: &Table) -> Drawing {
         }
         lines.push(line);
     }
-    Drawing {
+    RenderedTable {
         lines,
         gutters: Vec::from([Range { start: 0, end: gutter + 2 }]),
         offence: table.focus().map(|(row, column)| [row + 2, gutter + 2 + column * (width + 2)]),
     }
 }
 
-impl Drawing {
+impl RenderedTable {
     /// The tables side by side.
     pub(super) fn of(tables: &[Table]) -> Self {
         let mut all = Self::default();
-        for drawing in tables.iter().map(draw) {
+        for rendered in tables.iter().map(draw) {
             let left = if all.lines.is_empty() { 1 } else { all.size()[1] + GAP };
-            all.lines.resize(all.lines.len().max(drawing.lines.len()), Line::default());
-            for (line, part) in all.lines.iter_mut().zip(drawing.lines) {
+            all.lines.resize(all.lines.len().max(rendered.lines.len()), Line::default());
+            for (line, part) in all.lines.iter_mut().zip(rendered.lines) {
                 line.push_span(" ".repeat(left - line.width()));
                 line.extend(part.spans);
             }
-            all.gutters.extend(drawing.gutters.iter().map(|at| left + at.start..left + at.end));
+            all.gutters.extend(rendered.gutters.iter().map(|at| left + at.start..left + at.end));
             all.offence =
-                all.offence.or(drawing.offence.map(|[line, column]| [line, left + column]));
+                all.offence.or(rendered.offence.map(|[line, column]| [line, left + column]));
         }
         all
     }

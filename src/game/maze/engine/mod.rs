@@ -9,7 +9,7 @@ mod walkthrough;
 use std::io;
 
 use super::grid::Grid;
-use super::read::{self, Drawing, Format};
+use super::read::{self, Draft, Format};
 use super::route::Goals;
 use super::{Maze, generate, rules, simpler};
 use crate::game::{Builtin, Case, Edition, Game, InputError, Rng, Rule, Rules, State, Style, Wire};
@@ -57,9 +57,9 @@ impl Game for MazeEngine {
     }
 
     fn read(&self, text: &str, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
-        let written = read::as_written(text).filter(|drawing| winnable(&drawing.grid).is_ok());
+        let written = read::as_written(text).filter(|draft| winnable(&draft.grid).is_ok());
         without_start(match written {
-            Some(drawing) if drawing.start.is_none() => drawing.into_case(),
+            Some(draft) if draft.start.is_none() => draft.into_case(),
             _ => read::case(text, rules, rng)?,
         })
     }
@@ -78,7 +78,7 @@ impl Game for MazeEngine {
     }
 
     fn simpler(&self, case: &str, _rules: &Rules) -> Box<dyn Iterator<Item = String> + Send> {
-        let grids = simpler::maps(case).map(|drawing| drawing.grid);
+        let grids = simpler::maps(case).map(|draft| draft.grid);
         Box::new(grids.filter(|grid| winnable(grid).is_ok()).map(|grid| grid.text(None)))
     }
 
@@ -93,7 +93,7 @@ impl Game for MazeEngine {
 
 /// The map that is left without `@`. It is smaller if only the `@` marked an edge.
 fn bare_map(text: &str) -> Result<Grid, InputError> {
-    Ok(Drawing::parse(&text.replace('@', " "), Format::Challenge)?.grid)
+    Ok(Draft::parse(&text.replace('@', " "), Format::Challenge)?.grid)
 }
 
 fn without_start(case: Case) -> Result<Case, InputError> {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Drawing;
+use super::Draft;
 use crate::game::maze::grid::{Direction, FLOOR, Grid, TREASURE};
 use crate::game::{InputError, Rng};
 
@@ -24,11 +24,11 @@ struct Survey {
     can_leave: Vec<bool>,
 }
 
-pub(super) fn complete(drawing: &mut Drawing, rng: &mut Rng) -> Result<(), InputError> {
-    let survey = Survey::new(&drawing.grid);
-    let mut labels = match drawing.start {
-        Some(start) => vec![survey.region_of_start(drawing, start)?],
-        None => survey.regions_to_start_in(drawing)?,
+pub(super) fn complete(draft: &mut Draft, rng: &mut Rng) -> Result<(), InputError> {
+    let survey = Survey::new(&draft.grid);
+    let mut labels = match draft.start {
+        Some(start) => vec![survey.region_of_start(draft, start)?],
+        None => survey.regions_to_start_in(draft)?,
     };
     if survey.lacks_exit || survey.lacks_treasure {
         // Such files often have small sealed regions, which would make a poor game.
@@ -39,9 +39,9 @@ pub(super) fn complete(drawing: &mut Drawing, rng: &mut Rng) -> Result<(), Input
     }
     let in_play = |cell| labels.binary_search(&survey.regions.label(cell)).is_ok();
     if survey.lacks_exit {
-        survey.cut_exit(drawing, labels[0], rng);
+        survey.cut_exit(draft, labels[0], rng);
     }
-    let Drawing { grid, start, notices, .. } = drawing;
+    let Draft { grid, start, notices, .. } = draft;
     if survey.lacks_treasure
         && let Some(cell) = grid.draw_floor(|cell| in_play(cell) && Some(cell) != *start, rng)
     {
@@ -65,10 +65,10 @@ impl Survey {
         Self { regions, lacks_treasure, lacks_exit, tunnels, can_leave }
     }
 
-    fn region_of_start(&self, drawing: &Drawing, start: usize) -> Result<usize, InputError> {
+    fn region_of_start(&self, draft: &Draft, start: usize) -> Result<usize, InputError> {
         let label = self.regions.label(start);
         let region = self.regions.list[label];
-        let spare_floor = region.inner_floor - u32::from(drawing.grid.is_inner_floor(start));
+        let spare_floor = region.inner_floor - u32::from(draft.grid.is_inner_floor(start));
         let reason = if self.lacks_treasure && spare_floor == 0 {
             "it has no treasure, and no floor for one can be reached from this start"
         } else if !self.lacks_treasure && !region.has_treasure {
@@ -78,11 +78,11 @@ impl Survey {
         } else {
             return Ok(label);
         };
-        Err(drawing.error_at(start, unwinnable(reason)))
+        Err(draft.error_at(start, unwinnable(reason)))
     }
 
     /// In rising order, and at least one.
-    fn regions_to_start_in(&self, drawing: &Drawing) -> Result<Vec<usize>, InputError> {
+    fn regions_to_start_in(&self, draft: &Draft) -> Result<Vec<usize>, InputError> {
         let suits = |&label: &usize| {
             let region = self.regions.list[label];
             self.can_leave[label]
@@ -93,33 +93,33 @@ impl Survey {
         if !labels.is_empty() {
             return Ok(labels);
         }
-        let grid = &drawing.grid;
+        let grid = &draft.grid;
         Err(match grid.all().find(|&cell| grid.is_treasure(cell)) {
-            Some(cell) if self.can_leave[self.regions.label(cell)] => drawing
+            Some(cell) if self.can_leave[self.regions.label(cell)] => draft
                 .error_at(cell, unwinnable("no inner floor to start on leads to this treasure")),
             Some(cell) => {
-                drawing.error_at(cell, unwinnable("no exit can be reached from this treasure"))
+                draft.error_at(cell, unwinnable("no exit can be reached from this treasure"))
             }
             None => InputError::at_line(
-                drawing.origin.0,
+                draft.origin.0,
                 unwinnable("it has no treasure, and no way out has room for one and a start"),
             ),
         })
     }
 
     /// Digs one of the shortest tunnels to a region.
-    fn cut_exit(&self, drawing: &mut Drawing, label: usize, rng: &mut Rng) {
+    fn cut_exit(&self, draft: &mut Draft, label: usize, rng: &mut Rng) {
         let mut tunnels: Vec<_> = self.tunnels.iter().filter(|way| way.label == label).collect();
         let shortest = tunnels.iter().map(|tunnel| tunnel.length).min();
         tunnels.retain(|tunnel| Some(tunnel.length) == shortest);
         let Some(tunnel) = rng.pick(&tunnels) else { return };
-        let grid = &mut drawing.grid;
+        let grid = &mut draft.grid;
         for cell in ray(grid, tunnel.mouth, tunnel.inwards).take(tunnel.length).collect::<Vec<_>>()
         {
             grid.cells[cell] = FLOOR;
         }
         let place = grid.name(tunnel.mouth);
-        drawing.notices.push(format!("the maze has no exit, so one is cut at {place}"));
+        draft.notices.push(format!("the maze has no exit, so one is cut at {place}"));
     }
 }
 

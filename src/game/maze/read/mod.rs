@@ -1,10 +1,10 @@
 //! Reading maze files, in the challenge's format and in those of other tools.
 
 mod complete;
-mod drawing;
+mod draft;
 mod moving_ai;
 
-pub(super) use drawing::Drawing;
+pub(super) use draft::Draft;
 
 use super::grid::TREASURE;
 use super::settings;
@@ -54,7 +54,7 @@ impl Format {
 }
 
 /// A file's map as it is drawn, with its start moved to the one that the rules name.
-pub(super) fn drawing(text: &str, rules: &Rules) -> Result<Drawing, InputError> {
+pub(super) fn draft(text: &str, rules: &Rules) -> Result<Draft, InputError> {
     let (format, notice) = match Format::chosen(rules) {
         Some(_) if as_written(text).is_some_and(|case| case.start.is_some()) => {
             (Format::Challenge, None)
@@ -62,28 +62,28 @@ pub(super) fn drawing(text: &str, rules: &Rules) -> Result<Drawing, InputError> 
         Some(format) => (format, None),
         None => Format::recognise(text),
     };
-    let mut drawing = match format {
+    let mut draft = match format {
         Format::MovingAi => moving_ai::parse(text)?,
-        _ => Drawing::parse(text, format)?,
+        _ => Draft::parse(text, format)?,
     };
-    drawing.notices.extend(notice.map(str::to_owned));
+    draft.notices.extend(notice.map(str::to_owned));
     if let Some(position) = settings::start(rules) {
-        drawing.move_start(position)?;
+        draft.move_start(position)?;
     }
-    drawing.check_edges()?;
-    Ok(drawing)
+    draft.check_edges()?;
+    Ok(draft)
 }
 
 /// The map of a text that is exactly as this game writes one. Such a text needs no format guessed.
-pub(super) fn as_written(text: &str) -> Option<Drawing> {
-    let drawing = Drawing::parse(text, Format::Challenge).ok()?;
+pub(super) fn as_written(text: &str) -> Option<Draft> {
+    let draft = Draft::parse(text, Format::Challenge).ok()?;
     let is_plain = text.contains('#') && Format::recognise(text) == (Format::Challenge, None);
-    (is_plain && drawing.grid.text(drawing.start) == text).then_some(drawing)
+    (is_plain && draft.grid.text(draft.start) == text).then_some(draft)
 }
 
 /// A file as a case, with whatever it lacks drawn from `rng`.
 pub(super) fn case(text: &str, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
-    let mut drawing = drawing(text, rules)?;
-    complete::complete(&mut drawing, rng)?;
-    Ok(drawing.into_case())
+    let mut draft = draft(text, rules)?;
+    complete::complete(&mut draft, rng)?;
+    Ok(draft.into_case())
 }

@@ -1,12 +1,12 @@
 //! The maps of the Moving AI path-finding benchmarks: four lines of header, then the rows.
 
-use super::Drawing;
+use super::Draft;
 use crate::game::InputError;
 use crate::game::maze::grid::{FLOOR, Grid, MAX_SIDE, POST};
 use crate::text::{plural, quote};
 
 /// Reads a map and puts a wall around it.
-pub(super) fn parse(text: &str) -> Result<Drawing, InputError> {
+pub(super) fn parse(text: &str) -> Result<Draft, InputError> {
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let (width, height, map_line) = header(&mut lines)?;
     let mut grid = Grid::filled(width + 2, height + 2, POST);
@@ -47,7 +47,7 @@ pub(super) fn parse(text: &str) -> Result<Drawing, InputError> {
         return Err(InputError::at_line(number, cause));
     }
     grid.join_walls();
-    Ok(Drawing { grid, start: None, notices: Vec::new(), origin })
+    Ok(Draft { grid, start: None, notices: Vec::new(), origin })
 }
 
 /// The width, the height and the number of the line `map`.

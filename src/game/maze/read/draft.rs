@@ -6,7 +6,7 @@ use crate::game::{Case, InputError, Position};
 use crate::text::{plural, quote};
 
 /// A map as a file has it. It may lack a start, a treasure or an exit.
-pub(in crate::game::maze) struct Drawing {
+pub(in crate::game::maze) struct Draft {
     pub grid: Grid,
     pub start: Option<usize>,
     pub notices: Vec<String>,
@@ -14,7 +14,7 @@ pub(in crate::game::maze) struct Drawing {
     pub(super) origin: (usize, usize),
 }
 
-impl Drawing {
+impl Draft {
     /// Reads the bounding box of a text's visible characters.
     pub fn parse(text: &str, format: Format) -> Result<Self, InputError> {
         let lines = || (1..).zip(text.lines().map(|line| line.trim_end_matches([' ', '\t'])));
@@ -38,28 +38,28 @@ impl Drawing {
         }
 
         let grid = Grid::filled(right - left, bottom - top + 1, FLOOR);
-        let mut drawing = Self { grid, start: None, notices: Vec::new(), origin: (top, left + 1) };
+        let mut draft = Self { grid, start: None, notices: Vec::new(), origin: (top, left + 1) };
         for (number, line) in lines().take(bottom).skip(top - 1) {
-            if line.is_empty() && drawing.notices.is_empty() {
+            if line.is_empty() && draft.notices.is_empty() {
                 let notice =
                     format!("line {number} is blank, so it is floor with an exit each end");
-                drawing.notices.push(notice);
+                draft.notices.push(notice);
             }
-            let first = drawing.grid.cell((number - top, 0));
+            let first = draft.grid.cell((number - top, 0));
             for (cell, byte) in (first..).zip(line.bytes().skip(left)) {
                 match meaning(byte, format).unwrap_or(FLOOR) {
-                    PLAYER if drawing.start.replace(cell).is_some() => {
-                        return Err(drawing.error_at(cell, "this is a second start"));
+                    PLAYER if draft.start.replace(cell).is_some() => {
+                        return Err(draft.error_at(cell, "this is a second start"));
                     }
                     PLAYER => {}
-                    character => drawing.grid.cells[cell] = character,
+                    character => draft.grid.cells[cell] = character,
                 }
             }
         }
         if format == Format::HashWalls {
-            drawing.grid.join_walls();
+            draft.grid.join_walls();
         }
-        Ok(drawing)
+        Ok(draft)
     }
 
     /// An error at the file's own line and column.
