@@ -119,7 +119,7 @@ fn a_stored_transcript_keeps_its_picture() {
     let sample = shell_words::quote(&sample);
     desk.run(&format!("replay {sample} --verify")).exits(0);
     desk.run(&format!("replay {sample} --html page.html")).exits(0);
-    assert!(desk.read("page.html").contains("data:image/svg+xml"));
+    assert!(desk.read("page.html").contains(r#"circle r=\"9\""#));
 }
 
 #[test]
