@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::time::Duration;
 
 use rustix::process::{self, Pid, Signal};
@@ -126,11 +127,22 @@ pub(super) fn shrink_own_peak(mut clear_refs: File) {
     let code = maps.lines().filter_map(|line| line.split_once(" r-xp ")?.0.split_once('-'));
     for (start, end) in code {
         if let [Ok(start), Ok(end)] = [start, end].map(|text| usize::from_str_radix(text, 16)) {
+            split_mapping(start..end);
             // SAFETY: code is never written to, so its pages come back from its file unchanged.
             unsafe { libc::madvise(start as _, end - start, libc::MADV_DONTNEED) };
         }
     }
     let _ = clear_refs.write(b"5");
+}
+
+/// A page fault also brings back the pages around it, 64 KiB or more, but never reaches beyond
+/// its mapping. Giving every other piece another hint makes each a mapping of its own.
+fn split_mapping(code: Range<usize>) {
+    const PIECE: usize = 16 << 10;
+    for start in code.clone().step_by(2 * PIECE) {
+        // SAFETY: this hint changes only how far the kernel reads ahead.
+        unsafe { libc::madvise(start as _, PIECE.min(code.end - start), libc::MADV_RANDOM) };
+    }
 }
 
 fn own_peak() -> u64 {
