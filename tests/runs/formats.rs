@@ -59,3 +59,18 @@ fn a_stored_run_of_version_2_keeps_its_scores_its_history_and_its_large_case() {
     let history = &desk.json(&format!("report {run} --history"))["history"];
     assert_eq!(rows(history, &["name", "note"]), ["fixed first", "sized first", "sized second"]);
 }
+
+#[test]
+fn a_stored_run_with_groups_keeps_its_graders_points() {
+    let (desk, run) = (Desk::new(), sample("../v2/groups"));
+    assert_eq!(desk.json(&format!("replay --verify {run}"))["checked"], 4);
+    let standings = desk.run(&format!("report {run} --format standings-csv")).stdout;
+    assert_eq!(standings, desk.read(project("tests/formats/v2/groups.csv")));
+}
+
+#[test]
+fn a_stored_hosted_match_verifies_and_replays() {
+    let (desk, path) = (Desk::new(), sample("../v2/hosted.jsonl"));
+    assert_eq!(desk.json(&format!("replay --verify {path}"))["verdict"], "accepted");
+    desk.run(&format!("replay {path}")).exits(0).says("two, rank 1");
+}
