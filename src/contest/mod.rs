@@ -28,8 +28,8 @@ pub(crate) use task::{Demand, Expectation, Scoring, Task, TaskEntry};
 pub(crate) use tournament::{Rivals, Tournament};
 pub(crate) use typed::{Parameter, TypedTask, builder_here};
 
+use crate::Error;
 use crate::game::{InputError, Seed};
-use crate::play::Error;
 use crate::process::Interrupt;
 use crate::program::Builder;
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Mutex;
 
+use crate::Error;
 use crate::game::{InputError, Seed};
-use crate::play::Error;
 use crate::process::{Interrupt, Launcher};
 use crate::program::{Builder, Entry, Settings, Unready};
 

@@ -9,9 +9,9 @@ use super::{
     CONTEST_FILE, CaseFile, Contest, RUNS_FOLDER, ReadTask, Rivals, RuleGrid, Scoring,
     TRANSCRIPTS_FOLDER, Task, TaskEntry, Wanted, read_languages,
 };
+use crate::Error;
 use crate::game::{Game, InputError, Objective};
 use crate::judge::Judge;
-use crate::play::Error;
 use crate::process::Helper;
 use crate::program::{Builder, Entry, Settings, SourceOptions};
 use crate::text::{did_you_mean, quote};

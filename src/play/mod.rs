@@ -16,7 +16,6 @@ mod worker;
 
 use std::io::{self, Write};
 
-pub(crate) use crate::Error;
 pub use library::{Match, Played};
 pub(crate) use worker::Worker;
 

@@ -6,8 +6,8 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::View;
+use crate::Error;
 use crate::game::InputError;
-use crate::play::Error;
 use crate::text::file_name;
 use crate::transcript::{Event, Reader};
 

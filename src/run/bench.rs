@@ -8,11 +8,11 @@ use super::baseline::{open_baseline, played_cases};
 use super::plan::BenchPlan;
 use super::session::Request;
 use super::{Notify, Run, RunOptions, Session, StartUps};
+use crate::Error;
 use crate::contest::{
     CaseFile, Parameter, RUNS_FOLDER, Rivals, RuleGrid, Scoring, Task, TypedTask, Wanted,
 };
 use crate::game::{Game, InputError, Objective, Seed, has_own_rules, style_under};
-use crate::play::Error;
 use crate::process::Interrupt;
 use crate::program::Settings;
 use crate::text::quote;

@@ -12,9 +12,9 @@ use super::journal::Journal;
 use super::key::Key;
 use super::plan::{FORMAT, VERSION};
 use super::{MatchResult, Pairing, Plan, Summary};
+use crate::Error;
 use crate::contest::MOST_CASES;
 use crate::game::{InputError, MOST_SEATS};
-use crate::play::Error;
 use crate::transcript::STORE;
 
 const PLAN: &str = "plan.json";

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use super::session::Request;
 use super::{Notify, RunOptions, Session};
+use crate::Error;
 use crate::contest::package::{PROBLEM, Package, Timing, is_packed, refuse_other_formats, unpack};
 use crate::contest::{
     CONTEST_FILE, CaseFile, Contest, Overrides, RUNS_FOLDER, Rivals, Scoring, TRANSCRIPTS_FOLDER,
     builder_here, read_contest,
 };
 use crate::game::{Games, InputError, Objective};
-use crate::play::Error;
 use crate::process::{Helper, Interrupt};
 use crate::program::Settings;
 

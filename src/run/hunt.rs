@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::Schedule;
 use super::runner::play_to_end;
 use super::schedule::{Finished, Job, SharedCase, shared_case};
+use crate::Error;
 use crate::contest::{Contest, RuleGrid, Task, TaskCase};
 use crate::game::{Rule, Scope, Seed, Verdict};
 use crate::judge::LoadedCase;
-use crate::play::Error;
 use crate::process::Interrupt;
 use crate::transcript::Record;
 

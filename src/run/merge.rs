@@ -8,8 +8,8 @@ use super::folder::SHARDS;
 use super::invalidate::could_be_collateral;
 use super::recorder::transcript_path;
 use super::{Folder, MatchResult, Pairing, Plan, Run, Shard};
+use crate::Error;
 use crate::game::InputError;
-use crate::play::Error;
 use crate::text::plural;
 
 /// Joins shards into a new run, or refuses before writing anything.

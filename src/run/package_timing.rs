@@ -7,10 +7,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::Error;
 use crate::contest::Contest;
 use crate::contest::package::Timing;
 use crate::game::{Seed, Verdict};
-use crate::play::Error;
 use crate::process::{Interrupt, Limits, show_duration};
 use crate::run::folder::TIMING;
 use crate::run::runner::play_to_end;

@@ -12,9 +12,10 @@ use super::recorder::{Destination, transcript_path};
 use super::schedule::{Finished, Job, SharedCase, shared_case};
 use super::store::{Store, changed};
 use super::{Filter, Folder, Keep, MatchResult, Notify, Pairing, Plan, Run, Schedule, Shard};
+use crate::Error;
 use crate::contest::Contest;
 use crate::game::{Case, InputError, Seed, Verdict};
-use crate::play::{Error, referee_error};
+use crate::play::referee_error;
 use crate::process::{Interrupt, Launcher, Sandbox, host_name};
 
 /// How a run is played, whichever command it is of.

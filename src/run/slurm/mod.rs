@@ -11,7 +11,7 @@ use array::{LOGS, last_words};
 pub(crate) use array::{News, Size, Submission};
 
 use super::Session;
-use crate::play::Error;
+use crate::Error;
 use crate::process::Interrupt;
 use crate::text::plural;
 
