@@ -209,7 +209,7 @@ fn conclude(
     ruling: Option<Ruling>,
     writer: &mut Writer<'_>,
 ) -> io::Result<Record> {
-    let mut failures = Vec::new();
+    let (mut failures, has_rivals) = (Vec::new(), seats.len() > 1);
     for (number, one) in seats.iter_mut().enumerate() {
         let opinion = match result.as_ref().map(|words| &words[number]) {
             Err(_) => Opinion::Lacking,
@@ -217,7 +217,7 @@ fn conclude(
             Ok(word) if word.outcome.verdict == Verdict::Accepted => Opinion::Accepts,
             Ok(_) => Opinion::Rejects,
         };
-        failures.push(one.settle(opinion, writer)?);
+        failures.push(one.settle(opinion, has_rivals, writer)?);
     }
     let living = failures.iter().filter(|failure| failure.is_none()).count();
     let words = match result {

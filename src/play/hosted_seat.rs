@@ -37,6 +37,26 @@ pub(super) enum Opinion {
     Lacking,
 }
 
+/// How far the host's closing of a seat's stdin has got.
+#[derive(Clone, Copy)]
+enum Stdin {
+    Open,
+    /// The seat is not shown it yet. These are its own time and the host's at that moment.
+    Closing {
+        own: Duration,
+        hosts: Duration,
+    },
+    Closed(EndOfFile),
+}
+
+/// How things stood when a seat was shown the end of file.
+#[derive(Clone, Copy)]
+struct EndOfFile {
+    was_waiting: bool,
+    had_answered: bool,
+    was_host_asleep: bool,
+}
+
 pub(super) struct HostedSeat<'a> {
     pub seat: Seat<'a>,
     pub stub: Stub,
@@ -57,14 +77,9 @@ pub(super) struct HostedSeat<'a> {
     /// How long it is since it was last sent something.
     pub since_input: Duration,
     held_open: Duration,
-    /// Its own time and the host's, when the host closed its stdin.
-    closed_at: Option<[Duration; 2]>,
+    stdin: Stdin,
     /// Its own time when the host killed its stub, or ended.
     released_at: Option<Duration>,
-    /// It has been shown the end of file while it waited for input.
-    saw_end: bool,
-    /// It saw the end of file after it had played, so its game was over.
-    is_dismissed: bool,
     /// It ended on an end of file that may have come of the host's own death.
     is_orphaned: bool,
     overrun: Option<Breach>,
@@ -86,10 +101,8 @@ impl<'a> HostedSeat<'a> {
             is_awaited: false,
             since_input: Duration::ZERO,
             held_open: Duration::ZERO,
-            closed_at: None,
+            stdin: Stdin::Open,
             released_at: None,
-            saw_end: false,
-            is_dismissed: false,
             is_orphaned: false,
             overrun: None,
             has_ended: false,
@@ -131,8 +144,8 @@ impl<'a> HostedSeat<'a> {
             }
             return self.end(host, writer);
         }
-        if self.stub.input.is_closed() {
-            self.closed_at.get_or_insert([process.own_time(), host.own_time()]);
+        if self.stub.input.is_closed() && matches!(self.stdin, Stdin::Open) {
+            self.stdin = Stdin::Closing { own: process.own_time(), hosts: host.own_time() };
         }
         if self.stub.is_gone() || host.exit().is_some() {
             self.released_at.get_or_insert(process.own_time());
@@ -144,7 +157,8 @@ impl<'a> HostedSeat<'a> {
             process.excuse(std::mem::take(&mut self.held_open));
         }
         // A host that waits for it to end reads nothing, so a flood must then run into its limit.
-        let must_end = self.is_awaited || self.saw_end && self.released_at.is_none();
+        let saw_end = matches!(self.stdin, Stdin::Closed(_));
+        let must_end = self.is_awaited || saw_end && self.released_at.is_none();
         process.is_held_back = self.stub.is_backed_up() && !must_end;
         Ok(())
     }
@@ -220,7 +234,11 @@ impl<'a> HostedSeat<'a> {
     }
 
     /// Measures it, and lets it go if the host has.
-    pub(super) fn tick(&mut self, host: &Process<'_>, writer: &mut Writer<'_>) -> io::Result<()> {
+    pub(super) fn tick(
+        &mut self,
+        host: &mut Process<'_>,
+        writer: &mut Writer<'_>,
+    ) -> io::Result<()> {
         let Some(process) = &mut self.seat.process else { return Ok(()) };
         self.is_waiting = self.is_waiting || process.wants_input();
         let held_open = std::mem::take(&mut self.held_open);
@@ -239,14 +257,17 @@ impl<'a> HostedSeat<'a> {
             }
             return self.end(host, writer);
         }
-        // A host that is dying closes its pipes too, and it is at work until it is dead.
-        let is_due = |&mut [own, hosts]: &mut [Duration; 2]| {
-            is_at_rest(own) && (!host.is_runnable() || host.own_time() > hosts + GRACE)
-        };
-        if !self.saw_end && !host.has_first_ended() && self.closed_at.as_mut().is_some_and(is_due) {
+        let Stdin::Closing { own, hosts } = self.stdin else { return Ok(()) };
+        if !is_at_rest(own) || host.has_first_ended() {
+            return Ok(());
+        }
+        // A host that is dying closes its pipes too, but it does not go to sleep afterwards.
+        let was_host_asleep = host.is_asleep();
+        if was_host_asleep || host.own_time() > hosts + GRACE {
             process.close_stdin()?;
-            self.is_dismissed = self.is_waiting && self.answers > 0;
-            (self.saw_end, self.is_waiting) = (true, false);
+            let (was_waiting, had_answered) =
+                (std::mem::take(&mut self.is_waiting), self.answers > 0);
+            self.stdin = Stdin::Closed(EndOfFile { was_waiting, had_answered, was_host_asleep });
         }
         Ok(())
     }
@@ -259,7 +280,8 @@ impl<'a> HostedSeat<'a> {
             self.seat.finish.unread = quote(&self.partial_line);
         }
         self.has_ended = true;
-        self.is_orphaned = self.saw_end && host.has_first_ended();
+        self.is_orphaned = matches!(self.stdin, Stdin::Closed(end) if !end.was_host_asleep)
+            && host.has_first_ended();
         self.stub.end(self.exit().unwrap_or(Exit::Killed))
     }
 
@@ -271,22 +293,29 @@ impl<'a> HostedSeat<'a> {
     pub(super) fn settle(
         &mut self,
         opinion: Opinion,
+        has_rivals: bool,
         writer: &mut Writer<'_>,
     ) -> io::Result<Option<Verdict>> {
         let time = self.seat.finish.failed_move_time.take();
-        let Some(failure) = self.failure(opinion) else { return Ok(None) };
+        let Some(failure) = self.failure(opinion, has_rivals) else { return Ok(None) };
         let verdict = self.seat.fail(failure, writer)?;
         self.seat.finish.failed_move_time = time;
         Ok(Some(verdict))
     }
 
-    fn failure(&mut self, opinion: Opinion) -> Option<Decision> {
+    fn failure(&mut self, opinion: Opinion, has_rivals: bool) -> Option<Decision> {
         if let Some(unbuilt) = self.seat.finish.failure.take() {
             return Some(unbuilt);
         }
         let is_missed = opinion != Opinion::Accepts && self.owes_answer;
-        if self.is_orphaned && opinion == Opinion::Lacking || self.is_dismissed && !is_missed {
-            return None;
+        if let Stdin::Closed(EndOfFile { was_waiting, had_answered, .. }) = self.stdin {
+            let is_dismissed = was_waiting && had_answered && !is_missed;
+            // A failing host may close its pipes as it tidies up. Only for a lone program with
+            // some input can the end of file be the cue to answer.
+            let is_cut_off = self.is_orphaned || was_waiting && (has_rivals || self.from_host == 0);
+            if is_dismissed || is_cut_off && opinion == Opinion::Lacking {
+                return None;
+            }
         }
         match (self.overrun.take(), self.exit()?) {
             // No further line was due, so none was late.

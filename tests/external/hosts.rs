@@ -14,6 +14,12 @@ def start(command):
     return subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
 players = [start(command) for command in commands[:1 if "never" in how else None]]
 sums = [0] * len(commands)
+if "greet" in how:
+    players[0].stdin.write(b"hello")
+if "tidy" in how:
+    for player in players:
+        player.stdin.close()
+        player.wait()
 if "crash" in how:
     raise KeyError("no such rule")
 print("WARNING: 1 thing")
@@ -125,6 +131,8 @@ fn a_broken_host_is_a_win_for_nobody() {
         ("never", "never started the player of seat 2"),
         ("twice", "started the player of seat 1 twice"),
         ("crash", "KeyError: 'no such rule'"),
+        ("tidy,crash", "KeyError: 'no such rule'"),
+        ("greet,tidy,crash", "KeyError: 'no such rule'"),
         ("mute", "it wrote \"WARNING: 1 thing\""),
         ("slow", "--judge-time"),
     ] {
@@ -133,6 +141,14 @@ fn a_broken_host_is_a_win_for_nobody() {
         assert_ends(&result, "referee-error", words);
         assert!(result.get("seats").is_none());
     }
+}
+
+#[test]
+fn a_lone_program_is_blamed_for_the_end_of_file_only_if_the_host_lived_to_hear_its_answer() {
+    let desk = host_desk();
+    assert_ends(&hosted(&desk, "tidy,crash", "two.sh"), "referee-error", "KeyError");
+    assert_ends(&hosted(&desk, "greet,crash", "two.sh"), "referee-error", "KeyError");
+    assert_ends(&hosted(&desk, "greet,tidy,crash", "two.sh"), "crashed", "code 1");
 }
 
 #[test]

@@ -31,6 +31,7 @@ use super::helper::LAUNCHER_ROLE;
 use super::sandbox::files::{self, Grant};
 use super::sandbox::metadata;
 use super::sandbox::namespaces::{HOST_MOUNT, MATCH_MOUNT};
+use super::watch::procfs;
 use super::workdir::{PRIVATE_FOLDERS, Workdir};
 use super::{Access, Helper, Interrupt, Isolation, Launch, Limits, Sandbox};
 
@@ -303,6 +304,11 @@ impl Launcher {
     /// Readable once the program has ended.
     pub(super) fn socket(&self) -> BorrowedFd<'_> {
         self.socket.as_fd()
+    }
+
+    /// Whether it is at work on a report, or has sent one. The order of the two checks matters.
+    pub(super) fn has_news(&self) -> bool {
+        procfs::is_runnable(self.server_pid) || rustix::io::ioctl_fionread(&self.socket) != Ok(0)
     }
 
     pub(super) fn kill(&self) -> io::Result<()> {

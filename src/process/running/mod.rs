@@ -115,6 +115,13 @@ impl<'a> Process<'a> {
         !self.has_first_ended() && self.watch.has_lain_still() && self.watch.has_no_timer()
     }
 
+    /// Whether it is alive and sleeps. Between its death and the launcher's report of that, no
+    /// thread of it is runnable either, so the launcher must have nothing to say.
+    pub(crate) fn is_asleep(&mut self) -> bool {
+        self.look(false);
+        self.watch.is_asleep() && !self.launcher.has_news()
+    }
+
     pub(crate) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.traffic.has_talked |= !bytes.is_empty();
         self.stdin.send(bytes)

@@ -200,9 +200,7 @@ impl Watch {
     pub(super) fn is_done_lingering(&mut self, is_stdout_closed: bool) -> bool {
         let Some(Lingering { spent, .. }) = self.lingering else { return false };
         let is_relay = |member| !is_stdout_closed && waits::is_relay(member, self.stdin);
-        let is_idle = self.still_since.is_some()
-            && !self.tree.is_in_io
-            && !self.tree.members.iter().any(is_relay);
+        let is_idle = self.is_asleep() && !self.tree.members.iter().any(is_relay);
         let is_over = is_idle
             || self.clock.spent().since(spent).own > LINGERING_TIME
             || self.time_breach(true).is_some();
@@ -270,6 +268,11 @@ impl Watch {
     /// How long no thread has run and no byte has moved.
     pub(super) fn still_for(&self) -> Option<Duration> {
         self.still_since.map(|since| since.elapsed())
+    }
+
+    /// Whether no thread has run since the look before, and none waits for a disk.
+    pub(super) fn is_asleep(&self) -> bool {
+        self.still_since.is_some() && !self.tree.is_in_io
     }
 
     pub(super) fn has_lain_still(&self) -> bool {

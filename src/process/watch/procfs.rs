@@ -39,6 +39,11 @@ pub(in crate::process) fn children(pid: u32, thread: u32) -> Vec<u32> {
     all
 }
 
+/// Whether a process's first thread is on a core or waiting for one.
+pub(in crate::process) fn is_runnable(pid: u32) -> bool {
+    Stat::of_process(pid).is_some_and(|stat| stat.is_runnable)
+}
+
 /// The fields of a `stat` file that the referee uses.
 pub(super) struct Stat {
     pub is_runnable: bool,
