@@ -237,7 +237,14 @@ impl CaseFile {
 
     /// Drops the files that are another's expected answer.
     pub(super) fn drop_answers(files: &mut Vec<Self>) {
-        let answers: HashSet<PathBuf> = files.iter().filter_map(Self::answer_path).collect();
+        let listed: HashSet<&Path> = files.iter().map(|file| file.path.as_path()).collect();
+        // Asking the disk is slow, and needless for a file whose answer cannot be in the list.
+        let may_have_one = |file: &&Self| {
+            file.answer.is_some()
+                || LoadedCase::answer_paths(&file.path).any(|path| listed.contains(path.as_path()))
+        };
+        let answers: HashSet<PathBuf> =
+            files.iter().filter(may_have_one).filter_map(Self::answer_path).collect();
         files.retain(|file| !answers.contains(&file.path));
     }
 

@@ -42,7 +42,7 @@ impl Call<'_> {
     pub(crate) fn set_up(&self, launcher: &mut Launcher, role: Role<'_>) -> io::Result<Launch> {
         let (case, limits) = (self.case, &self.judge.limits);
         let inside = launcher.inner_path();
-        let workdir = launcher.fresh_workdir(limits.output)?;
+        let workdir = launcher.emptied_workdir(limits.output)?;
         let (words, is_checker) = (judge_arguments(self.rules), matches!(role, Role::Checker(_)));
         let files = match self.judge.convention {
             Convention::Icpc => icpc::FILES,
@@ -65,7 +65,7 @@ impl Call<'_> {
                 (INPUT, _) => workdir.write(name, &case.text)?,
                 (ANSWER, _) => workdir.write(name, case.expected.as_deref().unwrap_or_default())?,
                 (OUTPUT, Role::Checker(output)) => workdir.write(name, output)?,
-                (icpc::FEEDBACK, _) => icpc::make_feedback(&workdir.path().join(name), case)?,
+                (icpc::FEEDBACK, _) => icpc::make_feedback(workdir, case)?,
                 _ => {}
             }
         }

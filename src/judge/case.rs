@@ -132,7 +132,12 @@ impl LoadedCase {
     /// The answer file that goes with an external game's case: `1.ans` or `1.out` for `1.in`, and
     /// `01.a` for `01`.
     pub(crate) fn expected_beside(case: &Path) -> Option<PathBuf> {
-        let candidates = ["ans", "out", "a"].map(|extension| case.with_extension(extension));
-        candidates.into_iter().find(|path| path != case && path.is_file())
+        Self::answer_paths(case).find(|path| path.is_file())
+    }
+
+    /// Where a case's answer may lie, best first.
+    pub(crate) fn answer_paths(case: &Path) -> impl Iterator<Item = PathBuf> {
+        let paths = ["ans", "out", "a"].into_iter().map(|extension| case.with_extension(extension));
+        paths.filter(move |path| path != case)
     }
 }

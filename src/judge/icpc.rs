@@ -7,7 +7,7 @@ use super::LoadedCase;
 use super::ruling::{ANSWER, INPUT, Ruled, outcome, read_text};
 use crate::game::external::Convention;
 use crate::game::{Outcome, Verdict};
-use crate::process::Launcher;
+use crate::process::{Launcher, Workdir};
 use crate::program::list_files;
 use crate::transcript::Bytes;
 
@@ -93,11 +93,11 @@ pub(crate) fn next_pass(
 }
 
 /// Makes the feedback folder, with what the earlier passes left in it.
-pub(super) fn make_feedback(folder: &Path, case: &LoadedCase) -> io::Result<()> {
-    fs::create_dir(folder)?;
+pub(super) fn make_feedback(workdir: &Workdir, case: &LoadedCase) -> io::Result<()> {
+    workdir.make_folder(FEEDBACK)?;
     case.feedback.iter().try_for_each(|(name, bytes)| {
-        let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        let path = workdir.path().join(FEEDBACK).join(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::write(path, bytes)
     })
 }

@@ -12,9 +12,9 @@ use std::io;
 use std::time::Duration;
 
 use super::blame::Decision;
+use super::relayed::Relayed;
 use super::seat::Seat;
 use crate::game::{Opening, Verdict};
-use crate::judge::relay::OutputCount;
 use crate::judge::score::ScoreLines;
 use crate::process::{Breach, Exit, Process, Stub};
 use crate::text::quote;
@@ -22,8 +22,6 @@ use crate::transcript::Writer;
 
 /// The own time that either side gets to come to rest, after the host has let go of a seat.
 const GRACE: Duration = Duration::from_millis(100);
-/// A host is never made to wait for a seat, so this bounds what piles up on the disk.
-const MOST_FROM_HOST: u64 = 1 << 30;
 
 /// What the host makes of a seat.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,10 +60,9 @@ pub(super) struct HostedSeat<'a> {
     pub stub: Stub,
     /// Those that it has written, where the host's score line decides.
     pub score_lines: Option<ScoreLines>,
-    count: OutputCount,
+    relayed: Relayed<'a>,
     /// What it has written since its last newline.
     partial_line: Vec<u8>,
-    from_host: u64,
     /// How often it has begun to answer, which is the round that it has reached.
     pub answers: u64,
     /// It has written no line since its last input.
@@ -89,12 +86,11 @@ pub(super) struct HostedSeat<'a> {
 impl<'a> HostedSeat<'a> {
     pub(super) fn new(seat: Seat<'a>, stub: Stub, score_lines: Option<ScoreLines>) -> Self {
         Self {
+            relayed: Relayed::new(seat.number, seat.limits()),
             seat,
             stub,
             score_lines,
-            count: OutputCount::default(),
             partial_line: Vec::new(),
-            from_host: 0,
             answers: 0,
             owes_answer: true,
             is_waiting: false,
@@ -181,13 +177,9 @@ impl<'a> HostedSeat<'a> {
             return Ok(());
         }
         // It owes its first answer from the start, and may have given that without reading.
-        self.owes_answer |= self.from_host > 0;
-        self.from_host += said.len() as u64;
-        if self.from_host > MOST_FROM_HOST {
-            return Err(io::Error::other("the judge wrote over 1GiB to a player"));
-        }
+        self.owes_answer |= self.relayed.from_judge > 0;
         (self.is_waiting, self.is_awaited, self.since_input) = (false, false, Duration::ZERO);
-        writer.sent(self.seat.number, said)?;
+        self.relayed.note_sent(said, writer)?;
         let Some(process) = &mut self.seat.process else { return Ok(()) };
         process.excuse(std::mem::take(&mut self.held_open));
         process.send(said)
@@ -195,36 +187,22 @@ impl<'a> HostedSeat<'a> {
 
     /// Records and passes on what the program has written within its limits.
     fn take_from_program(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
-        let (number, limits) = (self.seat.number, self.seat.limits());
         let Some(process) = &mut self.seat.process else { return Ok(()) };
-        writer.stderr(number, process.stderr.take_all())?;
-        let mut taken = Vec::new();
-        while self.overrun.is_none() && !process.stdout.pending().is_empty() {
-            // Of the pieces that came together, only the first took any time.
-            let time = match taken.is_empty().then(|| process.time_of_move()).transpose() {
-                Ok(time) => time.unwrap_or_default(),
-                Err(breach) => {
-                    self.overrun = Some(breach);
-                    break;
-                }
-            };
-            let length;
-            (length, self.overrun) = self.count.next_piece(process.stdout.pending(), limits);
-            let piece = process.stdout.take(length);
-            if !piece.is_empty() {
-                writer.received(number, piece, time)?;
-            }
-            taken.extend_from_slice(piece);
-            (self.held_open, self.is_waiting, self.is_awaited) = (Duration::ZERO, false, false);
-            if piece.ends_with(b"\n") {
-                self.answers += u64::from(std::mem::take(&mut self.owes_answer));
-                self.seat.finish.moves.add(time);
-                self.partial_line.clear();
-                process.begin_move();
-            } else {
-                self.partial_line.extend_from_slice(piece);
-            }
+        writer.stderr(self.seat.number, process.stderr.take_all())?;
+        if self.overrun.is_none() {
+            self.overrun =
+                self.relayed.take_output(process, &mut self.seat.finish.moves, writer)?;
         }
+        let taken = std::mem::take(&mut self.relayed.to_judge);
+        if !taken.is_empty() {
+            (self.held_open, self.is_waiting, self.is_awaited) = (Duration::ZERO, false, false);
+        }
+        let whole_lines = memchr::memrchr(b'\n', &taken).map_or(0, |at| at + 1);
+        if whole_lines > 0 {
+            self.answers += u64::from(std::mem::take(&mut self.owes_answer));
+            self.partial_line.clear();
+        }
+        self.partial_line.extend_from_slice(&taken[whole_lines..]);
         self.score_lines.iter_mut().for_each(|lines| lines.push(&taken));
         self.stub.send(&taken)?;
         if self.overrun.is_some() {
@@ -312,7 +290,8 @@ impl<'a> HostedSeat<'a> {
             let is_dismissed = was_waiting && had_answered && !is_missed;
             // A failing host may close its pipes as it tidies up. Only for a lone program with
             // some input can the end of file be the cue to answer.
-            let is_cut_off = self.is_orphaned || was_waiting && (has_rivals || self.from_host == 0);
+            let is_cut_off =
+                self.is_orphaned || was_waiting && (has_rivals || self.relayed.from_judge == 0);
             if is_dismissed || is_cut_off && opinion == Opinion::Lacking {
                 return None;
             }
@@ -326,7 +305,7 @@ impl<'a> HostedSeat<'a> {
                 Some(Decision::Exit)
             }
             (None, _) if opinion == Opinion::Rejects && self.answers > 0 => None,
-            (None, _) => (is_missed && self.from_host > 0).then_some(Decision::Exit),
+            (None, _) => (is_missed && self.relayed.from_judge > 0).then_some(Decision::Exit),
         }
     }
 }

@@ -8,16 +8,15 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::blame::{Decision, MoveTimes};
+use super::relayed::Relayed;
 use super::table::Table;
 use crate::game::{Opening, Outcome, Style, Verdict};
 use crate::judge::idle::{JudgeIdle, Look};
-use crate::judge::relay::{Backlog, OutputCount, Pressure, Turn};
+use crate::judge::relay::{Backlog, Pressure, Turn};
 use crate::judge::{Call, Role};
 use crate::process::{Breach, Excerpt, Exit, Launcher, Limits, Process};
 use crate::transcript::{Record, Ruling, Writer};
 
-/// A judge is never made to wait for its player, so this bounds what piles up on the disk.
-const MOST_FROM_JUDGE: u64 = 1 << 30;
 /// How often the judge is looked at without waiting for a tick, once the player has ended.
 const EARLY_LOOKS: u32 = 2;
 
@@ -57,9 +56,7 @@ struct Relay<'r, 'p, 'w> {
     writer: &'r mut Writer<'w>,
     limits: &'r Limits,
     moves: MoveTimes,
-    count: OutputCount,
-    /// What has been taken from the player and not yet sent to the judge.
-    taken: Vec<u8>,
+    relayed: Relayed<'r>,
     /// The first limit that the player broke. It is killed then.
     overrun: Option<Breach>,
     /// Whether it has ended, and all that counts of its output is taken.
@@ -69,8 +66,8 @@ struct Relay<'r, 'p, 'w> {
 impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
     fn new(player: &'r mut Process<'p>, writer: &'r mut Writer<'w>, limits: &'r Limits) -> Self {
         player.begin_move();
-        let (moves, count, taken) = Default::default();
-        Self { player, writer, limits, moves, count, taken, overrun: None, has_ended: false }
+        let (moves, relayed) = (MoveTimes::default(), Relayed::new(0, limits));
+        Self { player, writer, limits, moves, relayed, overrun: None, has_ended: false }
     }
 
     /// Relays until the judge has ended, and gives its ruling. A flooded judge is stopped without.
@@ -81,8 +78,8 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
     ) -> io::Result<Option<(Outcome, Ruling)>> {
         let (mut stderr, mut turn) = (Excerpt::default(), Turn::new());
         let (mut backlog, mut idle) = (Backlog::default(), JudgeIdle::default());
-        let (mut from_judge, mut breach, mut saw_end) = (0, None, false);
-        let mut early_looks = EARLY_LOOKS;
+        let (mut breach, mut saw_end) = (None, false);
+        let (mut early_looks, mut has_moved) = (EARLY_LOOKS, false);
         let (mut last_wake, mut last_tick) = (Instant::now(), Instant::now());
         while judge.exit().is_none() && breach.is_none() {
             self.player.is_held_back = judge.is_backed_up();
@@ -106,14 +103,12 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             backlog.note_judge(by_judge, self.player.is_held_back && !judge.is_backed_up());
 
             stderr.push(judge.stderr.take_all());
-            from_judge += self.take_from_judge(judge)?;
-            if from_judge > MOST_FROM_JUDGE {
-                return Err(io::Error::other("the judge wrote over 1GiB to the player"));
-            }
+            self.take_from_judge(judge)?;
             self.take_from_player()?;
-            if !self.taken.is_empty() {
-                judge.send(&self.taken)?;
-                self.taken.clear();
+            if !self.relayed.to_judge.is_empty() {
+                judge.send(&self.relayed.to_judge)?;
+                self.relayed.to_judge.clear();
+                has_moved = true;
             }
             if !is_tick {
                 continue;
@@ -121,7 +116,8 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
 
             breach = judge.check()?;
             let is_reading = judge.wants_input();
-            let is_stuck = is_reading && judge.is_stalled();
+            let is_under_way = std::mem::take(&mut has_moved) && !self.has_ended;
+            let is_stuck = is_reading && !is_under_way && judge.is_stalled();
             if let Some(held_open) = turn.judge_seen(is_reading) {
                 // The judge shares this core, and may have held it since `now`.
                 last_wake = Instant::now();
@@ -167,18 +163,17 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         }
     }
 
-    /// Passes on what the judge has written, and says how much that was.
-    fn take_from_judge(&mut self, judge: &mut Process<'_>) -> io::Result<u64> {
+    /// Passes on what the judge has written.
+    fn take_from_judge(&mut self, judge: &mut Process<'_>) -> io::Result<()> {
         let said = judge.stdout.take_all();
-        let length = said.len() as u64;
-        if length > 0 {
-            self.writer.sent(0, said)?;
+        if !said.is_empty() {
+            self.relayed.note_sent(said, self.writer)?;
             self.player.send(said)?;
         }
         if judge.stdout.is_closed() {
             self.player.close_stdin()?;
         }
-        Ok(length)
+        Ok(())
     }
 
     /// Records what the player has written within its limits, and notices its end.
@@ -187,37 +182,15 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         if self.has_ended {
             return Ok(());
         }
-        let mut is_first = true;
-        while !self.player.stdout.pending().is_empty() {
-            if let Some(breach) = self.take_piece(std::mem::take(&mut is_first))? {
-                self.has_ended = true;
-                return self.convict(breach);
-            }
+        if let Some(breach) = self.relayed.take_output(self.player, &mut self.moves, self.writer)? {
+            self.has_ended = true;
+            return self.convict(breach);
         }
         self.has_ended = self.player.exit().is_some();
         if self.has_ended && self.overrun.is_none() {
             self.overrun = self.player.check_resources()?.or(self.player.time_of_move().err());
         }
         Ok(())
-    }
-
-    /// Of the pieces that came together, only the first took any time.
-    fn take_piece(&mut self, is_first: bool) -> io::Result<Option<Breach>> {
-        let time = match is_first.then(|| self.player.time_of_move()).transpose() {
-            Ok(time) => time.unwrap_or_default(),
-            Err(breach) => return Ok(Some(breach)),
-        };
-        let (length, breach) = self.count.next_piece(self.player.stdout.pending(), self.limits);
-        let piece = self.player.stdout.take(length);
-        if !piece.is_empty() {
-            self.writer.received(0, piece, time)?;
-        }
-        self.taken.extend_from_slice(piece);
-        if piece.ends_with(b"\n") {
-            self.moves.add(time);
-            self.player.begin_move();
-        }
-        Ok(breach)
     }
 
     fn check_player(&mut self, is_judge_stuck: bool) -> io::Result<()> {
@@ -242,7 +215,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             if self.player.wait()? {
                 self.check_player(false)?;
             }
-            self.taken.clear();
+            self.relayed.to_judge.clear();
             self.take_from_player()?;
         }
         Ok(self.has_failed().then(|| self.overrun.take().map_or(Decision::Exit, Decision::Limit)))

@@ -8,6 +8,7 @@ mod host;
 mod hosted_seat;
 mod interactive;
 mod library;
+mod relayed;
 mod scorer;
 mod seat;
 mod seats_judge;

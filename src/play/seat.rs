@@ -107,7 +107,7 @@ impl<'a> Seat<'a> {
             None => Process::start(launcher, &launch, limits, case_file.unwrap_or(&input)),
         };
         match started {
-            Ok(process) => self.process = Some(process),
+            Ok(process) => self.process.insert(process).is_stderr_recorded = true,
             Err(error) => {
                 let unready = self.player.program.entry.blame_start(&launch.executable, &error);
                 return Decision::of_unready(unready).map(Err);
@@ -241,7 +241,7 @@ impl<'a> Seat<'a> {
         };
         let now = Instant::now();
         process.excuse_turn(now - std::mem::replace(since, now));
-        if let Some(breach) = process.check()? {
+        if let Some(breach) = process.check_if_due()? {
             (self.broken, self.waiting_since) = (Some(breach), None);
             process.finish()?;
         }

@@ -15,6 +15,7 @@ mod host;
 mod interrupt;
 mod launcher;
 mod limits;
+mod pace;
 mod pipes;
 mod poller;
 mod running;
@@ -46,6 +47,7 @@ pub(crate) use sandbox::{Access, Isolation, Sandbox};
 pub(crate) use stub::Stub;
 pub(crate) use terminal::Terminal;
 pub(crate) use watch::{can_see_system_calls, has_fair_clock};
+pub(crate) use workdir::Workdir;
 
 /// Becomes a launcher, never to return, if this process was started as one.
 pub(crate) fn enter_helper_role() {

@@ -1,5 +1,6 @@
 //! Waits for the pipes of one or more programs, and for the tick at which they are measured.
 
+use std::cell::Cell;
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -8,6 +9,8 @@ use std::time::Duration;
 use rustix::event::epoll::{self, EventData, EventFlags};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::time::{self, Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags};
+
+use super::pace;
 
 /// One of the files of a program that the referee waits on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,18 +33,27 @@ const TICK: u64 = u64::MAX;
 pub(super) struct Poller {
     events: OwnedFd,
     ticks: OwnedFd,
+    period: Cell<Duration>,
 }
 
 impl Poller {
-    pub(super) fn new(period: Duration) -> io::Result<Self> {
+    pub(super) fn new() -> io::Result<Self> {
         let flags = TimerfdFlags::CLOEXEC | TimerfdFlags::NONBLOCK;
         let ticks = time::timerfd_create(TimerfdClockId::Monotonic, flags)?;
-        let period = Timespec::try_from(period).map_err(io::Error::other)?;
-        let every_period = Itimerspec { it_interval: period, it_value: period };
-        time::timerfd_settime(&ticks, TimerfdTimerFlags::empty(), &every_period)?;
         let events = epoll::create(epoll::CreateFlags::CLOEXEC)?;
         epoll::add(&events, &ticks, EventData::new_u64(TICK), EventFlags::IN)?;
-        Ok(Self { events, ticks })
+        Ok(Self { events, ticks, period: Cell::new(Duration::MAX) })
+    }
+
+    /// Has it tick at least this often from now on.
+    pub(super) fn tick_every(&self, period: Duration) -> io::Result<()> {
+        if period < self.period.get() {
+            self.period.set(period);
+            let period = Timespec::try_from(period).map_err(io::Error::other)?;
+            let every_period = Itimerspec { it_interval: period, it_value: period };
+            time::timerfd_settime(&self.ticks, TimerfdTimerFlags::empty(), &every_period)?;
+        }
+        Ok(())
     }
 
     /// `owner` tells the programs apart.
@@ -86,5 +98,11 @@ impl Poller {
             }
         }
         Ok(is_tick)
+    }
+}
+
+impl Drop for Poller {
+    fn drop(&mut self) {
+        pace::rest();
     }
 }

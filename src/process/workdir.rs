@@ -1,13 +1,14 @@
 //! A program's working folder. Its contents are a stranger's, so no link in it is ever followed.
 
 use std::collections::BTreeSet;
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, OsString};
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags};
+use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, RawDir, SeekFrom};
 
 use super::Breach;
 use super::limits::most_files;
@@ -30,36 +31,44 @@ struct Mount {
     root: OwnedFd,
     /// Each link of the referee's in the private folders, with where it leads.
     links: BTreeSet<(PathBuf, PathBuf)>,
-    /// The stamps of the root and the working folder when they were made.
-    new_stamps: Vec<Stamp>,
-    /// Those of the private folders and the links, when the links were made.
-    linked_stamps: Vec<Stamp>,
+    /// The working folder's stamp when it was made.
+    work_stamp: Stamp,
+    /// Those of the root, the private folders and the links, when the links were made.
+    other_stamps: Vec<Stamp>,
 }
 
 /// All that a program can change about a file that it does not write to.
-type Stamp = Option<(u64, u32, i64, [(i64, u64); 3])>;
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Stamp {
+    inode: u64,
+    mode: u32,
+    size: i64,
+    times: [(i64, u64); 3],
+}
 
 impl Mount {
-    fn stamps<'a>(&self, names: impl IntoIterator<Item = &'a Path>) -> Vec<Stamp> {
-        let stamp = |name| {
-            let file = fs::statat(&self.root, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
-            let times = [
-                (file.st_atime, file.st_atime_nsec),
-                (file.st_mtime, file.st_mtime_nsec),
-                (file.st_ctime, file.st_ctime_nsec),
-            ];
-            Some((file.st_ino, file.st_mode, file.st_size, times))
+    /// A missing file has a stamp of zeros.
+    fn stamp(&self, name: impl AsRef<Path>) -> Stamp {
+        let Ok(file) = fs::statat(&self.root, name.as_ref(), AtFlags::SYMLINK_NOFOLLOW) else {
+            return Stamp::default();
         };
-        names.into_iter().map(stamp).collect()
+        let times = [
+            (file.st_atime, file.st_atime_nsec),
+            (file.st_mtime, file.st_mtime_nsec),
+            (file.st_ctime, file.st_ctime_nsec),
+        ];
+        Stamp { inode: file.st_ino, mode: file.st_mode, size: file.st_size, times }
     }
 
-    fn stamps_of_work(&self) -> Vec<Stamp> {
-        self.stamps([".", WORK].map(Path::new))
+    fn stamps_outside_work(&self) -> Vec<Stamp> {
+        let folders = ["."].into_iter().chain(PRIVATE_FOLDERS.map(|(_, name)| name));
+        let links = self.links.iter().map(|(name, _)| name.as_path());
+        folders.map(Path::new).chain(links).map(|name| self.stamp(name)).collect()
     }
 
-    fn stamps_of_links(&self) -> Vec<Stamp> {
-        let folders = PRIVATE_FOLDERS.map(|(_, name)| Path::new(name));
-        self.stamps(folders.into_iter().chain(self.links.iter().map(|(name, _)| name.as_path())))
+    /// How many files it holds, besides its own folders and links.
+    fn added_files(&self, space: &fs::StatVfs) -> u64 {
+        (space.f_files - space.f_ffree).saturating_sub(1 + self.other_stamps.len() as u64)
     }
 }
 
@@ -76,9 +85,9 @@ impl Workdir {
     /// The working folder of a filesystem that the launcher has just mounted.
     pub(super) fn in_mount(root: OwnedFd) -> io::Result<Self> {
         let folder = open_folder(&root, WORK)?;
-        let (links, new_stamps, linked_stamps) = Default::default();
-        let mut mount = Mount { root, links, new_stamps, linked_stamps };
-        (mount.new_stamps, mount.linked_stamps) = (mount.stamps_of_work(), mount.stamps_of_links());
+        let (links, work_stamp, other_stamps) = Default::default();
+        let mut mount = Mount { root, links, work_stamp, other_stamps };
+        (mount.work_stamp, mount.other_stamps) = (mount.stamp(WORK), mount.stamps_outside_work());
         Ok(Self { folder, mount: Some(mount) })
     }
 
@@ -90,7 +99,7 @@ impl Workdir {
         host: &Path,
     ) -> io::Result<()> {
         let Some(mount) = &mut self.mount else { return Ok(()) };
-        let links: BTreeSet<_> = paths.flat_map(|path| links_for(path, host)).collect();
+        let links = links_for(paths, host);
         if links == mount.links {
             return Ok(());
         }
@@ -101,7 +110,7 @@ impl Workdir {
             fs::symlinkat(target, &mount.root, name)?;
         }
         mount.links = links;
-        mount.linked_stamps = mount.stamps_of_links();
+        mount.other_stamps = mount.stamps_outside_work();
         Ok(())
     }
 
@@ -115,8 +124,16 @@ impl Workdir {
         File::from(fs::openat(&self.folder, name, flags, Mode::from(0o644))?).write_all(contents)
     }
 
+    pub(crate) fn make_folder(&self, name: &str) -> io::Result<()> {
+        Ok(fs::mkdirat(&self.folder, name, Mode::from(0o755))?)
+    }
+
     /// Up to `most` bytes of a plain file, or `None` if there is no such file.
     pub(crate) fn read(&self, name: &str, most: u64) -> io::Result<Option<Vec<u8>>> {
+        // Most files that a judge may leave are not there, and this is the quickest way to know.
+        if fs::statat(&self.folder, name, AtFlags::SYMLINK_NOFOLLOW).is_err() {
+            return Ok(None);
+        }
         let mut parts = name.split('/');
         let name = parts.next_back().unwrap_or(name);
         let parent = parts.try_fold(self.folder.try_clone()?, |at, part| open_folder(&at, part));
@@ -136,8 +153,20 @@ impl Workdir {
     /// Whether no program has left a trace in it, so that the next one can use it as it is.
     pub(super) fn is_fresh(&self) -> bool {
         self.mount.as_ref().is_some_and(|mount| {
-            mount.stamps_of_work() == mount.new_stamps
-                && mount.stamps_of_links() == mount.linked_stamps
+            mount.stamp(WORK) == mount.work_stamp
+                && mount.stamps_outside_work() == mount.other_stamps
+        })
+    }
+
+    /// Deletes the working folder's files, if they are few and no other trace is left in its mount.
+    pub(super) fn try_to_empty(&self) -> bool {
+        /// With more, a new mount is quicker.
+        const FEW: u64 = 32;
+        self.mount.as_ref().is_some_and(|mount| {
+            fs::fstatvfs(&mount.root).is_ok_and(|space| mount.added_files(&space) <= FEW)
+                && mount.stamps_outside_work() == mount.other_stamps
+                && mount.stamp(WORK).mode == mount.work_stamp.mode
+                && clear(self.folder.as_fd()).is_ok()
         })
     }
 
@@ -149,8 +178,16 @@ impl Workdir {
             if space.f_bfree == 0 {
                 return Some(Breach::Folder { bytes: space.f_blocks * space.f_frsize });
             }
-            let own_files = mount.new_stamps.len() + mount.linked_stamps.len();
-            if space.f_files - space.f_ffree <= own_files as u64 {
+            let mut unseen = mount.added_files(&space);
+            if unseen == 0 {
+                return None;
+            }
+            // The other folders need no walk if the working folder has all the files.
+            if unseen <= most_files(limit) / 2
+                && measure(self.folder.as_fd(), DEEPEST, &mut unseen)
+                    .is_some_and(|bytes| bytes <= limit)
+                && unseen == 0
+            {
                 return None;
             }
         }
@@ -166,26 +203,34 @@ impl Workdir {
     }
 }
 
-/// The links that make `path` reachable, if it lies in a private folder or is one.
-fn links_for(path: &Path, host: &Path) -> Vec<(PathBuf, PathBuf)> {
+/// The links that make each path reachable that lies in a private folder or is one.
+fn links_for<'a>(
+    paths: impl Iterator<Item = &'a Path>,
+    host: &Path,
+) -> BTreeSet<(PathBuf, PathBuf)> {
     /// Far below the files that a match may have.
     const MOST_LINKS: usize = 1000;
-    let mut links = Vec::new();
-    for (folder, own_name) in PRIVATE_FOLDERS {
-        let Ok(rest) = path.strip_prefix(folder) else { continue };
-        let names = match rest.iter().next() {
-            Some(name) => vec![name.to_owned()],
-            None => {
-                let entries = path.read_dir().into_iter().flatten().flatten();
-                entries.map(|entry| entry.file_name()).take(MOST_LINKS).collect()
-            }
-        };
-        let exists = |name: &_| Path::new(folder).join(name).symlink_metadata().is_ok();
-        let found = names.into_iter().filter(|name| name != ".." && exists(name));
-        let outside = host.join(folder.trim_start_matches('/'));
-        links.extend(found.map(|name| (Path::new(own_name).join(&name), outside.join(name))));
+    let mut wanted = BTreeSet::new();
+    for path in paths {
+        for (folder, own_name) in PRIVATE_FOLDERS {
+            let Ok(rest) = path.strip_prefix(folder) else { continue };
+            let names = match rest.iter().next() {
+                Some(name) => vec![name.to_owned()],
+                None => {
+                    let entries = path.read_dir().into_iter().flatten().flatten();
+                    entries.map(|entry| entry.file_name()).take(MOST_LINKS).collect()
+                }
+            };
+            wanted.extend(names.into_iter().map(|name| (folder, own_name, name)));
+        }
     }
-    links
+    wanted.retain(|(folder, _, name)| {
+        name != ".." && Path::new(folder).join(name).symlink_metadata().is_ok()
+    });
+    let link = |(folder, own_name, name): (&str, &str, OsString)| {
+        (Path::new(own_name).join(&name), host.join(folder.trim_start_matches('/')).join(name))
+    };
+    wanted.into_iter().map(link).collect()
 }
 
 /// The bytes in a folder, or `None` if it has too many files or levels, or hides them.
@@ -239,9 +284,12 @@ fn clear(top: BorrowedFd<'_>) -> io::Result<()> {
     Ok(())
 }
 
-/// Removes a file and says so, or makes a folder ours to enter.
+/// Removes a file or an empty folder and says so, or makes a folder ours to enter.
 fn remove_or_unlock(parent: BorrowedFd<'_>, name: &CStr) -> io::Result<bool> {
     match fs::unlinkat(parent, name, AtFlags::empty()) {
+        Err(rustix::io::Errno::ISDIR) if fs::unlinkat(parent, name, AtFlags::REMOVEDIR).is_ok() => {
+            Ok(true)
+        }
         Err(rustix::io::Errno::ISDIR) => {
             fs::chmodat(parent, name, Mode::RWXU, AtFlags::empty())?;
             Ok(false)
@@ -259,8 +307,10 @@ pub(super) fn open_folder(
 }
 
 fn names(folder: impl AsFd) -> io::Result<Vec<CString>> {
-    let mut names = Vec::new();
-    for entry in Dir::read_from(folder)? {
+    let (mut names, mut buffer) = (Vec::new(), [MaybeUninit::uninit(); 4096]);
+    fs::seek(&folder, SeekFrom::Start(0))?;
+    let mut entries = RawDir::new(folder, &mut buffer);
+    while let Some(entry) = entries.next() {
         let entry = entry?;
         if !matches!(entry.file_name().to_bytes(), b"." | b"..") {
             names.push(entry.file_name().to_owned());

@@ -38,8 +38,9 @@ mod warm;
 mod workdir_files;
 
 use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub(crate) use builtin::enter_builtin_role;
@@ -104,7 +105,16 @@ impl Builder {
 
     /// Closes more files and folders to programs. Those that do not exist are passed over.
     pub(crate) fn hide(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        self.hidden.extend(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
+        // Thousands of cases may lie in one folder, which is then resolved only once.
+        let mut folders = HashMap::new();
+        let mut resolve = |path: PathBuf| match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) if !path.symlink_metadata().ok()?.is_symlink() => {
+                let real = || Path::new(".").join(folder).canonicalize().ok();
+                Some(folders.entry(folder.to_owned()).or_insert_with(real).as_ref()?.join(name))
+            }
+            _ => path.canonicalize().ok(),
+        };
+        self.hidden.extend(paths.into_iter().filter_map(&mut resolve));
     }
 }
 

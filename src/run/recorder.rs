@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use zstd::zstd_safe::{CCtx, CParameter, ResetDirective};
+use zstd::zstd_safe::{self, CCtx, CParameter, ResetDirective};
 
 use super::folder::TRANSCRIPTS;
 use super::journal::Stored;
@@ -42,6 +42,14 @@ pub(crate) struct Destination {
     pub keep: Keep,
 }
 
+/// What has become of a match's transcript.
+pub(super) enum Transcript {
+    /// It is in its file, if it is one to keep.
+    Done(Option<Stored>),
+    /// It is to be kept, and was so short that it is still in memory.
+    Short(Vec<u8>),
+}
+
 /// One worker's compressor, which is costly to make anew for each match.
 pub(super) struct Recorder {
     context: CCtx<'static>,
@@ -54,52 +62,102 @@ impl Recorder {
         Self { context }
     }
 
-    /// Lets `play` write a transcript, and keeps it if it should.
+    /// Lets `play` write a transcript. [`store`](Self::store) must follow.
     pub(super) fn record(
         &mut self,
         destination: Option<&Destination>,
         play: impl FnOnce(&mut dyn Write) -> io::Result<Record>,
-    ) -> io::Result<(Record, Option<Stored>)> {
-        let Some(&Destination { ref folder, ref relative, keep }) = destination else {
-            return Ok((play(&mut io::sink())?, None));
+    ) -> io::Result<(Record, Transcript)> {
+        let none = Transcript::Done(None);
+        let Some(destination @ &Destination { keep, .. }) = destination else {
+            return Ok((play(&mut io::sink())?, none));
         };
+        let mut file = LateFile::at(destination);
         if keep != Keep::All {
             // A killed run may have left one here, which this result would not replace.
-            let _ = fs::remove_file(folder.join(relative));
+            let _ = fs::remove_file(&file.path);
         }
         if keep == Keep::None {
-            return Ok((play(&mut io::sink())?, None));
+            return Ok((play(&mut io::sink())?, none));
         }
         let _ = self.context.reset(ResetDirective::SessionOnly);
-        let mut file =
-            LateFile { path: folder.join(relative), file: None, hasher: blake3::Hasher::new() };
-        let mut encoder = zstd::Encoder::with_context(&mut file, &mut self.context);
-        let played = play(&mut encoder);
+        let encoder = zstd::Encoder::with_context(&mut file, &mut self.context);
+        let mut draft = Draft { short: Some(Vec::new()), encoder };
         let is_kept = |record: &Record| match record.outcome.verdict {
             Verdict::Accepted => keep == Keep::All,
             // The transcript itself may be what failed.
             Verdict::RefereeError => record.exit.is_some(),
             _ => true,
         };
-        let result = match played {
-            Ok(record) if is_kept(&record) => match encoder.finish() {
-                Ok(file) => {
-                    return Ok((
-                        record,
-                        Some(Stored {
-                            path: relative.clone(),
-                            hash: file.hasher.finalize().to_string(),
-                        }),
-                    ));
-                }
-                Err(error) => Ok(referee_error(&format!("cannot write the transcript: {error}"))),
+        let result = match (play(&mut draft), draft.short) {
+            (Ok(record), Some(bytes)) if is_kept(&record) => {
+                return Ok((record, Transcript::Short(bytes)));
+            }
+            (Ok(record), None) if is_kept(&record) => match draft.encoder.finish() {
+                Ok(file) => return Ok((record, Transcript::Done(Some(file.stored(destination))))),
+                Err(error) => Ok(unwritable(&error)),
             },
-            other => other,
+            (other, _) => other,
         };
-        if file.file.is_some() {
-            let _ = fs::remove_file(&file.path);
+        file.discard();
+        Ok((result?, none))
+    }
+
+    /// Writes a transcript that is still in memory. If that fails, so has the match.
+    pub(super) fn store(
+        &mut self,
+        destination: Option<&Destination>,
+        (record, transcript): (Record, Transcript),
+    ) -> (Record, Option<Stored>) {
+        let (destination, bytes) = match (destination, transcript) {
+            (Some(destination), Transcript::Short(bytes)) => (destination, bytes),
+            (_, Transcript::Done(stored)) => return (record, stored),
+            (None, _) => return (record, None),
+        };
+        let mut file = LateFile::at(destination);
+        let mut packed = Vec::with_capacity(zstd_safe::compress_bound(bytes.len()));
+        let compressed = self.context.compress2(&mut packed, &bytes);
+        let compressed =
+            compressed.map_err(|code| io::Error::other(zstd_safe::get_error_name(code)));
+        match compressed.and_then(|_| file.write_all(&packed)) {
+            Ok(()) => (record, Some(file.stored(destination))),
+            Err(error) => {
+                file.discard();
+                (unwritable(&error), None)
+            }
         }
-        Ok((result?, None))
+    }
+}
+
+fn unwritable(error: &io::Error) -> Record {
+    referee_error(&format!("cannot write the transcript: {error}"))
+}
+
+/// Keeps a transcript in memory until it is flushed or grows long, and from then on compresses it.
+struct Draft<E> {
+    short: Option<Vec<u8>>,
+    encoder: E,
+}
+
+impl<E: Write> Draft<E> {
+    const LONGEST: usize = 16 << 10;
+
+    fn encoder(&mut self) -> io::Result<&mut E> {
+        self.encoder.write_all(&self.short.take().unwrap_or_default())?;
+        Ok(&mut self.encoder)
+    }
+}
+
+impl<E: Write> Write for Draft<E> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.short {
+            Some(short) if short.len() + bytes.len() <= Self::LONGEST => short.write(bytes),
+            _ => self.encoder()?.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.encoder()?.flush()
     }
 }
 
@@ -108,6 +166,23 @@ struct LateFile {
     path: PathBuf,
     file: Option<File>,
     hasher: blake3::Hasher,
+}
+
+impl LateFile {
+    fn at(destination: &Destination) -> Self {
+        let path = destination.folder.join(&destination.relative);
+        Self { path, file: None, hasher: blake3::Hasher::new() }
+    }
+
+    fn stored(&self, destination: &Destination) -> Stored {
+        Stored { path: destination.relative.clone(), hash: self.hasher.finalize().to_string() }
+    }
+
+    fn discard(self) {
+        if self.file.is_some() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
 }
 
 impl Write for LateFile {

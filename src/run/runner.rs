@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use super::recorder::Recorder;
-use super::schedule::{Finished, Schedule};
+use super::recorder::{Recorder, Transcript};
+use super::schedule::{Finished, Job, Schedule};
 use crate::play::{Worker, referee_error};
-use crate::process::{Interrupt, runtime};
+use crate::process::{Interrupt, runtime, usable_cores};
+use crate::transcript::Record;
 
 /// How far workers, and then the runner, can get ahead of whoever reads from them.
 const BACKLOG: usize = 1024;
@@ -98,18 +99,20 @@ async fn play<S: Schedule>(
     // Workers take their own next job, since waiting for this task to hand one out would idle a core.
     let schedule = Arc::new(Mutex::new(schedule));
     let (sender, mut results) = mpsc::channel(BACKLOG);
-    let mut threads = Vec::new();
+    let (mut threads, has_spare_core) = (Vec::new(), workers < usable_cores());
     let mut ended = (0..workers).try_for_each(|_| {
         let (schedule, interrupt, sender) = (schedule.clone(), interrupt.clone(), sender.clone());
         let thread = std::thread::Builder::new().stack_size(8 << 20);
-        threads.push(thread.spawn(move || work(&schedule, &interrupt, &sender))?);
+        threads.push(thread.spawn(move || work(&schedule, &interrupt, &sender, has_spare_core))?);
         Ok(())
     });
     drop(sender);
+    let mut recorder = Recorder::new();
     while ended.is_ok()
-        && let Some(finished) = results.recv().await
+        && let Some((job, played)) = results.recv().await
     {
-        let news = lock(&schedule).record(finished);
+        let (record, transcript) = recorder.store(job.transcript.as_ref(), played);
+        let news = lock(&schedule).record(Finished { job, record, transcript });
         ended = match news {
             Ok(news) => {
                 events.send(Event::Played(news)).await.or(Err(io::ErrorKind::BrokenPipe.into()))
@@ -132,10 +135,14 @@ async fn play<S: Schedule>(
     interrupt.check().map(|()| schedule)
 }
 
+/// A match as its worker hands it in.
+type Played<T> = (Job<T>, (Record, Transcript));
+
 fn work<S: Schedule>(
     schedule: &Mutex<S>,
     interrupt: &Interrupt,
-    results: &mpsc::Sender<Finished<S::Ticket>>,
+    results: &mpsc::Sender<Played<S::Ticket>>,
+    has_spare_core: bool,
 ) {
     let next = || if interrupt.is_raised() { None } else { lock(schedule).next() };
     let mut tools = None;
@@ -151,8 +158,14 @@ fn work<S: Schedule>(
         if interrupt.is_raised() && played.is_err() {
             return;
         }
-        let (record, transcript) = played.unwrap_or_else(|error| (referee_error(&error), None));
-        if results.blocking_send(Finished { job, record, transcript }).is_err() {
+        let mut played =
+            played.unwrap_or_else(|error| (referee_error(&error), Transcript::Done(None)));
+        // A runner that has a core to itself and nothing to do stores the transcript meanwhile.
+        if !has_spare_core || results.capacity() < BACKLOG {
+            let (record, stored) = recorder.store(job.transcript.as_ref(), played);
+            played = (record, Transcript::Done(stored));
+        }
+        if results.blocking_send((job, played)).is_err() {
             return;
         }
     }

@@ -1,9 +1,10 @@
 //! A run's own copy of each input, named by its hash. Matches are played from these copies, so an
 //! edit during the run cannot put one thing's result under another's key.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use super::folder::{CASES, SOURCES};
@@ -58,10 +59,12 @@ fn unwritable(path: &Path, error: io::Error) -> io::Error {
 impl Store {
     /// Copies in what the plan has hashed, and points the contest at the copies.
     pub(super) fn take(&self, contest: &mut Contest, plan: &Plan) -> Result<(), Error> {
+        let mut taken = HashSet::new();
         for (task, planned) in contest.tasks.iter_mut().zip(&plan.tasks) {
             for (file, planned) in task.cases.files.iter_mut().zip(&planned.files) {
                 file.paths()
                     .zip(&planned.hashes)
+                    .filter(|(_, hash)| taken.insert(*hash))
                     .try_for_each(|(path, hash)| self.take_file(&path, hash))?;
                 (file.path, file.answer) = self.paths_of(planned);
             }
@@ -98,8 +101,29 @@ impl Store {
     }
 
     fn take_file(&self, from: &Path, hash: &str) -> Result<(), Error> {
-        let is_whole = self.has(hash) || self.put(hash, |to| fs::copy(from, to).map(drop))?;
+        let is_whole = self.has(hash)
+            || self.put_if_small_and_new(from, hash).unwrap_or(false)
+            || self.put(hash, |to| fs::copy(from, to).map(drop))?;
         if is_whole { Ok(()) } else { Err(changed(from.display())) }
+    }
+
+    /// Writes a small file straight to its place, at a third of the cost. One that a kill cuts short
+    /// has the wrong hash, and is replaced by the next run.
+    fn put_if_small_and_new(&self, from: &Path, hash: &str) -> io::Result<bool> {
+        let source = File::open(from)?;
+        let found = source.metadata()?;
+        if found.len() >= SHARED_FROM {
+            return Ok(false);
+        }
+        let mut bytes = Vec::with_capacity(found.len() as usize + 1);
+        source.take(SHARED_FROM).read_to_end(&mut bytes)?;
+        let is_whole = blake3::hash(&bytes).to_hex().as_str() == hash;
+        if is_whole {
+            let mut options = File::options();
+            options.write(true).create_new(true).mode(found.mode());
+            options.open(self.path_of(hash))?.write_all(&bytes)?;
+        }
+        Ok(is_whole)
     }
 
     /// Keeps a large case or answer here, so that its transcripts need not hold it.
@@ -193,9 +217,11 @@ impl Store {
     /// Adds what another run's store has.
     pub(super) fn take_all_of(&self, other: &Self) -> io::Result<()> {
         let own = |path: &Path| self.0.join(path.strip_prefix(&other.0).unwrap_or(path));
-        for file in other.list(STORE, 1).iter().filter(|file| !own(file).exists()) {
+        for file in other.list(STORE, 1) {
             let hash = file.file_name().unwrap_or_default().to_string_lossy();
-            self.put(&hash, |to| fs::copy(file, to).map(drop))?;
+            if !self.has(&hash) {
+                self.put(&hash, |to| fs::copy(&file, to).map(drop))?;
+            }
         }
         // Runs of release 0.1.0 have folders of cases, and copies whose names are no hash of them.
         for folder in [other.list(SOURCES, 2), other.list(CASES, 1)].concat() {

@@ -66,6 +66,8 @@ pub(crate) struct Launcher {
 struct Ruleset {
     file: OwnedFd,
     uses: u32,
+    /// It has the rules for the present mount.
+    knows_mount: bool,
     /// Keeps its address from being used for another.
     _access: Arc<Access>,
 }
@@ -196,10 +198,22 @@ impl Launcher {
                 protocol::send(&self.socket, &Request::Mount(limit), &[])?;
                 let ((), mut files) = self.answer()?;
                 let root = files.pop().ok_or_else(|| io::Error::other("too many open files"))?;
+                self.rulesets.values_mut().for_each(|ruleset| ruleset.knows_mount = false);
                 Workdir::in_mount(root)?
             }
         };
         Ok(&self.workdir.insert((workdir, limit)).0)
+    }
+
+    /// Like [`fresh_workdir`](Self::fresh_workdir), but quicker after a program that had files. It
+    /// is for judges alone, since the numbers of new files tell how many there were before.
+    pub(crate) fn emptied_workdir(&mut self, limit: u64) -> io::Result<&Workdir> {
+        match &self.workdir {
+            Some((workdir, made_for)) if *made_for == limit && workdir.try_to_empty() => {
+                self.workdir()
+            }
+            _ => self.fresh_workdir(limit),
+        }
     }
 
     /// The working folder as the last program left it.
@@ -217,15 +231,20 @@ impl Launcher {
         if let Some(warm) = &launch.warm {
             return self.fork(warm, launch, limits, stdio);
         }
-        let request = Request::Spawn(self.request(launch, limits)?);
+        let mut request = self.request(launch, limits)?;
         let key = (Arc::as_ptr(&launch.access) as usize, self.isolation_under(limits).shared_tmp);
-        if self.isolation.landlock {
-            self.use_ruleset(key, &launch.access)?;
+        if self.isolation.landlock && self.use_ruleset(key, &launch.access)? {
+            request.grants.clear();
         }
         let ruleset = self.rulesets.get(&key).map(|ruleset| ruleset.file.as_fd());
         let files: Vec<_> = stdio.into_iter().chain(ruleset).collect();
-        protocol::send(&self.socket, &request, &files)?;
-        self.answer().map(|((), _)| ())
+        protocol::send(&self.socket, &Request::Spawn(request), &files)?;
+        self.answer::<()>()?;
+        // Without a private `/proc`, each program needs a rule for its own folder there.
+        if let Some(ruleset) = self.rulesets.get_mut(&key) {
+            ruleset.knows_mount = self.has_private_proc;
+        }
+        Ok(())
     }
 
     /// Readies the working folder and the cores for a program, and says how to start it.
@@ -256,18 +275,21 @@ impl Launcher {
         })
     }
 
-    fn use_ruleset(&mut self, key: (usize, bool), access: &Arc<Access>) -> io::Result<()> {
+    /// Readies a ruleset, and says whether it has all the rules that the next program needs.
+    fn use_ruleset(&mut self, key: (usize, bool), access: &Arc<Access>) -> io::Result<bool> {
         match self.rulesets.get_mut(&key) {
+            Some(ruleset) if ruleset.knows_mount => return Ok(true),
             Some(ruleset) if ruleset.uses < MOST_RULESET_USES => ruleset.uses += 1,
             _ => {
                 if self.rulesets.len() >= MOST_RULESETS {
                     self.rulesets.clear();
                 }
                 let file = files::ruleset(access, self.isolation.network)?;
-                self.rulesets.insert(key, Ruleset { file, uses: 1, _access: access.clone() });
+                let _access = access.clone();
+                self.rulesets.insert(key, Ruleset { file, uses: 1, knows_mount: false, _access });
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     /// The folder that holds all that is one match's own.

@@ -13,7 +13,7 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::process::sandbox::files::Grant;
 use crate::process::sandbox::namespaces::MATCH_MOUNT;
@@ -67,15 +67,33 @@ pub(super) enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Spawn {
+    #[serde(serialize_with = "as_text")]
     pub executable: CString,
+    #[serde(serialize_with = "as_texts")]
     pub arguments: Vec<CString>,
+    #[serde(serialize_with = "as_texts")]
     pub environment: Vec<CString>,
+    #[serde(serialize_with = "as_text")]
     pub workdir: CString,
     pub grants: Vec<Grant>,
     pub ignores_metadata_changes: bool,
     pub stack: u64,
     pub largest_file: u64,
     pub processes: u64,
+}
+
+/// Bytes become a list of numbers in JSON, which is slow. A `CString` is read from either form.
+fn as_text<S: Serializer>(word: &CString, serializer: S) -> Result<S::Ok, S::Error> {
+    match word.to_str() {
+        Ok(text) => serializer.serialize_str(text),
+        Err(_) => word.serialize(serializer),
+    }
+}
+
+fn as_texts<S: Serializer>(words: &[CString], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Word<'a>(#[serde(serialize_with = "as_text")] &'a CString);
+    serializer.collect_seq(words.iter().map(Word))
 }
 
 /// A result whose error is an `errno`.
@@ -106,14 +124,18 @@ pub(in crate::process) struct Report {
 }
 
 const MOST_FILES: usize = 4;
+/// A shorter message is padded with spaces, so that one read takes it whole and nothing of the next.
+const SHORTEST: usize = 256;
 
 pub(super) fn send(
     mut socket: &UnixStream,
     message: &impl Serialize,
     files: &[BorrowedFd<'_>],
 ) -> io::Result<()> {
-    let mut bytes = vec![0; 4];
+    let mut bytes = Vec::with_capacity(1024);
+    bytes.extend([0; 4]);
     serde_json::to_writer(&mut bytes, message)?;
+    bytes.resize(bytes.len().max(SHORTEST), b' ');
     let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
     bytes[..4].copy_from_slice(&length.to_le_bytes());
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
@@ -130,23 +152,23 @@ pub(super) fn send(
 pub(super) fn receive<T: DeserializeOwned>(
     mut socket: &UnixStream,
 ) -> io::Result<(T, Vec<OwnedFd>)> {
-    let mut length = [0; 4];
+    let mut bytes = vec![0; SHORTEST];
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::WAITALL;
     let received = rustix::io::retry_on_intr(|| {
-        recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut control, flags)
+        recvmsg(socket, &mut [IoSliceMut::new(&mut bytes)], &mut control, flags)
     })?;
-    if received.bytes < length.len() {
+    let Some(&length) = bytes[..received.bytes].first_chunk() else {
         return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the launcher has gone"));
-    }
+    };
     let mut files = Vec::new();
     for message in control.drain() {
         if let RecvAncillaryMessage::ScmRights(rights) = message {
             files.extend(rights);
         }
     }
-    let mut bytes = vec![0; u32::from_le_bytes(length) as usize];
-    socket.read_exact(&mut bytes)?;
-    Ok((serde_json::from_slice(&bytes)?, files))
+    bytes.resize(SHORTEST.max(4 + u32::from_le_bytes(length) as usize), 0);
+    socket.read_exact(&mut bytes[received.bytes..])?;
+    Ok((serde_json::from_slice(&bytes[4..])?, files))
 }

@@ -26,7 +26,9 @@ impl Process<'_> {
     pub(crate) fn check_resources(&mut self) -> io::Result<Option<Breach>> {
         self.watch.end_move();
         let breach = self.settle()?;
-        if let Some(peak) = self.watch.living_peak().filter(|_| self.report.is_none()) {
+        if self.report.is_none()
+            && let Some(peak) = self.watch.living_peak()
+        {
             let breach = breach.or_else(|| self.watch.note_memory(peak));
             self.final_peak = Some(self.watch.peak_memory());
             return Ok(breach);
@@ -46,7 +48,9 @@ impl Process<'_> {
     fn settle(&mut self) -> io::Result<Option<Breach>> {
         let (mut pause, mut grown) = (Duration::from_micros(50), None);
         // Most programs are just about to read again, and only need the core for it.
-        std::thread::yield_now();
+        if self.report.is_none() {
+            std::thread::yield_now();
+        }
         while self.report.is_none() {
             self.look(true);
             let breach = self.watch.resource_breach().or_else(|| self.output_breach());

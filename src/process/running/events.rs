@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::Process;
 use crate::process::launcher::Status;
+use crate::process::pace;
 use crate::process::poller::Channel;
 
 impl Process<'_> {
@@ -17,16 +18,41 @@ impl Process<'_> {
 
     /// Like [`wait`](Self::wait), for all the running programs that were started beside each other.
     pub(crate) fn wait_for_any(processes: &mut [&mut Self]) -> io::Result<bool> {
+        for process in processes.iter_mut() {
+            if std::mem::take(&mut process.was_sent) && process.read_ahead()? {
+                pace::note_wait(false);
+                return Ok(false);
+            }
+        }
         processes.iter_mut().try_for_each(|process| process.choose_channels())?;
         let poller = processes[0].poller.clone();
         let is_tick = poller.wait(|owner, channel| {
             let process = processes.iter_mut().find(|process| process.launcher.server_pid == owner);
             process.map_or(Ok(()), |process| process.handle(channel))
         })?;
+        pace::note_wait(is_tick);
         if is_tick {
             processes[0].launcher.interrupt().check()?;
         }
         Ok(is_tick)
+    }
+
+    /// Takes an answer that has come at once, and says whether one has. In a fast dialogue that is
+    /// the rule, and to read costs less than to ask what is ready.
+    fn read_ahead(&mut self) -> io::Result<bool> {
+        /// One time in so many a real wait must follow, so that no tick is missed.
+        const RUN: u32 = 32;
+        self.reads_ahead = (self.reads_ahead + 1) % RUN;
+        let has_answered = pace::is_fast()
+            && self.reads_ahead != 0
+            && !self.is_held_back
+            && !self.stdin.is_backed_up()
+            && self.stdout.fill()?;
+        self.traffic.has_talked |= has_answered;
+        if has_answered && self.is_stderr_recorded {
+            self.stderr.fill()?;
+        }
+        Ok(has_answered)
     }
 
     /// Whether a [`wait`](Self::wait) would return within `time`.

@@ -26,8 +26,17 @@ pub(crate) struct Process<'a> {
     pub stderr: Outlet,
     /// Its stdout is left unread, so that a program that keeps writing has to wait.
     pub is_held_back: bool,
+    /// Its stderr is recorded move by move, so that must be read whenever its stdout is.
+    pub is_stderr_recorded: bool,
+    /// It has been sent something since the last wait.
+    was_sent: bool,
+    /// How often its stdout has been read without a wait.
+    reads_ahead: u32,
     watch: Watch,
     traffic: Traffic,
+    /// How long it has waited for the other side since the last look.
+    excused: Duration,
+    next_check: Instant,
     report: Option<Report>,
     /// Its peak of memory when the game was decided. What it does later is no part of the match.
     final_peak: Option<u64>,
@@ -41,8 +50,7 @@ impl<'a> Process<'a> {
         limits: &Limits,
         input: &[u8],
     ) -> io::Result<Self> {
-        let poller = Rc::new(Poller::new(Watch::period(limits))?);
-        Self::start_on(poller, launcher, launch, limits, input)
+        Self::start_on(Rc::new(Poller::new()?), launcher, launch, limits, input)
     }
 
     /// Starts a program that [`wait_for_any`](Self::wait_for_any) can wait for with this one.
@@ -71,6 +79,7 @@ impl<'a> Process<'a> {
         let launched = Instant::now();
         let stdio = [&their_stdin, &their_stdout, &their_stderr].map(AsFd::as_fd);
         launcher.spawn(launch, limits, stdio)?;
+        poller.tick_every(Watch::period(limits))?;
         let watch = Watch::new(
             limits,
             launcher.server_pid,
@@ -87,7 +96,12 @@ impl<'a> Process<'a> {
             stdout,
             stderr,
             is_held_back: false,
+            is_stderr_recorded: false,
+            was_sent: false,
+            reads_ahead: 0,
             traffic: Traffic { has_talked: true, ..Traffic::default() },
+            excused: Duration::ZERO,
+            next_check: launched,
             report: None,
             final_peak: None,
         })
@@ -124,6 +138,7 @@ impl<'a> Process<'a> {
 
     pub(crate) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.traffic.has_talked |= !bytes.is_empty();
+        self.was_sent |= !bytes.is_empty();
         self.stdin.send(bytes)
     }
 
@@ -139,8 +154,8 @@ impl<'a> Process<'a> {
 
     fn look(&mut self, has_moved: bool) {
         let mut traffic = std::mem::take(&mut self.traffic);
-        let is_in_move = self.watch.is_in_move();
-        self.watch.look(has_moved, || {
+        let (is_in_move, excused) = (self.watch.is_in_move(), std::mem::take(&mut self.excused));
+        self.watch.look(has_moved, excused, || {
             let has_output = self.stdout.has_more();
             traffic.has_talked |= has_output || self.stderr.has_more();
             traffic.is_pending =
@@ -156,6 +171,7 @@ impl<'a> Process<'a> {
             return Ok(None);
         }
         self.look(false);
+        self.next_check = Instant::now() + Watch::period(&self.watch.limits) * 3 / 4;
         if let Some(breach) = self.watch.resource_breach().or_else(|| self.output_breach()) {
             return Ok(Some(breach));
         }
@@ -164,6 +180,11 @@ impl<'a> Process<'a> {
         }
         self.watch.check_starvation()?;
         Ok(self.watch.time_breach(true))
+    }
+
+    /// Like [`check`](Self::check), at another program's tick, which may closely follow its own.
+    pub(crate) fn check_if_due(&mut self) -> io::Result<Option<Breach>> {
+        if Instant::now() < self.next_check { Ok(None) } else { self.check() }
     }
 
     /// Like [`check`](Self::check), for a program that owes a move and might never make it.
@@ -225,7 +246,7 @@ impl<'a> Process<'a> {
 
     /// Leaves up to this much of its sleep uncharged at the next check: it waited for the other side.
     pub(crate) fn excuse(&mut self, time: Duration) {
-        self.traffic.excused += time;
+        self.excused += time;
     }
 
     /// Notes that it has spent this long waiting for its turn. Only its CPU time counts for that.

@@ -44,7 +44,7 @@ impl Watch {
                 || spent.own > self.limits.sleep_cap(allowed)
                 || is_waiting && spent.unmeasured > Limits::wall_cap(allowed)
         })?;
-        let reading = is_waiting && self.waits().for_input;
+        let reading = is_waiting && self.is_reading();
         Some(Breach::Time {
             limit,
             used: spent.own,

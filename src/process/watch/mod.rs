@@ -33,7 +33,6 @@ const LINGERING_TIME: Duration = Duration::from_secs(1);
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Traffic {
     pub has_talked: bool,
-    pub excused: Duration,
     /// All the bytes that have been read from its stdout.
     pub written: u64,
     /// It may have made its move already, in output that the referee has not taken.
@@ -124,14 +123,20 @@ impl Watch {
     }
 
     /// Reads `/proc`. `traffic` is asked afterwards, so that it covers the look itself.
-    pub(super) fn look(&mut self, has_moved: bool, traffic: impl FnOnce() -> Traffic) {
+    pub(super) fn look(
+        &mut self,
+        has_moved: bool,
+        excused: Duration,
+        traffic: impl FnOnce() -> Traffic,
+    ) {
         let (now, referee) = (Instant::now(), referee_busy());
         let (cpu_before, sleeps_before) = (self.tree.cpu, self.tree.sleeps);
         let period = Some(Self::period(&self.limits)).filter(|_| self.limits.cores == 1);
         self.tree.look(self.root, self.limits.processes, period);
         let has_dozed_off = !has_moved && self.tree.runnable == 0 && self.tree.cpu != cpu_before;
-        let nap = has_dozed_off.then(|| Nap::of(&self.tree.members, self.stdin)).flatten();
-        let Traffic { has_talked, excused, written, is_pending } = traffic();
+        let may_nap = has_dozed_off && excused.is_zero();
+        let nap = may_nap.then(|| Nap::of(&self.tree.members, self.stdin)).flatten();
+        let Traffic { has_talked, written, is_pending } = traffic();
         let Tree { cpu, waited, runnable, has_changed, .. } = self.tree;
         let is_runnable = runnable > 0;
         let others = || procfs::runnable_on_machine().saturating_sub(runnable);
@@ -280,7 +285,7 @@ impl Watch {
     }
 
     pub(super) fn is_reading(&self) -> bool {
-        self.waits().for_input
+        waits::is_reading(&self.tree.members, self.stdin)
     }
 
     /// Whether only input can wake it. Threads are read one by one, so the caller must look again

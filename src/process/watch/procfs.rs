@@ -7,10 +7,15 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use rustix::buffer::spare_capacity;
+
 pub(in crate::process) fn read(path: impl AsRef<Path>) -> Option<String> {
-    // Unlike `fs::read`, this does not ask for a size that `/proc` does not know.
-    let mut bytes = Vec::with_capacity(2048);
-    File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    let (file, mut bytes) = (File::open(path).ok()?, Vec::with_capacity(2048));
+    // `/proc` gives all that fits, so a read that leaves room has reached the end.
+    rustix::io::retry_on_intr(|| rustix::io::read(&file, spare_capacity(&mut bytes))).ok()?;
+    if bytes.len() == bytes.capacity() {
+        file.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    }
     Some(
         String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),

@@ -50,6 +50,12 @@ impl Waits {
     }
 }
 
+/// Whether input would wake a thread of the program.
+pub(super) fn is_reading(members: &[Member], stdin: u64) -> bool {
+    let mut threads = members.iter().flat_map(|member| Thread::all_of(member, stdin));
+    threads.any(|thread| thread.waits().is_some_and(|waits| waits.for_input))
+}
+
 /// A sleep that nothing in the program can cut short, as the sleeper asked the kernel for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Nap {

@@ -45,7 +45,7 @@ impl ReplaySource {
     /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
     pub(super) fn read(&self, games: &Games, most: usize) -> Result<(Replay, usize), &'static str> {
         let file = File::open(&self.path).map_err(|_| MISSING)?;
-        let decoder = zstd::Decoder::new(file).map_err(|_| DAMAGED)?;
+        let decoder = zstd::Decoder::with_buffer(io::BufReader::new(file)).map_err(|_| DAMAGED)?;
         let mut bytes = Vec::new();
         // Whatever comes before a fault is a transcript that is cut short, and plays as one.
         let _ = decoder.take(most as u64 + 1).read_to_end(&mut bytes);
