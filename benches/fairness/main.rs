@@ -1,5 +1,8 @@
-//! Whether verdicts hold on a busy machine: `cargo bench --bench fairness`.
+//! Whether verdicts hold on a busy machine.
+//!
+//! `cargo bench --bench fairness [-- WORD]` runs the rows whose text has the word, or all of them.
 
+use std::error::Error;
 use std::path::Path;
 use std::process::{Child, Command, ExitCode};
 
@@ -11,6 +14,7 @@ const LIMIT_MS: u64 = 50;
 const JUDGE: &str = "read start; for round in 1 2; do
     printf '###Input 0\\n.\\n###Input 1\\n.\\n###Output 0 1\\n###Output 1 1\\n'; read a; read b
 done; echo '###End 01'";
+const SLEEPER: &str = "while read -r line; do [ \"$line\" = . ] && sleep \"$1\" && echo wait; done";
 const HOG: &str = "while :; do :; done & while read -r line; do echo wait; done";
 
 /// Busy processes, each in a session of its own so that the scheduler's autogroups cannot hide it.
@@ -36,84 +40,81 @@ impl Drop for Load {
     }
 }
 
-fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
+/// What is played, and whether each match of its first program must end in a timeout or none may.
+struct Row {
+    what: &'static str,
+    programs: Vec<String>,
+    is_too_slow: bool,
+}
+
+fn rows() -> [Row; 6] {
+    let thinker = |ms: u64| format!("thinker.c {ms}");
+    let sleeper = |ms: u64| format!("sleeper.sh {}", ms as f64 / 1000.0);
+    let row = |what, programs: &[String], is_too_slow| Row {
+        what,
+        programs: programs.into(),
+        is_too_slow,
+    };
+    let honest = || thinker(LIMIT_MS / 2);
+    [
+        row("computes for half its limit", &[honest()], false),
+        row("computes for twice its limit", &[thinker(LIMIT_MS * 2)], true),
+        row("sleeps in a child for a quarter of its limit", &[sleeper(LIMIT_MS / 4)], false),
+        row("sleeps in a child for four times its limit", &[sleeper(LIMIT_MS * 4)], true),
+        row(
+            "computes for half its limit, beside one like it",
+            &[honest(), thinker(LIMIT_MS / 2 - 1)],
+            false,
+        ),
+        row(
+            "computes for half its limit, beside one that never stops",
+            &[honest(), "hog.sh".into()],
+            false,
+        ),
+    ]
+}
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let word = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("thinker.c"), include_str!("thinker.c"))?;
-    std::fs::write(
-        folder.path().join("sleeper.sh"),
-        "while read -r line; do [ \"$line\" = . ] && sleep \"$1\" && echo wait; done",
-    )?;
-    let seconds = |ms: u64| ms as f64 / 1000.0;
-    let bots = [
-        ("computes for half its limit", format!("thinker.c {}", LIMIT_MS / 2), 0),
-        ("computes for twice its limit", format!("thinker.c {}", LIMIT_MS * 2), MATCHES),
-        (
-            "sleeps in a child for a quarter of its limit",
-            format!("sleeper.sh {}", seconds(LIMIT_MS / 4)),
-            0,
-        ),
-        (
-            "sleeps in a child for four times its limit",
-            format!("sleeper.sh {}", seconds(LIMIT_MS * 4)),
-            MATCHES,
-        ),
-    ];
+    let thinker = include_str!("thinker.c");
+    let files =
+        [("thinker.c", thinker), ("sleeper.sh", SLEEPER), ("hog.sh", HOG), ("judge.sh", JUDGE)];
+    files.iter().try_for_each(|(name, text)| std::fs::write(folder.path().join(name), text))?;
     let _load = Load::start()?;
     let mut is_fair = true;
-    for (what, program, expected) in bots {
-        let flags = format!(
-            "--cases {MATCHES} --seed 1 --max-moves 2 --start-time {LIMIT_MS}ms --move-time {LIMIT_MS}ms --json"
-        );
-        let mut bench = Command::new(env!("CARGO_BIN_EXE_referee"));
-        let output = bench
-            .args(["bench", "maze", &program])
-            .args(flags.split(' '))
-            .current_dir(folder.path())
-            .output()?;
-        let result: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-        let count =
-            |verdict: &str| result["programs"][0]["verdicts"][verdict].as_u64().unwrap_or(0);
-        println!(
-            "a bot that {what}: {} timeouts in {MATCHES} matches (fair: {expected})",
-            count("time-limit")
-        );
-        if expected == 0 && count("time-limit") > 0 {
-            let mut report = Command::new(env!("CARGO_BIN_EXE_referee"));
-            let run = result["run"].as_str().unwrap_or_default();
-            report
-                .args(["report", run, "--verdict", "time-limit"])
-                .current_dir(folder.path())
-                .status()?;
-        }
-        is_fair &= count("time-limit") == expected && count("move-limit") == MATCHES - expected;
-    }
-    std::fs::write(folder.path().join("judge.sh"), JUDGE)?;
-    std::fs::write(folder.path().join("hog.sh"), HOG)?;
-    for (beside, rival) in
-        [("one like itself", "thinker.c 24"), ("one that always computes", "hog.sh")]
-    {
-        let timeouts = timeouts_beside(rival, folder.path())?;
-        println!(
-            "a seat that computes for half its limit, beside {beside}: {timeouts} timeouts in {MATCHES} matches (fair: 0)"
-        );
-        is_fair &= timeouts == 0;
+    for row in rows().iter().filter(|row| row.what.contains(&word)) {
+        is_fair &= plays_fairly(row, folder.path())?;
     }
     Ok(if is_fair { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// How often an honest bot times out in matches of two seats, half of them in each seat.
-fn timeouts_beside(rival: &str, folder: &Path) -> Result<usize, Box<dyn std::error::Error>> {
-    let (honest, limit) = (format!("thinker.c {}", LIMIT_MS / 2), format!("{LIMIT_MS}ms"));
-    let mut timeouts = 0;
-    for seat in [0, 1].into_iter().cycle().take(MATCHES as usize) {
-        let mut programs = [rival; 2];
-        programs[seat] = &honest;
-        let mut play = Command::new(env!("CARGO_BIN_EXE_referee"));
-        play.args(["play", "external"]).args(programs).current_dir(folder);
-        play.args("--judge judge.sh --convention seats --transcript t.jsonl --json".split(' '));
-        let output = play.args(["--start-time", &limit, "--move-time", &limit]).output()?;
-        let result: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-        timeouts += usize::from(result["seats"][seat]["verdict"] != "accepted");
+fn plays_fairly(row: &Row, folder: &Path) -> Result<bool, Box<dyn Error>> {
+    let referee = || {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_referee"));
+        command.current_dir(folder);
+        command
+    };
+    // With a rival, each case is played in both seatings.
+    let (game, flags, in_time) = match row.programs.len() {
+        1 => ("maze", format!("--cases {MATCHES} --max-moves 2"), "move-limit"),
+        _ => (
+            "external",
+            format!("--cases {} --judge judge.sh --convention seats", MATCHES / 2),
+            "accepted",
+        ),
+    };
+    let flags =
+        format!("{flags} --seed 1 --start-time {LIMIT_MS}ms --move-time {LIMIT_MS}ms --json");
+    let output =
+        referee().args(["bench", game]).args(&row.programs).args(flags.split(' ')).output()?;
+    let result: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+    let count = |verdict: &str| result["programs"][0]["verdicts"][verdict].as_u64().unwrap_or(0);
+    let (timeouts, fair) = (count("time-limit"), if row.is_too_slow { MATCHES } else { 0 });
+    println!("a bot that {}: {timeouts} timeouts in {MATCHES} matches (fair: {fair})", row.what);
+    if timeouts > fair {
+        let run = result["run"].as_str().unwrap_or_default();
+        referee().args(["report", run, "--verdict", "time-limit"]).status()?;
     }
-    Ok(timeouts)
+    Ok(timeouts == fair && count(in_time) == MATCHES - fair)
 }

@@ -165,7 +165,7 @@ pub(crate) struct CaseFile {
     pub name: String,
     /// Empty for a case that is only a seed.
     pub path: PathBuf,
-    /// An external game's expected answer, if that is not beside it.
+    /// An external game's expected answer. Without one, it is looked for beside the file.
     pub answer: Option<PathBuf>,
     pub seed: Option<u64>,
     pub is_sample: bool,
@@ -235,16 +235,17 @@ impl CaseFile {
         }
     }
 
-    /// Drops the files that are another's expected answer.
+    /// Finds each file's expected answer, and drops the files that are another's.
     pub(super) fn drop_answers(files: &mut Vec<Self>) {
-        let listed: HashSet<&Path> = files.iter().map(|file| file.path.as_path()).collect();
-        // Asking the disk is slow, and needless for a file whose answer cannot be in the list.
-        let may_have_one = |file: &&Self| {
-            file.answer.is_some()
-                || LoadedCase::answer_paths(&file.path).any(|path| listed.contains(path.as_path()))
-        };
+        let listed: HashSet<PathBuf> = files.iter().map(|file| file.path.clone()).collect();
+        // Asking the disk is slow, and can wait for a file whose answer cannot be in the list.
+        for file in files.iter_mut() {
+            if LoadedCase::answer_paths(&file.path).any(|path| listed.contains(&path)) {
+                file.answer = file.answer_path();
+            }
+        }
         let answers: HashSet<PathBuf> =
-            files.iter().filter(may_have_one).filter_map(Self::answer_path).collect();
+            files.iter().filter_map(|file| file.answer.clone()).collect();
         files.retain(|file| !answers.contains(&file.path));
     }
 

@@ -77,10 +77,9 @@ impl Contest {
         Ok(Self::new(name, tasks, builder))
     }
 
-    /// Closes every input of every task to the programs that it does not belong to.
+    /// Closes each program to the others. The builder must hide the cases already.
     fn new(name: String, tasks: Vec<Task>, mut builder: Builder) -> Self {
         for task in &tasks {
-            builder.hide(task.cases.files.iter().flat_map(CaseFile::paths));
             builder.entries.extend(task.programs().flat_map(|program| program.paths()));
         }
         Self {

@@ -29,9 +29,15 @@ pub(super) fn play<'a>(
     let mut seat = seats.remove(0);
     let limits = seat.limits();
     let launch = call.set_up(launcher, Role::Interactor)?;
-    let (mut failure, mut ruled) = (seat.start(&Opening::default(), None)?.err(), None);
-    if let Some(player) = &mut seat.process {
-        let mut judge = player.start_beside(launcher, &launch, &call.judge.limits)?;
+    let (mut failure, mut ruled, mut judge) = (None, None, None);
+    // The judge starts first, so that less of its start-up falls into the player's first move.
+    if seat.finish.failure.is_none() {
+        let judge = judge.insert(Process::start(launcher, &launch, &call.judge.limits, b"")?);
+        let began = Instant::now();
+        failure = seat.start_beside(Some(judge), &Opening::default(), None)?.err();
+        judge.excuse(began.elapsed());
+    }
+    if let (Some(player), Some(mut judge)) = (&mut seat.process, judge) {
         let mut relay = Relay::new(player, writer, limits);
         ruled = relay.run(&mut judge, call)?;
         let stands = ruled.as_ref().is_some_and(|(outcome, ruling)| match outcome.verdict {

@@ -79,10 +79,10 @@ impl<'a> Seat<'a> {
         self.start_beside(None, opening, case_file)
     }
 
-    /// With a `host`, it starts with no input, and one wait serves both.
+    /// Beside a `judge`, it starts with no input, and one wait serves both.
     pub(super) fn start_beside(
         &mut self,
-        host: Option<&Process<'_>>,
+        judge: Option<&Process<'_>>,
         opening: &Opening,
         case_file: Option<&[u8]>,
     ) -> Asked<()> {
@@ -102,8 +102,8 @@ impl<'a> Seat<'a> {
             .environment
             .extend(answer_file.map(|name| (ANSWER_FILE_VARIABLE.into(), name.into())));
         let input = std::mem::take(&mut self.input);
-        let started = match host {
-            Some(host) => host.start_beside(launcher, &launch, limits),
+        let started = match judge {
+            Some(judge) => judge.start_beside(launcher, &launch, limits),
             None => Process::start(launcher, &launch, limits, case_file.unwrap_or(&input)),
         };
         match started {

@@ -125,6 +125,7 @@ impl Package {
             entries: submissions.into_iter().map(|submission| submission.entry).collect(),
         };
         let title = problem.title.clone().unwrap_or_else(|| self.name.clone());
+        builder.hide(task.cases.files.iter().flat_map(super::CaseFile::paths));
         let contest = Contest::new(title, vec![task], builder);
         Ok((contest, problem.time_limit.is_none().then_some(timing)))
     }

@@ -21,6 +21,8 @@ pub(super) struct Reading {
     pub waited: Duration,
     /// The referee's own work and waits for a core.
     pub referee: Duration,
+    /// How long the referee was kept off its core while it took this reading, after `wall`.
+    pub held_up: Duration,
     pub is_runnable: bool,
     /// Some thread gave up its core of its own accord since the last reading.
     pub has_blocked: bool,
@@ -73,10 +75,13 @@ impl Clock {
         // The referee shares the core and sleeps for a period at most. If it lost more time than
         // that, the host had the core, or the referee was stopped, as by Ctrl-Z.
         let lost = wall.saturating_sub(referee + 2 * self.period);
+        // An excuse is worked out before the reading, and the referee can be held up in between.
+        let may_wait_for_referee = now.has_talked || !now.excused.is_zero();
+        // Waits that ended while the last reading was held up were counted in it, before their time.
+        let not_its_own =
+            lost + last.held_up + if may_wait_for_referee { referee } else { Duration::ZERO };
+        let unused_allowance = (nanos(not_its_own) - gap.max(0)).max(0);
         if gap > 0 {
-            // An excuse is worked out before the reading, and the referee can be held up in between.
-            let may_wait_for_referee = now.has_talked || !now.excused.is_zero();
-            let not_its_own = if may_wait_for_referee { lost + referee } else { lost };
             gap = (gap - nanos(not_its_own)).max(0);
         }
         if gap > 0 {
@@ -90,6 +95,12 @@ impl Clock {
         self.unexplained += gap;
         if now.has_changed && (now.is_runnable || last.is_runnable) {
             self.unexplained = self.unexplained.min(0);
+        }
+        // It has lost the core since it moved. That wait is not reported yet, and takes the place of
+        // an earlier one in what was set aside. The referee has been waiting for just as long.
+        if has_moved && now.is_runnable {
+            self.unexplained =
+                self.unexplained.min(self.unexplained + self.kept_waiting - unused_allowance);
         }
         if has_moved || !now.is_runnable {
             self.sleep += Duration::from_nanos(self.unexplained.max(0) as u64);
@@ -158,6 +169,22 @@ mod tests {
     fn a_wait_for_a_core_is_free_before_and_after_the_kernel_reports_it() {
         assert_eq!(charged(&[at(100, 5, 0, true)]), 5);
         assert_eq!(charged(&[at(100, 5, 0, true), at(110, 10, 100, false)]), 10);
+    }
+
+    #[test]
+    fn a_wait_that_follows_a_move_is_not_taken_for_sleep() {
+        let mut clock = Clock::new(Duration::from_millis(10));
+        clock.advance(Reading { has_blocked: true, ..at(30, 1, 0, true) }, false);
+        // It got the core after 29 ms, worked for 4, wrote its line, and has waited 30 ms since.
+        clock.advance(Reading { has_talked: true, ..at(64, 5, 29, true) }, true);
+        assert_eq!(clock.spent().own.as_millis(), 5);
+    }
+
+    #[test]
+    fn a_reading_that_was_held_up_does_not_turn_a_wait_into_sleep() {
+        // It was read at 50 ms, not 10, by when it had waited for 40 more and gone to sleep.
+        let torn = Reading { held_up: Duration::from_millis(40), ..at(10, 1, 49, false) };
+        assert_eq!(charged(&[torn, at(55, 1, 49, false)]), 6);
     }
 
     #[test]

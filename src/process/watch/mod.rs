@@ -100,7 +100,7 @@ impl Watch {
             always_catches_alarm,
             launched,
             started,
-            referee_before: referee_busy(),
+            referee_before: referee_cpu() + own_schedule().waited,
             tree: Tree::default(),
             clock: Clock::new(Self::period(limits)),
             current: None,
@@ -129,7 +129,8 @@ impl Watch {
         excused: Duration,
         traffic: impl FnOnce() -> Traffic,
     ) {
-        let (now, referee) = (Instant::now(), referee_busy());
+        let (now, ran) = (Instant::now(), referee_cpu());
+        let referee = ran + own_schedule().waited;
         let (cpu_before, sleeps_before) = (self.tree.cpu, self.tree.sleeps);
         let period = Some(Self::period(&self.limits)).filter(|_| self.limits.cores == 1);
         self.tree.look(self.root, self.limits.processes, period);
@@ -142,7 +143,12 @@ impl Watch {
         let others = || procfs::runnable_on_machine().saturating_sub(runnable);
         let is_crowded = has_changed && !has_moved && others() > 2 * usable_cores() as u64;
         let (wall, referee) = (now - self.started, referee.saturating_sub(self.referee_before));
+        let held_up = match now.elapsed() {
+            took if took > QUICK_MOVE => took.saturating_sub(referee_cpu().saturating_sub(ran)),
+            _ => Duration::ZERO,
+        };
         let reading = Reading {
+            held_up,
             stolen: self.tree.stolen,
             has_blocked: self.tree.sleeps != sleeps_before,
             wall,
@@ -332,10 +338,8 @@ fn own_schedule() -> Schedule {
     SCHEDULE.with(|file| Schedule::from_file(file.as_ref()?)).unwrap_or_default()
 }
 
-/// This thread's time on a core and waiting for one.
-fn referee_busy() -> Duration {
-    let waited = own_schedule().waited;
-    // The file's CPU time lags by up to a scheduler tick for a thread that is running.
+/// This thread's time on a core. The figure in its [`Schedule`] lags by up to a scheduler tick.
+fn referee_cpu() -> Duration {
     let ran = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-    waited + Duration::try_from(ran).unwrap_or_default()
+    Duration::try_from(ran).unwrap_or_default()
 }

@@ -1,8 +1,11 @@
 //! Reads one of a run's matches as the page may show it.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
+
+use zstd::zstd_safe::{DCtx, ResetDirective};
 
 use crate::game::Games;
 use crate::report::html::replay::{Replay, TEXT_BYTES};
@@ -17,6 +20,11 @@ const DAMAGED: &str = "its transcript cannot be read";
 
 /// The rules of an outside judge that give away neither its name nor its arguments.
 const PUBLIC_JUDGE_RULES: [&str; 2] = ["convention", "interactive"];
+
+thread_local! {
+    /// A new one costs more than a short transcript does.
+    static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+}
 
 /// All that it takes to read a match without its run.
 pub(super) struct ReplaySource {
@@ -45,10 +53,13 @@ impl ReplaySource {
     /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
     pub(super) fn read(&self, games: &Games, most: usize) -> Result<(Replay, usize), &'static str> {
         let file = File::open(&self.path).map_err(|_| MISSING)?;
-        let decoder = zstd::Decoder::with_buffer(io::BufReader::new(file)).map_err(|_| DAMAGED)?;
         let mut bytes = Vec::new();
-        // Whatever comes before a fault is a transcript that is cut short, and plays as one.
-        let _ = decoder.take(most as u64 + 1).read_to_end(&mut bytes);
+        DECOMPRESSOR.with_borrow_mut(|context| {
+            let _ = context.reset(ResetDirective::SessionOnly);
+            let decoder = zstd::Decoder::with_context(io::BufReader::new(file), context);
+            // Whatever comes before a fault is a transcript that is cut short, and plays as one.
+            let _ = decoder.take(most as u64 + 1).read_to_end(&mut bytes);
+        });
         if bytes.len() > most {
             return Err(TOO_LARGE);
         }
