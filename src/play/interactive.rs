@@ -19,6 +19,7 @@ use crate::transcript::{Record, Ruling, Writer};
 
 /// How often the judge is looked at without waiting for a tick, once the player has ended.
 const EARLY_LOOKS: u32 = 2;
+const JUST_NOW: Duration = Duration::from_micros(100);
 
 pub(super) fn play<'a>(
     table: Table<'a, '_>,
@@ -85,7 +86,7 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
         let (mut stderr, mut turn) = (Excerpt::default(), Turn::new());
         let (mut backlog, mut idle) = (Backlog::default(), JudgeIdle::default());
         let (mut breach, mut saw_end) = (None, false);
-        let (mut early_looks, mut has_moved) = (EARLY_LOOKS, false);
+        let (mut early_looks, mut last_move) = (EARLY_LOOKS, None);
         let (mut last_wake, mut last_tick) = (Instant::now(), Instant::now());
         while judge.exit().is_none() && breach.is_none() {
             self.player.is_held_back = judge.is_backed_up();
@@ -114,17 +115,18 @@ impl<'r, 'p, 'w> Relay<'r, 'p, 'w> {
             if !self.relayed.to_judge.is_empty() {
                 judge.send(&self.relayed.to_judge)?;
                 self.relayed.to_judge.clear();
-                has_moved = true;
+                last_move = Some(now);
             }
             if !is_tick {
                 continue;
             }
 
             breach = judge.check()?;
-            let is_reading = judge.wants_input();
-            let is_under_way = std::mem::take(&mut has_moved) && !self.has_ended;
-            let is_stuck = is_reading && !is_under_way && judge.is_stalled();
-            if let Some(held_open) = turn.judge_seen(is_reading) {
+            // Just after a move neither side can be stuck, and there is next to no sleep to excuse.
+            let is_under_way = !self.has_ended && last_move.is_some_and(|at| now - at < JUST_NOW);
+            let is_reading = !is_under_way && judge.wants_input();
+            let is_stuck = is_reading && judge.is_stalled();
+            if !is_under_way && let Some(held_open) = turn.judge_seen(is_reading) {
                 // The judge shares this core, and may have held it since `now`.
                 last_wake = Instant::now();
                 self.player.excuse(held_open + (last_wake - now));

@@ -4,6 +4,7 @@ use std::io;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::sync::LazyLock;
+use std::thread::Builder;
 
 use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
@@ -18,6 +19,32 @@ fn cores_in(set: &CpuSet) -> Vec<usize> {
 
 pub(crate) fn usable_cores() -> usize {
     USABLE.len().max(1)
+}
+
+/// Maps the items in order, sharing them among all cores if they are many.
+pub(crate) fn map_on_all_cores<T: Sync, R: Send>(
+    items: &[T],
+    map: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    /// Fewer quick items than this are not worth a thread.
+    const FEWEST: usize = 64;
+    let map_all = |share: &[T]| Vec::from_iter(share.iter().map(&map));
+    let mut shares = items.chunks(items.len().div_ceil(usable_cores()).max(FEWEST));
+    std::thread::scope(|scope| {
+        let own = shares.next().unwrap_or_default();
+        let start = |share| (share, Builder::new().spawn_scoped(scope, move || map_all(share)));
+        let others = Vec::from_iter(shares.map(start));
+        let mut results = map_all(own);
+        for (share, thread) in others {
+            results.extend(match thread {
+                Ok(thread) => {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }
+                Err(_) => map_all(share),
+            });
+        }
+        results
+    })
 }
 
 /// Lets a process use this thread's core and those after it, `count` in all.

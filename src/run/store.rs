@@ -14,7 +14,7 @@ use crate::Error;
 use crate::contest::{CaseFile, Contest};
 use crate::game::InputError;
 use crate::judge::LoadedCase;
-use crate::process::Sandbox;
+use crate::process::{Sandbox, map_on_all_cores};
 use crate::program::{Entry, copy_folder, hash_of_copy};
 use crate::text::file_name;
 use crate::transcript::{STORE, StoredParts};
@@ -61,13 +61,15 @@ impl Store {
     pub(super) fn take(&self, contest: &mut Contest, plan: &Plan) -> Result<(), Error> {
         let mut taken = HashSet::new();
         for (task, planned) in contest.tasks.iter_mut().zip(&plan.tasks) {
+            let mut due = Vec::new();
             for (file, planned) in task.cases.files.iter_mut().zip(&planned.files) {
-                file.paths()
-                    .zip(&planned.hashes)
-                    .filter(|(_, hash)| taken.insert(*hash))
-                    .try_for_each(|(path, hash)| self.take_file(&path, hash))?;
+                due.extend(
+                    file.paths().zip(&planned.hashes).filter(|(_, hash)| taken.insert(*hash)),
+                );
                 (file.path, file.answer) = self.paths_of(planned);
             }
+            let results = map_on_all_cores(&due, |(path, hash)| self.take_file(path, hash));
+            results.into_iter().collect::<Result<(), _>>()?;
             let sees_around = Vec::from_iter(task.entries.iter().map(|entry| {
                 !entry.settings.allow_read.is_empty() || entry.settings.sandbox == Sandbox::Off
             }));

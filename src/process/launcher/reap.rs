@@ -81,7 +81,7 @@ impl Reaper {
         }
         // Orphans become this process's children, so killing children over and over reaches all.
         let mut killed = false;
-        for child in procfs::children(std::process::id(), std::process::id()) {
+        for child in procfs::children(std::process::id()) {
             let Some(child) = Pid::from_raw(child as i32) else { continue };
             // A group's signal catches a process that forks and exits faster than it can be listed.
             if let Ok(group) = process::getpgid(Some(child))

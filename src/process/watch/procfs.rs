@@ -1,25 +1,82 @@
 //! Readers of `/proc`. A process can vanish at any moment, so each may find nothing.
 
 use std::fs::{self, File};
-use std::io::Read;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::string::FromUtf8Error;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::buffer::spare_capacity;
+use rustix::io::{pread, retry_on_intr};
 
 pub(in crate::process) fn read(path: impl AsRef<Path>) -> Option<String> {
-    let (file, mut bytes) = (File::open(path).ok()?, Vec::with_capacity(2048));
-    // `/proc` gives all that fits, so a read that leaves room has reached the end.
-    rustix::io::retry_on_intr(|| rustix::io::read(&file, spare_capacity(&mut bytes))).ok()?;
-    if bytes.len() == bytes.capacity() {
-        file.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    read_anew(&File::open(path).ok()?)
+}
+
+/// Each read from a file's start gives the present state of things.
+fn read_anew(file: &File) -> Option<String> {
+    /// `/proc` fills so small a buffer if it can, so a text that is shorter has ended.
+    const ROOM: usize = 2048;
+    let mut bytes = Vec::new();
+    loop {
+        let offset = bytes.len() as u64;
+        bytes.reserve(ROOM);
+        let length = retry_on_intr(|| pread(file, spare_capacity(&mut bytes), offset)).ok()?;
+        if length == 0 || bytes.len() < ROOM {
+            break;
+        }
     }
-    Some(
-        String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
-    )
+    let lossy = |error: FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into();
+    Some(String::from_utf8(bytes).unwrap_or_else(lossy))
+}
+
+/// The files that every look at a program reads. To open one costs more than to read it, so the
+/// first few stay open.
+#[derive(Default)]
+pub(super) struct OpenFiles(Vec<(FileName, File)>);
+
+/// A process, one of its threads if the file is that thread's own, and the last part of the path.
+type FileName = (u32, Option<u32>, &'static str);
+
+impl OpenFiles {
+    const MOST: usize = 16;
+
+    fn read(&mut self, name @ (pid, thread, last): FileName) -> Option<String> {
+        if let Some((_, file)) = self.0.iter().find(|(open, _)| *open == name) {
+            return read_anew(file);
+        }
+        let file = File::open(match thread {
+            Some(thread) => format!("/proc/{pid}/task/{thread}/{last}"),
+            None => format!("/proc/{pid}/{last}"),
+        });
+        let text = read_anew(file.as_ref().ok()?);
+        if self.0.len() < Self::MOST {
+            self.0.push((name, file.ok()?));
+        }
+        text
+    }
+
+    /// Of one thread, or with `None` of the whole process.
+    pub(super) fn stat(&mut self, pid: u32, thread: Option<u32>) -> Option<Stat> {
+        Stat::parse(&self.read((pid, thread, "stat"))?)
+    }
+
+    pub(super) fn schedule(&mut self, pid: u32, thread: u32) -> Option<Schedule> {
+        Schedule::parse(&self.read((pid, Some(thread), "schedstat"))?)
+    }
+
+    /// The children that one thread started.
+    pub(super) fn children(&mut self, pid: u32, thread: u32) -> Vec<u32> {
+        static ARE_LISTED: LazyLock<bool> =
+            LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
+        if *ARE_LISTED {
+            let list = self.read((pid, Some(thread), "children")).unwrap_or_default();
+            return list.split_whitespace().filter_map(|child| child.parse().ok()).collect();
+        }
+        let mut all = if thread == pid { numbered_entries("/proc") } else { Vec::new() };
+        all.retain(|&other| Stat::of_process(other).is_some_and(|stat| stat.parent == pid));
+        all
+    }
 }
 
 fn numbered_entries(folder: &str) -> Vec<u32> {
@@ -31,17 +88,9 @@ pub(in crate::process) fn threads(pid: u32) -> Vec<u32> {
     numbered_entries(&format!("/proc/{pid}/task"))
 }
 
-/// The children that one thread started.
-pub(in crate::process) fn children(pid: u32, thread: u32) -> Vec<u32> {
-    static ARE_LISTED: LazyLock<bool> =
-        LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
-    if *ARE_LISTED {
-        let list = read(format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default();
-        return list.split_whitespace().filter_map(|child| child.parse().ok()).collect();
-    }
-    let mut all = if thread == pid { numbered_entries("/proc") } else { Vec::new() };
-    all.retain(|&other| Stat::of_process(other).is_some_and(|stat| stat.parent == pid));
-    all
+/// The children that a process's first thread started.
+pub(in crate::process) fn children(pid: u32) -> Vec<u32> {
+    OpenFiles::default().children(pid, pid)
 }
 
 /// Whether a process's first thread is on a core or waiting for one.
@@ -65,12 +114,8 @@ pub(super) struct Stat {
 }
 
 impl Stat {
-    pub(super) fn of_process(pid: u32) -> Option<Self> {
-        Self::parse(&read(format!("/proc/{pid}/stat"))?)
-    }
-
-    pub(super) fn of_thread(pid: u32, thread: u32) -> Option<Self> {
-        Self::parse(&read(format!("/proc/{pid}/task/{thread}/stat"))?)
+    fn of_process(pid: u32) -> Option<Self> {
+        OpenFiles::default().stat(pid, None)
     }
 
     fn parse(text: &str) -> Option<Self> {
@@ -101,14 +146,12 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub(super) fn of_thread(pid: u32, thread: u32) -> Option<Self> {
-        Self::from_file(&File::open(format!("/proc/{pid}/task/{thread}/schedstat")).ok()?)
+    pub(super) fn from_file(file: &File) -> Option<Self> {
+        Self::parse(&read_anew(file)?)
     }
 
-    pub(super) fn from_file(file: &File) -> Option<Self> {
-        let mut buffer = [0; 64];
-        let length = file.read_at(&mut buffer, 0).ok()?;
-        let mut fields = str::from_utf8(&buffer[..length]).ok()?.split(' ');
+    fn parse(text: &str) -> Option<Self> {
+        let mut fields = text.split(' ');
         let mut next = || fields.next()?.trim_end().parse::<u64>().ok();
         let [ran, waited] = [next()?, next()?].map(Duration::from_nanos);
         Some(Self { ran, waited, turns: next()? as u32 })

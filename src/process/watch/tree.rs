@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::procfs::{self, Schedule, Stat};
+use super::procfs::{self, OpenFiles, Schedule};
 
 /// A living process.
 pub(super) struct Member {
@@ -35,6 +35,7 @@ pub(super) struct Tree {
     pub stolen: Duration,
     schedules: HashMap<u32, Schedule>,
     ran: Duration,
+    files: OpenFiles,
 }
 
 impl Tree {
@@ -47,20 +48,20 @@ impl Tree {
         (self.has_changed, self.is_in_io) = (false, false);
         self.members.clear();
         let (mut coarse_cpu, mut faults) = (Duration::ZERO, 0);
-        let mut pending = procfs::children(root, root);
+        let mut pending = self.files.children(root, root);
         while let Some(pid) = pending.pop().filter(|_| self.tasks <= most_tasks) {
             // An orphan can be listed twice, under its old parent and its new one.
             if self.schedules.contains_key(&pid) {
                 continue;
             }
-            let Some(process) = Stat::of_process(pid) else { continue };
+            let Some(process) = self.files.stat(pid, None) else { continue };
             self.tasks += process.threads;
             coarse_cpu += process.cpu;
             faults += process.faults;
             let mut member = Member { pid, threads: Vec::new(), resident: 0 };
             let threads = if process.threads > 1 { procfs::threads(pid) } else { vec![pid] };
             for thread in threads {
-                let own = (thread != pid).then(|| Stat::of_thread(pid, thread));
+                let own = (thread != pid).then(|| self.files.stat(pid, Some(thread)));
                 let Some(stat) = own.as_ref().map_or(Some(&process), Option::as_ref) else {
                     continue;
                 };
@@ -76,19 +77,23 @@ impl Tree {
                 if !stat.is_zombie {
                     member.threads.push(thread);
                     member.resident = member.resident.max(stat.resident);
-                    pending.extend(procfs::children(pid, thread));
+                    pending.extend(self.files.children(pid, thread));
                 }
             }
             self.members.extend((!member.threads.is_empty()).then_some(member));
         }
         self.has_changed |= !earlier.is_empty() || self.members.is_empty();
+        // An open file stays with its thread, though another may get that thread's number.
+        if self.has_changed {
+            self.files = OpenFiles::default();
+        }
         self.faults = self.faults.max(faults);
         // Both are lower bounds: one misses what ended between looks, the other is rounded down.
         self.cpu = self.cpu.max(self.ran).max(coarse_cpu);
     }
 
     fn add_schedule(&mut self, pid: u32, thread: u32, before: Schedule, period: Option<Duration>) {
-        let now = Schedule::of_thread(pid, thread).unwrap_or(before);
+        let now = self.files.schedule(pid, thread).unwrap_or(before);
         self.ran += now.ran.saturating_sub(before.ran);
         self.stolen += period.map_or(Duration::ZERO, |period| stolen(before, now, period));
         self.waited += now.waited.saturating_sub(before.waited);

@@ -8,8 +8,10 @@ use serde::Serialize;
 use super::matches::{Selection, is_failure, worst_cases};
 use super::replays::{ReplaySource, TOO_LARGE};
 use crate::game::Games;
+use crate::process::map_on_all_cores;
 use crate::report::View;
 use crate::report::html::page::Page;
+use crate::report::html::replay::Replay;
 use crate::run::Place;
 
 /// How many transcripts may be read, and their size once decompressed: in all, and of one.
@@ -28,6 +30,9 @@ const FAILURES_FIRST: f64 = 0.6;
 /// How many of each pair's differences are essential, and how many programs are paired.
 const LARGEST_DIFFERENCES: usize = 10;
 const PAIRED_PROGRAMS: usize = 8;
+
+/// Transcripts up to this size are read ahead on all cores, since all that may be tried will fit.
+const SHORT: usize = OTHERS.bytes / OTHERS.tries;
 
 /// What became of the replays.
 #[derive(Default, Serialize)]
@@ -54,6 +59,8 @@ struct Embedder<'a, 'page> {
     tried: HashSet<Spot>,
     /// The two best matches on a task's case.
     leaders: HashMap<(usize, usize), Vec<Spot>>,
+    /// Each with the size of its transcript.
+    read_ahead: HashMap<Spot, (Replay, usize)>,
     bytes_read: usize,
     embedding: Embedding,
 }
@@ -64,9 +71,18 @@ pub(super) fn add_replays(
     games: &Games,
     selections: &[Selection],
 ) -> io::Result<Embedding> {
-    let (tried, leaders, embedding) = Default::default();
-    let mut embedder =
-        Embedder { page, view, games, selections, tried, leaders, bytes_read: 0, embedding };
+    let (tried, leaders, read_ahead, embedding) = Default::default();
+    let mut embedder = Embedder {
+        page,
+        view,
+        games,
+        selections,
+        tried,
+        leaders,
+        read_ahead,
+        bytes_read: 0,
+        embedding,
+    };
     let essentials = (0..selections.len()).map(|task| embedder.essentials(task)).collect();
     for spot in in_turns(essentials) {
         if embedder.used_of(ESSENTIAL) < 1.0 {
@@ -74,6 +90,7 @@ pub(super) fn add_replays(
         }
     }
     let wishes: Vec<_> = (0..selections.len()).map(|task| embedder.wishes(task)).collect();
+    embedder.read_ahead(&in_turns(wishes.iter().map(|lists| lists.concat()).collect()));
     // Each task has a share of its own, so that long matches do not crowd out another's short ones.
     let share = |tasks: f64| tasks / selections.len() as f64;
     for (task, [failures, others]) in wishes.iter().enumerate() {
@@ -188,13 +205,30 @@ impl Embedder<'_, '_> {
         self.leaders[&key].iter().copied().find(|&leader| leader != spot)
     }
 
+    fn read_ahead(&mut self, spots: &[Spot]) {
+        let untried = spots.iter().filter(|spot| !self.tried.contains(spot)).take(OTHERS.tries);
+        let places = Vec::from_iter(untried.map(|&spot| (spot, self.place(spot))));
+        let (view, games) = (self.view, self.games);
+        let read = map_on_all_cores(&places, |&(spot, place)| {
+            let source = ReplaySource::of(view, place).ok()??;
+            Some((spot, source.read_up_to(games, SHORT, OTHERS.largest).ok()?))
+        });
+        self.read_ahead = read.into_iter().flatten().collect();
+    }
+
     fn add(&mut self, spot: Spot, allowance: Allowance) -> io::Result<()> {
         if !self.tried.insert(spot) {
             return Ok(());
         }
-        let Some(source) = ReplaySource::of(self.view, self.place(spot))? else { return Ok(()) };
+        let read = match self.read_ahead.remove(&spot) {
+            Some(read) => Ok(read),
+            None => match ReplaySource::of(self.view, self.place(spot))? {
+                Some(source) => source.read(self.games, allowance.largest),
+                None => return Ok(()),
+            },
+        };
         let id = format!("replay-{}-{}-{}", spot.task, spot.row, spot.case + 1);
-        match source.read(self.games, allowance.largest) {
+        match read {
             Ok((replay, bytes)) => {
                 self.bytes_read += bytes;
                 self.embedding.count += 1;

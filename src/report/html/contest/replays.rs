@@ -52,15 +52,25 @@ impl ReplaySource {
 
     /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
     pub(super) fn read(&self, games: &Games, most: usize) -> Result<(Replay, usize), &'static str> {
+        self.read_up_to(games, most, most)
+    }
+
+    /// Like [`read`](Self::read), but gives up already on a transcript of over `longest` bytes.
+    pub(super) fn read_up_to(
+        &self,
+        games: &Games,
+        longest: usize,
+        most: usize,
+    ) -> Result<(Replay, usize), &'static str> {
         let file = File::open(&self.path).map_err(|_| MISSING)?;
         let mut bytes = Vec::new();
         DECOMPRESSOR.with_borrow_mut(|context| {
             let _ = context.reset(ResetDirective::SessionOnly);
             let decoder = zstd::Decoder::with_context(io::BufReader::new(file), context);
             // Whatever comes before a fault is a transcript that is cut short, and plays as one.
-            let _ = decoder.take(most as u64 + 1).read_to_end(&mut bytes);
+            let _ = decoder.take(longest as u64 + 1).read_to_end(&mut bytes);
         });
-        if bytes.len() > most {
+        if bytes.len() > longest {
             return Err(TOO_LARGE);
         }
         let reader = Reader::without_store(&bytes[..]).map_err(|_| DAMAGED)?;
