@@ -6,9 +6,8 @@
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use crate::{Bench, MOVES, ROUNDS, floor, medians, report, time};
+use crate::{Bench, MATCHES, MOVES, ROUNDS, floor, medians, report, time, time_on_one_core};
 
-const MATCHES: usize = 500;
 const PROBLEM: &str = "problem_format_version: 2025-09\ntype: interactive\nname: Views\n\
                        uuid: 6c1c5a0e-7d3b-4b0a-9d55-0e5f3b1f7a11\nlimits:\n  time_limit: 60\n";
 
@@ -63,7 +62,8 @@ fn ratios(bench: &Bench, rounds: usize, run: Runner<'_>) -> [f64; 2] {
 
 fn referee(bench: &Bench, name: &str) -> Duration {
     let words = "bench external ./bot --judge ./judge --interactive --jobs 1";
-    time(&mut bench.with_new_run(&format!("{words} --case {name}/data/secret")), 0)
+    let mut command = bench.with_new_run(&format!("{words} --case {name}/data/secret"));
+    if name == "long" { time_on_one_core(&mut command, 0) } else { time(&mut command, 0) }
 }
 
 fn kattis_runner(bench: &Bench) -> Option<String> {
@@ -110,8 +110,9 @@ pub fn seats(bench: &Bench) {
     let half = |seat| row(seat) + &row(' ').repeat(MOVES / 2 / WIDTH - 1);
     let edge = format!("+{}+\n", "-".repeat(WIDTH));
     bench.write("field.txt", &format!("{edge}{}{}{edge}", half('1'), half('2')));
-    let play =
-        |words: &str| time(&mut bench.referee(&format!("play {words} --transcript t.jsonl")), 0);
+    let play = |words: &str| {
+        time_on_one_core(&mut bench.referee(&format!("play {words} --transcript t.jsonl")), 0)
+    };
     let [floor, judged, cycles] = medians(
         ROUNDS,
         [

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 const MOVES: usize = 100_000;
 const MATCHES: usize = 2000;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 11;
 /// The bot walks about in it for ever, as the treasure is never in its way.
 const ENDLESS_MAZE: &str = "+-------+\n|  |   #|\n|@       \n+-------+\n";
 
@@ -48,7 +48,8 @@ struct Bench {
 
 impl Bench {
     fn new() -> Self {
-        let folder = tempfile::tempdir().expect("there is a temporary folder");
+        let folder =
+            tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).expect("there is a temporary folder");
         let bench = Self { bot: folder.path().join("bot"), folder };
         bench.compile("bot", include_str!("bot.c"));
         bench.write("maze.txt", ENDLESS_MAZE);
@@ -113,6 +114,11 @@ fn time(command: &mut Command, code: i32) -> Duration {
     began.elapsed()
 }
 
+/// Like [`time`], on the floor's core. The cores of a virtual machine differ in speed at any moment.
+fn time_on_one_core(command: &mut Command, code: i32) -> Duration {
+    floor::on_one_core(|| _ = time(command, code))
+}
+
 /// A command's time, and its own peak of resident memory in MiB.
 fn time_and_memory(command: &mut Command, code: i32) -> (Duration, f64) {
     let (began, mut peak) = (Instant::now(), 0.0);
@@ -152,7 +158,7 @@ fn one_move(bench: &Bench) {
     let [floor, own] = medians(
         ROUNDS,
         [&|| floor::time(&bench.bot, 1, 1, MOVES), &|| {
-            time(&mut bench.long_match(MOVES, "long.jsonl"), 1)
+            time_on_one_core(&mut bench.long_match(MOVES, "long.jsonl"), 1)
         }],
     );
     let detail =

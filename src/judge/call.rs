@@ -42,7 +42,6 @@ impl Call<'_> {
     pub(crate) fn set_up(&self, launcher: &mut Launcher, role: Role<'_>) -> io::Result<Launch> {
         let (case, limits) = (self.case, &self.judge.limits);
         let inside = launcher.inner_path();
-        let workdir = launcher.emptied_workdir(limits.output)?;
         let (words, is_checker) = (judge_arguments(self.rules), matches!(role, Role::Checker(_)));
         let files = match self.judge.convention {
             Convention::Icpc => icpc::FILES,
@@ -60,7 +59,14 @@ impl Call<'_> {
         let named = [(INPUT, names("{case}")), (OUTPUT, names("{output}"))];
         let named = Vec::from_iter(named.into_iter().filter(|file| file.1).map(|file| file.0));
         let names_players = names("{player");
-        for &name in files.iter().chain(named.iter().filter(|name| !files.contains(name))) {
+        let mut written = Vec::from_iter(
+            files.iter().chain(named.iter().filter(|name| !files.contains(name))).copied(),
+        );
+        written.retain(|name| {
+            [INPUT, ANSWER, icpc::FEEDBACK].contains(name) || *name == OUTPUT && is_checker
+        });
+        let workdir = launcher.emptied_workdir(limits.output, &written)?;
+        for &name in &written {
             match (name, role) {
                 (INPUT, _) => workdir.write(name, &case.text)?,
                 (ANSWER, _) => workdir.write(name, case.expected.as_deref().unwrap_or_default())?,

@@ -107,7 +107,7 @@ impl<'a> Seat<'a> {
             None => Process::start(launcher, &launch, limits, case_file.unwrap_or(&input)),
         };
         match started {
-            Ok(process) => self.process.insert(process).is_stderr_recorded = true,
+            Ok(process) => self.process = Some(process),
             Err(error) => {
                 let unready = self.player.program.entry.blame_start(&launch.executable, &error);
                 return Decision::of_unready(unready).map(Err);

@@ -9,6 +9,7 @@
 mod breach;
 mod capture;
 mod core;
+mod doorbell;
 mod exit;
 mod helper;
 mod host;

@@ -14,6 +14,8 @@ use super::Breach;
 use super::limits::most_files;
 
 const DEEPEST: usize = 64;
+const FILE_MODE: u32 = 0o644;
+const FOLDER_MODE: u32 = 0o755;
 
 /// The working folder's name, in the filesystem that it shares with the [`PRIVATE_FOLDERS`].
 pub(super) const WORK: &str = "work";
@@ -120,12 +122,17 @@ impl Workdir {
     }
 
     pub(crate) fn write(&self, name: &str, contents: &[u8]) -> io::Result<()> {
-        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        File::from(fs::openat(&self.folder, name, flags, Mode::from(0o644))?).write_all(contents)
+        let flags =
+            OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        File::from(fs::openat(&self.folder, name, flags, Mode::from(FILE_MODE))?)
+            .write_all(contents)
     }
 
     pub(crate) fn make_folder(&self, name: &str) -> io::Result<()> {
-        Ok(fs::mkdirat(&self.folder, name, Mode::from(0o755))?)
+        match fs::mkdirat(&self.folder, name, Mode::from(FOLDER_MODE)) {
+            Err(rustix::io::Errno::EXIST) => Ok(()),
+            made => Ok(made?),
+        }
     }
 
     /// Up to `most` bytes of a plain file, or `None` if there is no such file.
@@ -159,15 +166,27 @@ impl Workdir {
     }
 
     /// Deletes the working folder's files, if they are few and no other trace is left in its mount.
-    pub(super) fn try_to_empty(&self) -> bool {
+    /// If it holds just `reused`, those stay to be overwritten. A folder's name ends in `/`.
+    pub(super) fn try_to_empty(&self, reused: &[&str]) -> bool {
         /// With more, a new mount is quicker.
         const FEW: u64 = 32;
-        self.mount.as_ref().is_some_and(|mount| {
-            fs::fstatvfs(&mount.root).is_ok_and(|space| mount.added_files(&space) <= FEW)
-                && mount.stamps_outside_work() == mount.other_stamps
-                && mount.stamp(WORK).mode == mount.work_stamp.mode
-                && clear(self.folder.as_fd()).is_ok()
-        })
+        let Some(mount) = &self.mount else { return false };
+        let files = fs::fstatvfs(&mount.root).map_or(u64::MAX, |space| mount.added_files(&space));
+        let is_as_made = |name: &&str| {
+            let (name, mode) = match name.strip_suffix('/') {
+                Some(name) => (name, FileType::Directory.as_raw_mode() | FOLDER_MODE),
+                None => (*name, FileType::RegularFile.as_raw_mode() | FILE_MODE),
+            };
+            fs::statat(&self.folder, name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(|file| {
+                file.st_mode == mode
+                    && (file.st_nlink == 1 || FileType::from_raw_mode(mode).is_dir())
+            })
+        };
+        files <= FEW
+            && mount.stamps_outside_work() == mount.other_stamps
+            && mount.stamp(WORK).mode == mount.work_stamp.mode
+            && (files == reused.len() as u64 && reused.iter().all(is_as_made)
+                || clear(self.folder.as_fd()).is_ok())
     }
 
     pub(super) fn breach(&self, limit: u64) -> Option<Breach> {

@@ -194,3 +194,38 @@ fn a_contest_takes_the_mean_of_a_python_judges_scores() {
     desk.write("contest/referee.toml", format!("{task}judge-args = ['float_tolerance', '1']\n"));
     desk.run("grade contest").exits(2).says("line 5").says("judge-args takes one value");
 }
+
+#[test]
+fn a_judge_finds_nothing_of_the_case_before() {
+    let desk = desk();
+    let traces = [
+        ":",
+        "echo more >>case.in",
+        "chmod 0 case.ans",
+        "chmod 500 feedback",
+        "echo old >feedback/judgemessage.txt",
+        "rm case.ans; mkfifo case.ans",
+        "rm case.ans; ln case.in case.ans",
+        "rm case.ans; ln -s case.in case.ans",
+        "mkdir -p a/b; : >a/b/c",
+        "seq 100 | xargs touch",
+        "chmod 500 .",
+        ": >\"$TMPDIR/note\"",
+        ":",
+    ];
+    for (number, trace) in traces.iter().enumerate() {
+        desk.write(&format!("cases/{number:02}.in"), format!("{trace}\n"));
+        desk.write(&format!("cases/{number:02}.ans"), "answer\n");
+    }
+    desk.write(
+        "judge.sh",
+        r#"[ "$(find . -mindepth 1 | sort | xargs)" = "./case.ans ./case.in ./feedback" ] || exit 43
+        [ "$(wc -l <case.in) $(cat case.ans)" = "1 answer" ] && [ ! -e "$TMPDIR/note" ] || exit 43
+        [ -w case.ans ] && [ -w feedback ] && [ -w . ] || exit 43
+        sh -c "$(cat case.in)"; exit 42"#,
+    );
+    desk.write("quiet.sh", ":");
+    desk.run("bench external quiet.sh --judge judge.sh --case cases --jobs 1 --run-dir run");
+    let verdicts: Vec<_> = matches(&desk, "run").iter().map(|one| one["verdict"].clone()).collect();
+    assert_eq!(verdicts, ["accepted"; 13]);
+}

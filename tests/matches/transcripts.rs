@@ -128,6 +128,28 @@ fn the_first_and_last_64_kib_of_stderr_are_kept() {
 }
 
 #[test]
+fn stderr_stays_with_its_move_however_fast_the_dialogue() {
+    let desk = Desk::new();
+    desk.write(
+        "quick.c",
+        r#"#include <stdio.h>
+        #include <unistd.h>
+        int main(void) {
+            char view[256];
+            for (int move = 0; read(0, view, sizeof view) > 0 && view[0] != 'f'; move++) {
+                if (move % 97 == 0) fprintf(stderr, "%d\n", move);
+                if (write(1, "wait\n", 5) < 0) return 1;
+            }
+        }"#,
+    );
+    desk.run("play maze quick.c --case maze.txt --max-moves 5000 --transcript t.jsonl").exits(1);
+    let lines = lines(&desk.read("t.jsonl"));
+    let noted = lines.iter().filter_map(|line| Some((line["stderr"].as_str()?, &line["after"])));
+    let noted: Vec<String> = noted.map(|(text, after)| format!("{after}: {text}")).collect();
+    assert_eq!(noted, Vec::from_iter((0..5000).step_by(97).map(|at| format!("{at}: {at}\n"))));
+}
+
+#[test]
 fn a_transcript_that_cannot_be_written_is_a_referee_error() {
     let desk = Desk::new();
     let ran = desk.run("play maze builtin:explorer --transcript /dev/full --json").exits(3);

@@ -146,3 +146,20 @@ fn a_large_case_is_kept_once_and_its_transcript_can_be_exported_whole() {
     assert!(elsewhere.read("whole").contains("\"version\":1,"));
     assert!(elsewhere.command("replay whole --sent").output().unwrap().stdout == noise);
 }
+
+#[test]
+fn a_case_that_a_kill_cut_short_in_the_store_is_taken_again() {
+    let desk = Desk::new();
+    desk.write("echo.sh", "cat");
+    for name in ["1.in", "1.ans", "2.in", "2.ans"] {
+        desk.write(&format!("cases/{name}"), &name[..1]);
+    }
+    let bench = "bench external echo.sh --case cases --run-dir run";
+    desk.run(bench).exits(0);
+    for file in desk.path("run/store").read_dir().unwrap() {
+        std::fs::write(file.unwrap().path(), "").unwrap();
+    }
+    desk.run("replay --verify run").exits(1).says("has changed");
+    desk.run(bench).exits(0);
+    desk.run("replay --verify run").exits(0);
+}

@@ -206,10 +206,11 @@ impl Launcher {
     }
 
     /// Like [`fresh_workdir`](Self::fresh_workdir), but quicker after a program that had files. It
-    /// is for judges alone, since the numbers of new files tell how many there were before.
-    pub(crate) fn emptied_workdir(&mut self, limit: u64) -> io::Result<&Workdir> {
+    /// is for judges alone, since the numbers of new files tell how many there were before. The
+    /// caller must go on to write each file or make each folder in `written`.
+    pub(crate) fn emptied_workdir(&mut self, limit: u64, written: &[&str]) -> io::Result<&Workdir> {
         match &self.workdir {
-            Some((workdir, made_for)) if *made_for == limit && workdir.try_to_empty() => {
+            Some((workdir, made_for)) if *made_for == limit && workdir.try_to_empty(written) => {
                 self.workdir()
             }
             _ => self.fresh_workdir(limit),

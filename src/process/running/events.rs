@@ -49,7 +49,8 @@ impl Process<'_> {
             && !self.stdin.is_backed_up()
             && self.stdout.fill()?;
         self.traffic.has_talked |= has_answered;
-        if has_answered && self.is_stderr_recorded {
+        // What it wrote to stderr before its answer belongs to the same move.
+        if has_answered && self.stderr_bell.may_have_rung(self.stderr.pipe()) {
             self.stderr.fill()?;
         }
         Ok(has_answered)

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 pub(crate) use self::ending::Ending;
+use super::doorbell::Doorbell;
 use super::launcher::Report;
 use super::pipes::{Inlet, Outlet};
 use super::poller::{Channel, Poller};
@@ -26,8 +27,7 @@ pub(crate) struct Process<'a> {
     pub stderr: Outlet,
     /// Its stdout is left unread, so that a program that keeps writing has to wait.
     pub is_held_back: bool,
-    /// Its stderr is recorded move by move, so that must be read whenever its stdout is.
-    pub is_stderr_recorded: bool,
+    stderr_bell: Doorbell,
     /// It has been sent something since the last wait.
     was_sent: bool,
     /// How often its stdout has been read without a wait.
@@ -96,7 +96,7 @@ impl<'a> Process<'a> {
             stdout,
             stderr,
             is_held_back: false,
-            is_stderr_recorded: false,
+            stderr_bell: Doorbell::default(),
             was_sent: false,
             reads_ahead: 0,
             traffic: Traffic { has_talked: true, ..Traffic::default() },

@@ -181,3 +181,14 @@ pub(super) fn runnable_on_machine() -> u64 {
     let running = load.split([' ', '/']).nth(3);
     running.and_then(|count| count.parse().ok()).unwrap_or(0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_file_is_read_to_its_end() {
+        let maps = read("/proc/self/smaps").unwrap();
+        assert!(maps.len() > 16 << 10 && maps.contains("[stack]"), "{maps}");
+    }
+}
