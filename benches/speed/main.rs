@@ -4,6 +4,7 @@
 
 mod floor;
 mod judged;
+mod warm;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -22,6 +23,7 @@ const PARTS: &[Part] = &[
     ("match", one_match),
     ("judged", judged::interactive),
     ("seats", judged::seats),
+    ("warm", warm::python),
     ("jobs", second_job),
     ("million", million_moves),
     ("solve", solve),
@@ -34,6 +36,7 @@ fn main() {
     let named: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let bench = Bench::new();
+    println!("A figure with no unit is a multiple of the floor's time.");
     for (_, part) in
         PARTS.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name))
     {
@@ -163,7 +166,7 @@ fn one_move(bench: &Bench) {
     );
     let detail =
         format!("{:.2} µs against {:.2} µs", own * 1e6 / MOVES as f64, floor * 1e6 / MOVES as f64);
-    report("a move, times the floor", own / floor, "at most 1.4", own <= 1.4 * floor, detail);
+    report("a move in the maze", own / floor, "at most 1.25", own <= 1.25 * floor, detail);
 }
 
 fn one_match(bench: &Bench) {
@@ -178,7 +181,7 @@ fn one_match(bench: &Bench) {
         own * 1e3 / MATCHES as f64,
         floor * 1e3 / MATCHES as f64
     );
-    report("a match, times the floor", own / floor, "at most 2.5", own <= 2.5 * floor, detail);
+    report("a match in the maze", own / floor, "at most 1.8", own <= 1.8 * floor, detail);
 }
 
 fn second_job(bench: &Bench) {

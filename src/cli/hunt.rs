@@ -2,6 +2,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use clap::{ArgMatches, Command};
 use serde_json::{Value, json};
@@ -131,8 +132,15 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         return Ok(Status::Wanting);
     }
     notice(format!("case {tried} fails ({}); shrinking it", failure.record.outcome.verdict));
+    let mut last_notice = Instant::now();
     while let Some(simpler) = hunt.simpler(&failure)? {
         (failure, steps) = (simpler, steps + 1);
+        // Each try of a case that times out takes the whole limit.
+        if last_notice.elapsed() > Duration::from_secs(5) {
+            let size = plural(failure.case.loaded.text.len(), "byte");
+            notice(format!("still shrinking: {size} after {}", plural(steps, "step")));
+            last_notice = Instant::now();
+        }
     }
 
     let (path, mut file) = match arguments.path("output") {
@@ -153,6 +161,10 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     }
     let rules = hunt.repeatable_rules(&failure.case).without(&entry.rules);
     given.rules = rules.values(0).map(|(name, value)| (name.into(), value.into())).collect();
+    // With `--entry`, a judge and its rules come from the task, and may not be typed.
+    if arguments.contains_id("entry") && hunt.task().judge.entries().next().is_some() {
+        given.rules.clear();
+    }
     given.settings.retain(|(name, _)| name != "player-seed");
     let mut more = vec![
         ("case", path.display().to_string()),

@@ -209,7 +209,11 @@ pub(crate) fn check_seats(game: &dyn Game, rules: &Rules, count: usize) -> Resul
         true => crate::text::plural(least, "program"),
         false => format!("{least} to {most} programs"),
     };
-    Err(InputError::new(format!("a match of {} takes {takes}, not {count}", game.name())))
+    let hint = match !has_own_rules(game) && most == 1 && count > 1 {
+        true => "; a judge for rivals needs --convention seats or --convention host",
+        false => "",
+    };
+    Err(InputError::new(format!("a match of {} takes {takes}, not {count}{hint}", game.name())))
 }
 
 /// How a player takes part under these rules.

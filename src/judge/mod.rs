@@ -139,7 +139,7 @@ impl Judge {
     /// Refuses a case that has nothing to be judged by.
     pub(crate) fn can_judge(&self, case: &LoadedCase) -> Result<(), InputError> {
         if matches!(self, Self::Comparison) && case.expected.is_none() {
-            let cause = "there is no judge and no expected answer; put a .ans file beside the case, or use --expected or --judge";
+            let cause = "there is no judge and no expected answer; put a .ans file beside the case, or name a judge with --judge or in the task's rules; play also takes --expected";
             return Err(InputError::new(cause).in_file(&case.name));
         }
         Ok(())

@@ -251,7 +251,8 @@ impl SeatedState for SeatsWire {
                 "the judge gave it {points} {}",
                 if points == 1.0 { "point" } else { "points" }
             ),
-            None => "it played to the end".to_owned(),
+            None if self.errors[seat].is_empty() => "it played to the end".to_owned(),
+            None => "it broke no limit".to_owned(),
         };
         Outcome::new(Verdict::Accepted, message).score(ranking.merits[seat])
     }

@@ -46,6 +46,7 @@ fn version(row: &HistoryRow) -> Value {
         "date": version.date,
         "commit": version.commit,
         "current": row.is_current,
+        "warm": row.version.is_warm,
         "score": row.score,
         "raw_score": row.raw_score,
         "bests": row.bests,

@@ -67,7 +67,8 @@ impl Bench {
         let (task, game) = (&contest.tasks[0], self.game.name());
         if task.cases.count() == 0 {
             return Err(InputError::new(format!(
-                "{game} makes no cases; give some with --case or --generator"
+                "{game} makes no cases; give some with --case or --generator, or add \
+                 --convention seats if the judge is for rivals and takes seeds"
             ))
             .into());
         }

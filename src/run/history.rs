@@ -36,6 +36,7 @@ impl Plan {
                         note: None,
                         commit: commit.clone(),
                         turn,
+                        is_warm: entry.is_warm,
                     });
                     history.len() - 1
                 });

@@ -55,6 +55,8 @@ pub(crate) struct Version {
     pub commit: Option<String>,
     /// Rises each time that a version takes another's place, so going back to an old one counts.
     pub turn: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_warm: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

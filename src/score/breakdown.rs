@@ -27,6 +27,8 @@ pub(crate) struct Group {
     pub cases: usize,
     /// Each program's mean score, and its interval.
     pub scores: Vec<(f64, Interval)>,
+    /// The mean raw score of the first program's accepted matches.
+    pub raw_score: Option<f64>,
 }
 
 impl Breakdown {
@@ -61,7 +63,8 @@ pub(super) fn breakdown(run: &Run, property: &str, table: &ScoreTable) -> io::Re
                 cases.iter().filter_map(|&case| table.value(entry, case)),
             ))
         });
-        Group { value, cases: cases.len(), scores: scores.collect() }
+        let raw_score = table.raw_score_on(0, cases.iter().copied());
+        Group { value, cases: cases.len(), scores: scores.collect(), raw_score }
     });
     Ok(Breakdown { property: property.to_owned(), groups: groups.collect() })
 }

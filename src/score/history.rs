@@ -64,7 +64,7 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    /// For each program of a bench that has had another version.
+    /// For each program of a bench that has had another version. To play it warm is no edit.
     pub(super) fn all(run: &Run, tolerance: f64) -> Vec<Self> {
         let is_edited = |entry: &crate::run::plan::EntryPlan| {
             run.plan.history.iter().any(|old| old.name == entry.name && old.key != entry.key)
@@ -75,7 +75,10 @@ impl Change {
         let History { rows, table } = &History::of(run, 0);
         let change = |(now, current): (usize, &Row)| {
             let others = rows.iter().enumerate().filter(|(_, row)| {
-                row.version.name == current.version.name && !row.is_current && row.cases > 0
+                row.version.name == current.version.name
+                    && row.version.is_warm == current.version.is_warm
+                    && !row.is_current
+                    && row.cases > 0
             });
             // A version that played only a few cases may have met the easy ones.
             let merit = |row: &Row| {

@@ -44,13 +44,20 @@ pub(super) fn student(values: &[f64], alpha: f64, bounds: Interval) -> Interval 
 /// The 95% interval of a mean of scores within `range`.
 ///
 /// Scores that are all at its ends get the exact interval of Clopper and Pearson (Biometrika 26,
-/// 1934), since Student's would claim certainty for a program that has never failed.
+/// 1934), since Student's would claim certainty for a program that has never failed. By the same
+/// reasoning, scores that are all alike leave room for a share of others at either end.
 pub(super) fn score_interval(scores: &[f64], range: Interval) -> Interval {
     let [low, high] = range;
-    if !(high - low).is_finite() || scores.iter().any(|score| !range.contains(score)) {
+    let (count, mean) = (scores.len() as f64, mean(scores));
+    if !(high - low).is_finite() {
         return student(scores, ALPHA, range);
+    } else if scores.iter().any(|score| !range.contains(score)) {
+        if count < 2.0 || scores.iter().any(|score| (score - mean).abs() > 1e-9 * (high - low)) {
+            return student(scores, ALPHA, range);
+        }
+        let unseen = 1.0 - (ALPHA / 2.0).powf(1.0 / count);
+        return range.map(|end| mean + unseen * (end - mean));
     }
-    let count = scores.len() as f64;
     let wins = scores.iter().filter(|score| **score == high).count() as f64;
     let quantile = |a: f64, b: f64, at: f64| Beta::new(a, b).ok().map(|beta| beta.inverse_cdf(at));
     let shares = [
@@ -83,6 +90,8 @@ mod tests {
         assert_near(score_interval(&[1.0; 20]), [0.025f64.powf(0.05), 1.0]);
         assert_near(score_interval(&[[1.0; 5], [0.0; 5]].concat()), [0.1871, 0.8129]);
         assert_near(score_interval(&[0.5]), [0.0, 1.0]);
+        // Any other score may have a chance of 16.8%, and still go unseen in 20 cases.
+        assert_near(score_interval(&[0.25; 20]), [0.2079, 0.3763]);
         assert_near(score_interval(&[]), [0.0, 1.0]);
     }
 

@@ -183,7 +183,16 @@ impl ScoreTable {
 
     /// The mean raw score of a row's accepted matches.
     pub(super) fn raw_score(&self, row: usize) -> Option<f64> {
-        Some(self.accepted(row)).filter(|scores| !scores.is_empty()).map(|scores| mean(&scores))
+        self.raw_score_on(row, 0..self.rows[row].len())
+    }
+
+    pub(super) fn raw_score_on(
+        &self,
+        row: usize,
+        cases: impl Iterator<Item = usize>,
+    ) -> Option<f64> {
+        let scores = Vec::from_iter(cases.filter_map(|case| self.rows[row][case].accepted()));
+        (!scores.is_empty()).then(|| mean(&scores))
     }
 
     /// On how many cases no other row did better.

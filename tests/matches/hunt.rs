@@ -80,3 +80,16 @@ fn an_entry_of_the_contest_plays_with_all_its_settings() {
     let again = desk.run(&format!("{repeat} --json")).exits(1).json();
     assert_eq!((&again["verdict"], &again["message"]), (&found["verdict"], &found["message"]));
 }
+
+#[test]
+fn the_repeat_of_an_entry_with_an_outside_judge_runs() {
+    let desk = Desk::new();
+    desk.write("bob.sh", "echo 4");
+    desk.write("judge.sh", "exit 43");
+    desk.write("1.in", "2 3\n");
+    let task = "game = 'external'\nentries = ['bob.sh']\ncase-files = ['1.in']";
+    desk.write("referee.toml", format!("[[task]]\n{task}\nrules = {{ judge = 'judge.sh' }}"));
+    let found = desk.run("hunt --entry bob --json").exits(1).json();
+    let repeat = found["repeat"].as_str().unwrap().strip_prefix("referee ").unwrap();
+    desk.run(repeat).exits(1).says("wrong-answer");
+}

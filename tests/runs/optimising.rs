@@ -93,6 +93,8 @@ fn an_edit_is_compared_with_the_version_before_and_with_the_best() {
     desk.run("report run").says("against v1 (greedy), the best so far: the new version is worse");
     // Going back plays nothing, and adds no version.
     assert_eq!(findings(edit("1", "")), ["3 b-better"; 2]);
+    desk.run("report run")
+        .says("back at v1 (greedy), against v3, the previous version and the best of");
     let history =
         |flags: &str| desk.json(&format!("report run --history {flags}"))["history"].take();
     let keys = ["name", "note", "score", "current"];
@@ -143,6 +145,10 @@ fn figures_group_the_cases_and_outputs_come_back_as_files() {
         rows(&desk.json(&format!("{line} --by big"))["by"]["big"], &["value", "cases"]),
         ["0 1", "1 2"]
     );
+    let printed = desk.run(&format!("{line} --by big --scoring relative")).stdout;
+    let by_big = printed.split("By big").nth(1).unwrap().lines().skip(1).take(3);
+    let raw_scores = Vec::from_iter(by_big.filter_map(|row| row.split("  ").last()).map(str::trim));
+    assert_eq!(raw_scores, ["raw score", "10.000", "550.000"]);
     desk.run(&format!("{line} --by bog")).exits(0).says("no program wrote `[DATA] bog");
     let first = desk.json("report run")["matches"][0].take();
     assert_eq!(first["figures"]["big"], 0);

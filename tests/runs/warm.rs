@@ -44,6 +44,8 @@ fn a_warm_run_has_the_moves_and_verdicts_of_a_cold_one() {
         };
         let (cold, warm) = (maze(""), maze("--warm"));
         assert_eq!([&cold.0[0], &warm.0[0]], ["false 3", "true 3"]);
+        let history = desk.run("report maze --history").says("(warm)").stdout;
+        assert!(!history.contains("the previous version"), "{history}");
         assert_eq!((cold.1, cold.2), (warm.1, warm.2));
         desk.run("report maze").says("warm");
         desk.run("replay --verify maze").exits(0);

@@ -106,11 +106,19 @@ pub(super) fn add(
         }
         let mut columns = vec![Column::text(&breakdown.property), Column::number("cases")];
         columns.extend(view.standings(0).map(|row| Column::number(name(row.entry))));
+        // A program that is alone is the best on every case, so its relative score says little.
+        let shows_raw = task.scoring == Scoring::Relative && task.entries.len() == 1;
+        columns.extend(shows_raw.then(|| Column::number(RELATIVE_COLUMNS[0])));
         let rows = breakdown.groups.iter().map(|group| {
             let scores = view.standings(0).map(|row| group.scores[row.entry]);
             let scores = scores
                 .map(|(score, interval)| format!("{} ({})", mean(score), range(interval)).into());
-            [(&group.value).into(), group.cases.into()].into_iter().chain(scores).collect()
+            let raw = shows_raw.then(|| group.raw_score.map_or("-".to_owned(), mean).into());
+            [(&group.value).into(), group.cases.into()]
+                .into_iter()
+                .chain(scores)
+                .chain(raw)
+                .collect()
         });
         blocks.extend([
             Block::Heading(format!("By {}", breakdown.property)),
@@ -143,15 +151,23 @@ pub(super) fn add(
     add_list(blocks, heading, pairs.collect());
     let changes = changes(view, benchmark).flat_map(|change| {
         let is_same = change.previous.0.number == change.best.0.number;
-        let roles = match is_same {
-            true => vec![(&change.previous, "the previous version and the best so far")],
-            false => {
-                vec![(&change.previous, "the previous version"), (&change.best, "the best so far")]
+        let (current, name) = (&change.current, &change.current.version.name);
+        // A version that it has gone back to may itself be the best so far.
+        let is_return = current.number < change.previous.0.number.max(change.best.0.number);
+        let (name, best) = match is_return {
+            true => {
+                (format!("{name}, back at {},", version_name(current)), "the best of the others")
             }
+            false => (name.clone(), "the best so far"),
         };
-        roles.into_iter().map(|((old, pair), role)| Block::Item {
+        let previous = "the previous version";
+        let roles = match is_same {
+            true => vec![(&change.previous, format!("{previous} and {best}"))],
+            false => vec![(&change.previous, previous.to_owned()), (&change.best, best.to_owned())],
+        };
+        roles.into_iter().map(move |((old, pair), role)| Block::Item {
             is_code: false,
-            lead: format!("{} against {}, {role}", change.current.version.name, version_name(old)),
+            lead: format!("{name} against {}, {role}", version_name(old)),
             style: BOLD,
             text: change_in_words(pair, benchmark.tolerance),
             // Signed as the new version's gain.

@@ -27,7 +27,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) {
             let version = row.version;
             vec![
                 Cell { text: version.name, style },
-                format!("v{}", row.number).into(),
+                format!("v{}{}", row.number, if version.is_warm { " (warm)" } else { "" }).into(),
                 row.score.map_or("-".to_owned(), style::mean).into(),
                 raw_score,
                 bests,
