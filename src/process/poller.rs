@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
+use std::rc::Rc;
 use std::time::Duration;
 
 use rustix::event::epoll::{self, EventData, EventFlags};
@@ -31,18 +32,37 @@ impl Channel {
 const TICK: u64 = u64::MAX;
 
 pub(super) struct Poller {
-    events: OwnedFd,
-    ticks: OwnedFd,
+    files: Rc<Files>,
     period: Cell<Duration>,
+    /// How many files have been added and not removed.
+    added: Cell<usize>,
 }
 
-impl Poller {
-    pub(super) fn new() -> io::Result<Self> {
+struct Files {
+    events: OwnedFd,
+    ticks: OwnedFd,
+}
+
+thread_local! {
+    /// Those of the last poller, if it was left empty. To make them is 1% of a short match.
+    static SPARE: Cell<Option<Rc<Files>>> = const { Cell::new(None) };
+}
+
+impl Files {
+    fn new() -> io::Result<Rc<Self>> {
         let flags = TimerfdFlags::CLOEXEC | TimerfdFlags::NONBLOCK;
         let ticks = time::timerfd_create(TimerfdClockId::Monotonic, flags)?;
         let events = epoll::create(epoll::CreateFlags::CLOEXEC)?;
         epoll::add(&events, &ticks, EventData::new_u64(TICK), EventFlags::IN)?;
-        Ok(Self { events, ticks, period: Cell::new(Duration::MAX) })
+        Ok(Rc::new(Self { events, ticks }))
+    }
+}
+
+impl Poller {
+    /// [`tick_every`](Self::tick_every) must come before the first wait.
+    pub(super) fn new() -> io::Result<Self> {
+        let files = SPARE.take().map_or_else(Files::new, Ok)?;
+        Ok(Self { files, period: Cell::new(Duration::MAX), added: Cell::new(0) })
     }
 
     /// Has it tick at least this often from now on.
@@ -51,7 +71,7 @@ impl Poller {
             self.period.set(period);
             let period = Timespec::try_from(period).map_err(io::Error::other)?;
             let every_period = Itimerspec { it_interval: period, it_value: period };
-            time::timerfd_settime(&self.ticks, TimerfdTimerFlags::empty(), &every_period)?;
+            time::timerfd_settime(&self.files.ticks, TimerfdTimerFlags::empty(), &every_period)?;
         }
         Ok(())
     }
@@ -60,24 +80,29 @@ impl Poller {
     pub(super) fn add(&self, file: BorrowedFd<'_>, owner: u32, channel: Channel) -> io::Result<()> {
         let flags = if channel == Channel::Stdin { EventFlags::OUT } else { EventFlags::IN };
         let token = EventData::new_u64(u64::from(owner) << 8 | channel as u64);
-        Ok(epoll::add(&self.events, file, token, flags)?)
+        self.added.set(self.added.get() + 1);
+        Ok(epoll::add(&self.files.events, file, token, flags)?)
     }
 
     /// Ends a wait, and no more, each time that a file gets new bytes or else new room.
     pub(super) fn wake_on(&self, file: BorrowedFd<'_>, is_written: bool) -> io::Result<()> {
         let flags = EventFlags::ET | if is_written { EventFlags::OUT } else { EventFlags::IN };
         // No program has the owner 0.
-        Ok(epoll::add(&self.events, file, EventData::new_u64(0), flags)?)
+        self.added.set(self.added.get() + 1);
+        Ok(epoll::add(&self.files.events, file, EventData::new_u64(0), flags)?)
     }
 
     pub(super) fn remove(&self, file: BorrowedFd<'_>) -> io::Result<()> {
-        Ok(epoll::delete(&self.events, file)?)
+        epoll::delete(&self.files.events, file)?;
+        self.added.set(self.added.get() - 1);
+        Ok(())
     }
 
     /// Whether something happens within `time`. Unlike `epoll`, this can wait under a millisecond.
     pub(super) fn is_ready_within(&self, time: Duration) -> bool {
         let time = Timespec::try_from(time).ok();
-        poll(&mut [PollFd::new(&self.events, PollFlags::IN)], time.as_ref()).is_ok_and(|n| n > 0)
+        poll(&mut [PollFd::new(&self.files.events, PollFlags::IN)], time.as_ref())
+            .is_ok_and(|n| n > 0)
     }
 
     /// Waits, calls `handle` for each channel that is ready, and says whether a tick is due.
@@ -86,14 +111,14 @@ impl Poller {
         mut handle: impl FnMut(u32, Channel) -> io::Result<()>,
     ) -> io::Result<bool> {
         let mut space = [MaybeUninit::uninit(); 16];
-        let events = match epoll::wait(&self.events, &mut space, None) {
+        let events = match epoll::wait(&self.files.events, &mut space, None) {
             Err(rustix::io::Errno::INTR) => return Ok(false),
             other => other?.0,
         };
         let mut is_tick = false;
         for token in events.iter().map(|event| event.data.u64()) {
             match token {
-                TICK => is_tick = rustix::io::read(&self.ticks, &mut [0; 8]).is_ok(),
+                TICK => is_tick = rustix::io::read(&self.files.ticks, &mut [0; 8]).is_ok(),
                 _ => handle((token >> 8) as u32, Channel::ALL[token as u8 as usize])?,
             }
         }
@@ -104,5 +129,8 @@ impl Poller {
 impl Drop for Poller {
     fn drop(&mut self) {
         pace::rest();
+        if self.added.get() == 0 {
+            SPARE.set(Some(self.files.clone()));
+        }
     }
 }

@@ -11,12 +11,14 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 
-use self::walk::{clear, measure};
+use self::walk::{clear, measure, measure_top};
 pub(super) use self::walk::{open_folder, remove_tree};
 use super::Breach;
 use super::limits::most_files;
 
 const DEEPEST: usize = 64;
+/// So many are quick to measure or delete one by one, and no limit is lower.
+const FEW_FILES: u64 = 32;
 const FILE_MODE: u32 = 0o644;
 const FOLDER_MODE: u32 = 0o755;
 
@@ -171,8 +173,6 @@ impl Workdir {
     /// Deletes the working folder's files, if they are few and no other trace is left in its mount.
     /// If it holds just `reused`, those stay to be overwritten. A folder's name ends in `/`.
     pub(super) fn try_to_empty(&self, reused: &[&str]) -> bool {
-        /// With more, a new mount is quicker.
-        const FEW: u64 = 32;
         let Some(mount) = &self.mount else { return false };
         let files = fs::fstatvfs(&mount.root).map_or(u64::MAX, |space| mount.added_files(&space));
         let is_as_made = |name: &&str| {
@@ -185,7 +185,7 @@ impl Workdir {
                     && (file.st_nlink == 1 || FileType::from_raw_mode(mode).is_dir())
             })
         };
-        files <= FEW
+        files <= FEW_FILES
             && mount.stamps_outside_work() == mount.other_stamps
             && mount.stamp(WORK).mode == mount.work_stamp.mode
             && (files == reused.len() as u64 && reused.iter().all(is_as_made)
@@ -200,16 +200,11 @@ impl Workdir {
             if space.f_bfree == 0 {
                 return Some(Breach::Folder { bytes: space.f_blocks * space.f_frsize });
             }
-            let mut unseen = mount.added_files(&space);
-            if unseen == 0 {
-                return None;
-            }
-            // The other folders need no walk if the working folder has all the files.
-            if unseen <= most_files(limit) / 2
-                && measure(self.folder.as_fd(), DEEPEST, &mut unseen)
-                    .is_some_and(|bytes| bytes <= limit)
-                && unseen == 0
-            {
+            let files = mount.added_files(&space);
+            // Nothing needs a walk if all the files lie at the top of the working folder.
+            let is_flat_and_small =
+                || measure_top(self.folder.as_fd(), files).is_some_and(|bytes| bytes <= limit);
+            if files == 0 || files <= FEW_FILES && is_flat_and_small() {
                 return None;
             }
         }

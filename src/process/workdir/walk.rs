@@ -38,6 +38,15 @@ pub(super) fn measure(
     Some(bytes)
 }
 
+/// At least the bytes at the top of a folder, if it has just `count` names there.
+pub(super) fn measure_top(folder: BorrowedFd<'_>, count: u64) -> Option<u64> {
+    let names = names(folder).ok().filter(|names| names.len() as u64 == count)?;
+    names.iter().try_fold(0u64, |bytes, name| {
+        let stat = fs::statat(folder, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
+        Some(bytes.saturating_add(stat.st_size as u64))
+    })
+}
+
 /// Deletes a folder, whatever modes and depth a program gave its contents.
 pub(in crate::process) fn remove_tree(path: &Path) -> io::Result<()> {
     clear(open_folder(fs::CWD, path)?.as_fd())?;
