@@ -3,12 +3,11 @@
 #
 # Usage: tests/formats/make-groups.sh tests/formats/vN
 set -euo pipefail
+# shellcheck source=tests/formats/scratch.sh
+source "$(dirname "$0")/scratch.sh"
 out=$(realpath "$1")
 mkdir -p "$out"
-mkdir /tmp/referee-samples
-trap 'rm -rf /tmp/referee-samples' EXIT
-cd /tmp/referee-samples
-export REFEREE_CACHE_DIR=$PWD/cache
+enter_scratch /tmp/referee-samples
 write() { mkdir -p "$(dirname "$1")" && printf '%s\n' "${@:2}" >"$1"; }
 
 write sum/problem.yaml 'type: scoring' 'limits: {time_limit: 5}'

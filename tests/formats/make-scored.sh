@@ -4,12 +4,11 @@
 #
 # Usage: tests/formats/make-scored.sh tests/formats/vN
 set -euo pipefail
+# shellcheck source=tests/formats/scratch.sh
+source "$(dirname "$0")/scratch.sh"
 out=$(realpath "$1")
 mkdir -p "$out"
-mkdir /tmp/referee-samples
-trap 'rm -rf /tmp/referee-samples' EXIT
-cd /tmp/referee-samples
-export REFEREE_CACHE_DIR=$PWD/cache
+enter_scratch /tmp/referee-samples
 head -c 1048577 /dev/zero | tr '\0' x >large.in
 echo "cat >\"\$3/score.txt\"; exit 42" >judge.sh
 echo 'echo 4' >fixed.sh

@@ -4,11 +4,10 @@
 # Usage: tests/formats/make-tournament.sh tests/formats/v2
 # Once a version is released, its samples never change.
 set -euo pipefail
+# shellcheck source=tests/formats/scratch.sh
+source "$(dirname "$0")/scratch.sh"
 out=$(realpath "$1")
-mkdir /tmp/referee-tournament
-trap 'rm -rf /tmp/referee-tournament' EXIT
-cd /tmp/referee-tournament
-export REFEREE_CACHE_DIR=$PWD/cache
+enter_scratch /tmp/referee-tournament
 mkdir bots
 for way in north east west; do
     echo "while read -r line; do [ \"\$line\" != . ] || echo $way; done" >"bots/$way.sh"

@@ -5,11 +5,11 @@
 # Samples record the binary's path, so install it in a neutral place such as /usr/local/bin.
 # Once a version is released, its samples never change.
 set -euo pipefail
+# shellcheck source=tests/formats/scratch.sh
+source "$(dirname "$0")/scratch.sh"
 out=$(realpath "$1")
-mkdir "$out" /tmp/referee-samples
-trap 'rm -rf /tmp/referee-samples' EXIT
-cd /tmp/referee-samples
-export REFEREE_CACHE_DIR=$PWD/cache
+mkdir "$out"
+enter_scratch /tmp/referee-samples
 mkdir bots "$out/transcripts"
 printf '+-+-+\n  |#|\n| @ |\n+---+\n' >maze.txt
 echo 0001100002001200 >board.txt
