@@ -79,17 +79,19 @@ impl Poller {
     /// `owner` tells the programs apart.
     pub(super) fn add(&self, file: BorrowedFd<'_>, owner: u32, channel: Channel) -> io::Result<()> {
         let flags = if channel == Channel::Stdin { EventFlags::OUT } else { EventFlags::IN };
-        let token = EventData::new_u64(u64::from(owner) << 8 | channel as u64);
-        self.added.set(self.added.get() + 1);
-        Ok(epoll::add(&self.files.events, file, token, flags)?)
+        self.register(file, u64::from(owner) << 8 | channel as u64, flags)
     }
 
     /// Ends a wait, and no more, each time that a file gets new bytes or else new room.
     pub(super) fn wake_on(&self, file: BorrowedFd<'_>, is_written: bool) -> io::Result<()> {
         let flags = EventFlags::ET | if is_written { EventFlags::OUT } else { EventFlags::IN };
         // No program has the owner 0.
+        self.register(file, 0, flags)
+    }
+
+    fn register(&self, file: BorrowedFd<'_>, token: u64, flags: EventFlags) -> io::Result<()> {
         self.added.set(self.added.get() + 1);
-        Ok(epoll::add(&self.files.events, file, EventData::new_u64(0), flags)?)
+        Ok(epoll::add(&self.files.events, file, EventData::new_u64(token), flags)?)
     }
 
     pub(super) fn remove(&self, file: BorrowedFd<'_>) -> io::Result<()> {

@@ -37,8 +37,7 @@ mod tools;
 mod warm;
 mod workdir_files;
 
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
