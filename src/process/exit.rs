@@ -18,7 +18,16 @@ impl Exit {
 
     /// Whether it died of a bad address, or a shell says that its child did.
     pub(crate) fn is_segmentation_fault(self) -> bool {
-        self == Self::Signal(libc::SIGSEGV) || self == Self::Code(128 + libc::SIGSEGV)
+        self.is_by(libc::SIGSEGV)
+    }
+
+    /// Whether a SIGKILL that was not the referee's ended it, or a shell says so of its child.
+    pub(crate) fn is_sigkill(self) -> bool {
+        self.is_by(libc::SIGKILL)
+    }
+
+    fn is_by(self, signal: i32) -> bool {
+        self == Self::Signal(signal) || self == Self::Code(128 + signal)
     }
 
     pub(super) fn from_wait_status(status: i32) -> Self {

@@ -8,15 +8,31 @@ use tokio::signal::unix::{SignalKind, signal};
 
 /// Tells running matches to stop. Each notices within a tick, and fails with `Interrupted`.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Interrupt(Arc<AtomicBool>);
+pub(crate) struct Interrupt(Arc<Flags>);
+
+#[derive(Debug, Default)]
+struct Flags {
+    is_raised: AtomicBool,
+    is_broadcast: AtomicBool,
+}
 
 impl Interrupt {
     pub(crate) fn raise(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.0.is_raised.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn is_raised(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.0.is_raised.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn note_broadcast(&self) {
+        self.0.is_broadcast.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the programs were signalled as well, as Slurm and a shutdown do. It is known once
+    /// their launchers have been dropped.
+    pub(crate) fn is_broadcast(&self) -> bool {
+        self.0.is_broadcast.load(Ordering::Relaxed)
     }
 
     pub(crate) fn check(&self) -> io::Result<()> {

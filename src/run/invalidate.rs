@@ -11,31 +11,35 @@ use crate::game::Verdict;
 use crate::process::Exit;
 use crate::program::{Entry, Languages};
 
-/// The last matches that ended as those of a killed program do.
+/// The matches that ended in the last moment.
 ///
-/// Slurm and a shutdown signal every process at once, so a program can die of the signal a moment
+/// Slurm and a shutdown signal every process in turn, so a program can get the signal a moment
 /// before the referee hears of its own.
 #[derive(Default)]
-pub(super) struct RecentDeaths(VecDeque<(Instant, Key)>);
+pub(super) struct RecentResults(VecDeque<(Instant, Key, Verdict)>);
 
-impl RecentDeaths {
+impl RecentResults {
     const MOMENT: Duration = Duration::from_secs(1);
 
     pub(super) fn note(&mut self, key: Key, verdict: Verdict, now: Instant) {
-        use Verdict::{BadOutput, BuildFailed, Crashed, Quit, RefereeError};
         self.forget_old(now);
-        if matches!(verdict, Crashed | Quit | BadOutput | BuildFailed | RefereeError) {
-            self.0.push_back((now, key));
-        }
+        self.0.push_back((now, key, verdict));
     }
 
-    pub(super) fn keys(mut self, now: Instant) -> Vec<Key> {
+    /// Those that the signal may have decided. If it is known to have reached the programs, that is
+    /// all of them: a script goes on without its child, and a solver prints its best so far.
+    pub(super) fn in_doubt(mut self, is_broadcast: bool, now: Instant) -> Vec<Key> {
+        use Verdict::{BadOutput, BuildFailed, Crashed, Quit, RefereeError};
         self.forget_old(now);
-        self.0.into_iter().map(|(_, key)| key).collect()
+        self.0.retain(|(_, _, verdict)| {
+            is_broadcast
+                || matches!(verdict, Crashed | Quit | BadOutput | BuildFailed | RefereeError)
+        });
+        self.0.into_iter().map(|(_, key, _)| key).collect()
     }
 
     fn forget_old(&mut self, now: Instant) {
-        while self.0.front().is_some_and(|&(at, _)| now - at > Self::MOMENT) {
+        while self.0.front().is_some_and(|&(at, ..)| now - at > Self::MOMENT) {
             self.0.pop_front();
         }
     }
@@ -43,9 +47,10 @@ impl RecentDeaths {
 
 /// Whether a result of a lost Slurm task could be the work of the SIGKILL that ended the task.
 pub(super) fn could_be_collateral(played: &MatchResult) -> bool {
-    played.result.outcome.verdict == Verdict::RefereeError
-        || played.result.outcome.verdict == Verdict::Crashed
-            && played.result.exit == Some(Exit::SIGKILL)
+    let seats = played.result.seats.iter().map(|seat| &seat.result);
+    seats.chain([&played.result]).any(|record| {
+        record.outcome.verdict == Verdict::RefereeError || record.exit.is_some_and(Exit::is_sigkill)
+    })
 }
 
 /// The source files that matches read where their author keeps them, as they were before the first.
@@ -83,17 +88,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_death_just_before_the_signal_is_in_doubt() {
-        let (mut deaths, start) = (RecentDeaths::default(), Instant::now());
+    fn a_death_just_before_the_signal_is_in_doubt_and_after_a_broadcast_any_result() {
+        let start = Instant::now();
         let at = |ms| start + Duration::from_millis(ms);
-        for (ms, verdict) in [
-            (0, Verdict::Crashed),
-            (900, Verdict::Crashed),
-            (950, Verdict::Accepted),
-            (999, Verdict::WrongAnswer),
-        ] {
-            deaths.note(Key::of(&ms), verdict, at(ms));
+        for (is_broadcast, in_doubt) in [(false, &[900][..]), (true, &[900, 950, 999])] {
+            let mut recent = RecentResults::default();
+            for (ms, verdict) in [
+                (0, Verdict::Crashed),
+                (900, Verdict::Crashed),
+                (950, Verdict::Accepted),
+                (999, Verdict::WrongAnswer),
+            ] {
+                recent.note(Key::of(&ms), verdict, at(ms));
+            }
+            let in_doubt: Vec<Key> = in_doubt.iter().map(|ms: &u64| Key::of(ms)).collect();
+            assert_eq!(recent.in_doubt(is_broadcast, at(1500)), in_doubt);
         }
-        assert_eq!(deaths.keys(at(1500)), [Key::of(&900)]);
     }
 }

@@ -130,7 +130,7 @@ async fn play<S: Schedule>(
     let schedule = schedule.and_then(|schedule| schedule.into_inner().ok());
     let mut schedule = schedule.ok_or_else(|| io::Error::other("a worker has failed"))?;
     if interrupt.is_raised() {
-        schedule.interrupted()?;
+        schedule.interrupted(interrupt)?;
     }
     interrupt.check().map(|()| schedule)
 }

@@ -7,6 +7,7 @@ use super::journal::Stored;
 use super::recorder::Destination;
 use crate::contest::{Contest, TaskCase};
 use crate::game::InputError;
+use crate::process::Interrupt;
 use crate::transcript::Record;
 
 pub(crate) trait Schedule: Send + 'static {
@@ -22,7 +23,7 @@ pub(crate) trait Schedule: Send + 'static {
     fn record(&mut self, played: Finished<Self::Ticket>) -> io::Result<Self::News>;
 
     /// Comes last, if the play was interrupted.
-    fn interrupted(&mut self) -> io::Result<()> {
+    fn interrupted(&mut self, _: &Interrupt) -> io::Result<()> {
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::invalidate::{LiveFiles, RecentDeaths};
+use super::invalidate::{LiveFiles, RecentResults};
 use super::plan::BenchPlan;
 use super::recorder::{Destination, transcript_path};
 use super::schedule::{Finished, Job, SharedCase, shared_case};
@@ -76,7 +76,7 @@ pub(crate) struct Session {
     /// The task and the case of the last match that was started.
     last_case: Option<((usize, usize), SharedCase)>,
     stop_rule: Option<StopRule>,
-    deaths: RecentDeaths,
+    recent: RecentResults,
     /// For each task, those of its entries and then those of its judges.
     live_files: Vec<Vec<LiveFiles>>,
     host: String,
@@ -176,7 +176,7 @@ impl Session {
             left,
             last_case: None,
             stop_rule: None,
-            deaths: RecentDeaths::default(),
+            recent: RecentResults::default(),
             host: host_name(),
             played: 0,
             reused,
@@ -288,8 +288,8 @@ impl Schedule for Session {
             transcript,
             result: record,
         };
+        self.recent.note(result.key, verdict, Instant::now());
         self.run.journal.append(&result)?;
-        self.deaths.note(result.key, verdict, Instant::now());
         self.played += 1;
         let stop_rule = self.stop_rule.as_mut();
         if stop_rule.is_some_and(|rule| verdict == Verdict::RefereeError || rule(&self.run)) {
@@ -298,8 +298,9 @@ impl Schedule for Session {
         Ok(result)
     }
 
-    fn interrupted(&mut self) -> io::Result<()> {
-        self.run.journal.void(std::mem::take(&mut self.deaths).keys(Instant::now()))
+    fn interrupted(&mut self, interrupt: &Interrupt) -> io::Result<()> {
+        let recent = std::mem::take(&mut self.recent);
+        self.run.journal.void(recent.in_doubt(interrupt.is_broadcast(), Instant::now()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use referee::game::Rng;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
@@ -95,6 +95,48 @@ fn sigterm_ends_a_run_as_ctrl_c_does() {
     kill_process(Pid::from_child(&grade), Signal::TERM).unwrap();
     assert_eq!(grade.wait_with_output().unwrap().status.code(), Some(143));
     assert_eq!(rows(&desk.journal().into(), &["entry"]), ["right", "wrong"]);
+}
+
+/// A process's descendants, each after its own.
+fn descendants(pid: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists = threads.flat_map(|thread| fs::read_to_string(thread.path().join("children")));
+    let lists = lists.collect::<Vec<_>>().join(" ");
+    let children = lists.split_whitespace().map(|child| child.parse().unwrap());
+    children.flat_map(|child| descendants(child).into_iter().chain([child])).collect()
+}
+
+#[test]
+fn a_signal_that_reaches_the_programs_first_leaves_no_false_verdict() {
+    let terminate = |pid: u32| kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::TERM);
+    // Only the last second is in doubt, so a trial that a busy machine drew out shows nothing.
+    let mut desk = None;
+    wait_until("a trial takes less than a second", || {
+        let trial = desk.insert(Desk::new());
+        trial.write("referee.toml", format!("{ONE_BOARD}time = '2m'"));
+        for name in ["first", "second"] {
+            let script = format!("sleep 100 || {{ echo 1111111111111111; exit; }}\n{}", right());
+            trial.write(&format!("bots/{name}.sh"), script);
+        }
+        let grade = trial.command("grade --jobs 1").spawn().unwrap();
+        let sleeper = || {
+            let name = |pid: &u32| fs::read_to_string(format!("/proc/{pid}/comm"));
+            descendants(grade.id())
+                .into_iter()
+                .find(|pid| name(pid).is_ok_and(|it| it == "sleep\n"))
+        };
+        wait_until("the first entry sleeps", || sleeper().is_some());
+        let began = Instant::now();
+        terminate(sleeper().unwrap()).unwrap();
+        wait_until("the second entry sleeps", || trial.journal().len() == 1 && sleeper().is_some());
+        assert_eq!(trial.journal()[0]["result"]["verdict"], "wrong-answer");
+        // The first two are the second entry's own processes, whose death would end the run.
+        let others = descendants(grade.id()).into_iter().skip(2);
+        others.chain([grade.id()]).for_each(|pid| terminate(pid).unwrap());
+        assert_eq!(grade.wait_with_output().unwrap().status.code(), Some(143));
+        began.elapsed() < Duration::from_secs(1)
+    });
+    assert_eq!(desk.unwrap().json(&format!("report {RUN}"))["matches"], serde_json::json!([]));
 }
 
 #[test]

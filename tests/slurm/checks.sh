@@ -88,23 +88,34 @@ check_slurm_args_reach_sbatch_and_progress_is_shown() {
     grep '^18/18 done' grade.err
 }
 
-check_ctrl_c_cancels_the_array_and_keeps_its_results() {
+# A task that Slurm stops sets aside the results of its last second, so these must be older.
+start_held_run_with_settled_results() {
     start_held_run
+    sleep 1.1
+}
+
+# Slurm signals the held entry before its referee, which may play further matches in between. So
+# these checks expect at least four results, and leave it to `equals_one_machine` that each is right.
+check_ctrl_c_cancels_the_array_and_keeps_its_results() {
+    start_held_run_with_settled_results
     kill -INT "$grade"
     exits 130 wait "$grade"
     grep 'cancelled Slurm job' grade.err
     queue_is_empty
     rm gate/closed
-    referee report run --json | jq -e '.matches | length == 4'
-    referee grade --slurm 2 --run-dir run --json | jq -e '.played == 14 and .reused == 4'
+    local kept
+    kept=$(referee report run --json | jq '.matches | length')
+    ((kept >= 4))
+    referee grade --slurm 2 --run-dir run --json | jq -e ".reused == $kept and .played == 18 - $kept"
     equals_one_machine grade
 }
 
 check_the_work_of_lost_tasks_is_resumed() {
-    start_held_run
+    start_held_run_with_settled_results
     scancel "$(job_of grade.err)_0"
     scancel --full --signal=KILL "$(job_of grade.err)_1"
-    wait_until grep 'for the 14 matches left unplayed' grade.err
+    wait_until grep 'left unplayed' grade.err
+    (($(sed -n 's/.*for the \([0-9]*\) match.*/\1/p' grade.err) <= 14))
     rm gate/closed
     wait "$grade"
     equals_one_machine grade

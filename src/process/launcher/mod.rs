@@ -350,6 +350,10 @@ impl Launcher {
 
 impl Drop for Launcher {
     fn drop(&mut self) {
+        // The keeper blocks every signal, so one that was sent to all processes still waits there.
+        if procfs::has_pending_signal(self.keeper.id(), &[libc::SIGTERM, libc::SIGINT]) {
+            self.interrupt.note_broadcast();
+        }
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
         let _ = self.keeper.wait();
     }

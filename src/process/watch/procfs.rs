@@ -98,6 +98,13 @@ pub(in crate::process) fn is_runnable(pid: u32) -> bool {
     Stat::of_process(pid).is_some_and(|stat| stat.is_runnable)
 }
 
+/// Whether a process has been sent one of these signals, and has yet to take it.
+pub(in crate::process) fn has_pending_signal(pid: u32, signals: &[libc::c_int]) -> bool {
+    let status = read(format!("/proc/{pid}/status")).unwrap_or_default();
+    let pending = labelled(&status, "ShdPnd:").and_then(|mask| u64::from_str_radix(mask, 16).ok());
+    signals.iter().any(|signal| pending.unwrap_or(0) & 1 << (signal - 1) != 0)
+}
+
 /// The fields of a `stat` file that the referee uses.
 pub(super) struct Stat {
     pub is_runnable: bool,
