@@ -127,9 +127,15 @@ impl Rule {
 
     /// The rule of this name, or an error that suggests the nearest.
     pub(crate) fn find(game: &dyn Game, name: &str) -> Result<Self, InputError> {
-        let rules = game.rules();
-        let found = rules.iter().find(|rule| rule.name == name);
-        found.cloned().ok_or_else(|| {
+        Self::find_among(&game.rules(), game, name).cloned()
+    }
+
+    fn find_among<'a>(
+        rules: &'a [Self],
+        game: &dyn Game,
+        name: &str,
+    ) -> Result<&'a Self, InputError> {
+        rules.iter().find(|rule| rule.name == name).ok_or_else(|| {
             let hint = did_you_mean(name, rules.iter().map(|rule| rule.name));
             let (game, name) = (game.name(), quote(name));
             InputError::new(format!("{game} has no rule {name}{}", hint.unwrap_or_default()))
@@ -148,11 +154,11 @@ impl Rules {
         game: &dyn Game,
         values: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<Self, InputError> {
-        let defaults = game.rules().into_iter();
-        let defaults = defaults.filter_map(|rule| Some((rule.name.to_owned(), rule.default?)));
-        let mut rules = Self(defaults.collect());
+        let mut known = game.rules();
+        let default = |rule: &mut Rule| Some((rule.name.to_owned(), rule.default.take()?));
+        let mut rules = Self(known.iter_mut().filter_map(default).collect());
         for (name, value) in values {
-            Rule::find(game, name)?.check(value)?;
+            Rule::find_among(&known, game, name)?.check(value)?;
             rules.0.insert(name.to_owned(), value.to_owned());
         }
         Ok(rules)

@@ -40,7 +40,11 @@ pub(super) fn ruling(
     launcher: &Launcher,
     terms: ValidatorTerms,
 ) -> io::Result<Ruled> {
-    let read = |name: &str| read_text(launcher, &format!("{FEEDBACK}{name}"));
+    let is_empty = launcher.workdir()?.has_nothing_in(FEEDBACK);
+    let read = |name: &str| match is_empty {
+        true => Ok(None),
+        false => read_text(launcher, &format!("{FEEDBACK}{name}")),
+    };
     let verdict = Convention::Icpc.verdict(code);
     match (read(NEXT_PASS)?, terms.passes) {
         (Some(_), None) => {

@@ -5,7 +5,7 @@
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 
@@ -17,6 +17,10 @@ use crate::transcript::Record;
 
 /// How far workers, and then the runner, can get ahead of whoever reads from them.
 const BACKLOG: usize = 1024;
+/// Results that come faster than this are taken in batches, since it costs a worker to wake the runner.
+const BATCH_TIME: Duration = Duration::from_millis(10);
+/// With more results waiting than this, the runner is not keeping up.
+const LARGEST_BATCH: usize = 64;
 
 pub(crate) enum Command<S> {
     /// Plays a schedule, after those that came before it. Raising the interrupt ends it at once.
@@ -107,7 +111,7 @@ async fn play<S: Schedule>(
         Ok(())
     });
     drop(sender);
-    let mut recorder = Recorder::new();
+    let (mut recorder, mut last_result) = (Recorder::new(), Instant::now());
     while ended.is_ok()
         && let Some((job, played)) = results.recv().await
     {
@@ -119,6 +123,10 @@ async fn play<S: Schedule>(
             }
             Err(error) => Err(error),
         };
+        let since = std::mem::replace(&mut last_result, Instant::now());
+        if results.is_empty() && !results.is_closed() && last_result - since < BATCH_TIME {
+            tokio::time::sleep(BATCH_TIME).await;
+        }
     }
     if ended.is_err() {
         interrupt.raise();
@@ -160,8 +168,8 @@ fn work<S: Schedule>(
         }
         let mut played =
             played.unwrap_or_else(|error| (referee_error(&error), Transcript::Done(None)));
-        // A runner that has a core to itself and nothing to do stores the transcript meanwhile.
-        if !has_spare_core || results.capacity() < BACKLOG {
+        // A runner that has a core to itself and keeps up stores the transcript meanwhile.
+        if !has_spare_core || results.capacity() < BACKLOG - LARGEST_BATCH {
             let (record, stored) = recorder.store(job.transcript.as_ref(), played);
             played = (record, Transcript::Done(stored));
         }

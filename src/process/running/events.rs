@@ -47,7 +47,11 @@ impl Process<'_> {
             && self.reads_ahead != 0
             && !self.is_held_back
             && !self.stdin.is_backed_up()
-            && self.stdout.fill()?;
+            && (self.stdout.fill()? || {
+                // It was not given the core. To hand that over costs less than to sleep.
+                std::thread::yield_now();
+                self.stdout.fill()?
+            });
         self.traffic.has_talked |= has_answered;
         // What it wrote to stderr before its answer belongs to the same move.
         if has_answered && self.stderr_bell.may_have_rung(self.stderr.pipe()) {

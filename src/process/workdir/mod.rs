@@ -127,10 +127,11 @@ impl Workdir {
     }
 
     pub(crate) fn write(&self, name: &str, contents: &[u8]) -> io::Result<()> {
-        let flags =
-            OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        File::from(fs::openat(&self.folder, name, flags, Mode::from(FILE_MODE))?)
-            .write_all(contents)
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let mut file = File::from(fs::openat(&self.folder, name, flags, Mode::from(FILE_MODE))?);
+        // An old file is cut to this length and not to nothing, which spares it getting new pages.
+        file.set_len(contents.len() as u64)?;
+        file.write_all(contents)
     }
 
     pub(crate) fn make_folder(&self, name: &str) -> io::Result<()> {
@@ -138,6 +139,16 @@ impl Workdir {
             Err(rustix::io::Errno::EXIST) => Ok(()),
             made => Ok(made?),
         }
+    }
+
+    /// Whether a folder is sure to be empty. That is known where a folder's size follows its number
+    /// of files, as it does in Linux's filesystem in memory.
+    pub(crate) fn has_nothing_in(&self, folder: &str) -> bool {
+        self.mount.as_ref().is_some_and(|mount| {
+            let (empty, root) = (mount.work_stamp.size, mount.other_stamps[0].size);
+            let found = fs::statat(&self.folder, folder, AtFlags::SYMLINK_NOFOLLOW);
+            root != empty && found.is_ok_and(|found| found.st_size == empty)
+        })
     }
 
     /// Up to `most` bytes of a plain file, or `None` if there is no such file.
