@@ -62,17 +62,18 @@ impl Call<'_> {
         let mut written = Vec::from_iter(
             files.iter().chain(named.iter().filter(|name| !files.contains(name))).copied(),
         );
-        written.retain(|name| {
-            [INPUT, ANSWER, icpc::FEEDBACK].contains(name) || *name == OUTPUT && is_checker
-        });
+        let contents = |name: &str| match (name, role) {
+            (INPUT, _) => Some(&case.text[..]),
+            (ANSWER, _) => Some(case.expected.as_deref().unwrap_or_default()),
+            (OUTPUT, Role::Checker(output)) => Some(output),
+            _ => None,
+        };
+        written.retain(|name| contents(name).is_some() || *name == icpc::FEEDBACK);
         let workdir = launcher.emptied_workdir(limits.output, &written)?;
-        for &name in &written {
-            match (name, role) {
-                (INPUT, _) => workdir.write(name, &case.text)?,
-                (ANSWER, _) => workdir.write(name, case.expected.as_deref().unwrap_or_default())?,
-                (OUTPUT, Role::Checker(output)) => workdir.write(name, output)?,
-                (icpc::FEEDBACK, _) => icpc::make_feedback(workdir, case)?,
-                _ => {}
+        for name in written {
+            match contents(name) {
+                Some(bytes) => workdir.write(name, bytes)?,
+                None => icpc::make_feedback(workdir, case)?,
             }
         }
         self.program.workdir_files.place(&workdir.path(), limits.output, Some(OUTPUT))?;
