@@ -9,6 +9,7 @@ use crate::contest::{MOST_CASES, Parameter};
 use crate::game::Scope;
 use crate::run::Bench;
 use crate::run::plan::BenchPlan;
+use crate::score::Benchmark;
 
 pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     name: "bench",
@@ -88,6 +89,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         case_paths: arguments.paths("case"),
         wanted: flags::wanted_cases(arguments, 0),
         baseline: arguments.path("baseline").map(Path::to_owned),
+        counted_cases: Benchmark::cases,
         objective: arguments.get_one("objective").copied(),
         scoring: arguments.get_one("scoring").copied(),
         parameters: arguments.get_many("param").into_iter().flatten().cloned().collect(),

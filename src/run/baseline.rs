@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::plan::{EntryPlan, TaskPlan};
+use super::plan::{BenchPlan, EntryPlan, TaskPlan};
 use super::{MatchResult, Pairing, Plan, Run};
 use crate::contest::Rivals;
 use crate::game::{Game, InputError};
@@ -25,16 +25,19 @@ pub(super) fn open_baseline(path: &Path, game: &dyn Game) -> Result<Run, InputEr
     Err(InputError::new(cause).in_file(path.display()))
 }
 
-/// How many made cases a baseline has results for, from the first on.
-pub(super) fn played_cases(baseline: &Run) -> Result<u64, InputError> {
+/// How many of a benchmark's cases count. Its workers may have played on past a decision.
+pub(crate) type CountedCases = fn(&Run, &BenchPlan) -> usize;
+
+/// How many made cases a baseline has results for that count, from the first on.
+pub(super) fn played_cases(baseline: &Run, counted: CountedCases) -> Result<u64, InputError> {
     let task = &baseline.plan.tasks[0];
     let first_gap = baseline.plan.pairings().find(|pairing| !baseline.is_settled(pairing));
     let is_early_stop = baseline.plan.bench.as_ref().is_some_and(|bench| bench.until_decided);
+    let counted = baseline.plan.bench.as_ref().map_or(usize::MAX, |bench| counted(baseline, bench));
+    let made = |cases: usize| cases.min(counted).saturating_sub(task.files.len()) as u64;
     match first_gap.map(|pairing| pairing.case) {
-        None => Ok(task.generated.into()),
-        Some(case) if is_early_stop && case >= task.files.len().max(1) => {
-            Ok((case - task.files.len()) as u64)
-        }
+        None => Ok(made(task.cases())),
+        Some(case) if is_early_stop && case >= task.files.len().max(1) => Ok(made(case)),
         Some(case) => Err(InputError::new(format!(
             "this run is unfinished: case {} has no result",
             task.case_name(case)

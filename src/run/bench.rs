@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::baseline::{open_baseline, played_cases};
+use super::baseline::{CountedCases, open_baseline, played_cases};
 use super::plan::BenchPlan;
 use super::session::Request;
 use super::{Notify, Run, RunOptions, Session, StartUps};
@@ -30,6 +30,7 @@ pub(crate) struct Bench {
     pub case_paths: Vec<PathBuf>,
     pub wanted: Wanted,
     pub baseline: Option<PathBuf>,
+    pub counted_cases: CountedCases,
     /// Unless they are given, these are the baseline's, or the defaults.
     pub objective: Option<Objective>,
     pub scoring: Option<Scoring>,
@@ -95,6 +96,7 @@ impl Bench {
             Some(run) => run.kept_cases(),
             None => CaseFile::typed(&self.case_paths, game)?,
         };
+        let lent_cases = baseline.map(|run| played_cases(run, self.counted_cases)).transpose()?;
         let is_open_ended = self.comparing.until_decided;
         let earlier = baseline.map(|run| &run.plan.tasks[0]);
         let objective = self.objective.or(earlier.map(|task| task.objective)).unwrap_or_default();
@@ -105,7 +107,7 @@ impl Bench {
             parameters: self.parameters.clone(),
             files,
             wanted: Wanted {
-                count: self.wanted.count.or(baseline.map(played_cases).transpose()?),
+                count: self.wanted.count.or(lent_cases),
                 default_count: if is_open_ended {
                     DEFAULT_CASES_UNTIL_DECIDED
                 } else {

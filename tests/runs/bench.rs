@@ -113,6 +113,8 @@ fn until_decided_stops_at_the_same_case_whatever_the_jobs() {
     assert!(one["played"].as_u64().unwrap() < 2000);
     assert_eq!(desk.counts(&format!("{line} --run-dir one"))[0], 0);
     assert_eq!(list(&desk.json("report eight")["matches"]).len(), 16);
+    // However far its workers played on, it lends just the cases that decided it.
+    assert_eq!(desk.json("bench takuzu builtin:reference --baseline eight")["played"], 8);
 }
 
 #[test]

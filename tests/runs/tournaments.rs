@@ -215,7 +215,7 @@ fn a_stronger_version_is_found_early_and_a_weaker_one_fails_its_baseline() {
     let desk = field(3, 40);
     let raced = desk.json(&format!("{BENCH} b.sh a.sh --case cases --until-decided --jobs 1"));
     assert_eq!(raced["comparisons"][0]["outcome"], "b-better");
-    assert!(raced["played"].as_u64().unwrap() < 30, "{raced}");
+    assert!(raced["comparisons"][0]["cases"].as_u64().unwrap() < 15, "{raced}");
 
     let against = |program: &str| {
         desk.run(&format!(
