@@ -43,6 +43,8 @@ test("the contest page follows the server, and plays a match", PATIENCE, async (
   await shows(page, ".sheet", "1ada0.875");
   script("entries/zoë.sh", WINNING_MOVES);
   await shows(page, ".sheet", "1zoë1.000");
+  // The end of grading redraws the grid, which would lose a click.
+  await page.waitForSelector('.brand[data-live="live"]');
   await page.type("[type=search]", "zoe");
   await page.click(".grid td");
   await shows(page, ".message", "won in 7 steps");

@@ -25,12 +25,15 @@ function contest(name) {
   return write(`${name}/referee.toml`, CONTEST);
 }
 
+/** The end of grading redraws the page, which would lose a click. */
+const graded = (page) => page.locator('.brand[data-live="live"]').waitFor();
 const row = (page, words) => page.locator(".sheet tbody tr", { hasText: words });
 
 test("a late entry appears while the reader keeps their order and search", async (t) => {
   const page = await open(t, await serve(contest("late"), "--grade"));
   await row(page, /^1ada0\.875/).waitFor();
   await row(page, /^2bob0\.000/).waitFor();
+  await graded(page);
   await page.getByRole("button", { name: "Entry" }).click();
   await page.getByRole("searchbox").fill("a");
   script("late/entries/zara.sh", WINNING_MOVES);
@@ -50,6 +53,7 @@ test("a late entry appears while the reader keeps their order and search", async
 test("an open replay stays through others' updates, and follows its own bot's edit", async (t) => {
   const page = await open(t, await serve(contest("edit"), "--grade"));
   await row(page, /^1ada0\.875/).waitFor();
+  await graded(page);
   await page.locator(".grid td").first().click();
   assert.equal(await text(page, ".message"), "won in 8 steps; the fewest is 7");
   await page.locator(".player").evaluate((node) => (node.id = "first"));

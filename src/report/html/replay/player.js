@@ -19,7 +19,11 @@ const [leftAt, reached] = recall("sessionStorage", "link")?.split(" ") ?? [];
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
   performance.getEntriesByType("navigation")
 );
-if (arrival?.type === "reload" && leftAt === location.href) history.replaceState(null, "", reached);
+// The old page can write a later place into its address after the reload has taken it.
+const withoutPlace = (address = "") => address.replace(/[#&](step|show|seat)=[^&]*/g, "");
+if (arrival?.type === "reload" && withoutPlace(leftAt) === withoutPlace(location.href)) {
+  history.replaceState(null, "", reached);
+}
 remember("sessionStorage", "link", "");
 
 /** Plays one match, or two on the same case in step. The address holds its step and switches. */
