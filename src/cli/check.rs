@@ -114,7 +114,7 @@ fn ask_judge(
     let judge = Judge::resolve(game, rules, &settings, Path::new(""), &mut builder)?;
     judge.can_judge(&problem)?;
     let answer = read_file(answer)?;
-    let interrupt = status::interruptible(status::STOP_GRACE)?;
+    let interrupt = status::interruptible()?;
     let mut worker = Worker::new(Arc::new(builder), interrupt);
     if judge.entries().next().is_some() {
         output::notice_isolation(settings.sandbox, worker.launcher(settings.sandbox)?.isolation());

@@ -27,7 +27,7 @@ fn define(command: Command, _: &Context) -> Command {
 
 fn run(arguments: &ArgMatches, _: &Context) -> CommandResult {
     let builder = Arc::new(setup::builder(arguments, &Settings::new(Style::Puzzle), [])?);
-    let interrupt = status::interruptible(status::STOP_GRACE)?;
+    let interrupt = status::interruptible()?;
     let sandbox = doctor::sandbox(&builder, &interrupt)?;
     let languages = doctor::languages(&builder, &interrupt)?;
     if arguments.get_flag("json") {

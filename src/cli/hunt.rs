@@ -92,7 +92,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     if is_drawn {
         notice(format!("drew --seed {seed}"));
     }
-    let interrupt = status::interruptible(status::STOP_GRACE)?;
+    let interrupt = status::interruptible()?;
     try_sandbox(&contest, &interrupt, &notice)?;
     contest.make_cases(&seed, arguments.jobs(), &interrupt)?;
     let (contest, jobs) = (Arc::new(contest), arguments.jobs());

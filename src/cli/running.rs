@@ -18,6 +18,8 @@ use crate::run::{Filter, Run, RunOptions, Session};
 use crate::score::Race;
 use crate::text::plural;
 
+/// After Ctrl-C, a run gets this long to set doubtful results aside and to write its page.
+const STOP_GRACE: Duration = Duration::from_secs(5);
 /// After Ctrl-C, Slurm gets this long to end the array's tasks.
 const SLURM_STOP_GRACE: Duration = Duration::from_secs(30);
 
@@ -36,9 +38,9 @@ pub(super) fn run(
     open: impl FnOnce(&RunOptions, &Interrupt) -> Result<Session, Error>,
 ) -> CommandResult {
     let (options, slurm) = run_flags::options(arguments)?;
-    let grace = if slurm.is_some() { SLURM_STOP_GRACE } else { status::STOP_GRACE };
-    let interrupt = status::interruptible(grace)?;
+    let interrupt = status::interruptible()?;
     let mut session = open(&options, &interrupt)?;
+    status::extend_grace(if slurm.is_some() { SLURM_STOP_GRACE } else { STOP_GRACE });
     let advice = advice_after_interrupt(&session, &options);
     let (prints_lines, folder) = (arguments.get_flag("json-lines"), session.run.path.clone());
     if prints_lines {

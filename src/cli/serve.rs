@@ -73,7 +73,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         },
     };
     let server = serve.bind()?;
-    let stop = status::interruptible(status::STOP_GRACE)?;
+    let stop = status::interruptible()?;
     say(format!("http://{}/", server.address()?))?;
     server.run(&context.games, &stop, &notice)?;
     Ok(Status::Done)

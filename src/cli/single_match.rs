@@ -83,7 +83,7 @@ impl SingleMatch<'_> {
         // On a person's screen, Ctrl-C gives up.
         let interrupt = match person {
             Some(_) => Interrupt::default(),
-            None => status::interruptible(status::STOP_GRACE)?,
+            None => status::interruptible()?,
         };
         let run = |viewer: &mut dyn Write| {
             let mut worker = Worker::new(contest.builder.clone(), interrupt.clone());

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::Error;
@@ -35,30 +35,36 @@ impl From<Verdict> for Status {
 /// The signal that asked the command to stop, or 0.
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
 
+/// The milliseconds that a command gets to stop. At first that is long enough to end a program, and
+/// short enough to feel immediate.
+static GRACE: AtomicU64 = AtomicU64::new(700);
+
 /// An interrupt that Ctrl-C and SIGTERM raise.
 ///
 /// Matches notice it at once, and end their programs before the command exits. Work that does not
-/// notice within `grace` is cut off; the launchers then clean up by themselves.
-pub(super) fn interruptible(grace: Duration) -> io::Result<Interrupt> {
+/// notice within the grace is cut off; the launchers then clean up by themselves.
+pub(super) fn interruptible() -> io::Result<Interrupt> {
     survive_file_size_limit();
     let interrupt = Interrupt::default();
     let raised = interrupt.clone();
     on_signal(move |signal| {
         SIGNAL.store(signal, Ordering::SeqCst);
         raised.raise();
-        std::thread::sleep(grace);
+        std::thread::sleep(Duration::from_millis(GRACE.load(Ordering::SeqCst)));
         std::process::exit(128 + signal);
     })?;
     Ok(interrupt)
+}
+
+/// Gives the command this long to stop from now on, since it has something to put in order.
+pub(super) fn extend_grace(grace: Duration) {
+    GRACE.store(grace.as_millis() as u64, Ordering::SeqCst);
 }
 
 /// Has the command exit as if by this signal.
 pub(super) fn end_by(signal: i32) {
     SIGNAL.store(signal, Ordering::SeqCst);
 }
-
-/// Long enough to end a program, and short enough to feel immediate.
-pub(super) const STOP_GRACE: Duration = Duration::from_millis(700);
 
 pub(super) fn exit_code(outcome: CommandResult) -> ExitCode {
     if let signal @ 1.. = SIGNAL.load(Ordering::SeqCst) {

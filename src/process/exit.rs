@@ -21,9 +21,9 @@ impl Exit {
         self.is_by(libc::SIGSEGV)
     }
 
-    /// Whether a SIGKILL that was not the referee's ended it, or a shell says so of its child.
-    pub(crate) fn is_sigkill(self) -> bool {
-        self.is_by(libc::SIGKILL)
+    /// Whether a SIGTERM or a SIGKILL that was not the referee's ended it, or its shell's child.
+    pub(crate) fn is_terminated(self) -> bool {
+        self.is_by(libc::SIGTERM) || self.is_by(libc::SIGKILL)
     }
 
     fn is_by(self, signal: i32) -> bool {

@@ -1,28 +1,33 @@
 //! Stopping at the user's word.
 
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Tells running matches to stop. Each notices within a tick, and fails with `Interrupted`.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Interrupt(Arc<Flags>);
+pub(crate) struct Interrupt(Arc<State>);
 
 #[derive(Debug, Default)]
-struct Flags {
-    is_raised: AtomicBool,
+struct State {
+    raised_at: OnceLock<Instant>,
     is_broadcast: AtomicBool,
 }
 
 impl Interrupt {
     pub(crate) fn raise(&self) {
-        self.0.is_raised.store(true, Ordering::Relaxed);
+        self.0.raised_at.get_or_init(Instant::now);
     }
 
     pub(crate) fn is_raised(&self) -> bool {
-        self.0.is_raised.load(Ordering::Relaxed)
+        self.raised_at().is_some()
+    }
+
+    pub(crate) fn raised_at(&self) -> Option<Instant> {
+        self.0.raised_at.get().copied()
     }
 
     pub(super) fn note_broadcast(&self) {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::MatchResult;
 use super::key::Key;
 use crate::game::Verdict;
-use crate::process::Exit;
+use crate::process::{Exit, Interrupt};
 use crate::program::{Entry, Languages};
 
 /// The matches that ended in the last moment.
@@ -20,36 +20,44 @@ pub(super) struct RecentResults(VecDeque<(Instant, Key, Verdict)>);
 
 impl RecentResults {
     const MOMENT: Duration = Duration::from_secs(1);
+    /// Results still come in after a signal, and must not push out those from just before it.
+    const KEPT_FOR: Duration = Duration::from_secs(10);
 
     pub(super) fn note(&mut self, key: Key, verdict: Verdict, now: Instant) {
-        self.forget_old(now);
+        while self.0.front().is_some_and(|&(at, ..)| now - at > Self::KEPT_FOR) {
+            self.0.pop_front();
+        }
         self.0.push_back((now, key, verdict));
     }
 
-    /// Those that the signal may have decided. If it is known to have reached the programs, that is
+    /// Gives a signal that may have decided the last result the time to arrive.
+    pub(super) fn wait_for(&self, interrupt: &Interrupt) {
+        while self.0.back().is_some_and(|(at, ..)| at.elapsed() < Self::MOMENT)
+            && !interrupt.is_raised()
+        {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    /// Those that a signal may have decided. If it is known to have reached the programs, that is
     /// all of them: a script goes on without its child, and a solver prints its best so far.
-    pub(super) fn in_doubt(mut self, is_broadcast: bool, now: Instant) -> Vec<Key> {
+    pub(super) fn in_doubt(&self, signalled: Instant, is_broadcast: bool) -> Vec<Key> {
         use Verdict::{BadOutput, BuildFailed, Crashed, Quit, RefereeError};
-        self.forget_old(now);
-        self.0.retain(|(_, _, verdict)| {
+        let recent = self.0.iter().filter(|&&(at, ..)| signalled <= at + Self::MOMENT);
+        let in_doubt = recent.filter(|(_, _, verdict)| {
             is_broadcast
                 || matches!(verdict, Crashed | Quit | BadOutput | BuildFailed | RefereeError)
         });
-        self.0.into_iter().map(|(_, key, _)| key).collect()
-    }
-
-    fn forget_old(&mut self, now: Instant) {
-        while self.0.front().is_some_and(|&(at, ..)| now - at > Self::MOMENT) {
-            self.0.pop_front();
-        }
+        in_doubt.map(|&(_, key, _)| key).collect()
     }
 }
 
-/// Whether a result of a lost Slurm task could be the work of the SIGKILL that ended the task.
+/// Whether a result of a lost Slurm task could be the work of the signal that ended the task.
 pub(super) fn could_be_collateral(played: &MatchResult) -> bool {
     let seats = played.result.seats.iter().map(|seat| &seat.result);
     seats.chain([&played.result]).any(|record| {
-        record.outcome.verdict == Verdict::RefereeError || record.exit.is_some_and(Exit::is_sigkill)
+        record.outcome.verdict == Verdict::RefereeError
+            || record.exit.is_some_and(Exit::is_terminated)
     })
 }
 
@@ -91,18 +99,19 @@ mod tests {
     fn a_death_just_before_the_signal_is_in_doubt_and_after_a_broadcast_any_result() {
         let start = Instant::now();
         let at = |ms| start + Duration::from_millis(ms);
-        for (is_broadcast, in_doubt) in [(false, &[900][..]), (true, &[900, 950, 999])] {
+        for (is_broadcast, in_doubt) in [(false, &[900][..]), (true, &[900, 950, 999, 4000])] {
             let mut recent = RecentResults::default();
             for (ms, verdict) in [
                 (0, Verdict::Crashed),
                 (900, Verdict::Crashed),
                 (950, Verdict::Accepted),
                 (999, Verdict::WrongAnswer),
+                (4000, Verdict::Accepted),
             ] {
                 recent.note(Key::of(&ms), verdict, at(ms));
             }
             let in_doubt: Vec<Key> = in_doubt.iter().map(|ms: &u64| Key::of(ms)).collect();
-            assert_eq!(recent.in_doubt(is_broadcast, at(1500)), in_doubt);
+            assert_eq!(recent.in_doubt(at(1500), is_broadcast), in_doubt);
         }
     }
 }

@@ -137,9 +137,7 @@ async fn play<S: Schedule>(
     let schedule = Arc::into_inner(schedule).filter(|_| panics == 0);
     let schedule = schedule.and_then(|schedule| schedule.into_inner().ok());
     let mut schedule = schedule.ok_or_else(|| io::Error::other("a worker has failed"))?;
-    if interrupt.is_raised() {
-        schedule.interrupted(interrupt)?;
-    }
+    schedule.end(interrupt)?;
     interrupt.check().map(|()| schedule)
 }
 

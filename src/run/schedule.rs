@@ -22,8 +22,8 @@ pub(crate) trait Schedule: Send + 'static {
     /// Takes the results one at a time, in the order in which they come. An error ends the play.
     fn record(&mut self, played: Finished<Self::Ticket>) -> io::Result<Self::News>;
 
-    /// Comes last, if the play was interrupted.
-    fn interrupted(&mut self, _: &Interrupt) -> io::Result<()> {
+    /// Comes last, whether or not the play was interrupted.
+    fn end(&mut self, _: &Interrupt) -> io::Result<()> {
         Ok(())
     }
 }

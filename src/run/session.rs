@@ -77,6 +77,7 @@ pub(crate) struct Session {
     last_case: Option<((usize, usize), SharedCase)>,
     stop_rule: Option<StopRule>,
     recent: RecentResults,
+    is_slurm_task: bool,
     /// For each task, those of its entries and then those of its judges.
     live_files: Vec<Vec<LiveFiles>>,
     host: String,
@@ -135,6 +136,7 @@ impl Session {
             })?;
         }
         let mut session = Self::new(Arc::new(contest), run, (store, options.keep), is_due);
+        session.is_slurm_task = whole.is_some();
         // What plays in place is watched from now on, which leaves the time since it was hashed.
         let mut programs = session.contest.tasks.iter().flat_map(|task| task.programs());
         if let Some(program) = programs.find(|one| one.plays_in_place() && !one.is_unchanged()) {
@@ -177,6 +179,7 @@ impl Session {
             last_case: None,
             stop_rule: None,
             recent: RecentResults::default(),
+            is_slurm_task: false,
             host: host_name(),
             played: 0,
             reused,
@@ -298,9 +301,14 @@ impl Schedule for Session {
         Ok(result)
     }
 
-    fn interrupted(&mut self, interrupt: &Interrupt) -> io::Result<()> {
-        let recent = std::mem::take(&mut self.recent);
-        self.run.journal.void(recent.in_doubt(interrupt.is_broadcast(), Instant::now()))
+    fn end(&mut self, interrupt: &Interrupt) -> io::Result<()> {
+        // Slurm signals the deepest process first, so a launcher can be gone before its turn comes.
+        let is_broadcast = self.is_slurm_task || interrupt.is_broadcast();
+        if is_broadcast {
+            self.recent.wait_for(interrupt);
+        }
+        let in_doubt = interrupt.raised_at().map(|at| self.recent.in_doubt(at, is_broadcast));
+        self.run.journal.void(in_doubt.unwrap_or_default())
     }
 }
 

@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use referee::game::Rng;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use serde_json::{Value, json};
 
 use crate::support::{Desk, wait_until};
-use crate::{JOURNAL, ONE_BOARD, RUN, contest, right, rows, varied_contest};
+use crate::{JOURNAL, ONE_BOARD, RUN, WRONG, contest, right, rows, varied_contest};
 
 #[test]
 fn fifty_kills_and_torn_lines_change_no_result() {
@@ -106,37 +107,56 @@ fn descendants(pid: u32) -> Vec<u32> {
     children.flat_map(|child| descendants(child).into_iter().chain([child])).collect()
 }
 
+fn terminate(pid: u32) {
+    kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::TERM).unwrap();
+}
+
+fn sleeper_under(grade: &Child) -> Option<u32> {
+    let name = |pid: &u32| fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or_default();
+    descendants(grade.id()).into_iter().find(|pid| name(pid) == "sleep\n")
+}
+
+/// Ends a script's child, so that the script answers wrongly, and has `go_on` signal the other
+/// processes. Gives the matches that the run then reports.
+fn matches_after_a_sweep(flags: &str, go_on: impl Fn(&Child)) -> Value {
+    let mut matches = Value::Null;
+    // Only the last second is in doubt, so a trial that a busy machine drew out shows nothing.
+    wait_until("a trial takes less than a second", || {
+        let desk = contest(&format!("{ONE_BOARD}time = '2m'"));
+        for name in ["first", "held"] {
+            desk.write(&format!("bots/{name}.sh"), format!("sleep 100 || {WRONG}"));
+        }
+        desk.run("grade --run-dir whole --entry right").exits(0);
+        let grade = desk.command(&format!("grade --jobs 1 --run-dir run {flags}")).spawn().unwrap();
+        wait_until("the first entry sleeps", || sleeper_under(&grade).is_some());
+        let began = Instant::now();
+        terminate(sleeper_under(&grade).unwrap());
+        let journal = || fs::read_to_string(desk.path("run/journal.jsonl")).unwrap();
+        wait_until("it has answered", || journal().contains("wrong-answer"));
+        go_on(&grade);
+        terminate(grade.id());
+        grade.wait_with_output().unwrap();
+        let is_in_time = began.elapsed() < Duration::from_secs(1);
+        matches = desk.json("report run")["matches"].take();
+        is_in_time
+    });
+    matches
+}
+
 #[test]
 fn a_signal_that_reaches_the_programs_first_leaves_no_false_verdict() {
-    let terminate = |pid: u32| kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::TERM);
-    // Only the last second is in doubt, so a trial that a busy machine drew out shows nothing.
-    let mut desk = None;
-    wait_until("a trial takes less than a second", || {
-        let trial = desk.insert(Desk::new());
-        trial.write("referee.toml", format!("{ONE_BOARD}time = '2m'"));
-        for name in ["first", "second"] {
-            let script = format!("sleep 100 || {{ echo 1111111111111111; exit; }}\n{}", right());
-            trial.write(&format!("bots/{name}.sh"), script);
-        }
-        let grade = trial.command("grade --jobs 1").spawn().unwrap();
-        let sleeper = || {
-            let name = |pid: &u32| fs::read_to_string(format!("/proc/{pid}/comm"));
-            descendants(grade.id())
-                .into_iter()
-                .find(|pid| name(pid).is_ok_and(|it| it == "sleep\n"))
-        };
-        wait_until("the first entry sleeps", || sleeper().is_some());
-        let began = Instant::now();
-        terminate(sleeper().unwrap()).unwrap();
-        wait_until("the second entry sleeps", || trial.journal().len() == 1 && sleeper().is_some());
-        assert_eq!(trial.journal()[0]["result"]["verdict"], "wrong-answer");
-        // The first two are the second entry's own processes, whose death would end the run.
-        let others = descendants(grade.id()).into_iter().skip(2);
-        others.chain([grade.id()]).for_each(|pid| terminate(pid).unwrap());
-        assert_eq!(grade.wait_with_output().unwrap().status.code(), Some(143));
-        began.elapsed() < Duration::from_secs(1)
+    let matches = matches_after_a_sweep("", |grade| {
+        wait_until("the next entry sleeps", || sleeper_under(grade).is_some());
+        // The first two are that entry's own processes, without which the run would go on.
+        descendants(grade.id()).into_iter().skip(2).for_each(terminate);
     });
-    assert_eq!(desk.unwrap().json(&format!("report {RUN}"))["matches"], serde_json::json!([]));
+    assert_eq!(matches, json!([]));
+}
+
+#[test]
+fn a_signal_that_reaches_a_slurm_task_after_its_last_match_leaves_no_false_verdict() {
+    let matches = matches_after_a_sweep("--entry first --shard 1/1 --part-of whole", |_| {});
+    assert_eq!(matches, json!([]));
 }
 
 #[test]
