@@ -16,11 +16,16 @@ impl GroupScores {
 
     /// The submission's score, or why it has none. A legacy package's graders may reject it.
     pub(super) fn score(&self, task: &TaskPlan) -> Result<f64, String> {
-        match self.of("") {
-            Some(whole) if self.rejection(task).is_none() => Ok(whole.score),
-            _ if task.objective == Objective::Min => Err("it is not accepted".to_owned()),
-            _ => Ok(0.0),
+        match self.earned(task) {
+            Some(score) => Ok(score),
+            None if task.objective == Objective::Min => Err("it is not accepted".to_owned()),
+            None => Ok(0.0),
         }
+    }
+
+    /// Its score, unless it did not build or the graders rejected it.
+    pub(super) fn earned(&self, task: &TaskPlan) -> Option<f64> {
+        self.of("").filter(|_| self.rejection(task).is_none()).map(|whole| whole.score)
     }
 
     pub(super) fn rejection(&self, task: &TaskPlan) -> Option<Verdict> {

@@ -79,7 +79,12 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
     };
     // Rounded, so that entries with the same results share a rank.
     let elo = |entry| Some((table.tournament.as_ref()?.elo(entry)? * 1e3).round() / 1e3);
+    let has_negative = rows.iter().any(|row| row.score.is_some_and(|score| score < 0.0));
     let merit = |row: &Standing| match plan.scoring {
+        // A rejected submission's 0 must not put it above one that was accepted with less.
+        Scoring::Points if has_negative && row.groups.earned(plan).is_none() => {
+            row.score.and(Some(f64::MIN))
+        }
         Scoring::Rating => row.score.and(elo(row.entry)),
         _ => row.score.map(|score| sign * score),
     };

@@ -162,6 +162,14 @@ fn a_custom_grader_is_asked_and_its_answers_are_kept() {
 }
 
 #[test]
+fn a_rejected_submission_ranks_below_a_negative_score() {
+    let desk = grouped(LEGACY, &[("data/testdata.yaml", "accept_score: -1\n"), SMALL]);
+    let rows = standings(&desk, 1);
+    assert_eq!(scores(&rows), json!([-4.0, 0.0]));
+    assert_eq!([&rows[0]["rank"], &rows[1]["rank"]], [1, 2]);
+}
+
+#[test]
 fn groups_that_make_no_sense_are_refused() {
     for (problem, b, cause) in [
         (MODERN, "hint: a\n", "needs a max_score"),
