@@ -81,7 +81,7 @@ pub(super) fn run(
             save_page(&View::new(&Run::open(&folder)?, Filter::default(), false)?, &context.games)?;
         }
     }
-    let run = played?.close()?;
+    let run = played?.close(&interrupt)?;
     progress.finish();
     printed?;
     let printing = match (arguments.get_flag("json"), prints_lines) {

@@ -76,12 +76,16 @@ impl Run {
     }
 
     /// Asks each package's grader what the results so far call for, and what it failed on before.
-    pub(super) fn consult_graders(&self, contest: &Contest) -> io::Result<()> {
+    pub(super) fn consult_graders(
+        &self,
+        contest: &Contest,
+        interrupt: &Interrupt,
+    ) -> io::Result<()> {
         for (index, task) in contest.tasks.iter().enumerate() {
             let Some(grader) = task.grading.as_ref().and_then(|own| own.grader.as_ref()) else {
                 continue;
             };
-            let mut worker = Worker::new(contest.builder.clone(), Interrupt::default());
+            let mut worker = Worker::new(contest.builder.clone(), interrupt.clone());
             let mut answers = self.answers();
             answers.retain(|_, answer| answer.is_ok());
             for (entry, entered) in task.entries.iter().enumerate() {
@@ -89,6 +93,7 @@ impl Run {
                     let ask = || ask(&mut worker, grader, &entered.settings, rule, input);
                     answers.entry(question(rule, input)).or_insert_with(ask).clone()
                 })?;
+                interrupt.check()?;
             }
             let next = self.path.join(ANSWERS).with_extension("next");
             fs::write(&next, serde_json::to_vec(&answers)?)?;

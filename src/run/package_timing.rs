@@ -47,7 +47,7 @@ impl Timing {
         let session = Session::new(shared.clone(), run, (store, Keep::None), |one| {
             self.is_timed[one.entries[0]]
         });
-        let run = play_to_end(session, options.jobs, interrupt, drop)?.close()?;
+        let run = play_to_end(session, options.jobs, interrupt, drop)?.close(interrupt)?;
         let mut contest = Arc::into_inner(shared).expect("the session has ended");
 
         let (limit, reason) = match self.slowest(&run)? {

@@ -223,9 +223,9 @@ impl Session {
     }
 
     /// Notes what it did, and makes the results last.
-    pub(crate) fn close(mut self) -> io::Result<Run> {
+    pub(crate) fn close(mut self, interrupt: &Interrupt) -> io::Result<Run> {
         self.run.close(self.played, self.reused)?;
-        self.run.consult_graders(&self.contest)?;
+        self.run.consult_graders(&self.contest, interrupt)?;
         Ok(self.run)
     }
 }

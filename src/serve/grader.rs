@@ -92,7 +92,7 @@ impl Grader<'_> {
             let session = self.grade.open(self.games, options, interrupt, self.notify)?;
             self.report(None);
             self.scoreboard.change_status(|status| status.is_grading = true);
-            let run = play_to_end(session, options.jobs, interrupt, drop)?.close()?;
+            let run = play_to_end(session, options.jobs, interrupt, drop)?.close(interrupt)?;
             Ok(save_page(&View::new(&run, Filter::default(), false)?, self.games).map(drop)?)
         };
         let graded = grade();
