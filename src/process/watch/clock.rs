@@ -24,6 +24,8 @@ pub(super) struct Reading {
     /// How long the referee was kept off its core while it took this reading, after `wall`.
     pub held_up: Duration,
     pub is_runnable: bool,
+    /// None of its processes is alive, though its launcher may have yet to say so.
+    pub is_dead: bool,
     /// Some thread gave up its core of its own accord since the last reading.
     pub has_blocked: bool,
     /// Threads came or went since the last reading, taking their waits with them.
@@ -86,6 +88,10 @@ impl Clock {
         }
         if gap > 0 {
             gap = (gap - nanos(now.excused)).max(0);
+        }
+        // On a busy core, the launcher can take long to report the end.
+        if last.is_dead && now.is_dead {
+            gap = gap.min(0);
         }
         let is_runnable_throughout = last.is_runnable && now.is_runnable && !now.has_blocked;
         if is_runnable_throughout || gap < 0 {
@@ -197,6 +203,12 @@ mod tests {
     fn the_waits_of_a_child_that_has_ended_are_not_taken_for_sleep() {
         let after = Reading { has_changed: true, ..at(110, 6, 0, false) };
         assert_eq!(charged(&[at(100, 5, 0, true), after]), 6);
+    }
+
+    #[test]
+    fn a_program_that_has_ended_does_not_sleep_while_its_launcher_waits_for_a_core() {
+        let dead = |wall| Reading { is_dead: true, has_changed: true, ..at(wall, 6, 0, false) };
+        assert_eq!(charged(&[at(100, 5, 0, true), dead(110), dead(130), dead(160)]), 6);
     }
 
     #[test]

@@ -156,6 +156,7 @@ impl Watch {
             waited,
             referee,
             is_runnable,
+            is_dead: self.tree.members.is_empty(),
             has_changed,
             is_crowded,
             has_talked,
