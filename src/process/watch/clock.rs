@@ -41,6 +41,8 @@ pub(super) struct Reading {
 pub(super) struct Clock {
     period: Duration,
     last: Reading,
+    /// At the last reading it had just moved, or was waiting for the other side.
+    was_out_of_turn: bool,
     sleep: Duration,
     /// Nanoseconds that are sleep unless a wait that is still going on explains them.
     unexplained: i128,
@@ -59,6 +61,7 @@ impl Clock {
         Self {
             period,
             last,
+            was_out_of_turn: false,
             sleep: none,
             unexplained: 0,
             kept_waiting: 0,
@@ -77,8 +80,11 @@ impl Clock {
         // The referee shares the core and sleeps for a period at most. If it lost more time than
         // that, the host had the core, or the referee was stopped, as by Ctrl-Z.
         let lost = wall.saturating_sub(referee + 2 * self.period);
-        // An excuse is worked out before the reading, and the referee can be held up in between.
-        let may_wait_for_referee = now.has_talked || !now.excused.is_zero();
+        // An excuse is worked out before the reading, and the referee can be held up in between. It
+        // can also be held up after the last reading, before it has worked out the next excuse.
+        let is_excused = !now.excused.is_zero();
+        let was_out_of_turn = std::mem::replace(&mut self.was_out_of_turn, has_moved || is_excused);
+        let may_wait_for_referee = now.has_talked || is_excused || was_out_of_turn;
         // Waits that ended while the last reading was held up were counted in it, before their time.
         let not_its_own =
             lost + last.held_up + if may_wait_for_referee { referee } else { Duration::ZERO };
@@ -233,6 +239,16 @@ mod tests {
     fn nor_is_a_referee_that_is_late_while_another_has_the_turn() {
         let [excused, referee] = [5, 25].map(Duration::from_millis);
         assert_eq!(charged(&[Reading { excused, referee, ..at(30, 0, 0, false) }]), 0);
+    }
+
+    #[test]
+    fn nor_is_one_that_loses_the_core_as_it_passes_a_move_on() {
+        let mut clock = Clock::new(Duration::from_millis(10));
+        clock.advance(Reading { has_talked: true, ..at(8, 8, 0, false) }, true);
+        clock.advance(at(73, 8, 0, false), false);
+        assert_eq!(clock.spent().own.as_millis(), 8);
+        clock.advance(at(83, 8, 0, false), false);
+        assert_eq!(clock.spent().own.as_millis(), 18);
     }
 
     #[test]
