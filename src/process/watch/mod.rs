@@ -92,6 +92,8 @@ impl Watch {
         always_catches_alarm: bool,
         launched: Instant,
     ) -> Self {
+        // To ask for these can cost the referee its core, so the clock starts only afterwards.
+        let referee_before = referee_cpu() + own_schedule().waited;
         let started = Instant::now();
         Self {
             limits: limits.clone(),
@@ -100,7 +102,7 @@ impl Watch {
             always_catches_alarm,
             launched,
             started,
-            referee_before: referee_cpu() + own_schedule().waited,
+            referee_before,
             tree: Tree::default(),
             clock: Clock::new(Self::period(limits)),
             current: None,
