@@ -73,7 +73,9 @@ pub(super) fn run(
         })
         .map_err(Error::from),
     };
-    if matches!(&played, Err(Error::Referee(error)) if error.kind() == io::ErrorKind::Interrupted) {
+    // Closing runs a package's graders, which Ctrl-C can stop as it does a match.
+    let closed = played.and_then(|session| Ok(session.close(&interrupt)?));
+    if matches!(&closed, Err(Error::Referee(error)) if error.kind() == io::ErrorKind::Interrupted) {
         progress.aside(|| notice(advice));
         if options.part_of.is_none() {
             // The old page would show ranks that no longer hold.
@@ -81,7 +83,7 @@ pub(super) fn run(
             save_page(&View::new(&Run::open(&folder)?, Filter::default(), false)?, &context.games)?;
         }
     }
-    let run = played?.close(&interrupt)?;
+    let run = closed?;
     progress.finish();
     printed?;
     let printing = match (arguments.get_flag("json"), prints_lines) {

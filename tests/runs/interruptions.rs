@@ -116,6 +116,31 @@ fn sleeper_under(grade: &Child) -> Option<u32> {
     descendants(grade.id()).into_iter().find(|pid| name(pid) == "sleep\n")
 }
 
+#[test]
+fn ctrl_c_stops_a_grader_and_leaves_no_stale_page() {
+    let desk = Desk::new();
+    desk.write("echo/problem.yaml", "type: scoring\nlimits:\n  time_limit: 5\n");
+    desk.write("echo/data/secret/testdata.yaml", "grading: custom\n");
+    desk.write("echo/data/secret/1.in", "1\n");
+    desk.write("echo/data/secret/1.ans", "1\n");
+    desk.write("echo/submissions/accepted/cat.sh", "cat\n");
+    desk.write("echo/graders/grader.sh", "echo AC 7\n");
+    desk.run("grade echo").exits(0);
+    let old_page = desk.read("runs/echo/report.html");
+
+    desk.write("echo/graders/grader.sh", "sleep 100\n");
+    let grade = desk.command("grade echo").process_group(0).spawn().unwrap();
+    wait_until("the grader sleeps", || sleeper_under(&grade).is_some());
+    kill_process_group(Pid::from_child(&grade), Signal::INT).unwrap();
+    let output = grade.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("same command goes on"), "{output:?}");
+    assert!(desk.read("runs/echo/report.html") != old_page);
+
+    desk.write("echo/graders/grader.sh", "echo AC 9\n");
+    assert_eq!(desk.json("grade echo")["tasks"][0]["standings"][0]["score"], 9.0);
+}
+
 /// Ends a script's child, so that the script answers wrongly, and has `go_on` signal the other
 /// processes. Gives the matches that the run then reports.
 fn matches_after_a_sweep(flags: &str, go_on: impl Fn(&Child)) -> Value {
