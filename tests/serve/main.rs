@@ -5,6 +5,7 @@ mod client;
 mod support;
 
 use std::fs::File;
+use std::time::{Duration, Instant};
 
 use client::Server;
 use rustix::process::{Pid, Signal, kill_process};
@@ -184,12 +185,25 @@ fn it_only_reads_serves_no_file_and_refuses_a_foreign_host() {
 }
 
 #[test]
-fn a_crowd_of_viewers_leaves_room_for_requests() {
+fn a_crowd_of_viewers_leaves_room_for_requests_and_further_clients_wait() {
     let desk = desk();
     let server = serve(&desk, "");
     let mut viewers: Vec<_> = (0..400).map(|_| server.connect()).collect();
     assert!(viewers.iter_mut().all(|viewer| viewer.get("/events", "").status == 200));
     assert_eq!([server.get("/events").status, server.get("/results").status], [503, 200]);
+
+    let began = Instant::now();
+    let mut others: Vec<_> = (400..700).map(|_| server.connect()).collect();
+    assert!(others.iter_mut().all(|other| other.get("/nothing", "").status == 404));
+    let mut late = server.connect();
+    late.0.get_ref().set_read_timeout(Some(Duration::from_millis(300))).unwrap();
+    let status = late.get("/nothing", "").status;
+    // After ten seconds an idle connection gives up its place.
+    assert!(status == 0 || began.elapsed() >= Duration::from_secs(10), "{status}");
+    drop(others);
+    late.0.get_ref().set_read_timeout(None).unwrap();
+    assert_eq!(late.get("/nothing", "").status, 404);
+
     viewers.pop();
     wait_until("its place is free", || server.get("/events").status == 200);
 }
