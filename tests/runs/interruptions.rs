@@ -75,14 +75,19 @@ fn held_run(flags: &str) -> (Desk, Child) {
     (desk, grade)
 }
 
+#[track_caller]
+fn assert_ctrl_c_advises(grade: Child, advice: &str) {
+    kill_process_group(Pid::from_child(&grade), Signal::INT).unwrap();
+    let output = grade.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert!(String::from_utf8_lossy(&output.stderr).contains(advice), "{output:?}");
+}
+
 #[test]
 fn ctrl_c_keeps_what_is_done_and_says_how_to_go_on() {
     for (flags, advice) in [("", "same command goes on"), ("--fresh", "without --fresh goes on")] {
         let (desk, grade) = held_run(flags);
-        kill_process_group(Pid::from_child(&grade), Signal::INT).unwrap();
-        let output = grade.wait_with_output().unwrap();
-        assert_eq!(output.status.code(), Some(130));
-        assert!(String::from_utf8_lossy(&output.stderr).contains(advice), "{output:?}");
+        assert_ctrl_c_advises(grade, advice);
         assert!(desk.read("runs/referee/report.html").contains("The run is not finished"));
         desk.run(&format!("report {RUN}")).exits(0).says("1 match not played yet");
         desk.write("gate/open", "");
@@ -131,10 +136,7 @@ fn ctrl_c_stops_a_grader_and_leaves_no_stale_page() {
     desk.write("echo/graders/grader.sh", "sleep 100\n");
     let grade = desk.command("grade echo").process_group(0).spawn().unwrap();
     wait_until("the grader sleeps", || sleeper_under(&grade).is_some());
-    kill_process_group(Pid::from_child(&grade), Signal::INT).unwrap();
-    let output = grade.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(130));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("same command goes on"), "{output:?}");
+    assert_ctrl_c_advises(grade, "same command goes on");
     assert!(desk.read("runs/echo/report.html") != old_page);
 
     desk.write("echo/graders/grader.sh", "echo AC 9\n");
