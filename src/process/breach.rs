@@ -176,7 +176,8 @@ impl Breach {
                     ),
                     None => format!(
                         "was stopped after {} on the wall clock, the cap for {limit}; it was \
-                         {doing} for {own}, and kept starting processes too brief to measure",
+                         {doing} for {own}, and kept starting processes too brief to measure, or \
+                         stayed blocked in the kernel",
                         show_duration(wall)
                     ),
                 }

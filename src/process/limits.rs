@@ -97,7 +97,7 @@ impl Limits {
         }
     }
 
-    /// How long a program may keep starting processes that are too brief to be measured.
+    /// How long a program may stay blocked in the kernel, or start processes too brief to measure.
     pub(crate) fn wall_cap(limit: Duration) -> Duration {
         limit.saturating_mul(20).max(Duration::from_secs(2))
     }

@@ -3,6 +3,7 @@
 //! Each runs as the current user and, under root, as `nobody`; with and without namespaces.
 
 mod confinement;
+mod holds;
 mod honest;
 mod kernels;
 mod limits;

@@ -7,6 +7,10 @@
 //! The kernel reports a wait for a core only once it is over. Had the program still been waiting
 //! at the second reading, those 30 ms might be part of that wait. So they are set aside, and count
 //! as sleep only when no thread is runnable, or when the program has just moved.
+//!
+//! The kernel can also hold a program back, for a disk or for a lock. Every program that starts
+//! takes a lock on the C library, and its holder may be waiting for a core. No count tells that
+//! from sleep, so time in which it may have happened is not charged.
 
 use std::time::Duration;
 
@@ -24,13 +28,15 @@ pub(super) struct Reading {
     /// How long the referee was kept off its core while it took this reading, after `wall`.
     pub held_up: Duration,
     pub is_runnable: bool,
+    /// The kernel holds a thread back, or has had it wait for a disk since the last reading.
+    pub is_held: bool,
     /// None of its processes is alive, though its launcher may have yet to say so.
     pub is_dead: bool,
     /// Some thread gave up its core of its own accord since the last reading.
     pub has_blocked: bool,
     /// Threads came or went since the last reading, taking their waits with them.
     pub has_changed: bool,
-    /// Other programs want more cores than the machine has. It is only looked up after a change.
+    /// Other programs want more cores than the machine has. It is only looked up if it matters.
     pub is_crowded: bool,
     /// Bytes moved since the last reading, so the program may have been waiting for the referee.
     pub has_talked: bool,
@@ -49,7 +55,7 @@ pub(super) struct Clock {
     /// Nanoseconds in which it was runnable throughout, and that no reported wait explains yet.
     kept_waiting: i128,
     wall: Duration,
-    /// Time on a machine with room, in which processes came and went too fast to be measured.
+    /// Time on a machine with room, in which processes came and went, or the kernel held one back.
     unmeasured: Duration,
 }
 
@@ -105,6 +111,16 @@ impl Clock {
             (self.kept_waiting, gap) = (balance.max(0), balance.min(0));
         }
         self.unexplained += gap;
+        if now.is_held || last.is_held {
+            self.forgive(nanos(wall.saturating_sub(since(|r| r.cpu))));
+        } else if last.is_runnable && !is_runnable_throughout {
+            // It may have been held back unseen, for as long as the referee was late.
+            if may_wait_for_referee {
+                self.forgive(unused_allowance);
+            } else if now.is_runnable {
+                self.forgive(nanos(referee));
+            }
+        }
         if now.has_changed && (now.is_runnable || last.is_runnable) {
             self.unexplained = self.unexplained.min(0);
         }
@@ -120,8 +136,18 @@ impl Clock {
         }
         let own_turn = wall.saturating_sub(now.excused);
         self.wall += own_turn.min(Duration::from_secs(1));
-        if now.has_changed && !now.is_crowded {
+        if (now.has_changed || now.is_held) && !now.is_crowded {
             self.unmeasured += own_turn.min(self.period);
+        }
+    }
+
+    /// Drops up to this many nanoseconds of what was set aside. The latest gap alone would not do:
+    /// an earlier wait that is reported in the same interval hides as much of a hold.
+    fn forgive(&mut self, mut time: i128) {
+        for set_aside in [&mut self.unexplained, &mut self.kept_waiting] {
+            let part = time.min(*set_aside).max(0);
+            *set_aside -= part;
+            time -= part;
         }
     }
 
@@ -144,7 +170,8 @@ pub(super) struct Spent {
     pub cpu: Duration,
     /// Wall-clock time, less any for which the referee was stopped or a judge was working.
     pub wall: Duration,
-    /// The part of `wall` in which it may have worked unseen, in processes that were soon gone.
+    /// The part of `wall` in which it may have worked unseen, in processes that were soon gone, or
+    /// may have had the kernel hold it back on purpose.
     pub unmeasured: Duration,
 }
 
@@ -260,7 +287,27 @@ mod tests {
 
     #[test]
     fn short_sleeps_between_two_readings_are_charged() {
-        let dozing = Reading { has_blocked: true, ..at(10, 2, 0, true) };
+        let dozing = Reading { has_blocked: true, referee: Duration::ZERO, ..at(10, 2, 0, true) };
         assert_eq!(charged(&[dozing, at(11, 3, 0, false)]), 11);
+    }
+
+    #[test]
+    fn a_wait_for_a_lock_in_the_kernel_is_not_sleep() {
+        let held = |wall| Reading { is_held: true, ..at(wall, 1, 0, false) };
+        let freed = Reading { has_blocked: true, ..at(90, 3, 20, true) };
+        assert_eq!(charged(&[held(5), held(55), freed, at(92, 5, 20, false)]), 5);
+        assert_eq!(charged(&[held(55), at(65, 1, 0, false), at(95, 1, 0, false)]), 31);
+    }
+
+    #[test]
+    fn nor_is_one_that_a_late_referee_may_have_missed() {
+        // It waits 40 ms for the core, runs for 2, is held back for 40, and runs again.
+        let blocked =
+            |wall, cpu, waited| Reading { has_blocked: true, ..at(wall, cpu, waited, true) };
+        let on_time = Reading { referee: Duration::from_millis(21), ..blocked(41, 1, 0) };
+        for has_talked in [false, true] {
+            let after = Reading { has_talked, ..blocked(83, 3, 40) };
+            assert_eq!(charged(&[on_time, after, at(85, 5, 40, false)]), 5);
+        }
     }
 }

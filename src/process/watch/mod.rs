@@ -133,7 +133,7 @@ impl Watch {
     ) {
         let (now, ran) = (Instant::now(), referee_cpu());
         let referee = ran + own_schedule().waited;
-        let (cpu_before, sleeps_before) = (self.tree.cpu, self.tree.sleeps);
+        let Tree { cpu: cpu_before, sleeps: sleeps_before, major_faults, .. } = self.tree;
         let period = Some(Self::period(&self.limits)).filter(|_| self.limits.cores == 1);
         self.tree.look(self.root, self.limits.processes, period);
         let has_dozed_off = !has_moved && self.tree.runnable == 0 && self.tree.cpu != cpu_before;
@@ -142,8 +142,10 @@ impl Watch {
         let Traffic { has_talked, written, is_pending } = traffic();
         let Tree { cpu, waited, runnable, has_changed, .. } = self.tree;
         let is_runnable = runnable > 0;
+        let is_held = self.tree.is_held || self.tree.major_faults != major_faults;
         let others = || procfs::runnable_on_machine().saturating_sub(runnable);
-        let is_crowded = has_changed && !has_moved && others() > 2 * usable_cores() as u64;
+        let is_crowded =
+            (has_changed || is_held) && !has_moved && others() > 2 * usable_cores() as u64;
         let (wall, referee) = (now - self.started, referee.saturating_sub(self.referee_before));
         let held_up = match now.elapsed() {
             took if took > QUICK_MOVE => took.saturating_sub(referee_cpu().saturating_sub(ran)),
@@ -158,6 +160,7 @@ impl Watch {
             waited,
             referee,
             is_runnable,
+            is_held,
             is_dead: self.tree.members.is_empty(),
             has_changed,
             is_crowded,
@@ -284,9 +287,9 @@ impl Watch {
         self.still_since.map(|since| since.elapsed())
     }
 
-    /// Whether no thread has run since the look before, and none waits for a disk.
+    /// Whether no thread has run since the look before, and the kernel holds none back.
     pub(super) fn is_asleep(&self) -> bool {
-        self.still_since.is_some() && !self.tree.is_in_io
+        self.still_since.is_some() && !self.tree.is_held
     }
 
     pub(super) fn has_lain_still(&self) -> bool {

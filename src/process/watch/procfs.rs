@@ -108,14 +108,16 @@ pub(in crate::process) fn has_pending_signal(pid: u32, signals: &[libc::c_int]) 
 /// The fields of a `stat` file that the referee uses.
 pub(super) struct Stat {
     pub is_runnable: bool,
-    /// It waits for a disk.
-    pub is_in_io: bool,
+    /// It is in a wait that no signal can interrupt.
+    pub is_uninterruptible: bool,
     pub is_zombie: bool,
     parent: u32,
     /// Of all its threads, ended ones too, and of the children that it has waited for.
     pub cpu: Duration,
     /// Its page faults, counted like its CPU time.
     pub faults: u64,
+    /// Those of its page faults that had to wait for a disk.
+    pub major_faults: u64,
     pub threads: u64,
     pub resident: u64,
 }
@@ -132,8 +134,9 @@ impl Stat {
         let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
         Some(Self {
             is_runnable: fields[0] == "R",
-            is_in_io: fields[0] == "D",
+            is_uninterruptible: fields[0] == "D",
             faults: field(10)? + field(11)? + field(12)? + field(13)?,
+            major_faults: field(12)? + field(13)?,
             is_zombie: matches!(fields[0], "Z" | "X"),
             parent: field(4)? as u32,
             cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
@@ -180,6 +183,14 @@ pub(super) fn size(pid: u32, thread: u32, file: &str, label: &str) -> Option<u64
 pub(super) fn sleeps(pid: u32, thread: u32) -> u64 {
     let status = read(format!("/proc/{pid}/task/{thread}/status")).unwrap_or_default();
     labelled(&status, "voluntary_ctxt_switches:").and_then(|count| count.parse().ok()).unwrap_or(0)
+}
+
+/// Whether a thread is suspended by `vfork`, until its child runs another program or ends.
+pub(super) fn is_in_vfork(pid: u32, thread: u32) -> bool {
+    let function = read(format!("/proc/{pid}/task/{thread}/wchan")).unwrap_or_default();
+    // Which of these shows depends on the kernel's version, and on what its compiler inlined.
+    let name = function.split('.').next();
+    matches!(name, Some("wait_for_vfork_done" | "kernel_clone" | "_do_fork"))
 }
 
 /// How many threads on the whole machine are on a core or waiting for one.

@@ -24,9 +24,11 @@ pub(super) struct Tree {
     pub waited: Duration,
     /// How many of its threads are on a core or waiting for one.
     pub runnable: u64,
-    /// A thread waits for a disk.
-    pub is_in_io: bool,
+    /// The kernel holds a thread back, for a disk or for a lock that another process has.
+    pub is_held: bool,
     pub faults: u64,
+    /// The page faults that had to wait for a disk.
+    pub major_faults: u64,
     /// Threads came or went, so some waits for a core may be missing.
     pub has_changed: bool,
     /// How often its runnable threads have gone to sleep.
@@ -45,9 +47,9 @@ impl Tree {
         let mut earlier = std::mem::take(&mut self.schedules);
         let had_threads = !earlier.is_empty();
         (self.tasks, self.runnable, self.sleeps) = (0, 0, 0);
-        (self.has_changed, self.is_in_io) = (false, false);
+        (self.has_changed, self.is_held) = (false, false);
         self.members.clear();
-        let (mut coarse_cpu, mut faults) = (Duration::ZERO, 0);
+        let (mut coarse_cpu, mut faults, mut major_faults) = (Duration::ZERO, 0, 0);
         let mut pending = self.files.children(root, root);
         while let Some(pid) = pending.pop().filter(|_| self.tasks <= most_tasks) {
             // An orphan can be listed twice, under its old parent and its new one.
@@ -58,6 +60,7 @@ impl Tree {
             self.tasks += process.threads;
             coarse_cpu += process.cpu;
             faults += process.faults;
+            major_faults += process.major_faults;
             let mut member = Member { pid, threads: Vec::new(), resident: 0 };
             let threads = if process.threads > 1 { procfs::threads(pid) } else { vec![pid] };
             for thread in threads {
@@ -66,7 +69,7 @@ impl Tree {
                     continue;
                 };
                 self.runnable += u64::from(stat.is_runnable);
-                self.is_in_io |= stat.is_in_io;
+                self.is_held |= stat.is_uninterruptible && !procfs::is_in_vfork(pid, thread);
                 // A sleeping thread shows it by its state, so only a runnable one needs asking.
                 if stat.is_runnable {
                     self.sleeps += procfs::sleeps(pid, thread);
@@ -88,6 +91,7 @@ impl Tree {
             self.files = OpenFiles::default();
         }
         self.faults = self.faults.max(faults);
+        self.major_faults = self.major_faults.max(major_faults);
         // Both are lower bounds: one misses what ended between looks, the other is rounded down.
         self.cpu = self.cpu.max(self.ran).max(coarse_cpu);
     }
