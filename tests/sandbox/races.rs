@@ -1,6 +1,9 @@
 //! One behaviour gets one verdict, played often enough and on few enough cores for a race to show.
 
+use std::fs;
 use std::sync::Mutex;
+
+use serde_json::Value;
 
 use crate::machine::Machine;
 use crate::support::{BOARD_ANSWER, Ran, WINNING_MOVES, has_tool};
@@ -69,6 +72,20 @@ fn a_sleep_of_one_and_a_half_limits_is_late() {
     let puzzle = format!("takuzu './greedy sleep 30 {BOARD_ANSWER}' --time 20ms");
     for line in [&puzzle, "maze naps.sh --move-time 20ms"] {
         always_times(TIMES, &machine, &format!("{line} --jobs 2"), "time-limit");
+    }
+}
+
+#[test]
+fn a_move_has_its_time_though_the_program_is_gone_at_once() {
+    let machine = Machine::new("nothing", false, "greedy");
+    let line = format!("maze './greedy cpu 2 {}' --jobs 1", WINNING_MOVES.replace('\n', "/"));
+    always_times(2 * TIMES, &machine, &line, "accepted");
+    let report = Ran::of(&mut machine.referee("report run --json")).json();
+    for played in report["matches"].as_array().unwrap() {
+        let packed = fs::read(machine.desk.path(played["transcript"].as_str().unwrap())).unwrap();
+        let text = String::from_utf8(zstd::decode_all(&packed[..]).unwrap()).unwrap();
+        let first = text.lines().find(|line| line.starts_with(r#"{"received""#)).unwrap();
+        assert!(serde_json::from_str::<Value>(first).unwrap()["us"].as_u64() > Some(0), "{first}");
     }
 }
 

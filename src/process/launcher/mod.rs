@@ -22,6 +22,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
 use self::protocol::{Answer, Ready, Request, Setup, Spawn};
 pub(super) use self::protocol::{Report, Status};
 pub(super) use self::serve::main;
@@ -332,6 +334,18 @@ impl Launcher {
     /// Whether it is at work on a report, or has sent one. The order of the two checks matters.
     pub(super) fn has_news(&self) -> bool {
         procfs::is_runnable(self.server_pid) || rustix::io::ioctl_fionread(&self.socket) != Ok(0)
+    }
+
+    /// The report on a program that is gone, without taking it. This waits a little if it is on its way.
+    pub(super) fn peek_report(&self) -> Option<Report> {
+        const TRIES: usize = 100;
+        const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
+        let mut ready = [PollFd::new(&self.socket, PollFlags::IN)];
+        (0..TRIES).find(|_| !self.has_news() || poll(&mut ready, Some(&PAUSE)) == Ok(1));
+        match protocol::peek(&self.socket)? {
+            Status::Ended(report) => Some(report),
+            Status::Lingering => None,
+        }
     }
 
     pub(super) fn kill(&self) -> io::Result<()> {

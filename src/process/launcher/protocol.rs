@@ -149,6 +149,13 @@ pub(super) fn send(
     socket.write_all(&bytes[sent..])
 }
 
+/// The next message, if it is a short one and has come. It stays there to be received.
+pub(super) fn peek<T: DeserializeOwned>(socket: &UnixStream) -> Option<T> {
+    let mut bytes = [0; SHORTEST];
+    rustix::net::recv(socket, &mut bytes, RecvFlags::PEEK | RecvFlags::DONTWAIT).ok()?;
+    serde_json::from_slice(&bytes[4..]).ok()
+}
+
 pub(super) fn receive<T: DeserializeOwned>(
     mut socket: &UnixStream,
 ) -> io::Result<(T, Vec<OwnedFd>)> {

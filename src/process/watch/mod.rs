@@ -124,11 +124,13 @@ impl Watch {
         (shortest / 20).clamp(Duration::from_millis(1), Duration::from_millis(10))
     }
 
-    /// Reads `/proc`. `traffic` is asked afterwards, so that it covers the look itself.
+    /// Reads `/proc`. `traffic` is asked afterwards, so that it covers the look itself. A program that
+    /// has moved and gone has left nothing there, so its `report` is asked for.
     pub(super) fn look(
         &mut self,
         has_moved: bool,
         excused: Duration,
+        report: impl FnOnce() -> Option<Report>,
         traffic: impl FnOnce() -> Traffic,
     ) {
         let (now, ran) = (Instant::now(), referee_cpu());
@@ -136,6 +138,12 @@ impl Watch {
         let Tree { cpu: cpu_before, sleeps: sleeps_before, major_faults, .. } = self.tree;
         let period = Some(Self::period(&self.limits)).filter(|_| self.limits.cores == 1);
         self.tree.look(self.root, self.limits.processes, period);
+        if has_moved
+            && self.tree.has_vanished
+            && let Some(report) = report()
+        {
+            self.take_report(&report);
+        }
         let has_dozed_off = !has_moved && self.tree.runnable == 0 && self.tree.cpu != cpu_before;
         let may_nap = has_dozed_off && excused.is_zero();
         let nap = may_nap.then(|| Nap::of(&self.tree.members, self.stdin)).flatten();

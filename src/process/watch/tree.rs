@@ -31,6 +31,8 @@ pub(super) struct Tree {
     pub major_faults: u64,
     /// Threads came or went, so some waits for a core may be missing.
     pub has_changed: bool,
+    /// It had no process left, or a thread went during the look, so `cpu` may be behind.
+    pub has_vanished: bool,
     /// How often its runnable threads have gone to sleep.
     pub sleeps: u64,
     /// The part of `cpu` in which a virtual machine's host must have had the core.
@@ -47,7 +49,7 @@ impl Tree {
         let mut earlier = std::mem::take(&mut self.schedules);
         let had_threads = !earlier.is_empty();
         (self.tasks, self.runnable, self.sleeps) = (0, 0, 0);
-        (self.has_changed, self.is_held) = (false, false);
+        (self.has_changed, self.has_vanished, self.is_held) = (false, false, false);
         self.members.clear();
         let (mut coarse_cpu, mut faults, mut major_faults) = (Duration::ZERO, 0, 0);
         let mut pending = self.files.children(root, root);
@@ -86,6 +88,7 @@ impl Tree {
             self.members.extend((!member.threads.is_empty()).then_some(member));
         }
         self.has_changed |= !earlier.is_empty() || self.members.is_empty();
+        self.has_vanished |= self.tasks == 0;
         // An open file stays with its thread, though another may get that thread's number.
         if self.has_changed {
             self.files = OpenFiles::default();
@@ -97,7 +100,9 @@ impl Tree {
     }
 
     fn add_schedule(&mut self, pid: u32, thread: u32, before: Schedule, period: Option<Duration>) {
-        let now = self.files.schedule(pid, thread).unwrap_or(before);
+        let now = self.files.schedule(pid, thread);
+        self.has_vanished |= now.is_none();
+        let now = now.unwrap_or(before);
         self.ran += now.ran.saturating_sub(before.ran);
         self.stolen += period.map_or(Duration::ZERO, |period| stolen(before, now, period));
         self.waited += now.waited.saturating_sub(before.waited);
