@@ -155,7 +155,7 @@ impl<'a> Process<'a> {
     fn look(&mut self, has_moved: bool) {
         let mut traffic = std::mem::take(&mut self.traffic);
         let (is_in_move, excused) = (self.watch.is_in_move(), std::mem::take(&mut self.excused));
-        let report = || self.report.or_else(|| self.launcher.peek_report());
+        let report = || self.report.or_else(|| is_in_move.then(|| self.launcher.peek_report())?);
         self.watch.look(has_moved, excused, report, || {
             let has_output = self.stdout.has_more();
             traffic.has_talked |= has_output || self.stderr.has_more();
