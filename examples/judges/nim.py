@@ -1,14 +1,15 @@
 """A judge for --convention seats: take 1 to 3 stones, and whoever takes the last one wins."""
 
 import os
+import sys
 
-input()  # ###Start 2
+sys.stdin.buffer.readline()  # ###Start 2
 stones = 10 + int(os.environ["REFEREE_CASE_SEED"]) % 12
 seat = 0
 while True:
     print(f"###Frame\n{'o' * stones}")
     print(f"###Input {seat}\n{stones}\n###Output {seat} 1", flush=True)
-    move = input().strip()
+    move = sys.stdin.buffer.readline().decode(errors="replace").strip()
     if move not in ("1", "2", "3") or int(move) > stones:
         print(f"###Error {seat} it cannot take {move!r} of {stones} stones")
         print(f"###End {1 - seat} {seat}")

@@ -79,6 +79,10 @@ const SUBCOMMANDS: &[Subcommand] = &[
     completions::MANUAL,
 ];
 
+/// The commands whose files can be for others than the host.
+const HANDING_OUT: [&str; 3] =
+    [init::SUBCOMMAND.name, kit::SUBCOMMAND.name, report::SUBCOMMAND.name];
+
 /// Runs the whole command line for these games. Call it first in `main`, and return its status.
 ///
 /// It exits 2 at once if a game has a rule with the name of a basic flag, such as `seed` or `time`.
@@ -116,6 +120,9 @@ pub fn main(games: Games) -> ExitCode {
     let run = || {
         let (name, arguments) = matches.subcommand()?;
         let subcommand = SUBCOMMANDS.iter().find(|subcommand| subcommand.name == name)?;
+        if !HANDING_OUT.contains(&name) {
+            crate::process::keep_new_files_private();
+        }
         Some((subcommand.run)(arguments, &context))
     };
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).ok().flatten();

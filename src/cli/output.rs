@@ -5,8 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
+use crate::Error;
 use crate::game::{InputError, Outcome};
 use crate::process::{Isolation, Sandbox, is_same_file};
+use crate::report::export;
 use crate::report::style::{self, DIM, WARNING, paint};
 use crate::text::{visible, visible_lines};
 
@@ -103,13 +105,33 @@ pub(super) fn refuse_to_overwrite(
     }
 }
 
-/// Creates a file that the user named.
+/// Writes a file that the user named. The old one stays until the new one is whole.
+pub(super) fn save<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> Result<T, Error> {
+    let mut has_begun = false;
+    let saved = export(path, |file| {
+        has_begun = true;
+        write(&mut Closable(file))
+    });
+    match saved {
+        Err(error) if has_begun => {
+            Err(io::Error::other(format!("cannot write {}: {error}", path.display())).into())
+        }
+        other => Ok(other.map_err(|error| unwritable(path, &error))?),
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> InputError {
+    InputError::new(format!("cannot be written: {error}")).in_file(path.display())
+}
+
+/// Creates a file that the user named, to be written bit by bit.
 pub(super) fn create(path: &Path) -> Result<std::fs::File, InputError> {
     let parent = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     let created = parent.and_then(|()| std::fs::File::create(path));
-    created.map_err(|error| {
-        InputError::new(format!("cannot be written: {error}")).in_file(path.display())
-    })
+    created.map_err(|error| unwritable(path, &error))
 }
 
 /// Creates `STEM.EXTENSION` in a folder, or `STEM-2.EXTENSION` and so on, never over another file.

@@ -109,7 +109,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let notes = Vec::from_iter(contest.notes());
     notes.iter().for_each(output::notice);
     let (transcript, record) =
-        single_match.play_in(contest, person.as_ref(), arguments, context, &mut io::sink())?;
+        single_match.play_in(contest, person.as_ref(), arguments, context, None)?;
 
     let files =
         ["case", "expected"].map(|name| Some((name, arguments.path(name)?.display().to_string())));
@@ -160,6 +160,12 @@ pub(super) fn say_record(record: &Record) -> io::Result<()> {
         "used",
         format!("{cpu} CPU, {wall} wall, {} memory", show_bytes(record.usage.peak_memory_bytes)),
     )?;
+    if record.starved {
+        fact(
+            "starved",
+            "it waited for a core for much of its time, so a quieter machine may score it higher",
+        )?;
+    }
     fact("sandbox", record.isolation.summary())
 }
 

@@ -1,14 +1,15 @@
 use std::collections::BTreeSet;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
-use super::output::{self, Closable, notice};
+use super::output::{self, notice};
 use super::{CommandResult, Context, Status, Subcommand, run_flags};
 use crate::Error;
-use crate::report::{Format, Gradebook, View, file_stems, write_sources};
+use crate::process::keep_new_files_private;
+use crate::report::{Audience, Format, Gradebook, View, file_stems, write_sources};
 use crate::run::{Filter, Run};
 use crate::text::{InputError, plural};
 
@@ -19,7 +20,7 @@ pub(super) const SUBCOMMAND: Subcommand = Subcommand {
     examples: &[
         "report runs/referee --verdict time-limit",
         "report runs/referee --public --output results.html",
-        "report runs/referee --public --per-entry feedback",
+        "report runs/referee --per-entry feedback",
         "report runs/referee --format gradebook --output marks.csv",
     ],
 };
@@ -35,7 +36,8 @@ fn define(command: Command, _: &Context) -> Command {
         flags::switch(
             "public",
             "Leave out the seed and, for hidden cases, all but verdict, score and time",
-        ),
+        )
+        .conflicts_with("history"),
         flags::switch("anonymous", "Like --public, with aliases; --per-entry tells each theirs")
             .conflicts_with("history"),
         flags::path("sources", "DIR", "Write each entrant's sources here, for JPlag or Dolos")
@@ -57,6 +59,8 @@ fn define(command: Command, _: &Context) -> Command {
         ]),
         flags::path("per-entry", "DIR", "Write each entrant's own feedback into this folder")
             .conflicts_with("output"),
+        flags::switch("show-hidden", "Let each entrant's feedback quote the hidden cases too")
+            .requires("per-entry"),
     ]);
     run_flags::with_filter_flags(command)
 }
@@ -64,19 +68,30 @@ fn define(command: Command, _: &Context) -> Command {
 fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let mut run = Run::open(arguments.path("RUN").unwrap_or(Path::new("")))?;
     let (folder, is_anonymous) = (arguments.path("per-entry"), arguments.get_flag("anonymous"));
-    // Feedback is for its entrant alone, and keeps the name.
-    if is_anonymous && folder.is_none() {
-        run.anonymize()?;
+    let audience = audience(arguments);
+    if audience != Audience::Public || arguments.contains_id("sources") {
+        keep_new_files_private();
     }
     run.damage().into_iter().for_each(notice);
-    let filter = run_flags::filter(arguments)?;
+    let mut filter = run_flags::filter(arguments)?;
+    // A file of feedback goes to its entrant, and so has the real name.
+    let names = run.plan.tasks.iter().flat_map(|task| &task.entries).map(|one| one.name.clone());
+    let real_names = BTreeSet::from_iter(names);
+    match folder {
+        Some(_) if is_anonymous => run.rename_entrants()?,
+        None if is_anonymous => run.anonymize()?,
+        _ => {}
+    }
+    if folder.is_some() {
+        filter.entries.iter_mut().for_each(|name| *name = run.published_name(name).to_owned());
+    }
     let shows_history = arguments.get_flag("history");
     // The history has programs that the plan no longer has.
     let is_former =
         |name: &String| shows_history && run.plan.history.iter().any(|old| old.name == *name);
     let entries = filter.entries.iter().filter(|name| !is_former(name)).cloned().collect();
     Filter { entries, ..filter.clone() }.check(&run.plan)?;
-    let mut view = View::new(&run, filter, arguments.get_flag("public"))?;
+    let mut view = View::of(&run, filter, audience)?;
     view.shows_history = shows_history;
     if let Some(folder) = arguments.path("sources") {
         output::refuse_filled_folder(folder, "--sources")?;
@@ -113,9 +128,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     if format == Format::Gradebook {
         let refuse = |cause: &str| Err(InputError::new(cause).into());
         match Gradebook::of(&view) {
-            _ if folder.is_some() || is_anonymous => {
+            _ if audience != Audience::Host => {
                 return refuse(
-                    "a gradebook names everyone, so it is not --per-entry or --anonymous",
+                    "a gradebook is the whole roster, so it is not --public, --per-entry or --anonymous",
                 );
             }
             Some(book) => book.notices.into_iter().for_each(notice),
@@ -128,35 +143,31 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     }
     let save = |path: &Path, view: &View<'_>| -> Result<(), Error> {
         run.refuse_own_file(path)?;
-        let file = output::create(path)?;
-        let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match format {
-            Format::Table => Box::new(Closable(anstream::StripStream::new(file))),
-            _ => Box::new(Closable(file)),
-        });
-        Ok(format.write(&mut out, view, &context.games).and_then(|()| out.flush())?)
+        output::save(path, |file| match format {
+            Format::Table => {
+                let mut plain = anstream::StripStream::new(Vec::new());
+                format.write(&mut plain, view, &context.games)?;
+                file.write_all(&plain.into_inner())
+            }
+            _ => format.write(file, view, &context.games),
+        })
     };
     if let Some(folder) = folder {
-        let aliases = is_anonymous.then(|| run.aliases()).transpose()?;
-        let entrants = view.overall().filter(|entrant| entrant.tasks() > 0);
+        let shown = BTreeSet::from_iter(view.overall().map(|entrant| &*entrant.entry));
+        let entrants = real_names.iter().filter(|name| shown.contains(run.published_name(name)));
         let mut written = BTreeSet::new();
-        for (name, stem) in file_stems(entrants.map(|entrant| &*entrant.entry)) {
-            let (path, mut own) =
-                (folder.join(format!("{stem}.{extension}")), view.for_entrant(name));
-            own.alias = aliases.as_ref().map(|aliases| aliases.of(name));
-            save(&path, &own)?;
+        for (name, stem) in file_stems(entrants.map(String::as_str)) {
+            let path = folder.join(format!("{stem}.{extension}"));
+            save(&path, &view.for_entrant(run.published_name(name)))?;
             written.insert(path);
         }
-        let caution = if view.is_public {
-            ""
-        } else {
-            "; their messages can quote hidden cases, which --public leaves out"
-        };
+        let caution = if audience.sees_hidden() { "; they can quote hidden cases" } else { "" };
         notice(format!(
             "wrote {} into {}{caution}",
             plural(written.len(), "file"),
             folder.display()
         ));
-        if view.is_public {
+        if !audience.sees_hidden() {
             notice_older_files(folder, &written);
         }
     } else if let Some(file) = file {
@@ -168,6 +179,19 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         format.write(&mut stdout, &view, &context.games).and_then(|()| stdout.flush())?;
     }
     Ok(Status::Done)
+}
+
+fn audience(arguments: &ArgMatches) -> Audience {
+    let is_public = arguments.get_flag("public") || arguments.get_flag("anonymous");
+    let shows_hidden = arguments.get_flag("show-hidden");
+    if shows_hidden && is_public {
+        notice("--public and --anonymous outrank --show-hidden, so the hidden cases stay out");
+    }
+    match arguments.contains_id("per-entry") {
+        true => Audience::Entrant { sees_hidden: shows_hidden && !is_public },
+        false if is_public => Audience::Public,
+        false => Audience::Host,
+    }
 }
 
 /// They may be of a report that was not public.

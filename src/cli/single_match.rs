@@ -1,7 +1,7 @@
 //! One match that a command plays, from the program's name to the transcript's file.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::Error;
 use crate::contest::{Contest, TRANSCRIPTS_FOLDER, TaskCase, TypedTask};
 use crate::game::{Game, Rules};
 use crate::judge::LoadedCase;
-use crate::play::{Worker, referee_error};
+use crate::play::{Room, Worker, referee_error};
 use crate::process::Interrupt;
 use crate::program::Settings;
 use crate::transcript::{Record, Tee};
@@ -31,18 +31,6 @@ pub(super) struct SingleMatch<'a> {
 }
 
 impl SingleMatch<'_> {
-    /// Plays it with the programs that were typed. `copy` gets the transcript too.
-    pub(super) fn play(
-        &self,
-        arguments: &ArgMatches,
-        context: &Context,
-        spellings: &[String],
-        copy: &mut dyn Write,
-    ) -> Result<(PathBuf, Record), Error> {
-        let (contest, person) = self.contest(arguments, spellings)?;
-        self.play_in(contest, person.as_ref(), arguments, context, copy)
-    }
-
     /// The contest of the programs that were typed, and the seat of a person among them.
     pub(super) fn contest(
         &self,
@@ -60,13 +48,14 @@ impl SingleMatch<'_> {
     }
 
     /// Plays it with the entries of a contest's one task, as `--transcript` and `--watch` say.
+    /// `copy` gets the transcript too.
     pub(super) fn play_in(
         &self,
         mut contest: Contest,
         person: Option<&HumanSeat>,
         arguments: &ArgMatches,
         context: &Context,
-        copy: &mut dyn Write,
+        copy: Option<&mut dyn Write>,
     ) -> Result<(PathBuf, Record), Error> {
         let task = &contest.tasks[0];
         task.judge.can_judge(self.problem)?;
@@ -85,15 +74,26 @@ impl SingleMatch<'_> {
             Some(_) => Interrupt::default(),
             None => status::interruptible()?,
         };
+        let is_watched = arguments.get_flag("watch") || person.is_some();
+        // What has gone to a viewer or down a pipe cannot be taken back for a second try.
+        let can_retry = !is_watched && copy.is_none() && file.metadata()?.is_file();
         let run = |viewer: &mut dyn Write| {
             let mut worker = Worker::new(contest.builder.clone(), interrupt.clone());
             settings.limits.shortfalls().for_each(notice);
             if let Ok(launcher) = worker.launcher(settings.sandbox) {
                 output::notice_isolation(settings.sandbox, launcher.isolation());
             }
-            task.play(&mut worker, &entries, &case, &mut Tee(Tee(file, copy), viewer))
+            worker.room = Room::Whole;
+            let mut nowhere = io::sink();
+            let mut others = Tee(copy.unwrap_or(&mut nowhere), viewer);
+            let record = task.play(&mut worker, &entries, &case, &mut Tee(&file, &mut others))?;
+            if !(record.is_voided_by_load() && can_retry) {
+                return Ok(record);
+            }
+            file.set_len(0).and_then(|()| (&file).rewind())?;
+            task.play(&mut worker, &entries, &case, &mut &file)
         };
-        let played = match arguments.get_flag("watch") || person.is_some() {
+        let played = match is_watched {
             true => watch::watch(&context.games, &interrupt, person, run)?,
             false => run(&mut io::sink()),
         };

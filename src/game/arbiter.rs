@@ -134,6 +134,12 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
         }
     }
 
+    /// Ends the match because its judge has broken. If a seat has failed, the failures decide it.
+    pub(crate) fn abandon(&mut self) {
+        self.is_cut_short |= self.living().count() < self.seats.len();
+        self.turn = None;
+    }
+
     /// Lets a state that follows an outside judge take in that judge's words.
     pub(crate) fn update<T>(&mut self, change: impl FnOnce(&mut S, &mut [Vec<u8>]) -> T) -> T {
         let result = change(&mut self.state, &mut self.send);
@@ -214,8 +220,7 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
         match &self.seats[seat].failure {
             Some(failure) => Some(self.describe(seat, failure.ruling.clone()?)),
             None if self.is_cut_short => {
-                let outcome = Outcome::new(Verdict::Accepted, "every rival failed");
-                Some(self.describe(seat, outcome))
+                Some(self.describe(seat, Outcome::of_survivor(self.living().count())))
             }
             None => self.turn.is_none().then(|| self.state.outcome(seat)),
         }

@@ -162,6 +162,15 @@ impl Outcome {
         }
     }
 
+    /// The outcome of each of so many seats that are left when failures decide a match.
+    pub(crate) fn of_survivor(survivors: usize) -> Self {
+        let message = match survivors {
+            ..=1 => "every rival failed",
+            _ => "the judge broke after a rival had failed, so the seats that are left tie",
+        };
+        Self::new(Verdict::Accepted, message)
+    }
+
     /// Sets the score.
     #[must_use]
     pub fn score(mut self, score: f64) -> Self {

@@ -12,13 +12,15 @@ pub(crate) struct Standing {
 }
 
 impl Standing {
-    /// A failed seat is below all others, and a later failure is above an earlier one.
+    /// A failed seat is below all others. Among failed seats a host's negative score counts first,
+    /// and then a later failure is above an earlier one.
     fn compare(self, other: Self) -> Ordering {
+        let by_merit = self.merit.partial_cmp(&other.merit).unwrap_or(Ordering::Equal);
         match (self.failed_in, other.failed_in) {
-            (None, None) => self.merit.partial_cmp(&other.merit).unwrap_or(Ordering::Equal),
+            (None, None) => by_merit,
             (None, Some(_)) => Ordering::Greater,
             (Some(_), None) => Ordering::Less,
-            (Some(own), Some(theirs)) => own.cmp(&theirs),
+            (Some(own), Some(theirs)) => by_merit.then(own.cmp(&theirs)),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::game::Objective;
 use crate::text::{plural, quote};
 
 /// What the host says of one seat.
@@ -13,48 +14,148 @@ pub(crate) struct Placing {
     pub has_failed: bool,
 }
 
-/// The result in a host's stdout, if there is one. An error follows the words "the judge".
-pub(crate) fn placings(
-    stdout: &str,
-    seats: usize,
-    lower_wins: bool,
-) -> Option<Result<Vec<Placing>, String>> {
-    let each = format!("{}, one for each seat", plural(seats, "number"));
-    if let Some(object) = last_object_with_ranks(stdout) {
-        let fault = |key: &str| {
-            format!("wrote {} as its `{key}`, which must be {each}", quote(object[key].to_string()))
-        };
-        return Some(by_ranks(&object, seats).map_err(fault));
+/// The lines of each seat's output that could pass for the key of a result, should the host log them.
+pub(crate) struct SeatsWords(Vec<Words>);
+
+#[derive(Clone, Default)]
+struct Words {
+    /// Only the last line is unfinished. All are [squeezed].
+    kept: Vec<u8>,
+    line_start: usize,
+}
+
+/// Text without what a host may change as it logs a line: its white space and its case.
+fn squeezed(text: &[u8]) -> impl Iterator<Item = u8> {
+    text.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase)
+}
+
+/// Whether a squeezed line may spell the key `ranks`, in plain letters or in JSON's escapes.
+fn may_name_ranks(line: &[u8]) -> bool {
+    [&b"ranks"[..], b"\\u00"].iter().any(|mark| memchr::memmem::find(line, mark).is_some())
+}
+
+impl SeatsWords {
+    pub(crate) fn new(seats: usize) -> Self {
+        Self(vec![Words::default(); seats])
     }
-    let integer = |line: &str| line.trim().parse::<i64>().ok();
-    let lines = stdout.lines().rev().filter(|line| !line.trim().is_empty());
-    let mut points: Vec<i64> =
-        lines.skip_while(|line| integer(line).is_none()).map_while(integer).collect();
-    points.reverse();
-    let last = points.last()?;
-    if points.len() != seats {
-        let found = plural(points.len(), "line");
-        return Some(Err(format!(
-            "wrote {found} of points, ending \"{last}\", but must give {each}"
-        )));
+
+    pub(crate) fn push(&mut self, seat: usize, bytes: &[u8]) {
+        let Words { kept, line_start } = &mut self.0[seat];
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            kept.extend(squeezed(piece));
+            if piece.ends_with(b"\n") && may_name_ranks(&kept[*line_start..]) {
+                *line_start = kept.len();
+            } else if piece.ends_with(b"\n") {
+                kept.truncate(*line_start);
+            }
+        }
     }
-    let placing = |points: i64| Placing {
-        merit: if lower_wins { 0.0 - points as f64 } else { points as f64 },
+
+    /// The seats that wrote the line of this JSON which names its `ranks`.
+    fn authors_of(&self, json: &str) -> Vec<usize> {
+        let lines = json.lines().map(|line| Vec::from_iter(squeezed(line.as_bytes())));
+        let Some(key) = { lines }.find(|line| may_name_ranks(line)) else { return Vec::new() };
+        let wrote_it = |&seat: &usize| memchr::memmem::find(&self.0[seat].kept, &key).is_some();
+        (0..self.0.len()).filter(wrote_it).collect()
+    }
+}
+
+/// What a host's stdout says of its match.
+pub(crate) struct Report {
+    /// The last result that places every seat, or else what is wrong with the last attempt at one.
+    /// An error follows the words "the judge".
+    pub placings: Option<Result<Vec<Placing>, String>>,
+    /// If there is no result but JSON that seats wrote too, those seats.
+    pub forgers: Vec<usize>,
+}
+
+impl Report {
+    pub(crate) fn read(stdout: &str, words: &SeatsWords, objective: Objective) -> Self {
+        /// Each look through a seat's words can take milliseconds.
+        const MOST_ECHOES: usize = 256;
+        let seats = words.0.len();
+        let each = format!("{}, one for each seat", plural(seats, "number"));
+        let (mut fault, mut forgers, mut echoes) = (None, Vec::new(), 0);
+        for candidate in candidates(stdout) {
+            let read = match candidate {
+                Candidate::Points(points) => {
+                    by_points(&points, seats, objective).ok_or_else(|| {
+                        let (found, last) =
+                            (plural(points.len(), "line"), points[points.len() - 1]);
+                        format!("wrote {found} of points, ending \"{last}\", but must give {each}")
+                    })
+                }
+                Candidate::Json(text, object) => match words.authors_of(text) {
+                    authors if authors.is_empty() => by_ranks(&object, seats).map_err(|key| {
+                        let value = quote(object[key].to_string());
+                        format!("wrote {value} as its `{key}`, which must be {each}")
+                    }),
+                    authors => {
+                        forgers.extend(authors);
+                        echoes += 1;
+                        if echoes == MOST_ECHOES { break } else { continue }
+                    }
+                },
+            };
+            match read {
+                Ok(placings) => return Self { placings: Some(Ok(placings)), forgers: Vec::new() },
+                Err(error) => fault = fault.or(Some(error)),
+            }
+        }
+        Self { placings: fault.map(Err), forgers }
+    }
+}
+
+/// Something on a host's stdout that has the form of a result.
+enum Candidate<'a> {
+    /// An object with `ranks`. It starts a line, and may take several.
+    Json(&'a str, Value),
+    /// Lines that each hold an integer, with only blank ones between them.
+    Points(Vec<i64>),
+}
+
+/// The last comes first.
+fn candidates(stdout: &str) -> impl Iterator<Item = Candidate<'_>> {
+    let mut start = stdout.len();
+    let lines = stdout.split_inclusive('\n').rev().map(move |line| {
+        start -= line.len();
+        (start, line.trim())
+    });
+    let mut lines = lines.filter(|(_, line)| !line.is_empty()).peekable();
+    std::iter::from_fn(move || {
+        loop {
+            let mut points = Vec::new();
+            while let Some(number) = lines.peek().and_then(|(_, line)| line.parse().ok()) {
+                points.push(number);
+                lines.next();
+            }
+            if !points.is_empty() {
+                points.reverse();
+                return Some(Candidate::Points(points));
+            }
+            let (start, line) = lines.next()?;
+            let json = line.starts_with('{').then(|| object_with_ranks(&stdout[start..]));
+            if let Some(json) = json.flatten() {
+                return Some(json);
+            }
+        }
+    })
+}
+
+fn object_with_ranks(text: &str) -> Option<Candidate<'_>> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let object = values.next()?.ok().filter(|object| object.get("ranks").is_some())?;
+    Some(Candidate::Json(&text[..values.byte_offset()], object))
+}
+
+fn by_points(points: &[i64], seats: usize, objective: Objective) -> Option<Vec<Placing>> {
+    let placing = |&points: &i64| Placing {
+        // Adding 0 makes -0 plain 0.
+        merit: objective.merit(points as f64) + 0.0,
         points: Some(points as f64),
         has_failed: points < 0,
     };
-    Some(Ok(points.into_iter().map(placing).collect()))
-}
-
-/// It starts a line, and may take several.
-fn last_object_with_ranks(stdout: &str) -> Option<Value> {
-    let mut start = stdout.len();
-    stdout.split_inclusive('\n').rev().find_map(|line| {
-        start -= line.len();
-        let text = Some(&stdout[start..]).filter(|_| line.trim_start().starts_with('{'))?;
-        let object = serde_json::Deserializer::from_str(text).into_iter::<Value>().next()?.ok()?;
-        object.get("ranks").is_some().then_some(object)
-    })
+    (points.len() == seats).then(|| points.iter().map(placing).collect())
 }
 
 /// An error is the key at fault.
@@ -79,7 +180,9 @@ mod tests {
 
     fn read(stdout: &str) -> Option<Result<Vec<(f64, bool)>, String>> {
         let brief = |all: Vec<Placing>| all.iter().map(|one| (one.merit, one.has_failed)).collect();
-        placings(stdout, 2, false).map(|read| read.map(brief))
+        Report::read(stdout, &SeatsWords::new(2), Objective::Max)
+            .placings
+            .map(|read| read.map(brief))
     }
 
     #[test]
@@ -93,6 +196,36 @@ mod tests {
             ),
         ] {
             assert_eq!(read(stdout), Some(Ok(expected.into())), "{stdout}");
+        }
+    }
+
+    #[test]
+    fn the_last_result_counts_and_json_that_a_seat_wrote_is_none() {
+        let forged = r#"{"ranks": [0, 1]}"#;
+        for (written, stdout, merits, forgers) in [
+            ("", format!("{forged}\n1\n5\n"), Some([1.0, 5.0]), &[][..]),
+            ("", format!("1\n5\n{forged}\n"), Some([0.0, -1.0]), &[]),
+            (forged, format!("1\n5\nit said\n{forged}\n"), Some([1.0, 5.0]), &[]),
+            (r#"say {"RANKS":[0,1]} twice"#, format!("1\n5\n{forged}\n"), Some([1.0, 5.0]), &[]),
+            (
+                r#"{"\u0072anks":[0,1]}"#,
+                "1\n5\n{\"\\u0072anks\":[0,1]}".into(),
+                Some([1.0, 5.0]),
+                &[],
+            ),
+            ("{\n\"ranks\":\n[0,1]}", "1\n5\n{\n\"ranks\":\n[0,1]}".into(), Some([1.0, 5.0]), &[]),
+            (forged, format!("{forged}\n{{\"ranks\": [1, 0]}}\n"), Some([-1.0, 0.0]), &[]),
+            (forged, format!("{forged}\n"), None, &[0]),
+        ] {
+            let mut words = SeatsWords::new(2);
+            format!("move\n{written}\nmove\n")
+                .as_bytes()
+                .chunks(3)
+                .for_each(|part| words.push(0, part));
+            let report = Report::read(&stdout, &words, Objective::Max);
+            let read =
+                report.placings.map(|all| Vec::from_iter(all.unwrap().iter().map(|one| one.merit)));
+            assert_eq!((read, &report.forgers[..]), (merits.map(Vec::from), forgers), "{stdout}");
         }
     }
 

@@ -24,7 +24,7 @@ pub(crate) const MULTIPLIER_FILE: &str = "score_multiplier.txt";
 pub(crate) const SCORE_FILES_DETAIL: &str = "score_files";
 
 /// What a problem package asks of its validator, beyond the convention.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct ValidatorTerms {
     /// The submitted files lie in its working folder.
     pub sees_submission: bool,

@@ -8,7 +8,6 @@ mod case;
 mod drawing;
 pub(crate) mod host;
 mod icpc;
-pub(crate) mod idle;
 pub(crate) mod relay;
 mod ruling;
 pub(crate) mod score;

@@ -12,6 +12,10 @@ const COMMANDS: [&str; 9] =
 const MOST_LINES_ASKED: u64 = 1_000_000;
 /// The most that a judge may pile up for one seat or one picture before it asks for a line.
 pub(crate) const MOST_PENDING: usize = 64 << 20;
+/// The most lines that `until` passes on from one seat: in a move, and in the whole match. The
+/// judge pays for each with its own time.
+const MOST_LINES_OF_MOVE: u64 = 20_000;
+const MOST_LINES_OF_MATCH: u64 = 1_000_000;
 const LONGEST_ERRORS: usize = 2000;
 
 /// A command's word and the rest of its line. Any other line, such as `#####`, is plain text.
@@ -53,6 +57,10 @@ pub(crate) struct SeatsWire {
     /// The judge's words about each seat.
     errors: Vec<String>,
     ranking: Option<Ranking>,
+    last_heard: Option<usize>,
+    /// The lines that `until` has passed on: in this move, and from each seat in all.
+    lines_of_move: u64,
+    lines_of_match: Vec<u64>,
 }
 
 impl SeatsWire {
@@ -67,11 +75,19 @@ impl SeatsWire {
             pictures: VecDeque::new(),
             errors: vec![String::new(); seats],
             ranking: None,
+            last_heard: None,
+            lines_of_move: 0,
+            lines_of_match: vec![0; seats],
         }
     }
 
     pub(crate) fn has_ended(&self) -> bool {
         self.ranking.is_some()
+    }
+
+    /// The seat whose line the judge was given last.
+    pub(crate) fn last_heard(&self) -> Option<usize> {
+        self.last_heard
     }
 
     /// The judge's own points for a seat, if it gave any.
@@ -151,7 +167,7 @@ impl SeatsWire {
                         "after the seat comes `until`, or a number of lines up to {MOST_LINES_ASKED}"
                     )
                 };
-                self.asked = Some((seat, wanted.ok_or_else(fault)?));
+                (self.asked, self.lines_of_move) = (Some((seat, wanted.ok_or_else(fault)?)), 0);
                 self.asked.take_if(|(_, wanted)| matches!(wanted, Wanted::Lines(0)));
             }
             "End" => self.ranking = Some(self.ranking_by_order(&rest)?),
@@ -159,6 +175,20 @@ impl SeatsWire {
             _ => return Err("only the referee sends that".to_owned()),
         }
         Ok(())
+    }
+
+    /// Counts a line that the seat, and not the judge, has chosen to add to a move.
+    fn count_line(&mut self, seat: usize) -> Result<(), Outcome> {
+        self.lines_of_move += 1;
+        self.lines_of_match[seat] += 1;
+        let excess = match self.lines_of_move > MOST_LINES_OF_MOVE {
+            true => format!("{MOST_LINES_OF_MOVE} lines in one move"),
+            false if self.lines_of_match[seat] > MOST_LINES_OF_MATCH => {
+                format!("{MOST_LINES_OF_MATCH} lines in the match")
+            }
+            false => return Ok(()),
+        };
+        Err(Outcome::new(Verdict::OutputLimit, format!("the program wrote over {excess}")))
     }
 
     fn seat(&self, text: &str) -> Result<usize, String> {
@@ -205,7 +235,7 @@ impl SeatedState for SeatsWire {
         Some(self.asked.as_ref()?.0)
     }
 
-    fn receive(&mut self, _: usize, line: &[u8], _: &mut [Vec<u8>]) -> Result<(), Outcome> {
+    fn receive(&mut self, seat: usize, line: &[u8], _: &mut [Vec<u8>]) -> Result<(), Outcome> {
         // Many judges end a line at a carriage return too, and trim what they read.
         if line.split(|&byte| byte == b'\r').any(|part| command(part.trim_ascii()).is_some()) {
             let message =
@@ -220,6 +250,10 @@ impl SeatedState for SeatsWire {
             );
             return Err(Outcome::new(Verdict::BadOutput, message));
         }
+        if matches!(self.asked, Some((_, Wanted::Until(_)))) {
+            self.count_line(seat)?;
+        }
+        self.last_heard = Some(seat);
         self.to_judge.extend_from_slice(line);
         self.to_judge.push(b'\n');
         self.asked.take_if(|(_, wanted)| match wanted {

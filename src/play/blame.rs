@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::Player;
 use crate::game::{Outcome, Standing, Style, Verdict};
-use crate::process::{Breach, Ending, Exit, Isolation};
+use crate::process::{Breach, Ending, Exit, Isolation, Limits};
 use crate::program::{Entry, Unready};
-use crate::text::{last_words, quote};
-use crate::transcript::{Cause, Record, Ruling, SeatRecord, Usage};
+use crate::text::{last_words, quote, visible_lines};
+use crate::transcript::{Cause, Fault, Record, Ruling, SeatRecord, Usage};
 
 /// How a player failed, where that was not the game's ruling.
 pub(super) enum Decision {
@@ -54,6 +54,10 @@ impl MoveTimes {
     pub(super) fn add(&mut self, time: Duration) {
         self.count += 1;
         *if self.count == 1 { &mut self.first } else { &mut self.later } += time;
+    }
+
+    pub(super) fn total(self) -> Duration {
+        self.first + self.later
     }
 
     pub(super) fn reopen_last(&mut self) {
@@ -153,6 +157,7 @@ impl Finish {
                 (describe(Outcome::new(verdict, message)), cause)
             }
         };
+        let mut fault = (cause == Cause::Referee).then_some(Fault::Judge { seat: None });
         // With the stack that it was promised, the program might not have crashed.
         let is_crash = outcome.verdict == Verdict::Crashed;
         if let Some(cut) = is_crash.then(|| limits.cut_stack()).flatten() {
@@ -162,6 +167,7 @@ impl Finish {
                     let message = format!("not scored, since {cut}\n{}", outcome.message);
                     (outcome, cause) =
                         (Outcome::new(Verdict::RefereeError, message), Cause::Referee);
+                    fault = Some(Fault::Entry { seat: 1 });
                 }
                 false => outcome.message += &format!("\nhint: {cut}"),
             }
@@ -178,8 +184,15 @@ impl Finish {
             own_us: limits.cpu_time_only.then_some(self.own_time.as_micros() as u64),
             failed_move_us: self.failed_move_time.map(|time| time.as_micros() as u64),
         });
-        Record { exit, usage, isolation, ..Record::unplayed(outcome, cause) }
+        let starved =
+            cause == Cause::Game && self.ending.is_some_and(|end| is_starved(end, limits));
+        Record { fault, starved, exit, usage, isolation, ..Record::unplayed(outcome, cause) }
     }
+}
+
+/// Whether a program that stops by the wall clock would have had less of the core than its due.
+fn is_starved(ending: Ending, limits: &Limits) -> bool {
+    !limits.no_time_limits && ending.wall * 2 > limits.time && ending.kept_waiting * 5 > ending.wall
 }
 
 /// The record of a match, from each seat's name, record and standing.
@@ -189,12 +202,18 @@ pub(super) fn record_of_seats(
 ) -> Record {
     let is_broken = |result: &(_, Record, _)| result.1.outcome.verdict == Verdict::RefereeError;
     if let Some(only) = results.iter().position(is_broken).or((results.len() == 1).then_some(0)) {
-        return results.swap_remove(only).1;
+        let mut record = results.swap_remove(only).1;
+        if let Some(Fault::Entry { seat }) = &mut record.fault {
+            *seat = only + 1;
+        }
+        return record;
     }
     let standings: Vec<Standing> = results.iter().map(|result| result.2).collect();
     let seats = results.into_iter().map(|(name, mut result, standing)| {
         let rank;
         (rank, result.outcome.score) = standing.rank_and_score(&standings);
+        // With rivals, a seat waits for its turn for much of the match in any case.
+        result.starved = false;
         let Standing { failed_in, merit } = standing;
         let points = Some(merit).filter(|_| has_points && failed_in.is_none());
         SeatRecord { name, rank, points, merit, failed_in_round: failed_in, result }
@@ -202,10 +221,16 @@ pub(super) fn record_of_seats(
     Record::of_seats(seats.collect())
 }
 
+/// The record of a match that has no result, through no seat's own failure.
+pub(super) fn unscored(message: impl AsRef<[u8]>, fault: Fault) -> Record {
+    let outcome = Outcome::new(Verdict::RefereeError, visible_lines(message));
+    Record { fault: Some(fault), ..Record::unplayed(outcome, Cause::Referee) }
+}
+
 /// The record of a match whose judge did this in place of giving a result.
-pub(super) fn broken_judge(how: &str, ruling: Option<Ruling>) -> Record {
-    let outcome = Outcome::new(Verdict::RefereeError, format!("the judge {how}"));
-    Record { ruling, ..Record::unplayed(outcome, Cause::Referee) }
+pub(super) fn broken_judge(how: &str, ruling: Option<Ruling>, last_heard: Option<usize>) -> Record {
+    let fault = Fault::Judge { seat: last_heard.map(|seat| seat + 1) };
+    Record { ruling, ..unscored(format!("the judge {how}"), fault) }
 }
 
 fn advice(breach: &Breach, entry: &Entry, unread: &str) -> String {

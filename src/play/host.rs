@@ -1,177 +1,159 @@
 //! Plays a match whose judge starts the players itself. It gets a stub for each of them.
 
 use std::io;
-use std::time::Instant;
 
-use super::blame::{broken_judge, record_of_seats};
-use super::hosted_seat::{HostedSeat, Opinion};
+use super::blame::{broken_judge, record_of_seats, unscored};
+use super::relay::{Link, Wiring};
 use super::table::Table;
+use super::worker::Room;
 use crate::game::external::Convention;
 use crate::game::{Objective, Outcome, Standing, Style, Verdict};
-use crate::judge::host::{Placing, placings};
+use crate::judge::host::{Placing, Report, SeatsWords};
+use crate::judge::relay::{Doubt, Failure, Kind, Opinion, Relay};
 use crate::judge::score::{ScoreLines, Scoring};
 use crate::judge::{Call, Drawings, Role};
-use crate::process::{Breach, Exit, Launcher, Process, Stub};
+use crate::process::{Exit, Launcher, Process, Stub, show_duration};
 use crate::text::plural;
-use crate::transcript::{Record, Ruling, Writer};
+use crate::transcript::{Fault, Record, Ruling, Writer};
 
 /// How much of the end of its stdout is searched for the result, at least.
 const KEPT_OUTPUT: usize = 8 << 20;
+
+const FORGED: &str =
+    "the program wrote JSON with `ranks`, which cannot be told from the judge's result";
+const SPOILED: &str = "waited for good, and the referee could not tell for which seat; \
+                       a judge must close its players' stdin before it waits for them to exit";
 
 pub(super) fn play<'a>(
     table: Table<'a, '_>,
     call: Call<'_>,
     launcher: &'a mut Launcher,
-    objective: Objective,
+    (objective, room): (Objective, Room),
 ) -> io::Result<Record> {
-    let Table { seats, writer, .. } = table;
+    let Table { mut seats, writer, .. } = table;
     let count = seats.len();
+    let do_seats_share_a_core = match room {
+        Room::Shared => true,
+        Room::Whole => {
+            launcher.use_all_cores()?;
+            seats.iter_mut().try_for_each(|seat| seat.move_apart())?;
+            count > crate::process::usable_cores()
+        }
+    };
+    let kind = Kind::Host { do_seats_share_a_core };
     let launch = call.set_up(launcher, Role::Host { seats: count })?;
     let drawings = Drawings::in_folder(launcher)?;
     let folder = launcher.workdir()?.path();
-    let mut hosted = Vec::new();
+    let mut links = Vec::new();
     for seat in seats {
         let stub = Stub::create(&folder.join(Call::stub_name(seat.number)))?;
-        let score_lines = (count == 1).then(|| ScoreLines::new(call.rules)).transpose()?;
-        hosted.push(HostedSeat::new(seat, stub, score_lines));
+        links.push(Link::new(seat, Some(stub)));
     }
-    let built = hosted.iter().filter(|one| one.seat.finish.failure.is_none()).count();
-    if built < count.min(2) {
-        return conclude(hosted, Err(String::new()), None, writer);
+    if links.iter().filter(|link| link.seat.finish.failure.is_none()).count() < count.min(2) {
+        let relay = Relay::new(kind, links.iter().map(|link| link.seat.limits().clone()));
+        let said = Said { words: Err(String::new()), forgers: Vec::new(), ruling: None };
+        return conclude(links, &relay, said, room, writer);
     }
 
-    let mut host = Process::start(launcher, &launch, &call.judge.limits, &call.case.text)?;
-    hosted.iter().try_for_each(|one| one.stub.wake(&host))?;
-    let mut output = Output {
-        end: Vec::new(),
-        stdout: ScoreLines::new(call.rules)?,
-        stderr: ScoreLines::new(call.rules)?,
+    let host = Process::start(launcher, &launch, &call.judge.limits, &call.case.text)?;
+    links.iter().flat_map(|link| &link.stub).try_for_each(|stub| stub.wake(&host))?;
+    let lines = || ScoreLines::new(call.rules);
+    let (mut stdout, mut stderr, mut program) = (lines()?, lines()?, lines()?);
+    let (mut end_of_stdout, mut seats_words) = (Vec::new(), SeatsWords::new(count));
+    let mut overhear = |seat, bytes: &[u8]| {
+        seats_words.push(seat, bytes);
+        if count == 1 {
+            program.push(bytes);
+        }
     };
-    let breach = relay(&mut host, &mut hosted, &mut output, writer)?;
+    let mut wiring = Wiring::new(kind, host, links, writer, &mut overhear);
+    // A host that has been stopped gives no further news, so its last is taken without a wait.
+    let mut is_last = false;
+    while !is_last || wiring.has_running_seat() {
+        is_last = wiring.judge.exit().is_some();
+        wiring.step()?;
+        stderr.push(wiring.judge.stderr.take_all());
+        stdout.push(wiring.judge.stdout.pending());
+        end_of_stdout.extend_from_slice(wiring.judge.stdout.take_all());
+        if end_of_stdout.len() > 2 * KEPT_OUTPUT {
+            end_of_stdout.drain(..KEPT_OUTPUT);
+        }
+    }
+    let Wiring { relay, judge: mut host, links, breach, .. } = wiring;
+    let breach = breach.map_or_else(|| host.check_resources(), |breach| Ok(Some(breach)))?;
     let exit = host.finish()?.exit;
     drawings.first_new(host.launcher())?.iter().try_for_each(|drawing| writer.drawing(drawing))?;
 
-    let program = hosted[0].score_lines.take().map_or_else(|| ScoreLines::new(call.rules), Ok)?;
-    let scoring = Scoring {
-        rules: call.rules,
-        stdout: output.stdout.ended(),
-        stderr: output.stderr.ended(),
-        program: program.ended(),
-        is_stdout_output: call.judge.convention == Convention::Score,
+    let [stdout, stderr, program] = [stdout, stderr, program].map(ScoreLines::ended);
+    let is_stdout_output = call.judge.convention == Convention::Score;
+    let scoring = Scoring { rules: call.rules, stdout, stderr, program, is_stdout_output };
+    let printed = String::from_utf8_lossy(&end_of_stdout);
+    let Report { placings, forgers } = Report::read(&printed, &seats_words, objective);
+    let is_unstarted = |link: &&Link<'_>| {
+        link.seat.finish.failure.is_none() && link.stub.iter().all(|stub| stub.starts() == 0)
     };
-    let result = match breach {
+    let words = match breach {
         Some(breach) => Err(call.describe(&breach) + &scoring.quoted()),
-        None => read_result(&scoring, &output.end, exit, count, objective),
+        None => read_words(&scoring, placings, exit, count),
     };
-    let unstarted =
-        hosted.iter().find(|one| one.stub.starts() == 0 && one.seat.finish.failure.is_none());
-    let result = result.and_then(|words| match unstarted.map(|one| one.seat.number + 1) {
-        Some(seat) => Err(format!("never started the player of seat {seat}{}", scoring.quoted())),
+    let words = words.and_then(|words| match links.iter().find(is_unstarted) {
+        Some(link) => Err(format!(
+            "never started the player of seat {}{}",
+            link.seat.number + 1,
+            scoring.quoted()
+        )),
         None => Ok(words),
     });
-    conclude(hosted, result, Some(Ruling { exit, saw_end: false }), writer)
+    let said = Said { words, forgers, ruling: Some(Ruling { exit, saw_end: false }) };
+    conclude(links, &relay, said, room, writer)
 }
 
-/// What the host has written.
-struct Output {
-    /// The end of its stdout.
-    end: Vec<u8>,
-    stdout: ScoreLines,
-    stderr: ScoreLines,
-}
-
-impl Output {
-    fn take_from(&mut self, host: &mut Process<'_>) {
-        self.stderr.push(host.stderr.take_all());
-        self.stdout.push(host.stdout.pending());
-        self.end.extend_from_slice(host.stdout.take_all());
-        if self.end.len() > 2 * KEPT_OUTPUT {
-            self.end.drain(..KEPT_OUTPUT);
-        }
-    }
-}
-
-/// Relays until the host and every seat have ended, and gives the limit that the host broke, if any.
-fn relay<'a>(
-    host: &mut Process<'a>,
-    seats: &mut [HostedSeat<'a>],
-    output: &mut Output,
-    writer: &mut Writer<'_>,
-) -> io::Result<Option<Breach>> {
-    let (mut breach, mut last_wake) = (None, Instant::now());
-    loop {
-        // A host that has been stopped gives no further news, so its last is taken without a wait.
-        let has_ended = host.exit().is_some();
-        let is_last = has_ended && !seats.iter().any(HostedSeat::is_running);
-        let programs = seats.iter_mut().filter_map(|one| one.seat.process.as_mut());
-        let mut processes = Vec::from_iter([&mut *host].into_iter().chain(programs));
-        let is_tick = !is_last && Process::wait_for_any(&mut processes)?;
-        let now = Instant::now();
-        let elapsed = now - std::mem::replace(&mut last_wake, now);
-        if seats.iter().any(HostedSeat::is_busy) {
-            host.excuse(elapsed);
-        }
-        output.take_from(host);
-        for one in seats.iter_mut() {
-            one.relay(host, elapsed, writer)?;
-            if one.stub.starts() > 1 {
-                let seat = one.seat.number + 1;
-                return Err(io::Error::other(format!(
-                    "the judge started the player of seat {seat} twice; a match runs each once"
-                )));
-            }
-        }
-        if is_last && !seats.iter().any(HostedSeat::is_running) {
-            return breach.map_or_else(|| host.check_resources(), |breach| Ok(Some(breach)));
-        } else if !is_tick {
-            continue;
-        }
-        if let Some(broken) = host.check()? {
-            breach = Some(broken);
-            host.finish()?;
-        }
-        let awaited = host.is_blocked_for_good().then(|| awaited_seat(host, seats)).flatten();
-        for one in seats.iter_mut() {
-            one.is_awaited = awaited == Some(one.seat.number);
-            one.tick(host, writer)?;
-        }
-        writer.flush()?;
-    }
-}
-
-/// The seat that a host waits for, when nothing but a seat can wake it.
-fn awaited_seat(host: &Process<'_>, seats: &[HostedSeat<'_>]) -> Option<usize> {
-    let running = Vec::from_iter(seats.iter().filter(|one| one.is_running()));
-    let read = Vec::from_iter(running.iter().filter(|one| one.stub.is_awaited_by(host)));
-    match (&read[..], &running[..]) {
-        ([only], _) => Some(only.seat.number),
-        _ if running.iter().any(|one| one.is_busy()) => None,
-        // It listens to several at once, or waits for one to end.
-        _ => {
-            let owing = running.iter().filter(|one| one.owes_answer || one.stub.is_backed_up());
-            owing.min_by_key(|one| one.since_input).map(|one| one.seat.number)
-        }
-    }
+/// What a host that has ended has said.
+struct Said {
+    /// An error follows the words "the judge".
+    words: Result<Vec<Word>, String>,
+    /// The seats whose own output could be taken for its result.
+    forgers: Vec<usize>,
+    ruling: Option<Ruling>,
 }
 
 /// What the host says of a seat.
 struct Word {
     outcome: Outcome,
+    opinion: Opinion,
     merit: f64,
     points: Option<f64>,
-    /// It says that the seat failed, and not why.
-    is_unexplained: bool,
 }
 
-/// An error follows the words "the judge".
-fn read_result(
+impl Word {
+    fn plain(outcome: Outcome) -> Self {
+        let is_accepted = outcome.verdict == Verdict::Accepted;
+        let opinion = if is_accepted { Opinion::Accepts } else { Opinion::Rejects };
+        Self { outcome, opinion, merit: 0.0, points: None }
+    }
+
+    fn of(Placing { merit, points, has_failed }: Placing) -> Self {
+        let (verdict, opinion, message) = match points {
+            _ if has_failed => {
+                (Verdict::WrongAnswer, Opinion::Faults, "the judge says that it failed".to_owned())
+            }
+            Some(points) => {
+                let points = plural(points as u64, "point");
+                (Verdict::Accepted, Opinion::Accepts, format!("the judge gave it {points}"))
+            }
+            None => (Verdict::Accepted, Opinion::Accepts, "it played to the end".to_owned()),
+        };
+        Self { outcome: Outcome::new(verdict, message), opinion, merit, points }
+    }
+}
+
+fn read_words(
     scoring: &Scoring<'_>,
-    stdout: &[u8],
+    placings: Option<Result<Vec<Placing>, String>>,
     exit: Exit,
     seats: usize,
-    objective: Objective,
 ) -> Result<Vec<Word>, String> {
-    let alone = |outcome| vec![Word { outcome, merit: 0.0, points: None, is_unexplained: false }];
+    let alone = |outcome| vec![Word::plain(outcome)];
     if let Some(ruled) = scoring.ruling().filter(|_| seats == 1) {
         return ruled.map(alone);
     } else if scoring.is_stdout_output {
@@ -183,78 +165,79 @@ fn read_result(
         1 => format!("result: a {}, an integer, or JSON with `ranks`", scoring.score_line()),
         _ => "result: JSON with `ranks`, or an integer on a line for each seat".to_owned(),
     };
-    let placings = placings(&String::from_utf8_lossy(stdout), seats, objective == Objective::Min);
-    let placings = placings.ok_or_else(|| scoring.lacks(&forms, exit))??;
-    if let [Placing { points: Some(score), .. }] = placings[..] {
-        return scoring.of_score(score).map(alone);
+    match placings.ok_or_else(|| scoring.lacks(&forms, exit))??[..] {
+        [Placing { points: Some(score), .. }] => scoring.of_score(score).map(alone),
+        ref placings => Ok(placings.iter().copied().map(Word::of).collect()),
     }
-    let word = |Placing { merit, points, has_failed }| {
-        let outcome = match points {
-            _ if has_failed => Outcome::new(Verdict::WrongAnswer, "the judge says that it failed"),
-            Some(points) => {
-                let points = plural(points as u64, "point");
-                Outcome::new(Verdict::Accepted, format!("the judge gave it {points}"))
-            }
-            None => Outcome::new(Verdict::Accepted, "it played to the end"),
-        };
-        Word { outcome, merit, points, is_unexplained: has_failed }
-    };
-    Ok(placings.into_iter().map(word).collect())
 }
 
 /// Weighs the host's result against what the referee saw of each seat.
 fn conclude(
-    mut seats: Vec<HostedSeat<'_>>,
-    result: Result<Vec<Word>, String>,
-    ruling: Option<Ruling>,
+    mut links: Vec<Link<'_>>,
+    relay: &Relay,
+    Said { words, forgers, ruling }: Said,
+    room: Room,
     writer: &mut Writer<'_>,
 ) -> io::Result<Record> {
-    let (mut failures, has_rivals) = (Vec::new(), seats.len() > 1);
-    for (number, one) in seats.iter_mut().enumerate() {
-        let opinion = match result.as_ref().map(|words| &words[number]) {
-            Err(_) => Opinion::Lacking,
-            Ok(word) if word.is_unexplained => Opinion::Faults,
-            Ok(word) if word.outcome.verdict == Verdict::Accepted => Opinion::Accepts,
-            Ok(_) => Opinion::Rejects,
-        };
-        failures.push(one.settle(opinion, has_rivals, writer)?);
+    let seats = 0..links.len();
+    let opinions = Vec::from_iter(seats.clone().map(|seat| match &words {
+        Ok(words) => words[seat].opinion,
+        Err(_) if ruling.is_some_and(|ruling| ruling.exit == Exit::SUCCESS) => Opinion::Unreadable,
+        Err(_) => Opinion::Lacking,
+    }));
+    let least_doubt = if room == Room::Whole { Doubt::Grave } else { Doubt::Slight };
+    if let Some(seat) = seats.clone().find(|&seat| relay.doubt(seat, opinions[seat]) >= least_doubt)
+    {
+        let message = format!(
+            "the judge's own clock ran while seat {} waited for a core; play it on a machine with room",
+            seat + 1
+        );
+        let fault = Fault::Load { seat: relay.restless_rival(seat).unwrap_or(seat) + 1 };
+        return Ok(Record { ruling, ..unscored(message, fault) });
     }
-    let living = failures.iter().filter(|failure| failure.is_none()).count();
-    let words = match result {
+    let failures = Vec::from_iter(seats.clone().map(|seat| relay.failure(seat, opinions[seat])));
+    let seen = links.iter_mut().zip(&failures).map(|(link, one)| link.settle(one.as_ref(), writer));
+    let seen: Vec<Option<Verdict>> = seen.collect();
+    let words = words.and_then(|words| match relay.is_spoiled(&opinions) {
+        true => Err(SPOILED.to_owned()),
+        false => Ok(words),
+    });
+    let living =
+        seats.clone().filter(|seat| seen[*seat].is_none() && !forgers.contains(seat)).count();
+    let mut words = match words {
         Ok(words) => words,
-        // The failures have decided the match, and they may be what the host died of.
-        Err(_) if living < seats.len().min(2) => {
-            let outcome = || Outcome::new(Verdict::Accepted, "every rival failed");
-            let word =
-                |_| Word { outcome: outcome(), merit: 0.0, points: None, is_unexplained: false };
-            (0..seats.len()).map(word).collect()
+        // The failures may be what the host died of.
+        Err(_) if living < links.len() => {
+            seats.map(|_| Word::plain(Outcome::of_survivor(living))).collect()
         }
-        Err(how) => return Ok(broken_judge(&how, ruling)),
+        Err(how) => return Ok(broken_judge(&how, ruling, relay.last_heard())),
     };
-    let points: Vec<Option<f64>> = words.iter().map(|word| word.points).collect();
-    let mut results = Vec::new();
-    for ((one, mut word), failure) in seats.into_iter().zip(words).zip(failures) {
-        if word.is_unexplained && one.owes_answer {
-            let message = "the judge says that it failed, and it had not answered its last input; \
-                           the judge's own clock applies too";
-            word.outcome = Outcome::new(Verdict::TimeLimit, message);
+    for (seat, word) in words.iter_mut().enumerate() {
+        if forgers.contains(&seat) {
+            word.outcome = Outcome::new(Verdict::BadOutput, FORGED);
+        } else if let Some(Failure::Late(took)) = failures[seat] {
+            word.outcome = too_late(word, took);
         }
-        let verdict = failure.unwrap_or(word.outcome.verdict);
-        let round = match verdict {
-            Verdict::BuildFailed => 0,
-            _ if failure.is_some() || one.owes_answer => one.answers + 1,
-            _ => one.answers,
-        };
+    }
+    // A seat that only the referee has failed is level with the lowest of the negative scores.
+    let negative = |word: &Word| word.points.filter(|points| *points < 0.0);
+    let lowest = words.iter().filter_map(negative).fold(0.0, f64::min);
+    let points = Vec::from_iter(words.iter().map(|word| word.points));
+    let mut results = Vec::new();
+    for (link, word) in links.into_iter().zip(words) {
+        let seat = link.seat.number;
+        let verdict = seen[seat].unwrap_or(word.outcome.verdict);
+        let round = relay.round_of(seat, failures[seat].as_ref());
         let standing = match verdict {
             Verdict::Accepted => Standing { failed_in: None, merit: word.merit },
-            _ => Standing { failed_in: Some(round), merit: 0.0 },
+            Verdict::BuildFailed => Standing { failed_in: Some(0), merit: lowest },
+            _ => Standing { failed_in: Some(round), merit: negative(&word).unwrap_or(lowest) },
         };
-        let seat = one.seat;
         if verdict != Verdict::Accepted {
-            writer.failed(seat.number, verdict)?;
+            writer.failed(seat, verdict)?;
         }
-        let (name, stderr) =
-            (seat.player.program.entry.name.clone(), writer.stderr_end(seat.number));
+        let (stderr, seat) = (writer.stderr_end(seat), link.seat);
+        let name = seat.player.program.entry.name.clone();
         let blamed = (seat.player, seat.isolation, Style::Dialogue);
         let record = seat.finish.into_record(blamed, Some(word.outcome), &stderr, |plain| plain);
         results.push((name, Record { ruling, ..record }, standing));
@@ -264,4 +247,19 @@ fn conclude(
         seat.points = points.filter(|_| seat.failed_in_round.is_none());
     }
     Ok(record)
+}
+
+fn too_late(word: &Word, took: Option<std::time::Duration>) -> Outcome {
+    let what = match took {
+        Some(took) => {
+            format!("it answered after {}, when the judge had given up on it", show_duration(took))
+        }
+        None => "it had not answered its last input".to_owned(),
+    };
+    let said = &word.outcome.message;
+    let message = match word.opinion {
+        Opinion::Faults => format!("{said}, and {what}; the judge's own clock applies too"),
+        _ => format!("{what}; the judge's own clock applies too\n{said}"),
+    };
+    Outcome::new(Verdict::TimeLimit, message)
 }

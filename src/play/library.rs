@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{MatchSetup, Player, Worker};
+use super::{MatchSetup, Player, Room, Worker};
 use crate::Error;
 use crate::game::{
     Game, InputError, Objective, Outcome, Rules, Seed, has_own_rules, rule_wins, style_under,
@@ -156,6 +156,7 @@ impl Match {
             players: vec![Player::new(&program, &settings, 0, "1")],
         };
         let mut worker = Worker::new(Arc::new(builder), Interrupt::default());
+        worker.room = Room::Whole;
         let record = super::play(&mut worker, &setup, &mut sink)?;
         Ok(Played {
             outcome: record.outcome,

@@ -5,10 +5,9 @@
 
 mod blame;
 mod host;
-mod hosted_seat;
 mod interactive;
 mod library;
-mod relayed;
+mod relay;
 mod scorer;
 mod seat;
 mod seats_judge;
@@ -18,7 +17,7 @@ mod worker;
 use std::io::{self, Write};
 
 pub use library::{Match, Played};
-pub(crate) use worker::Worker;
+pub(crate) use worker::{Room, Worker};
 
 use self::seat::Seat;
 use self::table::Table;
@@ -28,7 +27,7 @@ use crate::game::{
 };
 use crate::judge::{Call, Judge, JudgeProgram, LoadedCase, comparison, next_pass};
 use crate::program::{LazyProgram, Program, Settings, Unready};
-use crate::transcript::{Cause, Header, Identity, Record, SeatHeader, Writer};
+use crate::transcript::{Cause, Fault, Header, Identity, Record, SeatHeader, Writer};
 
 /// All that fixes a match.
 pub(crate) struct MatchSetup<'a> {
@@ -100,15 +99,28 @@ pub(crate) fn play(
 ) -> io::Result<Record> {
     // The builds come first, so that the header can name the commands that they made.
     let players = setup.players.iter();
-    let programs =
+    let programs: Vec<_> =
         players.map(|player| worker.build(player.program, player.settings.sandbox)).collect();
     let mut writer = Writer::new(sink, &setup.header())?;
-    let played = play_passes(worker, setup, programs, &mut writer);
+    let unrunnable = programs.iter().zip(1..).find_map(|(program, seat)| match program {
+        Err(Unready::Referee(why)) => Some(blame::unscored(why, Fault::Entry { seat })),
+        _ => None,
+    });
+    let played = unrunnable.map_or_else(|| play_passes(worker, setup, programs, &mut writer), Ok);
+    worker.gather();
     worker.interrupt.check().inspect_err(|_| drop(writer.flush()))?;
     let mut record = played.unwrap_or_else(|error| {
         worker.reset();
         referee_error(&error)
     });
+    let mut programs =
+        setup.players.iter().map(|player| player.program).chain(setup.judge.programs());
+    if let Some(lost) = programs.find_map(LazyProgram::lost_file) {
+        record = referee_error(&format!("{} vanished during the run", lost.display()));
+    }
+    // More time cannot improve on a plain pass.
+    let is_pass = record.outcome.verdict == Verdict::Accepted && record.outcome.score == 1.0;
+    record.starved &= !is_pass || !setup.game.score_range(setup.rules).end().is_finite();
     writer.add_figures(&mut record);
     tracing::debug!(case = setup.case.name, verdict = %record.outcome.verdict, "played");
     Ok(match writer.finish(&record) {
@@ -161,6 +173,7 @@ fn seat_and_play(
     writer: &mut Writer<'_>,
 ) -> io::Result<Record> {
     let MatchSetup { game, rules, .. } = *setup;
+    let room = worker.room;
     let judge = match setup.judge {
         Judge::Program(judge) => {
             let (call, checker) = judge_calls(worker, judge, (case, rules))?;
@@ -193,7 +206,7 @@ fn seat_and_play(
             seats_judge::play(table, call, launcher, setup.objective)
         }
         (_, Some(((call, _), launcher))) if call.judge.convention.starts_players(rules) => {
-            host::play(table, call, launcher, setup.objective)
+            host::play(table, call, launcher, (setup.objective, room))
         }
         (_, Some(((call, _), launcher))) if call.judge.convention == Convention::Score => {
             scorer::play(table, call, launcher)

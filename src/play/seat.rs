@@ -73,6 +73,13 @@ impl<'a> Seat<'a> {
         &self.player.settings.limits
     }
 
+    /// Gives it a core of its own, as far as the machine has one for each seat.
+    pub(super) fn move_apart(&mut self) -> io::Result<()> {
+        let cores = self.limits().cores;
+        let offset = 1 + self.number * cores as usize;
+        self.unstarted.iter_mut().try_for_each(|(_, launcher)| launcher.move_apart(offset, cores))
+    }
+
     /// Starts it in a fresh working folder, unless that has been done. With `case_file`, that is
     /// its stdin: solutions that were written for other judges ask for the size of their input.
     pub(super) fn start(&mut self, opening: &Opening, case_file: Option<&[u8]>) -> Asked<()> {

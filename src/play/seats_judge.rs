@@ -3,6 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
+use super::blame::broken_judge;
 use super::seat::Seat;
 use super::table::Table;
 use crate::game::{Arbiter, Objective, Style};
@@ -32,8 +33,12 @@ pub(super) fn play(
         stderr: Excerpt::default(),
         last_line: Vec::new(),
         waiting_since: Instant::now(),
+        fault: None,
     };
     table.play_turns(&mut arbiter, |table, arbiter| judge.consult(table, arbiter))?;
+    if let Some(how) = judge.fault.as_ref().filter(|_| !arbiter.is_cut_short()) {
+        return Ok(broken_judge(how, None, arbiter.state().last_heard()));
+    }
     if arbiter.state().has_ended() {
         judge.process.let_go(GRACE)?;
     }
@@ -55,6 +60,8 @@ struct RunningJudge<'a> {
     last_line: Vec<u8>,
     /// Since when it has been waiting for a seat.
     waiting_since: Instant,
+    /// What it did in place of giving a result, to follow the words "the judge".
+    fault: Option<String>,
 }
 
 impl RunningJudge<'_> {
@@ -72,27 +79,29 @@ impl RunningJudge<'_> {
         }
         self.process.waited_for_turn(self.waiting_since.elapsed());
         let mut heard = 0;
-        while is_due(arbiter) {
+        while self.fault.is_none() && is_due(arbiter) {
             let pending = self.process.stdout.pending();
             let has_ended = self.process.exit().is_some();
             let last = (has_ended && !pending.is_empty()).then_some(pending.len());
             if heard + pending.len() > MOST_PENDING {
-                return Err(self.broken("wrote over 64MiB without asking for a line"));
+                self.note_fault("wrote over 64MiB without asking for a line");
             } else if let Some(length) = memchr::memchr(b'\n', pending).map(|at| at + 1).or(last) {
                 let line = self.process.stdout.take(length);
                 let line = line.strip_suffix(b"\n").unwrap_or(line);
                 heard += length;
                 line.clone_into(&mut self.last_line);
-                let obeyed = arbiter.update(|wire, send| wire.hear(line, send));
-                obeyed.map_err(|fault| io::Error::other(format!("the judge {fault}")))?;
+                self.fault = arbiter.update(|wire, send| wire.hear(line, send)).err();
             } else if let Some(exit) = self.process.exit() {
-                return Err(self.broken(&format!("{exit} before it gave a result")));
+                self.note_fault(&format!("{exit} before it gave a result"));
             } else {
                 self.wait(table, arbiter)?;
             }
         }
         if table.seats.iter().any(|seat| seat.input.len() > MOST_PENDING) {
-            return Err(self.broken("sent over 64MiB to a seat that it never asked for a line"));
+            self.note_fault("sent over 64MiB to a seat that it never asked for a line");
+        }
+        if self.fault.is_some() {
+            arbiter.abandon();
         }
         self.waiting_since = Instant::now();
         Ok(())
@@ -112,11 +121,13 @@ impl RunningJudge<'_> {
         }
         table.seats.iter_mut().try_for_each(Seat::check_out_of_turn)?;
         match self.process.check_move()? {
-            Some(Breach::Stalled) => Err(self
-                .broken("waits for input that it has not asked for; flush stdout after ###Output")),
-            Some(breach) => Err(self.broken(&self.call.describe(&breach))),
-            None => table.writer.flush(),
+            Some(Breach::Stalled) => self.note_fault(
+                "waits for input that it has not asked for; flush stdout after ###Output",
+            ),
+            Some(breach) => self.note_fault(&self.call.describe(&breach)),
+            None => table.writer.flush()?,
         }
+        Ok(())
     }
 
     /// Takes whole lines, or all that is left once the judge has ended or the line is very long.
@@ -135,11 +146,11 @@ impl RunningJudge<'_> {
         }
     }
 
-    fn broken(&self, how: &str) -> io::Error {
+    fn note_fault(&mut self, how: &str) {
         let last = match &self.last_line[..] {
             [] => String::new(),
             line => format!("; its last line was {}", quote(line)),
         };
-        io::Error::other(format!("the judge {how}{last}{}", last_words(&self.stderr.text())))
+        self.fault = Some(format!("{how}{last}{}", last_words(&self.stderr.text())));
     }
 }

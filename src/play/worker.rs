@@ -9,18 +9,28 @@ use crate::program::{Builder, LazyProgram, Program, Settings, Unready};
 /// A launcher's sandbox, and whether its programs have the network.
 type Confinement = (Sandbox, bool);
 
+/// How much of the machine a match has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Room {
+    /// It keeps to its worker's core. If load may have decided it, it is to be played again.
+    Shared,
+    /// No other match is being played, so a host's seats get a core each. This is its last try.
+    Whole,
+}
+
 /// One core, and a launcher for each program that runs on it at once. It must stay on the thread
 /// that made it.
 pub(crate) struct Worker {
     builder: Arc<Builder>,
     pub(super) interrupt: Interrupt,
+    pub room: Room,
     launchers: Vec<(Confinement, Launcher)>,
     _core: Option<Core>,
 }
 
 impl Worker {
     pub(crate) fn new(builder: Arc<Builder>, interrupt: Interrupt) -> Self {
-        Self { builder, interrupt, launchers: Vec::new(), _core: Core::claim() }
+        Self { builder, interrupt, room: Room::Shared, launchers: Vec::new(), _core: Core::claim() }
     }
 
     /// A launcher without the network, as for a build or a judge.
@@ -57,6 +67,11 @@ impl Worker {
             Launcher::with_network(&self.builder.helper, sandbox, network, &self.interrupt)?;
         self.launchers.push((wanted, started));
         Ok(self.launchers.len() - 1)
+    }
+
+    /// Drops the launchers whose programs were moved to other cores for one match.
+    pub(super) fn gather(&mut self) {
+        self.launchers.retain(|(_, launcher)| !launcher.is_apart);
     }
 
     /// After a failure, the next match gets new launchers.

@@ -5,9 +5,13 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::sync::LazyLock;
 use std::thread::Builder;
+use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+use super::Launcher;
+use super::watch::{self, procfs};
 
 /// The cores that the referee was given. They are read before any worker narrows its own.
 static USABLE: LazyLock<Vec<usize>> =
@@ -47,13 +51,41 @@ pub(crate) fn map_on_all_cores<T: Sync, R: Send>(
     })
 }
 
-/// Lets a process use this thread's core and those after it, `count` in all.
-pub(super) fn give_cores(pid: u32, count: u32) -> io::Result<()> {
+/// Lets a process use `count` cores, from the one that is `offset` places after this thread's.
+pub(super) fn give_cores(pid: u32, offset: usize, count: u32) -> io::Result<()> {
     let own = USABLE.iter().position(|&core| core == sched_getcpu()).unwrap_or(0);
     let mut set = CpuSet::new();
-    let cores = USABLE.iter().cycle().skip(own).take(usable_cores().min(count as usize));
+    let cores = USABLE.iter().cycle().skip(own + offset).take(usable_cores().min(count as usize));
     cores.for_each(|&core| set.set(core));
     Ok(sched_setaffinity(Pid::from_raw(pid as i32), &set)?)
+}
+
+impl Launcher {
+    /// Has its programs run on `count` cores, from the one that is `offset` places after this
+    /// thread's. This lasts for as long as the launcher does.
+    pub(crate) fn move_apart(&mut self, offset: usize, count: u32) -> io::Result<()> {
+        self.is_apart = true;
+        give_cores(self.server_pid, offset, count)
+    }
+
+    pub(crate) fn use_all_cores(&mut self) -> io::Result<()> {
+        self.move_apart(0, u32::MAX)
+    }
+}
+
+/// Whether other programs want far more cores than there are, given so many threads of one's own.
+pub(super) fn is_crowded(own_threads: u64) -> bool {
+    procfs::runnable_on_machine().saturating_sub(own_threads) > 2 * usable_cores() as u64
+}
+
+/// Whether this thread gets its core when it wants it. It computes for a moment to find out.
+pub(crate) fn has_room() -> bool {
+    const TRIAL: Duration = Duration::from_millis(30);
+    let (began, before) = (Instant::now(), watch::referee_cpu());
+    while began.elapsed() < TRIAL {
+        std::hint::spin_loop();
+    }
+    (watch::referee_cpu() - before) * 10 >= began.elapsed() * 9
 }
 
 /// Keeps this thread, and the launchers that it starts, on one core until it is dropped.

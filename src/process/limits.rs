@@ -60,6 +60,8 @@ fn is_one_core(cores: &u32) -> bool {
 impl Limits {
     pub(crate) const DIALOGUE_TIME: Duration = Duration::from_secs(300);
     pub(crate) const PUZZLE_TIME: Duration = Duration::from_secs(10);
+    /// The longest time that can be given, which stands for no limit on a move.
+    pub(crate) const ENDLESS: Duration = Duration::from_secs(365 * 86_400);
 
     /// The limit on the move with this number, counted from 1.
     pub(crate) fn for_move(&self, number: u64) -> Duration {

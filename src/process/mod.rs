@@ -8,6 +8,7 @@
 
 mod breach;
 mod capture;
+mod claims;
 mod core;
 mod doorbell;
 mod exit;
@@ -19,6 +20,7 @@ mod limits;
 mod pace;
 mod pipes;
 mod poller;
+mod privacy;
 mod running;
 mod sandbox;
 mod stub;
@@ -31,9 +33,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::core::{Core, map_on_all_cores, usable_cores};
+pub(crate) use self::core::{Core, has_room, map_on_all_cores, usable_cores};
 pub(crate) use breach::{Breach, LimitNames, TimeLimit};
 pub(crate) use capture::{Excerpt, capture, capture_into};
+pub(crate) use claims::Claims;
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper};
 pub(crate) use host::{
@@ -43,6 +46,7 @@ pub(crate) use host::{
 pub(crate) use interrupt::{Interrupt, on_signal, runtime, survive_file_size_limit};
 pub(crate) use launcher::{Launcher, Warm};
 pub(crate) use limits::{Limits, show_bytes, show_duration};
+pub(crate) use privacy::{keep_new_files_private, make_private_folder};
 pub(crate) use running::{Ending, Process};
 pub(crate) use sandbox::{Access, Isolation, Sandbox};
 pub(crate) use stub::Stub;

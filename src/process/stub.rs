@@ -5,7 +5,8 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::Path;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, Mode, OFlags, mkfifoat};
 
@@ -30,14 +31,24 @@ kill "$input"
 exit "$code"
 "#;
 
+/// So much unread output may not fit into the pipe to the host.
+const FLOOD: u64 = 32 << 10;
+
 pub(crate) struct Stub {
     /// What the host has written for the player.
     pub input: Outlet,
     output: Inlet,
     output_id: FileId,
+    /// The two pipes that the player's output passes on its way to the host. They are never read.
+    on_the_way: Vec<OwnedFd>,
     /// It gets a byte at each start.
     alive: Outlet,
     exit: OwnedFd,
+}
+
+/// Opens a pipe only to ask how much it holds. As a reader, it keeps nobody from the end of file.
+fn peephole(pipe: &Path) -> io::Result<OwnedFd> {
+    Ok(rustix::fs::open(pipe, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?)
 }
 
 impl Stub {
@@ -54,6 +65,7 @@ impl Stub {
         let status = rustix::fs::fstat(&output)?;
         Ok(Self {
             input: Outlet::of(fifo("in", OFlags::RDONLY)?),
+            on_the_way: vec![peephole(&path.with_extension("out"))?],
             output: Inlet::of(output),
             output_id: (status.st_dev, status.st_ino),
             alive: Outlet::of(fifo("alive", OFlags::RDONLY)?),
@@ -105,7 +117,7 @@ impl Stub {
         self.output.close()
     }
 
-    /// Has it end as its player did. A signal is 128 and its number.
+    /// Makes the stub exit with the status of its player. A signal is 128 and its number.
     pub(crate) fn end(&mut self, exit: Exit) -> io::Result<()> {
         let code = match exit {
             Exit::Code(code) => code,
@@ -113,9 +125,29 @@ impl Stub {
             Exit::Killed => 128 + libc::SIGKILL,
         };
         // A host may wait for the end of a flooding player without ever reading the flood.
-        let when = if exit == Exit::Killed || self.is_backed_up() { "now" } else { "later" };
+        let when =
+            if exit == Exit::Killed || self.unread_output() >= FLOOD { "now" } else { "later" };
         rustix::io::write(&self.exit, format!("{code} {when}\n").as_bytes())?;
         self.close_output()
+    }
+
+    /// Looks for the pipe that the host gave the stub as its stdout, unless that has been found.
+    pub(crate) fn find_hosts_pipe(&mut self, host: &Process<'_>) {
+        if self.on_the_way.len() > 1 {
+            return;
+        }
+        let file = |pid: u32, number: u32| PathBuf::from(format!("/proc/{pid}/fd/{number}"));
+        let is_copier = |&pid: &u32| {
+            file(pid, 0).metadata().is_ok_and(|input| (input.dev(), input.ino()) == self.output_id)
+        };
+        let output = host.watch().pids().find(is_copier).map(|pid| file(pid, 1));
+        let pipe = output.filter(|file| file.metadata().is_ok_and(|one| one.file_type().is_fifo()));
+        self.on_the_way.extend(pipe.and_then(|pipe| peephole(&pipe).ok()));
+    }
+
+    /// How many bytes of the player's are on their way to the host.
+    pub(crate) fn unread_output(&self) -> u64 {
+        self.on_the_way.iter().flat_map(rustix::io::ioctl_fionread).sum()
     }
 
     /// Whether a thread of the host sleeps in a read of this stub's stdout.

@@ -1,9 +1,10 @@
 //! An entry that is built once, by the first worker that needs it.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::footprint::Footprint;
 use super::{Builder, Entry, Program, Settings, Unready};
 use crate::process::Launcher;
 
@@ -13,6 +14,7 @@ pub(crate) struct LazyProgram {
     pub is_person: bool,
     allowed: Vec<PathBuf>,
     program: OnceLock<Result<Program, Unready>>,
+    footprint: OnceLock<Footprint>,
 }
 
 impl LazyProgram {
@@ -29,6 +31,7 @@ impl LazyProgram {
             is_person: false,
             allowed: settings.allow_read.clone(),
             program: OnceLock::new(),
+            footprint: OnceLock::new(),
         }
     }
 
@@ -39,6 +42,7 @@ impl LazyProgram {
             is_person: false,
             allowed: Vec::new(),
             program: Err(Unready::Referee(reason)).into(),
+            footprint: OnceLock::new(),
         }
     }
 
@@ -60,6 +64,12 @@ impl LazyProgram {
                 self.program.get_or_init(|| builder.prepare(&self.entry, &self.allowed, launcher))
             }
         };
+        self.footprint.get_or_init(|| Footprint::of(&self.entry, built.as_ref().ok()));
         built.as_ref().map_err(Unready::clone)
+    }
+
+    /// A file of its build or of its run's copy that has vanished, if one has.
+    pub(crate) fn lost_file(&self) -> Option<&Path> {
+        self.footprint.get()?.lost()
     }
 }

@@ -11,6 +11,7 @@ mod entry;
 mod environment;
 mod files;
 mod fingerprint;
+mod footprint;
 mod generator;
 mod handed_in;
 mod hint;

@@ -45,7 +45,7 @@ pub(crate) const SETTINGS: &[Setting] = &[
         "time",
         Shape::Duration,
         "",
-        "The program's own time in all [default: 5m for a dialogue, 10s for a puzzle]",
+        "The program's own time in all; given alone, the only clock [default: 5m for a dialogue, 10s for a puzzle]",
     ),
     setting("increment", Shape::Duration, "", "Added to what is left of --time after each move"),
     setting(
@@ -109,6 +109,8 @@ pub(crate) struct Settings {
     pub build_time: Duration,
     pub build_memory: u64,
     pub judge_time: Duration,
+    /// The limits on the first move and on later ones, once either has been given.
+    move_times: Option<[Duration; 2]>,
 }
 
 impl Settings {
@@ -124,7 +126,14 @@ impl Settings {
             build_time: Duration::from_secs(120),
             build_memory: 2 << 30,
             judge_time: Duration::from_secs(60),
+            move_times: None,
         }
+    }
+
+    /// Leaves only the limit on the whole match, until one on a move is given.
+    pub(crate) fn lift_move_limits(&mut self) {
+        [self.limits.start_time, self.limits.move_time] =
+            *self.move_times.insert([Limits::ENDLESS; 2]);
     }
 
     pub(crate) fn knows(name: &str) -> bool {
@@ -135,9 +144,18 @@ impl Settings {
     pub(crate) fn set(&mut self, name: &str, value: &str, base: &Path) -> Result<(), InputError> {
         let limits = &mut self.limits;
         let set = match name {
-            "start-time" => duration(value).map(|time| limits.start_time = time),
-            "move-time" => duration(value).map(|time| limits.move_time = time),
-            "time" => duration(value).map(|time| limits.time = time),
+            "start-time" | "move-time" => duration(value).map(|time| {
+                let Limits { start_time, move_time, .. } = Limits::default();
+                let times = self.move_times.get_or_insert([start_time, move_time]);
+                times[usize::from(name == "move-time")] = time;
+                [limits.start_time, limits.move_time] = *times;
+            }),
+            "time" => duration(value).map(|time| {
+                limits.time = time;
+                // Whoever gives only a time for the whole match means it to be the only clock.
+                [limits.start_time, limits.move_time] =
+                    self.move_times.unwrap_or([Limits::ENDLESS; 2]);
+            }),
             "increment" => duration_or_zero(value).map(|time| limits.increment = time),
             "no-time-limits" => switch(value).map(|on| limits.no_time_limits = on),
             "memory" => size(value).map(|bytes| limits.memory = bytes),
@@ -186,7 +204,7 @@ impl Settings {
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
-    let allowed = Duration::from_micros(1)..=Duration::from_secs(365 * 86_400);
+    let allowed = Duration::from_micros(1)..=Limits::ENDLESS;
     match humantime::parse_duration(text) {
         Ok(time) if allowed.contains(&time) => Ok(time),
         Ok(_) => Err("use a time from 1us to 365d".to_owned()),
@@ -239,7 +257,26 @@ mod tests {
         for setting in SETTINGS.iter().filter(|setting| !setting.default.is_empty()) {
             settings.set(setting.name, setting.default, Path::new("")).unwrap();
         }
-        assert_eq!(settings, Settings::new(Style::Puzzle));
+        assert_eq!(Settings { move_times: None, ..settings }, Settings::new(Style::Puzzle));
+    }
+
+    #[test]
+    fn a_time_that_is_given_alone_is_the_only_clock() {
+        let [second, endless] = [Duration::from_secs(1), Limits::ENDLESS];
+        for (given, expected) in [
+            (&["time"][..], [endless, endless]),
+            (&["time", "move-time"], [5 * second, 3 * second]),
+            (&["move-time", "time"], [5 * second, 3 * second]),
+            (&["time", "start-time"], [3 * second, second]),
+        ] {
+            let mut settings = Settings::new(Style::Dialogue);
+            given.iter().for_each(|name| settings.set(name, "3s", Path::new("")).unwrap());
+            assert_eq!(
+                [settings.limits.start_time, settings.limits.move_time],
+                expected,
+                "{given:?}"
+            );
+        }
     }
 
     #[test]

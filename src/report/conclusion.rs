@@ -1,10 +1,10 @@
 //! What comes of a run once it has been played: its page, and whether all went well.
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::PathBuf;
 
-use super::{Format, View};
-use crate::game::{Games, Verdict};
+use super::{Format, View, export};
+use crate::game::Games;
 use crate::score::{Finding, Standing};
 use crate::text::quote;
 
@@ -22,16 +22,9 @@ pub(crate) enum Complaint {
 pub(crate) fn save_page(view: &View<'_>, games: &Games) -> io::Result<PathBuf> {
     let page = view.run.path.join(PAGE);
     // The command may be cut off meanwhile, and then neither the old page nor half of this one stays.
-    let (_, partial) = (std::fs::remove_file(&page), page.with_extension("partial"));
-    let write = || {
-        let mut file = BufWriter::new(std::fs::File::create(&partial)?);
-        Format::Html.write(&mut file, view, games).and_then(|()| file.flush())?;
-        std::fs::rename(&partial, &page)
-    };
-    if let Err(error) = write() {
-        let _ = std::fs::remove_file(&partial);
-        return Err(io::Error::other(format!("cannot write {}: {error}", page.display())));
-    }
+    let _ = std::fs::remove_file(&page);
+    export(&page, |out| Format::Html.write(out, view, games))
+        .map_err(|error| io::Error::other(format!("cannot write {}: {error}", page.display())))?;
     Ok(page)
 }
 
@@ -51,8 +44,10 @@ pub(crate) fn complaint(view: &View<'_>) -> Option<Complaint> {
         .iter()
         .flat_map(|benchmark| &benchmark.comparisons)
         .any(|pair| plan.tasks[0].entries[pair.a].is_baseline && pair.finding == Finding::ABetter);
-    if let Some(names) = names_of(&|row| row.count(Verdict::RefereeError) > 0) {
-        Some(Complaint::Referee(format!("referee-error, which the next run plays again: {names}")))
+    if let Some(names) = names_of(&|row| row.hold.is_some()) {
+        Some(Complaint::Referee(format!(
+            "held for a referee-error, which the next run plays again: {names}; each needs a look"
+        )))
     } else if let Some(names) = names_of(&|row| row.judge_error.is_some()) {
         Some(Complaint::Referee(format!("a judge error leaves no score: {names}")))
     } else if let Some(names) = names_of(&|row| row.surprise.is_some()) {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::View;
+use super::{Audience, View};
 use crate::contest::Scoring;
 use crate::score::TournamentResults;
 use crate::text::visible;
@@ -43,7 +43,7 @@ pub(super) fn write_rows(
 pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let first =
         ["task", "entry", "case", "verdict", "score", "cpu_ms", "wall_ms", "peak_memory_bytes"];
-    let notes = view.has_weaker_sandbox().then_some("notes");
+    let notes = view.has_cautions().then_some("notes");
     let seats =
         view.tasks().filter_map(|(_, task)| Some(task.tournament?.seats)).max().unwrap_or(0);
     let of_seats = (1..=seats).flat_map(|seat| {
@@ -71,12 +71,12 @@ pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<
         row.extend(
             DETAILS.map(|name| number(record.and_then(|record| record.outcome.count(name)))),
         );
-        let host = shown.details.as_ref().map(|details| details.host.as_str());
+        let host = shown.details.as_ref().and_then(|details| details.host.as_deref());
         row.extend(
             [shown.message(), shown.transcript().as_deref(), host]
                 .map(|value| text(value.unwrap_or_default())),
         );
-        row.extend(notes.map(|_| shown.weaker_sandbox.unwrap_or_default()));
+        row.extend(notes.map(|_| shown.cautions().join("; ")));
         let width = row.len() + of_seats.len();
         for seat in &shown.seats {
             row.extend([
@@ -118,7 +118,8 @@ pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Resul
     let rows = view.tasks().flat_map(|(task, plan)| {
         view.standings(task).map(move |row| {
             let author = plan.entries[row.entry].author.clone().unwrap_or_default();
-            let author = [text(&author.id.unwrap_or_default()), author.late.to_string()];
+            let id = author.id.filter(|_| view.audience != Audience::Public);
+            let author = [text(&id.unwrap_or_default()), author.late.to_string()];
             let name = &plan.entries[row.entry].name;
             let relative = [number(row.raw_score), row.bests.to_string()];
             let results = view.tables[task].tournament.as_ref();
@@ -168,7 +169,7 @@ fn rating_cells(results: &TournamentResults, entry: usize) -> [String; 6] {
 /// The overall table, for a gradebook. A task's cell is empty where the entrant is missing.
 pub(super) fn write_overall(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let tasks: Vec<String> = view.run.plan.tasks.iter().map(|task| text(&task.name)).collect();
-    let notes = view.has_weaker_sandbox().then_some("notes");
+    let notes = view.has_cautions().then_some("notes");
     let header: Vec<&str> = ["rank", "entry", "points"]
         .into_iter()
         .chain(tasks.iter().map(String::as_str))
@@ -176,7 +177,7 @@ pub(super) fn write_overall(out: &mut dyn Write, view: &View<'_>) -> io::Result<
         .collect();
     let rows = view.overall().map(|row| {
         let first = [row.rank.to_string(), text(&row.entry), row.points.to_string()];
-        let note = notes.map(|_| text(row.weaker_sandbox.as_deref().unwrap_or_default()));
+        let note = notes.map(|_| text(&row.cautions.join("; ")));
         Ok(first.into_iter().chain(row.by_task.iter().copied().map(number)).chain(note).collect())
     });
     write_rows(out, &header, rows)

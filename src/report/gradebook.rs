@@ -1,6 +1,6 @@
 //! The roster with the marks filled in, ready to upload.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use super::{View, csv};
@@ -19,6 +19,8 @@ struct Column {
     out_of: f64,
     /// By the roster's row. `None` is a mark that is not settled.
     marks: BTreeMap<usize, Option<f64>>,
+    /// The rows of those whose work is held.
+    held: BTreeSet<usize>,
 }
 
 impl Gradebook {
@@ -41,8 +43,16 @@ impl Gradebook {
                     notices
                         .push(format!("{task_name}: {name} fits no single person of the roster"));
                 } else if row.mark.is_none() {
-                    notices.push(format!("{task_name}: {name} is unranked, and has no mark yet"));
+                    let why =
+                        row.hold.map_or("unranked".to_owned(), |hold| format!("held ({hold})"));
+                    notices.push(format!(
+                        "{task_name}: {name} needs a look: it is {why}, and has no mark yet"
+                    ));
+                } else if row.starved > 0 {
+                    notices
+                        .push(format!("{task_name}: {name} was starved of the core; grade again"));
                 }
+                column.held.extend(row.hold.iter().flat_map(|_| &author.rows));
                 for &person in &author.rows {
                     let sum = column.marks.entry(person).or_insert(Some(0.0));
                     *sum = sum.zip(row.mark).map(|(sum, share)| sum + share * out_of);
@@ -53,7 +63,7 @@ impl Gradebook {
                 notices.push(format!("{task_name}: left {rows} without a submission unmarked"));
             }
         }
-        for (position, Column { out_of, marks }) in columns {
+        for (position, Column { out_of, marks, held }) in columns {
             if let Some(most) =
                 table.maximum_of(position).filter(|most| shown(*most) != shown(out_of))
             {
@@ -62,6 +72,18 @@ impl Gradebook {
                     "the roster's {title} is out of {most}, but these marks are out of {out_of}; \
                      set marks in the task, and grade again"
                 ));
+            }
+            // Work that breaks the judge must not keep an earlier mark that a wrong answer would lose.
+            for person in held {
+                let old = table.rows.get_mut(person).map(|row| std::mem::take(&mut row[position]));
+                if let Some(old) = old.filter(|old| !old.is_empty()) {
+                    let owner = table.people().into_iter().find(|owner| owner.row == person);
+                    let name = visible(owner.map(|owner| owner.name).unwrap_or_default());
+                    notices.push(format!(
+                        "left out the roster's earlier mark of {name}, {}",
+                        visible(old)
+                    ));
+                }
             }
             for (person, mark) in marks.into_iter().filter_map(|(row, mark)| Some((row, mark?))) {
                 if let Some(row) = table.rows.get_mut(person) {

@@ -17,7 +17,8 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         for row in view.standings(task) {
             let name = visible(format!("{}.{}", plan.name, plan.entries[row.entry].name));
             let mut suite = TestSuite::new(&name);
-            suite.add_properties(row.weaker_sandbox.as_deref().map(|mark| ("notes", mark)));
+            let cautions = Some(row.cautions().join("; ")).filter(|words| !words.is_empty());
+            suite.add_properties(cautions.as_deref().map(|words| ("notes", words)));
             let expected = plan.entries[row.entry].expect.as_ref();
             for place in view.places_of(task, row.entry) {
                 let shown = view.shown(place)?;

@@ -3,6 +3,7 @@
 mod conclusion;
 mod csv;
 mod document;
+mod export;
 mod gradebook;
 pub(crate) mod html;
 mod json;
@@ -20,12 +21,13 @@ mod view;
 use std::io::{self, Write};
 
 pub(crate) use conclusion::{Complaint, PAGE, complaint, save_page};
+pub(crate) use export::export;
 pub(crate) use gradebook::Gradebook;
 pub(crate) use json::write_json;
 pub(crate) use outputs::write_outputs;
 pub(crate) use sources::{file_stems, write_sources};
 pub(crate) use summary::{match_line, summary};
-pub(crate) use view::View;
+pub(crate) use view::{Audience, View};
 
 use crate::game::Games;
 

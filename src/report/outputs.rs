@@ -1,11 +1,11 @@
 //! What the programs answered, as files for a contest's own visualiser.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::View;
+use super::{View, export};
 use crate::Error;
 use crate::game::InputError;
 use crate::text::file_name;
@@ -20,12 +20,12 @@ pub(crate) fn write_outputs(view: &View<'_>, folder: &Path) -> Result<(usize, us
             1 => folder.to_owned(),
             _ => unused(folder, &file_name(&plan.name), &mut taken),
         };
-        for entry in (0..plan.entries.len()).filter(|&entry| view.shows_entry(task, entry)) {
+        for entry in BTreeSet::from_iter(view.standings(task).map(|row| row.entry)) {
             let own = unused(&parent, &file_name(&plan.entries[entry].name), &mut taken);
             for place in view.places_of(task, entry) {
                 let shown = view.shown(place)?;
                 let path = unused(&own, &output_name(&shown.case), &mut taken);
-                let Some(transcript) = shown.details.and_then(|details| details.transcript) else {
+                let Some(transcript) = shown.details.and_then(|details| details.replay) else {
                     lacking += 1;
                     continue;
                 };
@@ -39,7 +39,6 @@ pub(crate) fn write_outputs(view: &View<'_>, folder: &Path) -> Result<(usize, us
                         .in_file(path.display())
                         .into());
                 }
-                fs::create_dir_all(&own)?;
                 copy_received(&transcript, &shown.entry, &path)?;
                 written += 1;
             }
@@ -70,13 +69,16 @@ fn copy_received(transcript: &Path, entry: &str, to: &Path) -> Result<(), Error>
     let source = File::open(transcript).map_err(InputError::unreadable);
     let mut reader = source.and_then(Reader::without_store).map_err(blame)?;
     let seat = reader.header.seats.iter().position(|seat| seat.program.name == entry).unwrap_or(0);
-    let mut file = BufWriter::new(File::create(to)?);
-    while let Some(event) =
-        reader.next_event().map_err(|cut| blame(InputError::new(cut.to_string())))?
-    {
-        if let (Event::Received { bytes, .. }, true) = (event, reader.seat() == seat) {
-            file.write_all(&bytes)?;
+    let cut = export(to, |file| {
+        loop {
+            match reader.next_event() {
+                Ok(Some(Event::Received { bytes, .. })) if reader.seat() == seat => {
+                    file.write_all(&bytes)?
+                }
+                Ok(Some(_)) => {}
+                ending => return io::Result::Ok(ending.err()),
+            }
         }
-    }
-    Ok(file.flush()?)
+    })?;
+    cut.map_or(Ok(()), |cut| Err(blame(InputError::new(cut.to_string())).into()))
 }

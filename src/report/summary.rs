@@ -8,19 +8,21 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::view::Shown;
-use super::{View, sections};
+use super::{Audience, View, sections};
 use crate::run::{MatchResult, Place};
 use crate::score::{Benchmark, Comparison, HistoryRow, Standing};
 
 /// What the run's own command prints.
 pub(crate) fn summary(view: &View<'_>) -> io::Result<Value> {
-    let plan = &view.run.plan;
-    let mut summary = json!({ "run": view.run.path.to_string_lossy(), "name": plan.name, "played": plan.played, "reused": plan.reused });
+    let (plan, folder) =
+        (&view.run.plan, view.is_for_host().then(|| view.run.path.to_string_lossy()));
+    let mut summary =
+        json!({ "run": folder, "name": plan.name, "played": plan.played, "reused": plan.reused });
     if let Some(seed) = view.seed() {
         summary["seed"] = json!(seed);
     }
-    if let Some(alias) = &view.alias {
-        summary["alias"] = alias.as_str().into();
+    if let Some(alias) = view.alias() {
+        summary["alias"] = alias.into();
     }
     if let Some(shard) = plan.shard {
         summary["shard"] = shard.to_string().into();
@@ -52,13 +54,14 @@ fn version(row: &HistoryRow) -> Value {
         "bests": row.bests,
         "accepted": row.accepted,
         "cases": row.cases,
+        "starved": row.starved,
     })
 }
 
 fn add_standings(summary: &mut Value, view: &View<'_>) -> io::Result<()> {
     let tasks = view.tasks().map(|(task, plan)| {
         let standings = view.standings(task).map(|row| standing(view, task, row)).collect::<io::Result<Vec<_>>>()?;
-        let mut object = json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "objective": plan.objective, "weight": plan.weight, "standings": standings, "missing": Vec::from_iter(view.missing(task).map(|person| json!({ "name": person.name, "id": person.id }))) });
+        let mut object = json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "objective": plan.objective, "weight": plan.weight, "standings": standings, "missing": Vec::from_iter(view.missing(task).map(|person| json!({ "name": person.name, "id": id_for(view, &person.id) }))) });
         add_tournament(&mut object, view, task);
         Ok(object)
     });
@@ -67,10 +70,15 @@ fn add_standings(summary: &mut Value, view: &View<'_>) -> io::Result<()> {
         let tasks = || view.run.plan.tasks.iter().map(|task| &task.name).zip(&row.by_task);
         let points: Map<_, _> = tasks().map(|(name, points)| (name.clone(), json!(points.unwrap_or(0.0)))).collect();
         let missing: Vec<_> = tasks().filter(|(_, points)| points.is_none()).map(|(name, _)| name).collect();
-        json!({ "rank": row.rank, "entry": row.entry, "points": row.points, "tasks": points, "missing": missing, "weaker_sandbox": row.weaker_sandbox })
+        json!({ "rank": row.rank, "entry": row.entry, "points": row.points, "tasks": points, "missing": missing, "weaker_sandbox": row.weaker_sandbox, "notes": row.cautions })
     });
     summary["overall"] = overall.collect();
     Ok(())
+}
+
+/// A person's number in the roster is not for the public.
+fn id_for<'p>(view: &View<'_>, id: &'p Option<String>) -> Option<&'p String> {
+    id.as_ref().filter(|_| view.audience != Audience::Public)
 }
 
 fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
@@ -94,10 +102,12 @@ fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
         "language": entry.language,
         "notes": view.notes(task, row),
         "weaker_sandbox": row.weaker_sandbox,
+        "held": row.hold.map(|hold| hold.to_string()),
+        "starved": row.starved,
         "first_failure": failure,
     });
     if let Some(author) = &entry.author {
-        (standing["id"], standing["late"]) = (json!(author.id), author.late.into());
+        (standing["id"], standing["late"]) = (json!(id_for(view, &author.id)), author.late.into());
     }
     if let Some(size) = entry.size {
         (standing["size"], standing["bonus"]) = (size.into(), row.bonus.into());
@@ -139,7 +149,7 @@ fn add_rating(object: &mut Value, view: &View<'_>, task: usize, row: &Standing) 
     let Some(results) = &view.tables[task].tournament else { return };
     let (rating, tally) = (results.ratings[row.entry], results.tallies[row.entry]);
     let entries = &view.run.plan.tasks[task].entries;
-    let against = view.ranked(task).into_iter().filter_map(|rival| {
+    let against = view.ranked(task).filter_map(|rival| {
         Some((entries[rival].name.clone(), json!(results.against(row.entry, rival)?)))
     });
     object["elo"] = json!(rating.map(|rating| rating.elo));
@@ -180,6 +190,8 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
             "score_interval": own.interval,
             "verdicts": row.verdicts,
             "weaker_sandbox": row.weaker_sandbox,
+            "held": row.hold.map(|hold| hold.to_string()),
+            "starved": row.starved,
             "warm": task.entries[row.entry].is_warm,
             "steps": own.steps,
             "move_ms": own.move_ms,
@@ -197,6 +209,7 @@ fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) ->
             "difference": pair.difference,
             "interval": pair.interval,
             "cases": pair.cases,
+            "starved": pair.starved,
             "summary": sections::in_words(pair, task, benchmark.tolerance),
         })
     });
@@ -251,12 +264,18 @@ fn match_object(shown: &Shown<'_>) -> Value {
     if let Some(mark) = &shown.weaker_sandbox {
         object["weaker_sandbox"] = mark.as_str().into();
     }
+    for (key, _) in [("starved", shown.is_starved), ("left_out", shown.is_left_out)]
+        .into_iter()
+        .filter(|mark| mark.1)
+    {
+        object[key] = true.into();
+    }
     if let Some((details, keys)) = shown.details.as_ref().zip(object.as_object_mut()) {
         for (key, value) in details.record.to_json() {
             keys.entry(key).or_insert(value);
         }
         object["transcript"] = shown.transcript().into();
-        object["host"] = details.host.as_str().into();
+        object["host"] = json!(details.host);
         object["properties"] = json!(details.properties);
     }
     if !shown.seats.is_empty() && object.get("seats").is_none() {

@@ -1,5 +1,6 @@
 //! Stand-ins for entrants' names, which only the holder of the run's folder can tell.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::{fs, mem};
 
@@ -9,17 +10,17 @@ use crate::game::Seed;
 /// The file of the secret that aliases derive from. The contest's seed may be public or short.
 const KEY: &str = "alias-key";
 
-pub(crate) struct Aliases([u8; 32]);
+struct Aliases([u8; 32]);
 
 impl Aliases {
-    pub(crate) fn of(&self, name: &str) -> String {
+    fn of(&self, name: &str) -> String {
         format!("entrant-{:.10}", blake3::keyed_hash(&self.0, name.as_bytes()).to_hex())
     }
 }
 
 impl Run {
     /// The same for every report of this folder.
-    pub(crate) fn aliases(&self) -> io::Result<Aliases> {
+    fn aliases(&self) -> io::Result<Aliases> {
         let path = self.path.join(KEY);
         let read = || {
             if !path.exists() {
@@ -39,15 +40,34 @@ impl Run {
     /// Takes all that names an entrant out of the plan, in memory only. Built-in programs keep
     /// their names.
     pub(crate) fn anonymize(&mut self) -> io::Result<()> {
-        let aliases = self.aliases()?;
-        let plan = &mut self.plan;
-        (plan.class, plan.history, self.is_anonymous) = (Default::default(), Vec::new(), true);
-        for entry in plan.tasks.iter_mut().flat_map(|task| &mut task.entries) {
-            if !mem::take(&mut entry.given).starts_with("builtin:") {
-                entry.name = aliases.of(&entry.name);
-            }
+        self.rename_entrants()?;
+        for entry in self.plan.tasks.iter_mut().flat_map(|task| &mut task.entries) {
             (entry.author, entry.notes) = (None, Vec::new());
         }
         Ok(())
+    }
+
+    /// Like [`anonymize`](Self::anonymize), but leaves each entry what only its own feedback shows.
+    pub(crate) fn rename_entrants(&mut self) -> io::Result<()> {
+        let (aliases, mut given) = (self.aliases()?, HashMap::new());
+        let plan = &mut self.plan;
+        (plan.class, plan.history) = Default::default();
+        for entry in plan.tasks.iter_mut().flat_map(|task| &mut task.entries) {
+            if !mem::take(&mut entry.given).starts_with("builtin:") {
+                let alias = aliases.of(&entry.name);
+                given.insert(mem::replace(&mut entry.name, alias.clone()), alias);
+            }
+        }
+        self.aliases = Some(given);
+        Ok(())
+    }
+
+    pub(crate) fn is_anonymous(&self) -> bool {
+        self.aliases.is_some()
+    }
+
+    /// What its plan calls the entrant of this real name.
+    pub(crate) fn published_name<'n>(&'n self, name: &'n str) -> &'n str {
+        self.aliases.as_ref().and_then(|aliases| aliases.get(name)).map_or(name, String::as_str)
     }
 }

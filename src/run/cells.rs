@@ -4,7 +4,7 @@
 //! seat, and its cell sums those matches up, so that all statistics can still go case by case.
 
 use super::journal::Cell;
-use super::{Place, Run, Summary};
+use super::{Holds, Place, Run, Summary};
 use crate::game::Verdict;
 
 impl Cell {
@@ -44,13 +44,18 @@ impl Run {
         self.cell(place).map_or(1, |cell| cell.due)
     }
 
-    /// The cells of a tournament's entries on one case, worked out anew.
-    pub(crate) fn cells(&self, task: usize, case: usize) -> Vec<Cell> {
+    /// The cells of a tournament's entries on one case, worked out anew. A held entry's matches count
+    /// for none of its rivals.
+    pub(crate) fn cells(&self, task: usize, case: usize, holds: &Holds) -> Vec<Cell> {
         let mut cells = vec![Cell::default(); self.plan.tasks[task].entries.len()];
         for pairing in self.plan.pairings_on(task, case) {
-            pairing.entries.iter().for_each(|&entry| cells[entry].due += 1);
-            for (&entry, result) in pairing.entries.iter().zip(self.seats_of(&pairing)) {
-                cells[entry].results.push(result);
+            let (mut results, is_left_out) = (self.seats_of(&pairing), holds.leaves_out(&pairing));
+            for &entry in &pairing.entries {
+                let result = results.next();
+                if !is_left_out || holds.of(entry).is_some() {
+                    cells[entry].due += 1;
+                    cells[entry].results.extend(result);
+                }
             }
         }
         cells.iter_mut().for_each(Cell::sum_up);
@@ -60,11 +65,11 @@ impl Run {
     /// `None` unless the task is a tournament.
     fn cell(&self, Place { task, entry, case }: Place) -> Option<&Cell> {
         self.plan.tasks[task].tournament?;
-        let tables = self.journal.cells.get_or_init(|| {
+        let tables = self.journal.derived.cells.get_or_init(|| {
             let tasks = self.plan.tasks.iter().enumerate();
             let table = tasks.map(|(task, plan)| {
                 let cases = 0..plan.tournament.map_or(0, |_| plan.cases());
-                cases.map(|case| self.cells(task, case)).collect()
+                cases.map(|case| self.cells(task, case, self.holds(task))).collect()
             });
             table.collect()
         });

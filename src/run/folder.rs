@@ -1,5 +1,6 @@
 //! A run's folder: its plan, its journal, and the sources that it graded.
 
+use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -15,6 +16,7 @@ use super::{MatchResult, Pairing, Plan, Summary};
 use crate::Error;
 use crate::contest::MOST_CASES;
 use crate::game::{InputError, MOST_SEATS};
+use crate::process::make_private_folder;
 use crate::transcript::STORE;
 
 const PLAN: &str = "plan.json";
@@ -42,8 +44,8 @@ pub(crate) struct Run {
     pub path: PathBuf,
     pub plan: Plan,
     pub(super) journal: Journal,
-    /// Its plan has aliases for names, so a report must show nothing that an entry wrote.
-    pub is_anonymous: bool,
+    /// Once its plan has aliases for names, the alias of each real name.
+    pub(super) aliases: Option<HashMap<String, String>>,
 }
 
 /// Tells cheaply whether a run's folder has changed.
@@ -83,7 +85,7 @@ impl Folder {
         }
         path.join(PLAN).exists().then(|| read_plan(path)).transpose()?;
         let open = || {
-            fs::create_dir_all(path)?;
+            make_private_folder(path)?;
             File::options().read(true).append(true).create(true).open(path.join(JOURNAL))
         };
         let file = open().map_err(|error| {
@@ -104,7 +106,7 @@ impl Folder {
 
     pub(crate) fn begin(self, mut plan: Plan) -> io::Result<Run> {
         plan.drawn_seed = self.earlier.and_then(|earlier| earlier.drawn_seed).or(plan.drawn_seed);
-        let run = Run { path: self.path, plan, journal: self.journal, is_anonymous: false };
+        let run = Run { path: self.path, plan, journal: self.journal, aliases: None };
         run.save_plan()?;
         Ok(run)
     }
@@ -175,7 +177,7 @@ impl Run {
         let journal = File::open(path.join(JOURNAL)).and_then(Journal::read);
         let journal = journal
             .map_err(|error| InputError::unreadable(error).in_file(path.join(JOURNAL).display()))?;
-        Ok(Self { path: path.to_owned(), plan, journal, is_anonymous: false })
+        Ok(Self { path: path.to_owned(), plan, journal, aliases: None })
     }
 
     /// Whether a run has begun in this folder.
@@ -217,6 +219,11 @@ impl Run {
     }
 
     /// Whether a match has a result that need not be played again.
+    pub(crate) fn is_final(&self, pairing: &Pairing) -> bool {
+        self.journal.is_final(self.plan.key_of(pairing))
+    }
+
+    /// Whether a match has a result that is scored.
     pub(crate) fn is_settled(&self, pairing: &Pairing) -> bool {
         self.journal.is_settled(self.plan.key_of(pairing))
     }

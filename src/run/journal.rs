@@ -10,10 +10,11 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::Holds;
 use super::key::Key;
 use crate::game::Verdict;
 use crate::process::Isolation;
-use crate::transcript::Record;
+use crate::transcript::{Fault, Record};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,12 +57,24 @@ pub(crate) struct Summary {
     pub move_us: u64,
     pub peak_memory_bytes: u64,
     pub isolation: Isolation,
+    pub is_starved: bool,
     /// In a match of several seats, from 1 for the best.
     pub rank: u8,
     /// Which seat it is of, if not of the whole match.
     seat: Option<u8>,
     offset: u64,
     length: u32,
+}
+
+impl Summary {
+    pub(crate) fn seat(&self) -> Option<usize> {
+        self.seat.map(usize::from)
+    }
+
+    /// What leads to the same line of the journal, with all of its seats.
+    pub(crate) fn of_whole_match(&self) -> Self {
+        Self { seat: None, ..*self }
+    }
 }
 
 /// An entry's matches on one case of a tournament.
@@ -84,6 +97,14 @@ struct Slot {
     seats: Box<[Summary]>,
 }
 
+/// What follows from all of a run's results together, by task. Any new line discards it.
+#[derive(Default)]
+pub(super) struct Derived {
+    pub holds: OnceLock<Vec<Holds>>,
+    /// The cells of the tournaments, by case and entry.
+    pub cells: OnceLock<Vec<Vec<Vec<Cell>>>>,
+}
+
 pub(super) struct Journal {
     file: File,
     slots: HashMap<Key, Slot>,
@@ -91,8 +112,9 @@ pub(super) struct Journal {
     length: u64,
     /// How many lines have been read.
     lines: usize,
-    /// The cells of the tournaments, by task, case and entry. Any new line discards them.
-    pub cells: OnceLock<Vec<Vec<Vec<Cell>>>>,
+    /// The matches whose result is a `referee-error`, each with its owner if that is known.
+    pub errors: HashMap<Key, Option<Fault>>,
+    pub derived: Derived,
     /// The numbers of the lines that could not be read.
     pub damaged: Vec<usize>,
     /// Those of the results that replace one that was not set aside, which no referee writes.
@@ -106,7 +128,8 @@ impl Journal {
             lines: 0,
             slots: HashMap::new(),
             length: 0,
-            cells: OnceLock::new(),
+            errors: HashMap::new(),
+            derived: Derived::default(),
             damaged: Vec::new(),
             usurping: Vec::new(),
         };
@@ -120,7 +143,7 @@ impl Journal {
             self.lines += 1;
             match serde_json::from_slice::<Line<MatchResult>>(bytes) {
                 Ok(Line::Match(played)) => {
-                    self.usurping.extend(self.is_settled(played.key).then_some(self.lines));
+                    self.usurping.extend(self.is_final(played.key).then_some(self.lines));
                     self.note(&played, bytes.len());
                 }
                 Ok(Line::Void(keys)) => self.forget(&keys),
@@ -150,6 +173,11 @@ impl Journal {
     }
 
     /// Whether a match has a result that need not be played again.
+    pub(super) fn is_final(&self, key: Key) -> bool {
+        self.is_settled(key) && self.current(key).is_some_and(|summary| !summary.is_starved)
+    }
+
+    /// Whether a match has a result that is scored.
     pub(super) fn is_settled(&self, key: Key) -> bool {
         self.current(key).is_some_and(|summary| summary.verdict != Verdict::RefereeError)
     }
@@ -226,6 +254,7 @@ impl Journal {
                 move_us: usage.move_us,
                 peak_memory_bytes: usage.peak_memory_bytes,
                 isolation: record.isolation,
+                is_starved: record.starved,
                 offset: self.length,
                 length: length as u32,
                 seat,
@@ -239,12 +268,17 @@ impl Journal {
         let current = Some(summary(&played.result, None, 1));
         let slot = self.slots.entry(played.key).or_default();
         *slot = Slot { attempts: slot.attempts + 1, current, seats };
-        self.cells.take();
+        match played.result.outcome.verdict {
+            Verdict::RefereeError => self.errors.insert(played.key, played.result.fault),
+            _ => self.errors.remove(&played.key),
+        };
+        self.derived = Derived::default();
     }
 
     fn forget(&mut self, keys: &[Key]) {
-        self.cells.take();
+        self.derived = Derived::default();
         for key in keys {
+            self.errors.remove(key);
             self.slots.entry(*key).and_modify(|slot| slot.current = None);
         }
     }

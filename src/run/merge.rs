@@ -132,7 +132,8 @@ impl Run {
             let pairing = &pairing;
             let key = other.plan.key_of(pairing);
             let Some(summary) = other.result_of(pairing) else { continue };
-            if self.journal.is_settled(key) {
+            // A starved result gives way only to one that is final.
+            if self.journal.is_final(key) || self.is_settled(pairing) && !other.is_final(pairing) {
                 continue;
             }
             let mut played = other.played(summary)?;

@@ -10,6 +10,7 @@ use super::key::Key;
 use crate::contest::groups::Group;
 use crate::contest::{Author, Class, Expectation, Rivals, RuleGrid, Scoring, Tournament};
 use crate::game::{Objective, Seed};
+use crate::judge::ValidatorTerms;
 
 pub(super) const FORMAT: &str = "referee-run";
 /// The latest version. A plan has the earliest whose readers understand it.
@@ -93,6 +94,9 @@ pub(crate) struct TaskPlan {
     /// The folder in `sources/` of each entry and then of each judge, if it has files.
     #[serde(default)]
     pub sources: Vec<Option<String>>,
+    /// What a package asks of its validator, beyond the convention.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub validator: Option<ValidatorTerms>,
 }
 
 fn zero_to_one() -> [Option<f64>; 2] {
@@ -194,7 +198,7 @@ pub(crate) struct Pairing {
 }
 
 /// One entry on one case, as a cell of a task's table.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub task: usize,
     pub entry: usize,

@@ -91,6 +91,7 @@ impl Contest {
                 matches_per_case: OnceLock::new(),
                 range: [*range.start(), *range.end()].map(|end| end.is_finite().then_some(end)),
                 terms: Some(Key::of(&(version, &judges, task.rules.within(game, &[Scope::Play])))),
+                validator: task.judge.terms(),
                 weight: task.weight,
                 bonuses: game.bonuses().to_vec(),
                 varying_detail: game.varying_detail().map(str::to_owned),

@@ -12,7 +12,7 @@ use super::{Pairing, Plan};
 use crate::game::Verdict;
 use crate::play::referee_error;
 use crate::text::file_name;
-use crate::transcript::Record;
+use crate::transcript::{Fault, Record};
 
 /// Which transcripts a run keeps.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -40,6 +40,13 @@ pub(crate) struct Destination {
     /// Inside the folder.
     pub relative: String,
     pub keep: Keep,
+}
+
+impl Destination {
+    /// Removes the transcript of a try that does not count, or that a killed run has left.
+    pub(super) fn clear(&self) {
+        let _ = fs::remove_file(self.folder.join(&self.relative));
+    }
 }
 
 /// What has become of a match's transcript.
@@ -74,8 +81,7 @@ impl Recorder {
         };
         let mut file = LateFile::at(destination);
         if keep != Keep::All {
-            // A killed run may have left one here, which this result would not replace.
-            let _ = fs::remove_file(&file.path);
+            destination.clear();
         }
         if keep == Keep::None {
             return Ok((play(&mut io::sink())?, none));
@@ -86,7 +92,10 @@ impl Recorder {
         let is_kept = |record: &Record| match record.outcome.verdict {
             Verdict::Accepted => keep == Keep::All,
             // The transcript itself may be what failed.
-            Verdict::RefereeError => record.exit.is_some(),
+            Verdict::RefereeError => {
+                record.exit.is_some()
+                    || matches!(record.fault, Some(Fault::Judge { .. } | Fault::Load { .. }))
+            }
             _ => true,
         };
         let result = match (play(&mut draft), draft.short) {

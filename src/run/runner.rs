@@ -4,15 +4,15 @@
 //! It handles no signal and keeps nothing from one schedule to the next, so a server can hold one.
 
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 
-use super::recorder::{Recorder, Transcript};
+use super::recorder::{Destination, Recorder, Transcript};
 use super::schedule::{Finished, Job, Schedule};
-use crate::play::{Worker, referee_error};
-use crate::process::{Interrupt, runtime, usable_cores};
+use crate::play::{Room, Worker, referee_error};
+use crate::process::{Interrupt, has_room, runtime, usable_cores};
 use crate::transcript::Record;
 
 /// How far workers, and then the runner, can get ahead of whoever reads from them.
@@ -104,10 +104,13 @@ async fn play<S: Schedule>(
     let schedule = Arc::new(Mutex::new(schedule));
     let (sender, mut results) = mpsc::channel(BACKLOG);
     let (mut threads, has_spare_core) = (Vec::new(), workers < usable_cores());
+    let machine = Arc::new(Machine::default());
     let mut ended = (0..workers).try_for_each(|_| {
+        let machine = machine.clone();
         let (schedule, interrupt, sender) = (schedule.clone(), interrupt.clone(), sender.clone());
         let thread = std::thread::Builder::new().stack_size(8 << 20);
-        threads.push(thread.spawn(move || work(&schedule, &interrupt, &sender, has_spare_core))?);
+        let run = move || work(&schedule, &machine, &interrupt, &sender, has_spare_core);
+        threads.push(thread.spawn(run)?);
         Ok(())
     });
     drop(sender);
@@ -144,8 +147,41 @@ async fn play<S: Schedule>(
 /// A match as its worker hands it in.
 type Played<T> = (Job<T>, (Record, Transcript));
 
+/// Each match holds it for reading, and one that needs the machine to itself for writing.
+type Machine = RwLock<()>;
+
+/// Plays a match, and once more while no other is played if load may have decided it.
+fn play_fairly<T>(
+    job: &Job<T>,
+    (worker, recorder): &mut (Worker, Recorder),
+    machine: &Machine,
+) -> io::Result<(Record, Transcript)> {
+    let mut play = |room| {
+        worker.room = room;
+        recorder.record(job.transcript.as_ref(), |transcript| {
+            let case = (**job.case).as_ref().map_err(|error| io::Error::other(error.clone()))?;
+            job.contest.tasks[job.task].play(worker, &job.entries, case, transcript)
+        })
+    };
+    let shared = machine.read().unwrap_or_else(PoisonError::into_inner);
+    let played = play(Room::Shared)?;
+    drop(shared);
+    let record = &played.0;
+    if !record.is_voided_by_load() && !record.starved {
+        return Ok(played);
+    }
+    let _whole = machine.write().unwrap_or_else(PoisonError::into_inner);
+    // While other programs take the core, a starved result is the best that can be had.
+    if record.starved && !has_room() {
+        return Ok(played);
+    }
+    job.transcript.iter().for_each(Destination::clear);
+    play(Room::Whole)
+}
+
 fn work<S: Schedule>(
     schedule: &Mutex<S>,
+    machine: &Machine,
     interrupt: &Interrupt,
     results: &mpsc::Sender<Played<S::Ticket>>,
     has_spare_core: bool,
@@ -153,14 +189,11 @@ fn work<S: Schedule>(
     let next = || if interrupt.is_raised() { None } else { lock(schedule).next() };
     let mut tools = None;
     while let Some(job) = next() {
-        let (worker, recorder) = tools.get_or_insert_with(|| {
+        let tools = tools.get_or_insert_with(|| {
             let builder = job.contest.builder.clone();
             (Worker::new(builder, interrupt.clone()), Recorder::new())
         });
-        let played = recorder.record(job.transcript.as_ref(), |transcript| {
-            let case = (**job.case).as_ref().map_err(|error| io::Error::other(error.clone()))?;
-            job.contest.tasks[job.task].play(worker, &job.entries, case, transcript)
-        });
+        let played = play_fairly(&job, tools, machine);
         if interrupt.is_raised() && played.is_err() {
             return;
         }
@@ -168,7 +201,7 @@ fn work<S: Schedule>(
             played.unwrap_or_else(|error| (referee_error(&error), Transcript::Done(None)));
         // A runner that has a core to itself and keeps up stores the transcript meanwhile.
         if !has_spare_core || results.capacity() < BACKLOG - LARGEST_BATCH {
-            let (record, stored) = recorder.store(job.transcript.as_ref(), played);
+            let (record, stored) = tools.1.store(job.transcript.as_ref(), played);
             played = (record, Transcript::Done(stored));
         }
         if results.blocking_send((job, played)).is_err() {

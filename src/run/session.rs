@@ -14,7 +14,7 @@ use super::store::{Store, changed};
 use super::{Filter, Folder, Keep, MatchResult, Notify, Pairing, Plan, Run, Schedule, Shard};
 use crate::Error;
 use crate::contest::Contest;
-use crate::game::{Case, InputError, Seed, Verdict};
+use crate::game::{Case, InputError, Seed};
 use crate::play::referee_error;
 use crate::process::{Interrupt, Launcher, Sandbox, host_name};
 
@@ -144,7 +144,7 @@ impl Session {
         }
         drop(programs);
         let wanted = session.left.len();
-        session.left.retain(|(one, _)| whole.as_ref().is_none_or(|whole| !whole.is_settled(one)));
+        session.left.retain(|(one, _)| whole.as_ref().is_none_or(|whole| !whole.is_final(one)));
         session.reused += (wanted - session.left.len()) as u64;
         Ok(session)
     }
@@ -159,7 +159,7 @@ impl Session {
         let (mut left, mut reused) = (VecDeque::new(), 0);
         for pairing in run.plan.pairings().filter(is_due) {
             let key = run.plan.key_of(&pairing);
-            match run.journal.is_settled(key) {
+            match run.journal.is_final(key) {
                 true => reused += 1,
                 false => left.push_back((pairing, run.journal.attempts(key))),
             }
@@ -195,7 +195,7 @@ impl Session {
     pub(crate) fn settled(&self, scope: &Filter) -> impl Iterator<Item = io::Result<MatchResult>> {
         let run = &self.run;
         let settled = run.plan.pairings().filter(move |one| {
-            scope.covers(&run.plan, one.task, &one.entries) && run.is_settled(one)
+            scope.covers(&run.plan, one.task, &one.entries) && run.is_final(one)
         });
         settled.filter_map(|pairing| Some(run.played(run.result_of(&pairing)?)))
     }
@@ -204,8 +204,7 @@ impl Session {
         self.contest.entries().any(|entry| entry.source().is_command_line)
     }
 
-    /// Starts no more matches once the rule holds. A rule takes the cases in order, so a match
-    /// without a score stops the run too.
+    /// Starts no more matches once the rule holds.
     pub(crate) fn stop_when(&mut self, mut rule: StopRule) {
         if rule(&self.run) {
             self.left.clear();
@@ -294,8 +293,7 @@ impl Schedule for Session {
         self.recent.note(result.key, verdict, Instant::now());
         self.run.journal.append(&result)?;
         self.played += 1;
-        let stop_rule = self.stop_rule.as_mut();
-        if stop_rule.is_some_and(|rule| verdict == Verdict::RefereeError || rule(&self.run)) {
+        if self.stop_rule.as_mut().is_some_and(|rule| rule(&self.run)) {
             self.left.clear();
         }
         Ok(result)

@@ -8,7 +8,7 @@ use super::table::{Raw, Scale, ScoreTable};
 use super::tournament::CaseResults;
 use crate::contest::Rivals;
 use crate::run::plan::{BenchPlan, TaskPlan};
-use crate::run::{Place, Run, StopRule};
+use crate::run::{Holds, Place, Run, StopRule};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Comparison {
@@ -18,6 +18,8 @@ pub(crate) struct Comparison {
     pub cases: usize,
     /// The cases in which their scores differ.
     pub differing: usize,
+    /// How many of their matches were starved of the core.
+    pub starved: usize,
     /// The mean of `a`'s lead over `b`, which is above 0 if `a` is better.
     pub difference: f64,
     pub interval: Interval,
@@ -78,7 +80,8 @@ impl Comparison {
             fixed_test(&leads, alpha, tolerance * width, (width, width))
         };
         let differing = leads.iter().filter(|lead| **lead != 0.0).count();
-        Self { a, b, cases: leads.len(), differing, difference: mean(&leads), interval, finding }
+        let (cases, starved) = (leads.len(), table.starved(a) + table.starved(b));
+        Self { a, b, cases, differing, starved, difference: mean(&leads), interval, finding }
     }
 }
 
@@ -143,13 +146,15 @@ pub(crate) struct Race {
     cases: usize,
     /// The test needs a widest lead, so a score outside the range makes the run play all its cases.
     scale: Scale,
+    /// As the cases so far give them. A held program's comparisons are given up.
+    holds: Holds,
 }
 
 impl Race {
     /// The rule of `--until-decided`, if the run is played under it.
     pub(crate) fn stop_rule(run: &Run) -> Option<StopRule> {
         let mut race = Self::new(run, run.plan.bench.as_ref().filter(|bench| bench.until_decided)?);
-        Some(Box::new(move |run| race.decided_after(run).is_some()))
+        Some(Box::new(move |run| race.decided_after(run).is_some() || race.is_given_up()))
     }
 
     pub(crate) fn new(run: &Run, bench: &BenchPlan) -> Self {
@@ -159,32 +164,44 @@ impl Race {
             tests: pairs.into_iter().map(|pair| (pair, test.clone())).collect(),
             cases: 0,
             scale: Scale::declared(&run.plan.tasks[0]),
+            holds: Holds::default(),
         }
+    }
+
+    /// The tests of the pairs in which neither program is held.
+    fn open_tests(&self) -> impl Iterator<Item = &Test> {
+        let is_held = |entry: usize| self.holds.of(entry).is_some();
+        self.tests.iter().filter(move |((a, b), _)| !is_held(*a) && !is_held(*b)).map(|one| &one.1)
+    }
+
+    fn is_given_up(&self) -> bool {
+        self.open_tests().next().is_none()
     }
 
     /// The number of cases after which all is decided, once that is so.
     pub(crate) fn decided_after(&mut self, run: &Run) -> Option<usize> {
         let task = &run.plan.tasks[0];
         while self.scale.width().is_finite()
-            && self.tests.iter().any(|(_, test)| test.finding() == Finding::Undecided)
+            && self.open_tests().any(|test| test.finding() == Finding::Undecided)
         {
             let case = Some(self.cases).filter(|&case| case < task.cases())?;
+            let pairings = Vec::from_iter(run.plan.pairings_on(0, case));
+            pairings.iter().try_for_each(|pairing| run.result_of(pairing).map(drop))?;
+            self.holds.add(run, pairings);
             if task.tournament.is_some() {
-                self.add_tournament_case(run, case)?;
+                self.add_tournament_case(run, case);
                 continue;
             }
             let places = (0..task.entries.len()).map(|entry| Place { task: 0, entry, case });
-            self.add(&Vec::from_iter(places.map(|place| Raw::of(run.result(place)))))?;
+            self.add(&Vec::from_iter(places.map(|place| Raw::of(run.result(place)))));
         }
-        self.scale.width().is_finite().then_some(self.cases)
+        (self.scale.width().is_finite() && !self.is_given_up()).then_some(self.cases)
     }
 
-    /// Takes a tournament's next case, if all its matches have a score. A pair that did not meet
-    /// on it learns nothing.
-    fn add_tournament_case(&mut self, run: &Run, case: usize) -> Option<()> {
-        let leads =
-            Some(CaseResults::of(run, 0, case)).filter(|results| results.is_complete)?.leads();
-        let cells = run.cells(0, case);
+    /// Takes a tournament's next case. A pair that did not meet on it learns nothing.
+    fn add_tournament_case(&mut self, run: &Run, case: usize) {
+        let leads = CaseResults::of(run, 0, case, &self.holds).leads();
+        let cells = run.cells(0, case, &self.holds);
         for ((a, b), test) in &mut self.tests {
             let lead = match run.plan.tasks[0].entries[*a].is_baseline {
                 true => self
@@ -195,20 +212,18 @@ impl Race {
             lead.into_iter().for_each(|lead| test.add(lead));
         }
         self.cases += 1;
-        Some(())
     }
 
-    /// Takes the next case, if every program has a score on it.
-    fn add(&mut self, raws: &[Raw]) -> Option<()> {
+    /// Takes the next case. A pair learns nothing from it unless both have a score.
+    fn add(&mut self, raws: &[Raw]) {
         let scale = raws.iter().copied().fold(self.scale, Scale::admitting);
-        let leads = self.tests.iter().map(|((a, b), _)| scale.lead(raws[*a], raws[*b]));
-        let leads: Vec<f64> = leads.collect::<Option<_>>()?;
-        self.tests
-            .iter_mut()
-            .zip(leads)
-            .for_each(|((_, test), lead)| test.add(lead / scale.width()));
+        for ((a, b), test) in &mut self.tests {
+            scale
+                .lead(raws[*a], raws[*b])
+                .into_iter()
+                .for_each(|lead| test.add(lead / scale.width()));
+        }
         (self.scale, self.cases) = (scale, self.cases + 1);
-        Some(())
     }
 }
 
@@ -224,15 +239,19 @@ mod tests {
         for objective in [Objective::Max, Objective::Min] {
             let mut has_winner = |handicap: f64| {
                 let scale = Scale { objective, is_relative: true, range: [0.0, 1.0] };
-                let mut race =
-                    Race { tests: vec![((0, 1), Test::new(ALPHA, 0.0))], cases: 0, scale };
+                let mut race = Race {
+                    tests: vec![((0, 1), Test::new(ALPHA, 0.0))],
+                    cases: 0,
+                    scale,
+                    holds: Holds::default(),
+                };
                 (0..500).any(|_| {
                     let size = 10f64.powi(rng.below(7) as i32);
                     let raws = [1.0, handicap].map(|factor| match rng.chance(0.05) {
                         true => Raw::Failed(0.0),
                         false => Raw::Accepted(factor * size / (1 + rng.below(100)) as f64),
                     });
-                    race.add(&raws).unwrap();
+                    race.add(&raws);
                     race.tests[0].1.finding() != Finding::Undecided
                 })
             };

@@ -1,7 +1,7 @@
 //! Every version of a program, scored together on the run's present cases.
 
 use super::statistics::{ALPHA, mean};
-use super::table::{Raw, Scale};
+use super::table::Scale;
 use super::{Comparison, ScoreTable};
 use crate::run::Run;
 use crate::run::plan::Version;
@@ -22,6 +22,7 @@ pub(crate) struct Row {
     /// The present cases on which it has a score.
     pub cases: usize,
     pub accepted: usize,
+    pub starved: usize,
     pub score: Option<f64>,
     pub raw_score: Option<f64>,
     pub bests: usize,
@@ -31,12 +32,10 @@ impl History {
     pub(crate) fn of(run: &Run, task: usize) -> Self {
         let plan = &run.plan.tasks[task];
         let versions = || run.plan.history.iter().filter(|version| version.task == plan.name);
-        let raws = |version| {
-            (0..plan.cases())
-                .map(|case| Raw::of(run.result_of_version(version, task, case)))
-                .collect()
-        };
-        let table = ScoreTable::new(Scale::declared(plan), versions().map(raws).collect());
+        let all = Vec::from_iter(versions());
+        let result = |row: usize, case| run.result_of_version(all[row], task, case);
+        let size = (all.len(), plan.cases());
+        let table = ScoreTable::read(Scale::declared(plan), size, result, |_| false);
         let mut counts = std::collections::HashMap::new();
         let rows = versions().enumerate().map(|(row, version)| Row {
             version: version.clone(),
@@ -44,6 +43,7 @@ impl History {
             is_current: plan.entries.iter().any(|entry| entry.key == version.key),
             cases: table.played(row),
             accepted: table.accepted(row).len(),
+            starved: table.starved(row),
             score: Some(table.values(row))
                 .filter(|values| !values.is_empty())
                 .map(|values| mean(&values)),

@@ -3,8 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::Standing;
+use super::statistics::sum;
 use crate::contest::Person;
 use crate::run::Plan;
+
+const WEAKER_SANDBOX: &str = "weaker sandbox";
+const MARKS: [&str; 3] = ["held", "starved", WEAKER_SANDBOX];
 
 /// One entrant: the entries of one name in all tasks.
 #[derive(Debug, Clone)]
@@ -16,6 +20,8 @@ pub(crate) struct Overall {
     pub by_task: Vec<Option<f64>>,
     /// The tasks in which it had less of a sandbox than another entry, in words.
     pub weaker_sandbox: Option<String>,
+    /// That, and the tasks in which it is held or was starved.
+    pub cautions: Vec<String>,
 }
 
 impl Overall {
@@ -27,14 +33,15 @@ impl Overall {
     /// Best first.
     pub(crate) fn of(plan: &Plan, standings: &[Vec<Standing>]) -> Vec<Self> {
         let mut entrants: BTreeMap<String, Vec<Option<f64>>> = BTreeMap::new();
-        let mut marked: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let mut marked: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
         for (task, rows) in standings.iter().enumerate() {
             for row in rows {
                 let name = &plan.tasks[task].entries[row.entry].name;
                 entrants.entry(name.clone()).or_insert_with(|| vec![None; standings.len()])[task] =
                     Some(row.points);
-                if row.weaker_sandbox.is_some() {
-                    marked.entry(name).or_default().push(&plan.tasks[task].name);
+                let marks = [row.hold.is_some(), row.starved > 0, row.weaker_sandbox.is_some()];
+                for (mark, _) in MARKS.into_iter().zip(marks).filter(|(_, is_marked)| *is_marked) {
+                    marked.entry((name, mark)).or_default().push(&plan.tasks[task].name);
                 }
             }
         }
@@ -50,15 +57,17 @@ impl Overall {
             }
         }
         let totals: Vec<Option<f64>> =
-            entrants.values().map(|points| Some(points.iter().flatten().sum())).collect();
+            entrants.values().map(|points| Some(sum(points.iter().flatten().copied()))).collect();
+        let caution = |entry: &str, mark: &str| {
+            Some(format!("{mark} in {}", marked.get(&(entry, mark))?.join(", ")))
+        };
         let rows = entrants.into_iter().zip(super::ranks(&totals)).zip(&totals).map(
             |(((entry, by_task), rank), points)| Self {
                 rank: rank.unwrap_or(0),
                 points: points.unwrap_or(0.0),
                 by_task,
-                weaker_sandbox: marked
-                    .get(&*entry)
-                    .map(|tasks| format!("weaker sandbox in {}", tasks.join(", "))),
+                weaker_sandbox: caution(&entry, WEAKER_SANDBOX),
+                cautions: MARKS.into_iter().filter_map(|mark| caution(&entry, mark)).collect(),
                 entry,
             },
         );

@@ -9,7 +9,7 @@ use super::statistics::mean;
 use crate::contest::{Expectation, Scoring};
 use crate::game::{Case, Objective, Verdict};
 use crate::run::plan::TaskPlan;
-use crate::run::{Place, Run, Summary};
+use crate::run::{Hold, Place, Run, Summary};
 use crate::text::plural;
 
 /// One entry in one task.
@@ -49,11 +49,23 @@ pub(crate) struct Standing {
     pub judge_error: Option<String>,
     /// How it had less of a sandbox than another entry. This is among its notes too.
     pub weaker_sandbox: Option<String>,
+    /// Why it has no rank while the others are ranked among themselves.
+    pub hold: Option<Hold>,
+    /// How many of its matches were starved of the core.
+    pub starved: usize,
 }
 
 impl Standing {
     pub(crate) fn count(&self, verdict: Verdict) -> usize {
         self.verdicts.get(&verdict).copied().unwrap_or(0)
+    }
+
+    /// What makes its figures less than comparable, for the tables that leave its other notes out.
+    pub(crate) fn cautions(&self) -> Vec<String> {
+        let held = self.hold.map(|hold| format!("held: {hold}"));
+        let starved =
+            (self.starved > 0).then(|| format!("{} starved", plural(self.starved, "match")));
+        held.into_iter().chain(starved).chain(self.weaker_sandbox.clone()).collect()
     }
 
     /// Its first verdict that is not `accepted`, once that is known.
@@ -69,8 +81,8 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         .map(|entry| standing(run, task, entry, table))
         .collect::<io::Result<Vec<_>>>()?;
     for (row, mark) in rows.iter_mut().zip(super::sandboxes::weaker_sandboxes(run, task, cases)) {
-        row.notes.extend(mark.clone());
         row.weaker_sandbox = mark;
+        row.notes.extend(row.cautions());
     }
     let sign = match plan.scoring {
         Scoring::Golf => -1.0,
@@ -185,6 +197,8 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         groups: GroupScores::default(),
         judge_error: None,
         weaker_sandbox: None,
+        hold: run.holds(task).of(entry),
+        starved: table.starved(entry),
     };
     let errors = row.count(Verdict::RefereeError);
     match run.group_points(task, entry)? {
@@ -198,6 +212,7 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         _ if !row.is_complete => {
             Err(format!("{} not played yet", plural(matches - results.len(), "match")))
         }
+        _ if matches == 0 && cases > 0 => Err("it has no rival to meet".to_owned()),
         // No raw score could stand for a failure.
         (Scoring::Mean, _) if plan.objective == Objective::Min && row.failure.is_some() => {
             Err("not every case is accepted".to_owned())

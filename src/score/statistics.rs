@@ -28,7 +28,17 @@ impl Spread {
 }
 
 pub(super) fn mean(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |sum, value| sum + value) / values.len().max(1) as f64
+    sum(values.iter().copied()) / values.len().max(1) as f64
+}
+
+/// Neumaier's sum, which carries each rounding error along, so that the order hardly matters.
+pub(super) fn sum(values: impl Iterator<Item = f64>) -> f64 {
+    let (total, lost) = values.fold((0.0, 0.0), |(total, lost): (f64, f64), value| {
+        let (large, small) =
+            if total.abs() >= value.abs() { (total, value) } else { (value, total) };
+        (total + value, lost + (large - (total + value) + small))
+    });
+    if total.is_finite() { total + lost } else { total }
 }
 
 /// Student's interval for a mean, within `bounds`. Under two values it is the bounds themselves.

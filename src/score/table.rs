@@ -81,7 +81,9 @@ impl Scale {
     fn value(self, raw: Raw, best: Option<f64>) -> Option<f64> {
         match raw {
             Raw::Missing => None,
-            Raw::Accepted(own) if self.is_relative => Some(share(own, best.unwrap_or(own))),
+            Raw::Accepted(own) if self.is_relative => {
+                Some(share(own, best.map_or(own, |best| self.objective.better(own, best))))
+            }
             Raw::Accepted(own) => Some(own),
             Raw::Failed(_) if self.is_relative => Some(0.0),
             Raw::Failed(_) if self.objective == Objective::Min => None,
@@ -110,6 +112,8 @@ pub(crate) struct ScoreTable {
     rows: Vec<Vec<Raw>>,
     /// The best accepted score on each case.
     bests: Vec<Option<f64>>,
+    /// For each row, how many of its matches were starved of the core.
+    starved: Vec<usize>,
     pub tournament: Option<TournamentResults>,
 }
 
@@ -117,21 +121,50 @@ impl ScoreTable {
     /// The entries of a task on its first `cases` cases.
     pub(crate) fn of(run: &Run, task: usize, cases: usize) -> Self {
         let plan = &run.plan.tasks[task];
-        let row = |entry| {
-            (0..cases).map(|case| Raw::of(run.result(Place { task, entry, case }))).collect()
-        };
-        let table = Self::new(Scale::declared(plan), (0..plan.entries.len()).map(row).collect());
+        let result = |entry, case| run.result(Place { task, entry, case });
+        let is_held = |entry| run.holds(task).of(entry).is_some();
+        let table = Self::read(Scale::declared(plan), (plan.entries.len(), cases), result, is_held);
         Self {
             tournament: plan.tournament.map(|_| TournamentResults::of(run, task, cases)),
             ..table
         }
     }
 
-    pub(super) fn new(declared: Scale, rows: Vec<Vec<Raw>>) -> Self {
-        let scale = rows.iter().flatten().copied().fold(declared, Scale::admitting);
-        let cases = 0..rows.first().map_or(0, Vec::len);
-        let bests = cases.map(|case| scale.best(rows.iter().map(|row| row[case]))).collect();
-        Self { scale, rows, bests, tournament: None }
+    /// `result` gives that of a row on a case.
+    pub(super) fn read<'r>(
+        declared: Scale,
+        (rows, cases): (usize, usize),
+        result: impl Fn(usize, usize) -> Option<&'r Summary>,
+        is_held: impl Fn(usize) -> bool,
+    ) -> Self {
+        let (mut raws, mut starved) = (vec![Vec::with_capacity(cases); rows], vec![0; rows]);
+        for (row, case) in (0..rows).flat_map(|row| (0..cases).map(move |case| (row, case))) {
+            let result = result(row, case);
+            starved[row] += usize::from(result.is_some_and(|result| result.is_starved));
+            raws[row].push(Raw::of(result));
+        }
+        Self { starved, ..Self::among(declared, raws, cases, is_held) }
+    }
+
+    #[cfg(test)]
+    fn new(declared: Scale, rows: Vec<Vec<Raw>>) -> Self {
+        let cases = rows.first().map_or(0, Vec::len);
+        Self::among(declared, rows, cases, |_| false)
+    }
+
+    /// A held row sets no mark for the others.
+    fn among(
+        declared: Scale,
+        rows: Vec<Vec<Raw>>,
+        cases: usize,
+        is_held: impl Fn(usize) -> bool,
+    ) -> Self {
+        let counted =
+            Vec::from_iter((0..rows.len()).filter(|&row| !is_held(row)).map(|row| &rows[row]));
+        let scale = counted.iter().copied().flatten().copied().fold(declared, Scale::admitting);
+        let best_on = |case: usize| scale.best(counted.iter().map(|row| row[case]));
+        let bests = (0..cases).map(best_on).collect();
+        Self { scale, starved: vec![0; rows.len()], rows, bests, tournament: None }
     }
 
     pub(crate) fn cases(&self) -> usize {
@@ -170,6 +203,10 @@ impl ScoreTable {
     /// A number that is higher for a better mean value.
     pub(super) fn merit(&self, mean: f64) -> f64 {
         if self.scale.is_relative { mean } else { self.scale.objective.merit(mean) }
+    }
+
+    pub(super) fn starved(&self, row: usize) -> usize {
+        self.starved[row]
     }
 
     /// On how many cases a row has a score.

@@ -7,7 +7,7 @@ use super::Interval;
 use super::rating::{self, Duel, Rating};
 use super::statistics::{mean, score_interval};
 use crate::game::Verdict;
-use crate::run::Run;
+use crate::run::{Holds, Run};
 
 /// An entry's results against single rivals. A larger table counts as its pairs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
@@ -39,9 +39,9 @@ pub(super) struct CaseResults {
 }
 
 impl CaseResults {
-    pub(super) fn of(run: &Run, task: usize, case: usize) -> Self {
+    pub(super) fn of(run: &Run, task: usize, case: usize, holds: &Holds) -> Self {
         let mut results = Self { is_complete: true, ..Self::default() };
-        for pairing in run.plan.pairings_on(task, case) {
+        for pairing in run.plan.pairings_on(task, case).filter(|one| !holds.leaves_out(one)) {
             let seats = Vec::from_iter(run.seats_of(&pairing));
             if seats.first().is_none_or(|seat| seat.verdict == Verdict::RefereeError) {
                 results.is_complete = false;
@@ -99,12 +99,13 @@ impl TournamentResults {
         let entries = &run.plan.tasks[task].entries;
         let (mut duels, mut first_seat, mut leads) =
             (Vec::new(), Vec::new(), BTreeMap::<_, Vec<f64>>::new());
-        for results in (0..cases).map(|case| CaseResults::of(run, task, case)) {
+        for results in (0..cases).map(|case| CaseResults::of(run, task, case, run.holds(task))) {
             results
                 .leads()
                 .into_iter()
                 .for_each(|(pair, lead)| leads.entry(pair).or_default().push(lead));
-            first_seat.extend(results.is_complete.then(|| mean(&results.first_seat)));
+            let has_all = results.is_complete && !results.first_seat.is_empty();
+            first_seat.extend(has_all.then(|| mean(&results.first_seat)));
             duels.extend(results.duels);
         }
         let (mut tallies, mut against) =

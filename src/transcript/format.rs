@@ -197,6 +197,12 @@ pub(crate) struct Record {
     #[serde(flatten)]
     pub outcome: Outcome,
     pub cause: Cause,
+    /// For a `referee-error`, what it came of. Without one, it was the machine's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+    /// The program may have stopped by the wall clock, and other programs had much of its core.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub starved: bool,
     /// How the program ended, if it started.
     pub exit: Option<Exit>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -256,6 +262,29 @@ impl Cause {
     }
 }
 
+/// The owner of a failure that is no seat's verdict. Seats are counted from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "owner", rename_all = "kebab-case")]
+pub(crate) enum Fault {
+    /// This machine cannot run the entry in this seat, as when it lacks the language's tools.
+    Entry { seat: usize },
+    /// The judge broke, and the last line that it took was this seat's.
+    Judge { seat: Option<usize> },
+    /// A host's clock ran while a seat waited for a core. This is the seat that took the core, if
+    /// one did, and else the seat that waited.
+    Load { seat: usize },
+}
+
+impl Fault {
+    /// The seat, from 0, that is the likeliest cause.
+    pub(crate) fn suspect(self) -> Option<usize> {
+        match self {
+            Self::Entry { seat } | Self::Load { seat } => seat.checked_sub(1),
+            Self::Judge { seat } => seat?.checked_sub(1),
+        }
+    }
+}
+
 /// How an external game's judge ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Ruling {
@@ -300,6 +329,8 @@ impl Record {
         Self {
             outcome,
             cause,
+            fault: None,
+            starved: false,
             exit: None,
             ruling: None,
             usage: Usage::default(),
@@ -307,6 +338,11 @@ impl Record {
             figures: BTreeMap::new(),
             seats: Vec::new(),
         }
+    }
+
+    /// Whether it has no result because a host's clock ran while a seat waited for a core.
+    pub(crate) fn is_voided_by_load(&self) -> bool {
+        matches!(self.fault, Some(Fault::Load { .. }))
     }
 
     /// The record of a match between these seats.
@@ -338,6 +374,9 @@ impl Record {
         object.insert("move_ms".into(), (move_us as f64 / 1000.0).into());
         object.insert("peak_memory_bytes".into(), peak_memory_bytes.into());
         object.insert("isolation".into(), json!(self.isolation));
+        if self.starved {
+            object.insert("starved".into(), true.into());
+        }
         if !self.figures.is_empty() {
             object.insert("figures".into(), json!(self.figures));
         }

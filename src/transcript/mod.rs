@@ -19,8 +19,8 @@ mod write;
 pub(crate) use bytes::Bytes;
 pub(crate) use difference::{Difference, RecordedMoves};
 pub(crate) use format::{
-    Cause, Drawing, Event, Header, Identity, Record, Ruling, SeatHeader, SeatRecord, StoredParts,
-    Usage,
+    Cause, Drawing, Event, Fault, Header, Identity, Record, Ruling, SeatHeader, SeatRecord,
+    StoredParts, Usage,
 };
 pub(crate) use log::{Transcribed, transcribe};
 pub(crate) use read::{Reader, Unreadable};

@@ -97,7 +97,16 @@ fn two_sides_that_wait_for_each_other_stall_the_program() {
 }
 
 #[test]
-fn a_broken_judge_outranks_everything() {
+fn a_judge_that_dies_of_a_failed_programs_end_leaves_it_its_verdict() {
+    always(
+        "read reply || exit 9; exit 9",
+        "",
+        &[("exit 1", "crashed"), ("echo 5", "referee-error")],
+    );
+}
+
+#[test]
+fn a_judge_that_follows_no_convention_outranks_everything() {
     let programs = ["echo 5", "exit 1"];
     always("read reply; exit 0", "", &programs.map(|program| (program, "referee-error")));
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod blame;
 mod comparison;
+mod fair_hosts;
 mod hosts;
 mod interactive;
 mod packages;

@@ -219,3 +219,32 @@ fn what_a_seat_computes_out_of_turn_counts_towards_its_next_move() {
     assert_eq!(column(&result, "verdict"), json!(["time-limit", "accepted"]), "{result:#}");
     assert!(text(&result["seats"][0]["message"]).contains("at move 2"), "{result:#}");
 }
+
+#[test]
+fn a_judge_that_breaks_after_a_seat_has_failed_leaves_the_others_level() {
+    let desk = desk();
+    let judge = "read start; for seat in 0 1 2; do echo \"###Input $seat\ngo\n###Output $seat 1\"
+        read points; [ \"$points\" -gt 0 ] || exit 9; done; echo '###End 012'";
+    desk.write("judge.sh", judge);
+    desk.write("dies.sh", "exit 1");
+    let result = play(&desk, "1.sh dies.sh 2.sh");
+    assert_eq!(column(&result, "verdict"), json!(["accepted", "crashed", "accepted"]));
+    assert_eq!(column(&result, "rank"), json!([1, 3, 1]));
+    desk.write("junk.sh", "while read view; do echo junk; done");
+    assert_ends(&play(&desk, "1.sh junk.sh 2.sh"), "referee-error", "code 9");
+    assert!(desk.read("t.jsonl").contains(r#""fault":{"owner":"judge","seat":2}"#));
+}
+
+#[test]
+fn until_passes_on_only_so_many_lines() {
+    let desk = desk();
+    let judge =
+        "read start; for seat in 0 1; do echo \"###Input $seat\ngo\n###Output $seat until best\"
+        grep -qE '^(best|###Failed)'; done; echo '###End 0 1'";
+    desk.write("judge.sh", judge);
+    desk.write("talks.sh", "read go; yes info | head -n 19999; echo best; read more");
+    desk.write("floods.sh", "read go; yes '' | head -n 8000000; echo best; read more");
+    let result = play(&desk, "talks.sh floods.sh --move-time 1m");
+    assert_eq!(column(&result, "verdict"), json!(["accepted", "output-limit"]), "{result:#}");
+    assert!(desk.read("t.jsonl").lines().count() < 41_000);
+}

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod archives;
+pub mod load;
 
 use std::fs;
 use std::io::Write;

@@ -1,4 +1,3 @@
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use clap::ArgMatches;
@@ -6,6 +5,7 @@ use serde_json::json;
 
 use super::Source;
 use crate::cli::{CommandResult, Context, output};
+use crate::report::html::write_replay;
 use crate::text::visible;
 use crate::transcript::Timeline;
 
@@ -19,9 +19,7 @@ pub(super) fn run(
     output::refuse_to_overwrite(page, source.files.iter().cloned(), cause)?;
     let timeline =
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
-    let mut file = BufWriter::new(output::Closable(output::create(page)?));
-    crate::report::html::write_replay(&mut file, &timeline, source.seat.unwrap_or(0))?;
-    file.flush()?;
+    output::save(page, |file| write_replay(file, &timeline, source.seat.unwrap_or(0)))?;
     let page = page.to_string_lossy();
     if arguments.get_flag("json") {
         let cut = timeline.cut.as_ref().map(ToString::to_string);

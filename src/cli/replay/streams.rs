@@ -1,6 +1,6 @@
 //! The bytes that went to a program or came from it, and the whole transcript as a file.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use super::Source;
@@ -35,9 +35,7 @@ pub(super) fn export(source: &Source, to: &Path) -> CommandResult {
     let cause = "this is the transcript itself; name another file";
     output::refuse_to_overwrite(to, source.files.iter().cloned(), cause)?;
     let reader = source.open()?;
-    let mut file = BufWriter::new(output::Closable(output::create(to)?));
-    let cut = reader.export(&mut file)?;
-    file.flush()?;
+    let cut = output::save(to, |file| reader.export(file))?;
     source.conclude(cut.as_ref())
 }
 

@@ -16,6 +16,7 @@ use crate::game::{Game, InputError, Rules, Style, has_own_rules};
 use crate::judge::LoadedCase;
 use crate::process::Limits;
 use crate::program::Settings;
+use crate::run::use_kept_validator;
 use crate::text::{plural, quote};
 use crate::transcript::{Difference, Header, Identity, Reader, RecordedMoves, spool};
 
@@ -57,8 +58,12 @@ pub(super) fn run(
     let single_match =
         SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
     let (mut copy, copied) = spool()?;
+    let (mut contest, person) = single_match.contest(arguments, &[program.to_owned()])?;
+    if !header.judges.is_empty() && rules.text("judge").is_none() {
+        use_kept_validator(&mut contest, &source.path, header).map_err(blame)?;
+    }
     let (transcript, record) =
-        single_match.play(arguments, context, &[program.to_owned()], &mut copy)?;
+        single_match.play_in(contest, person.as_ref(), arguments, context, Some(&mut copy))?;
     drop(copy);
     let Ok(new) = Reader::new(copied).map(RecordedMoves::read) else {
         return Err(io::Error::other(record.outcome.message).into());

@@ -111,12 +111,11 @@ impl Problem {
         let seconds =
             |key| Ok::<_, InputError>(self.limits.number(key)?.map(Duration::from_secs_f64));
         let mut settings = Settings::new(Style::Puzzle);
-        let limits = &mut settings.limits;
-        limits.time = self.time_limit.unwrap_or(limits.time);
         // The format has no limit on a move or a line.
-        limits.start_time = Duration::from_secs(365 * 86_400);
-        limits.move_time = limits.start_time;
+        settings.lift_move_limits();
+        let limits = &mut settings.limits;
         limits.line = 1 << 40;
+        limits.time = self.time_limit.unwrap_or(limits.time);
         (limits.cpu_time_only, limits.counts_stderr) = (true, !self.is_legacy);
         limits.memory = self.bytes("memory")?.unwrap_or(2 << 30);
         limits.stack = limits.memory;

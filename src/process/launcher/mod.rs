@@ -57,6 +57,8 @@ pub(crate) struct Launcher {
     metadata_requests: Option<OwnedFd>,
     /// How many cores the server, and so each new program, may use.
     cores: u32,
+    /// Its programs have been moved off the core of the thread that started it.
+    pub(crate) is_apart: bool,
     /// The working folder and the limit that it was made for.
     workdir: Option<(Workdir, u64)>,
     /// By the address of the access, and whether `/tmp` is shared.
@@ -157,6 +159,7 @@ impl Launcher {
             has_private_proc: false,
             metadata_requests: None,
             cores: 1,
+            is_apart: false,
             workdir: None,
             rulesets: HashMap::new(),
             zygotes: HashMap::new(),
@@ -255,8 +258,8 @@ impl Launcher {
         if let Some((workdir, _)) = &mut self.workdir {
             workdir.link_to_host(launch.paths(), Path::new(HOST_MOUNT))?;
         }
-        if std::mem::replace(&mut self.cores, limits.cores) != limits.cores {
-            super::core::give_cores(self.server_pid, limits.cores)?;
+        if std::mem::replace(&mut self.cores, limits.cores) != limits.cores && !self.is_apart {
+            super::core::give_cores(self.server_pid, 0, limits.cores)?;
         }
         let Isolation { seccomp, namespaces, shared_tmp, .. } = self.isolation_under(limits);
         let refuses_metadata_changes = seccomp && !namespaces && self.metadata_requests.is_none();

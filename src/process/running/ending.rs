@@ -19,6 +19,8 @@ pub(crate) struct Ending {
     pub cpu: Duration,
     pub wall: Duration,
     pub peak_memory: u64,
+    /// How long other programs kept it off the core.
+    pub kept_waiting: Duration,
 }
 
 impl Process<'_> {
@@ -102,6 +104,7 @@ impl Process<'_> {
             exit: report.exit,
             cpu: self.watch.cpu(),
             wall: self.watch.launched.elapsed(),
+            kept_waiting: self.watch.kept_waiting(),
             peak_memory: self
                 .final_peak
                 .unwrap_or(self.watch.peak_memory().max(report.peak_memory)),

@@ -2,6 +2,7 @@
 
 mod ending;
 mod events;
+mod pausing;
 
 use std::io;
 use std::os::fd::AsFd;
@@ -27,6 +28,7 @@ pub(crate) struct Process<'a> {
     pub stderr: Outlet,
     /// Its stdout is left unread, so that a program that keeps writing has to wait.
     pub is_held_back: bool,
+    is_paused: bool,
     stderr_bell: Doorbell,
     /// It has been sent something since the last wait.
     was_sent: bool,
@@ -82,7 +84,7 @@ impl<'a> Process<'a> {
         poller.tick_every(Watch::period(limits))?;
         let watch = Watch::new(
             limits,
-            launcher.server_pid,
+            (launcher.server_pid, launcher.is_apart),
             stdin_inode,
             launch.always_catches_alarm,
             launched,
@@ -96,6 +98,7 @@ impl<'a> Process<'a> {
             stdout,
             stderr,
             is_held_back: false,
+            is_paused: false,
             stderr_bell: Doorbell::default(),
             was_sent: false,
             reads_ahead: 0,
@@ -127,6 +130,11 @@ impl<'a> Process<'a> {
     /// Whether it has lain still, and nothing but its pipes can wake it.
     pub(crate) fn is_blocked_for_good(&self) -> bool {
         !self.has_first_ended() && self.watch.has_lain_still() && self.watch.has_no_timer()
+    }
+
+    /// Whether, as of the last check, it sleeps and something besides its pipes can wake it.
+    pub(crate) fn sleeps_with_timer(&self) -> bool {
+        !self.has_first_ended() && !self.watch.is_runnable() && self.watch.has_timed_wait()
     }
 
     /// Whether it is alive and sleeps. Between its death and the launcher's report of that, no
@@ -223,6 +231,11 @@ impl<'a> Process<'a> {
     /// Its CPU time as of the last check.
     pub(crate) fn cpu(&self) -> Duration {
         self.watch.cpu()
+    }
+
+    /// The waits of all its threads for a core, as of the last check.
+    pub(crate) fn waited(&self) -> Duration {
+        self.watch.waited()
     }
 
     /// Its time on the fair clock as of the last check.

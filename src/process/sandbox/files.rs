@@ -84,7 +84,7 @@ impl Access {
         system_paths()
     }
 
-    pub(in crate::process) fn readable(&self) -> &[PathBuf] {
+    pub(crate) fn readable(&self) -> &[PathBuf] {
         &self.readable
     }
 

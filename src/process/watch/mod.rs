@@ -18,8 +18,9 @@ use self::tree::Tree;
 pub(super) use self::waits::FileId;
 pub(crate) use self::waits::can_see_system_calls;
 use self::waits::{Nap, Waits};
+use super::core::is_crowded;
 use super::launcher::Report;
-use super::{Limits, TimeLimit, usable_cores};
+use super::{Limits, TimeLimit};
 
 /// A move this short is charged its wall-clock time, since a look at `/proc` would cost more.
 pub(super) const QUICK_MOVE: Duration = Duration::from_millis(1);
@@ -60,6 +61,8 @@ struct Move {
 pub(super) struct Watch {
     pub limits: Limits,
     root: u32,
+    /// It has one core, which the referee takes from it at each tick.
+    shares_core: bool,
     stdin: u64,
     always_catches_alarm: bool,
     /// When the launcher was asked for it. The clock starts later, at `started`, so as not to
@@ -70,6 +73,8 @@ pub(super) struct Watch {
     tree: Tree,
     clock: Clock,
     current: Option<Move>,
+    /// The clock when its last move began, which outlasts that move's limit.
+    before_move: Spent,
     moves: u64,
     /// The quick moves since the last look.
     unread: Duration,
@@ -85,9 +90,10 @@ pub(super) struct Watch {
 
 impl Watch {
     /// Starts the clock for the program under the launcher `root`, whose input pipe is `stdin`.
+    /// `is_apart` says that the program runs on other cores than the referee.
     pub(super) fn new(
         limits: &Limits,
-        root: u32,
+        (root, is_apart): (u32, bool),
         stdin: u64,
         always_catches_alarm: bool,
         launched: Instant,
@@ -98,6 +104,7 @@ impl Watch {
         Self {
             limits: limits.clone(),
             root,
+            shares_core: limits.cores == 1 && !is_apart,
             stdin,
             always_catches_alarm,
             launched,
@@ -106,6 +113,7 @@ impl Watch {
             tree: Tree::default(),
             clock: Clock::new(Self::period(limits)),
             current: None,
+            before_move: Spent::default(),
             moves: 0,
             unread: Duration::ZERO,
             still_since: None,
@@ -136,7 +144,7 @@ impl Watch {
         let (now, ran) = (Instant::now(), referee_cpu());
         let referee = ran + own_schedule().waited;
         let Tree { cpu: cpu_before, sleeps: sleeps_before, major_faults, .. } = self.tree;
-        let period = Some(Self::period(&self.limits)).filter(|_| self.limits.cores == 1);
+        let period = Some(Self::period(&self.limits)).filter(|_| self.shares_core);
         self.tree.look(self.root, self.limits.processes, period);
         if has_moved
             && self.tree.has_vanished
@@ -151,9 +159,7 @@ impl Watch {
         let Tree { cpu, waited, runnable, has_changed, .. } = self.tree;
         let is_runnable = runnable > 0;
         let is_held = self.tree.is_held || self.tree.major_faults != major_faults;
-        let others = || procfs::runnable_on_machine().saturating_sub(runnable);
-        let is_crowded =
-            (has_changed || is_held) && !has_moved && others() > 2 * usable_cores() as u64;
+        let is_crowded = (has_changed || is_held) && !has_moved && is_crowded(runnable);
         let (wall, referee) = (now - self.started, referee.saturating_sub(self.referee_before));
         let held_up = match now.elapsed() {
             took if took > QUICK_MOVE => took.saturating_sub(referee_cpu().saturating_sub(ran)),
@@ -244,6 +250,7 @@ impl Watch {
         let limit = if self.moves == 1 { TimeLimit::StartTime } else { TimeLimit::MoveTime };
         let mut before = self.clock.spent();
         before.own += self.unread;
+        self.before_move = before;
         let began = if self.moves == 1 { self.started } else { Instant::now() };
         self.current = Some(Move {
             limit,
@@ -273,8 +280,7 @@ impl Watch {
 
     /// Its own time in the current move, or without moves in the whole match.
     pub(super) fn move_time(&self) -> Duration {
-        let before = self.current.as_ref().map(|current| current.before);
-        self.charged(self.spent().since(before.unwrap_or_default()))
+        self.charged(self.spent().since(self.before_move))
     }
 
     /// The part of it that counts against a time limit.
@@ -318,6 +324,14 @@ impl Watch {
         self.waits().untimed
     }
 
+    pub(super) fn has_timed_wait(&self) -> bool {
+        waits::has_timed_wait(&self.tree.members)
+    }
+
+    pub(super) fn pids(&self) -> impl Iterator<Item = u32> {
+        self.tree.members.iter().map(|member| member.pid)
+    }
+
     pub(super) fn blocked_reads(&self) -> Vec<waits::BlockedRead> {
         waits::blocked_reads(&self.tree.members)
     }
@@ -332,6 +346,21 @@ impl Watch {
 
     pub(super) fn is_runnable(&self) -> bool {
         self.tree.runnable > 0
+    }
+
+    /// How many of its threads are on a core or waiting for one.
+    pub(super) fn runnable(&self) -> u64 {
+        self.tree.runnable
+    }
+
+    pub(super) fn waited(&self) -> Duration {
+        self.tree.waited
+    }
+
+    /// Its own threads keep each other waiting too, but that leaves no gap in its own time.
+    pub(super) fn kept_waiting(&self) -> Duration {
+        let spent = self.spent();
+        self.tree.waited.min(spent.wall.saturating_sub(spent.own))
     }
 
     pub(super) fn cpu(&self) -> Duration {
@@ -353,7 +382,7 @@ fn own_schedule() -> Schedule {
 }
 
 /// This thread's time on a core. The figure in its [`Schedule`] lags by up to a scheduler tick.
-fn referee_cpu() -> Duration {
+pub(super) fn referee_cpu() -> Duration {
     let ran = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
     Duration::try_from(ran).unwrap_or_default()
 }

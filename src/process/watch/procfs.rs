@@ -194,7 +194,7 @@ pub(super) fn is_in_vfork(pid: u32, thread: u32) -> bool {
 }
 
 /// How many threads on the whole machine are on a core or waiting for one.
-pub(super) fn runnable_on_machine() -> u64 {
+pub(in crate::process) fn runnable_on_machine() -> u64 {
     let load = read("/proc/loadavg").unwrap_or_default();
     let running = load.split([' ', '/']).nth(3);
     running.and_then(|count| count.parse().ok()).unwrap_or(0)

@@ -56,6 +56,19 @@ pub(super) fn is_reading(members: &[Member], stdin: u64) -> bool {
     threads.any(|thread| thread.waits().is_some_and(|waits| waits.for_input))
 }
 
+/// Whether a thread is seen in a wait that can end by itself, as a judge with a clock of its own is.
+pub(super) fn has_timed_wait(members: &[Member]) -> bool {
+    let mut threads = members.iter().flat_map(|member| Thread::all_of(member, 0));
+    threads.any(|thread| match thread.call() {
+        // A read has no timeout, whatever kind of file it is of.
+        Some((SYS_read | SYS_readv | SYS_splice | SYS_write | SYS_writev, _)) => false,
+        Some(_) => thread.waits().is_some_and(|waits| !waits.untimed),
+        None => procfs::read(format!("{}/wchan", thread.folder)).is_some_and(|function| {
+            ["poll", "select", "nanosleep", "futex"].iter().any(|name| function.contains(name))
+        }),
+    })
+}
+
 /// A sleep that nothing in the program can cut short, as the sleeper asked the kernel for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Nap {

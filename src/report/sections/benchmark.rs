@@ -53,9 +53,9 @@ pub(super) fn add(
             Vec::from_iter(
                 task.entries[row.entry]
                     .is_warm
-                    .then_some("warm")
+                    .then(|| "warm".to_owned())
                     .into_iter()
-                    .chain(row.weaker_sandbox.as_deref()),
+                    .chain(row.cautions()),
             )
             .join("; ")
             .into(),
@@ -120,8 +120,10 @@ pub(super) fn add(
                 .chain(raw)
                 .collect()
         });
+        let is_starved = view.standings(0).any(|row| row.starved > 0);
+        let caution = if is_starved { " (with starved matches)" } else { "" };
         blocks.extend([
-            Block::Heading(format!("By {}", breakdown.property)),
+            Block::Heading(format!("By {}{caution}", breakdown.property)),
             Block::Table(Table { columns, rows: rows.collect() }),
         ]);
     }
@@ -206,10 +208,18 @@ pub(crate) fn changes<'a>(
 
 pub(crate) fn change_in_words(pair: &Comparison, tolerance: f64) -> String {
     let lead = mean(pair.difference.abs());
-    match pair.finding {
+    let finding = match pair.finding {
         Finding::ABetter => format!("the new version is worse, by {lead}"),
         Finding::BBetter => format!("the new version is better, by {lead}"),
         _ => without_winner(pair, tolerance),
+    };
+    finding + &starvation(pair)
+}
+
+fn starvation(pair: &Comparison) -> String {
+    match pair.starved {
+        0 => String::new(),
+        count => format!("; it uses {} starved of the core", plural(count, "match")),
     }
 }
 
@@ -238,7 +248,7 @@ pub(crate) fn comparisons<'a>(
 pub(crate) fn in_words(pair: &Comparison, task: &TaskPlan, tolerance: f64) -> String {
     let [a, b] = [pair.a, pair.b].map(|entry| &task.entries[entry]);
     let lead = mean(pair.difference.abs());
-    match pair.finding {
+    let finding = match pair.finding {
         Finding::ABetter if a.is_baseline && task.objective == Objective::Min => {
             format!("a regression: {} is worse than the baseline, by {lead}", b.name)
         }
@@ -248,7 +258,8 @@ pub(crate) fn in_words(pair: &Comparison, task: &TaskPlan, tolerance: f64) -> St
         Finding::ABetter => format!("{} is better, by {lead}", a.name),
         Finding::BBetter => format!("{} is better, by {lead}", b.name),
         _ => without_winner(pair, tolerance),
-    }
+    };
+    finding + &starvation(pair)
 }
 
 fn without_winner(pair: &Comparison, tolerance: f64) -> String {

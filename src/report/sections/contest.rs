@@ -65,7 +65,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
         blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(view))]);
     }
     // A filter can hide the rivals who are unranked for now.
-    if let unplayed @ 1.. = view.run.unplayed() {
+    if let unplayed @ 1.. = view.unplayed() {
         let matches = plural(unplayed, "match");
         blocks.push(Block::Paragraph(format!(
             "These ranks are provisional: the run has {matches} left to play."
@@ -127,7 +127,7 @@ fn overall(view: &View<'_>) -> Table {
         [row.rank.into(), (&row.entry).into(), points(&Some(row.points))]
             .into_iter()
             .chain(row.by_task.iter().map(points))
-            .chain([row.weaker_sandbox.as_deref().unwrap_or_default().into()])
+            .chain([row.cautions.join("; ").into()])
             .collect()
     });
     Table { columns, rows: rows.collect() }.trimmed()

@@ -19,7 +19,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) {
         let mut columns =
             vec![Column::text("program"), Column::number("version"), Column::number("score")];
         columns.extend(RELATIVE_COLUMNS.map(Column::number));
-        columns.push(Column::number("accepted"));
+        columns.extend(["accepted", "starved"].map(Column::number));
         columns.extend(["date", "commit", "note"].map(Column::text));
         let cells = |row: HistoryRow| {
             let [raw_score, bests] = relative_cells(plan, row.raw_score, row.bests);
@@ -32,6 +32,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) {
                 raw_score,
                 bests,
                 format!("{}/{}", row.accepted, row.cases).into(),
+                Some(row.starved).filter(|count| *count > 0).map(Cell::from).unwrap_or("".into()),
                 version.date.into(),
                 version.commit.unwrap_or_default().into(),
                 version.note.unwrap_or_default().into(),

@@ -29,7 +29,7 @@ pub(super) fn of(view: &View<'_>) -> io::Result<Vec<Block>> {
         Some(benchmark) => benchmark::add(&mut blocks, view, benchmark)?,
         None => contest::add(&mut blocks, view)?,
     }
-    if view.is_feedback || !view.filter.verdicts.is_empty() {
+    if view.is_feedback() || !view.filter.verdicts.is_empty() {
         blocks.extend([Block::Heading("Matches".to_owned()), Block::Table(matches(view)?)]);
     }
     if view.tasks().next().is_none() {
@@ -112,12 +112,12 @@ fn remark(view: &View<'_>, place: Place) -> io::Result<Block> {
     };
     // An organiser wants one line and the hint; the entrant wants the compiler's whole complaint.
     let more =
-        lines.filter(|line| view.is_feedback || line.starts_with("hint:")).map(str::to_owned);
+        lines.filter(|line| view.is_feedback() || line.starts_with("hint:")).map(str::to_owned);
     Ok(Block::Item {
-        is_code: view.is_feedback && shown.verdict == Verdict::BuildFailed,
+        is_code: view.is_feedback() && shown.verdict == Verdict::BuildFailed,
         lead: shown.entry.clone(),
         style: if shown.verdict == Verdict::Accepted { style::BOLD } else { colour(shown.verdict) },
         text: format!("case {}, {outcome}{message}", shown.case),
-        more: more.chain(shown.transcript().filter(|_| !view.is_feedback)).collect(),
+        more: more.chain(shown.transcript().filter(|_| !view.is_feedback())).collect(),
     })
 }

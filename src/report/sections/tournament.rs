@@ -42,7 +42,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>, task: usize) {
 
     // A baseline's programs met none of these, so they would only add empty cells.
     let is_own = |entry: &usize| !view.run.plan.tasks[task].entries[*entry].is_baseline;
-    let all = Vec::from_iter(view.ranked(task).into_iter().filter(is_own));
+    let all = Vec::from_iter(view.ranked(task).filter(is_own).take(WIDEST + 1));
     let rivals = &all[..all.len().min(WIDEST)];
     let rows = shown.into_iter().filter(is_own).map(|entry| {
         let cells = rivals.iter().map(|&rival| {

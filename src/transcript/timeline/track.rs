@@ -127,10 +127,9 @@ impl Track {
         self.record = Some(record);
     }
 
-    /// Leaves what a rival may know: its moves and its verdict, but not its stderr or its message.
+    /// Leaves what a rival may know: its moves, but not its stderr or the output that was never taken.
     pub(crate) fn drop_private_words(&mut self) {
         (self.log, self.unread) = Default::default();
-        self.record.iter_mut().for_each(|record| record.outcome.message.clear());
     }
 
     fn set_time(&mut self, step: usize, time: Duration) {

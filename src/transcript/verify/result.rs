@@ -206,7 +206,7 @@ fn decided_by_judge(header: &Header, record: &Record, exit_failed: bool) -> Resu
         Some(_) if matches!(convention, Convention::Score | Convention::Host) => match verdict {
             Verdict::Accepted if accepts_score(&header.rules, score) => verdict,
             Verdict::WrongAnswer | Verdict::BadOutput => verdict,
-            Verdict::TimeLimit if convention == Convention::Host => verdict,
+            Verdict::TimeLimit if convention.starts_players(&header.rules) => verdict,
             _ => return Err(format!("no judge gives {verdict} with the score {score}")),
         },
         Some(Exit::Code(code)) => convention.verdict(code),

@@ -75,10 +75,10 @@ impl Entry {
             }
         };
         let worst = worst_cases(view, entry).iter().map(|&case| Remark::new(view, place(case)));
-        let notes = view.notes(task, row);
-        let notes = notes.iter().chain(&row.surprise);
-        let notes = notes
-            .filter(|&note| view.benchmark.is_none() || row.weaker_sandbox.as_ref() == Some(note));
+        let notes = match view.benchmark {
+            Some(_) => row.cautions(),
+            None => view.notes(task, row).into_iter().chain(row.surprise.clone()).collect(),
+        };
         let matches = selection.cases.iter().map(|&case| Match::new(view, place(case), messages));
         Ok(Self {
             name: visible(&view.run.plan.tasks[task].entries[entry].name),
@@ -91,7 +91,7 @@ impl Entry {
             verdict: row.verdict(),
             failure: row.failure.map(|(case, _)| Remark::new(view, place(case))).transpose()?,
             worst: worst.collect::<io::Result<_>>()?,
-            notes: notes.map(visible).collect(),
+            notes: notes.iter().map(visible).collect(),
             figures: group_figures(view, task, row)
                 .chain(relative_figures(view, task, row))
                 .chain(figures(view, task, row))

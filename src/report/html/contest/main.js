@@ -59,6 +59,8 @@ function contestHeading() {
     { class: "contest-heading" },
     element("h1", {}, contest.title),
     element("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+    contest.holdsHiddenCases &&
+      element("p", { class: "private" }, "This page holds hidden cases. Do not publish it."),
     ...contest.notices.map((notice) => element("p", { class: "notice" }, notice)),
   );
 }

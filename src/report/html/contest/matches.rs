@@ -71,11 +71,6 @@ pub(super) fn worst_cases<'a>(view: &'a View<'_>, entry: usize) -> &'a [usize] {
     view.benchmark.as_ref().map_or(&[], |benchmark| &benchmark.programs[entry].worst)
 }
 
-/// Whether the page is for someone who has the run's folder.
-pub(super) fn names_files(view: &View<'_>) -> bool {
-    !view.is_public && !view.is_feedback
-}
-
 pub(super) fn is_failure(view: &View<'_>, place: Place) -> bool {
     view.run.result(place).is_some_and(|summary| summary.verdict != Verdict::Accepted)
 }
@@ -116,8 +111,8 @@ impl Match {
             return Ok(None);
         }
         let shown = view.shown(place)?;
-        let path = shown.details.as_ref().and_then(|details| details.transcript.as_ref());
-        let path = path.filter(|_| names_files(view));
+        let path = shown.details.as_ref().and_then(|details| details.replay.as_ref());
+        let path = path.filter(|_| view.is_for_host());
         let path = path.and_then(|path| path.strip_prefix(&view.run.path).ok()?.to_str());
         let message = messages.index_of(shown.message().unwrap_or_default());
         Ok(Some(Self(shown.verdict, shown.score, shown.cpu_ms, message, path.map(visible))))

@@ -1,6 +1,7 @@
 //! Reads one of a run's matches as the page may show it.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -8,11 +9,12 @@ use std::path::PathBuf;
 use zstd::zstd_safe::{DCtx, ResetDirective};
 
 use crate::game::Games;
+use crate::report::Audience;
 use crate::report::html::replay::{Replay, TEXT_BYTES};
-use crate::report::view::{Shown, View};
+use crate::report::view::{Cut, Shown, View};
 use crate::run::Place;
 use crate::text::visible;
-use crate::transcript::{Reader, Timeline, Track};
+use crate::transcript::{Reader, Timeline};
 
 pub(super) const TOO_LARGE: &str = "the match is too large";
 const MISSING: &str = "its transcript is missing";
@@ -30,8 +32,9 @@ thread_local! {
 pub(super) struct ReplaySource {
     path: PathBuf,
     entry: String,
-    is_public: bool,
-    is_feedback: bool,
+    /// What the page calls each recorded name.
+    names: BTreeMap<String, String>,
+    cut: Cut,
 }
 
 impl ReplaySource {
@@ -46,8 +49,8 @@ impl ReplaySource {
 
     /// A match as one of its entries played it.
     pub(super) fn of_match(view: &View<'_>, entry: String, shown: Shown<'_>) -> Option<Self> {
-        let path = shown.details?.transcript?;
-        Some(Self { path, entry, is_public: view.is_public, is_feedback: view.is_feedback })
+        let details = shown.details?;
+        Some(Self { path: details.replay?, entry, names: details.names, cut: view.cut() })
     }
 
     /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
@@ -93,15 +96,18 @@ impl ReplaySource {
         text_bytes: usize,
     ) -> Result<Replay, &'static str> {
         let mut timeline = Timeline::read(reader, games).map_err(|_| DAMAGED)?;
-        let records = timeline.seats.iter_mut().filter_map(|track| track.record.as_mut());
-        records.filter(|_| self.is_public).for_each(|record| record.outcome.make_public());
-        if self.is_feedback && timeline.seats.len() > 1 {
-            let rivals =
-                timeline.seats.iter_mut().filter(|track| visible(&track.name) != self.entry);
-            rivals.for_each(Track::drop_private_words);
+        let is_alone = timeline.seats.len() == 1;
+        for track in &mut timeline.seats {
+            self.names.get(&track.name).into_iter().for_each(|name| track.name.clone_from(name));
+            let is_own = is_alone || visible(&track.name) == self.entry;
+            track.record.iter_mut().for_each(|record| self.cut.record(record, is_own));
+            if !self.cut.shows_private_words(is_own) {
+                track.drop_private_words();
+            }
         }
         let mut replay = Replay::new(&timeline, text_bytes);
-        if self.is_public && !timeline.knows_rules {
+        replay.programs_words().for_each(|text| self.cut.text(text));
+        if self.cut.audience != Audience::Host && !timeline.knows_rules {
             replay.rules.retain(|(name, _)| PUBLIC_JUDGE_RULES.contains(&name.as_str()));
         }
         // The page has its own names for both.

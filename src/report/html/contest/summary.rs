@@ -4,7 +4,6 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 
-use super::matches::names_files;
 use crate::report::View;
 use crate::text::{plural, visible};
 
@@ -14,6 +13,8 @@ pub(super) struct Contest {
     title: String,
     is_bench: bool,
     is_public: bool,
+    /// It shows cases that are no samples, so it is not to be published.
+    holds_hidden_cases: bool,
     /// Whether matches are left to play, which may change any rank.
     is_provisional: bool,
     /// When this was written, in UTC.
@@ -43,7 +44,7 @@ impl Contest {
             name: visible(&row.entry),
             points: row.points,
             tasks: tasks.iter().map(|&task| row.by_task[task]).collect(),
-            notes: row.weaker_sandbox.iter().map(visible).collect(),
+            notes: row.cautions.iter().map(visible).collect(),
         });
         let empty_handed =
             view.empty_handed().filter(|_| view.needs_overall()).map(|name| Entrant {
@@ -62,16 +63,20 @@ impl Contest {
                     .sum::<usize>()
                     .div_ceil(seats)
             }
-            None => run.unplayed(),
+            None => view.unplayed(),
         };
         let folder = std::path::absolute(&run.path).unwrap_or_else(|_| run.path.clone());
         Self {
             title: visible(&run.plan.name),
             is_bench: view.benchmark.is_some(),
-            is_public: view.is_public,
+            is_public: !view.audience.sees_hidden(),
+            holds_hidden_cases: view.audience.sees_hidden()
+                && view
+                    .tasks()
+                    .any(|(_, task)| (0..task.cases()).any(|case| !task.is_sample(case))),
             is_provisional: unplayed > 0,
             date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            folder: names_files(view).then(|| visible(folder.as_os_str().as_encoded_bytes())),
+            folder: view.is_for_host().then(|| visible(folder.as_os_str().as_encoded_bytes())),
             notices: view
                 .alias_notice()
                 .into_iter()

@@ -33,8 +33,7 @@ impl Tournament {
         let (plan, results) = (&view.run.plan.tasks[task], view.tables[task].tournament.as_ref()?);
         let name = |entry: usize| visible(&plan.entries[entry].name);
         let counts = |tally: Tally| [tally.wins, tally.draws, tally.losses];
-        let mut rivals = view.ranked(task);
-        rivals.truncate(MOST_RIVALS);
+        let rivals = Vec::from_iter(view.ranked(task).take(MOST_RIVALS));
         let rows = view.standings(task).map(|row| Rated {
             name: name(row.entry),
             group: results.group(row.entry),

@@ -6,6 +6,7 @@ export interface Contest {
   title: string;
   isBench: boolean;
   isPublic: boolean;
+  holdsHiddenCases: boolean;
   isProvisional: boolean;
   date: string;
   folder: string | null;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::map::{PackedMap, PackedWalk};
 use super::texts::{Columns, TextPool, shorten};
 use crate::game::{Position, Style, Table, Verdict};
+use crate::process::Limits;
 use crate::report::style;
 use crate::text::visible;
 use crate::transcript::{Drawing, Record, Timeline, Track, Usage};
@@ -100,7 +101,8 @@ impl Replay {
             game: visible(&header.game),
             style: header.style,
             rules: header.rules.iter().map(|(key, value)| (visible(key), visible(value))).collect(),
-            move_limit: is_timed.then_some(micros(header.limits.move_time)),
+            move_limit: (is_timed && header.limits.move_time < Limits::ENDLESS)
+                .then_some(micros(header.limits.move_time)),
             cut: timeline.cut.as_ref().map(|cut| visible(cut.to_string())),
             case_text: (timeline.map.is_none() && tables.is_empty()).then(|| shorten(&header.case)),
             map: timeline.map.as_ref().map(PackedMap::new),
@@ -112,6 +114,12 @@ impl Replay {
             seat: 0,
             texts: texts.into_list(),
         }
+    }
+
+    /// All the texts in which a program or a judge may have named a file.
+    pub(in crate::report::html) fn programs_words(&mut self) -> impl Iterator<Item = &mut String> {
+        let unread = self.seats.iter_mut().map(|seat| &mut seat.unread);
+        self.texts.iter_mut().chain(unread).chain(&mut self.cut)
     }
 }
 

@@ -15,7 +15,7 @@ const POLLER: Duration = Duration::from_secs(10);
 
 /// The judge at one tick.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Look {
+pub(super) struct Look {
     /// The wall-clock time since the last tick.
     pub elapsed: Duration,
     /// Its CPU time in all.
@@ -27,7 +27,7 @@ pub(crate) struct Look {
 
 /// It counts the judge's own sleep and work, never its wait for a core, so load changes nothing.
 #[derive(Default)]
-pub(crate) struct JudgeIdle {
+pub(super) struct JudgeIdle {
     cpu: Option<Duration>,
     asleep_in_read: Duration,
     since_last_input: Duration,
@@ -35,7 +35,7 @@ pub(crate) struct JudgeIdle {
 
 impl JudgeIdle {
     /// Takes in one tick, and says whether the judge now counts as waiting.
-    pub(crate) fn is_waiting(&mut self, look: Look, has_player_failed: bool) -> bool {
+    pub(super) fn is_waiting(&mut self, look: Look, has_player_failed: bool) -> bool {
         let worked = look.cpu.saturating_sub(self.cpu.replace(look.cpu).unwrap_or(look.cpu));
         // After a long gap, the state of one moment says little about the rest.
         let gap = look.elapsed.min(READER / 10);

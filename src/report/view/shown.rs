@@ -1,0 +1,180 @@
+//! One match, as a view may show it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+
+use super::View;
+use crate::game::Verdict;
+use crate::run::{MatchResult, Pairing, Place};
+use crate::text::visible;
+use crate::transcript::{Cause, Record};
+
+pub(crate) struct Shown<'a> {
+    pub task: &'a str,
+    /// For a whole match of several seats, all their names.
+    pub entry: String,
+    /// Empty unless it is a whole match of several seats.
+    pub seats: Vec<ShownSeat<'a>>,
+    pub case: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub cpu_ms: u64,
+    pub wall_ms: u64,
+    pub is_starved: bool,
+    /// It counts for nobody, since one of its entries is held.
+    pub is_left_out: bool,
+    /// The mark of its entry, if that had less of a sandbox than another.
+    pub weaker_sandbox: Option<String>,
+    /// `None` where the view hides the case.
+    pub details: Option<Details>,
+    /// In an entrant's feedback, why the build failed. That says nothing of any case.
+    build_message: Option<String>,
+}
+
+/// What even the public sees of one seat.
+#[derive(serde::Serialize)]
+pub(crate) struct ShownSeat<'a> {
+    pub seat: usize,
+    pub name: &'a str,
+    /// `None` after a `referee-error`.
+    pub rank: Option<u8>,
+    pub verdict: Verdict,
+    pub score: f64,
+}
+
+pub(crate) struct Details {
+    pub record: Record,
+    pub properties: BTreeMap<String, String>,
+    /// Where its replay is read from. Only [`Shown::transcript`] may be printed.
+    pub replay: Option<PathBuf>,
+    /// What the view calls each name in that replay.
+    pub names: BTreeMap<String, String>,
+    /// The machine that played it, which only the host is told.
+    pub host: Option<String>,
+}
+
+impl Shown<'_> {
+    pub(crate) fn message(&self) -> Option<&str> {
+        let message = self.details.as_ref().map(|details| &details.record.outcome.message);
+        message.or(self.build_message.as_ref()).map(String::as_str)
+    }
+
+    /// The path of its transcript, for the host.
+    pub(crate) fn transcript(&self) -> Option<String> {
+        let details = self.details.as_ref().filter(|details| details.host.is_some())?;
+        Some(details.replay.as_ref()?.display().to_string())
+    }
+
+    /// What makes its figures less than comparable.
+    pub(crate) fn cautions(&self) -> Vec<&str> {
+        let marks = [(self.is_left_out, "left out"), (self.is_starved, "starved")];
+        let marks = marks.into_iter().filter_map(|(is_so, mark)| is_so.then_some(mark));
+        marks.chain(self.weaker_sandbox.as_deref()).collect()
+    }
+}
+
+impl<'a> View<'a> {
+    /// An entry's result on a case. In a tournament, that is its worst match with its mean score.
+    pub(crate) fn shown(&self, place: Place) -> io::Result<Shown<'a>> {
+        let summary = self.run.result(place).ok_or(io::ErrorKind::NotFound)?;
+        let mut played = self.run.played(&summary.of_whole_match())?;
+        let names = self.names_in(&played);
+        if self.run.plan.tasks[place.task].tournament.is_none() {
+            self.cut().record(&mut played.result, true);
+            return Ok(self.show(place, played, names));
+        }
+        let seats = std::mem::take(&mut played.result.seats);
+        let table = match seats.is_empty() {
+            true if self.run.is_anonymous() => "a match".to_owned(),
+            true => played.entry.clone(),
+            false => Vec::from_iter(seats.iter().map(|seat| &*names[&seat.name])).join(" v "),
+        };
+        if let Some(own) = summary.seat().and_then(|seat| seats.into_iter().nth(seat)) {
+            played.result = own.result;
+        }
+        self.cut().record(&mut played.result, true);
+        let is_ranked = summary.verdict == Verdict::Accepted;
+        let rank = if is_ranked { format!("rank {} ", summary.rank) } else { String::new() };
+        let outcome = &mut played.result.outcome;
+        outcome.message = format!("{rank}in {}: {}", visible(table), outcome.message);
+        outcome.score = summary.score;
+        Ok(self.show(place, played, names))
+    }
+
+    /// A match of several seats that has a result. In feedback it has the entrant's own figures.
+    pub(crate) fn shown_match(&self, pairing: &Pairing) -> io::Result<Shown<'a>> {
+        let (&Pairing { task, case, .. }, entries) = (pairing, &pairing.entries);
+        let (plan, cut) = (&self.run.plan.tasks[task], self.cut());
+        let mut played =
+            self.run.played(self.run.result_of(pairing).ok_or(io::ErrorKind::NotFound)?)?;
+        let names = self.names_in(&played);
+        let own = entries.iter().position(|&entry| self.own_entry(task) == Some(entry));
+        let mut seats = std::mem::take(&mut played.result.seats);
+        for (at, (seat, &entry)) in seats.iter_mut().zip(entries).enumerate() {
+            seat.name.clone_from(&plan.entries[entry].name);
+            cut.record(&mut seat.result, own == Some(at));
+        }
+        match own.and_then(|own| seats.get(own)) {
+            Some(own) => played.result = Record { seats: seats.clone(), ..own.result.clone() },
+            None if seats.is_empty() => cut.record(&mut played.result, true),
+            None => played.result = Record::of_seats(seats),
+        }
+        let seats = entries.iter().zip(self.run.seats_of(pairing)).zip(1..);
+        let seats = seats.map(|((&entry, own), seat)| ShownSeat {
+            seat,
+            name: &plan.entries[entry].name,
+            rank: (own.verdict != Verdict::RefereeError).then_some(own.rank),
+            verdict: own.verdict,
+            score: own.score,
+        });
+        let weaker_sandbox = |&entry: &usize| self.standing_of(task, entry).weaker_sandbox.clone();
+        Ok(Shown {
+            entry: plan.names(entries),
+            seats: seats.collect(),
+            is_left_out: self.run.holds(task).leaves_out(pairing),
+            weaker_sandbox: entries.iter().find_map(weaker_sandbox),
+            ..self.show(Place { task, entry: entries[0], case }, played, names)
+        })
+    }
+
+    fn names_in(&self, played: &MatchResult) -> BTreeMap<String, String> {
+        let recorded = played.result.seats.iter().map(|seat| &seat.name);
+        recorded.map(|name| (name.clone(), self.run.published_name(name).to_owned())).collect()
+    }
+
+    /// The record must have been cut already.
+    fn show(
+        &self,
+        place: Place,
+        played: MatchResult,
+        names: BTreeMap<String, String>,
+    ) -> Shown<'a> {
+        let task = &self.run.plan.tasks[place.task];
+        let Record { outcome, usage, cause, starved, .. } = &played.result;
+        // The transcript of a match without a result can hold what the judge said as it broke.
+        let has_replay = self.is_for_host() || outcome.verdict != Verdict::RefereeError;
+        Shown {
+            task: &task.name,
+            entry: task.entries[place.entry].name.clone(),
+            seats: Vec::new(),
+            case: self.case_name(place.task, place.case),
+            verdict: outcome.verdict,
+            score: outcome.score,
+            cpu_ms: usage.cpu_us.div_ceil(1000),
+            wall_ms: usage.wall_us.div_ceil(1000),
+            is_starved: *starved,
+            is_left_out: false,
+            weaker_sandbox: self.standing_of(place.task, place.entry).weaker_sandbox.clone(),
+            build_message: (self.is_feedback() && *cause == Cause::Build)
+                .then(|| outcome.message.clone()),
+            details: (!self.hides(place.task, place.case)).then(|| Details {
+                replay: self.run.transcript(&played).filter(|_| has_replay),
+                names,
+                host: self.is_for_host().then_some(played.host),
+                record: played.result,
+                properties: played.properties,
+            }),
+        }
+    }
+}
