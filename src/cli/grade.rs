@@ -26,11 +26,7 @@ fn define(command: Command, _: &Context) -> Command {
         .arg(flags::operand(
             "CONFIG",
             "A contest file, or an ICPC problem package's folder [default: referee.toml]",
-        ))
-        .arg(
-            flags::option("edition", "N", "The edition of every suite; 2 is harder to fool")
-                .value_parser(["1", "2"]),
-        );
+        ));
     let seats = flags::count("seats", MOST_SEATS as u64, "How many programs play each match");
     let command =
         command.arg(seats.help_heading(run_flags::TOURNAMENTS)).args(run_flags::rival_flags());
@@ -45,7 +41,6 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         contest: arguments.path("CONFIG").map(Path::to_owned),
         config: arguments.path("config").map(Path::to_owned),
         settings: Given::of(arguments).settings,
-        edition: arguments.text("edition").map(str::to_owned),
         objective: arguments.get_one("objective").copied(),
         scoring: arguments.get_one("scoring").copied(),
         seats: arguments.count("seats"),

@@ -12,7 +12,7 @@ use super::output::{self, fact, notice, say};
 use super::progress::Progress;
 use super::{CommandResult, Context, Status, Subcommand, setup, status};
 use crate::contest::{CaseFile, RuleGrid, TypedTask};
-use crate::game::{Edition, InputError, Scope, Seed, Verdict, style_under};
+use crate::game::{InputError, Scope, Seed, Verdict, style_under};
 use crate::report::style;
 use crate::run::{Failure, Found, Hunt, try_sandbox};
 use crate::text::{plural, visible_lines};
@@ -71,9 +71,6 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         }
     };
     let task = &mut contest.tasks[0];
-    if Edition::is_unchosen(&*task.game, &task.first_rules()?) {
-        task.set_edition(Edition::LATEST)?;
-    }
     task.objective = arguments.get_one("objective").copied().unwrap_or(task.objective);
     if arguments.contains_id("entry") {
         task.widen(arguments.count("cases"), DEFAULT_CASES)?;

@@ -8,7 +8,7 @@ use super::flags::{self, Arguments};
 use super::output::{self, notice, say};
 use super::{CommandResult, Context, Status, Subcommand};
 use crate::contest::{is_installed, schema};
-use crate::game::{Edition, InputError, Rules, seat_count};
+use crate::game::{InputError, Rules, seat_count};
 use crate::program::Languages;
 use crate::text::visible;
 
@@ -54,11 +54,9 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         let builtin = Vec::from_iter(builtin.map(|builtin| format!("builtin:{}", builtin.name)));
         let all = [&[format!("entries/{{entry}}/{name}.*")], &builtin[..]].concat();
         let task = |entries: &str| {
-            let edition = Edition::is_offered(&**game)
-                .then(|| format!("{} = {}\n", Edition::RULE, Edition::LATEST));
-            let (about, edition) = (game.about(), edition.unwrap_or_default());
+            let about = game.about();
             format!(
-                "[[task]]  # {about}\nname = {name:?}\ngame = {name:?}\nentries = {entries}\ncases = 20\n{edition}"
+                "[[task]]  # {about}\nname = {name:?}\ngame = {name:?}\nentries = {entries}\ncases = 20\n"
             )
         };
         // The contest must work as it is written, with nothing but this binary.

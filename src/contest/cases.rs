@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::RuleGrid;
 use super::patterns::{expand, is_pattern};
 use super::seeds::{MOST_SEEDS, SeedList, Seeds, generate};
+use super::{LentCase, RuleGrid};
 use crate::Error;
 use crate::game::external::Convention;
-use crate::game::{Game, InputError, Rules, Seed, has_own_rules};
+use crate::game::{Case, Game, InputError, Rng, Rules, Seed, has_own_rules};
 use crate::judge::LoadedCase;
 use crate::process::Interrupt;
 use crate::program::{Builder, Entry, Settings, SourceOptions};
@@ -22,6 +22,8 @@ pub(crate) struct Cases {
     pub files: Vec<CaseFile>,
     /// Those that follow the files.
     pub made: Made,
+    /// By their turns, the cases that a baseline played, which stand in for those of the suite.
+    pub lent: Vec<Option<LentCase>>,
 }
 
 pub(crate) enum Made {
@@ -98,7 +100,7 @@ impl Wanted {
                 Made::Suite(self.count.or(size).unwrap_or(default).min(size.unwrap_or(u64::MAX)))
             }
         };
-        Ok(Cases { files, made })
+        Ok(Cases { files, made, lent: Vec::new() })
     }
 }
 
@@ -113,6 +115,19 @@ impl Cases {
     /// How many come from the game's suite.
     pub(crate) fn of_suite(&self) -> u64 {
         if let Made::Suite(count) = self.made { count } else { 0 }
+    }
+
+    /// The case of the suite that takes this turn.
+    pub(super) fn suite_case(
+        &self,
+        turn: u64,
+        (game, rules): (&dyn Game, &Rules),
+        rng: &mut Rng,
+    ) -> Result<Case, InputError> {
+        match self.lent.get(turn as usize) {
+            Some(Some(lent)) => lent.read(),
+            _ => game.suite_case(turn, rules, rng),
+        }
     }
 
     /// Keeps only the case that its generator makes of this seed, and says whether it has one.

@@ -11,8 +11,7 @@ use super::seeds::{MOST_SEEDS, Seeds};
 use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
 use crate::game::external::Convention;
 use crate::game::{
-    Edition, Game, InputError, Objective, Rule, Rules, Seed, Verdict, check_seats, has_own_rules,
-    seat_count,
+    Game, InputError, Objective, Rule, Rules, Seed, Verdict, check_seats, has_own_rules, seat_count,
 };
 use crate::judge::{Judge, LoadedCase};
 use crate::play::{MatchSetup, Player, Worker, play};
@@ -175,14 +174,6 @@ impl Task {
         Ok(())
     }
 
-    /// Sets the edition of its suite, if its game has editions.
-    pub(crate) fn set_edition(&mut self, edition: &str) -> Result<(), InputError> {
-        match Edition::is_offered(&*self.game) {
-            true => self.rules.set(&*self.game, Edition::RULE, &[edition.to_owned()]),
-            false => Ok(()),
-        }
-    }
-
     /// Makes as many cases as a search wants, in place of the number that a contest grades on.
     pub(crate) fn widen(&mut self, asked: Option<u64>, default: u64) -> Result<(), InputError> {
         let size = self.game.suite_size(&self.first_rules()?);
@@ -218,8 +209,10 @@ impl Task {
             Some(file) => file.load((game, &rules), &seed, inspect)?,
             None => {
                 let name = (turn + 1).to_string();
-                let seed = seed.derive(&name);
-                LoadedCase::new(name, game.suite_case(turn, &rules, &mut seed.rng())?, &seed)
+                let own_seed = seed.derive(&name);
+                let mut rng = own_seed.rng().in_suite(&seed.derive("suite").to_string());
+                let made = self.cases.suite_case(turn, (game, &rules), &mut rng)?;
+                LoadedCase::new(name, made, &own_seed)
             }
         };
         loaded.properties.extend(self.mixed_values(case));

@@ -8,7 +8,6 @@ mod arbiter;
 mod builtin;
 mod case;
 mod centrosymmetric;
-mod edition;
 pub(crate) mod external;
 mod list;
 mod log;
@@ -30,7 +29,6 @@ pub use crate::text::{InputError, quote};
 pub(crate) use arbiter::Arbiter;
 pub use builtin::{Builtin, Wire};
 pub use case::{Case, Solution};
-pub(crate) use edition::Edition;
 pub(crate) use external::Judging;
 pub use list::Games;
 #[doc(hidden)]
@@ -135,6 +133,13 @@ pub trait Game: Send + Sync {
 
     /// How many cases the suite has, if it has an end.
     fn suite_size(&self, _rules: &Rules) -> Option<u64> {
+        None
+    }
+
+    /// Changes whenever a release gives a seed other cases of the suite, so that results on the old
+    /// cases are never taken for results on the new. It is not for other crates to implement.
+    #[doc(hidden)]
+    fn suite_version(&self, _rules: &Rules) -> Option<&'static str> {
         None
     }
 

@@ -40,13 +40,28 @@ impl fmt::Display for Seed {
 ///
 /// It takes only raw words from ChaCha8, because the ranges and shuffles of libraries change.
 #[derive(Debug, Clone)]
-pub struct Rng(ChaCha8Rng);
+pub struct Rng {
+    words: ChaCha8Rng,
+    /// The seed of the streams that this one [shares](Self::shared) with the other cases of a suite.
+    suite: String,
+}
 
 impl Rng {
     /// The stream of a seed.
     pub fn new(seed: &str) -> Self {
         let key = blake3::derive_key("referee 1 random stream", seed.as_bytes());
-        Self(ChaCha8Rng::from_seed(key))
+        Self { words: ChaCha8Rng::from_seed(key), suite: String::new() }
+    }
+
+    /// Makes this the stream of one case of the suite that has this seed.
+    #[must_use]
+    pub fn in_suite(self, seed: &str) -> Self {
+        Self { suite: seed.to_owned(), ..self }
+    }
+
+    /// A stream that every case of a suite gets for this name, so that cases can be made to match.
+    pub fn shared(&self, name: &str) -> Self {
+        Seed::new(&*self.suite).derive(name).rng()
     }
 
     /// A number from 0 up to but not including `bound`, all equally likely.
@@ -59,7 +74,7 @@ impl Rng {
         // Words past the last whole multiple of the bound would favour small numbers.
         let fair_words = u64::MAX - u64::MAX % bound;
         loop {
-            let word = self.0.next_u64();
+            let word = self.words.next_u64();
             if word < fair_words {
                 return (word % bound) as usize;
             }
@@ -68,12 +83,12 @@ impl Rng {
 
     /// Whether anything has been drawn from it.
     pub(crate) fn was_used(&self) -> bool {
-        self.0.get_word_pos() > 0
+        self.words.get_word_pos() > 0
     }
 
     /// True with this probability.
     pub fn chance(&mut self, probability: f64) -> bool {
-        ((self.0.next_u64() >> 11) as f64) < probability * (1u64 << 53) as f64
+        ((self.words.next_u64() >> 11) as f64) < probability * (1u64 << 53) as f64
     }
 
     /// Puts the items in a random order.

@@ -25,8 +25,6 @@ pub(crate) struct Grade {
     pub config: Option<PathBuf>,
     /// The settings that were typed, by name. They outrank the contest's.
     pub settings: Vec<(String, String)>,
-    /// The edition of every suite, if one was typed.
-    pub edition: Option<String>,
     /// For every task, in place of the contest's.
     pub objective: Option<Objective>,
     pub scoring: Option<Scoring>,
@@ -63,9 +61,6 @@ impl Grade {
             },
             None => self.read_file(games, secrets)?,
         };
-        if let Some(edition) = &self.edition {
-            contest.tasks.iter_mut().try_for_each(|task| task.set_edition(edition))?;
-        }
         for task in &mut contest.tasks {
             task.objective = self.objective.unwrap_or(task.objective);
             let is_summed = self.objective == Some(Objective::Min) && task.scoring == Scoring::Mean;

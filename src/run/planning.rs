@@ -11,12 +11,9 @@ use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use super::store::place_of;
 use crate::contest::{Contest, MOST_CASES, Scoring, Task, TaskEntry};
 use crate::game::{
-    Edition, Game, InputError, Objective, Scope, Seed, Style, has_own_rules, seat_count,
-    style_under,
+    Game, InputError, Objective, Scope, Seed, Style, has_own_rules, seat_count, style_under,
 };
 use crate::process::{Sandbox, largest_stack};
-
-const FIRST_EDITION: &str = "these cases are of edition 1; --edition 2 is harder to fool";
 
 /// A plan, and what reading its cases had to say.
 pub(crate) struct Planned {
@@ -63,10 +60,6 @@ impl Contest {
                 task.case(seed, task.cases.files.len())
                     .map_err(|error| error.in_file(format!("task {}", task.name)))?;
                 planned.is_seeded = true;
-                let is_first = Edition::is_unchosen(game, &task.first_rules()?);
-                if is_first && !planned.notices.iter().any(|notice| notice == FIRST_EDITION) {
-                    planned.notices.push(FIRST_EDITION.to_owned());
-                }
             }
             // A mixed rule of any scope shifts the turns of the others.
             let making = task
@@ -81,6 +74,10 @@ impl Contest {
             let judges =
                 Vec::from_iter(task.judge.entries().map(|judge| self.builder.fingerprint(judge)));
             let version = version_of(game)?;
+            let generated_key = Key::of(&(game.name(), seed.derive(&task.name), making));
+            let generated_key = game
+                .suite_version(&task.first_rules()?)
+                .map_or(generated_key, |suite| generated_key.and(suite.as_bytes()));
             planned.plan.tasks.push(TaskPlan {
                 name: task.name.clone(),
                 game: game.name().to_owned(),
@@ -105,7 +102,7 @@ impl Contest {
                         })
                     })
                     .collect::<Result<_, _>>()?,
-                generated_key: Key::of(&(game.name(), seed.derive(&task.name), making)),
+                generated_key,
                 entries: task
                     .entries
                     .iter()

@@ -16,7 +16,7 @@ use std::io;
 
 use super::puzzle::{self, Size, Suite};
 use super::{
-    Builtin, Case, Edition, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
+    Builtin, Case, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
 };
 use generate::Kind;
 use matrix::{MAX_SIDE, Matrix, Numbers};
@@ -45,7 +45,6 @@ impl Game for Centrosymmetric {
         rules.extend([
             Rule::text("size", "WxH", check_size, size_help).scope(Scope::Generate),
             Suite::rule("Play the examples and traps, random matrices, or all of 1s and 2s with up to 12 cells"),
-            Edition::rule(),
         ]);
         rules
     }
@@ -68,7 +67,7 @@ impl Game for Centrosymmetric {
     fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
         let (matrix, kind) = match Suite::chosen(rules) {
             Suite::Random => return self.generate(rules, rng),
-            Suite::Traps => suite::trap(index, Edition::chosen(rules), Size::chosen(rules), rng),
+            Suite::Traps => suite::trap(index, Size::chosen(rules), rng),
             Suite::Exhaustive => (suite::exhaustive(index, Size::chosen(rules))?, "exhaustive"),
         };
         Ok(case(&matrix, &Numbers::default(), kind))
@@ -77,6 +76,10 @@ impl Game for Centrosymmetric {
     fn suite_size(&self, rules: &Rules) -> Option<u64> {
         suite::exhaustive_count(Size::chosen(rules))
             .filter(|_| Suite::chosen(rules) == Suite::Exhaustive)
+    }
+
+    fn suite_version(&self, rules: &Rules) -> Option<&'static str> {
+        (Suite::chosen(rules) == Suite::Traps).then_some("3")
     }
 
     fn solve(&self, case: &str, _rules: &Rules) -> Result<Solution, InputError> {

@@ -4,7 +4,7 @@ use super::generate::{self, Flaw, Kind};
 use super::matrix::{Matrix, Value};
 use super::solve::Corner;
 use crate::game::puzzle::{Size, Suite};
-use crate::game::{Edition, InputError, Rng};
+use crate::game::{InputError, Rng};
 
 const MAX_EXHAUSTIVE_CELLS: usize = 12;
 
@@ -45,7 +45,7 @@ const ROUND: [Kind; 11] = [
     Kind::Random,
 ];
 
-/// The second edition plays these after each round.
+/// These come after each round.
 const MORE: [Kind; 5] = [
     Kind::Flawed(Flaw::HighDigits),
     Kind::Flawed(Flaw::LastDigit),
@@ -53,22 +53,13 @@ const MORE: [Kind; 5] = [
     Kind::Flawed(Flaw::Rim),
     Kind::Large,
 ];
-/// The examples that the second edition keeps, so that 20 cases still hold every kind.
+/// The examples that are played, so that 20 cases still hold every kind.
 const KEPT_EXAMPLES: [usize; 4] = [0, 1, 5, 8];
 
 /// Case `index` of the default suite, and the name of its kind.
-pub(super) fn trap(
-    index: u64,
-    edition: Edition,
-    chosen: Option<Size>,
-    rng: &mut Rng,
-) -> (Matrix, &'static str) {
-    let (mut examples, round) = match edition {
-        Edition::First => (EXAMPLES.to_vec(), ROUND.to_vec()),
-        Edition::Second => {
-            (KEPT_EXAMPLES.map(|kept| EXAMPLES[kept]).to_vec(), [&ROUND[..], &MORE].concat())
-        }
-    };
+pub(super) fn trap(index: u64, chosen: Option<Size>, rng: &mut Rng) -> (Matrix, &'static str) {
+    let mut examples = KEPT_EXAMPLES.map(|kept| EXAMPLES[kept]).to_vec();
+    let round = [&ROUND[..], &MORE].concat();
     let size_of = |rows: &[&[Value]]| Size { width: rows[0].len(), height: rows.len() };
     examples.retain(|rows| chosen.is_none_or(|size| size == size_of(rows)));
     let Some(turn) = index.checked_sub(examples.len() as u64) else {

@@ -67,6 +67,10 @@ impl Game for Maze {
         })
     }
 
+    fn suite_version(&self, _rules: &Rules) -> Option<&'static str> {
+        Some(generate::SUITE_VERSION)
+    }
+
     fn simpler(&self, case: &str, rules: &Rules) -> Box<dyn Iterator<Item = String> + Send> {
         // Under a `start` rule, a saved case whose start had moved would be read differently.
         let fixed = settings::start(rules);

@@ -3,7 +3,7 @@
 use super::generate::Algorithm;
 use super::read::Format;
 use super::settings::{MAX_RADIUS, parse_share, parse_size, parse_start};
-use crate::game::{Edition, Rule, Scope};
+use crate::game::{Rule, Scope};
 
 /// The rules that only `maze` has.
 pub(super) fn for_playing() -> Vec<Rule> {
@@ -66,6 +66,5 @@ pub(super) fn for_maps() -> Vec<Rule> {
             "The share of dead ends opened, from 0 to 1 [default: 0; a suite adds some loops]",
         )
         .scope(Scope::Generate),
-        Edition::rule(),
     ]
 }

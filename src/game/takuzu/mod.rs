@@ -20,7 +20,7 @@ use std::io;
 
 use super::puzzle::{self, Size, Suite};
 use super::{
-    Builtin, Case, Edition, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
+    Builtin, Case, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
 };
 use crate::text::plural;
 use board::{Board, MAX_SIDE, Repeats, SMALL, Symbols};
@@ -61,7 +61,6 @@ impl Game for Takuzu {
             )
             .scope(Scope::Generate),
             Suite::rule("Play the examples and traps, random boards, or every minimal 4x4 board"),
-            Edition::rule(),
             Rule::choice(
                 "format",
                 formats,
@@ -104,9 +103,7 @@ impl Game for Takuzu {
     fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
         let (board, kind) = match (Suite::chosen(rules), size(rules)?) {
             (Suite::Random, _) => return self.generate(rules, rng),
-            (Suite::Traps, size) => {
-                suite::trap(index, Edition::chosen(rules), size, repeats(rules), rng)
-            }
+            (Suite::Traps, size) => suite::trap(index, size, repeats(rules), rng),
             (Suite::Exhaustive, SMALL) => {
                 let boards = small::minimal_boards(repeats(rules));
                 let found = usize::try_from(index).ok().and_then(|index| boards.get(index));
@@ -126,6 +123,10 @@ impl Game for Takuzu {
     fn suite_size(&self, rules: &Rules) -> Option<u64> {
         let is_exhaustive = Suite::chosen(rules) == Suite::Exhaustive;
         is_exhaustive.then(|| small::minimal_boards(repeats(rules)).len() as u64)
+    }
+
+    fn suite_version(&self, rules: &Rules) -> Option<&'static str> {
+        (Suite::chosen(rules) == Suite::Traps).then_some("3")
     }
 
     fn solve(&self, case: &str, rules: &Rules) -> Result<Solution, InputError> {

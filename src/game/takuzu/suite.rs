@@ -4,8 +4,8 @@ use super::board::{Axis, Board, Colour, Repeats, SMALL, Symbols};
 use super::fill::{board_that_needs_the_repeat_rule, board_with_two_answers, full_board};
 use super::generate::{remove_clues, unique_board};
 use super::small;
+use crate::game::Rng;
 use crate::game::puzzle::Size;
-use crate::game::{Edition, Rng};
 
 const EXAMPLES: [&[u8; 16]; 4] =
     [b"0001100002001200", b"0020010100000100", b"0010000200121000", b"1000100102000000"];
@@ -14,8 +14,6 @@ const EXAMPLES: [&[u8; 16]; 4] =
 enum Trap {
     Unique,
     Several,
-    /// On 4×4, a search that ignores the rule and tries this colour first ends on a wrong answer.
-    Repeats(Colour),
     Empty,
     Full,
     OneColour,
@@ -31,26 +29,9 @@ enum Trap {
     },
 }
 
-const FIRST_ROUND: [Trap; 11] = {
-    use Trap::*;
-    [
-        Repeats(0),
-        Several,
-        Empty,
-        Full,
-        Unique,
-        OneColour,
-        Repeats(1),
-        OneGap,
-        Unique,
-        Several,
-        Unique,
-    ]
-};
-
 /// Some traps come as a pair of boards that differ only by a swap of the colours. A solver that
 /// sees several answers and prefers one colour is then wrong on one of the two, whatever its order.
-const SECOND_ROUND: [Trap; 16] = {
+const ROUND: [Trap; 16] = {
     use Trap::*;
     [
         Twin { line: 2, is_swapped: false },
@@ -75,7 +56,6 @@ const SECOND_ROUND: [Trap; 16] = {
 /// Case `index` of the default suite, and the name of its kind.
 pub(super) fn trap(
     index: u64,
-    edition: Edition,
     size: Size,
     repeats: Repeats,
     rng: &mut Rng,
@@ -87,19 +67,17 @@ pub(super) fn trap(
             |(row, column): (usize, usize)| Symbols::Challenge.colour(digits[4 * row + column]);
         return (Board::from_fn(SMALL, cell), "example");
     };
-    let round = if edition == Edition::First { &FIRST_ROUND[..] } else { &SECOND_ROUND };
     let can_repeat = repeats == Repeats::Forbidden && size.width.min(size.height) >= 4;
     // Each case has a seed of its own, so the two of a pair draw from their place in the suite.
     let pair_rng = |is_swapped| Rng::new(&format!("pair {}", turn - u64::from(is_swapped)));
-    match round[(turn % round.len() as u64) as usize] {
-        Trap::Repeats(colour) if can_repeat => (decided_by_repeats(size, colour, rng), "repeats"),
+    match ROUND[(turn % ROUND.len() as u64) as usize] {
         Trap::Twin { line, is_swapped } if can_repeat => {
             (swapped_if(is_swapped, with_twin(size, line, &mut pair_rng(is_swapped))), "repeats")
         }
         Trap::Corners { is_swapped } if size == SMALL => {
             (swapped_if(is_swapped, with_corners(repeats, &mut pair_rng(is_swapped))), "corners")
         }
-        Trap::Unique | Trap::Repeats(_) | Trap::Twin { .. } | Trap::Corners { .. } => {
+        Trap::Unique | Trap::Twin { .. } | Trap::Corners { .. } => {
             (unique_board(size, repeats, rng), "unique")
         }
         Trap::Several => {
@@ -118,21 +96,6 @@ pub(super) fn trap(
             let mut board = full_board(size, repeats, rng);
             board.clear((rng.below(size.height), rng.below(size.width)));
             (board, "one-gap")
-        }
-    }
-}
-
-/// A board with one answer, and more if lines may repeat.
-fn decided_by_repeats(size: Size, tried_first: Colour, rng: &mut Rng) -> Board {
-    if size != SMALL {
-        return remove_clues(board_that_needs_the_repeat_rule(size, rng), Repeats::Forbidden, rng);
-    }
-    loop {
-        let board = unique_board(SMALL, Repeats::Forbidden, rng);
-        let mut loose = small::answers(&board, Repeats::Allowed);
-        let found = if tried_first == 0 { loose.next() } else { loose.last() };
-        if found.is_some_and(|full| !small::full_boards(Repeats::Forbidden).contains(&full)) {
-            return board;
         }
     }
 }

@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::read::{self, Draft, Format};
 use super::route::Goals;
 use super::{Maze, generate, rules, simpler};
-use crate::game::{Builtin, Case, Edition, Game, InputError, Rng, Rule, Rules, State, Style, Wire};
+use crate::game::{Builtin, Case, Game, InputError, Rng, Rule, Rules, State, Style, Wire};
 
 /// The game in which the entry is the engine. Its cases are bare maps, without `@`.
 pub(crate) struct MazeEngine;
@@ -67,7 +67,7 @@ impl Game for MazeEngine {
     fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
         // One map is played several times, to show whether the engine varies its start.
         const REPEATS: u64 = 3;
-        if index % 20 == 19 && Edition::chosen(rules) == Edition::Second {
+        if index % 20 == 19 {
             return without_start(generate::large_case(rules, rng)?);
         } else if !(1..=REPEATS).contains(&index) {
             return without_start(generate::suite_case(index.saturating_sub(REPEATS), rules, rng)?);
@@ -75,6 +75,10 @@ impl Game for MazeEngine {
         let case = self.generate(rules, &mut Rng::new("repeated"))?;
         let name = format!("{:.8}", blake3::hash(case.text.as_bytes()).to_hex());
         Ok(case.property(Case::REPEAT, name))
+    }
+
+    fn suite_version(&self, _rules: &Rules) -> Option<&'static str> {
+        Some(generate::SUITE_VERSION)
     }
 
     fn simpler(&self, case: &str, _rules: &Rules) -> Box<dyn Iterator<Item = String> + Send> {

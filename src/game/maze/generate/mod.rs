@@ -8,12 +8,13 @@ pub(super) use algorithm::Algorithm;
 
 use super::grid::FLOOR;
 use super::settings;
-use crate::game::{Case, Edition, InputError, Rng, Rules};
+use crate::game::{Case, InputError, Rng, Rules};
 use rooms::Rooms;
 use trap::Trap;
 
 /// The challenge's own example, with the start of its published dialogue.
 const EXAMPLE: &str = "+-+-+\n  |#|\n| @ |\n+---+\n";
+pub(super) const SUITE_VERSION: &str = "3";
 const DEFAULT_SIZE: (usize, usize) = (10, 10);
 
 /// A suite repeats these. Their number is odd and no multiple of 3, so each meets every algorithm.
@@ -32,14 +33,14 @@ const SUITE: [Trap; 11] = [
 ];
 
 pub(super) fn plain_case(rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
-    build(Trap::None, (Edition::First, 0), rules, rng)
+    build(Trap::None, None, rules, rng)
 }
 
 /// A map of over 10,000 cells, unless the rules set a size.
 pub(super) fn large_case(rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
     let trap = if settings::size(rules).is_some() { Trap::None } else { Trap::Large };
     // Turn 1 is Prim's algorithm. Its mazes have short ways through them, so the match stays short.
-    build(trap, (Edition::Second, 1), rules, rng)
+    build(trap, Some(1), rules, rng)
 }
 
 pub(super) fn suite_case(index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
@@ -54,18 +55,13 @@ pub(super) fn suite_case(index: u64, rules: &Rules, rng: &mut Rng) -> Result<Cas
     };
     let trap = SUITE[(turn % SUITE.len() as u64) as usize];
     let trap = if trap.decides().iter().copied().any(is_set) { Trap::None } else { trap };
-    build(trap, (Edition::chosen(rules), turn), rules, rng)
+    build(trap, Some(turn), rules, rng)
 }
 
-/// Makes the maze that takes this `turn` in a suite.
-fn build(
-    trap: Trap,
-    (edition, turn): (Edition, u64),
-    rules: &Rules,
-    rng: &mut Rng,
-) -> Result<Case, InputError> {
-    let algorithm = Algorithm::chosen(rules).unwrap_or(Algorithm::in_turn(turn));
-    let size = settings::size(rules).or(trap.size(edition)).unwrap_or(DEFAULT_SIZE);
+/// Makes the maze that takes this `turn` in a suite, or without one a maze for `gen` and `play`.
+fn build(trap: Trap, turn: Option<u64>, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
+    let algorithm = Algorithm::chosen(rules).unwrap_or(Algorithm::in_turn(turn.unwrap_or(0)));
+    let size = settings::size(rules).or(trap.size()).unwrap_or(DEFAULT_SIZE);
     let loops = settings::loops(rules).unwrap_or(f64::from(trap == Trap::Loops));
     let mut rooms = Rooms::new(size);
     algorithm.carve(&mut rooms, rng);
@@ -85,7 +81,7 @@ fn build(
             ))
         })
     });
-    let start = trap.furnish(&mut rooms, fixed_start.transpose()?, (edition, turn), rng);
+    let start = trap.furnish(&mut rooms, fixed_start.transpose()?, turn, rng);
     Ok(Case::new(rooms.grid.text(Some(start)))
         .property("size", format!("{}x{}", size.0, size.1))
         .property("algorithm", algorithm.name())

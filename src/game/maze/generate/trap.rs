@@ -1,8 +1,8 @@
 //! Where the exits, the treasure and the start go, so that a common mistake loses.
 
 use super::rooms::Rooms;
+use crate::game::Rng;
 use crate::game::maze::grid::{Direction, FLOOR, Grid, TREASURE};
-use crate::game::{Edition, Rng};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trap {
@@ -51,11 +51,10 @@ impl Trap {
     }
 
     /// Its width and height in rooms, if it has its own.
-    pub(super) fn size(self, edition: Edition) -> Option<(usize, usize)> {
-        let long = if edition == Edition::First { 40 } else { 140 };
+    pub(super) fn size(self) -> Option<(usize, usize)> {
         match self {
-            Self::Wide => Some((long, 3)),
-            Self::Tall => Some((3, long)),
+            Self::Wide => Some((140, 3)),
+            Self::Tall => Some((3, 140)),
             Self::Large => Some((52, 52)),
             _ => None,
         }
@@ -66,14 +65,14 @@ impl Trap {
         self,
         rooms: &mut Rooms,
         fixed: Option<usize>,
-        (edition, turn): (Edition, u64),
+        turn: Option<u64>,
         rng: &mut Rng,
     ) -> usize {
         let hall = (self == Self::OpenRoom).then(|| rooms.clear_hall());
         rooms.grid.join_walls();
         let mut doors = rooms.doors();
         rng.shuffle(&mut doors);
-        if edition == Edition::Second {
+        if let Some(turn) = turn {
             // The exit is on each side in turn.
             let (grid, side) = (&rooms.grid, Direction::ALL[(turn % 4) as usize].offset());
             let is_on_side = |&(door, room): &(usize, usize)| {
@@ -91,7 +90,7 @@ impl Trap {
 
         let mut places: Vec<_> = (0..rooms.count()).map(|room| rooms.cell(room)).collect();
         rng.shuffle(&mut places);
-        if edition == Edition::Second && self.size(edition).is_some() {
+        if self.size().is_some() {
             // The treasure is in the last room, which is the first that a small array loses.
             places.sort_by_key(|&cell| cell != rooms.cell(rooms.count() - 1));
         }
