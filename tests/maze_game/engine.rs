@@ -49,6 +49,12 @@ enum Quirk {
     HoldsColumns(usize),
     HoldsRows(usize),
     HoldsCells(usize),
+    KnowsTheFirstTreasureOnly,
+    KnowsTheLastTreasureOnly,
+    KnowsTheFirstExitOnly,
+    KnowsTheLastExitOnly,
+    /// It looks for a win before it picks up the treasure.
+    TakesTreasureTooLate,
     /// It knows no exit in this direction, as a step down and a step right.
     MissesExits(i32, i32),
 }
@@ -68,6 +74,18 @@ fn engine(
     }
     let (mut y, mut x, mut steps, mut rich) = (start.0 as i32, start.1 as i32, 0, false);
     let mut last = (0, 0);
+    let (last_row, last_column) = (rows.len() - 1, rows[0].len() - 1);
+    let is_on_border = |&(row, column): &(usize, usize)| {
+        row % last_row.max(1) == 0 || column % last_column.max(1) == 0
+    };
+    let exits = || find(map, ' ').into_iter().filter(is_on_border);
+    let (only_treasure, only_exit) = match quirk {
+        Quirk::KnowsTheFirstTreasureOnly => (find(map, '#').first().copied(), None),
+        Quirk::KnowsTheLastTreasureOnly => (find(map, '#').last().copied(), None),
+        Quirk::KnowsTheFirstExitOnly => (None, exits().next()),
+        Quirk::KnowsTheLastExitOnly => (None, exits().next_back()),
+        _ => (None, None),
+    };
     move |command| {
         let at = |y: i32, x: i32| rows.get(y as usize).and_then(|row| row.get(x as usize)).copied();
         if let Some(command) = command {
@@ -102,6 +120,9 @@ fn engine(
             rich &= passes || quirk != Quirk::BumpDropsTreasure;
             let around =
                 [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|way| (way, at(y + way.0, x + way.1)));
+            let is_known =
+                |only: Option<_>| only.is_none_or(|cell| cell == (y as usize, x as usize));
+            let was_rich = rich;
             rich = match (quirk, at(y, x)) {
                 (Quirk::LosesTreasureOnSecondVisit, Some('#')) if passes && down != right => !rich,
                 (Quirk::LosesTreasureOnSecondVisit, _) => rich,
@@ -111,15 +132,16 @@ fn engine(
                 {
                     true
                 }
-                (_, cell) => rich || cell == Some('#'),
+                (_, cell) => rich || cell == Some('#') && is_known(only_treasure),
             };
             let outside = around.iter().any(|&((down, right), cell)| {
-                cell.is_none() && quirk != Quirk::MissesExits(down, right)
+                cell.is_none() && is_known(only_exit) && quirk != Quirk::MissesExits(down, right)
             });
             steps %= if quirk == Quirk::CountsInEightBits { 256 } else { u32::MAX };
             let done = (rich || quirk == Quirk::NeedsNoTreasure)
                 && (outside || quirk == Quirk::EndsAtTreasure);
-            if done && quirk != Quirk::NeverEnds {
+            let is_late = quirk == Quirk::TakesTreasureTooLate && !was_rich;
+            if done && !is_late && quirk != Quirk::NeverEnds {
                 return format!("finished\n{steps}\n");
             }
         }
@@ -225,7 +247,7 @@ fn each_fault_is_caught_on_most_cases() {
 }
 
 #[test]
-fn the_second_edition_rejects_every_faulty_engine_on_every_seed() {
+fn the_suite_rejects_every_faulty_engine_on_every_seed() {
     use Quirk::*;
     let faults = [
         NeedsNoTreasure,
@@ -250,19 +272,25 @@ fn the_second_edition_rejects_every_faulty_engine_on_every_seed() {
         HoldsColumns(256),
         HoldsRows(256),
         HoldsCells(10_000),
+        KnowsTheFirstTreasureOnly,
+        KnowsTheLastTreasureOnly,
+        KnowsTheFirstExitOnly,
+        KnowsTheLastExitOnly,
+        TakesTreasureTooLate,
         MissesExits(-1, 0),
         MissesExits(1, 0),
         MissesExits(0, -1),
         MissesExits(0, 1),
     ];
-    let game = setup("maze-engine", &[("edition", "2")]);
-    for seed in 0..10 {
-        let cases = (0..20).map(|index| {
-            let mut rng = Rng::new(&format!("{seed} {index}"));
-            let map = game.game.suite_case(index, &game.rules, &mut rng).unwrap().text;
-            (find(&maze(&[]).read(&map, seed).unwrap().text, '@')[0], map)
-        });
-        let cases: Vec<_> = cases.collect();
+    let game = setup("maze-engine", &[]);
+    let mut survivors = Vec::new();
+    for seed in 0..20 {
+        let cases = game
+            .suite_of(&format!("{seed} "), 20)
+            .into_iter()
+            .map(|case| (find(&maze(&[]).read(&case.text, seed).unwrap().text, '@')[0], case.text));
+        let mut cases: Vec<_> = cases.collect();
+        cases.sort_by_key(|(_, map)| map.len());
         let passes = |quirk| {
             // To save time, a fault of size meets only the large maps.
             let least = if matches!(quirk, HoldsColumns(_) | HoldsRows(_) | HoldsCells(_)) {
@@ -276,10 +304,9 @@ fn the_second_edition_rejects_every_faulty_engine_on_every_seed() {
             })
         };
         assert!(seed > 1 || passes(None), "seed {seed}");
-        for quirk in faults {
-            assert!(!passes(quirk), "{quirk:?} passes on seed {seed}");
-        }
+        survivors.extend(faults.into_iter().filter(|&quirk| passes(quirk)).map(|one| (one, seed)));
     }
+    assert!(survivors.is_empty(), "these pass on these seeds: {survivors:?}");
 }
 
 #[test]

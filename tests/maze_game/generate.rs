@@ -62,7 +62,9 @@ fn a_seed_gives_the_same_maze_in_every_release() {
     let hash = |text: String| blake3::hash(text.as_bytes()).to_hex()[..8].to_owned();
     let made = ALGORITHMS.map(|name| hash(maze(&[("algorithm", name)]).generate(1).text));
     assert_eq!(made, ["5a624b8f", "ee18381f", "67eada58", "2bc70bc4", "48ec4ab4", "b38170f9"]);
-    assert_eq!(hash(maze(&[]).suite(24).into_iter().map(|case| case.text).collect()), "f62dab13");
+    // If these must change, the games' `suite_version` changes with them.
+    let suite = |game| hash(setup(game, &[]).suite(24).into_iter().map(|case| case.text).collect());
+    assert_eq!(["maze", "maze-engine"].map(suite), ["a3eb3aa3", "8914fbc2"]);
     let closed = "+-----+\n|     |\n|     |\n+-----+\n";
     assert_eq!(maze(&[]).read(closed, 1).unwrap().text, "+- ---+\n|     |\n|   #@|\n+-----+\n");
 }

@@ -53,8 +53,13 @@ impl Setup {
     }
 
     fn suite(&self, cases: u64) -> Vec<Case> {
+        self.suite_of("", cases)
+    }
+
+    fn suite_of(&self, seed: &str, cases: u64) -> Vec<Case> {
         let case = |index: u64| {
-            self.game.suite_case(index, &self.rules, &mut Rng::new(&index.to_string())).unwrap()
+            let mut rng = Rng::new(&format!("{seed}{index}")).in_suite(seed);
+            self.game.suite_case(index, &self.rules, &mut rng).unwrap()
         };
         (0..cases).map(case).collect()
     }

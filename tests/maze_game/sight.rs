@@ -87,5 +87,5 @@ fn every_view_along_a_walk_is_pinned() {
     let maze = maze(&[("radius", "7"), ("sight", "line"), ("size", "8x8")]);
     let case = &maze.suite(2)[1].text;
     let (sent, _) = maze.play(case, &maze.solution(case).lines().collect::<Vec<_>>());
-    assert_eq!(&blake3::hash(sent.as_bytes()).to_hex()[..16], "79484434212603db");
+    assert_eq!(&blake3::hash(sent.as_bytes()).to_hex()[..16], "67203df26dcb9a3c");
 }

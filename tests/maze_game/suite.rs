@@ -9,12 +9,24 @@ use crate::{EXAMPLE, find, maze};
 const WORDS: [&str; 4] = ["north", "east", "south", "west"];
 const OFFSETS: [(i32, i32); 4] = [(-1, 0), (0, 1), (1, 0), (0, -1)];
 
-/// Plays with a function from the four neighbours, clockwise from north, to a move.
-fn wins(case: &Case, mut choose: impl FnMut([u8; 4]) -> Option<usize>) -> bool {
-    let maze = maze(&[("dialect", "example")]);
+/// Five lines of five cells.
+type View<'a> = &'a [u8];
+
+/// The cell that is one or two steps away in a direction.
+fn cell(view: View, way: usize, steps: i32) -> u8 {
+    view[(14 + steps * (6 * OFFSETS[way].0 + OFFSETS[way].1)) as usize]
+}
+
+fn is_open(view: View, way: usize) -> bool {
+    b" #".contains(&cell(view, way, 1))
+}
+
+/// Plays with a function from a view to a move, which counts clockwise from north.
+fn wins(case: &Case, mut choose: impl FnMut(View) -> Option<usize>) -> bool {
+    let maze = maze(&[("dialect", "example"), ("radius", "2")]);
     let mut state = maze.game.start(&case.text, &maze.rules).unwrap();
     let mut view = state.open().input;
-    while let Some(way) = choose([1, 6, 9, 4].map(|index| view[index])) {
+    while let Some(way) = choose(&view) {
         view.clear();
         if let Some(outcome) = state.receive(WORDS[way].as_bytes(), &mut view) {
             return outcome.verdict == Verdict::Accepted;
@@ -23,11 +35,11 @@ fn wins(case: &Case, mut choose: impl FnMut([u8; 4]) -> Option<usize>) -> bool {
     false
 }
 
-fn hand_on_wall(hand: usize) -> impl FnMut([u8; 4]) -> Option<usize> {
+fn hand_on_wall(hand: usize) -> impl FnMut(View) -> Option<usize> {
     let mut facing = 0;
-    move |around| {
+    move |view| {
         let ways = [hand, 0, 4 - hand, 2].map(|turn| (facing + turn) % 4);
-        facing = ways.into_iter().find(|&way| b" #".contains(&around[way]))?;
+        facing = ways.into_iter().find(|&way| is_open(view, way))?;
         Some(facing)
     }
 }
@@ -37,35 +49,81 @@ enum Mistake {
     None,
     /// Searches once, so an exit met before the treasure is never visited again.
     OneSearch,
-    /// Gives up more than 32 cells from its start.
-    SmallArray,
+    /// Gives up more than this many cells from its start, in this direction.
+    SmallArray(usize, i32),
+    /// Gives up when its way back is over 256 steps long.
+    SmallStack,
     /// Takes every exit for the end of the game.
     StopsAtAnExit,
+    /// Never steps into an exit without the treasure.
+    AvoidsExits,
+    /// Never steps into an exit that lies in this direction.
+    MissesExits(usize),
+    /// Forgets where it has been whenever it steps on a treasure.
+    StartsAgainAtEachTreasure,
 }
 
-fn depth_first(mistake: Mistake) -> impl FnMut([u8; 4]) -> Option<usize> {
+/// It tries the directions clockwise from `first_way`.
+fn depth_first(mistake: Mistake, first_way: usize) -> impl FnMut(View) -> Option<usize> {
     let (mut here, mut path, mut seen) = ((0i32, 0i32), Vec::new(), HashSet::new());
     let mut has_treasure = false;
-    move |around| {
+    move |view| {
         seen.insert(here);
-        let is_lost = mistake == Mistake::SmallArray && here.0.abs().max(here.1.abs()) > 32;
-        if is_lost || mistake == Mistake::StopsAtAnExit && around.contains(&b'?') {
+        let is_lost = match mistake {
+            Mistake::SmallArray(way, reach) => {
+                here.0 * OFFSETS[way].0 + here.1 * OFFSETS[way].1 > reach
+            }
+            Mistake::SmallStack => path.len() > 256,
+            Mistake::StopsAtAnExit => (0..4).any(|way| cell(view, way, 1) == b'?'),
+            _ => false,
+        };
+        if is_lost {
             return None;
         }
         let next = |way: usize| (here.0 + OFFSETS[way].0, here.1 + OFFSETS[way].1);
-        let onwards =
-            (0..4).find(|&way| b" #".contains(&around[way]) && !seen.contains(&next(way)));
+        let is_shunned = |way: usize| match mistake {
+            Mistake::AvoidsExits => !has_treasure && cell(view, way, 2) == b'?',
+            Mistake::MissesExits(missed) => way == missed && cell(view, way, 2) == b'?',
+            _ => false,
+        };
+        let is_new =
+            |&way: &usize| is_open(view, way) && !seen.contains(&next(way)) && !is_shunned(way);
+        let onwards = (first_way..first_way + 4).map(|way| way % 4).find(is_new);
         let way = onwards.or_else(|| path.pop().map(|way| (way + 2) % 4))?;
         path.extend(onwards);
         here = next(way);
-        if around[way] == b'#'
-            && !std::mem::replace(&mut has_treasure, true)
-            && mistake != Mistake::OneSearch
-        {
+        let is_first = cell(view, way, 1) == b'#' && !std::mem::replace(&mut has_treasure, true);
+        let starts_again = match mistake {
+            Mistake::OneSearch => false,
+            Mistake::StartsAgainAtEachTreasure => cell(view, way, 1) == b'#',
+            _ => is_first,
+        };
+        if starts_again {
             (path, seen) = Default::default();
         }
         Some(way)
     }
+}
+
+#[test]
+fn no_wrong_player_wins_every_case_on_any_seed() {
+    use Mistake::*;
+    let mut mistakes =
+        vec![OneSearch, SmallStack, StopsAtAnExit, AvoidsExits, StartsAgainAtEachTreasure];
+    for way in 0..4 {
+        mistakes.extend([SmallArray(way, 32), SmallArray(way, 256), MissesExits(way)]);
+    }
+    let mut survivors = Vec::new();
+    for seed in 0..20 {
+        let suite = maze(&[]).suite_of(&format!("{seed} "), 20);
+        let passes = |mistake| suite.iter().all(|case| wins(case, depth_first(mistake, seed % 4)));
+        assert!(passes(None), "seed {seed}");
+        survivors.extend(mistakes.iter().filter(|&&one| passes(one)).map(|one| (one, seed)));
+        for hand in [1, 3] {
+            assert!(!suite.iter().all(|case| wins(case, hand_on_wall(hand))), "seed {seed}");
+        }
+    }
+    assert!(survivors.is_empty(), "these pass on these seeds: {survivors:?}");
 }
 
 #[test]
@@ -74,17 +132,17 @@ fn wrong_players_win_some_cases_but_not_all() {
     let lost = |player: &dyn Fn(&Case) -> bool| -> Vec<&str> {
         suite.iter().filter(|case| !player(case)).map(|case| &*case.properties["trap"]).collect()
     };
-    assert_eq!(lost(&|case| wins(case, depth_first(Mistake::None))), [""; 0]);
+    assert_eq!(lost(&|case| wins(case, depth_first(Mistake::None, 0))), [""; 0]);
     for hand in [1, 3] {
         let traps = lost(&|case| wins(case, hand_on_wall(hand)));
         assert_eq!(traps, ["loops", "open-room", "loops", "open-room"]);
     }
     for (mistake, trap) in [
         (Mistake::OneSearch, "exit-first"),
-        (Mistake::SmallArray, "wide"),
+        (Mistake::SmallArray(1, 32), "wide"),
         (Mistake::StopsAtAnExit, "exit-first"),
     ] {
-        let traps = lost(&|case| wins(case, depth_first(mistake)));
+        let traps = lost(&|case| wins(case, depth_first(mistake, 0)));
         assert!(traps.contains(&trap) && traps.len() < 20, "{mistake:?} lost {traps:?}");
     }
 }

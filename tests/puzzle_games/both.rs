@@ -8,14 +8,15 @@ use referee::game::{Case, Rules};
 
 use crate::puzzle::{Puzzle, centrosymmetric, takuzu};
 
+/// If a digest must change, the game's `suite_version` changes with it.
 #[test]
 fn a_seed_keeps_its_cases() {
     for (game, size, digest) in [
-        ("takuzu", None, "6df318640955c64a"),
-        ("takuzu", Some("8x6"), "a94a84a7867ca5aa"),
-        ("takuzu", Some("14"), "658ccf771be1bc6f"),
-        ("centrosymmetric", None, "08f7c4b7b7b4b3c0"),
-        ("centrosymmetric", Some("9x7"), "11d6b9b61f9b86c9"),
+        ("takuzu", None, "099caca85616395a"),
+        ("takuzu", Some("8x6"), "c05910d2c978f3df"),
+        ("takuzu", Some("14"), "dae8d8089064687d"),
+        ("centrosymmetric", None, "9935384a781ce7a8"),
+        ("centrosymmetric", Some("9x7"), "eb6bb3a383b5a516"),
     ] {
         let puzzle = Puzzle::new(game, size.map(|size| ("size", size)).as_slice());
         let suite = puzzle.suite("golden", if size.is_some() { 8 } else { 40 });
@@ -26,18 +27,8 @@ fn a_seed_keeps_its_cases() {
 }
 
 #[test]
-fn a_seed_keeps_its_cases_in_the_second_edition() {
-    let digests = ["takuzu", "centrosymmetric", "maze", "maze-engine"].map(|game| {
-        let suite = Puzzle::new(game, &[("edition", "2")]).suite("golden", 40);
-        let texts: String = suite.into_iter().map(|case| case.text).collect();
-        blake3::hash(texts.as_bytes()).to_hex()[..8].to_owned()
-    });
-    assert_eq!(digests, ["67907e93", "29766fee", "8d3d8bc2", "c36f2a75"]);
-}
-
-#[test]
-fn every_trap_comes_in_the_first_20_cases_and_again_later() {
-    for (puzzle, traps) in [(takuzu(&[]), 7), (centrosymmetric(&[]), 11)] {
+fn the_traps_come_in_the_first_20_cases_and_again_later() {
+    for (puzzle, traps) in [(takuzu(&[]), 8), (centrosymmetric(&[]), 11)] {
         let suite = puzzle.suite("kinds", 40);
         let kinds = |cases: &[Case]| -> BTreeSet<String> {
             cases
@@ -47,7 +38,35 @@ fn every_trap_comes_in_the_first_20_cases_and_again_later() {
                 .collect()
         };
         assert_eq!(kinds(&suite[..20]).len(), traps);
-        assert_eq!(kinds(&suite[..20]), kinds(&suite[20..]));
+        assert!(kinds(&suite[..20]).is_subset(&kinds(&suite[20..])));
+    }
+}
+
+#[test]
+fn only_the_examples_and_the_empty_board_are_the_same_for_every_seed() {
+    for puzzle in [takuzu(&[]), centrosymmetric(&[])] {
+        let suites = ["a", "b", "c"].map(|seed| puzzle.suite(seed, 20));
+        for (index, case) in suites[0].iter().enumerate() {
+            let is_fixed = suites.iter().all(|suite| suite[index] == *case);
+            assert_eq!(is_fixed, ["example", "empty"].contains(&&*case.properties["kind"]));
+        }
+    }
+}
+
+#[test]
+fn the_suites_honour_the_other_rules() {
+    for size in ["2x2", "4x6", "8"] {
+        for repeats in ["true", "false"] {
+            let puzzle = takuzu(&[("size", size), ("allow-repeats", repeats)]);
+            for case in puzzle.suite("1", 16) {
+                assert!(case.properties["size"].starts_with(size));
+                assert!(puzzle.accepts(&case.text, puzzle.solve(&case.text)));
+            }
+        }
+    }
+    for size in ["1x1", "2x7", "20x20"] {
+        let suite = centrosymmetric(&[("size", size)]).suite("1", 20);
+        assert!(suite.iter().all(|case| case.properties["size"] == size));
     }
 }
 

@@ -34,7 +34,7 @@ impl Puzzle {
     }
 
     pub fn suite(&self, seed: &str, cases: u64) -> Vec<Case> {
-        let rng = |index| Rng::new(&format!("{seed} {index}"));
+        let rng = |index| Rng::new(&format!("{seed} {index}")).in_suite(seed);
         (0..cases)
             .map(|index| self.game.suite_case(index, &self.rules, &mut rng(index)).unwrap())
             .collect()

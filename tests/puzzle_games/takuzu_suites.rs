@@ -60,7 +60,7 @@ fn each_trap_is_what_its_name_says() {
             assert_eq!(case.properties["size"], size);
             assert!(takuzu.accepts(board, takuzu.solve(board)));
             let is_true = match &*case.properties["kind"] {
-                "unique" => count(&strict, board) == 1,
+                "unique" | "givens" => count(&strict, board) == 1,
                 "several" => count(&strict, board) > 1,
                 "repeats" => count(&strict, board) == 1 && count(&loose, board) > 1,
                 "empty" => !board.contains(['1', '2']),

@@ -103,28 +103,17 @@ fn the_manual_lists_every_key() {
 }
 
 #[test]
-fn grade_and_bench_default_to_the_first_edition_and_hunt_and_init_to_the_second() {
-    const NOTE: &str = "--edition 2 is harder to fool";
+fn a_contest_that_chooses_an_edition_is_refused_with_its_line() {
     let desk = Desk::new();
-    let task = "[[task]]\ngame = 'takuzu'\nentries = ['builtin:reference']\ncases = 15\n";
-    desk.write("referee.toml", task);
-    for command in ["grade", "bench takuzu builtin:reference --cases 15"] {
-        for (flag, is_noted, is_second) in
-            [("", true, false), ("--edition 1", false, false), ("--edition 2", false, true)]
-        {
-            let ran = desk.run(&format!("{command} {flag} --run-dir run")).exits(0);
-            assert_eq!(ran.stderr.contains(NOTE), is_noted, "{ran:?}");
-            let report = desk.run("report run --format json").stdout;
-            assert_eq!(report.contains(r#""kind":"corners""#), is_second, "{command} {flag}");
-        }
-        desk.run(&format!("{command} --edition 3")).exits(2);
+    let task = "[[task]]\ngame = 'takuzu'\nentries = ['builtin:reference']\n";
+    for (rest, line) in
+        [("edition = 2", 4), ("rules = { edition = 1 }", 4), ("[limits]\nedition = 2", 5)]
+    {
+        desk.write("referee.toml", format!("{task}{rest}\n"));
+        desk.run("grade").exits(2).says(&format!("line {line}")).says("\"edition\"");
     }
-    // It answers the first edition's matrices, none of which has over ten rows.
-    let solver = "matrix=$(cat); [ $(echo $matrix | tr -cd ] | wc -c) -lt 12 ] && echo $matrix | ";
-    desk.write("small.sh", format!("{solver} '{}' solve centrosymmetric", crate::support::REFEREE));
-    let hunt = "hunt centrosymmetric small.sh --cases 20 --sandbox off";
-    desk.run(&format!("{hunt} --edition 1")).exits(0);
-    desk.run(hunt).exits(1).says("case 20 fails");
-    desk.run("init new").exits(0);
-    assert!(desk.read("new/referee.toml").contains("edition = 2"));
+    desk.write("referee.toml", task);
+    for command in ["grade", "bench takuzu builtin:reference", "hunt takuzu builtin:reference"] {
+        desk.run(&format!("{command} --edition 2")).exits(2).says("--edition");
+    }
 }

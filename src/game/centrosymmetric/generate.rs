@@ -1,23 +1,26 @@
 //! Makes matrices, each kind aimed at one way of going wrong.
 
+use super::flaw::{self, Flaw};
 use super::matrix::{Matrix, Value};
-use super::solve::{Corner, Overlap, least_side, least_side_among, side_apart};
+use super::plant::{Reach, filled, mirror, planted, useful_overlap};
+use super::solve::{Corner, Overlap, least_side, least_side_among};
 use crate::game::Rng;
 use crate::game::puzzle::Size;
 
-/// The longest side when no size is chosen.
+/// The longest side of most kinds when no size is chosen.
 const USUAL_SIDE: usize = 6;
-const CORNERS: [Corner; 4] =
-    [Corner::TopLeft, Corner::TopRight, Corner::BottomLeft, Corner::BottomRight];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     /// Small integers, with some corner made centrosymmetric.
     Random,
     Row,
+    /// One that is not its own half turn.
     Column,
-    /// Only an overlap in this corner gives the least side.
+    /// Only one overlap, in this corner, gives the least side.
     Corner(Corner),
+    /// Only an overlap of whole columns gives the least side. The examples have those of rows.
+    Side,
     /// An overlap with one odd and one even side seems to give a smaller square.
     Parity,
     /// In no smallest square does the matrix touch a corner.
@@ -27,21 +30,8 @@ pub(super) enum Kind {
     NearlyConstant,
     /// A corner that would give a smaller square, but for one pair of cells.
     Flawed(Flaw),
-    /// Sides of 17 to 19, and a square with sides of over 32.
-    Large,
-}
-
-/// How the one pair of cells that spoils a symmetric corner is hidden.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Flaw {
-    /// They agree in their low 16 bits and their last four digits.
-    HighDigits,
-    /// They have nine digits and differ by 1, which a 32-bit float cannot tell.
-    LastDigit,
-    /// They lie in the middle of the corner, within its outermost rows and columns.
-    Middle,
-    /// They are the corner's own first and last cells.
-    Rim,
+    /// Each corner has one of the flaws.
+    AllFlaws,
 }
 
 impl Kind {
@@ -54,6 +44,7 @@ impl Kind {
             Self::Corner(Corner::TopRight) => "top-right",
             Self::Corner(Corner::BottomLeft) => "bottom-left",
             Self::Corner(Corner::BottomRight) => "bottom-right",
+            Self::Side => "side",
             Self::Parity => "parity",
             Self::Centred => "centred",
             Self::Digits => "digits",
@@ -62,7 +53,7 @@ impl Kind {
             Self::Flawed(Flaw::LastDigit) => "last-digit",
             Self::Flawed(Flaw::Middle) => "middle-flaw",
             Self::Flawed(Flaw::Rim) => "rim-flaw",
-            Self::Large => "large",
+            Self::AllFlaws => "flaws",
         }
     }
 }
@@ -85,14 +76,21 @@ fn usual_size(kind: Kind, rng: &mut Rng) -> Size {
     let [width, height] = [(); 2].map(|()| least + rng.below(USUAL_SIDE + 1 - least));
     match kind {
         Kind::Row => Size { width, height: 1 },
-        Kind::Column => Size { width: 1, height },
-        Kind::Large => Size { width: 17 + width % 3, height: 17 + height % 3 },
+        Kind::Column => Size { width: 1, height: height.max(3) },
+        // These lie 16 cells from two edges of a square with sides of over 32.
+        Kind::Corner(Corner::TopLeft) => Size { width: 18, height: 18 },
+        Kind::Corner(Corner::BottomRight) => Size { width: 19, height: 19 },
+        // These touch one edge of their square, and lie at least 5 cells from the other three.
+        Kind::Corner(Corner::TopRight) => Size { width: 14, height: 15 },
+        Kind::Corner(Corner::BottomLeft) => Size { width: 16, height: 15 },
+        Kind::Digits => Size { width: USUAL_SIDE, height: USUAL_SIDE },
+        Kind::AllFlaws => Size { width: 10, height: 10 },
         _ => Size { width, height },
     }
 }
 
 fn attempt(kind: Kind, size: Size, rng: &mut Rng) -> Option<Matrix> {
-    let corner = CORNERS[rng.below(CORNERS.len())];
+    let corner = Corner::ALL[rng.below(Corner::ALL.len())];
     // Whether a solver that uses just these overlaps finds the wrong side.
     let misleads = |matrix: &Matrix, is_usable: &dyn Fn(Overlap) -> bool| {
         least_side_among(matrix, is_usable) != least_side(matrix)
@@ -106,22 +104,20 @@ fn attempt(kind: Kind, size: Size, rng: &mut Rng) -> Option<Matrix> {
             Some(matrix)
         }
         Kind::Row => (size.height == 1).then(|| filled(size, 9, rng)),
-        Kind::Column => (size.width == 1).then(|| filled(size, 9, rng)),
-        Kind::Corner(corner) => {
-            let is_inner = |overlap: Overlap| {
-                overlap.size.width < size.width && overlap.size.height < size.height
-            };
-            let matrix = planted(
-                size,
-                corner,
-                |overlap| overlap.has_one_parity() && is_inner(overlap),
-                rng,
-            )?;
-            misleads(&matrix, &|other| other.has_one_parity() && other.corner != corner)
+        Kind::Column => (size.width == 1)
+            .then(|| filled(size, 9, rng))
+            .filter(|column| column.cells.first() != column.cells.last()),
+        Kind::Corner(corner) => cornered(size, corner, rng),
+        Kind::Side => {
+            let reach = (Reach::Any, Reach::Whole);
+            let is_wanted = |overlap: Overlap| overlap.has_one_parity() && overlap.size != size;
+            let matrix = planted(size, corner, reach, is_wanted, rng)?;
+            misleads(&matrix, &|other| other.has_one_parity() && other.size.height < size.height)
                 .then_some(matrix)
         }
         Kind::Parity => {
-            let matrix = planted(size, corner, |overlap| !overlap.has_one_parity(), rng)?;
+            let matrix =
+                planted(size, corner, Reach::ANY, |overlap| !overlap.has_one_parity(), rng)?;
             misleads(&matrix, &|_| true).then_some(matrix)
         }
         Kind::Centred => {
@@ -129,16 +125,20 @@ fn attempt(kind: Kind, size: Size, rng: &mut Rng) -> Option<Matrix> {
             let matrix = planted(
                 size,
                 corner,
+                Reach::ANY,
                 |overlap| overlap.has_one_parity() && !is_flush(overlap),
                 rng,
             )?;
             misleads(&matrix, &is_flush).then_some(matrix)
         }
         Kind::Digits => {
+            // A cell at the centre would have to be its own reverse.
+            let has_no_centre =
+                |overlap: Overlap| overlap.has_one_parity() && overlap.size.width.is_multiple_of(2);
             let mut matrix = Matrix::from_fn(size, |_| {
                 (0..2 + rng.below(8)).fold(0, |value, _| 10 * value + 1 + rng.below(9) as Value)
             });
-            if let Some(overlap) = useful_overlap(size, corner, Overlap::has_one_parity, rng) {
+            if let Some(overlap) = useful_overlap(size, corner, Reach::ANY, has_no_centre, rng) {
                 mirror(&mut matrix, overlap, reversed_digits);
             }
             Some(matrix)
@@ -150,74 +150,36 @@ fn attempt(kind: Kind, size: Size, rng: &mut Rng) -> Option<Matrix> {
             }
             Some(matrix)
         }
-        Kind::Flawed(flaw) => flawed(size, corner, flaw, rng),
-        Kind::Large => (size.width.min(size.height) > 16).then(|| filled(size, 9, rng)),
+        Kind::Flawed(flaw) => flaw::in_one_corner(size, corner, flaw, rng),
+        Kind::AllFlaws => flaw::in_each_corner(size, rng),
     }
 }
 
-fn flawed(size: Size, corner: Corner, flaw: Flaw, rng: &mut Rng) -> Option<Matrix> {
+/// A matrix with just one place in its smallest square.
+///
+/// The four corners differ in shape and parity, so that no narrow search finds all four places.
+fn cornered(size: Size, corner: Corner, rng: &mut Rng) -> Option<Matrix> {
+    let (reach, parity, opposite) = match corner {
+        Corner::TopLeft => ((Reach::Shallow, Reach::Shallow), 0, Corner::BottomRight),
+        Corner::TopRight => ((Reach::Shallow, Reach::Deep), 0, Corner::BottomLeft),
+        Corner::BottomLeft => ((Reach::Deep, Reach::Shallow), 1, Corner::TopRight),
+        Corner::BottomRight => ((Reach::Shallow, Reach::Shallow), 1, Corner::TopLeft),
+    };
+    let is_cramped = size.width.min(size.height) <= USUAL_SIDE;
     let is_wanted = |overlap: Overlap| {
-        let has_inside = overlap.size.width > 3 && overlap.size.height > 2;
-        overlap.has_one_parity() && (has_inside || flaw != Flaw::Middle)
+        let is_inner = overlap.size.width < size.width && overlap.size.height < size.height;
+        is_inner && overlap.has_one_parity() && (is_cramped || overlap.size.width % 2 == parity)
     };
-    let overlap = useful_overlap(size, corner, is_wanted, rng)?;
-    let Size { width, height } = overlap.size;
-    let (pair, base, step) = match flaw {
-        Flaw::HighDigits => (rng.below(width * height / 2), 100_000_000, 625 << 16),
-        // Past 2^29, neighbouring 32-bit floats are 64 apart.
-        Flaw::LastDigit => (rng.below(width * height / 2), 1 << 29, 1),
-        Flaw::Middle => ((height - 1) / 2 * width + width / 2 - 1, 0, 1),
-        Flaw::Rim => (0, 0, 1),
-    };
-    let mut matrix = Matrix::from_fn(size, |_| base + 1 + rng.below(9) as Value);
-    mirror(&mut matrix, overlap, |value| value);
-    let (cell, _) = overlap.opposites(size).nth(pair)?;
-    matrix.set(cell, matrix.get(cell) + step);
-    (least_side(&matrix) > overlap.side(size)).then_some(matrix)
-}
-
-fn filled(size: Size, largest: usize, rng: &mut Rng) -> Matrix {
-    Matrix::from_fn(size, |_| 1 + rng.below(largest) as Value)
-}
-
-fn planted(
-    size: Size,
-    corner: Corner,
-    is_wanted: impl Fn(Overlap) -> bool,
-    rng: &mut Rng,
-) -> Option<Matrix> {
-    let overlap = useful_overlap(size, corner, is_wanted, rng)?;
+    let overlap = useful_overlap(size, corner, reach, is_wanted, rng)?;
     let mut matrix = filled(size, 9, rng);
     mirror(&mut matrix, overlap, |value| value);
-    Some(matrix)
-}
-
-/// An overlap of several cells that gives a smaller square than lying apart does.
-fn useful_overlap(
-    size: Size,
-    corner: Corner,
-    is_wanted: impl Fn(Overlap) -> bool,
-    rng: &mut Rng,
-) -> Option<Overlap> {
-    const TRIES: usize = 32;
-    let mut side = |whole: usize| {
-        let least = (2 * whole + 1).saturating_sub(side_apart(size)).clamp(1, whole);
-        least + rng.below(whole + 1 - least)
-    };
-    let overlaps = (0..TRIES).map(|_| Overlap {
-        corner,
-        size: Size { width: side(size.width), height: side(size.height) },
-    });
-    overlaps
-        .filter(|overlap| overlap.size.cells() > 1)
-        .find(|&overlap| overlap.side(size) < side_apart(size) && is_wanted(overlap))
-}
-
-/// Makes each cell of the block the `image` of its opposite.
-fn mirror(matrix: &mut Matrix, overlap: Overlap, image: fn(Value) -> Value) {
-    for (cell, opposite) in overlap.opposites(matrix.size).take(overlap.size.cells() / 2) {
-        matrix.set(opposite, image(matrix.get(cell)));
+    // A long strip misleads a solver that takes the overlap with the most cells.
+    let strip = Overlap { corner: opposite, size: Size { width: (size.width - 1) | 1, height: 1 } };
+    if strip.side(size) > overlap.side(size) {
+        mirror(&mut matrix, strip, |value| value);
     }
+    let next_best = least_side_among(&matrix, |other| other.has_one_parity() && other != overlap);
+    (next_best > overlap.side(size)).then_some(matrix)
 }
 
 fn reversed_digits(value: Value) -> Value {

@@ -1,10 +1,12 @@
 //! Centrosymmetric: put a matrix in the smallest square that a half turn leaves unchanged.
 
 mod check;
+mod flaw;
 mod generate;
 mod hash;
 mod matrix;
 mod parse;
+mod plant;
 mod read;
 mod shrink;
 mod solve;
@@ -40,7 +42,7 @@ impl Game for Centrosymmetric {
     fn rules(&self) -> Vec<Rule> {
         let check_size = |text: &str| Size::parse(text, MAX_SIDE).map(drop);
         let form_help = "Write the matrix as JSON, or as a line ROWS COLS and then its rows";
-        let size_help = "The matrix's sides, as in 8 or 14x8 [default: each drawn from 1 to 6]";
+        let size_help = "The matrix's sides, as in 8 or 14x8 [default: each drawn from 1 to 6; a suite adds some larger ones]";
         let mut rules = puzzle::wire_rules(&["json", "grid"], form_help);
         rules.extend([
             Rule::text("size", "WxH", check_size, size_help).scope(Scope::Generate),

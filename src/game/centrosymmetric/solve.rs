@@ -18,6 +18,9 @@ pub(super) enum Corner {
 }
 
 impl Corner {
+    pub(super) const ALL: [Self; 4] =
+        [Self::TopLeft, Self::TopRight, Self::BottomLeft, Self::BottomRight];
+
     fn is_top(self) -> bool {
         matches!(self, Self::TopLeft | Self::TopRight)
     }

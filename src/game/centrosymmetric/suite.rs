@@ -1,6 +1,7 @@
 //! The cases that a run plays: the published examples then the traps in turn, or every small matrix.
 
-use super::generate::{self, Flaw, Kind};
+use super::flaw::Flaw;
+use super::generate::{self, Kind};
 use super::matrix::{Matrix, Value};
 use super::solve::Corner;
 use crate::game::puzzle::{Size, Suite};
@@ -31,42 +32,38 @@ const EXAMPLES: [&[&[Value]]; 9] = [
     ],
 ];
 
-const ROUND: [Kind; 11] = [
-    Kind::Centred,
+/// After all the examples, 20 cases have room for the first eleven kinds, so those hold every trap.
+/// The rest have the traps one by one, which also fits a chosen size that is small or narrow.
+const ROUND: [Kind; 17] = [
+    Kind::Side,
     Kind::Parity,
     Kind::Corner(Corner::TopLeft),
     Kind::Corner(Corner::TopRight),
     Kind::Corner(Corner::BottomLeft),
     Kind::Corner(Corner::BottomRight),
     Kind::Column,
-    Kind::Row,
+    Kind::AllFlaws,
     Kind::Digits,
     Kind::NearlyConstant,
     Kind::Random,
-];
-
-/// These come after each round.
-const MORE: [Kind; 5] = [
+    Kind::Centred,
+    Kind::Row,
     Kind::Flawed(Flaw::HighDigits),
     Kind::Flawed(Flaw::LastDigit),
     Kind::Flawed(Flaw::Middle),
     Kind::Flawed(Flaw::Rim),
-    Kind::Large,
 ];
-/// The examples that are played, so that 20 cases still hold every kind.
-const KEPT_EXAMPLES: [usize; 4] = [0, 1, 5, 8];
 
 /// Case `index` of the default suite, and the name of its kind.
 pub(super) fn trap(index: u64, chosen: Option<Size>, rng: &mut Rng) -> (Matrix, &'static str) {
-    let mut examples = KEPT_EXAMPLES.map(|kept| EXAMPLES[kept]).to_vec();
-    let round = [&ROUND[..], &MORE].concat();
+    let mut examples = EXAMPLES.to_vec();
     let size_of = |rows: &[&[Value]]| Size { width: rows[0].len(), height: rows.len() };
     examples.retain(|rows| chosen.is_none_or(|size| size == size_of(rows)));
     let Some(turn) = index.checked_sub(examples.len() as u64) else {
         let rows = examples[index as usize];
         return (Matrix { size: size_of(rows), cells: rows.concat() }, "example");
     };
-    let (matrix, kind) = generate::matrix(round[(turn % round.len() as u64) as usize], chosen, rng);
+    let (matrix, kind) = generate::matrix(ROUND[(turn % ROUND.len() as u64) as usize], chosen, rng);
     (matrix, kind.name())
 }
 

@@ -44,12 +44,9 @@ pub(super) fn board_with_two_answers(size: Size, repeats: Repeats, rng: &mut Rng
 
 /// A board with four empty cells and two ways to fill them, of which one repeats a line.
 ///
-/// Both sides must be at least 4.
-pub(super) fn board_that_needs_the_repeat_rule(size: Size, rng: &mut Rng) -> Board {
-    let axis = match size.width == size.height {
-        true => Axis::BOTH[rng.below(2)],
-        false => short_axis(size),
-    };
+/// Both sides must be at least 4. The line lies along `axis` in a square, and is otherwise a short one.
+pub(super) fn board_that_needs_the_repeat_rule(size: Size, axis: Axis, rng: &mut Rng) -> Board {
+    let axis = if size.width == size.height { axis } else { short_axis(size) };
     let length = size.width.min(size.height);
     loop {
         let (line, offset) = (random_line(length, rng), rng.below(length - 1));

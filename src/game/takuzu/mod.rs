@@ -7,6 +7,7 @@ mod fault;
 mod fill;
 mod generate;
 mod line;
+mod pairs;
 mod read;
 mod scan;
 mod search;

@@ -1,9 +1,9 @@
 //! The cases that a run plays: the published examples, then the traps in turn.
 
-use super::board::{Axis, Board, Colour, Repeats, SMALL, Symbols};
+use super::board::{Axis, Board, Repeats, SMALL, Symbols};
 use super::fill::{board_that_needs_the_repeat_rule, board_with_two_answers, full_board};
 use super::generate::{remove_clues, unique_board};
-use super::small;
+use super::pairs::{self, TWIN_LINES};
 use crate::game::Rng;
 use crate::game::puzzle::Size;
 
@@ -18,38 +18,31 @@ enum Trap {
     Full,
     OneColour,
     OneGap,
-    /// One answer, and a wrong one whose first row and first column are repeated in this line.
-    Twin {
-        line: usize,
-        is_swapped: bool,
-    },
-    /// One answer, which takes the givens in the first and the last cell to find.
-    Corners {
-        is_swapped: bool,
-    },
+    /// The board of this number among those that [come twice](pairs) in a round.
+    Paired(usize),
+    /// That board again, with its colours swapped.
+    Swapped(usize),
 }
 
-/// Some traps come as a pair of boards that differ only by a swap of the colours. A solver that
-/// sees several answers and prefers one colour is then wrong on one of the two, whatever its order.
 const ROUND: [Trap; 16] = {
     use Trap::*;
     [
-        Twin { line: 2, is_swapped: false },
-        Twin { line: 2, is_swapped: true },
+        Paired(0),
+        Swapped(0),
         Several,
         Empty,
         Full,
         Unique,
-        Twin { line: 1, is_swapped: false },
-        Twin { line: 1, is_swapped: true },
+        Paired(1),
+        Swapped(1),
         OneColour,
         OneGap,
-        Corners { is_swapped: false },
-        Corners { is_swapped: true },
-        Twin { line: 3, is_swapped: false },
-        Twin { line: 3, is_swapped: true },
-        Unique,
-        Unique,
+        Paired(3),
+        Swapped(3),
+        Paired(2),
+        Swapped(2),
+        Paired(4),
+        Swapped(4),
     ]
 };
 
@@ -67,19 +60,14 @@ pub(super) fn trap(
             |(row, column): (usize, usize)| Symbols::Challenge.colour(digits[4 * row + column]);
         return (Board::from_fn(SMALL, cell), "example");
     };
-    let can_repeat = repeats == Repeats::Forbidden && size.width.min(size.height) >= 4;
-    // Each case has a seed of its own, so the two of a pair draw from their place in the suite.
-    let pair_rng = |is_swapped| Rng::new(&format!("pair {}", turn - u64::from(is_swapped)));
+    let round = turn / ROUND.len() as u64;
     match ROUND[(turn % ROUND.len() as u64) as usize] {
-        Trap::Twin { line, is_swapped } if can_repeat => {
-            (swapped_if(is_swapped, with_twin(size, line, &mut pair_rng(is_swapped))), "repeats")
+        Trap::Paired(number) => paired((round, number), size, repeats, rng),
+        Trap::Swapped(number) => {
+            let (board, kind) = paired((round, number), size, repeats, rng);
+            (Board::from_fn(size, |cell| Some(1 - board.get(cell)?)), kind)
         }
-        Trap::Corners { is_swapped } if size == SMALL => {
-            (swapped_if(is_swapped, with_corners(repeats, &mut pair_rng(is_swapped))), "corners")
-        }
-        Trap::Unique | Trap::Twin { .. } | Trap::Corners { .. } => {
-            (unique_board(size, repeats, rng), "unique")
-        }
+        Trap::Unique => (unique_board(size, repeats, rng), "unique"),
         Trap::Several => {
             (remove_clues(board_with_two_answers(size, repeats, rng), repeats, rng), "several")
         }
@@ -100,35 +88,23 @@ pub(super) fn trap(
     }
 }
 
-/// A board with one answer, and just one more if lines may repeat. On 4×4, that one repeats its
-/// first row and its first column in line `twin`.
-fn with_twin(size: Size, twin: usize, rng: &mut Rng) -> Board {
-    if size != SMALL {
-        return board_that_needs_the_repeat_rule(size, rng);
+/// The board that both cases of a pair start from, and the name of its kind.
+fn paired(
+    (round, number): (u64, usize),
+    size: Size,
+    repeats: Repeats,
+    rng: &Rng,
+) -> (Board, &'static str) {
+    let can_repeat = repeats == Repeats::Forbidden && size.width.min(size.height) >= 4;
+    let needs_repeat_rule = can_repeat && number < TWIN_LINES.len();
+    if size == SMALL {
+        let mut boards = pairs::draw(repeats, &mut rng.shared(&format!("round {round}")));
+        return (boards.swap_remove(number), if needs_repeat_rule { "repeats" } else { "givens" });
     }
-    let has_twins = |full: u16| {
-        let board = small::board(full, u16::MAX);
-        Axis::BOTH.iter().all(|&axis| board.line(axis, 0, 0) == board.line(axis, 0, twin))
-    };
-    loop {
-        let board = unique_board(SMALL, Repeats::Forbidden, rng);
-        let loose: Vec<u16> = small::answers(&board, Repeats::Allowed).collect();
-        if loose.len() == 2 && loose.into_iter().any(has_twins) {
-            return board;
-        }
+    let rng = &mut rng.shared(&format!("round {round} pair {number}"));
+    if !needs_repeat_rule {
+        return (unique_board(size, repeats, rng), "unique");
     }
-}
-
-/// A 4×4 board with no given to spare, and givens in its first and its last cell.
-fn with_corners(repeats: Repeats, rng: &mut Rng) -> Board {
-    loop {
-        let board = unique_board(SMALL, repeats, rng);
-        if board.get((0, 0)).and(board.get((3, 3))).is_some() {
-            return board;
-        }
-    }
-}
-
-fn swapped_if(is_swapped: bool, board: Board) -> Board {
-    Board::from_fn(board.size, |cell| Some(board.get(cell)? ^ Colour::from(is_swapped)))
+    let board = board_that_needs_the_repeat_rule(size, Axis::BOTH[number % 2], rng);
+    (remove_clues(board, repeats, rng), "repeats")
 }

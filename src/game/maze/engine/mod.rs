@@ -72,7 +72,7 @@ impl Game for MazeEngine {
         } else if !(1..=REPEATS).contains(&index) {
             return without_start(generate::suite_case(index.saturating_sub(REPEATS), rules, rng)?);
         }
-        let case = self.generate(rules, &mut Rng::new("repeated"))?;
+        let case = self.generate(rules, &mut rng.shared("repeated"))?;
         let name = format!("{:.8}", blake3::hash(case.text.as_bytes()).to_hex());
         Ok(case.property(Case::REPEAT, name))
     }

@@ -6,11 +6,11 @@ mod trap;
 
 pub(super) use algorithm::Algorithm;
 
-use super::grid::FLOOR;
+use super::grid::{Direction, FLOOR};
 use super::settings;
 use crate::game::{Case, InputError, Rng, Rules};
 use rooms::Rooms;
-use trap::Trap;
+use trap::{Trap, Turn};
 
 /// The challenge's own example, with the start of its published dialogue.
 const EXAMPLE: &str = "+-+-+\n  |#|\n| @ |\n+---+\n";
@@ -23,11 +23,11 @@ const SUITE: [Trap; 11] = [
     Trap::OpenRoom,
     Trap::ExitFirst,
     Trap::SeveralExits,
-    Trap::None,
+    Trap::Tall,
     Trap::Wide,
     Trap::TreasureAtExit,
     Trap::SeveralTreasures,
-    Trap::Tall,
+    Trap::None,
     Trap::None,
     Trap::None,
 ];
@@ -80,6 +80,10 @@ fn build(trap: Trap, turn: Option<u64>, rules: &Rules, rng: &mut Rng) -> Result<
                 grid.width - 1,
             ))
         })
+    });
+    let turn = turn.map(|turn| Turn {
+        exit_side: Direction::ALL[(turn % 4) as usize],
+        is_odd_round: turn / SUITE.len() as u64 % 2 == 1,
     });
     let start = trap.furnish(&mut rooms, fixed_start.transpose()?, turn, rng);
     Ok(Case::new(rooms.grid.text(Some(start)))

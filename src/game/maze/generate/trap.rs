@@ -1,5 +1,7 @@
 //! Where the exits, the treasure and the start go, so that a common mistake loses.
 
+use std::collections::{HashSet, VecDeque};
+
 use super::rooms::Rooms;
 use crate::game::Rng;
 use crate::game::maze::grid::{Direction, FLOOR, Grid, TREASURE};
@@ -13,15 +15,24 @@ pub(super) enum Trap {
     OpenRoom,
     /// A start beside the exit.
     ExitFirst,
+    /// The treasure lies beside an exit that is neither the first nor the last in the text.
     SeveralExits,
     SeveralTreasures,
     /// The treasure lies in the only exit.
     TreasureAtExit,
-    /// Further across than a small fixed array reaches.
+    /// The treasure is further from the start than a small fixed array reaches.
     Wide,
     Tall,
     /// More cells than a small fixed buffer holds.
     Large,
+}
+
+/// What varies from one maze of a suite to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub exit_side: Direction,
+    /// Some traps take another form in every second round.
+    pub is_odd_round: bool,
 }
 
 impl Trap {
@@ -65,7 +76,7 @@ impl Trap {
         self,
         rooms: &mut Rooms,
         fixed: Option<usize>,
-        turn: Option<u64>,
+        turn: Option<Turn>,
         rng: &mut Rng,
     ) -> usize {
         let hall = (self == Self::OpenRoom).then(|| rooms.clear_hall());
@@ -73,26 +84,41 @@ impl Trap {
         let mut doors = rooms.doors();
         rng.shuffle(&mut doors);
         if let Some(turn) = turn {
-            // The exit is on each side in turn.
-            let (grid, side) = (&rooms.grid, Direction::ALL[(turn % 4) as usize].offset());
+            let (grid, side) = (&rooms.grid, turn.exit_side.offset());
             let is_on_side = |&(door, room): &(usize, usize)| {
                 grid.shifted(grid.position(room), side) == Some(door)
             };
             let first = doors.iter().position(is_on_side).unwrap_or(0);
             doors.swap(0, first);
         }
+        let mut rooms_with_doors = HashSet::new();
+        doors.retain(|&(_, room)| rooms_with_doors.insert(room));
+        doors.truncate(if self == Self::SeveralExits { 4 } else { 1 });
         let (exit, behind_exit) = doors[0];
+        let is_odd_round = turn.is_some_and(|turn| turn.is_odd_round);
+        let (first_room, last_room) = (rooms.cell(0), rooms.cell(rooms.count() - 1));
+        let (near_end, far_end) =
+            if is_odd_round { (last_room, first_room) } else { (first_room, last_room) };
         let start = fixed.or(match self {
             Self::ExitFirst => Some(behind_exit),
-            Self::Loops => Some(rooms.cell(0)),
+            Self::Loops => Some(first_room),
+            Self::Wide | Self::Tall => Some(near_end),
             _ => None,
         });
 
         let mut places: Vec<_> = (0..rooms.count()).map(|room| rooms.cell(room)).collect();
         rng.shuffle(&mut places);
-        if self.size().is_some() {
-            // The treasure is in the last room, which is the first that a small array loses.
-            places.sort_by_key(|&cell| cell != rooms.cell(rooms.count() - 1));
+        doors.sort_unstable();
+        let preferred = match self {
+            Self::Wide | Self::Tall | Self::Large => vec![far_end],
+            Self::SeveralExits => vec![doors[doors.len() / 2].1],
+            Self::SeveralTreasures if !is_odd_round => {
+                nearest_in_the_middle(&rooms.grid, &places, behind_exit).unwrap_or_default()
+            }
+            _ => Vec::new(),
+        };
+        if !preferred.is_empty() {
+            places.sort_by_key(|cell| !preferred.contains(cell));
         }
         if let Some(centre) = hall {
             places.insert(0, rooms.cell(centre));
@@ -105,12 +131,17 @@ impl Trap {
         // The start needs a room too, so in a maze of one room the treasure goes in the exit.
         let start_room = start.or(places.last().copied());
         places.retain(|&cell| Some(cell) != start_room);
-        places.truncate(if self == Self::SeveralTreasures { 3 } else { 1 });
+        places.truncate(match self {
+            // With so many, a player is bound to step on a treasure again.
+            Self::SeveralTreasures if is_odd_round => (places.len() / 5).max(3),
+            Self::SeveralTreasures => 3,
+            _ => 1,
+        });
         if self == Self::TreasureAtExit || places.is_empty() {
             places = vec![exit];
         }
 
-        for &(door, _) in doors.iter().take(if self == Self::SeveralExits { 4 } else { 1 }) {
+        for (door, _) in doors {
             grid.cells[door] = FLOOR;
         }
         for cell in places {
@@ -118,6 +149,28 @@ impl Trap {
         }
         start.or_else(|| grid.draw_floor(|_| true, rng)).unwrap_or(behind_exit)
     }
+}
+
+/// Three dead ends among `places`, of which the nearest to `from` is the second in the text.
+///
+/// An engine that knows only the first treasure, or only the last, misses that one.
+fn nearest_in_the_middle(grid: &Grid, places: &[usize], from: usize) -> Option<Vec<usize>> {
+    let mut distances = vec![None; grid.cells.len()];
+    let mut queue = VecDeque::from([(from, 0u32)]);
+    while let Some((cell, distance)) = queue.pop_front() {
+        if distances[cell].is_none() {
+            distances[cell] = Some(distance);
+            queue.extend(grid.moves(cell).map(|(_, next)| (next, distance + 1)));
+        }
+    }
+    let is_dead_end = |&cell: &usize| cell != from && grid.moves(cell).count() == 1;
+    let dead_ends = Vec::from_iter(places.iter().copied().filter(is_dead_end));
+    dead_ends.iter().find_map(|&middle| {
+        let further = || dead_ends.iter().filter(|&&cell| distances[cell] > distances[middle]);
+        let before = further().find(|&&cell| cell < middle)?;
+        let after = further().find(|&&cell| cell > middle)?;
+        Some(vec![*before, middle, *after])
+    })
 }
 
 /// For each cell, whether it touches the outer wall or a wall joined to that, even by a corner.
