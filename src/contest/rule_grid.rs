@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Game, InputError, Rng, Rule, Rules, Scope};
+use crate::game::{Game, InputError, Rng, Rule, Rules, Scope, is_retired};
 
 /// The rules that the user gave, each with one or more values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +63,11 @@ impl RuleGrid {
     /// These rules, less those that `others` names.
     pub(crate) fn without(&self, others: &Self) -> Self {
         Self(self.0.clone().into_iter().filter(|(name, _)| !others.0.contains_key(name)).collect())
+    }
+
+    /// The rules of a stored run, less those that the game no longer has.
+    pub(crate) fn without_retired(&self, game: &dyn Game) -> Self {
+        Self(self.0.clone().into_iter().filter(|(name, _)| !is_retired(game, name)).collect())
     }
 
     /// Only the rules of some scopes.

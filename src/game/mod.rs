@@ -39,7 +39,7 @@ pub use random::Rng;
 pub(crate) use random::Seed;
 pub(crate) use ranking::Standing;
 pub(crate) use reserved::{is_reserved, rule_wins};
-pub(crate) use rules::Kind;
+pub(crate) use rules::{Kind, is_retired};
 pub use rules::{Rule, Rules, Scope};
 pub use scene::{Frame, Map, Mark, Position, Table, Tile};
 pub(crate) use seats::{Answering, OneSeat};

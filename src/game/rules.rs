@@ -143,6 +143,13 @@ impl Rule {
     }
 }
 
+/// Whether stored transcripts and plans have a rule of this name that the game no longer has.
+///
+/// Such a rule only chose a suite's cases, and each transcript holds its own case.
+pub(crate) fn is_retired(game: &dyn Game, name: &str) -> bool {
+    name == "edition" && Rule::find(game, name).is_err()
+}
+
 /// The values of a game's rules, each already checked against its [`Rule`].
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -171,7 +178,7 @@ impl Rules {
     ) -> Result<Self, InputError> {
         let former = game.rules().into_iter().filter_map(|rule| Some((rule.name, rule.formerly?)));
         let mut all: Vec<(&str, &str)> = former.collect();
-        all.extend(values);
+        all.extend(values.into_iter().filter(|(name, _)| !is_retired(game, name)));
         Self::new(game, all)
     }
 

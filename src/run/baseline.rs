@@ -4,9 +4,10 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::plan::{BenchPlan, EntryPlan, TaskPlan};
+use super::store::hash_of_file;
 use super::{MatchResult, Pairing, Plan, Run};
-use crate::contest::Rivals;
-use crate::game::{Game, InputError};
+use crate::contest::{LentCase, Rivals, Task};
+use crate::game::{Game, InputError, Scope};
 
 pub(super) fn open_baseline(path: &Path, game: &dyn Game) -> Result<Run, InputError> {
     let run = Run::open(path)?;
@@ -47,6 +48,48 @@ pub(super) fn played_cases(baseline: &Run, counted: CountedCases) -> Result<u64,
 }
 
 impl Run {
+    /// Has a task play the very cases that this run played, in place of those that its seed makes.
+    ///
+    /// A seed may give other cases today, so they are read from the transcripts. A task with another
+    /// seed or other rules gets none, and [`Plan::add_baseline`] then refuses it.
+    pub(super) fn lend_cases(&self, task: &mut Task, plan: &mut Plan) -> Result<(), InputError> {
+        let (game, ours, theirs) = (&*task.game, &mut plan.tasks[0], &self.plan.tasks[0]);
+        let making = |task: &TaskPlan| {
+            let rules = task.rules.within(game, &[Scope::Generate, Scope::Suite, Scope::Case]);
+            rules.with(&task.rules.mixed())
+        };
+        if plan.seed != self.plan.seed || making(ours) != making(theirs) {
+            return Ok(());
+        }
+        let is_same_suite = ours.generated_key == theirs.generated_key;
+        let made = (theirs.files.len()..theirs.cases()).take(ours.generated as usize);
+        let lend = |case| match self.recorded_case(case) {
+            None if !is_same_suite => Err(InputError::new(format!(
+                "case {} has no whole transcript to be read from, and this release makes other \
+                 cases from the seed; bench the baseline's programs again",
+                theirs.case_name(case)
+            ))),
+            recorded => Ok(recorded),
+        };
+        task.cases.lent = made.map(lend).collect::<Result<_, _>>()?;
+        if ours.generated > 0 {
+            ours.generated_key = theirs.generated_key;
+        }
+        Ok(())
+    }
+
+    /// One of a bench's cases, if some transcript of it is as it was written.
+    fn recorded_case(&self, case: usize) -> Option<LentCase> {
+        self.plan.pairings_on(0, case).find_map(|pairing| {
+            let played = self.played(self.result_of(&pairing)?).ok()?;
+            let transcript = self.transcript(&played)?;
+            let hash = hash_of_file(&transcript).ok()?;
+            let is_whole = played.transcript.is_none_or(|stored| stored.hash == hash);
+            let lent = LentCase { transcript, properties: played.properties };
+            (is_whole && lent.read().is_ok()).then_some(lent)
+        })
+    }
+
     /// Copies a baseline's results in as those of the entries that [`Plan::add_baseline`] added.
     pub(crate) fn take_baseline(&mut self, baseline: &Self) -> io::Result<()> {
         let earlier = &baseline.plan.tasks[0].entries;

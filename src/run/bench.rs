@@ -86,7 +86,8 @@ impl Bench {
         let game = &*self.game;
         // A run's folder is only ever read: the judges that it names must be named again.
         let inherited = baseline.filter(|_| has_own_rules(game));
-        let inherited = inherited.map(|run| run.plan.tasks[0].rules.clone()).unwrap_or_default();
+        let inherited =
+            inherited.map(|run| run.plan.tasks[0].rules.without_retired(game)).unwrap_or_default();
         let rules = inherited.with(&RuleGrid::typed(game, &self.rules)?);
         let mut settings = Settings::new(style_under(game, &rules.rules(game, 0)?));
         self.settings

@@ -353,6 +353,7 @@ impl Request {
                 let cause = "a baseline is only read, so it cannot be the --run-dir too";
                 return Err(in_baseline(InputError::new(cause)).into());
             }
+            baseline.lend_cases(&mut self.contest.tasks[0], &mut plan).map_err(in_baseline)?;
             plan.add_baseline(&baseline.plan).map_err(in_baseline)?;
         }
         if let Some(difference) = whole.and_then(|whole| plan.difference(&whole.plan)) {

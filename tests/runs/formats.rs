@@ -74,3 +74,23 @@ fn a_stored_hosted_match_verifies_and_replays() {
     assert_eq!(desk.json(&format!("replay --verify {path}"))["verdict"], "accepted");
     desk.run(&format!("replay {path}")).exits(0).says("two, rank 1");
 }
+
+#[test]
+fn stored_runs_of_either_edition_verify_and_keep_their_standings() {
+    let desk = Desk::new();
+    for (name, transcripts) in [("unchosen", 4), ("first", 6), ("second", 6), ("grade", 1)] {
+        let run = sample(&format!("../editions/{name}"));
+        assert_eq!(desk.json(&format!("replay --verify {run}"))["checked"], transcripts);
+        for format in FORMATS {
+            desk.run(&format!("report {run} --format {format}")).exits(0);
+        }
+        let standings = desk.run(&format!("report {run} --format standings-csv")).stdout;
+        assert_eq!(standings, desk.read(project(&format!("tests/formats/editions/{name}.csv"))));
+    }
+    let folder = project("tests/formats/editions/second/transcripts/centrosymmetric/reference");
+    let path = fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let path = shell_words::quote(path.to_str().unwrap());
+    for flags in ["", "--html page.html", "--with builtin:reference"] {
+        desk.run(&format!("replay {path} {flags}")).exits(0);
+    }
+}
