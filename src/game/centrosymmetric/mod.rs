@@ -1,10 +1,12 @@
 //! Centrosymmetric: put a matrix in the smallest square that a half turn leaves unchanged.
 
 mod check;
+mod flaw;
 mod generate;
 mod hash;
 mod matrix;
 mod parse;
+mod plant;
 mod read;
 mod shrink;
 mod solve;
@@ -16,7 +18,7 @@ use std::io;
 
 use super::puzzle::{self, Size, Suite};
 use super::{
-    Builtin, Case, Edition, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
+    Builtin, Case, Game, InputError, Rng, Rule, Rules, Scope, Solution, State, Style, Wire,
 };
 use generate::Kind;
 use matrix::{MAX_SIDE, Matrix, Numbers};
@@ -40,12 +42,11 @@ impl Game for Centrosymmetric {
     fn rules(&self) -> Vec<Rule> {
         let check_size = |text: &str| Size::parse(text, MAX_SIDE).map(drop);
         let form_help = "Write the matrix as JSON, or as a line ROWS COLS and then its rows";
-        let size_help = "The matrix's sides, as in 8 or 14x8 [default: each drawn from 1 to 6]";
+        let size_help = "The matrix's sides, as in 8 or 14x8 [default: each drawn from 1 to 6; a suite adds some larger ones]";
         let mut rules = puzzle::wire_rules(&["json", "grid"], form_help);
         rules.extend([
             Rule::text("size", "WxH", check_size, size_help).scope(Scope::Generate),
             Suite::rule("Play the examples and traps, random matrices, or all of 1s and 2s with up to 12 cells"),
-            Edition::rule(),
         ]);
         rules
     }
@@ -68,7 +69,7 @@ impl Game for Centrosymmetric {
     fn suite_case(&self, index: u64, rules: &Rules, rng: &mut Rng) -> Result<Case, InputError> {
         let (matrix, kind) = match Suite::chosen(rules) {
             Suite::Random => return self.generate(rules, rng),
-            Suite::Traps => suite::trap(index, Edition::chosen(rules), Size::chosen(rules), rng),
+            Suite::Traps => suite::trap(index, Size::chosen(rules), rng),
             Suite::Exhaustive => (suite::exhaustive(index, Size::chosen(rules))?, "exhaustive"),
         };
         Ok(case(&matrix, &Numbers::default(), kind))
@@ -77,6 +78,10 @@ impl Game for Centrosymmetric {
     fn suite_size(&self, rules: &Rules) -> Option<u64> {
         suite::exhaustive_count(Size::chosen(rules))
             .filter(|_| Suite::chosen(rules) == Suite::Exhaustive)
+    }
+
+    fn suite_version(&self, rules: &Rules) -> Option<&'static str> {
+        (Suite::chosen(rules) == Suite::Traps).then_some("3")
     }
 
     fn solve(&self, case: &str, _rules: &Rules) -> Result<Solution, InputError> {
