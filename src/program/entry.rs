@@ -1,5 +1,6 @@
 //! What a `PROGRAM` argument or a contest's entry names, before anything is built.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -47,8 +48,10 @@ pub(crate) struct Entry {
     pub is_warm: bool,
     /// Each choice that was made in reading it, such as which file is the main one.
     pub notes: Vec<String>,
-    /// The archive or the outer folder that was named, if its source is inside one.
-    pub(super) wrapping: Option<PathBuf>,
+    /// What else its author handed in, such as the archive that its source came from.
+    pub(super) owned: Vec<PathBuf>,
+    /// It is an entrant's link to a file that is open to all, which must not close that file.
+    pub is_borrowed: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -122,7 +125,8 @@ impl Entry {
             environment: Environment::default(),
             is_warm: false,
             notes: Vec::new(),
-            wrapping: None,
+            owned: Vec::new(),
+            is_borrowed: false,
         }
     }
 
@@ -153,6 +157,12 @@ impl Entry {
             golf: Golf::default(),
         };
         Self::new("", blake3::hash(reason.as_bytes()), Kind::Source(source.into()))
+    }
+
+    /// The same entry with more of its author's files, which are then closed to its rivals.
+    pub(crate) fn owning(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        self.owned.extend(paths);
+        self
     }
 
     /// The same entry under the name and the spelling that a contest gives it.
@@ -237,7 +247,7 @@ impl Entry {
         self.source()
             .map(|source| &source.path)
             .into_iter()
-            .chain(&self.wrapping)
+            .chain(&self.owned)
             .chain(named)
             .cloned()
     }
@@ -245,6 +255,15 @@ impl Entry {
     /// Like [`paths`](Self::paths), with each file of its folder too.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.paths().chain(self.source().into_iter().flat_map(Source::full_paths))
+    }
+
+    /// The files that say what it runs: its main one, and its `entry.toml`.
+    pub(crate) fn starting_files(&self) -> Vec<PathBuf> {
+        let Some(Source { root, recipe, .. }) = self.source() else { return Vec::new() };
+        let named = recipe.build.iter().flatten().chain(&recipe.run).map(Path::new);
+        let names = named.chain(recipe.main.as_deref()).chain([Path::new(MANIFEST)]);
+        let paths: HashSet<PathBuf> = names.map(|name| root.join(name)).collect();
+        self.files().filter(|file| paths.contains(file)).collect()
     }
 
     /// A hash of its code that no file's name, report or data changes, if it has any code.
@@ -257,15 +276,7 @@ impl Entry {
                     || path.ends_with(MANIFEST)
                     || languages.of_file(path).or_else(|| languages.of_header(path)).is_some())
         };
-        let hash = |path| {
-            Some(
-                *blake3::Hasher::new()
-                    .update_reader(fs::File::open(path).ok()?)
-                    .ok()?
-                    .finalize()
-                    .as_bytes(),
-            )
-        };
+        let hash = |path: PathBuf| Some(*files::hash_of(&path).ok()?.as_bytes());
         let mut hashes: Vec<_> =
             source.full_paths().filter(is_code).map(hash).collect::<Option<_>>()?;
         hashes.sort();
@@ -300,7 +311,12 @@ impl Entry {
                 let commands = recipe.build.iter().chain([&recipe.run]);
                 Ok(commands.map(|words| golf.size(words.join(" ").as_bytes())).sum())
             }
-            Err(_) => Ok(golf.size(&fs::read(root.join(file))?)),
+            Err(_) => match files::read_at_most(&root.join(file), files::LARGEST_SOURCE) {
+                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                    Ok(root.join(file).metadata()?.len())
+                }
+                bytes => Ok(golf.size(&bytes?)),
+            },
         };
         Ok(Some(
             files.iter().map(size_of).sum::<io::Result<u64>>()? + golf.extra_bytes.unwrap_or(0),

@@ -1,11 +1,11 @@
 //! The files of an entry. Links are kept as links, so none can lead the referee to a secret.
 
-use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::process::{link, make_executable};
+use crate::process::{link, make_executable, show_bytes};
 use crate::text::as_saved;
 
 /// What tools, editors and archivers leave in a folder, and is no part of the entry.
@@ -32,6 +32,8 @@ const DOCUMENTS: [&str; 14] = [
     "pdf", "doc", "docx", "odt", "rtf", "pages", "pptx", "md", "tex", "html", "htm", "png", "jpg",
     "jpeg",
 ];
+/// No source is larger, so one can be held in memory to be mended, wrapped or searched.
+pub(super) const LARGEST_SOURCE: u64 = 64 << 20;
 /// What `{binary}` is called in a build's folder.
 pub(super) const BINARY: &str = "entry.bin";
 pub(super) const VENV: &str = ".venv";
@@ -67,17 +69,39 @@ pub(super) fn listed(names: &[PathBuf]) -> String {
     }
 }
 
+/// Opens a plain file, as far as it reaches now.
+///
+/// An entrant who can still write may have swapped a listed file for a pipe, or may keep adding to it.
+pub(super) fn open_plain(path: &Path) -> io::Result<io::Take<File>> {
+    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    match file.metadata()? {
+        found if found.is_file() => Ok(file.take(found.len())),
+        _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "it is no plain file")),
+    }
+}
+
+/// All of a plain file, unless it has over `most` bytes.
+pub(super) fn read_at_most(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (open_plain(path)?, Vec::new());
+    if file.limit() > most {
+        let cause = format!("it is over {}", show_bytes(most));
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
 /// Enough of a file to tell what it is.
 pub(super) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
-    File::open(path)?.take(256).read_to_end(&mut start)?;
+    open_plain(path)?.take(256).read_to_end(&mut start)?;
     Ok(start)
 }
 
 /// A script's or a settings file's text, as far as one that a person wrote can go.
 pub(super) fn text_of(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
-    File::open(path).ok()?.take(1 << 20).read_to_end(&mut bytes).ok()?;
+    open_plain(path).ok()?.take(1 << 20).read_to_end(&mut bytes).ok()?;
     Some(as_saved(&bytes))
 }
 
@@ -110,19 +134,8 @@ pub(crate) fn list(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<Ve
     Ok(files)
 }
 
-/// The files that make up a folder entry, and the full paths of the leftovers among them.
-pub(super) fn of_entry(
-    folder: &Path,
-    hidden: &[PathBuf],
-    is_built_by_cargo: bool,
-) -> io::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let leftovers = RefCell::new(Vec::new());
-    let files = list(folder, &|path| {
-        let is_leftover = is_leftover(path) || is_built_by_cargo && path == Path::new("target");
-        leftovers.borrow_mut().extend(is_leftover.then(|| folder.join(path)));
-        is_leftover || hidden.contains(&folder.join(path))
-    })?;
-    Ok((files, leftovers.into_inner()))
+pub(super) fn hash_of(file: &Path) -> io::Result<blake3::Hash> {
+    Ok(blake3::Hasher::new().update_reader(open_plain(file)?)?.finalize())
 }
 
 pub(super) fn hash(folder: &Path, files: &[PathBuf]) -> io::Result<blake3::Hash> {
@@ -135,13 +148,12 @@ pub(super) fn hash_named(
 ) -> io::Result<blake3::Hash> {
     let mut all = blake3::Hasher::new();
     for (file, path) in files {
-        let mut one = blake3::Hasher::new();
-        match fs::read_link(&path) {
-            Ok(target) => one.update(target.as_os_str().as_encoded_bytes()),
-            Err(_) => one.update_reader(File::open(path)?)?,
+        let one = match fs::read_link(&path) {
+            Ok(target) => blake3::hash(target.as_os_str().as_encoded_bytes()),
+            Err(_) => hash_of(&path)?,
         };
         all.update(file.as_os_str().as_encoded_bytes()).update(b"\0");
-        all.update(one.finalize().as_bytes());
+        all.update(one.as_bytes());
     }
     Ok(all.finalize())
 }
@@ -162,7 +174,7 @@ pub(super) fn copy_file_or_link(source: &Path, copy: &Path) -> io::Result<()> {
 
 pub(crate) fn copy_file(source: &Path, copy: &Path) -> io::Result<()> {
     copy.parent().map_or(Ok(()), fs::create_dir_all)?;
-    io::copy(&mut File::open(source)?, &mut File::create_new(copy)?)?;
+    io::copy(&mut open_plain(source)?, &mut File::create_new(copy)?)?;
     // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one.
     if is_program(&start_of(copy)?) || crate::process::is_executable(source) {
         make_executable(copy)?;

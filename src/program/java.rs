@@ -2,6 +2,9 @@
 
 /// How many classes may enclose `main`. A limit keeps the work linear in a stranger's source.
 const DEEPEST_MAIN: usize = 4;
+const MOST_MAINS: usize = 1000;
+/// A longer name could not be that of a class's file.
+const LONGEST_NAME: usize = 255;
 
 /// The names that a source file fixes.
 #[derive(Debug, PartialEq, Eq)]
@@ -14,24 +17,31 @@ pub(super) struct Names {
 
 /// Of several classes with a `main`, the public one runs, else the one named `stem`, else the first.
 pub(super) fn names(source: &str, stem: &str) -> Names {
-    let tokens = tokens(source);
+    let mut tokens = tokens(source).peekable();
     let (mut package, mut public, mut is_public) = (String::new(), None, false);
-    // For each open brace, the class that it opens, if any.
-    let (mut braces, mut declared) = (Vec::<Option<&str>>::new(), None);
+    // For each of the outermost open braces, the class that it opens, if any.
+    let (mut braces, mut depth, mut declared) = (Vec::<Option<&str>>::new(), 0usize, None);
     let mut mains = Vec::new();
-    for (index, &token) in tokens.iter().enumerate() {
-        let next = tokens.get(index + 1).copied().unwrap_or("");
+    while let Some(token) = tokens.next() {
+        let next = tokens.peek().copied().filter(|next| next.len() <= LONGEST_NAME).unwrap_or("");
         match token {
-            "{" => braces.push(declared.take()),
-            "}" => drop(braces.pop()),
-            "package" if braces.is_empty() => package = format!("{next}."),
-            "public" if braces.is_empty() => is_public = true,
+            "{" => {
+                depth += 1;
+                braces.extend(Some(declared.take()).filter(|_| depth <= DEEPEST_MAIN));
+            }
+            "}" => {
+                depth = depth.saturating_sub(1);
+                braces.truncate(depth);
+            }
+            "package" if depth == 0 => package = format!("{next}."),
+            "public" if depth == 0 => is_public = true,
             "class" | "interface" | "enum" | "record" => {
                 declared = Some(next);
                 public = public.or(std::mem::take(&mut is_public).then_some(next));
             }
-            "void" if next == "main" && (1..=DEEPEST_MAIN).contains(&braces.len()) => {
-                mains.extend(braces.iter().copied().collect::<Option<Vec<_>>>());
+            "void" if next == "main" && (1..=DEEPEST_MAIN).contains(&depth) => {
+                let path = braces.iter().copied().collect::<Option<Vec<_>>>();
+                mains.extend(path.filter(|_| mains.len() < MOST_MAINS));
             }
             _ => declared = declared.filter(|_| token != ";"),
         }
@@ -44,10 +54,10 @@ pub(super) fn names(source: &str, stem: &str) -> Names {
 }
 
 /// Words, braces and semicolons, without comments and literals.
-fn tokens(mut rest: &str) -> Vec<&str> {
+fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
     let is_word = |character: char| character.is_alphanumeric() || "_$.".contains(character);
-    let mut tokens = Vec::new();
-    while let Some(first) = rest.chars().next() {
+    let pieces = std::iter::from_fn(move || {
+        let first = rest.chars().next()?;
         let past = |end: &str, from: usize| {
             rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len())
         };
@@ -59,12 +69,11 @@ fn tokens(mut rest: &str) -> Vec<&str> {
             _ if is_word(first) => rest.find(|character| !is_word(character)).unwrap_or(rest.len()),
             _ => first.len_utf8(),
         };
-        if is_word(first) || "{};".contains(first) {
-            tokens.push(&rest[..length]);
-        }
+        let piece = (is_word(first) || "{};".contains(first)).then(|| &rest[..length]);
         rest = &rest[length..];
-    }
-    tokens
+        Some(piece)
+    });
+    pieces.flatten()
 }
 
 fn literal_length(text: &str, quote: char) -> usize {

@@ -1,5 +1,6 @@
 //! The copy of an entry that is built or run: its files mended, wrapped, and named as its tools expect.
 
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,8 @@ use std::{fs, io};
 
 use super::entry::{Entry, Source};
 use super::files::{self, BINARY};
-use super::{java, mend};
+use super::java;
+use super::mend::{self, Flaw};
 use crate::process::{is_executable, make_executable};
 
 /// The names of the sources in the copy.
@@ -17,7 +19,14 @@ pub(super) struct Layout {
     class: String,
     sources: Vec<PathBuf>,
     /// Each source that its compiler wants under another name than the recipe's, and that name.
-    renamed: Vec<(PathBuf, PathBuf)>,
+    renamed: HashMap<PathBuf, PathBuf>,
+}
+
+/// What the files hold in the copy, by the names that the recipe calls them.
+struct Texts<'a> {
+    source: &'a Source,
+    given_names: HashMap<&'a Path, &'a Path>,
+    flaws: HashMap<&'a Path, &'a [Flaw]>,
 }
 
 impl Layout {
@@ -27,11 +36,12 @@ impl Layout {
         let mut class = main.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let sources =
             if recipe.sources.is_empty() { vec![main.clone()] } else { recipe.sources.clone() };
-        let mut renamed = Vec::new();
+        let mut renamed = HashMap::new();
         let is_compiled = recipe.build.is_some() && recipe.main.is_some() && !recipe.finds_program;
         if let Some(language) = entry.language.as_ref().filter(|_| is_compiled) {
             let has_classes = recipe.run.iter().any(|word| word.contains("{class}"));
-            let mut main_class = None;
+            let (mut main_class, texts) = (None, Texts::of(source));
+            let taken: HashSet<&PathBuf> = sources.iter().collect();
             for given in sources.iter().filter(|given| **given == main || language.owns(given)) {
                 let mut name = given.clone();
                 // Compilers go by the extension, whose case may differ or which `language` overrides.
@@ -48,11 +58,10 @@ impl Layout {
                     name.set_file_name("main.go");
                 }
                 if has_classes {
-                    let names =
-                        java::names(&String::from_utf8_lossy(&text(source, given)?), &class);
+                    let names = java::names(&String::from_utf8_lossy(&texts.text(given)?), &class);
                     main_class = main_class.or(names.main);
                     if let Some(public) =
-                        names.file.filter(|public| !sources.contains(&given.with_file_name(public)))
+                        names.file.filter(|public| !taken.contains(&given.with_file_name(public)))
                     {
                         name.set_file_name(public);
                     }
@@ -81,18 +90,17 @@ impl Layout {
 
     /// Makes the copy in `folder`.
     pub(super) fn lay_out(&self, source: &Source, folder: &Path) -> io::Result<()> {
-        let recipe = &source.recipe;
+        let (new_names, texts) =
+            (source.recipe.renamed.iter().cloned().collect(), Texts::of(source));
         for given in &source.files {
-            let name = follow(&recipe.renamed, given);
+            let name = follow(&new_names, given);
             let (original, copy) =
                 (source.root.join(given), folder.join(follow(&self.renamed, name)));
-            let is_changed = recipe.mended.iter().any(|(mended, _)| mended == name)
-                || source.golf.wraps() && recipe.main.as_deref() == Some(name);
-            if !is_changed {
+            if !texts.flaws.contains_key(name) && !texts.is_wrapped(name) {
                 files::copy_file_or_link(&original, &copy)?;
                 continue;
             }
-            let text = text(source, name)?;
+            let text = texts.text(name)?;
             fs::create_dir_all(copy.parent().unwrap_or(folder))?;
             // A new file, so that a link of that name cannot steer the write.
             fs::File::create_new(&copy)?.write_all(&text)?;
@@ -104,16 +112,28 @@ impl Layout {
     }
 }
 
-fn follow<'a>(renamed: &'a [(PathBuf, PathBuf)], name: &'a Path) -> &'a Path {
-    renamed.iter().find(|pair| pair.0 == name).map_or(name, |pair| &pair.1)
+fn follow<'a>(renamed: &'a HashMap<PathBuf, PathBuf>, name: &'a Path) -> &'a Path {
+    renamed.get(name).map_or(name, |new| new)
 }
 
-/// What the file that the recipe calls `name` holds in the copy.
-fn text(source: &Source, name: &Path) -> io::Result<Vec<u8>> {
-    let recipe = &source.recipe;
-    let given = recipe.renamed.iter().find(|pair| pair.1 == name).map_or(name, |pair| &pair.0);
-    let flaws = recipe.mended.iter().find(|pair| pair.0 == name).map_or(&[][..], |pair| &pair.1);
-    let text = mend::mended(&fs::read(source.root.join(given))?, flaws);
-    let is_wrapped = source.golf.wraps() && recipe.main.as_deref() == Some(name);
-    Ok(if is_wrapped { source.golf.wrap(&text) } else { text })
+impl<'a> Texts<'a> {
+    fn of(source: &'a Source) -> Self {
+        let recipe = &source.recipe;
+        Self {
+            source,
+            given_names: recipe.renamed.iter().map(|(given, name)| (&**name, &**given)).collect(),
+            flaws: recipe.mended.iter().map(|(name, flaws)| (&**name, &**flaws)).collect(),
+        }
+    }
+
+    fn is_wrapped(&self, name: &Path) -> bool {
+        self.source.golf.wraps() && self.source.recipe.main.as_deref() == Some(name)
+    }
+
+    fn text(&self, name: &Path) -> io::Result<Vec<u8>> {
+        let given = self.source.root.join(self.given_names.get(name).copied().unwrap_or(name));
+        let flaws = self.flaws.get(name).copied().unwrap_or_default();
+        let text = mend::mended(&files::read_at_most(&given, files::LARGEST_SOURCE)?, flaws);
+        Ok(if self.is_wrapped(name) { self.source.golf.wrap(&text) } else { text })
+    }
 }

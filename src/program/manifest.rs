@@ -4,11 +4,17 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::command;
-use crate::text::{InputError, parse_toml, quote, read_file, tidy};
+use super::{command, files};
+use crate::text::{InputError, parse_toml, quote, tidy};
 
 /// The file in which a folder says how it is built and run.
 pub(super) const MANIFEST: &str = "entry.toml";
+/// Reading TOML takes about a hundred times its size in memory.
+const LARGEST_MANIFEST: u64 = 64 << 10;
+/// The pattern is tried on every file of the entry.
+const LONGEST_MAIN: usize = 1024;
+/// Each use repeats the name of every source.
+const MOST_USES_OF_SOURCES: usize = 8;
 
 /// What is left out is worked out from the entry's files.
 #[derive(Debug, Clone, Default)]
@@ -28,15 +34,24 @@ pub(crate) enum Words {
 
 impl Words {
     pub(crate) fn split(self) -> Result<Vec<String>, InputError> {
-        match self {
+        let words = match self {
             Self::Line(line) => command::split_or_shell(&line),
             Self::List(words) => command::split(&shell_words::join(words)),
+        }?;
+        match words.concat().matches("{sources}").count() {
+            ..=MOST_USES_OF_SOURCES => Ok(words),
+            _ => Err(InputError::new(format!(
+                "a command has {{sources}} over {MOST_USES_OF_SOURCES} times"
+            ))),
         }
     }
 }
 
 impl Commands {
     pub(crate) fn main_pattern(glob: &str) -> Result<glob::Pattern, InputError> {
+        if glob.len() > LONGEST_MAIN {
+            return Err(InputError::new(format!("main is over {LONGEST_MAIN} bytes long")));
+        }
         glob::Pattern::new(glob.trim_start_matches("./")).map_err(|error| {
             InputError::new(format!("{} is not a valid glob: {}", quote(glob), error.msg))
         })
@@ -50,7 +65,8 @@ impl Commands {
             run: Option<Words>,
             main: Option<String>,
         }
-        let Manifest { build, run, main } = parse_toml(&tidy(&read_file(path)?)?)?;
+        let bytes = files::read_at_most(path, LARGEST_MANIFEST).map_err(InputError::unreadable)?;
+        let Manifest { build, run, main } = parse_toml(&tidy(&bytes)?)?;
         Ok(Self {
             build: build.map(Words::split).transpose()?,
             run: run.map(Words::split).transpose()?,

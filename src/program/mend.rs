@@ -99,9 +99,11 @@ fn has_stray_bytes(text: &[u8], comment: Option<&str>) -> bool {
     code.any(|line| {
         let stray = line.utf8_chunks().next().filter(|chunk| !chunk.invalid().is_empty());
         let starts_comment = |before: &str, mark: &str| {
-            before
-                .match_indices(mark)
-                .any(|(at, _)| before[..at].matches(['"', '\'']).count().is_multiple_of(2))
+            let mut is_quoted = false;
+            before.char_indices().any(|(at, character)| {
+                is_quoted ^= matches!(character, '"' | '\'');
+                !is_quoted && before[at..].starts_with(mark)
+            })
         };
         stray.is_some_and(|stray| !comment.is_some_and(|mark| starts_comment(stray.valid(), mark)))
     })

@@ -10,6 +10,9 @@ use super::files::{self, BINARY, SCRATCH, listed};
 use super::{Unready, project};
 use crate::process::{make_executable, show_bytes};
 
+/// Reading TOML takes about a hundred times its size in memory.
+const LARGEST_CARGO_MANIFEST: u64 = 256 << 10;
+
 /// When each file of a folder was last written.
 pub(super) type Times = HashMap<PathBuf, SystemTime>;
 
@@ -84,7 +87,8 @@ pub(super) fn keep_as_binary(program: &Path, products: &Path) -> Result<(), Unre
 pub(super) fn cargo_program(folder: &Path) -> Result<PathBuf, Unready> {
     let release = Path::new("target/release");
     let mut programs =
-        files::list(folder, &|path| !release.starts_with(path) && path.parent() != Some(release))?;
+        files::list(folder, &|path| !release.starts_with(path) && path.parent() != Some(release))
+            .map_err(blame_copy)?;
     programs.retain(|file| file.extension().is_none() && is_program(&folder.join(file)));
     let manifest = cargo_manifest(folder);
     let preferred = ["default-run", "name"].iter().find_map(|key| {
@@ -102,5 +106,5 @@ pub(super) fn cargo_program(folder: &Path) -> Result<PathBuf, Unready> {
 fn cargo_manifest(folder: &Path) -> Option<toml::Table> {
     let path = Some(folder.join("Cargo.toml"))
         .filter(|path| path.symlink_metadata().is_ok_and(|found| found.is_file()))?;
-    fs::read_to_string(path).ok()?.parse().ok()
+    String::from_utf8(files::read_at_most(&path, LARGEST_CARGO_MANIFEST).ok()?).ok()?.parse().ok()
 }

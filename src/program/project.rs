@@ -1,7 +1,7 @@
 //! Finds the program among a folder's files: its main file, and the sources that go with it.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -9,12 +9,15 @@ use regex::Regex;
 
 use super::files::{self, listed};
 use super::language::{Language, Languages};
+use crate::process::show_bytes;
 use crate::text::quote;
 
 /// Folders of installed or generated code. So are hidden ones.
 const NOT_WRITTEN_BY_HAND: [&str; 5] =
     ["node_modules", "venv", "site-packages", "obj", "CMakeFiles"];
 const NEVER_MAIN: [&str; 2] = ["__init__.py", "setup.py"];
+/// The most source that is searched for `main` functions and imports.
+const MOST_SEARCHED: u64 = 16 << 20;
 pub(super) const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 /// A plain file of an entry.
@@ -23,16 +26,17 @@ pub(super) struct File {
     pub name: PathBuf,
     pub path: PathBuf,
     pub language: Option<Arc<Language>>,
-    text: OnceCell<String>,
+    pub size: u64,
 }
 
 impl File {
     pub(super) fn new(name: PathBuf, path: PathBuf, language: Option<Arc<Language>>) -> Self {
-        Self { name, path, language, text: OnceCell::new() }
+        let size = path.metadata().map_or(0, |found| found.len());
+        Self { name, path, language, size }
     }
 
-    fn text(&self) -> &str {
-        self.text.get_or_init(|| files::text_of(&self.path).unwrap_or_default())
+    fn text(&self) -> String {
+        files::text_of(&self.path).unwrap_or_default()
     }
 
     fn stem(&self) -> String {
@@ -49,13 +53,14 @@ impl File {
 
     /// Whether it has its language's `main`, if the language has such a thing.
     fn has_entry_point(&self) -> Option<bool> {
-        Some(self.language.as_ref()?.entry_point.as_ref()?.is_match(self.text()))
+        Some(self.language.as_ref()?.entry_point.as_ref()?.is_match(&self.text()))
     }
 
     /// The words by which it refers to other files, in lower case.
     fn imports(&self) -> HashSet<String> {
         let pattern = self.language.as_ref().and_then(|language| language.imports.as_ref());
-        let found = pattern.into_iter().flat_map(|pattern| pattern.find_iter(self.text()));
+        let text = pattern.map(|_| self.text()).unwrap_or_default();
+        let found = pattern.into_iter().flat_map(|pattern| pattern.find_iter(&text));
         let words = found.flat_map(|found| {
             found.as_str().split(|next: char| !next.is_alphanumeric() && !"_-".contains(next))
         });
@@ -104,11 +109,15 @@ pub(super) fn choose<'a>(
     pattern: Option<&glob::Pattern>,
 ) -> Result<Choice<'a>, String> {
     let sources: Vec<&File> = files.iter().filter(|file| file.language.is_some()).collect();
-    let imported: HashSet<String> = sources
-        .iter()
-        .filter(|file| !is_test(&file.name))
-        .flat_map(|file| file.imports())
-        .collect();
+    let is_searchable = sources.iter().map(|file| file.size).sum::<u64>() <= MOST_SEARCHED;
+    let imported: LazyCell<HashSet<String>, _> = LazyCell::new(|| {
+        let stems: HashSet<String> = files.iter().map(File::stem).collect();
+        let importers = sources.iter().filter(|file| is_searchable && !is_test(&file.name));
+        importers.flat_map(|file| file.imports()).filter(|word| stems.contains(word)).collect()
+    });
+    let too_much = |cure: &str| {
+        format!("its sources hold over {}, too much to search; {cure}", show_bytes(MOST_SEARCHED))
+    };
     let is_imported = |file: &File| imported.contains(&file.stem());
     let mut notes = Vec::new();
     let mut candidates = sources.clone();
@@ -156,8 +165,12 @@ pub(super) fn choose<'a>(
         &File::is_on_top,
     ];
     let had_choice = candidates.len() > 1;
-    for is_preferred in preferences {
-        if candidates.len() > 1 && candidates.iter().any(|file| is_preferred(file)) {
+    /// The preferences from this one on read the sources.
+    const FIRST_TO_SEARCH: usize = 4;
+    for (step, is_preferred) in preferences.into_iter().enumerate() {
+        if candidates.len() > 1 && step == FIRST_TO_SEARCH && !is_searchable {
+            return Err(too_much("name one as main in the task or in an entry.toml"));
+        } else if candidates.len() > 1 && candidates.iter().any(|file| is_preferred(file)) {
             candidates.retain(|file| is_preferred(file));
         }
     }
@@ -184,13 +197,15 @@ pub(super) fn choose<'a>(
     else {
         return Ok(Choice { main, sources: Vec::new(), notes });
     };
-    let others = sources.into_iter().filter(|file| file.name != main.name);
-    let (mut kept, left_out): (Vec<&File>, Vec<&File>) =
-        others.filter(|file| language.owns(&file.name)).partition(|file| {
-            let is_other_program =
-                file.has_entry_point() == Some(true) && !language.allows_many_mains;
-            !is_other_program && (!is_test(&file.name) || is_imported(file))
-        });
+    let is_other = |file: &&File| file.name != main.name && language.owns(&file.name);
+    let others = Vec::from_iter(sources.iter().copied().filter(is_other));
+    if !is_searchable && !others.is_empty() {
+        return Err(too_much("give build and run in the task or in an entry.toml"));
+    }
+    let (mut kept, left_out): (Vec<&File>, Vec<&File>) = others.into_iter().partition(|file| {
+        let is_other_program = file.has_entry_point() == Some(true) && !language.allows_many_mains;
+        !is_other_program && (!is_test(&file.name) || is_imported(file))
+    });
     if !left_out.is_empty() {
         notes.push(format!("left {} out of the build", names(left_out.into_iter())));
     }
@@ -205,16 +220,26 @@ pub(super) fn choose<'a>(
 /// The first source and all that it uses, each after its header and after what it uses itself.
 fn in_order_of_use(sources: &[&File], files: &[File], language: &Language) -> Vec<PathBuf> {
     let (mut order, mut seen, mut due) = (Vec::new(), HashSet::new(), vec![(sources[0], false)]);
+    let names: HashSet<&PathBuf> = files.iter().map(|file| &file.name).collect();
+    let mut by_stem: HashMap<String, Vec<usize>> = HashMap::new();
+    for (position, source) in sources.iter().enumerate() {
+        // Only one source of a name can be linked, so a few are enough to fail the build.
+        const MOST_NAMESAKES: usize = 4;
+        let namesakes = by_stem.entry(source.stem()).or_default();
+        namesakes.extend((namesakes.len() < MOST_NAMESAKES).then_some(position));
+    }
     while let Some((file, is_ready)) = due.pop() {
         if is_ready {
             let headers = language.headers.iter().map(|end| file.name.with_extension(end));
-            order.extend(headers.filter(|header| files.iter().any(|file| file.name == *header)));
+            order.extend(headers.filter(|header| names.contains(header)));
             order.push(file.name.clone());
         } else if seen.insert(&file.name) {
             due.push((file, true));
             let imports = file.imports();
-            let used = sources.iter().filter(|other| imports.contains(&other.stem()));
-            due.extend(used.map(|other| (*other, false)));
+            let mut used =
+                Vec::from_iter(imports.iter().flat_map(|word| by_stem.get(word)).flatten());
+            used.sort();
+            due.extend(used.into_iter().map(|&position| (sources[position], false)));
         }
     }
     order

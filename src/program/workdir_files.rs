@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::blame::blame_copy;
 use super::entry::Source;
 use super::{Builder, Unready, files, installation};
 use crate::process::{is_executable, link, make_executable};
@@ -39,8 +40,9 @@ enum Item {
 impl WorkdirFiles {
     /// `folder` is the entry's own, or the copy that its build left.
     pub(super) fn of(source: &Source, folder: &Path, builder: &Builder) -> Result<Self, Unready> {
-        let mut names = names_in(folder, Path::new(""))?;
-        names.retain(|name| !source.leftovers.contains(&folder.join(name)));
+        let mut names = names_in(folder, Path::new("")).map_err(blame_copy)?;
+        let leftovers: HashSet<&PathBuf> = source.leftovers.iter().collect();
+        names.retain(|name| !leftovers.contains(&folder.join(name)));
         if source.recipe.has_written_commands() {
             check_own_commands(source, folder, names.len())?;
         } else if names.len() > MOST_FILES {
@@ -60,7 +62,7 @@ impl WorkdirFiles {
             if size > room || is_secret || files::is_program(&files::start_of(&path).ok()?) {
                 return None;
             }
-            let bytes = fs::read(&path).ok()?;
+            let bytes = files::read_at_most(&path, size).ok()?;
             room -= size;
             Some(Item::Copy { bytes, is_executable: is_executable(&path) })
         };

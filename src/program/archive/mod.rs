@@ -9,7 +9,8 @@ mod unpacking;
 
 use std::path::Path;
 
-pub(crate) use members::{Bounds, Member, for_each_member};
+pub(crate) use members::{Bounds, Member, for_each_member, visit_file};
+pub(crate) use names::parts as name_parts;
 pub(crate) use unpacking::Unpacking;
 
 use super::Unready;

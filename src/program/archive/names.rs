@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 const CODE_PAGE_850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒáíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐└┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u{ad}±‗¾¶§÷¸°¨·¹³²■\u{a0}";
 
 /// The parts of a path, composed as Linux and Windows type them. An absolute one starts with `/`.
-pub(super) fn parts(raw: &[u8]) -> Vec<String> {
+pub(crate) fn parts(raw: &[u8]) -> Vec<String> {
     let name: String = decode(raw).nfc().collect();
     let is_absolute = name.starts_with(['/', '\\']) || name.get(1..3).is_some_and(is_drive_root);
     let parts = name.split(['/', '\\']).filter(|part| !["", "."].contains(part));

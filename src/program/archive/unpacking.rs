@@ -6,13 +6,11 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::members::{Bounds, Member, for_each_member};
+use super::members::{Bounds, Member, Spent, visit_members};
 use super::{archive_stem, refused};
 use crate::process::make_executable;
-use crate::program::{Unready, cache, files};
+use crate::program::{Unready, cache, files, survey};
 use crate::text::quote;
-
-const DEEPEST_PATH: usize = 32;
 
 /// A folder that is being filled, and is removed unless it is kept.
 pub(crate) struct Unpacking {
@@ -20,11 +18,13 @@ pub(crate) struct Unpacking {
     bounds: Bounds,
     members: u64,
     bytes: u64,
+    spent: Spent,
 }
 
 impl Unpacking {
     pub(crate) fn new(bounds: Bounds) -> io::Result<Self> {
-        Ok(Self { folder: cache::partial_folder()?, bounds, members: 0, bytes: 0 })
+        let spent = Spent::nothing(bounds);
+        Ok(Self { folder: cache::partial_folder()?, bounds, members: 0, bytes: 0, spent })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -33,7 +33,10 @@ impl Unpacking {
 
     /// Adds all of an archive or a folder, under `into`.
     pub(crate) fn add_all(&mut self, archive: &Path, into: &Path) -> Result<(), Unready> {
-        for_each_member(archive, self.bounds, &mut |member| self.add(member, into))
+        let mut spent = std::mem::replace(&mut self.spent, Spent::nothing(self.bounds));
+        let added = visit_members(archive, &mut spent, &mut |member| self.add(member, into));
+        self.spent = spent;
+        added
     }
 
     /// Replaces one of its own files, an archive, by a folder of what that holds.
@@ -55,9 +58,9 @@ impl Unpacking {
         let relative = into.join(member.name.iter().collect::<PathBuf>());
         if member.name.iter().any(|part| part == ".." || part == "/") {
             return Err(fault("leads out of the archive"));
-        } else if relative.components().count() > DEEPEST_PATH {
-            return Err(fault(&format!("lies over {DEEPEST_PATH} folders deep")));
-        } else if member.name.is_empty() || is_for_another_machine(&relative) {
+        }
+        survey::check_path(&relative)?;
+        if member.name.is_empty() || is_for_another_machine(&relative) {
             return Ok(());
         }
         let contents = member.contents.map_err(fault)?;
