@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::entry::{Entry, Kind};
 use super::language::Language;
 use super::{Builder, command, packages};
+use crate::process::is_executable;
 
 impl Builder {
     /// A hash of the entry's contents, commands and variables, its tools and their packages.
@@ -33,8 +34,11 @@ impl Builder {
     pub(super) fn build_fingerprint(&self, entry: &Entry) -> String {
         let source = entry.source();
         let build = source.and_then(|source| source.recipe.build.as_ref());
+        let opened = entry.language.iter().flat_map(|language| &language.allow_read);
+        let opened = Vec::from_iter(opened.filter_map(|path| path.canonicalize().ok()));
         hash(&(
             &entry.hash,
+            self.opened_hashes(&opened),
             source.map(|source| (&source.recipe, &source.golf.header, &source.golf.footer)),
             entry.language.as_ref().map(|language| (language.env.hashes(), &language.allow_read)),
             build.map(|words| self.tool_identities(entry, words)),
@@ -56,7 +60,9 @@ impl Builder {
             .filter(|language| language.uses_tool(first) || first == "cargo")
             .and_then(|language| self.version(language));
         let mut identities = Vec::from_iter(version);
-        for tool in tools.iter().filter(|tool| tool.executable.is_absolute()) {
+        // An entry's command can name any path, such as a whole disk, which must not be read.
+        let is_installed = |path: &Path| path.is_absolute() && is_executable(path);
+        for tool in tools.iter().filter(|tool| is_installed(&tool.executable)) {
             identities.push(format!("needs {}", tool.needs.len()));
             let packages = packages::folders_of(&tool.executable);
             let paths = packages.iter().chain([&tool.executable]);

@@ -28,7 +28,8 @@ impl Builder {
     ) -> Result<Generator, Unready> {
         let limits = Limits { time, memory: 2 << 30, output: MAX_FILE_BYTES, ..Limits::default() };
         let program = self.prepare(entry, allowed, launcher)?;
-        Ok(Generator { program, fingerprint: self.fingerprint(entry), limits })
+        let fingerprint = self.fingerprint(entry) + &self.opened_hashes(allowed).concat();
+        Ok(Generator { program, fingerprint, limits })
     }
 }
 

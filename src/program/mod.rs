@@ -23,6 +23,7 @@ mod lazy;
 mod managers;
 mod manifest;
 mod mend;
+mod opened;
 mod packaged;
 mod packages;
 mod prepare;
@@ -32,6 +33,7 @@ mod recipe;
 mod runtime;
 pub(crate) mod settings;
 mod stored;
+mod survey;
 mod toolchain;
 mod tools;
 mod warm;
@@ -53,6 +55,7 @@ pub(crate) use installation::on_path;
 pub(crate) use language::{Count, Golf, Language, Languages};
 pub(crate) use lazy::LazyProgram;
 pub(crate) use manifest::{Commands, Words};
+pub(crate) use opened::is_run_folder;
 pub(crate) use packaged::PackagedFile;
 pub(crate) use settings::Settings;
 pub(crate) use stored::hash_of_copy;
@@ -77,6 +80,7 @@ pub(crate) struct Builder {
     pub entries: BTreeSet<PathBuf>,
     build_limits: Limits,
     toolchains: Toolchains,
+    opened: opened::Opened,
 }
 
 impl Builder {
@@ -95,6 +99,7 @@ impl Builder {
                 ..Limits::default()
             },
             toolchains: Toolchains::default(),
+            opened: opened::Opened::default(),
         }
     }
 

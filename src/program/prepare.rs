@@ -85,8 +85,9 @@ impl Builder {
         }
         let interrupt = launcher.interrupt().clone();
         // What a build could read bears on what it made.
+        let opened = recipe.build.is_some().then(|| self.opened_hashes(allowed));
         let inputs = format!(
-            "{} {} {allowed:?}",
+            "{} {} {allowed:?} {opened:?}",
             self.build_fingerprint(entry),
             launcher.isolation().landlock
         );
