@@ -77,9 +77,11 @@ pub(super) fn folders_named_by(name: &str, value: &str) -> Vec<PathBuf> {
 }
 
 fn found_under(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+    // An entrant's `.venv` may hold any number of folders that fit.
+    const MOST: usize = 16;
     let mut whole = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
     whole.extend(Some(pattern).filter(|pattern| !pattern.is_empty()));
-    glob::glob(&whole.to_string_lossy()).into_iter().flatten().flatten().collect()
+    glob::glob(&whole.to_string_lossy()).into_iter().flatten().flatten().take(MOST).collect()
 }
 
 /// A hash of the names and contents of a file or a folder, which is the same on every machine.
@@ -88,7 +90,7 @@ fn found_under(folder: &Path, pattern: &str) -> Vec<PathBuf> {
 pub(super) fn digest(path: &Path) -> String {
     const READ_EACH_TIME: u64 = 2 << 20;
     let items = listing(path);
-    if items.iter().map(|(_, found)| found.len()).sum::<u64>() <= READ_EACH_TIME {
+    if items.iter().map(|(_, found)| found.len()).fold(0, u64::saturating_add) <= READ_EACH_TIME {
         return hash(path, &items);
     }
     let mut stamp = blake3::Hasher::new();
@@ -108,10 +110,15 @@ pub(super) fn digest(path: &Path) -> String {
 }
 
 fn hash(path: &Path, items: &[(PathBuf, Metadata)]) -> String {
-    let mut all = blake3::Hasher::new();
+    // An entrant's `.venv` may hold files of any size.
+    const MOST_READ: u64 = 1 << 30;
+    let (mut all, mut room) = (blake3::Hasher::new(), MOST_READ);
     for (item, found) in items {
         let mut one = blake3::Hasher::new();
-        if found.is_file() {
+        if found.is_file() && found.len() > room {
+            one.update(&found.len().to_le_bytes());
+        } else if found.is_file() {
+            room -= found.len();
             let _ = File::open(item).and_then(|file| one.update_reader(file).map(drop));
         }
         all.update(item.strip_prefix(path).unwrap_or(item).as_os_str().as_encoded_bytes());
@@ -125,6 +132,7 @@ fn hash(path: &Path, items: &[(PathBuf, Metadata)]) -> String {
 /// In a large installation it stops after the second level, where each package has its record.
 fn listing(path: &Path) -> Vec<(PathBuf, Metadata)> {
     const ENOUGH: usize = 3000;
+    const MOST_IN_LEVEL: usize = 200_000;
     let (mut items, mut level) = (Vec::new(), vec![path.to_owned()]);
     for depth in 0.. {
         level.sort();
@@ -136,7 +144,8 @@ fn listing(path: &Path) -> Vec<(PathBuf, Metadata)> {
         }
         for (folder, _) in items[start..].iter().filter(|(_, found)| found.is_dir()) {
             let inside = folder.read_dir().into_iter().flatten().flatten().map(|item| item.path());
-            level.extend(inside.filter(|item| !item.ends_with("__pycache__")));
+            let room = MOST_IN_LEVEL - level.len();
+            level.extend(inside.filter(|item| !item.ends_with("__pycache__")).take(room));
         }
     }
     items

@@ -15,6 +15,10 @@ const INDIRECT_TOOLS: [&str; 14] = [
     "go", "rustc", "cargo",
 ];
 
+/// How much of an entry's scripts is searched for tools, and how many tools are taken from them.
+const MOST_SCRIPT: usize = 2 << 20;
+const MOST_NAMED: usize = 64;
+
 /// All that a command starts, as far as its words and scripts show.
 pub(super) struct Tools {
     pub first: Tool,
@@ -73,10 +77,10 @@ impl Builder {
         let runs_python = named.iter().any(|word| is_python(word));
         let mut helpers = Vec::from_iter(venv.filter(|_| runs_python || !is_python(&words[0])));
         helpers.iter_mut().filter(|_| !runs_python).for_each(|venv| venv.needs.clear());
-        for word in named {
-            let is_tool = INDIRECT_TOOLS.iter().any(|tool| family(tool) == family(word));
+        let is_tool = |word: &&str| INDIRECT_TOOLS.iter().any(|tool| family(tool) == family(word));
+        for word in named.into_iter().filter(is_tool).take(MOST_NAMED) {
             let (tool, start) = match word.starts_with('/') {
-                true if is_tool => (self.toolchains.chosen_by_entry(word.as_ref()), Start::ByPath),
+                true => (self.toolchains.chosen_by_entry(word.as_ref()), Start::ByPath),
                 _ if INDIRECT_TOOLS.contains(&word) => {
                     (self.toolchains.find(word, Reach::Whole), Start::ByName)
                 }
@@ -142,8 +146,10 @@ fn scripts(entry: &Entry, own_script: Option<PathBuf>) -> String {
     let is_shell = matches!(entry.language_name(), Some("shell" | "bash"));
     let has_own_commands = source.is_some_and(|source| source.recipe.has_written_commands());
     let mut text = String::new();
-    for file in entry.files().chain(own_script) {
-        if !file.symlink_metadata().is_ok_and(|found| found.is_file()) {
+    for file in own_script.into_iter().chain(entry.starting_files()).chain(entry.files()) {
+        if text.len() > MOST_SCRIPT {
+            break;
+        } else if !file.symlink_metadata().is_ok_and(|found| found.is_file()) {
             continue;
         }
         let shebang = (has_own_commands || is_shell)
