@@ -1,4 +1,7 @@
 //! Whose each file is, from the names that Moodle, Canvas or a teacher gave them.
+//!
+//! An entrant chooses what lies in their own folder, and how their files' names end. Neither has a
+//! say in how the export is read.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -6,8 +9,29 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::collection::{Collection, Item};
 use crate::program::archive::{archive_stem, is_archive};
 use crate::program::{is_document, is_leftover, original_of};
+
+/// How many folders may wrap an export.
+pub(super) const MOST_WRAPPERS: usize = 8;
+/// Folders that one person's project has, and that nobody is called.
+const PROJECT_FOLDERS: [&str; 14] = [
+    "src",
+    "source",
+    "test",
+    "tests",
+    "lib",
+    "include",
+    "bin",
+    "build",
+    "target",
+    "data",
+    "doc",
+    "docs",
+    "assets",
+    "resources",
+];
 
 /// `NAME_ID_assignsubmission_PLUGIN`, which is a folder or the start of a file's name.
 static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,40 +69,31 @@ pub(super) struct Owned {
 }
 
 impl Export {
-    /// Each name is the parts of one file's path.
-    pub(super) fn of(names: &[Vec<String>]) -> Self {
-        let names: Vec<&[String]> = (names.iter().map(Vec::as_slice))
-            .filter(|name| !is_clutter(name) && !name.contains(&"..".to_owned()) && name[0] != "/")
-            .collect();
-        let moodle =
-            names.iter().filter_map(|name| name.iter().position(|part| MOODLE.is_match(part)));
-        if let Some(depth) = moodle.min() {
-            return Self { naming: Naming::Moodle, depth };
-        }
-        // A note or a list beside the work says nothing about its arrangement.
-        let is_aside = |name: &[String], depth: usize| {
-            let is_list = [".txt", ".csv"].iter().any(|end| name[name.len() - 1].ends_with(end));
-            name.len() <= depth + 1 && (is_list || is_document(name[name.len() - 1].as_ref()))
-        };
-        for depth in 0.. {
-            let is_canvas =
-                |name: &&&[String]| name.len() == depth + 1 && CANVAS.is_match(&name[depth]);
-            let work: Vec<&[String]> = (names.iter())
-                .filter(|name| is_canvas(name) || !is_aside(name, depth) && name.len() > depth)
-                .copied()
-                .collect();
-            let tops: BTreeSet<&String> = work.iter().map(|name| &name[depth]).collect();
-            let is_packed =
-                |name: &&[String]| name.len() > depth + 1 || is_archive(name[depth].as_ref());
-            if work.iter().filter(is_canvas).count() * 2 > tops.len() {
-                return Self { naming: Naming::Canvas, depth };
-            } else if tops.len() > 1
-                && work.iter().all(is_packed)
-                && !tops.contains(&"src".to_owned())
-            {
-                return Self { naming: Naming::Plain, depth };
-            } else if tops.len() != 1 {
-                break;
+    /// `is_person` says whether the roster has a name.
+    pub(super) fn of(collection: &Collection<'_>, is_person: &dyn Fn(&str) -> bool) -> Self {
+        let mut wrappers = Vec::new();
+        for depth in 0..=MOST_WRAPPERS {
+            let work = work_among(collection.items(&wrappers));
+            if let Some(naming) = naming_of(&work) {
+                return Self { naming, depth };
+            }
+            let entrant = |item: &Item| plain_name(&item.name, item.is_folder);
+            let has_person = work.iter().filter_map(entrant).any(|name| is_person(&name));
+            let holds_moodle = |item: &Item| {
+                let inside =
+                    collection.items(&[&wrappers[..], std::slice::from_ref(&item.name)].concat());
+                let inside = work_among(inside);
+                !inside.is_empty() && inside.iter().all(|item| MOODLE.is_match(&item.name))
+            };
+            match &work[..] {
+                _ if has_person => return Self { naming: Naming::Plain, depth },
+                [only] if only.is_folder => wrappers.push(only.name.clone()),
+                // Several exports lie side by side, as for the groups of one class.
+                [_, _, ..] if work.iter().all(holds_moodle) => {
+                    return Self { naming: Naming::Moodle, depth: depth + 1 };
+                }
+                _ if are_people(&work) => return Self { naming: Naming::Plain, depth },
+                _ => break,
             }
         }
         Self { naming: Naming::Plain, depth: 0 }
@@ -100,19 +115,74 @@ impl Export {
                 let file = text(found.get(4).or(found.get(5)));
                 (text(found.get(1)), text(found.get(3)), found.get(2).is_some(), path(file))
             }
-            Naming::Plain if top.starts_with(['.', '/']) => return None,
-            Naming::Plain if rest.is_empty() => {
-                let original = original_of(top.as_ref()).0;
-                let whole = original.to_string_lossy();
-                let stem = original.file_stem()?.to_string_lossy();
-                let name = archive_stem(&whole).unwrap_or(&stem).to_owned();
-                (Some(name), None, false, path(Some(top.clone())))
+            Naming::Plain => {
+                let file = rest.is_empty().then(|| top.clone());
+                (plain_name(top, !rest.is_empty()), None, false, path(file))
             }
-            Naming::Plain => (Some(top.clone()), None, false, path(None)),
         };
         let name = name.filter(|name| !name.trim().is_empty()).or(id.clone())?;
         Some(Owned { name, id, is_late, path })
     }
+}
+
+/// The items less the notes, lists and hidden files, which say nothing of the arrangement.
+fn work_among(mut items: Vec<Item>) -> Vec<Item> {
+    items.retain(|Item { name, is_folder }| {
+        let is_list = [".txt", ".csv"].iter().any(|end| name.ends_with(end));
+        let is_note = !is_folder && (is_list || is_document(name.as_ref()));
+        !is_note && !name.starts_with('.') || MOODLE.is_match(name) || CANVAS.is_match(name)
+    });
+    items
+}
+
+/// The system that named these items, if it named those of most entrants.
+fn naming_of(work: &[Item]) -> Option<Naming> {
+    let fitting = |pattern: &Regex| work.iter().filter(|item| pattern.is_match(&item.name)).count();
+    // The end of a name can be made to fit the other system too, but its start still fits the
+    // true one. So the true system fits every name, and fits earlier in a name that both fit.
+    let fits_canvas_first = |item: &Item| {
+        let own_name = CANVAS.captures(&item.name).and_then(|found| found.get(4));
+        own_name
+            .zip(item.name.find("_assignsubmission_"))
+            .is_some_and(|(own, at)| own.start() <= at)
+    };
+    let naming = match fitting(&CANVAS).cmp(&fitting(&MOODLE)) {
+        std::cmp::Ordering::Greater => Naming::Canvas,
+        std::cmp::Ordering::Equal if work.iter().any(fits_canvas_first) => Naming::Canvas,
+        _ => Naming::Moodle,
+    };
+    // Each entrant has one vote, however many files they have.
+    let (export, mut owners, mut others) = (Export { naming, depth: 0 }, BTreeSet::new(), 0);
+    for item in work {
+        match export.owner(std::slice::from_ref(&item.name)) {
+            // Canvas makes no folders, and one called `2027_01_15_work` fits by chance.
+            Some(_) if naming == Naming::Canvas && item.is_folder => {}
+            Some(owner) => drop(owners.insert((owner.name, owner.id))),
+            None => others += 1,
+        }
+    }
+    (owners.len() > others).then_some(naming)
+}
+
+/// Whether the items are several people's work, and not the parts of one person's project.
+fn are_people(work: &[Item]) -> bool {
+    let (packed, loose): (Vec<_>, Vec<_>) =
+        work.iter().partition(|item| item.is_folder || is_archive(item.name.as_ref()));
+    let people = packed.iter().filter(|item| !PROJECT_FOLDERS.contains(&&*item.name)).count();
+    let loose = BTreeSet::from_iter(loose.iter().map(|item| plain_name(&item.name, false)));
+    people > loose.len().max(1)
+}
+
+/// The entrant that a file or a folder is named after.
+pub(super) fn plain_name(name: &str, is_folder: bool) -> Option<String> {
+    if name.starts_with(['.', '/']) {
+        return None;
+    } else if is_folder {
+        return Some(name.to_owned());
+    }
+    let original = original_of(name.as_ref()).0;
+    let (whole, stem) = (original.to_string_lossy(), original.file_stem()?.to_string_lossy());
+    Some(archive_stem(&whole).unwrap_or(&stem).to_owned())
 }
 
 /// Whether a path is or lies in a leftover such as `__MACOSX`.
@@ -137,7 +207,8 @@ mod tests {
     fn owners(names: &[&str]) -> Vec<String> {
         let parts = |name: &&str| name.split('/').map(str::to_owned).collect();
         let names: Vec<Vec<String>> = names.iter().map(parts).collect();
-        let export = Export::of(&names);
+        let collection = Collection::Archive(names.iter().cloned().collect());
+        let export = Export::of(&collection, &|name| name == "enrolled");
         let show = |Owned { name, id, is_late, path }| {
             let late = if is_late { " late" } else { "" };
             format!("{name}|{}{late}|{}", id.unwrap_or_default(), path.join("/"))
@@ -161,6 +232,47 @@ mod tests {
             owners(&["w/a_b_LATE_12_7_1_2_c.py", "w/LATE_anon_x1Y2z_8_c.py", "w/d_13_text.html"]),
             ["a_b|12 late|1_2_c.py", "anon_x1Y2z|anon_x1Y2z late|c.py", "d|13|text.html"]
         );
+    }
+
+    #[test]
+    fn nothing_that_one_entrant_names_changes_whose_the_others_files_are() {
+        let endings = [
+            "x_assignsubmission_file_a.py",
+            "assignsubmission_file_a.py",
+            "ada_1_assignsubmission_file/a.py",
+            "ada_11_901_a.py",
+            "a/b/c.py",
+            "../../ada/a.py",
+            "text.html",
+        ];
+        for (honest, own) in [
+            (&["ada_11_901_a.py"][..], "eve_13_903_"),
+            (&["Ada_1_assignsubmission_file_a.py"], "Eve_3_assignsubmission_file_"),
+            (&["w/Ada_1_assignsubmission_file/a.py"], "w/Eve_3_assignsubmission_file/"),
+            (&["ada/a.py"], "eve/"),
+            (&["w/ada/a.py", "w/bob.zip"], "w/eve/"),
+        ] {
+            for (ending, count) in endings.iter().flat_map(|ending| [(ending, 1), (ending, 9)]) {
+                let named = |number: usize| format!("{own}{}{ending}", "x".repeat(number));
+                let hostile = Vec::from_iter((0..count).map(named));
+                let all = honest.iter().copied().chain(hostile.iter().map(String::as_str));
+                let found = owners(&Vec::from_iter(all));
+                assert_eq!(found[..honest.len()], owners(honest), "{hostile:?}");
+                let is_eves = |owner: &String| owner.to_lowercase().starts_with("eve|");
+                assert!(found[honest.len()..].iter().all(is_eves), "{found:?}");
+            }
+        }
+        for own in ["eve.py", "src/a.py", "e_1_2_a.py", "E_1_assignsubmission_file/a.py"] {
+            let found = owners(&["w/ada/a.py", "w/bob/a.py", &format!("w/{own}")]);
+            assert_eq!(found[..2], ["ada||a.py", "bob||a.py"], "{own}");
+        }
+    }
+
+    #[test]
+    fn the_folder_of_someone_in_the_roster_wraps_nobody() {
+        let name = "Ada_1_assignsubmission_file/a.py";
+        assert_eq!(owners(&[&format!("enrolled/{name}")]), [format!("enrolled||{name}")]);
+        assert_eq!(owners(&[&format!("w/{name}")]), ["Ada|1|a.py"]);
     }
 
     #[test]

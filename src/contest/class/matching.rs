@@ -8,6 +8,15 @@ use super::roster::{Person, plain_id};
 use super::{Author, Roster, Submission};
 use crate::text::visible;
 
+/// Says whether a file or a folder of some name is named after someone in the roster.
+pub(crate) fn names_in_roster(roster: Option<&Roster>) -> impl Fn(&str) -> bool + use<> {
+    let index = Index::of(&roster.map(Roster::people).unwrap_or_default(), |person| {
+        let logins = person.logins.iter().flat_map(|login| login.split('@').next());
+        logins.map(folded).chain(spellings(&person.name)).collect()
+    });
+    move |name| !index.rows(&folded(name)).is_empty()
+}
+
 /// Puts the id after each name that several people have, alike in all tasks.
 pub(crate) fn name_entrants(tasks: &mut [Vec<Submission>], roster: Option<&Roster>) {
     let people = roster.map(Roster::people).unwrap_or_default();

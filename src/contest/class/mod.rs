@@ -1,5 +1,6 @@
 //! A class: the work that its members handed in, and the roster that lists them.
 
+mod collection;
 mod export;
 mod matching;
 mod roster;
@@ -9,7 +10,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use matching::{name_entrants, place_in_roster};
+pub(super) use matching::{name_entrants, names_in_roster, place_in_roster};
 pub(crate) use roster::{Person, Roster};
 pub(super) use submissions::{Submission, read_submissions};
 

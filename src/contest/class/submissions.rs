@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::Author;
-use super::export::{Export, Naming, Owned, canvas_copy, is_clutter};
-use crate::program::archive::{Bounds, Member, Unpacking, for_each_member, is_archive};
+use super::collection::{Collection, Item, on_disk};
+use super::export::{Export, MOST_WRAPPERS, Naming, Owned, canvas_copy, is_clutter, plain_name};
+use crate::program::archive::{Bounds, Member, Unpacking, for_each_member, is_archive, visit_file};
 use crate::program::{Languages, Unready};
 use crate::text::{InputError, visible};
+
+/// How many of the files that nobody owns are named.
+const MOST_STRAYS: usize = 20;
 
 /// One entrant's work.
 pub(crate) struct Submission {
@@ -23,130 +27,215 @@ pub(crate) struct Submission {
     pub work: Result<PathBuf, String>,
 }
 
-/// An entrant's work while the collection is being read.
+/// Everyone's work while the collection is being read.
+struct Sorting<'a> {
+    export: Export,
+    languages: &'a Languages,
+    /// By name and id.
+    everyone: BTreeMap<(String, Option<String>), Gathered>,
+    strays: BTreeSet<String>,
+}
+
+/// One entrant's work while the collection is being read.
 struct Gathered {
-    author: Author,
-    /// The entrant's files and folders at the top of the collection.
-    tops: BTreeSet<String>,
-    /// `None` for a folder that is read where it is.
-    copy: Option<Result<Unpacking, String>>,
+    is_late: bool,
+    /// The first of the entrant's files and folders at the top of the collection.
+    given: String,
+    work: Work,
+}
+
+enum Work {
+    Nothing,
+    /// The entrant's only folder, which is read where it is.
+    InPlace(PathBuf),
+    Copied(Unpacking),
+    Refused(String),
 }
 
 /// Everyone's work in order of their names, and a notice of what is nobody's.
+///
+/// `is_person` says whether the roster has a name.
 pub(crate) fn read_submissions(
     path: &Path,
     languages: &Languages,
+    is_person: &dyn Fn(&str) -> bool,
 ) -> Result<(Vec<Submission>, Option<String>), InputError> {
     let read = || {
-        let names = names_in(path)?;
-        match inner_export(path, &names)? {
-            Some((_kept, inner)) => split(&inner, &names_in(&inner)?, languages),
-            None => split(path, &names, languages),
+        let outer = Collection::open(path)?;
+        let inner = inner_export(path, &outer, is_person)?;
+        let (path, export) = match &inner {
+            Some((_kept, inner)) => (&**inner, Export::of(&Collection::open(inner)?, is_person)),
+            None => (path, Export::of(&outer, is_person)),
+        };
+        let mut sorting =
+            Sorting { export, languages, everyone: BTreeMap::new(), strays: BTreeSet::new() };
+        match path.is_dir() {
+            true => sorting.add_folder(path, &[])?,
+            false => for_each_member(path, Bounds::EXPORT, &mut |member| sorting.add(member))?,
         }
+        sorting.finish()
     };
     read().map_err(|error: Unready| InputError::new(error.to_string()).in_file(path.display()))
-}
-
-fn names_in(path: &Path) -> Result<Vec<Vec<String>>, Unready> {
-    let mut names = Vec::new();
-    for_each_member(path, Bounds::COLLECTION, &mut |member| {
-        names.extend(Some(member.name).filter(|name| !is_clutter(name)));
-        Ok(())
-    })?;
-    Ok(names)
 }
 
 /// The collection's only file, if that is an archive of several people's work.
 fn inner_export(
     path: &Path,
-    names: &[Vec<String>],
+    outer: &Collection<'_>,
+    is_person: &dyn Fn(&str) -> bool,
 ) -> Result<Option<(Unpacking, PathBuf)>, Unready> {
-    let [name] = names else { return Ok(None) };
+    let mut name = Vec::new();
+    loop {
+        let Ok([Item { name: only, is_folder }]) = <[Item; 1]>::try_from(outer.items(&name)) else {
+            return Ok(None);
+        };
+        if name.len() > MOST_WRAPPERS || plain_name(&only, is_folder).is_some_and(|n| is_person(&n))
+        {
+            return Ok(None);
+        }
+        name.push(only);
+        if !is_folder {
+            break;
+        }
+    }
     let relative: PathBuf = name.iter().collect();
-    if !is_archive(&relative) || Export::of(names).naming != Naming::Plain {
+    if !is_archive(&relative) || Export::of(outer, is_person).naming != Naming::Plain {
         return Ok(None);
     }
-    let mut outer = Unpacking::new(Bounds::COLLECTION)?;
-    outer.add_all(path, Path::new(""))?;
-    let inner = outer.path().join(relative);
-    let Ok(names) = names_in(&inner) else { return Ok(None) };
-    let is_packed = |name: &Vec<String>| name.last().is_some_and(|last| is_archive(last.as_ref()));
-    let is_export = Export::of(&names).naming != Naming::Plain
-        || names.len() > 1 && names.iter().all(is_packed);
-    Ok(is_export.then_some((outer, inner)))
+    let mut unpacking = Unpacking::new(Bounds::COLLECTION)?;
+    match unpacking.add_all(path, Path::new("")) {
+        // It is then read as one entrant's, who gets the reason.
+        Err(Unready::BuildFailed(_)) => return Ok(None),
+        added => added?,
+    }
+    let inner = unpacking.path().join(relative);
+    let Ok(collection) = Collection::open(&inner) else { return Ok(None) };
+    let export = Export::of(&collection, is_person);
+    let mut wrappers = Vec::new();
+    while let [Item { name, is_folder: true }] = &collection.items(&wrappers)[..] {
+        wrappers.push(name.clone());
+    }
+    let packed = collection.items(&wrappers).into_iter();
+    let is_export = export.naming != Naming::Plain
+        || packed.filter(|item| is_archive(item.name.as_ref())).count() > 1;
+    Ok(is_export.then_some((unpacking, inner)))
 }
 
-fn split(
-    path: &Path,
-    names: &[Vec<String>],
-    languages: &Languages,
-) -> Result<(Vec<Submission>, Option<String>), Unready> {
-    let export = Export::of(names);
-    let is_code = |name: &Path| is_archive(name) || languages.of_file(name).is_some();
-    let owner = |name: &[String]| {
-        let is_stray = export.naming == Naming::Plain
-            && name.len() == export.depth + 1
-            && !is_code(name[export.depth].as_ref());
-        export.owner(name).filter(|_| !is_stray && !is_clutter(name))
-    };
-    let (mut everyone, mut strays) = (BTreeMap::new(), BTreeSet::new());
-    for name in names {
-        let Some(Owned { name: person, id, is_late, .. }) = owner(name) else {
-            strays.insert(visible(name[..name.len().min(export.depth + 1)].join("/")));
-            continue;
+impl Sorting<'_> {
+    fn is_code(&self, name: &Path) -> bool {
+        is_archive(name) || self.languages.of_file(name).is_some()
+    }
+
+    /// The work that a file is part of and its path there, unless it is nobody's.
+    fn work_of(&mut self, name: &[String]) -> Option<(&mut Work, Vec<String>)> {
+        let Export { naming, depth } = self.export;
+        let is_stray = naming == Naming::Plain
+            && name.len() == depth + 1
+            && !self.is_code(name[depth].as_ref());
+        let top = name[..name.len().min(depth + 1)].join("/");
+        let Some(Owned { name, id, is_late, path }) = self.export.owner(name).filter(|_| !is_stray)
+        else {
+            self.strays.insert(format!("{:.200}", visible(top)));
+            if self.strays.len() > MOST_STRAYS + 1 {
+                self.strays.pop_last();
+            }
+            return None;
         };
-        let gathered = everyone.entry((person.clone(), id.clone())).or_insert_with(|| Gathered {
-            author: Author { name: person, id, ..Author::default() },
-            tops: BTreeSet::new(),
-            copy: None,
-        });
-        gathered.author.late |= is_late;
-        gathered.tops.insert(name[..=export.depth].join("/"));
+        let new = || Gathered { is_late, given: top.clone(), work: Work::Nothing };
+        let gathered = self.everyone.entry((name, id)).or_insert_with(new);
+        gathered.is_late |= is_late;
+        gathered.given = top.min(std::mem::take(&mut gathered.given));
+        Some((&mut gathered.work, path))
     }
-    for gathered in everyone.values_mut() {
-        let is_folder =
-            |top: &String| path.join(top).symlink_metadata().is_ok_and(|top| top.is_dir());
-        if gathered.tops.len() > 1 || !gathered.tops.iter().all(is_folder) {
-            gathered.copy = Some(Ok(Unpacking::new(Bounds::ENTRY)?));
-        }
+
+    fn add(&mut self, member: Member<'_>) -> Result<(), Unready> {
+        let found = Some(&member.name).filter(|name| !is_clutter(name));
+        let Some((work, name)) = found.and_then(|name| self.work_of(name)) else { return Ok(()) };
+        work.copy_in(|copy| copy.add(Member { name, ..member }, Path::new("")))
     }
-    for_each_member(path, Bounds::COLLECTION, &mut |member| {
-        let Some(Owned { name, id, path, .. }) = owner(&member.name) else { return Ok(()) };
-        let copy = everyone.get_mut(&(name, id)).and_then(|gathered| gathered.copy.as_mut());
-        let Some(copy) = copy else { return Ok(()) };
-        match copy.as_mut().map(|copy| copy.add(Member { name: path, ..member }, Path::new(""))) {
-            Ok(Err(Unready::BuildFailed(reason))) => *copy = Err(reason),
-            Ok(Err(error)) => return Err(error),
-            _ => {}
+
+    /// Adds a folder on the disk, which lies `inside` these wrappers.
+    fn add_folder(&mut self, folder: &Path, inside: &[String]) -> Result<(), Unready> {
+        for (Item { name, is_folder }, path) in on_disk(folder) {
+            let name = [inside, &[name]].concat();
+            if !is_folder {
+                visit_file(&path, name, &mut |member| self.add(member))?;
+            } else if inside.len() < self.export.depth {
+                self.add_folder(&path, &name)?;
+            } else if is_empty(&path) {
+                continue;
+            } else if let Some((work, mut into)) =
+                self.work_of(&[name, vec![String::new()]].concat())
+            {
+                into.pop();
+                match work {
+                    Work::Nothing => *work = Work::InPlace(path),
+                    _ => work.copy_in(|copy| copy.add_all(&path, &PathBuf::from_iter(into)))?,
+                }
+            }
         }
         Ok(())
-    })?;
-
-    let mut submissions = Vec::new();
-    for Gathered { author, mut tops, copy } in everyone.into_values() {
-        let given = tops.pop_first().unwrap_or_default();
-        let work = match copy {
-            None => Ok(path.join(&given)),
-            Some(Err(reason)) => Err(format!("it was not unpacked: {reason}")),
-            Some(Ok(copy)) => {
-                if export.naming == Naming::Canvas {
-                    restore_names(copy.path(), &is_code)?;
-                }
-                Ok(copy.keep()?)
-            }
-        };
-        let has_lasting_id = export.naming == Naming::Canvas;
-        submissions.push(Submission {
-            name: author.name.clone(),
-            author,
-            has_lasting_id,
-            given,
-            work,
-        });
     }
-    let strays = Vec::from_iter(strays);
-    let notice = (!strays.is_empty()).then(|| format!("no entrant owns {}", strays.join(", ")));
-    Ok((submissions, notice))
+
+    fn finish(mut self) -> Result<(Vec<Submission>, Option<String>), Unready> {
+        let (mut submissions, is_canvas) = (Vec::new(), self.export.naming == Naming::Canvas);
+        for ((name, id), Gathered { is_late, given, work }) in std::mem::take(&mut self.everyone) {
+            let work = match work {
+                Work::Nothing => continue,
+                Work::InPlace(folder) => Ok(folder),
+                Work::Refused(reason) => Err(format!("it was not unpacked: {reason}")),
+                Work::Copied(copy) => {
+                    if is_canvas {
+                        restore_names(copy.path(), &|name| self.is_code(name))?;
+                    }
+                    Ok(copy.keep()?)
+                }
+            };
+            let author = Author { name: name.clone(), id, late: is_late, rows: Vec::new() };
+            submissions.push(Submission { name, author, has_lasting_id: is_canvas, given, work });
+        }
+        let mut strays = Vec::from_iter(self.strays);
+        strays.iter_mut().skip(MOST_STRAYS).for_each(|last| *last = "and more".to_owned());
+        let notice = (!strays.is_empty()).then(|| format!("no entrant owns {}", strays.join(", ")));
+        Ok((submissions, notice))
+    }
+}
+
+impl Work {
+    /// Adds to the copy of the work. A fault in what is added refuses the work, and stops nothing.
+    fn copy_in(
+        &mut self,
+        add: impl FnOnce(&mut Unpacking) -> Result<(), Unready>,
+    ) -> Result<(), Unready> {
+        let copy = || {
+            let mut copy = match std::mem::replace(self, Self::Nothing) {
+                Self::Refused(reason) => return Err(Unready::BuildFailed(reason)),
+                Self::Copied(copy) => copy,
+                Self::Nothing => Unpacking::new(Bounds::ENTRY)?,
+                Self::InPlace(folder) => {
+                    let mut copy = Unpacking::new(Bounds::ENTRY)?;
+                    copy.add_all(&folder, Path::new(""))?;
+                    copy
+                }
+            };
+            add(&mut copy).map(|()| copy)
+        };
+        *self = match copy() {
+            Ok(copy) => Self::Copied(copy),
+            Err(Unready::BuildFailed(reason)) => Self::Refused(reason),
+            Err(error) => return Err(error),
+        };
+        Ok(())
+    }
+}
+
+/// Whether a folder is known to hold no file, so that its owner has handed in nothing.
+fn is_empty(folder: &Path) -> bool {
+    let stop = &mut |_: Member<'_>| Err(Unready::BuildFailed(String::new()));
+    let inside = folder.read_dir().into_iter().flatten().flatten();
+    let mut kept = inside.filter(|item| !crate::program::is_leftover(&item.path()));
+    kept.all(|item| item.file_type().is_ok_and(|kind| kind.is_dir()))
+        && for_each_member(folder, Bounds::ENTRY, stop).is_ok()
 }
 
 /// Undoes Canvas's numbering, which would break a program that names its own files.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::node::Node;
 use super::task::TaskReader;
-use crate::contest::class::{name_entrants, place_in_roster, read_submissions};
+use crate::contest::class::{name_entrants, names_in_roster, place_in_roster, read_submissions};
 use crate::contest::{Author, Class, Contest, Roster};
 use crate::game::InputError;
 use crate::program::Builder;
@@ -23,21 +23,16 @@ pub(super) fn read_work(
         builder.hide([path.clone()]);
         Roster::read(&path).map_err(|error| node.error(error))
     })?;
-    let mut work = Vec::new();
+    let (mut work, is_person) = (Vec::new(), names_in_roster(roster.as_ref()));
     for reader in readers.iter() {
         let submissions = reader.node.read("submissions", |node| {
             let path = base.join(node.string()?);
             path.metadata().map_err(|error| {
                 node.error(InputError::unreadable(error).in_file(path.display()))
             })?;
-            let (submissions, notice) =
-                read_submissions(&path, &builder.languages).map_err(|error| node.error(error))?;
+            let (submissions, notice) = read_submissions(&path, &builder.languages, &is_person)
+                .map_err(|error| node.error(error))?;
             let notice = notice.map(|notice| format!("{}: {notice}", path.display()));
-            if submissions.is_empty() {
-                return Err(
-                    node.error(notice.unwrap_or_else(|| format!("{} is empty", path.display())))
-                );
-            }
             notices.extend(notice);
             builder.hide([path]);
             Ok(submissions)
