@@ -5,7 +5,7 @@ use clap::{ArgMatches, Command};
 
 use super::flags::{self, Arguments};
 use super::output::{self, notice, say};
-use super::{CommandResult, Context, Status, Subcommand};
+use super::{CommandResult, Context, Status, Subcommand, status};
 use crate::contest::{CONTEST_FILE, Kit, KitFile};
 use crate::text::visible;
 
@@ -28,13 +28,17 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     let named = arguments.path("contest").unwrap_or(Path::new(CONTEST_FILE));
     let contest = if named.is_dir() { named.join(CONTEST_FILE) } else { named.to_owned() };
     output::refuse_filled_folder(folder, "a kit")?;
-    let mut kit = Kit::of(&contest, &context.games)?;
+    let mut kit = Kit::of(&contest, &context.games, &status::interruptible()?)?;
     kit.files.insert("README.md".into(), KitFile::Text(readme(&context.name)));
     for (name, file) in &kit.files {
         let path = folder.join(name);
         match file {
             KitFile::Text(text) => output::create(&path)?.write_all(text.as_bytes())?,
             KitFile::CopyOf(original) => crate::program::copy_file(original, &path)?,
+            KitFile::Masked { bytes, is_executable } => {
+                output::create(&path)?.write_all(bytes)?;
+                is_executable.then(|| crate::process::make_executable(&path)).transpose()?;
+            }
         }
         say(format!("wrote {}", visible(path.as_os_str().as_encoded_bytes())))?;
     }

@@ -1,0 +1,182 @@
+//! The cases that a kit gives a task, and the programs that could make its hidden ones.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use toml::Table;
+
+use super::secrets::hash_of;
+use super::{Kit, KitFile};
+use crate::Error;
+use crate::contest::cases::Made;
+use crate::contest::file::node::Node;
+use crate::contest::file::task::{DEFAULT_CASES, TaskReader};
+use crate::contest::seeds::{Seeds, generate};
+use crate::contest::{CaseFile, ReadTask};
+use crate::game::external::placeholders;
+use crate::game::{Game, InputError, Seed, has_own_rules};
+use crate::process::{Interrupt, usable_cores};
+use crate::program::Builder;
+
+/// The letters and digits in a seed that cannot be found by trying.
+const SAFE_SEED_LENGTH: usize = 24;
+
+/// What a task's cases are made from, as far as a kit must know.
+pub(super) struct TaskCases {
+    /// The task's name.
+    pub task: String,
+    pub files: Vec<CaseFile>,
+    /// Why anyone could guess the seeds of its hidden cases, if that is so.
+    exposure: Option<&'static str>,
+    /// The key and the spelling of the program that makes a hidden case of a seed that can be guessed.
+    pub exposed_maker: Option<(&'static str, String)>,
+    /// What its generator made of other seeds than the hidden ones, or why it made nothing.
+    stand_ins: Result<Vec<PathBuf>, String>,
+}
+
+impl TaskCases {
+    pub(super) fn of(reader: &TaskReader<'_>, seed: Option<&Seed>) -> Result<Self, InputError> {
+        let (node, game) = (reader.node, &*reader.game);
+        let exposure = match seed {
+            _ if node.get("seeds").is_some() => Some("seeds lists the hidden seeds"),
+            Some(seed) if can_be_guessed(seed) => Some("the contest's seed can be guessed"),
+            _ => None,
+        };
+        let rules = reader.rule_grid(&reader.values)?.rules(game, 0)?;
+        let gets_seed =
+            || rules.is_on("send-seed") || placeholders(&rules).any(|name| name == "seed");
+        let files = reader.case_files()?;
+        let maker = match node.read("generator", Node::string)? {
+            Some(generator) => Some(("generator", generator)),
+            None if has_own_rules(game) || !gets_seed() => None,
+            None => rules.text("judge").map(|judge| ("judge", judge)),
+        };
+        let makes_cases = files.is_empty()
+            || ["cases", "seeds", "generator"].iter().any(|key| node.get(key).is_some());
+        let exposure = exposure.filter(|_| makes_cases);
+        Ok(Self {
+            task: node.read("name", Node::label)?.unwrap_or_else(|| game.name().into()),
+            files,
+            exposure,
+            exposed_maker: exposure.and(maker).map(|(key, program)| (key, program.to_owned())),
+            stand_ins: Ok(Vec::new()),
+        })
+    }
+
+    /// If the kit cannot have the generator and the task has no samples, has the generator make some.
+    pub(super) fn replace_generator(
+        &mut self,
+        reader: &TaskReader<'_>,
+        seed: Option<&Seed>,
+        builder: &mut Builder,
+        interrupt: &Interrupt,
+    ) {
+        let Some(("generator", _)) = self.exposed_maker else { return };
+        let mut make = || -> Result<_, Error> {
+            let mut cases = reader.task(Vec::new(), builder)?.cases;
+            let mut made = Vec::new();
+            if let Made::Seeded { generator: Some(generator), .. } = &cases.made
+                && !self.files.iter().any(|file| file.is_sample)
+            {
+                let seeds = Seeds::Drawn(DEFAULT_CASES).named(&Seed::new("kit"));
+                let seeds = Vec::from_iter(seeds.into_iter().map(|(_, seed)| seed));
+                made = generate(generator, &seeds, builder, usable_cores(), interrupt)?;
+            }
+            // The hidden cases are made too, so that nothing in the kit is the same as one.
+            let task_seed = seed.unwrap_or(&Seed::new("")).derive(&self.task);
+            cases.make(&task_seed, builder, usable_cores(), interrupt)?;
+            let hidden = cases.files.iter().chain(&self.files).filter(|file| !file.is_sample);
+            let mut seen: HashSet<_> = hidden.map(|file| hash_of(&file.path)).collect();
+            made.retain(|path| seen.insert(hash_of(path)));
+            self.files.extend(cases.files);
+            Ok(made)
+        };
+        self.stand_ins = make().map_err(|error| error.to_string());
+    }
+}
+
+/// Whether a seed looks chosen by a person, and not drawn.
+fn can_be_guessed(seed: &Seed) -> bool {
+    let is_drawn = |word: &str| {
+        word.len() >= SAFE_SEED_LENGTH && word.chars().collect::<HashSet<_>>().len() >= 10
+    };
+    !seed.to_string().split(|next: char| !next.is_alphanumeric()).any(is_drawn)
+}
+
+impl Kit {
+    /// Leaves a task its samples, and the cases that a new seed makes. Returns whether it has any.
+    pub(super) fn add_cases(
+        &mut self,
+        task: &mut Table,
+        cases: &TaskCases,
+        game: &dyn Game,
+        folder: &str,
+    ) -> bool {
+        let name = &cases.task;
+        let mut samples = self.add_samples(&cases.files, folder);
+        for (number, made) in (1..).zip(cases.stand_ins.iter().flatten()) {
+            let place = format!("samples/{folder}/made-{number:02}.in");
+            self.files.insert(place.clone().into(), KitFile::CopyOf(made.clone()));
+            samples.push(place);
+        }
+        let exposure = cases.exposure.unwrap_or_default();
+        match &cases.exposed_maker {
+            Some(("generator", _)) => {
+                self.note(format!(
+                    "{name}: left out the generator: {exposure}, so it would make the hidden cases"
+                ));
+                if let Err(cause) = &cases.stand_ins {
+                    self.note(format!("{name}: the generator made no samples: {cause}"));
+                }
+                self.drop_keys(task, &["seeds"], "it is secret");
+                task.retain(|key, _| !["generator", "cases"].contains(&key));
+            }
+            Some(_) => {
+                self.note(format!(
+                    "{name} is left out: {exposure}, so its judge would make the hidden cases; \
+                     without seed and seeds, they are drawn and stay secret"
+                ));
+                return false;
+            }
+            None if cases.exposure.is_some() && has_own_rules(game) => self.note(format!(
+                "{name}: {exposure}, so anyone who has this program can make the hidden cases; \
+                 without seed and seeds, they are drawn and stay secret"
+            )),
+            None => {}
+        }
+        let had_seeds = task.contains_key("seeds");
+        let asks_for_cases = task.get("cases").is_some_and(|count| count.as_integer() != Some(0));
+        let makes_cases = has_own_rules(game) && cases.exposed_maker.is_none()
+            || had_seeds
+            || asks_for_cases
+            || task.contains_key("generator");
+        self.drop_keys(task, &["case-files", "seeds"], "it is secret");
+        task.remove("sample-files");
+        if makes_cases && !asks_for_cases && (had_seeds || samples.is_empty()) {
+            task.insert("cases".into(), (DEFAULT_CASES as i64).into());
+        }
+        let has_cases = makes_cases || !samples.is_empty();
+        task.extend((!samples.is_empty()).then(|| ("sample-files".to_owned(), samples.into())));
+        if !has_cases {
+            self.note(format!("{name} has no sample-files, so it is left out"));
+        }
+        has_cases
+    }
+
+    /// Copies the samples with their answers, and returns the path of each.
+    fn add_samples(&mut self, files: &[CaseFile], folder: &str) -> Vec<String> {
+        let mut samples = Vec::new();
+        for (number, file) in files.iter().filter(|file| file.is_sample).enumerate() {
+            let place = |folder: &str, path: &Path| {
+                Path::new("samples").join(folder).join(path.file_name().unwrap_or_default())
+            };
+            let is_taken = file.paths().any(|path| self.files.contains_key(&place(folder, &path)));
+            let folder =
+                if is_taken { format!("{folder}/more-{}", number + 1) } else { folder.into() };
+            samples.push(place(&folder, &file.path).to_string_lossy().into_owned());
+            self.files
+                .extend(file.paths().map(|path| (place(&folder, &path), KitFile::CopyOf(path))));
+        }
+        samples
+    }
+}

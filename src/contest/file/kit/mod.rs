@@ -1,0 +1,181 @@
+//! A contest for entrants to check themselves with: the same rules and limits, and nothing secret.
+
+mod cases;
+mod host;
+mod programs;
+mod secrets;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+use self::cases::TaskCases;
+use self::host::Host;
+use self::programs::Copier;
+use self::secrets::Secrets;
+use super::node::Node;
+use super::task::TaskReader;
+use super::values::languages;
+use super::{Overrides, with_root};
+use crate::contest::CONTEST_FILE;
+use crate::game::{Game, Games, InputError, Seed, Style, has_own_rules};
+use crate::process::{Helper, Interrupt};
+use crate::program::Settings;
+use crate::text::{file_name, parse_toml, read_file, tidy, visible};
+
+/// The keys that name a program of the organiser's, which the kit gets a copy of.
+const PROGRAMS: [&str; 3] = ["judge", "checker", "generator"];
+const PLACEHOLDER: &str = "# Put your own work in place of this file.\n";
+
+/// The files of a kit, by their relative paths.
+#[derive(Default)]
+pub(crate) struct Kit {
+    pub files: BTreeMap<PathBuf, KitFile>,
+    /// What was left out, and why.
+    pub notices: BTreeSet<String>,
+}
+
+pub(crate) enum KitFile {
+    Text(String),
+    CopyOf(PathBuf),
+    /// A file with its secrets written over.
+    Masked {
+        bytes: Vec<u8>,
+        is_executable: bool,
+    },
+}
+
+impl Kit {
+    /// It needs no entry, since a kit is made before there are any.
+    pub(crate) fn of(
+        contest: &Path,
+        games: &Games,
+        interrupt: &Interrupt,
+    ) -> Result<Self, InputError> {
+        let base = contest.parent().unwrap_or(Path::new(""));
+        let overrides = Overrides { apply: &|_| Ok(()), hidden: &[] };
+        let helper = Helper::this_binary().map_err(|error| InputError::new(error.to_string()))?;
+        with_root(contest, |root| {
+            root.allow_only(super::keys::names(super::keys::CONTEST))?;
+            let mut builder = Settings::new(Style::Puzzle).builder(helper);
+            builder.languages = languages(root, base, true)?;
+            let limits = root.read("limits", Node::table)?.unwrap_or_default();
+            let seed = root.read("seed", Node::label)?.map(Seed::new);
+            let mut tasks = Vec::new();
+            for node in root.get("task").iter().flat_map(Node::items) {
+                let reader = TaskReader::new(node, games, base, &limits, &overrides)?;
+                let mut cases = TaskCases::of(&reader, seed.as_ref())?;
+                cases.replace_generator(&reader, seed.as_ref(), &mut builder, interrupt);
+                tasks.push((reader, cases));
+            }
+            interrupt.check().map_err(|error| InputError::new(error.to_string()))?;
+            // Nothing is passed over in listing a judge's folder but what the kit says it left out.
+            builder.hidden.clear();
+            let secrets = Secrets::of(contest, root, tasks.iter().map(|task| &task.1), &builder);
+            let mut table: Table = parse_toml(&tidy(&read_file(contest)?)?)?;
+            let host = Host::of(base, &table);
+            let copier = Copier { base, secrets: &secrets, host: &host, builder: &builder };
+            let mut kit = Self::default();
+            kit.add_tasks(&mut table, &tasks, &copier)?;
+            kit.drop_keys(&mut table, &["seed", "roster"], "it is secret");
+            host.clean(&mut table, &mut kit.notices);
+            kit.files.insert(CONTEST_FILE.into(), KitFile::Text(table.to_string()));
+            Ok(kit)
+        })
+    }
+
+    /// Leaves the contest's table the tasks that entrants can try, and adds their files.
+    fn add_tasks(
+        &mut self,
+        table: &mut Table,
+        tasks: &[(TaskReader<'_>, TaskCases)],
+        copier: &Copier<'_>,
+    ) -> Result<(), InputError> {
+        let written = match table.remove("task") {
+            Some(Value::Array(tasks)) => tasks,
+            other => Vec::from_iter(other),
+        };
+        // Each task gets its own copy of a judge that is named for all.
+        let limits = table.get_mut("limits").and_then(Value::as_table_mut);
+        let shared = limits.map(take_programs).unwrap_or_default();
+        let mut kept = Vec::new();
+        for (number, (task, (reader, cases))) in written.into_iter().zip(tasks).enumerate() {
+            let Value::Table(mut task) = task else { continue };
+            let (game, name) = (&*reader.game, &cases.task);
+            // Names that differ only in odd characters must not share a folder.
+            let plain = file_name(name);
+            let folder = if plain == *name { plain } else { format!("{plain}-{}", number + 1) };
+            let mut programs = if has_own_rules(game) { Table::new() } else { shared.clone() };
+            programs.extend(take_programs(&mut task));
+            for key in ["limits", "rules"] {
+                let inner = task.get_mut(key).and_then(Value::as_table_mut);
+                programs.extend(inner.map(take_programs).unwrap_or_default());
+            }
+            task.extend(programs);
+
+            let mut own = Self::default();
+            let is_kept = own.add_cases(&mut task, cases, game, &folder)
+                && copier
+                    .add_programs(&mut own, &mut task, name, &folder)
+                    .map_err(|error| reader.node.error(error))?;
+            if is_kept {
+                own.add_starter(&mut task, game, &folder);
+                self.files.append(&mut own.files);
+                kept.push(Value::Table(task));
+            }
+            self.notices.append(&mut own.notices);
+        }
+        if kept.is_empty() {
+            let reasons = self.notices.iter().map(|notice| format!("\n  {notice}"));
+            return Err(InputError::new(format!(
+                "no task has a case that entrants may see; set sample-files{}",
+                String::from_iter(reasons)
+            )));
+        }
+        table.insert("task".into(), kept.into());
+        Ok(())
+    }
+
+    fn note(&mut self, notice: String) {
+        self.notices.insert(visible(notice));
+    }
+
+    fn drop_keys(&mut self, table: &mut Table, keys: &[&str], reason: &str) {
+        for key in keys.iter().filter(|key| table.remove(**key).is_some()) {
+            self.note(format!("left out {key}: {reason}"));
+        }
+    }
+
+    /// Replaces the task's entries by a folder for the entrant's own.
+    fn add_starter(&mut self, task: &mut Table, game: &dyn Game, folder: &str) {
+        self.drop_keys(
+            task,
+            &["entries", "entry", "submissions"],
+            "entrants see only their own work",
+        );
+        let (extension, source) = game.starter().unwrap_or(("sh", PLACEHOLDER));
+        let mut entries = vec![format!("entries/{folder}/*")];
+        let mut names = vec!["starter"];
+        let convention = task.get("convention").or_else(|| task.get("rules")?.get("convention"));
+        if matches!(convention.and_then(Value::as_str), Some("seats" | "host")) {
+            names.push("rival");
+        } else if game.rules().iter().any(|rule| rule.name == "seats") {
+            entries.extend(game.builtins().iter().map(|rival| format!("builtin:{}", rival.name)));
+        }
+        for name in names {
+            let path = format!("entries/{folder}/{name}.{extension}");
+            self.files.insert(path.into(), KitFile::Text(source.to_owned()));
+        }
+        task.insert("entries".into(), entries.into());
+    }
+}
+
+/// Takes the keys that name programs out of a table.
+fn take_programs(table: &mut Table) -> Table {
+    let take = |key: &str| match table.remove(key)? {
+        Value::Array(mut only) if only.len() == 1 => Some((key.to_owned(), only.pop()?)),
+        value => Some((key.to_owned(), value)),
+    };
+    PROGRAMS.into_iter().filter_map(take).collect()
+}
