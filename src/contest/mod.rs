@@ -40,6 +40,9 @@ pub(crate) const TRANSCRIPTS_FOLDER: &str = "transcripts";
 /// Where `grade` and `bench` make their run folders.
 pub(crate) const RUNS_FOLDER: &str = "runs";
 
+/// A run lists all of its matches in memory, at about a hundred bytes each.
+const MOST_MATCHES: u64 = 10_000_000;
+
 pub(crate) struct Contest {
     pub name: String,
     pub seed: Option<Seed>,
@@ -80,7 +83,8 @@ impl Contest {
     /// Closes each program to the others. The builder must hide the cases already.
     fn new(name: String, tasks: Vec<Task>, mut builder: Builder) -> Self {
         for task in &tasks {
-            builder.entries.extend(task.programs().flat_map(|program| program.paths()));
+            let own = task.programs().filter(|program| !program.is_borrowed);
+            builder.entries.extend(own.flat_map(|program| program.paths()));
         }
         Self {
             name,
@@ -106,6 +110,26 @@ impl Contest {
             made.extend(task.cases.files[known..].iter().flat_map(CaseFile::paths));
         }
         self.hide(made);
+        Ok(())
+    }
+
+    /// Refuses more matches than one run can hold, before any is listed.
+    pub(crate) fn check_size(&self) -> Result<(), InputError> {
+        let mut matches = 0u64;
+        for task in &self.tasks {
+            let in_task = |error: InputError| error.in_file(format!("task {}", task.name));
+            let (entries, cases) = (task.entries.len() as u64, task.cases.count() as u64);
+            let tournament = task.tournament().map_err(in_task)?;
+            let each = tournament.map_or(entries, |tournament| tournament.most_matches(entries));
+            // A case takes its room even while nobody plays it.
+            matches = matches.saturating_add(each.max(1).saturating_mul(cases));
+            if matches > MOST_MATCHES {
+                return Err(in_task(InputError::new(format!(
+                    "{entries} entries on {cases} cases take the run past {MOST_MATCHES} matches; \
+                     use fewer cases, entries or opponents"
+                ))));
+            }
+        }
         Ok(())
     }
 

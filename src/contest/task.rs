@@ -17,6 +17,7 @@ use crate::game::{
 use crate::judge::{Judge, LoadedCase};
 use crate::play::{MatchSetup, Player, Worker, play};
 use crate::program::{Entry, LazyProgram, Settings};
+use crate::text::{plural, visible};
 use crate::transcript::Record;
 
 pub(crate) struct Task {
@@ -141,7 +142,7 @@ impl Task {
     pub(crate) fn tournament(&self) -> Result<Option<Tournament>, InputError> {
         let (game, rules) = (&*self.game, self.first_rules()?);
         let seats = seat_count(game, &rules);
-        let tournament = Tournament::new(seats, self.rivals, self.entries.len())?;
+        let tournament = Tournament::new(seats, self.rivals)?;
         let has_own_rules = |entry: &&TaskEntry| entry.rules != RuleGrid::default();
         let has_rivals = *game.seats(&rules).end() > 1;
         Err(InputError::new(match self.entries.iter().find(has_own_rules) {
@@ -157,6 +158,26 @@ impl Task {
             ),
             _ => return check_seats(game, &rules, seats).map(|()| tournament),
         }))
+    }
+
+    /// Refuses fewer entries than a match has seats.
+    pub(crate) fn check_filled_seats(&self) -> Result<(), InputError> {
+        match seat_count(&*self.game, &self.first_rules()?) {
+            seats if self.entries.len() < seats => Err(InputError::new(format!(
+                "a match has {seats} seats, and this is only {}; enter more",
+                plural(self.entries.len(), "program")
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// A notice, if it has too few entries for any match.
+    pub(super) fn awaited_entries(&self) -> Option<String> {
+        let name = visible(&self.name);
+        match self.check_filled_seats().err()? {
+            _ if self.entries.is_empty() => Some(format!("{name} has no entry yet")),
+            shortage => Some(format!("{name} has no match yet: {shortage}")),
+        }
     }
 
     /// Sets what was typed of how its entries meet, if its game has rivals.

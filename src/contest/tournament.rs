@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::game::InputError;
-use crate::text::plural;
 
 /// Whom each entry meets.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +16,8 @@ pub(crate) enum Rivals {
 }
 
 impl Rivals {
+    pub(crate) const MOST_OPPONENTS: u64 = 100_000;
+
     /// What `gauntlet` and `opponents` ask for, if anything.
     pub(crate) fn chosen(
         is_gauntlet: bool,
@@ -37,23 +38,26 @@ pub(crate) struct Tournament {
 }
 
 impl Tournament {
-    /// `None` for matches of one seat. It refuses what cannot be played by this many entries.
-    pub(crate) fn new(
-        seats: usize,
-        rivals: Rivals,
-        entries: usize,
-    ) -> Result<Option<Self>, InputError> {
+    /// `None` for matches of one seat.
+    pub(crate) fn new(seats: usize, rivals: Rivals) -> Result<Option<Self>, InputError> {
         Err(InputError::new(match rivals {
             Rivals::All if seats == 1 => return Ok(None),
             _ if seats < 2 => "gauntlet and opponents are for a game with rivals".to_owned(),
-            _ if entries < seats => {
-                format!("a match has {seats} seats, and this is only {}; enter more", plural(entries, "program"))
-            }
             Rivals::Opponents(_) if seats > 2 => {
                 "opponents is for two seats; with more, an entry meets only a few rivals on each case anyway".to_owned()
             }
             _ => return Ok(Some(Self { seats, rivals })),
         }))
+    }
+
+    /// No fewer than the matches that this many entries play on one case, without listing them.
+    pub(super) fn most_matches(self, entries: u64) -> u64 {
+        let others = entries.saturating_sub(1);
+        entries.saturating_mul(match self.rivals {
+            Rivals::All if self.seats == 2 => others,
+            Rivals::Opponents(opponents) => others.min(opponents as u64 + 1),
+            _ => self.seats as u64,
+        })
     }
 
     /// Whether each case seats the entries around a ring of its own.
@@ -85,7 +89,7 @@ impl Tournament {
                     .collect();
             }
             _ if self.seats > 2 => return neighbours(ring, self.seats),
-            Rivals::Opponents(opponents) if opponents + 1 < count => opponents,
+            Rivals::Opponents(opponents) if opponents < count - 1 => opponents,
             _ => {
                 return (0..count)
                     .flat_map(|b| (0..b).map(move |a| vec![ring[a], ring[b]]))
@@ -130,6 +134,8 @@ mod tests {
         for (seats, count) in (2..=8).flat_map(|seats| (seats..12).map(move |count| (seats, count)))
         {
             let matches = seatings(seats, Rivals::All, &Vec::from_iter(0..count));
+            let most = Tournament { seats, rivals: Rivals::All }.most_matches(count as u64);
+            assert!(matches.len() as u64 == most || count == seats);
             let each = matches.len() / count;
             assert!((0..count).all(|entry| turns(&matches, entry, seats) == vec![each; seats]));
             assert!(seats > 2 || each == count - 1);

@@ -36,6 +36,12 @@ fn each_mistake_has_its_line_and_its_cause() {
         ("time = 5", "line 6, column 1: time cannot be \"5\": use a number with a unit"),
         ("name = ''", "line 6, column 1: name must be more than empty text"),
         ("cases = -1", "line 6, column 1: cases must be a whole number"),
+        (
+            "opponents = 18446744073709551615",
+            "line 6, column 1: opponents must be a whole number from 1 to 100000",
+        ),
+        ("cases = 1000001", "line 6, column 1: cases must be a whole number from 0 to 1000000"),
+        ("seeds = '0-2000000000'", "line 6, column 1: seeds is not valid: use at most 100000"),
         ("weight = nan", "line 6, column 1: weight must be a number"),
         (
             "scoring = 'best'",
@@ -55,10 +61,9 @@ fn each_mistake_has_its_line_and_its_cause() {
         ("bots/*", "builtin:best", "line 4, column 12: takuzu has no built-in \"best\""),
         (
             "bots/*",
-            "bots/*\", \"more/*",
-            "line 4, column 22: two entries of this task are named \"right\": bots/right.sh and more/right.py",
+            "bots/right.sh\", \"more/right.py",
+            "line 4, column 29: two entries of this task are named \"right\": bots/right.sh and more/right.py",
         ),
-        ("[\"bots/*\"]", "[]", "line 2, column 1: this task has no entries"),
         (ONE_BOARD, "", "there is no [[task]]"),
     ];
     let desk = contest("");
@@ -72,6 +77,16 @@ fn each_mistake_has_its_line_and_its_cause() {
     desk.write("referee.toml", ONE_BOARD);
     desk.write("board.txt", "12");
     desk.run("grade").exits(2).says("error: board.txt: ");
+    assert!(!desk.path("runs").exists());
+}
+
+#[test]
+fn more_matches_than_a_run_can_hold_are_refused_before_any_is_listed() {
+    let desk = contest("[[task]]\ngame = 'light-cycles'\nentries = ['bots/*']\ncases = 1000000");
+    (0..98).for_each(|number| drop(desk.write(&format!("bots/{number}.sh"), "")));
+    let refusal = "task light-cycles: 100 entries on 1000000 cases take the run past 10000000";
+    desk.run("grade").exits(2).says(refusal);
+    desk.run("grade --opponents 100001").exits(2).says("--opponents").says("100000");
     assert!(!desk.path("runs").exists());
 }
 

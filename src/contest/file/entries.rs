@@ -1,47 +1,23 @@
 //! Reads a task's `entries`, its `submissions` and its `[task.entry.NAME]` tables.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::keys;
+use super::names::{Listed, Work, one_of_each_name};
 use super::node::Node;
 use super::task::TaskReader;
 use super::values::{golf, settings, values_of};
-use crate::contest::patterns::{Found, expand, is_pattern};
-use crate::contest::{Author, Expectation, RuleGrid, TaskEntry};
+use crate::contest::patterns::{Found, awaits_entries, expand_entries, is_pattern, names_entrants};
+use crate::contest::{Expectation, RuleGrid, TaskEntry};
 use crate::game::{InputError, Rule, Scope, Style, Verdict};
-use crate::program::{Builder, Commands, Entry, Settings, SourceOptions, Words, original_of};
-use crate::text::{did_you_mean, quote};
+use crate::program::{Builder, Commands, Entry, Settings, SourceOptions, Words};
+use crate::text::{did_you_mean, quote, visible};
 
 const ESCAPES: &str = "it is a link that leads out of the entrant's folder; \
                        if you trust it, allow-read opens its target";
+const TRESPASSES: &str = "it is a link to another entry, a case or a judge";
 /// The rule of a puzzle that a language may set.
 const INPUT: &str = "input";
-
-/// An entry that has been found, but not yet read.
-struct Listed<'a> {
-    /// Where the file names it.
-    place: Node<'a>,
-    name: String,
-    spelling: String,
-    work: Work,
-    author: Option<Author>,
-    notes: Vec<String>,
-}
-
-enum Work {
-    /// Whatever its spelling names.
-    Spelled,
-    Found(Found),
-    /// A submission's file or folder, or why it has none.
-    HandedIn(Result<PathBuf, String>),
-}
-
-impl<'a> Listed<'a> {
-    fn new(place: Node<'a>, name: String, spelling: &str, work: Work) -> Self {
-        Self { place, name, spelling: spelling.to_owned(), work, author: None, notes: Vec::new() }
-    }
-}
 
 impl<'a> TaskReader<'a> {
     pub(super) fn list_entries(
@@ -73,35 +49,46 @@ impl<'a> TaskReader<'a> {
         }
         let listed = one_of_each_name(listed)?;
         let names = || listed.iter().map(|entry| entry.name.as_str());
-        if let Some(stray) = own_tables.iter().find(|table| names().all(|name| name != table.key)) {
+        let patterns = self.node.read("entries", Node::words)?.unwrap_or_default();
+        let is_for_a_class = self.node.get("submissions").is_some()
+            || patterns.iter().any(|pattern| names_entrants(pattern));
+        for stray in own_tables.iter().filter(|table| names().all(|name| name != table.key)) {
             let hint = did_you_mean(stray.key, names()).unwrap_or_default();
-            return Err(stray.error(format!("this task has no entry {}{hint}", quote(stray.key))));
-        } else if listed.is_empty() {
-            return Err(self.node.error("this task has no entries"));
+            let error = stray.error(format!("this task has no entry {}{hint}", quote(stray.key)));
+            // Whether an entrant has handed anything in, and under which name, is up to them.
+            match is_for_a_class || listed.iter().any(|entry| entry.wanted_name == stray.key) {
+                true => self
+                    .notices
+                    .borrow_mut()
+                    .push(visible(format!("in the contest's file, {error}"))),
+                false => return Err(error),
+            }
         }
         let commands = commands(self.node)?;
-        let read = |listed: Listed<'a>| {
+        let all = &listed[..];
+        let read = |listed: &Listed<'a>| {
             let own = own_tables.iter().find(|table| table.key == listed.name).copied();
             let options = own.map(|own| source_options(own, builder)).transpose()?;
             let options =
                 SourceOptions { commands: commands.clone(), ..options.unwrap_or_default() };
-            let read = |settings: &Settings| self.read(&listed, &options, settings, builder);
+            let read = |settings: &Settings| self.read((listed, all), &options, settings, builder);
             Ok(TaskEntry { author: listed.author.clone(), ..self.task_entry(read, own, style)? })
         };
-        listed.into_iter().map(read).collect()
+        all.iter().map(read).collect()
     }
 
     fn named_in_entries(&self, builder: &Builder) -> Result<Vec<Listed<'a>>, InputError> {
         let mut listed = Vec::new();
         for item in self.node.get("entries").iter().flat_map(Node::items) {
             let text = item.string()?;
-            match expand(text, self.base) {
+            match expand_entries(text, self.base) {
                 Ok(found) if !found.is_empty() => listed.extend(found.into_iter().map(|found| {
                     let name =
                         found.captured.clone().unwrap_or_else(|| Entry::name_of(&found.path));
                     Listed::new(item, name, &found.name.clone(), Work::Found(found))
                 })),
                 Err(error) if is_pattern(text, self.base) => return Err(item.error(error)),
+                _ if is_pattern(text, self.base) && awaits_entries(text, self.base) => {}
                 _ if is_pattern(text, self.base) => {
                     return Err(item.error(format!("{} matches nothing", quote(text))));
                 }
@@ -118,30 +105,43 @@ impl<'a> TaskReader<'a> {
 
     fn read(
         &self,
-        listed: &Listed<'_>,
+        (listed, all): (&Listed<'_>, &[Listed<'_>]),
         options: &SourceOptions,
         settings: &Settings,
         builder: &Builder,
     ) -> Result<Entry, InputError> {
         let is_closed =
-            |real: PathBuf| !settings.allow_read.iter().any(|open| real.starts_with(open));
+            |real: &Path| !settings.allow_read.iter().any(|open| real.starts_with(open));
+        let is_anothers = |real: &Path| {
+            let overlaps = |other: PathBuf| real.starts_with(&other) || other.starts_with(real);
+            builder.hidden.iter().any(|secret| real.starts_with(secret))
+                || all.iter().filter_map(Listed::path).any(overlaps)
+        };
         let entry = match &listed.work {
             Work::Spelled => {
                 Entry::resolve(&listed.spelling, self.base, &*self.game, options, builder)
             }
-            Work::Found(link) if link.escape().is_some_and(is_closed) => {
-                Ok(Entry::refused(&link.path, ESCAPES))
+            Work::Found(found @ Found { fault: Some(reason), .. }) => {
+                Ok(Entry::refused(&found.place(), reason))
             }
-            Work::Found(Found { path, .. }) | Work::HandedIn(Ok(path)) => {
-                Entry::from_path(path, options, builder)
-            }
+            Work::Found(found) => match found.escape() {
+                None => Entry::from_path(&found.path, options, builder),
+                Some(real) if is_closed(&real) => Ok(Entry::refused(&found.place(), ESCAPES)),
+                Some(real) if is_anothers(&real) => Ok(Entry::refused(&found.place(), TRESPASSES)),
+                Some(_) => Entry::from_path(&found.path, options, builder).map(|mut entry| {
+                    entry.is_borrowed = found.is_in_own_folder();
+                    entry
+                }),
+            },
+            Work::HandedIn(Ok(path)) => Entry::from_path(path, options, builder),
             Work::HandedIn(Err(reason)) => {
                 Ok(Entry::refused(&self.base.join(&listed.spelling), reason))
             }
+            Work::Refused(path, reason) => Ok(Entry::refused(path, reason)),
         };
         let mut entry = entry.map_err(|error| listed.place.error(error))?;
         entry.notes.splice(0..0, listed.notes.iter().cloned());
-        Ok(entry.named(listed.name.clone(), &listed.spelling))
+        Ok(entry.named(listed.name.clone(), &listed.spelling).owning(listed.passed_over.clone()))
     }
 
     fn task_entry(
@@ -184,28 +184,6 @@ impl<'a> TaskReader<'a> {
             ..TaskEntry::new(entry, settings)
         })
     }
-}
-
-/// Of `solve.py` and `solve (1).py`, keeps the later. Any other two of one name are an error.
-fn one_of_each_name(listed: Vec<Listed<'_>>) -> Result<Vec<Listed<'_>>, InputError> {
-    let (mut kept, mut positions) = (Vec::<Listed<'_>>::new(), HashMap::new());
-    for mut entry in listed {
-        let position = *positions.entry(entry.name.clone()).or_insert(kept.len());
-        let Some(twin) = kept.get_mut(position) else {
-            kept.push(entry);
-            continue;
-        };
-        let [first, second] = [&*twin, &entry].map(|one| original_of(Path::new(&one.spelling)));
-        if first.0 != second.0 || first.1 == second.1 {
-            let (name, first, second) = (quote(&entry.name), &twin.spelling, &entry.spelling);
-            let cause = format!("two entries of this task are named {name}: {first} and {second}");
-            return Err(entry.place.error(cause));
-        } else if second.1 > first.1 {
-            std::mem::swap(twin, &mut entry);
-        }
-        twin.notes.push(format!("took {} as the later copy of {}", twin.spelling, entry.spelling));
-    }
-    Ok(kept)
 }
 
 /// A task's `build`, `run` and `main`.

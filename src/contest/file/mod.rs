@@ -4,6 +4,7 @@ mod class;
 mod entries;
 mod keys;
 mod kit;
+mod names;
 mod node;
 mod schema;
 mod task;
@@ -97,6 +98,8 @@ pub(crate) fn read_contest(
         let idle = idle_folders(root, base, &contest.tasks);
         let folders = Vec::from_iter(idle.keys().map(visible)).join(", ");
         notices.extend((!idle.is_empty()).then(|| format!("no entry was found in {folders}")));
+        notices.extend(readers.iter().flat_map(|reader| reader.notices.take()));
+        notices.extend(contest.tasks.iter().filter_map(Task::awaited_entries));
         contest.notices.extend(notices);
         class::enrol(&mut contest, roster, &readers)?;
         contest.class.empty_handed = Vec::from_iter(BTreeSet::from_iter(idle.into_values()));

@@ -11,7 +11,7 @@ use crate::text::{InputError, did_you_mean, quote};
 pub(super) struct Node<'a> {
     text: &'a str,
     pub key: &'a str,
-    offset: usize,
+    pub offset: usize,
     value: &'a DeValue<'a>,
     /// The game of the task that it belongs to, whose rules outrank keys of the same name.
     game: Option<&'a dyn Game>,

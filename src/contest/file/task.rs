@@ -1,5 +1,6 @@
 //! Reads one `[[task]]`.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use crate::game::{Game, Games, InputError, Rule, Scope, has_own_rules, style_und
 use crate::judge::Judge;
 use crate::program::{Builder, Settings};
 
-const DEFAULT_CASES: u64 = 20;
+pub(super) const DEFAULT_CASES: u64 = 20;
 
 pub(super) struct TaskReader<'a> {
     pub node: Node<'a>,
@@ -25,6 +26,8 @@ pub(super) struct TaskReader<'a> {
     pub values: Vec<Node<'a>>,
     pub overrides: &'a Overrides<'a>,
     pub submissions: Vec<Submission>,
+    /// What is odd about its entries, though no error.
+    pub notices: RefCell<Vec<String>>,
 }
 
 impl<'a> TaskReader<'a> {
@@ -57,6 +60,7 @@ impl<'a> TaskReader<'a> {
             base,
             overrides,
             submissions: Vec::new(),
+            notices: RefCell::default(),
         })
     }
 
@@ -127,8 +131,9 @@ impl ReadTask for TaskReader<'_> {
             node.read("objective", |word| word.parse("max or min", |_| true))?.unwrap_or_default();
         let scoring =
             node.read("scoring", |scoring| Ok(Scoring::ALL[scoring.choice(&Scoring::NAMES)?]))?;
-        let opponents = node
-            .read("opponents", |count| count.parse("a whole number from 1", |count| *count > 0))?;
+        let range = format!("a whole number from 1 to {}", Rivals::MOST_OPPONENTS);
+        let is_in_range = |count: &u64| (1..=Rivals::MOST_OPPONENTS).contains(count);
+        let opponents = node.read("opponents", |count| count.parse(&range, is_in_range))?;
         let is_gauntlet =
             node.read("gauntlet", |switch| switch.parse("true or false", |_| true))?;
         let rivals = Rivals::chosen(is_gauntlet == Some(true), opponents)

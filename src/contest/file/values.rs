@@ -98,7 +98,9 @@ pub(super) fn golf(node: Node<'_>) -> Result<Golf, InputError> {
         header: text("header")?,
         footer: text("footer")?,
         extra_bytes: node
-            .read("extra-bytes", |count| count.parse::<u32>("a whole number", |_| true))?
+            .read("extra-bytes", |count| {
+                count.parse::<u32>(&format!("a whole number from 0 to {}", u32::MAX), |_| true)
+            })?
             .map(u64::from),
     })
 }
