@@ -63,8 +63,11 @@ pub(super) fn with_run_flags(command: Command) -> Command {
 /// The flags that choose who meets whom.
 pub(super) fn rival_flags() -> [Arg; 2] {
     let gauntlet = flags::switch("gauntlet", "Play only the first program against each other one");
-    let opponents =
-        flags::count("opponents", u32::MAX.into(), "Give each program only this many rivals");
+    let opponents = flags::count(
+        "opponents",
+        Rivals::MOST_OPPONENTS,
+        "Give each program only this many rivals",
+    );
     [gauntlet, opponents].map(|flag| flag.help_heading(TOURNAMENTS))
 }
 

@@ -73,6 +73,7 @@ impl Bench {
             ))
             .into());
         }
+        task.check_filled_seats()?;
         check_properties(task, &self.comparing.by)?;
         contest.name = format!("Benchmark of {game}");
         contest.seed = baseline.as_ref().map(|baseline| baseline.plan.seed.clone());

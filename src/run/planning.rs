@@ -33,6 +33,7 @@ impl Contest {
         seed: &Seed,
         bench: Option<BenchPlan>,
     ) -> Result<Planned, InputError> {
+        self.check_size()?;
         let plan = Plan {
             format: FORMAT.to_owned(),
             version: VERSION,
@@ -113,6 +114,7 @@ impl Contest {
                     .collect::<Result<_, _>>()?,
             });
         }
+        planned.notices.extend(self.builder.partly_tracked());
         planned.plan.version = planned.plan.needed_version();
         Ok(planned)
     }
@@ -142,7 +144,7 @@ impl Contest {
             self.builder.fingerprint(entry),
             task.rules.with(&entered.rules).within(game, &[Scope::Play]),
             (limits, settings.sandbox == Sandbox::Off, settings.player_seed),
-            &allow_read,
+            (&allow_read, self.builder.opened_hashes(&settings.allow_read)),
             entry.is_built().then_some(self.builder.build_limits()),
             (!judges.is_empty()).then_some((judges, settings.judge_time)),
         ));
