@@ -50,9 +50,11 @@ impl<T: ToString> From<T> for Cell {
 }
 
 impl Table {
-    /// Drops the columns that have nothing in them.
+    /// Drops the columns that have nothing in them. A table without rows keeps its first few.
     pub(super) fn trimmed(mut self) -> Self {
-        for column in (0..self.columns.len()).rev() {
+        const KEPT_WHEN_EMPTY: usize = 3;
+        let first = if self.rows.is_empty() { KEPT_WHEN_EMPTY } else { 0 };
+        for column in (first..self.columns.len()).rev() {
             if self.rows.iter().all(|row| row[column].text.is_empty()) {
                 self.columns.remove(column);
                 self.rows.iter_mut().for_each(|row| drop(row.remove(column)));

@@ -14,6 +14,8 @@ use crate::text::{visible, visible_lines};
 pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let mut report = Report::new(visible(&view.run.plan.name));
     for (task, plan) in view.tasks() {
+        report
+            .add_test_suites(plan.entries.is_empty().then(|| TestSuite::new(visible(&plan.name))));
         for row in view.standings(task) {
             let name = visible(format!("{}.{}", plan.name, plan.entries[row.entry].name));
             let mut suite = TestSuite::new(&name);

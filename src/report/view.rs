@@ -165,7 +165,11 @@ impl<'a> View<'a> {
 
     /// The tasks that it shows, with their places in the plan.
     pub(crate) fn tasks(&self) -> impl Iterator<Item = (usize, &'a TaskPlan)> {
-        let is_shown = |&(task, _): &(usize, &TaskPlan)| self.standings(task).next().is_some();
+        let lists_everyone = self.filter.entries.is_empty() && self.filter.verdicts.is_empty();
+        let is_shown = move |&(task, plan): &(usize, &TaskPlan)| {
+            let is_empty = plan.entries.is_empty() && self.filter.has_task(&plan.name);
+            is_empty && lists_everyone || self.standings(task).next().is_some()
+        };
         self.run.plan.tasks.iter().enumerate().filter(is_shown)
     }
 

@@ -34,7 +34,7 @@ impl Selection {
     pub(super) fn new(view: &View<'_>, task: usize, task_count: usize) -> Self {
         let entries: Vec<usize> = view.standings(task).map(|row| row.entry).collect();
         let matches = MATCHES_OF_A_TASK.min(MATCHES_OF_A_PAGE / task_count);
-        let room = (matches / entries.len()).clamp(1, CASES_OF_A_TASK);
+        let room = (matches / entries.len().max(1)).clamp(1, CASES_OF_A_TASK);
         let count = view.cases(task);
         let leading = if count <= room { count } else { room - room / 5 };
         let mut selection = Self { task, entries, cases: (0..leading).collect(), leading };
