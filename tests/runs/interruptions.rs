@@ -65,6 +65,7 @@ fn one_job_and_eight_agree() {
 }
 
 /// Starts a run that has played `right` and `wrong`, and whose last entry waits for `gate/open`.
+/// That is a folder, since a new file behind `allow-read` would play every entry again.
 fn held_run(flags: &str) -> (Desk, Child) {
     let desk = contest(&format!("{ONE_BOARD}allow-read = 'gate'\ntime = '2m'"));
     let gate = desk.write("gate/closed", "").with_file_name("open");
@@ -90,7 +91,7 @@ fn ctrl_c_keeps_what_is_done_and_says_how_to_go_on() {
         assert_ctrl_c_advises(grade, advice);
         assert!(desk.read("runs/referee/report.html").contains("The run is not finished"));
         desk.run(&format!("report {RUN}")).exits(0).says("1 match not played yet");
-        desk.write("gate/open", "");
+        fs::create_dir(desk.path("gate/open")).unwrap();
         assert_eq!(desk.counts("grade"), [1, 2]);
     }
 }
@@ -196,7 +197,7 @@ fn a_second_writer_is_refused_and_a_reader_is_not() {
         rows(&desk.json(&format!("report {RUN}"))["matches"], &["entry"]),
         ["right", "wrong"]
     );
-    desk.write("gate/open", "");
+    fs::create_dir(desk.path("gate/open")).unwrap();
     assert!(grade.wait_with_output().unwrap().status.success());
     assert_eq!(desk.counts("grade"), [0, 3]);
 }
@@ -205,7 +206,7 @@ fn a_second_writer_is_refused_and_a_reader_is_not() {
 fn a_source_that_is_edited_after_its_matches_keeps_their_results() {
     let (desk, grade) = held_run("");
     desk.write("bots/right.sh", "echo edited\n");
-    desk.write("gate/open", "");
+    fs::create_dir(desk.path("gate/open")).unwrap();
     assert!(grade.wait_with_output().unwrap().status.success());
     assert_eq!(desk.counts("grade"), [1, 2]);
     desk.write("bots/right.sh", right());

@@ -17,7 +17,8 @@ fn grade_while(desk: &Desk, task: &str, meddle: impl FnOnce()) -> Option<i32> {
     let grade = desk.command("grade --jobs 1").spawn().unwrap();
     wait_until("the run has begun", || !desk.journal().is_empty());
     meddle();
-    desk.write("gates/open", "");
+    // A new file behind `allow-read` would play the gate again.
+    fs::create_dir(desk.path("gates/open")).unwrap();
     grade.wait_with_output().unwrap().status.code()
 }
 

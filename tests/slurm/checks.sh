@@ -41,7 +41,7 @@ job_of() { sed -n 's/.*submitted Slurm job \([0-9]*\).*/\1/p' "$1" | head -n 1; 
 
 # Starts two tasks in the background, and waits until each has played two matches and is held.
 start_held_run() {
-    touch gate/closed
+    mkdir gate/closed
     referee grade --slurm 2 --jobs 1 --run-dir run "$@" >grade.out 2>grade.err &
     grade=$!
     wait_until has_played 4
@@ -83,7 +83,7 @@ check_slurm_args_reach_sbatch_and_progress_is_shown() {
     start_held_run --slurm-args "--time 7 --comment 'two words'"
     [[ $(squeue --noheader --format='%l %k' | sort -u) == '7:00 two words' ]]
     wait_until grep '^4/18 done, 2 failed, about .* left' grade.err
-    rm gate/closed
+    rmdir gate/closed
     wait "$grade"
     grep '^18/18 done' grade.err
 }
@@ -102,7 +102,7 @@ check_ctrl_c_cancels_the_array_and_keeps_its_results() {
     exits 130 wait "$grade"
     grep 'cancelled Slurm job' grade.err
     queue_is_empty
-    rm gate/closed
+    rmdir gate/closed
     local kept
     kept=$(referee report run --json | jq '.matches | length')
     ((kept >= 4))
@@ -116,7 +116,7 @@ check_the_work_of_lost_tasks_is_resumed() {
     scancel --full --signal=KILL "$(job_of grade.err)_1"
     wait_until grep 'left unplayed' grade.err
     (($(sed -n 's/.*for the \([0-9]*\) match.*/\1/p' grade.err) <= 14))
-    rm gate/closed
+    rmdir gate/closed
     wait "$grade"
     equals_one_machine grade
 }
@@ -126,7 +126,7 @@ check_an_array_outlives_its_killed_submitter() {
     kill -KILL "$grade"
     exits 2 referee grade --slurm 2 --run-dir run 2>early.err
     grep 'another referee is writing' early.err
-    rm gate/closed
+    rmdir gate/closed
     wait_until queue_is_empty
     referee grade --slurm 2 --run-dir run --json | jq -e '.played == 0 and .reused == 18'
     equals_one_machine grade
