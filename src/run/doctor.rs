@@ -59,6 +59,7 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
         isolation.seccomp && succeeds("grep -q '^Seccomp:.*2' /proc/self/status", &["/"])?;
     let is_alone = isolation.namespaces && succeeds("test $PPID = 1", &[])?;
     let stops_signals = runs && !succeeds(&format!("kill -0 {}", std::process::id()), &[])?;
+    let signals_itself = succeeds("kill -0 $$", &[])?;
     let moves_files = succeeds("mkdir a && : > a/file && ln a/file link", &[])?;
     let stack = largest_stack();
     Ok(vec![
@@ -93,11 +94,14 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
         Finding::new(
             "signals",
             verdict(
-                stops_signals,
-                "an outside process cannot be signalled",
-                "a program can signal your other processes",
+                stops_signals && signals_itself,
+                "a program can signal its own processes, and no others",
+                match stops_signals {
+                    true => "nothing can check a program's signals here, so all of them fail",
+                    false => "a program can signal your other processes",
+                },
             ),
-            "allow user namespaces, or use Linux 6.12 or later",
+            "allow user namespaces or ptrace, or use Linux 6.12 or later",
         ),
         Finding::new(
             "fair clock",

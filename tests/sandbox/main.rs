@@ -9,6 +9,7 @@ mod kernels;
 mod limits;
 mod machine;
 mod races;
+mod signals;
 #[path = "../support/mod.rs"]
 mod support;
 mod survival;

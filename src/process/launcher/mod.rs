@@ -8,6 +8,7 @@ mod reap;
 mod serve;
 mod signals;
 mod spawn;
+mod tracer;
 mod zygote;
 
 use std::collections::HashMap;
@@ -31,8 +32,8 @@ pub(crate) use self::zygote::Warm;
 use self::zygote::Zygote;
 use super::helper::LAUNCHER_ROLE;
 use super::sandbox::files::{self, Grant};
-use super::sandbox::metadata;
 use super::sandbox::namespaces::{HOST_MOUNT, MATCH_MOUNT};
+use super::sandbox::requests;
 use super::watch::procfs;
 use super::workdir::{PRIVATE_FOLDERS, Workdir};
 use super::{Access, Helper, Interrupt, Isolation, Launch, Limits, Sandbox};
@@ -53,7 +54,8 @@ pub(crate) struct Launcher {
     /// Why there are no namespaces, if they were tried.
     namespace_error: Option<io::Error>,
     has_private_proc: bool,
-    /// Where programs ask for changes of modes and times, if the referee makes those for them.
+    is_traced: bool,
+    /// Where the filter reports changes of modes and times, and signals that need a check.
     metadata_requests: Option<OwnedFd>,
     /// How many cores the server, and so each new program, may use.
     cores: u32,
@@ -155,6 +157,7 @@ impl Launcher {
             isolation,
             namespace_error: None,
             has_private_proc: false,
+            is_traced: false,
             metadata_requests: None,
             cores: 1,
             workdir: None,
@@ -162,7 +165,8 @@ impl Launcher {
             zygotes: HashMap::new(),
         };
         protocol::send(&launcher.socket, &launcher.setup, &[])?;
-        let (Ready { pid, seccomp, has_private_proc }, mut files) = launcher.answer()?;
+        let (Ready { pid, seccomp, has_private_proc, is_traced }, mut files) = launcher.answer()?;
+        launcher.is_traced = is_traced;
         (launcher.server_pid, launcher.isolation.seccomp) = (pid, seccomp);
         (launcher.has_private_proc, launcher.metadata_requests) = (has_private_proc, files.pop());
         Ok(launcher)
@@ -315,14 +319,14 @@ impl Launcher {
         writable.chain([Grant::read(Path::new(proc))]).collect()
     }
 
-    /// Readable when a program asks for a change of modes or times.
+    /// Readable when a program asks for a change of modes or times, or to send a signal.
     pub(super) fn metadata_requests(&self) -> Option<BorrowedFd<'_>> {
         self.metadata_requests.as_ref().map(AsFd::as_fd)
     }
 
     pub(super) fn answer_metadata_request(&self) {
         if let Some(requests) = self.metadata_requests() {
-            metadata::answer(requests, &self.inner_path());
+            requests::answer(requests, &self.inner_path(), self.server_pid);
         }
     }
 
@@ -331,9 +335,12 @@ impl Launcher {
         self.socket.as_fd()
     }
 
-    /// Whether it is at work on a report, or has sent one. The order of the two checks matters.
+    /// Whether it is at work on a report, or has sent one. The checks follow the news on its way,
+    /// so their order matters.
     pub(super) fn has_news(&self) -> bool {
-        procfs::is_runnable(self.server_pid) || rustix::io::ioctl_fionread(&self.socket) != Ok(0)
+        self.is_traced && procfs::is_runnable(self.keeper.id())
+            || procfs::is_runnable(self.server_pid)
+            || rustix::io::ioctl_fionread(&self.socket) != Ok(0)
     }
 
     /// The report on a program that is gone, without taking it. This waits a little if it is on its way.

@@ -41,13 +41,15 @@ impl Setup {
     }
 }
 
-/// It may carry the file on which changes of modes and times are asked for.
+/// It may carry the file on which the filter reports the calls that it has stopped.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Ready {
     /// The parent of every program, as the referee's `/proc` numbers it.
     pub pid: u32,
     pub seccomp: bool,
     pub has_private_proc: bool,
+    /// The keeper traces every program, to check its signals.
+    pub is_traced: bool,
 }
 
 #[derive(Serialize, Deserialize)]

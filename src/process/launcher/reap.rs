@@ -6,10 +6,11 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::time::Duration;
 
-use rustix::process::{self, Pid, Signal};
+use rustix::process::{self, Pid};
 
 use super::protocol::Report;
 use crate::process::Exit;
+use crate::process::sandbox::signals::send;
 use crate::process::watch::procfs;
 
 pub(super) struct Reaper {
@@ -75,9 +76,9 @@ impl Reaper {
     /// Says whether any child was killed, and so can be waited for.
     fn kill_descendants(&self) -> bool {
         if self.owns_pid_namespace && process::getpid().is_init() {
-            // SAFETY: the call takes no pointer. From a pid namespace's first process, -1 names
-            // the other processes of that namespace and no more.
-            return unsafe { libc::kill(-1, libc::SIGKILL) } == 0;
+            // From a pid namespace's first process, -1 names the other processes of that namespace
+            // and no more.
+            return send(-1, libc::SIGKILL).is_ok();
         }
         // Orphans become this process's children, so killing children over and over reaches all.
         let mut killed = false;
@@ -87,9 +88,9 @@ impl Reaper {
             if let Ok(group) = process::getpgid(Some(child))
                 && (group == child || Some(group) == self.first)
             {
-                let _ = process::kill_process_group(group, Signal::KILL);
+                let _ = send(-group.as_raw_pid(), libc::SIGKILL);
             }
-            killed |= process::kill_process(child, Signal::KILL).is_ok();
+            killed |= send(child.as_raw_pid(), libc::SIGKILL).is_ok();
         }
         killed
     }

@@ -4,6 +4,7 @@
 //! starts programs, and is the first process of the pid namespace if there is one. Both end when
 //! the referee's end of the socket closes, however the referee died.
 
+use std::io::{Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::{fs, io};
@@ -13,7 +14,7 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 
 use super::protocol::{self, Ready, Request, Setup, Spawn, Status};
 use super::reap::{Reaper, shrink_own_peak};
-use super::{signals, spawn};
+use super::{signals, spawn, tracer};
 use crate::process::sandbox::namespaces::{self, MATCH_MOUNT, PrivateProc};
 use crate::process::sandbox::syscalls;
 use crate::process::workdir::{open_folder, remove_tree};
@@ -34,22 +35,44 @@ fn keep() -> io::Result<()> {
         return protocol::send(&socket, &protocol::answer::<Ready>(Err(error)), &[]);
     }
     process::set_child_subreaper(Some(process::getpid()))?;
+    let (to_server, to_keeper) = UnixStream::pair()?;
     // SAFETY: this process has a single thread, so the child inherits no lock that is held.
     let server = match unsafe { libc::fork() } {
         ..0 => return Err(io::Error::last_os_error()),
-        0 => return serve(&socket, &setup),
-        server => Pid::from_raw(server),
+        0 => {
+            drop(to_server);
+            return serve(&socket, &setup, to_keeper);
+        }
+        server => Pid::from_raw(server).ok_or(io::ErrorKind::InvalidData)?,
     };
-    // Stopped by a program, the server would never end; the keeper then ends it.
-    process::waitpid(server, WaitOptions::UNTRACED)?;
+    drop(to_keeper);
+    if trace_if_asked(to_server, server) {
+        tracer::follow(server)?;
+    } else {
+        // Stopped by a program, the server would never end; the keeper then ends it.
+        process::waitpid(Some(server), WaitOptions::UNTRACED)?;
+    }
     Reaper::new(None, false).finish();
     remove_tree(&setup.base)
 }
 
-fn serve(socket: &UnixStream, setup: &Setup) -> io::Result<()> {
+/// The server asks for a tracer with a byte, and gets a byte back once it has one.
+fn trace_if_asked(mut to_server: UnixStream, server: Pid) -> bool {
+    let is_traced = to_server.read_exact(&mut [0]).is_ok() && tracer::attach(server).is_ok();
+    if is_traced {
+        let _ = to_server.write_all(&[0]);
+    }
+    is_traced
+}
+
+fn ask_for_tracer(mut to_keeper: UnixStream) -> bool {
+    to_keeper.write_all(&[0]).and_then(|()| to_keeper.read_exact(&mut [0])).is_ok()
+}
+
+fn serve(socket: &UnixStream, setup: &Setup, to_keeper: UnixStream) -> io::Result<()> {
     // Opened while `/proc` is still the referee's mount, which stays writable.
     let clear_refs = fs::File::options().write(true).open("/proc/self/clear_refs");
-    let (ready, private_proc, requests) = match confine(setup) {
+    let (ready, private_proc, requests) = match confine(setup, to_keeper) {
         Ok(confined) => confined,
         Err(error) => return protocol::send(socket, &protocol::answer::<Ready>(Err(error)), &[]),
     };
@@ -91,7 +114,10 @@ fn serve(socket: &UnixStream, setup: &Setup) -> io::Result<()> {
 }
 
 /// Sets up all that programs inherit, so that starting one costs little.
-fn confine(setup: &Setup) -> io::Result<(Ready, Option<PrivateProc>, Option<OwnedFd>)> {
+fn confine(
+    setup: &Setup,
+    to_keeper: UnixStream,
+) -> io::Result<(Ready, Option<PrivateProc>, Option<OwnedFd>)> {
     let isolation = setup.isolation;
     let pid = fs::read_link("/proc/self")?.to_string_lossy().parse().map_err(io::Error::other)?;
     process::set_parent_process_death_signal(isolation.namespaces.then_some(Signal::KILL))?;
@@ -108,9 +134,14 @@ fn confine(setup: &Setup) -> io::Result<(Ready, Option<PrivateProc>, Option<Owne
         spawn::forswear_capabilities();
         filtered = syscalls::install(isolation).ok();
     }
-    let ready =
-        Ready { pid, seccomp: filtered.is_some(), has_private_proc: private_proc.is_some() };
-    Ok((ready, private_proc, filtered.flatten()))
+    let needs_tracer = filtered.as_ref().is_some_and(|filter| filter.needs_tracer);
+    let ready = Ready {
+        pid,
+        seccomp: filtered.is_some(),
+        has_private_proc: private_proc.is_some(),
+        is_traced: needs_tracer && ask_for_tracer(to_keeper),
+    };
+    Ok((ready, private_proc, filtered.and_then(|filter| filter.requests)))
 }
 
 /// Starts a zygote as the child of a thread that only waits for it. A program is all that descends

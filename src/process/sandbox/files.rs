@@ -1,9 +1,10 @@
 //! Which files a program can reach, by Landlock.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::CString;
 use std::fs::File;
 use std::io;
+use std::ops::Bound;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,8 @@ use serde::{Deserialize, Serialize};
 
 /// The newest interface whose rights are used. Later ones add only what seccomp refuses already.
 const NEWEST_ABI: ABI = ABI::V9;
+/// From this version on, Landlock keeps a program from signalling outside processes.
+pub(super) const GUARDS_SIGNALS: u8 = 6;
 /// From this version on, Landlock keeps a program from the local sockets of other programs.
 pub(super) const GUARDS_SOCKETS: u8 = 9;
 
@@ -63,7 +66,7 @@ pub(super) const DEVICES: [&str; 5] =
 pub(crate) struct Access {
     readable: Vec<PathBuf>,
     /// Files and folders that stay closed even inside a readable folder.
-    hidden: Vec<PathBuf>,
+    hidden: BTreeSet<PathBuf>,
 }
 
 impl Access {
@@ -90,7 +93,8 @@ impl Access {
 
     /// The hidden paths strictly inside `folder`. One that is itself named as readable is open.
     fn hidden_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
-        self.hidden.iter().filter(move |path| path.starts_with(folder) && *path != folder)
+        let later = self.hidden.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        later.take_while(move |path| path.starts_with(folder))
     }
 
     /// Rights pass down to all that is in a folder, so one with a secret is opened piece by piece.

@@ -9,8 +9,7 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
-use std::mem::MaybeUninit;
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -38,24 +37,8 @@ enum Change {
     Times(u64),
 }
 
-/// Answers the call that is waiting on `requests`.
-pub(in crate::process) fn answer(requests: BorrowedFd<'_>, workdir: &Path) {
-    let mut request = MaybeUninit::<seccomp_notif>::zeroed();
-    // SAFETY: the kernel fills in a structure of this type, which holds only integers.
-    let request = unsafe {
-        if ioctl(requests.as_raw_fd(), SECCOMP_IOCTL_NOTIF_RECV, request.as_mut_ptr()) < 0 {
-            return;
-        }
-        request.assume_init()
-    };
-    let errno = |error: io::Error| -error.raw_os_error().unwrap_or(EPERM);
-    let error = carry_out(&request, workdir).map_or_else(errno, |()| 0);
-    let response = seccomp_notif_resp { id: request.id, val: 0, error, flags: 0 };
-    // SAFETY: the response outlives the call. It fails only if the program has been killed.
-    unsafe { ioctl(requests.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &raw const response) };
-}
-
-fn carry_out(request: &seccomp_notif, workdir: &Path) -> io::Result<()> {
+/// Makes the change that a stopped call asks for, if the file is in `workdir`.
+pub(super) fn carry_out(request: &seccomp_notif, workdir: &Path) -> io::Result<()> {
     let refusal = || io::Error::from_raw_os_error(EPERM);
     let [first, second, third, fourth, fifth, _] = request.data.args;
     // The folder that the path starts from, the path's address or 0, and the flags.

@@ -1,8 +1,10 @@
 //! The three layers that confine a program: Landlock, seccomp and namespaces.
 
 pub(super) mod files;
-pub(super) mod metadata;
+mod metadata;
 pub(super) mod namespaces;
+pub(super) mod requests;
+pub(super) mod signals;
 pub(super) mod syscalls;
 
 pub(crate) use files::Access;
@@ -47,6 +49,11 @@ impl Isolation {
         !self.seccomp || self.landlock_abi >= files::GUARDS_SOCKETS
     }
 
+    /// Whether the kernel itself keeps a program's signals in. Otherwise the filter has to.
+    pub(super) fn kernel_confines_signals(self) -> bool {
+        self.namespaces || self.landlock_abi >= files::GUARDS_SIGNALS
+    }
+
     /// Landlock's first version refuses to move or link a file from one folder to another.
     pub(crate) fn refuses_moves_between_folders(self) -> bool {
         self.landlock_abi == 1
@@ -67,7 +74,10 @@ impl Isolation {
             (!self.landlock, "programs can read any file that you can, cases and seeds included"),
             (!self.landlock && alone, "programs can write any file that you can"),
             (alone && (1..3).contains(&self.landlock_abi), "programs can truncate your files"),
-            (alone && self.landlock_abi < 6, "programs can signal your other processes"),
+            (
+                !self.seccomp && !self.kernel_confines_signals(),
+                "programs can signal your other processes",
+            ),
             (!self.seccomp, "programs can use the network"),
             (
                 !self.seccomp && alone,

@@ -14,6 +14,7 @@ use seccompiler::{
 };
 
 use super::files::GUARDS_SOCKETS;
+use super::signals::LAUNCHER_PASS;
 use super::{Isolation, metadata};
 
 /// `setxattrat`, the first of the calls that this filter does not know and so refuses.
@@ -86,10 +87,33 @@ const HARMLESS_TRACING: [u64; 4] = {
 
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
-/// Installs the filter. Without namespaces, it returns the file on which programs' changes of
-/// modes and times are to be answered, unless an outer filter has the only one allowed.
-pub(in crate::process) fn install(isolation: Isolation) -> io::Result<Option<OwnedFd>> {
-    let requests = if isolation.namespaces { None } else { report_metadata_changes().ok() };
+/// Who answers the calls that the installed filter stops.
+pub(in crate::process) struct Installed {
+    /// Without namespaces, the file on which calls are reported to the referee, unless an outer
+    /// filter has the only one allowed.
+    pub requests: Option<OwnedFd>,
+    /// Calls that aim a signal wait for a tracer, and fail if there is none.
+    pub needs_tracer: bool,
+}
+
+pub(in crate::process) fn install(isolation: Isolation) -> io::Result<Installed> {
+    let checks_signals = !isolation.kernel_confines_signals();
+    let mut requests = None;
+    if checks_signals {
+        let mut calls = aiming_signals().map_err(io::Error::other)?;
+        calls.extend(always(&metadata::calls()));
+        // With this flag of Linux 5.19, a signal cannot interrupt a call that is being answered.
+        requests = report(calls, SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).ok();
+    }
+    let needs_tracer = checks_signals && requests.is_none();
+    if needs_tracer {
+        let calls = traced().map_err(io::Error::other)?;
+        seccompiler::apply_filter(&compile(calls, SeccompAction::Trace(0))?)
+            .map_err(io::Error::other)?;
+    }
+    if !isolation.namespaces && requests.is_none() {
+        requests = report(always(&metadata::calls()), 0).ok();
+    }
     let mut refused = refused(isolation).map_err(io::Error::other)?;
     if !isolation.namespaces && requests.is_none() {
         refused.extend(always(&metadata::calls()));
@@ -99,7 +123,7 @@ pub(in crate::process) fn install(isolation: Isolation) -> io::Result<Option<Own
     for program in [compile(always(IGNORED), error(0))?, compile(refused, error(EPERM))?, absent] {
         seccompiler::apply_filter(&program).map_err(io::Error::other)?;
     }
-    Ok(requests)
+    Ok(Installed { requests, needs_tracer })
 }
 
 /// A further filter for a build whose changes of modes and times nobody can answer. They succeed
@@ -108,16 +132,40 @@ pub(in crate::process) fn ignore_metadata_changes() -> io::Result<BpfProgram> {
     compile(always(&metadata::calls()), error(0))
 }
 
-fn report_metadata_changes() -> io::Result<OwnedFd> {
+/// The calls that name the target of a signal by a number, which `signals` then checks.
+fn aiming_signals() -> Result<Rules, seccompiler::BackendError> {
+    let mut rules = always(&[
+        SYS_tkill,
+        SYS_tgkill,
+        SYS_rt_sigqueueinfo,
+        SYS_rt_tgsigqueueinfo,
+        SYS_pidfd_send_signal,
+    ]);
+    let is_not_launcher = SeccompCondition::new(2, SeccompCmpArgLen::Qword, Ne, *LAUNCHER_PASS)?;
+    rules.insert(SYS_kill as _, vec![SeccompRule::new(vec![is_not_launcher])?]);
+    rules.insert(SYS_fcntl as _, vec![when(1, Eq, F_SETOWN as _)?]);
+    rules.insert(SYS_setpgid as _, vec![when(1, Ne, 0)?]);
+    Ok(rules)
+}
+
+/// The calls that a tracer has to see.
+fn traced() -> Result<Rules, seccompiler::BackendError> {
+    let mut rules = aiming_signals()?;
+    rules.insert(SYS_prctl as _, vec![when(0, Eq, PR_SET_PTRACER as _)?]);
+    Ok(rules)
+}
+
+/// Installs a filter that stops these calls, and returns the file on which it reports them.
+fn report(calls: Rules, flags: c_ulong) -> io::Result<OwnedFd> {
     // The library has no action that notifies, so another stands in for it.
-    let mut program = compile(always(&metadata::calls()), SeccompAction::Log)?;
+    let mut program = compile(calls, SeccompAction::Log)?;
     for step in &mut program {
         if u32::from(step.code) == BPF_RET | BPF_K && step.k == SECCOMP_RET_LOG {
             step.k = SECCOMP_RET_USER_NOTIF;
         }
     }
     let program = sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
-    let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    let flags = flags | SECCOMP_FILTER_FLAG_NEW_LISTENER;
     // SAFETY: the instructions have the kernel's layout and outlive the call.
     match unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program) } {
         ..0 => Err(io::Error::last_os_error()),
@@ -129,6 +177,9 @@ fn report_metadata_changes() -> io::Result<OwnedFd> {
 fn refused(isolation: Isolation) -> Result<Rules, seccompiler::BackendError> {
     const SET_FILE_ATTRIBUTES: u64 = 0x401c_5820;
     const SOCKET_TYPE: u64 = 0xf;
+    const F_SETOWN_EX: u64 = 15;
+    const FIOSETOWN: u64 = 0x8901;
+    const SIOCSPGRP: u64 = 0x8902;
     let mut rules = always(REFUSED);
     let mut families = Vec::new();
     families.extend((isolation.landlock_abi >= GUARDS_SOCKETS).then_some(AF_UNIX as u64));
@@ -140,8 +191,7 @@ fn refused(isolation: Isolation) -> Result<Rules, seccompiler::BackendError> {
     let tracing: &[u64] = if isolation.landlock { &HARMLESS_TRACING } else { &[] };
     rules.insert(SYS_ptrace as _, unless_first_argument_is(tracing)?);
     let mut refuse_if = |call: c_long, argument: u8, test: SeccompCmpOp, value: u64| {
-        let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?;
-        rules.entry(call as _).or_default().push(SeccompRule::new(vec![condition])?);
+        rules.entry(call as _).or_default().push(when(argument, test, value)?);
         Ok::<(), seccompiler::BackendError>(())
     };
     for &call in ONLY_ON_ITSELF {
@@ -163,7 +213,27 @@ fn refused(isolation: Isolation) -> Result<Rules, seccompiler::BackendError> {
         refuse_if(SYS_ioctl, 1, Eq, request as _)?;
     }
     refuse_if(SYS_ioctl, 1, Eq, SET_FILE_ATTRIBUTES)?;
+    if !isolation.kernel_confines_signals() {
+        // These take their target from memory, which another thread can change after a check.
+        refuse_if(SYS_fcntl, 1, Eq, F_SETOWN_EX)?;
+        for request in [FIOSETOWN, SIOCSPGRP, TIOCSPGRP as _] {
+            refuse_if(SYS_ioctl, 1, Eq, request)?;
+        }
+        // A terminal tells its foreground processes of a new size by a signal.
+        refuse_if(SYS_ioctl, 1, Eq, TIOCSWINSZ as _)?;
+        // A listener of the program's own would outrank a tracer, and could let any call through.
+        let listener = SECCOMP_FILTER_FLAG_NEW_LISTENER as _;
+        refuse_if(SYS_seccomp, 1, MaskedEq(listener), listener)?;
+    }
     Ok(rules)
+}
+
+fn when(
+    argument: u8,
+    test: SeccompCmpOp,
+    value: u64,
+) -> Result<SeccompRule, seccompiler::BackendError> {
+    SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?])
 }
 
 fn always(calls: &[c_long]) -> Rules {
