@@ -45,6 +45,8 @@ pub(crate) struct Entry {
     pub environment: Environment,
     /// Its matches are forked from an interpreter that has loaded its libraries.
     pub is_warm: bool,
+    /// It is the organiser's own, as a judge or a generator is, and may start any of their tools.
+    pub(super) is_trusted: bool,
     /// Each choice that was made in reading it, such as which file is the main one.
     pub notes: Vec<String>,
     /// The archive or the outer folder that was named, if its source is inside one.
@@ -121,6 +123,7 @@ impl Entry {
             copy: OnceLock::new(),
             environment: Environment::default(),
             is_warm: false,
+            is_trusted: false,
             notes: Vec::new(),
             wrapping: None,
         }

@@ -19,11 +19,15 @@ impl LazyProgram {
     /// A player, with what `--allow-read` and `--env` give it.
     pub(crate) fn new(mut entry: Entry, settings: &Settings) -> Self {
         entry.environment = settings.env.clone();
-        Self::judge(entry, settings)
+        Self::of(entry, settings)
     }
 
     /// A judge, which gets none of the player's variables.
     pub(crate) fn judge(entry: Entry, settings: &Settings) -> Self {
+        Self::of(Entry { is_trusted: true, ..entry }, settings)
+    }
+
+    fn of(entry: Entry, settings: &Settings) -> Self {
         Self {
             entry,
             is_person: false,

@@ -26,6 +26,8 @@ pub(super) struct Recipe {
     /// The build chooses its program's name, so the program has to be looked for.
     pub finds_program: bool,
     pub run: Vec<String>,
+    /// `run` comes from a `#!` line, and so is the entrant's choice whatever the origin.
+    pub runs_by_shebang: bool,
     /// The source that the program starts in.
     pub main: Option<PathBuf>,
     /// What `{sources}` stands for, if that is more than the main file.
@@ -132,9 +134,10 @@ pub(super) fn find(
         if needs_main && found.recipe.main.is_none() {
             return Ok(found);
         }
-        let Recipe { main, sources, run: usual_run, .. } = found.recipe;
+        let Recipe { main, sources, run: usual_run, runs_by_shebang, .. } = found.recipe;
+        let runs_by_shebang = runs_by_shebang && run.is_none();
         let recipe = match run.or(Some(usual_run).filter(|_| is_interpreted)) {
-            Some(run) => Recipe { build, run, origin, ..Recipe::default() },
+            Some(run) => Recipe { build, run, runs_by_shebang, origin, ..Recipe::default() },
             None => found_by_build(build, origin),
         };
         (found.recipe, found.language) = (Recipe { main, sources, ..recipe }, language);
@@ -197,7 +200,7 @@ fn of_file(
         let is_plain_python = family(&words[0]) == "python" && !words[0].contains("python2");
         if !is_plain_python || builder.toolchains.find(&words[0], Reach::Parts).is_some() {
             words.push(SOURCE.into());
-            return Ok(Found::new(plain(words), language));
+            return Ok(Found::new(Recipe { runs_by_shebang: true, ..plain(words) }, language));
         }
     }
     let Some(language) = language else {
