@@ -110,6 +110,12 @@ impl Cases {
         })
     }
 
+    /// The program that makes them from seeds, if one does.
+    pub(crate) fn generator(&self) -> Option<&Entry> {
+        let Made::Seeded { generator, .. } = &self.made else { return None };
+        generator.as_ref().map(|generator| &generator.0)
+    }
+
     /// How many come from the game's suite.
     pub(crate) fn of_suite(&self) -> u64 {
         if let Made::Suite(count) = self.made { count } else { 0 }

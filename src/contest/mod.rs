@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub(crate) use cases::{CaseFile, Cases, MOST_CASES, TaskCase, Wanted};
 pub(crate) use class::{Author, Class, Person, Roster};
 pub(crate) use file::{Kit, KitFile, Overrides, read_contest, read_languages, schema};
-pub(crate) use patterns::is_installed;
+pub(crate) use patterns::{is_installed, matching_paths};
 pub(crate) use rule_grid::RuleGrid;
 pub(crate) use seeds::SeedList;
 pub(crate) use task::{Demand, Expectation, Scoring, Task, TaskEntry};

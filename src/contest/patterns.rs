@@ -105,6 +105,12 @@ pub(super) fn expand(pattern: &str, base: &Path) -> Result<Vec<Found>, InputErro
     Ok(found.collect())
 }
 
+/// The paths that a path or a glob finds under `base`. One that is not valid finds none.
+pub(crate) fn matching_paths(pattern: &str, base: &Path) -> Vec<PathBuf> {
+    let found = expand(&pattern.replace(CAPTURE, "*"), base).unwrap_or_default();
+    Vec::from_iter(found.into_iter().map(|found| found.path))
+}
+
 /// Adds what one part of a glob finds in a folder. The `glob` crate's own walk would silently drop
 /// a name that is not UTF-8, as one from a Windows archive can be.
 fn descend(

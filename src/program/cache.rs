@@ -11,7 +11,7 @@ use super::Unready;
 use crate::process::{Interrupt, private_folder};
 
 /// The user's cache folder, or a private temporary one where that cannot be written.
-pub(super) fn folder() -> io::Result<PathBuf> {
+pub(crate) fn folder() -> io::Result<PathBuf> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let writable = |folder: PathBuf| {
         fs::create_dir_all(&folder)?;
