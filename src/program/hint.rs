@@ -3,21 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, files};
+use super::{Entry, closed, files};
 use crate::process::{Isolation, is_executable};
 use crate::text::visible;
 
-const MISSING: [&str; 9] = [
-    "No module named",
-    "Cannot find module",
-    "cannot load such file",
-    "Can't locate",
-    "No such file",
-    "not found",
-    "cannot open",
-    "cannot find symbol",
-    "undefined",
-];
+const NO_MODULE: [&str; 4] =
+    ["No module named", "Cannot find module", "cannot load such file", "Can't locate"];
+const MISSING: [&str; 5] =
+    ["No such file", "not found", "cannot open", "cannot find symbol", "undefined"];
 const REFUSED: [&str; 6] = [
     "Permission denied",
     "permission denied",
@@ -40,6 +33,18 @@ const LOOKUPS: [&str; 3] = ["name resolution", "UnknownHost", "EAI_AGAIN"];
 
 pub(super) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) -> Option<String> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
+    // A module that is missing may well have a command of its name.
+    let is_about_command = |line: &&str| !NO_MODULE.iter().any(|phrase| line.contains(phrase));
+    let about_commands = Vec::from_iter(printed.lines().filter(is_about_command)).join("\n");
+    let closed = complaint(&about_commands).filter(|_| !entry.is_trusted);
+    if let Some(program) = closed.and_then(|complaint| closed::named_in(&complaint)) {
+        return Some(visible(format!(
+            "hint: the sandbox is the likely cause. {} is closed to entries; if you trust it, {} \
+             opens it",
+            program.file_name()?.display(),
+            closed::flag_that_opens(&program)
+        )));
+    }
     let lone_file = match entry.source() {
         Some(source) => Some(&source.path).filter(|_| !source.is_folder()),
         None => entry.named_paths.iter().find(|path| path.is_file()),
@@ -113,7 +118,7 @@ fn of_sandbox(isolation: Isolation, printed: &str) -> Option<&'static str> {
 
 /// The words of the lines that say what is missing. A traceback's other lines quote sources.
 fn complaint(printed: &str) -> Option<String> {
-    let phrases = || MISSING.iter().chain(&REFUSED);
+    let phrases = || NO_MODULE.iter().chain(&MISSING).chain(&REFUSED);
     // javac names the symbol on a line of its own.
     let complains =
         |line: &&str| line.contains("symbol:") || phrases().any(|phrase| line.contains(phrase));

@@ -5,6 +5,9 @@ use std::{env, fs};
 
 use crate::process::is_executable;
 
+/// The folders that end the `PATH` of every program.
+pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
 /// The file that makes a folder a Python virtual environment.
 const VENV_SETTINGS: &str = "pyvenv.cfg";
 
@@ -114,6 +117,11 @@ pub(super) fn family(command: &str) -> &str {
 pub(super) fn path_folders() -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
     env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
+}
+
+/// The system's own command of this name.
+pub(super) fn in_system(name: impl AsRef<Path>) -> Option<PathBuf> {
+    SYSTEM_PATH.iter().map(|folder| Path::new(folder).join(&name)).find(|path| is_executable(path))
 }
 
 /// Finds a command on the `PATH`, or by its path.

@@ -1,18 +1,20 @@
 //! Puts together what the sandbox needs to start one of an entry's commands.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::sync::Arc;
 
 use super::entry::{Entry, Kind};
+use super::installation::{SYSTEM_PATH, Tool};
 use super::runtime::{self, Runtime, Start};
 use super::tools::Tools;
 use super::workdir_files::WorkdirFiles;
-use super::{Builder, Program, Unready, files, installation};
+use super::{Builder, Program, Unready, closed, files, installation};
 use crate::process::{Access, Isolation, Launch};
 use crate::text::visible;
 
-const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 /// Fixed hash seeds make a match repeat.
 const VARIABLES: [(&str, &str); 3] =
     [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONHASHSEED", "0"), ("PERL_HASH_SEED", "0")];
@@ -35,22 +37,28 @@ impl Builder {
         if tools.first.executable != Path::new(&text[0]) {
             words[0] = tools.first.executable.clone().into();
         }
+        let of_language = entry.language.iter().flat_map(|language| &language.allow_read);
+        readable.extend(of_language.filter_map(|path| path.canonicalize().ok()));
+        let own_folder = entry.source().filter(|source| source.is_folder());
+        readable.extend(own_folder.map(|source| source.path.clone()));
+        let closed = match isolation.is_on() {
+            true => self.closed_programs(entry, &tools, &readable),
+            false => BTreeSet::new(),
+        };
+        let opened_commands = closed::folders_of_opened_commands(&readable);
         // A rival or a case stays closed even where the organiser keeps tools.
         let is_open = |path: &&PathBuf| {
             matches!(entry.kind, Kind::Tool(_))
                 || !(self.hidden.iter().any(|secret| path.starts_with(secret))
                     || path.ancestors().any(|above| self.entries.contains(above)))
         };
-        readable.extend(tools.iter().flat_map(|tool| &tool.readable).filter(is_open).cloned());
-        let of_language = entry.language.iter().flat_map(|language| &language.allow_read);
-        readable.extend(of_language.filter_map(|path| path.canonicalize().ok()));
-        let own_folder = entry.source().filter(|source| source.is_folder());
-        readable.extend(own_folder.map(|source| source.path.clone()));
+        let of_tools = tools.iter().flat_map(|tool| &tool.readable).filter(is_open);
+        readable.extend(of_tools.filter(|path| !closed.contains(*path)).cloned());
         if isolation.is_on() {
-            refuse_closed_tools(&tools, &readable)?;
+            refuse_closed_tools(&tools, &readable, &closed)?;
         }
         let wrappers = wrappers(&tools)?;
-        let path = search_path(&wrappers, &tools);
+        let path = search_path(&wrappers, &tools, &opened_commands);
         readable.extend(wrappers);
         readable.sort();
         readable.dedup();
@@ -61,14 +69,14 @@ impl Builder {
             executable: words[0].clone().into(),
             arguments: words,
             environment: variables.chain(of_language).collect(),
-            access: Arc::new(self.access(entry, readable)),
+            access: Arc::new(self.access(entry, readable, &closed)),
             always_catches_alarm: matches!(entry.language_name(), Some("ruby" | "go")),
             ..Launch::default()
         };
         Ok(Program { launch, workdir_files: WorkdirFiles::default(), runtimes: tools.runtimes })
     }
 
-    fn access(&self, entry: &Entry, readable: Vec<PathBuf>) -> Access {
+    fn access(&self, entry: &Entry, readable: Vec<PathBuf>, closed: &BTreeSet<PathBuf>) -> Access {
         let own: Vec<PathBuf> = entry.paths().collect();
         // Only those in an open folder need closing, and a large class has too many to go through.
         let exposed = Access::system().iter().chain(&readable).flat_map(|open| {
@@ -81,12 +89,24 @@ impl Builder {
             !path.ends_with(files::VENV)
                 || path.parent().is_none_or(|folder| !own.iter().any(|own| own == folder))
         });
-        Access::new(readable, self.hidden.iter().chain(rivals).chain(leftovers))
+        Access::new(readable, self.hidden.iter().chain(rivals).chain(leftovers).chain(closed))
     }
 }
 
 /// Fails with the flag that would open a tool, where the sandbox would only say "permission denied".
-fn refuse_closed_tools(tools: &Tools, readable: &[PathBuf]) -> Result<(), Unready> {
+fn refuse_closed_tools(
+    tools: &Tools,
+    readable: &[PathBuf],
+    closed_programs: &BTreeSet<PathBuf>,
+) -> Result<(), Unready> {
+    let refuse = |tool: &Tool, closed: &[PathBuf]| {
+        let flags = Vec::from_iter(closed.iter().map(|path| closed::flag_that_opens(path)));
+        Err(Unready::BuildFailed(visible(format!(
+            "it asks for {}, which is closed to entries; if you trust it, {} opens it",
+            tool.executable.display(),
+            flags.join(" ")
+        ))))
+    };
     let is_closed = |path: &&PathBuf| {
         !Access::system().iter().chain(readable).any(|open| path.starts_with(open))
     };
@@ -98,19 +118,14 @@ fn refuse_closed_tools(tools: &Tools, readable: &[PathBuf]) -> Result<(), Unread
             })
             .collect();
         closed.dedup();
-        let flags = closed
-            .iter()
-            .map(|path| format!("--allow-read {}", shell_words::quote(&path.to_string_lossy())));
         if !closed.is_empty() {
-            return Err(Unready::BuildFailed(visible(format!(
-                "it asks for {}, which is not the system's, on the PATH or a version manager's; \
-                 if you trust it, {} opens it",
-                tool.executable.display(),
-                flags.collect::<Vec<_>>().join(" ")
-            ))));
+            return refuse(tool, &closed);
         }
     }
-    Ok(())
+    match &tools.first_file {
+        Some(file) if closed_programs.contains(file) => refuse(&tools.first, slice::from_ref(file)),
+        _ => Ok(()),
+    }
 }
 
 fn wrappers(tools: &Tools) -> Result<Vec<PathBuf>, Unready> {
@@ -123,10 +138,11 @@ fn wrappers(tools: &Tools) -> Result<Vec<PathBuf>, Unready> {
     wanted.collect()
 }
 
-fn search_path(wrappers: &[PathBuf], tools: &Tools) -> Option<OsString> {
+fn search_path(wrappers: &[PathBuf], tools: &Tools, last: &[PathBuf]) -> Option<OsString> {
     let system = SYSTEM_PATH.map(Path::new);
     let folders = [&tools.first].into_iter().chain(&tools.helpers);
     let folders = folders.filter_map(|tool| tool.executable.parent());
     let folders = folders.filter(|folder| folder.ends_with("bin") && !system.contains(folder));
-    std::env::join_paths(wrappers.iter().map(PathBuf::as_path).chain(folders).chain(system)).ok()
+    let folders = wrappers.iter().map(PathBuf::as_path).chain(folders).chain(system);
+    std::env::join_paths(folders.chain(last.iter().map(PathBuf::as_path))).ok()
 }

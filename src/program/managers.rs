@@ -1,7 +1,10 @@
 //! Version managers such as pyenv: where they install tools, and which tool a shim stands for.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use super::installation::{family, on_path};
@@ -92,11 +95,27 @@ pub(super) fn real_tool(found: &Path) -> Option<PathBuf> {
     located.or_else(|| (!is_among_shims).then(|| found.to_owned()))
 }
 
-/// A shim needs the user's home and environment, so it is asked outside the sandbox.
+/// A shim is slow, and `serve` reads its contest again and again. So an answer is kept until the
+/// shim or the folder's choice of versions changes, or the tool is gone.
 fn ask_shim(shim: &Path, ask: &[&str], rest: &str) -> Option<PathBuf> {
+    type Question = (PathBuf, Option<SystemTime>, Vec<(&'static str, String)>);
+    static ANSWERS: Mutex<BTreeMap<Question, PathBuf>> = Mutex::new(BTreeMap::new());
+    let answers = || ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let changed = shim.metadata().and_then(|file| file.modified()).ok();
+    let question = (shim.to_owned(), changed, version_files());
+    if let Some(known) = answers().get(&question).filter(|known| is_executable(known)) {
+        return Some(known.clone());
+    }
+    let real = run_shim(shim, ask, rest, &question.2)?;
+    answers().insert(question, real.clone());
+    Some(real)
+}
+
+/// A shim needs the user's home and environment, so it is asked outside the sandbox.
+fn run_shim(shim: &Path, ask: &[&str], rest: &str, chosen: &[(&str, String)]) -> Option<PathBuf> {
     let asked = if ask[0].is_empty() { shim.to_owned() } else { on_path(ask[0])? };
     let mut command = unconfined(&asked);
-    let versions = chosen_versions();
+    let versions = folder_with_versions(chosen);
     if let Some(folder) = &versions {
         command.current_dir(folder).env("PWD", folder.path());
     }
@@ -107,16 +126,20 @@ fn ask_shim(shim: &Path, ask: &[&str], rest: &str) -> Option<PathBuf> {
     (real.is_absolute() && is_executable(&real)).then_some(real)
 }
 
-/// A folder with the version files that apply in the current one, less any line that names a path.
-///
-/// The current folder may be an entry's, and some managers run whatever such a line points at.
-fn chosen_versions() -> Option<tempfile::TempDir> {
-    let here = env::current_dir().ok()?;
+/// The name and the text of each version file that applies in the current folder.
+fn version_files() -> Vec<(&'static str, String)> {
+    let Ok(here) = env::current_dir() else { return Vec::new() };
     let nearest = |name: &'static str| {
         let file = here.ancestors().map(|folder| folder.join(name)).find(|file| file.is_file())?;
         Some((name, files::text_of(&file)?))
     };
-    let found: Vec<_> = VERSION_FILES.into_iter().filter_map(nearest).collect();
+    VERSION_FILES.into_iter().filter_map(nearest).collect()
+}
+
+/// A folder with these version files, less any line that names a path.
+///
+/// The current folder may be an entry's, and some managers run whatever such a line points at.
+fn folder_with_versions(found: &[(&str, String)]) -> Option<tempfile::TempDir> {
     found.first()?;
     let folder = tempfile::tempdir_in(cache::folder().ok()?).ok()?;
     let is_version = |word: &str| {

@@ -5,6 +5,7 @@ mod blame;
 mod build;
 mod builtin;
 mod cache;
+mod closed;
 mod command;
 mod copies;
 mod entry;
@@ -43,7 +44,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub(crate) use builtin::enter_builtin_role;
-pub(crate) use cache::{cache_contents, prune_cache};
+pub(crate) use cache::{cache_contents, folder as cache_folder, prune_cache};
 pub(crate) use command::fill as fill_command;
 pub(crate) use copies::original_of;
 pub(crate) use entry::{Entry, SourceOptions};

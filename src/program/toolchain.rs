@@ -1,7 +1,7 @@
 //! Finds compilers and interpreters, and decides what the sandbox opens for them.
 //!
-//! The organiser vouches for the system's tools, those on the `PATH` and those that a version
-//! manager installed. An entry may choose among them, and can open nothing else.
+//! The organiser vouches for the system's programs, and for languages' tools that are on the `PATH`
+//! or that a version manager installed. An entry may choose among them, and can open nothing else.
 
 use std::collections::HashMap;
 use std::fs;
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::installation::{self, Reach, Tool, family, on_path};
-use super::{managers, packages};
+use super::{Languages, closed, managers, packages};
 use crate::process::is_executable;
 
 const SYSTEM_FOLDERS: [&str; 6] =
@@ -24,6 +24,8 @@ pub(super) struct Toolchains {
     contents: Memo<PathBuf, String>,
     command_folders: OnceLock<Vec<PathBuf>>,
     managed_folders: OnceLock<Vec<PathBuf>>,
+    /// By folder, what [`closed`] has found there.
+    pub(super) closed: Memo<PathBuf, Vec<PathBuf>>,
 }
 
 impl Toolchains {
@@ -41,16 +43,29 @@ impl Toolchains {
         })
     }
 
+    /// A command that an entry chose by its name. In place of a private program it gets the
+    /// system's of that name. If there is none, the private one is found but stays closed.
+    pub(super) fn named_by_entry(&self, name: &str, languages: &Languages) -> Option<Tool> {
+        let found = on_path(name)?;
+        if languages.is_tool(name) || !closed::is_private(found.parent()?) {
+            return self.find(name, Reach::Parts);
+        }
+        self.at_end_of_links(&installation::in_system(name).unwrap_or(found), languages)
+    }
+
     /// The executable at a path that an entry chose. Nothing of the entry's is run to find it.
-    pub(super) fn chosen_by_entry(&self, path: &Path) -> Option<Tool> {
+    pub(super) fn chosen_by_entry(&self, path: &Path, languages: &Languages) -> Option<Tool> {
         let name = path.file_name()?.to_string_lossy();
         if on_path(&name).is_some_and(|found| found == path) {
-            return self.find(&name, Reach::Parts);
+            return self.named_by_entry(&name, languages);
         }
-        let mut tool = self.at_end_of_links(path)?;
+        let mut tool = self.at_end_of_links(path, languages)?;
         let venv = installation::virtual_environment(path);
-        if let Some(venv) = venv.filter(|venv| !self.vouches_for(&venv.join("bin").join(&*name))) {
-            let base = installation::base_python(path).and_then(|base| self.at_end_of_links(&base));
+        let is_vouched_for =
+            |venv: &PathBuf| self.vouches_for(&venv.join("bin").join(&*name), languages);
+        if let Some(venv) = venv.filter(|venv| !is_vouched_for(venv)) {
+            let base = installation::base_python(path)
+                .and_then(|base| self.at_end_of_links(&base, languages));
             if let Some(base) = base {
                 tool.readable.extend(base.readable);
                 // A copied interpreter still takes its standard library from the base.
@@ -63,28 +78,31 @@ impl Toolchains {
     }
 
     /// Follows a chain of links. From the first that the organiser vouches for, they are the organiser's.
-    fn at_end_of_links(&self, path: &Path) -> Option<Tool> {
+    fn at_end_of_links(&self, path: &Path, languages: &Languages) -> Option<Tool> {
         let real = path.canonicalize().ok().filter(|real| is_executable(real))?;
         let in_real_folder =
             |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
         let next = |link: &PathBuf| in_real_folder(&link.parent()?.join(fs::read_link(link).ok()?));
         let chain = std::iter::successors(in_real_folder(path), next);
-        let tool = match chain.take(40).find(|link| self.vouches_for(link)) {
+        let tool = match chain.take(40).find(|link| self.vouches_for(link, languages)) {
             Some(link) => Tool::installed(&link, Reach::Parts)?,
             None => Tool { needs: vec![real], ..Tool::default() },
         };
         Some(Tool { executable: path.to_owned(), ..tool })
     }
 
-    /// Whether the organiser installed this file or link, whose folder is canonical.
-    fn vouches_for(&self, file: &Path) -> bool {
+    /// Whether the organiser installed this file or link for entries. Its folder is canonical.
+    fn vouches_for(&self, file: &Path, languages: &Languages) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if !languages.is_tool(&name) && file.parent().is_none_or(closed::is_private) {
+            return false;
+        }
         let command_folders = self.command_folders.get_or_init(|| {
             let folders = SYSTEM_FOLDERS.map(PathBuf::from).into_iter();
             let folders = folders.chain(installation::path_folders());
             folders.filter_map(|folder| folder.canonicalize().ok()).collect()
         });
         let managed = self.managed_folders.get_or_init(managers::install_folders);
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
         // As when `~/bin/python3` is a link to this `/opt/python/bin/python3.13`.
         let is_behind_path = |command: &str| {
             let real = self.locate(command).and_then(|found| found.canonicalize().ok());
@@ -117,7 +135,7 @@ impl Toolchains {
 }
 
 /// Values that are worked out on first use.
-struct Memo<K, V>(Mutex<HashMap<K, V>>);
+pub(super) struct Memo<K, V>(Mutex<HashMap<K, V>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -126,7 +144,7 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+    pub(super) fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
         let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         values.entry(key).or_insert_with(work_out).clone()
     }

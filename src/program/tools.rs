@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::entry::{Entry, Kind};
+use super::entry::{Entry, Kind, Source};
 use super::installation::{self, Reach, Tool, family};
 use super::recipe::Origin;
 use super::runtime::{Runtime, Runtimes, Start};
@@ -10,14 +10,21 @@ use super::{Builder, Unready, command, files};
 use crate::text::{doctor_command, visible};
 
 /// Tools that an entry's scripts often run in turn.
-const INDIRECT_TOOLS: [&str; 14] = [
+pub(super) const INDIRECT_TOOLS: [&str; 14] = [
     "python3", "python", "pypy3", "node", "nodejs", "ruby", "perl", "php", "lua", "java", "mono",
     "go", "rustc", "cargo",
 ];
 
+/// What builds a project, in place of its language's own command.
+const BUILD_TOOLS: [&str; 2] = ["cargo", "make"];
+
 /// All that a command starts, as far as its words and scripts show.
 pub(super) struct Tools {
     pub first: Tool,
+    /// The canonical path of the first, unless it has yet to be built.
+    pub first_file: Option<PathBuf>,
+    /// The organiser named the first, and so has opened it whatever it is.
+    pub is_first_opened: bool,
     /// What the first may start, in the order in which the program's `PATH` should find them.
     pub helpers: Vec<Tool>,
     pub runtimes: Runtimes,
@@ -47,10 +54,17 @@ impl Builder {
             (Some(venv), _) if is_python(&words[0]) => venv.clone(),
             (_, Some(file)) => Tool {
                 executable: words[0].clone().into(),
-                ..self.toolchains.chosen_by_entry(file).unwrap_or_default()
+                ..self.toolchains.chosen_by_entry(file, &self.languages).unwrap_or_default()
             },
             _ => self.named_tool(entry, &words[0])?,
         };
+
+        let first_file = own_file.as_ref().unwrap_or(&first.executable);
+        let first_file = first_file.canonicalize().ok().filter(|_| first_file.is_absolute());
+        // A Python may be that of an entrant's virtual environment, and so a link to anything.
+        let is_first_opened = own_file.is_none()
+            && !is_python(&words[0])
+            && self.is_organisers_word(entry, &words[0]);
 
         let own_script = own_file.and_then(|file| file.canonicalize().ok());
         let own_script = own_script.filter(|file| file.starts_with(folder));
@@ -76,7 +90,9 @@ impl Builder {
         for word in named {
             let is_tool = INDIRECT_TOOLS.iter().any(|tool| family(tool) == family(word));
             let (tool, start) = match word.starts_with('/') {
-                true if is_tool => (self.toolchains.chosen_by_entry(word.as_ref()), Start::ByPath),
+                true if is_tool => {
+                    (self.toolchains.chosen_by_entry(word.as_ref(), &self.languages), Start::ByPath)
+                }
                 _ if INDIRECT_TOOLS.contains(&word) => {
                     (self.toolchains.find(word, Reach::Whole), Start::ByName)
                 }
@@ -86,39 +102,64 @@ impl Builder {
             helpers.extend(tool.map(|tool| Tool { needs: Vec::new(), ..tool }));
             runtimes.started.extend(Runtime::of(word).map(|runtime| (runtime, start)));
         }
-        Ok(Tools { first, helpers, runtimes })
+        Ok(Tools { first, first_file, is_first_opened, helpers, runtimes })
     }
 
     /// The interpreter of a folder's `.venv`, if it has one that leads anywhere.
     fn virtual_environment(&self, folder: &Path) -> Option<Tool> {
-        self.toolchains.chosen_by_entry(&folder.join(files::VENV_PYTHON))
+        self.toolchains.chosen_by_entry(&folder.join(files::VENV_PYTHON), &self.languages)
+    }
+
+    /// Whether a command's first word is one that the organiser wrote, or a language's own.
+    fn is_organisers_word(&self, entry: &Entry, word: &str) -> bool {
+        let Some(Source { recipe, .. }) = entry.source() else { return true };
+        let is_from_shebang = recipe.runs_by_shebang && recipe.run[0] == word;
+        recipe.origin == Origin::Task && !is_from_shebang || self.languages.uses_tool(word)
     }
 
     /// The tool that a command's first word names.
     fn named_tool(&self, entry: &Entry, word: &str) -> Result<Tool, Unready> {
         let path = Path::new(word);
+        let is_organisers = self.is_organisers_word(entry, word);
         let has_own_commands =
             entry.source().is_some_and(|source| source.recipe.has_written_commands());
         let tool = match &entry.kind {
             Kind::Builtin { .. } => Some(Tool::bare(path)),
             Kind::Tool(_) => self.typed_tool(word),
-            Kind::Source(source) if source.recipe.origin == Origin::Task => {
+            // The entry could have had one of these by its file's extension.
+            _ if is_organisers || INDIRECT_TOOLS.contains(&word) => {
                 self.toolchains.find(word, Reach::Whole)
             }
-            // The entry could have had this one by its file's extension.
-            _ if self.languages.uses_tool(word) || INDIRECT_TOOLS.contains(&word) => {
-                self.toolchains.find(word, Reach::Whole)
-            }
-            _ if !word.contains('/') => self.toolchains.find(word, Reach::Parts),
+            _ if entry.is_trusted && is_on_path(word) => self.toolchains.find(word, Reach::Parts),
+            _ if !word.contains('/') => self.toolchains.named_by_entry(word, &self.languages),
             _ => self
                 .toolchains
-                .chosen_by_entry(path)
+                .chosen_by_entry(path, &self.languages)
                 .or_else(|| has_own_commands.then(|| Tool::bare(path))),
         };
         tool.ok_or_else(|| {
             let (name, doctor) = (visible(word), doctor_command());
-            Unready::Referee(format!("{name} is not installed, or not on the PATH; see {doctor}"))
+            if is_organisers || entry.is_trusted || self.lacks_language_of(word) {
+                Unready::Referee(format!(
+                    "{name} is not installed, or not on the PATH; see {doctor}"
+                ))
+            } else {
+                Unready::BuildFailed(format!(
+                    "it asks for {name}, and there is no such command; {doctor} lists the languages"
+                ))
+            }
         })
+    }
+
+    /// Whether a missing command stands for a known language that this machine cannot run at all.
+    fn lacks_language_of(&self, command: &str) -> bool {
+        let is_missing = |line: &String| {
+            let words = command::split(line).unwrap_or_default();
+            words.first().is_some_and(|tool| self.toolchains.find(tool, Reach::Whole).is_none())
+        };
+        let language = self.languages.of_interpreter(command);
+        BUILD_TOOLS.contains(&command)
+            || language.is_some_and(|language| language.run.as_ref().is_some_and(is_missing))
     }
 
     /// The first word of a command line. Typing a virtual environment's Python opens that
@@ -127,13 +168,19 @@ impl Builder {
         let path = installation::on_path(word)?;
         match installation::virtual_environment(&path).filter(|_| word.contains('/')) {
             Some(venv) => {
-                let mut tool = self.toolchains.chosen_by_entry(&path)?;
+                let mut tool = self.toolchains.chosen_by_entry(&path, &self.languages)?;
                 tool.readable.push(venv);
                 Some(tool)
             }
             None => self.toolchains.find(word, Reach::Whole),
         }
     }
+}
+
+/// Whether a name or a path is that of a command on the organiser's `PATH`.
+fn is_on_path(word: &str) -> bool {
+    let found = installation::on_path(word.rsplit('/').next().unwrap_or(word));
+    found.is_some_and(|found| !word.contains('/') || found == Path::new(word))
 }
 
 /// The text of an entry's shell scripts and makefiles, and the `#!` lines of its other scripts.

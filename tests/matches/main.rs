@@ -1,6 +1,7 @@
 //! Single matches and the commands around them, through the real binary.
 
 mod archives;
+mod closed;
 mod commands;
 mod folders;
 mod hunt;
