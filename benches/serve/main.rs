@@ -1,9 +1,11 @@
-//! How quickly `serve` shows a large run, in how much memory, and what its viewers cost a run.
+//! How quickly `serve` shows a large run, in how much memory, and what its viewers cost a run;
+//! and how soon `serve --grade` shows a change.
 //!
 //! `cargo bench --bench serve [-- MATCHES]`
 
 #[path = "../../tests/serve/client.rs"]
 mod client;
+mod following;
 
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
@@ -45,7 +47,14 @@ fn main() -> ExitCode {
     }
     let slowdown = 100.0 * (median(watched) / median(alone) - 1.0);
 
+    let slowest_change = following::slowest_change(&folder.join("followed"));
+
     let rows = [
+        (
+            "slowest change to its new result, with a slow shim, ms".to_owned(),
+            1e3 * slowest_change,
+            2e3,
+        ),
         (format!("first page of {matches} matches, from the start, ms"), 1e3 * first_page, 1e3),
         (format!("slowest of {REPLAYS} replays, ms"), 1e3 * slowest_replay, 200.0),
         ("peak memory, MiB".to_owned(), memory, 200.0),
@@ -90,7 +99,7 @@ fn play_watched(folder: &Path, run: &str, matches: usize) -> f64 {
                     // The server closes a connection that has lain idle.
                     while requests.get("/results", "Accept-Encoding: gzip\r\n").status == 0 {
                         let Ok(stream) = std::net::TcpStream::connect(address) else { return };
-                        requests = client::Connection(std::io::BufReader::new(stream));
+                        requests.stream = std::io::BufReader::new(stream);
                     }
                     fetches.fetch_add(1, Ordering::Relaxed);
                 }

@@ -74,7 +74,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     };
     let server = serve.bind()?;
     let stop = status::interruptible()?;
-    say(format!("http://{}/", server.address()?))?;
+    say(server.url()?)?;
     server.run(&context.games, &stop, &notice)?;
     Ok(Status::Done)
 }

@@ -1,8 +1,5 @@
 //! Finds the contest that `grade` is pointed at, and opens its run.
 
-use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::session::Request;
@@ -10,7 +7,7 @@ use super::{Notify, RunOptions, Session};
 use crate::Error;
 use crate::contest::package::{PROBLEM, Package, Timing, is_packed, refuse_other_formats, unpack};
 use crate::contest::{
-    CONTEST_FILE, CaseFile, Contest, Overrides, RUNS_FOLDER, Rivals, Scoring, TRANSCRIPTS_FOLDER,
+    CONTEST_FILE, Contest, Overrides, RUNS_FOLDER, Rivals, Scoring, TRANSCRIPTS_FOLDER,
     builder_here, read_contest,
 };
 use crate::game::{Games, InputError, Objective};
@@ -91,32 +88,13 @@ impl Grade {
         Ok(options.folder_or(runs_outside(&package.root).join(&package.name)))
     }
 
-    /// Reads the contest anew, and returns a value that any change to what it grades would change.
-    pub(crate) fn fingerprint(&self, games: &Games, folder: &Path) -> Result<u64, Error> {
+    /// Reads the contest anew, and plays nothing. `folder` is its run's.
+    pub(super) fn read(&self, games: &Games, folder: &Path) -> Result<Contest, Error> {
         let secrets = vec![folder.to_owned()];
-        let contest = match self.package_root() {
-            Some(root) => self.read_package(&root, games, secrets, &drop)?.0,
-            None => self.read_file(games, secrets)?,
-        };
-        // The contest's own file is among these, and so is a roster.
-        let beside = self.file().with_file_name(".").read_dir().into_iter().flatten().flatten();
-        let is_read = |path: &PathBuf| {
-            path.extension()
-                .is_some_and(|end| ["toml", "yaml", "csv"].iter().any(|one| end == *one))
-        };
-        let mut files: BTreeSet<_> = beside.map(|file| file.path()).filter(is_read).collect();
-        files.insert(self.file());
-        let mut hasher = DefaultHasher::new();
-        for task in &contest.tasks {
-            task.programs().for_each(|program| (&program.name, &program.hash).hash(&mut hasher));
-            files.extend(task.programs().flat_map(|program| program.files()));
-            files.extend(task.cases.files.iter().flat_map(CaseFile::paths));
+        match self.package_root() {
+            Some(root) => Ok(self.read_package(&root, games, secrets, &drop)?.0),
+            None => self.read_file(games, secrets),
         }
-        for file in files {
-            let stamp = file.metadata().map(|file| (file.ino(), file.ctime(), file.ctime_nsec()));
-            (file, stamp.ok()).hash(&mut hasher);
-        }
-        Ok(hasher.finish())
     }
 
     /// Whether there is a contest file or a package at all, sound or not.
@@ -125,7 +103,7 @@ impl Grade {
     }
 
     /// The package's folder or archive, if it is a package that is named.
-    fn package_root(&self) -> Option<PathBuf> {
+    pub(super) fn package_root(&self) -> Option<PathBuf> {
         let file = self.file();
         if is_packed(&file) {
             return Some(file);
@@ -142,7 +120,7 @@ impl Grade {
         Package::open(&folder, &|settings| self.apply(settings))
     }
 
-    fn file(&self) -> PathBuf {
+    pub(super) fn file(&self) -> PathBuf {
         match &self.contest {
             Some(folder) if folder.is_dir() => folder.join(CONTEST_FILE),
             Some(file) => file.clone(),

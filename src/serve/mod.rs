@@ -2,18 +2,22 @@
 //!
 //! The `scoreboard` thread follows the run's journal and answers questions about it. The `grader`
 //! thread watches the contest and plays what it lacks. `routes` only ask the scoreboard, so no
-//! request can start a match or name a file.
+//! request can start a match or name a file. The `gate` comes before every route.
 
 mod connections;
+mod gate;
 mod grader;
 mod routes;
 mod scoreboard;
+mod status;
 
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 
+use self::gate::Gate;
 use self::grader::Grader;
 use self::scoreboard::Scoreboard;
+use self::status::Status;
 use crate::Error;
 use crate::contest::CONTEST_FILE;
 use crate::game::{Games, InputError};
@@ -36,6 +40,7 @@ pub(crate) struct Serve {
 pub(crate) struct Server {
     serve: Serve,
     listener: TcpListener,
+    gate: Gate,
     folder: PathBuf,
     contest: Option<Grade>,
 }
@@ -67,7 +72,8 @@ impl Serve {
             };
             InputError::new(format!("cannot listen on {}: {error}; {cure}", self.address))
         })?;
-        Ok(Server { serve: self, listener, folder, contest })
+        let gate = Gate::new(self.address.ip().is_loopback(), self.is_public);
+        Ok(Server { serve: self, listener, gate, folder, contest })
     }
 
     fn check_run(&self, folder: &Path) -> Result<PathBuf, InputError> {
@@ -80,8 +86,9 @@ impl Serve {
 }
 
 impl Server {
-    pub(crate) fn address(&self) -> std::io::Result<SocketAddr> {
-        self.listener.local_addr()
+    /// The address of its page. Unless the server is public, this holds its secret.
+    pub(crate) fn url(&self) -> std::io::Result<String> {
+        Ok(format!("http://{}{}/", self.listener.local_addr()?, self.gate.prefix()))
     }
 
     /// Answers until `stop` is raised. `notify` hears what the organiser should know.
@@ -91,17 +98,22 @@ impl Server {
         stop: &Interrupt,
         notify: &(dyn Fn(String) + Sync),
     ) -> Result<(), Error> {
-        let Self { serve, listener, folder, contest } = self;
+        let Self { serve, listener, gate, folder, contest } = self;
         let (follower, scoreboard) =
             Scoreboard::new(folder.clone(), serve.is_public, serve.is_anonymous);
-        let is_loopback = serve.address.ip().is_loopback();
-        let router = routes::router(scoreboard.clone(), games.clone(), is_loopback)?;
+        let router = routes::router(scoreboard.clone(), games.clone(), gate)?;
         std::thread::scope(|scope| {
             let answer = || {
                 std::thread::Builder::new().spawn_scoped(scope, || follower.run(stop, notify))?;
                 if let Some(grade) = contest {
                     let options = serve.grades.then_some(serve.options);
-                    let grader = Grader { grade, folder, options, games, scoreboard, notify };
+                    let grader = Grader {
+                        grade,
+                        folder,
+                        options,
+                        games,
+                        status: Status::new(scoreboard, notify),
+                    };
                     let thread = std::thread::Builder::new().stack_size(8 << 20);
                     thread.spawn_scoped(scope, move || grader.run(stop))?;
                 }

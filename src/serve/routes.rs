@@ -2,20 +2,19 @@
 
 use std::convert::Infallible;
 use std::io;
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::{Query, Request, State};
-use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
-use axum::middleware::{self, Next};
+use axum::extract::{Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::gate::{self, Gate};
 use super::scoreboard::Handle;
 use crate::game::Games;
 use crate::report::html::{MatchQuery, Window, write_live_page};
@@ -38,47 +37,20 @@ struct Shared {
     unsent: Arc<Semaphore>,
 }
 
-pub(super) fn router(scoreboard: Handle, games: Games, is_loopback: bool) -> io::Result<Router> {
+pub(super) fn router(scoreboard: Handle, games: Games, gate: Gate) -> io::Result<Router> {
     let mut page = Vec::new();
     write_live_page(&mut page)?;
     let [viewers, readers, unsent] = [MOST_VIEWERS, REPLAYS_READ_AT_ONCE, UNSENT_BYTES]
         .map(|most| Arc::new(Semaphore::new(most)));
     let shared = Shared { page: page.into(), scoreboard, games, viewers, readers, unsent };
+    let at = |route: &str| format!("{}/{route}", gate.prefix());
     Ok(Router::new()
-        .route("/", get(live_page))
-        .route("/results", get(results))
-        .route("/match", get(one_match))
-        .route("/events", get(events))
-        .layer(middleware::from_fn_with_state(is_loopback, guard))
+        .route(&at(""), get(live_page))
+        .route(&at("results"), get(results))
+        .route(&at("match"), get(one_match))
+        .route(&at("events"), get(events))
+        .layer(middleware::from_fn_with_state(gate, gate::admit))
         .with_state(Arc::new(shared)))
-}
-
-/// A web site can point its own name at 127.0.0.1, and its script could then read this server.
-async fn guard(State(is_loopback): State<bool>, request: Request, next: Next) -> Response {
-    if is_loopback && !names_this_machine(&request) {
-        return (StatusCode::FORBIDDEN, "this server answers only as localhost\n").into_response();
-    }
-    let mut response = next.run(request).await;
-    for (name, value) in [
-        ("cache-control", "no-store"),
-        ("x-content-type-options", "nosniff"),
-        ("cross-origin-resource-policy", "same-origin"),
-    ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
-    }
-    response
-}
-
-fn names_this_machine(request: &Request) -> bool {
-    let hosts = request.headers().get_all(header::HOST).iter();
-    let hosts = hosts.map(|host| Authority::try_from(host.as_bytes()).ok());
-    let mut hosts = hosts.chain(request.uri().authority().cloned().map(Some)).peekable();
-    hosts.peek().is_some() && hosts.all(|host| host.is_some_and(is_this_machine))
-}
-
-fn is_this_machine(host: Authority) -> bool {
-    let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
-    host.host().eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())
 }
 
 async fn live_page(State(shared): State<Arc<Shared>>) -> Html<Bytes> {

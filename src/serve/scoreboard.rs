@@ -60,8 +60,9 @@ impl Handle {
         answer.await.ok()
     }
 
-    pub(super) fn change_status<T>(&self, change: impl FnOnce(&mut LiveStatus) -> T) -> T {
-        change(&mut self.status.lock().unwrap_or_else(PoisonError::into_inner))
+    /// Returns the status before.
+    pub(super) fn replace_status(&self, status: LiveStatus) -> LiveStatus {
+        std::mem::replace(&mut self.status.lock().unwrap_or_else(PoisonError::into_inner), status)
     }
 }
 

@@ -13,15 +13,22 @@ pub struct Server {
     pub child: Child,
     /// As `127.0.0.1:PORT`.
     pub address: String,
+    /// What every path starts with: `/SECRET`, or nothing for a public server.
+    pub prefix: String,
 }
 
 pub struct Reply {
     pub status: u16,
+    /// The status line and the headers.
+    pub head: Vec<String>,
     pub body: Vec<u8>,
 }
 
 /// A connection that is kept from one request to the next, as a browser's is.
-pub struct Connection(pub BufReader<TcpStream>);
+pub struct Connection {
+    pub stream: BufReader<TcpStream>,
+    prefix: String,
+}
 
 impl Server {
     pub fn start(command: &mut Command) -> Self {
@@ -29,11 +36,14 @@ impl Server {
         let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let address = line.strip_prefix("http://").and_then(|rest| rest.strip_suffix("/\n"));
-        Self { child, address: address.expect("the address comes first").to_owned() }
+        let address = address.expect("the address comes first");
+        let (address, prefix) = address.split_at(address.find('/').unwrap_or(address.len()));
+        Self { child, address: address.to_owned(), prefix: prefix.to_owned() }
     }
 
     pub fn connect(&self) -> Connection {
-        Connection(BufReader::new(TcpStream::connect(&self.address).unwrap()))
+        let stream = BufReader::new(TcpStream::connect(&self.address).unwrap());
+        Connection { stream, prefix: self.prefix.clone() }
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -56,25 +66,28 @@ impl Drop for Server {
 
 impl Connection {
     pub fn get(&mut self, path: &str, headers: &str) -> Reply {
-        self.send(&format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n"))
+        self.send(&format!(
+            "GET {}{path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n",
+            self.prefix
+        ))
     }
 
     /// The status is 0 if the connection ends without one. A stream of events has an empty body.
     pub fn send(&mut self, request: &str) -> Reply {
-        let _ = self.0.get_mut().write_all(request.as_bytes());
-        let lines = self.0.by_ref().lines().map_while(Result::ok);
+        let _ = self.stream.get_mut().write_all(request.as_bytes());
+        let lines = self.stream.by_ref().lines().map_while(Result::ok);
         let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
         let status = head.first().and_then(|line| line.split(' ').nth(1)?.parse().ok());
         let length =
             head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         let mut body = vec![0; length.unwrap_or(0)];
-        let _ = self.0.read_exact(&mut body);
-        Reply { status: status.unwrap_or(0), body }
+        let _ = self.stream.read_exact(&mut body);
+        Reply { status: status.unwrap_or(0), head, body }
     }
 
     /// Waits for news on a stream of events, and says whether the stream goes on.
     pub fn next_event(&mut self) -> bool {
-        self.0.by_ref().lines().map_while(Result::ok).any(|line| line.starts_with("data:"))
+        self.stream.by_ref().lines().map_while(Result::ok).any(|line| line.starts_with("data:"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `referee serve`, as an HTTP client sees it. `tests/browser/serve.test.js` has its page.
 
 mod client;
+mod following;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -131,6 +132,41 @@ fn with_public_no_route_gives_a_secret() {
 }
 
 #[test]
+fn without_public_nothing_is_served_without_the_drawn_secret() {
+    let desk = desk();
+    desk.run("grade").exits(0);
+    let [server, other] = [(); 2].map(|()| serve(&desk, "runs/referee"));
+    assert!(server.prefix.len() > 32 && server.prefix != other.prefix, "{}", server.prefix);
+    let ask =
+        |line: &str| server.connect().send(&format!("{line} HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+    let (prefix, refusal) = (&server.prefix, ask("GET /").text());
+    let wrong = [
+        "",
+        &other.prefix,
+        &prefix[..prefix.len() - 1],
+        &format!("{prefix}0"),
+        &format!("/x/..{prefix}"),
+    ];
+    for route in ["/", "/results", "/events", "/match?task=echo&case=1", "/nothing"] {
+        for start in wrong {
+            for method in ["GET", "POST"] {
+                let reply = ask(&format!("{method} {start}{route}"));
+                assert_eq!((reply.status, reply.text()), (403, refusal.clone()), "{start}{route}");
+                assert!(!reply.head.concat().contains("allow:"), "{:?}", reply.head);
+            }
+        }
+        let head = server.get(route).head;
+        assert!(head.contains(&"referrer-policy: no-referrer".to_owned()), "{route}: {head:?}");
+        assert!(!head.concat().contains("cookie"), "{route}: {head:?}");
+    }
+    assert!(
+        !refusal.contains(&prefix[1..]) && !server.get("/results").text().contains(&prefix[1..])
+    );
+    assert!(server.get("").head.contains(&format!("location: {prefix}/")));
+    assert_eq!(serve(&desk, "runs/referee --public").prefix, "");
+}
+
+#[test]
 fn with_anonymous_no_route_gives_a_name() {
     let desk = desk();
     desk.run("grade").exits(0);
@@ -179,6 +215,8 @@ fn it_only_reads_serves_no_file_and_refuses_a_foreign_host() {
         ("PUT / HTTP/1.1\r\nHost: localhost", 405),
         (&long, 431),
     ] {
+        let request = request.replacen(" /", &format!(" {}/", server.prefix), 1);
+        let request = request.replace("example/", &format!("example{}/", server.prefix));
         let reply = server.connect().send(&format!("{request}\r\n\r\n"));
         assert_eq!(reply.status, status, "{request:.70}");
     }
@@ -196,12 +234,12 @@ fn a_crowd_of_viewers_leaves_room_for_requests_and_further_clients_wait() {
     let mut others: Vec<_> = (400..700).map(|_| server.connect()).collect();
     assert!(others.iter_mut().all(|other| other.get("/nothing", "").status == 404));
     let mut late = server.connect();
-    late.0.get_ref().set_read_timeout(Some(Duration::from_millis(300))).unwrap();
+    late.stream.get_ref().set_read_timeout(Some(Duration::from_millis(300))).unwrap();
     let status = late.get("/nothing", "").status;
     // After ten seconds an idle connection gives up its place.
     assert!(status == 0 || began.elapsed() >= Duration::from_secs(10), "{status}");
     drop(others);
-    late.0.get_ref().set_read_timeout(None).unwrap();
+    late.stream.get_ref().set_read_timeout(None).unwrap();
     assert_eq!(late.get("/nothing", "").status, 404);
 
     viewers.pop();

@@ -5,6 +5,14 @@
 /** How long to wait before trying a server again that has not answered, in milliseconds. */
 const RETRY_PAUSE = 3000;
 
+const FORBIDDEN = 403;
+/** @type {LiveResults} What is known of a server that has drawn another secret. */
+const MOVED = {
+  status: { isGrading: false, problem: "the server was started again; open the address that it printed" },
+  contest: null,
+  tasks: [],
+};
+
 /** Which cases the grids hold. */
 let caseWindow = new URLSearchParams();
 /** @type {(results: LiveResults | null) => void} */
@@ -20,7 +28,7 @@ async function fetchResults() {
   while (isOutdated) {
     isOutdated = false;
     const results = await fetch(`results?${caseWindow}`)
-      .then((response) => response.json())
+      .then((response) => (response.status === FORBIDDEN ? MOVED : response.json()))
       .catch(() => null);
     if (!results) setTimeout(fetchResults, RETRY_PAUSE);
     showResults(results);
@@ -50,6 +58,16 @@ export function followServer(show) {
   document.addEventListener("visibilitychange", listen);
   if (document.hidden) void fetchResults();
   listen();
+}
+
+/**
+ * The word beside the page's name. It is "live" only while the page shows the contest as it is.
+ * @param {LiveResults | null} results
+ */
+export function liveState(results) {
+  if (!results) return "offline";
+  if (results.status.problem) return "behind";
+  return results.status.isGrading ? "grading" : "live";
 }
 
 /**

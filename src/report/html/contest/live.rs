@@ -30,14 +30,14 @@ pub(crate) struct Window {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct LiveStatus {
     pub is_grading: bool,
-    /// Why the contest or its run cannot be read.
+    /// Why the page may be out of date.
     pub problem: Option<String>,
 }
 
 impl LiveStatus {
-    /// An error can quote any line of the contest file.
+    /// An error can quote any line of the contest file, and any path.
     pub(crate) fn for_public(self) -> Self {
-        let words = "the contest has an error, which the server's terminal shows";
+        let words = "the server has a problem, which its terminal shows";
         Self { problem: self.problem.map(|_| words.to_owned()), ..self }
     }
 }
