@@ -1,6 +1,7 @@
 // The contest page as `referee serve` sends it, and the page that an interrupted run leaves.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -46,6 +47,7 @@ test("a late entry appears while the reader keeps their order and search", async
   write("late/referee.toml", CONTEST.replace("game =", "gamme ="));
   assert.match(await text(page, ".server"), /^Not up to date: .*line 7.*gamme/s);
   assert.equal(await row(page, "zara").count(), 1);
+  assert.equal(await page.locator(".brand").getAttribute("data-live"), "behind");
   write("late/referee.toml", CONTEST);
   await page.locator(".server").waitFor({ state: "detached" });
 });
@@ -64,6 +66,22 @@ test("an open replay stays through others' updates, and follows its own bot's ed
   await page.locator(".message", { hasText: "won in 7 steps" }).waitFor();
   await page.locator("#back").click();
   await row(page, /^1ada1\.000/).waitFor();
+});
+
+test("a page whose server has gone, or has drawn another secret, is not live", async (t) => {
+  referee("grade", contest("gone"), "--run-dir", "gone-run");
+  const first = start("serve", "gone-run", "--port", "0");
+  const address = String((await once(first.child.stdout, "data"))[0]).trim();
+  const page = await open(t, address, "", { expected: /Failed to load resource/ });
+  await graded(page);
+  assert.equal(await page.evaluate(() => document.cookie), "");
+  first.child.kill("SIGINT");
+  await first.ended;
+  await page.locator('.brand[data-live="offline"]').waitFor();
+  start("serve", "gone-run", "--port", new URL(address).port);
+  await page.locator(".server", { hasText: "open the address that it printed" }).waitFor();
+  assert.equal(await page.locator(".brand").getAttribute("data-live"), "behind");
+  assert.equal(await row(page, "ada").count(), 1);
 });
 
 test("any match opens, however far beyond the grid's first cases", async (t) => {

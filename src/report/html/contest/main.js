@@ -4,7 +4,7 @@ import { element, fill, find } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { readAddress } from "./address.js";
 import { entrantCard } from "./entrant.js";
-import { followServer } from "./live.js";
+import { followServer, liveState } from "./live.js";
 import { showMatch } from "./match.js";
 import { overallOverview, taskOverview } from "./overview.js";
 import { keepingPlace } from "./reader.js";
@@ -169,9 +169,9 @@ function showLive(results) {
     results && !results.contest && !problem && "The run has not begun. It will appear here.",
   ];
   fill(serverNotices, ...words.map((text) => text && element("p", { class: "notice server" }, text)));
-  find(document, ".brand", HTMLElement).dataset.live = results?.status.isGrading ? "grading" : "live";
+  find(document, ".brand", HTMLElement).dataset.live = liveState(results);
   if (results?.contest) showRun({ contest: results.contest, tasks: results.tasks });
-  else if (results && overviewRoot.isConnected) location.reload();
+  else if (results && !problem && overviewRoot.isConnected) location.reload();
 }
 
 history.scrollRestoration = "manual";
