@@ -139,7 +139,7 @@ impl Builder {
         };
         tool.ok_or_else(|| {
             let (name, doctor) = (visible(word), doctor_command());
-            if is_organisers || entry.is_trusted || self.lacks_language_of(word) {
+            if is_organisers || entry.is_trusted || self.is_of_known_language(word) {
                 Unready::Referee(format!(
                     "{name} is not installed, or not on the PATH; see {doctor}"
                 ))
@@ -151,15 +151,10 @@ impl Builder {
         })
     }
 
-    /// Whether a missing command stands for a known language that this machine cannot run at all.
-    fn lacks_language_of(&self, command: &str) -> bool {
-        let is_missing = |line: &String| {
-            let words = command::split(line).unwrap_or_default();
-            words.first().is_some_and(|tool| self.toolchains.find(tool, Reach::Whole).is_none())
-        };
-        let language = self.languages.of_interpreter(command);
-        BUILD_TOOLS.contains(&command)
-            || language.is_some_and(|language| language.run.as_ref().is_some_and(is_missing))
+    /// Whether a command runs or builds a known language, so that the machine is at fault if the
+    /// command is missing.
+    fn is_of_known_language(&self, command: &str) -> bool {
+        BUILD_TOOLS.contains(&command) || self.languages.of_interpreter(command).is_some()
     }
 
     /// The first word of a command line. Typing a virtual environment's Python opens that

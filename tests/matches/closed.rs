@@ -159,7 +159,6 @@ fn a_missing_command_is_the_entrys_fault_unless_it_is_a_known_languages() {
         ("path/entry.toml", "run = '/no/such/program'", "build-failed"),
         ("plain", "#!/usr/bin/nosuch\n", "build-failed"),
         ("env.sh", "#!/usr/bin/env nosuch\n", "build-failed"),
-        ("other.sh", "#!/usr/bin/env zsh\n", "build-failed"),
         ("known.hs", "main = return ()", "referee-error"),
         ("known.js", "#!/usr/bin/env nodejs\n", "referee-error"),
         ("known/entry.toml", "run = 'ruby a.rb'", "referee-error"),

@@ -195,8 +195,9 @@ fn a_shebang_cannot_borrow_a_rival() {
     Ran::of(&mut desk.command_of("cc", "-o bin/honest honest.c")).exits(0);
     let path = format!("{}:/usr/bin:/bin", desk.path("bin").display());
     let run = |line| Ran::of(desk.command(line).env("PATH", &path));
-    run("play takuzu thief --case board.txt").exits(0);
-    let programs = &run("bench takuzu bin/honest thief --case board.txt --json").json()["programs"];
+    run("play takuzu thief --case board.txt --allow-read bin").exits(0);
+    let programs = &run("bench takuzu bin/honest thief --case board.txt --allow-read bin --json")
+        .json()["programs"];
     assert_eq!((&programs[0]["accepted"], &programs[1]["accepted"]), (&1.into(), &0.into()));
 }
 
