@@ -4,6 +4,7 @@ mod conclusion;
 mod csv;
 mod document;
 mod gradebook;
+mod host_paths;
 pub(crate) mod html;
 mod json;
 mod junit;

@@ -132,6 +132,38 @@ fn with_public_no_route_gives_a_secret() {
 }
 
 #[test]
+fn with_public_or_anonymous_no_route_or_problem_gives_a_path_of_the_host() {
+    let desk = desk();
+    let sample = format!("{:?}", desk.path("sample.in"));
+    desk.write("referee.toml", CONTEST.replace("\"sample.in\"", &sample));
+    desk.write("entries/wrong.sh", "echo \"I am $0\" >&2; exit 1");
+    desk.run("grade").exits(0);
+    let all = |server: &Server| {
+        let results = server.json("/results");
+        let task = &results["tasks"][0];
+        let id = task["cases"][0]["id"].as_str().unwrap();
+        let id: String = id.bytes().map(|byte| format!("%{byte:02x}")).collect();
+        let names = task["entries"].as_array().unwrap().iter().map(|entry| &entry["name"]);
+        let link = |name: &Value| {
+            format!("/match?task=echo&on={id}&entry={}", name.as_str().unwrap().replace(' ', "+"))
+        };
+        let matches: String = names.map(|name| server.json(&link(name)).to_string()).collect();
+        format!("{results}{matches}")
+    };
+    assert!(all(&serve(&desk, "runs/referee")).contains("desk-"));
+    assert!(all(&serve(&desk, "runs/referee --public")).contains("I am …/wrong.sh"));
+    let servers = ["--public", "--anonymous"].map(|flag| serve(&desk, flag));
+    desk.write(
+        "referee.toml",
+        CONTEST.replace("\"secret-name.in\"", &sample.replace("sample", "gone")),
+    );
+    for server in servers {
+        wait_for_problem(&server, |problem| problem.is_some());
+        assert!(!all(&server).contains("desk-"), "{}", all(&server));
+    }
+}
+
+#[test]
 fn without_public_nothing_is_served_without_the_drawn_secret() {
     let desk = desk();
     desk.run("grade").exits(0);

@@ -11,6 +11,7 @@ use super::summary::Contest;
 use super::task::Task;
 use crate::game::Games;
 use crate::report::View;
+use crate::report::host_paths::without_host_paths;
 use crate::report::html::replay::Replay;
 use crate::text::{visible, visible_lines};
 
@@ -67,7 +68,12 @@ pub(crate) fn live_results(
             results.tasks.push(Task::new(view, &selection)?);
         }
     }
-    Ok(serde_json::to_vec(&results)?)
+    Ok(to_json(&results, view.is_some_and(|view| view.is_public))?)
+}
+
+fn to_json(answer: &impl Serialize, is_public: bool) -> serde_json::Result<Vec<u8>> {
+    let json = serde_json::to_string(answer)?;
+    Ok(if is_public { without_host_paths(&json) } else { json }.into())
 }
 
 /// A match as the page's links name it. Without `entry`, no replay is read.
@@ -94,6 +100,8 @@ pub(crate) struct FoundMatch {
     seatings: Vec<String>,
     #[serde(skip)]
     sources: Vec<(String, ReplaySource)>,
+    #[serde(skip)]
+    is_public: bool,
 }
 
 impl FoundMatch {
@@ -101,7 +109,10 @@ impl FoundMatch {
         let named = view.tasks().find(|(_, plan)| visible(&plan.name) == query.task);
         let Some((task, plan)) = named else { return Ok(None) };
         let is_linked = |&case: &usize| match &query.on {
-            Some(id) => visible(view.case_id(task, case)) == *id,
+            Some(id) => {
+                let own = visible(view.case_id(task, case));
+                *id == if view.is_public { without_host_paths(&own) } else { own }
+            }
             None => query.case == Some(case + 1),
         };
         let Some(case) = (0..view.cases(task)).find(is_linked) else { return Ok(None) };
@@ -139,6 +150,7 @@ impl FoundMatch {
             matches,
             seatings,
             sources,
+            is_public: view.is_public,
         }))
     }
 
@@ -160,6 +172,6 @@ impl FoundMatch {
             let read = source.read_whole(games).map(Box::new);
             (name.as_str(), read.map_or_else(Read::Fault, Read::Replay))
         });
-        serde_json::to_vec(&WithReplays { found: self, replays: replays.collect() })
+        to_json(&WithReplays { found: self, replays: replays.collect() }, self.is_public)
     }
 }
