@@ -144,6 +144,35 @@ fn honest_programs_still_signal_themselves_and_their_children() {
 }
 
 #[test]
+fn a_warm_match_signals_its_child_but_not_its_zygote() {
+    // The names are in pieces, since a program that looks at its own process runs cold.
+    let source = "import contextlib, glob, os, subprocess
+others = set()
+# The launcher adopts a match a moment after its start.
+while not others:
+    parent, own = (getattr(os, 'get' + name)() for name in ('ppid', 'pid'))
+    with contextlib.suppress(OSError):
+        lists = glob.glob('/pr' + f'oc/{parent}/task/*/children')
+        others = {int(pid) for name in lists for pid in open(name).read().split()} - {own}
+[zygote] = others
+child = subprocess.Popen(['sleep', '20'])
+child.kill()
+try:
+    os.kill(zygote, 0)
+except ProcessLookupError:
+    print('ok' if child.wait() == -9 else 'no')";
+    for lacks in OLD_KERNELS.into_iter().filter(|_| has_tool("python3")) {
+        let machine = Machine::new(lacks, false, "signaller");
+        machine.desk.write("bot.py", source);
+        machine.desk.write("ok.in", "");
+        machine.desk.write("ok.ans", "ok");
+        let line = "bench external bot.py --case ok.in --warm --allow-read /proc --time 1m --json";
+        let ran = Ran::of(&mut machine.referee(line));
+        assert_eq!(ran.json()["programs"][0]["accepted"], 1, "{machine}: {ran:?}");
+    }
+}
+
+#[test]
 fn a_leak_is_still_found_in_a_traced_program() {
     let machine = Machine::new("namespaces,scopes", false, "signaller");
     machine.desk.write("bot/entry.toml", "build = 'cc -fsanitize=address -o a a.c'\nrun = './a'");
