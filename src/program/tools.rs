@@ -151,6 +151,13 @@ impl Builder {
         })
     }
 
+    /// Why the interpreter that an entry's `#!` line names cannot be found, if it cannot.
+    pub(crate) fn missing_interpreter(&self, entry: &Entry) -> Option<String> {
+        let recipe = Some(&entry.source()?.recipe).filter(|recipe| recipe.runs_by_shebang)?;
+        let name = &recipe.run[0];
+        installation::on_path(name).is_none().then(|| format!("{} is not installed", visible(name)))
+    }
+
     /// Whether a command runs or builds a known language, so that the machine is at fault if the
     /// command is missing.
     fn is_of_known_language(&self, command: &str) -> bool {

@@ -226,7 +226,8 @@ impl Package {
         let choices = Choices { language, entrypoint };
         let (entry, unknown) = self.program(path, files, Some(choices), builder)?;
         let entry = entry.named(name.to_owned(), &path.display().to_string());
-        let program = match unknown {
+        // A package's submissions are its author's, so a missing command is this machine's lack.
+        let program = match unknown.or_else(|| builder.missing_interpreter(&entry)) {
             Some(reason) => {
                 LazyProgram::unsupported(entry, format!("it cannot be run here: {reason}"))
             }
