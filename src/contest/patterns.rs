@@ -176,6 +176,12 @@ fn find(pattern: &str, base: &Path, has_entrants: bool) -> Result<Vec<Found>, In
     Ok(found.chain(failed).collect())
 }
 
+/// The paths that a path or a glob finds under `base`. One that is not valid finds none.
+pub(crate) fn matching_paths(pattern: &str, base: &Path) -> Vec<PathBuf> {
+    let found = expand(&pattern.replace(CAPTURE, "*"), base).unwrap_or_default();
+    Vec::from_iter(found.into_iter().map(|found| found.path))
+}
+
 /// The walk of one glob. The `glob` crate's own would silently drop a name that is not UTF-8, as one
 /// from a Windows archive can be.
 struct Search<'a> {

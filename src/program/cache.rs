@@ -20,7 +20,7 @@ const COUNT: &str = "count";
 static IN_USE: Mutex<Option<(PathBuf, Claims)>> = Mutex::new(None);
 
 /// The user's cache folder, or a private temporary one where that cannot be written.
-pub(super) fn folder() -> io::Result<PathBuf> {
+pub(crate) fn folder() -> io::Result<PathBuf> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let writable = |folder: PathBuf| {
         // A folder that the user named may be a shared one, so it keeps its mode. Each item is private.

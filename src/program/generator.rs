@@ -27,6 +27,7 @@ impl Builder {
         launcher: &mut Launcher,
     ) -> Result<Generator, Unready> {
         let limits = Limits { time, memory: 2 << 30, output: MAX_FILE_BYTES, ..Limits::default() };
+        let entry = &Entry { is_trusted: true, ..entry.clone() };
         let program = self.prepare(entry, allowed, launcher)?;
         let fingerprint = self.fingerprint(entry) + &self.opened_hashes(allowed).concat();
         Ok(Generator { program, fingerprint, limits })

@@ -1,8 +1,6 @@
 //! Whom an output is made for, and what that leaves of a match's record.
 
-use std::sync::Arc;
-
-use super::{HostPaths, View};
+use super::host_paths::remove_host_paths;
 use crate::transcript::{Cause, Record};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,42 +18,27 @@ impl Audience {
     pub(crate) fn sees_hidden(self) -> bool {
         matches!(self, Self::Host | Self::Entrant { sees_hidden: true })
     }
-}
 
-/// Takes out of a match what an audience may not see. It needs no run, so any thread can use it.
-#[derive(Clone)]
-pub(crate) struct Cut {
-    pub audience: Audience,
-    host_paths: Option<Arc<HostPaths>>,
-}
-
-impl View<'_> {
-    pub(crate) fn cut(&self) -> Cut {
-        Cut { audience: self.audience, host_paths: self.host_paths.clone() }
-    }
-}
-
-impl Cut {
     /// Whether the audience may read what a seat's compiler and its program wrote about themselves,
     /// which can quote its source. `is_own` says that the output is about that seat.
-    pub(crate) fn shows_private_words(&self, is_own: bool) -> bool {
-        match self.audience {
-            Audience::Host => true,
-            Audience::Entrant { .. } => is_own,
-            Audience::Public => false,
+    pub(crate) fn shows_private_words(self, is_own: bool) -> bool {
+        match self {
+            Self::Host => true,
+            Self::Entrant { .. } => is_own,
+            Self::Public => false,
         }
     }
 
     /// Cuts the record of one seat, which for a seat alone is the match's.
-    pub(crate) fn record(&self, record: &mut Record, is_own: bool) {
-        if !self.audience.sees_hidden() {
+    pub(crate) fn cut_record(self, record: &mut Record, is_own: bool) {
+        if !self.sees_hidden() {
             record.outcome.make_public();
         }
         if !self.shows_private_words(is_own) {
             record.figures.clear();
             let message = &mut record.outcome.message;
             match record.cause {
-                _ if self.audience != Audience::Public => message.clear(),
+                _ if self != Self::Public => message.clear(),
                 Cause::Build => "it could not be built".clone_into(message),
                 Cause::Exit => message.truncate(message.find("; stderr:").unwrap_or(usize::MAX)),
                 _ => {}
@@ -63,15 +46,17 @@ impl Cut {
             // A hint can quote stderr.
             message.truncate(message.find("\nhint: ").unwrap_or(usize::MAX));
         }
-        self.text(&mut record.outcome.message);
+        self.cut_text(&mut record.outcome.message);
         for figure in record.figures.values_mut() {
             if let serde_json::Value::String(text) = figure {
-                self.text(text);
+                self.cut_text(text);
             }
         }
     }
 
-    pub(crate) fn text(&self, text: &mut String) {
-        self.host_paths.iter().for_each(|paths| paths.remove_from(text));
+    pub(crate) fn cut_text(self, text: &mut String) {
+        if self != Self::Host {
+            remove_host_paths(text);
+        }
     }
 }

@@ -10,8 +10,7 @@ mod shown;
 use std::io;
 use std::sync::Arc;
 
-pub(crate) use self::audience::{Audience, Cut};
-use self::host_paths::HostPaths;
+pub(crate) use self::audience::Audience;
 use self::scores::Scores;
 pub(crate) use self::shown::Shown;
 use crate::contest::Person;
@@ -32,8 +31,6 @@ pub(crate) struct View<'a> {
     /// For a run of `bench`. Its programs are not narrowed: ask [`shows_entry`](Self::shows_entry).
     pub benchmark: Option<Benchmark>,
     scores: Arc<Scores>,
-    /// `None` for the host, who may see them.
-    host_paths: Option<Arc<HostPaths>>,
 }
 
 impl<'a> View<'a> {
@@ -59,10 +56,9 @@ impl<'a> View<'a> {
                 (program.steps, program.peak_memory_bytes) = (None, None);
             }
         }
-        let host_paths = (audience != Audience::Host).then(|| Arc::new(HostPaths::around(run)));
-        let scores = Arc::new(Scores::of(run, &tables, host_paths.as_deref())?);
+        let scores = Arc::new(Scores::of(run, &tables, audience)?);
         let shows_history = false;
-        Ok(Self { run, filter, audience, shows_history, tables, benchmark, scores, host_paths })
+        Ok(Self { run, filter, audience, shows_history, tables, benchmark, scores })
     }
 
     /// A view that was made for entrants, narrowed to one of them. This costs the same in any class.
@@ -246,7 +242,7 @@ impl<'a> View<'a> {
             return format!("file {}", case + 1);
         }
         let mut name = plan.case_name(case);
-        self.host_paths.iter().for_each(|paths| paths.remove_from(&mut name));
+        self.audience.cut_text(&mut name);
         name
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::OnceLock;
 
-use super::HostPaths;
+use super::Audience;
 use crate::contest::Person;
 use crate::run::{Pairing, Place, Run};
 use crate::score::{Overall, ScoreTable, Standing, class, standings};
@@ -64,16 +64,11 @@ impl TaskScores {
 }
 
 impl Scores {
-    /// With `host_paths`, they are for others than the host.
-    pub(super) fn of(
-        run: &Run,
-        tables: &[ScoreTable],
-        host_paths: Option<&HostPaths>,
-    ) -> io::Result<Self> {
+    pub(super) fn of(run: &Run, tables: &[ScoreTable], audience: Audience) -> io::Result<Self> {
         let of_task = |(task, table)| standings(run, task, table);
         let mut all = tables.iter().enumerate().map(of_task).collect::<io::Result<Vec<_>>>()?;
-        if let Some(paths) = host_paths {
-            all.iter_mut().flatten().for_each(|row| make_public(row, paths));
+        if audience != Audience::Host {
+            all.iter_mut().flatten().for_each(|row| make_public(row, audience));
         }
         let overall = Overall::of(&run.plan, &all);
         let tasks = all.into_iter().zip(&run.plan.tasks).map(|(rows, plan)| {
@@ -112,12 +107,12 @@ impl Scores {
 }
 
 /// A judge's error and an unmet expectation can name hidden cases, and quote the judge.
-fn make_public(row: &mut Standing, paths: &HostPaths) {
+fn make_public(row: &mut Standing, audience: Audience) {
     if let Some(error) = &mut row.judge_error {
         const WORDS: &str = "its score could not be worked out";
         row.notes.iter_mut().for_each(|note| *note = note.replace(&*error, WORDS));
         WORDS.clone_into(error);
     }
     row.surprise.iter_mut().for_each(|words| "it did not do as expected".clone_into(words));
-    row.notes.iter_mut().for_each(|note| paths.remove_from(note));
+    row.notes.iter_mut().for_each(|note| audience.cut_text(note));
 }

@@ -81,7 +81,7 @@ impl<'a> View<'a> {
         let mut played = self.run.played(&summary.of_whole_match())?;
         let names = self.names_in(&played);
         if self.run.plan.tasks[place.task].tournament.is_none() {
-            self.cut().record(&mut played.result, true);
+            self.audience.cut_record(&mut played.result, true);
             return Ok(self.show(place, played, names));
         }
         let seats = std::mem::take(&mut played.result.seats);
@@ -93,7 +93,7 @@ impl<'a> View<'a> {
         if let Some(own) = summary.seat().and_then(|seat| seats.into_iter().nth(seat)) {
             played.result = own.result;
         }
-        self.cut().record(&mut played.result, true);
+        self.audience.cut_record(&mut played.result, true);
         let is_ranked = summary.verdict == Verdict::Accepted;
         let rank = if is_ranked { format!("rank {} ", summary.rank) } else { String::new() };
         let outcome = &mut played.result.outcome;
@@ -105,7 +105,7 @@ impl<'a> View<'a> {
     /// A match of several seats that has a result. In feedback it has the entrant's own figures.
     pub(crate) fn shown_match(&self, pairing: &Pairing) -> io::Result<Shown<'a>> {
         let (&Pairing { task, case, .. }, entries) = (pairing, &pairing.entries);
-        let (plan, cut) = (&self.run.plan.tasks[task], self.cut());
+        let plan = &self.run.plan.tasks[task];
         let mut played =
             self.run.played(self.run.result_of(pairing).ok_or(io::ErrorKind::NotFound)?)?;
         let names = self.names_in(&played);
@@ -113,11 +113,11 @@ impl<'a> View<'a> {
         let mut seats = std::mem::take(&mut played.result.seats);
         for (at, (seat, &entry)) in seats.iter_mut().zip(entries).enumerate() {
             seat.name.clone_from(&plan.entries[entry].name);
-            cut.record(&mut seat.result, own == Some(at));
+            self.audience.cut_record(&mut seat.result, own == Some(at));
         }
         match own.and_then(|own| seats.get(own)) {
             Some(own) => played.result = Record { seats: seats.clone(), ..own.result.clone() },
-            None if seats.is_empty() => cut.record(&mut played.result, true),
+            None if seats.is_empty() => self.audience.cut_record(&mut played.result, true),
             None => played.result = Record::of_seats(seats),
         }
         let seats = entries.iter().zip(self.run.seats_of(pairing)).zip(1..);

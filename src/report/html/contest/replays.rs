@@ -11,7 +11,7 @@ use zstd::zstd_safe::{DCtx, ResetDirective};
 use crate::game::Games;
 use crate::report::Audience;
 use crate::report::html::replay::{Replay, TEXT_BYTES};
-use crate::report::view::{Cut, Shown, View};
+use crate::report::view::{Shown, View};
 use crate::run::Place;
 use crate::text::visible;
 use crate::transcript::{Reader, Timeline};
@@ -34,7 +34,7 @@ pub(super) struct ReplaySource {
     entry: String,
     /// What the page calls each recorded name.
     names: BTreeMap<String, String>,
-    cut: Cut,
+    audience: Audience,
 }
 
 impl ReplaySource {
@@ -50,7 +50,7 @@ impl ReplaySource {
     /// A match as one of its entries played it.
     pub(super) fn of_match(view: &View<'_>, entry: String, shown: Shown<'_>) -> Option<Self> {
         let details = shown.details?;
-        Some(Self { path: details.replay?, entry, names: details.names, cut: view.cut() })
+        Some(Self { path: details.replay?, entry, names: details.names, audience: view.audience })
     }
 
     /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
@@ -100,14 +100,14 @@ impl ReplaySource {
         for track in &mut timeline.seats {
             self.names.get(&track.name).into_iter().for_each(|name| track.name.clone_from(name));
             let is_own = is_alone || visible(&track.name) == self.entry;
-            track.record.iter_mut().for_each(|record| self.cut.record(record, is_own));
-            if !self.cut.shows_private_words(is_own) {
+            track.record.iter_mut().for_each(|record| self.audience.cut_record(record, is_own));
+            if !self.audience.shows_private_words(is_own) {
                 track.drop_private_words();
             }
         }
         let mut replay = Replay::new(&timeline, text_bytes);
-        replay.programs_words().for_each(|text| self.cut.text(text));
-        if self.cut.audience != Audience::Host && !timeline.knows_rules {
+        replay.programs_words().for_each(|text| self.audience.cut_text(text));
+        if self.audience != Audience::Host && !timeline.knows_rules {
             replay.rules.retain(|(name, _)| PUBLIC_JUDGE_RULES.contains(&name.as_str()));
         }
         // The page has its own names for both.
