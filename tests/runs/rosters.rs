@@ -78,7 +78,7 @@ fn an_exports_ids_count_only_if_they_are_the_rosters() {
 #[test]
 fn a_mark_that_is_not_settled_stays_blank_and_a_wrong_maximum_is_named() {
     let desk = class(&["ada"]);
-    desk.write("class/bo/solve.sh", "#!/usr/bin/env no-such-shell\n");
+    desk.write("class/bo/solve.sh", "#!/usr/bin/env ruby0\n");
     desk.write("roster.csv", "Student,hw1 (3)\nPoints Possible,10\nada,\nbo,");
     desk.run("grade").exits(3);
     let book = desk.run(&format!("report {RUN} --format gradebook")).says("bo is unranked");
