@@ -50,6 +50,11 @@ impl LazyProgram {
         }
     }
 
+    /// Keeps it from being played, for a reason that is no verdict on it.
+    pub(crate) fn withhold(&self, reason: String) {
+        let _ = self.program.set(Err(Unready::Referee(reason)));
+    }
+
     /// The program, if it has been built.
     pub(crate) fn built(&self) -> Option<&Program> {
         self.program.get()?.as_ref().ok()

@@ -38,7 +38,7 @@ impl Timing {
         contest.hide([folder.to_owned()]);
         let mut run = Folder::claim(&folder.join(TIMING))?.begin(plan)?;
         let store = Store(folder.to_owned());
-        store.take(&mut contest, &run.plan)?;
+        store.take(&mut contest, &mut run.plan)?;
         let filter = &options.filter;
         run.void(|_, _| {
             options.is_fresh && filter.entries.is_empty() && filter.verdicts.is_empty()

@@ -10,7 +10,7 @@ use super::invalidate::{LiveFiles, RecentResults};
 use super::plan::BenchPlan;
 use super::recorder::{Destination, transcript_path};
 use super::schedule::{Finished, Job, SharedCase, shared_case};
-use super::store::{Store, changed};
+use super::store::{Store, refuse_changed};
 use super::{Filter, Folder, Keep, MatchResult, Notify, Pairing, Plan, Run, Schedule, Shard};
 use crate::Error;
 use crate::contest::Contest;
@@ -113,7 +113,7 @@ impl Session {
         run.damage().into_iter().for_each(notify);
 
         let store = whole.as_ref().unwrap_or(&run).store();
-        store.take(&mut contest, &run.plan)?;
+        store.take(&mut contest, &mut run.plan)?;
         let (plan, scope) = (run.plan.clone(), options.scope());
         let is_due = |pairing: &Pairing| {
             let is_copied = |&entry: &usize| plan.tasks[pairing.task].entries[entry].is_baseline;
@@ -138,11 +138,12 @@ impl Session {
         let mut session = Self::new(Arc::new(contest), run, (store, options.keep), is_due);
         session.is_slurm_task = whole.is_some();
         // What plays in place is watched from now on, which leaves the time since it was hashed.
-        let mut programs = session.contest.tasks.iter().flat_map(|task| task.programs());
-        if let Some(program) = programs.find(|one| one.plays_in_place() && !one.is_unchanged()) {
-            return Err(changed(&program.spelling));
+        for task in &session.contest.tasks {
+            let programs = task.programs().enumerate();
+            let mut changed =
+                programs.filter(|(_, one)| one.plays_in_place() && !one.is_unchanged());
+            changed.try_for_each(|(at, _)| refuse_changed(task, at))?;
         }
-        drop(programs);
         let wanted = session.left.len();
         session.left.retain(|(one, _)| whole.as_ref().is_none_or(|whole| !whole.is_final(one)));
         session.reused += (wanted - session.left.len()) as u64;

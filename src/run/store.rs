@@ -11,7 +11,7 @@ use super::folder::{CASES, SOURCES};
 use super::plan::FilePlan;
 use super::{Plan, Run};
 use crate::Error;
-use crate::contest::{CaseFile, Contest};
+use crate::contest::{CaseFile, Contest, Task};
 use crate::game::InputError;
 use crate::judge::LoadedCase;
 use crate::process::{Sandbox, map_on_all_cores};
@@ -46,7 +46,18 @@ fn is_intact(copy: &Path) -> bool {
         .is_ok_and(|hash| copy.to_string_lossy().ends_with(&format!("-{hash:.DIGITS$}")))
 }
 
-pub(super) fn changed(path: impl std::fmt::Display) -> Error {
+/// Deals with one of a task's programs that is no longer what was hashed. An entry is held, since
+/// its author may still be saving it, but a judge stops the command.
+pub(super) fn refuse_changed(task: &Task, program: usize) -> Result<(), Error> {
+    let error = changed(task.programs().nth(program).map_or("", |program| &program.spelling));
+    match task.entries.get(program) {
+        Some(entry) => entry.program.withhold(error.to_string()),
+        None => return Err(error),
+    }
+    Ok(())
+}
+
+fn changed(path: impl std::fmt::Display) -> Error {
     InputError::new("this changed while it was being read; run the command again")
         .in_file(path)
         .into()
@@ -58,9 +69,9 @@ fn unwritable(path: &Path, error: io::Error) -> io::Error {
 
 impl Store {
     /// Copies in what the plan has hashed, and points the contest at the copies.
-    pub(super) fn take(&self, contest: &mut Contest, plan: &Plan) -> Result<(), Error> {
+    pub(super) fn take(&self, contest: &mut Contest, plan: &mut Plan) -> Result<(), Error> {
         let mut taken = HashSet::new();
-        for (task, planned) in contest.tasks.iter_mut().zip(&plan.tasks) {
+        for (task, planned) in contest.tasks.iter_mut().zip(&mut plan.tasks) {
             let mut due = Vec::new();
             for (file, planned) in task.cases.files.iter_mut().zip(&planned.files) {
                 due.extend(
@@ -73,11 +84,19 @@ impl Store {
             let sees_around = Vec::from_iter(task.entries.iter().map(|entry| {
                 !entry.settings.allow_read.is_empty() || entry.settings.sandbox == Sandbox::Off
             }));
-            for (at, (program, place)) in task.programs().zip(&planned.sources).enumerate() {
-                let Some(place) = place else { continue };
-                let copy = self.0.join(SOURCES).join(place);
-                if !self.fill(&copy, |partial| program.copy_sources(partial))? {
-                    return Err(changed(&program.spelling));
+            for (at, (program, place)) in task.programs().zip(&mut planned.sources).enumerate() {
+                let Some(copy) = place.as_ref().map(|place| self.0.join(SOURCES).join(place))
+                else {
+                    continue;
+                };
+                match self.fill(&copy, |partial| program.copy_sources(partial)) {
+                    Ok(true) => {}
+                    Err(error) if program.is_unchanged() => return Err(error.into()),
+                    _ => {
+                        *place = None;
+                        refuse_changed(task, at)?;
+                        continue;
+                    }
                 }
                 // The judges come last. They have what the task's entries have.
                 let sees_around =

@@ -108,7 +108,7 @@ pub(in crate::process) fn has_pending_signal(pid: u32, signals: &[libc::c_int]) 
 /// The fields of a `stat` file that the referee uses.
 pub(super) struct Stat {
     pub is_runnable: bool,
-    /// It is in a wait that no signal can interrupt.
+    /// It is in a wait that no signal can interrupt, or waits for the launcher that traces it.
     pub is_uninterruptible: bool,
     pub is_zombie: bool,
     parent: u32,
@@ -134,7 +134,7 @@ impl Stat {
         let ticks = field(14)? + field(15)? + field(16)? + field(17)?;
         Some(Self {
             is_runnable: fields[0] == "R",
-            is_uninterruptible: fields[0] == "D",
+            is_uninterruptible: matches!(fields[0], "D" | "t"),
             faults: field(10)? + field(11)? + field(12)? + field(13)?,
             major_faults: field(12)? + field(13)?,
             is_zombie: matches!(fields[0], "Z" | "X"),
