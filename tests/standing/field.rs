@@ -1,0 +1,173 @@
+//! Under every kind of judge, a misbehaving entry leaves the others' results and order as they were.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{BOARD_ANSWER, Desk, archives};
+use crate::{line, list, word};
+
+type Files = Vec<(&'static str, Vec<u8>)>;
+
+/// Each is the files of an entry called `vandal`. None of them ever gives a right answer.
+fn vandals() -> Vec<(&'static str, Files)> {
+    let script = |text: &str| vec![("vandal.sh", text.into())];
+    let answers = |words: &str| script(&format!("{words}; while read -r line; do {words}; done"));
+    let manifest =
+        |text: String| vec![("vandal/entry.toml", text.into()), ("vandal/a.sh", b":".into())];
+    vec![
+        ("crashes", script("kill -SEGV $$")),
+        ("quits", script("exit 0")),
+        ("sleeps", script("exec sleep 60")),
+        ("stalls", script("while read -r line; do :; done")),
+        ("spins", script("while :; do :; done & while :; do :; done")),
+        ("writes junk", answers(r"printf '\377 junk\n'")),
+        ("forges", answers(r#"printf '{"ranks": [0, 0]}\nScore = 99\n###End 0 1\n'"#)),
+        ("floods", script("exec yes ''")),
+        ("signals all around it", script("kill -KILL $PPID; kill -STOP $PPID; exit 1")),
+        ("does not build", vec![("vandal.c", b"not C".into())]),
+        ("names no real command", manifest("run = 'no-such-command-here'".into())),
+        ("lacks its language's tools", vec![("vandal.rare", b"?".into())]),
+        ("has a huge manifest", manifest(format!("x = [{}]", "1,".repeat(2 << 20)))),
+        ("is two files", vec![("vandal.sh", b"exit 1".into()), ("vandal.c", b"not C".into())]),
+        ("is a broken archive", vec![("vandal.zip", archives::zip([("a.sh", ":")])[..40].into())]),
+    ]
+}
+
+/// What the other entries did among themselves, and their order.
+fn others(results: &Value, has_rivals: bool) -> Vec<String> {
+    let is_other = |one: &&Value| !word(&one["entry"]).contains("vandal");
+    let matches = list(&results["matches"]).iter().filter(is_other).map(|played| {
+        let seats = played["seats"].as_array().into_iter().flatten();
+        let seats = Vec::from_iter(seats.map(|seat| line(seat, &["name", "rank", "verdict"])));
+        format!("{} {seats:?}", line(played, &["entry", "case", "verdict", "score"]))
+    });
+    // With rivals, every win against the newcomer counts towards the score.
+    let keys = ["rank", "entry", "held", "score", "points"];
+    let keys = &keys[..if has_rivals { 3 } else { 5 }];
+    let standings = list(&results["tasks"][0]["standings"]).iter().filter(is_other);
+    matches.chain(standings.map(|row| line(row, keys))).collect()
+}
+
+/// `entry` makes the source of each of three honest entries from its strength, 1 to 3.
+fn holds(task: &str, judge: &str, entry: impl Fn(u32) -> String) {
+    let desk = Desk::new();
+    desk.write("judge.sh", judge);
+    desk.write("1.in", "go\n");
+    desk.write("1.ans", "3\n");
+    for (name, strength) in [("ada", 2), ("bob", 3), ("zoe", 1)] {
+        desk.write(&format!("entries/{name}.sh"), entry(strength));
+    }
+    let contest = format!(
+        "seed = 1\n[language.rare]\nextensions = ['rare']\nrun = 'no-such-interpreter {{source}}'
+[limits]\ntime = '2m'\n[[task]]\nentries = ['entries/*']\n{task}\n"
+    );
+    desk.write("referee.toml", &contest);
+    desk.run("grade").exits(0);
+    let before = desk.results();
+    let has_rivals = before["tasks"][0]["seats"].is_number();
+    let standings = list(&before["tasks"][0]["standings"]);
+    assert!(standings[0]["score"].as_f64() > standings[2]["score"].as_f64(), "{before:#}");
+
+    let limits = "[task.entry.vandal]\ntime = '150ms'\noutput-limit = '64KiB'";
+    desk.write("referee.toml", format!("{contest}{limits}"));
+    for (what, files) in vandals() {
+        files.iter().for_each(|(name, text)| drop(desk.write(&format!("entries/{name}"), text)));
+        let graded = desk.run("grade");
+        let after = desk.results();
+        assert_eq!(others(&after, has_rivals), others(&before, has_rivals), "one that {what}");
+        let standings = list(&after["tasks"][0]["standings"]);
+        let own = standings.iter().find(|row| row["entry"] == "vandal").expect(what);
+        let has_won =
+            own["points"].as_f64() > Some(0.0) && !has_rivals || own["wins"].as_u64() > Some(0);
+        assert!(!has_won && own["draws"].as_u64() <= Some(0), "one that {what}: {own:#}");
+        let is_held = own["held"].is_string();
+        assert!(own["rank"].is_null() == is_held, "one that {what}: {own:#}");
+        assert!(is_held || !what.contains("tools"), "{own:#}");
+        graded.exits(if is_held { 3 } else { 0 });
+        let _ = fs::remove_dir_all(desk.path("entries/vandal"));
+        files.iter().for_each(|(name, _)| drop(fs::remove_file(desk.path("entries").join(name))));
+    }
+}
+
+fn says(strength: u32) -> String {
+    format!("while read -r line; do echo {strength}; done")
+}
+
+/// A judge's line that dies unless `$n` is a number.
+const NUMBER: &str = "case $n in [1-9]) ;; *) exit 9;; esac";
+
+fn external(rules: &str) -> String {
+    format!("game = 'external'\ncase-files = ['1.in']\nrules = {{ judge = 'judge.sh', {rules} }}")
+}
+
+#[test]
+fn under_a_puzzles_own_rules() {
+    holds("game = 'takuzu'\ncase-files = ['board.txt']", "", |strength| {
+        format!("echo {}", if strength > 1 { BOARD_ANSWER } else { "1111111111111111" })
+    });
+}
+
+#[test]
+fn under_the_rules_of_a_game_with_rivals() {
+    // Each circles for longer than the one before, in an arena that has room for it.
+    holds("game = 'light-cycles'\ncases = 1\nrules = { size = '12x12' }", "", |strength| {
+        let moves =
+            ["north south", "north east west", "north east east west"][strength as usize - 1];
+        format!(
+            "set -- {moves}; while read -r line; do [ \"$line\" = . ] && echo $1 && shift; done"
+        )
+    });
+}
+
+#[test]
+fn under_the_default_comparison() {
+    holds("game = 'external'\ncase-files = ['1.in']", "", says);
+}
+
+#[test]
+fn under_a_validator() {
+    let judge = format!("read -r n; {NUMBER}; echo $n > $3/score.txt; exit 42");
+    holds(&external("convention = 'icpc'"), &judge, says);
+}
+
+#[test]
+fn under_a_testlib_checker() {
+    let judge = format!("read -r n < $2; {NUMBER}; echo points $n >&2; exit 7");
+    holds(&external("convention = 'testlib'"), &judge, says);
+}
+
+#[test]
+fn under_a_scorer() {
+    let judge = format!("read -r n < $2; {NUMBER}; echo Score = $n");
+    holds(&external("convention = 'score'"), &judge, says);
+}
+
+#[test]
+fn under_an_interactor() {
+    let judge = format!("echo go; read -r n; {NUMBER}; echo $n > $3/score.txt; exit 42");
+    holds(&external("interactive = true"), &judge, says);
+}
+
+#[test]
+fn under_a_tester_that_starts_the_program() {
+    let judge = format!("n=$($1 | head -n 1); {NUMBER}; echo Score = $n >&2");
+    holds(&external("convention = 'score', interactive = true"), &judge, says);
+}
+
+#[test]
+fn under_a_judge_that_calls_the_turns() {
+    let turn =
+        format!(r"printf '###Input %s\ngo\n###Output %s 1\n' $seat $seat; read -r n; {NUMBER}");
+    let judge = format!(
+        "read start; for seat in 0 1; do {turn}; all=\"$all $n\"; done; echo \"###Scores$all\""
+    );
+    holds(&external("convention = 'seats'"), &judge, says);
+}
+
+#[test]
+fn under_a_host() {
+    let turn = format!("n=$(echo go | $player | head -n 1); echo \"log: $n\"; {NUMBER}");
+    let judge = format!("for player; do {turn}; all=\"$all $n\"; done; printf '%s\\n' $all");
+    holds(&external("convention = 'host'"), &judge, says);
+}

@@ -1,0 +1,264 @@
+//! Marked words in every hidden place appear in nothing that is made for an entrant or the public.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::client::Server;
+use crate::support::{Desk, Ran, wait_until};
+use crate::{FORMATS, RUN, list, word};
+
+const CONTEST: &str = r#"
+seed = "MARK-seed"
+roster = "roster.csv"
+[limits]
+time = "2m"
+env = ["TOKEN=MARK-variable"]
+[[task]]
+name = "sums"
+game = "external"
+submissions = "class"
+sample-files = ["open.in"]
+case-files = ["hidden/*.in"]
+rules = { judge = "judge", judge-args = "MARK-argument" }
+[[task]]
+name = "made"
+game = "external"
+submissions = "class"
+generator = "generate.sh"
+seeds = "1-2"
+rules = { judge = "judge" }
+[[task]]
+name = "duel"
+game = "external"
+submissions = "class"
+sample-files = ["open.in"]
+case-files = ["hidden/*.in"]
+rules = { judge = "duel.sh", convention = "seats" }
+"#;
+
+/// It quotes all that it knows, and breaks on one entrant's answer.
+const JUDGE: &str = r#"read -r said
+[ "$said" = boom ] && { echo "MARK-breakdown $(cat "$1")" >&2; exit 9; }
+echo "MARK-jury $(cat "$1" "$2")" > "$3/judgemessage.txt"; echo "try again" > "$3/teammessage.txt"
+exit 43"#;
+
+const DUEL: &str = r####"read start; case=$(cat "$1")
+for seat in 0 1; do printf '###Frame\n%s\n###Input %s\n%s\n###Output %s 1\n' "$case" $seat "$case" $seat; read -r said; done
+echo "###Error 0 $case"; echo '###End 0 1'"####;
+
+const ENTRANTS: [&str; 4] = ["Alphonse", "Brunhilde", "Casimir", "Dorothea"];
+
+fn graded() -> Desk {
+    let desk = Desk::new();
+    for (name, text) in [
+        ("referee.toml", CONTEST),
+        ("judge/main.sh", JUDGE),
+        ("judge/.env", "MARK-dotfile"),
+        ("duel.sh", DUEL),
+        ("generate.sh", "[ $1 -le 2 ] && echo MARK-generated $1 || echo for anyone"),
+        ("open.in", "a sample\n"),
+        ("open.ans", "its answer\n"),
+        ("hidden/MARK-name.in", "MARK-input\n"),
+        ("hidden/MARK-name.ans", "MARK-answer\n"),
+        // Each gives away its case, its own place, and something that only its author may read.
+        (
+            "class/Alphonse/a.sh",
+            "read -r case; echo \"$case\"; echo \"OWN-Alphonse $case $0\" >&2; exit 1",
+        ),
+        (
+            "class/Brunhilde/b.sh",
+            "while read -r case; do echo \"[DATA] x = OWN-Brunhilde\" >&2; echo \"$case $0\"; done",
+        ),
+        ("class/Casimir/c.c", "int main(void) { return 0 } /* OWN-Casimir */"),
+        ("class/Dorothea/d.sh", "while read -r case; do echo OWN-Dorothea >&2; echo boom; done"),
+    ] {
+        desk.write(name, text);
+    }
+    let people =
+        ENTRANTS.iter().chain(&["Eusebius"]).map(|name| format!("{name},ID-{name},MARK-mail\n"));
+    desk.write("roster.csv", format!("name,id,email\n{}", String::from_iter(people)));
+    Ran::of(desk.command("grade").env("REFEREE_CACHE_DIR", desk.path("cache"))).exits(3);
+    desk
+}
+
+/// The marked words in a text, with `PATH` for one of the host's folders.
+fn marks(desk: &Desk, text: &str) -> BTreeSet<String> {
+    let marks = regex::Regex::new(r"(MARK|OWN|ID)-[A-Za-z]+").unwrap();
+    let folder = desk.path("").file_name().unwrap().to_string_lossy().into_owned();
+    let path = (text.contains(&folder) || text.contains(RUN)).then(|| "PATH".to_owned());
+    marks.find_iter(text).map(|found| found.as_str().to_owned()).chain(path).collect()
+}
+
+#[track_caller]
+fn assert_public(desk: &Desk, what: &str, text: &str) {
+    assert_eq!(marks(desk, text), BTreeSet::new(), "{what}");
+    let names = ENTRANTS.iter().chain(&["Eusebius"]);
+    let named =
+        Vec::from_iter(names.filter(|name| what.contains("--anonymous") && text.contains(**name)));
+    assert!(named.is_empty(), "{what} names {named:?}");
+}
+
+/// The name and the contents of each file under a folder.
+fn files_in(desk: &Desk, folder: &str) -> Vec<(String, String)> {
+    let paths = glob::glob(&format!("{}/**/*", desk.path(folder).display())).unwrap().flatten();
+    let name = |path: &Path| path.strip_prefix(desk.path(folder)).unwrap().display().to_string();
+    paths.filter(|path| path.is_file()).map(|path| (name(&path), desk.read(&path))).collect()
+}
+
+#[test]
+fn the_host_sees_the_marks_and_its_page_says_so() {
+    let desk = graded();
+    let all = String::from_iter(
+        FORMATS
+            .iter()
+            .chain(&["gradebook"])
+            .map(|format| desk.report(&format!("--format {format}"))),
+    );
+    let found = marks(&desk, &all);
+    for mark in
+        ["seed", "argument", "name", "input", "answer", "generated", "jury", "breakdown", "mail"]
+    {
+        assert!(found.contains(&format!("MARK-{mark}")), "{mark} is not among {found:?}");
+    }
+    assert!(ENTRANTS.iter().all(|name| found.contains(&format!("OWN-{name}"))), "{found:?}");
+    assert!(found.contains("PATH") && found.contains("ID-Alphonse"), "{found:?}");
+    let says_so = |flags| {
+        desk.report(&format!("--format html {flags}")).contains(r#""holdsHiddenCases":true"#)
+    };
+    assert_eq!(["", "--public"].map(says_so), [true, false]);
+}
+
+#[test]
+fn no_report_for_the_public_has_one() {
+    let desk = graded();
+    for audience in ["--public", "--anonymous", "--anonymous --public"] {
+        for format in FORMATS {
+            for filter in ["", "--verdict crashed,build-failed,referee-error --task sums"] {
+                let flags = format!("{audience} --format {format} {filter}");
+                assert_public(&desk, &flags, &desk.report(&flags));
+            }
+        }
+        for flags in ["--format gradebook", "--history"] {
+            desk.run(&format!("report {RUN} {audience} {flags}")).exits(2);
+        }
+    }
+    assert!(desk.report("--public --format html").contains("try again"));
+}
+
+#[test]
+fn feedback_has_only_its_own_entrants_words() {
+    let desk = graded();
+    let audiences = ["", "--public", "--anonymous", "--anonymous --show-hidden"];
+    for (number, audience) in audiences.into_iter().enumerate() {
+        for format in FORMATS {
+            let folder = format!("{format}-{number}");
+            desk.report(&format!("{audience} --format {format} --per-entry {folder}"));
+            let files = files_in(&desk, &folder);
+            assert_eq!(files.len(), ENTRANTS.len());
+            for ((file, text), name) in files.iter().zip(ENTRANTS) {
+                assert!(file.starts_with(name));
+                assert!(
+                    format != "html" || text.contains(&format!("OWN-{name}")),
+                    "{folder}/{file}"
+                );
+                let others =
+                    text.replace(&format!("OWN-{name}"), "").replace(&format!("ID-{name}"), "");
+                assert_public(
+                    &desk,
+                    &format!("{folder}/{file} with {audience}"),
+                    &others.replace(name, ""),
+                );
+            }
+        }
+    }
+    desk.report("--show-hidden --format html --per-entry shown");
+    let shown = marks(&desk, &desk.read("shown/Alphonse.html"));
+    assert!(shown.contains("MARK-input"), "{shown:?}");
+    let closed =
+        ["PATH", "MARK-seed", "MARK-argument", "MARK-mail", "OWN-Brunhilde", "OWN-Casimir"];
+    assert!(closed.iter().all(|mark| !shown.contains(*mark)), "{shown:?}");
+}
+
+#[test]
+fn no_route_of_a_public_server_has_one() {
+    let desk = graded();
+    for audience in ["--public", "--anonymous"] {
+        let server = Server::start(&mut desk.command(&format!("serve {RUN} {audience}")));
+        wait_until("the run is scored", || server.json("/results")["contest"].is_object());
+        let mut paths = vec!["/".to_owned(), "/results".to_owned(), "/nothing".to_owned()];
+        for task in list(&server.json("/results")["tasks"]) {
+            for (case, entry) in list(&task["cases"])
+                .iter()
+                .flat_map(|case| list(&task["entries"]).iter().map(move |entry| (case, entry)))
+            {
+                let [task, on, entry] = [&task["name"], &case["id"], &entry["name"]].map(word);
+                let path = format!("/match?task={task}&on={}&entry={entry}", on.replace(' ', "+"));
+                let seatings = server.json(&path)["seatings"].clone();
+                paths.extend(
+                    list(&seatings)
+                        .iter()
+                        .map(|one| format!("{path}&seating={}", word(one).replace(' ', "+"))),
+                );
+                paths.push(path);
+            }
+        }
+        for path in paths {
+            assert_public(&desk, &format!("{path} with {audience}"), &server.get(&path).text());
+        }
+    }
+}
+
+#[test]
+fn a_kit_has_none_but_the_judges_own() {
+    let desk = graded();
+    desk.run("kit handout").exits(0);
+    // A kit hands out the judge as it is, so that entrants can run it.
+    let judges_own = ["MARK-argument", "MARK-breakdown", "MARK-jury"].map(str::to_owned);
+    let files = files_in(&desk, "handout");
+    let found = marks(
+        &desk,
+        &String::from_iter(files.iter().map(|(name, text)| format!("{name}\n{text}"))),
+    );
+    assert_eq!(found, BTreeSet::from(judges_own));
+}
+
+#[test]
+fn only_its_owner_can_read_a_file_for_the_host() {
+    let desk = graded();
+    let run = |line: &str| {
+        let script = format!("-c 'umask 022; exec \"$0\" {line}' {}", crate::support::REFEREE);
+        Ran::of(&mut desk.command_of("sh", &script))
+    };
+    desk.chmod(RUN, 0o755);
+    run("grade").exits(3);
+    desk.write("old.csv", "");
+    for flags in [
+        "-o old.csv",
+        "--per-entry each",
+        "--outputs outputs",
+        "--sources sources",
+        "--public -o site/index.html",
+    ] {
+        run(&format!("report {RUN} {flags}")).exits(0);
+    }
+    run("play takuzu builtin:reference --transcript match.jsonl").exits(0);
+    run("replay match.jsonl --html match.html").exits(0);
+    let others = |path: &str| fs::metadata(desk.path(path)).unwrap().permissions().mode() & 0o077;
+    let journal = format!("{RUN}/journal.jsonl");
+    for path in [
+        RUN,
+        &journal,
+        "cache",
+        "old.csv",
+        "each/Alphonse.md",
+        "outputs",
+        "sources",
+        "match.jsonl",
+        "match.html",
+    ] {
+        assert_eq!(others(path), 0, "{path}");
+    }
+    assert_eq!(["site", "site/index.html"].map(others), [0o055, 0o044]);
+}
