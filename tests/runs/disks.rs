@@ -1,6 +1,6 @@
 //! A full disk is the referee's failure, and the next command finishes the run.
 
-use crate::support::{Desk, REFEREE, Ran, has_tool};
+use crate::support::{Desk, REFEREE, Ran, has_tool, skip};
 use crate::{RUN, contest, right, rows, varied_contest};
 
 /// A shell script, with the referee as `$0`.
@@ -28,6 +28,23 @@ fn a_journal_or_a_plan_that_cannot_grow_ends_the_run_whole() {
 }
 
 #[test]
+fn an_export_that_does_not_fit_leaves_the_old_file_and_no_part_of_the_new() {
+    let desk = contest(crate::ONE_BOARD);
+    let transcript =
+        desk.json("grade")["tasks"][0]["standings"][1]["first_failure"]["transcript"].take();
+    desk.write("out/old.html", "old");
+    for words in [
+        format!("report {RUN} -o"),
+        format!("replay {transcript} --html"),
+        format!("replay {transcript} --export"),
+    ] {
+        let script = format!("ulimit -S -f 1; exec \"$0\" {words} out/old.html");
+        shell(&desk, "sh", "-c", &script).exits(3).says("cannot write out/old.html");
+        assert_eq!(desk.read_all("out/*"), ["old"], "{words}");
+    }
+}
+
+#[test]
 fn a_transcript_that_does_not_fit_is_a_referee_error_and_is_played_again() {
     let desk = contest(crate::ONE_BOARD);
     desk.write("bots/noisy.sh", format!("head -c 60000 /dev/urandom >&2\n{}", right()));
@@ -48,7 +65,7 @@ fn a_really_full_disk_blames_no_entry() {
     let namespace = "--map-root-user --mount sh -c";
     let mount = "mkdir -p runs && mount -t tmpfs -o size=4m none runs";
     if !has_tool("unshare") || shell(&desk, "unshare", namespace, mount).code != Some(0) {
-        return eprintln!("skipped: no mount namespace can be made here");
+        return skip("a mount namespace");
     }
     let script = format!(
         r#"{mount}; head -c 4000k /dev/zero >runs/filler

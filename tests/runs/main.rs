@@ -19,6 +19,7 @@ mod interruptions;
 mod kit;
 mod opened;
 mod optimising;
+mod owners;
 mod publishing;
 mod reports;
 mod rosters;

@@ -87,9 +87,9 @@ fn a_public_bench_leaks_nothing_either() {
 }
 
 #[test]
-fn private_feedback_warns_and_still_has_no_seed() {
+fn feedback_with_hidden_cases_warns_and_still_has_no_seed() {
     let desk = graded();
-    let ran = desk.run(&format!("report {RUN} --per-entry each --json")).exits(0);
+    let ran = desk.run(&format!("report {RUN} --per-entry each --show-hidden --json")).exits(0);
     ran.says("can quote hidden cases");
     let feedback = desk.read("each/polly.json");
     assert!(feedback.contains(HIDDEN_BOARD) && !feedback.contains(SEED));
