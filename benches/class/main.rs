@@ -1,4 +1,4 @@
-//! Whether grading a class costs time in proportion to its size, and how much memory it takes.
+//! Whether grading a class, and writing its feedback, costs time in proportion to its size, and how much memory it takes.
 //!
 //! `cargo bench --bench class [-- ENTRANTS]`
 
@@ -19,20 +19,28 @@ const CONTEST: &str = "roster = 'roster.csv'\n[[task]]\ngame = 'external'\n\
 
 fn main() -> ExitCode {
     let large = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(ENTRANTS);
-    let (mut times, mut memory) = ([Vec::new(), Vec::new()], 0.0f64);
+    let (mut rounds, mut memory) = ([Vec::new(), Vec::new()], 0.0f64);
     for _ in 0..ROUNDS {
-        for (entrants, times) in [large / 10, large].into_iter().zip(&mut times) {
+        for (entrants, rounds) in [large / 10, large].into_iter().zip(&mut rounds) {
             let (seconds, peak) = mark(entrants);
-            times.push(seconds);
+            rounds.push(seconds);
             memory = memory.max(peak);
         }
     }
-    let [few, many] = times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[ROUNDS / 2]
+    let [marking, feedback] = [(0, "marks"), (1, "feedback")].map(|(part, what)| {
+        let [few, many] = rounds.each_ref().map(|rounds| {
+            let mut times = Vec::from_iter(rounds.iter().map(|seconds| seconds[part]));
+            times.sort_by(f64::total_cmp);
+            times[ROUNDS / 2]
+        });
+        println!("{what} for {} entrants took {few:.3} s, and for {large} {many:.3} s", large / 10);
+        many / few
     });
-    println!("{} entrants took {few:.2} s, and {large} took {many:.2} s", large / 10);
-    let rows = [("time, as a multiple", many / few, 11.0), ("peak memory, MiB", memory, 200.0)];
+    let rows = [
+        ("marks, as a multiple", marking, 11.0),
+        ("feedback, as a multiple", feedback, 11.0),
+        ("peak memory, MiB", memory, 200.0),
+    ];
     for (what, measured, target) in rows {
         println!("{what:24}{measured:8.1}   target {target}");
     }
@@ -40,8 +48,9 @@ fn main() -> ExitCode {
 }
 
 /// Grades a Moodle export of zipped projects with an empty cache, and writes the gradebook.
-/// Returns the seconds that both took, and the most MiB that referee held.
-fn mark(entrants: usize) -> (f64, f64) {
+/// Returns the seconds that both took and those that the feedback then takes, and the most MiB that
+/// referee held.
+fn mark(entrants: usize) -> ([f64; 2], f64) {
     let folder = tempfile::tempdir().unwrap();
     let work = (0..entrants).map(|id| {
         let project =
@@ -59,8 +68,14 @@ fn mark(entrants: usize) -> (f64, f64) {
     ] {
         fs::write(folder.path().join(name), contents).unwrap();
     }
-    let (began, mut peak) = (Instant::now(), 0.0f64);
-    for line in ["grade", "report runs/referee --format gradebook --output marks.csv"] {
+    let mut peak = 0.0f64;
+    let lines = [
+        "grade",
+        "report runs/referee --format gradebook --output marks.csv",
+        "report runs/referee --per-entry feedback",
+    ];
+    let [grading, gradebook, feedback] = lines.map(|line| {
+        let began = Instant::now();
         let mut command = Command::new(env!("CARGO_BIN_EXE_referee"));
         command.current_dir(&folder).env("REFEREE_CACHE_DIR", folder.path().join("cache"));
         let command = command.args(line.split(' ')).stdout(Stdio::null()).stderr(Stdio::null());
@@ -70,11 +85,11 @@ fn mark(entrants: usize) -> (f64, f64) {
             std::thread::sleep(Duration::from_millis(2));
         }
         assert!(referee.wait().unwrap().success());
-    }
-    let seconds = began.elapsed().as_secs_f64();
+        began.elapsed().as_secs_f64()
+    });
     let marks = fs::read_to_string(folder.path().join("marks.csv")).unwrap();
     assert_eq!(marks.matches(",100\n").count(), entrants);
-    (seconds, peak)
+    ([grading + gradebook, feedback], peak)
 }
 
 fn peak_mebibytes(process: u32) -> Option<f64> {

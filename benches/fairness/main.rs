@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench fairness [-- WORD]` runs the rows whose text has the word, or all of them.
 
+mod hosted;
+
 use std::error::Error;
 use std::path::Path;
 use std::process::{Child, Command, ExitCode};
@@ -81,8 +83,17 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let files =
         [("thinker.c", thinker), ("sleeper.sh", SLEEPER), ("hog.sh", HOG), ("judge.sh", JUDGE)];
     files.iter().try_for_each(|(name, text)| std::fs::write(folder.path().join(name), text))?;
+    let hosted = |machine: &str, is_idle| {
+        let what = format!("has a host's clock and a spinning rival, on {machine} machine");
+        if what.contains(&word) {
+            hosted::plays_fairly(&what, is_idle, folder.path())
+        } else {
+            Ok(true)
+        }
+    };
+    let mut is_fair = hosted("an idle", true)?;
     let _load = Load::start()?;
-    let mut is_fair = true;
+    is_fair &= hosted("a busy", false)?;
     for row in rows().iter().filter(|row| row.what.contains(&word)) {
         is_fair &= plays_fairly(row, folder.path())?;
     }
