@@ -117,7 +117,7 @@ impl Place {
             NeverOverlapsInWholeColumns => is_apart || is_whole || rows < self.height,
             NeverOverlapsWholly => !is_whole || rows * columns == 1,
             StartsOneTooLarge => self.side > self.height.max(self.width),
-            TriesEvenSidesOnly => self.side % 2 == 0,
+            TriesEvenSidesOnly => self.side.is_multiple_of(2),
             TriesOddSidesOnly => self.side % 2 == 1,
             GrowsByAtMost(most) => self.side <= self.height.max(self.width) + most,
             HoldsSquaresOf(most) => self.side <= most,

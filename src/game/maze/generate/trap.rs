@@ -132,7 +132,7 @@ impl Trap {
         let start_room = start.or(places.last().copied());
         places.retain(|&cell| Some(cell) != start_room);
         places.truncate(match self {
-            // With so many, a player is bound to step on a treasure again.
+            // With so many, a player is all but sure to step on a treasure again.
             Self::SeveralTreasures if is_odd_round => (places.len() / 5).max(3),
             Self::SeveralTreasures => 3,
             _ => 1,
