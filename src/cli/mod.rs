@@ -117,6 +117,7 @@ pub fn main(games: Games) -> ExitCode {
         }
     };
     start_logging(matches.get_count("verbose"));
+    crate::process::survive_file_size_limit();
     let run = || {
         let (name, arguments) = matches.subcommand()?;
         let subcommand = SUBCOMMANDS.iter().find(|subcommand| subcommand.name == name)?;

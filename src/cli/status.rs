@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::Error;
 use crate::game::Verdict;
-use crate::process::{Interrupt, on_signal, survive_file_size_limit};
+use crate::process::{Interrupt, on_signal};
 use crate::report::style::{BAD, paint};
 use crate::text::visible_lines;
 
@@ -44,7 +44,6 @@ static GRACE: AtomicU64 = AtomicU64::new(700);
 /// Matches notice it at once, and end their programs before the command exits. Work that does not
 /// notice within the grace is cut off; the launchers then clean up by themselves.
 pub(super) fn interruptible() -> io::Result<Interrupt> {
-    survive_file_size_limit();
     let interrupt = Interrupt::default();
     let raised = interrupt.clone();
     on_signal(move |signal| {

@@ -186,7 +186,10 @@ test("a public page holds the sample's replays and nothing of a hidden case", as
     [],
   );
 
+  assert.match(await text(await open(t, PAGE), ".private"), /holds hidden cases/);
+
   const page = await open(t, file, "#task=maze");
+  assert.deepEqual(await texts(page, ".private"), []);
   const sample = await sampleColumn(page);
   const ids = await page
     .locator("script[id^=replay]")

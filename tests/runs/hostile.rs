@@ -141,7 +141,7 @@ fn markdown_cells(text: &str) -> BTreeSet<String> {
 fn markdown_has_no_markup_from_an_entry_and_each_entrant_has_a_file() {
     let desk = graded();
     assert_all_shown(&markdown_cells(&report(&desk, "markdown")));
-    desk.run(&format!("report {RUN} --per-entry each")).exits(0);
+    desk.run(&format!("report {RUN} --per-entry each --show-hidden")).exits(0);
     let pages = desk.read_all("each/*.md");
     assert_eq!(pages.len(), NAMES.len() + 2);
     assert!(pages.iter().any(|page| page.contains("=SUM(A1)")));

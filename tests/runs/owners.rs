@@ -135,7 +135,7 @@ fn a_packages_match_is_played_again_under_its_own_validator_or_not_at_all() {
     ] {
         desk.write(&format!("any/{name}"), text);
     }
-    desk.write("wrong.sh", "echo 1 3 0");
+    desk.write("wrong.sh", "echo 1 2");
     desk.run("grade any --time 10s").exits(0);
     let transcript = desk.json("report runs/any")["matches"][0]["transcript"].take();
     let with = |from: &str, program: &str| desk.run(&format!("replay {from} --with {program}"));

@@ -81,7 +81,7 @@ fn a_mark_that_is_not_settled_stays_blank_and_a_wrong_maximum_is_named() {
     desk.write("class/bo/solve.sh", "#!/usr/bin/env ruby0\n");
     desk.write("roster.csv", "Student,hw1 (3)\nPoints Possible,10\nada,\nbo,");
     desk.run("grade").exits(3);
-    let book = desk.run(&format!("report {RUN} --format gradebook")).says("bo is unranked");
+    let book = desk.run(&format!("report {RUN} --format gradebook")).says("bo needs a look");
     assert!(
         book.says("out of 10, but these marks are out of 2.5").stdout.ends_with("ada,2.5\nbo,\n")
     );

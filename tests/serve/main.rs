@@ -151,7 +151,8 @@ fn with_public_or_anonymous_no_route_or_problem_gives_a_path_of_the_host() {
         format!("{results}{matches}")
     };
     assert!(all(&serve(&desk, "runs/referee")).contains("desk-"));
-    assert!(all(&serve(&desk, "runs/referee --public")).contains("I am …/wrong.sh"));
+    let public = all(&serve(&desk, "runs/referee --public"));
+    assert!(public.contains("exited with code 1") && !public.contains("desk-"), "{public}");
     let servers = ["--public", "--anonymous"].map(|flag| serve(&desk, flag));
     desk.write(
         "referee.toml",
