@@ -190,7 +190,7 @@ impl Outcome {
         let team_message = self.team_message.take();
         if self.verdict == Verdict::RefereeError {
             // The cause can quote the judge's name, arguments and stderr.
-            self.message = "the match could not be judged; the program is not at fault".to_owned();
+            self.message = "the match could not be judged, and counts for nobody".to_owned();
         } else if let Some(message) = team_message {
             self.message = message;
         }

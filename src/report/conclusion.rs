@@ -7,6 +7,7 @@ use super::{Format, View, export};
 use crate::game::Games;
 use crate::score::{Finding, Standing};
 use crate::text::quote;
+use crate::transcript::Fault;
 
 /// The name of a run's own page, in its folder.
 pub(crate) const PAGE: &str = "report.html";
@@ -45,9 +46,16 @@ pub(crate) fn complaint(view: &View<'_>) -> Option<Complaint> {
         .flat_map(|benchmark| &benchmark.comparisons)
         .any(|pair| plan.tasks[0].entries[pair.a].is_baseline && pair.finding == Finding::ABetter);
     if let Some(names) = names_of(&|row| row.hold.is_some()) {
+        let advice = match view.tasks().any(|(task, _)| has_judge_always_broken(view, task)) {
+            true => "the judge broke in every match, so look at it first",
+            false => "each needs a look",
+        };
         Some(Complaint::Referee(format!(
-            "held for a referee-error, which the next run plays again: {names}; each needs a look"
+            "held for a referee-error, which the next run plays again: {names}; {advice}"
         )))
+    } else if shows_broken_match(view) {
+        let words = "a match with a held rival ended in referee-error, and counts for nobody";
+        Some(Complaint::Referee(words.to_owned()))
     } else if let Some(names) = names_of(&|row| row.judge_error.is_some()) {
         Some(Complaint::Referee(format!("a judge error leaves no score: {names}")))
     } else if let Some(names) = names_of(&|row| row.surprise.is_some()) {
@@ -56,6 +64,19 @@ pub(crate) fn complaint(view: &View<'_>) -> Option<Complaint> {
         has_regressed
             .then(|| Complaint::Wanting("significantly worse than the baseline".to_owned()))
     }
+}
+
+fn has_judge_always_broken(view: &View<'_>, task: usize) -> bool {
+    let plan = &view.run.plan;
+    let has_broken = |one| matches!(view.run.error_of(&one), Some(Some(Fault::Judge { .. })));
+    let mut all = (0..plan.tasks[task].cases()).flat_map(|case| plan.pairings_on(task, case));
+    plan.tasks[task].entries.len() > 1 && all.next().is_some_and(has_broken) && all.all(has_broken)
+}
+
+/// A view of some entries can leave out the one that is held for such a match.
+fn shows_broken_match(view: &View<'_>) -> bool {
+    let tasks = view.tasks().filter(|(task, _)| view.run.holds(*task).is_any_held());
+    tasks.flat_map(|(task, _)| view.pairings(task)).any(|one| view.run.error_of(&one).is_some())
 }
 
 /// The first few of some names, if there are any.

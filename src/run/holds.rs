@@ -61,6 +61,10 @@ impl Holds {
         self.held.get(&entry).copied()
     }
 
+    pub(crate) fn is_any_held(&self) -> bool {
+        !self.held.is_empty()
+    }
+
     pub(crate) fn leaves_out(&self, pairing: &Pairing) -> bool {
         pairing.entries.iter().any(|entry| self.held.contains_key(entry))
     }
@@ -72,7 +76,7 @@ impl Holds {
         }
         let known = self.broken.len();
         self.broken.extend(pairings.into_iter().filter_map(|pairing| {
-            let fault = *run.journal.errors.get(&run.plan.key_of(&pairing))?;
+            let fault = run.error_of(&pairing)?;
             Some(Broken { entries: pairing.entries, fault })
         }));
         if self.broken.len() > known {
@@ -105,6 +109,12 @@ fn fewest_to_hold(broken: &[Broken]) -> BTreeMap<usize, Hold> {
 }
 
 impl Run {
+    /// If a match ended in `referee-error`, whose fault that was. The machine's own has no value.
+    pub(crate) fn error_of(&self, pairing: &Pairing) -> Option<Option<Fault>> {
+        let errors = Some(&self.journal.errors).filter(|errors| !errors.is_empty())?;
+        errors.get(&self.plan.key_of(pairing)).copied()
+    }
+
     pub(crate) fn holds(&self, task: usize) -> &Holds {
         let of_task = |task: usize| {
             let (mut holds, cases) = (Holds::default(), 0..self.plan.tasks[task].cases());

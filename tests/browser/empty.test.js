@@ -34,7 +34,8 @@ for (const [run, rivals] of [
       await page.getByRole("link", { name: task, exact: true }).first().click();
       await page.locator("a[aria-current=page]", { hasText: task }).waitFor();
       assert.ok((await texts(page, ".sheet:visible thead th")).length > 0);
-      assert.deepEqual([...new Set(await texts(page, ".sheet:visible tbody th"))], names);
+      const shown = await texts(page, ".sheet:visible tbody th");
+      assert.deepEqual([...new Set(shown.map((name) => name.replace(/unranked: .*/, "")))], names);
       assert.doesNotMatch(await text(page, "main"), /NaN|Infinity|undefined/);
     }
   });

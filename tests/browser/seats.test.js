@@ -82,7 +82,7 @@ test("a server plays every match of a tournament", async (t) => {
 
 test("an entrant's own page has nothing of a rival's stderr", () => {
   referee("bench", "light-cycles", FIELD[0], FIELD[2], "--cases", "1", "--run-dir", "duel");
-  referee("report", "duel", "--format", "html", "--per-entry", "feedback");
+  referee("report", "duel", "--format", "html", "--per-entry", "feedback", "--show-hidden");
   const holds = (name, words) => read(`feedback/${name}.html`).includes(words);
   assert(holds("reference", '"program":"loud"'));
   assert.deepEqual(["loud", "reference"].map((name) => holds(name, "secret plan")), [true, false]);

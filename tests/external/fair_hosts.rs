@@ -171,6 +171,36 @@ fn a_seat_that_spins_out_of_turn_is_kept_off_the_core() {
 }
 
 #[test]
+fn a_seat_that_the_host_has_killed_is_not_waited_for_while_its_rival_plays() {
+    let desk = host_desk();
+    // If the referee waited for its second thread to come to rest, it would see it pass the limit.
+    desk.write(
+        "grows.py",
+        "import threading, time
+def grow():
+    kept = []
+    for _ in range(2000):
+        kept.append(b'x' * 100_000)
+        until = time.monotonic() + 0.01
+        while time.monotonic() < until: pass
+threading.Thread(target=grow, daemon=True).start()
+input(); print('move 1', flush=True); input()",
+    );
+    desk.write(
+        "kills.py",
+        r"import subprocess, sys
+one, other = [subprocess.Popen([seat], stdin=-1, stdout=-1, bufsize=0) for seat in sys.argv[1:]]
+other.stdin.write(b'go\n'); other.stdout.readline(); other.kill()
+for _ in range(2000): one.stdin.write(b'go\n'); one.stdout.readline()
+print(5, 1, sep='\n')",
+    );
+    let limits = "--time 1m --memory 128MiB";
+    let result =
+        play(&desk, &format!("honest.sh grows.py --convention host --judge kills.py {limits}"));
+    assert_eq!(ends(&result), "accepted 1, accepted 2", "{result:#}");
+}
+
+#[test]
 fn an_answer_that_load_made_late_is_never_scored() {
     let desk = host_desk();
     let source = "#include <stdio.h>\n#include <time.h>\nint main(void) { char go[9]; while (fgets(go, 9, stdin)) {

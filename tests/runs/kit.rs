@@ -209,6 +209,10 @@ fn a_judge_that_makes_cases_of_listed_seeds_is_not_handed_out() {
     desk.edit("referee.toml", "seeds = '1-9'", "cases = 2");
     desk.run("kit kit").exits(0);
     assert_eq!(kit_verdicts(&desk), ["2 accepted"]);
+    // A judge of seats finds its seed in a variable.
+    let task = "game = 'external'\njudge = 'judge.sh'\nconvention = 'seats'";
+    desk.write("referee.toml", format!("seed = 'spring'\n[[task]]\n{task}"));
+    desk.run("kit other").exits(2).says("its judge would make the hidden cases");
 }
 
 #[test]

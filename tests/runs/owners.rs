@@ -173,3 +173,27 @@ fn an_entry_that_keeps_changing_as_it_is_read_stops_nobody() {
     assert_eq!(rows(&desk.json("grade")["overall"], &["rank", "entry"]), ["1 ada", "1 eve"]);
     desk.run(&format!("replay --verify {RUN}")).exits(0);
 }
+
+#[test]
+fn a_broken_judge_is_named_to_the_host_and_quoted_to_no_entrant() {
+    let desk = Desk::new();
+    let judge = "read s; for seat in 0 1; do echo \"###Output $seat 1\"; read -r word
+        [ $word = fine ] || { echo PRIVATE-$word >&2; exit 9; }; done; echo '###End 01'";
+    desk.write("judge.sh", judge);
+    for (name, word) in [("ada", "fine"), ("bo", "fine"), ("eve", "junk")] {
+        desk.write(&format!("e/{name}.sh"), format!("echo {word}; cat"));
+    }
+    let task = "game = 'external'\njudge = 'judge.sh'\nconvention = 'seats'\ncases = 1";
+    desk.write("referee.toml", format!("[[task]]\n{task}\nentries = ['e/*']"));
+    desk.run("grade").exits(3).says("PRIVATE-junk").says("each needs a look");
+    desk.run("grade --entry ada").exits(3).says("a held rival");
+    for format in ["markdown", "csv", "json", "junit", "html"] {
+        desk.run(&format!("report {RUN} --per-entry {format} --show-hidden --format {format}"))
+            .exits(0);
+        assert!(!desk.read_all(&format!("{format}/*")).concat().contains("PRIVATE"), "{format}");
+    }
+    let own = desk.read_all("markdown/ada.md").concat();
+    assert!(own.contains("| ada v eve | 1 | referee-error | 0 | 0 | left out |"), "{own}");
+    desk.write("judge.sh", "exit 9");
+    desk.run("grade").exits(3).says("the judge broke in every match");
+}

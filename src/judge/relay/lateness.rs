@@ -29,6 +29,8 @@ pub(super) struct Move {
     before: Used,
     wall: Duration,
     used: Used,
+    /// How long its input or its answer may have lain with the referee, on the host's clock.
+    held_up: Duration,
     /// It is not the first, which includes the start of the program.
     is_later: bool,
     is_answered: bool,
@@ -86,6 +88,7 @@ impl Move {
     /// keep each other waiting too, but they leave no gap between its own time and the wall clock.
     fn has_waited(&self, parts: u32) -> bool {
         let delay = self.used.waited.min(self.wall.saturating_sub(self.used.own));
+        let delay = delay + self.held_up;
         delay >= NOTICEABLE_WAIT && delay * parts >= self.wall
     }
 
@@ -116,6 +119,15 @@ impl Move {
 }
 
 impl Relay {
+    pub(super) fn note_absence(&mut self, time: Duration) {
+        self.absence = (self.now, time);
+        for current in self.seats.iter_mut().map(|one| &mut one.current) {
+            if !current.is_answered && !current.is_given_up {
+                current.held_up += time;
+            }
+        }
+    }
+
     /// Takes in that the judge writes to a seat: it has given up on whoever it has long waited for.
     pub(super) fn note_moving_on(&mut self, to: usize) {
         for (seat, one) in self.seats.iter_mut().enumerate() {
@@ -131,7 +143,11 @@ impl Relay {
                 one.late_by = one.current.late_by().or(one.late_by);
                 let (before, was_crowded) = (one.used(), self.judge.is_machine_crowded);
                 let (asked_at, is_later) = (self.now, one.answers > 0);
-                one.current = Move { asked_at, before, was_crowded, is_later, ..Move::default() };
+                let (back_at, absence) = self.absence;
+                let held_up =
+                    if self.now - back_at < NOTICEABLE_WAIT { absence } else { Duration::ZERO };
+                one.current =
+                    Move { asked_at, before, held_up, was_crowded, is_later, ..Move::default() };
             }
         }
     }

@@ -53,6 +53,8 @@ pub(crate) struct Relay {
     has_judge_ended: bool,
     /// The judge has been seen to wait for a seat with a timeout.
     has_clock: bool,
+    /// When the referee's latest absence ended, and how long it was.
+    absence: (Duration, Duration),
     interactor: Interactor,
     floor: Floor,
     trial: Option<Trial>,
@@ -68,6 +70,7 @@ impl Relay {
             judge: JudgeLook::default(),
             has_judge_ended: false,
             has_clock: false,
+            absence: Default::default(),
             interactor: Interactor::new(),
             floor: Floor::default(),
             trial: None,
@@ -87,6 +90,7 @@ impl Relay {
                     false => self.charge_by_turn(elapsed, by_judge, by_seat),
                 }
             }
+            Observation::Absent(time) => self.note_absence(time),
             Observation::Started(seat) => self.seats[seat].stage = Stage::Running,
             Observation::Sent(seat) => self.note_sent(seat),
             Observation::Wrote { seat, has_line, used } => self.note_written(seat, has_line, used),

@@ -12,6 +12,8 @@ pub(crate) enum Observation {
         by_judge: bool,
         by_seat: bool,
     },
+    /// For this much of the time that has just passed, the referee was ending a seat and passed nothing on.
+    Absent(Duration),
     Started(usize),
     /// The judge has written to a seat.
     Sent(usize),

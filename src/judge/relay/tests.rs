@@ -62,6 +62,10 @@ impl Played {
                 self.wait(time, false, false);
                 self.see(seat, true, None);
             }
+            "absent" => {
+                self.wait(time, false, false);
+                self.observe(Observation::Absent(time));
+            }
             "rest" => {
                 self.observe(Observation::Waiting(seat));
                 self.see(seat, false, None);
@@ -312,6 +316,11 @@ fn a_late_answer_is_told_from_a_wrong_one_and_load_from_slowness() {
         ("crowded, starve 0 40, think 0 30, line 0, end", Faults, "-", Doubt::Grave),
         ("crowded, think 0 1, line 0, unread 0, end", Faults, "-", Doubt::Grave),
         ("starve 0 6, think 0 48, line 0, unread 0, end", Faults, "late", Doubt::Slight),
+        // The referee was ending a rival, and left its answer or its input lying.
+        ("absent 90, line 0, unread 0, end", Faults, "late", Doubt::Grave),
+        ("line 0, absent 90, send 0, think 0 1, end", Faults, "silent", Doubt::Grave),
+        ("line 0, absent 90, wait 9, send 0, think 0 90, end", Faults, "silent", Doubt::None),
+        ("think 0 60, end, absent 90, line 0", Faults, "late", Doubt::None),
         // The host took the answer, or none would ever have come.
         ("starve 0 40, think 0 30, line 0, end", Accepts, "-", Doubt::None),
         ("starve 0 40, rest 0, wait 20, end", Faults, "silent", Doubt::None),

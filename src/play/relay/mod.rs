@@ -264,7 +264,12 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
             Action::Pause(seat) => self.player(seat).for_each(Process::pause),
             Action::Resume(seat) => self.player(seat).for_each(Process::resume),
             Action::Dismiss(seat) => {
-                let breach = self.player(seat).next().map(Process::check_resources).transpose()?;
+                // A wait for this seat to come to rest would hold up its rivals' moves.
+                let check = match self.links.len() {
+                    1 => Process::check_resources,
+                    _ => Process::check_resources_at_once,
+                };
+                let breach = self.player(seat).next().map(check).transpose()?;
                 match breach.flatten() {
                     Some(breach) => self.observe(Observation::Broke(seat, breach))?,
                     None => self.stop(seat)?,
@@ -279,6 +284,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
     /// Ends a seat's program. What it had written within its limits is still passed on.
     pub(super) fn stop(&mut self, seat: usize) -> io::Result<()> {
         let Some(process) = &mut self.links[seat].seat.process else { return Ok(()) };
+        let began = Instant::now();
         let (time, exit) = (process.time_so_far(), process.finish()?.exit);
         self.pass_to_judge(seat)?;
         let link = &mut self.links[seat];
@@ -289,7 +295,12 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         }
         link.stub.iter_mut().try_for_each(|stub| stub.end(exit))?;
         let is_judge_dying = self.judge.has_first_ended();
-        self.observe(Observation::Ended { seat, exit, is_judge_dying })
+        self.observe(Observation::Ended { seat, exit, is_judge_dying })?;
+        if self.has_running_seat() {
+            self.note_wait(false, false)?;
+            self.observe(Observation::Absent(began.elapsed()))?;
+        }
+        Ok(())
     }
 }
 

@@ -28,6 +28,22 @@ impl Process<'_> {
     pub(crate) fn check_resources(&mut self) -> io::Result<Option<Breach>> {
         self.watch.end_move();
         let breach = self.settle()?;
+        self.weigh_peaks(breach)
+    }
+
+    /// The same, without waiting for it to come to rest.
+    pub(crate) fn check_resources_at_once(&mut self) -> io::Result<Option<Breach>> {
+        self.watch.end_move();
+        let breach = if self.report.is_none() { self.look_for_excess() } else { None };
+        self.weigh_peaks(breach)
+    }
+
+    fn look_for_excess(&mut self) -> Option<Breach> {
+        self.look(true);
+        self.watch.resource_breach().or_else(|| self.output_breach())
+    }
+
+    fn weigh_peaks(&mut self, breach: Option<Breach>) -> io::Result<Option<Breach>> {
         if self.report.is_none()
             && let Some(peak) = self.watch.living_peak()
         {
@@ -54,8 +70,7 @@ impl Process<'_> {
             std::thread::yield_now();
         }
         while self.report.is_none() {
-            self.look(true);
-            let breach = self.watch.resource_breach().or_else(|| self.output_breach());
+            let breach = self.look_for_excess();
             let (size, now) = (self.watch.size(), self.watch.own_time());
             let (_, since) =
                 *grown.insert(grown.filter(|&(old, _)| old >= size).unwrap_or((size, now)));

@@ -77,7 +77,14 @@ pub(super) fn add(
     ));
     let unscored: usize =
         view.standings(0).map(|row| row.matches - benchmark.programs[row.entry].matches).sum();
-    if unscored > 0 {
+    if view.run.holds(0).is_any_held() {
+        let is_unfinished =
+            view.standings(0).any(|row| row.verdicts.values().sum::<usize>() < row.matches);
+        let start = if is_unfinished { "The run is unfinished, and the" } else { "The" };
+        blocks.push(Block::Paragraph(format!(
+            "{start} figures leave out each referee-error, and any match against a held program."
+        )));
+    } else if unscored > 0 {
         let unscored =
             plural(unscored.div_ceil(task.tournament.map_or(1, |one| one.seats)), "match");
         blocks.push(Block::Paragraph(format!(

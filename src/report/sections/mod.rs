@@ -41,7 +41,8 @@ pub(super) fn of(view: &View<'_>) -> io::Result<Vec<Block>> {
 
 fn matches(view: &View<'_>) -> io::Result<Table> {
     let mut columns = Vec::from(["task", "entry", "case", "verdict"].map(Column::text));
-    columns.extend([Column::number("score"), Column::number("CPU ms"), Column::text("message")]);
+    columns.extend([Column::number("score"), Column::number("CPU ms")]);
+    columns.extend(["notes", "message"].map(Column::text));
     let rows = view.matches().map(|shown| {
         let shown = shown?;
         let verdict = Cell { text: shown.verdict.to_string(), style: colour(shown.verdict) };
@@ -54,6 +55,7 @@ fn matches(view: &View<'_>) -> io::Result<Table> {
             verdict,
             style::score(shown.score).into(),
             shown.cpu_ms.into(),
+            shown.cautions().join("; ").into(),
             message.into(),
         ])
     });

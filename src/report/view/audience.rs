@@ -1,7 +1,8 @@
 //! Whom an output is made for, and what that leaves of a match's record.
 
 use super::host_paths::remove_host_paths;
-use crate::transcript::{Cause, Record};
+use crate::game::Verdict;
+use crate::transcript::{Cause, Fault, Record};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Audience {
@@ -31,8 +32,12 @@ impl Audience {
 
     /// Cuts the record of one seat, which for a seat alone is the match's.
     pub(crate) fn cut_record(self, record: &mut Record, is_own: bool) {
-        if !self.sees_hidden() {
+        let is_error = record.outcome.verdict == Verdict::RefereeError;
+        if !self.sees_hidden() || is_error && self != Self::Host {
             record.outcome.make_public();
+            if let Some(Fault::Judge { .. }) = record.fault {
+                record.outcome.message += "; the judge broke, which unexpected output can cause";
+            }
         }
         if !self.shows_private_words(is_own) {
             record.figures.clear();

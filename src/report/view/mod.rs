@@ -238,8 +238,8 @@ impl<'a> View<'a> {
     /// A hidden file's name can give its case away, so the public sees only its number.
     pub(crate) fn case_name(&self, task: usize, case: usize) -> String {
         let plan = &self.run.plan.tasks[task];
-        if self.hides(task, case) && case < plan.files.len() {
-            return format!("file {}", case + 1);
+        if let Some(file) = plan.files.get(case).filter(|_| self.hides(task, case)) {
+            return format!("{}{}", if file.seed.is_some() { "" } else { "file " }, case + 1);
         }
         let mut name = plan.case_name(case);
         self.audience.cut_text(&mut name);

@@ -13,7 +13,7 @@ use crate::contest::file::node::Node;
 use crate::contest::file::task::{DEFAULT_CASES, TaskReader};
 use crate::contest::seeds::{Seeds, generate};
 use crate::contest::{CaseFile, ReadTask};
-use crate::game::external::placeholders;
+use crate::game::external::Convention;
 use crate::game::{Game, InputError, Seed, has_own_rules};
 use crate::process::{Interrupt, usable_cores};
 use crate::program::Builder;
@@ -43,12 +43,10 @@ impl TaskCases {
             _ => None,
         };
         let rules = reader.rule_grid(&reader.values)?.rules(game, 0)?;
-        let gets_seed =
-            || rules.is_on("send-seed") || placeholders(&rules).any(|name| name == "seed");
         let files = reader.case_files()?;
         let maker = match node.read("generator", Node::string)? {
             Some(generator) => Some(("generator", generator)),
-            None if has_own_rules(game) || !gets_seed() => None,
+            None if has_own_rules(game) || !Convention::takes_seeds(&rules) => None,
             None => rules.text("judge").map(|judge| ("judge", judge)),
         };
         let makes_cases = files.is_empty()
