@@ -77,6 +77,8 @@ pub(super) struct Account {
     pub released_at: Option<Duration>,
     /// It ended on an end of file that may have come of the host's own death.
     pub is_orphaned: bool,
+    /// When the judge could first tell that it would write no more.
+    pub silent_since: Option<Duration>,
     /// The game went on after its end: a rival was asked, and answered.
     pub is_outlived: bool,
     /// It was ended on suspicion of holding the host up, and the host took no notice.
@@ -110,6 +112,7 @@ impl Account {
             stdin: Stdin::Open,
             released_at: None,
             is_orphaned: false,
+            silent_since: None,
             is_outlived: false,
             is_acquitted: false,
         }
@@ -179,7 +182,12 @@ impl Account {
         self.current.note_look(now, self.used(), is_machine_crowded);
     }
 
+    pub(super) fn fall_silent(&mut self, now: Duration) {
+        self.silent_since.get_or_insert(now);
+    }
+
     pub(super) fn end(&mut self, exit: Exit, now: Duration, is_judge_dying: bool) {
+        self.fall_silent(now);
         (self.stage, self.is_paused) = (Stage::Ended { exit, at: now }, false);
         self.is_orphaned =
             is_judge_dying && matches!(self.stdin, Stdin::Closed(end) if !end.was_host_asleep);

@@ -100,6 +100,7 @@ impl Relay {
             }
             Observation::InputClosed(seat) if is_hosted => self.begin_closing(seat),
             Observation::InputClosed(seat) => self.actions.push_back(Action::CloseInput(seat)),
+            Observation::OutputClosed(seat) => self.seats[seat].fall_silent(self.now),
             Observation::Released(seat) => self.release(seat),
             Observation::LeftUnread(seat) => self.seats[seat].current.note_unread(),
             Observation::Waiting(seat) => self.note_waiting(seat),
@@ -171,7 +172,7 @@ impl Relay {
         if has_line && self.seats[seat].owes_answer {
             let asked_at = self.seats[seat].owes_since;
             for rival in &mut self.seats {
-                rival.is_outlived |= rival.ended_at().is_some_and(|at| at <= asked_at);
+                rival.is_outlived |= rival.silent_since.is_some_and(|at| at <= asked_at);
             }
         }
         self.seats[seat].give_output(self.now, has_line, used);

@@ -26,6 +26,8 @@ pub(crate) enum Observation {
     Clogged(usize, bool),
     /// The judge has closed its end of a seat's stdin.
     InputClosed(usize),
+    /// A host is shown the end of a seat's stdout. The seat's exit may be reported later.
+    OutputClosed(usize),
     /// A host has killed a seat's stub, or has ended.
     Released(usize),
     /// A host is about to go on without having read all that a seat wrote.

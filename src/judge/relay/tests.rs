@@ -73,6 +73,7 @@ impl Played {
             "hog" => self.see(seat, true, Some(Breach::Memory { bytes: 1 })),
             "exit" => self.end(seat, Exit::Code(numbers[1] as i32)),
             "close" => self.observe(Observation::InputClosed(seat)),
+            "silent" => self.observe(Observation::OutputClosed(seat)),
             "unread" => self.observe(Observation::LeftUnread(seat)),
             "crowded" => {
                 self.judge.is_machine_crowded = true;
@@ -282,6 +283,7 @@ fn a_seat_that_owes_nothing_has_not_quit() {
         ("send 0, send 1, exit 0 0, line 1, end", [Lacking; 2], "exit -"),
         ("send 0, exit 0 0, rest 1, end", [Lacking; 2], "exit -"),
         ("send 0, exit 0 1, send 1, line 1, end", [Unreadable; 2], "exit -"),
+        ("send 0, silent 0, send 1, wait 1, line 1, exit 0 1, end", [Unreadable; 2], "exit -"),
         ("send 0, exit 0 1, end", [Accepts; 2], "exit -"),
     ] {
         let played = play(HOST, 2, &format!("{round}, {script}, stop"));

@@ -219,13 +219,14 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         }
         let link = &mut self.links[seat];
         let Some(stub) = &mut link.stub else { return Ok(()) };
-        if link.seat.process.as_ref().is_some_and(|process| process.stdout.is_closed()) {
-            stub.close_output()?;
-        }
         // A stub also goes when its program has ended, while the host is yet to read the last lines.
         let is_killed = stub.is_gone() && link.seat.process.is_some();
+        if link.seat.process.as_ref().is_some_and(|process| process.stdout.is_closed()) {
+            stub.close_output()?;
+            self.observe(Observation::OutputClosed(seat))?;
+        }
         if (is_killed || self.judge.exit().is_some())
-            && !std::mem::replace(&mut link.is_released, true)
+            && !std::mem::replace(&mut self.links[seat].is_released, true)
         {
             self.note_unread(seat)?;
             self.observe(Observation::Released(seat))?;
