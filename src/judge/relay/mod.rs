@@ -80,6 +80,8 @@ impl Relay {
 
     /// Takes in one thing that has happened. The caller must then carry out every
     /// [action](Self::next_action).
+    // Each caller has one kind of observation, so inlining removes the match from every move.
+    #[inline(always)]
     pub(crate) fn observe(&mut self, observation: Observation) {
         let is_hosted = self.kind != Kind::Interactor;
         match observation {
@@ -161,6 +163,9 @@ impl Relay {
 
     fn note_sent(&mut self, seat: usize) {
         self.excuse(seat);
+        if self.kind == Kind::Interactor {
+            return self.seats[seat].take_input(self.now);
+        }
         self.note_reaction();
         self.note_moving_on(seat);
         self.seats[seat].take_input(self.now);

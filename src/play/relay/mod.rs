@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 pub(super) use self::link::Link;
 use super::blame::Decision;
 use crate::game::{Opening, Verdict};
-use crate::judge::relay::{Action, Failure, Kind, Observation, Relay};
+use crate::judge::relay::{Action, Failure, Kind, Observation, Relay, Used};
 use crate::process::{Breach, Exit, Process};
 use crate::text::quote;
 use crate::transcript::Writer;
@@ -194,7 +194,8 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
             }
             let has_line = link.to_judge.len() > link.partial_line.len();
             link.to_judge.clear();
-            let used = link.used();
+            // Only a host's clock calls for this, and it costs a look at the time.
+            let used = if link.stub.is_some() { link.used() } else { Used::default() };
             self.observe(Observation::Wrote { seat, has_line, used })?;
         }
         Ok(breach)
@@ -241,8 +242,13 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         }
     }
 
+    #[inline(always)]
     fn observe(&mut self, observation: Observation) -> io::Result<()> {
         self.relay.observe(observation);
+        self.carry_out_all()
+    }
+
+    fn carry_out_all(&mut self) -> io::Result<()> {
         while let Some(action) = self.relay.next_action() {
             self.carry_out(action)?;
         }

@@ -19,8 +19,9 @@ use super::limits::most_files;
 const DEEPEST: usize = 64;
 /// So many are quick to measure or delete one by one, and no limit is lower.
 const FEW_FILES: u64 = 32;
-const FILE_MODE: u32 = 0o644;
-const FOLDER_MODE: u32 = 0o755;
+/// No umask narrows these, so a file with another mode has been touched by a program.
+const FILE_MODE: u32 = 0o600;
+const FOLDER_MODE: u32 = 0o700;
 
 /// The working folder's name, in the filesystem that it shares with the [`PRIVATE_FOLDERS`].
 pub(super) const WORK: &str = "work";
