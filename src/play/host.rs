@@ -12,7 +12,7 @@ use crate::judge::host::{Placing, Report, SeatsWords};
 use crate::judge::relay::{Doubt, Failure, Kind, Opinion, Relay};
 use crate::judge::score::{ScoreLines, Scoring};
 use crate::judge::{Call, Drawings, Role};
-use crate::process::{Exit, Launcher, Process, Stub, show_duration};
+use crate::process::{Exit, Launcher, Process, Roaming, Stub, show_duration};
 use crate::text::plural;
 use crate::transcript::{Fault, Record, Ruling, Writer};
 
@@ -40,6 +40,8 @@ pub(super) fn play<'a>(
             count > crate::process::usable_cores()
         }
     };
+    // A seat may now have this thread's core, and would keep it from passing moves on.
+    let _roaming = (room == Room::Whole).then(Roaming::begin).transpose()?;
     let kind = Kind::Host { do_seats_share_a_core };
     let launch = call.set_up(launcher, Role::Host { seats: count })?;
     let drawings = Drawings::in_folder(launcher)?;

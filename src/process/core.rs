@@ -73,6 +73,26 @@ impl Launcher {
     }
 }
 
+/// Lets this thread use every core until it is dropped.
+pub(crate) struct Roaming {
+    home: CpuSet,
+}
+
+impl Roaming {
+    pub(crate) fn begin() -> io::Result<Self> {
+        let home = sched_getaffinity(None)?;
+        // The pid 0 stands for this thread.
+        give_cores(0, 0, u32::MAX)?;
+        Ok(Self { home })
+    }
+}
+
+impl Drop for Roaming {
+    fn drop(&mut self) {
+        let _ = sched_setaffinity(None, &self.home);
+    }
+}
+
 /// Whether other programs want far more cores than there are, given so many threads of one's own.
 pub(super) fn is_crowded(own_threads: u64) -> bool {
     procfs::runnable_on_machine().saturating_sub(own_threads) > 2 * usable_cores() as u64

@@ -33,7 +33,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::core::{Core, has_room, map_on_all_cores, usable_cores};
+pub(crate) use self::core::{Core, Roaming, has_room, map_on_all_cores, usable_cores};
 pub(crate) use breach::{Breach, LimitNames, TimeLimit};
 pub(crate) use capture::{Excerpt, capture, capture_into};
 pub(crate) use claims::Claims;

@@ -72,6 +72,8 @@ impl Relay {
         let is_silent = one.owes_answer && (one.is_at_rest() || one.exit() != Some(Exit::Killed));
         match self.seen_failure(seat, opinion) {
             Some(Failure::Limit(_) | Failure::Exit) => Doubt::None,
+            // A host that breaks leaves answers unread, which is no sign of a clock.
+            _ if opinion == Opinion::Lacking && !self.has_clock => Doubt::None,
             _ if is_faulted && !is_silent => {
                 one.doubt.max(one.current.doubt_of_failure(self.has_clock))
             }

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use super::account::{EndOfFile, Stdin};
+use super::account::{Account, EndOfFile, Stdin};
 use super::{Action, Kind, Relay};
 use crate::process::Breach;
 
@@ -84,8 +84,10 @@ impl Relay {
     pub(super) fn begin_trial(&mut self, seat: usize, breach: &Breach) {
         let account = &self.seats[seat];
         let is_for_waiting = matches!(breach, Breach::Stalled | Breach::Time { reading: true, .. });
-        // Once a seat has been acquitted, the host is known to read seats that it does not wait for.
-        let is_proved = self.judge.reads_from == Some(seat) && !self.has_acquitted();
+        // Once a seat has ended, a thread that reads the last one proves nothing: the host may be
+        // waiting for word from the thread that read the other.
+        let is_proved =
+            self.judge.reads_from == Some(seat) && self.seats.iter().all(Account::is_running);
         let is_guess = account.is_awaited && !is_proved;
         if self.kind != Kind::Interactor && is_for_waiting && is_guess {
             self.trial = Some(Trial { seat, has_reacted: false });

@@ -128,8 +128,20 @@ impl Relay {
         }
     }
 
+    /// For how long the input that a seat gets now may already have been on the host's clock.
+    fn delay_of_input(&self, seat: usize) -> Duration {
+        let (back_at, absence) = self.absence;
+        let absence = if self.now - back_at < NOTICEABLE_WAIT { absence } else { Duration::ZERO };
+        // A rival that computes on after its answer keeps the stub and the referee off the core.
+        let is_hindered = self.seats.iter().enumerate().any(|(rival, one)| {
+            rival != seat && one.is_restless && one.is_running() && !one.is_paused
+        });
+        absence.max(if is_hindered { self.now - self.floor.wrote_at } else { Duration::ZERO })
+    }
+
     /// Takes in that the judge writes to a seat: it has given up on whoever it has long waited for.
     pub(super) fn note_moving_on(&mut self, to: usize) {
+        let held_up = self.delay_of_input(to);
         for (seat, one) in self.seats.iter_mut().enumerate() {
             let is_overdue = self.has_clock
                 && one.is_due
@@ -143,9 +155,6 @@ impl Relay {
                 one.late_by = one.current.late_by().or(one.late_by);
                 let (before, was_crowded) = (one.used(), self.judge.is_machine_crowded);
                 let (asked_at, is_later) = (self.now, one.answers > 0);
-                let (back_at, absence) = self.absence;
-                let held_up =
-                    if self.now - back_at < NOTICEABLE_WAIT { absence } else { Duration::ZERO };
                 one.current =
                     Move { asked_at, before, held_up, was_crowded, is_later, ..Move::default() };
             }

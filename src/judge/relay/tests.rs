@@ -255,6 +255,13 @@ fn a_stuck_host_is_held_up_by_the_seat_that_it_waits_for() {
             "stalled -",
             true,
         ),
+        // The host waits for good for word from a seat that has ended, while a thread reads the other.
+        (
+            format!("send 1, {rest}, stuck 1, send 0, line 0, send 0, rest 0, stuck 0, stuck, end"),
+            [Lacking; 2],
+            "- stalled",
+            true,
+        ),
         // The host only waits for both to exit.
         (
             format!("send 0, send 1, line 0, line 1, {rest}, stuck, stuck, end"),
@@ -323,6 +330,14 @@ fn a_late_answer_is_told_from_a_wrong_one_and_load_from_slowness() {
         ("line 0, absent 90, send 0, think 0 1, end", Faults, "silent", Doubt::Grave),
         ("line 0, absent 90, wait 9, send 0, think 0 90, end", Faults, "silent", Doubt::None),
         ("think 0 60, end, absent 90, line 0", Faults, "late", Doubt::None),
+        // Its input may have lain unseen while its rival computed after an answer.
+        (
+            "think 1 9, line 0, send 1, line 1, wait 30, send 0, think 0 25, end",
+            Faults,
+            "silent",
+            Doubt::Grave,
+        ),
+        ("line 0, send 1, line 1, wait 30, send 0, think 0 60, end", Faults, "silent", Doubt::None),
         // The host took the answer, or none would ever have come.
         ("starve 0 40, think 0 30, line 0, end", Accepts, "-", Doubt::None),
         ("starve 0 40, rest 0, wait 20, end", Faults, "silent", Doubt::None),
