@@ -111,7 +111,7 @@ fn a_seat_that_hangs_loses_and_its_rival_is_not_blamed() {
     ]);
     // This host goes on asking a seat that has ended, and then waits for it for good.
     let desk = host_desk();
-    desk.edit("host.py", "points[seat] = -1\n        break", "points[seat] = -1");
+    desk.write("host.py", HOST.replace("points[seat] = -1\n        break", "points[seat] = -1"));
     let line = "--convention host --judge 'host.py threads,ok' --move-time 20s --judge-time 3s";
     let result = play(&desk, &format!("chats.sh honest.sh {line}"));
     assert_eq!(ends(&result), "stalled 2, accepted 1", "{result:#}");
