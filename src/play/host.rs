@@ -81,9 +81,8 @@ pub(super) fn play<'a>(
             end_of_stdout.drain(..KEPT_OUTPUT);
         }
     }
-    let Wiring { relay, judge: mut host, links, breach, .. } = wiring;
-    let breach = breach.map_or_else(|| host.check_resources(), |breach| Ok(Some(breach)))?;
-    let exit = host.finish()?.exit;
+    let (exit, breach) = wiring.finish_judge()?;
+    let Wiring { relay, judge: host, links, .. } = wiring;
     drawings.first_new(host.launcher())?.iter().try_for_each(|drawing| writer.drawing(drawing))?;
 
     let [stdout, stderr, program] = [stdout, stderr, program].map(ScoreLines::ended);
@@ -184,8 +183,7 @@ fn conclude(
     let seats = 0..links.len();
     let opinions = Vec::from_iter(seats.clone().map(|seat| match &words {
         Ok(words) => words[seat].opinion,
-        Err(_) if ruling.is_some_and(|ruling| ruling.exit == Exit::SUCCESS) => Opinion::Unreadable,
-        Err(_) => Opinion::Lacking,
+        Err(_) => ruling.map_or(Opinion::Lacking, |ruling| Opinion::of_broken(ruling.exit)),
     }));
     let least_doubt = if room == Room::Whole { Doubt::Grave } else { Doubt::Slight };
     if let Some(seat) = seats.clone().find(|&seat| relay.doubt(seat, opinions[seat]) >= least_doubt)

@@ -7,7 +7,7 @@ use super::table::Table;
 use crate::game::{Outcome, Style, Verdict};
 use crate::judge::relay::{Failure, Kind, Opinion};
 use crate::judge::{Call, Role};
-use crate::process::{Excerpt, Exit, Launcher, Process};
+use crate::process::{Excerpt, Launcher, Process};
 use crate::transcript::{Record, Ruling};
 
 pub(super) fn play<'a>(
@@ -49,16 +49,11 @@ fn relay(wiring: &mut Wiring<'_, '_, '_>, call: Call<'_>) -> io::Result<Ended> {
     if wiring.is_flooded {
         return Ok((None, wiring.relay.failure(0, Opinion::Accepts)));
     }
-    let breach = match wiring.breach.take() {
-        None => wiring.judge.check_resources()?,
-        broken => broken,
-    };
-    let exit = wiring.judge.finish()?.exit;
+    let (exit, breach) = wiring.finish_judge()?;
     let outcome = call.outcome(wiring.judge.launcher(), exit, breach, &stderr.text())?;
     let opinion = match outcome.verdict {
         Verdict::Accepted => Opinion::Accepts,
-        Verdict::RefereeError if exit == Exit::SUCCESS => Opinion::Unreadable,
-        Verdict::RefereeError => Opinion::Lacking,
+        Verdict::RefereeError => Opinion::of_broken(exit),
         _ => Opinion::Rejects,
     };
     if wiring.relay.is_final(opinion) {

@@ -21,6 +21,13 @@ pub(crate) enum Opinion {
     Unreadable,
 }
 
+impl Opinion {
+    /// That of a judge which ended like this without a result.
+    pub(crate) fn of_broken(exit: Exit) -> Self {
+        if exit == Exit::SUCCESS { Self::Unreadable } else { Self::Lacking }
+    }
+}
+
 /// How a seat failed, where that is not in the judge's own words.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Failure {

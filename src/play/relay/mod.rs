@@ -26,7 +26,7 @@ pub(super) struct Wiring<'a, 'r, 'w> {
     pub judge: Process<'a>,
     pub links: Vec<Link<'a>>,
     /// The limit that the judge broke. It is ended then.
-    pub breach: Option<Breach>,
+    breach: Option<Breach>,
     /// The judge was ended because a seat flooded it.
     pub is_flooded: bool,
     kind: Kind,
@@ -82,6 +82,15 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
             self.exchange_all()?;
         }
         Ok(())
+    }
+
+    /// Checks the judge for the last time, and gives how it ended and any limit that it broke.
+    pub(super) fn finish_judge(&mut self) -> io::Result<(Exit, Option<Breach>)> {
+        let breach = match self.breach.take() {
+            None => self.judge.check_resources()?,
+            broken => broken,
+        };
+        Ok((self.judge.finish()?.exit, breach))
     }
 
     /// Passes on all that either side has written, and notices who has ended.
