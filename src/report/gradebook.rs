@@ -63,6 +63,7 @@ impl Gradebook {
                 notices.push(format!("{task_name}: left {rows} without a submission unmarked"));
             }
         }
+        let names = BTreeMap::from_iter(table.people().into_iter().map(|one| (one.row, one.name)));
         for (position, Column { out_of, marks, held }) in columns {
             if let Some(most) =
                 table.maximum_of(position).filter(|most| shown(*most) != shown(out_of))
@@ -77,8 +78,7 @@ impl Gradebook {
             for person in held {
                 let old = table.rows.get_mut(person).map(|row| std::mem::take(&mut row[position]));
                 if let Some(old) = old.filter(|old| !old.is_empty()) {
-                    let owner = table.people().into_iter().find(|owner| owner.row == person);
-                    let name = visible(owner.map(|owner| owner.name).unwrap_or_default());
+                    let name = names.get(&person).map(visible).unwrap_or_default();
                     notices.push(format!(
                         "left out the roster's earlier mark of {name}, {}",
                         visible(old)
