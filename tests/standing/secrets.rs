@@ -98,6 +98,7 @@ fn assert_public(desk: &Desk, what: &str, text: &str) {
     let named =
         Vec::from_iter(names.filter(|name| what.contains("--anonymous") && text.contains(**name)));
     assert!(named.is_empty(), "{what} names {named:?}");
+    assert!(!text.contains("Eusebius"), "{what} names someone who is only on the roster");
 }
 
 /// The name and the contents of each file under a folder.
@@ -124,6 +125,7 @@ fn the_host_sees_the_marks_and_its_page_says_so() {
     }
     assert!(ENTRANTS.iter().all(|name| found.contains(&format!("OWN-{name}"))), "{found:?}");
     assert!(found.contains("PATH") && found.contains("ID-Alphonse"), "{found:?}");
+    assert!(desk.report("--format table").contains("Eusebius"));
     let says_so = |flags| {
         desk.report(&format!("--format html {flags}")).contains(r#""holdsHiddenCases":true"#)
     };

@@ -149,7 +149,8 @@ impl<'a> View<'a> {
             .tasks()
             .flat_map(|(task, plan)| self.standings(task).map(|row| &plan.entries[row.entry].name));
         let shown: std::collections::HashSet<&String> = shown.collect();
-        let is_shown_absentee = |row: &Overall| row.tasks() == 0 && self.shows_absentee(&row.entry);
+        let is_shown_absentee =
+            |row: &Overall| row.tasks() == 0 && self.shows_from_roster(&row.entry);
         let rows = self.scores.overall.named(&self.filter.entries);
         rows.filter(move |row| shown.contains(&row.entry) || is_shown_absentee(row))
     }
@@ -162,7 +163,7 @@ impl<'a> View<'a> {
     /// The roster's people who have no entry in a task.
     pub(crate) fn missing(&self, task: usize) -> impl Iterator<Item = &Person> {
         let people = self.scores.tasks[task].missing.named(&self.filter.entries);
-        people.filter(|person| self.shows_absentee(&person.name))
+        people.filter(|person| self.shows_from_roster(&person.name))
     }
 
     /// Without a roster, those whose folder holds no entry for any task.
@@ -174,6 +175,11 @@ impl<'a> View<'a> {
             .iter()
             .take_while(move |_| is_told)
             .filter(|name| self.shows_absentee(name))
+    }
+
+    /// The roster is private, so the public is not told who is on it and handed in nothing.
+    fn shows_from_roster(&self, name: &str) -> bool {
+        self.audience != Audience::Public && self.shows_absentee(name)
     }
 
     fn shows_absentee(&self, name: &str) -> bool {
