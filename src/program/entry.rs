@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
-use super::archive::archive_stem;
-use super::language::{Golf, Language, Languages};
-use super::manifest::{Commands, MANIFEST};
-use super::recipe::{Found, Origin, Recipe};
-use super::{Builder, Environment, command, files, installation};
+use super::find::archive::archive_stem;
+use super::find::manifest::{Commands, MANIFEST};
+use super::find::recipe::{Found, Origin, Recipe};
+use super::toolchains::installation;
+use super::toolchains::language::{Golf, Language, Languages};
+use super::{Builder, Environment, command, files};
 use crate::game::Game;
 use crate::text::{InputError, quote};
 

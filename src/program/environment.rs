@@ -7,7 +7,7 @@ use std::{env, fmt};
 
 use serde::Deserialize;
 
-use super::packages;
+use super::toolchains::packages;
 
 /// Variables by name. A value may be a secret, so only the program ever sees it.
 #[derive(Clone, Default, PartialEq, Eq, Deserialize)]

@@ -1,70 +1,43 @@
-//! From what the user named to something that runs: languages, toolchains and the build cache.
+//! From what the user named to something that runs.
+//!
+//! [`find`] finds the program among an entry's files, [`toolchains`] finds the tools of its language,
+//! and [`build`] builds it. The files here hold what those three share.
 
-pub(crate) mod archive;
-mod blame;
 mod build;
-mod builtin;
 mod cache;
-mod closed;
 mod command;
-mod copies;
 mod entry;
 mod environment;
 mod files;
-mod fingerprint;
-mod footprint;
-mod generator;
-mod handed_in;
-mod hint;
-mod installation;
-mod java;
-mod language;
-mod launch;
-mod layout;
-mod lazy;
-mod managers;
-mod manifest;
-mod mend;
-mod opened;
-mod packaged;
-mod packages;
-mod prepare;
-mod products;
-mod project;
-mod recipe;
-mod runtime;
+mod find;
 pub(crate) mod settings;
-mod stored;
-mod survey;
-mod toolchain;
-mod tools;
-mod warm;
-mod workdir_files;
+mod toolchains;
 
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub(crate) use builtin::enter_builtin_role;
+pub(crate) use build::builtin::enter_builtin_role;
+pub(crate) use build::lazy::LazyProgram;
+pub(crate) use build::opened::is_run_folder;
+pub(crate) use build::stored::hash_of_copy;
 pub(crate) use cache::{cache_contents, folder as cache_folder, prune_cache};
 pub(crate) use command::fill as fill_command;
-pub(crate) use copies::original_of;
 pub(crate) use entry::{Entry, SourceOptions};
 pub(crate) use environment::Environment;
 pub(crate) use files::{copy_file, copy_folder, is_document, is_leftover, list as list_files};
-pub(crate) use installation::on_path;
-pub(crate) use language::{Count, Golf, Language, Languages};
-pub(crate) use lazy::LazyProgram;
-pub(crate) use manifest::{Commands, Words};
-pub(crate) use opened::is_run_folder;
-pub(crate) use packaged::PackagedFile;
+pub(crate) use find::archive;
+pub(crate) use find::copies::original_of;
+pub(crate) use find::manifest::{Commands, Words};
+pub(crate) use find::packaged::PackagedFile;
 pub(crate) use settings::Settings;
-pub(crate) use stored::hash_of_copy;
+pub(crate) use toolchains::installation::on_path;
+pub(crate) use toolchains::language::{Count, Golf, Language, Languages};
 
-use self::runtime::Runtimes;
-use self::toolchain::Toolchains;
-use self::workdir_files::WorkdirFiles;
+use self::build::workdir_files::WorkdirFiles;
+use self::toolchains::runtime::Runtimes;
+use self::toolchains::search::Toolchains;
 use crate::process::{Helper, Isolation, Launch, Limits};
 
 /// The variable that holds a program's own seed.
@@ -82,7 +55,7 @@ pub(crate) struct Builder {
     pub entries: BTreeSet<PathBuf>,
     build_limits: Limits,
     toolchains: Toolchains,
-    opened: opened::Opened,
+    opened: build::opened::Opened,
 }
 
 impl Builder {
@@ -101,7 +74,7 @@ impl Builder {
                 ..Limits::default()
             },
             toolchains: Toolchains::default(),
-            opened: opened::Opened::default(),
+            opened: build::opened::Opened::default(),
         }
     }
 
@@ -156,13 +129,13 @@ impl Entry {
 
     /// A line about the sandbox, if `stderr` suggests that it caused a crash.
     pub(crate) fn crash_hint(&self, isolation: Isolation, stderr: &str) -> Option<String> {
-        hint::for_failure(self, isolation, stderr).filter(|_| isolation.is_on())
+        build::hint::for_failure(self, isolation, stderr).filter(|_| isolation.is_on())
     }
 
     /// Why nothing says how to run it, if that is so.
     pub(crate) fn why_unusable(&self) -> Option<&str> {
         match &self.source()?.recipe.origin {
-            recipe::Origin::Unusable(reason) => Some(reason),
+            find::recipe::Origin::Unusable(reason) => Some(reason),
             _ => None,
         }
     }

@@ -1,0 +1,221 @@
+//! Goes through an archive's members, one at a time.
+
+use std::cell::Cell;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use tar::EntryType;
+
+use super::{names, refused};
+use crate::process::{is_executable, show_bytes};
+use crate::program::find::survey::{self, Survey};
+use crate::program::{Unready, files};
+
+const LINK: &str = "is a link";
+const DEVICE: &str = "is a device or a pipe";
+
+/// The most that an archive may hold, with all the archives inside it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Bounds {
+    /// Files and folders.
+    pub members: u64,
+    pub bytes: u64,
+}
+
+impl Bounds {
+    pub(crate) const ENTRY: Self = Self { members: 10_000, bytes: 256 << 20 };
+    /// For a problem package.
+    pub(crate) const COLLECTION: Self = Self { members: 200_000, bytes: 8 << 30 };
+    /// For a whole class's work. It is far above what a few entries past their own bounds add up to.
+    pub(crate) const EXPORT: Self = Self { members: 1_000_000, bytes: 64 << 30 };
+
+    pub(super) fn too_many(self) -> Unready {
+        refused(format!("it holds over {} files and folders", self.members))
+    }
+
+    pub(super) fn too_large(self) -> Unready {
+        refused(format!("it unpacks to over {}", show_bytes(self.bytes)))
+    }
+}
+
+/// What going through some archives has cost. A member counts even if it is not unpacked.
+pub(super) struct Spent {
+    bounds: Bounds,
+    members: u64,
+    bytes: u64,
+}
+
+impl Spent {
+    pub(super) fn nothing(bounds: Bounds) -> Self {
+        Self { bounds, members: 0, bytes: 0 }
+    }
+
+    fn add(&mut self, members: u64, bytes: u64) -> Result<(), Unready> {
+        (self.members, self.bytes) = (self.members + members, self.bytes.saturating_add(bytes));
+        match self.bounds {
+            bounds if self.members > bounds.members => Err(bounds.too_many()),
+            bounds if self.bytes > bounds.bytes => Err(bounds.too_large()),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A file of an archive. Folders are not listed.
+pub(crate) struct Member<'a> {
+    /// The parts of its path, which may climb out.
+    pub name: Vec<String>,
+    /// As the archive declares it.
+    pub size: u64,
+    pub is_executable: bool,
+    /// Its bytes, or the end of a sentence that says why it has none.
+    pub contents: Result<&'a mut dyn Read, &'static str>,
+}
+
+type Visit<'a> = dyn FnMut(Member<'_>) -> Result<(), Unready> + 'a;
+
+/// Visits the files of an archive, or of a folder as if it were one.
+pub(crate) fn for_each_member(
+    path: &Path,
+    bounds: Bounds,
+    visit: &mut Visit<'_>,
+) -> Result<(), Unready> {
+    visit_members(path, &mut Spent::nothing(bounds), visit)
+}
+
+/// Like [`for_each_member`], for one of several archives that share their bounds.
+pub(super) fn visit_members(
+    path: &Path,
+    spent: &mut Spent,
+    visit: &mut Visit<'_>,
+) -> Result<(), Unready> {
+    if path.is_dir() {
+        return of_folder(path, visit);
+    }
+    let unreadable = |error| survey::unreadable(Path::new(""), &error);
+    let file = files::open_plain(path).map_err(unreadable)?;
+    let (length, file) = (file.limit(), BufReader::new(file.into_inner()));
+    // People rename archives, so the first bytes decide.
+    match &files::start_of(path).map_err(unreadable)?[..] {
+        [b'P', b'K', ..] => of_zip(file, length, spent, visit),
+        [0x1f, 0x8b, ..] => of_tar(MultiGzDecoder::new(file), spent, visit),
+        start if start.len() > 100 && start[99] == 0 => of_tar(file, spent, visit),
+        _ => Err(refused("it is neither a zip nor a tar archive")),
+    }
+}
+
+fn of_folder(folder: &Path, visit: &mut Visit<'_>) -> Result<(), Unready> {
+    let names = Survey::of(folder, &mut files::is_leftover)?.files;
+    names.iter().try_for_each(|name| {
+        visit_file(&folder.join(name), names::parts(name.as_os_str().as_encoded_bytes()), visit)
+    })
+}
+
+/// Visits a file on the disk as a member of this name.
+pub(crate) fn visit_file(
+    path: &Path,
+    name: Vec<String>,
+    visit: &mut Visit<'_>,
+) -> Result<(), Unready> {
+    let mut file = match path.symlink_metadata() {
+        Ok(found) if found.is_symlink() => Err(LINK),
+        Ok(found) if !found.is_file() => Err(DEVICE),
+        _ => files::open_plain(path).map_err(|_| "cannot be read"),
+    };
+    visit(Member {
+        name,
+        size: file.as_ref().map_or(0, io::Take::limit),
+        is_executable: is_executable(path),
+        contents: file.as_mut().map(|file| file as &mut dyn Read).map_err(|cause| *cause),
+    })
+}
+
+fn of_zip(
+    file: impl Read + Seek,
+    length: u64,
+    spent: &mut Spent,
+    visit: &mut Visit<'_>,
+) -> Result<(), Unready> {
+    /// Generous for one member's line in the index, which is held in memory.
+    const INDEX_BYTES: u64 = 300;
+    const KIND: u32 = 0o170_000;
+    let bounds = spent.bounds;
+    let allowance = Cell::new(bounds.members * INDEX_BYTES);
+    let mut archive = zip::ZipArchive::new(Metered { inner: file, allowance: &allowance })
+        .map_err(|error| if allowance.get() == 0 { bounds.too_many() } else { damaged(error) })?;
+    spent.add(archive.len() as u64, bounds.members * INDEX_BYTES - allowance.get())?;
+    // Members that overlap could have the same bytes read thousands of times.
+    allowance.set(length.saturating_mul(4));
+    for index in 0..archive.len() {
+        let entry = archive.by_index_data(index).map_err(damaged)?;
+        if entry.is_dir() {
+            continue;
+        }
+        let (name, size) = (names::parts(entry.name_raw()), entry.size());
+        let mode = entry.unix_mode().unwrap_or(0);
+        let mut opened = match mode & KIND {
+            0o120_000 => Err(LINK),
+            0o010_000 | 0o020_000 | 0o060_000 | 0o140_000 => Err(DEVICE),
+            _ if entry.encrypted() => Err("needs a password"),
+            _ => archive.by_index(index).map_err(|_| "is damaged, or not packed with Deflate"),
+        };
+        let contents = opened.as_mut().map(|file| file as &mut dyn Read).map_err(|cause| *cause);
+        visit(Member { name, size, is_executable: mode & 0o100 != 0, contents })?;
+    }
+    Ok(())
+}
+
+fn of_tar(stream: impl Read, spent: &mut Spent, visit: &mut Visit<'_>) -> Result<(), Unready> {
+    /// A long name comes before its member, and is held in memory.
+    const HEADER_BYTES: u64 = 1 << 20;
+    let allowance = Cell::new(HEADER_BYTES);
+    let mut archive = tar::Archive::new(Metered { inner: stream, allowance: &allowance });
+    for entry in archive.entries().map_err(damaged)? {
+        let mut entry = entry.map_err(damaged)?;
+        let (name, size) = (names::parts(&entry.path_bytes()), entry.size());
+        let header_bytes = HEADER_BYTES - allowance.get();
+        // Even a member that is passed over has to be inflated.
+        spent.add(1, size.saturating_add(header_bytes))?;
+        allowance.set(u64::MAX);
+        let is_executable = entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0);
+        let contents = match entry.header().entry_type() {
+            EntryType::Directory | EntryType::XGlobalHeader => None,
+            EntryType::Link | EntryType::Symlink => Some(Err(LINK)),
+            EntryType::Char | EntryType::Block | EntryType::Fifo => Some(Err(DEVICE)),
+            _ => Some(Ok(&mut entry as &mut dyn Read)),
+        };
+        if let Some(contents) = contents {
+            visit(Member { name, size, is_executable, contents })?;
+        }
+        io::copy(&mut entry, &mut io::sink()).map_err(damaged)?;
+        allowance.set(HEADER_BYTES);
+    }
+    Ok(())
+}
+
+fn damaged(error: impl std::fmt::Display) -> Unready {
+    refused(format!("it is damaged: {error}"))
+}
+
+/// A reader that fails once its allowance of bytes is spent.
+struct Metered<'a, R> {
+    inner: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.allowance.get() == 0 {
+            return Err(io::Error::other("a header is too long, or members overlap"));
+        }
+        let count = self.inner.by_ref().take(self.allowance.get()).read(buffer)?;
+        self.allowance.set(self.allowance.get() - count as u64);
+        Ok(count)
+    }
+}
+
+impl<R: Seek> Seek for Metered<'_, R> {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.inner.seek(position)
+    }
+}

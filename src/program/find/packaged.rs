@@ -1,0 +1,108 @@
+//! A program of a problem package, whose links are followed and whose scripts are its commands.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::manifest::MANIFEST;
+use crate::game::InputError;
+use crate::process::{Interrupt, make_executable};
+use crate::program::toolchains::installation::Reach;
+use crate::program::{Builder, Entry, SourceOptions, Unready, cache, files};
+
+/// The shell also runs a script that has no `#!` line.
+const RUN: &str = "run = ['sh', '-c', 'exec ./run \"$@\"', 'run']\n";
+const BUILD: &str = "build = ['sh', '-c', 'exec ./build']\n";
+const SCRIPTS: [&str; 2] = ["build", "run"];
+const NO_LANGUAGE: &str = "neither its extension nor a #! line names a known language";
+const NO_MAIN: &str = "it has no main.* or __main__.py in a known language to start from";
+
+/// One file of a packaged program.
+pub(crate) struct PackagedFile {
+    /// Relative to the program's folder.
+    pub name: PathBuf,
+    pub text: Vec<u8>,
+    pub is_executable: bool,
+}
+
+impl Builder {
+    /// The compiler or interpreter that an entry's language needs, if it is not installed.
+    pub(crate) fn missing_tool<'e>(&self, entry: &'e Entry) -> Option<&'e str> {
+        let (recipe, language) = (&entry.source()?.recipe, entry.language.as_ref()?);
+        let tools = recipe.build.iter().chain([&recipe.run]).filter_map(|words| words.first());
+        let mut tools = tools.filter(|tool| !tool.contains(['{', '/']) && language.uses_tool(tool));
+        tools.find(|tool| self.toolchains.find(tool, Reach::Whole).is_none()).map(String::as_str)
+    }
+}
+
+impl Entry {
+    /// A folder of these files.
+    ///
+    /// The sandbox would not follow its links, so it is copied into the cache without them.
+    pub(crate) fn from_packaged_files(
+        contents: &[PackagedFile],
+        may_have_scripts: bool,
+        options: &SourceOptions,
+        builder: &Builder,
+    ) -> Result<Self, InputError> {
+        let has = |script: &str| contents.iter().any(|file| file.name == Path::new(script));
+        let manifest = match SCRIPTS.map(|script| may_have_scripts && has(script)) {
+            [true, _] => Some(format!("{BUILD}{RUN}")),
+            [false, true] => Some(RUN.to_owned()),
+            [false, false] => None,
+        };
+        let mut key = blake3::Hasher::new_derive_key("referee 1 packaged program");
+        key.update(manifest.as_deref().unwrap_or_default().as_bytes());
+        for PackagedFile { name, text, is_executable } in contents {
+            key.update(b"\0").update(name.as_os_str().as_encoded_bytes()).update(b"\0");
+            key.update(blake3::hash(text).as_bytes()).update(&[u8::from(*is_executable)]);
+        }
+        let fill = |folder: &Path| {
+            for file in contents {
+                let path = folder.join(&file.name);
+                fs::create_dir_all(path.parent().unwrap_or(folder))?;
+                fs::write(&path, &file.text)?;
+                if file.is_executable || files::is_program(&file.text) {
+                    make_executable(&path)?;
+                }
+            }
+            if let Some(manifest) = &manifest {
+                fs::write(folder.join(MANIFEST), manifest)?;
+                let mut scripts = SCRIPTS.into_iter().filter(|script| has(script));
+                scripts.try_for_each(|script| make_executable(&folder.join(script)))?;
+            }
+            Ok::<_, Unready>(())
+        };
+        let copy = cache::get_or_build(&key.finalize().to_hex()[..32], &Interrupt::default(), fill);
+        let copy = copy.map_err(|error| InputError::new(error.to_string()))?;
+        Self::from_path(&copy, options, builder)
+    }
+
+    /// Copies its files into a judge's working folder, except under names that are taken there.
+    pub(crate) fn add_sources_to(&self, folder: &Path) -> std::io::Result<()> {
+        let Some(source) = self.source() else { return Ok(()) };
+        let root = self.copy.get().unwrap_or(&source.root);
+        let is_free = |name: &&PathBuf| {
+            name.iter().next().is_some_and(|top| folder.join(top).symlink_metadata().is_err())
+        };
+        let names: Vec<&PathBuf> = source.files.iter().filter(is_free).collect();
+        names
+            .into_iter()
+            .try_for_each(|name| files::copy_file(&root.join(name), &folder.join(name)))
+    }
+
+    /// Why no known language fits it, if that is so. Its mode is no sign of a shell script here.
+    pub(crate) fn why_language_is_unknown(&self) -> Option<String> {
+        let source = self.source()?;
+        let Some(main) = &source.recipe.main else {
+            let reason = if source.is_folder() { NO_MAIN } else { NO_LANGUAGE };
+            return self.why_unusable().map(|_| reason.to_owned());
+        };
+        let start = files::start_of(&source.root.join(main)).unwrap_or_default();
+        let says_how_it_runs = files::is_program(&start);
+        // The format gives `.pl` to Prolog.
+        let is_known = self.language.as_ref().is_some_and(|language| {
+            language.is_custom || language.name != "perl" || !language.owns(main)
+        });
+        (!is_known && !says_how_it_runs).then(|| NO_LANGUAGE.to_owned())
+    }
+}
