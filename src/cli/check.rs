@@ -56,7 +56,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
     if files.iter().filter(|file| **file == Some(Path::new("-"))).count() > 1 {
         return Err(InputError::new("only one of CASE and ANSWER can come from stdin").into());
     }
-    let problem = setup::problem_and_seed_notice(arguments, &*game, &rules, Some(case))?;
+    let problem = setup::case(&*game, &rules, arguments.seed(), Some(case))?;
     let outcome = if !has_own_rules(&*game) {
         ask_judge(arguments, &*game, &rules, problem, answer)?
     } else {

@@ -1,33 +1,24 @@
 //! What is generated from the command line's own definition.
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use std::path::PathBuf;
+
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::{CommandResult, Context, SUBCOMMANDS, Status, Subcommand, flags, output};
+use super::{CommandResult, Context, SUBCOMMANDS, Status, Verb, output};
 
-pub(super) const SUBCOMMAND: Subcommand = Subcommand {
-    name: "completions",
-    define: |command, _| {
-        let shell = Arg::new("SHELL")
-            .value_parser(value_parser!(Shell))
-            .help("The shell [default: the one in $SHELL]");
-        command.about("Print a shell's completions").arg(shell)
-    },
-    run: completions,
-    examples: &["completions bash > ~/.local/share/bash-completion/completions/referee"],
-};
+#[derive(Args)]
+pub(super) struct Completions {
+    /// The shell [default: the one in $SHELL]
+    shell: Option<Shell>,
+}
 
-pub(super) const MANUAL: Subcommand = Subcommand {
-    name: "man",
-    define: |command: Command, _| {
-        command.about("Print the manual page").arg(
-            flags::path("output", "DIR", "Write a page for each command into this folder")
-                .short('o'),
-        )
-    },
-    run: manual,
-    examples: &["man | man -l -", "man --output ~/.local/share/man/man1"],
-};
+#[derive(Args)]
+pub(super) struct Manual {
+    /// Write a page for each command into this folder
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+}
 
 fn whole(context: &Context) -> Command {
     let context =
@@ -35,21 +26,40 @@ fn whole(context: &Context) -> Command {
     super::command(&context, SUBCOMMANDS)
 }
 
-fn completions(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let shell = arguments.get_one("SHELL").copied().or_else(Shell::from_env).unwrap_or(Shell::Bash);
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut whole(context), &context.name, &mut script);
-    output::write_raw(&script)?;
-    Ok(Status::Done)
+impl Verb for Completions {
+    const NAME: &str = "completions";
+    const ABOUT: &str = "Print a shell's completions";
+    const EXAMPLES: &[&str] =
+        &["completions bash > ~/.local/share/bash-completion/completions/referee"];
+
+    fn run(self, context: &Context) -> CommandResult {
+        let shell = self.shell.or_else(Shell::from_env).unwrap_or(Shell::Bash);
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut whole(context), &context.name, &mut script);
+        output::write_raw(&script)?;
+        Ok(Status::Done)
+    }
 }
 
-fn manual(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let mut command = whole(context).disable_help_subcommand(true);
-    if let Some(folder) = arguments.get_one::<std::path::PathBuf>("output") {
-        std::fs::create_dir_all(folder)?;
-        clap_mangen::generate_to(command, folder)?;
-        return Ok(Status::Done);
+impl Verb for Manual {
+    const NAME: &str = "man";
+    const ABOUT: &str = "Print the manual page";
+    const EXAMPLES: &[&str] = &["man | man -l -", "man --output ~/.local/share/man/man1"];
+
+    fn run(self, context: &Context) -> CommandResult {
+        let command = whole(context).disable_help_subcommand(true);
+        match self.output {
+            Some(folder) => {
+                std::fs::create_dir_all(&folder)?;
+                clap_mangen::generate_to(command, folder)?;
+            }
+            None => output::write_raw(&one_page(command, context)?)?,
+        }
+        Ok(Status::Done)
     }
+}
+
+fn one_page(mut command: Command, context: &Context) -> std::io::Result<Vec<u8>> {
     command.build();
     let mut page = Vec::new();
     let top = clap_mangen::Man::new(command.clone());
@@ -74,6 +84,5 @@ fn manual(arguments: &ArgMatches, context: &Context) -> CommandResult {
         b".SH \"EXIT STATUS\"\n.TP\n0\nDone, accepted or verified.\n.TP\n1\nJudged and found wanting.\n\
           .TP\n2\nBad usage or bad input.\n.TP\n3\nThe referee itself failed.\n",
     );
-    output::write_raw(&page)?;
-    Ok(Status::Done)
+    Ok(page)
 }

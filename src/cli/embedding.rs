@@ -1,7 +1,14 @@
 //! Fits the command line to another binary's name and games.
 
-use super::Context;
-use crate::game::{Games, InputError, is_reserved};
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use clap::{Arg, Command};
+
+use super::flags::is_rule;
+use super::{Context, SUBCOMMANDS, command};
+use crate::contest::is_own_key;
+use crate::game::{Games, InputError, Rule};
 use crate::report::style::paint;
 
 /// The end of `--help`, without the examples of games that this binary lacks.
@@ -23,23 +30,41 @@ pub(super) fn examples(context: &Context, examples: &[&str]) -> String {
     }
 }
 
-/// Refuses a game with a rule that one of the commands' basic flags would hide.
+/// Refuses a game with a rule that has the name of one of referee's own flags or keys.
 pub(super) fn check_rule_names(games: &Games) -> Result<(), InputError> {
-    for game in games.iter() {
-        if let Some(rule) = game.rules().iter().find(|rule| is_reserved(rule.name)) {
-            let (game, rule) = (game.name(), rule.name);
-            return Err(InputError::new(format!(
-                "{game} has a rule named {rule}, but --{rule} is one of the commands' own flags; rename the rule"
-            )));
-        }
+    // Listing every flag would double the time of a quick command, so a test checks the built-in rules.
+    let builtin =
+        Vec::from_iter(rules_of(&Games::builtin()).map(|(rule, _)| (rule.name, rule.scope)));
+    let is_builtin = |rule: &Rule| builtin.contains(&(rule.name, rule.scope));
+    let flags = LazyCell::new(own_flags);
+    let is_taken = |rule: &Rule| is_own_key(rule) || flags.contains(rule.name);
+    match rules_of(games).find(|(rule, _)| !is_builtin(rule) && is_taken(rule)) {
+        Some((Rule { name, .. }, game)) => Err(InputError::new(format!(
+            "{game} has a rule named {name}, but that is one of the commands' own flags or keys; rename the rule"
+        ))),
+        None => Ok(()),
     }
-    Ok(())
+}
+
+/// Each rule, with the name of its game.
+fn rules_of(games: &Games) -> impl Iterator<Item = (Rule, &'static str)> {
+    games.iter().flat_map(|game| game.rules().into_iter().map(|rule| (rule, game.name())))
+}
+
+/// The other flags of the commands that take rules.
+fn own_flags() -> BTreeSet<String> {
+    let context = Context { games: Games::builtin(), name: String::new(), named_game: None };
+    let mut whole = command(&context, SUBCOMMANDS);
+    whole.build();
+    let with_rules = whole.get_subcommands().filter(|one| one.get_arguments().any(is_rule));
+    let flags = with_rules.flat_map(Command::get_arguments).filter(|flag| !is_rule(flag));
+    flags.filter_map(Arg::get_long).map(str::to_owned).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Case, Game, Rng, Rule, Rules, State, Style};
+    use crate::game::{Case, Game, Rng, Rules, State, Style};
 
     /// A game that is nothing but its rules.
     struct Added(Vec<Rule>);
@@ -72,55 +97,18 @@ mod tests {
 
     #[test]
     fn a_rule_cannot_take_the_name_of_a_flag() {
-        for name in ["seed", "time", "json", "help", "verbose", "cases"] {
+        for name in ["seed", "time", "json", "help", "verbose", "cases", "generator", "marks"] {
             let games = Games::builtin().with(Added(vec![Rule::switch(name, "")]));
             assert!(check_rule_names(&games).unwrap_err().to_string().contains(name));
         }
     }
 
-    /// Every flag and key that is not reserved is tried, so later ones are covered by themselves.
-    #[test]
-    fn a_rule_wins_over_any_other_flag_or_key() {
-        use crate::cli::{SUBCOMMANDS, command, flags::Given};
-        let context = |games, named_game| Context { games, name: "referee".to_owned(), named_game };
-        let schema = crate::contest::schema(&Games::new());
-        let bare = command(&context(Games::new(), None), SUBCOMMANDS);
-        let flags = bare.get_subcommands().flat_map(clap::Command::get_arguments);
-        let keys = schema["definitions"]["task"]["properties"].as_object().unwrap().keys();
-        let old_keys = "name game entries case-files sample-files scoring weight rules limits";
-        let names = flags.filter_map(clap::Arg::get_long).chain(keys.map(String::as_str));
-        let names: std::collections::BTreeSet<_> =
-            names.filter(|name| !is_reserved(name)).collect();
-        assert!(names.contains("html"));
-        let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("referee.toml");
-        for name in names {
-            let rule = Rule::text(name.to_owned().leak(), "WORD", |_| Ok(()), "");
-            let games = Games::builtin().with(Added(vec![rule]));
-            assert_eq!(check_rule_names(&games), Ok(()));
-            let mut whole = command(&context(games.clone(), Some("added")), SUBCOMMANDS);
-            for verb in ["play", "bench", "hunt"] {
-                let words = ["referee", verb, "added", "bot", &format!("--{name}"), "odd"];
-                let matches = whole.try_get_matches_from_mut(words).unwrap();
-                let given = Given::of(matches.subcommand().unwrap().1);
-                assert_eq!(given.rules, [(name.to_owned(), "odd".to_owned())]);
-            }
-            if !old_keys.split(' ').any(|key| key == name) {
-                let task = format!("[[task]]\ngame = 'added'\nentries = ['true']\n{name} = 'odd'");
-                std::fs::write(&file, format!("[limits]\n{name} = 'even'\n{task}")).unwrap();
-                let helper = crate::process::Helper::named("/bin/sh".as_ref()).unwrap();
-                let overrides = crate::contest::Overrides { apply: &|_| Ok(()), hidden: &[] };
-                let contest =
-                    crate::contest::read_contest(&file, &games, helper, &overrides).unwrap();
-                assert_eq!(Vec::from_iter(contest.tasks[0].rules.values(0)), [(name, "odd")]);
-            }
-        }
-    }
-
     #[test]
     fn no_built_in_rule_does() {
-        for game in Games::builtin().iter() {
-            assert_eq!(check_rule_names(&Games::new().with(Added(game.rules()))), Ok(()));
+        let flags = own_flags();
+        assert!(flags.contains("html"));
+        for (rule, game) in rules_of(&Games::builtin()) {
+            assert!(!flags.contains(rule.name) && !is_own_key(&rule), "{} of {game}", rule.name);
         }
     }
 }

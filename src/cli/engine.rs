@@ -1,99 +1,102 @@
 use std::io::{self, BufRead, IsTerminal, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::{ArgMatches, Command};
+use clap::{Args, Command};
 
-use super::flags::{self, Arguments, Given};
+use super::flags::{self, Given, SeedFlag};
 use super::output::{notice, write_raw};
-use super::{CommandResult, Context, Status, Subcommand, setup};
+use super::{CommandResult, Context, Status, Verb, setup};
 use crate::game::{Arbiter, Game, InputError, Scope, Seed, Style, Verdict};
 use crate::judge::LoadedCase;
 use crate::process::Limits;
 use crate::program::SEED_VARIABLE;
 use crate::text::MAX_FILE_BYTES;
 
-pub(super) const SUBCOMMAND: Subcommand = Subcommand {
-    name: "engine",
-    define,
-    run,
-    examples: &[
-        "engine maze.txt --start 3,3",
-        "engine maze.txt --radius 3 --sight line --short-commands",
-    ],
-};
+#[derive(Args)]
+pub(super) struct Engine {
+    /// The case [default: stdin, up to a line holding "."]
+    case: Option<PathBuf>,
+    #[command(flatten)]
+    seed: SeedFlag,
+    #[command(flatten)]
+    given: Given,
+}
 
 /// The engine is that of the first dialogue in the list of games.
-pub(super) fn dialogue(context: &Context) -> Option<&Arc<dyn Game>> {
+fn dialogue(context: &Context) -> Option<&Arc<dyn Game>> {
     context.games.iter().find(|game| game.style() == Style::Dialogue)
 }
 
-fn define(command: Command, context: &Context) -> Command {
-    let command = command
-        .about(format!(
-            "Be the {} engine, on stdin and stdout",
-            dialogue(context).map_or("game's", |game| game.name())
-        ))
-        .hide(dialogue(context).is_none())
-        .arg(flags::operand("CASE", "The case [default: stdin, up to a line holding \".\"]"))
-        .arg(flags::seed());
-    flags::with_rules(command, dialogue(context).into_iter(), None, &[Scope::Case, Scope::Play])
-}
+impl Verb for Engine {
+    const NAME: &str = "engine";
+    const ABOUT: &str = "Be the game's engine, on stdin and stdout";
+    const EXAMPLES: &[&str] = &[
+        "engine maze.txt --start 3,3",
+        "engine maze.txt --radius 3 --sight line --short-commands",
+    ];
 
-fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let game =
-        dialogue(context).ok_or_else(|| InputError::new("none of the games is a dialogue"))?;
-    let rules = Given::of(arguments).rules(&**game)?;
-    // As an entry of a match, it takes its randomness from the referee like any other.
-    let given = arguments.seed().or_else(|| std::env::var(SEED_VARIABLE).ok().map(Seed::new));
-    let seed = given.clone().unwrap_or_else(Seed::draw);
-    let is_person = io::stdin().is_terminal();
-    let mut stdin = io::stdin().lock();
-    let problem = match arguments.path("CASE").filter(|path| *path != Path::new("-")) {
-        Some(file) => setup::problem(&**game, &rules, &seed, Some(file))?,
-        None => {
-            if is_person {
-                notice("type or paste the case, then a line holding only \".\"");
+    fn add_flags(command: Command, context: &Context) -> Command {
+        let Some(game) = dialogue(context) else { return command.hide(true) };
+        let command = command.about(format!("Be the {} engine, on stdin and stdout", game.name()));
+        flags::with_rules(command, [game].into_iter(), None, &[Scope::Case, Scope::Play])
+    }
+
+    fn run(self, context: &Context) -> CommandResult {
+        let game =
+            dialogue(context).ok_or_else(|| InputError::new("none of the games is a dialogue"))?;
+        let rules = self.given.rules(&**game)?;
+        // As an entry of a match, it takes its randomness from the referee like any other.
+        let given = self.seed.given().or_else(|| std::env::var(SEED_VARIABLE).ok().map(Seed::new));
+        let seed = given.clone().unwrap_or_else(Seed::draw);
+        let is_person = io::stdin().is_terminal();
+        let mut stdin = io::stdin().lock();
+        let problem = match self.case.as_deref().filter(|path| *path != Path::new("-")) {
+            Some(file) => setup::problem(&**game, &rules, &seed, Some(file))?,
+            None => {
+                if is_person {
+                    notice("type or paste the case, then a line holding only \".\"");
+                }
+                let problem = LoadedCase::parse(
+                    &**game,
+                    &rules,
+                    &seed,
+                    "stdin".to_owned(),
+                    up_to_dot(&mut stdin)?,
+                )?;
+                problem.notices.iter().for_each(notice);
+                problem
             }
-            let problem = LoadedCase::parse(
-                &**game,
-                &rules,
-                &seed,
-                "stdin".to_owned(),
-                up_to_dot(&mut stdin)?,
-            )?;
-            problem.notices.iter().for_each(notice);
-            problem
+        };
+        if given.is_none() && problem.is_seeded {
+            notice(format!("drew --seed {seed}"));
         }
-    };
-    if given.is_none() && problem.is_seeded {
-        notice(format!("drew --seed {seed}"));
-    }
-    let mut arbiter = Arbiter::start(&**game, &problem.as_text(), &rules, 1)
-        .map_err(|error| error.in_file(&problem.name))?;
-    if let Some(keys) = game.arrow_keys().filter(|_| is_person) {
-        notice(format!("answer each view with one of {}; Ctrl-D gives up", keys.join(", ")));
-    }
-    let mut line = Vec::new();
-    let longest = Limits::default().line;
-    let outcome = loop {
-        write_raw(&std::mem::take(&mut arbiter.outboxes[0]))?;
-        if let Some(outcome) = arbiter.outcome(0) {
-            break outcome;
+        let mut arbiter = Arbiter::start(&**game, &problem.as_text(), &rules, 1)
+            .map_err(|error| error.in_file(&problem.name))?;
+        if let Some(keys) = game.arrow_keys().filter(|_| is_person) {
+            notice(format!("answer each view with one of {}; Ctrl-D gives up", keys.join(", ")));
         }
-        line.clear();
-        if stdin.by_ref().take(longest).read_until(b'\n', &mut line)? == 0 {
-            notice("the input ended before the game did");
-            return Ok(Status::Wanting);
-        } else if line.pop_if(|last| *last == b'\n').is_none() && line.len() as u64 == longest {
-            stdin.skip_until(b'\n')?;
+        let mut line = Vec::new();
+        let longest = Limits::default().line;
+        let outcome = loop {
+            write_raw(&std::mem::take(&mut arbiter.outboxes[0]))?;
+            if let Some(outcome) = arbiter.outcome(0) {
+                break outcome;
+            }
+            line.clear();
+            if stdin.by_ref().take(longest).read_until(b'\n', &mut line)? == 0 {
+                notice("the input ended before the game did");
+                return Ok(Status::Wanting);
+            } else if line.pop_if(|last| *last == b'\n').is_none() && line.len() as u64 == longest {
+                stdin.skip_until(b'\n')?;
+            }
+            arbiter.receive(&line);
+        };
+        if is_person || outcome.verdict != Verdict::Accepted {
+            notice(format!("{}: {}", outcome.verdict, outcome.message));
         }
-        arbiter.receive(&line);
-    };
-    if is_person || outcome.verdict != Verdict::Accepted {
-        notice(format!("{}: {}", outcome.verdict, outcome.message));
+        Ok(outcome.verdict.into())
     }
-    Ok(outcome.verdict.into())
 }
 
 fn up_to_dot(input: &mut impl BufRead) -> io::Result<Vec<u8>> {

@@ -1,15 +1,14 @@
 //! The flags that commands share. A game's rules and the common settings become flags by themselves.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::builder::PossibleValuesParser;
-use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 
 use super::Context;
 use crate::contest::{RuleGrid, SeedList, Wanted};
-use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style, rule_wins};
+use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style};
 use crate::program::Settings;
 use crate::program::settings::{SETTINGS, Shape};
 
@@ -84,11 +83,57 @@ pub(super) fn program() -> Arg {
 }
 
 pub(super) fn game(context: &Context) -> Arg {
-    let games = context
-        .games
-        .iter()
-        .map(|game| clap::builder::PossibleValue::new(game.name()).help(game.about()));
-    Arg::new("GAME").required(true).value_parser(PossibleValuesParser::new(games)).help("The game")
+    Arg::new("GAME").required(true).value_parser(game_names(context)).help("The game")
+}
+
+fn game_names(context: &Context) -> PossibleValuesParser {
+    let games = context.games.iter();
+    PossibleValuesParser::new(games.map(|game| PossibleValue::new(game.name()).help(game.about())))
+}
+
+/// Lists this binary's games as the values of a command's `game` field, if it has one.
+pub(super) fn offer_games(command: Command, context: &Context) -> Command {
+    command.mut_args(|flag| match flag.get_id() == "game" {
+        true => flag.value_parser(game_names(context)),
+        false => flag,
+    })
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub(super) struct SeedFlag {
+    /// A number or any text [default: drawn and printed]
+    #[arg(long, allow_negative_numbers = true)]
+    seed: Option<String>,
+}
+
+impl SeedFlag {
+    pub(super) fn given(&self) -> Option<Seed> {
+        self.seed.as_ref().map(Seed::new)
+    }
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub(super) struct JobsFlag {
+    /// Matches to play at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+impl JobsFlag {
+    /// Warns if that is more than there are cores.
+    pub(super) fn count(&self) -> usize {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let jobs = self.jobs.map_or(cores, usize::from);
+        if jobs > cores {
+            super::output::notice(format!(
+                "--jobs {jobs} is more than the {} here, so matches will wait for each other; --jobs {cores} avoids that",
+                crate::text::plural(cores, "core")
+            ));
+        }
+        jobs
+    }
 }
 
 /// `GAME` and `PROGRAM`, or an entry of a contest in their place.
@@ -142,25 +187,9 @@ impl Context {
 }
 
 const RULE: &str = "rule ";
-/// Goes before one of a command's own flags when the game has a rule of that name.
-const OWN: &str = "referee-";
 
-/// Renames one of each two flags of one name. The rule keeps the name if it is a rule of `game`.
-pub(super) fn settle_clashes(command: Command, game: Option<&dyn Game>) -> Command {
-    let is_rule = |flag: &Arg| flag.get_id().as_str().starts_with(RULE);
-    let names = |of_rules: bool| -> BTreeSet<String> {
-        let flags = command.get_arguments().filter(|flag| is_rule(flag) == of_rules);
-        flags.filter_map(|flag| flag.get_long().map(str::to_owned)).collect()
-    };
-    let clashes = &names(true) & &names(false);
-    command.mut_args(|flag| {
-        let Some(name) = flag.get_long().and_then(|name| clashes.get(name)) else { return flag };
-        match (is_rule(&flag), game.is_some_and(|game| rule_wins(game, name))) {
-            (false, true) => flag.long(format!("{OWN}{name}")),
-            (true, false) => flag.long(format!("rule-{name}")).hide(true),
-            _ => flag,
-        }
-    })
+pub(super) fn is_rule(flag: &Arg) -> bool {
+    flag.get_id().as_str().starts_with(RULE)
 }
 
 fn rule_flag(rule: Rule) -> Arg {
@@ -272,6 +301,28 @@ pub(super) struct Given {
     pub settings: Vec<(String, String)>,
 }
 
+/// As a flattened field it adds no flag, and gathers those that `Verb::add_flags` has added.
+impl Args for Given {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
+}
+
+impl FromArgMatches for Given {
+    fn from_arg_matches(arguments: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self::of(arguments))
+    }
+
+    fn update_from_arg_matches(&mut self, arguments: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::of(arguments);
+        Ok(())
+    }
+}
+
 impl Given {
     pub(super) fn of(arguments: &ArgMatches) -> Self {
         let mut given = Self::default();
@@ -326,7 +377,7 @@ impl Given {
         let own = |name: &str| {
             let is_switch =
                 SETTINGS.iter().any(|one| one.name == name && one.shape == Shape::Switch);
-            (format!("{}{name}", if rule_wins(game, name) { OWN } else { "" }), is_switch)
+            (name.to_owned(), is_switch)
         };
         let rules = self.rules.iter().map(|(name, value)| {
             let is_switch =

@@ -1,39 +1,42 @@
-use clap::{ArgMatches, Command};
+use clap::{Args, Command};
 use serde_json::json;
 
-use super::flags::{self, Arguments, Given};
-use super::{CommandResult, Context, Status, Subcommand, output, setup};
+use super::flags::{Given, SeedFlag};
+use super::{CommandResult, Context, Status, Verb, output, setup};
 use crate::game::Scope;
 
-pub(super) const SUBCOMMAND: Subcommand = Subcommand {
-    name: "gen",
-    define,
-    run,
-    examples: &[
-        "gen maze --seed 7 --size 20x10 --algorithm wilson --loops 0.2",
-        "gen takuzu --size 10",
-    ],
-};
-
-fn define(command: Command, context: &Context) -> Command {
-    let command = command.about("Make a case from a seed").args([
-        flags::game(context),
-        flags::seed(),
-        flags::json(),
-    ]);
-    context.with_rules(command, &[Scope::Generate, Scope::Case])
+#[derive(Args)]
+pub(super) struct Generate {
+    /// The game
+    game: String,
+    #[command(flatten)]
+    seed: SeedFlag,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    given: Given,
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let game = arguments.game(context)?;
-    let rules = Given::of(arguments).rules(&*game)?;
-    let problem = setup::problem_and_seed_notice(arguments, &*game, &rules, None)?;
-    if arguments.get_flag("json") {
-        output::say_json(
-            &json!({ "case": problem.text, "seed": problem.seed, "properties": problem.properties }),
-        )?;
-    } else {
-        output::write_raw(&problem.text)?;
+impl Verb for Generate {
+    const NAME: &str = "gen";
+    const ABOUT: &str = "Make a case from a seed";
+    const EXAMPLES: &[&str] =
+        &["gen maze --seed 7 --size 20x10 --algorithm wilson --loops 0.2", "gen takuzu --size 10"];
+
+    fn add_flags(command: Command, context: &Context) -> Command {
+        context.with_rules(command, &[Scope::Generate, Scope::Case])
     }
-    Ok(Status::Done)
+
+    fn run(self, context: &Context) -> CommandResult {
+        let game = context.games.get(&self.game)?;
+        let case = setup::case(&*game, &self.given.rules(&*game)?, self.seed.given(), None)?;
+        match self.json {
+            true => output::say_json(
+                &json!({ "case": case.text, "seed": case.seed, "properties": case.properties }),
+            )?,
+            false => output::write_raw(&case.text)?,
+        }
+        Ok(Status::Done)
+    }
 }

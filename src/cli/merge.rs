@@ -1,25 +1,30 @@
-use std::path::Path;
+use std::path::PathBuf;
 
-use clap::{ArgMatches, Command};
+use clap::Args;
 
-use super::flags::{self, Arguments};
-use super::running::Printing;
-use super::{CommandResult, Context, Subcommand, running};
+use super::running::{self, Printing};
+use super::{CommandResult, Context, Verb};
 use crate::run::{Filter, merge};
 
-pub(super) const SUBCOMMAND: Subcommand =
-    Subcommand { name: "merge", define, run, examples: &["merge runs/all runs/referee-shard-*"] };
-
-fn define(command: Command, _: &Context) -> Command {
-    command.about("Join the shards of one run").args([
-        flags::operand("OUT", "The folder of the joined run").required(true),
-        flags::operand("RUN", "The shards' folders, in any order").required(true).num_args(1..),
-        flags::json(),
-    ])
+#[derive(Args)]
+pub(super) struct Merge {
+    /// The folder of the joined run
+    out: PathBuf,
+    /// The shards' folders, in any order
+    #[arg(value_name = "RUN", required = true)]
+    shards: Vec<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let run = merge(arguments.path("OUT").unwrap_or(Path::new("")), &arguments.paths("RUN"))?;
-    let printing = if arguments.get_flag("json") { Printing::Json } else { Printing::Table };
-    running::conclude(&run, Filter::default(), printing, context)
+impl Verb for Merge {
+    const NAME: &str = "merge";
+    const ABOUT: &str = "Join the shards of one run";
+    const EXAMPLES: &[&str] = &["merge runs/all runs/referee-shard-*"];
+
+    fn run(self, context: &Context) -> CommandResult {
+        let printing = if self.json { Printing::Json } else { Printing::Table };
+        running::conclude(&merge(&self.out, &self.shards)?, Filter::default(), printing, context)
+    }
 }

@@ -35,10 +35,10 @@ use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command};
 
 use self::status::{CommandResult, Status};
-use crate::game::Games;
+use crate::game::{Games, InputError};
 
 /// What every command knows.
 struct Context {
@@ -49,12 +49,44 @@ struct Context {
     named_game: Option<&'static str>,
 }
 
+/// A command's fixed flags, which clap derives, and what the command does with them.
+trait Verb: Args {
+    const NAME: &'static str;
+    const ABOUT: &'static str;
+    /// For `--help`, without the binary's name.
+    const EXAMPLES: &'static [&'static str];
+
+    /// Adds the flags that come from tables: rules, limits and a task's settings.
+    fn add_flags(command: Command, _: &Context) -> Command {
+        command
+    }
+
+    fn run(self, context: &Context) -> CommandResult;
+}
+
+/// A [`Verb`] without its type, so that all fit in one list.
 struct Subcommand {
     name: &'static str,
     define: fn(Command, &Context) -> Command,
     run: fn(&ArgMatches, &Context) -> CommandResult,
-    /// For `--help`, without the binary's name.
     examples: &'static [&'static str],
+}
+
+impl Subcommand {
+    const fn of<V: Verb>() -> Self {
+        Self {
+            name: V::NAME,
+            define: |command, context| {
+                let command = V::augment_args(command).about(V::ABOUT).long_about(None);
+                V::add_flags(command.next_help_heading(None), context)
+            },
+            run: |arguments, context| match V::from_arg_matches(arguments) {
+                Ok(verb) => verb.run(context),
+                Err(error) => Err(InputError::new(error.to_string()).into()),
+            },
+            examples: V::EXAMPLES,
+        }
+    }
 }
 
 const SUBCOMMANDS: &[Subcommand] = &[
@@ -65,27 +97,26 @@ const SUBCOMMANDS: &[Subcommand] = &[
     replay::SUBCOMMAND,
     report::SUBCOMMAND,
     serve::SUBCOMMAND,
-    merge::SUBCOMMAND,
-    engine::SUBCOMMAND,
-    generate::SUBCOMMAND,
-    solve::SUBCOMMAND,
+    Subcommand::of::<merge::Merge>(),
+    Subcommand::of::<engine::Engine>(),
+    Subcommand::of::<generate::Generate>(),
+    Subcommand::of::<solve::Solve>(),
     check::SUBCOMMAND,
-    init::SUBCOMMAND,
-    kit::SUBCOMMAND,
-    doctor::SUBCOMMAND,
-    cache::SUBCOMMAND,
-    init::SCHEMA,
-    completions::SUBCOMMAND,
-    completions::MANUAL,
+    Subcommand::of::<init::Init>(),
+    Subcommand::of::<kit::Kit>(),
+    Subcommand::of::<doctor::Doctor>(),
+    Subcommand::of::<cache::Cache>(),
+    Subcommand::of::<init::Schema>(),
+    Subcommand::of::<completions::Completions>(),
+    Subcommand::of::<completions::Manual>(),
 ];
 
 /// The commands whose files can be for others than the host.
-const HANDING_OUT: [&str; 3] =
-    [init::SUBCOMMAND.name, kit::SUBCOMMAND.name, report::SUBCOMMAND.name];
+const HANDING_OUT: [&str; 3] = ["init", "kit", "report"];
 
 /// Runs the whole command line for these games. Call it first in `main`, and return its status.
 ///
-/// It exits 2 at once if a game has a rule with the name of a basic flag, such as `seed` or `time`.
+/// It exits 2 at once if a game has a rule with the name of a flag or a key, such as `seed` or `time`.
 pub fn main(games: Games) -> ExitCode {
     crate::init(&games);
     if let Err(error) = embedding::check_rule_names(&games) {
@@ -144,12 +175,10 @@ fn command(context: &Context, subcommands: &[Subcommand]) -> Command {
         .arg(verbose.help("Log to stderr; repeat for more (or set RUST_LOG)").display_order(999))
         .subcommands(subcommands.iter().map(|subcommand| {
             let command = Command::new(subcommand.name).after_help(examples(subcommand.examples));
-            let command = (subcommand.define)(command.args_override_self(true), context);
-            let game = match subcommand.name {
-                "engine" => engine::dialogue(context).cloned(),
-                _ => context.named_game.and_then(|name| context.games.get(name).ok()),
-            };
-            flags::settle_clashes(command, game.as_deref())
+            flags::offer_games(
+                (subcommand.define)(command.args_override_self(true), context),
+                context,
+            )
         }))
 }
 

@@ -2,15 +2,16 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Once;
 
 use crate::Error;
-use crate::game::{InputError, Outcome};
-use crate::process::{Isolation, Sandbox, is_same_file};
+use crate::game::Outcome;
+use crate::process::{Isolation, Sandbox};
 use crate::report::export;
 use crate::report::style::{self, DIM, WARNING, paint};
-use crate::text::{visible, visible_lines};
+pub(super) use crate::text::{create, create_numbered, refuse_filled_folder, refuse_to_overwrite};
+use crate::text::{unwritable, visible, visible_lines};
 
 /// A stream whose reader may leave early, as `head` does. What is written after that is dropped, so
 /// the command goes on to its own exit status.
@@ -93,18 +94,6 @@ pub(super) fn notice_isolation(sandbox: Sandbox, isolation: Isolation) {
     }
 }
 
-/// Fails with `cause` if a file that is to be written is one of the `inputs`.
-pub(super) fn refuse_to_overwrite(
-    path: &Path,
-    mut inputs: impl Iterator<Item = PathBuf>,
-    cause: &str,
-) -> Result<(), InputError> {
-    match inputs.any(|input| is_same_file(&input, path)) {
-        true => Err(InputError::new(cause).in_file(path.display())),
-        false => Ok(()),
-    }
-}
-
 /// Writes a file that the user named. The old one stays until the new one is whole.
 pub(super) fn save<T>(
     path: &Path,
@@ -120,50 +109,5 @@ pub(super) fn save<T>(
             Err(io::Error::other(format!("cannot write {}: {error}", path.display())).into())
         }
         other => Ok(other.map_err(|error| unwritable(path, &error))?),
-    }
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> InputError {
-    InputError::new(format!("cannot be written: {error}")).in_file(path.display())
-}
-
-/// Creates a file that the user named, to be written bit by bit.
-pub(super) fn create(path: &Path) -> Result<std::fs::File, InputError> {
-    let parent = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    let created = parent.and_then(|()| std::fs::File::create(path));
-    created.map_err(|error| unwritable(path, &error))
-}
-
-/// Creates `STEM.EXTENSION` in a folder, or `STEM-2.EXTENSION` and so on, never over another file.
-pub(super) fn create_numbered(
-    folder: &Path,
-    stem: &str,
-    extension: &str,
-) -> io::Result<(PathBuf, std::fs::File)> {
-    std::fs::create_dir_all(folder)?;
-    let stem = crate::text::file_name(stem);
-    for number in 1u64.. {
-        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-        let path = folder.join(format!("{stem}{suffix}.{extension}"));
-        match std::fs::File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            other => return Ok((path, other?)),
-        }
-    }
-    Err(io::ErrorKind::AlreadyExists.into())
-}
-
-/// `what` is about to fill the folder. Hidden files such as `.git` may be there.
-pub(super) fn refuse_filled_folder(folder: &Path, what: &str) -> Result<(), InputError> {
-    let names = folder.read_dir().into_iter().flatten().flatten().map(|item| item.file_name());
-    match names.into_iter().find(|name| !name.as_encoded_bytes().starts_with(b".")) {
-        Some(name) => {
-            let cause = format!(
-                "{what} needs an empty folder, and this holds {}; name a new one",
-                name.display()
-            );
-            Err(InputError::new(cause).in_file(folder.display()))
-        }
-        None => Ok(()),
     }
 }

@@ -37,13 +37,13 @@ pub(super) fn problem(
 }
 
 /// Like [`problem`], and says which seed was drawn if it had a say.
-pub(super) fn problem_and_seed_notice(
-    arguments: &ArgMatches,
+pub(super) fn case(
     game: &dyn Game,
     rules: &Rules,
+    seed: Option<Seed>,
     file: Option<&Path>,
 ) -> Result<LoadedCase, InputError> {
-    let (seed, is_drawn) = seed(arguments);
+    let (is_drawn, seed) = (seed.is_none(), seed.unwrap_or_else(Seed::draw));
     let problem = problem(game, rules, &seed, file)?;
     if is_drawn && problem.is_seeded {
         notice(format!("drew --seed {seed}"));

@@ -20,7 +20,8 @@ const SHOWN: [(&str, &str); 10] = [
 pub(super) fn shorten(command: Command, binary: &str, examples: &str) -> Command {
     let name = command.get_name().to_owned();
     let Some((_, shown)) = SHOWN.iter().find(|(long, _)| *long == name) else { return command };
-    let takes_game = command.get_arguments().any(|one| one.get_id() == "GAME");
+    let takes_game =
+        command.get_arguments().any(|one| one.get_id().as_str().eq_ignore_ascii_case("game"));
     let rest = match takes_game {
         true => format!("`{binary} {name} GAME --help` has every flag, with that game's rules."),
         false => format!("`{binary} {name} --help` has every flag."),

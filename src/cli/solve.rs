@@ -1,53 +1,65 @@
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::PathBuf;
 
-use clap::{ArgMatches, Command};
+use clap::{Args, Command};
 use serde_json::json;
 
-use super::flags::{self, Arguments, Given};
-use super::{CommandResult, Context, Status, Subcommand, output, setup};
+use super::flags::{Given, SeedFlag};
+use super::{CommandResult, Context, Status, Verb, output, setup};
 use crate::game::{InputError, Scope, Solution};
 use crate::transcript::Bytes;
 
-pub(super) const SUBCOMMAND: Subcommand = Subcommand {
-    name: "solve",
-    define,
-    run,
-    examples: &["solve maze maze.txt", "gen takuzu --size 8 | referee solve takuzu --format grid"],
-};
-
-fn define(command: Command, context: &Context) -> Command {
-    let command = command
-        .about("Print the reference answer to a case")
-        .arg(flags::game(context))
-        .arg(flags::operand("FILE", "The case [default: stdin]"))
-        .args([flags::seed(), flags::json()]);
-    context.with_rules(command, &[Scope::Case, Scope::Solve])
+#[derive(Args)]
+pub(super) struct Solve {
+    /// The game
+    game: String,
+    /// The case [default: stdin]
+    #[arg(default_value = "-", hide_default_value = true)]
+    file: PathBuf,
+    #[command(flatten)]
+    seed: SeedFlag,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    given: Given,
 }
 
-fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let game = arguments.game(context)?;
-    let rules = Given::of(arguments).rules(&*game)?;
-    let file = arguments.path("FILE").unwrap_or(Path::new("-"));
-    let problem = setup::problem_and_seed_notice(arguments, &*game, &rules, Some(file))?;
-    let solution =
-        game.solve(&problem.as_text(), &rules).map_err(|error| error.in_file(&problem.name))?;
-    let is_solved = !matches!(solution, Solution::Impossible(_) | Solution::Count(0));
-    let say = |key: &str, value| output::say_json(&json!({ "solved": is_solved, key: value }));
-    match (solution, arguments.get_flag("json")) {
-        (Solution::Answer(answer), false)
-            if str::from_utf8(&answer).is_err() && std::io::stdout().is_terminal() =>
-        {
-            return Err(InputError::new("this answer is not text; send it to a file with >").into());
-        }
-        (Solution::Answer(answer), false) => output::write_raw(&answer)?,
-        (Solution::Answer(answer), true) => say("answer", json!(Bytes(answer)))?,
-        (Solution::Count(count), false) => output::say(count)?,
-        (Solution::Count(count), true) => say("count", json!(count))?,
-        (Solution::Impossible(reason), false) => {
-            output::notice(format!("{}: {reason}", problem.name))
-        }
-        (Solution::Impossible(reason), true) => say("message", json!(reason))?,
+impl Verb for Solve {
+    const NAME: &str = "solve";
+    const ABOUT: &str = "Print the reference answer to a case";
+    const EXAMPLES: &[&str] =
+        &["solve maze maze.txt", "gen takuzu --size 8 | referee solve takuzu --format grid"];
+
+    fn add_flags(command: Command, context: &Context) -> Command {
+        context.with_rules(command, &[Scope::Case, Scope::Solve])
     }
-    Ok(if is_solved { Status::Done } else { Status::Wanting })
+
+    fn run(self, context: &Context) -> CommandResult {
+        let game = context.games.get(&self.game)?;
+        let rules = self.given.rules(&*game)?;
+        let case = setup::case(&*game, &rules, self.seed.given(), Some(&self.file))?;
+        let solution =
+            game.solve(&case.as_text(), &rules).map_err(|error| error.in_file(&case.name))?;
+        let is_solved = !matches!(solution, Solution::Impossible(_) | Solution::Count(0));
+        let say = |key: &str, value| output::say_json(&json!({ "solved": is_solved, key: value }));
+        match (solution, self.json) {
+            (Solution::Answer(answer), false)
+                if str::from_utf8(&answer).is_err() && std::io::stdout().is_terminal() =>
+            {
+                return Err(
+                    InputError::new("this answer is not text; send it to a file with >").into()
+                );
+            }
+            (Solution::Answer(answer), false) => output::write_raw(&answer)?,
+            (Solution::Answer(answer), true) => say("answer", json!(Bytes(answer)))?,
+            (Solution::Count(count), false) => output::say(count)?,
+            (Solution::Count(count), true) => say("count", json!(count))?,
+            (Solution::Impossible(reason), false) => {
+                output::notice(format!("{}: {reason}", case.name))
+            }
+            (Solution::Impossible(reason), true) => say("message", json!(reason))?,
+        }
+        Ok(if is_solved { Status::Done } else { Status::Wanting })
+    }
 }

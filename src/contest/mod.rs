@@ -13,6 +13,7 @@ mod patterns;
 mod rule_grid;
 mod seeds;
 mod task;
+mod template;
 mod tournament;
 mod typed;
 
@@ -21,12 +22,13 @@ use std::sync::Arc;
 
 pub(crate) use cases::{CaseFile, Cases, MOST_CASES, TaskCase, Wanted};
 pub(crate) use class::{Author, Class, Person, Roster};
-pub(crate) use file::{Kit, KitFile, Overrides, read_contest, read_languages, schema};
+pub(crate) use file::{Kit, Overrides, is_own_key, read_contest, read_languages, schema_text};
 pub(crate) use lent::LentCase;
-pub(crate) use patterns::{is_installed, matching_paths};
+pub(crate) use patterns::matching_paths;
 pub(crate) use rule_grid::RuleGrid;
 pub(crate) use seeds::SeedList;
 pub(crate) use task::{Demand, Expectation, Scoring, Task, TaskEntry};
+pub(crate) use template::Template;
 pub(crate) use tournament::{Rivals, Tournament};
 pub(crate) use typed::{Parameter, TypedTask, builder_here};
 

@@ -8,9 +8,7 @@ use std::time::Duration;
 
 use super::{MatchSetup, Player, Room, Worker};
 use crate::Error;
-use crate::game::{
-    Game, InputError, Objective, Outcome, Rules, Seed, has_own_rules, rule_wins, style_under,
-};
+use crate::game::{Game, InputError, Objective, Outcome, Rules, Seed, has_own_rules, style_under};
 use crate::judge::{Judge, LoadedCase};
 use crate::process::{Helper, Interrupt};
 use crate::program::{Entry, LazyProgram, Settings, SourceOptions};
@@ -113,7 +111,7 @@ impl Match {
     pub fn play(&self) -> Result<Played, Error> {
         let (game, here) = (&*self.game, Path::new(""));
         let values = self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let is_setting = |name: &str| Settings::knows(name) && !rule_wins(game, name);
+        let is_setting = Settings::knows;
         let rules = Rules::new(game, values.clone().filter(|(name, _)| !is_setting(name)))?;
         let mut settings = Settings::new(style_under(game, &rules));
         for (name, value) in values.filter(|(name, _)| is_setting(name)) {

@@ -37,12 +37,6 @@ pub(crate) fn needs_privilege(path: &Path) -> bool {
         && !(allows(path, READ) && path.ancestors().skip(1).all(|folder| allows(folder, ENTER)))
 }
 
-/// Whether two paths lead to one file, through links of either kind.
-pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
-    identity(a).is_some_and(|a| Some(a) == identity(b))
-}
-
 pub(crate) fn make_executable(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(0o755))
 }

@@ -40,8 +40,8 @@ pub(crate) use claims::Claims;
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper};
 pub(crate) use host::{
-    host_name, is_executable, is_no_program, is_same_file, largest_stack, link, make_executable,
-    needs_privilege, private_folder,
+    host_name, is_executable, is_no_program, largest_stack, link, make_executable, needs_privilege,
+    private_folder,
 };
 pub(crate) use interrupt::{Interrupt, on_signal, runtime, survive_file_size_limit};
 pub(crate) use launcher::{Launcher, Warm};

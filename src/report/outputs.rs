@@ -33,7 +33,7 @@ pub(crate) fn write_outputs(view: &View<'_>, folder: &Path) -> Result<(usize, us
                 if plan
                     .files
                     .iter()
-                    .any(|case| crate::process::is_same_file(case.name.as_ref(), &path))
+                    .any(|case| crate::text::is_same_file(case.name.as_ref(), &path))
                 {
                     return Err(InputError::new("this is a case; choose another folder")
                         .in_file(path.display())

@@ -1,6 +1,7 @@
 //! Text that comes from outside: reading files as people save them, and showing it safely.
 
 mod command;
+mod create;
 mod decode;
 mod error;
 mod last_words;
@@ -8,6 +9,9 @@ mod show;
 mod toml;
 
 pub(crate) use command::{command_name, doctor_command, set_command_name};
+pub(crate) use create::{
+    create, create_numbered, is_same_file, refuse_filled_folder, refuse_to_overwrite, unwritable,
+};
 pub(crate) use decode::{
     BYTE_ORDER_MARK, MAX_FILE_BYTES, as_saved, from_utf8_or_windows, from_utf16, read_file, tidy,
 };

@@ -1,6 +1,7 @@
 //! The keys of `referee.toml`, besides the limits and the games' rules.
 
 use crate::contest::Scoring;
+use crate::game::{Rule, Scope};
 
 /// What a key's value looks like.
 #[derive(Debug, Clone, Copy)]
@@ -108,6 +109,16 @@ pub(super) const GOLF: Keys = &[
     ("footer", Form::Text, "Put after the source, and not counted"),
     ("extra-bytes", Form::Count, "Added to the size, as for an interpreter's flags"),
 ];
+
+/// Whether a rule would stand beside a key of the same name, in a task or in an entry.
+pub(crate) fn is_own_key(rule: &Rule) -> bool {
+    let beside: &[Keys] = match rule.scope {
+        Scope::Solve => &[],
+        Scope::Play => &[TASK, ENTRY, GOLF],
+        _ => &[TASK],
+    };
+    beside.iter().copied().flat_map(names).any(|key| key == rule.name)
+}
 
 pub(super) fn names(keys: Keys) -> impl Iterator<Item = &'static str> {
     keys.iter().map(|key| key.0)

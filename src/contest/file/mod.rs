@@ -13,9 +13,10 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::kit::{Kit, KitFile};
+pub(crate) use self::keys::is_own_key;
+pub(crate) use self::kit::Kit;
 use self::node::{Node, parse};
-pub(crate) use self::schema::schema;
+pub(crate) use self::schema::schema_text;
 use self::task::TaskReader;
 use self::values::{CONTEST_WIDE, languages, rule_names, setting_names, settings};
 use super::patterns::entrant_folders;

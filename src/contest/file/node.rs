@@ -3,8 +3,6 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::game::{Game, rule_wins};
-use crate::program::Settings;
 use crate::text::{InputError, did_you_mean, quote};
 
 #[derive(Clone, Copy)]
@@ -13,13 +11,7 @@ pub(super) struct Node<'a> {
     pub key: &'a str,
     pub offset: usize,
     value: &'a DeValue<'a>,
-    /// The game of the task that it belongs to, whose rules outrank keys of the same name.
-    game: Option<&'a dyn Game>,
 }
-
-/// The keys of tasks and entries that are read as keys even in a game with a rule of that name.
-const BASIC_KEYS: &str = "name game entries case-files sample-files scoring weight rules limits \
-    program expect language count header footer";
 
 /// Parses a file into the value that [`Node::root`] takes.
 pub(super) fn parse(text: &str) -> Result<DeValue<'_>, InputError> {
@@ -32,22 +24,7 @@ pub(super) fn parse(text: &str) -> Result<DeValue<'_>, InputError> {
 
 impl<'a> Node<'a> {
     pub(super) fn root(text: &'a str, value: &'a DeValue<'a>) -> Self {
-        Self { text, key: "the file", offset: 0, value, game: None }
-    }
-
-    /// The same value, as part of a task of this game.
-    pub(super) fn in_game(self, game: &'a dyn Game) -> Self {
-        Self { game: Some(game), ..self }
-    }
-
-    fn is_rule(&self) -> bool {
-        self.game.is_some_and(|game| rule_wins(game, self.key))
-            && !BASIC_KEYS.split(' ').any(|key| key == self.key)
-    }
-
-    /// Whether it is one of the settings that all games share.
-    pub(super) fn is_setting(&self) -> bool {
-        Settings::knows(self.key) && !self.is_rule()
+        Self { text, key: "the file", offset: 0, value }
     }
 
     pub(super) fn error(&self, cause: impl ToString) -> InputError {
@@ -88,7 +65,7 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn get(&self, key: &str) -> Option<Self> {
-        self.table().ok()?.into_iter().find(|node| node.key == key && !node.is_rule())
+        self.table().ok()?.into_iter().find(|node| node.key == key)
     }
 
     /// A list's items. Any other value is a list of one.

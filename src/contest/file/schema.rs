@@ -6,7 +6,11 @@ use super::keys::{self, Form, Keys};
 use crate::game::{Games, Kind, Rule, Scope, Verdict};
 use crate::program::settings::{SETTINGS, Shape};
 
-pub(crate) fn schema(games: &Games) -> Value {
+pub(crate) fn schema_text(games: &Games) -> String {
+    format!("{:#}\n", schema(games))
+}
+
+fn schema(games: &Games) -> Value {
     let settings = settings(games);
     let object = |tables: &[Keys], more: &Map<String, Value>| {
         let keys = tables.iter().flat_map(|keys| keys.iter());

@@ -33,7 +33,7 @@ pub(super) struct TaskReader<'a> {
 impl<'a> TaskReader<'a> {
     pub(super) fn new(
         node: Node<'a>,
-        games: &'a Games,
+        games: &Games,
         base: &'a Path,
         limits: &[Node<'a>],
         overrides: &'a Overrides<'a>,
@@ -44,9 +44,6 @@ impl<'a> TaskReader<'a> {
             return Err(node.error("this task names no game"));
         };
         let game = games.get(named.string()?).map_err(|error| named.error(error))?;
-        let listed = games.iter().find(|listed| Arc::ptr_eq(listed, &game));
-        let in_game = |node: Node<'a>| listed.map_or(node, |game| node.in_game(&**game));
-        let node = in_game(node);
         let scopes = [Scope::Generate, Scope::Suite, Scope::Case, Scope::Play];
         let own = values_of(node, keys::names(keys::TASK), &rule_names(&*game, &scopes))?;
         // A rule among the contest's limits is for the tasks whose game has it.
@@ -54,7 +51,7 @@ impl<'a> TaskReader<'a> {
             .iter()
             .filter(|limit| Settings::knows(limit.key) || Rule::find(&*game, limit.key).is_ok());
         Ok(Self {
-            values: shared.copied().map(in_game).chain(own).collect(),
+            values: shared.copied().chain(own).collect(),
             node,
             game,
             base,
@@ -66,7 +63,7 @@ impl<'a> TaskReader<'a> {
 
     pub(super) fn rule_grid(&self, values: &[Node<'_>]) -> Result<RuleGrid, InputError> {
         let mut rule_grid = RuleGrid::default();
-        for value in values.iter().filter(|value| !value.is_setting()) {
+        for value in values.iter().filter(|value| !Settings::knows(value.key)) {
             rule_grid
                 .set(&*self.game, value.key, &value.words()?)
                 .map_err(|error| value.error(error))?;

@@ -27,7 +27,7 @@ pub(super) fn settings(
     overrides: &Overrides<'_>,
 ) -> Result<Settings, InputError> {
     let mut settings = Settings::new(style);
-    for node in nodes.iter().filter(|node| node.is_setting()) {
+    for node in nodes.iter().filter(|node| Settings::knows(node.key)) {
         let values = match node.key {
             "allow-read" => node.words()?,
             "env" => variables(node)?,

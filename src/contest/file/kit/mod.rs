@@ -6,6 +6,7 @@ mod programs;
 mod secrets;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
@@ -18,11 +19,12 @@ use super::node::Node;
 use super::task::TaskReader;
 use super::values::languages;
 use super::{Overrides, with_root};
+use crate::Error;
 use crate::contest::CONTEST_FILE;
 use crate::game::{Game, Games, InputError, Seed, Style, has_own_rules};
 use crate::process::{Helper, Interrupt};
 use crate::program::Settings;
-use crate::text::{file_name, parse_toml, read_file, tidy, visible};
+use crate::text::{command_name, create, file_name, parse_toml, read_file, tidy, visible};
 
 /// The keys that name a program of the organiser's, which the kit gets a copy of.
 const PROGRAMS: [&str; 3] = ["judge", "checker", "generator"];
@@ -46,6 +48,20 @@ pub(crate) enum KitFile {
     },
 }
 
+impl KitFile {
+    pub(crate) fn write(&self, path: &Path) -> Result<(), Error> {
+        match self {
+            Self::Text(text) => create(path)?.write_all(text.as_bytes())?,
+            Self::CopyOf(original) => crate::program::copy_file(original, path)?,
+            Self::Masked { bytes, is_executable } => {
+                create(path)?.write_all(bytes)?;
+                is_executable.then(|| crate::process::make_executable(path)).transpose()?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Kit {
     /// It needs no entry, since a kit is made before there are any.
     pub(crate) fn of(
@@ -53,6 +69,7 @@ impl Kit {
         games: &Games,
         interrupt: &Interrupt,
     ) -> Result<Self, InputError> {
+        let contest = &if contest.is_dir() { contest.join(CONTEST_FILE) } else { contest.into() };
         let base = contest.parent().unwrap_or(Path::new(""));
         let overrides = Overrides { apply: &|_| Ok(()), hidden: &[] };
         let helper = Helper::this_binary().map_err(|error| InputError::new(error.to_string()))?;
@@ -81,6 +98,7 @@ impl Kit {
             kit.drop_keys(&mut table, &["seed", "roster"], "it is secret");
             host.clean(&mut table, &mut kit.notices);
             kit.files.insert(CONTEST_FILE.into(), KitFile::Text(table.to_string()));
+            kit.files.insert("README.md".into(), KitFile::Text(readme(command_name())));
             Ok(kit)
         })
     }
@@ -178,4 +196,14 @@ fn take_programs(table: &mut Table) -> Table {
         value => Some((key.to_owned(), value)),
     };
     PROGRAMS.into_iter().filter_map(take).collect()
+}
+
+fn readme(command: &str) -> String {
+    format!(
+        "# Check your work\n\n\
+         Put your file, folder or archive into the task's folder under `entries/`, in place of the\n\
+         starter. Then run this here:\n\n    {command} grade\n\n\
+         The rules and limits are those of the real contest. Its cases are others, so passing these\n\
+         does not prove that you will pass those.\n"
+    )
 }
