@@ -9,7 +9,7 @@ use crate::Error;
 use crate::game::{
     self, Arbiter, Game, InputError, Rules, Scope, Style, Verdict, has_own_rules, style_under,
 };
-use crate::judge::{Judge, LoadedCase};
+use crate::judge::{LoadedCase, TaskJudge};
 use crate::play::Worker;
 use crate::text::{plural, read_file, tidy};
 
@@ -111,7 +111,8 @@ fn ask_judge(
     problem.expected = arguments.path("expected").map(read_file).transpose()?.or(problem.expected);
     let settings = Given::of(arguments).settings(Style::Puzzle)?;
     let mut builder = setup::builder(arguments, &settings, [])?;
-    let judge = Judge::resolve(game, rules, &settings, Path::new(""), &mut builder)?;
+    let judge = TaskJudge::resolve(game, rules, &settings, Path::new(""), &builder)?;
+    builder.hide(judge.paths());
     judge.can_judge(&problem)?;
     let answer = read_file(answer)?;
     let interrupt = status::interruptible()?;

@@ -7,8 +7,7 @@ use super::patterns::{expand, is_pattern};
 use super::seeds::{MOST_SEEDS, SeedList, Seeds, generate};
 use super::{LentCase, RuleGrid};
 use crate::Error;
-use crate::game::external::Convention;
-use crate::game::{Case, Game, InputError, Rng, Rules, Seed, has_own_rules};
+use crate::game::{Case, Game, InputError, Rng, Rules, Seed, has_own_rules, judge_takes_seeds};
 use crate::judge::LoadedCase;
 use crate::process::Interrupt;
 use crate::program::{Builder, Entry, Settings, SourceOptions};
@@ -78,16 +77,14 @@ impl Wanted {
             (Some(_), _)
                 if generator.is_none()
                     && !has_own_rules(game)
-                    && !Convention::takes_seeds(rules) =>
+                    && !judge_takes_seeds(game, rules) =>
             {
                 return Err(InputError::new(
                     "nothing here takes a seed; name a generator, or give the judge {seed}",
                 ));
             }
             (Some(seeds), _) => Made::Seeded { seeds: Seeds::Listed(seeds.clone()), generator },
-            _ if generator.is_some()
-                || files.is_empty() && !has_own_rules(game) && Convention::takes_seeds(rules) =>
-            {
+            _ if generator.is_some() || files.is_empty() && judge_takes_seeds(game, rules) => {
                 let count = self.count.unwrap_or(default.min(MOST_SEEDS_BY_DEFAULT));
                 if count > MOST_SEEDS {
                     return Err(InputError::new(format!(

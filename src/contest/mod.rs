@@ -75,9 +75,12 @@ impl Contest {
     ) -> Result<Self, InputError> {
         let files = readers.iter().map(ReadTask::case_files).collect::<Result<Vec<_>, _>>()?;
         builder.hide(files.iter().flatten().flat_map(CaseFile::paths));
-        let tasks =
-            readers.iter().zip(files).map(|(reader, files)| reader.task(files, &mut builder));
-        let mut tasks = tasks.collect::<Result<Vec<_>, _>>()?;
+        let mut tasks = Vec::new();
+        for (reader, files) in readers.iter().zip(files) {
+            let task = reader.task(files, &mut builder)?;
+            builder.hide(task.judge.paths());
+            tasks.push(task);
+        }
         for (reader, task) in readers.iter().zip(&mut tasks) {
             task.entries = reader.entries(task, &builder)?;
         }

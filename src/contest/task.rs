@@ -9,11 +9,10 @@ use super::cases::Made;
 use super::groups::Grading;
 use super::seeds::{MOST_SEEDS, Seeds};
 use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
-use crate::game::external::Convention;
 use crate::game::{
-    Game, InputError, Objective, Rule, Rules, Seed, Verdict, check_seats, has_own_rules, seat_count,
+    Game, InputError, Objective, Rule, Rules, Seed, Verdict, check_seats, seat_count,
 };
-use crate::judge::{Judge, LoadedCase};
+use crate::judge::{LoadedCase, TaskJudge};
 use crate::play::{MatchSetup, Player, Worker, play};
 use crate::program::{Entry, LazyProgram, Settings};
 use crate::text::{plural, visible};
@@ -29,7 +28,7 @@ pub(crate) struct Task {
     /// Whom each entry meets, if its matches have several seats.
     pub rivals: Rivals,
     pub weight: f64,
-    pub judge: Judge,
+    pub judge: TaskJudge,
     pub entries: Vec<TaskEntry>,
     /// Present for a scoring problem.
     pub grading: Option<Grading>,
@@ -83,7 +82,7 @@ impl Scoring {
         if seat_count(game, rules) > 1 {
             return Self::Rating;
         }
-        let has_score_line = !has_own_rules(game) && Convention::has_score_line(rules);
+        let has_score_line = game.judging(rules).score_line().is_some();
         if has_score_line || objective == Objective::Min { Self::Relative } else { Self::Mean }
     }
 }

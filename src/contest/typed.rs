@@ -11,7 +11,7 @@ use super::{
 };
 use crate::Error;
 use crate::game::{Game, InputError, Objective};
-use crate::judge::Judge;
+use crate::judge::TaskJudge;
 use crate::process::Helper;
 use crate::program::{Builder, Entry, Settings, SourceOptions};
 use crate::text::{did_you_mean, quote};
@@ -119,7 +119,7 @@ impl ReadTask for TypedTask {
             objective: self.objective,
             rivals: Rivals::All,
             weight: 1.0,
-            judge: Judge::resolve(game, &rules, &self.settings, Path::new(""), builder)?,
+            judge: TaskJudge::resolve(game, &rules, &self.settings, Path::new(""), builder)?,
             entries: Vec::new(),
         })
     }

@@ -28,7 +28,7 @@ pub use crate::text::{InputError, quote};
 pub(crate) use arbiter::Arbiter;
 pub use builtin::{Builtin, Wire};
 pub use case::{Case, Solution};
-pub(crate) use external::Judging;
+pub(crate) use external::{Judge, judge_takes_seeds};
 pub use list::Games;
 #[doc(hidden)]
 pub use log::{Log, LogLine};
@@ -184,8 +184,8 @@ pub trait Game: Send + Sync {
 
     /// Who decides its matches under these rules. It is not for other crates to implement.
     #[doc(hidden)]
-    fn judging(&self, _rules: &Rules) -> Judging {
-        Judging::Rules
+    fn judging(&self, _rules: &Rules) -> Judge {
+        Judge::Rules
     }
 
     /// Reads a dialogue copied from a terminal, given the text of its case's file.
@@ -221,15 +221,12 @@ pub(crate) fn check_seats(game: &dyn Game, rules: &Rules, count: usize) -> Resul
 
 /// How a player takes part under these rules.
 pub(crate) fn style_under(game: &dyn Game, rules: &Rules) -> Style {
-    match game.judging(rules) {
-        Judging::Program { is_dialogue: true, .. } => Style::Dialogue,
-        _ => game.style(),
-    }
+    if game.judging(rules).is_interactive() { Style::Dialogue } else { game.style() }
 }
 
 /// Whether a game makes and judges its own cases, rather than leaving that to other programs.
 pub(crate) fn has_own_rules(game: &dyn Game) -> bool {
-    game.judging(&Rules::default()) == Judging::Rules
+    game.judging(&Rules::default()) == Judge::Rules
 }
 
 /// One match in progress.

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::game::external::Convention;
-use crate::game::{Case, Game, InputError, Rules, Seed, check_seats, has_own_rules, seat_count};
+use crate::game::{
+    Case, Game, InputError, Rules, Seed, check_seats, has_own_rules, judge_takes_seeds, seat_count,
+};
 use crate::text::{BYTE_ORDER_MARK, from_utf16, read_file, tidy};
 use crate::transcript::{Bytes, StoredParts};
 
@@ -28,18 +29,8 @@ pub(crate) struct LoadedCase {
 impl LoadedCase {
     pub(crate) fn new(name: String, case: Case, seed: &Seed) -> Self {
         let Case { text, properties, notices } = case;
-        let text = Bytes(text.into_bytes());
-        Self {
-            name,
-            text,
-            expected: None,
-            stored: None,
-            feedback: Vec::new(),
-            seed: Some(seed.clone()),
-            properties,
-            notices,
-            is_seeded: true,
-        }
+        let (text, seed) = (Bytes(text.into_bytes()), Some(seed.clone()));
+        Self { name, text, seed, properties, notices, is_seeded: true, ..Self::default() }
     }
 
     pub(crate) fn generate(
@@ -83,7 +74,7 @@ impl LoadedCase {
             };
             let advice = "programs get it as it is, so save it as plain UTF-8 unless that is meant";
             let notices = Vec::from_iter(how.map(|how| format!("it {how}; {advice}")));
-            let is_seeded = Convention::takes_seeds(rules);
+            let is_seeded = judge_takes_seeds(game, rules);
             let seed = is_seeded.then(|| seed.clone());
             return Ok(Self {
                 name,
@@ -110,10 +101,6 @@ impl LoadedCase {
             started.map_err(|error| error.in_file(&self.name))?;
         }
         Ok(self)
-    }
-
-    pub(super) fn is_only_a_seed(&self) -> bool {
-        self.text.is_empty() && self.seed.is_some()
     }
 
     /// Its seed as a number that every language's integers hold. One that is such a number stays.

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::LoadedCase;
 use super::ruling::{ANSWER, INPUT, Ruled, outcome, read_text};
-use crate::game::external::Convention;
+use super::{Call, LoadedCase, Role, RulesByExitCode};
+use crate::game::external::Icpc;
 use crate::game::{Outcome, Verdict};
 use crate::process::{Launcher, Workdir};
 use crate::program::list_files;
@@ -13,71 +13,72 @@ use crate::transcript::Bytes;
 
 /// The folder in which the judge leaves its message and score.
 pub(super) const FEEDBACK: &str = "feedback/";
-/// Its arguments.
-pub(super) const FILES: &[&str] = &[INPUT, ANSWER, FEEDBACK];
-pub(super) const CODES: &str = "under --convention icpc, 42 accepts and 43 rejects";
-
 const NEXT_PASS: &str = "nextpass.in";
 pub(crate) const SCORE_FILE: &str = "score.txt";
 pub(crate) const MULTIPLIER_FILE: &str = "score_multiplier.txt";
 /// The detail of a scoring problem's outcome that names the files with a score.
 pub(crate) const SCORE_FILES_DETAIL: &str = "score_files";
 
-/// What a problem package asks of its validator, beyond the convention.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct ValidatorTerms {
-    /// The submitted files lie in its working folder.
-    pub sees_submission: bool,
-    /// Groups turn its scores into points, so they must know which file it wrote.
-    pub is_scoring: bool,
-    /// The most passes of a multi-pass problem.
-    pub passes: Option<u32>,
-}
-
-pub(super) fn ruling(
-    code: i32,
-    stderr: &str,
-    launcher: &Launcher,
-    terms: ValidatorTerms,
-) -> io::Result<Ruled> {
-    let is_empty = launcher.workdir()?.has_nothing_in(FEEDBACK);
-    let read = |name: &str| match is_empty {
-        true => Ok(None),
-        false => read_text(launcher, &format!("{FEEDBACK}{name}")),
-    };
-    let verdict = Convention::Icpc.verdict(code);
-    match (read(NEXT_PASS)?, terms.passes) {
-        (Some(_), None) => {
-            return Ok(Err(format!(
-                "wrote {NEXT_PASS}, which needs a package of `type: multi-pass`"
-            )));
-        }
-        (Some(_), _) if verdict != Verdict::Accepted => {
-            return Ok(Err(format!("rejected the output, yet wrote {NEXT_PASS}")));
-        }
-        _ => {}
+impl RulesByExitCode for Icpc {
+    fn codes(&self) -> &'static str {
+        "under --convention icpc, 42 accepts and 43 rejects"
     }
-    let messages = [read("judgemessage.txt")?, read("teammessage.txt")?];
-    let message = messages.iter().flatten().find(|message| !message.is_empty());
-    let scores = [(SCORE_FILE, read(SCORE_FILE)?), (MULTIPLIER_FILE, read(MULTIPLIER_FILE)?)];
-    let written = scores.iter().filter_map(|(name, text)| Some((*name, text.as_deref()?)));
-    let (files, texts): (Vec<&str>, Vec<&str>) = written.unzip();
-    // A legacy package's scores may be negative.
-    let is_negative = |text: &str| text.parse().is_ok_and(|score: f64| score < 0.0);
-    let is_negative = terms.is_scoring && texts.first().is_some_and(|text| is_negative(text));
-    let points = texts.first().map(|text| if is_negative { &text[1..] } else { text });
-    let ruled = outcome(verdict, message.map_or(stderr, String::as_str), points);
-    let for_team = messages[1].as_deref().and_then(|text| outcome(verdict, text, None).ok());
-    Ok(ruled.map(|mut ruled| {
-        if is_negative && ruled.score > 0.0 {
-            ruled.score = -ruled.score;
+
+    fn files(&self, _: &Call<'_>, _: Role<'_>) -> &'static [&'static str] {
+        &[INPUT, ANSWER, FEEDBACK]
+    }
+
+    fn stdin<'a>(&self, output: &'a [u8]) -> &'a [u8] {
+        output
+    }
+
+    fn ruling(
+        &self,
+        verdict: Verdict,
+        _: i32,
+        stderr: &str,
+        launcher: &Launcher,
+    ) -> io::Result<Ruled> {
+        let terms = self.package.unwrap_or_default();
+        let is_empty = launcher.workdir()?.has_nothing_in(FEEDBACK);
+        let read = |name: &str| match is_empty {
+            true => Ok(None),
+            false => read_text(launcher, &format!("{FEEDBACK}{name}")),
+        };
+        match (read(NEXT_PASS)?, terms.passes) {
+            (Some(_), None) => {
+                return Ok(Err(format!(
+                    "wrote {NEXT_PASS}, which needs a package of `type: multi-pass`"
+                )));
+            }
+            (Some(_), _) if verdict != Verdict::Accepted => {
+                return Ok(Err(format!("rejected the output, yet wrote {NEXT_PASS}")));
+            }
+            _ => {}
         }
-        if terms.is_scoring && !files.is_empty() {
-            ruled = ruled.detail(SCORE_FILES_DETAIL, files.join(" and "));
-        }
-        let team_message = for_team.map(|team| team.message).filter(|text| *text != ruled.message);
-        Outcome { team_message, ..ruled }
-    }))
+        let messages = [read("judgemessage.txt")?, read("teammessage.txt")?];
+        let message = messages.iter().flatten().find(|message| !message.is_empty());
+        let scores = [(SCORE_FILE, read(SCORE_FILE)?), (MULTIPLIER_FILE, read(MULTIPLIER_FILE)?)];
+        let written = scores.iter().filter_map(|(name, text)| Some((*name, text.as_deref()?)));
+        let (files, texts): (Vec<&str>, Vec<&str>) = written.unzip();
+        // A legacy package's scores may be negative.
+        let is_negative = |text: &str| text.parse().is_ok_and(|score: f64| score < 0.0);
+        let is_negative = terms.is_scoring && texts.first().is_some_and(|text| is_negative(text));
+        let points = texts.first().map(|text| if is_negative { &text[1..] } else { text });
+        let ruled = outcome(verdict, message.map_or(stderr, String::as_str), points);
+        let for_team = messages[1].as_deref().and_then(|text| outcome(verdict, text, None).ok());
+        Ok(ruled.map(|mut ruled| {
+            if is_negative && ruled.score > 0.0 {
+                ruled.score = -ruled.score;
+            }
+            if terms.is_scoring && !files.is_empty() {
+                ruled = ruled.detail(SCORE_FILES_DETAIL, files.join(" and "));
+            }
+            let team_message =
+                for_team.map(|team| team.message).filter(|text| *text != ruled.message);
+            Outcome { team_message, ..ruled }
+        }))
+    }
 }
 
 /// The case of the next pass, if the validator that has just ended asks for one.

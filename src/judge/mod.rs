@@ -1,11 +1,11 @@
-//! Who decides a task's matches, and how each convention's judge is called and understood.
+//! A task's judge with its programs, and how each kind of judge is called and understood.
 //!
-//! The conventions' protocols are pure state machines. `play/` moves the bytes between them and
-//! the processes.
+//! The protocols are pure state machines. `play/` moves the bytes between them and the processes.
 
 mod call;
 mod case;
 mod drawing;
+mod exit_code;
 pub(crate) mod host;
 mod icpc;
 pub(crate) mod relay;
@@ -14,93 +14,95 @@ pub(crate) mod score;
 pub(crate) mod seats;
 mod testlib;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use call::{Call, Role};
 pub(crate) use case::LoadedCase;
 pub(crate) use drawing::Drawings;
-pub(crate) use icpc::{MULTIPLIER_FILE, SCORE_FILE, SCORE_FILES_DETAIL, ValidatorTerms, next_pass};
+pub(crate) use exit_code::RulesByExitCode;
+pub(crate) use icpc::{MULTIPLIER_FILE, SCORE_FILE, SCORE_FILES_DETAIL, next_pass};
+pub(crate) use ruling::Checked;
 
-use crate::game::external::{Comparison, Convention, judge_arguments, named_seats, placeholders};
-use crate::game::{Game, InputError, Judging, MOST_SEATS, Rules};
+pub(crate) use crate::game::external::ValidatorTerms;
+use crate::game::external::{Comparison, Testlib, check_placeholders};
+use crate::game::{Game, InputError, Judge, Rules};
 use crate::process::{Limits, Sandbox};
 use crate::program::{Builder, Entry, LazyProgram, Settings, SourceOptions};
 
-/// The one judge of a task.
-pub(crate) enum Judge {
-    /// The game's own state.
-    Rules,
-    /// The output is compared with the expected answer.
-    Comparison,
-    Program(Box<JudgeProgram>),
-}
+/// The rules that name a judge's programs, in the order in which the programs are listed.
+pub(crate) const PROGRAM_RULES: [&str; 2] = ["judge", "checker"];
 
-pub(crate) struct JudgeProgram {
-    pub program: LazyProgram,
-    /// A testlib checker that judges what the interactor wrote.
-    pub checker: Option<LazyProgram>,
-    pub convention: Convention,
-    pub is_dialogue: bool,
+/// The one judge of a task, with the programs that it needs.
+pub(crate) struct TaskJudge {
+    pub kind: Judge,
+    /// The judge's program, if it has one, and then the checker that follows a testlib interactor.
+    pub programs: Vec<LazyProgram>,
     pub limits: Limits,
     pub sandbox: Sandbox,
-    pub terms: ValidatorTerms,
 }
 
-impl Judge {
-    /// Finds the programs that the rules name, relative to `base`, and hides them. It must come
-    /// before the players are listed, since a judge may lie in a player's folder.
+impl TaskJudge {
+    /// Makes the judge that the rules describe. The paths of its programs are relative to `base`.
     pub(crate) fn resolve(
         game: &dyn Game,
         rules: &Rules,
         settings: &Settings,
         base: &Path,
-        builder: &mut Builder,
+        builder: &Builder,
     ) -> Result<Self, InputError> {
-        if game.judging(rules) == Judging::Rules {
-            return Ok(Self::Rules);
+        let kind = game.judging(rules);
+        if kind == Judge::Rules {
+            return Self::new(kind, [None, None], settings);
         }
-        let resolve = |rule: &str| {
+        let [program, checker] = PROGRAM_RULES.map(|rule| {
             let options = SourceOptions::default();
             let entry = |given| Entry::resolve(given, base, game, &options, builder);
             rules.text(rule).map(entry).transpose()
-        };
-        let judge = Self::outside(game, resolve("judge")?, resolve("checker")?, rules, settings)?;
-        builder.hide(judge.entries().flat_map(Entry::paths));
+        });
+        let judge = Self::new(kind, [program?, checker?], settings)?;
+        check_placeholders(&judge.kind, rules)?;
+        if judge.kind == Judge::Comparison {
+            Comparison::of(rules)?;
+        }
         Ok(judge)
     }
 
-    /// The judge of a game without rules of its own: these programs, or else the comparison.
-    pub(crate) fn outside(
-        game: &dyn Game,
-        judge: Option<Entry>,
-        checker: Option<Entry>,
+    /// Makes the judge of a problem package: its validator, or else the comparison.
+    pub(crate) fn of_package(
+        validator: Option<Entry>,
+        terms: ValidatorTerms,
         rules: &Rules,
         settings: &Settings,
     ) -> Result<Self, InputError> {
-        for entry in judge.iter().chain(&checker) {
+        let kind = Judge::of(rules, validator.is_some()).with_terms(Some(terms));
+        Self::new(kind, [validator, None], settings)
+    }
+
+    /// Refuses a program or a checker that does not fit the kind of judge.
+    pub(crate) fn new(
+        kind: Judge,
+        entries: [Option<Entry>; 2],
+        settings: &Settings,
+    ) -> Result<Self, InputError> {
+        for entry in entries.iter().flatten() {
             if let Some(reason) = entry.why_unusable() {
                 return Err(InputError::new(reason).in_file(&entry.spelling));
             }
         }
-        let convention = Convention::of(rules);
-        let is_dialogue = matches!(game.judging(rules), Judging::Program { is_dialogue: true, .. });
-        if is_dialogue && judge.is_none() {
+        let [has_program, has_checker] = entries.each_ref().map(Option::is_some);
+        if kind.is_interactive() && !has_program {
             return Err(InputError::new("an interactive game needs a judge"));
-        } else if checker.is_some() && !(is_dialogue && convention == Convention::Testlib) {
+        } else if has_checker && kind != Judge::Testlib(Testlib { interactive: true }) {
             return Err(InputError::new(
                 "a checker follows a testlib interactor only; name any other one as the judge",
             ));
-        }
-        check_placeholders(convention, rules)?;
-        if convention == Convention::Score && judge.is_none() {
+        } else if matches!(kind, Judge::Score { .. }) && !has_program {
             return Err(InputError::new("--convention score needs a judge; name it with --judge"));
         }
-        let Some(judge) = judge else { return comparison(rules).map(|_| Self::Comparison) };
-        Ok(Self::Program(Box::new(JudgeProgram {
-            program: LazyProgram::judge(judge, settings),
-            checker: checker.map(|checker| LazyProgram::judge(checker, settings)),
-            convention,
-            is_dialogue,
+        let programs = entries.into_iter().flatten();
+        Ok(Self {
+            kind,
+            programs: programs.map(|entry| LazyProgram::judge(entry, settings)).collect(),
             limits: Limits {
                 time: settings.judge_time,
                 no_time_limits: settings.limits.no_time_limits,
@@ -111,59 +113,24 @@ impl Judge {
                 ..Limits::default()
             },
             sandbox: settings.sandbox,
-            terms: ValidatorTerms::default(),
-        })))
-    }
-
-    /// What a package asks of its validator, if that is anything.
-    pub(crate) fn terms(&self) -> Option<ValidatorTerms> {
-        let Self::Program(judge) = self else { return None };
-        Some(judge.terms).filter(|terms| *terms != ValidatorTerms::default())
-    }
-
-    pub(crate) fn most_passes(&self) -> Option<u32> {
-        self.terms()?.passes
-    }
-
-    /// The judge program, then its checker.
-    pub(crate) fn programs(&self) -> impl Iterator<Item = &LazyProgram> {
-        let judge = if let Self::Program(judge) = self { Some(judge) } else { None };
-        judge.into_iter().flat_map(|judge| [&judge.program].into_iter().chain(&judge.checker))
+        })
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.programs().map(|program| &program.entry)
+        self.programs.iter().map(|program| &program.entry)
+    }
+
+    /// The judge's files and folders, which must be secret from every player.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.entries().flat_map(Entry::paths)
     }
 
     /// Refuses a case that has nothing to be judged by.
     pub(crate) fn can_judge(&self, case: &LoadedCase) -> Result<(), InputError> {
-        if matches!(self, Self::Comparison) && case.expected.is_none() {
+        if self.kind == Judge::Comparison && case.expected.is_none() {
             let cause = "there is no judge and no expected answer; put a .ans file beside the case, or name a judge with --judge or in the task's rules; play also takes --expected";
             return Err(InputError::new(cause).in_file(&case.name));
         }
         Ok(())
     }
-}
-
-/// The flags are read for each match, since a package sets them group by group.
-pub(crate) fn comparison(rules: &Rules) -> Result<Comparison, InputError> {
-    Comparison::new(&judge_arguments(rules))
-}
-
-/// Refuses a placeholder for a player that the judge will not get.
-fn check_placeholders(convention: Convention, rules: &Rules) -> Result<(), InputError> {
-    let named: Vec<usize> = named_seats(rules).collect();
-    let has_players = !named.is_empty() || placeholders(rules).any(|name| name == "players");
-    let most = if convention == Convention::Host { MOST_SEATS } else { 1 };
-    let last = named.iter().copied().max().unwrap_or(0);
-    let fault = if has_players && !convention.starts_players(rules) {
-        "a judge that starts the players needs --convention host".to_owned()
-    } else if let Some(seat) = named.iter().find(|seat| !(1..=most).contains(*seat)) {
-        format!("the judge names {{player{seat}}}, but the seats are 1 to {most}")
-    } else if let Some(seat) = (1..last).find(|seat| !named.contains(seat)) {
-        format!("the judge names {{player{last}}}, but not {{player{seat}}}")
-    } else {
-        return Ok(());
-    };
-    Err(InputError::new(fault))
 }

@@ -5,6 +5,7 @@ use std::io;
 use crate::game::{Outcome, Verdict};
 use crate::process::Launcher;
 use crate::text::{quote, visible_lines};
+use crate::transcript::{Drawing, Ruling};
 
 pub(super) const INPUT: &str = "case.in";
 pub(super) const ANSWER: &str = "case.ans";
@@ -12,8 +13,26 @@ pub(super) const ANSWER: &str = "case.ans";
 pub(super) const OUTPUT: &str = "case.out";
 const LONGEST_MESSAGE: usize = 2000;
 
-/// An outcome, or what a broken judge did, to follow the words "the judge".
-pub(super) type Ruled = Result<Outcome, String>;
+/// An outcome, or what a broken judge did, worded to follow "the judge".
+pub(crate) type Ruled = Result<Outcome, String>;
+
+/// What a judge has made of a whole output.
+pub(crate) struct Checked {
+    pub outcome: Outcome,
+    /// How the judge's program ended, if it has one.
+    pub ruling: Option<Ruling>,
+    pub drawing: Option<Drawing>,
+}
+
+impl From<Outcome> for Checked {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, ruling: None, drawing: None }
+    }
+}
+
+pub(super) fn or_broken(ruled: Ruled) -> Outcome {
+    ruled.unwrap_or_else(|how| Outcome::new(Verdict::RefereeError, format!("the judge {how}")))
+}
 
 pub(super) fn read_text(launcher: &Launcher, name: &str) -> io::Result<Option<String>> {
     let bytes = launcher.workdir()?.read(name, 64 << 10)?;

@@ -5,11 +5,13 @@ use std::io;
 
 use regex::bytes::Regex;
 
-use super::ruling::{Ruled, outcome};
-use crate::game::external::{accepts_score, score_pattern};
-use crate::game::{Outcome, Rules, Verdict};
-use crate::process::{Excerpt, Exit};
+use super::ruling::{Checked, INPUT, OUTPUT, Ruled, or_broken, outcome};
+use super::{Call, Drawings, Role};
+use crate::game::external::ScoreLine;
+use crate::game::{Outcome, Verdict};
+use crate::process::{Excerpt, Exit, Launcher, Process};
 use crate::text::{quote, visible_lines};
+use crate::transcript::Ruling;
 
 /// The rest of a longer line is not searched.
 const LONGEST_LINE: usize = 4 << 10;
@@ -18,7 +20,7 @@ const SHOWN_LINES: usize = 12;
 
 /// A score line's text as the pattern matched it, and its number.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct ScoreLine {
+struct FoundLine {
     text: Vec<u8>,
     number: String,
 }
@@ -27,18 +29,17 @@ struct ScoreLine {
 pub(crate) struct ScoreLines {
     pattern: Regex,
     line: Vec<u8>,
-    /// The hash of each.
+    /// The hash of each score line so far.
     seen: HashSet<blake3::Hash>,
-    last: Option<ScoreLine>,
-    /// The other lines.
+    last: Option<FoundLine>,
+    /// The lines that are no score lines.
     words: Excerpt,
 }
 
 impl ScoreLines {
-    pub(crate) fn new(rules: &Rules) -> io::Result<Self> {
-        let pattern = score_pattern(rules.text("score-pattern")).map_err(io::Error::other)?;
+    fn new(pattern: Regex) -> Self {
         let (line, seen, last, words) = Default::default();
-        Ok(Self { pattern, line, seen, last, words })
+        Self { pattern, line, seen, last, words }
     }
 
     /// Many judges end a line at a carriage return too.
@@ -62,7 +63,7 @@ impl ScoreLines {
             let number = String::from_utf8_lossy(number.map_or(b"", |number| number.as_bytes()));
             let number = number.trim_end_matches([',', ';']).to_owned();
             self.seen.insert(blake3::hash(&found[0]));
-            self.last = Some(ScoreLine { text: found[0].to_vec(), number });
+            self.last = Some(FoundLine { text: found[0].to_vec(), number });
         } else if !line.is_empty() {
             words.extend_from_slice(&self.line);
             words.push(b'\n');
@@ -70,34 +71,38 @@ impl ScoreLines {
         self.line.clear();
     }
 
-    /// Takes in a last line that has no newline.
-    pub(crate) fn ended(mut self) -> Self {
-        self.push(b"\n");
-        self
-    }
-
-    pub(crate) fn has_score(&self) -> bool {
-        self.last.is_some()
-    }
-
-    /// A bare number, which a pattern may ask for, can be in an honest answer too.
-    fn has_written(&self, line: &ScoreLine) -> bool {
+    /// Whether this stream has the line too. A bare number, which a pattern may ask for, does not
+    /// count, since an honest answer can hold it.
+    fn has_written(&self, line: &FoundLine) -> bool {
         self.seen.contains(&blake3::hash(&line.text))
             && line.text.iter().any(u8::is_ascii_alphabetic)
     }
 }
 
-/// What a judge that has ended wrote, and the score lines that its program wrote.
-pub(crate) struct Scoring<'a> {
-    pub rules: &'a Rules,
+/// What a judge has written, and the score lines that the judged program has written.
+pub(crate) struct JudgeOutput<'a> {
+    form: &'a ScoreLine,
     pub stdout: ScoreLines,
     pub stderr: ScoreLines,
     pub program: ScoreLines,
-    /// An interactive tester's stdout is the program's output, and has no say.
+    /// An interactive tester's stdout is the program's output, so it is not searched for the score.
     pub is_stdout_output: bool,
 }
 
-impl Scoring<'_> {
+impl<'a> JudgeOutput<'a> {
+    pub(crate) fn new(form: &'a ScoreLine, is_stdout_output: bool) -> io::Result<Self> {
+        let pattern = ScoreLine::regex(form.pattern.as_deref()).map_err(io::Error::other)?;
+        let [stdout, stderr, program] = [(); 3].map(|()| ScoreLines::new(pattern.clone()));
+        Ok(Self { form, stdout, stderr, program, is_stdout_output })
+    }
+
+    /// Takes in the last line of each stream, which may lack its newline.
+    pub(crate) fn end(&mut self) {
+        [&mut self.stdout, &mut self.stderr, &mut self.program]
+            .into_iter()
+            .for_each(|stream| stream.push(b"\n"));
+    }
+
     fn streams(&self) -> impl Iterator<Item = &ScoreLines> {
         [&self.stdout, &self.stderr].into_iter().skip(usize::from(self.is_stdout_output))
     }
@@ -112,7 +117,7 @@ impl Scoring<'_> {
         texts.iter().flat_map(last).collect::<Vec<_>>().join("\n")
     }
 
-    /// The ruling of its score line, if it has one. A line that the program wrote too may be an
+    /// The ruling of the judge's score line, if it wrote one. A line that the program wrote too may be an
     /// echo, so it is never believed.
     pub(crate) fn ruling(&self) -> Option<Ruled> {
         let lines = || self.streams().filter_map(|stream| stream.last.as_ref());
@@ -130,7 +135,7 @@ impl Scoring<'_> {
     }
 
     pub(crate) fn of_score(&self, score: f64) -> Ruled {
-        if accepts_score(self.rules, score) {
+        if self.form.accepts(score) {
             // `abs` makes -0 plain 0.
             let message = format!("the judge gave the score {}", score.abs());
             return Ok(Outcome::new(Verdict::Accepted, message).score(score.abs()));
@@ -150,7 +155,7 @@ impl Scoring<'_> {
         format!("{exit} and gave no {result}{}", self.quoted())
     }
 
-    /// The judge's last line on the message's first, and the last few below.
+    /// Ends a message with the judge's last line, and then shows its last few lines below.
     pub(crate) fn quoted(&self) -> String {
         let words = self.words();
         match words.rsplit_once('\n') {
@@ -164,18 +169,49 @@ impl Scoring<'_> {
 
     pub(crate) fn score_line(&self) -> String {
         let stream = if self.is_stdout_output { " on its stderr" } else { "" };
-        match self.rules.text("score-pattern") {
+        match &self.form.pattern {
             Some(pattern) => format!("line that matches {}{stream}", quote(pattern)),
             None => format!("line `Score = N`{stream}"),
         }
     }
 }
 
+/// Runs a scorer on a whole output, to its end.
+pub(crate) fn check(
+    form: &ScoreLine,
+    call: Call<'_>,
+    launcher: &mut Launcher,
+    output: &[u8],
+) -> io::Result<Checked> {
+    let files = Vec::from_iter([INPUT, OUTPUT].into_iter().filter(|file| !call.places(file)));
+    let launch = call.set_up(launcher, &files, Role::Checker(output))?;
+    let drawings = Drawings::in_folder(launcher)?;
+    let mut written = JudgeOutput::new(form, false)?;
+    written.program.push(output);
+    let mut judge = Process::start(launcher, &launch, &call.judge.limits, b"")?;
+    let breach = judge.run_to_end(|stdout, stderr| {
+        written.stdout.push(stdout);
+        written.stderr.push(stderr);
+        Ok(())
+    })?;
+    let exit = judge.finish()?.exit;
+    written.end();
+    let ruled = match breach {
+        Some(breach) => Err(call.describe(&breach) + &written.quoted()),
+        None => written.ruling().unwrap_or_else(|| Err(written.lacks(&written.score_line(), exit))),
+    };
+    Ok(Checked {
+        outcome: or_broken(ruled),
+        ruling: Some(Ruling::of_exit(exit)),
+        drawing: drawings.first_new(judge.launcher())?,
+    })
+}
+
 /// A hint for a judge of another convention that has printed a score line.
-pub(super) fn suggestion(rules: &Rules, streams: [&str; 2]) -> io::Result<&'static str> {
-    let mut lines = ScoreLines::new(rules)?;
-    lines.push(streams.join("\n").as_bytes());
-    Ok(match lines.ended().has_score() {
+pub(super) fn suggestion(pattern: Option<&str>, printed: &str) -> io::Result<&'static str> {
+    let mut lines = ScoreLines::new(ScoreLine::regex(pattern).map_err(io::Error::other)?);
+    lines.push(format!("{printed}\n").as_bytes());
+    Ok(match lines.last.is_some() {
         true => "\nhint: the judge printed a score line; to read it, use --convention score",
         false => "",
     })

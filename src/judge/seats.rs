@@ -4,6 +4,8 @@
 
 use std::collections::VecDeque;
 
+use super::LoadedCase;
+use super::ruling::INPUT;
 use crate::game::{Opening, Outcome, SeatedState, Verdict};
 use crate::text::{plural, quote, visible};
 
@@ -17,6 +19,11 @@ pub(crate) const MOST_PENDING: usize = 64 << 20;
 const MOST_LINES_OF_MOVE: u64 = 20_000;
 const MOST_LINES_OF_MATCH: u64 = 1_000_000;
 const LONGEST_ERRORS: usize = 2000;
+
+/// The files whose paths are the judge's first arguments.
+pub(crate) fn files(case: &LoadedCase) -> &'static [&'static str] {
+    if case.text.is_empty() && case.seed.is_some() { &[] } else { &[INPUT] }
+}
 
 /// A command's word and the rest of its line. Any other line, such as `#####`, is plain text.
 fn command(line: &[u8]) -> Option<(&'static str, &[u8])> {

@@ -4,13 +4,13 @@ use std::io;
 
 use super::blame::{broken_judge, record_of_seats, unscored};
 use super::relay::{Link, Wiring};
-use super::table::Table;
+use super::turns::LiveMatch;
 use super::worker::Room;
-use crate::game::external::Convention;
-use crate::game::{Objective, Outcome, Standing, Style, Verdict};
+use crate::game::external::ScoreLine;
+use crate::game::{Judge, Objective, Outcome, Standing, Style, Verdict};
 use crate::judge::host::{Placing, Report, SeatsWords};
 use crate::judge::relay::{Doubt, Failure, Kind, Opinion, Relay};
-use crate::judge::score::{ScoreLines, Scoring};
+use crate::judge::score::JudgeOutput;
 use crate::judge::{Call, Drawings, Role};
 use crate::process::{Exit, Launcher, Process, Roaming, Stub, show_duration};
 use crate::text::plural;
@@ -25,12 +25,13 @@ const SPOILED: &str = "waited for good, and the referee could not tell for which
                        a judge must close its players' stdin before it waits for them to exit";
 
 pub(super) fn play<'a>(
-    table: Table<'a, '_>,
+    live: LiveMatch<'a, '_>,
+    score_line: &ScoreLine,
     call: Call<'_>,
     launcher: &'a mut Launcher,
     (objective, room): (Objective, Room),
 ) -> io::Result<Record> {
-    let Table { mut seats, writer, .. } = table;
+    let LiveMatch { mut seats, writer, .. } = live;
     let count = seats.len();
     let do_seats_share_a_core = match room {
         Room::Shared => true,
@@ -43,7 +44,7 @@ pub(super) fn play<'a>(
     // A seat may now have this thread's core, and would keep it from passing moves on.
     let _roaming = (room == Room::Whole).then(Roaming::begin).transpose()?;
     let kind = Kind::Host { do_seats_share_a_core };
-    let launch = call.set_up(launcher, Role::Host { seats: count })?;
+    let launch = call.set_up(launcher, &[], Role::Host { seats: count })?;
     let drawings = Drawings::in_folder(launcher)?;
     let folder = launcher.workdir()?.path();
     let mut links = Vec::new();
@@ -59,8 +60,9 @@ pub(super) fn play<'a>(
 
     let host = Process::start(launcher, &launch, &call.judge.limits, &call.case.text)?;
     links.iter().flat_map(|link| &link.stub).try_for_each(|stub| stub.wake(&host))?;
-    let lines = || ScoreLines::new(call.rules);
-    let (mut stdout, mut stderr, mut program) = (lines()?, lines()?, lines()?);
+    let is_tester = matches!(call.judge.kind, Judge::Score { .. });
+    let mut output = JudgeOutput::new(score_line, is_tester)?;
+    let JudgeOutput { stdout, stderr, program, .. } = &mut output;
     let (mut end_of_stdout, mut seats_words) = (Vec::new(), SeatsWords::new(count));
     let mut overhear = |seat, bytes: &[u8]| {
         seats_words.push(seat, bytes);
@@ -85,27 +87,25 @@ pub(super) fn play<'a>(
     let Wiring { relay, judge: host, links, .. } = wiring;
     drawings.first_new(host.launcher())?.iter().try_for_each(|drawing| writer.drawing(drawing))?;
 
-    let [stdout, stderr, program] = [stdout, stderr, program].map(ScoreLines::ended);
-    let is_stdout_output = call.judge.convention == Convention::Score;
-    let scoring = Scoring { rules: call.rules, stdout, stderr, program, is_stdout_output };
+    output.end();
     let printed = String::from_utf8_lossy(&end_of_stdout);
     let Report { placings, forgers } = Report::read(&printed, &seats_words, objective);
     let is_unstarted = |link: &&Link<'_>| {
         link.seat.finish.failure.is_none() && link.stub.iter().all(|stub| stub.starts() == 0)
     };
     let words = match breach {
-        Some(breach) => Err(call.describe(&breach) + &scoring.quoted()),
-        None => read_words(&scoring, placings, exit, count),
+        Some(breach) => Err(call.describe(&breach) + &output.quoted()),
+        None => read_words(&output, placings, exit, count),
     };
     let words = words.and_then(|words| match links.iter().find(is_unstarted) {
         Some(link) => Err(format!(
             "never started the player of seat {}{}",
             link.seat.number + 1,
-            scoring.quoted()
+            output.quoted()
         )),
         None => Ok(words),
     });
-    let said = Said { words, forgers, ruling: Some(Ruling { exit, saw_end: false }) };
+    let said = Said { words, forgers, ruling: Some(Ruling::of_exit(exit)) };
     conclude(links, &relay, said, room, writer)
 }
 
@@ -149,25 +149,25 @@ impl Word {
 }
 
 fn read_words(
-    scoring: &Scoring<'_>,
+    output: &JudgeOutput<'_>,
     placings: Option<Result<Vec<Placing>, String>>,
     exit: Exit,
     seats: usize,
 ) -> Result<Vec<Word>, String> {
     let alone = |outcome| vec![Word::plain(outcome)];
-    if let Some(ruled) = scoring.ruling().filter(|_| seats == 1) {
+    if let Some(ruled) = output.ruling().filter(|_| seats == 1) {
         return ruled.map(alone);
-    } else if scoring.is_stdout_output {
-        return Err(scoring.lacks(&scoring.score_line(), exit));
+    } else if output.is_stdout_output {
+        return Err(output.lacks(&output.score_line(), exit));
     } else if exit != Exit::SUCCESS {
-        return Err(format!("{exit}{}", scoring.quoted()));
+        return Err(format!("{exit}{}", output.quoted()));
     }
     let forms = match seats {
-        1 => format!("result: a {}, an integer, or JSON with `ranks`", scoring.score_line()),
+        1 => format!("result: a {}, an integer, or JSON with `ranks`", output.score_line()),
         _ => "result: JSON with `ranks`, or an integer on a line for each seat".to_owned(),
     };
-    match placings.ok_or_else(|| scoring.lacks(&forms, exit))??[..] {
-        [Placing { points: Some(score), .. }] => scoring.of_score(score).map(alone),
+    match placings.ok_or_else(|| output.lacks(&forms, exit))??[..] {
+        [Placing { points: Some(score), .. }] => output.of_score(score).map(alone),
         ref placings => Ok(placings.iter().copied().map(Word::of).collect()),
     }
 }

@@ -3,21 +3,23 @@
 use std::io;
 
 use super::relay::{Link, Wiring};
-use super::table::Table;
+use super::turns::LiveMatch;
 use crate::game::{Outcome, Style, Verdict};
 use crate::judge::relay::{Failure, Kind, Opinion};
-use crate::judge::{Call, Role};
+use crate::judge::{Call, Role, RulesByExitCode};
 use crate::process::{Excerpt, Launcher, Process};
 use crate::transcript::{Record, Ruling};
 
 pub(super) fn play<'a>(
-    table: Table<'a, '_>,
+    live: LiveMatch<'a, '_>,
+    convention: &impl RulesByExitCode,
     call: Call<'_>,
     launcher: &'a mut Launcher,
 ) -> io::Result<Record> {
-    let Table { mut seats, writer, .. } = table;
+    let LiveMatch { mut seats, writer, .. } = live;
     let mut link = Link::new(seats.remove(0), None);
-    let launch = call.set_up(launcher, Role::Interactor)?;
+    let launch =
+        call.set_up(launcher, convention.files(&call, Role::Interactor), Role::Interactor)?;
     let (mut ruled, mut failure) = (None, None);
     if link.seat.finish.failure.is_none() {
         // The judge starts first, so that less of its start-up falls into the player's first move.
@@ -26,7 +28,7 @@ pub(super) fn play<'a>(
         let mut wiring = Wiring::new(Kind::Interactor, judge, vec![link], writer, &mut unheard);
         wiring.start(0)?;
         if wiring.has_running_seat() {
-            (ruled, failure) = relay(&mut wiring, call)?;
+            (ruled, failure) = relay(&mut wiring, convention, call)?;
         }
         link = wiring.links.remove(0);
     }
@@ -37,10 +39,15 @@ pub(super) fn play<'a>(
     Ok(Record { ruling, ..record })
 }
 
-/// What the judge has ruled, unless it was flooded, and how the program failed, if that outranks it.
+/// The judge's ruling, unless the program flooded the judge, and any failure of the program that
+/// outranks the ruling.
 type Ended = (Option<(Outcome, Ruling)>, Option<Failure>);
 
-fn relay(wiring: &mut Wiring<'_, '_, '_>, call: Call<'_>) -> io::Result<Ended> {
+fn relay(
+    wiring: &mut Wiring<'_, '_, '_>,
+    convention: &impl RulesByExitCode,
+    call: Call<'_>,
+) -> io::Result<Ended> {
     let mut stderr = Excerpt::default();
     while wiring.judge.exit().is_none() {
         wiring.step()?;
@@ -50,7 +57,8 @@ fn relay(wiring: &mut Wiring<'_, '_, '_>, call: Call<'_>) -> io::Result<Ended> {
         return Ok((None, wiring.relay.failure(0, Opinion::Accepts)));
     }
     let (exit, breach) = wiring.finish_judge()?;
-    let outcome = call.outcome(wiring.judge.launcher(), exit, breach, &stderr.text())?;
+    let outcome =
+        convention.outcome(call, wiring.judge.launcher(), exit, breach, &stderr.text())?;
     let opinion = match outcome.verdict {
         Verdict::Accepted => Opinion::Accepts,
         Verdict::RefereeError => Opinion::of_broken(exit),

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{MatchSetup, Player, Room, Worker};
 use crate::Error;
 use crate::game::{Game, InputError, Objective, Outcome, Rules, Seed, has_own_rules, style_under};
-use crate::judge::{Judge, LoadedCase};
+use crate::judge::{LoadedCase, TaskJudge};
 use crate::process::{Helper, Interrupt};
 use crate::program::{Entry, LazyProgram, Settings, SourceOptions};
 
@@ -135,7 +135,8 @@ impl Match {
             None => Helper::this_binary()?,
         };
         let mut builder = settings.builder(helper);
-        let judge = Judge::resolve(game, &rules, &settings, here, &mut builder)?;
+        let judge = TaskJudge::resolve(game, &rules, &settings, here, &builder)?;
+        builder.hide(judge.paths());
         judge.can_judge(&problem)?;
         builder.hide(self.transcript.clone());
         let entry = Entry::resolve(&self.program, here, game, &SourceOptions::default(), &builder)?;

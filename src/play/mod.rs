@@ -8,10 +8,10 @@ mod host;
 mod interactive;
 mod library;
 mod relay;
-mod scorer;
 mod seat;
 mod seats_judge;
-mod table;
+mod turns;
+mod whole_answer;
 mod worker;
 
 use std::io::{self, Write};
@@ -20,21 +20,20 @@ pub use library::{Match, Played};
 pub(crate) use worker::{Room, Worker};
 
 use self::seat::Seat;
-use self::table::Table;
-use crate::game::external::Convention;
-use crate::game::{
-    Answering, Arbiter, Game, Objective, Outcome, Rules, Style, Verdict, style_under,
-};
-use crate::judge::{Call, Judge, JudgeProgram, LoadedCase, comparison, next_pass};
+use self::turns::LiveMatch;
+use crate::game::external::{Comparison, Icpc, Testlib};
+use crate::game::{Arbiter, Game, Judge, Objective, Outcome, Rules, Verdict, style_under};
+use crate::judge::{Call, Checked, LoadedCase, RulesByExitCode, TaskJudge, next_pass, score};
+use crate::process::Launcher;
 use crate::program::{LazyProgram, Program, Settings, Unready};
 use crate::transcript::{Cause, Fault, Header, Identity, Record, SeatHeader, Writer};
 
-/// All that fixes a match.
+/// Everything that a match is played from.
 pub(crate) struct MatchSetup<'a> {
     pub game: &'a dyn Game,
     pub case: &'a LoadedCase,
     pub rules: &'a Rules,
-    pub judge: &'a Judge,
+    pub judge: &'a TaskJudge,
     /// Which way a judge's points are better.
     pub objective: Objective,
     pub players: Vec<Player<'a>>,
@@ -70,19 +69,16 @@ impl MatchSetup<'_> {
             limits: player.settings.limits.clone(),
             player_seed: player.seed,
         });
-        let plain =
-            Header::seated(self.game.name(), style_under(self.game, self.rules), seats.collect());
-        let needs_version_2 = matches!(self.judge, Judge::Program(judge)
-            if matches!(judge.convention, Convention::Host | Convention::Score));
+        let style = style_under(self.game, self.rules);
         Header {
-            version: if needs_version_2 { 2 } else { plain.version },
             case_name: self.case.name.clone(),
             rules: self.rules.clone(),
             seed: self.case.seed.clone(),
-            judges: self.judge.programs().map(Identity::of).collect(),
-            ..plain
+            judge: self.judge.kind.clone(),
+            judges: self.judge.programs.iter().map(Identity::of).collect(),
+            passes: self.judge.kind.most_passes(),
+            ..Header::new(self.game.name(), style, seats.collect())
         }
-        .with_passes(self.judge.most_passes())
         .with_case(
             &self.case.text,
             self.case.expected.as_deref(),
@@ -114,7 +110,7 @@ pub(crate) fn play(
         referee_error(&error)
     });
     let mut programs =
-        setup.players.iter().map(|player| player.program).chain(setup.judge.programs());
+        setup.players.iter().map(|player| player.program).chain(&setup.judge.programs);
     if let Some(lost) = programs.find_map(LazyProgram::lost_file) {
         record = referee_error(&format!("{} vanished during the run", lost.display()));
     }
@@ -137,9 +133,8 @@ fn play_passes(
     writer: &mut Writer<'_>,
 ) -> io::Result<Record> {
     let mut record = seat_and_play(worker, setup, setup.case, programs.clone(), writer)?;
-    let (Judge::Program(judge), Some(most)) = (setup.judge, setup.judge.most_passes()) else {
-        return Ok(record);
-    };
+    let judge = setup.judge;
+    let Some(most) = judge.kind.most_passes() else { return Ok(record) };
     let mut pass = 1;
     while record.outcome.verdict == Verdict::Accepted {
         let settings = setup.players.iter().map(|player| player.settings);
@@ -172,104 +167,106 @@ fn seat_and_play(
     programs: Vec<Result<&Program, Unready>>,
     writer: &mut Writer<'_>,
 ) -> io::Result<Record> {
-    let MatchSetup { game, rules, .. } = *setup;
+    let MatchSetup { game, rules, judge, objective, .. } = *setup;
     let room = worker.room;
-    let judge = match setup.judge {
-        Judge::Program(judge) => {
-            let (call, checker) = judge_calls(worker, judge, (case, rules))?;
-            let entry = &setup.players[0].program.entry;
-            let submission = judge.terms.sees_submission.then_some(entry);
-            Some((Call { submission, ..call }, checker))
-        }
-        _ => None,
-    };
+    let mut calls = build_judge(worker, judge, case, rules)?;
+    if judge.kind.terms().is_some_and(|terms| terms.sees_submission) {
+        calls[0].submission = Some(&setup.players[0].program.entry);
+    }
     let settings = setup.players.iter().map(|player| player.settings);
-    let (launchers, judges_launcher) =
-        worker.launchers(settings, judge.map(|(call, _)| call.judge.sandbox))?;
+    let (launchers, mut launcher) =
+        worker.launchers(settings, calls.first().map(|_| judge.sandbox))?;
     let seats = setup.players.iter().zip(programs).zip(launchers).enumerate();
     let seats = seats
         .map(|(seat, ((player, program), launcher))| Seat::new(seat, player, program, launcher));
-    let table = Table::new(seats.collect::<io::Result<_>>()?, writer);
-    match (setup.judge, judge.zip(judges_launcher)) {
-        (Judge::Rules, _) => {
+    let live = LiveMatch::new(seats.collect::<io::Result<_>>()?, writer);
+    match &judge.kind {
+        Judge::Rules => {
             let case = str::from_utf8(&case.text).map_err(io::Error::other)?;
             let arbiter = Arbiter::start(game, case, rules, setup.players.len());
-            table.play(&mut arbiter.map_err(io::Error::other)?)
+            live.play(&mut arbiter.map_err(io::Error::other)?)
         }
-        (_, None) => {
-            let comparison = comparison(rules).map_err(io::Error::other)?;
-            let expected = case.expected.as_deref().unwrap_or_default();
-            let state = Answering::seated(|output| comparison.judge(expected, output));
-            table.with_case_file(&case.text).play(&mut Arbiter::new(state, Style::Puzzle, 1))
+        Judge::Comparison
+        | Judge::Icpc(Icpc { interactive: false, .. })
+        | Judge::Testlib(Testlib { interactive: false })
+        | Judge::Score { interactive: false, .. } => {
+            whole_answer::play(live, &case.text, |output| {
+                check(&calls, launcher.as_deref_mut(), (case, rules), output)
+            })
         }
-        (_, Some(((call, _), launcher))) if call.judge.convention == Convention::Seats => {
-            seats_judge::play(table, call, launcher, setup.objective)
+        Judge::Icpc(icpc @ Icpc { interactive: true, .. }) => {
+            interactive::play(live, icpc, calls[0], started(launcher)?)
         }
-        (_, Some(((call, _), launcher))) if call.judge.convention.starts_players(rules) => {
-            host::play(table, call, launcher, (setup.objective, room))
-        }
-        (_, Some(((call, _), launcher))) if call.judge.convention == Convention::Score => {
-            scorer::play(table, call, launcher)
-        }
-        (_, Some(((call, checker), launcher))) if call.judge.is_dialogue => {
-            let mut record = interactive::play(table, call, &mut *launcher)?;
-            if let Some(checker) = checker.filter(|_| record.outcome.verdict == Verdict::Accepted) {
-                let (outcome, ruling) = checker.check_interactor(launcher)?;
-                (record.cause, record.ruling) = (Cause::of_ruling(&outcome), Some(ruling));
+        Judge::Testlib(testlib @ Testlib { interactive: true }) => {
+            let launcher = started(launcher)?;
+            let mut record = interactive::play(live, testlib, calls[0], &mut *launcher)?;
+            if let (Some(&checker), Verdict::Accepted) = (calls.get(1), record.outcome.verdict) {
+                let Checked { outcome, ruling, .. } =
+                    testlib.check_interactor(checker, launcher)?;
+                (record.cause, record.ruling) = (Cause::of_ruling(&outcome), ruling);
                 record.outcome = outcome;
             }
             Ok(record)
         }
-        (_, Some(((call, _), launcher))) => {
-            let mut ruling = None;
-            let state = Answering::seated(|output| match call.check(launcher, output) {
-                Ok((outcome, how)) => {
-                    ruling = Some(how);
-                    outcome
-                }
-                Err(error) => referee_error(&error).outcome,
-            });
-            let mut arbiter = Arbiter::new(state, Style::Puzzle, 1);
-            let record = table.with_case_file(&case.text).play(&mut arbiter)?;
-            drop(arbiter);
-            Ok(Record { ruling, ..record })
+        Judge::Score { interactive: true, score_line } | Judge::Host { score_line } => {
+            host::play(live, score_line, calls[0], started(launcher)?, (objective, room))
+        }
+        Judge::Seats { send_seed } => {
+            seats_judge::play(live, *send_seed, calls[0], started(launcher)?, objective)
         }
     }
 }
 
-/// Builds a judge and its checker, and gives the call of each.
-fn judge_calls<'a>(
+fn started(judges_launcher: Option<&mut Launcher>) -> io::Result<&mut Launcher> {
+    judges_launcher.ok_or_else(|| io::Error::other("the judge has no program"))
+}
+
+/// Builds the judge's programs, and gives the call of each.
+fn build_judge<'a>(
     worker: &mut Worker,
-    judge: &'a JudgeProgram,
-    (case, rules): (&'a LoadedCase, &'a Rules),
-) -> io::Result<(Call<'a>, Option<Call<'a>>)> {
-    let mut call = |program: &'a LazyProgram| match worker.build(program, judge.sandbox) {
+    judge: &'a TaskJudge,
+    case: &'a LoadedCase,
+    rules: &'a Rules,
+) -> io::Result<Vec<Call<'a>>> {
+    let call = |program: &'a LazyProgram| match worker.build(program, judge.sandbox) {
         Ok(program) => Ok(Call { judge, program, case, rules, submission: None }),
         // A judge that does not build is not the player's `build-failed`.
         Err(why) => {
             Err(io::Error::other(format!("the judge {} is not ready: {why}", program.entry.name)))
         }
     };
-    Ok((call(&judge.program)?, judge.checker.as_ref().map(call).transpose()?))
+    judge.programs.iter().map(call).collect()
 }
 
-/// Has an outside judge judge a whole output, which no program has to write.
+/// Judges a whole output by the judge's program, or by the comparison if there is no program.
+fn check(
+    calls: &[Call<'_>],
+    launcher: Option<&mut Launcher>,
+    (case, rules): (&LoadedCase, &Rules),
+    output: &[u8],
+) -> io::Result<Checked> {
+    let Some((&call, launcher)) = calls.first().zip(launcher) else {
+        let comparison = Comparison::of(rules).map_err(io::Error::other)?;
+        return Ok(comparison.judge(case.expected.as_deref().unwrap_or_default(), output).into());
+    };
+    match &call.judge.kind {
+        Judge::Icpc(icpc) => icpc.check(call, launcher, output),
+        Judge::Testlib(testlib) => testlib.check(call, launcher, output),
+        Judge::Score { score_line, .. } => score::check(score_line, call, launcher, output),
+        _ => Err(io::Error::other("this judge cannot check an output without a match")),
+    }
+}
+
+/// Has an outside judge check a whole output, without a match.
 pub(crate) fn check_output(
     worker: &mut Worker,
-    judge: &Judge,
+    judge: &TaskJudge,
     (case, rules): (&LoadedCase, &Rules),
     output: &[u8],
 ) -> io::Result<Outcome> {
-    let Judge::Program(judge) = judge else {
-        let expected = case.expected.as_deref().unwrap_or_default();
-        return Ok(comparison(rules).map_err(io::Error::other)?.judge(expected, output));
-    };
-    let (call, _) = judge_calls(worker, judge, (case, rules))?;
-    let launcher = worker.launcher(judge.sandbox)?;
-    Ok(match judge.convention {
-        Convention::Score => scorer::score(call, launcher, output)?.outcome,
-        _ => call.check(launcher, output)?.0,
-    })
+    let calls = build_judge(worker, judge, case, rules)?;
+    let launcher = calls.first().map(|_| worker.launcher(judge.sandbox)).transpose()?;
+    Ok(check(&calls, launcher, (case, rules), output)?.outcome)
 }
 
 pub(crate) fn referee_error(error: &dyn std::fmt::Display) -> Record {

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::blame::broken_judge;
 use super::seat::Seat;
-use super::table::Table;
+use super::turns::LiveMatch;
 use crate::game::{Arbiter, Objective, Style};
-use crate::judge::seats::{MOST_PENDING, SeatsWire};
+use crate::judge::seats::{MOST_PENDING, SeatsWire, files};
 use crate::judge::{Call, Role};
 use crate::process::{Breach, Excerpt, Launcher, Process};
 use crate::text::{last_words, quote};
@@ -17,16 +17,17 @@ use crate::transcript::Record;
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(super) fn play(
-    mut table: Table<'_, '_>,
+    mut live: LiveMatch<'_, '_>,
+    send_seed: bool,
     call: Call<'_>,
     launcher: &mut Launcher,
     objective: Objective,
 ) -> io::Result<Record> {
-    let seats = table.seats.len();
-    let seed = call.rules.is_on("send-seed").then(|| call.case.seed_for_judge());
+    let seats = live.seats.len();
+    let seed = send_seed.then(|| call.case.seed_for_judge());
     let wire = SeatsWire::new(seats, seed, objective == Objective::Min);
     let mut arbiter = Arbiter::new(Box::new(wire), Style::Dialogue, seats);
-    let launch = call.set_up(launcher, Role::Interactor)?;
+    let launch = call.set_up(launcher, files(call.case), Role::Interactor)?;
     let mut judge = RunningJudge {
         process: Process::start(launcher, &launch, &call.judge.limits, b"")?,
         call,
@@ -35,7 +36,7 @@ pub(super) fn play(
         waiting_since: Instant::now(),
         fault: None,
     };
-    table.play_turns(&mut arbiter, |table, arbiter| judge.consult(table, arbiter))?;
+    live.play_turns(&mut arbiter, |live, arbiter| judge.consult(live, arbiter))?;
     if let Some(how) = judge.fault.as_ref().filter(|_| !arbiter.is_cut_short()) {
         return Ok(broken_judge(how, None, arbiter.state().last_heard()));
     }
@@ -44,7 +45,7 @@ pub(super) fn play(
     }
     judge.process.finish()?;
     judge.take_stderr(&mut arbiter);
-    let (mut record, wire) = (table.into_record(&arbiter), arbiter.state());
+    let (mut record, wire) = (live.into_record(&arbiter), arbiter.state());
     for (number, seat) in record.seats.iter_mut().enumerate() {
         let message = &mut seat.result.outcome.message;
         message.insert_str(message.find('\n').unwrap_or(message.len()), wire.errors(number));
@@ -68,7 +69,7 @@ impl RunningJudge<'_> {
     /// Listens to the judge until it asks a seat for a line, or gives the result.
     fn consult(
         &mut self,
-        table: &mut Table<'_, '_>,
+        live: &mut LiveMatch<'_, '_>,
         arbiter: &mut Arbiter<SeatsWire>,
     ) -> io::Result<()> {
         let is_due = |arbiter: &Arbiter<SeatsWire>| {
@@ -94,10 +95,10 @@ impl RunningJudge<'_> {
             } else if let Some(exit) = self.process.exit() {
                 self.note_fault(&format!("{exit} before it gave a result"));
             } else {
-                self.wait(table, arbiter)?;
+                self.wait(live, arbiter)?;
             }
         }
-        if table.seats.iter().any(|seat| seat.input.len() > MOST_PENDING) {
+        if live.seats.iter().any(|seat| seat.input.len() > MOST_PENDING) {
             self.note_fault("sent over 64MiB to a seat that it never asked for a line");
         }
         if self.fault.is_some() {
@@ -109,7 +110,7 @@ impl RunningJudge<'_> {
 
     fn wait(
         &mut self,
-        table: &mut Table<'_, '_>,
+        live: &mut LiveMatch<'_, '_>,
         arbiter: &mut Arbiter<SeatsWire>,
     ) -> io::Result<()> {
         arbiter
@@ -119,13 +120,13 @@ impl RunningJudge<'_> {
         if !is_tick {
             return Ok(());
         }
-        table.seats.iter_mut().try_for_each(Seat::check_out_of_turn)?;
+        live.seats.iter_mut().try_for_each(Seat::check_out_of_turn)?;
         match self.process.check_move()? {
             Some(Breach::Stalled) => self.note_fault(
                 "waits for input that it has not asked for; flush stdout after ###Output",
             ),
             Some(breach) => self.note_fault(&self.call.describe(&breach)),
-            None => table.writer.flush()?,
+            None => live.writer.flush()?,
         }
         Ok(())
     }

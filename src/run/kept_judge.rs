@@ -6,7 +6,7 @@ use super::Run;
 use super::folder::SOURCES;
 use crate::contest::Contest;
 use crate::game::InputError;
-use crate::judge::{Judge, ValidatorTerms};
+use crate::judge::{TaskJudge, ValidatorTerms};
 use crate::program::{Entry, SourceOptions, hash_of_copy};
 use crate::text::quote;
 use crate::transcript::Header;
@@ -31,10 +31,8 @@ pub(crate) fn use_kept_validator(
     let validator = validator.named(recorded.name.clone(), &recorded.given);
     let task = &mut contest.tasks[0];
     let (rules, settings) = (task.first_rules()?, &task.entries[0].settings);
-    task.judge = Judge::outside(&*task.game, Some(validator), None, &rules, settings)?;
-    if let Judge::Program(judge) = &mut task.judge {
-        judge.terms = ValidatorTerms { passes: header.passes, ..terms };
-    }
+    let terms = ValidatorTerms { passes: header.passes, ..terms };
+    task.judge = TaskJudge::of_package(Some(validator), terms, &rules, settings)?;
     contest.hide([copy]);
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::game::{Objective, Seed};
 use crate::judge::ValidatorTerms;
 
 pub(super) const FORMAT: &str = "referee-run";
-/// The latest version. A plan has the earliest whose readers understand it.
+/// The version that is written. Every earlier one is still read.
 pub(super) const VERSION: u64 = 2;
 
 /// Every match of a run, and how to score them.
@@ -277,17 +277,6 @@ impl TaskPlan {
 }
 
 impl Plan {
-    /// The earliest version of the format that can say all this.
-    pub(super) fn needed_version(&self) -> u64 {
-        let is_new = |task: &TaskPlan| {
-            task.tournament.is_some()
-                || task.groups.is_some()
-                || task.scoring == Scoring::Relative
-                || task.objective == Objective::Min
-        };
-        if self.tasks.iter().any(is_new) { 2 } else { 1 }
-    }
-
     /// The key of the match that an entry plays alone.
     pub(super) fn key(&self, place: Place) -> Key {
         self.tasks[place.task].key(&[place.entry], place.case)

@@ -89,7 +89,7 @@ impl Contest {
                 matches_per_case: OnceLock::new(),
                 range: [*range.start(), *range.end()].map(|end| end.is_finite().then_some(end)),
                 terms: Some(Key::of(&(version, &judges, task.rules.within(game, &[Scope::Play])))),
-                validator: task.judge.terms(),
+                validator: task.judge.kind.terms(),
                 weight: task.weight,
                 bonuses: game.bonuses().to_vec(),
                 varying_detail: game.varying_detail().map(str::to_owned),
@@ -113,7 +113,6 @@ impl Contest {
             });
         }
         planned.notices.extend(self.builder.partly_tracked());
-        planned.plan.version = planned.plan.needed_version();
         Ok(planned)
     }
 
@@ -146,7 +145,7 @@ impl Contest {
             entry.is_built().then_some(self.builder.build_limits()),
             (!judges.is_empty()).then_some((judges, settings.judge_time)),
         ));
-        let key = task.judge.terms().map_or(key, |terms| key.with(Key::of(&terms)));
+        let key = task.judge.kind.terms().map_or(key, |terms| key.with(Key::of(&terms)));
         let size = if task.scoring == Scoring::Golf { entry.golf_size() } else { Ok(None) };
         Ok(EntryPlan {
             name: entry.name.clone(),

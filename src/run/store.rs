@@ -158,8 +158,7 @@ impl Store {
         let (text, expected) =
             (keep(&case.text)?, keep(case.expected.as_deref().unwrap_or_default())?);
         let is_large = text.is_some() || expected.is_some();
-        case.stored =
-            is_large.then(|| StoredParts { case: text, expected, ..StoredParts::default() });
+        case.stored = is_large.then_some(StoredParts { case: text, expected });
         Ok(())
     }
 

@@ -134,7 +134,7 @@ fn check(
     }
     let mut reader = Reader::open(&path).map_err(|error| error.to_string())?;
     let header = &reader.header;
-    let programs = || (0..header.seat_count()).map(|seat| header.program_of(seat));
+    let programs = || header.seats.iter().map(|seat| &seat.program);
     let names = Vec::from_iter(programs().map(|program| &*program.name)).join(" v ");
     if (&names, &header.case_name) != (&played.entry, &played.case)
         || program_hashes.is_some_and(|hashes| !programs().map(|program| &*program.hash).eq(hashes))
@@ -150,8 +150,7 @@ fn check(
             played.host, header.host
         ));
     }
-    let programs =
-        header.judges.iter().chain([&header.program]).filter(|_| header.referee == "0.1.0");
+    let programs = header.judges.iter().chain(programs()).filter(|_| header.referee == "0.1.0");
     let command_lines =
         programs.filter(|one| one.given.contains(' ')).map(|one| one.hash.clone()).collect();
     let record = verify(&mut reader, games).map_err(|error| error.to_string())??.record;

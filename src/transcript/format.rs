@@ -1,7 +1,4 @@
 //! The transcript's format. Stored transcripts must always open, so only add optional keys.
-//!
-//! A match of one seat is version 1. What a version 1 reader would misread, such as several seats,
-//! is version 2.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
@@ -10,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Bytes;
-use crate::game::{Outcome, Rules, Seed, Standing, Style, Verdict};
+use crate::game::external::{self, ValidatorTerms};
+use crate::game::{Judge, MOST_SEATS, Outcome, Rules, Seed, Standing, Style, Verdict};
 use crate::process::{Breach, Exit, Isolation, Limits, host_name};
 use crate::program::LazyProgram;
 use crate::text::visible;
 
 pub(super) const FORMAT: &str = "referee-transcript";
-/// The newest version.
+/// The version that is written. Every earlier one is still read.
 pub(super) const VERSION: u64 = 2;
 
 /// The first line.
@@ -35,22 +33,20 @@ pub(crate) struct Header {
     /// An external game's expected answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<Bytes>,
-    /// Until it is read whole, what is in a run's store in place of `case` or `expected`.
+    /// The hashes of a `case` or `expected` that lies in a run's store, until it is read from there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stored: Option<StoredParts>,
     pub rules: Rules,
-    pub limits: Limits,
     /// The seed of this one case.
     pub seed: Option<Seed>,
-    /// The value of `REFEREE_SEED`.
-    pub player_seed: u32,
-    pub program: Identity,
-    /// An external game's judge, then its checker.
+    /// Never empty.
+    #[serde(flatten, with = "flat_seats")]
+    pub seats: Vec<SeatHeader>,
+    #[serde(default)]
+    pub judge: Judge,
+    /// The judge's program, if it has one, and then its checker.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub judges: Vec<Identity>,
-    /// Every seat, if there are several. `program`, `limits` and `player_seed` are then the first's.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub seats: Vec<SeatHeader>,
     /// The most passes of a multi-pass problem.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passes: Option<u32>,
@@ -61,8 +57,6 @@ pub(crate) struct Header {
 pub(crate) struct StoredParts {
     pub case: Option<String>,
     pub expected: Option<String>,
-    /// The format version that the transcript has once it is whole.
-    pub version: u64,
 }
 
 /// The player in one seat.
@@ -70,15 +64,55 @@ pub(crate) struct StoredParts {
 pub(crate) struct SeatHeader {
     pub program: Identity,
     pub limits: Limits,
+    /// The value of `REFEREE_SEED`.
     pub player_seed: u32,
 }
 
+/// A file has the first seat's keys at the top, and lists `seats` only if there are several.
+mod flat_seats {
+    use std::borrow::Cow;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::SeatHeader;
+
+    #[derive(Serialize, Deserialize)]
+    struct Flat<'a> {
+        #[serde(flatten)]
+        first: Cow<'a, SeatHeader>,
+        #[serde(default, skip_serializing_if = "is_alone")]
+        seats: Cow<'a, [SeatHeader]>,
+    }
+
+    fn is_alone(seats: &[SeatHeader]) -> bool {
+        seats.len() == 1
+    }
+
+    pub(super) fn serialize<S: Serializer>(seats: &[SeatHeader], to: S) -> Result<S::Ok, S::Error> {
+        Flat { first: Cow::Borrowed(&seats[0]), seats: seats.into() }.serialize(to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Vec<SeatHeader>, D::Error> {
+        let Flat { first, seats } = Flat::deserialize(from)?;
+        match seats.len() {
+            0 => Ok(vec![first.into_owned()]),
+            2..=super::MOST_SEATS => Ok(seats.into_owned()),
+            _ => Err(serde::de::Error::custom(format!(
+                "`seats` must list 2 to {}",
+                super::MOST_SEATS
+            ))),
+        }
+    }
+}
+
 impl Header {
-    /// A header dated now, with an empty case and the default limits.
-    pub(crate) fn new(game: &str, style: Style, program: Identity) -> Self {
+    /// A header dated now, with an empty case.
+    pub(crate) fn new(game: &str, style: Style, seats: Vec<SeatHeader>) -> Self {
         Self {
             format: FORMAT.to_owned(),
-            version: 1,
+            version: VERSION,
             referee: env!("CARGO_PKG_VERSION").to_owned(),
             date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             host: host_name(),
@@ -89,38 +123,27 @@ impl Header {
             expected: None,
             stored: None,
             rules: Rules::default(),
-            limits: Limits::default(),
             seed: None,
-            player_seed: 0,
-            program,
+            seats,
+            judge: Judge::Rules,
             judges: Vec::new(),
             passes: None,
-            seats: Vec::new(),
         }
     }
 
-    /// Like [`new`](Self::new), for one or more seats.
-    pub(crate) fn seated(game: &str, style: Style, mut seats: Vec<SeatHeader>) -> Self {
-        let SeatHeader { program, limits, player_seed } =
-            if seats.len() == 1 { seats.remove(0) } else { seats[0].clone() };
-        let version = if seats.is_empty() && limits.increment.is_zero() { 1 } else { 2 };
-        Self { version, limits, player_seed, seats, ..Self::new(game, style, program) }
+    pub(crate) fn has_rivals(&self) -> bool {
+        self.seats.len() > 1
     }
 
-    pub(crate) fn with_passes(self, passes: Option<u32>) -> Self {
-        Self { version: if passes.is_some() { 2 } else { self.version }, passes, ..self }
-    }
-
-    pub(crate) fn seat_count(&self) -> usize {
-        self.seats.len().max(1)
-    }
-
-    pub(crate) fn program_of(&self, seat: usize) -> &Identity {
-        self.seats.get(seat).map_or(&self.program, |seat| &seat.program)
-    }
-
-    pub(crate) fn limits_of(&self, seat: usize) -> &Limits {
-        self.seats.get(seat).map_or(&self.limits, |seat| &seat.limits)
+    /// The judge that the header's other keys describe, for a header that does not record its
+    /// judge. Of a package's terms, they tell only the passes.
+    pub(super) fn implied_judge(&self) -> Judge {
+        if self.game != external::NAME {
+            return Judge::Rules;
+        }
+        let terms =
+            self.passes.map(|_| ValidatorTerms { passes: self.passes, ..Default::default() });
+        Judge::of(&self.rules, !self.judges.is_empty()).with_terms(terms)
     }
 }
 
@@ -291,6 +314,13 @@ pub(crate) struct Ruling {
     pub exit: Exit,
     /// Whether an interactive judge was shown the end of the player's output.
     pub saw_end: bool,
+}
+
+impl Ruling {
+    /// The end of a judge that was never shown the end of a player's output.
+    pub(crate) fn of_exit(exit: Exit) -> Self {
+        Self { exit, saw_end: false }
+    }
 }
 
 /// What the program used.

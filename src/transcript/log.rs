@@ -25,7 +25,8 @@ pub(crate) fn transcribe(log: &Log, game: &dyn Game, header: Header) -> Result<T
         ..header
     };
     let longest = log.lines.iter().map(|line| line.text.len() as u64).max();
-    header.limits.line = header.limits.line.max(longest.unwrap_or(0));
+    let limits = &mut header.seats[0].limits;
+    limits.line = limits.line.max(longest.unwrap_or(0));
     let mut transcript = Vec::new();
     let mut writer = Writer::new(&mut transcript, &header)?;
     let fault = match follow(&log.lines, &mut arbiter, &mut writer)? {

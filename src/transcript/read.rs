@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::format::{FORMAT, VERSION};
 use super::unpack::{Sizes, ZSTD_MAGIC, decoder};
 use super::{Bytes, Drawing, Event, Header, Record};
-use crate::game::{MOST_SEATS, Verdict};
+use crate::game::{Judge, Verdict};
 use crate::text::InputError;
 
 /// Escapes can make a line six times the size of the answer in it.
@@ -96,9 +96,9 @@ impl<'a> Reader<'a> {
         };
         let mut buffer = Vec::new();
         read_line(&mut source, &mut buffer).map_err(InputError::unreadable)?;
-        let header = header(buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer))?;
-        if header.seats.len() == 1 || header.seats.len() > MOST_SEATS {
-            return Err(InputError::at_line(1, format!("`seats` must list 2 to {MOST_SEATS}")));
+        let mut header = header(buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer))?;
+        if header.judge == Judge::Rules {
+            header.judge = header.implied_judge();
         }
         sizes.fit(&header)?;
         Ok(Self {
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
                 Err(error) => return Err(self.damaged(error)),
             }
         }
-        let has_rivals = !self.header.seats.is_empty();
+        let has_rivals = self.header.has_rivals();
         if let Some(event) = (!has_rivals).then(|| super::quick::event(&self.buffer)).flatten() {
             return Ok(Some(event));
         }
@@ -186,7 +186,7 @@ impl<'a> Reader<'a> {
         let (Some(event), None) = (events.next(), events.next()) else {
             return Err(self.damaged("this is not one event"));
         };
-        let seats = self.header.seat_count();
+        let seats = self.header.seats.len();
         self.seat = match (&event, seat) {
             (_, Some(seat)) if (1..=seats).contains(&seat) => seat - 1,
             (Event::Frame(_) | Event::Drawing(_) | Event::Result(_), None) => 0,
@@ -195,7 +195,7 @@ impl<'a> Reader<'a> {
         };
         match &event {
             Event::Result(record)
-                if ![0, self.header.seats.len()].contains(&record.seats.len()) =>
+                if !record.seats.is_empty() && (!has_rivals || record.seats.len() != seats) =>
             {
                 Err(self.damaged("the result has other seats than the header"))
             }

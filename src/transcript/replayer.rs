@@ -15,7 +15,7 @@ pub(crate) struct Replayer {
 pub(super) fn start(header: &Header, game: &dyn Game) -> Result<Arbiter, InputError> {
     let rules = Rules::recorded(game, header.rules.iter())?;
     let case = str::from_utf8(&header.case).map_err(|_| InputError::new("the case is not text"))?;
-    Arbiter::start(game, case, &rules, header.seat_count())
+    Arbiter::start(game, case, &rules, header.seats.len())
 }
 
 impl Replayer {

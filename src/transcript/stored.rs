@@ -16,17 +16,15 @@ impl Header {
         expected: Option<&[u8]>,
         stored: Option<&StoredParts>,
     ) -> Self {
-        let Some(stored) = stored else {
-            return Self {
-                case: Bytes(case.into()),
-                expected: expected.map(|bytes| Bytes(bytes.into())),
-                ..self
-            };
-        };
-        let case = if stored.case.is_some() { &[] } else { case };
-        let expected = expected.filter(|_| stored.expected.is_none());
-        let stored = Some(StoredParts { version: self.version, ..stored.clone() });
-        Self { stored, version: self.version.max(2), ..self.with_case(case, expected, None) }
+        let parts = stored.cloned().unwrap_or_default();
+        Self {
+            case: Bytes(if parts.case.is_some() { Vec::new() } else { case.into() }),
+            expected: expected
+                .filter(|_| parts.expected.is_none())
+                .map(|bytes| Bytes(bytes.into())),
+            stored: stored.cloned(),
+            ..self
+        }
     }
 
     /// Reads its stored parts back from the store of the run that the `transcript` lies in.
@@ -50,7 +48,6 @@ impl Header {
             self.case = read(hash)?;
         }
         self.expected = stored.expected.as_ref().map(read).transpose()?.or(self.expected.take());
-        self.version = stored.version.clamp(1, self.version.max(1));
         Ok(())
     }
 }

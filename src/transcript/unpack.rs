@@ -77,12 +77,12 @@ impl Sizes {
     pub(super) fn fit(&self, header: &Header) -> Result<(), InputError> {
         let room = |bytes: u64| bytes.saturating_mul(ESCAPED).saturating_add(ALLOWANCE);
         let is_dialogue = header.style == Style::Dialogue;
-        let limits = (0..header.seat_count()).map(|seat| header.limits_of(seat));
+        let limits = header.seats.iter().map(|seat| &seat.limits);
         let longest = limits.map(|limits| if is_dialogue { limits.line } else { limits.output });
         let longest = longest.max().unwrap_or_default();
         within("a line", self.longest_written, room(longest))?;
         // An interactive judge sends as much as it likes, and so does one that makes another pass.
-        if is_dialogue && !header.judges.is_empty() || header.passes.is_some() {
+        if header.judge.is_interactive() || header.passes.is_some() {
             return Ok(());
         }
         within(SENT_AT_ONCE, self.sent_at_once, room(header.case.len() as u64))

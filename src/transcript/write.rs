@@ -23,8 +23,8 @@ impl<'a> Writer<'a> {
         let mut buffer = Vec::with_capacity(4096);
         serde_json::to_writer(&mut buffer, header)?;
         buffer.push(b'\n');
-        let seats = (0..header.seat_count()).map(|_| Default::default()).collect();
-        let figures = (0..header.seat_count()).map(|_| Figures::default()).collect();
+        let seats = header.seats.iter().map(|_| Default::default()).collect();
+        let figures = header.seats.iter().map(|_| Figures::default()).collect();
         let is_case_stored = header.stored.as_ref().is_some_and(|stored| stored.case.is_some());
         Ok(Self { sink, buffer, seats, figures, is_case_stored })
     }

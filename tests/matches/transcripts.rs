@@ -25,7 +25,7 @@ fn a_transcript_is_complete_in_itself() {
     let header = &lines[0];
     assert_eq!(
         (&header["version"], &header["case"], &header["rules"]["radius"]),
-        (&1.into(), &MAZE.into(), &"1".into())
+        (&2.into(), &MAZE.into(), &"1".into())
     );
     assert_eq!(header["limits"]["move_time_us"], 1_000_000);
     for key in [

@@ -46,7 +46,7 @@ fn a_folder_that_is_not_a_run_is_never_written() {
 fn a_later_format_is_refused_by_its_version() {
     let desk = contest(ONE_BOARD);
     desk.run("grade").exits(0);
-    desk.edit("runs/referee/plan.json", "\"version\": 1", "\"version\": 3");
+    desk.edit("runs/referee/plan.json", "\"version\": 2", "\"version\": 3");
     for line in ["grade", "report runs/referee"] {
         desk.run(line).exits(2).says("format version 3");
     }

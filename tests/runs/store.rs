@@ -144,7 +144,7 @@ fn a_large_case_is_kept_once_and_its_transcript_can_be_exported_whole() {
     desk.run(&format!("replay {} --export {}", transcripts[0], elsewhere.path("whole").display()))
         .exits(0);
     elsewhere.run("replay --verify whole").exits(0).says("accepted");
-    assert!(elsewhere.read("whole").contains("\"version\":1,"));
+    assert!(elsewhere.read("whole").contains("\"version\":2,"));
     assert!(elsewhere.command("replay whole --sent").output().unwrap().stdout == noise);
 }
 

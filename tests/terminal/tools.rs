@@ -63,7 +63,7 @@ fn every_mode_plays_up_to_a_cut_and_says_so() {
 #[test]
 fn every_mode_refuses_a_later_version_by_name() {
     let desk = desk_with_a_win();
-    desk.write("later.jsonl", desk.read("won.jsonl").replacen("\"version\":1", "\"version\":9", 1));
+    desk.write("later.jsonl", desk.read("won.jsonl").replacen("\"version\":2", "\"version\":9", 1));
     for mode in ["", "--json", "--sent", "--verify", "--with bot.sh", "--html page.html"] {
         desk.run(&format!("replay later.jsonl {mode}")).exits(2).says("format version 9");
     }

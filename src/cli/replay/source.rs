@@ -12,7 +12,9 @@ use crate::cli::{CommandResult, Context, Status};
 use crate::game::{InputError, Rules};
 use crate::program::Settings;
 use crate::text::{plural, read_file, tidy};
-use crate::transcript::{Header, Identity, Reader, Transcribed, Unreadable, transcribe};
+use crate::transcript::{
+    Header, Identity, Reader, SeatHeader, Transcribed, Unreadable, transcribe,
+};
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -42,7 +44,7 @@ impl Source {
             Some(log) => Reader::new(Cursor::new(log.transcript))?.cut_by(log.fault),
             None => Reader::open(&self.path)?,
         };
-        let seats = reader.header.seat_count();
+        let seats = reader.header.seats.len();
         match self.seat.filter(|&seat| seat >= seats) {
             Some(seat) => Err(self.blame(InputError::new(format!(
                 "there is no seat {}; this match has {}",
@@ -111,12 +113,12 @@ fn read_log(
         };
         log.case.notices.iter().for_each(|text| notice(format!("{}: {text}", case.display())));
         let settings = Settings::new(game.style());
-        let player = Identity { name: path.display().to_string(), ..Identity::default() };
+        let program = Identity { name: path.display().to_string(), ..Identity::default() };
+        let player_seed = settings.player_seed_for("1");
+        let seat = SeatHeader { program, limits: settings.limits, player_seed };
         let header = Header {
             case_name: case.display().to_string(),
-            player_seed: settings.player_seed_for("1"),
-            limits: settings.limits,
-            ..Header::new(game.name(), game.style(), player)
+            ..Header::new(game.name(), game.style(), vec![seat])
         };
         return transcribe(&log, &**game, header);
     }

@@ -17,11 +17,8 @@ pub(super) fn sent(context: &Context, source: &Source) -> CommandResult {
         Replayer::new(&reader.header, &context.games).map_err(|error| source.blame(error))?;
     replayer.extras().iter().for_each(notice);
     if source.log.is_none() {
-        let own = reader.header.seats.get(seat_of(&reader, source)?).map(|own| own.player_seed);
-        notice(format!(
-            "the program had {SEED_VARIABLE}={}",
-            own.unwrap_or(reader.header.player_seed)
-        ));
+        let seed = reader.header.seats[seat_of(&reader, source)?].player_seed;
+        notice(format!("the program had {SEED_VARIABLE}={seed}"));
     }
     print(reader, source, |event| if let Event::Sent(bytes) = event { Some(bytes) } else { None })
 }
@@ -40,7 +37,7 @@ pub(super) fn export(source: &Source, to: &Path) -> CommandResult {
 }
 
 fn seat_of(reader: &Reader<'_>, source: &Source) -> Result<usize, InputError> {
-    let seats = reader.header.seat_count();
+    let seats = reader.header.seats.len();
     source.seat.or((seats == 1).then_some(0)).ok_or_else(|| {
         source
             .blame(InputError::new(format!("this match has {seats} seats; choose one with --seat")))

@@ -32,7 +32,7 @@ pub(super) fn run(
     let recorded = RecordedMoves::read(source.open()?);
     let header = &recorded.header;
     let blame = |error| source.blame(error);
-    if !header.seats.is_empty() {
+    if header.has_rivals() {
         let cause = "--with plays a match of one seat again; give play a program for each seat";
         return Err(blame(InputError::new(cause)).into());
     }
@@ -50,7 +50,7 @@ pub(super) fn run(
     };
     let problem = problem.playable(&*game, &rules)?;
     recorded.cut.iter().for_each(|cut| source.note_cut(cut));
-    if header.limits.no_time_limits {
+    if header.seats[0].limits.no_time_limits {
         notice("the recorded match had no time limits, so this one has none");
     }
 
@@ -86,7 +86,10 @@ pub(super) fn run(
         let more = [
             ("transcript", json!(transcript.to_string_lossy())),
             ("recorded_verdict", json!(recorded_verdict)),
-            ("hash_changed", json!(has_changed(&header.program, &new.header.program))),
+            (
+                "hash_changed",
+                json!(has_changed(&header.seats[0].program, &new.header.seats[0].program)),
+            ),
             ("first_difference", json!(difference)),
             ("cut", json!(recorded.cut.as_ref().map(ToString::to_string))),
         ];
@@ -96,7 +99,7 @@ pub(super) fn run(
         say_record(&record)?;
         fact("transcript", transcript.display())?;
         fact("recorded", recorded_verdict.map_or("no verdict", |verdict| verdict.name()))?;
-        fact("program", describe_hashes(&header.program, &new.header.program))?;
+        fact("program", describe_hashes(&header.seats[0].program, &new.header.seats[0].program))?;
         fact("moves", describe_moves(&recorded, difference.as_ref()))?;
         if let Some(Difference { number, .. }) =
             difference.filter(|_| header.style == Style::Dialogue)
@@ -132,12 +135,12 @@ fn rules(header: &Header, game: &dyn Game, given: &Given) -> Result<Rules, Input
 
 /// The recorded limits and seed. They pass the same checks as flags, since anyone can write them.
 fn settings(header: &Header) -> Result<Settings, InputError> {
-    let limits = &header.limits;
+    let limits = &header.seats[0].limits;
     let mut settings = Settings::new(header.style);
     // A transcript may be a stranger's, so it cannot open the sandbox.
     settings.limits = Limits { allow_network: false, allow_shared_tmp: false, ..limits.clone() };
     settings.set("cores", &limits.cores.to_string(), Path::new(""))?;
-    settings.player_seed = Some(header.player_seed);
+    settings.player_seed = Some(header.seats[0].player_seed);
     let times =
         [("start-time", limits.start_time), ("move-time", limits.move_time), ("time", limits.time)];
     let sizes = [

@@ -13,7 +13,7 @@ use crate::contest::{
     CaseFile, MOST_CASES, ReadTask, Rivals, RuleGrid, Scoring, Task, TaskEntry, Wanted,
 };
 use crate::game::{Game, Games, InputError, Rule, Scope, has_own_rules, style_under};
-use crate::judge::Judge;
+use crate::judge::TaskJudge;
 use crate::program::{Builder, Settings};
 
 pub(super) const DEFAULT_CASES: u64 = 20;
@@ -145,7 +145,7 @@ impl ReadTask for TaskReader<'_> {
             weight: node
                 .read("weight", |weight| weight.parse("a number from 0 to 1000000", is_weight))?
                 .unwrap_or(1.0),
-            judge: Judge::resolve(game, &rules, &settings, self.base, builder)
+            judge: TaskJudge::resolve(game, &rules, &settings, self.base, builder)
                 .map_err(|error| judge.error(error))?,
             entries: Vec::new(),
             game: self.game.clone(),

@@ -28,7 +28,7 @@ pub(crate) use self::timing::Timing;
 use self::yaml::Yaml;
 use crate::contest::{Cases, Contest, RuleGrid, Scoring, Task};
 use crate::game::{Games, InputError, external};
-use crate::judge::Judge;
+use crate::judge::TaskJudge;
 use crate::program::{Builder, Settings};
 
 /// The file that makes a folder a package.
@@ -88,12 +88,10 @@ impl Package {
         let (files, names) = self.cases(&*game, validator.is_none())?;
         let grading = self.grading(&names, &builder)?;
         let rules = rule_grid.rules(&*game, 0)?;
-        let mut judge = Judge::outside(&*game, validator, None, &rules, &self.settings)?;
-        if let Judge::Program(judge) = &mut judge {
-            let memory = problem.bytes("validation_memory")?.unwrap_or(0);
-            judge.limits.memory = judge.limits.memory.max(memory);
-            judge.terms = problem.validator_terms()?;
-        }
+        let terms = problem.validator_terms()?;
+        let mut judge = TaskJudge::of_package(validator, terms, &rules, &self.settings)?;
+        let memory = problem.bytes("validation_memory")?.unwrap_or(0);
+        judge.limits.memory = judge.limits.memory.max(memory);
         let submissions = self.submissions(
             Data { cases: &names, groups: grading.as_ref().map(|own| &own.root) },
             &builder,

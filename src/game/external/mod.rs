@@ -1,13 +1,15 @@
 //! Any other game, with its rules in a judge program. `judge/` runs that program.
 
 mod compare;
-mod convention;
+mod judge;
+mod placeholders;
 
 use std::ops::RangeInclusive;
 
 pub(crate) use compare::Comparison;
-pub use convention::{Convention, Judging};
-pub(crate) use convention::{accepts_score, named_seats, placeholders, score_pattern};
+pub use judge::Judge;
+pub(crate) use judge::{Icpc, ScoreLine, Testlib, ValidatorTerms};
+pub(crate) use placeholders::{check_placeholders, judge_takes_seeds};
 
 use super::{Case, Game, InputError, MOST_SEATS, Rng, Rule, Rules, Scope, State, Style};
 
@@ -18,6 +20,13 @@ pub(crate) struct External;
 /// The words of the `judge-args` rule.
 pub(crate) fn judge_arguments(rules: &Rules) -> Vec<String> {
     shell_words::split(rules.text("judge-args").unwrap_or_default()).unwrap_or_default()
+}
+
+impl Comparison {
+    /// The flags are read for each match, since a package sets them group by group.
+    pub(crate) fn of(rules: &Rules) -> Result<Self, InputError> {
+        Self::new(&judge_arguments(rules))
+    }
 }
 
 impl Game for External {
@@ -46,7 +55,7 @@ impl Game for External {
             ),
             Rule::choice(
                 "convention",
-                Convention::NAMES,
+                judge::CONVENTIONS,
                 "How the judge is called and how it answers",
             )
             .default("icpc"),
@@ -73,7 +82,7 @@ impl Game for External {
             Rule::text(
                 "score-pattern",
                 "REGEX",
-                |text| score_pattern(Some(text)).map(drop),
+                |text| ScoreLine::regex(Some(text)).map(drop),
                 "The judge's score line, with the score in a group [default: Score = N]",
             ),
             Rule::switch("allow-zero", "Accept an output whose score line says 0"),
@@ -81,33 +90,35 @@ impl Game for External {
         rules.map(Rule::fixed).into()
     }
 
-    fn judging(&self, rules: &Rules) -> Judging {
-        let convention = Convention::of(rules);
-        let is_dialogue = rules.is_on("interactive")
-            || matches!(convention, Convention::Seats | Convention::Host);
-        match rules.text("judge") {
-            None if !is_dialogue => Judging::Comparison,
-            _ => Judging::Program { convention, is_dialogue },
-        }
+    fn judging(&self, rules: &Rules) -> Judge {
+        Judge::of(rules, false)
     }
 
     fn seats(&self, rules: &Rules) -> RangeInclusive<usize> {
-        Convention::seats(rules)
+        let named = placeholders::named_seats(rules).max().map(|last| last.clamp(1, MOST_SEATS));
+        match (self.judging(rules), named) {
+            (Judge::Host { .. }, Some(last)) => last..=last,
+            (Judge::Host { .. }, None) if rules.get("seats") == Some(1) => 1..=1,
+            (Judge::Host { .. } | Judge::Seats { .. }, _) => 2..=MOST_SEATS,
+            _ => 1..=1,
+        }
     }
 
     fn score_range(&self, rules: &Rules) -> RangeInclusive<f64> {
-        0.0..=if Convention::has_score_line(rules) { f64::INFINITY } else { 1.0 }
+        let is_printed =
+            self.judging(rules).score_line().is_some() && *self.seats(rules).end() == 1;
+        0.0..=if is_printed { f64::INFINITY } else { 1.0 }
     }
 
     fn generate(&self, rules: &Rules, _: &mut Rng) -> Result<Case, InputError> {
-        match Convention::takes_seeds(rules) {
+        match judge_takes_seeds(self, rules) {
             true => Ok(Case::new("")),
             false => Err(InputError::new("an external game cannot make cases; give their files")),
         }
     }
 
     fn suite_size(&self, rules: &Rules) -> Option<u64> {
-        (!Convention::takes_seeds(rules)).then_some(0)
+        (!judge_takes_seeds(self, rules)).then_some(0)
     }
 
     fn start(&self, _: &str, _: &Rules) -> Result<Box<dyn State>, InputError> {

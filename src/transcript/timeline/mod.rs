@@ -51,12 +51,12 @@ impl Timeline {
     /// A match before its first event.
     pub(crate) fn new(header: Header, replayer: &Replayer) -> Self {
         let map = replayer.map();
-        let track = |seat| {
-            let mut track = Track::new(&header.program_of(seat).name, map.as_ref());
+        let track = |seat: usize| {
+            let mut track = Track::new(&header.seats[seat].program.name, map.as_ref());
             track.walk.set(0, replayer.frame(seat));
             track
         };
-        let seats = (0..header.seat_count()).map(track).collect();
+        let seats = (0..header.seats.len()).map(track).collect();
         Self {
             header,
             knows_rules: replayer.knows_rules(),
@@ -202,7 +202,7 @@ impl Timeline {
                 self.fail(seat, record.outcome.verdict, replayer);
             }
             let track = &mut self.seats[seat];
-            track.end(record.clone(), self.header.limits_of(seat));
+            track.end(record.clone(), &self.header.seats[seat].limits);
             (track.rank, track.points) = (own.map(|own| own.rank), own.and_then(|own| own.points));
         }
     }

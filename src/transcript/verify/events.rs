@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::game::external::{Comparison, judge_arguments};
+use crate::game::external::Comparison;
 use crate::game::{
-    Answering, Arbiter, Game, InputError, Judging, Rules, SeatedState, Style, Verdict, check_seats,
+    Answering, Arbiter, Game, InputError, Judge, Rules, SeatedState, Style, Verdict, check_seats,
     style_under,
 };
 use crate::process::show_duration;
@@ -13,7 +13,6 @@ use crate::transcript::{Event, Header, replayer};
 
 pub(super) struct Replay<'a> {
     pub header: &'a Header,
-    pub judging: Judging,
     /// `None` where a judge program decided, since that is not run again.
     pub arbiter: Option<Arbiter<dyn SeatedState + 'a>>,
     /// The case, where it is the program's whole input and the transcript has yet to show it sent.
@@ -35,16 +34,17 @@ impl<'a> Replay<'a> {
         if style_under(game, &rules) != header.style {
             return Err(InputError::new("the game is not played in that style"));
         }
-        check_seats(game, &rules, header.seat_count())?;
-        let judging = match game.judging(&rules) {
-            // A package's validator is among the judges, though no rule names it.
-            Judging::Comparison if !header.judges.is_empty() => Judging::of_batch_judge(&rules),
-            judging => judging,
-        };
-        let arbiter = match judging {
-            Judging::Rules => Some(replayer::start(header, game)?),
-            Judging::Comparison => {
-                let comparison = Comparison::new(&judge_arguments(&rules))?;
+        check_seats(game, &rules, header.seats.len())?;
+        let judge = &header.judge;
+        if header.implied_judge().with_terms(None) != judge.clone().with_terms(None)
+            || judge.most_passes() != header.passes
+        {
+            return Err(InputError::new("the judge is not the one that the rules give"));
+        }
+        let arbiter = match judge {
+            Judge::Rules => Some(replayer::start(header, game)?),
+            Judge::Comparison => {
+                let comparison = Comparison::of(&rules)?;
                 let expected = header.expected.as_ref();
                 let expected =
                     expected.ok_or_else(|| InputError::new("the expected answer is missing"))?;
@@ -52,12 +52,12 @@ impl<'a> Replay<'a> {
                     Answering::seated(move |answer| comparison.judge(expected, answer));
                 Some(Arbiter::new(state, Style::Puzzle, 1))
             }
-            Judging::Program { .. } => None,
+            _ => None,
         };
-        let is_case_sent = judging != Judging::Rules && header.style == Style::Puzzle;
+        let is_case_sent = *judge != Judge::Rules && header.style == Style::Puzzle;
         let unsent_case = if is_case_sent { &*header.case } else { &[] };
-        let seats = vec![SeatReplay::default(); header.seat_count()];
-        Ok(Self { header, judging, arbiter, unsent_case, seats, pass: 1 })
+        let seats = vec![SeatReplay::default(); header.seats.len()];
+        Ok(Self { header, arbiter, unsent_case, seats, pass: 1 })
     }
 
     pub(super) fn event(&mut self, seat: usize, event: &Event) -> Result<(), String> {
@@ -77,7 +77,7 @@ impl<'a> Replay<'a> {
     }
 
     fn begin_pass(&mut self, number: u32) -> Result<(), String> {
-        let most = self.header.passes.filter(|_| self.arbiter.is_none()).unwrap_or(1);
+        let most = self.header.judge.most_passes().unwrap_or(1);
         if number > most || number.checked_sub(1) != Some(self.pass) {
             Err(format!("pass {number} cannot follow pass {} of at most {most}", self.pass))
         } else if self.header.style == Style::Puzzle && self.seats[0].lines != u64::from(self.pass)
@@ -92,7 +92,7 @@ impl<'a> Replay<'a> {
     fn sent(&mut self, seat: usize, bytes: &[u8]) -> Result<(), String> {
         let same = |due: &[u8]| if bytes == due { Ok(()) } else { Err(difference(bytes, due)) };
         match &mut self.arbiter {
-            Some(arbiter) if self.judging == Judging::Rules => {
+            Some(arbiter) if self.header.judge == Judge::Rules => {
                 same(&arbiter.outboxes[seat]).map(|()| arbiter.outboxes[seat].clear())
             }
             // The input of a later pass is the judge's own.
@@ -105,13 +105,13 @@ impl<'a> Replay<'a> {
 
     fn received(&mut self, seat: usize, bytes: &[u8], time: Duration) -> Result<(), String> {
         let (limits, is_dialogue) =
-            (self.header.limits_of(seat), self.header.style == Style::Dialogue);
+            (&self.header.seats[seat].limits, self.header.style == Style::Dialogue);
         let progress = &mut self.seats[seat];
         // An outside judge's moves can be several lines, so this is never below the true number.
         let number =
             self.arbiter.as_ref().map_or(progress.whole_lines + 1, |own| own.move_number(seat));
         let mut allowed = limits.time.saturating_add(limits.earned_before(number));
-        if is_dialogue && self.arbiter.is_none() && !self.header.seats.is_empty() {
+        if is_dialogue && self.arbiter.is_none() && self.header.has_rivals() {
             allowed = allowed.min(limits.start_time.max(limits.move_time));
         } else if is_dialogue {
             allowed = allowed.min(limits.for_move(number));

@@ -1,15 +1,14 @@
 //! Checks a transcript's result against the match that its events have shown.
 
 use super::events::Replay;
-use crate::game::external::{Convention, accepts_score};
-use crate::game::{Detail, Judging, Outcome, Standing, Style, Verdict};
+use crate::game::{Detail, Judge, Outcome, Standing, Style, Verdict};
 use crate::process::{Breach, Exit};
 use crate::text::{plural, quote};
 use crate::transcript::{Cause, Header, Record, SeatRecord};
 
 /// Says what was checked, or what disagrees.
 pub(super) fn check(replay: &Replay<'_>, record: &Record) -> Result<String, String> {
-    if replay.header.seats.is_empty() || record.cause == Cause::Referee {
+    if !replay.header.has_rivals() || record.cause == Cause::Referee {
         return check_seat(replay, 0, record);
     } else if record.seats.is_empty() {
         return Err("the result lacks its seats".to_owned());
@@ -50,7 +49,7 @@ fn check_rank(
             verdict == Verdict::Accepted || derived.is_some() && seat.result.cause == Cause::Game
         }
     };
-    if seat.name != replay.header.program_of(number).name {
+    if seat.name != replay.header.seats[number].program.name {
         Err("the name is not the header's".to_owned())
     } else if !is_failure_shown || standing.failed_in.is_some() == (verdict == Verdict::Accepted) {
         Err(format!("the verdict {verdict} does not fit the failures that the transcript shows"))
@@ -68,18 +67,18 @@ fn check_rank(
 /// Checks the record of one seat, which for one seat alone is the match's.
 fn check_seat(replay: &Replay<'_>, seat: usize, record: &Record) -> Result<String, String> {
     let Replay { header, arbiter, .. } = replay;
-    let (limits, lines) = (header.limits_of(seat), replay.seats[seat].lines);
+    let (limits, lines) = (&header.seats[seat].limits, replay.seats[seat].lines);
     let exit_failed = record.exit != Some(Exit::SUCCESS) && !limits.ignore_exit_code;
     let is_puzzle = header.style == Style::Puzzle;
     let has_answer_file =
         arbiter.as_ref().is_some_and(|own| own.openings[seat].answer_file.is_some());
     let verdict = match &record.cause {
-        Cause::Game if exit_failed && is_puzzle && (lines > 0 || header.seats.is_empty()) => {
+        Cause::Game if exit_failed && is_puzzle && (lines > 0 || !header.has_rivals()) => {
             return Err("the answer was judged, but the program did not exit with 0".into());
         }
         Cause::Game
             if record.usage.peak_memory_bytes > limits.memory
-                && replay.judging == Judging::Rules
+                && replay.header.judge == Judge::Rules
                 && replay.seats[seat].failure.is_none() =>
         {
             return Err("the game was judged, but the program's memory was over its limit".into());
@@ -133,11 +132,11 @@ fn check_seat(replay: &Replay<'_>, seat: usize, record: &Record) -> Result<Strin
     }
     compare(&record.outcome, &with_checked_score(header, derived, record), false)?;
     let lines = plural(lines, "line");
-    let checked = match replay.judging {
-        Judging::Rules if outcome.is_some() => format!(
+    let checked = match replay.header.judge {
+        Judge::Rules if outcome.is_some() => format!(
             "{lines} derived again, and the last check of resources failed before the game could end"
         ),
-        Judging::Rules => format!("{lines} derived again and the game was unfinished"),
+        Judge::Rules => format!("{lines} derived again and the game was unfinished"),
         _ => "an external game, so only its consistency was checked".to_owned(),
     };
     Ok(format!("{checked}; the recorded {verdict} fits the limits, but nothing was measured again"))
@@ -145,7 +144,7 @@ fn check_seat(replay: &Replay<'_>, seat: usize, record: &Record) -> Result<Strin
 
 /// The score of one of several seats comes from the ranks, and is checked with them.
 fn with_checked_score(header: &Header, derived: Outcome, record: &Record) -> Outcome {
-    if header.seats.is_empty() { derived } else { derived.score(record.outcome.score) }
+    if header.has_rivals() { derived.score(record.outcome.score) } else { derived }
 }
 
 /// Another release may word the same ending otherwise.
@@ -155,7 +154,7 @@ fn is_of_this_release(header: &Header) -> bool {
 
 fn message_fits(header: &Header, seat: usize, record: &Record) -> Result<(), String> {
     let words = match (&record.cause, record.exit) {
-        (Cause::Limit(breach), _) => breach.describe(header.limits_of(seat)),
+        (Cause::Limit(breach), _) => breach.describe(&header.seats[seat].limits),
         (Cause::Exit, Some(exit)) if exit != Exit::SUCCESS => exit.to_string(),
         _ => return Ok(()),
     };
@@ -173,11 +172,9 @@ fn decided_by_game(
 ) -> Result<String, String> {
     let (header, recorded) = (replay.header, &record.outcome);
     let Some(arbiter) = &replay.arbiter else {
-        let has_rivals = !header.seats.is_empty();
-        return if has_rivals {
-            Ok(String::new())
-        } else {
-            decided_by_judge(header, record, exit_failed)
+        return match header.has_rivals() {
+            true => Ok(String::new()),
+            false => decided_by_judge(&header.judge, record, exit_failed),
         };
     };
     replay.nothing_is_due()?;
@@ -185,9 +182,9 @@ fn decided_by_game(
         .outcome(seat)
         .ok_or_else(|| format!("the verdict is {}, but the game is not over", recorded.verdict))?;
     compare(recorded, &with_checked_score(header, derived, record), is_of_this_release(header))?;
-    let source = match (replay.judging, header.style) {
-        (Judging::Rules, Style::Puzzle) => "answer".to_owned(),
-        (Judging::Rules, _) => plural(replay.seats[seat].lines, "line"),
+    let source = match (&header.judge, header.style) {
+        (Judge::Rules, Style::Puzzle) => "answer".to_owned(),
+        (Judge::Rules, _) => plural(replay.seats[seat].lines, "line"),
         _ => {
             return Ok("the answer was compared with the expected one again, \
                        and the rest was checked for consistency"
@@ -197,21 +194,20 @@ fn decided_by_game(
     Ok(format!("all that was sent and the outcome follow from the player's {source}"))
 }
 
-fn decided_by_judge(header: &Header, record: &Record, exit_failed: bool) -> Result<String, String> {
+fn decided_by_judge(judge: &Judge, record: &Record, exit_failed: bool) -> Result<String, String> {
     let Outcome { verdict, score, .. } = record.outcome;
-    let convention = Convention::of(&header.rules);
     // A program may fail on the end of file, once its host is done with it.
-    let exit_failed = exit_failed && !convention.starts_players(&header.rules);
-    let ruled = match record.ruling.map(|ruling| ruling.exit) {
-        Some(_) if matches!(convention, Convention::Score | Convention::Host) => match verdict {
-            Verdict::Accepted if accepts_score(&header.rules, score) => verdict,
+    let exit_failed = exit_failed && !judge.starts_players();
+    let ruled = match (record.ruling.map(|ruling| ruling.exit), judge.score_line()) {
+        (Some(_), Some(score_line)) => match verdict {
+            Verdict::Accepted if score_line.accepts(score) => verdict,
             Verdict::WrongAnswer | Verdict::BadOutput => verdict,
-            Verdict::TimeLimit if convention.starts_players(&header.rules) => verdict,
+            Verdict::TimeLimit if judge.starts_players() => verdict,
             _ => return Err(format!("no judge gives {verdict} with the score {score}")),
         },
-        Some(Exit::Code(code)) => convention.verdict(code),
-        Some(_) => Verdict::RefereeError,
-        None => return Err("the judge's exit is not recorded".to_owned()),
+        (Some(Exit::Code(code)), None) => judge.verdict_of_exit(code),
+        (Some(_), None) => Verdict::RefereeError,
+        (None, _) => return Err("the judge's exit is not recorded".to_owned()),
     };
     if ruled != verdict {
         return Err(format!("the verdict is {verdict}, but the judge's exit means {ruled}"));

@@ -13,8 +13,7 @@ use crate::contest::file::node::Node;
 use crate::contest::file::task::{DEFAULT_CASES, TaskReader};
 use crate::contest::seeds::{Seeds, generate};
 use crate::contest::{CaseFile, ReadTask};
-use crate::game::external::Convention;
-use crate::game::{Game, InputError, Seed, has_own_rules};
+use crate::game::{Game, InputError, Seed, has_own_rules, judge_takes_seeds};
 use crate::process::{Interrupt, usable_cores};
 use crate::program::Builder;
 
@@ -46,7 +45,7 @@ impl TaskCases {
         let files = reader.case_files()?;
         let maker = match node.read("generator", Node::string)? {
             Some(generator) => Some(("generator", generator)),
-            None if has_own_rules(game) || !Convention::takes_seeds(&rules) => None,
+            None if !judge_takes_seeds(game, &rules) => None,
             None => rules.text("judge").map(|judge| ("judge", judge)),
         };
         let makes_cases = files.is_empty()

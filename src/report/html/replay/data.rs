@@ -91,7 +91,7 @@ impl Replay {
     pub(in crate::report::html) fn new(timeline: &Timeline, text_bytes: usize) -> Self {
         let header = &timeline.header;
         let tables: Vec<_> = timeline.tables.iter().map(Cells::new).collect();
-        let is_timed = timeline.is_dialogue() && !header.limits.no_time_limits;
+        let is_timed = timeline.is_dialogue() && !header.seats[0].limits.no_time_limits;
         let mut texts = TextPool::default();
         let room = text_bytes / timeline.seats.len();
         let seats = timeline.seats.iter().map(|track| Seat::new(timeline, track, &mut texts, room));
@@ -101,8 +101,8 @@ impl Replay {
             game: visible(&header.game),
             style: header.style,
             rules: header.rules.iter().map(|(key, value)| (visible(key), visible(value))).collect(),
-            move_limit: (is_timed && header.limits.move_time < Limits::ENDLESS)
-                .then_some(micros(header.limits.move_time)),
+            move_limit: (is_timed && header.seats[0].limits.move_time < Limits::ENDLESS)
+                .then_some(micros(header.seats[0].limits.move_time)),
             cut: timeline.cut.as_ref().map(|cut| visible(cut.to_string())),
             case_text: (timeline.map.is_none() && tables.is_empty()).then(|| shorten(&header.case)),
             map: timeline.map.as_ref().map(PackedMap::new),

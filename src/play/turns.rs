@@ -8,14 +8,14 @@ use crate::game::{Arbiter, SeatedState, Style, Verdict};
 use crate::transcript::{Record, Writer};
 
 /// The seats of one match, and its transcript.
-pub(super) struct Table<'a, 'w> {
+pub(super) struct LiveMatch<'a, 'w> {
     pub seats: Vec<Seat<'a>>,
     pub writer: &'a mut Writer<'w>,
     /// The case, if the programs get it whole as their stdin.
     case_file: Option<&'a [u8]>,
 }
 
-impl<'a, 'w> Table<'a, 'w> {
+impl<'a, 'w> LiveMatch<'a, 'w> {
     pub(super) fn new(seats: Vec<Seat<'a>>, writer: &'a mut Writer<'w>) -> Self {
         Self { seats, writer, case_file: None }
     }

@@ -1,0 +1,27 @@
+//! Plays a match whose program gets the whole case, and is judged on all that it has written.
+
+use std::io;
+
+use super::turns::LiveMatch;
+use crate::game::{Answering, Arbiter, Outcome, Style, Verdict};
+use crate::judge::Checked;
+use crate::transcript::Record;
+
+/// `check` is called with the output, unless the program fails first.
+pub(super) fn play(
+    live: LiveMatch<'_, '_>,
+    case: &[u8],
+    mut check: impl FnMut(&[u8]) -> io::Result<Checked>,
+) -> io::Result<Record> {
+    let LiveMatch { seats, writer, .. } = live;
+    let mut checked = None;
+    let state = Answering::seated(|output| match checked.insert(check(output)) {
+        Ok(checked) => checked.outcome.clone(),
+        Err(error) => Outcome::new(Verdict::RefereeError, error.to_string()),
+    });
+    let live = LiveMatch::new(seats, writer).with_case_file(case);
+    let record = live.play(&mut Arbiter::new(state, Style::Puzzle, 1))?;
+    let Some(Checked { ruling, drawing, .. }) = checked.transpose()? else { return Ok(record) };
+    drawing.iter().try_for_each(|drawing| writer.drawing(drawing))?;
+    Ok(Record { ruling, ..record })
+}
