@@ -160,13 +160,13 @@ fn constants(yaml: &Yaml) -> Result<Constants, InputError> {
     for name in given.keys() {
         let spelled = |keys: &[&str]| {
             let cause = || format!("the constant {} must be a number or a string", quote(name));
-            yaml.spelling(keys).ok_or_else(|| given.error(name, cause()))
+            given.spelling(keys).ok_or_else(|| given.error(name, cause()))
         };
         match given.get(name).and_then(Value::as_object) {
-            None => constants.define(name, "value", spelled(&["constants", name])?),
+            None => constants.define(name, "value", spelled(&[name])?),
             Some(variants) => {
                 for variant in variants.keys() {
-                    constants.define(name, variant, spelled(&["constants", name, variant])?);
+                    constants.define(name, variant, spelled(&[name, variant])?);
                 }
             }
         }

@@ -1,11 +1,13 @@
 //! The YAML files of a package, as maps whose errors name the file, the line and the key.
 
+use std::marker::PhantomData;
 use std::path::Path;
 use std::rc::Rc;
 
+use serde::Deserializer;
 use serde::de::{DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
+use serde_saphyr::Spanned;
 
 use super::constants::Constants;
 use super::unsupported;
@@ -17,8 +19,8 @@ use crate::text::{did_you_mean, quote, read_file, tidy, visible};
 pub(super) struct Yaml {
     file: String,
     text: Rc<str>,
-    /// The line, from 0, where the map starts.
-    start: usize,
+    /// The keys that lead from the top of the file to this map.
+    path: Vec<String>,
     map: Map<String, Value>,
 }
 
@@ -47,11 +49,16 @@ impl Yaml {
         })
     }
 
-    /// The text of the single value under these keys from the top of the file. `1.50` and `010`
-    /// keep their spelling.
+    /// The text of the single value under these keys. `1.50` and `010` keep their spelling.
     pub(super) fn spelling(&self, keys: &[&str]) -> Option<String> {
-        let seek = |from: serde_saphyr::Deserializer<'_, '_>| Spelling(keys).deserialize(from);
-        serde_saphyr::with_deserializer_from_str(&self.text, seek).ok().flatten()
+        self.seek(keys)?.1
+    }
+
+    /// The line of the last of these keys, and the value under it.
+    fn seek<T: DeserializeOwned>(&self, keys: &[&str]) -> Option<(u64, T)> {
+        let keys = Vec::from_iter(self.path.iter().map(String::as_str).chain(keys.iter().copied()));
+        let seek = Seek(&keys, PhantomData);
+        serde_saphyr::with_deserializer_from_str(&self.text, |from| seek.deserialize(from)).ok()?
     }
 
     pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
@@ -62,18 +69,9 @@ impl Yaml {
         self.map.get(key).filter(|value| !value.is_null())
     }
 
-    fn line_of(&self, key: &str) -> Option<usize> {
-        let defines = |line: &str| {
-            let mut rests = line.match_indices(key).map(|(at, _)| &line[at + key.len()..]);
-            !line.trim_start().starts_with('#')
-                && rests.any(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
-        };
-        Some(self.start + self.text.lines().skip(self.start).position(defines)?)
-    }
-
     pub(super) fn error(&self, key: &str, cause: impl Into<String>) -> InputError {
-        match self.line_of(key) {
-            Some(line) => InputError::at_line(line + 1, cause),
+        match self.seek(&[key]) {
+            Some((line, IgnoredAny)) => InputError::at_line(line as usize, cause),
             None => InputError::new(cause),
         }
         .in_file(&self.file)
@@ -100,8 +98,8 @@ impl Yaml {
             Some(Value::Object(map)) => map.clone(),
             Some(_) => return Err(self.error(key, format!("{} must be a map", visible(key)))),
         };
-        let start = self.line_of(key).unwrap_or(self.start);
-        Ok(Self { file: self.file.clone(), text: self.text.clone(), start, map })
+        let path = [&self.path[..], &[key.to_owned()]].concat();
+        Ok(Self { file: self.file.clone(), text: self.text.clone(), path, map })
     }
 
     /// The words of a string, or the items of a list.
@@ -153,20 +151,19 @@ impl Yaml {
     }
 }
 
-/// Follows keys into maps, and reads what is there as a string.
-#[derive(Clone, Copy)]
-struct Spelling<'a>(&'a [&'a str]);
+/// Follows keys into maps, and gives the line of the last key with the value under it.
+struct Seek<'a, T>(&'a [&'a str], PhantomData<T>);
 
-impl<'de> DeserializeSeed<'de> for Spelling<'_> {
-    type Value = Option<String>;
+impl<'de, T: DeserializeOwned> DeserializeSeed<'de> for Seek<'_, T> {
+    type Value = Option<(u64, T)>;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
-        if self.0.is_empty() { Option::deserialize(from) } else { from.deserialize_map(self) }
+        from.deserialize_map(self)
     }
 }
 
-impl<'de> Visitor<'de> for Spelling<'_> {
-    type Value = Option<String>;
+impl<'de, T: DeserializeOwned> Visitor<'de> for Seek<'_, T> {
+    type Value = Option<(u64, T)>;
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str("a map")
@@ -174,12 +171,11 @@ impl<'de> Visitor<'de> for Spelling<'_> {
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
         let mut found = None;
-        while let Some(key) = map.next_key::<String>()? {
-            match self.0.split_first() {
-                Some((first, rest)) if *first == key => {
-                    found = map.next_value_seed(Spelling(rest))?;
-                }
-                _ => drop(map.next_value::<IgnoredAny>()?),
+        while let Some(key) = map.next_key::<Spanned<String>>()? {
+            match self.0.strip_prefix(&[key.value.as_str()]) {
+                Some([]) => found = Some((key.referenced.line(), map.next_value()?)),
+                Some(rest) => found = map.next_value_seed(Seek(rest, PhantomData))?,
+                None => drop(map.next_value::<IgnoredAny>()?),
             }
         }
         Ok(found)
@@ -190,4 +186,20 @@ pub(super) const NUMBER_RANGE: &str = "must be a number from 0.001 to 1000000";
 
 pub(super) fn positive(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number| (1e-3..=1e6).contains(number))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_has_the_line_of_its_own_key() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = "name: 'memory: a tale'\nother: {memory: 1}\nlimits:\n  max_memory: 1\n  memory:\n    - 2\nmemory: 3";
+        std::fs::write(&file, text).unwrap();
+        let yaml = Yaml::read(file.path()).unwrap();
+        for (map, line) in [(yaml.map("limits").unwrap(), 5), (yaml, 7)] {
+            assert!(map.error("memory", "no").to_string().ends_with(&format!("line {line}: no")));
+        }
+    }
 }
