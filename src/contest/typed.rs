@@ -218,7 +218,7 @@ pub(crate) fn builder_here(
     let mut builder = settings.builder(Helper::this_binary()?);
     if let Some(file) = config.or(Some(Path::new(CONTEST_FILE)).filter(|file| file.is_file())) {
         // A file that merely lies here may be a stranger's, and `version` runs outside the sandbox.
-        builder.languages = read_languages(file, config.is_some())?;
+        (builder.languages, builder.encoding) = read_languages(file, config.is_some())?;
     }
     let usual = [CONTEST_FILE, TRANSCRIPTS_FOLDER, RUNS_FOLDER].map(PathBuf::from);
     builder.hide(usual.into_iter().chain(config.map(Path::to_owned)).chain(secrets));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::game::{
     Case, Game, InputError, Rules, Seed, check_seats, has_own_rules, judge_takes_seeds, seat_count,
 };
-use crate::text::{BYTE_ORDER_MARK, from_utf16, read_file, tidy};
+use crate::text::{BYTE_ORDER_MARK, has_utf16_mark, read_file, tidy};
 use crate::transcript::{Bytes, StoredParts};
 
 /// A case with its name and origin. An external game's is any bytes.
@@ -66,9 +66,9 @@ impl LoadedCase {
         bytes: Vec<u8>,
     ) -> Result<Self, InputError> {
         if !has_own_rules(game) {
-            let how = match from_utf16(&bytes) {
-                Some(_) => Some("is in UTF-16"),
-                None => {
+            let how = match has_utf16_mark(&bytes) {
+                true => Some("is in UTF-16"),
+                false => {
                     bytes.starts_with(BYTE_ORDER_MARK).then_some("starts with a byte-order mark")
                 }
             };

@@ -13,7 +13,7 @@ use super::toolchains::installation;
 use super::toolchains::language::{Golf, Language, Languages};
 use super::{Builder, Environment, command, files};
 use crate::game::Game;
-use crate::text::{InputError, quote};
+use crate::text::{Encoding, InputError, quote};
 
 /// A contest's settings for how one entry's source is read.
 #[derive(Debug, Clone, Default)]
@@ -24,6 +24,8 @@ pub(crate) struct SourceOptions {
     pub flags: Vec<String>,
     /// The task's, for an entry without an `entry.toml`.
     pub commands: Commands,
+    /// The code page of its sources, and of the names in its archives.
+    pub encoding: Encoding,
 }
 
 /// A program as the user named it.

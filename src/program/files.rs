@@ -102,7 +102,7 @@ pub(super) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
 pub(super) fn text_of(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     open_plain(path).ok()?.take(1 << 20).read_to_end(&mut bytes).ok()?;
-    Some(as_saved(&bytes))
+    Some(as_saved(&bytes).into())
 }
 
 pub(super) fn is_native(start: &[u8]) -> bool {

@@ -39,6 +39,7 @@ use self::build::workdir_files::WorkdirFiles;
 use self::toolchains::runtime::Runtimes;
 use self::toolchains::search::Toolchains;
 use crate::process::{Helper, Isolation, Launch, Limits};
+use crate::text::Encoding;
 
 /// The variable that holds a program's own seed.
 pub(crate) const SEED_VARIABLE: &str = "REFEREE_SEED";
@@ -49,6 +50,8 @@ pub(crate) const ANSWER_FILE_VARIABLE: &str = "REFEREE_ANSWER_FILE";
 pub(crate) struct Builder {
     pub helper: Helper,
     pub languages: Languages,
+    /// The code page of the names in archives.
+    pub encoding: Encoding,
     /// Canonical paths that no program may read: cases, transcripts, the contest file.
     pub hidden: Vec<PathBuf>,
     /// Canonical paths of all entries, which are closed to all but the one that holds them.
@@ -64,6 +67,7 @@ impl Builder {
         Self {
             helper,
             languages: Languages::default(),
+            encoding: Encoding::default(),
             hidden: Vec::new(),
             entries: BTreeSet::new(),
             build_limits: Limits {

@@ -38,6 +38,11 @@ impl InputError {
         Self::new(format!("cannot be read: {error}"))
     }
 
+    /// Adds what to do about the error.
+    pub(crate) fn advising(self, advice: &str) -> Self {
+        Self { cause: format!("{}; {advice}", self.cause), ..self }
+    }
+
     /// Names the file, unless one is named already.
     pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {
         self.file.get_or_insert_with(|| file.to_string());

@@ -13,7 +13,7 @@ pub(crate) use create::{
     create, create_numbered, is_same_file, refuse_filled_folder, refuse_to_overwrite, unwritable,
 };
 pub(crate) use decode::{
-    BYTE_ORDER_MARK, MAX_FILE_BYTES, as_saved, from_utf8_or_windows, from_utf16, read_file, tidy,
+    BYTE_ORDER_MARK, Encoding, MAX_FILE_BYTES, as_saved, has_utf16_mark, read_file, tidy,
 };
 pub use error::InputError;
 pub(crate) use last_words::last_words;

@@ -15,6 +15,7 @@ fn an_archive_runs_however_it_is_wrapped() {
     let desk = Desk::new();
     let project = [("hw1/solve.sh", "cat réponse"), ("hw1/re\u{301}ponse", BOARD_ANSWER)];
     let answer = BOARD_ANSWER.as_bytes();
+    desk.write("referee.toml", "encoding = 'latin1'");
     for (name, archive) in [
         ("flat.zip", zip([("solve.sh", "cat réponse"), ("réponse", BOARD_ANSWER)])),
         (

@@ -19,10 +19,10 @@ fn what_a_language_would_refuse_or_misread_is_mended_in_a_copy() {
     let java = b"public class A { public static void main(String[] a) { // \xe9\r\n System.out.println(\"ok\"); } }";
     let table: [(&str, &str, Vec<u8>); 10] = [
         ("javac", "A.JAVA", [MARK, java].concat()),
-        ("python3", "latin1.py", b"# \xf3\nprint('ok' * ('\xe9' == '\\xe9'))".to_vec()),
+        ("python3", "latin1.py", b"# \xf3\nprint('ok' * ('\xe9' == '\\ufffd'))".to_vec()),
         ("python3", "wide.py", utf16("#!/usr/bin/env python3\r\nprint('ok')\r\n")),
         ("python3", "UPPER.PY", b"print('ok')".to_vec()),
-        ("node", "latin1.js", b"console.log('\xe9' == '\\xe9' ? 'ok' : 'no')".to_vec()),
+        ("node", "latin1.js", b"console.log('\xe9' == '\\ufffd' ? 'ok' : 'no')".to_vec()),
         ("cc", "wide.c", utf16("#include <stdio.h>\r\nint main() { puts(\"ok\"); }")),
         ("sh", "crlf.sh", b"word=o\r\necho \"${word}k\"\r\n".to_vec()),
         (

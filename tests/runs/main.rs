@@ -10,6 +10,7 @@ mod changes;
 mod class;
 mod contest_file;
 mod disks;
+mod encodings;
 mod folders;
 mod formats;
 mod handed_in;

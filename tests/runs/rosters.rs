@@ -30,7 +30,6 @@ fn each_way_of_saving_gives_the_same_gradebook() {
         format!("Class of 2B,,\n,,\n{commas},,\n\n").into_bytes(),
         commas.replace('\n', ",,\n").into_bytes(),
         format!("sep=;\r\n{semicolons}").into_bytes(),
-        semicolons.chars().map(|latin1| latin1 as u8).collect(),
         tabs.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
     ] {
         let expected = "id,name,quiz,hw1\n7,\"Sample, Zoë\",1.5,2.5\n1042,Bo,,2.5\n";

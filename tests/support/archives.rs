@@ -37,3 +37,14 @@ pub fn patched(mut zip: Vec<u8>, offsets: [usize; 2], value: &[u8]) -> Vec<u8> {
     }
     zip
 }
+
+/// A zip whose names are these bytes, with no sign of their encoding, as Windows writes one.
+pub fn zip_with_raw_names(files: &[(&[u8], &str)]) -> Vec<u8> {
+    let stand_in = |index: usize| format!("{index:~>0$}", files[index].0.len());
+    let mut archive = zip((0..files.len()).map(|index| (stand_in(index), files[index].1)));
+    for (index, (name, _)) in files.iter().enumerate() {
+        let places = Vec::from_iter(memchr::memmem::find_iter(&archive, &stand_in(index)));
+        places.into_iter().for_each(|at| archive[at..at + name.len()].copy_from_slice(name));
+    }
+    archive
+}

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::export::{MOST_WRAPPERS, is_clutter};
 use crate::program::Unready;
-use crate::program::archive::{Bounds, for_each_member, name_parts};
+use crate::program::archive::{Bounds, Reading, name_parts};
+use crate::text::Encoding;
 
 /// A file or a folder in a collection.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,22 +17,22 @@ pub(super) struct Item {
 
 /// It is looked into level by level, so what lies deep in an entrant's folder is never listed.
 pub(super) enum Collection<'a> {
-    Folder(&'a Path),
+    Folder(&'a Path, Encoding),
     /// The start of each member's path.
     Archive(BTreeSet<Vec<String>>),
 }
 
 impl<'a> Collection<'a> {
-    pub(super) fn open(path: &'a Path) -> Result<Self, Unready> {
+    pub(super) fn open(path: &'a Path, encoding: Encoding) -> Result<Self, Unready> {
         /// No file system takes a longer name.
         const LONGEST_NAME: usize = 512;
         if path.is_dir() {
             path.read_dir()
                 .map_err(|error| Unready::Referee(format!("cannot be read: {error}")))?;
-            return Ok(Self::Folder(path));
+            return Ok(Self::Folder(path, encoding));
         }
         let mut names = BTreeSet::new();
-        for_each_member(path, Bounds::EXPORT, &mut |member| {
+        Reading::new(Bounds::EXPORT, encoding).visit(path, &mut |member| {
             // Two parts past the wrappers show who an entrant is, and whether that is a folder.
             let start = member.name.iter().take(MOST_WRAPPERS + 2);
             let start = start.map(|part| part.chars().take(LONGEST_NAME).collect());
@@ -53,12 +54,21 @@ impl<'a> Collection<'a> {
                 };
                 names.filter_map(item).collect()
             }
-            Self::Folder(top) => {
+            Self::Folder(top, encoding) => {
                 let step = |folder: PathBuf, name: &String| {
-                    Some(on_disk(&folder).into_iter().find(|(item, _)| item.name == *name)?.1)
+                    Some(
+                        on_disk(&folder, *encoding)
+                            .into_iter()
+                            .find(|(item, _)| item.name == *name)?
+                            .1,
+                    )
                 };
                 let folder = inside.iter().try_fold(top.to_path_buf(), step);
-                folder.iter().flat_map(|folder| on_disk(folder)).map(|(item, _)| item).collect()
+                folder
+                    .iter()
+                    .flat_map(|folder| on_disk(folder, *encoding))
+                    .map(|(item, _)| item)
+                    .collect()
             }
         };
         Vec::from_iter(items)
@@ -66,11 +76,12 @@ impl<'a> Collection<'a> {
 }
 
 /// What a folder on the disk holds, without leftovers, each with its path.
-pub(super) fn on_disk(folder: &Path) -> Vec<(Item, PathBuf)> {
+pub(super) fn on_disk(folder: &Path, encoding: Encoding) -> Vec<(Item, PathBuf)> {
     let list = folder.read_dir().into_iter().flatten().flatten();
     let items = list.take(Bounds::EXPORT.members as usize).map(|item| {
         // A backslash parts the names in an archive, but is a plain character here.
-        let name = name_parts(item.file_name().as_encoded_bytes()).join("\\").replace('/', "");
+        let name =
+            name_parts(item.file_name().as_encoded_bytes(), encoding).join("\\").replace('/', "");
         let is_folder = item.file_type().is_ok_and(|kind| kind.is_dir());
         (Item { name, is_folder }, item.path())
     });

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{InputError, as_saved, read_file};
+use crate::text::{Encoding, InputError, read_file};
 
 const MOODLE_ID: &str = "identifier";
 /// The headings of the columns that say who a row is, as [`heading`] gives them, the best first.
@@ -38,15 +38,22 @@ pub(crate) struct Person {
 }
 
 impl Roster {
-    pub(crate) fn read(path: &Path) -> Result<Self, InputError> {
-        Self::parse(&read_file(path)?).map_err(|error| error.in_file(path.display()))
+    pub(crate) fn read(path: &Path, encoding: Encoding) -> Result<Self, InputError> {
+        Self::parse(&read_file(path)?, encoding).map_err(|error| error.in_file(path.display()))
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self, InputError> {
+    fn parse(bytes: &[u8], encoding: Encoding) -> Result<Self, InputError> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(InputError::new("this is a spreadsheet's own file; save it as CSV"));
         }
-        let text = as_saved(bytes);
+        let advice = "save it as UTF-8, or name its code page with the contest's encoding key";
+        let text = encoding.decode_valid(bytes).map_err(|error| error.advising(advice))?;
+        // UTF-16 without a byte-order mark is valid UTF-8, and would be half read.
+        if let Some(offset) = text.find('\0') {
+            return Err(
+                InputError::at_offset(&text, offset, "byte 0x00 is not text").advising(advice)
+            );
+        }
         // The separator under which a line near the top reads as the widest header.
         let tables = b",;\t|".iter().filter_map(|&separator| {
             let lines = lines(&text, separator);

@@ -7,9 +7,11 @@ use std::{fs, io};
 use super::Author;
 use super::collection::{Collection, Item, on_disk};
 use super::export::{Export, MOST_WRAPPERS, Naming, Owned, canvas_copy, is_clutter, plain_name};
-use crate::program::archive::{Bounds, Member, Unpacking, for_each_member, is_archive, visit_file};
+use crate::program::archive::{
+    Bounds, Member, Reading, Unpacking, for_each_member, is_archive, name_note, visit_file,
+};
 use crate::program::{Languages, Unready};
-use crate::text::{InputError, visible};
+use crate::text::{Encoding, InputError, visible};
 
 /// How many of the files that nobody owns are named.
 const MOST_STRAYS: usize = 20;
@@ -31,6 +33,9 @@ pub(crate) struct Submission {
 struct Sorting<'a> {
     export: Export,
     languages: &'a Languages,
+    encoding: Encoding,
+    /// About the first name that was not valid in the encoding.
+    note: Option<String>,
     /// By name and id.
     everyone: BTreeMap<(String, Option<String>), Gathered>,
     strays: BTreeSet<String>,
@@ -52,26 +57,32 @@ enum Work {
     Refused(String),
 }
 
-/// Everyone's work in order of their names, and a notice of what is nobody's.
+/// Everyone's work in order of their names, and notices, such as of what is nobody's.
 ///
 /// `is_person` says whether the roster has a name.
 pub(crate) fn read_submissions(
     path: &Path,
     languages: &Languages,
+    encoding: Encoding,
     is_person: &dyn Fn(&str) -> bool,
-) -> Result<(Vec<Submission>, Option<String>), InputError> {
+) -> Result<(Vec<Submission>, Vec<String>), InputError> {
     let read = || {
-        let outer = Collection::open(path)?;
-        let inner = inner_export(path, &outer, is_person)?;
+        let outer = Collection::open(path, encoding)?;
+        let inner = inner_export(path, &outer, encoding, is_person)?;
         let (path, export) = match &inner {
-            Some((_kept, inner)) => (&**inner, Export::of(&Collection::open(inner)?, is_person)),
+            Some((_kept, inner)) => {
+                (&**inner, Export::of(&Collection::open(inner, encoding)?, is_person))
+            }
             None => (path, Export::of(&outer, is_person)),
         };
-        let mut sorting =
-            Sorting { export, languages, everyone: BTreeMap::new(), strays: BTreeSet::new() };
-        match path.is_dir() {
-            true => sorting.add_folder(path, &[])?,
-            false => for_each_member(path, Bounds::EXPORT, &mut |member| sorting.add(member))?,
+        let (note, everyone, strays) = Default::default();
+        let mut sorting = Sorting { export, languages, encoding, note, everyone, strays };
+        if path.is_dir() {
+            sorting.add_folder(path, &[])?;
+        } else {
+            let mut reading = Reading::new(Bounds::EXPORT, encoding);
+            reading.visit(path, &mut |member| sorting.add(member))?;
+            sorting.note = reading.note;
         }
         sorting.finish()
     };
@@ -82,6 +93,7 @@ pub(crate) fn read_submissions(
 fn inner_export(
     path: &Path,
     outer: &Collection<'_>,
+    encoding: Encoding,
     is_person: &dyn Fn(&str) -> bool,
 ) -> Result<Option<(Unpacking, PathBuf)>, Unready> {
     let mut name = Vec::new();
@@ -102,14 +114,14 @@ fn inner_export(
     if !is_archive(&relative) || Export::of(outer, is_person).naming != Naming::Plain {
         return Ok(None);
     }
-    let mut unpacking = Unpacking::new(Bounds::COLLECTION)?;
+    let mut unpacking = Unpacking::new(Bounds::COLLECTION, encoding)?;
     match unpacking.add_all(path, Path::new("")) {
         // It is then read as one entrant's, who gets the reason.
         Err(Unready::BuildFailed(_)) => return Ok(None),
         added => added?,
     }
     let inner = unpacking.path().join(relative);
-    let Ok(collection) = Collection::open(&inner) else { return Ok(None) };
+    let Ok(collection) = Collection::open(&inner, encoding) else { return Ok(None) };
     let export = Export::of(&collection, is_person);
     let mut wrappers = Vec::new();
     while let [Item { name, is_folder: true }] = &collection.items(&wrappers)[..] {
@@ -149,14 +161,18 @@ impl Sorting<'_> {
     }
 
     fn add(&mut self, member: Member<'_>) -> Result<(), Unready> {
+        let encoding = self.encoding;
         let found = Some(&member.name).filter(|name| !is_clutter(name));
         let Some((work, name)) = found.and_then(|name| self.work_of(name)) else { return Ok(()) };
-        work.copy_in(|copy| copy.add(Member { name, ..member }, Path::new("")))
+        work.copy_in(encoding, |copy| copy.add(Member { name, ..member }, Path::new("")))
     }
 
     /// Adds a folder on the disk, which lies `inside` these wrappers.
     fn add_folder(&mut self, folder: &Path, inside: &[String]) -> Result<(), Unready> {
-        for (Item { name, is_folder }, path) in on_disk(folder) {
+        let encoding = self.encoding;
+        for (Item { name, is_folder }, path) in on_disk(folder, encoding) {
+            let raw = path.file_name().unwrap_or_default().as_encoded_bytes();
+            self.note = self.note.take().or_else(|| name_note(raw, encoding));
             let name = [inside, &[name]].concat();
             if !is_folder {
                 visit_file(&path, name, &mut |member| self.add(member))?;
@@ -170,14 +186,15 @@ impl Sorting<'_> {
                 into.pop();
                 match work {
                     Work::Nothing => *work = Work::InPlace(path),
-                    _ => work.copy_in(|copy| copy.add_all(&path, &PathBuf::from_iter(into)))?,
+                    _ => work
+                        .copy_in(encoding, |copy| copy.add_all(&path, &PathBuf::from_iter(into)))?,
                 }
             }
         }
         Ok(())
     }
 
-    fn finish(mut self) -> Result<(Vec<Submission>, Option<String>), Unready> {
+    fn finish(mut self) -> Result<(Vec<Submission>, Vec<String>), Unready> {
         let (mut submissions, is_canvas) = (Vec::new(), self.export.naming == Naming::Canvas);
         for ((name, id), Gathered { is_late, given, work }) in std::mem::take(&mut self.everyone) {
             let work = match work {
@@ -197,7 +214,7 @@ impl Sorting<'_> {
         let mut strays = Vec::from_iter(self.strays);
         strays.iter_mut().skip(MOST_STRAYS).for_each(|last| *last = "and more".to_owned());
         let notice = (!strays.is_empty()).then(|| format!("no entrant owns {}", strays.join(", ")));
-        Ok((submissions, notice))
+        Ok((submissions, self.note.into_iter().chain(notice).collect()))
     }
 }
 
@@ -205,15 +222,16 @@ impl Work {
     /// Adds to the copy of the work. A fault in what is added refuses the work, and stops nothing.
     fn copy_in(
         &mut self,
+        encoding: Encoding,
         add: impl FnOnce(&mut Unpacking) -> Result<(), Unready>,
     ) -> Result<(), Unready> {
         let copy = || {
             let mut copy = match std::mem::replace(self, Self::Nothing) {
                 Self::Refused(reason) => return Err(Unready::BuildFailed(reason)),
                 Self::Copied(copy) => copy,
-                Self::Nothing => Unpacking::new(Bounds::ENTRY)?,
+                Self::Nothing => Unpacking::new(Bounds::ENTRY, encoding)?,
                 Self::InPlace(folder) => {
-                    let mut copy = Unpacking::new(Bounds::ENTRY)?;
+                    let mut copy = Unpacking::new(Bounds::ENTRY, encoding)?;
                     copy.add_all(&folder, Path::new(""))?;
                     copy
                 }

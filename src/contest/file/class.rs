@@ -21,7 +21,7 @@ pub(super) fn read_work(
     let roster = root.read("roster", |node| {
         let path = base.join(node.string()?);
         builder.hide([path.clone()]);
-        Roster::read(&path).map_err(|error| node.error(error))
+        Roster::read(&path, builder.encoding).map_err(|error| node.error(error))
     })?;
     let (mut work, is_person) = (Vec::new(), names_in_roster(roster.as_ref()));
     for reader in readers.iter() {
@@ -30,10 +30,10 @@ pub(super) fn read_work(
             path.metadata().map_err(|error| {
                 node.error(InputError::unreadable(error).in_file(path.display()))
             })?;
-            let (submissions, notice) = read_submissions(&path, &builder.languages, &is_person)
-                .map_err(|error| node.error(error))?;
-            let notice = notice.map(|notice| format!("{}: {notice}", path.display()));
-            notices.extend(notice);
+            let (submissions, found) =
+                read_submissions(&path, &builder.languages, builder.encoding, &is_person)
+                    .map_err(|error| node.error(error))?;
+            notices.extend(found.iter().map(|notice| format!("{}: {notice}", path.display())));
             builder.hide([path]);
             Ok(submissions)
         })?;

@@ -6,7 +6,7 @@ use super::keys;
 use super::names::{Listed, Work, one_of_each_name};
 use super::node::Node;
 use super::task::TaskReader;
-use super::values::{golf, settings, values_of};
+use super::values::{encoding, golf, settings, values_of};
 use crate::contest::patterns::{Found, awaits_entries, expand_entries, is_pattern, names_entrants};
 use crate::contest::{Expectation, RuleGrid, TaskEntry};
 use crate::game::{InputError, Rule, Scope, Style, Verdict};
@@ -219,5 +219,6 @@ fn source_options(own: Node<'_>, builder: &Builder) -> Result<SourceOptions, Inp
         golf: golf(own)?,
         flags: flags.unwrap_or_default(),
         commands: Commands::default(),
+        encoding: encoding(own)?,
     })
 }

@@ -38,6 +38,11 @@ pub(super) const CONTEST: Keys = &[
     ("limits", Form::Settings, "For every task; a task or an entry may override any"),
     ("language", Form::Languages, "More languages, or changes to the built-in ones"),
     ("roster", Form::Text, "A CSV of the class, whose rows get the marks"),
+    (
+        "encoding",
+        Form::Text,
+        "The code page of the roster and of the names in archives, such as gbk",
+    ),
     ("task", Form::Tasks, "The tasks"),
 ];
 
@@ -86,6 +91,7 @@ pub(super) const ENTRY: Keys = &[
     ("expect", Form::Verdict, "grade exits 1 if the entry's verdict is another"),
     ("language", Form::Text, "The entry's language, whatever its extension"),
     ("flags", Form::Texts, "Flags for its interpreter, or else its compiler"),
+    ("encoding", Form::Text, "The code page of its sources, such as windows-1252"),
     ("rules", Form::Settings, "This entry's rules of play"),
     ("limits", Form::Settings, "This entry's limits"),
 ];

@@ -18,13 +18,13 @@ pub(crate) use self::kit::Kit;
 use self::node::{Node, parse};
 pub(crate) use self::schema::schema_text;
 use self::task::TaskReader;
-use self::values::{CONTEST_WIDE, languages, rule_names, setting_names, settings};
+use self::values::{CONTEST_WIDE, encoding, languages, rule_names, setting_names, settings};
 use super::patterns::entrant_folders;
 use super::{Contest, Task};
 use crate::game::{Games, InputError, Scope, Seed, Style};
 use crate::process::Helper;
 use crate::program::{Languages, Settings};
-use crate::text::{quote, read_file, tidy, visible};
+use crate::text::{Encoding, quote, read_file, tidy, visible};
 const LARGEST_FILE: usize = 4 << 20;
 
 /// What the command line adds to a contest.
@@ -53,9 +53,15 @@ fn with_root<T>(
     all().map_err(|error| error.in_file(path.display()))
 }
 
-/// Only the languages of a contest file. They reach past the sandbox only if it `is_trusted`.
-pub(crate) fn read_languages(path: &Path, is_trusted: bool) -> Result<Languages, InputError> {
-    with_root(path, |root| languages(root, path.parent().unwrap_or(Path::new("")), is_trusted))
+/// Only the languages and the encoding of a contest file. The languages reach past the sandbox only
+/// if the file `is_trusted`.
+pub(crate) fn read_languages(
+    path: &Path,
+    is_trusted: bool,
+) -> Result<(Languages, Encoding), InputError> {
+    with_root(path, |root| {
+        Ok((languages(root, path.parent().unwrap_or(Path::new("")), is_trusted)?, encoding(root)?))
+    })
 }
 
 pub(crate) fn read_contest(
@@ -76,7 +82,7 @@ pub(crate) fn read_contest(
         let building =
             Vec::from_iter(limits.iter().copied().filter(|one| CONTEST_WIDE.contains(&one.key)));
         let mut builder = settings(Style::Puzzle, &building, base, overrides)?.builder(helper);
-        builder.languages = languages(root, base, true)?;
+        (builder.languages, builder.encoding) = (languages(root, base, true)?, encoding(root)?);
         builder.hide(overrides.hidden.iter().cloned().chain([path.to_owned()]));
         let nodes = root.get("task").map(|tasks| tasks.items()).unwrap_or_default();
         let readers =

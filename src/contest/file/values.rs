@@ -8,6 +8,7 @@ use super::node::Node;
 use crate::game::{Game, InputError, Scope, Style};
 use crate::program::settings::SETTINGS;
 use crate::program::{Count, Golf, Language, Languages, Settings};
+use crate::text::Encoding;
 
 /// One builder builds for all tasks.
 pub(super) const CONTEST_WIDE: [&str; 2] = ["build-time", "build-memory"];
@@ -125,4 +126,11 @@ pub(super) fn values_of<'a>(
         }
         None => Ok(values),
     }
+}
+
+/// The `encoding` of the contest or of an entry.
+pub(super) fn encoding(table: Node<'_>) -> Result<Encoding, InputError> {
+    let named =
+        |node: &Node<'_>| Encoding::named(node.string()?).map_err(|error| node.error(error));
+    Ok(table.read("encoding", named)?.unwrap_or_default())
 }

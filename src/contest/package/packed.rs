@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{PROBLEM, refuse_other_formats};
 use crate::program::archive::{Bounds, Unpacking, is_archive};
 use crate::program::{Entry, Unready, is_document};
-use crate::text::InputError;
+use crate::text::{Encoding, InputError};
 
 /// How many folders and archives may wrap a package.
 const MOST_WRAPPINGS: usize = 8;
@@ -18,7 +18,7 @@ pub(crate) fn is_packed(path: &Path) -> bool {
 /// Unpacks it into the cache, and returns the package's folder there.
 pub(crate) fn unpack(archive: &Path) -> Result<PathBuf, InputError> {
     let unpack = || {
-        let mut unpacking = Unpacking::new(Bounds::COLLECTION)?;
+        let mut unpacking = Unpacking::new(Bounds::COLLECTION, Encoding::default())?;
         // A package is named after its folder.
         let mut root = PathBuf::from(Entry::name_of(archive));
         if root.file_name().is_none() {

@@ -1,7 +1,9 @@
 //! The problem package format's default output validator.
 
+use std::borrow::Cow;
+
 use crate::game::{InputError, Outcome, Verdict};
-use crate::text::{BYTE_ORDER_MARK, as_saved, from_utf16, plural, quote};
+use crate::text::{BYTE_ORDER_MARK, Encoding, has_utf16_mark, plural, quote};
 
 /// How an output is compared with the expected answer, token by token.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -45,16 +47,12 @@ impl Comparison {
     }
 
     pub(crate) fn judge(&self, expected: &[u8], output: &[u8]) -> Outcome {
-        let exact = self.compare(expected, output);
-        // An editor may have saved the answer with a mark or in UTF-16, unless it means those bytes.
-        let is_marked = || expected.starts_with(BYTE_ORDER_MARK) || from_utf16(expected).is_some();
-        if exact.verdict == Verdict::Accepted || !is_marked() {
-            return exact;
-        }
-        self.compare(as_saved(expected).replace("\r\n", "\n").as_bytes(), output)
-    }
-
-    fn compare(&self, expected: &[u8], output: &[u8]) -> Outcome {
+        // A byte-order mark on the answer is an editor's, and an output may then have one too.
+        let (expected, output) = match unmarked(expected) {
+            Some(text) => (Cow::Owned(text), unmarked(output).map_or(output.into(), Cow::Owned)),
+            None => (expected.into(), output.into()),
+        };
+        let (expected, output) = (&*expected, &*output);
         let (mut wanted, mut given) = (Tokens(expected), Tokens(output));
         let mut count = 0u64;
         loop {
@@ -104,6 +102,13 @@ impl Comparison {
             None => wanted.eq_ignore_ascii_case(given),
         }
     }
+}
+
+/// Valid text that starts with a byte-order mark, as plain UTF-8 with `\n` line ends.
+fn unmarked(bytes: &[u8]) -> Option<Vec<u8>> {
+    let is_marked = bytes.starts_with(BYTE_ORDER_MARK) || has_utf16_mark(bytes);
+    let text = is_marked.then(|| Encoding::default().decode_valid(bytes))?.ok()?;
+    Some(text.replace("\r\n", "\n").into())
 }
 
 /// A decimal number. `inf` and `nan` are words.

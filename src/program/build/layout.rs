@@ -133,7 +133,8 @@ impl<'a> Texts<'a> {
     fn text(&self, name: &Path) -> io::Result<Vec<u8>> {
         let given = self.source.root.join(self.given_names.get(name).copied().unwrap_or(name));
         let flaws = self.flaws.get(name).copied().unwrap_or_default();
-        let text = mend::mended(&files::read_at_most(&given, files::LARGEST_SOURCE)?, flaws);
+        let given = files::read_at_most(&given, files::LARGEST_SOURCE)?;
+        let text = mend::mended(&given, flaws, self.source.recipe.encoding);
         Ok(if self.is_wrapped(name) { self.source.golf.wrap(&text) } else { text })
     }
 }

@@ -15,7 +15,7 @@ use crate::process::show_bytes;
 use crate::program::entry::{Entry, Kind, Source, SourceOptions};
 use crate::program::toolchains::language::{Language, Languages};
 use crate::program::{Builder, Unready, command, files};
-use crate::text::{InputError, quote};
+use crate::text::{Encoding, InputError, quote};
 
 const DEEPEST_ARCHIVE: usize = 4;
 /// No person wrote a larger source.
@@ -37,7 +37,8 @@ impl Entry {
         let read = || {
             let path = real_path(given)?;
             let mut notes = Vec::new();
-            let inner = program_in(&path, builder, &mut notes)?;
+            let encoding = options.encoding.name().map_or(builder.encoding, |_| options.encoding);
+            let inner = program_in(&path, encoding, builder, &mut notes)?;
             let wrapping = (inner != path).then_some(path);
             Ok(Self::read(inner, options, builder, notes)?.owning(wrapping))
         };
@@ -115,12 +116,10 @@ impl Entry {
             let most = show_bytes(files::LARGEST_SOURCE);
             return Err(Unready::BuildFailed(format!("{name} is a source of over {most}")));
         }
-        recipe.renamed = renamed;
+        (recipe.renamed, recipe.encoding) = (renamed, options.encoding);
         recipe.mended = flawed(&files, &recipe, language.as_ref(), golf.wraps(), languages);
-        notes.extend(recipe.mended.iter().map(|(name, flaws)| {
-            let how: Vec<&str> = flaws.iter().map(|flaw| flaw.how_saved()).collect();
-            format!("{} was saved {}, so a mended copy ran", name.display(), how.join(" and "))
-        }));
+        let mended = recipe.mended.iter();
+        notes.extend(mended.map(|(name, flaws)| mend::note(name, flaws, recipe.encoding)));
         add_flags(&mut recipe, &options.flags);
         if notes.len() > MOST_NOTES {
             let more = notes.split_off(MOST_NOTES - 1).len();
@@ -178,11 +177,16 @@ fn first_unreadable(root: &Path, names: &[PathBuf], error: &std::io::Error) -> U
 }
 
 /// The file or folder that is the program, inside any archives and folders that wrap it.
-fn program_in(path: &Path, builder: &Builder, notes: &mut Vec<String>) -> Result<PathBuf, Unready> {
+fn program_in(
+    path: &Path,
+    encoding: Encoding,
+    builder: &Builder,
+    notes: &mut Vec<String>,
+) -> Result<PathBuf, Unready> {
     let is_packed = path.is_file() && is_archive(path) && builder.languages.of_file(path).is_none();
     let mut folder = path.to_owned();
     if is_packed || path.is_dir() && !archives_to_open(path, builder)?.is_empty() {
-        folder = unpack(path, builder, notes)?;
+        folder = unpack(path, encoding, builder, notes)?;
     }
     while let Some(inner) = only_folder(&folder, builder) {
         folder = inner;
@@ -190,7 +194,12 @@ fn program_in(path: &Path, builder: &Builder, notes: &mut Vec<String>) -> Result
     Ok(folder)
 }
 
-fn unpack(path: &Path, builder: &Builder, notes: &mut Vec<String>) -> Result<PathBuf, Unready> {
+fn unpack(
+    path: &Path,
+    encoding: Encoding,
+    builder: &Builder,
+    notes: &mut Vec<String>,
+) -> Result<PathBuf, Unready> {
     let in_archive = |archive: &Path, error| match error {
         Unready::BuildFailed(cause) => {
             let name = archive.file_name().unwrap_or_default().display();
@@ -198,7 +207,7 @@ fn unpack(path: &Path, builder: &Builder, notes: &mut Vec<String>) -> Result<Pat
         }
         other => other,
     };
-    let mut unpacking = Unpacking::new(Bounds::ENTRY)?;
+    let mut unpacking = Unpacking::new(Bounds::ENTRY, encoding)?;
     unpacking.add_all(path, Path::new("")).map_err(|error| in_archive(path, error))?;
     for depth in usize::from(path.is_file()).. {
         let archives = archives_to_open(unpacking.path(), builder)?;
@@ -219,6 +228,7 @@ fn unpack(path: &Path, builder: &Builder, notes: &mut Vec<String>) -> Result<Pat
                 .map_err(|error| in_archive(&copies.latest, error))?;
         }
     }
+    notes.extend(unpacking.note());
     Ok(unpacking.keep()?)
 }
 
@@ -276,9 +286,14 @@ fn flawed(
             let interpreter = shebang.as_ref().or(is_main.then_some(&recipe.run))?.first()?;
             languages.of_interpreter(interpreter).as_ref().map(of_language)
         };
-        let (mut minds, comment) = (language.filter(|_| is_main).map(of_language))
+        let (mut minds, mut comment) = (language.filter(|_| is_main).map(of_language))
             .or_else(|| flaws_minded(&file.name, languages))
             .or_else(of_script)?;
+        // Sources whose code page is known become UTF-8 in each built-in language.
+        if recipe.encoding.name().is_some() && !minds.is_empty() {
+            comment = None;
+            minds.extend((!minds.contains(&Flaw::UndeclaredBytes)).then_some(Flaw::StrayBytes));
+        }
         minds.extend(recipe.has_written_commands().then_some(Flaw::Shebang));
         // After a header, the mark would be in the middle of the file.
         minds.extend((is_main && is_wrapped && !minds.is_empty()).then_some(Flaw::ByteOrderMark));

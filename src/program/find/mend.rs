@@ -1,11 +1,12 @@
 //! What an editor does to a source that its language then refuses or misreads.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{BYTE_ORDER_MARK, from_utf8_or_windows, from_utf16};
+use crate::text::{BYTE_ORDER_MARK, Encoding, as_saved, has_utf16_mark};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -13,9 +14,9 @@ pub(crate) enum Flaw {
     Utf16,
     ByteOrderMark,
     /// Bytes that are not UTF-8.
-    Latin1,
+    StrayBytes,
     /// The same, in a language that lets a `coding:` comment name another encoding.
-    UndeclaredLatin1,
+    UndeclaredBytes,
     Crlf,
     /// A `#!` line that the kernel would misread.
     Shebang,
@@ -27,36 +28,36 @@ pub(crate) enum Flaw {
 pub(crate) fn flaws(source: &[u8], minds: &[Flaw], comment: Option<&str>) -> Vec<Flaw> {
     use Flaw::*;
     let (mut found, mut text) = (Vec::new(), std::borrow::Cow::Borrowed(source));
-    for flaw in [Utf16, ByteOrderMark, Latin1, UndeclaredLatin1, Crlf, Shebang] {
+    for flaw in [Utf16, ByteOrderMark, StrayBytes, UndeclaredBytes, Crlf, Shebang] {
         if minds.contains(&flaw) && flaw.is_in(&text, comment) {
-            text = mended(&text, &[flaw]).into();
+            text = flaw.mend(&text, Encoding::default()).into();
             found.push(flaw);
         }
     }
     found
 }
 
-pub(crate) fn mended(source: &[u8], flaws: &[Flaw]) -> Vec<u8> {
-    flaws.iter().fold(source.to_vec(), |text, flaw| flaw.mend(&text))
+pub(crate) fn mended(source: &[u8], flaws: &[Flaw], encoding: Encoding) -> Vec<u8> {
+    flaws.iter().fold(source.to_vec(), |text, flaw| flaw.mend(&text, encoding))
 }
 
 impl Flaw {
     fn is_in(self, text: &[u8], comment: Option<&str>) -> bool {
         match self {
-            Self::Utf16 => from_utf16(text).is_some(),
+            Self::Utf16 => has_utf16_mark(text),
             Self::ByteOrderMark => text.starts_with(BYTE_ORDER_MARK),
-            Self::Latin1 => has_stray_bytes(text, comment),
-            Self::UndeclaredLatin1 => !declares_encoding(text) && has_stray_bytes(text, comment),
+            Self::StrayBytes => has_stray_bytes(text, comment),
+            Self::UndeclaredBytes => !declares_encoding(text) && has_stray_bytes(text, comment),
             // In a script with few of them, a carriage return is meant.
             Self::Crlf => {
                 let count = |end: &[u8]| memchr::memmem::find_iter(text, end).count();
                 count(b"\r\n") * 2 > count(b"\n")
             }
-            Self::Shebang => self.mend(text) != text,
+            Self::Shebang => self.mend(text, Encoding::default()) != text,
         }
     }
 
-    fn mend(self, text: &[u8]) -> Vec<u8> {
+    fn mend(self, text: &[u8], encoding: Encoding) -> Vec<u8> {
         let unmarked = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         let without_returns = |line: &[u8]| match line.strip_suffix(b"\n") {
             Some(line) => {
@@ -66,9 +67,9 @@ impl Flaw {
             None => line.to_vec(),
         };
         match self {
-            Self::Utf16 => from_utf16(text).map_or_else(|| text.to_vec(), String::into_bytes),
+            Self::Utf16 => as_saved(text).as_bytes().to_vec(),
             Self::ByteOrderMark => unmarked.to_vec(),
-            Self::Latin1 | Self::UndeclaredLatin1 => from_utf8_or_windows(text).into_bytes(),
+            Self::StrayBytes | Self::UndeclaredBytes => encoding.decode(text).0.as_bytes().to_vec(),
             Self::Crlf => lines(text).flat_map(without_returns).collect(),
             Self::Shebang => match lines(unmarked).next().filter(|line| line.starts_with(b"#!")) {
                 Some(first) => [&without_returns(first), &unmarked[first.len()..]].concat(),
@@ -76,17 +77,29 @@ impl Flaw {
             },
         }
     }
+}
 
-    /// The end of a sentence that starts "was saved".
-    pub(crate) fn how_saved(self) -> &'static str {
-        match self {
-            Self::Utf16 => "in UTF-16",
-            Self::ByteOrderMark => "with a byte-order mark",
-            Self::Latin1 | Self::UndeclaredLatin1 => "in Latin-1",
-            Self::Crlf => "with CRLF line ends",
-            Self::Shebang => "with a #! line that only Windows reads",
+/// The note that a file was mended.
+pub(crate) fn note(name: &Path, flaws: &[Flaw], encoding: Encoding) -> String {
+    let is_stray = |flaw: &Flaw| matches!(flaw, Flaw::StrayBytes | Flaw::UndeclaredBytes);
+    let how_saved = |flaw: &Flaw| match (flaw, encoding.name()) {
+        (Flaw::Utf16, _) => "in UTF-16".to_owned(),
+        (Flaw::ByteOrderMark, _) => "with a byte-order mark".to_owned(),
+        (Flaw::Crlf, _) => "with CRLF line ends".to_owned(),
+        (Flaw::Shebang, _) => "with a #! line that only Windows reads".to_owned(),
+        (Flaw::StrayBytes | Flaw::UndeclaredBytes, Some(page)) => format!("in {page}"),
+        (Flaw::StrayBytes | Flaw::UndeclaredBytes, None) => {
+            "with bytes that are not UTF-8".to_owned()
         }
-    }
+    };
+    let how = Vec::from_iter(flaws.iter().map(how_saved)).join(" and ");
+    let advice = match flaws.iter().any(is_stray) && encoding.name().is_none() {
+        true => {
+            "; those bytes were replaced, and the entry's encoding key can name their code page"
+        }
+        false => "",
+    };
+    format!("{} was saved {how}, so a mended copy ran{advice}", name.display())
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -12,7 +12,7 @@ use crate::process::is_executable;
 use crate::program::toolchains::installation::{Reach, family};
 use crate::program::toolchains::language::Language;
 use crate::program::{Builder, command, files};
-use crate::text::InputError;
+use crate::text::{Encoding, InputError};
 
 const BINARY: &str = "{binary}";
 const SOURCE: &str = "{source}";
@@ -35,6 +35,8 @@ pub(crate) struct Recipe {
     /// Each file that has another name in the copy, and that name.
     pub renamed: Vec<(PathBuf, PathBuf)>,
     pub mended: Vec<(PathBuf, Vec<Flaw>)>,
+    /// The code page of the sources that are mended for their stray bytes.
+    pub encoding: Encoding,
     pub origin: Origin,
 }
 

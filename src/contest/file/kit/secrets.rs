@@ -105,7 +105,8 @@ impl Secrets {
         }
         let collection = task.get("submissions").and_then(|node| node.string().ok());
         if let Some(path) = collection.map(|name| base.join(name)) {
-            let everyone = read_submissions(&path, &builder.languages, &|_| false);
+            let everyone =
+                read_submissions(&path, &builder.languages, builder.encoding, &|_| false);
             for submission in everyone.into_iter().flat_map(|(everyone, _)| everyone) {
                 submission.work.iter().for_each(|work| self.add_program(work, of_entry, builder));
             }

@@ -11,6 +11,7 @@ use super::{names, refused};
 use crate::process::{is_executable, show_bytes};
 use crate::program::find::survey::{self, Survey};
 use crate::program::{Unready, files};
+use crate::text::Encoding;
 
 const LINK: &str = "is a link";
 const DEVICE: &str = "is a device or a pipe";
@@ -39,16 +40,45 @@ impl Bounds {
     }
 }
 
-/// What going through some archives has cost. A member counts even if it is not unpacked.
-pub(super) struct Spent {
+/// Goes through archives that share their bounds. A member counts even if it is not unpacked.
+#[derive(Clone)]
+pub(crate) struct Reading {
     bounds: Bounds,
+    encoding: Encoding,
+    /// About the first name that was not valid in the encoding.
+    pub note: Option<String>,
     members: u64,
     bytes: u64,
 }
 
-impl Spent {
-    pub(super) fn nothing(bounds: Bounds) -> Self {
-        Self { bounds, members: 0, bytes: 0 }
+impl Reading {
+    pub(crate) fn new(bounds: Bounds, encoding: Encoding) -> Self {
+        Self { bounds, encoding, note: None, members: 0, bytes: 0 }
+    }
+
+    /// Visits the files of an archive, or of a folder as if it were one.
+    pub(crate) fn visit(&mut self, path: &Path, visit: &mut Visit<'_>) -> Result<(), Unready> {
+        if path.is_dir() {
+            let names = Survey::of(path, &mut files::is_leftover)?.files;
+            return names.iter().try_for_each(|name| {
+                visit_file(&path.join(name), self.name(name.as_os_str().as_encoded_bytes()), visit)
+            });
+        }
+        let unreadable = |error| survey::unreadable(Path::new(""), &error);
+        let file = files::open_plain(path).map_err(unreadable)?;
+        let (length, file) = (file.limit(), BufReader::new(file.into_inner()));
+        // People rename archives, so the first bytes decide.
+        match &files::start_of(path).map_err(unreadable)?[..] {
+            [b'P', b'K', ..] => of_zip(file, length, self, visit),
+            [0x1f, 0x8b, ..] => of_tar(MultiGzDecoder::new(file), self, visit),
+            start if start.len() > 100 && start[99] == 0 => of_tar(file, self, visit),
+            _ => Err(refused("it is neither a zip nor a tar archive")),
+        }
+    }
+
+    fn name(&mut self, raw: &[u8]) -> Vec<String> {
+        self.note = self.note.take().or_else(|| names::note(raw, self.encoding));
+        names::parts(raw, self.encoding)
     }
 
     fn add(&mut self, members: u64, bytes: u64) -> Result<(), Unready> {
@@ -74,41 +104,13 @@ pub(crate) struct Member<'a> {
 
 type Visit<'a> = dyn FnMut(Member<'_>) -> Result<(), Unready> + 'a;
 
-/// Visits the files of an archive, or of a folder as if it were one.
+/// Visits the files of one archive, for a caller to whom the code page of their names is no matter.
 pub(crate) fn for_each_member(
     path: &Path,
     bounds: Bounds,
     visit: &mut Visit<'_>,
 ) -> Result<(), Unready> {
-    visit_members(path, &mut Spent::nothing(bounds), visit)
-}
-
-/// Like [`for_each_member`], for one of several archives that share their bounds.
-pub(super) fn visit_members(
-    path: &Path,
-    spent: &mut Spent,
-    visit: &mut Visit<'_>,
-) -> Result<(), Unready> {
-    if path.is_dir() {
-        return of_folder(path, visit);
-    }
-    let unreadable = |error| survey::unreadable(Path::new(""), &error);
-    let file = files::open_plain(path).map_err(unreadable)?;
-    let (length, file) = (file.limit(), BufReader::new(file.into_inner()));
-    // People rename archives, so the first bytes decide.
-    match &files::start_of(path).map_err(unreadable)?[..] {
-        [b'P', b'K', ..] => of_zip(file, length, spent, visit),
-        [0x1f, 0x8b, ..] => of_tar(MultiGzDecoder::new(file), spent, visit),
-        start if start.len() > 100 && start[99] == 0 => of_tar(file, spent, visit),
-        _ => Err(refused("it is neither a zip nor a tar archive")),
-    }
-}
-
-fn of_folder(folder: &Path, visit: &mut Visit<'_>) -> Result<(), Unready> {
-    let names = Survey::of(folder, &mut files::is_leftover)?.files;
-    names.iter().try_for_each(|name| {
-        visit_file(&folder.join(name), names::parts(name.as_os_str().as_encoded_bytes()), visit)
-    })
+    Reading::new(bounds, Encoding::default()).visit(path, visit)
 }
 
 /// Visits a file on the disk as a member of this name.
@@ -133,17 +135,17 @@ pub(crate) fn visit_file(
 fn of_zip(
     file: impl Read + Seek,
     length: u64,
-    spent: &mut Spent,
+    reading: &mut Reading,
     visit: &mut Visit<'_>,
 ) -> Result<(), Unready> {
     /// Generous for one member's line in the index, which is held in memory.
     const INDEX_BYTES: u64 = 300;
     const KIND: u32 = 0o170_000;
-    let bounds = spent.bounds;
+    let bounds = reading.bounds;
     let allowance = Cell::new(bounds.members * INDEX_BYTES);
     let mut archive = zip::ZipArchive::new(Metered { inner: file, allowance: &allowance })
         .map_err(|error| if allowance.get() == 0 { bounds.too_many() } else { damaged(error) })?;
-    spent.add(archive.len() as u64, bounds.members * INDEX_BYTES - allowance.get())?;
+    reading.add(archive.len() as u64, bounds.members * INDEX_BYTES - allowance.get())?;
     // Members that overlap could have the same bytes read thousands of times.
     allowance.set(length.saturating_mul(4));
     for index in 0..archive.len() {
@@ -151,7 +153,11 @@ fn of_zip(
         if entry.is_dir() {
             continue;
         }
-        let (name, size) = (names::parts(entry.name_raw()), entry.size());
+        let (mut name, size) = (reading.name(entry.name_raw()), entry.size());
+        if reading.encoding.name().is_none() && str::from_utf8(entry.name_raw()).is_err() {
+            // The zip format itself says that such a name is in code page 437.
+            name = reading.name(entry.name().map_err(damaged)?.as_bytes());
+        }
         let mode = entry.unix_mode().unwrap_or(0);
         let mut opened = match mode & KIND {
             0o120_000 => Err(LINK),
@@ -165,17 +171,17 @@ fn of_zip(
     Ok(())
 }
 
-fn of_tar(stream: impl Read, spent: &mut Spent, visit: &mut Visit<'_>) -> Result<(), Unready> {
+fn of_tar(stream: impl Read, reading: &mut Reading, visit: &mut Visit<'_>) -> Result<(), Unready> {
     /// A long name comes before its member, and is held in memory.
     const HEADER_BYTES: u64 = 1 << 20;
     let allowance = Cell::new(HEADER_BYTES);
     let mut archive = tar::Archive::new(Metered { inner: stream, allowance: &allowance });
     for entry in archive.entries().map_err(damaged)? {
         let mut entry = entry.map_err(damaged)?;
-        let (name, size) = (names::parts(&entry.path_bytes()), entry.size());
+        let (name, size) = (reading.name(&entry.path_bytes()), entry.size());
         let header_bytes = HEADER_BYTES - allowance.get();
         // Even a member that is passed over has to be inflated.
-        spent.add(1, size.saturating_add(header_bytes))?;
+        reading.add(1, size.saturating_add(header_bytes))?;
         allowance.set(u64::MAX);
         let is_executable = entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0);
         let contents = match entry.header().entry_type() {

@@ -9,8 +9,8 @@ mod unpacking;
 
 use std::path::Path;
 
-pub(crate) use members::{Bounds, Member, for_each_member, visit_file};
-pub(crate) use names::parts as name_parts;
+pub(crate) use members::{Bounds, Member, Reading, for_each_member, visit_file};
+pub(crate) use names::{note as name_note, parts as name_parts};
 pub(crate) use unpacking::Unpacking;
 
 use crate::program::Unready;

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::members::{Bounds, Member, Spent, visit_members};
+use super::members::{Bounds, Member, Reading};
 use super::{archive_stem, refused};
 use crate::process::make_executable;
 use crate::program::find::survey;
 use crate::program::{Unready, cache, files};
-use crate::text::quote;
+use crate::text::{Encoding, quote};
 
 /// A folder that is being filled, and is removed unless it is kept.
 pub(crate) struct Unpacking {
@@ -19,24 +19,29 @@ pub(crate) struct Unpacking {
     bounds: Bounds,
     members: u64,
     bytes: u64,
-    spent: Spent,
+    reading: Reading,
 }
 
 impl Unpacking {
-    pub(crate) fn new(bounds: Bounds) -> io::Result<Self> {
-        let spent = Spent::nothing(bounds);
-        Ok(Self { folder: cache::partial_folder()?, bounds, members: 0, bytes: 0, spent })
+    pub(crate) fn new(bounds: Bounds, encoding: Encoding) -> io::Result<Self> {
+        let reading = Reading::new(bounds, encoding);
+        Ok(Self { folder: cache::partial_folder()?, bounds, members: 0, bytes: 0, reading })
     }
 
     pub(crate) fn path(&self) -> &Path {
         self.folder.path()
     }
 
+    /// A note about the first name that was not valid in the encoding.
+    pub(crate) fn note(&self) -> Option<String> {
+        self.reading.note.clone()
+    }
+
     /// Adds all of an archive or a folder, under `into`.
     pub(crate) fn add_all(&mut self, archive: &Path, into: &Path) -> Result<(), Unready> {
-        let mut spent = std::mem::replace(&mut self.spent, Spent::nothing(self.bounds));
-        let added = visit_members(archive, &mut spent, &mut |member| self.add(member, into));
-        self.spent = spent;
+        let mut reading = self.reading.clone();
+        let added = reading.visit(archive, &mut |member| self.add(member, into));
+        self.reading = reading;
         added
     }
 
