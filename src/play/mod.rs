@@ -21,7 +21,7 @@ pub(crate) use worker::{Room, Worker};
 
 use self::seat::Seat;
 use self::turns::LiveMatch;
-use crate::game::external::{Comparison, Icpc, Testlib};
+use crate::game::external::{DefaultValidator, Icpc, Testlib};
 use crate::game::{Arbiter, Game, Judge, Objective, Outcome, Rules, Verdict, style_under};
 use crate::judge::{Call, Checked, LoadedCase, RulesByExitCode, TaskJudge, next_pass, score};
 use crate::process::Launcher;
@@ -246,7 +246,7 @@ fn check(
     output: &[u8],
 ) -> io::Result<Checked> {
     let Some((&call, launcher)) = calls.first().zip(launcher) else {
-        let comparison = Comparison::of(rules).map_err(io::Error::other)?;
+        let comparison = DefaultValidator::of(rules).map_err(io::Error::other)?;
         return Ok(comparison.judge(case.expected.as_deref().unwrap_or_default(), output).into());
     };
     match &call.judge.kind {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::yaml::Yaml;
 use super::{Package, unsupported};
 use crate::contest::{CaseFile, RuleGrid};
-use crate::game::external::Comparison;
+use crate::game::external::DefaultValidator;
 use crate::game::{Game, InputError};
 
 pub(super) const AGGREGATION_KEYS: [&str; 3] = ["max_score", "score_aggregation", "require_pass"];
@@ -54,7 +54,7 @@ impl Package {
         if compares {
             let problem = self.folder.join(super::PROBLEM);
             let flags = &self.problem.validator_flags;
-            Comparison::new(flags).map_err(|error| error.in_file(problem.display()))?;
+            DefaultValidator::new(flags).map_err(|error| error.in_file(problem.display()))?;
         }
         let inherit = |files: &[PathBuf], outer: &[String]| {
             files.iter().try_fold(outer.to_vec(), |outer, file| {
@@ -145,7 +145,7 @@ impl Package {
             yaml.words(key)?.unwrap_or_default()
         };
         if compares {
-            Comparison::new(&words).map_err(|error| yaml.error(key, error.to_string()))?;
+            DefaultValidator::new(&words).map_err(|error| yaml.error(key, error.to_string()))?;
         }
         Ok(Some(words))
     }

@@ -7,16 +7,16 @@ use crate::text::{BYTE_ORDER_MARK, Encoding, has_utf16_mark, plural, quote};
 
 /// How an output is compared with the expected answer, token by token.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Comparison {
+pub(crate) struct DefaultValidator {
     case_sensitive: bool,
     space_change_sensitive: bool,
     relative: Option<f64>,
     absolute: Option<f64>,
 }
 
-impl Comparison {
+impl DefaultValidator {
     pub(crate) fn new(flags: &[String]) -> Result<Self, InputError> {
-        let mut comparison = Self::default();
+        let mut validator = Self::default();
         let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
             let mut tolerance = || {
@@ -27,13 +27,13 @@ impl Comparison {
                 })
             };
             match flag.as_str() {
-                "case_sensitive" => comparison.case_sensitive = true,
-                "space_change_sensitive" => comparison.space_change_sensitive = true,
-                "float_relative_tolerance" => comparison.relative = tolerance()?,
-                "float_absolute_tolerance" => comparison.absolute = tolerance()?,
+                "case_sensitive" => validator.case_sensitive = true,
+                "space_change_sensitive" => validator.space_change_sensitive = true,
+                "float_relative_tolerance" => validator.relative = tolerance()?,
+                "float_absolute_tolerance" => validator.absolute = tolerance()?,
                 "float_tolerance" => {
-                    comparison.relative = tolerance()?;
-                    comparison.absolute = comparison.relative;
+                    validator.relative = tolerance()?;
+                    validator.absolute = validator.relative;
                 }
                 _ => {
                     return Err(InputError::new(format!(
@@ -43,7 +43,7 @@ impl Comparison {
                 }
             }
         }
-        Ok(comparison)
+        Ok(validator)
     }
 
     pub(crate) fn judge(&self, expected: &[u8], output: &[u8]) -> Outcome {

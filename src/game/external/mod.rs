@@ -6,7 +6,7 @@ mod placeholders;
 
 use std::ops::RangeInclusive;
 
-pub(crate) use compare::Comparison;
+pub(crate) use compare::DefaultValidator;
 pub use judge::Judge;
 pub(crate) use judge::{Icpc, ScoreLine, Testlib, ValidatorTerms};
 pub(crate) use placeholders::{check_placeholders, judge_takes_seeds};
@@ -22,7 +22,7 @@ pub(crate) fn judge_arguments(rules: &Rules) -> Vec<String> {
     shell_words::split(rules.text("judge-args").unwrap_or_default()).unwrap_or_default()
 }
 
-impl Comparison {
+impl DefaultValidator {
     /// The flags are read for each match, since a package sets them group by group.
     pub(crate) fn of(rules: &Rules) -> Result<Self, InputError> {
         Self::new(&judge_arguments(rules))

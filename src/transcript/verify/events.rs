@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::game::external::Comparison;
+use crate::game::external::DefaultValidator;
 use crate::game::{
     Answering, Arbiter, Game, InputError, Judge, Rules, SeatedState, Style, Verdict, check_seats,
     style_under,
@@ -44,7 +44,7 @@ impl<'a> Replay<'a> {
         let arbiter = match judge {
             Judge::Rules => Some(replayer::start(header, game)?),
             Judge::Comparison => {
-                let comparison = Comparison::of(&rules)?;
+                let comparison = DefaultValidator::of(&rules)?;
                 let expected = header.expected.as_ref();
                 let expected =
                     expected.ok_or_else(|| InputError::new("the expected answer is missing"))?;
