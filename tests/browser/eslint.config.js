@@ -3,8 +3,8 @@ import globals from "globals";
 
 const parsesMarkup = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
+// Paths are relative to the repository's top folder, where `npm run lint` starts eslint.
 export default [
-  { ignores: ["target/", "bots/", "examples/", "runs/", "tests/*", "!tests/browser/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
