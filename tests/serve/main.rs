@@ -6,7 +6,7 @@ mod following;
 mod support;
 
 use std::fs::File;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use client::Server;
 use rustix::process::{Pid, Signal, kill_process};
@@ -115,7 +115,7 @@ fn with_public_no_route_gives_a_secret() {
     let private = serve(&desk, "runs/referee");
     let cases = results["tasks"][0]["cases"].as_array().unwrap();
     let ids = cases.iter().map(|case| format!("on={}", case["id"].as_str().unwrap()));
-    let links = ids.chain(["on=secret-name.in", "case=1", "case=2"].map(String::from));
+    let links = ids.chain(["on=secret-name.in".to_owned()]);
     let mut paths: Vec<_> =
         links.map(|link| format!("/match?task=echo&{link}&entry=wrong&with=right")).collect();
     paths.extend(["/", "/results", "/results?task=echo&from=1"].map(String::from));
@@ -180,7 +180,7 @@ fn without_public_nothing_is_served_without_the_drawn_secret() {
         &format!("{prefix}0"),
         &format!("/x/..{prefix}"),
     ];
-    for route in ["/", "/results", "/events", "/match?task=echo&case=1", "/nothing"] {
+    for route in ["/", "/results", "/events", "/match?task=echo&on=sample.in", "/nothing"] {
         for start in wrong {
             for method in ["GET", "POST"] {
                 let reply = ask(&format!("{method} {start}{route}"));
@@ -208,7 +208,9 @@ fn with_anonymous_no_route_gives_a_name() {
     let server = serve(&desk, "runs/referee --anonymous");
     let results = server.get("/results").text();
     assert!(results.contains(alias) && !results.contains("\"right\""), "{results}");
-    let ask = |name: &str| server.get(&format!("/match?task=echo&case=1&entry={name}")).text();
+    let case = server.json("/results")["tasks"][0]["cases"][0]["id"].clone();
+    let link = format!("/match?task=echo&on={}", case.as_str().unwrap());
+    let ask = |name: &str| server.json(&format!("{link}&entry={name}")).to_string();
     assert_eq!(ask("right"), ask("nobody"));
     assert!(!ask(alias).contains("right"));
 }
@@ -225,9 +227,9 @@ fn it_only_reads_serves_no_file_and_refuses_a_foreign_host() {
     }
     for (query, status) in [
         ("/match?task=echo&on=../plan.json&entry=right", 404),
-        ("/match?task=echo&case=0", 404),
-        ("/match?task=echo&case=-1", 400),
-        ("/match?task=%ff&case=1", 404),
+        ("/match?task=echo&on=0", 404),
+        ("/match?task=echo&case=1", 400),
+        ("/match?task=%ff&on=sample.in", 404),
         ("/match", 400),
         ("/results?task=echo&from=18446744073709551615", 200),
         ("/results?from=x", 400),
@@ -263,14 +265,20 @@ fn a_crowd_of_viewers_leaves_room_for_requests_and_further_clients_wait() {
     assert!(viewers.iter_mut().all(|viewer| viewer.get("/events", "").status == 200));
     assert_eq!([server.get("/events").status, server.get("/results").status], [503, 200]);
 
-    let began = Instant::now();
-    let mut others: Vec<_> = (400..700).map(|_| server.connect()).collect();
-    assert!(others.iter_mut().all(|other| other.get("/nothing", "").status == 404));
-    let mut late = server.connect();
-    late.stream.get_ref().set_read_timeout(Some(Duration::from_millis(300))).unwrap();
-    let status = late.get("/nothing", "").status;
-    // After ten seconds an idle connection gives up its place.
-    assert!(status == 0 || began.elapsed() >= Duration::from_secs(10), "{status}");
+    let fill_and_wait = |_| {
+        let mut others: Vec<_> = (400..700).map(|_| server.connect()).collect();
+        assert!(others.iter_mut().all(|other| other.get("/nothing", "").status == 404));
+        let mut late = server.connect();
+        late.stream.get_ref().set_read_timeout(Some(Duration::from_millis(300))).unwrap();
+        if late.get("/nothing", "").status == 0 {
+            return Some((others, late));
+        }
+        // On a slow machine an idle connection may have lost its place. Then the test tries again.
+        let has_lost_one = others.iter_mut().any(|other| other.get("/nothing", "").status == 0);
+        assert!(has_lost_one, "a client was answered while 700 others held their places");
+        None
+    };
+    let (others, mut late) = (0..5).find_map(fill_and_wait).expect("no client ever had to wait");
     drop(others);
     late.stream.get_ref().set_read_timeout(None).unwrap();
     assert_eq!(late.get("/nothing", "").status, 404);
