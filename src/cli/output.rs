@@ -2,37 +2,14 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::Once;
 
-use crate::Error;
 use crate::game::Outcome;
 use crate::process::{Isolation, Sandbox};
-use crate::report::export;
 use crate::report::style::{self, DIM, WARNING, paint};
-pub(super) use crate::text::{create, create_numbered, refuse_filled_folder, refuse_to_overwrite};
-use crate::text::{unwritable, visible, visible_lines};
-
-/// A stream whose reader may leave early, as `head` does. What is written after that is dropped, so
-/// the command goes on to its own exit status.
-pub(super) struct Closable<W>(pub W);
-
-impl<W: Write> Write for Closable<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        unless_closed(self.0.write(bytes), bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        unless_closed(self.0.flush(), ())
-    }
-}
-
-fn unless_closed<T>(written: io::Result<T>, dropped: T) -> io::Result<T> {
-    match written {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(dropped),
-        other => other,
-    }
-}
+pub(super) use crate::report::{Closable, save};
+pub(super) use crate::text::{create, create_numbered, refuse_to_overwrite};
+use crate::text::{visible, visible_lines};
 
 /// Stdout for exact bytes. It is buffered, so flush it.
 pub(super) fn stdout() -> impl Write {
@@ -91,23 +68,5 @@ pub(super) fn notice_isolation(sandbox: Sandbox, isolation: Isolation) {
         SAID.call_once(|| {
             notice(format!("{shortfall}. {} says what to do", crate::text::doctor_command()))
         });
-    }
-}
-
-/// Writes a file that the user named. The old one stays until the new one is whole.
-pub(super) fn save<T>(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
-) -> Result<T, Error> {
-    let mut has_begun = false;
-    let saved = export(path, |file| {
-        has_begun = true;
-        write(&mut Closable(file))
-    });
-    match saved {
-        Err(error) if has_begun => {
-            Err(io::Error::other(format!("cannot write {}: {error}", path.display())).into())
-        }
-        other => Ok(other.map_err(|error| unwritable(path, &error))?),
     }
 }

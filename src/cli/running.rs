@@ -11,7 +11,9 @@ use super::{CommandResult, Context, Status, run_flags, status};
 use crate::Error;
 use crate::game::Verdict;
 use crate::process::Interrupt;
-use crate::report::{Complaint, Format, PAGE, View, complaint, match_line, save_page, summary};
+use crate::report::{
+    Audience, Complaint, Format, PAGE, Report, complaint, match_line, save_page, summary,
+};
 use crate::run::runner::play_to_end;
 use crate::run::slurm::News;
 use crate::run::{Filter, Run, RunOptions, Session};
@@ -80,7 +82,7 @@ pub(super) fn run(
         if options.part_of.is_none() {
             // The old page would show ranks that no longer hold.
             let _ = std::fs::remove_file(folder.join(PAGE));
-            save_page(&View::new(&Run::open(&folder)?, Filter::default(), false)?, &context.games)?;
+            save_page(&Report::new(&Run::open(&folder)?, Audience::Host)?, &context.games)?;
         }
     }
     let run = closed?;
@@ -115,12 +117,12 @@ pub(super) fn conclude(
     printing: Printing,
     context: &Context,
 ) -> CommandResult {
-    let mut view = View::new(run, Filter::default(), false)?;
+    let report = Report::new(run, Audience::Host)?;
     // The results are safe in the journal, so they are worth printing without a page.
-    let page = save_page(&view, &context.games).map_err(notice).ok();
-    view.filter = filter;
+    let page = save_page(&report, &context.games).map_err(notice).ok();
+    let report = report.narrowed(filter);
     if printing == Printing::Json {
-        let mut summary = summary(&view)?;
+        let mut summary = summary(&report)?;
         summary["page"] = page.as_ref().map(|page| page.to_string_lossy()).into();
         output::say_json(&summary)?;
     } else if printing == Printing::Table {
@@ -133,7 +135,7 @@ pub(super) fn conclude(
                 context.name
             ))?,
             (None, _) => {
-                Format::Table.write(&mut output::coloured_stdout(), &view, &context.games)?;
+                Format::Table.write(&mut output::coloured_stdout(), &report, &context.games)?;
                 say("")?
             }
         }
@@ -143,7 +145,7 @@ pub(super) fn conclude(
         page.map(|page| fact("page", page.display())).transpose()?;
     }
     // The reason is said last, since it is easily lost among 200 entries.
-    let (status, reason) = match complaint(&view) {
+    let (status, reason) = match complaint(&report) {
         None => return Ok(Status::Done),
         Some(Complaint::Referee(reason)) => (Status::RefereeFailed, reason),
         Some(Complaint::Wanting(reason)) => (Status::Wanting, reason),

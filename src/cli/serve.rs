@@ -1,50 +1,82 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::Path;
+use std::path::PathBuf;
 
-use clap::{ArgMatches, Command, value_parser};
+use clap::{Args, Command};
 
-use super::flags::{self, Arguments};
+use super::flags::{JobsFlag, SeedFlag};
 use super::output::{notice, say};
-use super::{CommandResult, Context, Status, Subcommand, status};
+use super::{CommandResult, Context, Status, Verb, status};
 use crate::run::RunOptions;
-use crate::serve::Serve;
+use crate::serve::ServeOptions;
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const PORT: u16 = 8470;
 
-pub(super) const SUBCOMMAND: Subcommand = Subcommand {
-    name: "serve",
-    define,
-    run,
-    examples: &[
+#[derive(Args)]
+pub(super) struct Serve {
+    /// A contest file, a problem package or a run's folder [default: referee.toml]
+    #[arg(value_name = "CONTEST|RUN")]
+    source: Option<PathBuf>,
+    /// The port; 0 picks a free one [default: 8470]
+    #[arg(long, value_name = "N", help_heading = "The server")]
+    port: Option<u16>,
+    /// An IP address in place of 127.0.0.1
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address, help_heading = "The server")]
+    listen: Option<(IpAddr, Option<u16>)>,
+    /// Show only what a public report shows
+    #[arg(long, help_heading = "The server")]
+    public: bool,
+    /// Like --public, with aliases in place of names
+    #[arg(long, help_heading = "The server")]
+    anonymous: bool,
+    /// Grade the contest, and again whenever it changes on disk
+    #[arg(long, help_heading = "The run")]
+    grade: bool,
+    /// The contest's run folder [default: in runs/]
+    #[arg(long, value_name = "DIR", help_heading = "The run")]
+    run_dir: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "The run")]
+    seed: SeedFlag,
+    #[command(flatten)]
+    jobs: JobsFlag,
+}
+
+impl Verb for Serve {
+    const NAME: &str = "serve";
+    const ABOUT: &str = "Show a run in the browser while it is played";
+    const EXAMPLES: &[&str] = &[
         "serve --grade",
         "serve runs/spring",
         "serve spring.toml --grade --public --listen 0.0.0.0",
-    ],
-};
+    ];
 
-fn define(command: Command, _: &Context) -> Command {
-    let source = "A contest file, a problem package or a run's folder [default: referee.toml]";
-    command
-        .about("Show a run in the browser while it is played")
-        .arg(flags::operand("CONTEST", source).value_name("CONTEST|RUN"))
-        .next_help_heading("The server")
-        .args([
-            flags::option("port", "N", "The port; 0 picks a free one [default: 8470]")
-                .value_parser(value_parser!(u16)),
-            flags::option("listen", "ADDRESS", "An IP address in place of 127.0.0.1")
-                .value_parser(parse_address),
-            flags::switch("public", "Show only what a public report shows"),
-            flags::switch("anonymous", "Like --public, with aliases in place of names"),
-        ])
-        .next_help_heading("The run")
-        .args([
-            flags::switch("grade", "Grade the contest, and again whenever it changes on disk"),
-            flags::path("run-dir", "DIR", "The contest's run folder [default: in runs/]"),
-            flags::seed().requires("grade"),
-            flags::jobs().requires("grade"),
-        ])
-        .next_help_heading(None)
+    fn add_flags(command: Command, _: &Context) -> Command {
+        command
+            .mut_arg("seed", |flag| flag.requires("grade"))
+            .mut_arg("jobs", |flag| flag.requires("grade"))
+    }
+
+    fn run(self, context: &Context) -> CommandResult {
+        let (ip, port) = self.listen.unwrap_or((LOOPBACK, None));
+        let options = ServeOptions {
+            source: self.source,
+            address: SocketAddr::new(ip, self.port.or(port).unwrap_or(PORT)),
+            is_public: self.public,
+            is_anonymous: self.anonymous,
+            grades: self.grade,
+            run: RunOptions {
+                folder: self.run_dir,
+                seed: self.seed.given(),
+                jobs: self.jobs.count(),
+                ..RunOptions::default()
+            },
+        };
+        let server = options.bind()?;
+        let stop = status::interruptible()?;
+        say(server.url()?)?;
+        server.run(&context.games, &stop, &notice)?;
+        Ok(Status::Done)
+    }
 }
 
 /// An address, and the port if one was written after it.
@@ -54,27 +86,4 @@ fn parse_address(text: &str) -> Result<(IpAddr, Option<u16>), &'static str> {
     with_port
         .or_else(|_| text.trim_matches(['[', ']']).parse().map(|ip| (ip, None)))
         .or(Err("write an IP address, such as 0.0.0.0 for all of this machine's"))
-}
-
-fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let (ip, port) = arguments.get_one("listen").copied().unwrap_or((LOOPBACK, None));
-    let port = arguments.get_one("port").copied().or(port).unwrap_or(PORT);
-    let serve = Serve {
-        source: arguments.path("CONTEST").map(Path::to_owned),
-        address: SocketAddr::new(ip, port),
-        is_public: arguments.get_flag("public") || arguments.get_flag("anonymous"),
-        is_anonymous: arguments.get_flag("anonymous"),
-        grades: arguments.get_flag("grade"),
-        options: RunOptions {
-            folder: arguments.path("run-dir").map(Path::to_owned),
-            seed: arguments.seed(),
-            jobs: arguments.jobs(),
-            ..RunOptions::default()
-        },
-    };
-    let server = serve.bind()?;
-    let stop = status::interruptible()?;
-    say(server.url()?)?;
-    server.run(&context.games, &stop, &notice)?;
-    Ok(Status::Done)
 }

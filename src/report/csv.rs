@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::{Audience, View};
+use super::document::{Cell, Column, Layout};
+use super::model::Shown;
+use super::{Report, TaskReport};
 use crate::contest::Scoring;
-use crate::score::TournamentResults;
+use crate::score::{Overall, Standing};
 use crate::text::visible;
 
 /// The details that have columns of their own. The JSON report has all.
@@ -19,13 +21,9 @@ fn text(text: &str) -> String {
     visible(text).split_inclusive(';').map(guard).collect()
 }
 
-fn number(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
-}
-
 pub(super) fn write_rows(
     out: &mut dyn Write,
-    header: &[&str],
+    header: Vec<String>,
     rows: impl Iterator<Item = io::Result<Vec<String>>>,
 ) -> io::Result<()> {
     let keep_kind = |error: csv::Error| match error.into_kind() {
@@ -33,152 +31,101 @@ pub(super) fn write_rows(
         other => io::Error::other(format!("{other:?}")),
     };
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(header).map_err(keep_kind)?;
-    for row in rows {
+    for row in [Ok(header)].into_iter().chain(rows) {
         writer.write_record(row?).map_err(keep_kind)?;
     }
     writer.flush()
 }
 
-pub(super) fn write_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
-    let first =
-        ["task", "entry", "case", "verdict", "score", "cpu_ms", "wall_ms", "peak_memory_bytes"];
-    let notes = view.has_cautions().then_some("notes");
-    let seats =
-        view.tasks().filter_map(|(_, task)| Some(task.tournament?.seats)).max().unwrap_or(0);
-    let of_seats = (1..=seats).flat_map(|seat| {
-        ["entry", "rank", "verdict", "score"].map(|what| format!("{what}_{seat}"))
-    });
-    let of_seats: Vec<String> = of_seats.collect();
-    let rows = view.matches().map(|shown| {
-        let shown = shown?;
-        let record = shown.details.as_ref().map(|details| &details.record);
-        let mut row = vec![
-            text(shown.task),
-            text(&shown.entry),
-            text(&shown.case),
-            shown.verdict.to_string(),
-            shown.score.to_string(),
-        ];
-        row.extend(
-            [
-                Some(shown.cpu_ms),
-                Some(shown.wall_ms),
-                record.map(|record| record.usage.peak_memory_bytes),
-            ]
-            .map(number),
-        );
-        row.extend(
-            DETAILS.map(|name| number(record.and_then(|record| record.outcome.count(name)))),
-        );
-        let host = shown.details.as_ref().and_then(|details| details.host.as_deref());
-        row.extend(
-            [shown.message(), shown.transcript().as_deref(), host]
-                .map(|value| text(value.unwrap_or_default())),
-        );
-        row.extend(notes.map(|_| shown.cautions().join("; ")));
-        let width = row.len() + of_seats.len();
-        for seat in &shown.seats {
-            row.extend([
-                text(seat.name),
-                number(seat.rank),
-                seat.verdict.to_string(),
-                seat.score.to_string(),
-            ]);
-        }
-        row.resize(width, String::new());
-        Ok(row)
-    });
-    write_rows(
-        out,
-        &[
-            &first[..],
-            &DETAILS,
-            &["message", "transcript", "host"],
-            notes.as_slice(),
-            &Vec::from_iter(of_seats.iter().map(String::as_str)),
-        ]
-        .concat(),
-        rows,
-    )
-}
-
-pub(super) fn write_standings(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
-    let is_relative = view.run.plan.tasks.iter().any(|task| task.scoring == Scoring::Relative);
-    let more = if is_relative { &["raw_score", "bests"][..] } else { &[] };
-    let mut entries = view.run.plan.tasks.iter().flat_map(|task| &task.entries);
-    let has_authors = entries.any(|entry| entry.author.is_some());
-    let of_author = if has_authors { &["id", "late"][..] } else { &[] };
-    let has_ratings = view.run.plan.tasks.iter().any(|task| task.tournament.is_some());
-    let of_rating = if has_ratings {
-        &["elo", "elo_low", "elo_high", "wins", "draws", "losses"][..]
-    } else {
-        &[]
+fn write<Row>(
+    out: &mut dyn Write,
+    layout: &Layout<'_, Row>,
+    rows: impl Iterator<Item = io::Result<Row>>,
+) -> io::Result<()> {
+    let guard = |(cell, column): (Cell, &Column)| match column.is_numeric {
+        true => cell.text,
+        false => text(&cell.text),
     };
-    let rows = view.tasks().flat_map(|(task, plan)| {
-        view.standings(task).map(move |row| {
-            let author = plan.entries[row.entry].author.clone().unwrap_or_default();
-            let id = author.id.filter(|_| view.audience != Audience::Public);
-            let author = [text(&id.unwrap_or_default()), author.late.to_string()];
-            let name = &plan.entries[row.entry].name;
-            let relative = [number(row.raw_score), row.bests.to_string()];
-            let results = view.tables[task].tournament.as_ref();
-            let rated = results.map(|results| rating_cells(results, row.entry)).unwrap_or_default();
-            let cells = [
-                text(&plan.name),
-                number(row.rank),
-                text(name),
-                number(row.score),
-                row.accepted_cases.to_string(),
-                row.cases.to_string(),
-                number(row.verdict()),
-                row.points.to_string(),
-                text(&view.notes(task, row).join(", ")),
-            ];
-            Ok([
-                &cells[..],
-                &relative[..more.len()],
-                &author[..of_author.len()],
-                &rated[..of_rating.len()],
-            ]
-            .concat())
-        })
-    });
-    write_rows(
-        out,
-        &[
-            &["task", "rank", "entry", "score", "accepted", "cases", "verdict", "points", "notes"],
-            more,
-            of_author,
-            of_rating,
-        ]
-        .concat(),
-        rows,
-    )
+    let rows = rows
+        .map(|row| Ok(layout.cells(&row?).into_iter().zip(&layout.columns).map(guard).collect()));
+    write_rows(out, layout.columns.iter().map(|column| text(&column.title)).collect(), rows)
 }
 
-fn rating_cells(results: &TournamentResults, entry: usize) -> [String; 6] {
-    let (interval, tally) =
-        (results.ratings[entry].and_then(|rating| rating.interval), results.tallies[entry]);
-    let [low, high] = [0, 1].map(|end| number(interval.map(|interval| interval[end])));
-    let [wins, draws, losses] =
-        [tally.wins, tally.draws, tally.losses].map(|count| count.to_string());
-    [number(results.elo(entry)), low, high, wins, draws, losses]
+pub(super) fn write_matches(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+    let mut layout = Layout::<Shown<'_>>::new();
+    layout.text("task", |one| one.task);
+    layout.text("entry", |one| one.entry.clone());
+    layout.text("case", |one| one.case.clone());
+    layout.text("verdict", |one| one.verdict);
+    layout.number("score", |one| one.score);
+    layout.number("cpu_ms", |one| one.cpu_ms);
+    layout.number("wall_ms", |one| one.wall_ms);
+    layout.number("peak_memory_bytes", |one| {
+        Some(one.details.as_ref()?.record.usage.peak_memory_bytes)
+    });
+    for name in DETAILS {
+        layout.number(name, |one| one.details.as_ref()?.record.outcome.count(name));
+    }
+    layout.text("message", |one| one.message.clone());
+    layout.text("transcript", |one| one.transcript.clone());
+    layout.text("host", |one| one.details.as_ref()?.host.clone());
+    if report.has_cautions {
+        layout.text("notes", |one| one.cautions().join("; "));
+    }
+    let seats = report.shown_tasks().filter_map(|task| Some(task.tournament.as_ref()?.seats));
+    for seat in 0..seats.max().unwrap_or(0) {
+        let title = |what: &str| format!("{what}_{}", seat + 1);
+        layout.text(&title("entry"), move |one| Some(one.seats.get(seat)?.name));
+        layout.number(&title("rank"), move |one| one.seats.get(seat)?.rank);
+        layout.text(&title("verdict"), move |one| Some(one.seats.get(seat)?.verdict));
+        layout.number(&title("score"), move |one| Some(one.seats.get(seat)?.score));
+    }
+    write(out, &layout, report.matches())
 }
 
-/// The overall table, for a gradebook. A task's cell is empty where the entrant is missing.
-pub(super) fn write_overall(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
-    let tasks: Vec<String> = view.run.plan.tasks.iter().map(|task| text(&task.name)).collect();
-    let notes = view.has_cautions().then_some("notes");
-    let header: Vec<&str> = ["rank", "entry", "points"]
-        .into_iter()
-        .chain(tasks.iter().map(String::as_str))
-        .chain(notes)
-        .collect();
-    let rows = view.overall().map(|row| {
-        let first = [row.rank.to_string(), text(&row.entry), row.points.to_string()];
-        let note = notes.map(|_| text(&row.cautions.join("; ")));
-        Ok(first.into_iter().chain(row.by_task.iter().copied().map(number)).chain(note).collect())
-    });
-    write_rows(out, &header, rows)
+pub(super) fn write_standings(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+    let mut layout = Layout::<(&TaskReport, &Standing)>::new();
+    layout.text("task", |(task, _)| task.name.clone());
+    layout.number("rank", |(_, row)| row.rank);
+    layout.text("entry", |(_, row)| row.name.clone());
+    layout.number("score", |(_, row)| row.score);
+    layout.number("accepted", |(_, row)| row.accepted_cases);
+    layout.number("cases", |(_, row)| row.cases);
+    layout.text("verdict", |(_, row)| row.verdict());
+    layout.number("points", |(_, row)| row.points);
+    layout.text("notes", |(_, row)| row.notes.join(", "));
+    if report.tasks.iter().any(|task| task.scoring == Scoring::Relative) {
+        layout.number("raw_score", |(_, row)| row.raw_score);
+        layout.number("bests", |(_, row)| row.bests);
+    }
+    if report.tasks.iter().any(|task| task.has_authors) {
+        layout.text("id", |(_, row)| row.author.as_ref()?.id.clone());
+        layout.text("late", |(_, row)| row.author.as_ref().is_some_and(|author| author.late));
+    }
+    if report.tasks.iter().any(|task| task.tournament.is_some()) {
+        layout.number("elo", |(_, row)| row.rated.as_ref()?.elo);
+        layout.number("elo_low", |(_, row)| Some(row.rated.as_ref()?.interval?[0]));
+        layout.number("elo_high", |(_, row)| Some(row.rated.as_ref()?.interval?[1]));
+        layout.number("wins", |(_, row)| Some(row.rated.as_ref()?.tally.wins));
+        layout.number("draws", |(_, row)| Some(row.rated.as_ref()?.tally.draws));
+        layout.number("losses", |(_, row)| Some(row.rated.as_ref()?.tally.losses));
+    }
+    let rows =
+        report.tasks.iter().flat_map(|task| task.entries.iter().map(move |row| Ok((task, row))));
+    write(out, &layout, rows)
+}
+
+/// The overall table. A task's cell is empty where the entrant has no entry.
+pub(super) fn write_overall(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+    let mut layout = Layout::<&Overall>::new();
+    layout.number("rank", |row| row.rank);
+    layout.text("entry", |row| row.name.clone());
+    layout.number("points", |row| row.points);
+    for task in &report.tasks {
+        layout.number(&task.name, |row| row.by_task[task.index]);
+    }
+    if report.has_cautions {
+        layout.text("notes", |row| row.cautions.join("; "));
+    }
+    write(out, &layout, report.overall.iter().map(Ok))
 }

@@ -1,9 +1,12 @@
-//! Writes a file whole or not at all.
+//! Writes the files that a user names, each whole or not at all.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+use crate::Error;
+use crate::text::unwritable;
 
 /// Has `write` fill a new file, which then takes the place of the old one. A pipe or a device is
 /// written directly, since it has no old contents to lose.
@@ -41,4 +44,43 @@ pub(crate) fn export<T>(
     }
     partial.persist(&path)?;
     Ok(result)
+}
+
+/// A stream whose reader may leave early, as `head` does. What is written after that is dropped, so
+/// the command goes on to its own exit status.
+pub(crate) struct Closable<W>(pub W);
+
+impl<W: Write> Write for Closable<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}
+
+fn unless_closed<T>(written: io::Result<T>, dropped: T) -> io::Result<T> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(dropped),
+        other => other,
+    }
+}
+
+/// Writes a file that the user named. The old one stays until the new one is whole.
+pub(crate) fn save<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> Result<T, Error> {
+    let mut has_begun = false;
+    let saved = export(path, |file| {
+        has_begun = true;
+        write(&mut Closable(file))
+    });
+    match saved {
+        Err(error) if has_begun => {
+            Err(io::Error::other(format!("cannot write {}: {error}", path.display())).into())
+        }
+        other => Ok(other.map_err(|error| unwritable(path, &error))?),
+    }
 }

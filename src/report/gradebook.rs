@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use super::{View, csv};
+use super::{Report, csv};
 use crate::contest::Roster;
 use crate::text::{plural, visible};
 
@@ -25,20 +25,19 @@ struct Column {
 
 impl Gradebook {
     /// `None` unless the contest has a roster.
-    pub(crate) fn of(view: &View<'_>) -> Option<Self> {
-        let class = &view.run.plan.class;
+    pub(crate) fn of(report: &Report<'_>) -> Option<Self> {
+        let class = report.private.as_ref()?.class;
         let (mut table, mut notices) = (class.roster.clone()?, Vec::new());
         let mut columns: BTreeMap<usize, Column> = BTreeMap::new();
-        for (task, plan) in view.tasks() {
-            let out_of = class.marks_of(&plan.name);
-            let position = table.moodle_grade().or_else(|| table.column_of_task(&plan.name));
-            let position = position.unwrap_or_else(|| table.add_column(&plan.name, shown(out_of)));
+        for task in report.shown_tasks() {
+            let out_of = class.marks_of(&task.name);
+            let position = table.moodle_grade().or_else(|| table.column_of_task(&task.name));
+            let position = position.unwrap_or_else(|| table.add_column(&task.name, shown(out_of)));
             let column = columns.entry(position).or_default();
             column.out_of += out_of;
-            let task_name = visible(&plan.name);
-            for row in view.standings(task) {
-                let entry = &plan.entries[row.entry];
-                let (Some(author), name) = (&entry.author, visible(&entry.name)) else { continue };
+            let task_name = visible(&task.name);
+            for row in &task.entries {
+                let (Some(author), name) = (&row.author, visible(&row.name)) else { continue };
                 if author.rows.is_empty() {
                     notices
                         .push(format!("{task_name}: {name} fits no single person of the roster"));
@@ -58,7 +57,7 @@ impl Gradebook {
                     *sum = sum.zip(row.mark).map(|(sum, share)| sum + share * out_of);
                 }
             }
-            if let missing @ 1.. = view.missing(task).count() {
+            if let missing @ 1.. = task.missing.len() {
                 let rows = plural(missing, "row");
                 notices.push(format!("{task_name}: left {rows} without a submission unmarked"));
             }
@@ -96,8 +95,7 @@ impl Gradebook {
 
     /// In UTF-8 with commas and decimal points, however the roster was saved, as importers expect.
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let header: Vec<&str> = self.table.header.iter().map(String::as_str).collect();
-        csv::write_rows(out, &header, self.table.rows.iter().cloned().map(Ok))
+        csv::write_rows(out, self.table.header.clone(), self.table.rows.iter().cloned().map(Ok))
     }
 }
 

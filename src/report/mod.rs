@@ -1,6 +1,5 @@
-//! What people see: tables, exports, pages and the replay viewers. All only read.
+//! What people see: tables, exports, pages and the replay viewers. None of them changes a result.
 
-mod conclusion;
 mod csv;
 mod document;
 mod export;
@@ -9,6 +8,8 @@ pub(crate) mod html;
 mod json;
 mod junit;
 mod markdown;
+mod model;
+mod options;
 mod outputs;
 mod sections;
 mod sources;
@@ -16,20 +17,33 @@ pub(crate) mod style;
 mod summary;
 mod table;
 pub(crate) mod terminal;
-mod view;
+mod words;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
-pub(crate) use conclusion::{Complaint, PAGE, complaint, save_page};
-pub(crate) use export::export;
-pub(crate) use gradebook::Gradebook;
+pub(crate) use export::{Closable, export, save};
+use gradebook::Gradebook;
 pub(crate) use json::write_json;
-pub(crate) use outputs::write_outputs;
-pub(crate) use sources::{file_stems, write_sources};
+pub(crate) use model::{Audience, Complaint, Report, TaskReport, complaint};
+pub(crate) use options::{Destination, ReportOptions};
 pub(crate) use summary::{match_line, summary};
-pub(crate) use view::{Audience, View};
 
 use crate::game::Games;
+
+/// The name of a run's own page, in its folder.
+pub(crate) const PAGE: &str = "report.html";
+
+/// Writes the host's page into the run's folder, or leaves none there. Returns the page's path.
+pub(crate) fn save_page(report: &Report<'_>, games: &Games) -> io::Result<PathBuf> {
+    let private = report.private.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
+    let page = private.folder.join(PAGE);
+    // The command may be cut off meanwhile, and then neither the old page nor half of this one stays.
+    let _ = std::fs::remove_file(&page);
+    export(&page, |out| Format::Html.write(out, report, games))
+        .map_err(|error| io::Error::other(format!("cannot write {}: {error}", page.display())))?;
+    Ok(page)
+}
 
 /// The forms of a report.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +64,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    /// Each with its name and its usual extension.
+    /// Each format with its name and its usual extension.
     pub(crate) const ALL: [(Self, &str, &str); 9] = [
         (Self::Table, "table", "txt"),
         (Self::Json, "json", "json"),
@@ -63,23 +77,27 @@ impl Format {
         (Self::Html, "html", "html"),
     ];
 
+    fn extension(self) -> &'static str {
+        Self::ALL.iter().find(|(format, ..)| *format == self).map_or("", |(.., usual)| usual)
+    }
+
     /// A table has colours, which the stream that it goes to may strip.
     pub(crate) fn write(
         self,
         out: &mut dyn Write,
-        view: &View<'_>,
+        report: &Report<'_>,
         games: &Games,
     ) -> io::Result<()> {
         match self {
-            Self::Table => table::write(out, &sections::of(view)?),
-            Self::Markdown => markdown::write(out, &sections::of(view)?),
-            Self::Json => summary::write_with_matches(out, view),
-            Self::Csv => csv::write_matches(out, view),
-            Self::StandingsCsv => csv::write_standings(out, view),
-            Self::OverallCsv => csv::write_overall(out, view),
-            Self::Gradebook => Gradebook::of(view).map_or(Ok(()), |book| book.write(out)),
-            Self::Junit => junit::write(out, view),
-            Self::Html => html::write_contest(out, view, games),
+            Self::Table => table::write(out, &sections::of(report)?),
+            Self::Markdown => markdown::write(out, &sections::of(report)?),
+            Self::Json => summary::write_with_matches(out, report),
+            Self::Csv => csv::write_matches(out, report),
+            Self::StandingsCsv => csv::write_standings(out, report),
+            Self::OverallCsv => csv::write_overall(out, report),
+            Self::Gradebook => Gradebook::of(report).map_or(Ok(()), |book| book.write(out)),
+            Self::Junit => junit::write(out, report),
+            Self::Html => html::write_contest(out, report, games),
         }
     }
 }

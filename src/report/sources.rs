@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::Path;
 
-use super::View;
+use super::Report;
 use crate::program::{copy_file, is_document, list_files};
+use crate::run::Run;
 use crate::text::file_name;
 
-/// Gives each entrant a name for its file or folder. Those that differ only in odd characters or in
-/// case must not share one.
-pub(crate) fn file_stems<'a>(entrants: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, String> {
+/// Gives each entrant a name for its file or folder. Names that differ only in odd characters or
+/// in case get different ones.
+pub(super) fn file_stems<'a>(entrants: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, String> {
     let (mut stems, mut taken) = (BTreeMap::new(), HashSet::new());
     for entrant in entrants {
         let plain = file_name(entrant);
@@ -26,22 +27,20 @@ pub(crate) fn file_stems<'a>(entrants: impl Iterator<Item = &'a str>) -> BTreeMa
 /// Copies what was graded, without reports and links. Returns how many entrants have a folder.
 ///
 /// With several tasks, an entrant's folder has one for each.
-pub(crate) fn write_sources(view: &View<'_>, folder: &Path) -> io::Result<usize> {
-    let entries = view.tasks().flat_map(|(task, plan)| {
-        view.standings(task).map(move |row| (task, row.entry, &*plan.entries[row.entry].name))
-    });
-    let entries = Vec::from_iter(entries);
-    let stems = file_stems(entries.iter().map(|entry| entry.2));
-    let tasks = file_stems(view.tasks().map(|(_, plan)| &*plan.name));
+pub(super) fn write_sources(run: &Run, report: &Report<'_>, folder: &Path) -> io::Result<usize> {
+    let entries =
+        report.shown_tasks().flat_map(|task| task.entries.iter().map(move |row| (task, row)));
+    let stems = file_stems(entries.clone().map(|(_, row)| &*row.name));
+    let tasks = file_stems(report.shown_tasks().map(|task| &*task.name));
     let mut written = HashSet::new();
-    for (task, entry, name) in entries {
-        let Some(kept) = view.run.kept_source(task, entry) else { continue };
-        let mut into = folder.join(&stems[name]);
-        into.extend(Some(&tasks[&*view.run.plan.tasks[task].name]).filter(|_| tasks.len() > 1));
+    for (task, row) in entries {
+        let Some(kept) = run.kept_source(task.index, row.entry) else { continue };
+        let mut into = folder.join(&stems[&*row.name]);
+        into.extend(Some(&tasks[&*task.name]).filter(|_| tasks.len() > 1));
         for file in list_files(&kept, &|_| false)? {
             if !is_document(&file) && !kept.join(&file).is_symlink() {
                 copy_file(&kept.join(&file), &into.join(file))?;
-                written.insert(name);
+                written.insert(&row.name);
             }
         }
     }

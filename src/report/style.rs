@@ -18,13 +18,16 @@ pub(crate) fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
-pub(crate) fn verdict(verdict: Verdict) -> String {
-    let style = match verdict {
+pub(super) fn verdict_colour(verdict: Verdict) -> Style {
+    match verdict {
         Verdict::Accepted => GOOD,
         Verdict::RefereeError => WARNING,
         _ => BAD,
-    };
-    paint(style.bold(), verdict)
+    }
+}
+
+pub(crate) fn verdict(verdict: Verdict) -> String {
+    paint(verdict_colour(verdict).bold(), verdict)
 }
 
 /// The verdict and its message, whose further lines are indented.

@@ -5,37 +5,41 @@ use std::path::Path;
 
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::view::Shown;
-use super::{Audience, View, sections};
-use crate::run::{MatchResult, Place};
-use crate::score::{Benchmark, Comparison, HistoryRow, Standing};
+use super::model::Shown;
+use super::{Report, TaskReport, words};
+use crate::run::MatchResult;
+use crate::score::{Benchmark, Comparison, HistoryRow, Standing, Tally};
 
 /// What the run's own command prints.
-pub(crate) fn summary(view: &View<'_>) -> io::Result<Value> {
-    let (plan, folder) =
-        (&view.run.plan, view.is_for_host().then(|| view.run.path.to_string_lossy()));
-    let mut summary =
-        json!({ "run": folder, "name": plan.name, "played": plan.played, "reused": plan.reused });
-    if let Some(seed) = view.seed() {
-        summary["seed"] = json!(seed);
-    }
-    if let Some(alias) = view.alias() {
-        summary["alias"] = alias.into();
-    }
-    if let Some(shard) = plan.shard {
-        summary["shard"] = shard.to_string().into();
-    }
-    match &view.benchmark {
-        Some(benchmark) => add_benchmark(&mut summary, view, benchmark)?,
-        None => add_standings(&mut summary, view)?,
-    }
-    if view.shows_history {
-        let rows = (0..plan.tasks.len()).flat_map(|task| sections::history::rows(view, task));
-        summary["history"] = rows.map(|row| version(&row)).collect();
-    }
+pub(crate) fn summary(report: &Report<'_>) -> io::Result<Value> {
+    let folder = report.private.as_ref().map(|private| private.folder.to_string_lossy());
+    let mut summary = json!({
+        "run": folder, "name": report.name, "played": report.played, "reused": report.reused,
+    });
+    add_if_some(&mut summary, "seed", report.private.as_ref().map(|private| private.seed));
+    add_if_some(&mut summary, "alias", report.alias());
+    add_if_some(&mut summary, "shard", report.shard.map(|shard| shard.to_string()));
+    let results = match report.benchmark() {
+        Some((task, statistics)) => benchmark(report, task, statistics)?,
+        None => contest(report)?,
+    };
+    add(&mut summary, results);
+    let history = report.history.as_ref().map(|rows| Value::from_iter(rows.iter().map(version)));
+    add_if_some(&mut summary, "history", history);
     Ok(summary)
+}
+
+/// Adds the keys of the object `more` that `object` does not have yet.
+fn add(object: &mut Value, more: Value) {
+    if let (Value::Object(object), Value::Object(more)) = (object, more) {
+        more.into_iter().for_each(|(key, value)| _ = object.entry(key).or_insert(value));
+    }
+}
+
+fn add_if_some(object: &mut Value, key: &str, value: Option<impl Serialize>) {
+    value.into_iter().for_each(|value| object[key] = json!(value));
 }
 
 fn version(row: &HistoryRow) -> Value {
@@ -58,201 +62,154 @@ fn version(row: &HistoryRow) -> Value {
     })
 }
 
-fn add_standings(summary: &mut Value, view: &View<'_>) -> io::Result<()> {
-    let tasks = view.tasks().map(|(task, plan)| {
-        let standings = view.standings(task).map(|row| standing(view, task, row)).collect::<io::Result<Vec<_>>>()?;
-        let mut object = json!({ "name": plan.name, "game": plan.game, "scoring": plan.scoring, "objective": plan.objective, "weight": plan.weight, "standings": standings, "missing": Vec::from_iter(view.missing(task).map(|person| json!({ "name": person.name, "id": id_for(view, &person.id) }))) });
-        add_tournament(&mut object, view, task);
+fn contest(report: &Report<'_>) -> io::Result<Value> {
+    let tasks = report.shown_tasks().map(|task| {
+        let standings = task.entries.iter().map(|row| standing(report, task, row));
+        let mut object = json!({
+            "name": task.name, "game": task.game, "scoring": task.scoring, "objective": task.objective,
+            "weight": task.weight, "standings": standings.collect::<io::Result<Value>>()?,
+            "missing": task.missing,
+        });
+        add_tournament(&mut object, task);
         Ok(object)
     });
-    summary["tasks"] = tasks.collect::<io::Result<_>>()?;
-    let overall = view.overall().map(|row| {
-        let tasks = || view.run.plan.tasks.iter().map(|task| &task.name).zip(&row.by_task);
-        let points: Map<_, _> = tasks().map(|(name, points)| (name.clone(), json!(points.unwrap_or(0.0)))).collect();
-        let missing: Vec<_> = tasks().filter(|(_, points)| points.is_none()).map(|(name, _)| name).collect();
-        json!({ "rank": row.rank, "entry": row.entry, "points": row.points, "tasks": points, "missing": missing, "weaker_sandbox": row.weaker_sandbox, "notes": row.cautions })
+    let overall = report.overall.iter().map(|row| {
+        let tasks = || report.tasks.iter().map(|task| task.name.clone()).zip(&row.by_task);
+        let points = tasks().map(|(name, points)| (name, points.unwrap_or(0.0)));
+        let missing = tasks().filter(|(_, points)| points.is_none()).map(|(name, _)| name);
+        json!({
+            "rank": row.rank, "entry": row.name, "points": row.points,
+            "tasks": Value::from_iter(points), "missing": Value::from_iter(missing),
+            "weaker_sandbox": row.weaker_sandbox, "notes": row.cautions,
+        })
     });
-    summary["overall"] = overall.collect();
-    Ok(())
+    Ok(
+        json!({ "tasks": tasks.collect::<io::Result<Value>>()?, "overall": Value::from_iter(overall) }),
+    )
 }
 
-/// A person's number in the roster is not for the public.
-fn id_for<'p>(view: &View<'_>, id: &'p Option<String>) -> Option<&'p String> {
-    id.as_ref().filter(|_| view.audience != Audience::Public)
-}
-
-fn standing(view: &View<'_>, task: usize, row: &Standing) -> io::Result<Value> {
-    let entry = &view.run.plan.tasks[task].entries[row.entry];
-    let failure = row
-        .failure
-        .map(|(case, _)| brief(view, Place { task, entry: row.entry, case }))
-        .transpose()?;
-    let mut standing = json!({
+fn standing(report: &Report<'_>, task: &TaskReport, row: &Standing) -> io::Result<Value> {
+    let failure = row.failure.map(|(case, _)| brief(report, task, row, case)).transpose()?;
+    let mut object = json!({
         "rank": row.rank,
-        "entry": entry.name,
+        "entry": row.name,
         "score": row.score,
-        "raw_score": row.raw_score,
-        "bests": row.bests,
         "accepted": row.accepted_cases,
         "cases": row.cases,
         "matches": row.matches,
-        "verdicts": row.verdicts,
         "verdict": row.verdict(),
         "points": row.points,
-        "language": entry.language,
-        "notes": view.notes(task, row),
+        "language": row.language,
+        "notes": row.notes,
+        "first_failure": failure,
+    });
+    if let Some(author) = &row.author {
+        add(&mut object, json!({ "id": author.id, "late": author.late }));
+    }
+    if let Some(size) = row.size {
+        add(&mut object, json!({ "size": size, "bonus": row.bonus }));
+    }
+    if task.groups.is_some() {
+        let groups = row.groups.0.iter().filter(|(name, _)| !name.is_empty());
+        object["groups"] = groups.map(|(name, points)| (name.clone(), json!(points))).collect();
+        object["graded"] = json!(row.groups.of("").map(|whole| whole.verdict));
+        object["judge_error"] = json!(row.judge_error);
+    }
+    add_if_some(&mut object, "unexpected", row.has_expectation.then_some(&row.surprise));
+    add_figures(&mut object, task, row);
+    Ok(object)
+}
+
+/// Adds the keys that a contest's entry and a benchmark's program have in common.
+fn add_figures(object: &mut Value, task: &TaskReport, row: &Standing) {
+    let figures = json!({
+        "raw_score": row.raw_score,
+        "bests": row.bests,
+        "verdicts": row.verdicts,
         "weaker_sandbox": row.weaker_sandbox,
         "held": row.hold.map(|hold| hold.to_string()),
         "starved": row.starved,
-        "first_failure": failure,
     });
-    if let Some(author) = &entry.author {
-        (standing["id"], standing["late"]) = (json!(id_for(view, &author.id)), author.late.into());
-    }
-    if let Some(size) = entry.size {
-        (standing["size"], standing["bonus"]) = (size.into(), row.bonus.into());
-    }
-    if view.run.plan.tasks[task].groups.is_some() {
-        let groups = row.groups.0.iter().filter(|(name, _)| !name.is_empty());
-        standing["groups"] = groups.map(|(name, points)| (name.clone(), json!(points))).collect();
-        standing["graded"] = json!(row.groups.of("").map(|whole| whole.verdict));
-        standing["judge_error"] = json!(row.judge_error);
-    }
-    if entry.expect.is_some() {
-        standing["unexpected"] = json!(row.surprise);
-    }
-    add_rating(&mut standing, view, task, row);
-    Ok(standing)
+    add(object, figures);
+    let Some((field, rated)) = task.tournament.as_ref().zip(row.rated.as_ref()) else { return };
+    let tally = |one: &Tally| json!({ "wins": one.wins, "draws": one.draws, "losses": one.losses });
+    add(object, json!({ "elo": rated.elo, "elo_interval": rated.interval }));
+    add(object, tally(&rated.tally));
+    let against = rated.against.iter().map(|(&rival, one)| (&field.ranking[rival], tally(one)));
+    object["against"] = against.collect();
 }
 
 /// Adds what holds for a whole tournament, if the task is one.
-fn add_tournament(object: &mut Value, view: &View<'_>, task: usize) {
-    let plan = &view.run.plan.tasks[task];
-    let Some((tournament, results)) = plan.tournament.zip(view.tables[task].tournament.as_ref())
-    else {
-        return;
-    };
-    let names = |group: &Vec<usize>| {
-        json!(std::collections::BTreeSet::from_iter(
-            group.iter().map(|&entry| &*plan.entries[entry].name)
-        ))
-    };
-    object["seats"] = tournament.seats.into();
-    object["first_seat"] = json!(
-        results.first_seat.map(|(score, interval)| json!({ "score": score, "interval": interval }))
-    );
-    object["groups"] = results.groups.iter().map(names).collect();
+fn add_tournament(object: &mut Value, task: &TaskReport) {
+    let Some(field) = &task.tournament else { return };
+    let first = field.first_seat.map(|(score, ends)| json!({ "score": score, "interval": ends }));
+    add(object, json!({ "seats": field.seats, "first_seat": first, "groups": field.groups }));
 }
 
-/// Adds an entry's rating and results, if the task is a tournament.
-fn add_rating(object: &mut Value, view: &View<'_>, task: usize, row: &Standing) {
-    let Some(results) = &view.tables[task].tournament else { return };
-    let (rating, tally) = (results.ratings[row.entry], results.tallies[row.entry]);
-    let entries = &view.run.plan.tasks[task].entries;
-    let against = view.ranked(task).filter_map(|rival| {
-        Some((entries[rival].name.clone(), json!(results.against(row.entry, rival)?)))
-    });
-    object["elo"] = json!(rating.map(|rating| rating.elo));
-    object["elo_interval"] = json!(rating.and_then(|rating| rating.interval));
-    (object["wins"], object["draws"], object["losses"]) =
-        (tally.wins.into(), tally.draws.into(), tally.losses.into());
-    object["against"] = Value::Object(against.collect());
-}
-
-/// A match in a few keys.
-fn brief(view: &View<'_>, place: Place) -> io::Result<Value> {
-    let shown = view.shown(place)?;
+/// An entry's match on a case, in a few keys.
+fn brief(report: &Report<'_>, task: &TaskReport, row: &Standing, case: usize) -> io::Result<Value> {
+    let shown = report.shown(task.place(row, case))?;
     let mut brief = json!({ "case": shown.case, "verdict": shown.verdict, "score": shown.score });
-    if let Some(message) = shown.message() {
-        (brief["message"], brief["transcript"]) = (message.into(), shown.transcript().into());
+    if let Some(message) = shown.message {
+        add(&mut brief, json!({ "message": message, "transcript": shown.transcript }));
     }
     Ok(brief)
 }
 
-fn add_benchmark(summary: &mut Value, view: &View<'_>, benchmark: &Benchmark) -> io::Result<()> {
-    let task = &view.run.plan.tasks[0];
-    let name = |entry: usize| &task.entries[entry].name;
-    let mut rows: Vec<&Standing> = view.standings(0).collect();
-    rows.sort_by_key(|row| row.entry);
+fn benchmark(report: &Report<'_>, task: &TaskReport, benchmark: &Benchmark) -> io::Result<Value> {
+    let mut rows = Vec::from_iter(task.performances());
+    rows.sort_by_key(|(row, _)| row.entry);
     let (mut programs, mut baselines) = (Vec::new(), Vec::new());
-    for row in &rows {
-        let own = &benchmark.programs[row.entry];
-        let worst =
-            own.worst.iter().map(|&case| brief(view, Place { task: 0, entry: row.entry, case }));
-        let list = if task.entries[row.entry].is_baseline { &mut baselines } else { &mut programs };
+    for (row, own) in rows {
+        let worst = own.worst.iter().map(|&case| brief(report, task, row, case));
         let mut program = json!({
-            "name": name(row.entry),
+            "name": row.name,
             "matches": own.matches,
             "accepted": own.accepted,
             "score": own.score,
-            "raw_score": row.raw_score,
-            "bests": row.bests,
             "score_interval": own.interval,
-            "verdicts": row.verdicts,
-            "weaker_sandbox": row.weaker_sandbox,
-            "held": row.hold.map(|hold| hold.to_string()),
-            "starved": row.starved,
-            "warm": task.entries[row.entry].is_warm,
+            "warm": row.is_warm,
             "steps": own.steps,
             "move_ms": own.move_ms,
             "peak_memory_bytes": own.peak_memory_bytes,
-            "worst": worst.collect::<io::Result<Vec<_>>>()?,
+            "worst": worst.collect::<io::Result<Value>>()?,
         });
-        add_rating(&mut program, view, 0, row);
-        list.push(program);
+        add_figures(&mut program, task, row);
+        if row.is_baseline { &mut baselines } else { &mut programs }.push(program);
     }
-    let comparisons = sections::comparisons(view, benchmark).map(|pair| {
-        json!({
-            "a": name(pair.a),
-            "b": name(pair.b),
-            "outcome": pair.finding,
-            "difference": pair.difference,
-            "interval": pair.interval,
-            "cases": pair.cases,
-            "starved": pair.starved,
-            "summary": sections::in_words(pair, task, benchmark.tolerance),
-        })
-    });
-    let breakdowns = benchmark.breakdowns.iter().map(|breakdown| {
-        let groups = breakdown.groups.iter().map(|group| {
-            let scores = rows.iter().map(|row| {
-                let (score, interval) = group.scores[row.entry];
-                json!({ "name": name(row.entry), "score": score, "score_interval": interval })
-            });
-            json!({ "value": group.value, "cases": group.cases, "programs": scores.collect::<Value>() })
+    let with_finding = |mut object: Value, pair: &Comparison, summary: String| {
+        let finding = json!({
+            "outcome": pair.finding, "difference": pair.difference, "interval": pair.interval,
+            "cases": pair.cases, "starved": pair.starved, "summary": summary,
         });
-        (breakdown.property.clone(), groups.collect::<Value>())
-    });
-    let against = |(old, pair): &(HistoryRow, Comparison)| {
-        let mut object = version(old);
-        let more = [
-            ("outcome", json!(pair.finding)),
-            ("difference", json!(pair.difference)),
-            ("interval", json!(pair.interval)),
-            ("summary", json!(sections::change_in_words(pair, benchmark.tolerance))),
-        ];
-        more.into_iter().for_each(|(key, value)| object[key] = value);
+        add(&mut object, finding);
         object
     };
-    let changes = sections::changes(view, benchmark).map(|change| {
-        json!({
-            "name": change.current.version.name,
-            "version": change.current.number,
-            "previous": against(&change.previous),
-            "best": against(&change.best),
-        })
+    let comparisons = benchmark.comparisons.iter().map(|pair| {
+        let names = json!({ "a": task.name_of(pair.a), "b": task.name_of(pair.b) });
+        with_finding(names, pair, words::comparison(pair, task, benchmark.tolerance))
     });
-    summary["changes"] = changes.collect();
-    summary["scoring"] = json!(task.scoring);
-    summary["objective"] = json!(task.objective);
-    summary["game"] = task.game.as_str().into();
-    add_tournament(summary, view, 0);
-    summary["cases"] = benchmark.cases.into();
-    summary["programs"] = programs.into();
-    summary["baselines"] = baselines.into();
-    summary["comparisons"] = comparisons.collect();
-    summary["by"] = breakdowns.collect::<Map<_, _>>().into();
-    Ok(())
+    let changes = benchmark.changes.iter().map(|change| {
+        let [previous, best] = [&change.previous, &change.best].map(|(old, pair)| {
+            with_finding(version(old), pair, words::change(pair, benchmark.tolerance))
+        });
+        let (name, version) = (&change.current.version.name, change.current.number);
+        json!({ "name": name, "version": version, "previous": previous, "best": best })
+    });
+    let breakdowns = benchmark.breakdowns.iter().map(|one| (&one.property, json!(one.kinds)));
+    let mut object = json!({
+        "changes": Value::from_iter(changes),
+        "scoring": task.scoring,
+        "objective": task.objective,
+        "game": task.game,
+        "cases": task.case_count,
+        "programs": programs,
+        "baselines": baselines,
+        "comparisons": Value::from_iter(comparisons),
+        "by": Value::from_iter(breakdowns),
+    });
+    add_tournament(&mut object, task);
+    Ok(object)
 }
 
 /// A `play` object with its task, entry and case, or for a hidden case just verdict, score and time.
@@ -261,25 +218,17 @@ fn match_object(shown: &Shown<'_>) -> Value {
         "task": shown.task, "entry": shown.entry, "case": shown.case,
         "verdict": shown.verdict, "score": shown.score, "cpu_ms": shown.cpu_ms, "wall_ms": shown.wall_ms,
     });
-    if let Some(mark) = &shown.weaker_sandbox {
-        object["weaker_sandbox"] = mark.as_str().into();
-    }
-    for (key, _) in [("starved", shown.is_starved), ("left_out", shown.is_left_out)]
-        .into_iter()
-        .filter(|mark| mark.1)
-    {
-        object[key] = true.into();
-    }
-    if let Some((details, keys)) = shown.details.as_ref().zip(object.as_object_mut()) {
-        for (key, value) in details.record.to_json() {
-            keys.entry(key).or_insert(value);
-        }
-        object["transcript"] = shown.transcript().into();
+    add_if_some(&mut object, "weaker_sandbox", shown.weaker_sandbox.as_ref());
+    add_if_some(&mut object, "starved", shown.is_starved.then_some(true));
+    add_if_some(&mut object, "left_out", shown.is_left_out.then_some(true));
+    if let Some(details) = &shown.details {
+        add(&mut object, details.record.to_json().into());
+        object["transcript"] = json!(shown.transcript);
         object["host"] = json!(details.host);
         object["properties"] = json!(details.properties);
     }
-    if !shown.seats.is_empty() && object.get("seats").is_none() {
-        object["seats"] = json!(shown.seats);
+    if !shown.seats.is_empty() {
+        add(&mut object, json!({ "seats": shown.seats }));
     }
     object
 }
@@ -301,9 +250,9 @@ pub(crate) fn match_line(played: &MatchResult, folder: &Path, is_reused: bool) -
     object.into()
 }
 
-pub(super) fn write_with_matches(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
+pub(super) fn write_with_matches(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     /// Streams the matches, which may be too many to hold.
-    struct Matches<'a>(&'a View<'a>);
+    struct Matches<'a>(&'a Report<'a>);
 
     impl Serialize for Matches<'_> {
         fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
@@ -316,11 +265,11 @@ pub(super) fn write_with_matches(out: &mut dyn Write, view: &View<'_>) -> io::Re
     }
 
     #[derive(Serialize)]
-    struct Report<'a> {
+    struct Whole<'a> {
         #[serde(flatten)]
         summary: Value,
         matches: Matches<'a>,
     }
 
-    super::write_json(out, &Report { summary: summary(view)?, matches: Matches(view) })
+    super::write_json(out, &Whole { summary: summary(report)?, matches: Matches(report) })
 }

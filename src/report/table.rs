@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::document::{Block, Cell, Table};
+use super::document::{Block, Cell, Sheet};
 use super::style::{BOLD, DIM, paint};
 use crate::text::visible;
 
@@ -32,7 +32,7 @@ pub(super) fn write(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
     Ok(())
 }
 
-fn write_table(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+fn write_table(out: &mut dyn Write, table: &Sheet) -> io::Result<()> {
     let header: Vec<Cell> = table
         .columns
         .iter()

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{Interval, ScoreTable};
@@ -15,31 +16,41 @@ const RANGES: usize = 5;
 const NONE: &str = "none";
 
 /// The scores by a property of the cases, or by a figure that the programs reported.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Breakdown {
     pub property: String,
-    pub groups: Vec<Group>,
+    pub kinds: Vec<CaseKind>,
 }
 
-#[derive(Debug, Clone)]
-pub(crate) struct Group {
+/// The cases that share a value of the property.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct CaseKind {
     pub value: String,
     pub cases: usize,
-    /// Each program's mean score, and its interval.
-    pub scores: Vec<(f64, Interval)>,
+    pub programs: Vec<MeanScore>,
     /// The mean raw score of the first program's accepted matches.
+    #[serde(skip)]
     pub raw_score: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct MeanScore {
+    pub name: String,
+    pub score: f64,
+    pub score_interval: Interval,
 }
 
 impl Breakdown {
     /// Whether no case has the property, which is likely a slip in its name.
     pub(crate) fn is_void(&self) -> bool {
-        matches!(&self.groups[..], [only] if only.value == NONE)
+        matches!(&self.kinds[..], [only] if only.value == NONE)
     }
 }
 
 pub(super) fn breakdown(run: &Run, property: &str, table: &ScoreTable) -> io::Result<Breakdown> {
-    let entries = 0..run.plan.tasks[0].entries.len();
     let (mut numbers, mut words) = (Vec::new(), BTreeMap::<_, Vec<usize>>::new());
     for case in 0..table.cases() {
         let word = match value_of(run, property, case)? {
@@ -50,23 +61,23 @@ pub(super) fn breakdown(run: &Run, property: &str, table: &ScoreTable) -> io::Re
                 continue;
             }
         };
-        // So that 5x5 comes before 10x10.
+        // Words are sorted by the numbers in them, so that 5x5 comes before 10x10.
         let parts = word.split(|character: char| !character.is_ascii_digit() && character != '.');
         let order: Vec<u64> =
             parts.filter_map(|part| part.parse().ok().map(f64::to_bits)).collect();
         words.entry((order, word)).or_default().push(case);
     }
     let words = words.into_iter().map(|((_, word), cases)| (word, cases));
-    let groups = ranges(numbers).into_iter().chain(words).map(|(value, cases)| {
-        let scores = entries.clone().map(|entry| {
-            table.estimate(&Vec::from_iter(
-                cases.iter().filter_map(|&case| table.value(entry, case)),
-            ))
+    let kinds = ranges(numbers).into_iter().chain(words).map(|(value, cases)| {
+        let programs = run.plan.tasks[0].entries.iter().enumerate().map(|(entry, plan)| {
+            let values = Vec::from_iter(cases.iter().filter_map(|&case| table.value(entry, case)));
+            let (score, score_interval) = table.estimate(&values);
+            MeanScore { name: plan.name.clone(), score, score_interval }
         });
         let raw_score = table.raw_score_on(0, cases.iter().copied());
-        Group { value, cases: cases.len(), scores: scores.collect(), raw_score }
+        CaseKind { value, cases: cases.len(), programs: programs.collect(), raw_score }
     });
-    Ok(Breakdown { property: property.to_owned(), groups: groups.collect() })
+    Ok(Breakdown { property: property.to_owned(), kinds: kinds.collect() })
 }
 
 /// A case's own property, or else the first program's figure. `None` if the case is not played yet.

@@ -56,6 +56,11 @@ impl Comparison {
         pairs.iter().map(compare).collect()
     }
 
+    /// `b`'s lead over `a`, and its interval. Subtracting from 0 keeps a tie from becoming -0.
+    pub(crate) fn lead_of_b(&self) -> (f64, Interval) {
+        (0.0 - self.difference, [0.0 - self.interval[1], 0.0 - self.interval[0]])
+    }
+
     /// Compares two rows. The tolerance is a share of the widest lead, where there is such a limit.
     pub(super) fn of(
         table: &ScoreTable,

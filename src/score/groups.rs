@@ -6,7 +6,8 @@ use crate::game::{Objective, Verdict};
 use crate::run::plan::TaskPlan;
 
 /// The points of each group that counted, ending with the whole's.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct GroupScores(pub Vec<(String, Points)>);
 
 impl GroupScores {

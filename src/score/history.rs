@@ -8,18 +8,18 @@ use crate::run::plan::Version;
 
 /// The versions of one task's programs, oldest first.
 pub(crate) struct History {
-    pub rows: Vec<Row>,
+    pub rows: Vec<HistoryRow>,
     table: ScoreTable,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Row {
+pub(crate) struct HistoryRow {
     pub version: Version,
     /// Among the versions of its name, from 1.
     pub number: usize,
-    /// It is an entry of the plan.
+    /// Whether this version is an entry of the plan.
     pub is_current: bool,
-    /// The present cases on which it has a score.
+    /// The present cases on which this version has a score.
     pub cases: usize,
     pub accepted: usize,
     pub starved: usize,
@@ -37,7 +37,7 @@ impl History {
         let size = (all.len(), plan.cases());
         let table = ScoreTable::read(Scale::declared(plan), size, result, |_| false);
         let mut counts = std::collections::HashMap::new();
-        let rows = versions().enumerate().map(|(row, version)| Row {
+        let rows = versions().enumerate().map(|(row, version)| HistoryRow {
             version: version.clone(),
             number: *counts.entry(&version.name).and_modify(|count| *count += 1).or_insert(1),
             is_current: plan.entries.iter().any(|entry| entry.key == version.key),
@@ -54,17 +54,17 @@ impl History {
     }
 }
 
-/// How a program compares with its earlier selves. In each comparison it is `b`.
+/// How a program compares with its earlier versions. In each comparison the current version is `b`.
 #[derive(Debug, Clone)]
 pub(crate) struct Change {
-    pub current: Row,
-    pub previous: (Row, Comparison),
+    pub current: HistoryRow,
+    pub previous: (HistoryRow, Comparison),
     /// The best of its other versions.
-    pub best: (Row, Comparison),
+    pub best: (HistoryRow, Comparison),
 }
 
 impl Change {
-    /// For each program of a bench that has had another version. To play it warm is no edit.
+    /// One for each program that has had another version. Adding `--warm` does not count as an edit.
     pub(super) fn all(run: &Run, tolerance: f64) -> Vec<Self> {
         let is_edited = |entry: &crate::run::plan::EntryPlan| {
             run.plan.history.iter().any(|old| old.name == entry.name && old.key != entry.key)
@@ -73,7 +73,7 @@ impl Change {
             return Vec::new();
         }
         let History { rows, table } = &History::of(run, 0);
-        let change = |(now, current): (usize, &Row)| {
+        let change = |(now, current): (usize, &HistoryRow)| {
             let others = rows.iter().enumerate().filter(|(_, row)| {
                 row.version.name == current.version.name
                     && row.version.is_warm == current.version.is_warm
@@ -81,7 +81,7 @@ impl Change {
                     && row.cases > 0
             });
             // A version that played only a few cases may have met the easy ones.
-            let merit = |row: &Row| {
+            let merit = |row: &HistoryRow| {
                 (row.cases, row.score.map_or(f64::NEG_INFINITY, |score| table.merit(score)))
             };
             let best =

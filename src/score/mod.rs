@@ -15,15 +15,16 @@ mod statistics;
 mod table;
 mod tournament;
 
-pub(crate) use benchmark::Benchmark;
+pub(crate) use benchmark::{Benchmark, Performance};
+pub(crate) use breakdown::{Breakdown, CaseKind};
 pub(crate) use comparison::{Comparison, Race};
-pub(crate) use history::{Change, History, Row as HistoryRow};
+pub(crate) use history::{Change, History, HistoryRow};
 pub(crate) use overall::Overall;
 pub(crate) use sequential::Finding;
 pub(crate) use standings::{Standing, standings};
 pub(crate) use statistics::{Interval, Spread};
 pub(crate) use table::ScoreTable;
-pub(crate) use tournament::{Tally, TournamentResults};
+pub(crate) use tournament::{Rated, Tally, TournamentResults};
 
 /// Ranks from 1 for scores in which higher is better. Ties share a rank, and the next is skipped.
 fn ranks(scores: &[Option<f64>]) -> Vec<Option<usize>> {

@@ -11,21 +11,23 @@ const WEAKER_SANDBOX: &str = "weaker sandbox";
 const MARKS: [&str; 3] = ["held", "starved", WEAKER_SANDBOX];
 
 /// One entrant: the entries of one name in all tasks.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Overall {
-    pub rank: usize,
-    pub entry: String,
+    pub rank: Option<usize>,
+    pub name: String,
     pub points: f64,
-    /// Its points in each task, or `None` where it is missing.
+    /// The points in each task. A task without the entrant's entry has none.
     pub by_task: Vec<Option<f64>>,
-    /// The tasks in which it had less of a sandbox than another entry, in words.
+    /// The tasks in which the entrant had less of a sandbox than another entry, in words.
     pub weaker_sandbox: Option<String>,
-    /// That, and the tasks in which it is held or was starved.
+    /// The weaker sandbox, and the tasks in which the entrant is held or was starved.
     pub cautions: Vec<String>,
 }
 
 impl Overall {
-    /// In how many tasks it has an entry.
+    /// In how many tasks the entrant has an entry.
     pub(crate) fn tasks(&self) -> usize {
         self.by_task.iter().flatten().count()
     }
@@ -36,7 +38,7 @@ impl Overall {
         let mut marked: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
         for (task, rows) in standings.iter().enumerate() {
             for row in rows {
-                let name = &plan.tasks[task].entries[row.entry].name;
+                let name = &row.name;
                 entrants.entry(name.clone()).or_insert_with(|| vec![None; standings.len()])[task] =
                     Some(row.points);
                 let marks = [row.hold.is_some(), row.starved > 0, row.weaker_sandbox.is_some()];
@@ -62,13 +64,13 @@ impl Overall {
             Some(format!("{mark} in {}", marked.get(&(entry, mark))?.join(", ")))
         };
         let rows = entrants.into_iter().zip(super::ranks(&totals)).zip(&totals).map(
-            |(((entry, by_task), rank), points)| Self {
-                rank: rank.unwrap_or(0),
+            |(((name, by_task), rank), points)| Self {
+                rank,
                 points: points.unwrap_or(0.0),
                 by_task,
-                weaker_sandbox: caution(&entry, WEAKER_SANDBOX),
-                cautions: MARKS.into_iter().filter_map(|mark| caution(&entry, mark)).collect(),
-                entry,
+                weaker_sandbox: caution(&name, WEAKER_SANDBOX),
+                cautions: MARKS.into_iter().filter_map(|mark| caution(&name, mark)).collect(),
+                name,
             },
         );
         let mut rows: Vec<Self> = rows.collect();

@@ -1,58 +1,86 @@
-//! One task's table.
+//! The standings of one task.
 
 use std::collections::BTreeMap;
 use std::io;
 
-use super::ScoreTable;
+use serde::Serialize;
+
 use super::groups::{GroupScores, either, full_score, unmet};
 use super::statistics::mean;
-use crate::contest::{Expectation, Scoring};
+use super::{Interval, Performance, Rated, ScoreTable};
+use crate::contest::{Author, Expectation, Scoring};
 use crate::game::{Case, Objective, Verdict};
 use crate::run::plan::TaskPlan;
 use crate::run::{Hold, Place, Run, Summary};
 use crate::text::plural;
 
 /// One entry in one task.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Standing {
-    /// Its place in the task's plan.
+    /// The entry's place in the task's plan. The plan is in the order of the real names, so an
+    /// anonymous report must not print this.
+    #[serde(skip)]
     pub entry: usize,
+    pub name: String,
     pub rank: Option<usize>,
-    /// Only a ranked entry has one.
+    /// Only a ranked entry has a score.
     pub score: Option<f64>,
-    /// The mean raw score of its accepted matches.
+    /// The 95% interval of a score that is a mean.
+    pub interval: Option<Interval>,
+    /// The mean raw score of the accepted matches.
     pub raw_score: Option<f64>,
     /// On how many cases no entry did better.
     pub bests: usize,
-    /// Its share of the overall table's points.
+    /// What the task adds to the entrant's points in the overall table.
     pub points: f64,
-    /// The share of the task's marks that it earns, once that is settled.
+    /// The share of the task's marks that the entry earns, once that is settled.
+    #[serde(skip)]
     pub mark: Option<f64>,
     pub cases: usize,
-    /// Those on which all its matches were accepted.
+    /// The cases on which all of the entry's matches were accepted.
     pub accepted_cases: usize,
-    /// How many it is to play: one for each case, or more in a tournament.
+    /// How many matches the entry is to play: one for each case, or more in a tournament.
+    #[serde(rename = "matchCount")]
     pub matches: usize,
     pub verdicts: BTreeMap<Verdict, usize>,
-    /// The golf bonuses that it earned on every case.
+    pub language: Option<String>,
+    /// The size of the source, under golf scoring.
+    pub size: Option<u64>,
+    /// The golf bonuses that were earned on every case.
     pub bonus: u64,
-    /// Its first case that was not accepted.
+    /// The first case that was not accepted, and its verdict.
+    #[serde(skip)]
     pub failure: Option<(usize, Verdict)>,
     pub is_complete: bool,
-    /// Why it has no rank, and anything else that an organiser should know.
+    pub is_warm: bool,
+    pub is_baseline: bool,
+    /// Why the entry has no rank, and anything else that an organiser should know.
     pub notes: Vec<String>,
-    /// How it differs from what was expected of it.
+    /// The notes that make the figures less than comparable, for tables that leave the others out.
+    pub cautions: Vec<String>,
+    pub has_expectation: bool,
+    /// How the entry differs from what was expected of it.
     pub surprise: Option<String>,
-    /// Empty but in a scoring problem.
+    /// Empty unless the task has groups.
     pub groups: GroupScores,
     /// How a scoring problem's validator or grader broke the format's rules.
     pub judge_error: Option<String>,
-    /// How it had less of a sandbox than another entry. This is among its notes too.
+    /// How the entry had less of a sandbox than another. This is among the cautions too.
     pub weaker_sandbox: Option<String>,
-    /// Why it has no rank while the others are ranked among themselves.
+    /// Why the entry has no rank while the others are ranked among themselves.
+    #[serde(skip)]
     pub hold: Option<Hold>,
-    /// How many of its matches were starved of the core.
+    /// How many of the matches were starved of the core.
     pub starved: usize,
+    #[serde(skip)]
+    pub author: Option<Author>,
+    /// Present in a tournament.
+    #[serde(skip)]
+    pub rated: Option<Rated>,
+    /// Present in a run of `bench`.
+    pub performance: Option<Performance>,
 }
 
 impl Standing {
@@ -60,15 +88,12 @@ impl Standing {
         self.verdicts.get(&verdict).copied().unwrap_or(0)
     }
 
-    /// What makes its figures less than comparable, for the tables that leave its other notes out.
-    pub(crate) fn cautions(&self) -> Vec<String> {
-        let held = self.hold.map(|hold| format!("held: {hold}"));
-        let starved =
-            (self.starved > 0).then(|| format!("{} starved", plural(self.starved, "match")));
-        held.into_iter().chain(starved).chain(self.weaker_sandbox.clone()).collect()
+    /// How many matches have a result.
+    pub(crate) fn played(&self) -> usize {
+        self.verdicts.values().sum()
     }
 
-    /// Its first verdict that is not `accepted`, once that is known.
+    /// The first verdict that is not `accepted`, once that is known.
     pub(crate) fn verdict(&self) -> Option<Verdict> {
         self.failure.map(|(_, verdict)| verdict).or(self.is_complete.then_some(Verdict::Accepted))
     }
@@ -81,8 +106,12 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         .map(|entry| standing(run, task, entry, table))
         .collect::<io::Result<Vec<_>>>()?;
     for (row, mark) in rows.iter_mut().zip(super::sandboxes::weaker_sandboxes(run, task, cases)) {
+        let held = row.hold.map(|hold| format!("held: {hold}"));
+        let starved =
+            (row.starved > 0).then(|| format!("{} starved", plural(row.starved, "match")));
+        row.cautions = [held, starved, mark.clone()].into_iter().flatten().collect();
+        row.notes.extend(row.cautions.clone());
         row.weaker_sandbox = mark;
-        row.notes.extend(row.cautions());
     }
     let sign = match plan.scoring {
         Scoring::Golf => -1.0,
@@ -118,6 +147,12 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
             &plan.entries[row.entry].name,
         )
     });
+    if let Some(results) = &table.tournament {
+        let ranking = Vec::from_iter(rows.iter().map(|row| row.entry));
+        for (row, rated) in rows.iter_mut().zip(results.rated(&ranking)) {
+            row.rated = Some(rated);
+        }
+    }
     Ok(rows)
 }
 
@@ -177,14 +212,18 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
     }
     let by_case = places().filter_map(|place| Some((place.case, run.result(place)?.verdict)));
     let failure = { by_case }.find(|(_, verdict)| *verdict != Verdict::Accepted);
+    let given = &plan.entries[entry];
     let mut row = Standing {
         entry,
-        rank: None,
-        score: None,
+        name: given.name.clone(),
+        language: given.language.clone(),
+        size: given.size,
+        is_warm: given.is_warm,
+        is_baseline: given.is_baseline,
+        has_expectation: given.expect.is_some(),
+        author: given.author.clone(),
         raw_score: table.raw_score(entry),
         bests: table.bests(entry),
-        points: 0.0,
-        mark: None,
         cases,
         accepted_cases: table.accepted(entry).len(),
         matches,
@@ -192,13 +231,10 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         bonus: common_bonus(&plan.bonuses, results.iter().map(|(_, summary)| summary.bonus.into())),
         failure,
         is_complete: results.len() == matches,
-        notes: Vec::new(),
-        surprise: None,
-        groups: GroupScores::default(),
-        judge_error: None,
-        weaker_sandbox: None,
         hold: run.holds(task).of(entry),
         starved: table.starved(entry),
+        performance: run.plan.bench.as_ref().map(|_| Performance::of(run, entry, table)),
+        ..Standing::default()
     };
     let errors = row.count(Verdict::RefereeError);
     match run.group_points(task, entry)? {
@@ -207,7 +243,7 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         None => {}
     }
     row.notes.extend(row.groups.notes(plan));
-    let score = match (plan.scoring, plan.entries[entry].size) {
+    let score = match (plan.scoring, given.size) {
         _ if errors > 0 => Err(format!("{} ended in referee-error", plural(errors, "match"))),
         _ if !row.is_complete => {
             Err(format!("{} not played yet", plural(matches - results.len(), "match")))
@@ -231,13 +267,15 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         Ok(score) => row.score = Some(score),
         Err(reason) => row.notes.push(format!("unranked: {reason}")),
     }
+    if row.score.is_some() && matches!(plan.scoring, Scoring::Mean | Scoring::Relative) {
+        row.interval = Some(table.estimate(&table.values(entry)).1);
+    }
     if let Some(detail) = &plan.varying_detail
         && never_varies(run, detail, results.iter().map(|(_, summary)| *summary))?
     {
         row.notes.push(format!("its {detail} never varies"));
     }
-    let expected = plan.entries[entry].expect.as_ref().filter(|_| row.is_complete && errors == 0);
-    let given = &plan.entries[entry];
+    let expected = given.expect.as_ref().filter(|_| row.is_complete && errors == 0);
     row.notes.extend(given.author.iter().filter(|author| author.late).map(|_| "late".to_owned()));
     row.notes.extend(given.is_warm.then(|| "warm".to_owned()));
     row.notes.extend(given.notes.iter().cloned());
@@ -274,7 +312,7 @@ fn never_varies<'a>(
     detail: &str,
     results: impl Iterator<Item = &'a Summary>,
 ) -> io::Result<bool> {
-    /// With fewer, one value could be chance.
+    /// With fewer matches than this, a single value could be chance.
     const ENOUGH: usize = 3;
     // For all cases, and for each that is repeated: the only value so far, and how often it came.
     let mut groups: BTreeMap<Option<String>, Option<(_, usize)>> = BTreeMap::new();

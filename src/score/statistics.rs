@@ -11,6 +11,7 @@ pub(crate) type Interval = [f64; 2];
 
 /// The middle of some measurements, and their slow end.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Spread {
     pub median: f64,
     pub p95: f64,

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Serialize;
+
 use super::Interval;
 use super::rating::{self, Duel, Rating};
 use super::statistics::{mean, score_interval};
@@ -10,7 +12,9 @@ use crate::game::Verdict;
 use crate::run::{Holds, Run};
 
 /// An entry's results against single rivals. A larger table counts as its pairs.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(as = "[usize; 3]"))]
+#[serde(into = "[usize; 3]")]
 pub(crate) struct Tally {
     pub wins: usize,
     pub draws: usize,
@@ -25,6 +29,27 @@ impl Tally {
             _ => &mut self.losses,
         } += 1;
     }
+}
+
+impl From<Tally> for [usize; 3] {
+    fn from(tally: Tally) -> Self {
+        [tally.wins, tally.draws, tally.losses]
+    }
+}
+
+/// An entry's rating, and the results that it comes from.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Rated {
+    /// Absent until the entry has played.
+    pub elo: Option<f64>,
+    pub interval: Option<Interval>,
+    /// The number from 1 of the entry's group, if no match links all the entries.
+    pub group: Option<usize>,
+    pub tally: Tally,
+    /// The results against each rival that the entry met, by that rival's place in the standings.
+    #[serde(skip)]
+    pub against: BTreeMap<usize, Tally>,
 }
 
 /// The results on one case of a tournament.
@@ -78,9 +103,9 @@ impl CaseResults {
 #[derive(Debug)]
 pub(crate) struct TournamentResults {
     /// For each entry, once it has played.
-    pub ratings: Vec<Option<Rating>>,
+    ratings: Vec<Option<Rating>>,
     /// For each entry, against all rivals.
-    pub tallies: Vec<Tally>,
+    tallies: Vec<Tally>,
     /// For each two entries that met, in both orders.
     against: BTreeMap<(usize, usize), Tally>,
     /// For each two entries that met, their [lead](CaseResults::leads) on each case that has one.
@@ -118,7 +143,7 @@ impl TournamentResults {
             }
         }
         let ratings = rating::fit(entries.len(), duels);
-        // A baseline's programs are a group by design, which is no news.
+        // A baseline's programs never meet the others, so their group is not worth reporting.
         let group_of = |entry: usize| {
             ratings[entry].filter(|_| !entries[entry].is_baseline).map(|rating| rating.group)
         };
@@ -137,18 +162,24 @@ impl TournamentResults {
         }
     }
 
-    pub(crate) fn elo(&self, entry: usize) -> Option<f64> {
+    pub(super) fn elo(&self, entry: usize) -> Option<f64> {
         self.ratings[entry].map(|rating| rating.elo)
     }
 
-    /// An entry's results against one rival, if they met.
-    pub(crate) fn against(&self, entry: usize, rival: usize) -> Option<Tally> {
-        self.against.get(&(entry, rival)).copied()
-    }
-
-    /// The number from 1 of an entry's group, if there are several.
-    pub(crate) fn group(&self, entry: usize) -> Option<usize> {
-        self.groups.iter().position(|group| group.contains(&entry)).map(|index| index + 1)
+    /// The rating of each entry of `ranking`, which lists all the entries from best to worst.
+    pub(super) fn rated(&self, ranking: &[usize]) -> Vec<Rated> {
+        let places = BTreeMap::from_iter(ranking.iter().copied().zip(0..));
+        let rated = ranking.iter().map(|&entry| {
+            let against = self.against.range((entry, 0)..(entry + 1, 0));
+            Rated {
+                elo: self.elo(entry),
+                interval: self.ratings[entry].and_then(|rating| rating.interval),
+                group: self.groups.iter().position(|group| group.contains(&entry)).map(|at| at + 1),
+                tally: self.tallies[entry],
+                against: against.map(|((_, rival), tally)| (places[rival], *tally)).collect(),
+            }
+        });
+        rated.collect()
     }
 
     /// Whether two entries are of one run, and not one of it and one of its baseline.

@@ -14,9 +14,9 @@ use super::status::Status;
 use crate::Error;
 use crate::game::Games;
 use crate::process::Interrupt;
-use crate::report::{View, save_page};
+use crate::report::{Audience, Report, save_page};
 use crate::run::runner::play_to_end;
-use crate::run::{Filter, Grade, Inputs, Look, RunOptions};
+use crate::run::{Grade, Inputs, Look, RunOptions};
 
 /// Looks come no more often than this, nor take more than a tenth of the time.
 const LEAST_PAUSE: Duration = Duration::from_millis(150);
@@ -172,7 +172,7 @@ impl Grader<'_> {
         let session = self.grade.open(self.games, options, interrupt, self.status.notify)?;
         self.status.change(|parts| parts.pass_fault = None);
         let run = play_to_end(session, options.jobs, interrupt, drop)?.close(interrupt)?;
-        Ok(save_page(&View::new(&run, Filter::default(), false)?, self.games).map(drop)?)
+        Ok(save_page(&Report::new(&run, Audience::Host)?, self.games).map(drop)?)
     }
 
     /// Shows how a pass has ended, and says whether it has failed.

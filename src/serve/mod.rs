@@ -22,32 +22,38 @@ use crate::Error;
 use crate::contest::CONTEST_FILE;
 use crate::game::{Games, InputError};
 use crate::process::{Interrupt, runtime};
+use crate::report::Audience;
 use crate::run::{Grade, Run, RunOptions};
 
-pub(crate) struct Serve {
+pub(crate) struct ServeOptions {
     /// A run's folder, or what `grade` takes.
     pub source: Option<PathBuf>,
     pub address: SocketAddr,
     pub is_public: bool,
-    /// It shows aliases, and is public too.
+    /// Whether entrants go by aliases. Such a server is public too.
     pub is_anonymous: bool,
     pub grades: bool,
     /// How the contest is graded, and where its run is.
-    pub options: RunOptions,
+    pub run: RunOptions,
 }
 
 /// A server that has its port, and has yet to answer.
 pub(crate) struct Server {
-    serve: Serve,
+    serve: ServeOptions,
     listener: TcpListener,
     gate: Gate,
     folder: PathBuf,
     contest: Option<Grade>,
 }
 
-impl Serve {
+impl ServeOptions {
+    fn audience(&self) -> Audience {
+        if self.is_public || self.is_anonymous { Audience::Public } else { Audience::Host }
+    }
+
     pub(crate) fn bind(self) -> Result<Server, InputError> {
-        if !self.address.ip().is_loopback() && !self.is_public {
+        let is_public = self.audience() == Audience::Public;
+        if !self.address.ip().is_loopback() && !is_public {
             return Err(InputError::new(format!(
                 "--listen {} would show hidden cases to other machines; add --public",
                 self.address.ip()
@@ -62,7 +68,7 @@ impl Serve {
                     let cause = "there is no contest or run here; name one of them";
                     return Err(InputError::new(cause).in_file(path.display()));
                 }
-                (grade.folder(&self.options)?, Some(grade))
+                (grade.folder(&self.run)?, Some(grade))
             }
         };
         let listener = TcpListener::bind(self.address).map_err(|error| {
@@ -72,12 +78,12 @@ impl Serve {
             };
             InputError::new(format!("cannot listen on {}: {error}; {cure}", self.address))
         })?;
-        let gate = Gate::new(self.address.ip().is_loopback(), self.is_public);
+        let gate = Gate::new(self.address.ip().is_loopback(), is_public);
         Ok(Server { serve: self, listener, gate, folder, contest })
     }
 
     fn check_run(&self, folder: &Path) -> Result<PathBuf, InputError> {
-        if self.grades || self.options.folder.is_some() {
+        if self.grades || self.run.folder.is_some() {
             let cause = "this is a run's folder, but --grade and --run-dir go with a contest";
             return Err(InputError::new(cause).in_file(folder.display()));
         }
@@ -100,13 +106,13 @@ impl Server {
     ) -> Result<(), Error> {
         let Self { serve, listener, gate, folder, contest } = self;
         let (follower, scoreboard) =
-            Scoreboard::new(folder.clone(), serve.is_public, serve.is_anonymous);
+            Scoreboard::new(folder.clone(), serve.audience(), serve.is_anonymous);
         let router = routes::router(scoreboard.clone(), games.clone(), gate)?;
         std::thread::scope(|scope| {
             let answer = || {
                 std::thread::Builder::new().spawn_scoped(scope, || follower.run(stop, notify))?;
                 if let Some(grade) = contest {
-                    let options = serve.grades.then_some(serve.options);
+                    let options = serve.grades.then_some(serve.run);
                     let grader = Grader {
                         grade,
                         folder,

@@ -89,7 +89,7 @@ async fn one_match(State(shared): State<Arc<Shared>>, Query(query): Query<MatchQ
         return (StatusCode::NOT_FOUND, "there is no such match\n").into_response();
     };
     let (turn, games) = (shared.readers.clone().acquire_owned().await, shared.games.clone());
-    let read = move || (found.to_json(&games), turn).0;
+    let read = move || (found.into_json(&games), turn).0;
     let Ok(Ok(json)) = tokio::task::spawn_blocking(read).await else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };

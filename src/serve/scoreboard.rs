@@ -12,9 +12,9 @@ use flate2::write::GzEncoder;
 use tokio::sync::{oneshot, watch};
 
 use crate::process::Interrupt;
-use crate::report::View;
 use crate::report::html::{FoundMatch, LiveStatus, MatchQuery, Window, live_results};
-use crate::run::{Filter, Run, RunStamp};
+use crate::report::{Audience, Report};
+use crate::run::{Run, RunStamp};
 
 /// How often the server's threads look whether they are to stop.
 pub(super) const TICK: Duration = Duration::from_millis(50);
@@ -68,7 +68,7 @@ impl Handle {
 
 pub(super) struct Scoreboard {
     folder: PathBuf,
-    is_public: bool,
+    audience: Audience,
     is_anonymous: bool,
     questions: mpsc::Receiver<Question>,
     status: Arc<Mutex<LiveStatus>>,
@@ -76,12 +76,12 @@ pub(super) struct Scoreboard {
 }
 
 impl Scoreboard {
-    pub(super) fn new(folder: PathBuf, is_public: bool, is_anonymous: bool) -> (Self, Handle) {
+    pub(super) fn new(folder: PathBuf, audience: Audience, is_anonymous: bool) -> (Self, Handle) {
         let (sender, questions) = mpsc::channel();
         let (revisions, receiver) = watch::channel(0);
         let status = Arc::<Mutex<LiveStatus>>::default();
         let handle = Handle { questions: sender, status: status.clone(), revisions: receiver };
-        (Self { folder, is_public, is_anonymous, questions, status, revisions }, handle)
+        (Self { folder, audience, is_anonymous, questions, status, revisions }, handle)
     }
 
     pub(super) fn run(self, stop: &Interrupt, notify: &dyn Fn(String)) {
@@ -90,23 +90,23 @@ impl Scoreboard {
             let (stamp, status) = self.state();
             let followed = self.follow(&mut run, last_stamp.replace(stamp), stamp);
             let began = Instant::now();
-            let view = followed.and_then(|run| {
-                let view = run.map(|run| View::new(run, Filter::default(), self.is_public));
-                view.transpose().map_err(|error| error.to_string())
+            let report = followed.and_then(|run| {
+                let report = run.map(|run| Report::new(run, self.audience));
+                report.transpose().map_err(|error| error.to_string())
             });
-            let fault = view.as_ref().err().cloned();
+            let fault = report.as_ref().err().cloned();
             fault.iter().filter(|_| fault != last_fault).cloned().for_each(notify);
             last_fault.clone_from(&fault);
             let shown = LiveStatus { problem: status.problem.clone().or(fault), ..status };
             let mut revision = Revision {
-                view: view.ok().flatten(),
-                status: if self.is_public { shown.for_public() } else { shown },
+                report: report.ok().flatten(),
+                status: if self.audience == Audience::Host { shown } else { shown.for_public() },
                 windows: HashMap::new(),
             };
             let _ = revision.results(Window::default());
             self.revisions.send_modify(|number| *number += 1);
             // Until there is something to show, the page should not be kept waiting for it.
-            let pause = revision.view.as_ref().map_or(TICK, |_| LEAST_PAUSE);
+            let pause = revision.report.as_ref().map_or(TICK, |_| LEAST_PAUSE);
             let next = Instant::now() + pause.max(began.elapsed() * PAUSE_PER_WORK);
             let state = (stamp, status);
             while !stop.is_raised() && (Instant::now() < next || self.state() == state) {
@@ -147,7 +147,7 @@ impl Scoreboard {
 /// The run at one moment.
 struct Revision<'a> {
     /// `None` until the run has begun.
-    view: Option<View<'a>>,
+    report: Option<Report<'a>>,
     status: LiveStatus,
     windows: HashMap<Window, Results>,
 }
@@ -155,10 +155,10 @@ struct Revision<'a> {
 impl Revision<'_> {
     /// A question without an answer is dropped, which its asker notices.
     fn answer(&mut self, question: Question) -> io::Result<()> {
-        match (question, &self.view) {
+        match (question, &self.report) {
             (Question::Results(window, reply), _) => drop(reply.send(self.results(window)?)),
-            (Question::Match(query, reply), Some(view)) => {
-                if let Some(found) = FoundMatch::find(view, &query)? {
+            (Question::Match(query, reply), Some(report)) => {
+                if let Some(found) = FoundMatch::find(report, &query)? {
                     drop(reply.send(found));
                 }
             }
@@ -171,7 +171,7 @@ impl Revision<'_> {
         if let Some(results) = self.windows.get(&window) {
             return Ok(results.clone());
         }
-        let plain = live_results(self.view.as_ref(), &window, &self.status)?;
+        let plain = live_results(self.report.as_ref(), &window, &self.status)?;
         let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
         encoder.write_all(&plain)?;
         let results = Results { gzipped: encoder.finish()?.into(), plain: plain.into() };

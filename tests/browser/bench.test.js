@@ -53,7 +53,7 @@ test("a point of the scatter plot plays both programs side by side", async (t) =
 test("a match that is too large to embed is named, with its command", async (t) => {
   const flags = ["--case", write("maze.txt", MAZE), "--max-moves", "40000", "--run-dir", "long"];
   referee("bench", "maze", write("north.sh", `yes ${"north".repeat(80)}`), ...flags);
-  const page = await open(t, "long/report.html", "#case=1&entry=north");
+  const page = await open(t, "long/report.html", "#on=maze.txt&entry=north");
   assert.match(await text(page, ".why"), /too large/);
   assert.match(
     await text(page, ".command"),

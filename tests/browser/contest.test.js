@@ -155,7 +155,7 @@ test("a first failure links to its match", async (t) => {
 });
 
 test("a link to nothing shows the standings", async (t) => {
-  const page = await open(t, PAGE, "#task=maze&case=99&entry=constructor&step=x");
+  const page = await open(t, PAGE, "#task=maze&on=99&entry=constructor&step=x");
   assert.equal((await names(page)).length, 3);
   assert.equal(await text(page, ".astray"), "This link names the case “99”, which is not in this report.");
 });
@@ -164,8 +164,8 @@ test("every view fits a phone, in the dark", async (t) => {
   for (const link of [
     "",
     "#task=maze",
-    "#task=maze&case=1&entry=quick&with=slow",
-    "#task=golf&case=1&entry=slow&with=leaky",
+    "#task=maze&on=sample.txt&entry=quick&with=slow",
+    "#task=golf&on=secret-board.txt&entry=slow&with=leaky",
   ]) {
     await assertFitsWidth(
       await open(t, PAGE, link, { colorScheme: "dark", viewport: { width: 360, height: 700 } }),
@@ -230,7 +230,7 @@ test("missing and damaged transcripts are explained, with a command that works o
   report("damaged.html");
   for (const folder of [lost, spoiled]) fs.cpSync(`${folder}.kept`, folder, { recursive: true });
 
-  const page = await open(t, "damaged.html", "#task=maze&case=1&entry=quick&with=slow");
+  const page = await open(t, "damaged.html", "#task=maze&on=sample.txt&entry=quick&with=slow");
   assert.match(
     (await texts(page, ".why")).join(),
     /transcript is missing.*transcript cannot be read/,

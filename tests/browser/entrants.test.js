@@ -83,7 +83,7 @@ test("an overall row leads to its tasks, with weight, formula and points", async
 });
 
 test("a name of 100 characters wraps on a phone", async (t) => {
-  for (const link of ["", "#task=sums", `#entrant=${LONG}`, `#task=sums&case=1&entry=${LONG}&with=Sample Two`]) {
+  for (const link of ["", "#task=sums", `#entrant=${LONG}`, `#task=sums&on=cases/11.in&entry=${LONG}&with=Sample Two`]) {
     const page = await open(t, "run/report.html", link, { viewport: { width: 360, height: 700 } });
     await assertFitsWidth(page);
     const name = page.getByText(LONG, { exact: true }).and(page.locator(":visible")).first();

@@ -2,7 +2,9 @@
 
 mod contest;
 mod page;
-mod replay;
+pub(super) mod replay;
+#[cfg(test)]
+mod types;
 
 pub(crate) use contest::live::{FoundMatch, LiveStatus, MatchQuery, Window, live_results};
 pub(crate) use contest::{write_contest, write_live_page};

@@ -2,71 +2,41 @@
 
 use std::io;
 
-use super::{RELATIVE_COLUMNS, failures, relative_cells, remark, scoring_words};
+use super::{add_relative_columns, failures, or_dash, remark};
 use crate::contest::Scoring;
-use crate::contest::groups::Group;
 use crate::game::Verdict;
-use crate::report::View;
-use crate::report::document::{Block, Cell, Column, Table};
+use crate::report::document::{Block, Cell, Layout, Sheet};
 use crate::report::style::{self, BAD, DIM};
-use crate::run::Place;
-use crate::run::plan::TaskPlan;
-use crate::score::Standing;
+use crate::report::{Report, TaskReport, words};
+use crate::score::{Overall, Standing};
 use crate::text::plural;
 
-pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
-    for (task, plan) in view.tasks() {
-        let scoring = scoring_words(plan);
-        let game = if plan.game == plan.name { String::new() } else { format!("{}, ", plan.game) };
-        blocks.push(Block::Heading(format!(
-            "{} ({game}{}, {scoring})",
-            plan.name,
-            plural(plan.cases(), "case")
-        )));
-        let mut columns = vec![Column::number("rank"), Column::text("entry")];
-        columns.push(Column::number("score"));
-        let groups = plan.groups.iter().flat_map(Group::columns);
-        columns.extend(groups.map(|(_, heading)| Column::number(heading)));
-        columns.extend(RELATIVE_COLUMNS.map(Column::number));
-        columns.extend(["size", "bonus", "accepted"].map(Column::number));
-        columns.extend(["failures", "notes"].map(Column::text));
-        blocks.push(Block::Table(
-            Table {
-                columns,
-                rows: view
-                    .standings(task)
-                    .map(|row| cells(plan, row, view.notes(task, row)))
-                    .collect(),
-            }
-            .trimmed(),
-        ));
-        let missing: Vec<&str> = view.missing(task).map(|person| &*person.name).collect();
+pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>) -> io::Result<()> {
+    for task in report.shown_tasks() {
+        let game = if task.game == task.name { String::new() } else { format!("{}, ", task.game) };
+        let (cases, scoring) = (plural(task.case_count, "case"), words::scoring(task).brief);
+        blocks.push(Block::Heading(format!("{} ({game}{cases}, {scoring})", task.name)));
+        blocks.push(Block::Table(standings(task)));
+        let missing = Vec::from_iter(task.missing.iter().map(|person| &*person.name));
         if !missing.is_empty() {
             blocks.push(Block::Paragraph(format!("missing: {}", missing.join("; "))));
         }
-        for row in view.standings(task) {
+        for row in &task.entries {
             if let Some((case, _)) = row.failure {
-                blocks.push(remark(view, Place { task, entry: row.entry, case })?);
+                blocks.push(remark(report, task.place(row, case))?);
             }
-            if let Some(surprise) = &row.surprise {
-                let lead = plan.entries[row.entry].name.clone();
-                blocks.push(Block::Item {
-                    is_code: false,
-                    lead,
-                    style: BAD.bold(),
-                    text: surprise.clone(),
-                    more: Vec::new(),
-                });
+            if let Some(surprise) = row.surprise.clone() {
+                blocks.push(Block::item(row.name.clone(), BAD.bold(), surprise, Vec::new()));
             }
         }
-        super::tournament::add(blocks, view, task);
+        super::tournament::add(blocks, task);
     }
-    if view.needs_overall() {
-        blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(view))]);
+    if report.needs_overall {
+        blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(report))]);
     }
-    // A filter can hide the rivals who are unranked for now.
-    if let unplayed @ 1.. = view.unplayed() {
-        let matches = plural(unplayed, "match");
+    // The whole run counts, since a filter can hide the rivals who are unranked for now.
+    if report.unplayed > 0 {
+        let matches = plural(report.unplayed, "match");
         blocks.push(Block::Paragraph(format!(
             "These ranks are provisional: the run has {matches} left to play."
         )));
@@ -74,61 +44,53 @@ pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn cells(task: &TaskPlan, row: &Standing, notes: Vec<String>) -> Vec<Cell> {
-    let entry = &task.entries[row.entry];
+fn standings(task: &TaskReport) -> Sheet {
     let show = match task.scoring {
         Scoring::Golf => style::score,
         Scoring::Points => style::points,
         _ => style::mean,
     };
-    let [raw_score, bests] = relative_cells(task, row.raw_score, row.bests);
-    let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned()).into();
-    let expectation = entry.expect.as_ref().and_then(|_| match &row.surprise {
-        Some(_) => Some("NOT as expected".to_owned()),
-        None => (row.failure.is_some()
-            && row.judge_error.is_none()
-            && row.is_complete
-            && row.count(Verdict::RefereeError) == 0)
-            .then(|| "as expected".to_owned()),
+    let mut layout = Layout::<Standing>::new();
+    layout.number("rank", |row| or_dash(row.rank));
+    layout.text("entry", |row| row.name.clone());
+    layout.number("score", |row| or_dash(row.score.map(show)));
+    for (name, heading) in task.groups.iter().flatten() {
+        layout.number(heading, |row| style::group(row.groups.of(name)));
+    }
+    add_relative_columns(&mut layout, task, |row| (row.raw_score, row.bests));
+    layout.number("size", |row| row.size);
+    layout.number("bonus", |row| row.size.and(task.full_bonus).map(|_| row.bonus));
+    layout.number("accepted", |row| format!("{}/{}", row.count(Verdict::Accepted), row.matches));
+    layout.text("failures", failures);
+    layout.text("notes", |row| {
+        Vec::from_iter(row.notes.iter().map(String::as_str).chain(expectation(row))).join("; ")
     });
-    let mut cells = vec![
-        or_dash(row.rank.map(|rank| rank.to_string())),
-        (&entry.name).into(),
-        or_dash(row.score.map(show)),
-    ];
-    let groups = task.groups.iter().flat_map(Group::columns);
-    cells.extend(groups.map(|(name, _)| style::group(row.groups.of(name)).into()));
-    cells.extend([
-        raw_score,
-        bests,
-        entry.size.map(|size| size.to_string()).unwrap_or_default().into(),
-        entry
-            .size
-            .filter(|_| !task.bonuses.is_empty())
-            .map(|_| row.bonus.to_string())
-            .unwrap_or_default()
-            .into(),
-        format!("{}/{}", row.count(Verdict::Accepted), row.matches).into(),
-        failures(row),
-        notes.into_iter().chain(expectation).collect::<Vec<_>>().join("; ").into(),
-    ]);
-    cells
+    layout.sheet(&task.entries).trimmed()
 }
 
-fn overall(view: &View<'_>) -> Table {
-    let mut columns = vec![Column::number("rank"), Column::text("entry"), Column::number("points")];
-    columns.extend(view.run.plan.tasks.iter().map(|task| Column::number(&task.name)));
-    columns.push(Column::text("notes"));
-    let points = |points: &Option<f64>| match points {
-        Some(points) => format!("{points:.1}").into(),
-        None => Cell { text: "missing".to_owned(), style: DIM },
-    };
-    let rows = view.overall().map(|row| {
-        [row.rank.into(), (&row.entry).into(), points(&Some(row.points))]
-            .into_iter()
-            .chain(row.by_task.iter().map(points))
-            .chain([row.cautions.join("; ").into()])
-            .collect()
-    });
-    Table { columns, rows: rows.collect() }.trimmed()
+/// Says whether an entry that is expected to fail did so, once that is known.
+fn expectation(row: &Standing) -> Option<&'static str> {
+    let is_settled =
+        row.is_complete && row.judge_error.is_none() && row.count(Verdict::RefereeError) == 0;
+    match row.surprise {
+        Some(_) => Some("NOT as expected"),
+        None => {
+            (row.has_expectation && is_settled && row.failure.is_some()).then_some("as expected")
+        }
+    }
+}
+
+fn overall(report: &Report<'_>) -> Sheet {
+    let mut layout = Layout::<Overall>::new();
+    layout.number("rank", |row| row.rank);
+    layout.text("entry", |row| row.name.clone());
+    layout.number("points", |row| format!("{:.1}", row.points));
+    for task in &report.tasks {
+        layout.number(&task.name, |row| match row.by_task[task.index] {
+            Some(points) => format!("{points:.1}").into(),
+            None => Cell { text: "missing".to_owned(), style: DIM },
+        });
+    }
+    layout.text("notes", |row| row.cautions.join("; "));
+    layout.sheet(&report.overall).trimmed()
 }

@@ -1,54 +1,34 @@
 //! Every version of each program.
 
-use super::{RELATIVE_COLUMNS, relative_cells, scoring_words};
-use crate::report::document::{Block, Cell, Column, Table};
-use crate::report::{View, style};
-use crate::score::{History, HistoryRow};
+use super::{add_relative_columns, or_dash};
+use crate::report::document::{Block, Cell, Layout};
+use crate::report::{Report, style, words};
+use crate::score::HistoryRow;
 
-/// The versions in one task that a view shows, oldest first.
-pub(in crate::report) fn rows(view: &View<'_>, task: usize) -> Vec<HistoryRow> {
-    let mut rows = History::of(view.run, task).rows;
-    rows.retain(|row| {
-        view.filter.has_task(&row.version.task) && view.filter.has_entry(&row.version.name)
-    });
-    rows
-}
-
-pub(super) fn add(blocks: &mut Vec<Block>, view: &View<'_>) {
-    for (task, plan) in view.run.plan.tasks.iter().enumerate() {
-        let mut columns =
-            vec![Column::text("program"), Column::number("version"), Column::number("score")];
-        columns.extend(RELATIVE_COLUMNS.map(Column::number));
-        columns.extend(["accepted", "starved"].map(Column::number));
-        columns.extend(["date", "commit", "note"].map(Column::text));
-        let cells = |row: HistoryRow| {
-            let [raw_score, bests] = relative_cells(plan, row.raw_score, row.bests);
-            let style = if row.is_current { style::BOLD } else { anstyle::Style::new() };
-            let version = row.version;
-            vec![
-                Cell { text: version.name, style },
-                format!("v{}{}", row.number, if version.is_warm { " (warm)" } else { "" }).into(),
-                row.score.map_or("-".to_owned(), style::mean).into(),
-                raw_score,
-                bests,
-                format!("{}/{}", row.accepted, row.cases).into(),
-                Some(row.starved).filter(|count| *count > 0).map(Cell::from).unwrap_or("".into()),
-                version.date.into(),
-                version.commit.unwrap_or_default().into(),
-                version.note.unwrap_or_default().into(),
-            ]
-        };
-        let rows: Vec<_> = rows(view, task).into_iter().map(cells).collect();
-        if !rows.is_empty() {
-            blocks.push(Block::Heading(format!(
-                "History of {} ({})",
-                plan.name,
-                scoring_words(plan)
-            )));
-            blocks.push(Block::Table(Table { columns, rows }.trimmed()));
+pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, versions: &[HistoryRow]) {
+    for task in &report.tasks {
+        let mut layout = Layout::<HistoryRow>::new();
+        layout.text("program", |row| Cell {
+            text: row.version.name.clone(),
+            style: if row.is_current { style::BOLD } else { anstyle::Style::new() },
+        });
+        layout.number("version", |row| {
+            format!("v{}{}", row.number, if row.version.is_warm { " (warm)" } else { "" })
+        });
+        layout.number("score", |row| or_dash(row.score.map(style::mean)));
+        add_relative_columns(&mut layout, task, |row| (row.raw_score, row.bests));
+        layout.number("accepted", |row| format!("{}/{}", row.accepted, row.cases));
+        layout.number("starved", |row| (row.starved > 0).then_some(row.starved));
+        layout.text("date", |row| row.version.date.clone());
+        layout.text("commit", |row| row.version.commit.clone());
+        layout.text("note", |row| row.version.note.clone());
+        let sheet = layout.sheet(versions.iter().filter(|row| row.version.task == task.name));
+        if !sheet.rows.is_empty() {
+            let heading = format!("History of {} ({})", task.name, words::scoring(task).brief);
+            blocks.extend([Block::Heading(heading), Block::Table(sheet.trimmed())]);
         }
     }
-    if blocks.len() == 1 {
+    if versions.is_empty() {
         blocks.push(Block::Paragraph("This run has no history to show.".to_owned()));
     }
 }

@@ -2,124 +2,93 @@
 
 mod benchmark;
 mod contest;
-pub(super) mod history;
-pub(super) mod tournament;
+mod history;
+mod tournament;
 
 use std::io;
 
-pub(crate) use benchmark::{change_in_words, changes, comparisons, in_words};
-
-use super::View;
-use super::document::{Block, Cell, Column, Table};
-use super::style::{self, BAD, GOOD, WARNING};
+use super::document::{Block, Cell, Layout, Sheet};
+use super::model::Shown;
+use super::style::{self, verdict_colour};
+use super::{Report, TaskReport};
 use crate::contest::Scoring;
-use crate::game::{Objective, Verdict};
+use crate::game::Verdict;
 use crate::run::Place;
-use crate::run::plan::TaskPlan;
 use crate::score::Standing;
 
-pub(super) fn of(view: &View<'_>) -> io::Result<Vec<Block>> {
-    let mut blocks = vec![Block::Title(view.run.plan.name.clone())];
-    blocks.extend(view.alias_notice().map(Block::Paragraph));
-    if view.shows_history {
-        history::add(&mut blocks, view);
-        return Ok(blocks);
-    }
-    match &view.benchmark {
-        Some(benchmark) => benchmark::add(&mut blocks, view, benchmark)?,
-        None => contest::add(&mut blocks, view)?,
-    }
-    if view.is_feedback() || !view.filter.verdicts.is_empty() {
-        blocks.extend([Block::Heading("Matches".to_owned()), Block::Table(matches(view)?)]);
-    }
-    if view.tasks().next().is_none() {
-        blocks.truncate(1);
+pub(super) fn of(report: &Report<'_>) -> io::Result<Vec<Block>> {
+    let mut blocks = vec![Block::Title(report.name.clone())];
+    if let Some(versions) = &report.history {
+        history::add(&mut blocks, report, versions);
+    } else if report.shown_tasks().next().is_none() {
         blocks.push(Block::Paragraph("No match fits the filters.".to_owned()));
+    } else {
+        blocks.extend(report.alias_notice().map(Block::Paragraph));
+        match report.benchmark() {
+            Some((task, benchmark)) => benchmark::add(&mut blocks, report, task, benchmark)?,
+            None => contest::add(&mut blocks, report)?,
+        }
+        if report.audience.is_entrant() || !report.filter.verdicts.is_empty() {
+            blocks.extend([Block::Heading("Matches".to_owned()), Block::Table(matches(report)?)]);
+        }
     }
     Ok(blocks)
 }
 
-fn matches(view: &View<'_>) -> io::Result<Table> {
-    let mut columns = Vec::from(["task", "entry", "case", "verdict"].map(Column::text));
-    columns.extend([Column::number("score"), Column::number("CPU ms")]);
-    columns.extend(["notes", "message"].map(Column::text));
-    let rows = view.matches().map(|shown| {
-        let shown = shown?;
-        let verdict = Cell { text: shown.verdict.to_string(), style: colour(shown.verdict) };
-        let message =
-            shown.message().and_then(|message| message.lines().next()).unwrap_or_default();
-        Ok(vec![
-            shown.task.into(),
-            (&shown.entry).into(),
-            (&shown.case).into(),
-            verdict,
-            style::score(shown.score).into(),
-            shown.cpu_ms.into(),
-            shown.cautions().join("; ").into(),
-            message.into(),
-        ])
-    });
-    Ok(Table { columns, rows: rows.collect::<io::Result<_>>()? }.trimmed())
+fn matches(report: &Report<'_>) -> io::Result<Sheet> {
+    let mut layout = Layout::<Shown<'_>>::new();
+    layout.text("task", |one| one.task);
+    layout.text("entry", |one| one.entry.clone());
+    layout.text("case", |one| one.case.clone());
+    layout.text("verdict", |one| Cell { style: verdict_colour(one.verdict), ..one.verdict.into() });
+    layout.number("score", |one| style::score(one.score));
+    layout.number("CPU ms", |one| one.cpu_ms);
+    layout.text("notes", |one| one.cautions().join("; "));
+    layout.text("message", |one| one.first_line().to_owned());
+    let rows = report.matches().map(|shown| Ok(layout.cells(&shown?)));
+    Ok(Sheet { rows: rows.collect::<io::Result<_>>()?, columns: layout.columns }.trimmed())
 }
 
-fn colour(verdict: Verdict) -> anstyle::Style {
-    match verdict {
-        Verdict::Accepted => GOOD,
-        Verdict::RefereeError => WARNING,
-        _ => BAD,
+fn or_dash(value: Option<impl Into<Cell>>) -> Cell {
+    value.map_or("-".into(), Into::into)
+}
+
+/// Under relative scoring, adds columns for the raw score and the bests that `figures` gives.
+fn add_relative_columns<'a, Row: 'a>(
+    layout: &mut Layout<'a, Row>,
+    task: &TaskReport,
+    figures: fn(&Row) -> (Option<f64>, usize),
+) {
+    if task.scoring == Scoring::Relative {
+        layout.number("raw score", move |row| or_dash(figures(row).0.map(style::mean)));
+        layout.number("bests", move |row| figures(row).1);
     }
 }
 
-/// What a heading says of a task's scores.
-fn scoring_words(task: &TaskPlan) -> &'static str {
-    match (task.scoring, task.objective) {
-        (Scoring::Mean, Objective::Max) => "mean score",
-        (Scoring::Mean, Objective::Min) => "mean score, lower wins",
-        (Scoring::Relative, Objective::Max) => "relative to the highest on each case",
-        (Scoring::Relative, Objective::Min) => "relative to the lowest on each case",
-        (Scoring::Rating, _) => "by rating",
-        (Scoring::Points, Objective::Max) => "points by groups",
-        (Scoring::Points, Objective::Min) => "points by groups, lower wins",
-        (Scoring::Accepted, _) => "share accepted",
-        (Scoring::Golf, _) => "golf, lower wins",
-    }
-}
-
-const RELATIVE_COLUMNS: [&str; 2] = ["raw score", "bests"];
-
-/// The cells of [`RELATIVE_COLUMNS`], which are empty under any other scoring.
-fn relative_cells(task: &TaskPlan, raw_score: Option<f64>, bests: usize) -> [Cell; 2] {
-    let cells = [raw_score.map_or("-".to_owned(), style::mean), bests.to_string()];
-    cells.map(|text| if task.scoring == Scoring::Relative { text.into() } else { "".into() })
-}
-
-/// Its verdicts other than `accepted`, each with its count.
+/// An entry's verdicts other than `accepted`, each with its count.
 fn failures(row: &Standing) -> Cell {
     let failures = row.verdicts.iter().filter(|(verdict, _)| **verdict != Verdict::Accepted);
-    let text = failures
-        .map(|(verdict, count)| format!("{count} {verdict}"))
-        .collect::<Vec<_>>()
-        .join(", ");
-    Cell { text, style: row.failure.map(|(_, verdict)| colour(verdict)).unwrap_or_default() }
+    let counts = Vec::from_iter(failures.map(|(verdict, count)| format!("{count} {verdict}")));
+    let style = row.failure.map(|(_, verdict)| verdict_colour(verdict));
+    Cell { text: counts.join(", "), style: style.unwrap_or_default() }
 }
 
 /// One match: its case, verdict, message and transcript.
-fn remark(view: &View<'_>, place: Place) -> io::Result<Block> {
-    let shown = view.shown(place)?;
-    let mut lines = shown.message().unwrap_or_default().lines();
+fn remark(report: &Report<'_>, place: Place) -> io::Result<Block> {
+    let (shown, is_feedback) = (report.shown(place)?, report.audience.is_entrant());
+    let mut lines = shown.message.iter().flat_map(|message| message.lines());
     let message = lines.next().map(|line| format!(": {line}")).unwrap_or_default();
-    let outcome = match shown.verdict {
-        Verdict::Accepted => format!("score {}", style::score(shown.score)),
-        verdict => verdict.to_string(),
+    let (outcome, style) = match shown.verdict {
+        Verdict::Accepted => (format!("score {}", style::score(shown.score)), style::BOLD),
+        verdict => (verdict.to_string(), verdict_colour(verdict)),
     };
     // An organiser wants one line and the hint; the entrant wants the compiler's whole complaint.
-    let more =
-        lines.filter(|line| view.is_feedback() || line.starts_with("hint:")).map(str::to_owned);
+    let more = lines.filter(|line| is_feedback || line.starts_with("hint:")).map(str::to_owned);
     Ok(Block::Item {
-        is_code: view.is_feedback() && shown.verdict == Verdict::BuildFailed,
-        lead: shown.entry.clone(),
-        style: if shown.verdict == Verdict::Accepted { style::BOLD } else { colour(shown.verdict) },
+        is_code: is_feedback && shown.verdict == Verdict::BuildFailed,
+        lead: shown.entry,
+        style,
         text: format!("case {}, {outcome}{message}", shown.case),
-        more: more.chain(shown.transcript().filter(|_| !view.is_feedback())).collect(),
+        more: more.chain(shown.transcript).collect(),
     })
 }

@@ -1,27 +1,23 @@
 // Works out what the page's address names.
 
-/** @import { Replay } from "../replay/types.js" */
-/** @import { Case, Entry, FoundMatch, Task } from "./types.js" */
+/** @import { EntryRow, FoundMatch, Replay, TaskTab } from "report" */
 import { pageData, readLink } from "../page/dom.js";
 import { fetchMatch } from "./live.js";
 import { contest, embedding, hasOverall, isEmbedded, isLive, replayId, tasks } from "./results.js";
 
 /**
  * A task with one case's matches at `column`. `replayOf` gives a replay, or else why there is none.
- * @typedef {{ task: Task, column: number, seatings?: string[], replayOf: (entry: Entry) => Replay | string | undefined }} OnCase
+ * @typedef {{ task: TaskTab, column: number, seatings?: string[], replayOf: (entry: EntryRow) => Replay | string | undefined }} OnCase
  */
 
 /**
- * @param {Task} task
+ * @param {TaskTab} task
  * @param {URLSearchParams} link
  * @returns {OnCase | undefined}
  */
 function caseInPage(task, link) {
-  // A link from an earlier release gives a case by its number.
-  const isLinked = (/** @type {Case} */ { id, number }) =>
-    link.has("on") ? id === link.get("on") : String(number) === link.get("case");
-  const column = task.cases.findIndex(isLinked);
-  const replayOf = (/** @type {Entry} */ entry) =>
+  const column = task.cases.findIndex(({ id }) => id === link.get("on"));
+  const replayOf = (/** @type {EntryRow} */ entry) =>
     isEmbedded(task, entry, column)
       ? /** @type {Replay} */ (pageData(replayId(task, entry, column)))
       : embedding.faults[replayId(task, entry, column)];
@@ -29,7 +25,7 @@ function caseInPage(task, link) {
 }
 
 /**
- * @param {Task} task
+ * @param {TaskTab} task
  * @param {FoundMatch} found
  * @returns {OnCase}
  */
@@ -52,7 +48,7 @@ export async function readAddress(wantsReplays = true) {
   const link = readLink();
   const named = tasks.find(({ name }) => name === link.get("task"));
   const task = named ?? (hasOverall() ? undefined : tasks[0]);
-  const hasCase = task && (named || !link.has("task")) && (link.has("on") || link.has("case"));
+  const hasCase = task && (named || !link.has("task")) && link.has("on");
   const found = hasCase && isLive ? await fetchMatch(task, link, wantsReplays) : "missing";
   /** @type {OnCase | undefined} */
   let onCase;
@@ -66,7 +62,6 @@ export async function readAddress(wantsReplays = true) {
   const parts = [
     ["task", "task", named],
     ["on", "case", onCase],
-    ["case", "case", onCase],
     ["entry", "entry", entryOf("entry")],
     ["with", "entry", entryOf("with")],
     ["seating", "match", !wantsReplays || onCase?.seatings?.includes(link.get("seating") ?? "")],

@@ -6,12 +6,12 @@ use std::io;
 use serde::Serialize;
 
 use super::matches::{Selection, is_failure, worst_cases};
-use super::replays::{ReplaySource, TOO_LARGE};
 use crate::game::Games;
 use crate::process::map_on_all_cores;
-use crate::report::View;
+use crate::report::Report;
 use crate::report::html::page::Page;
 use crate::report::html::replay::Replay;
+use crate::report::model::{ReplaySource, TOO_LARGE};
 use crate::run::Place;
 
 /// How many transcripts may be read, and their size once decompressed: in all, and of one.
@@ -22,7 +22,8 @@ struct Allowance {
     largest: usize,
 }
 
-/// For first failures and the largest differences. What they use counts against the others too.
+/// The allowance for first failures and the largest differences. What they use counts against
+/// `OTHERS` too.
 const ESSENTIAL: Allowance = Allowance { tries: 3000, bytes: 96 << 20, largest: 16 << 20 };
 const OTHERS: Allowance = Allowance { tries: 1000, bytes: 8 << 20, largest: 1 << 20 };
 /// The share of a task's room that failures get before any other match does.
@@ -31,15 +32,18 @@ const FAILURES_FIRST: f64 = 0.6;
 const LARGEST_DIFFERENCES: usize = 10;
 const PAIRED_PROGRAMS: usize = 8;
 
-/// Transcripts up to this size are read ahead on all cores, since all that may be tried will fit.
+/// Transcripts up to this size are read ahead on all cores. Even the most that may be tried will fit.
 const SHORT: usize = OTHERS.bytes / OTHERS.tries;
 
 /// What became of the replays.
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Embedding {
+pub(crate) struct Embedding {
     count: usize,
+    /// Whether the page ran out of room before it had tried every match.
     is_full: bool,
+    /// Why a replay that was tried is not in the page, by its id.
     faults: BTreeMap<String, &'static str>,
 }
 
@@ -53,13 +57,13 @@ struct Spot {
 
 struct Embedder<'a, 'page> {
     page: &'a mut Page<'page>,
-    view: &'a View<'a>,
+    report: &'a Report<'a>,
     games: &'a Games,
-    selections: &'a [Selection],
+    selections: &'a [Selection<'a>],
     tried: HashSet<Spot>,
     /// The two best matches on a task's case.
     leaders: HashMap<(usize, usize), Vec<Spot>>,
-    /// Each with the size of its transcript.
+    /// Replays that have been read already, each with the size of its transcript.
     read_ahead: HashMap<Spot, (Replay, usize)>,
     bytes_read: usize,
     embedding: Embedding,
@@ -67,14 +71,14 @@ struct Embedder<'a, 'page> {
 
 pub(super) fn add_replays(
     page: &mut Page<'_>,
-    view: &View<'_>,
+    report: &Report<'_>,
     games: &Games,
-    selections: &[Selection],
+    selections: &[Selection<'_>],
 ) -> io::Result<Embedding> {
     let (tried, leaders, read_ahead, embedding) = Default::default();
     let mut embedder = Embedder {
         page,
-        view,
+        report,
         games,
         selections,
         tried,
@@ -105,6 +109,10 @@ pub(super) fn add_replays(
     Ok(Embedding { is_full, ..embedder.embedding })
 }
 
+fn source_of(report: &Report<'_>, place: Place) -> io::Result<Option<ReplaySource>> {
+    Ok(if report.lists(place) { report.shown(place)?.replay } else { None })
+}
+
 /// The first of each list, then the second of each, and so on.
 fn in_turns<T>(lists: Vec<Vec<T>>) -> Vec<T> {
     let mut items: Vec<_> =
@@ -115,32 +123,32 @@ fn in_turns<T>(lists: Vec<Vec<T>>) -> Vec<T> {
 
 impl Embedder<'_, '_> {
     fn place(&self, Spot { task, row, case }: Spot) -> Place {
-        let selection = &self.selections[task];
-        selection.place(selection.entries[row], case)
+        let task = self.selections[task].task;
+        task.place(&task.entries[row], case)
     }
 
     fn may_show(&self, spot: Spot) -> bool {
         let place = self.place(spot);
-        !self.view.hides(place.task, place.case) && self.view.filter.admits(self.view.run, place)
+        !self.report.hides(place.task, place.case) && self.report.lists(place)
     }
 
     /// Each entry's first failure that may be shown, then a benchmark's largest differences.
     fn essentials(&self, task: usize) -> Vec<Spot> {
-        let rows = 0..self.selections[task].entries.len();
+        let rows = 0..self.selections[task].task.entries.len();
         let failures = rows.clone().filter_map(|row| {
-            self.spots(task, row).find(|&spot| is_failure(self.view, self.place(spot)))
+            self.spots(task, row).find(|&spot| is_failure(self.report, self.place(spot)))
         });
-        let paired = rows.take(if self.view.benchmark.is_some() { PAIRED_PROGRAMS } else { 0 });
+        let paired = rows.take(if self.report.benchmark().is_some() { PAIRED_PROGRAMS } else { 0 });
         let pairs = paired.flat_map(|b| (0..b).map(move |a| [a, b]));
         let differences = pairs.map(|pair| self.largest_differences(task, pair)).collect();
         failures.chain(in_turns(differences).into_iter().flatten()).collect()
     }
 
-    /// Among the cases that the scatter plot has.
+    /// The cases of the scatter plot on which two programs differ most.
     fn largest_differences(&self, task: usize, rows: [usize; 2]) -> Vec<[Spot; 2]> {
         let lead = |pair: [Spot; 2]| {
             let [a, b] = pair.map(|spot| self.place(spot));
-            self.view.tables[a.task].lead(a.entry, b.entry, a.case)
+            self.report.scores(a.task).lead(a.entry, b.entry, a.case)
         };
         let cases = self.selections[task].cases.iter().take(self.selections[task].leading);
         let pairs = cases.map(|&case| rows.map(|row| Spot { task, row, case }));
@@ -161,11 +169,11 @@ impl Embedder<'_, '_> {
 
     /// A task's failures and a benchmark's worst cases, and then the rest. Entries take turns.
     fn wishes(&self, task: usize) -> [Vec<Spot>; 2] {
-        let entries = self.selections[task].entries.iter().enumerate();
-        let lists = entries.map(|(row, &entry)| {
+        let entries = self.selections[task].task.entries.iter().enumerate();
+        let lists = entries.map(|(row, standing)| {
             self.spots(task, row).partition(|&spot| {
-                is_failure(self.view, self.place(spot))
-                    || worst_cases(self.view, entry).contains(&spot.case)
+                is_failure(self.report, self.place(spot))
+                    || worst_cases(standing).contains(&spot.case)
             })
         });
         let (failures, others) = lists.unzip();
@@ -178,7 +186,7 @@ impl Embedder<'_, '_> {
         tries.max(self.bytes_read as f64 / allowance.bytes as f64)
     }
 
-    /// Adds each with the best other match on its case, so that it can be played side by side.
+    /// Adds each match with the best other match on its case, so that it can be played side by side.
     fn add_while_under(&mut self, share: f64, spots: &[Spot]) -> io::Result<()> {
         for &spot in spots {
             if self.used_of(OTHERS) >= share {
@@ -195,9 +203,9 @@ impl Embedder<'_, '_> {
     fn best_rival(&mut self, spot: Spot) -> Option<Spot> {
         let key = (spot.task, spot.case);
         if !self.leaders.contains_key(&key) {
-            let rows = 0..self.selections[spot.task].entries.len();
+            let rows = 0..self.selections[spot.task].task.entries.len();
             let spots = rows.map(|row| Spot { row, ..spot }).filter(|&spot| self.may_show(spot));
-            let score = |spot| Some((self.view.run.result(self.place(spot))?.score, spot));
+            let score = |spot| Some((self.report.raw_score(self.place(spot))?, spot));
             let mut scored: Vec<_> = spots.filter_map(score).collect();
             scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
             self.leaders.insert(key, scored.iter().take(2).map(|&(_, spot)| spot).collect());
@@ -208,9 +216,9 @@ impl Embedder<'_, '_> {
     fn read_ahead(&mut self, spots: &[Spot]) {
         let untried = spots.iter().filter(|spot| !self.tried.contains(spot)).take(OTHERS.tries);
         let places = Vec::from_iter(untried.map(|&spot| (spot, self.place(spot))));
-        let (view, games) = (self.view, self.games);
+        let (report, games) = (self.report, self.games);
         let read = map_on_all_cores(&places, |&(spot, place)| {
-            let source = ReplaySource::of(view, place).ok()??;
+            let source = source_of(report, place).ok()??;
             Some((spot, source.read_up_to(games, SHORT, OTHERS.largest).ok()?))
         });
         self.read_ahead = read.into_iter().flatten().collect();
@@ -222,7 +230,7 @@ impl Embedder<'_, '_> {
         }
         let read = match self.read_ahead.remove(&spot) {
             Some(read) => Ok(read),
-            None => match ReplaySource::of(self.view, self.place(spot))? {
+            None => match source_of(self.report, self.place(spot))? {
                 Some(source) => source.read(self.games, allowance.largest),
                 None => return Ok(()),
             },
@@ -235,7 +243,7 @@ impl Embedder<'_, '_> {
                 self.page.data(&id, &replay)
             }
             Err(fault) => {
-                // To decompress a transcript costs far less than to parse it.
+                // A transcript that was only decompressed cost far less than one that was parsed.
                 self.bytes_read += if fault == TOO_LARGE { allowance.largest / 16 } else { 0 };
                 self.embedding.faults.insert(id, fault);
                 Ok(())

@@ -1,12 +1,13 @@
-/** @import { Column, Entrant, Entry, Task } from "./types.js" */
+/** @import { EntryRow, Overall, TaskTab } from "report" */
+/** @import { Column } from "./sheet.js" */
 import { element, figures } from "../page/dom.js";
 import { showNumber } from "../page/format.js";
 import { card } from "./overview.js";
 import { contest, taskLink, tasks } from "./results.js";
 import { Sheet } from "./sheet.js";
-import { failureCell, rankBadge, showPoints, showTaskScore } from "./standings.js";
+import { failureCell, notesOf, rankBadge, showPoints, showTaskScore } from "./standings.js";
 
-/** @type {Column<{ task: Task, entry: Entry | undefined }>[]} */
+/** @type {Column<{ task: TaskTab, entry: EntryRow | undefined }>[]} */
 const ENTRANT_COLUMNS = [
   {
     label: "Task",
@@ -16,7 +17,7 @@ const ENTRANT_COLUMNS = [
         "span",
         {},
         element("a", { href: taskLink(task) }, task.name),
-        ...(entry?.notes ?? ["nothing handed in"]).map((note) =>
+        ...(entry ? notesOf(entry) : ["nothing handed in"]).map((note) =>
           element("small", { class: "note" }, note),
         ),
       ),
@@ -36,7 +37,7 @@ const ENTRANT_COLUMNS = [
 
 /**
  * How one entrant's points add up.
- * @param {Entrant} entrant
+ * @param {Overall} entrant
  */
 export function entrantCard({ name, rank, points }) {
   const rows = tasks.map((task) => ({ task, entry: task.entries.find((each) => each.name === name) }));

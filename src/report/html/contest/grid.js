@@ -1,10 +1,10 @@
-/** @import { Entry, Task } from "./types.js" */
+/** @import { EntryRow, TaskTab } from "report" */
 import { button, element, fill } from "../page/dom.js";
 import { clamp, showFixed, showNumber, toneOf } from "../page/format.js";
 import { keptState } from "./reader.js";
 import { caseTitle, isEmbedded, isLive, matchLink } from "./results.js";
 
-/** The most that are in the document at once, so that sorting and searching stay quick. */
+/** The most cases, entries and cells that are in the document at once, so that sorting and searching stay quick. */
 const GRID_PAGE = { cases: 100, entries: 250, cells: 8000 };
 
 /** @type {Record<string, string | undefined>} */
@@ -48,7 +48,7 @@ export class Grid {
   /** The indices of the cases on show. @type {number[]} */
   #columns = [];
 
-  /** @param {Task} task */
+  /** @param {TaskTab} task */
   constructor(task) {
     this.task = task;
     this.#kept = keptState(`grid ${task.name} ${task.cases[0]?.number}`, { page: 0, onlyFailing: false });
@@ -75,7 +75,7 @@ export class Grid {
     this.#turnTo(this.#kept.page);
   }
 
-  /** @param {Entry[]} entries */
+  /** @param {EntryRow[]} entries */
   showEntries(entries) {
     this.entries = entries;
     this.#turnTo(this.#kept.page);
@@ -164,7 +164,7 @@ export class Grid {
   }
 
   /**
-   * @param {Entry} entry
+   * @param {EntryRow} entry
    * @param {number} column
    */
   #cell(entry, column) {

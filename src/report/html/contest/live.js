@@ -1,12 +1,12 @@
 // How a page that `referee serve` has sent gets its data. `live.rs` is the other side.
 
-/** @import { FoundMatch, LiveResults, Task } from "./types.js" */
+/** @import { FoundMatch, LiveResults, TaskTab } from "report" */
 
 /** How long to wait before trying a server again that has not answered, in milliseconds. */
 const RETRY_PAUSE = 3000;
 
 const FORBIDDEN = 403;
-/** @type {LiveResults} What is known of a server that has drawn another secret. */
+/** @type {LiveResults} What the page shows once the server has restarted with another secret in its address. */
 const MOVED = {
   status: { isGrading: false, problem: "the server was started again; open the address that it printed" },
   contest: null,
@@ -36,7 +36,7 @@ async function fetchResults() {
   isFetching = false;
 }
 
-/** @param {(results: LiveResults | null) => void} show It gets null while the server is away. */
+/** @param {(results: LiveResults | null) => void} show Is called with null while the server is away. */
 export function followServer(show) {
   showResults = show;
   /** @type {EventSource | undefined} */
@@ -71,8 +71,8 @@ export function liveState(results) {
 }
 
 /**
- * Has a task's grid hold the cases around one.
- * @param {Task} task
+ * Moves a task's grid to the batch of cases that holds `caseNumber`.
+ * @param {TaskTab} task
  * @param {number} caseNumber
  */
 export function turnToCase(task, caseNumber) {
@@ -82,13 +82,13 @@ export function turnToCase(task, caseNumber) {
 
 /**
  * The results on the case that a link names, and the replays of the entries that it names.
- * @param {Task} task
+ * @param {TaskTab} task
  * @param {URLSearchParams} link
  * @param {boolean} wantsReplays
  * @returns {Promise<FoundMatch | "missing" | "unanswered">}
  */
 export async function fetchMatch(task, link, wantsReplays) {
-  const keys = wantsReplays ? ["on", "case", "entry", "with", "seating"] : ["on", "case"];
+  const keys = wantsReplays ? ["on", "entry", "with", "seating"] : ["on"];
   const query = new URLSearchParams([...link].filter(([key]) => keys.includes(key)));
   query.set("task", task.name);
   try {

@@ -5,19 +5,19 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::matches::{Case, Match, Messages, Selection};
-use super::replays::ReplaySource;
-use super::summary::Contest;
-use super::task::Task;
+use super::matches::{GridCell, ListedCase, Messages, Selection};
+use super::summary::Overview;
+use super::task::TaskTab;
 use crate::game::Games;
-use crate::report::View;
+use crate::report::Report;
 use crate::report::html::replay::Replay;
+use crate::report::model::ReplaySource;
 use crate::text::{visible, visible_lines};
 
-/// Every viewer fetches this many with each update. The others are a click away.
+/// Every viewer fetches this many matches with each update. The others are a click away.
 const MATCHES_AT_ONCE: usize = 4000;
 
-/// Which cases the grids hold: the first of each task, but for one task those around `from`.
+/// Which cases the grids hold. The grid of `task` holds those around `from`, and the others their first.
 #[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 pub(crate) struct Window {
     task: Option<String>,
@@ -27,6 +27,7 @@ pub(crate) struct Window {
 
 /// What the server is doing.
 #[derive(Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct LiveStatus {
     pub is_grading: bool,
@@ -42,29 +43,31 @@ impl LiveStatus {
     }
 }
 
-/// The standings and a window of the matches, as JSON. There is no view before the run begins.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct LiveResults<'a> {
+    status: LiveStatus,
+    /// Absent until the run has begun.
+    contest: Option<Overview>,
+    tasks: Vec<TaskTab<'a>>,
+}
+
+/// The standings and a window of the matches, as JSON. There is no report before the run begins.
 pub(crate) fn live_results(
-    view: Option<&View<'_>>,
+    report: Option<&Report<'_>>,
     window: &Window,
     status: &LiveStatus,
 ) -> io::Result<Vec<u8>> {
-    #[derive(Serialize)]
-    struct Results {
-        status: LiveStatus,
-        contest: Option<Contest>,
-        tasks: Vec<Task>,
-    }
     let status = LiveStatus { problem: status.problem.as_ref().map(visible_lines), ..*status };
-    let mut results = Results { status, contest: None, tasks: Vec::new() };
-    if let Some(view) = view {
-        let tasks: Vec<usize> = view.tasks().map(|(task, _)| task).collect();
-        results.contest = Some(Contest::new(view, &tasks));
-        for (task, plan) in view.tasks() {
-            let size = (MATCHES_AT_ONCE / tasks.len() / plan.entries.len()).max(1);
-            let from = window.from.filter(|_| window.task == Some(visible(&plan.name)));
-            let first = from.unwrap_or(0).min(view.cases(task).saturating_sub(1)) / size * size;
-            let selection = Selection::of_cases(view, task, first..first + size);
-            results.tasks.push(Task::new(view, &selection)?);
+    let mut results = LiveResults { status, contest: report.map(Overview::new), tasks: Vec::new() };
+    if let Some(report) = report {
+        for task in report.shown_tasks() {
+            let size = (MATCHES_AT_ONCE / report.tasks.len() / task.entry_count.max(1)).max(1);
+            let from = window.from.filter(|_| window.task == Some(visible(&task.name)));
+            let first = from.unwrap_or(0).min(task.case_count.saturating_sub(1)) / size * size;
+            results
+                .tasks
+                .push(TaskTab::new(report, &Selection::of_cases(task, first..first + size))?);
         }
     }
     Ok(serde_json::to_vec(&results)?)
@@ -74,92 +77,73 @@ pub(crate) fn live_results(
 #[derive(Deserialize)]
 pub(crate) struct MatchQuery {
     task: String,
-    on: Option<String>,
-    /// The case's number, in a link from an earlier release.
-    case: Option<usize>,
+    on: String,
     entry: Option<String>,
     with: Option<String>,
     /// In a tournament, which of the entry's matches on the case. By default it is the worst.
     seating: Option<String>,
 }
 
-/// Every entry's result on a case, with the cases before and after it.
-#[derive(Serialize)]
+/// Every entry's result on the case at `column`, with the cases before and after it.
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct FoundMatch {
-    cases: Vec<Case>,
+    cases: Vec<ListedCase>,
     column: usize,
     messages: Vec<String>,
-    matches: BTreeMap<String, Option<Match>>,
+    matches: BTreeMap<String, Option<GridCell>>,
     /// In a tournament, the names by which links tell the entry's matches on the case apart.
     seatings: Vec<String>,
+    /// The replays that were asked for, by entry.
+    replays: BTreeMap<String, ReplayOrFault>,
     #[serde(skip)]
-    sources: Vec<(String, ReplaySource)>,
+    sources: BTreeMap<String, ReplaySource>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(untagged)]
+enum ReplayOrFault {
+    Replay(Box<Replay>),
+    Fault(&'static str),
 }
 
 impl FoundMatch {
-    pub(crate) fn find(view: &View<'_>, query: &MatchQuery) -> io::Result<Option<Self>> {
-        let named = view.tasks().find(|(_, plan)| visible(&plan.name) == query.task);
-        let Some((task, plan)) = named else { return Ok(None) };
-        let is_linked = |&case: &usize| match &query.on {
-            Some(id) => visible(view.case_id(task, case)) == *id,
-            None => query.case == Some(case + 1),
-        };
-        let Some(case) = (0..view.cases(task)).find(is_linked) else { return Ok(None) };
-        let around = Selection::of_cases(view, task, case.saturating_sub(1)..case + 2);
-        let (mut messages, mut matches, mut sources) = (Messages::new(), BTreeMap::new(), vec![]);
-        for &entry in &around.entries {
-            let (name, place) = (visible(&plan.entries[entry].name), around.place(entry, case));
-            if [&query.entry, &query.with].iter().any(|wanted| wanted.as_ref() == Some(&name)) {
-                sources.extend(ReplaySource::of(view, place)?.map(|found| (name.clone(), found)));
+    pub(crate) fn find(report: &Report<'_>, query: &MatchQuery) -> io::Result<Option<Self>> {
+        let named = report.shown_tasks().find(|task| visible(&task.name) == query.task);
+        let Some(task) = named else { return Ok(None) };
+        let is_linked = |&case: &usize| visible(report.case_id(task.index, case)) == query.on;
+        let Some(case) = (0..task.case_count).find(is_linked) else { return Ok(None) };
+        let cases =
+            Selection::of_cases(task, case.saturating_sub(1)..case + 2).listed_cases(report);
+        let (mut found, mut messages) =
+            (Self { cases, column: case.min(1), ..Self::default() }, Messages::new());
+        for row in &task.entries {
+            let (name, place) = (visible(&row.name), task.place(row, case));
+            let [is_entry, is_beside] =
+                [&query.entry, &query.with].map(|one| one.as_ref() == Some(&name));
+            let is_wanted = (is_entry || is_beside) && report.lists(place);
+            let mut source = if is_wanted { report.shown(place)?.replay } else { None };
+            for shown in is_entry.then(|| report.seatings(place)).into_iter().flatten() {
+                let shown = shown?;
+                found.seatings.push(visible(&shown.entry));
+                if query.seating.as_ref() == found.seatings.last() {
+                    source = shown.replay.map(|replay| replay.seen_by(&row.name));
+                }
             }
-            matches.insert(name, Match::new(view, place, &mut messages)?);
+            found.sources.extend(source.map(|source| (name.clone(), source)));
+            found.matches.insert(name, GridCell::new(report, place, &mut messages)?);
         }
-        let mut seatings = Vec::new();
-        for pairing in plan.tournament.iter().flat_map(|_| view.run.plan.pairings_on(task, case)) {
-            let mut names = pairing.entries.iter().map(|&entry| visible(&plan.entries[entry].name));
-            let Some(name) = names.find(|name| query.entry.as_ref() == Some(name)) else {
-                continue;
-            };
-            if view.hides(task, case) || view.run.result_of(&pairing).is_none() {
-                continue;
-            }
-            let seating = visible(plan.names(&pairing.entries));
-            if query.seating.as_ref() == Some(&seating) {
-                let source =
-                    ReplaySource::of_match(view, name.clone(), view.shown_match(&pairing)?);
-                sources = Vec::from_iter(source.map(|source| (name, source)));
-            }
-            seatings.push(seating);
-        }
-        let cases = around.cases.iter().map(|&case| Case::new(view, task, case)).collect();
-        Ok(Some(Self {
-            cases,
-            column: case.min(1),
-            messages: messages.into_list(),
-            matches,
-            seatings,
-            sources,
-        }))
+        Ok(Some(Self { messages: messages.into_list(), ..found }))
     }
 
-    /// Reads its replays, which may take a while.
-    pub(crate) fn to_json(&self, games: &Games) -> serde_json::Result<Vec<u8>> {
-        #[derive(Serialize)]
-        #[serde(untagged)]
-        enum Read {
-            Replay(Box<Replay>),
-            Fault(&'static str),
-        }
-        #[derive(Serialize)]
-        struct WithReplays<'a> {
-            #[serde(flatten)]
-            found: &'a FoundMatch,
-            replays: BTreeMap<&'a str, Read>,
-        }
-        let replays = self.sources.iter().map(|(name, source)| {
+    /// Reads the replays, which may take a while.
+    pub(crate) fn into_json(mut self, games: &Games) -> serde_json::Result<Vec<u8>> {
+        for (name, source) in std::mem::take(&mut self.sources) {
             let read = source.read_whole(games).map(Box::new);
-            (name.as_str(), read.map_or_else(Read::Fault, Read::Replay))
-        });
-        serde_json::to_vec(&WithReplays { found: self, replays: replays.collect() })
+            self.replays
+                .insert(name, read.map_or_else(ReplayOrFault::Fault, ReplayOrFault::Replay));
+        }
+        serde_json::to_vec(&self)
     }
 }

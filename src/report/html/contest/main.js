@@ -1,5 +1,5 @@
 /** @import { Player } from "../replay/player.js" */
-/** @import { Entry, LiveResults, Task } from "./types.js" */
+/** @import { EntryRow, LiveResults, TaskTab } from "report" */
 import { element, fill, find } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { readAddress } from "./address.js";
@@ -11,6 +11,7 @@ import { keepingPlace } from "./reader.js";
 import { contest, embedding, hasOverall, isLive, resultsInPage, setResults } from "./results.js";
 import { taskLink, tasks } from "./results.js";
 import { searchBox } from "./search.js";
+import { playedBy } from "./standings.js";
 
 const mainRoot = find(document, "main", HTMLElement);
 const [serverNotices, astray, headingRoot, entrantRoot, tabBody, footerRoot] = Array.from(
@@ -29,8 +30,8 @@ const overviewRoot = element(
 );
 const matchRoot = element("div", { class: "stack" });
 /**
- * Those that have been on show since the results last changed.
- * @type {Map<Task | undefined, { root: HTMLElement, search: () => void }>}
+ * The overviews that have been shown since the results last changed.
+ * @type {Map<TaskTab | undefined, { root: HTMLElement, search: () => void }>}
  */
 const overviews = new Map();
 /** @type {Player | undefined} */
@@ -40,9 +41,9 @@ let openResults = "";
 /** Where the reader left the overview. */
 let bookmark = { top: 0, focus: document.activeElement };
 
-/** @param {Task} task */
+/** @param {TaskTab} task */
 function matchCount({ tournament, entries }) {
-  return tournament?.matches ?? entries.reduce((sum, { played }) => sum + played, 0);
+  return tournament?.matches ?? entries.reduce((sum, entry) => sum + playedBy(entry), 0);
 }
 
 function contestHeading() {
@@ -85,7 +86,7 @@ function contestFooter() {
   return element("footer", { class: "muted" }, sentences.filter(Boolean).join(" "));
 }
 
-/** @param {Task | undefined} shown */
+/** @param {TaskTab | undefined} shown */
 function showOverview(shown) {
   if (!overviews.has(shown)) {
     const overview = shown ? taskOverview(shown) : overallOverview();
@@ -104,7 +105,7 @@ function showOverview(shown) {
   scrollTo(0, bookmark.top);
 }
 
-/** @param {{ entries: Entry[], column: number } | undefined} match */
+/** @param {{ entries: EntryRow[], column: number } | undefined} match */
 function resultsOf(match) {
   // A message's index depends on the other entries' messages, so it is left out.
   return JSON.stringify(match?.entries.map(({ matches }) => matches[match.column]?.with(3, 0)));
@@ -118,7 +119,7 @@ async function followAddress(isUpdate) {
     if ((lack && !match) || resultsOf(match) === openResults) return;
   }
   const { task, match, entrant, lack } = await readAddress();
-  // A later call has the later address, or will come with the later results.
+  // If the address or the results changed while this call waited, a later call draws the page.
   if (address !== location.hash || (known !== tasks && !match)) return;
   fill(astray, lack && element("p", { class: "notice astray", role: "status" }, lack));
   fill(entrantRoot, entrant && entrantCard(entrant));

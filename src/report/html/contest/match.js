@@ -1,5 +1,5 @@
 /** @import { OnCase } from "./address.js" */
-/** @import { Entry, Task } from "./types.js" */
+/** @import { EntryRow, TaskTab } from "report" */
 import { element, figures, readLink } from "../page/dom.js";
 import { showNumber, verdictBadge } from "../page/format.js";
 import { messageBlock } from "../replay/pane.js";
@@ -7,8 +7,8 @@ import { Player } from "../replay/player.js";
 import { caseTitle, contest, isLive, isPlayable, matchLink, taskLink } from "./results.js";
 
 /**
- * @param {Task} task
- * @param {Entry} entry
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
  * @param {number} column
  * @param {string | undefined} fault
  */
@@ -29,8 +29,8 @@ function shellWord(path) {
 
 /**
  * What the page knows of a match that it cannot play.
- * @param {Task} task
- * @param {Entry} entry
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
  * @param {number} column
  * @param {string | undefined} fault
  */
@@ -93,9 +93,9 @@ function seatingChooser(link, seatings) {
 
 /**
  * The way back, the cases before and after, and the choice of a second entry.
- * @param {Task} task
+ * @param {TaskTab} task
  * @param {number} column
- * @param {Entry[]} entries
+ * @param {EntryRow[]} entries
  * @param {Player | undefined} player
  * @param {string[]} seatings
  */
@@ -139,7 +139,7 @@ function matchBar(task, column, [entry, rival], player, seatings) {
 /**
  * Shows one or two entries' matches on a case, and plays those that the page holds.
  * @param {HTMLElement} parent
- * @param {OnCase & { entries: Entry[] }} match
+ * @param {OnCase & { entries: EntryRow[] }} match
  */
 export function showMatch(parent, { task, column, entries, replayOf, seatings = [] }) {
   const found = entries.map(replayOf);

@@ -3,12 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::ops::Range;
+use std::path::Path;
 
 use serde::Serialize;
 
 use crate::game::Verdict;
-use crate::report::View;
+use crate::report::{Report, TaskReport};
 use crate::run::Place;
+use crate::score::Standing;
 use crate::text::{visible, visible_lines};
 
 const MATCHES_OF_A_PAGE: usize = 75_000;
@@ -20,31 +22,26 @@ const LONG_MESSAGE: usize = 4000;
 pub(super) const SHORT_MESSAGE: usize = 160;
 
 /// The part of a task that is in the page.
-pub(super) struct Selection {
-    pub task: usize,
-    /// Best first.
-    pub entries: Vec<usize>,
+pub(super) struct Selection<'a> {
+    pub task: &'a TaskReport,
     pub cases: BTreeSet<usize>,
-    /// How many of the cases are simply the first, and so a fair sample.
+    /// How many of the cases are simply the task's first ones, and so a fair sample.
     pub leading: usize,
 }
 
-impl Selection {
-    /// All cases if they fit. Else the first, with a fifth of the room for later bad ones.
-    pub(super) fn new(view: &View<'_>, task: usize, task_count: usize) -> Self {
-        let entries: Vec<usize> = view.standings(task).map(|row| row.entry).collect();
-        let matches = MATCHES_OF_A_TASK.min(MATCHES_OF_A_PAGE / task_count);
-        let room = (matches / entries.len().max(1)).clamp(1, CASES_OF_A_TASK);
-        let count = view.cases(task);
-        let leading = if count <= room { count } else { room - room / 5 };
-        let mut selection = Self { task, entries, cases: (0..leading).collect(), leading };
+impl<'a> Selection<'a> {
+    /// All cases if they fit. Otherwise the first ones, with a fifth of the room for later bad ones.
+    pub(super) fn new(report: &Report<'_>, task: &'a TaskReport) -> Self {
+        let matches = MATCHES_OF_A_TASK.min(MATCHES_OF_A_PAGE / report.shown_tasks().count());
+        let room = (matches / task.entries.len().max(1)).clamp(1, CASES_OF_A_TASK);
+        let leading = if task.case_count <= room { task.case_count } else { room - room / 5 };
+        let mut selection = Self::of_cases(task, 0..leading);
 
-        let first_failures = view.standings(task).filter_map(|row| Some(row.failure?.0));
-        let worst = selection.entries.iter().flat_map(|&entry| worst_cases(view, entry)).copied();
-        let failing: Vec<_> = view.standings(task).filter(|row| row.failure.is_some()).collect();
-        let later_failures = (leading..count).filter(|&case| {
-            failing.iter().any(|row| is_failure(view, Place { task, entry: row.entry, case }))
-        });
+        let first_failures = task.entries.iter().filter_map(|row| Some(row.failure?.0));
+        let worst = task.entries.iter().flat_map(worst_cases).copied();
+        let failing: Vec<_> = task.entries.iter().filter(|row| row.failure.is_some()).collect();
+        let later_failures = (leading..task.case_count)
+            .filter(|&case| failing.iter().any(|row| is_failure(report, task.place(row, case))));
         for case in first_failures.chain(worst).chain(later_failures) {
             if selection.cases.len() == room {
                 break;
@@ -55,66 +52,69 @@ impl Selection {
     }
 
     /// Exactly these cases.
-    pub(super) fn of_cases(view: &View<'_>, task: usize, cases: Range<usize>) -> Self {
-        let entries = view.standings(task).map(|row| row.entry).collect();
-        let cases = cases.start..cases.end.min(view.cases(task));
-        Self { task, entries, leading: cases.len(), cases: cases.collect() }
+    pub(super) fn of_cases(task: &'a TaskReport, cases: Range<usize>) -> Self {
+        let cases = cases.start..cases.end.min(task.case_count);
+        Self { task, leading: cases.len(), cases: cases.collect() }
     }
 
-    pub(super) fn place(&self, entry: usize, case: usize) -> Place {
-        Place { task: self.task, entry, case }
+    pub(super) fn listed_cases(&self, report: &Report<'_>) -> Vec<ListedCase> {
+        self.cases.iter().map(|&case| ListedCase::new(report, self.task.index, case)).collect()
     }
 }
 
 /// The cases of a benchmarked program's lowest scores.
-pub(super) fn worst_cases<'a>(view: &'a View<'_>, entry: usize) -> &'a [usize] {
-    view.benchmark.as_ref().map_or(&[], |benchmark| &benchmark.programs[entry].worst)
+pub(super) fn worst_cases(row: &Standing) -> &[usize] {
+    row.performance.as_ref().map_or(&[], |own| &own.worst)
 }
 
-pub(super) fn is_failure(view: &View<'_>, place: Place) -> bool {
-    view.run.result(place).is_some_and(|summary| summary.verdict != Verdict::Accepted)
+pub(super) fn is_failure(report: &Report<'_>, place: Place) -> bool {
+    report.verdict(place).is_some_and(|verdict| verdict != Verdict::Accepted)
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Case {
-    /// Among all the task's cases, from 1.
+pub(super) struct ListedCase {
+    /// The number from 1 among all the task's cases.
     number: usize,
+    /// What a link calls the case.
     id: String,
     name: String,
     is_hidden: bool,
 }
 
-impl Case {
-    pub(super) fn new(view: &View<'_>, task: usize, case: usize) -> Self {
+impl ListedCase {
+    pub(super) fn new(report: &Report<'_>, task: usize, case: usize) -> Self {
         Self {
             number: case + 1,
-            id: visible(view.case_id(task, case)),
-            name: visible(view.case_name(task, case)),
-            is_hidden: view.hides(task, case),
+            id: visible(report.case_id(task, case)),
+            name: visible(report.case_name(task, case)),
+            is_hidden: report.hides(task, case),
         }
     }
 }
 
-/// Verdict, score, CPU milliseconds, the index of its message, and its transcript within the run.
+/// A match's verdict, score and CPU milliseconds, the index of its message, and the path of its
+/// transcript within the run.
 #[derive(Serialize)]
-pub(super) struct Match(Verdict, f64, u64, usize, Option<String>);
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct GridCell(Verdict, f64, u64, usize, Option<String>);
 
-impl Match {
-    /// `None` if the view has no such match.
+impl GridCell {
+    /// `None` if the report does not list the match.
     pub(super) fn new(
-        view: &View<'_>,
+        report: &Report<'_>,
         place: Place,
         messages: &mut Messages,
     ) -> io::Result<Option<Self>> {
-        if !view.filter.admits(view.run, place) {
+        if !report.lists(place) {
             return Ok(None);
         }
-        let shown = view.shown(place)?;
-        let path = shown.details.as_ref().and_then(|details| details.replay.as_ref());
-        let path = path.filter(|_| view.is_for_host());
-        let path = path.and_then(|path| path.strip_prefix(&view.run.path).ok()?.to_str());
-        let message = messages.index_of(shown.message().unwrap_or_default());
+        let shown = report.shown(place)?;
+        let path = shown.transcript.as_ref().zip(report.private.as_ref());
+        let path =
+            path.and_then(|(path, run)| Path::new(path).strip_prefix(run.folder).ok()?.to_str());
+        let message = messages.index_of(shown.message.as_deref().unwrap_or_default());
         Ok(Some(Self(shown.verdict, shown.score, shown.cpu_ms, message, path.map(visible))))
     }
 }
@@ -146,7 +146,7 @@ impl Messages {
     }
 }
 
-/// At most so many characters, made visible.
+/// The first `characters` characters of a text, with its control characters escaped.
 pub(super) fn beginning(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => visible_lines(&text[..end]) + "…",

@@ -1,5 +1,6 @@
 /** @import { Child } from "../page/dom.js" */
-/** @import { Breakdown, Column, Task, Tournament } from "./types.js" */
+/** @import { Breakdown, CrossTable, TaskTab } from "report" */
+/** @import { Column } from "./sheet.js" */
 import { button, element } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { intervalChart, showScore } from "./charts.js";
@@ -22,7 +23,7 @@ export function card(title, aside, ...contents) {
   return element("section", { class: "card stack" }, heading, ...contents);
 }
 
-/** @param {Task} task */
+/** @param {TaskTab} task */
 function comparisonList({ comparisons, objective }) {
   const reach = Math.max(...comparisons.flatMap(({ interval }) => interval.map(Math.abs)));
   const items = comparisons.map(({ a, b, words, difference, interval }) => {
@@ -40,11 +41,11 @@ function comparisonList({ comparisons, objective }) {
 }
 
 /**
- * @param {Task} task
+ * @param {TaskTab} task
  * @param {Breakdown} breakdown
  */
-function breakdownCard(task, { property, groups }) {
-  /** @type {Column<Breakdown["groups"][number]>[]} */
+function breakdownCard(task, { property, kinds }) {
+  /** @type {Column<Breakdown["kinds"][number]>[]} */
   const columns = [
     { label: property, kind: "name", cell: ({ value }) => value, key: ({ value }) => value },
     {
@@ -54,28 +55,24 @@ function breakdownCard(task, { property, groups }) {
       key: ({ cases }) => cases,
     },
   ];
-  task.entries.forEach(({ name }, index) =>
+  for (const { name } of task.entries) {
+    const index = kinds[0]?.programs.findIndex((program) => program.name === name);
     columns.push({
       label: name,
       kind: "number",
-      cell: ({ scores }) => {
-        const [score, interval] = scores[index];
-        return element(
-          "span",
-          {},
-          showScore(score),
-          element("small", { class: "muted" }, interval.map(showScore).join(" to ")),
-        );
+      cell: ({ programs: { [index]: own } }) => {
+        const interval = element("small", { class: "muted" }, own.score_interval.map(showScore).join(" to "));
+        return element("span", {}, showScore(own.score), interval);
       },
-      key: ({ scores }) => scores[index][0],
+      key: ({ programs }) => programs[index].score,
       falls: true,
-    }),
-  );
+    });
+  }
   const title = `Mean score by ${property}`;
-  return card(title, null, new Sheet(title, columns, groups).root);
+  return card(title, null, new Sheet(title, columns, kinds).root);
 }
 
-/** @param {Task} task */
+/** @param {TaskTab} task */
 function leftOutNotice({ cases, caseCount, leadingCases }) {
   const later = cases.length - leadingCases;
   const words =
@@ -87,7 +84,7 @@ function leftOutNotice({ cases, caseCount, leadingCases }) {
 
 /**
  * Moves a served grid to other cases, if the task has more than it holds at once.
- * @param {Task} task
+ * @param {TaskTab} task
  */
 function windowChooser(task) {
   if (task.cases.length >= task.caseCount) return null;
@@ -105,7 +102,7 @@ function windowChooser(task) {
 
 const CELL_WORDS = "Each cell is an entry’s mean score on a case, and opens its worst match there.";
 
-/** @param {Tournament} tournament */
+/** @param {CrossTable} tournament */
 function tournamentCards(tournament) {
   const whom = tournament.rivals.length < tournament.rows.length ? "the best" : "each rival";
   const legend = element("span", { class: "muted" }, `wins–draws–losses against ${whom}`);
@@ -115,7 +112,7 @@ function tournamentCards(tournament) {
   ];
 }
 
-/** @param {Task} task */
+/** @param {TaskTab} task */
 export function taskOverview(task) {
   const [sheet, grid] = [standingsSheet(task), new Grid(task)];
   sheet.onChange = (rows) => grid.showEntries(rows.filter(({ matches }) => matches.length > 0));

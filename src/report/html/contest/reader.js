@@ -16,7 +16,7 @@ export function keptState(name, initial) {
 }
 
 /**
- * Has `rebuild` replace what is in `root`, then gives the new parts the old ones' scroll and focus.
+ * Calls `rebuild`, which replaces what is in `root`, and then restores the scrolling and the focus.
  * @param {HTMLElement} root
  * @param {() => void} rebuild
  */

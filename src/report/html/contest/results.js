@@ -1,24 +1,24 @@
-/** @import { Case, Contest, Embedding, Entry, Task } from "./types.js" */
+/** @import { Embedding, EntryRow, ListedCase, Overview, TaskTab } from "report" */
 import { pageData } from "../page/dom.js";
 
 /** Whether the page has come without data, from a server that has it. */
 export const isLive = document.getElementById("contest") === null;
-/** On a live page, these two are set before anything is drawn. @type {Contest} */
+/** On a live page, these two are set before anything is drawn. @type {Overview} */
 export let contest;
-/** @type {Task[]} */
+/** @type {TaskTab[]} */
 export let tasks;
 export const embedding = /** @type {Embedding} */ (
   isLive ? { count: 0, isFull: false, faults: {} } : pageData("embedding")
 );
 
-/** @param {{ contest: Contest, tasks: Task[] }} results */
+/** @param {{ contest: Overview, tasks: TaskTab[] }} results */
 export function setResults(results) {
   ({ contest, tasks } = results);
 }
 
 export function resultsInPage() {
-  const whole = /** @type {Contest} */ (pageData("contest"));
-  const taskOf = (/** @type {number} */ index) => /** @type {Task} */ (pageData(`task-${index}`));
+  const whole = /** @type {Overview} */ (pageData("contest"));
+  const taskOf = (/** @type {number} */ index) => /** @type {TaskTab} */ (pageData(`task-${index}`));
   return { contest: whole, tasks: Array.from({ length: whole.taskCount }, (_, at) => taskOf(at)) };
 }
 
@@ -27,8 +27,8 @@ export function hasOverall() {
 }
 
 /**
- * @param {Task} task
- * @param {Entry} entry
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
  * @param {number} column
  */
 export function replayId(task, entry, column) {
@@ -36,8 +36,8 @@ export function replayId(task, entry, column) {
 }
 
 /**
- * @param {Task} task
- * @param {Entry} entry
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
  * @param {number} column
  */
 export function isEmbedded(task, entry, column) {
@@ -45,24 +45,24 @@ export function isEmbedded(task, entry, column) {
 }
 
 /**
- * @param {Task} task
- * @param {Entry} entry
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
  * @param {number} column
  */
 export function isPlayable(task, entry, column) {
   return isLive ? !task.cases[column].isHidden : isEmbedded(task, entry, column);
 }
 
-/** @param {Task} task */
+/** @param {TaskTab} task */
 export function taskLink(task) {
   return `#${new URLSearchParams({ task: task.name })}`;
 }
 
 /**
- * @param {Task} task
- * @param {Case} on
- * @param {Entry} entry
- * @param {Entry} [rival] The entry to play beside it.
+ * @param {TaskTab} task
+ * @param {ListedCase} on
+ * @param {EntryRow} entry
+ * @param {EntryRow} [rival] The entry to play beside it.
  */
 export function matchLink(task, on, entry, rival) {
   const link = new URLSearchParams({ task: task.name, on: on.id, entry: entry.name });

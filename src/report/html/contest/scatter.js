@@ -1,4 +1,4 @@
-/** @import { Entry, Task } from "./types.js" */
+/** @import { EntryRow, TaskTab } from "report" */
 import { element, fill } from "../page/dom.js";
 import { plural, showNumber } from "../page/format.js";
 import { shape, showScore } from "./charts.js";
@@ -8,9 +8,9 @@ import { caseTitle, isPlayable, matchLink } from "./results.js";
 const PLOT = { left: 52, top: 10, side: 340, bottom: 44, right: 14 };
 
 /**
- * The cases on which both have a score. Those picked for failing would skew the picture.
- * @param {Task} task
- * @param {Entry[]} pair
+ * The cases on which both entries have a score. Cases that were picked for failing would skew the plot.
+ * @param {TaskTab} task
+ * @param {EntryRow[]} pair
  */
 function pairedScores(task, pair) {
   return task.cases.slice(0, task.leadingCases).flatMap((on, column) => {
@@ -24,7 +24,7 @@ function pairedScores(task, pair) {
 
 /**
  * @param {number} top The score at the far end of both axes.
- * @param {Entry[]} pair
+ * @param {EntryRow[]} pair
  */
 function scatterFrame(top, [a, b]) {
   const { side } = PLOT;
@@ -46,8 +46,8 @@ function scatterFrame(top, [a, b]) {
 }
 
 /**
- * @param {Task} task
- * @param {Entry[]} pair
+ * @param {TaskTab} task
+ * @param {EntryRow[]} pair
  */
 function scatterPlot(task, pair) {
   const [a, b] = pair;
@@ -56,7 +56,7 @@ function scatterPlot(task, pair) {
   const highest = Math.max(0, ...points.map(({ x, y }) => Math.max(x, y))) || 1;
   const unit = 10 ** Math.ceil(Math.log10(highest)) / 5;
   const end = Math.ceil(highest / unit) * unit;
-  // Those that play are drawn last, so that no other point covers them.
+  // Points with a replay are drawn last, so that no other point covers them.
   points.sort((first, second) => Number(first.plays) - Number(second.plays));
   const dots = points.map(({ on, x, y, hasFailure, plays }) => {
     const [cx, cy] = [(x / end) * side, side - (y / end) * side];
@@ -75,7 +75,7 @@ function scatterPlot(task, pair) {
   const viewBox = `${-left} ${-top} ${left + side + right} ${top + side + bottom}`;
   const isLowerBetter = task.objective === "min";
   const [more, wins] = isLowerBetter ? ["less", "above"] : ["more", "below"];
-  // A failure's 0 is no low score.
+  // Where lower is better, a failure's 0 must not count as a win.
   const compared = points.filter(({ hasFailure }) => !(isLowerBetter && hasFailure));
   const [ofA, ofB] = (isLowerBetter ? [-1, 1] : [1, -1]).map(
     (sign) => compared.filter(({ x, y }) => sign * (x - y) > 0).length,
@@ -100,7 +100,7 @@ function scatterPlot(task, pair) {
 
 /**
  * Two entries' scores against each other, a point for each case.
- * @param {Task} task
+ * @param {TaskTab} task
  */
 export function scatterFigure(task) {
   const figure = element("figure");

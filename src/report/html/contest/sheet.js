@@ -1,6 +1,15 @@
-/** @import { Column } from "./types.js" */
 import { button, element, fill } from "../page/dom.js";
 import { keptState } from "./reader.js";
+
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} label
+ * @property {(row: Row) => Node | string | null | undefined | false} cell
+ * @property {(row: Row) => number | string | null | undefined} [key] What the column sorts by. Rows without a value go last.
+ * @property {boolean} [falls] Whether the first click puts the largest first.
+ * @property {"number" | "name"} [kind]
+ */
 
 const ALPHABET = new Intl.Collator("en", { numeric: true });
 
@@ -13,14 +22,14 @@ export class Sheet {
   #nothing = element("p", { class: "muted nothing", role: "status", hidden: true });
   /** @type {(row: Row) => boolean} */
   #keeps = () => true;
-  /** Hears of each new order. @type {(rows: Row[]) => void} */
+  /** Is called with the visible rows whenever they change. @type {(rows: Row[]) => void} */
   onChange = () => {};
 
   /**
    * @param {string} label
    * @param {(Column<Row> | false)[]} offered
    * @param {Row[]} rows
-   * @param {string} name Tells it from others with its label, so that it keeps its own order.
+   * @param {string} name Tells this table from others with the same label, so that each keeps its own order.
    */
   constructor(label, offered, rows, name = "") {
     this.order = keptState(`${label} ${name}`, { by: "", descends: false });
@@ -52,7 +61,7 @@ export class Sheet {
 
   /**
    * @param {(row: Row) => boolean} keeps
-   * @param {string} words What it says if no row is left.
+   * @param {string} words What the table says if no row is left.
    */
   narrow(keeps, words) {
     this.#nothing.textContent = words;

@@ -1,4 +1,5 @@
-/** @import { Column, Entrant, Entry, Figure, Remark, Task } from "./types.js" */
+/** @import { EntryRow, Overall, Remark, Spread, TaskTab } from "report" */
+/** @import { Column } from "./sheet.js" */
 import { element } from "../page/dom.js";
 import { showFixed, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { barChart, histogramChart, intervalChart, showScore } from "./charts.js";
@@ -22,7 +23,7 @@ export function showPoints(points) {
 }
 
 /**
- * @param {Task} task
+ * @param {TaskTab} task
  * @param {number | null | undefined} score
  */
 export function showTaskScore({ scoring }, score) {
@@ -32,9 +33,10 @@ export function showTaskScore({ scoring }, score) {
 
 /**
  * A name, which leads to the entrant's tasks if there are several.
- * @param {{ name: string, notes: string[] }} row
+ * @param {string} name
+ * @param {string[]} notes
  */
-function nameCell({ name, notes }) {
+function nameCell(name, notes) {
   return element(
     "span",
     {},
@@ -50,18 +52,61 @@ const RANK = {
   key: ({ rank }) => rank,
 };
 
-/** @param {Figure} figure */
-function figureCell({ value, p95, unit }) {
-  const milliseconds = (/** @type {number} */ time) => showTime(1000 * time);
-  const show = { count: showNumber, milliseconds, bytes: showMemory }[unit];
-  const tail = p95 !== null && element("small", { class: "muted" }, show(p95));
-  return value === null ? "–" : element("span", {}, show(value), tail);
+/** @param {EntryRow} entry */
+export function playedBy({ verdicts }) {
+  return Object.values(verdicts).reduce((/** @type {number} */ sum, count = 0) => sum + count, 0);
+}
+
+/** @param {EntryRow} entry */
+export function notesOf({ notes, cautions, surprise, performance }) {
+  return performance ? cautions : notes.concat(surprise ?? []);
+}
+
+/**
+ * An entry's score and its interval. A benchmark shows the mean so far, even of an unranked program.
+ * @param {EntryRow} entry
+ */
+function estimateOf(entry) {
+  const { score, interval } = entry.performance ?? entry;
+  return { score, interval: score === null ? null : interval };
+}
+
+/**
+ * The columns that only some tasks have. A column in which no entry has a figure is left out.
+ * @param {TaskTab} task
+ */
+function figureColumns({ entries, groups, scoring, fullBonus }) {
+  /** @type {(label: string, of: (entry: EntryRow) => Spread | number | null | undefined, show?: (value: number) => string) => Column<EntryRow> | false} */
+  const column = (label, of, show = showNumber) => {
+    const key = (/** @type {EntryRow} */ entry) => {
+      const figure = of(entry);
+      return (typeof figure === "object" ? figure?.median : figure) ?? null;
+    };
+    const cell = (/** @type {EntryRow} */ entry) => {
+      const [figure, value] = [of(entry), key(entry)];
+      const tail = typeof figure === "object" && figure && element("small", { class: "muted" }, show(figure.p95));
+      return value === null ? "–" : element("span", {}, show(value), tail);
+    };
+    return entries.some((entry) => key(entry) !== null) && { label, kind: "number", cell, key };
+  };
+  return [
+    ...(groups ?? []).map(([name, heading]) =>
+      column(heading, (entry) => entry.groups?.find(([own]) => own === name)?.[1].score),
+    ),
+    scoring === "relative" && column("Raw score", ({ rawScore }) => rawScore),
+    scoring === "relative" && column("Bests", ({ bests }) => bests),
+    column("Size", ({ size }) => size),
+    fullBonus !== null && column("Bonus", ({ size, bonus }) => (size === null ? null : bonus)),
+    column("Steps", ({ performance }) => performance?.steps),
+    column("Move time", ({ performance }) => performance?.moveMs, (ms) => showTime(1000 * ms)),
+    column("Memory", ({ performance }) => performance?.peakMemoryBytes, showMemory),
+  ];
 }
 
 /**
  * A case's name, as a link to the match if the page lists it.
- * @param {Task} task
- * @param {Entry} entry
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
  * @param {Remark} remark
  * @param {string} label
  */
@@ -75,8 +120,8 @@ function remarkLink(task, entry, remark, label) {
 }
 
 /**
- * @param {Task} task
- * @param {Entry} entry
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
  */
 export function failureCell(task, entry) {
   if (!entry.failure) return null;
@@ -86,8 +131,8 @@ export function failureCell(task, entry) {
 }
 
 /**
- * @param {Task} task
- * @param {Entry} entry
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
  */
 function worstCell(task, entry) {
   const links = entry.worst.map((remark) => remarkLink(task, entry, remark, remark.case.name));
@@ -100,38 +145,39 @@ function worstCell(task, entry) {
 
 /**
  * Rows for those who handed in nothing, so that they too find their name.
- * @param {Task} task
- * @returns {Entry[]}
+ * @param {TaskTab} task
  */
-function missingRows({ missing, entries: [some] }) {
-  return missing.map((name) => ({
-    ...{ name, rank: null, score: null, points: 0, interval: null, accepted: 0, played: 0 },
-    ...{ verdict: "missing", failure: null, worst: [], histogram: [], matches: [] },
-    notes: ["nothing handed in"],
-    figures: some.figures.map((figure) => ({ ...figure, value: null, p95: null })),
-  }));
+function missingRows({ missing }) {
+  const names = [...missing.map(({ name }) => name), ...contest.emptyHanded];
+  /** @type {Partial<EntryRow>} */
+  const blank = {
+    ...{ rank: null, score: null, points: 0, verdict: "missing", verdicts: {} },
+    ...{ notes: ["nothing handed in"], histogram: [], matches: [] },
+  };
+  return names.map((name) => /** @type {EntryRow} */ ({ ...blank, name }));
 }
 
-/** @param {Task} task */
+/** @param {TaskTab} task */
 export function standingsSheet(task) {
   const { entries, scoring, topScore } = task;
+  const intervals = entries.flatMap((entry) => estimateOf(entry).interval ?? []);
   const isGolf = scoring === "golf";
-  const intervalsEnd = Math.max(0, ...entries.map(({ interval }) => interval?.[1] ?? 0));
+  const intervalsEnd = Math.max(0, ...intervals);
   const isGraded = entries.some(({ histogram }) => histogram.slice(1, -1).some(Boolean));
-  /** @type {(Column<Entry> | false)[]} */
+  /** @type {(Column<EntryRow> | false)[]} */
   const columns = [
     !contest.isBench && RANK,
     {
       label: contest.isBench ? "Program" : "Entry",
       kind: "name",
-      cell: nameCell,
+      cell: (entry) => nameCell(entry.name, notesOf(entry)),
       key: ({ name }) => name,
     },
     {
       label: "Score",
       kind: "number",
-      cell: ({ score }) => element("b", {}, showTaskScore(task, score)),
-      key: ({ score }) => score,
+      cell: (entry) => element("b", {}, showTaskScore(task, estimateOf(entry).score)),
+      key: (entry) => estimateOf(entry).score,
       falls: !isGolf,
     },
     contest.overall.length > 0 && {
@@ -141,10 +187,12 @@ export function standingsSheet(task) {
       key: ({ points }) => points,
       falls: true,
     },
-    entries.some(({ interval }) => interval) && {
+    intervals.length > 0 && {
       label: "95% interval",
-      cell: ({ score, interval }) =>
-        score !== null && interval && intervalChart(score, interval, [0, intervalsEnd]),
+      cell: (entry) => {
+        const { score, interval } = estimateOf(entry);
+        return score !== null && interval && intervalChart(score, interval, [0, intervalsEnd]);
+      },
     },
     isGraded && {
       label: `Scores, 0 to ${showNumber(topScore)}`,
@@ -153,20 +201,11 @@ export function standingsSheet(task) {
     {
       label: "Accepted",
       kind: "number",
-      cell: ({ accepted, played }) => `${showNumber(accepted)} of ${showNumber(played)}`,
-      key: ({ accepted }) => accepted,
+      cell: (entry) => `${showNumber(entry.verdicts.accepted ?? 0)} of ${showNumber(playedBy(entry))}`,
+      key: ({ verdicts }) => verdicts.accepted ?? 0,
       falls: true,
     },
-    ...(entries[0]?.figures ?? []).map(
-      /** @returns {Column<Entry> | false} */
-      ({ label }, index) =>
-        entries.some((entry) => entry.figures[index].value !== null) && {
-          label,
-          kind: "number",
-          cell: (entry) => figureCell(entry.figures[index]),
-          key: (entry) => entry.figures[index].value,
-        },
-    ),
+    ...figureColumns(task),
     !contest.isBench && {
       label: "Verdict",
       cell: ({ verdict }) => (verdict ? verdictBadge(verdict) : "not finished"),
@@ -187,10 +226,10 @@ export function standingsSheet(task) {
 
 export function overallSheet() {
   const best = Math.max(1, ...contest.overall.map(({ points }) => points));
-  /** @type {Column<Entrant>[]} */
+  /** @type {Column<Overall>[]} */
   const columns = [
     RANK,
-    { label: "Entrant", kind: "name", cell: nameCell, key: ({ name }) => name },
+    { label: "Entrant", kind: "name", cell: ({ name, cautions }) => nameCell(name, cautions), key: ({ name }) => name },
     {
       label: "Points",
       cell: ({ points }) => barChart(points / best, showPoints(points)),
@@ -198,17 +237,17 @@ export function overallSheet() {
       falls: true,
     },
     ...tasks.map(
-      /** @returns {Column<Entrant>} */
-      ({ name }, index) => ({
+      /** @returns {Column<Overall>} */
+      ({ name, index }) => ({
         label: name,
         kind: "number",
         cell: (entrant) => {
-          const points = entrant.tasks[index];
+          const points = entrant.byTask[index];
           return points === null
             ? element("span", { class: "muted" }, "missing")
             : showPoints(points);
         },
-        key: (entrant) => entrant.tasks[index],
+        key: (entrant) => entrant.byTask[index],
         falls: true,
       }),
     ),

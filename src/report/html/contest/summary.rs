@@ -4,97 +4,75 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 
-use crate::report::View;
+use crate::report::Report;
+use crate::report::html::page::with_visible_text;
+use crate::score::Overall;
 use crate::text::{plural, visible};
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Contest {
+pub(super) struct Overview {
     title: String,
     is_bench: bool,
     is_public: bool,
-    /// It shows cases that are no samples, so it is not to be published.
+    /// Whether the page shows cases that are not samples, and so must not be published.
     holds_hidden_cases: bool,
     /// Whether matches are left to play, which may change any rank.
     is_provisional: bool,
     /// When this was written, in UTC.
     date: String,
-    /// Where the transcripts' paths begin, if the reader has them.
+    /// The run's folder, where the transcripts' paths begin. Only the host is told.
     folder: Option<String>,
     notices: Vec<String>,
-    overall: Vec<Entrant>,
+    /// Empty if the tasks' own tables say everything.
+    #[serde(serialize_with = "with_visible_text")]
+    overall: Vec<Overall>,
+    /// The entrants whose folder holds no entry for any task.
+    empty_handed: Vec<String>,
     task_count: usize,
 }
 
-#[derive(Serialize)]
-struct Entrant {
-    rank: Option<usize>,
-    name: String,
-    points: f64,
-    tasks: Vec<Option<f64>>,
-    notes: Vec<String>,
-}
-
-impl Contest {
-    pub(super) fn new(view: &View<'_>, tasks: &[usize]) -> Self {
-        let run = view.run;
-        let overall = view.needs_overall().then(|| view.overall()).into_iter().flatten();
-        let overall = overall.map(|row| Entrant {
-            rank: Some(row.rank),
-            name: visible(&row.entry),
-            points: row.points,
-            tasks: tasks.iter().map(|&task| row.by_task[task]).collect(),
-            notes: row.cautions.iter().map(visible).collect(),
+impl Overview {
+    pub(super) fn new(report: &Report<'_>) -> Self {
+        let empty_handed = report.empty_handed.iter().map(|name| Overall {
+            name: name.clone(),
+            by_task: vec![None; report.tasks.len()],
+            ..Overall::default()
         });
-        let empty_handed =
-            view.empty_handed().filter(|_| view.needs_overall()).map(|name| Entrant {
-                rank: None,
-                name: visible(name),
-                points: 0.0,
-                tasks: vec![None; tasks.len()],
-                notes: Vec::new(),
-            });
-        // A filter can hide the rivals who are unranked for now, so all of the run counts.
-        let unplayed = match &view.benchmark {
-            Some(_) => {
-                let rows = tasks.iter().flat_map(|&task| view.standings(task));
-                let seats = run.plan.tasks[0].tournament.map_or(1, |tournament| tournament.seats);
-                rows.map(|row| row.matches - row.verdicts.values().sum::<usize>())
-                    .sum::<usize>()
-                    .div_ceil(seats)
-            }
-            None => view.unplayed(),
-        };
-        let folder = std::path::absolute(&run.path).unwrap_or_else(|_| run.path.clone());
+        let overall = report.overall.iter().cloned().chain(empty_handed);
+        let unplayed = report.benchmark().map_or(report.unplayed, |(task, _)| {
+            let unplayed = task.entries.iter().map(|row| row.matches - row.played());
+            unplayed.sum::<usize>().div_ceil(task.seats())
+        });
+        let folder = report
+            .private
+            .as_ref()
+            .map(|run| std::path::absolute(run.folder).unwrap_or(run.folder.into()));
+        let sees_hidden = report.audience.sees_hidden();
         Self {
-            title: visible(&run.plan.name),
-            is_bench: view.benchmark.is_some(),
-            is_public: !view.audience.sees_hidden(),
-            holds_hidden_cases: view.audience.sees_hidden()
-                && view
-                    .tasks()
-                    .any(|(_, task)| (0..task.cases()).any(|case| !task.is_sample(case))),
+            title: visible(&report.name),
+            is_bench: report.benchmark().is_some(),
+            is_public: !sees_hidden,
+            holds_hidden_cases: sees_hidden
+                && report.shown_tasks().any(|task| task.has_hidden_cases),
             is_provisional: unplayed > 0,
             date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            folder: view.is_for_host().then(|| visible(folder.as_os_str().as_encoded_bytes())),
-            notices: view
-                .alias_notice()
-                .into_iter()
-                .chain(notices(view, tasks, unplayed))
-                .collect(),
-            overall: overall.chain(empty_handed).collect(),
-            task_count: tasks.len(),
+            folder: folder.map(|folder| visible(folder.as_os_str().as_encoded_bytes())),
+            notices: notices(report, unplayed),
+            overall: if report.needs_overall { overall.collect() } else { Vec::new() },
+            empty_handed: report.empty_handed.iter().map(visible).collect(),
+            task_count: report.shown_tasks().count(),
         }
     }
 }
 
-fn notices(view: &View<'_>, tasks: &[usize], unplayed: usize) -> Vec<String> {
-    let mut notices = Vec::new();
-    let filter = &view.filter;
+fn notices(report: &Report<'_>, unplayed: usize) -> Vec<String> {
+    let (mut notices, filter) = (Vec::from_iter(report.alias_notice()), &report.filter);
     let verdicts = filter.verdicts.iter().map(|verdict| verdict.name());
     let words: Vec<_> =
         filter.tasks.iter().chain(&filter.entries).map(String::as_str).chain(verdicts).collect();
-    if tasks.is_empty() {
+    if report.shown_tasks().next().is_none() {
         notices.push("No match fits the filters.".to_owned());
     } else if !words.is_empty() {
         notices.push(format!("This report is narrowed to {}.", visible(words.join(", "))));

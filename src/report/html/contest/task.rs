@@ -1,45 +1,70 @@
-//! A task as the page's script reads it. `types.d.ts` describes the other side.
+//! A task as the page's script reads it: the report's own types, with the grid of matches beside them.
 
 use std::io;
 
 use serde::Serialize;
 
-use super::entry::Entry;
-use super::matches::{Case, Messages, Selection};
-use super::tournament::Tournament;
-use crate::contest::Scoring;
-use crate::game::Objective;
-use crate::report::View;
-use crate::report::sections::{change_in_words, changes, comparisons, in_words};
-use crate::run::plan::TaskPlan;
-use crate::score::{Benchmark, Interval};
-use crate::text::visible;
+use super::matches::{
+    GridCell, ListedCase, Messages, SHORT_MESSAGE, Selection, beginning, worst_cases,
+};
+use crate::game::Verdict;
+use crate::report::html::page::with_visible_text;
+use crate::report::{Report, TaskReport, words};
+use crate::score::{Benchmark, Breakdown, Interval, Rated, Standing, Tally};
+
+const HISTOGRAM_BARS: usize = 20;
+/// The columns of the cross table, which has a row for every entry.
+const MOST_RIVALS: usize = 40;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Task {
-    name: String,
-    game: String,
-    scoring: Scoring,
-    objective: Objective,
-    weight: f64,
-    best_score: Option<f64>,
-    score_words: String,
+pub(super) struct TaskTab<'a> {
+    #[serde(flatten, serialize_with = "with_visible_text")]
+    task: &'a TaskReport,
+    score_words: &'static str,
     points_words: String,
-    entries: Vec<Entry>,
-    missing: Vec<String>,
-    tournament: Option<Tournament>,
-    comparisons: Vec<Comparison>,
-    breakdowns: Vec<Breakdown>,
-    case_count: usize,
-    cases: Vec<Case>,
+    entries: Vec<EntryRow<'a>>,
+    #[serde(serialize_with = "with_visible_text")]
+    tournament: Option<CrossTable<'a>>,
+    #[serde(serialize_with = "with_visible_text")]
+    comparisons: Vec<Lead>,
+    #[serde(serialize_with = "with_visible_text")]
+    breakdowns: &'a [Breakdown],
+    /// The cases that the page holds.
+    cases: Vec<ListedCase>,
+    /// How many of those cases are simply the task's first. The rest were picked for failing.
     leading_cases: usize,
+    /// The match score that fills a histogram's last bar.
     top_score: f64,
     messages: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Comparison {
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct EntryRow<'a> {
+    #[serde(flatten, serialize_with = "with_visible_text")]
+    standing: &'a Standing,
+    verdict: Option<Verdict>,
+    failure: Option<Remark>,
+    worst: Vec<Remark>,
+    histogram: Vec<usize>,
+    /// One for each of the task's `cases`.
+    matches: Vec<Option<GridCell>>,
+}
+
+/// A match that the standings point at.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Remark {
+    case: ListedCase,
+    message: String,
+}
+
+/// How far `a` is ahead of `b`, which is another program or an earlier version of `a`.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Lead {
     a: String,
     b: String,
     difference: f64,
@@ -48,52 +73,55 @@ struct Comparison {
 }
 
 #[derive(Serialize)]
-struct Breakdown {
-    property: String,
-    groups: Vec<Group>,
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct CrossTable<'a> {
+    matches: usize,
+    rows: Vec<CrossRow<'a>>,
+    rivals: &'a [String],
+    remarks: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Group {
-    value: String,
-    cases: usize,
-    scores: Vec<(f64, Interval)>,
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct CrossRow<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    rated: &'a Rated,
+    /// One for each of the table's `rivals`.
+    against: Vec<Option<Tally>>,
 }
 
-impl Task {
-    pub(super) fn new(view: &View<'_>, selection: &Selection) -> io::Result<Self> {
-        let task = selection.task;
-        let plan = &view.run.plan.tasks[task];
-        let all_scores =
-            selection.entries.iter().flat_map(|&entry| Entry::scores(view, task, entry));
-        let top_score = all_scores.fold(1.0, f64::max);
+impl<'a> TaskTab<'a> {
+    pub(super) fn new(report: &Report<'_>, selection: &Selection<'a>) -> io::Result<Self> {
+        let (task, scoring) = (selection.task, words::scoring(selection.task));
+        let scores = |row: &Standing| report.scores(task.index).values(row.entry);
+        let top_score = task.entries.iter().flat_map(scores).fold(1.0, f64::max);
         let mut messages = Messages::new();
-        let entries = view.standings(task);
-        let entries = entries.map(|row| Entry::new(view, selection, row, top_score, &mut messages));
-        let cases = selection.cases.iter().map(|&case| Case::new(view, task, case));
-        let [score_words, points_words] = scoring_words(plan);
-        let benchmark = view.benchmark.as_ref();
+        let entries = task.entries.iter().map(|row| {
+            let remark = |case| {
+                let message =
+                    beginning(report.shown(task.place(row, case))?.first_line(), SHORT_MESSAGE);
+                io::Result::Ok(Remark { case: ListedCase::new(report, task.index, case), message })
+            };
+            let cell = |&case| GridCell::new(report, task.place(row, case), &mut messages);
+            Ok(EntryRow {
+                standing: row,
+                verdict: row.verdict(),
+                failure: row.failure.map(|(case, _)| remark(case)).transpose()?,
+                worst: worst_cases(row).iter().copied().map(remark).collect::<io::Result<_>>()?,
+                histogram: histogram(&scores(row), top_score),
+                matches: selection.cases.iter().map(cell).collect::<io::Result<_>>()?,
+            })
+        });
         Ok(Self {
-            name: visible(&plan.name),
-            game: visible(&plan.game),
-            scoring: plan.scoring,
-            objective: plan.objective,
-            weight: plan.weight,
-            best_score: view.best_score(task),
-            score_words,
-            points_words,
+            task,
+            score_words: scoring.score,
+            points_words: scoring.points,
             entries: entries.collect::<io::Result<_>>()?,
-            missing: view
-                .missing(task)
-                .map(|person| &person.name)
-                .chain(view.empty_handed())
-                .map(visible)
-                .collect(),
-            comparisons: benchmark.map(|bench| Comparison::all(view, bench)).unwrap_or_default(),
-            breakdowns: benchmark.map(|bench| Breakdown::all(bench, selection)).unwrap_or_default(),
-            tournament: Tournament::new(view, task),
-            case_count: view.cases(task),
-            cases: cases.collect(),
+            tournament: cross_table(report, task),
+            comparisons: task.benchmark.iter().flat_map(|bench| leads(task, bench)).collect(),
+            breakdowns: task.benchmark.as_ref().map_or(&[], |bench| &bench.breakdowns),
+            cases: selection.listed_cases(report),
             leading_cases: selection.leading,
             top_score,
             messages: messages.into_list(),
@@ -101,82 +129,55 @@ impl Task {
     }
 }
 
-/// What a task's score is, and the formula that turns it into the overall table's points.
-fn scoring_words(plan: &TaskPlan) -> [String; 2] {
-    let (score, share) = match (plan.scoring, plan.bonuses.iter().sum::<u64>()) {
-        (Scoring::Relative, _) if plan.objective == Objective::Min => (
-            "the mean of lowest ÷ own raw score on each case, with failures as 0",
-            "score ÷ best score".to_owned(),
-        ),
-        (Scoring::Relative, _) => (
-            "the mean of own ÷ highest raw score on each case, with failures as 0",
-            "score ÷ best score".to_owned(),
-        ),
-        (Scoring::Mean, _) if plan.objective == Objective::Min => {
-            ("the mean score of the accepted matches; lower wins", "best score ÷ score".to_owned())
-        }
-        (Scoring::Mean, _) => {
-            ("the mean score of a match, with failures as 0", "score ÷ best score".to_owned())
-        }
-        (Scoring::Rating, _) => (
-            "the share of rivals beaten, with a tie as half; the ranks go by rating",
-            "2 × the chance of beating the best entry".to_owned(),
-        ),
-        (Scoring::Points, _) if plan.objective == Objective::Min => {
-            ("the points that its groups give; lower wins", "best score ÷ score".to_owned())
-        }
-        (Scoring::Points, _) => (
-            "the points that its groups give",
-            "score ÷ the full score, or else the best".to_owned(),
-        ),
-        (Scoring::Accepted, _) => ("the share of cases accepted", "score".to_owned()),
-        (Scoring::Golf, 0) => (
-            "the source’s size; lower wins, and every case must be accepted",
-            "best score ÷ score".to_owned(),
-        ),
-        (Scoring::Golf, bonuses) => (
-            "the source’s size less bonuses; lower wins, and every case must be accepted",
-            format!("(best score + {bonuses}) ÷ (score + {bonuses})"),
-        ),
-    };
-    [score.to_owned(), format!("1,000 × weight × {share}")]
+fn cross_table<'a>(report: &Report<'_>, task: &'a TaskReport) -> Option<CrossTable<'a>> {
+    let ranking = &task.tournament.as_ref()?.ranking;
+    let rivals = &ranking[..ranking.len().min(MOST_RIVALS)];
+    let rows = task.entries.iter().filter_map(|row| {
+        let rated = row.rated.as_ref()?;
+        let against = (0..rivals.len()).map(|rival| rated.against.get(&rival).copied());
+        Some(CrossRow { name: &row.name, rated, against: against.collect() })
+    });
+    let (matches, remarks) = (report.pairings(task.index).count(), words::rating_remarks(task));
+    Some(CrossTable { matches, rows: rows.collect(), rivals, remarks })
 }
 
-impl Comparison {
-    fn all(view: &View<'_>, benchmark: &Benchmark) -> Vec<Self> {
-        let plan = &view.run.plan.tasks[0];
-        let pairs = comparisons(view, benchmark).map(|pair| Self {
-            a: visible(&plan.entries[pair.a].name),
-            b: visible(&plan.entries[pair.b].name),
-            difference: pair.difference,
-            interval: pair.interval,
-            words: visible(in_words(pair, plan, benchmark.tolerance)),
-        });
-        let earlier = changes(view, benchmark).flat_map(|change| {
-            let olds = [(&change.previous, "previous"), (&change.best, "best")].into_iter();
-            let count = if change.previous.0.number == change.best.0.number { 1 } else { 2 };
-            olds.take(count).map(|((old, pair), role)| Self {
-                a: visible(&change.current.version.name),
-                b: format!("its {role} version, v{}", old.number),
-                difference: 0.0 - pair.difference,
-                interval: [0.0 - pair.interval[1], 0.0 - pair.interval[0]],
-                words: change_in_words(pair, benchmark.tolerance),
-            })
-        });
-        pairs.chain(earlier).collect()
+fn leads(task: &TaskReport, benchmark: &Benchmark) -> Vec<Lead> {
+    let pairs = benchmark.comparisons.iter().map(|pair| Lead {
+        a: task.name_of(pair.a).to_owned(),
+        b: task.name_of(pair.b).to_owned(),
+        difference: pair.difference,
+        interval: pair.interval,
+        words: words::comparison(pair, task, benchmark.tolerance),
+    });
+    let earlier = benchmark.changes.iter().flat_map(|change| {
+        let olds = [(&change.previous, "previous"), (&change.best, "best")].into_iter();
+        let count = if change.previous.0.number == change.best.0.number { 1 } else { 2 };
+        olds.take(count).map(|((old, pair), role)| Lead {
+            a: change.current.version.name.clone(),
+            b: format!("its {role} version, v{}", old.number),
+            difference: pair.lead_of_b().0,
+            interval: pair.lead_of_b().1,
+            words: words::change(pair, benchmark.tolerance),
+        })
+    });
+    pairs.chain(earlier).collect()
+}
+
+fn histogram(scores: &[f64], top_score: f64) -> Vec<usize> {
+    let mut bars = vec![0; HISTOGRAM_BARS];
+    for score in scores {
+        bars[((score / top_score * HISTOGRAM_BARS as f64) as usize).min(HISTOGRAM_BARS - 1)] += 1;
     }
+    bars
 }
 
-impl Breakdown {
-    fn all(benchmark: &Benchmark, selection: &Selection) -> Vec<Self> {
-        let breakdowns = benchmark.breakdowns.iter().map(|breakdown| {
-            let groups = breakdown.groups.iter().map(|group| Group {
-                value: visible(&group.value),
-                cases: group.cases,
-                scores: selection.entries.iter().map(|&entry| group.scores[entry]).collect(),
-            });
-            Self { property: visible(&breakdown.property), groups: groups.collect() }
-        });
-        breakdowns.collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_score_is_in_one_bar_and_the_top_one_in_the_last() {
+        let bars = histogram(&[-1.0, 0.0, 0.4, 0.5, 5.0, 10.0], 10.0);
+        assert_eq!([bars[0], bars[1], bars[10], bars[19]], [3, 1, 1, 1]);
     }
 }

@@ -1,4 +1,5 @@
-/** @import { Column, Rated, Tournament } from "./types.js" */
+/** @import { CrossRow, CrossTable } from "report" */
+/** @import { Column } from "./sheet.js" */
 import { element } from "../page/dom.js";
 import { showNumber } from "../page/format.js";
 import { intervalChart } from "./charts.js";
@@ -11,17 +12,17 @@ function showElo(elo) {
   return `${whole > 0 ? "+" : whole < 0 ? "−" : ""}${Math.abs(whole)}`;
 }
 
-/** @type {Column<Rated>} */
+/** @type {Column<CrossRow>} */
 const NAME = { label: "Entry", kind: "name", cell: ({ name }) => name, key: ({ name }) => name };
 
 /**
  * The ratings, and what is to be said about them.
- * @param {Tournament} tournament
+ * @param {CrossTable} tournament
  */
 export function ratings({ rows, remarks }) {
   const ends = rows.flatMap(({ elo, interval }) => interval ?? [elo ?? 0]);
   const reach = ends.reduce((most, end) => Math.max(most, Math.abs(end)), 1);
-  /** @type {(label: string, index: number) => Column<Rated>} */
+  /** @type {(label: string, index: number) => Column<CrossRow>} */
   const count = (label, index) => ({
     label,
     kind: "number",
@@ -29,7 +30,7 @@ export function ratings({ rows, remarks }) {
     key: ({ tally }) => tally[index],
     falls: true,
   });
-  /** @type {(Column<Rated> | false)[]} */
+  /** @type {(Column<CrossRow> | false)[]} */
   const columns = [
     NAME,
     rows.some(({ group }) => group !== null) && {
@@ -64,11 +65,11 @@ function resultCell([wins, draws, losses]) {
 
 /**
  * Each entry's results against each rival.
- * @param {Tournament} tournament
+ * @param {CrossTable} tournament
  */
 export function crossTable({ rows, rivals }) {
   const columns = rivals.map(
-    /** @returns {Column<Rated>} */
+    /** @returns {Column<CrossRow>} */
     (label, index) => ({
       label,
       kind: "number",

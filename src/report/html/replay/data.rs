@@ -1,4 +1,4 @@
-//! A match as the player's script reads it. `types.d.ts` describes the other side.
+//! A match as the player's script reads it.
 
 use std::time::Duration;
 
@@ -12,16 +12,17 @@ use crate::report::style;
 use crate::text::visible;
 use crate::transcript::{Drawing, Record, Timeline, Track, Usage};
 
-/// It leaves out the header's seed, the host and the program's command, since pages get published.
+/// A replay leaves out the header's seed, the host and the program's command, since pages get published.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(in crate::report::html) struct Replay {
+pub(crate) struct Replay {
     pub case_name: String,
     pub seats: Vec<Seat>,
     game: String,
     style: Style,
     pub rules: Vec<(String, String)>,
-    /// In microseconds, as all times are.
+    /// This and every other time is in microseconds.
     move_limit: Option<u64>,
     cut: Option<String>,
     map: Option<PackedMap>,
@@ -29,7 +30,9 @@ pub(in crate::report::html) struct Replay {
     /// The case, if there is nothing to draw it with.
     case_text: Option<String>,
     expected: Option<String>,
+    /// What the game gave the program besides its stdin, in words.
     extras: Vec<String>,
+    /// For each step, the judge's latest text picture as an index into `texts`. Empty if it drew none.
     pictures: Vec<usize>,
     drawing: Option<DrawingData>,
     /// The seat to open on.
@@ -38,15 +41,16 @@ pub(in crate::report::html) struct Replay {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub(in crate::report::html) struct Seat {
+pub(crate) struct Seat {
     pub program: String,
     result: Option<Ending>,
     failure: Option<Failure>,
     walk: Option<PackedWalk>,
     opening: String,
     unread: String,
-    /// 0 where none was measured.
+    /// Each step's time, or 0 where none was measured.
     times: Vec<u64>,
     /// The first step, the last, and the words that say what stderr was dropped there.
     stderr_gaps: Vec<(usize, usize, String)>,
@@ -55,6 +59,7 @@ pub(in crate::report::html) struct Seat {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Ending {
     rank: Option<u32>,
     verdict: Verdict,
@@ -65,7 +70,9 @@ struct Ending {
     usage: Option<Usage>,
 }
 
+/// The move that a seat never finished, with the time that it was allowed if that ran out.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Failure {
     step: usize,
     verdict: Verdict,
@@ -73,6 +80,7 @@ struct Failure {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Cells {
     title: String,
     rows: Vec<Vec<String>>,
@@ -88,7 +96,7 @@ fn micros(time: Duration) -> u64 {
 
 impl Replay {
     /// Keeps about `text_bytes` of the dialogue and stderr.
-    pub(in crate::report::html) fn new(timeline: &Timeline, text_bytes: usize) -> Self {
+    pub(crate) fn new(timeline: &Timeline, text_bytes: usize) -> Self {
         let header = &timeline.header;
         let tables: Vec<_> = timeline.tables.iter().map(Cells::new).collect();
         let is_timed = timeline.is_dialogue() && !header.seats[0].limits.no_time_limits;
@@ -117,7 +125,7 @@ impl Replay {
     }
 
     /// All the texts in which a program or a judge may have named a file.
-    pub(in crate::report::html) fn programs_words(&mut self) -> impl Iterator<Item = &mut String> {
+    pub(crate) fn programs_words(&mut self) -> impl Iterator<Item = &mut String> {
         let unread = self.seats.iter_mut().map(|seat| &mut seat.unread);
         self.texts.iter_mut().chain(unread).chain(&mut self.cut)
     }
@@ -181,6 +189,7 @@ impl Cells {
 
 /// A judge's picture, which the page puts in a frame.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct DrawingData {
     name: String,
     markup: String,

@@ -1,4 +1,4 @@
-/** @import { Replay, Seat } from "./types.js" */
+/** @import { Replay, Seat } from "report" */
 import { element, fill, find, fromTemplate, part, setText } from "../page/dom.js";
 import { clamp, showNumber, showTime } from "../page/format.js";
 import { drawTimes } from "./plots.js";

@@ -1,4 +1,4 @@
-/** @import { Replay } from "./types.js" */
+/** @import { Replay } from "report" */
 import { find, pageData } from "../page/dom.js";
 import { Player } from "./player.js";
 

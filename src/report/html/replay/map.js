@@ -1,4 +1,4 @@
-/** @import { Layers } from "./types.js" */
+/** @import { Layers } from "./paint.js" */
 /** @import { World } from "./world.js" */
 import { find, fromTemplate, part } from "../page/dom.js";
 import { clamp, plural, showNumber } from "../page/format.js";

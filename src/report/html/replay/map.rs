@@ -14,6 +14,7 @@ use crate::transcript::{Track, VisibleCells};
 type Rectangle = [isize; 4];
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(super) struct PackedMap {
     width: usize,
@@ -27,6 +28,7 @@ pub(super) struct PackedMap {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(super) struct PackedWalk {
     /// The player's cell at each step, less the one before. A cell is -1 where the game has no frame.

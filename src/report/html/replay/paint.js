@@ -1,11 +1,12 @@
 // Draws one step of a world. The work depends on the canvas's size, not on the map's or the match's.
 
-/** @import { Layers } from "./types.js" */
 /** @import { World } from "./world.js" */
 import { seatColour } from "../page/format.js";
 import { colour } from "../page/theme.js";
 import { traceCross, traceDiamond } from "./canvas.js";
 import { MARK, TILE } from "./world.js";
+
+/** @typedef {Set<string>} Layers The names of the switches that are on. */
 
 /** The cell size, in CSS pixels, below which walls are whole cells and not lines. */
 const LINED_WALLS = 7;

@@ -1,4 +1,5 @@
-/** @import { Layers, Replay, Seat } from "./types.js" */
+/** @import { Replay, Seat } from "report" */
+/** @import { Layers } from "./paint.js" */
 import { element, figures } from "../page/dom.js";
 import { seatColour, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { Dialogue } from "./dialogue.js";

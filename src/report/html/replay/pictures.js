@@ -1,6 +1,6 @@
 // What a judge has drawn: a text picture for each step, or one file for the whole match.
 
-/** @import { Replay } from "./types.js" */
+/** @import { Replay } from "report" */
 import { element, setText } from "../page/dom.js";
 
 const FIT_TO_FRAME = "<style>body { margin: 0 } svg { max-width: 100%; height: auto }</style>";

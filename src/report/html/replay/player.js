@@ -1,4 +1,5 @@
-/** @import { Layers, Replay } from "./types.js" */
+/** @import { Replay } from "report" */
+/** @import { Layers } from "./paint.js" */
 import { element, figures, fill, find, fromTemplate, part, readLink } from "../page/dom.js";
 import { clamp, showNumber } from "../page/format.js";
 import { recall, remember } from "../page/storage.js";

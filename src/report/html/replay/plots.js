@@ -1,6 +1,6 @@
 // The two strips that span a match. Each is drawn once for a size and a theme.
 
-/** @import { Seat } from "./types.js" */
+/** @import { Seat } from "report" */
 import { showTime } from "../page/format.js";
 import { colour } from "../page/theme.js";
 import { freshCanvas, traceCross, traceDiamond } from "./canvas.js";

@@ -1,4 +1,4 @@
-/** @import { Seat } from "./types.js" */
+/** @import { Seat } from "report" */
 import { button, element } from "../page/dom.js";
 import { seatColour, verdictBadge } from "../page/format.js";
 

@@ -1,4 +1,4 @@
-/** @import { Replay, Seat } from "./types.js" */
+/** @import { Replay, Seat } from "report" */
 import { element, fill } from "../page/dom.js";
 import { showNumber } from "../page/format.js";
 

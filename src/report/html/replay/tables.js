@@ -1,4 +1,4 @@
-/** @import { Cells, Replay } from "./types.js" */
+/** @import { Cells, Replay } from "report" */
 import { element } from "../page/dom.js";
 import { drawingFigure } from "./pictures.js";
 

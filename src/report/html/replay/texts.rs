@@ -14,6 +14,7 @@ const LEFT_OUT: &str = "[not in this page; the transcript has it]";
 
 /// For each step, indices into the pool's texts, whose first is the empty text.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Columns {
     received: Vec<usize>,
     sent: Vec<usize>,
@@ -22,7 +23,7 @@ pub(super) struct Columns {
 
 pub(super) struct TextPool {
     texts: Vec<String>,
-    /// By hash, since a text can be far longer than what is shown of it.
+    /// Texts are found by their hash, since a text can be far longer than what is shown of it.
     indices: HashMap<blake3::Hash, usize>,
     room: usize,
 }
@@ -57,7 +58,7 @@ impl TextPool {
         self.texts
     }
 
-    /// Without room for all, the middle of the match goes first: its ends explain the most.
+    /// Without room for all, the middle of the match is left out, since its ends explain the most.
     fn column<'a>(
         &mut self,
         steps: usize,
@@ -88,7 +89,7 @@ impl TextPool {
     }
 }
 
-/// Bytes made visible. Of very many, the first and the last.
+/// Turns bytes into visible text. A very long text keeps only its start and its end.
 pub(super) fn shorten(bytes: &[u8]) -> String {
     if bytes.len() <= LONGEST_TEXT {
         return visible_lines(bytes);

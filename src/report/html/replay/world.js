@@ -1,4 +1,4 @@
-/** @import { PackedMap, PackedWalk } from "./types.js" */
+/** @import { PackedMap, PackedWalk } from "report" */
 
 export const TILE = { floor: 0, wall: 1, treasure: 2, exit: 3 };
 export const MARK = { treasure: "t", invalid: "x", out: "o", none: "." };

@@ -1,10 +1,9 @@
-//! One match, as a view may show it.
+//! One match, as a report may show it.
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
 
-use super::View;
+use super::{ReplaySource, Report};
 use crate::game::Verdict;
 use crate::run::{MatchResult, Pairing, Place};
 use crate::text::visible;
@@ -22,14 +21,18 @@ pub(crate) struct Shown<'a> {
     pub cpu_ms: u64,
     pub wall_ms: u64,
     pub is_starved: bool,
-    /// It counts for nobody, since one of its entries is held.
+    /// The match counts for nobody, since one of its entries is held.
     pub is_left_out: bool,
     /// The mark of its entry, if that had less of a sandbox than another.
     pub weaker_sandbox: Option<String>,
-    /// `None` where the view hides the case.
+    /// Of a hidden case, only an entrant's own failed build has a message, since it quotes no case.
+    pub message: Option<String>,
+    /// The path of the transcript, which only the host is told.
+    pub transcript: Option<String>,
+    /// `None` where the report hides the case, or the run has no transcript to show.
+    pub replay: Option<ReplaySource>,
+    /// `None` where the report hides the case.
     pub details: Option<Details>,
-    /// In an entrant's feedback, why the build failed. That says nothing of any case.
-    build_message: Option<String>,
 }
 
 /// What even the public sees of one seat.
@@ -46,27 +49,17 @@ pub(crate) struct ShownSeat<'a> {
 pub(crate) struct Details {
     pub record: Record,
     pub properties: BTreeMap<String, String>,
-    /// Where its replay is read from. Only [`Shown::transcript`] may be printed.
-    pub replay: Option<PathBuf>,
-    /// What the view calls each name in that replay.
-    pub names: BTreeMap<String, String>,
-    /// The machine that played it, which only the host is told.
+    /// The machine that played the match, which only the host is told.
     pub host: Option<String>,
 }
 
 impl Shown<'_> {
-    pub(crate) fn message(&self) -> Option<&str> {
-        let message = self.details.as_ref().map(|details| &details.record.outcome.message);
-        message.or(self.build_message.as_ref()).map(String::as_str)
+    /// The first line of the message, or nothing.
+    pub(crate) fn first_line(&self) -> &str {
+        self.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default()
     }
 
-    /// The path of its transcript, for the host.
-    pub(crate) fn transcript(&self) -> Option<String> {
-        let details = self.details.as_ref().filter(|details| details.host.is_some())?;
-        Some(details.replay.as_ref()?.display().to_string())
-    }
-
-    /// What makes its figures less than comparable.
+    /// What makes the match's figures less than comparable.
     pub(crate) fn cautions(&self) -> Vec<&str> {
         let marks = [(self.is_left_out, "left out"), (self.is_starved, "starved")];
         let marks = marks.into_iter().filter_map(|(is_so, mark)| is_so.then_some(mark));
@@ -74,7 +67,7 @@ impl Shown<'_> {
     }
 }
 
-impl<'a> View<'a> {
+impl<'a> Report<'a> {
     /// An entry's result on a case. In a tournament, that is its worst match with its mean score.
     pub(crate) fn shown(&self, place: Place) -> io::Result<Shown<'a>> {
         let summary = self.run.result(place).ok_or(io::ErrorKind::NotFound)?;
@@ -103,7 +96,7 @@ impl<'a> View<'a> {
     }
 
     /// A match of several seats that has a result. In feedback it has the entrant's own figures.
-    pub(crate) fn shown_match(&self, pairing: &Pairing) -> io::Result<Shown<'a>> {
+    pub(super) fn shown_match(&self, pairing: &Pairing) -> io::Result<Shown<'a>> {
         let (&Pairing { task, case, .. }, entries) = (pairing, &pairing.entries);
         let plan = &self.run.plan.tasks[task];
         let mut played =
@@ -128,16 +121,17 @@ impl<'a> View<'a> {
             verdict: own.verdict,
             score: own.score,
         });
-        let weaker_sandbox = |&entry: &usize| self.standing_of(task, entry).weaker_sandbox.clone();
+        let weaker_sandbox = |&entry: &usize| self.lookups.weaker_sandboxes.get(&(task, entry));
         Ok(Shown {
             entry: plan.names(entries),
             seats: seats.collect(),
             is_left_out: self.run.holds(task).leaves_out(pairing),
-            weaker_sandbox: entries.iter().find_map(weaker_sandbox),
+            weaker_sandbox: entries.iter().find_map(weaker_sandbox).cloned(),
             ..self.show(Place { task, entry: entries[0], case }, played, names)
         })
     }
 
+    /// What the report calls each name that the match recorded.
     fn names_in(&self, played: &MatchResult) -> BTreeMap<String, String> {
         let recorded = played.result.seats.iter().map(|seat| &seat.name);
         recorded.map(|name| (name.clone(), self.run.published_name(name).to_owned())).collect()
@@ -153,10 +147,14 @@ impl<'a> View<'a> {
         let task = &self.run.plan.tasks[place.task];
         let Record { outcome, usage, cause, starved, .. } = &played.result;
         // The transcript of a match without a result can hold what the judge said as it broke.
-        let has_replay = self.is_for_host() || outcome.verdict != Verdict::RefereeError;
+        let (is_for_host, is_open) = (self.private.is_some(), !self.hides(place.task, place.case));
+        let has_replay = is_open && (is_for_host || outcome.verdict != Verdict::RefereeError);
+        let path = has_replay.then(|| self.run.transcript(&played)).flatten();
+        let has_message = is_open || self.audience.is_entrant() && *cause == Cause::Build;
+        let entry = &task.entries[place.entry].name;
         Shown {
             task: &task.name,
-            entry: task.entries[place.entry].name.clone(),
+            entry: entry.clone(),
             seats: Vec::new(),
             case: self.case_name(place.task, place.case),
             verdict: outcome.verdict,
@@ -165,13 +163,20 @@ impl<'a> View<'a> {
             wall_ms: usage.wall_us.div_ceil(1000),
             is_starved: *starved,
             is_left_out: false,
-            weaker_sandbox: self.standing_of(place.task, place.entry).weaker_sandbox.clone(),
-            build_message: (self.is_feedback() && *cause == Cause::Build)
-                .then(|| outcome.message.clone()),
-            details: (!self.hides(place.task, place.case)).then(|| Details {
-                replay: self.run.transcript(&played).filter(|_| has_replay),
+            weaker_sandbox: self.lookups.weaker_sandboxes.get(&(place.task, place.entry)).cloned(),
+            message: has_message.then(|| outcome.message.clone()),
+            transcript: path
+                .as_ref()
+                .filter(|_| is_for_host)
+                .map(|path| path.display().to_string()),
+            replay: path.map(|path| ReplaySource {
+                path,
+                entry: entry.clone(),
                 names,
-                host: self.is_for_host().then_some(played.host),
+                audience: self.audience,
+            }),
+            details: is_open.then(|| Details {
+                host: is_for_host.then_some(played.host),
                 record: played.result,
                 properties: played.properties,
             }),

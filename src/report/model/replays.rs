@@ -1,22 +1,22 @@
-//! Reads one of a run's matches as the page may show it.
+//! Reads one of a run's matches from its transcript, as a report may show it.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use zstd::zstd_safe::{DCtx, ResetDirective};
 
-use crate::game::Games;
-use crate::report::Audience;
+use super::Audience;
+use crate::Error;
+use crate::game::{Games, InputError};
+use crate::report::export;
 use crate::report::html::replay::{Replay, TEXT_BYTES};
-use crate::report::view::{Shown, View};
-use crate::run::Place;
 use crate::text::visible;
-use crate::transcript::{Reader, Timeline};
+use crate::transcript::{Event, Reader, Timeline};
 
-pub(super) const TOO_LARGE: &str = "the match is too large";
+pub(crate) const TOO_LARGE: &str = "the match is too large";
 const MISSING: &str = "its transcript is missing";
 const DAMAGED: &str = "its transcript cannot be read";
 
@@ -24,42 +24,56 @@ const DAMAGED: &str = "its transcript cannot be read";
 const PUBLIC_JUDGE_RULES: [&str; 2] = ["convention", "interactive"];
 
 thread_local! {
-    /// A new one costs more than a short transcript does.
+    /// Making a decompressor costs more than reading a short transcript, so each thread keeps one.
     static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
 }
 
-/// All that it takes to read a match without its run.
-pub(super) struct ReplaySource {
-    path: PathBuf,
-    entry: String,
-    /// What the page calls each recorded name.
-    names: BTreeMap<String, String>,
-    audience: Audience,
+/// A transcript that can be read without its run, and is cut for the audience as it is read.
+pub(crate) struct ReplaySource {
+    pub(super) path: PathBuf,
+    /// The entry whose seat the replay opens on.
+    pub(super) entry: String,
+    /// What the report calls each recorded name.
+    pub(super) names: BTreeMap<String, String>,
+    pub(super) audience: Audience,
 }
 
 impl ReplaySource {
-    /// `None` if the view hides the match, or the run has no transcript of it.
-    pub(super) fn of(view: &View<'_>, place: Place) -> io::Result<Option<Self>> {
-        if !view.filter.admits(view.run, place) {
-            return Ok(None);
-        }
-        let shown = view.shown(place)?;
-        Ok(Self::of_match(view, visible(&shown.entry), shown))
+    /// Opens the replay on another entry's seat. An entrant's replay stays on its own seat, since
+    /// that seat's stderr is shown.
+    pub(crate) fn seen_by(self, entry: &str) -> Self {
+        if self.audience.is_entrant() { self } else { Self { entry: entry.to_owned(), ..self } }
     }
 
-    /// A match as one of its entries played it.
-    pub(super) fn of_match(view: &View<'_>, entry: String, shown: Shown<'_>) -> Option<Self> {
-        let details = shown.details?;
-        Some(Self { path: details.replay?, entry, names: details.names, audience: view.audience })
+    /// Writes all that the entry answered into a file.
+    pub(crate) fn save_answers(&self, to: &Path) -> Result<(), Error> {
+        let blame = |error: InputError| error.in_file(self.path.display());
+        let source = File::open(&self.path).map_err(InputError::unreadable);
+        let mut reader = source.and_then(Reader::without_store).map_err(blame)?;
+        let seat = reader.header.seats.iter().position(|seat| seat.program.name == self.entry);
+        let cut = export(to, |file| {
+            loop {
+                match reader.next_event() {
+                    Ok(Some(Event::Received { bytes, .. }))
+                        if reader.seat() == seat.unwrap_or(0) =>
+                    {
+                        file.write_all(&bytes)?
+                    }
+                    Ok(Some(_)) => {}
+                    ending => return io::Result::Ok(ending.err()),
+                }
+            }
+        })?;
+        cut.map_or(Ok(()), |cut| Err(blame(InputError::new(cut.to_string())).into()))
     }
 
     /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
-    pub(super) fn read(&self, games: &Games, most: usize) -> Result<(Replay, usize), &'static str> {
+    pub(crate) fn read(&self, games: &Games, most: usize) -> Result<(Replay, usize), &'static str> {
         self.read_up_to(games, most, most)
     }
 
     /// Like [`read`](Self::read), but gives up already on a transcript of over `longest` bytes.
-    pub(super) fn read_up_to(
+    pub(crate) fn read_up_to(
         &self,
         games: &Games,
         longest: usize,
@@ -84,7 +98,7 @@ impl ReplaySource {
     }
 
     /// Reads a transcript of any length.
-    pub(super) fn read_whole(&self, games: &Games) -> Result<Replay, &'static str> {
+    pub(crate) fn read_whole(&self, games: &Games) -> Result<Replay, &'static str> {
         let fault = if self.path.exists() { DAMAGED } else { MISSING };
         self.replay(Reader::open(&self.path).map_err(|_| fault)?, games, TEXT_BYTES)
     }
@@ -99,7 +113,7 @@ impl ReplaySource {
         let is_alone = timeline.seats.len() == 1;
         for track in &mut timeline.seats {
             self.names.get(&track.name).into_iter().for_each(|name| track.name.clone_from(name));
-            let is_own = is_alone || visible(&track.name) == self.entry;
+            let is_own = is_alone || track.name == self.entry;
             track.record.iter_mut().for_each(|record| self.audience.cut_record(record, is_own));
             if !self.audience.shows_private_words(is_own) {
                 track.drop_private_words();
@@ -110,13 +124,12 @@ impl ReplaySource {
         if self.audience != Audience::Host && !timeline.knows_rules {
             replay.rules.retain(|(name, _)| PUBLIC_JUDGE_RULES.contains(&name.as_str()));
         }
-        // The page has its own names for both.
+        // The recorded names of the case and the program can be paths, so the page uses its own.
+        let entry = visible(&self.entry);
         replay.case_name.clear();
         match &mut replay.seats[..] {
-            [only] => only.program.clone_from(&self.entry),
-            seats => {
-                replay.seat = seats.iter().position(|seat| seat.program == self.entry).unwrap_or(0)
-            }
+            [only] => only.program = entry,
+            seats => replay.seat = seats.iter().position(|seat| seat.program == entry).unwrap_or(0),
         }
         Ok(replay)
     }

@@ -1,0 +1,180 @@
+//! The report: a run that has been scored, and cut once for its audience.
+//!
+//! Every format renders a [`Report`]. The run is private to this folder, so a format can print only
+//! what the audience may see. The standings are plain data. The matches may be too many to hold, so
+//! the methods in `matches.rs` and `shown.rs` read and cut them on demand.
+
+mod audience;
+mod complaint;
+mod host_paths;
+mod matches;
+mod replays;
+mod shown;
+mod task;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+use std::{io, mem};
+
+pub(crate) use self::audience::Audience;
+pub(crate) use self::complaint::{Complaint, complaint};
+use self::matches::Lookups;
+pub(super) use self::replays::{ReplaySource, TOO_LARGE};
+pub(super) use self::shown::Shown;
+pub(crate) use self::task::TaskReport;
+use crate::contest::Class;
+use crate::game::Seed;
+use crate::run::{Filter, Run, Shard};
+use crate::score::{Benchmark, History, HistoryRow, Overall, ScoreTable, standings};
+
+#[derive(Clone)]
+pub(crate) struct Report<'a> {
+    pub name: String,
+    pub audience: Audience,
+    pub filter: Filter,
+    /// What only the host is told.
+    pub private: Option<Private<'a>>,
+    pub shard: Option<Shard>,
+    /// How many matches the last command on the run played, and how many it reused.
+    pub played: u64,
+    pub reused: u64,
+    /// Every task of the run. Formats list only the [`shown_tasks`](Self::shown_tasks).
+    pub tasks: Vec<TaskReport>,
+    /// The entrants, best first.
+    pub overall: Vec<Overall>,
+    /// Whether the overall table says anything that the tasks' own tables do not.
+    pub needs_overall: bool,
+    /// Whether any entry of the run has cautions, so that exports need a column for them.
+    pub has_cautions: bool,
+    /// How many matches of a whole contest have no result. A benchmark counts by program instead.
+    pub unplayed: usize,
+    /// Without a roster, the entrants whose folder holds no entry for any task.
+    pub empty_handed: Vec<String>,
+    /// Every version of each program, oldest first, if the history was asked for.
+    pub history: Option<Vec<HistoryRow>>,
+    run: &'a Run,
+    lookups: Arc<Lookups>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Private<'a> {
+    pub folder: &'a Path,
+    pub seed: &'a Seed,
+    pub class: &'a Class,
+}
+
+impl<'a> Report<'a> {
+    /// The whole run. A run whose entrants have aliases is public, even if the host asks for it.
+    pub(crate) fn new(run: &'a Run, audience: Audience) -> io::Result<Self> {
+        let is_demoted = run.is_anonymous() && audience == Audience::Host;
+        let (plan, audience) = (&run.plan, if is_demoted { Audience::Public } else { audience });
+        let (mut tables, mut rows) = (Vec::new(), Vec::new());
+        for (task, own) in plan.tasks.iter().enumerate() {
+            let cases = plan.bench.as_ref().map(|bench| Benchmark::cases(run, bench));
+            tables.push(ScoreTable::of(run, task, cases.unwrap_or(own.cases())));
+            rows.push(standings(run, task, &tables[task])?);
+        }
+        let mut overall = Overall::of(plan, &rows);
+        // The roster is private, so the public is not told who is on it and handed in nothing.
+        overall.retain(|entrant| audience != Audience::Public || entrant.tasks() > 0);
+        let tasks = rows.into_iter().zip(&tables).enumerate();
+        let tasks =
+            tasks.map(|(task, (rows, table))| TaskReport::new(run, task, table, rows, audience));
+        let tasks = tasks.collect::<io::Result<Vec<_>>>()?;
+        let lists_folders = plan.class.roster.is_none() && !audience.is_entrant();
+        let private = Private { folder: &run.path, seed: &plan.seed, class: &plan.class };
+        Ok(Self {
+            name: plan.name.clone(),
+            audience,
+            filter: Filter::default(),
+            private: (audience == Audience::Host).then_some(private),
+            shard: plan.shard,
+            played: plan.played,
+            reused: plan.reused,
+            needs_overall: overall.iter().any(|entrant| entrant.tasks() > 1),
+            has_cautions: overall.iter().any(|entrant| !entrant.cautions.is_empty()),
+            unplayed: if plan.bench.is_some() { 0 } else { run.unplayed() },
+            empty_handed: if lists_folders { plan.class.empty_handed.clone() } else { Vec::new() },
+            history: None,
+            lookups: Arc::new(Lookups::new(tables, &tasks)),
+            tasks,
+            overall,
+            run,
+        })
+    }
+
+    /// Drops the rows that a filter leaves out. Ranks and points stay those of the whole run.
+    pub(crate) fn narrowed(mut self, filter: Filter) -> Self {
+        self.tasks.iter_mut().for_each(|task| task.narrow(&filter));
+        let entries = self.tasks.iter().flat_map(|task| &task.entries);
+        let shown: HashSet<&String> = entries.map(|row| &row.name).collect();
+        self.overall.retain(|row| match row.tasks() {
+            0 => lists_absentee(&filter, &row.name),
+            _ => shown.contains(&row.name),
+        });
+        self.empty_handed.retain(|name| lists_absentee(&filter, name));
+        self.needs_overall &= filter.tasks.is_empty();
+        Self { filter, ..self }
+    }
+
+    /// Adds the versions of the programs that the filter admits.
+    pub(super) fn with_history(self) -> Self {
+        let rows = (0..self.tasks.len()).flat_map(|task| History::of(self.run, task).rows);
+        let rows = rows.filter(|HistoryRow { version, .. }| {
+            self.filter.has_task(&version.task) && self.filter.has_entry(&version.name)
+        });
+        Self { history: Some(rows.collect()), ..self }
+    }
+
+    /// Splits a report for entrants into each entrant's own. The rows are moved out first, so each
+    /// part costs the same in a class of any size.
+    pub(super) fn per_entrant(mut self) -> impl Iterator<Item = Self> {
+        let (mut rows, mut absences) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for task in &mut self.tasks {
+            for row in mem::take(&mut task.entries) {
+                rows.entry(row.name.clone()).or_default().push((task.index, row));
+            }
+            for person in mem::take(&mut task.missing) {
+                absences.entry(person.name.clone()).or_default().push((task.index, person));
+            }
+        }
+        mem::take(&mut self.overall).into_iter().map(move |entrant| {
+            let (mut own, name) = (self.clone(), entrant.name.clone());
+            own.overall.push(entrant);
+            for (task, row) in rows.remove(&name).unwrap_or_default() {
+                own.tasks[task].entries.push(row);
+            }
+            for (task, person) in absences.remove(&name).unwrap_or_default() {
+                own.tasks[task].missing.push(person);
+            }
+            own.narrowed(Filter { entries: vec![name], ..self.filter.clone() })
+        })
+    }
+
+    pub(crate) fn shown_tasks(&self) -> impl Iterator<Item = &TaskReport> + Clone {
+        self.tasks.iter().filter(|task| task.is_shown)
+    }
+
+    /// In a run of `bench`, the only task and its statistics.
+    pub(super) fn benchmark(&self) -> Option<(&TaskReport, &Benchmark)> {
+        self.tasks.first().and_then(|task| Some((task, task.benchmark.as_ref()?)))
+    }
+
+    /// In feedback, what anonymous reports call the entrant.
+    pub(super) fn alias(&self) -> Option<&String> {
+        self.filter
+            .entries
+            .first()
+            .filter(|_| self.audience.is_entrant() && self.run.is_anonymous())
+    }
+
+    pub(super) fn alias_notice(&self) -> Option<String> {
+        self.alias().map(|alias| format!("In anonymous results you are {alias}."))
+    }
+}
+
+/// Someone who handed in nothing has no verdict, so any filter by verdict leaves them out.
+fn lists_absentee(filter: &Filter, name: &str) -> bool {
+    filter.verdicts.is_empty() && filter.has_entry(name)
+}
