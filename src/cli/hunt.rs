@@ -120,15 +120,15 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         return Ok(Status::Done);
     };
     let (tried, mut steps) = (failure.index + 1, 0u64);
-    if failure.record.outcome.verdict == Verdict::BuildFailed {
+    if failure.record.outcome().verdict == Verdict::BuildFailed {
         // No case is to blame, so none is saved.
         match is_json {
             true => output::say_json(&found_json(&failure, &seed))?,
-            false => say(style::outcome(&failure.record.outcome))?,
+            false => say(style::outcome(failure.record.outcome()))?,
         }
         return Ok(Status::Wanting);
     }
-    notice(format!("case {tried} fails ({}); shrinking it", failure.record.outcome.verdict));
+    notice(format!("case {tried} fails ({}); shrinking it", failure.record.outcome().verdict));
     let mut last_notice = Instant::now();
     while let Some(simpler) = hunt.simpler(&failure)? {
         (failure, steps) = (simpler, steps + 1);
@@ -195,7 +195,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
             plural(steps, "step"),
             visible_lines(beginning(&case))
         ))?;
-        say(style::outcome(&failure.record.outcome))?;
+        say(style::outcome(failure.record.outcome()))?;
         fact("saved", path.display())?;
         fact("repeat", repeat)?;
     }
@@ -205,7 +205,7 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
 fn found_json(Failure { index, case, record }: &Failure, seed: &Seed) -> Value {
     json!({
         "found": true, "tried": index + 1, "seed": seed, "case": case.loaded.as_text(),
-        "verdict": record.outcome.verdict, "message": record.outcome.message,
+        "verdict": record.outcome().verdict, "message": record.outcome().message,
     })
 }
 

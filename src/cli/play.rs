@@ -142,41 +142,42 @@ fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
         fact("transcript", transcript.display())?;
         fact("repeat", repeat)?;
     }
-    Ok(record.outcome.verdict.into())
+    Ok(record.outcome().verdict.into())
 }
 
 pub(super) fn say_record(record: &Record) -> io::Result<()> {
-    if !record.seats.is_empty() {
+    if record.has_rivals() {
         return say_seats(record);
     }
-    output::say_outcome(&record.outcome)?;
-    if record.usage.wall_us == 0 {
+    let result = record.deciding();
+    output::say_outcome(record.outcome())?;
+    if result.usage.wall_us == 0 {
         return Ok(());
     }
-    let [cpu, wall] = [record.usage.cpu_us, record.usage.wall_us]
+    let [cpu, wall] = [result.usage.cpu_us, result.usage.wall_us]
         .map(std::time::Duration::from_micros)
         .map(show_duration);
     fact(
         "used",
-        format!("{cpu} CPU, {wall} wall, {} memory", show_bytes(record.usage.peak_memory_bytes)),
+        format!("{cpu} CPU, {wall} wall, {} memory", show_bytes(result.usage.peak_memory_bytes)),
     )?;
-    if record.starved {
+    if result.starved {
         fact(
             "starved",
             "it waited for a core for much of its time, so a quieter machine may score it higher",
         )?;
     }
-    fact("sandbox", record.isolation.summary())
+    fact("sandbox", result.isolation.summary())
 }
 
 fn say_seats(record: &Record) -> io::Result<()> {
-    output::say(style::outcome(&record.outcome))?;
-    let mut seats: Vec<_> = record.seats.iter().zip(1..).collect();
+    output::say(style::outcome(record.outcome()))?;
+    let mut seats: Vec<_> = record.ranked().iter().zip(1..).collect();
     seats.sort_by_key(|(seat, _)| seat.rank);
     for (seat, number) in seats {
         let who = format!("{} in seat {number}", visible(&seat.name));
         let rank = style::paint(style::DIM, format!("rank {:<5}", seat.rank));
         output::say(format!("{rank} {who}, {}", style::outcome(&seat.result.outcome)))?;
     }
-    fact("sandbox", record.isolation.summary())
+    fact("sandbox", record.deciding().isolation.summary())
 }

@@ -65,7 +65,7 @@ pub(super) fn run(
         }),
         None => play_to_end(session, options.jobs, &interrupt, |played| match played {
             Some(played) => {
-                progress.add(1, (played.result.outcome.verdict != Verdict::Accepted).into());
+                progress.add(1, (played.result.outcome().verdict != Verdict::Accepted).into());
                 if prints_lines && printed.is_ok() {
                     progress
                         .aside(|| printed = output::say_json(&match_line(&played, &folder, false)));

@@ -8,7 +8,7 @@ use crate::game::{Outcome, Standing, Style, Verdict};
 use crate::process::{Breach, Ending, Exit, Isolation, Limits};
 use crate::program::{Entry, Unready};
 use crate::text::{last_words, quote, visible_lines};
-use crate::transcript::{Cause, Fault, Record, Ruling, SeatRecord, Usage};
+use crate::transcript::{Cause, Fault, Record, Ruling, SeatRecord, SeatResult, Usage};
 
 /// How a player failed, where that was not the game's ruling.
 pub(super) enum Decision {
@@ -108,13 +108,13 @@ impl Finish {
 
     /// `ruled` is what the game or the judge says, which counts unless the player failed.
     /// `describe` adds the game's details to a failure.
-    pub(super) fn into_record(
+    pub(super) fn into_result(
         self,
         (player, isolation, style): (&Player<'_>, Isolation, Style),
         ruled: Option<Outcome>,
         stderr: &[u8],
         describe: impl Fn(Outcome) -> Outcome,
-    ) -> Record {
+    ) -> SeatResult {
         let (entry, limits, exit) = (&player.program.entry, &player.settings.limits, self.exit());
         let stderr = entry.with_own_paths(&String::from_utf8_lossy(stderr));
         let subject = match self.moves.count + u64::from(!self.moves.is_last_open) {
@@ -186,7 +186,14 @@ impl Finish {
         });
         let starved =
             cause == Cause::Game && self.ending.is_some_and(|end| is_starved(end, limits));
-        Record { fault, starved, exit, usage, isolation, ..Record::unplayed(outcome, cause) }
+        SeatResult {
+            fault,
+            starved,
+            exit,
+            usage,
+            isolation,
+            ..SeatResult::unplayed(outcome, cause)
+        }
     }
 }
 
@@ -195,18 +202,18 @@ fn is_starved(ending: Ending, limits: &Limits) -> bool {
     !limits.no_time_limits && ending.wall * 2 > limits.time && ending.kept_waiting * 5 > ending.wall
 }
 
-/// The record of a match, from each seat's name, record and standing.
+/// The record of a match, from each seat's name, result and standing.
 pub(super) fn record_of_seats(
-    mut results: Vec<(String, Record, Standing)>,
+    mut results: Vec<(String, SeatResult, Standing)>,
     has_points: bool,
 ) -> Record {
-    let is_broken = |result: &(_, Record, _)| result.1.outcome.verdict == Verdict::RefereeError;
+    let is_broken = |result: &(_, SeatResult, _)| result.1.outcome.verdict == Verdict::RefereeError;
     if let Some(only) = results.iter().position(is_broken).or((results.len() == 1).then_some(0)) {
-        let mut record = results.swap_remove(only).1;
-        if let Some(Fault::Entry { seat }) = &mut record.fault {
+        let mut result = results.swap_remove(only).1;
+        if let Some(Fault::Entry { seat }) = &mut result.fault {
             *seat = only + 1;
         }
-        return record;
+        return Record::alone(result);
     }
     let standings: Vec<Standing> = results.iter().map(|result| result.2).collect();
     let seats = results.into_iter().map(|(name, mut result, standing)| {
@@ -222,15 +229,19 @@ pub(super) fn record_of_seats(
 }
 
 /// The record of a match that has no result, through no seat's own failure.
-pub(super) fn unscored(message: impl AsRef<[u8]>, fault: Fault) -> Record {
+pub(super) fn unscored(
+    message: impl AsRef<[u8]>,
+    fault: Option<Fault>,
+    ruling: Option<Ruling>,
+) -> Record {
     let outcome = Outcome::new(Verdict::RefereeError, visible_lines(message));
-    Record { fault: Some(fault), ..Record::unplayed(outcome, Cause::Referee) }
+    Record::alone(SeatResult { fault, ruling, ..SeatResult::unplayed(outcome, Cause::Referee) })
 }
 
-/// The record of a match whose judge did this in place of giving a result.
+/// The record of a match whose judge gave no result. `how` says what the judge did instead.
 pub(super) fn broken_judge(how: &str, ruling: Option<Ruling>, last_heard: Option<usize>) -> Record {
     let fault = Fault::Judge { seat: last_heard.map(|seat| seat + 1) };
-    Record { ruling, ..unscored(format!("the judge {how}"), fault) }
+    unscored(format!("the judge {how}"), Some(fault), ruling)
 }
 
 fn advice(breach: &Breach, entry: &Entry, unread: &str) -> String {

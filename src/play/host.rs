@@ -14,7 +14,7 @@ use crate::judge::score::JudgeOutput;
 use crate::judge::{Call, Drawings, Role};
 use crate::process::{Exit, Launcher, Process, Roaming, Stub, show_duration};
 use crate::text::plural;
-use crate::transcript::{Fault, Record, Ruling, Writer};
+use crate::transcript::{Fault, Record, Ruling, SeatResult, Writer};
 
 /// How much of the end of its stdout is searched for the result, at least.
 const KEPT_OUTPUT: usize = 8 << 20;
@@ -193,7 +193,7 @@ fn conclude(
             seat + 1
         );
         let fault = Fault::Load { seat: relay.restless_rival(seat).unwrap_or(seat) + 1 };
-        return Ok(Record { ruling, ..unscored(message, fault) });
+        return Ok(unscored(message, Some(fault), ruling));
     }
     let failures = Vec::from_iter(seats.clone().map(|seat| relay.failure(seat, opinions[seat])));
     let seen = links.iter_mut().zip(&failures).map(|(link, one)| link.settle(one.as_ref(), writer));
@@ -239,11 +239,11 @@ fn conclude(
         let (stderr, seat) = (writer.stderr_end(seat), link.seat);
         let name = seat.player.program.entry.name.clone();
         let blamed = (seat.player, seat.isolation, Style::Dialogue);
-        let record = seat.finish.into_record(blamed, Some(word.outcome), &stderr, |plain| plain);
-        results.push((name, Record { ruling, ..record }, standing));
+        let result = seat.finish.into_result(blamed, Some(word.outcome), &stderr, |plain| plain);
+        results.push((name, SeatResult { ruling, ..result }, standing));
     }
     let mut record = record_of_seats(results, false);
-    for (seat, points) in record.seats.iter_mut().zip(points) {
+    for (seat, points) in record.seats_mut().iter_mut().zip(points) {
         seat.points = points.filter(|_| seat.failed_in_round.is_none());
     }
     Ok(record)

@@ -8,7 +8,7 @@ use crate::game::{Outcome, Style, Verdict};
 use crate::judge::relay::{Failure, Kind, Opinion};
 use crate::judge::{Call, Role, RulesByExitCode};
 use crate::process::{Excerpt, Launcher, Process};
-use crate::transcript::{Record, Ruling};
+use crate::transcript::{Record, Ruling, SeatResult};
 
 pub(super) fn play<'a>(
     live: LiveMatch<'a, '_>,
@@ -35,8 +35,8 @@ pub(super) fn play<'a>(
     link.settle(failure.as_ref(), writer);
     let ((outcome, ruling), seat) = (ruled.unzip(), link.seat);
     let blamed = (seat.player, seat.isolation, Style::Dialogue);
-    let record = seat.finish.into_record(blamed, outcome, &writer.stderr_end(0), |plain| plain);
-    Ok(Record { ruling, ..record })
+    let result = seat.finish.into_result(blamed, outcome, &writer.stderr_end(0), |plain| plain);
+    Ok(Record::alone(SeatResult { ruling, ..result }))
 }
 
 /// The judge's ruling, unless the program flooded the judge, and any failure of the program that

@@ -158,11 +158,11 @@ impl Match {
         worker.room = Room::Whole;
         let record = super::play(&mut worker, &setup, &mut sink)?;
         Ok(Played {
-            outcome: record.outcome,
+            outcome: record.outcome().clone(),
             seed: seed.to_string(),
-            cpu: Duration::from_micros(record.usage.cpu_us),
-            wall: Duration::from_micros(record.usage.wall_us),
-            peak_memory_bytes: record.usage.peak_memory_bytes,
+            cpu: Duration::from_micros(record.deciding().usage.cpu_us),
+            wall: Duration::from_micros(record.deciding().usage.wall_us),
+            peak_memory_bytes: record.deciding().usage.peak_memory_bytes,
         })
     }
 }

@@ -99,7 +99,7 @@ pub(crate) fn play(
         players.map(|player| worker.build(player.program, player.settings.sandbox)).collect();
     let mut writer = Writer::new(sink, &setup.header())?;
     let unrunnable = programs.iter().zip(1..).find_map(|(program, seat)| match program {
-        Err(Unready::Referee(why)) => Some(blame::unscored(why, Fault::Entry { seat })),
+        Err(Unready::Referee(why)) => Some(blame::unscored(why, Some(Fault::Entry { seat }), None)),
         _ => None,
     });
     let played = unrunnable.map_or_else(|| play_passes(worker, setup, programs, &mut writer), Ok);
@@ -115,12 +115,14 @@ pub(crate) fn play(
         record = referee_error(&format!("{} vanished during the run", lost.display()));
     }
     // More time cannot improve on a plain pass.
-    let is_pass = record.outcome.verdict == Verdict::Accepted && record.outcome.score == 1.0;
-    record.starved &= !is_pass || !setup.game.score_range(setup.rules).end().is_finite();
+    let Outcome { verdict, score, .. } = *record.outcome();
+    let is_pass = verdict == Verdict::Accepted && score == 1.0;
+    record.deciding_mut().starved &=
+        !is_pass || !setup.game.score_range(setup.rules).end().is_finite();
     writer.add_figures(&mut record);
-    tracing::debug!(case = setup.case.name, verdict = %record.outcome.verdict, "played");
+    tracing::debug!(case = setup.case.name, %verdict, "played");
     Ok(match writer.finish(&record) {
-        Err(error) if record.cause != Cause::Referee => referee_error(&error),
+        Err(error) if record.deciding().cause != Cause::Referee => referee_error(&error),
         _ => record,
     })
 }
@@ -136,7 +138,7 @@ fn play_passes(
     let judge = setup.judge;
     let Some(most) = judge.kind.most_passes() else { return Ok(record) };
     let mut pass = 1;
-    while record.outcome.verdict == Verdict::Accepted {
+    while record.outcome().verdict == Verdict::Accepted {
         let settings = setup.players.iter().map(|player| player.settings);
         let (_, Some(launcher)) = worker.launchers(settings, Some(judge.sandbox))? else { break };
         let Some(case) = next_pass(launcher, setup.case, judge.limits.output)? else { break };
@@ -147,12 +149,13 @@ fn play_passes(
         }
         pass += 1;
         writer.pass(pass)?;
-        let earlier = record.usage;
+        let earlier = record.deciding().usage;
         record = seat_and_play(worker, setup, &case, programs.clone(), writer)?;
-        record.usage = record.usage.with_earlier_pass(earlier);
+        record.deciding_mut().usage = record.deciding().usage.with_earlier_pass(earlier);
     }
-    if record.outcome.verdict != Verdict::Accepted && record.cause != Cause::Build {
-        let Outcome { message, team_message, .. } = &mut record.outcome;
+    let result = record.deciding_mut();
+    if result.outcome.verdict != Verdict::Accepted && result.cause != Cause::Build {
+        let Outcome { message, team_message, .. } = &mut result.outcome;
         for message in team_message.iter_mut().chain([message]) {
             message.insert_str(0, &format!("in pass {pass}, "));
         }
@@ -200,11 +203,12 @@ fn seat_and_play(
         Judge::Testlib(testlib @ Testlib { interactive: true }) => {
             let launcher = started(launcher)?;
             let mut record = interactive::play(live, testlib, calls[0], &mut *launcher)?;
-            if let (Some(&checker), Verdict::Accepted) = (calls.get(1), record.outcome.verdict) {
+            let result = record.deciding_mut();
+            if let (Some(&checker), Verdict::Accepted) = (calls.get(1), result.outcome.verdict) {
                 let Checked { outcome, ruling, .. } =
                     testlib.check_interactor(checker, launcher)?;
-                (record.cause, record.ruling) = (Cause::of_ruling(&outcome), ruling);
-                record.outcome = outcome;
+                (result.cause, result.ruling) = (Cause::of_ruling(&outcome), ruling);
+                result.outcome = outcome;
             }
             Ok(record)
         }
@@ -270,6 +274,5 @@ pub(crate) fn check_output(
 }
 
 pub(crate) fn referee_error(error: &dyn std::fmt::Display) -> Record {
-    let message = crate::text::visible_lines(error.to_string());
-    Record::unplayed(Outcome::new(Verdict::RefereeError, message), Cause::Referee)
+    blame::unscored(error.to_string(), None, None)
 }

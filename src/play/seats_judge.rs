@@ -46,12 +46,13 @@ pub(super) fn play(
     judge.process.finish()?;
     judge.take_stderr(&mut arbiter);
     let (mut record, wire) = (live.into_record(&arbiter), arbiter.state());
-    for (number, seat) in record.seats.iter_mut().enumerate() {
+    let ranked = record.ranked().len();
+    for (number, seat) in record.seats_mut()[..ranked].iter_mut().enumerate() {
         let message = &mut seat.result.outcome.message;
         message.insert_str(message.find('\n').unwrap_or(message.len()), wire.errors(number));
         seat.points = wire.points(number);
     }
-    Ok(if record.seats.is_empty() { record } else { Record::of_seats(record.seats) })
+    Ok(record)
 }
 
 struct RunningJudge<'a> {

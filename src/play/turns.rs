@@ -123,9 +123,9 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
                 (seat.player.program.entry.name.clone(), self.writer.stderr_end(number));
             let describe = |outcome| arbiter.describe(number, outcome);
             let blamed = (seat.player, seat.isolation, arbiter.style());
-            let record =
-                seat.finish.into_record(blamed, arbiter.outcome(number), &stderr, describe);
-            (name, record, arbiter.standing(number))
+            let result =
+                seat.finish.into_result(blamed, arbiter.outcome(number), &stderr, describe);
+            (name, result, arbiter.standing(number))
         });
         record_of_seats(results.collect(), !arbiter.is_cut_short())
     }

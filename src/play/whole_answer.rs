@@ -20,8 +20,9 @@ pub(super) fn play(
         Err(error) => Outcome::new(Verdict::RefereeError, error.to_string()),
     });
     let live = LiveMatch::new(seats, writer).with_case_file(case);
-    let record = live.play(&mut Arbiter::new(state, Style::Puzzle, 1))?;
+    let mut record = live.play(&mut Arbiter::new(state, Style::Puzzle, 1))?;
     let Some(Checked { ruling, drawing, .. }) = checked.transpose()? else { return Ok(record) };
     drawing.iter().try_for_each(|drawing| writer.drawing(drawing))?;
-    Ok(Record { ruling, ..record })
+    record.deciding_mut().ruling = ruling;
+    Ok(record)
 }

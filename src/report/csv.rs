@@ -61,10 +61,10 @@ pub(super) fn write_matches(out: &mut dyn Write, report: &Report<'_>) -> io::Res
     layout.number("cpu_ms", |one| one.cpu_ms);
     layout.number("wall_ms", |one| one.wall_ms);
     layout.number("peak_memory_bytes", |one| {
-        Some(one.details.as_ref()?.record.usage.peak_memory_bytes)
+        Some(one.details.as_ref()?.record.deciding().usage.peak_memory_bytes)
     });
     for name in DETAILS {
-        layout.number(name, |one| one.details.as_ref()?.record.outcome.count(name));
+        layout.number(name, |one| one.details.as_ref()?.record.outcome().count(name));
     }
     layout.text("message", |one| one.message.clone());
     layout.text("transcript", |one| one.transcript.clone());

@@ -58,7 +58,8 @@ impl Run {
             else {
                 return Ok(None);
             };
-            let files = self.played(summary)?.result.outcome.details.remove(SCORE_FILES_DETAIL);
+            let files =
+                self.played(summary)?.result.outcome().details.get(SCORE_FILES_DETAIL).cloned();
             cases.push(CaseResult {
                 name: plan.case_name(case),
                 verdict: summary.verdict,

@@ -112,8 +112,8 @@ impl Hunt {
             return Ok(Found { failure: None, worst });
         };
         let case = (**job.case).clone()?;
-        match record.outcome.verdict {
-            Verdict::RefereeError => Err(io::Error::other(record.outcome.message).into()),
+        match record.outcome().verdict {
+            Verdict::RefereeError => Err(io::Error::other(&*record.outcome().message).into()),
             _ => Ok(Found { failure: Some(Failure { index: job.ticket, case, record }), worst }),
         }
     }
@@ -150,8 +150,9 @@ impl Schedule for Search {
     }
 
     fn record(&mut self, played: Finished<usize>) -> io::Result<bool> {
-        if let (Verdict::Accepted, Ok(case)) = (played.record.outcome.verdict, &**played.job.case) {
-            let (at, score) = (played.job.ticket, played.record.outcome.score);
+        if let (Verdict::Accepted, Ok(case)) = (played.record.outcome().verdict, &**played.job.case)
+        {
+            let (at, score) = (played.job.ticket, played.record.outcome().score);
             let merit = |score| self.contest.tasks[0].objective.merit(score);
             self.scores_vary |= self.worst.as_ref().is_some_and(|worst| worst.2 != score);
             if self
@@ -162,7 +163,7 @@ impl Schedule for Search {
                 self.worst = Some((at, case.loaded.name.clone(), score));
             }
         }
-        let passed = played.record.outcome.verdict == Verdict::Accepted
+        let passed = played.record.outcome().verdict == Verdict::Accepted
             || self.skips_bad_cases && played.job.case.is_err();
         if !passed && self.first.as_ref().is_none_or(|first| played.job.ticket < first.job.ticket) {
             self.first = Some(played);

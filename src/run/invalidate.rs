@@ -54,10 +54,9 @@ impl RecentResults {
 
 /// Whether a result of a lost Slurm task could be the work of the signal that ended the task.
 pub(super) fn could_be_collateral(played: &MatchResult) -> bool {
-    let seats = played.result.seats.iter().map(|seat| &seat.result);
-    seats.chain([&played.result]).any(|record| {
-        record.outcome.verdict == Verdict::RefereeError
-            || record.exit.is_some_and(Exit::is_terminated)
+    played.result.seats().iter().any(|seat| {
+        seat.result.outcome.verdict == Verdict::RefereeError
+            || seat.result.exit.is_some_and(Exit::is_terminated)
     })
 }
 

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Holds;
 use super::key::Key;
-use crate::game::Verdict;
+use crate::game::{Outcome, Verdict};
 use crate::process::Isolation;
-use crate::transcript::{Fault, Record};
+use crate::transcript::{Fault, Record, SeatResult};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -193,9 +193,9 @@ impl Journal {
         match serde_json::from_slice::<Line<MatchResult>>(&bytes)? {
             Line::Match(mut played) => {
                 if let Some(seat) =
-                    summary.seat.and_then(|seat| played.result.seats.get(usize::from(seat)))
+                    summary.seat.and_then(|seat| played.result.ranked().get(usize::from(seat)))
                 {
-                    played.result = seat.result.clone();
+                    played.result = Record::alone(seat.result.clone());
                 }
                 Ok(played)
             }
@@ -242,8 +242,7 @@ impl Journal {
     }
 
     fn note(&mut self, played: &MatchResult, length: usize) {
-        let summary = |record: &Record, seat: Option<u8>, rank: u8| {
-            let Record { outcome, usage, .. } = record;
+        let summary = |outcome: &Outcome, result: &SeatResult, seat: Option<u8>, rank: u8| {
             let count =
                 |name| outcome.count(name).map(|count| count.try_into().unwrap_or(u32::MAX));
             Summary {
@@ -251,25 +250,27 @@ impl Journal {
                 score: outcome.score,
                 steps: count("steps"),
                 bonus: count("bonus").unwrap_or(0),
-                move_us: usage.move_us,
-                peak_memory_bytes: usage.peak_memory_bytes,
-                isolation: record.isolation,
-                is_starved: record.starved,
+                move_us: result.usage.move_us,
+                peak_memory_bytes: result.usage.peak_memory_bytes,
+                isolation: result.isolation,
+                is_starved: result.starved,
                 offset: self.length,
                 length: length as u32,
                 seat,
                 rank,
             }
         };
-        let seats = played.result.seats.iter().zip(0..=u8::MAX);
+        let seats = played.result.ranked().iter().zip(0..=u8::MAX);
         let seats = seats
-            .map(|(seat, index)| summary(&seat.result, Some(index), seat.rank as u8))
+            .map(|(seat, index)| {
+                summary(&seat.result.outcome, &seat.result, Some(index), seat.rank as u8)
+            })
             .collect();
-        let current = Some(summary(&played.result, None, 1));
+        let current = Some(summary(played.result.outcome(), played.result.deciding(), None, 1));
         let slot = self.slots.entry(played.key).or_default();
         *slot = Slot { attempts: slot.attempts + 1, current, seats };
-        match played.result.outcome.verdict {
-            Verdict::RefereeError => self.errors.insert(played.key, played.result.fault),
+        match played.result.outcome().verdict {
+            Verdict::RefereeError => self.errors.insert(played.key, played.result.deciding().fault),
             _ => self.errors.remove(&played.key),
         };
         self.derived = Derived::default();
@@ -317,7 +318,7 @@ impl Follower {
             self.offset += line.len() as u64;
             if let Ok(Line::<MatchResult>::Match(played)) = serde_json::from_slice(line) {
                 done += 1;
-                failed += u64::from(played.result.outcome.verdict != Verdict::Accepted);
+                failed += u64::from(played.result.outcome().verdict != Verdict::Accepted);
             }
         }
         Ok((done, failed))

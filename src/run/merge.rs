@@ -97,9 +97,9 @@ impl Run {
         let identity = |played: &MatchResult| {
             (
                 played.key,
-                played.result.usage.wall_us,
-                played.result.usage.cpu_us,
-                played.result.outcome.verdict,
+                played.result.deciding().usage.wall_us,
+                played.result.deciding().usage.cpu_us,
+                played.result.outcome().verdict,
             )
         };
         let mut known = HashSet::new();

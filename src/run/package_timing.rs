@@ -84,8 +84,8 @@ impl Timing {
     fn time_of(record: &Record) -> Option<Duration> {
         use Verdict::{BuildFailed, RefereeError, Stalled, TimeLimit};
         let is_timed =
-            !matches!(record.outcome.verdict, BuildFailed | RefereeError | Stalled | TimeLimit);
-        let Usage { cpu_us, own_us, .. } = record.usage;
+            !matches!(record.outcome().verdict, BuildFailed | RefereeError | Stalled | TimeLimit);
+        let Usage { cpu_us, own_us, .. } = record.deciding().usage;
         is_timed.then(|| Duration::from_micros(cpu_us.max(own_us.unwrap_or(0) / 2)))
     }
 }

@@ -89,12 +89,15 @@ impl Recorder {
         let _ = self.context.reset(ResetDirective::SessionOnly);
         let encoder = zstd::Encoder::with_context(&mut file, &mut self.context);
         let mut draft = Draft { short: Some(Vec::new()), encoder };
-        let is_kept = |record: &Record| match record.outcome.verdict {
+        let is_kept = |record: &Record| match record.outcome().verdict {
             Verdict::Accepted => keep == Keep::All,
             // The transcript itself may be what failed.
             Verdict::RefereeError => {
-                record.exit.is_some()
-                    || matches!(record.fault, Some(Fault::Judge { .. } | Fault::Load { .. }))
+                record.deciding().exit.is_some()
+                    || matches!(
+                        record.deciding().fault,
+                        Some(Fault::Judge { .. } | Fault::Load { .. })
+                    )
             }
             _ => true,
         };

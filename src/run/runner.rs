@@ -167,12 +167,12 @@ fn play_fairly<T>(
     let played = play(Room::Shared)?;
     drop(shared);
     let record = &played.0;
-    if !record.is_voided_by_load() && !record.starved {
+    if !record.is_voided_by_load() && !record.deciding().starved {
         return Ok(played);
     }
     let _whole = machine.write().unwrap_or_else(PoisonError::into_inner);
     // While other programs take the core, a starved result is the best that can be had.
-    if record.starved && !has_room() {
+    if record.deciding().starved && !has_room() {
         return Ok(played);
     }
     job.transcript.iter().for_each(Destination::clear);

@@ -274,7 +274,7 @@ impl Schedule for Session {
             let cause = "this changed while it was being played; run the command again";
             (record, transcript) = (referee_error(&format!("{}: {cause}", file.display())), None);
         }
-        let (plan, verdict) = (&self.run.plan.tasks[job.task], record.outcome.verdict);
+        let (plan, verdict) = (&self.run.plan.tasks[job.task], record.outcome().verdict);
         let case = (**job.case).as_ref();
         let mut properties = case.map(|case| case.loaded.properties.clone()).unwrap_or_default();
         // With one seed for every match, a repeated case is bound to go the same way.

@@ -113,10 +113,10 @@ fn contradicts(path: &Path, played: &MatchResult, games: &Games) -> bool {
         Some(verified.record)
     };
     let gist = |record: &Record| {
-        let ranks = Vec::from_iter(record.seats.iter().map(|seat| seat.rank));
-        (record.outcome.verdict, record.outcome.score, ranks)
+        let ranks = Vec::from_iter(record.ranked().iter().map(|seat| seat.rank));
+        (record.outcome().verdict, record.outcome().score, ranks)
     };
-    played.result.outcome.verdict != Verdict::RefereeError
+    played.result.outcome().verdict != Verdict::RefereeError
         && read().is_some_and(|found| gist(&found) != gist(&played.result))
 }
 
@@ -155,7 +155,7 @@ fn check(
         programs.filter(|one| one.given.contains(' ')).map(|one| one.hash.clone()).collect();
     let record = verify(&mut reader, games).map_err(|error| error.to_string())??.record;
     let [journal, transcript] =
-        [&played.result, &record].map(|record| (record.outcome.verdict, record.outcome.score));
+        [&played.result, &record].map(|record| (record.outcome().verdict, record.outcome().score));
     match *record == played.result {
         true => Ok(command_lines),
         false if journal == transcript => {

@@ -87,9 +87,8 @@ fn value_of(run: &Run, property: &str, case: usize) -> io::Result<Option<Value>>
     for summary in entries.filter_map(|entry| run.result(Place { task: 0, entry, case })) {
         let mut played = run.played(summary)?;
         let own = played.properties.remove(property).map(Value::from);
-        let seats = played.result.seats.iter().map(|seat| &seat.result);
         let figure =
-            [&played.result].into_iter().chain(seats).find_map(|one| one.figures.get(property));
+            played.result.seats().iter().find_map(|seat| seat.result.figures.get(property));
         if let Some(found) = own.or(figure.cloned()) {
             return Ok(Some(found));
         }

@@ -318,7 +318,7 @@ fn never_varies<'a>(
     let mut groups: BTreeMap<Option<String>, Option<(_, usize)>> = BTreeMap::new();
     for summary in results.filter(|summary| summary.verdict == Verdict::Accepted) {
         let mut played = run.played(summary)?;
-        let Some(value) = played.result.outcome.details.remove(detail) else { continue };
+        let Some(value) = played.result.outcome().details.get(detail).cloned() else { continue };
         for group in [None].into_iter().chain(played.properties.remove(Case::REPEAT).map(Some)) {
             let only = groups.entry(group).or_insert_with(|| Some((value.clone(), 0)));
             *only =

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use super::{Bytes, Cause, Header, Record, Unreadable, Writer};
+use super::{Bytes, Cause, Header, Record, SeatResult, Unreadable, Writer};
 use crate::Error;
 use crate::game::{Arbiter, Game, Log, LogLine, Outcome};
 use crate::text::quote;
@@ -30,7 +30,9 @@ pub(crate) fn transcribe(log: &Log, game: &dyn Game, header: Header) -> Result<T
     let mut transcript = Vec::new();
     let mut writer = Writer::new(&mut transcript, &header)?;
     let fault = match follow(&log.lines, &mut arbiter, &mut writer)? {
-        Ok(outcome) => writer.finish(&Record::unplayed(outcome, Cause::Game)).map(|()| None)?,
+        Ok(outcome) => writer
+            .finish(&Record::alone(SeatResult::unplayed(outcome, Cause::Game)))
+            .map(|()| None)?,
         Err(fault) => writer.flush().map(|()| Some(fault))?,
     };
     Ok(Transcribed { transcript, fault })

@@ -7,6 +7,7 @@ mod format;
 mod log;
 mod quick;
 mod read;
+mod record;
 mod replayer;
 mod spool;
 mod stderr;
@@ -18,12 +19,10 @@ mod write;
 
 pub(crate) use bytes::Bytes;
 pub(crate) use difference::{Difference, RecordedMoves};
-pub(crate) use format::{
-    Cause, Drawing, Event, Fault, Header, Identity, Record, Ruling, SeatHeader, SeatRecord,
-    StoredParts, Usage,
-};
+pub(crate) use format::{Drawing, Event, Header, Identity, SeatHeader, StoredParts};
 pub(crate) use log::{Transcribed, transcribe};
 pub(crate) use read::{Reader, Unreadable};
+pub(crate) use record::{Cause, Fault, Record, Ruling, SeatRecord, SeatResult, Usage};
 pub(crate) use replayer::Replayer;
 pub(crate) use spool::{Tee, spool};
 pub(crate) use stored::STORE;

@@ -194,9 +194,7 @@ impl<'a> Reader<'a> {
             _ => return Err(self.damaged(format!("this needs a seat from 1 to {seats}"))),
         };
         match &event {
-            Event::Result(record)
-                if !record.seats.is_empty() && (!has_rivals || record.seats.len() != seats) =>
-            {
+            Event::Result(record) if record.has_rivals() && record.seats().len() != seats => {
                 Err(self.damaged("the result has other seats than the header"))
             }
             _ => Ok(Some(event)),

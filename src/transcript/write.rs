@@ -109,12 +109,8 @@ impl<'a> Writer<'a> {
 
     /// Gives each seat's record the figures that it has reported.
     pub(crate) fn add_figures(&mut self, record: &mut Record) {
-        let records = record.seats.iter_mut().map(|seat| &mut seat.result);
-        records
-            .zip(&mut self.figures)
-            .for_each(|(record, figures)| record.figures = figures.take());
-        if record.seats.is_empty() {
-            record.figures = self.figures[0].take();
+        for (seat, figures) in record.seats_mut().iter_mut().zip(&mut self.figures) {
+            seat.result.figures = figures.take();
         }
     }
 

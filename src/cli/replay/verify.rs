@@ -19,10 +19,10 @@ pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) ->
             "{}: {}\n{}",
             paint(GOOD.bold(), "verified"),
             verified.note,
-            style::outcome(&verified.record.outcome)
+            style::outcome(verified.record.outcome())
         ))?,
         (Ok(verified), true) => {
-            let verdict = verified.record.outcome.verdict;
+            let verdict = verified.record.outcome().verdict;
             say_json(&json!({ "verified": true, "message": verified.note, "verdict": verdict }))?
         }
         (Err(fault), false) => say(format!(

@@ -9,7 +9,7 @@ use crate::cli::flags::Arguments;
 use crate::cli::{CommandResult, Context, output, watch};
 use crate::process::Terminal;
 use crate::report::terminal::{self, Start};
-use crate::transcript::{Loading, Timeline};
+use crate::transcript::{Loading, Record, SeatResult, Timeline};
 
 pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) -> CommandResult {
     let wants_json = arguments.get_flag("json");
@@ -30,8 +30,11 @@ pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) ->
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
     if wants_json {
         let track = &timeline.seats[source.seat.unwrap_or(0)];
-        let record = source.seat.map_or(timeline.record.as_deref(), |_| track.record.as_ref());
-        let mut object = record.map(|record| record.to_json()).unwrap_or_default();
+        let record = match source.seat {
+            Some(_) => track.record.as_ref().map(SeatResult::to_json),
+            None => timeline.record.as_deref().map(Record::to_json),
+        };
+        let mut object = record.unwrap_or_default();
         object.extend(source.seat.and(track.rank).map(|rank| ("rank".to_owned(), rank.into())));
         let header = &timeline.header;
         let more = [

@@ -66,7 +66,7 @@ pub(super) fn run(
         single_match.play_in(contest, person.as_ref(), arguments, context, Some(&mut copy))?;
     drop(copy);
     let Ok(new) = Reader::new(copied).map(RecordedMoves::read) else {
-        return Err(io::Error::other(record.outcome.message).into());
+        return Err(io::Error::other(&*record.outcome().message).into());
     };
     for (then, now) in header.judges.iter().zip(&new.header.judges) {
         if then.hash != now.hash {
@@ -75,7 +75,7 @@ pub(super) fn run(
     }
 
     let difference = recorded.first_difference(&new);
-    let recorded_verdict = recorded.record.as_ref().map(|record| record.outcome.verdict);
+    let recorded_verdict = recorded.record.as_ref().map(|record| record.outcome().verdict);
     if arguments.get_flag("json") {
         let text =
             |line: Option<&[u8]>| line.map(|line| String::from_utf8_lossy(line).into_owned());
@@ -114,7 +114,7 @@ pub(super) fn run(
             fact("see it", shell_words::join(words))?;
         }
     }
-    Ok(record.outcome.verdict.into())
+    Ok(record.outcome().verdict.into())
 }
 
 /// The recorded rules, with the judges that the user has named.

@@ -3,7 +3,7 @@
 use super::host_paths::remove_host_paths;
 use crate::game::Verdict;
 use crate::score::{Benchmark, Standing};
-use crate::transcript::{Cause, Fault, Record};
+use crate::transcript::{Cause, Fault, SeatResult};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Audience {
@@ -36,7 +36,7 @@ impl Audience {
     }
 
     /// Cuts the record of one seat. In a match of one seat, that is the whole match's record.
-    pub(super) fn cut_record(self, record: &mut Record, is_own: bool) {
+    pub(super) fn cut_record(self, record: &mut SeatResult, is_own: bool) {
         let is_error = record.outcome.verdict == Verdict::RefereeError;
         if !self.sees_hidden() || is_error && self != Self::Host {
             record.outcome.make_public();

@@ -7,7 +7,7 @@ use super::{ReplaySource, Report};
 use crate::game::Verdict;
 use crate::run::{MatchResult, Pairing, Place};
 use crate::text::visible;
-use crate::transcript::{Cause, Record};
+use crate::transcript::{Cause, Record, SeatResult};
 
 pub(crate) struct Shown<'a> {
     pub task: &'a str,
@@ -74,22 +74,22 @@ impl<'a> Report<'a> {
         let mut played = self.run.played(&summary.of_whole_match())?;
         let names = self.names_in(&played);
         if self.run.plan.tasks[place.task].tournament.is_none() {
-            self.audience.cut_record(&mut played.result, true);
+            self.audience.cut_record(played.result.deciding_mut(), true);
             return Ok(self.show(place, played, names));
         }
-        let seats = std::mem::take(&mut played.result.seats);
+        let seats = played.result.ranked().to_vec();
         let table = match seats.is_empty() {
             true if self.run.is_anonymous() => "a match".to_owned(),
             true => played.entry.clone(),
             false => Vec::from_iter(seats.iter().map(|seat| &*names[&seat.name])).join(" v "),
         };
-        if let Some(own) = summary.seat().and_then(|seat| seats.into_iter().nth(seat)) {
-            played.result = own.result;
-        }
-        self.audience.cut_record(&mut played.result, true);
+        let own = summary.seat().and_then(|seat| seats.get(seat));
+        played.result =
+            Record::alone(own.map_or(played.result.deciding(), |own| &own.result).clone());
+        self.audience.cut_record(played.result.deciding_mut(), true);
         let is_ranked = summary.verdict == Verdict::Accepted;
         let rank = if is_ranked { format!("rank {} ", summary.rank) } else { String::new() };
-        let outcome = &mut played.result.outcome;
+        let outcome = &mut played.result.deciding_mut().outcome;
         outcome.message = format!("{rank}in {}: {}", visible(table), outcome.message);
         outcome.score = summary.score;
         Ok(self.show(place, played, names))
@@ -103,14 +103,14 @@ impl<'a> Report<'a> {
             self.run.played(self.run.result_of(pairing).ok_or(io::ErrorKind::NotFound)?)?;
         let names = self.names_in(&played);
         let own = entries.iter().position(|&entry| self.own_entry(task) == Some(entry));
-        let mut seats = std::mem::take(&mut played.result.seats);
+        let mut seats = played.result.ranked().to_vec();
         for (at, (seat, &entry)) in seats.iter_mut().zip(entries).enumerate() {
             seat.name.clone_from(&plan.entries[entry].name);
             self.audience.cut_record(&mut seat.result, own == Some(at));
         }
-        match own.and_then(|own| seats.get(own)) {
-            Some(own) => played.result = Record { seats: seats.clone(), ..own.result.clone() },
-            None if seats.is_empty() => self.audience.cut_record(&mut played.result, true),
+        match own {
+            _ if seats.is_empty() => self.audience.cut_record(played.result.deciding_mut(), true),
+            Some(own) => played.result = Record::of_seats(seats).seen_from(own),
             None => played.result = Record::of_seats(seats),
         }
         let seats = entries.iter().zip(self.run.seats_of(pairing)).zip(1..);
@@ -133,7 +133,7 @@ impl<'a> Report<'a> {
 
     /// What the report calls each name that the match recorded.
     fn names_in(&self, played: &MatchResult) -> BTreeMap<String, String> {
-        let recorded = played.result.seats.iter().map(|seat| &seat.name);
+        let recorded = played.result.ranked().iter().map(|seat| &seat.name);
         recorded.map(|name| (name.clone(), self.run.published_name(name).to_owned())).collect()
     }
 
@@ -145,7 +145,8 @@ impl<'a> Report<'a> {
         names: BTreeMap<String, String>,
     ) -> Shown<'a> {
         let task = &self.run.plan.tasks[place.task];
-        let Record { outcome, usage, cause, starved, .. } = &played.result;
+        let SeatResult { usage, cause, starved, .. } = played.result.deciding();
+        let outcome = played.result.outcome();
         // The transcript of a match without a result can hold what the judge said as it broke.
         let (is_for_host, is_open) = (self.private.is_some(), !self.hides(place.task, place.case));
         let has_replay = is_open && (is_for_host || outcome.verdict != Verdict::RefereeError);

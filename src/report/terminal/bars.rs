@@ -22,7 +22,7 @@ pub(super) fn title(timeline: &Timeline, controls: &Controls) -> Line<'static> {
         });
         return Line::from_iter(seats.chain([Span::from(game + " · "), Span::styled(case, DIM)]));
     }
-    let score = timeline.record.as_ref().map(|record| style::score(record.outcome.score));
+    let score = timeline.record.as_ref().map(|record| style::score(record.outcome().score));
     let score = score.map(|score| format!(" · score {score}")).unwrap_or_default();
     Line::from_iter([
         Span::styled(program, BOLD),

@@ -195,8 +195,8 @@ impl Timeline {
 
     fn end_tracks(&mut self, whole: &Record, replayer: &Replayer) {
         for seat in 0..self.seats.len() {
-            let own = whole.seats.get(seat);
-            let record = own.map_or(whole, |own| &own.result);
+            let own = whole.ranked().get(seat);
+            let record = own.map_or(whole.deciding(), |own| &own.result);
             // A match of one seat has no event for its failure.
             if matches!(record.cause, Cause::Limit(_) | Cause::Exit | Cause::NoAnswerFile) {
                 self.fail(seat, record.outcome.verdict, replayer);

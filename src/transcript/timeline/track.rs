@@ -11,12 +11,12 @@ use super::walk::Walk;
 use crate::game::{Map, Verdict};
 use crate::process::{Breach, Limits, TimeLimit};
 use crate::text::visible_lines;
-use crate::transcript::{Cause, Record};
+use crate::transcript::{Cause, SeatResult};
 
 pub(crate) struct Track {
     pub name: String,
     /// Its own result, once the match is over.
-    pub record: Option<Record>,
+    pub record: Option<SeatResult>,
     /// Only a seat with rivals has these.
     pub rank: Option<u32>,
     pub points: Option<f64>,
@@ -109,7 +109,7 @@ impl Track {
     }
 
     /// Takes its result, which is all that tells how long a failing move took.
-    pub(super) fn end(&mut self, record: Record, limits: &Limits) {
+    pub(super) fn end(&mut self, record: SeatResult, limits: &Limits) {
         if let Some(step) = self.failure.as_ref().map(|failure| failure.step) {
             let (mut time, mut allowed) =
                 (record.usage.failed_move_us.map(Duration::from_micros), None);

@@ -4,25 +4,26 @@ use super::events::Replay;
 use crate::game::{Detail, Judge, Outcome, Standing, Style, Verdict};
 use crate::process::{Breach, Exit};
 use crate::text::{plural, quote};
-use crate::transcript::{Cause, Header, Record, SeatRecord};
+use crate::transcript::{Cause, Header, Record, SeatRecord, SeatResult};
 
 /// Says what was checked, or what disagrees.
 pub(super) fn check(replay: &Replay<'_>, record: &Record) -> Result<String, String> {
-    if !replay.header.has_rivals() || record.cause == Cause::Referee {
-        return check_seat(replay, 0, record);
-    } else if record.seats.is_empty() {
+    let is_unranked = !record.has_rivals();
+    if is_unranked && (!replay.header.has_rivals() || record.deciding().cause == Cause::Referee) {
+        return check_seat(replay, 0, record.deciding());
+    } else if is_unranked {
         return Err("the result lacks its seats".to_owned());
     } else if replay.arbiter.as_ref().is_some_and(|arbiter| arbiter.turn().is_some()) {
         return Err("the seats are ranked, but the game is not over".to_owned());
     }
-    let standings: Vec<Standing> = record.seats.iter().map(SeatRecord::standing).collect();
-    for (number, seat) in record.seats.iter().enumerate() {
+    let standings: Vec<Standing> = record.seats().iter().map(SeatRecord::standing).collect();
+    for (number, seat) in record.seats().iter().enumerate() {
         let checked = check_rank(replay, number, seat, &standings)
             .and_then(|()| check_seat(replay, number, &seat.result));
         checked.map_err(|cause| format!("for seat {}, {cause}", number + 1))?;
     }
-    let derived = Record::of_seats(record.seats.clone()).outcome;
-    compare(&record.outcome, &derived, is_of_this_release(replay.header))?;
+    let derived = Record::of_seats(record.seats().to_vec());
+    compare(record.outcome(), derived.outcome(), is_of_this_release(replay.header))?;
     let lines = plural(replay.seats.iter().map(|seat| seat.lines).sum::<u64>(), "line");
     Ok(match replay.arbiter {
         Some(_) => format!("all that was sent and the ranks follow from the seats' {lines}"),
@@ -64,8 +65,7 @@ fn check_rank(
     }
 }
 
-/// Checks the record of one seat, which for one seat alone is the match's.
-fn check_seat(replay: &Replay<'_>, seat: usize, record: &Record) -> Result<String, String> {
+fn check_seat(replay: &Replay<'_>, seat: usize, record: &SeatResult) -> Result<String, String> {
     let Replay { header, arbiter, .. } = replay;
     let (limits, lines) = (&header.seats[seat].limits, replay.seats[seat].lines);
     let exit_failed = record.exit != Some(Exit::SUCCESS) && !limits.ignore_exit_code;
@@ -143,7 +143,7 @@ fn check_seat(replay: &Replay<'_>, seat: usize, record: &Record) -> Result<Strin
 }
 
 /// The score of one of several seats comes from the ranks, and is checked with them.
-fn with_checked_score(header: &Header, derived: Outcome, record: &Record) -> Outcome {
+fn with_checked_score(header: &Header, derived: Outcome, record: &SeatResult) -> Outcome {
     if header.has_rivals() { derived.score(record.outcome.score) } else { derived }
 }
 
@@ -152,7 +152,7 @@ fn is_of_this_release(header: &Header) -> bool {
     header.referee == env!("CARGO_PKG_VERSION")
 }
 
-fn message_fits(header: &Header, seat: usize, record: &Record) -> Result<(), String> {
+fn message_fits(header: &Header, seat: usize, record: &SeatResult) -> Result<(), String> {
     let words = match (&record.cause, record.exit) {
         (Cause::Limit(breach), _) => breach.describe(&header.seats[seat].limits),
         (Cause::Exit, Some(exit)) if exit != Exit::SUCCESS => exit.to_string(),
@@ -167,7 +167,7 @@ fn message_fits(header: &Header, seat: usize, record: &Record) -> Result<(), Str
 fn decided_by_game(
     replay: &Replay<'_>,
     seat: usize,
-    record: &Record,
+    record: &SeatResult,
     exit_failed: bool,
 ) -> Result<String, String> {
     let (header, recorded) = (replay.header, &record.outcome);
@@ -194,7 +194,11 @@ fn decided_by_game(
     Ok(format!("all that was sent and the outcome follow from the player's {source}"))
 }
 
-fn decided_by_judge(judge: &Judge, record: &Record, exit_failed: bool) -> Result<String, String> {
+fn decided_by_judge(
+    judge: &Judge,
+    record: &SeatResult,
+    exit_failed: bool,
+) -> Result<String, String> {
     let Outcome { verdict, score, .. } = record.outcome;
     // A program may fail on the end of file, once its host is done with it.
     let exit_failed = exit_failed && !judge.starts_players();

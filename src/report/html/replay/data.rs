@@ -10,7 +10,7 @@ use crate::game::{Position, Style, Table, Verdict};
 use crate::process::Limits;
 use crate::report::style;
 use crate::text::visible;
-use crate::transcript::{Drawing, Record, Timeline, Track, Usage};
+use crate::transcript::{Drawing, SeatResult, Timeline, Track, Usage};
 
 /// A replay leaves out the header's seed, the host and the program's command, since pages get published.
 #[derive(Serialize)]
@@ -155,7 +155,7 @@ impl Seat {
 }
 
 impl Ending {
-    fn new(track: &Track, Record { outcome, usage, .. }: &Record) -> Self {
+    fn new(track: &Track, SeatResult { outcome, usage, .. }: &SeatResult) -> Self {
         let points = track.points.map(|points| ("points".to_owned(), style::score(points)));
         let details = outcome.details.iter();
         Self {
