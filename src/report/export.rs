@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::Error;
 use crate::text::unwritable;
 
-/// Has `write` fill a new file, which then takes the place of the old one. A pipe or a device is
+/// Calls `write` to fill a new file, which then takes the place of the old one. A pipe or a device is
 /// written directly, since it has no old contents to lose.
 pub(crate) fn export<T>(
     path: &Path,
@@ -33,7 +33,7 @@ pub(crate) fn export<T>(
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(folder)?;
-    // The umask narrows these, as for any new file.
+    // The umask narrows these permissions, as for any new file.
     let mut builder = tempfile::Builder::new();
     let partial = builder.prefix(".partial").permissions(Permissions::from_mode(0o666));
     let partial = partial.tempfile_in(Path::new(".").join(folder))?;

@@ -63,7 +63,7 @@ fn escape(text: &str) -> String {
             '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '#' | '@' | '$' => {
                 escaped.extend(['\\', character])
             }
-            // At the start of a line these make a list or a rule.
+            // At the start of a line, these characters make a list or a rule.
             '-' | '+'
                 if before.is_empty()
                     && !after.starts_with(|next: char| next.is_ascii_digit())

@@ -6,7 +6,7 @@ use crate::contest::Person;
 use crate::run::Plan;
 use crate::run::plan::TaskPlan;
 
-/// The people of the roster who have no entry in a task. Two of one name are told apart by their ids.
+/// The people of the roster who have no entry in a task. Namesakes are told apart by their ids.
 pub(crate) fn missing(plan: &Plan, task: &TaskPlan) -> Vec<Person> {
     let authors = task.entries.iter().filter_map(|entry| entry.author.as_ref());
     let present: HashSet<&usize> = authors.flat_map(|author| &author.rows).collect();

@@ -72,7 +72,7 @@ impl Comparison {
         let leads = table.leads(a, b);
         let width = table.scale.width();
         let (interval, finding) = if !width.is_finite() {
-            // The largest score stands in for what a rare kind of case could be worth.
+            // Scores have no limit, so the largest estimates what an unseen case could be worth.
             let scores = [a, b].into_iter().flat_map(|row| table.values(row));
             fixed_test(&leads, alpha, tolerance, (scores.map(f64::abs).fold(1.0, f64::max), width))
         } else if is_sequential {
@@ -94,7 +94,7 @@ fn sequential_test(differences: &[f64], alpha: f64, tolerance: f64) -> (Interval
     let mut test = Test::new(alpha, tolerance);
     differences.iter().for_each(|&difference| test.add(difference));
     let [low, high] = sequential::interval(differences, alpha, tolerance);
-    // What the test has proved holds, even where a bet further out on the grid is not won yet.
+    // The interval is narrowed to agree with the finding, since its own bets may not have been won yet.
     let [least, most] = match test.finding() {
         Finding::ABetter => [0.0, 1.0],
         Finding::BBetter => [-1.0, 0.0],
@@ -149,9 +149,9 @@ fn tournament_test(leads: &[f64], alpha: f64, tolerance: f64) -> (Interval, Find
 pub(crate) struct Race {
     tests: Vec<((usize, usize), Test)>,
     cases: usize,
-    /// The test needs a widest lead, so a score outside the range makes the run play all its cases.
+    /// The test needs a limit on the lead, so a score outside the range makes the run play all its cases.
     scale: Scale,
-    /// As the cases so far give them. A held program's comparisons are given up.
+    /// The holds that the cases so far have caused. A held program's comparisons are given up.
     holds: Holds,
 }
 
@@ -183,7 +183,7 @@ impl Race {
         self.open_tests().next().is_none()
     }
 
-    /// The number of cases after which all is decided, once that is so.
+    /// The number of cases after which every comparison is decided. `None` until they all are.
     pub(crate) fn decided_after(&mut self, run: &Run) -> Option<usize> {
         let task = &run.plan.tasks[0];
         while self.scale.width().is_finite()

@@ -24,7 +24,7 @@ impl GroupScores {
         }
     }
 
-    /// Its score, unless it did not build or the graders rejected it.
+    /// The submission's score, unless it did not build or the graders rejected it.
     pub(super) fn earned(&self, task: &TaskPlan) -> Option<f64> {
         self.of("").filter(|_| self.rejection(task).is_none()).map(|whole| whole.score)
     }

@@ -41,7 +41,7 @@ pub(crate) fn fit(entries: usize, mut duels: Vec<Duel>) -> Vec<Option<Rating>> {
     let rating = |entry: usize| {
         let group = groups[entry]?;
         let size = groups.iter().filter(|&&other| other == Some(group)).count();
-        // Less the variance of the group's mean, which is 0 by definition.
+        // The variance of the group's mean is subtracted, since that mean is 0 by definition.
         let model_variance = covariance[entry][entry] - 1.0 / (PRIOR * size as f64);
         let (elo, margin) = (ELO * strengths[entry], spreads[entry].margin(model_variance));
         let interval = margin.map(|margin| [elo - ELO * margin, elo + ELO * margin]);

@@ -7,7 +7,7 @@ use crate::game::Verdict;
 use crate::process::Isolation;
 use crate::run::{Place, Run};
 
-/// What it means to lack each of the [`guards`]. The layers come first.
+/// What a report calls the lack of each of the [`guards`]. The first three are the sandbox's layers.
 const GAPS: [&str; 5] =
     ["no landlock", "no seccomp", "no namespaces", "allow-network", "allow-shared-tmp"];
 
@@ -15,10 +15,10 @@ fn guards(had: Isolation) -> [bool; 5] {
     [had.landlock, had.seccomp, had.namespaces, !had.network, !had.shared_tmp]
 }
 
-/// For each entry of a task, the words that mark it, if any. They name no path, so they can be public.
+/// For each entry of a task, a note on its weaker sandbox. The notes name no path, so they can be public.
 pub(super) fn weaker_sandboxes(run: &Run, task: usize, cases: usize) -> Vec<Option<String>> {
     let entries = &run.plan.tasks[task].entries;
-    // The guards that were in force in all of an entry's matches, once it has had one.
+    // The guards that were in force in all of an entry's matches. `None` if the entry has not played.
     let guards_of = |entry| {
         let results = (0..cases).filter_map(|case| run.result(Place { task, entry, case }));
         let played = results.filter(|summary| summary.verdict != Verdict::RefereeError);

@@ -44,7 +44,7 @@ impl Estimate {
 struct Bet {
     threshold: f64,
     sign: f64,
-    /// In units of the wealth that proves it.
+    /// The bettor's wealth, scaled so that 1 is enough to prove the bet.
     wealth: f64,
 }
 

@@ -23,7 +23,7 @@ impl Spread {
         values.sort_by(f64::total_cmp);
         let last = values.len().checked_sub(1)?;
         let median = f64::midpoint(values[last / 2], values[last.div_ceil(2)]);
-        // By nearest rank, so that it is a value that was really measured.
+        // The percentile goes by nearest rank, so that it is a value that was really measured.
         Some(Self { median, p95: values[(values.len() * 95).div_ceil(100) - 1] })
     }
 }
@@ -42,7 +42,7 @@ pub(super) fn sum(values: impl Iterator<Item = f64>) -> f64 {
     if total.is_finite() { total + lost } else { total }
 }
 
-/// Student's interval for a mean, within `bounds`. Under two values it is the bounds themselves.
+/// Student's interval for a mean, within `bounds`. With fewer than two values, the interval is `bounds`.
 pub(super) fn student(values: &[f64], alpha: f64, bounds: Interval) -> Interval {
     let count = values.len() as f64;
     let Ok(distribution) = StudentsT::new(0.0, 1.0, count - 1.0) else { return bounds };

@@ -1,4 +1,4 @@
-//! The objective. It turns the journal's raw scores into the numbers that every statistic reads.
+//! The objective, which turns the journal's raw scores into the numbers that every statistic reads.
 
 use super::statistics::{mean, score_interval};
 use super::{Interval, TournamentResults};
@@ -10,7 +10,7 @@ use crate::run::{Place, Run, Summary};
 /// One program on one case.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Raw {
-    /// Not played, or a `referee-error`.
+    /// The match was not played, or ended in `referee-error`.
     Missing,
     Failed(f64),
     Accepted(f64),
@@ -35,7 +35,7 @@ impl Raw {
 pub(super) struct Scale {
     pub objective: Objective,
     pub is_relative: bool,
-    /// Of the raw scores. An end may be infinite.
+    /// The range of the raw scores. An end may be infinite.
     pub range: Interval,
 }
 
@@ -56,7 +56,7 @@ impl Scale {
         Self { range: [low, if score > high { f64::INFINITY } else { high }], ..self }
     }
 
-    /// A raw score cannot stand for a failure when lower is better, so such pairs go by shares too.
+    /// When lower is better no raw score can stand for a failure, so programs are compared by shares.
     fn compares_shares(self) -> bool {
         self.is_relative || self.objective == Objective::Min
     }
@@ -130,7 +130,7 @@ impl ScoreTable {
         }
     }
 
-    /// `result` gives that of a row on a case.
+    /// `result` gives a row's result on a case.
     pub(super) fn read<'r>(
         declared: Scale,
         (rows, cases): (usize, usize),
@@ -152,7 +152,7 @@ impl ScoreTable {
         Self::among(declared, rows, cases, |_| false)
     }
 
-    /// A held row sets no mark for the others.
+    /// A held row's scores do not count as the best on a case, and do not widen the scale.
     fn among(
         declared: Scale,
         rows: Vec<Vec<Raw>>,

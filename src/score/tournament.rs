@@ -55,7 +55,7 @@ pub(crate) struct Rated {
 /// The results on one case of a tournament.
 #[derive(Default)]
 pub(super) struct CaseResults {
-    /// The earlier seat comes first in each.
+    /// Each pair of seats in each match, with the earlier seat first.
     duels: Vec<Duel>,
     /// The first seat's score in each match.
     first_seat: Vec<f64>,

@@ -1,4 +1,4 @@
-//! Takes connections, within bounds that no client can stretch.
+//! Accepts connections, with limits on their number, their requests' size and their idle time.
 
 use std::io;
 use std::sync::Arc;
@@ -14,9 +14,9 @@ use tokio::sync::Semaphore;
 use super::scoreboard::TICK;
 use crate::process::Interrupt;
 
-/// Of the usual 1,024 open files, this leaves enough for the matches. Further clients wait.
+/// Further clients wait. Of the usual limit of 1,024 open files, this leaves enough for the matches.
 const MOST_CONNECTIONS: usize = 700;
-/// Of a request's line and headers.
+/// The most bytes in a request's first line and headers.
 const LARGEST_REQUEST: usize = 16 << 10;
 /// How long a connection may take to send a request, or lie idle between two.
 const REQUEST_TIME: Duration = Duration::from_secs(10);
@@ -43,7 +43,7 @@ pub(super) async fn accept(
                 let connection = http.serve_connection(TokioIo::new(stream), service);
                 tokio::spawn(async move { drop((connection.await, place)) });
             }
-            // The files have run out, or the client has gone. Both pass.
+            // The process is out of file descriptors, or the client has gone. Either trouble is temporary.
             Ok((_, Err(_))) => tokio::time::sleep(TICK).await,
             Err(_) => {}
         }

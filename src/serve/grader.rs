@@ -1,7 +1,7 @@
 //! Watches a contest, and grades it again whenever it has changed.
 //!
-//! A look at its files' sizes and times is quick, and is taken several times a second. The contest
-//! itself is read only after a look has differed.
+//! A "look" reads the sizes and times of the files, and is taken several times a second. The contest
+//! itself is read again only when a look differs from the one before.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,7 +18,7 @@ use crate::report::{Audience, Report, save_page};
 use crate::run::runner::play_to_end;
 use crate::run::{Grade, Inputs, Look, RunOptions};
 
-/// Looks come no more often than this, nor take more than a tenth of the time.
+/// The pause between looks is at least this, and long enough that looking takes a tenth of the time.
 const LEAST_PAUSE: Duration = Duration::from_millis(150);
 const PAUSE_PER_WORK: u32 = 9;
 /// A file that is being saved or copied gets this long between two looks to show that it is whole.
@@ -27,9 +27,9 @@ const SETTLING: Duration = Duration::from_millis(50);
 const LONGEST_UNREST: Duration = Duration::from_secs(1);
 /// If a change takes longer than this to be seen, its result is late and the page says so.
 const LONGEST_DELAY: Duration = Duration::from_secs(1);
-/// A broken contest may lack a file of which no look knows, so it is read again after this long.
+/// A broken contest may lack a file that no look covers, so it is read again after this long.
 const REREAD: Duration = Duration::from_millis(500);
-/// After a failure that may pass, such as another referee's hold on the run.
+/// How long to wait after a failure that may be temporary, such as another referee's lock on the run.
 const RETRY: Duration = Duration::from_secs(5);
 
 pub(super) struct Grader<'a> {
@@ -44,7 +44,7 @@ pub(super) struct Grader<'a> {
 /// One pass over the contest as it was at one moment.
 struct Pass<'scope> {
     interrupt: Interrupt,
-    /// It says whether it has failed.
+    /// The thread returns whether the pass has failed.
     thread: Option<ScopedJoinHandle<'scope, bool>>,
 }
 
@@ -53,7 +53,7 @@ impl Pass<'_> {
         self.thread.as_ref().is_none_or(ScopedJoinHandle::is_finished)
     }
 
-    /// Ends it, and says whether it has failed.
+    /// Stops the pass, and returns whether it has failed.
     fn end(&mut self) -> bool {
         self.interrupt.raise();
         self.thread.take().is_none_or(|thread| thread.join().unwrap_or(true))
@@ -70,7 +70,7 @@ impl Drop for Pass<'_> {
 #[derive(Default)]
 struct Watch<'scope> {
     pass: Option<Pass<'scope>>,
-    /// The look before which the contest was last read, if that reading still holds.
+    /// The look that was taken just before the contest was last read.
     read: Option<Look>,
     /// When the contest is read again, though no look has differed.
     reread_at: Option<Instant>,
@@ -133,15 +133,15 @@ impl Grader<'_> {
         let began = Instant::now();
         let fault = inputs.read(self.games).err().map(|error| error.to_string());
         let pause = REREAD.max(began.elapsed() * PAUSE_PER_WORK);
-        // If the reading has found other files, the next look differs and has it done once more.
+        // If the contest now names other files, the next look differs and the contest is read once more.
         watch.read = Some(look);
         watch.reread_at = fault.is_some().then(|| Instant::now() + pause);
-        // A broken contest leaves the matches of the last sound one to go on.
+        // While the contest is broken, the matches of its last valid version go on.
         if let (None, Some(options)) = (&fault, &self.options) {
             let contents = Some(inputs.look().contents);
             if std::mem::replace(&mut watch.graded, contents) != contents {
                 watch.pass = None;
-                // A command line has no hash to show a change, so it is played only once.
+                // No hash shows whether a command line has changed, so only the first pass plays it.
                 let resumes = std::mem::replace(&mut watch.has_begun, true);
                 watch.pass = Some(self.begin(scope, RunOptions { resumes, ..options.clone() }));
             }

@@ -19,10 +19,10 @@ use super::scoreboard::Handle;
 use crate::game::Games;
 use crate::report::html::{MatchQuery, Window, write_live_page};
 
-/// Each holds a connection for good, so some connections are left for everything else.
+/// Each viewer keeps a connection open, so this limit leaves some connections for other requests.
 const MOST_VIEWERS: usize = 400;
 const REPLAYS_READ_AT_ONCE: usize = 2;
-/// Of replays that their clients have yet to take.
+/// The most bytes of replays that may wait for their clients to read them.
 const UNSENT_BYTES: usize = 64 << 20;
 
 const JSON: (header::HeaderName, &str) = (header::CONTENT_TYPE, "application/json");

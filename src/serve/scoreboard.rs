@@ -18,8 +18,8 @@ use crate::run::{Run, RunStamp};
 
 /// How often the server's threads look whether they are to stop.
 pub(super) const TICK: Duration = Duration::from_millis(50);
-/// New results come no sooner than this after the last, nor sooner than so many times what those
-/// took to work out. So a large run's matches keep nearly all of the machine.
+/// The pause between updates is at least this, and at least `PAUSE_PER_WORK` times as long as the
+/// last update took. That leaves nearly all of the machine to a large run's matches.
 const LEAST_PAUSE: Duration = Duration::from_millis(750);
 const PAUSE_PER_WORK: u32 = 25;
 const WINDOWS_KEPT: usize = 8;
@@ -39,7 +39,7 @@ enum Question {
 /// How other threads reach the scoreboard.
 #[derive(Clone)]
 pub(super) struct Handle {
-    /// A connection asks one at a time, so their bound is this queue's too.
+    /// Each connection asks one question at a time, so the limit on connections bounds this queue.
     questions: mpsc::Sender<Question>,
     status: Arc<Mutex<LiveStatus>>,
     pub revisions: watch::Receiver<u64>,
@@ -131,7 +131,7 @@ impl Scoreboard {
     ) -> Result<Option<&'a Run>, String> {
         let has_grown = earlier.is_some_and(|earlier| stamp.continues(earlier));
         if !has_grown || run.as_mut().is_none_or(|run| run.catch_up().is_err()) {
-            // Dropped first, so that a large run is never held twice.
+            // The old run is dropped first, so that a large run is never in memory twice.
             *run = None;
             let opened = Run::is_at(&self.folder).then(|| Run::open(&self.folder));
             let mut opened = opened.transpose().map_err(|error| error.to_string())?;
@@ -153,7 +153,7 @@ struct Revision<'a> {
 }
 
 impl Revision<'_> {
-    /// A question without an answer is dropped, which its asker notices.
+    /// A question that has no answer is dropped, and the asker sees its channel close.
     fn answer(&mut self, question: Question) -> io::Result<()> {
         match (question, &self.report) {
             (Question::Results(window, reply), _) => drop(reply.send(self.results(window)?)),

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::scoreboard::Handle;
 use crate::report::html::LiveStatus;
 
-/// The watcher and its pass each set their own parts, so neither can clear the other's problem.
+/// The watcher and the grading pass set different fields, so neither can clear the other's problem.
 #[derive(Default)]
 pub(super) struct Parts {
     /// A change has been seen, and no pass has begun for it yet.

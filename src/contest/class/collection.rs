@@ -15,7 +15,7 @@ pub(super) struct Item {
     pub is_folder: bool,
 }
 
-/// It is looked into level by level, so what lies deep in an entrant's folder is never listed.
+/// A collection is listed level by level, so what lies deep in an entrant's folder is never listed.
 pub(super) enum Collection<'a> {
     Folder(&'a Path, Encoding),
     /// The start of each member's path.
@@ -43,7 +43,7 @@ impl<'a> Collection<'a> {
         Ok(Self::Archive(names))
     }
 
-    /// What one of its folders holds, in order and without leftovers.
+    /// What one of the collection's folders holds, in order and without leftovers.
     pub(super) fn items(&self, inside: &[String]) -> Vec<Item> {
         let items: BTreeSet<Item> = match self {
             Self::Archive(names) => {

@@ -1,4 +1,4 @@
-//! Whose each file is, from the names that Moodle, Canvas or a teacher gave them.
+//! Finds each file's owner from the names that Moodle, Canvas or a teacher gave them.
 //!
 //! An entrant chooses what lies in their own folder, and how their files' names end. Neither has a
 //! say in how the export is read.
@@ -55,7 +55,7 @@ pub(super) enum Naming {
 /// How a collection of submissions is arranged.
 pub(super) struct Export {
     pub naming: Naming,
-    /// How many folders wrap it all.
+    /// How many folders wrap the entrants' work.
     pub depth: usize,
 }
 
@@ -125,7 +125,7 @@ impl Export {
     }
 }
 
-/// The items less the notes, lists and hidden files, which say nothing of the arrangement.
+/// Drops notes, lists and hidden files from the items, since they say nothing of the arrangement.
 fn work_among(mut items: Vec<Item>) -> Vec<Item> {
     items.retain(|Item { name, is_folder }| {
         let is_list = [".txt", ".csv"].iter().any(|end| name.ends_with(end));
@@ -135,7 +135,7 @@ fn work_among(mut items: Vec<Item>) -> Vec<Item> {
     items
 }
 
-/// The system that named these items, if it named those of most entrants.
+/// The system whose naming fits the items of most entrants, if there is one.
 fn naming_of(work: &[Item]) -> Option<Naming> {
     let fitting = |pattern: &Regex| work.iter().filter(|item| pattern.is_match(&item.name)).count();
     // The end of a name can be made to fit the other system too, but its start still fits the

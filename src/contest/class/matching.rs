@@ -17,7 +17,7 @@ pub(crate) fn names_in_roster(roster: Option<&Roster>) -> impl Fn(&str) -> bool 
     move |name| !index.rows(&folded(name)).is_empty()
 }
 
-/// Puts the id after each name that several people have, alike in all tasks.
+/// Adds the id to each name that several people have, in the same way in every task.
 pub(crate) fn name_entrants(tasks: &mut [Vec<Submission>], roster: Option<&Roster>) {
     let people = roster.map(Roster::people).unwrap_or_default();
     let in_roster = Index::of(&people, |person| spellings(&person.name));
@@ -39,7 +39,7 @@ pub(crate) fn name_entrants(tasks: &mut [Vec<Submission>], roster: Option<&Roste
     }
 }
 
-/// Gives each author of one task their rows. Returns a notice for each who is left without.
+/// Finds the roster's rows for each author of one task. Returns a notice for each author without any.
 pub(crate) fn place_in_roster(
     roster: &Roster,
     authors: &mut [(String, &mut Author)],
@@ -103,7 +103,7 @@ pub(crate) fn place_in_roster(
     notices
 }
 
-/// The roster's rows by some of their words.
+/// The roster's rows, looked up by a key such as an id or a name.
 struct Index(HashMap<String, Vec<usize>>);
 
 impl Index {

@@ -18,13 +18,13 @@ pub(super) use submissions::{Submission, read_submissions};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Author {
-    /// As the export spells it, without the id that tells twins apart.
+    /// The name as the export spells it, without the id that tells twins apart.
     #[serde(skip)]
     pub name: String,
-    /// From the export.
+    /// The number that the export gives the author.
     pub id: Option<String>,
     pub late: bool,
-    /// The roster's rows that get its marks: one, or a group's.
+    /// The roster's rows that get the entry's mark: one person's, or those of a group's members.
     pub rows: Vec<usize>,
 }
 

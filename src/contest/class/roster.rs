@@ -54,7 +54,7 @@ impl Roster {
                 InputError::at_offset(&text, offset, "byte 0x00 is not text").advising(advice)
             );
         }
-        // The separator under which a line near the top reads as the widest header.
+        // The right separator is the one under which a line near the top reads as the widest header.
         let tables = b",;\t|".iter().filter_map(|&separator| {
             let lines = lines(&text, separator);
             let width = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();

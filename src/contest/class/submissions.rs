@@ -21,11 +21,11 @@ pub(crate) struct Submission {
     /// Unique in its task.
     pub name: String,
     pub author: Author,
-    /// Whether its id is the person's in every task. Moodle draws new ones for each assignment.
+    /// Whether the author has the same id in every task. Moodle draws new ones for each assignment.
     pub has_lasting_id: bool,
-    /// Its file or folder in the collection, for messages.
+    /// The work's file or folder in the collection, for messages.
     pub given: String,
-    /// Where it can be read, or why it cannot.
+    /// Where the work can be read, or why it cannot be.
     pub work: Result<PathBuf, String>,
 }
 
@@ -116,7 +116,7 @@ fn inner_export(
     }
     let mut unpacking = Unpacking::new(Bounds::COLLECTION, encoding)?;
     match unpacking.add_all(path, Path::new("")) {
-        // It is then read as one entrant's, who gets the reason.
+        // The archive is then read as one entrant's work, and that entrant is told the reason.
         Err(Unready::BuildFailed(_)) => return Ok(None),
         added => added?,
     }
@@ -138,7 +138,7 @@ impl Sorting<'_> {
         is_archive(name) || self.languages.of_file(name).is_some()
     }
 
-    /// The work that a file is part of and its path there, unless it is nobody's.
+    /// The work that a file belongs to, and the file's path in that work. `None` if nobody owns the file.
     fn work_of(&mut self, name: &[String]) -> Option<(&mut Work, Vec<String>)> {
         let Export { naming, depth } = self.export;
         let is_stray = naming == Naming::Plain

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-/// These are the same on every machine.
+/// Top folders that are the same on every machine, and so give nothing away.
 const SYSTEM: [&str; 9] = ["bin", "dev", "etc", "lib", "lib64", "proc", "sbin", "sys", "usr"];
-/// A run may have been graded on another machine, which had one of these.
+/// Common top folders. They count even if this machine lacks them, as a run can move between machines.
 const USUAL: [&str; 9] = ["data", "home", "media", "mnt", "opt", "root", "scratch", "srv", "tmp"];
 
-/// The first names of the paths that are private.
+/// The top folders under which a path is private.
 static TOPS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     let here = Path::new("/").read_dir().into_iter().flatten().flatten();
     let here = here.map(|top| top.file_name().to_string_lossy().into_owned());
@@ -44,7 +44,7 @@ fn private_folder(text: &str) -> usize {
     loop {
         let rest = &text[length + 1..];
         let end = rest.char_indices().take(LONGEST_NAME).find(|(_, next)| *next == '/');
-        // A name with spaces can be told from the words after a path only by looking for it.
+        // Only the disk can tell a folder's name with spaces from the words that follow a path.
         let name = end.map(|(end, _)| &rest[..end]).filter(|name| match length {
             0 => TOPS.contains(*name),
             _ => !name.contains(ends_word) || is_folder(length + 1 + name.len()),

@@ -32,7 +32,7 @@ pub(super) struct Controls {
     pub mode: Mode,
     /// The seat whose view, dialogue and stderr are shown, from 0.
     pub seat: usize,
-    /// It may lie past the last step that has been read, and then follows the end.
+    /// The step to show. A step past the last one that has been read makes the viewer follow the end.
     wanted: usize,
     pub is_playing: bool,
     speed: usize,
@@ -45,7 +45,7 @@ pub(super) struct Controls {
     pub shows_route: bool,
     pub shows_help: bool,
     pub scrolls_stderr: bool,
-    /// Lines down from where the dialogue and stderr open.
+    /// How many lines the user has scrolled the dialogue and the stderr.
     pub scroll: [isize; 2],
     /// The row and column at the top left of the board, once it has been drawn.
     pub corner: Option<[isize; 2]>,
@@ -100,7 +100,7 @@ impl Controls {
         self.is_playing = step < timeline.last() || !timeline.has_ended();
     }
 
-    /// Obeys a key, and says whether to stay.
+    /// Obeys a key, and returns whether the viewer stays open.
     pub(super) fn press(&mut self, key: Key, timeline: &Timeline) -> bool {
         if std::mem::take(&mut self.shows_help) && key != Key::Leave {
             return true;
@@ -186,7 +186,7 @@ impl Controls {
             let slack = if self.is_panned { size } else { window / 5 };
             let corner = self.corner.map_or(centred, |corner| corner[axis]);
             match size - window {
-                // Stopping at the map's edge would give away where that is.
+                // Stopping at the edge of the map would show a player where that edge is.
                 _ if self.mode == Mode::Playing => corner.clamp(centred - slack, centred + slack),
                 spare @ ..=0 => spare / 2,
                 spare => corner.clamp(centred - slack, centred + slack).clamp(0, spare),

@@ -45,7 +45,7 @@ fn draw_panes(buffer: &mut Buffer, body: Rect, timeline: &Timeline, controls: &m
     let text = if let Some(map) = &timeline.map {
         let [rows, columns] = map::size(map);
         let [board, text] = match controls.mode {
-            // The panes' sizes must not tell the map's.
+            // The sizes of the panes must not give the map's size away to a person who is playing.
             Mode::Playing => share(body, [usize::MAX; 2], controls.zoom),
             _ if 2 * columns + 2 + usize::from(TEXT_COLUMNS) <= body.width.into() => {
                 share(body, [rows, 2 * columns], controls.zoom)

@@ -55,12 +55,12 @@ pub(super) fn render(
     if let Some((row, column)) = position.filter(|_| !is_playing) {
         title += &format!(" · row {}, column {}", row + 1, column + 1);
     }
-    // A map that fits only without a border is better whole.
+    // The border is dropped if that lets the whole map fit.
     let fits =
         |border| rows + border <= area.height.into() && columns + border <= area.width.into();
     let is_bare = fits(0) && !fits(2) && !is_playing;
     let inside = if is_bare { area } else { theme::frame(buffer, area, &title, false) };
-    // Two characters make a square.
+    // A cell is two characters wide, so that it looks square.
     let scale: u16 = if is_playing || 2 * columns <= inside.width.into() { 2 } else { 1 };
     let window = [inside.height, inside.width / scale];
     let [top, left] =

@@ -30,7 +30,7 @@ use crate::transcript::{Loading, Timeline};
 pub(crate) enum Start {
     /// Playing from the start if there is a map to walk on, else at the end.
     Recorded,
-    /// The same, for a match that is still being played.
+    /// Like `Recorded`, for a match that is still being played.
     Live,
     /// Paused at a step.
     At(usize),

@@ -34,7 +34,7 @@ pub(super) fn dialogue(
     let track = controls.track(timeline);
     let format = Format { timeline, track, width, gutter: timeline.last().to_string().len() };
     let mut lines = format.lines(rows::of_step(timeline, track, step, MOST_BYTES), PLAIN);
-    // A step that is too long for the pane opens at its start, and an ending at what is new in it.
+    // A step that is too long for the pane shows its start. The last step shows the start of the ending.
     let mut opens_at = 0;
     if step == timeline.last() && timeline.has_ended() {
         let ending = ending(&format, controls.is_reason_whole);

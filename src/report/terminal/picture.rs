@@ -18,7 +18,7 @@ pub(super) fn render(
     let picture = timeline.pictures.latest(controls.step(timeline));
     let inside = theme::frame(buffer, area, "the judge's picture", false);
     let window = [inside.height, inside.width].map(usize::from);
-    // Nothing tells where the play is, so the picture stays wherever the user has moved it.
+    // A picture has no point of interest to follow, so it stays wherever the user has moved it.
     controls.is_panned = true;
     let corner = controls.follow([0, 0], timeline.pictures.size, window);
     let [top, left] = corner.map(|at| at.clamp(0, 60_000) as u16);

@@ -66,7 +66,7 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// `seat` is whose rows they are, with its number from 1.
+    /// `seat` is the seat that the rows belong to, with its number from 1.
     fn write(&mut self, rows: Vec<Row>, seat: Option<(usize, &Track)>) -> io::Result<()> {
         let label = seat.map_or(" ".to_owned(), |(number, _)| number.to_string());
         let (label, gutter) = (if self.has_rivals { label.as_str() } else { "" }, self.gutter);

@@ -1,4 +1,4 @@
-//! The dialogue as lines that no terminal obeys, for the viewer and for plain text alike.
+//! The dialogue as lines without control characters, for the viewer and for plain text alike.
 
 use unicode_width::UnicodeWidthChar;
 
@@ -6,7 +6,7 @@ use crate::game::Mark;
 use crate::text::{plural, visible};
 use crate::transcript::{Timeline, Track};
 
-/// In place of a number of bytes to show.
+/// Stands for "no limit" where a number of bytes to show is wanted.
 pub(super) const ALL: usize = usize::MAX;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -19,7 +19,7 @@ pub(super) struct Screen {
     terminal: Terminal,
     keyboard: Keyboard,
     has_colour: bool,
-    /// What the terminal shows. It is empty when that is not known.
+    /// The picture that the terminal shows now. This is empty if the picture is not known.
     shown: Buffer,
     is_stale: bool,
     /// Bytes that wait for [`next_key`](Self::next_key), so that no lock is held while they are sent.

@@ -1,4 +1,4 @@
-//! The terminal's own colours, which suit its light or dark background. None is the only signal.
+//! The terminal's own colours, which suit its background. Nothing is shown by colour alone.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;

@@ -36,7 +36,7 @@ pub(crate) struct LiveStatus {
 }
 
 impl LiveStatus {
-    /// An error can quote any line of the contest file, and any path.
+    /// Hides the problem's words, since an error can quote any line of the contest file, and any path.
     pub(crate) fn for_public(self) -> Self {
         let words = "the server has a problem, which its terminal shows";
         Self { problem: self.problem.map(|_| words.to_owned()), ..self }

@@ -16,7 +16,7 @@ use crate::text::{visible, visible_lines};
 const MATCHES_OF_A_PAGE: usize = 75_000;
 const MATCHES_OF_A_TASK: usize = 25_000;
 const CASES_OF_A_TASK: usize = 2500;
-/// Messages are whole, up to `LONG_MESSAGE`, until they fill this. Then they get `SHORT_MESSAGE`.
+/// Messages are cut at `LONG_MESSAGE` characters until they fill this many bytes, then at `SHORT_MESSAGE`.
 const MESSAGE_BYTES: usize = 1 << 20;
 const LONG_MESSAGE: usize = 4000;
 pub(super) const SHORT_MESSAGE: usize = 160;
@@ -119,7 +119,7 @@ impl GridCell {
     }
 }
 
-/// Each distinct message once, after the empty one.
+/// Holds each distinct message once. Index 0 is the empty message.
 pub(super) struct Messages {
     indices: HashMap<String, usize>,
     bytes: usize,

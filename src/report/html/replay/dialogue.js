@@ -87,7 +87,7 @@ export class Dialogue {
         target instanceof Element && target.closest("[data-step]")?.getAttribute("data-step");
       if (step) seek(Number(step));
     };
-    // In play a row is gone before a mouse button comes up. A finger that goes down may be scrolling.
+    // A mouse acts on press, as playing redraws the row before the click. A finger may only be scrolling.
     let isMouse = false;
     this.root.addEventListener("pointerdown", (event) => {
       isMouse = event.pointerType === "mouse";
@@ -99,7 +99,7 @@ export class Dialogue {
   /** @param {(step: number) => void} seek */
   #offerSlowest(seek) {
     const { times } = this.seat;
-    // The first move includes start-up, so it would nearly always be the one.
+    // The first move includes start-up, so it would nearly always be the slowest.
     const second = times.findIndex(Boolean) + 1;
     let slowest = second;
     for (let step = second; step <= this.lastStep; step++) {
@@ -124,7 +124,7 @@ export class Dialogue {
     const { sent, received, opening, unread, failure } = this.seat;
     const hasFailed = failure?.step === step;
     if (received[step] === 0 && !hasFailed && this.replay.seats.length > 1) return ["", ""];
-    // To an outside judge each line is a step, and several may answer one input.
+    // Under an outside judge each line is a step, so several steps may answer one input.
     let before = step - 1;
     while (before > 0 && sent[before] === 0 && step - before < MOVE_LINES) before--;
     const lines = received.slice(before + 1, step + 1).map((index) => texts[index]);

@@ -2,7 +2,7 @@
 
 const ARROWS_ACROSS = ["ArrowLeft", "ArrowRight"];
 
-/** Whether the focus was last moved by a pointer, which leaves it behind on whatever was clicked. */
+/** Whether a pointer moved the focus last. A click leaves the focus on a control that needs no keys. */
 let wasClicked = false;
 addEventListener("pointerdown", () => (wasClicked = true), true);
 addEventListener("keydown", ({ key }) => (wasClicked &&= key !== "Tab"), true);
@@ -31,7 +31,7 @@ export function listenToKeys(actionOf, signal) {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const action = actionOf(key, event.shiftKey);
     if (!action || (event.target instanceof Element && isOwnKey(event.target, key))) return;
-    // A button or a checkbox is pressed when Space comes up, so that is prevented too.
+    // A browser presses a button or a checkbox when Space is released, so the release is prevented too.
     event.preventDefault();
     if (event.type === "keydown") action();
   };

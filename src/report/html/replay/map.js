@@ -11,7 +11,7 @@ const PAN_PIXELS = 60;
 /** @type {Record<string, [right: number, down: number] | undefined>} */
 const PAN_KEYS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
-/** The map on its canvas. A map too large for it scrolls to keep the player in sight. */
+/** The map on its canvas. A map that is larger than the canvas scrolls to keep the player in sight. */
 export class MapView {
   /** A cell's side in CSS pixels, once someone has zoomed. @type {number | undefined} */
   #zoom;

@@ -95,10 +95,10 @@ export class Painter {
     return this.layers.has("view") && seat !== this.world.seat && !this.world.isInSight(cell);
   }
 
-  /** One pixel a cell, stretched. Of cells smaller than a pixel it takes a sample. */
+  /** Draws one pixel for each cell and stretches that. Cells smaller than a pixel are sampled. */
   #ground() {
     const { world, pen, size, top, left } = this;
-    // An odd stride meets walls and corridors alike.
+    // The stride is odd, since an even one would sample only a maze's walls or only its corridors.
     const stride = Math.ceil(devicePixelRatio / size) | 1;
     const rows = Math.ceil((this.bottom - top) / stride);
     const columns = Math.ceil((this.right - left) / stride);
@@ -165,7 +165,7 @@ export class Painter {
   #route() {
     const { pen, size } = this;
     const { route } = this.world;
-    // Dots and not dashes, which would fill each other in where the route doubles back.
+    // The route is dotted, since dashes would fill each other's gaps where it doubles back.
     const radius = Math.max(size * 0.13, devicePixelRatio);
     const stride = Math.ceil(devicePixelRatio / size);
     pen.fillStyle = colour("route");
@@ -185,7 +185,7 @@ export class Painter {
   }
 
   /**
-   * A trail that is a wall is drawn whole. Any other fades.
+   * A trail that acts as a wall is drawn whole. Any other trail fades with age.
    * @param {number} seat
    */
   #trail(seat) {

@@ -10,7 +10,7 @@ import { caseCard } from "./tables.js";
 import { World } from "./world.js";
 
 /**
- * A verdict's message. Lines after the first may draw a place, so they keep their columns.
+ * A verdict's message. Lines after the first may be a diagram, so they keep their columns.
  * @param {string} message
  */
 export function messageBlock(message) {
@@ -22,7 +22,7 @@ export function messageBlock(message) {
 /**
  * @param {Replay} replay
  * @param {Seat} seat
- * @param {HTMLElement | false} chooser It takes the place of the program's name.
+ * @param {HTMLElement | false} chooser The buttons for the seats, which replace the program's name.
  */
 function paneHeading({ game, caseName, cut }, { program, result }, chooser) {
   /** @type {[string, string][]} */
@@ -63,7 +63,7 @@ export class Pane {
   /**
    * @param {Replay} replay
    * @param {(step: number) => void} seek
-   * @param {(seat: number) => void} onChoice Hears that the reader wants another seat.
+   * @param {(seat: number) => void} onChoice Is called when the reader chooses another seat.
    */
   constructor(replay, seek, onChoice) {
     this.replay = replay;
@@ -86,7 +86,7 @@ export class Pane {
     this.#markSeat(replay.seat);
   }
 
-  /** @param {number} index From 0. One that the match lacks changes nothing. */
+  /** @param {number} index A seat, from 0. A seat that the match lacks is ignored. */
   chooseSeat(index) {
     const { replay, heading, dialogue } = this;
     if (!replay.seats[index] || replay.seats[index] === this.seat) return;
@@ -109,7 +109,7 @@ export class Pane {
   }
 
   /**
-   * @param {number} wanted A match that is over by then stays on its last step.
+   * @param {number} wanted The step to show. A match that has ended before that stays on its last step.
    * @param {Layers} layers
    */
   show(wanted, layers) {

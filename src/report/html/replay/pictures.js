@@ -6,7 +6,7 @@ import { element, setText } from "../page/dom.js";
 const FIT_TO_FRAME = "<style>body { margin: 0 } svg { max-width: 100%; height: auto }</style>";
 
 /**
- * The page's policy refuses all markup from a string, but for what has passed through this.
+ * The page's security policy refuses any string as markup unless it has passed through this rule.
  * @type {(markup: string) => string}
  */
 const asFrameSource = (() => {

@@ -12,15 +12,15 @@ import { MARK } from "./world.js";
 const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000];
 /** A match starts at the lowest speed that plays it within this many seconds. */
 const PLAYING_TIME = 40;
-/** Browsers refuse a flood of new addresses, so one is written at most once in this many ms. */
+/** Browsers refuse a flood of address changes, so the address changes at most once in this many ms. */
 const LINK_PAUSE = 350;
 
-// The address lags behind the play, so a reload takes the step from where the page was left.
+// The address lags behind a playing replay, so the exact step is stored for a reload to use.
 const [leftAt, reached] = recall("sessionStorage", "link")?.split(" ") ?? [];
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
   performance.getEntriesByType("navigation")
 );
-// The old page can write a later place into its address after the reload has taken it.
+// The old page may still update its address after the reload has begun, so the two can differ.
 const withoutPlace = (address = "") => address.replace(/[#&](step|show|seat)=[^&]*/g, "");
 if (arrival?.type === "reload" && withoutPlace(leftAt) === withoutPlace(location.href)) {
   history.replaceState(null, "", reached);
@@ -138,7 +138,7 @@ export class Player {
       });
     }
     this.slider.addEventListener("input", () => this.seek(this.slider.valueAsNumber));
-    // The slider jumps to a finger at once. If that finger goes on to scroll the page, it jumps back.
+    // The slider jumps to a touch at once. If the touch turns into scrolling, the slider jumps back.
     let touchedAt = 0;
     this.slider.addEventListener("pointerdown", () => (touchedAt = this.step));
     this.slider.addEventListener("pointercancel", () => this.seek(touchedAt));
@@ -155,7 +155,7 @@ export class Player {
     for (const canvas of this.root.querySelectorAll("canvas")) this.#resizes.observe(canvas);
   }
 
-  /** Goes where the address says. Without a step that is the end, which shows the most. */
+  /** Goes to the step in the address, or else to the last step, which shows the most. */
   followLink() {
     const link = readLink();
     this.layers = new Set(link.get("show")?.split(" "));

@@ -13,7 +13,7 @@ const THUMB_RADIUS = 8;
  * The treasure, the invalid moves, a failure and the end of one seat's match, above the slider.
  * @param {HTMLCanvasElement} canvas
  * @param {Seat} seat
- * @param {number} lastStep The slider's, which may be a longer match's.
+ * @param {number} lastStep The slider's last step, which may belong to a longer match beside this one.
  */
 export function drawMarks(canvas, { walk, failure }, lastStep) {
   const marks = walk?.marks ?? "";
@@ -71,7 +71,7 @@ export function drawTimes(canvas, { times, failure }, moveLimit) {
   }
 
   if (failure && times[failure.step] > 0) {
-    // A move is stopped just past its limit, which this scale would hide, as it would a thin bar.
+    // A move that ran out of time is barely over the limit on this scale, so its bar is made to stand out.
     const time = times[failure.step];
     const isOver = failure.allowed !== null && time >= failure.allowed;
     const top = Math.min(yOf(time), isOver ? yOf(limit ?? 0) - 4 * devicePixelRatio : height);

@@ -28,7 +28,7 @@ export class StderrBox {
     const { box, replay, seat } = this;
     const gap = seat.stderrGaps.find(([first, last]) => first <= step && step <= last);
     const end = this.steps.findLastIndex((each) => each <= step) + 1;
-    // Lines from before a gap would pass for the latest.
+    // Lines from before a gap are left out, since a reader would take them for the latest ones.
     const from = Math.max(
       0,
       ...seat.stderrGaps.map(([first, last]) => (first < step ? Math.min(step, last) : 0)),

@@ -31,7 +31,7 @@ export class World {
     this.landmarks = [];
     /** For each cell, 1 more than the step that first showed it, or 0. */
     this.firstSeen = new Uint32Array(this.tiles.length);
-    /** For each cell, the steps up to now that ended there. */
+    /** For each cell, how many steps have ended there so far. */
     this.visits = new Uint32Array(this.tiles.length);
     this.#unpackTiles();
     this.#findFirstSights();
