@@ -20,6 +20,7 @@ mod contest;
 mod error;
 pub mod game;
 mod judge;
+mod library;
 mod play;
 mod process;
 mod program;
@@ -32,7 +33,7 @@ mod transcript;
 
 pub use cli::main;
 pub use error::Error;
-pub use play::{Match, Played};
+pub use library::{Match, Played};
 
 /// Lets this binary start programs. Call it first in `main`, before playing a [`Match`].
 ///

@@ -1,14 +1,12 @@
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use serde_json::json;
 
 use super::output::{self, say};
 use super::{CommandResult, Context, Status, Verb, status};
-use crate::contest::builder_here;
-use crate::game::Style;
-use crate::program::Settings;
+use crate::contest::Description;
+use crate::process::Helper;
 use crate::report::style::{BAD, BOLD, GOOD, paint};
 use crate::run::doctor::{self, Finding};
 use crate::text::visible;
@@ -29,8 +27,9 @@ impl Verb for Doctor {
     const EXAMPLES: &[&str] = &["doctor", "doctor --json"];
 
     fn run(self, _: &Context) -> CommandResult {
-        let builder =
-            Arc::new(builder_here(self.config.as_deref(), &Settings::new(Style::Puzzle), [])?);
+        let description =
+            Description::here("doctor", self.config.as_deref(), Helper::this_binary()?)?;
+        let builder = description.seal()?.builder;
         let interrupt = status::interruptible()?;
         let sandbox = doctor::sandbox(&builder, &interrupt)?;
         let languages = doctor::languages(&builder, &interrupt)?;

@@ -6,7 +6,7 @@ use clap::{Args, Command};
 
 use super::flags::{self, Given, SeedFlag};
 use super::output::{notice, write_raw};
-use super::{CommandResult, Context, Status, Verb, setup};
+use super::{CommandResult, Context, Status, Verb};
 use crate::game::{Arbiter, Game, InputError, Scope, Seed, Style, Verdict};
 use crate::judge::LoadedCase;
 use crate::process::Limits;
@@ -51,28 +51,27 @@ impl Verb for Engine {
         let seed = given.clone().unwrap_or_else(Seed::draw);
         let is_person = io::stdin().is_terminal();
         let mut stdin = io::stdin().lock();
-        let problem = match self.case.as_deref().filter(|path| *path != Path::new("-")) {
-            Some(file) => setup::problem(&**game, &rules, &seed, Some(file))?,
+        let case = match self.case.as_deref().filter(|path| *path != Path::new("-")) {
+            Some(file) => LoadedCase::read(&**game, &rules, &seed, file)?,
             None => {
                 if is_person {
                     notice("type or paste the case, then a line holding only \".\"");
                 }
-                let problem = LoadedCase::parse(
+                LoadedCase::parse(
                     &**game,
                     &rules,
                     &seed,
                     "stdin".to_owned(),
                     up_to_dot(&mut stdin)?,
-                )?;
-                problem.notices.iter().for_each(notice);
-                problem
+                )?
             }
         };
-        if given.is_none() && problem.is_seeded {
+        case.notices.iter().for_each(|text| notice(format!("{}: {text}", case.name)));
+        if given.is_none() && case.is_seeded {
             notice(format!("drew --seed {seed}"));
         }
-        let mut arbiter = Arbiter::start(&**game, &problem.as_text(), &rules, 1)
-            .map_err(|error| error.in_file(&problem.name))?;
+        let mut arbiter = Arbiter::start(&**game, &case.as_text(), &rules, 1)
+            .map_err(|error| error.in_file(&case.name))?;
         if let Some(keys) = game.arrow_keys().filter(|_| is_person) {
             notice(format!("answer each view with one of {}; Ctrl-D gives up", keys.join(", ")));
         }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 
 use super::Context;
-use crate::contest::{RuleGrid, SeedList, Wanted};
-use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed, Style};
+use crate::contest::{Assignment, Extent, TASK_SETTINGS, TaskSettings, TypedTask};
+use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed};
 use crate::program::Settings;
 use crate::program::settings::{SETTINGS, Shape};
 
@@ -35,55 +36,6 @@ pub(super) fn count(name: &'static str, most: u64, help: &'static str) -> Arg {
 
 pub(super) fn json() -> Arg {
     switch("json", "Print one JSON object")
-}
-
-pub(super) fn seed() -> Arg {
-    option("seed", "SEED", "A number or any text [default: drawn and printed]")
-        .allow_negative_numbers(true)
-}
-
-pub(super) fn objective() -> Arg {
-    option("objective", "max|min", "Which way a score is better [default: max]")
-        .value_parser(value_parser!(crate::game::Objective))
-}
-
-pub(super) fn generator() -> Arg {
-    option("generator", "PROGRAM", "Writes a case, given a seed as its last argument or as {seed}")
-        .value_hint(ValueHint::AnyPath)
-}
-
-/// The flags that choose the cases of a command that plays many, besides `--cases`.
-pub(super) fn case_sources() -> [Arg; 3] {
-    [
-        path("case", "PATH", "Play this file, folder or quoted glob; repeatable")
-            .action(ArgAction::Append),
-        generator(),
-        option("seeds", "RANGES", "Play exactly these seeds, such as 0-99, in place of --cases")
-            .value_parser(value_parser!(SeedList))
-            .conflicts_with("cases"),
-    ]
-}
-
-pub(super) fn wanted_cases(arguments: &ArgMatches, default_count: u64) -> Wanted {
-    Wanted {
-        count: arguments.count("cases"),
-        default_count,
-        seeds: arguments.get_one("seeds").cloned(),
-        generator: arguments.text("generator").map(str::to_owned),
-    }
-}
-
-pub(super) fn jobs() -> Arg {
-    count("jobs", 1024, "Matches to play at once [default: the number of cores]").short('j')
-}
-
-pub(super) fn program() -> Arg {
-    let help = "A source file, an executable, a folder, a quoted command line or builtin:NAME";
-    Arg::new("PROGRAM").required(true).value_hint(ValueHint::AnyPath).help(help)
-}
-
-pub(super) fn game(context: &Context) -> Arg {
-    Arg::new("GAME").required(true).value_parser(game_names(context)).help("The game")
 }
 
 fn game_names(context: &Context) -> PossibleValuesParser {
@@ -136,23 +88,41 @@ impl JobsFlag {
     }
 }
 
-/// `GAME` and `PROGRAM`, or an entry of a contest in their place.
-pub(super) fn with_player(command: Command, context: &Context, program: Arg) -> Command {
-    let needed =
-        [game(context), program].map(|one| one.required(false).required_unless_present("entry"));
-    let named = [
-        option(
-            "entry",
-            "NAME",
-            "Play this entry of referee.toml or --config, with all its settings",
-        )
-        .action(ArgAction::Append)
-        .conflicts_with("PROGRAM"),
-        option("task", "NAME", "The entry's task, if it is in several")
-            .requires("entry")
-            .conflicts_with("PROGRAM"),
-    ];
-    command.args(needed).args(named.map(|flag| flag.help_heading("In place of PROGRAM")))
+/// The flags that name entries of a contest in place of the fields `game` and `programs`.
+#[derive(Args)]
+#[group(skip)]
+#[command(next_help_heading = "In place of PROGRAM")]
+pub(super) struct EntryFlags {
+    /// Play this entry of referee.toml or --config, with all its settings
+    #[arg(long, value_name = "NAME", conflicts_with = "programs")]
+    pub entry: Vec<String>,
+    /// The entry's task, if it is in several
+    #[arg(long, value_name = "NAME", requires = "entry", conflicts_with = "programs")]
+    pub task: Option<String>,
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub(super) struct ConfigFlag {
+    /// Take [language.NAME] tables from this file [default: referee.toml, if present]
+    #[arg(long, value_name = "FILE", help_heading = LIMITS)]
+    pub config: Option<PathBuf>,
+}
+
+pub(super) const PROGRAM_HELP: &str =
+    "A source file, an executable, a folder, a quoted command line or builtin:NAME";
+const LIMITS: &str = "Limits and sandbox";
+
+/// Adds a flag for each of a task's settings that has a meaning in a command of this extent.
+fn with_task_settings(command: Command, extent: Extent) -> Command {
+    command.args(TASK_SETTINGS.iter().filter(|setting| setting.extent <= extent).map(|setting| {
+        let flag =
+            Arg::new(setting.name).long(setting.name).help(setting.help).help_heading("The task");
+        match setting.placeholder {
+            Some(placeholder) => flag.value_name(placeholder),
+            None => flag.action(ArgAction::SetTrue),
+        }
+    }))
 }
 
 /// Adds a flag for each rule of these scopes. Games that share a name share the flag.
@@ -184,6 +154,15 @@ impl Context {
     pub(super) fn with_rules(&self, command: Command, scopes: &[Scope]) -> Command {
         with_rules(command, self.games.iter(), self.named_game, scopes)
     }
+
+    /// Adds the settings, the rules and the limits of a task that is played to this extent.
+    pub(super) fn with_task_flags(&self, command: Command, extent: Extent) -> Command {
+        let scopes: &[Scope] = match extent {
+            Extent::OneMatch => &[Scope::Generate, Scope::Case, Scope::Play],
+            _ => &[Scope::Generate, Scope::Suite, Scope::Case, Scope::Play],
+        };
+        with_limits(self.with_rules(with_task_settings(command, extent), scopes), |_| true)
+    }
 }
 
 const RULE: &str = "rule ";
@@ -208,19 +187,10 @@ fn rule_flag(rule: Rule) -> Arg {
         .help(format!("{}{choices}{default}", rule.help))
 }
 
-/// Adds a flag for each common setting.
-pub(super) fn with_settings(command: Command) -> Command {
-    let config = path(
-        "config",
-        "FILE",
-        "Take [language.NAME] tables from this file [default: referee.toml, if present]",
-    );
-    with_limits(command).arg(config.help_heading("Limits and sandbox"))
-}
-
-pub(super) fn with_limits(command: Command) -> Command {
-    command.args(SETTINGS.iter().map(|setting| {
-        let flag = Arg::new(setting.name).long(setting.name).help_heading("Limits and sandbox");
+/// Adds a flag for each limit that `is_wanted`.
+pub(super) fn with_limits(command: Command, is_wanted: impl Fn(&str) -> bool) -> Command {
+    command.args(SETTINGS.iter().filter(|setting| is_wanted(setting.name)).map(|setting| {
+        let flag = Arg::new(setting.name).long(setting.name).help_heading(LIMITS);
         let flag = match setting.default {
             "" => flag.help(setting.help),
             default => flag.help(format!("{} [default: {default}]", setting.help)),
@@ -242,34 +212,8 @@ pub(super) fn with_limits(command: Command) -> Command {
 /// Typed readers of parsed arguments.
 pub(super) trait Arguments {
     fn text(&self, name: &str) -> Option<&str>;
-    fn texts(&self, name: &str) -> Vec<String>;
     fn path(&self, name: &str) -> Option<&Path>;
-    fn paths(&self, name: &str) -> Vec<PathBuf>;
     fn count(&self, name: &str) -> Option<u64>;
-
-    fn seed(&self) -> Option<Seed> {
-        self.text("seed").map(Seed::new)
-    }
-
-    /// Says, once, if that is more than there are cores.
-    fn jobs(&self) -> usize {
-        static SAID: std::sync::Once = std::sync::Once::new();
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let jobs = self.count("jobs").map_or(cores, |jobs| jobs as usize);
-        if jobs > cores {
-            SAID.call_once(|| {
-                super::output::notice(format!(
-                    "--jobs {jobs} is more than the {} here, so matches will wait for each other; --jobs {cores} avoids that",
-                    crate::text::plural(cores, "core")
-                ))
-            });
-        }
-        jobs
-    }
-
-    fn game(&self, context: &Context) -> Result<Arc<dyn Game>, InputError> {
-        context.games.get(self.text("GAME").unwrap_or_default())
-    }
 }
 
 impl Arguments for ArgMatches {
@@ -277,16 +221,8 @@ impl Arguments for ArgMatches {
         self.get_one::<String>(name).map(String::as_str)
     }
 
-    fn texts(&self, name: &str) -> Vec<String> {
-        self.get_many(name).into_iter().flatten().cloned().collect()
-    }
-
     fn path(&self, name: &str) -> Option<&Path> {
         self.get_one::<PathBuf>(name).map(PathBuf::as_path)
-    }
-
-    fn paths(&self, name: &str) -> Vec<PathBuf> {
-        self.get_many(name).into_iter().flatten().cloned().collect()
     }
 
     fn count(&self, name: &str) -> Option<u64> {
@@ -294,12 +230,9 @@ impl Arguments for ArgMatches {
     }
 }
 
-/// The rules and settings that were typed, as names and values.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Given {
-    pub rules: Vec<(String, String)>,
-    pub settings: Vec<(String, String)>,
-}
+/// The rules, limits and settings of a task that were typed, with the rules first.
+#[derive(Clone, Default)]
+pub(super) struct Given(pub Vec<Assignment>);
 
 /// As a flattened field it adds no flag, and gathers those that `Verb::add_flags` has added.
 impl Args for Given {
@@ -325,74 +258,49 @@ impl FromArgMatches for Given {
 
 impl Given {
     pub(super) fn of(arguments: &ArgMatches) -> Self {
-        let mut given = Self::default();
+        let mut given = Vec::new();
         for id in arguments.ids().map(clap::Id::as_str) {
-            let (list, name) = match id.strip_prefix(RULE) {
-                _ if arguments.value_source(id) != Some(clap::parser::ValueSource::CommandLine) => {
-                    continue;
-                }
-                Some(name) => (&mut given.rules, name),
-                None if Settings::knows(id) => (&mut given.settings, id),
-                None => continue,
-            };
-            let values = arguments.get_raw(id).into_iter().flatten();
-            list.extend(values.map(|value| (name.to_owned(), value.to_string_lossy().into())));
+            let name = id.strip_prefix(RULE).unwrap_or(id);
+            let is_of_task = name != id || Settings::knows(id) || TaskSettings::knows(id);
+            if is_of_task && arguments.value_source(id) == Some(ValueSource::CommandLine) {
+                let values = arguments.get_raw(id).into_iter().flatten();
+                given.extend(values.map(|value| Assignment::typed(name, value.display())));
+            }
         }
-        given
+        given.sort_by_key(|assignment| !assignment.is_rule());
+        Self(given)
     }
 
     pub(super) fn rules(&self, game: &dyn Game) -> Result<Rules, InputError> {
-        Rules::new(game, self.rules.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+        Assignment::rules(game, &self.0)
     }
+}
 
-    /// The rules, for a command that lets one have several values.
-    pub(super) fn rule_grid(&self, game: &dyn Game) -> Result<RuleGrid, InputError> {
-        RuleGrid::typed(game, &self.rules)
-    }
-
-    pub(super) fn settings(&self, style: Style) -> Result<Settings, InputError> {
-        let mut settings = Settings::new(style);
-        self.apply(&mut settings)?;
-        Ok(settings)
-    }
-
-    pub(super) fn apply(&self, settings: &mut Settings) -> Result<(), InputError> {
-        self.settings.iter().try_for_each(|(name, value)| settings.set(name, value, Path::new("")))
-    }
-
-    /// A `play` command for a shell, with these rules and settings and then `more`.
-    pub(super) fn play_command(
-        &self,
-        context: &Context,
-        game: &dyn Game,
-        programs: &[String],
-        more: &[(&str, String)],
-    ) -> String {
-        let programs = programs.iter().map(|program| match program.starts_with('-') {
-            true => format!("./{program}"),
-            false => program.to_owned(),
-        });
-        let mut words = vec![context.name.clone(), "play".to_owned(), game.name().to_owned()];
-        words.extend(programs);
-        let own = |name: &str| {
-            let is_switch =
-                SETTINGS.iter().any(|one| one.name == name && one.shape == Shape::Switch);
-            (name.to_owned(), is_switch)
-        };
-        let rules = self.rules.iter().map(|(name, value)| {
-            let is_switch =
-                Rule::find(game, name).is_ok_and(|rule| matches!(rule.kind, Kind::Switch));
-            ((name.clone(), is_switch), value)
-        });
-        let settings = self.settings.iter().map(|(name, value)| (own(name), value));
-        let more = more.iter().map(|(name, value)| (own(name), value));
-        for ((name, is_switch), value) in more.chain(rules).chain(settings) {
-            match value {
-                _ if is_switch => words.push(format!("--{name}")),
-                _ if value.starts_with('-') => words.push(format!("--{name}={value}")),
-                _ => words.extend([format!("--{name}"), value.clone()]),
-            }
+/// A `play` command for a shell, with the programs or entries that were typed, and these flags.
+pub(super) fn play_command(
+    context: &Context,
+    game: &dyn Game,
+    typed: &TypedTask,
+    flags: &[Assignment],
+) -> String {
+    let mut words = vec![context.name.clone(), "play".to_owned(), game.name().to_owned()];
+    words.extend(typed.programs.iter().map(|program| match program.starts_with('-') {
+        true => format!("./{program}"),
+        false => program.clone(),
+    }));
+    let entries = typed.entries.iter().map(|name| Assignment::typed("entry", name));
+    let task = typed.task.iter().map(|name| Assignment::typed("task", name));
+    let config = typed.config.iter().map(|file| Assignment::typed("config", file.display()));
+    for Assignment { name, words: values, .. } in
+        entries.chain(task).chain(config).chain(flags.to_vec())
+    {
+        let is_switch = SETTINGS.iter().any(|one| one.name == name && one.shape == Shape::Switch)
+            || Rule::find(game, &name).is_ok_and(|rule| matches!(rule.kind, Kind::Switch));
+        match &values[0] {
+            _ if is_switch => words.push(format!("--{name}")),
+            value if value.starts_with('-') => words.push(format!("--{name}={value}")),
+            value => words.extend([format!("--{name}"), value.clone()]),
         }
-        shell_words::join(words)
     }
+    shell_words::join(words)
 }

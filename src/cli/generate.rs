@@ -2,8 +2,10 @@ use clap::{Args, Command};
 use serde_json::json;
 
 use super::flags::{Given, SeedFlag};
-use super::{CommandResult, Context, Status, Verb, output, setup};
+use super::output::{self, notice};
+use super::{CommandResult, Context, Status, Verb};
 use crate::game::Scope;
+use crate::judge::LoadedCase;
 
 #[derive(Args)]
 pub(super) struct Generate {
@@ -30,7 +32,13 @@ impl Verb for Generate {
 
     fn run(self, context: &Context) -> CommandResult {
         let game = context.games.get(&self.game)?;
-        let case = setup::case(&*game, &self.given.rules(&*game)?, self.seed.given(), None)?;
+        let case = LoadedCase::announced(
+            &*game,
+            &self.given.rules(&*game)?,
+            self.seed.given(),
+            None,
+            &notice,
+        )?;
         match self.json {
             true => output::say_json(
                 &json!({ "case": case.text, "seed": case.seed, "properties": case.properties }),

@@ -1,53 +1,52 @@
-use std::path::Path;
+use std::path::PathBuf;
 
-use clap::{ArgMatches, Command};
+use clap::{Args, Command};
 
-use super::flags::{self, Arguments, Given};
+use super::flags::Given;
 use super::output::notice;
-use super::{CommandResult, Context, Subcommand, run_flags, running};
-use crate::game::MOST_SEATS;
-use crate::run::Grade;
+use super::run_flags::RunFlags;
+use super::{CommandResult, Context, Verb, running};
+use crate::contest::Extent;
+use crate::run;
 
-pub(super) const SUBCOMMAND: Subcommand = Subcommand {
-    name: "grade",
-    define,
-    run,
-    examples: &[
+#[derive(Args)]
+pub(super) struct Grade {
+    /// A contest file, or an ICPC problem package's folder [default: referee.toml]
+    #[arg(value_name = "CONFIG")]
+    contest: Option<PathBuf>,
+    /// For a package, take [language.NAME] tables from this file [default: referee.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    run_flags: RunFlags,
+    #[command(flatten)]
+    given: Given,
+}
+
+impl Verb for Grade {
+    const NAME: &str = "grade";
+    const ABOUT: &str = "Grade a contest, playing only what is missing or has changed";
+    const EXAMPLES: &[&str] = &[
         "grade",
         "grade spring.toml --fresh --entry alice",
         "grade problems/hello",
         "grade --slurm 20 --slurm-args '--time 30'",
-    ],
-};
+    ];
 
-fn define(command: Command, _: &Context) -> Command {
-    let command = command
-        .about("Grade a contest, playing only what is missing or has changed")
-        .arg(flags::operand(
-            "CONFIG",
-            "A contest file, or an ICPC problem package's folder [default: referee.toml]",
-        ));
-    let seats = flags::count("seats", MOST_SEATS as u64, "How many programs play each match");
-    let command =
-        command.arg(seats.help_heading(run_flags::TOURNAMENTS)).args(run_flags::rival_flags());
-    let config =
-        "For a package, take [language.NAME] tables from this file [default: referee.toml]";
-    flags::with_limits(run_flags::with_run_flags(command))
-        .arg(flags::path("config", "FILE", config).help_heading("Limits and sandbox"))
-}
+    fn add_flags(command: Command, context: &Context) -> Command {
+        context.with_task_flags(command, Extent::Standings)
+    }
 
-fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
-    let grade = Grade {
-        contest: arguments.path("CONFIG").map(Path::to_owned),
-        config: arguments.path("config").map(Path::to_owned),
-        settings: Given::of(arguments).settings,
-        objective: arguments.get_one("objective").copied(),
-        scoring: arguments.get_one("scoring").copied(),
-        seats: arguments.count("seats"),
-        rivals: run_flags::rivals(arguments)?,
-        is_spread: arguments.contains_id("shard") || arguments.contains_id("slurm"),
-    };
-    running::run(arguments, context, |options, interrupt| {
-        grade.open(&context.games, options, interrupt, &notice)
-    })
+    fn run(self, context: &Context) -> CommandResult {
+        let grade = run::Grade {
+            contest: self.contest,
+            config: self.config,
+            assignments: self.given.0,
+            is_spread: self.run_flags.is_spread(),
+            helper: None,
+        };
+        running::run(&self.run_flags, context, |options, interrupt| {
+            grade.open(&context.games, options, interrupt, &notice)
+        })
+    }
 }

@@ -12,10 +12,9 @@ use rustix::fs::{CWD, Mode, mkfifoat};
 use tempfile::TempDir;
 
 use crate::Error;
-use crate::contest::TaskEntry;
+use crate::contest::{Assignment, TaskDescription, Work};
 use crate::game::{Game, InputError};
-use crate::process::{Limits, Terminal};
-use crate::program::LazyProgram;
+use crate::process::Terminal;
 use crate::report::terminal::PersonScreen;
 use crate::text::command_name;
 use crate::transcript::Loading;
@@ -30,8 +29,8 @@ pub(super) struct HumanSeat {
 }
 
 impl HumanSeat {
-    /// The person's seat, if one of the programs is [`NAME`].
-    pub(super) fn among(spellings: &[String], game: &dyn Game) -> Result<Option<Self>, Error> {
+    /// The person's seat, if one of the programs is [`NAME`]. That one becomes the seat's command.
+    pub(super) fn among(spellings: &mut [String], game: &dyn Game) -> Result<Option<Self>, Error> {
         let refuse = |cause: &str| {
             InputError::new(format!("{cause}. For a program of that name, write ./{NAME}"))
         };
@@ -49,6 +48,7 @@ impl HumanSeat {
         })?;
         let seat = Self { seat, keys, folder: TempDir::new()? };
         mkfifoat(CWD, seat.pipe(), Mode::RUSR | Mode::WUSR).map_err(io::Error::from)?;
+        spellings[seat.seat] = shell_words::join(["cat", &seat.pipe().to_string_lossy()]);
         Ok(Some(seat))
     }
 
@@ -56,22 +56,11 @@ impl HumanSeat {
         self.folder.path().join("moves")
     }
 
-    /// The programs of all seats, with this one's in place of the person's name.
-    pub(super) fn spellings(&self, typed: &[String]) -> Vec<String> {
-        let mut spellings = typed.to_vec();
-        spellings[self.seat] = shell_words::join(["cat", &self.pipe().to_string_lossy()]);
-        spellings
-    }
-
     /// Gives the seat's entry the person's name, and all the time that it wants.
-    pub(super) fn take_over(&self, entries: &mut [TaskEntry]) {
-        let entry = &mut entries[self.seat];
-        entry.settings.limits.no_time_limits = true;
-        entry.settings.limits.line = Limits::default().line;
-        entry.settings.allow_read.push(self.folder.path().to_owned());
-        let source = entry.source().clone().named(NAME.to_owned(), NAME);
-        entry.program = LazyProgram::new(source, &entry.settings);
-        entry.program.is_person = true;
+    pub(super) fn take_over(&self, task: &mut TaskDescription) {
+        let entry = &mut task.entries[self.seat];
+        (entry.name, entry.work) = (NAME.to_owned(), Work::Person);
+        entry.written.push(Assignment::typed("allow-read", self.folder.path().display()));
     }
 
     /// Takes the person's moves until the match is over or they leave.

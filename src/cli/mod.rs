@@ -23,7 +23,6 @@ mod report;
 mod run_flags;
 mod running;
 mod serve;
-mod setup;
 mod short_help;
 mod single_match;
 mod solve;
@@ -90,10 +89,10 @@ impl Subcommand {
 }
 
 const SUBCOMMANDS: &[Subcommand] = &[
-    play::SUBCOMMAND,
-    grade::SUBCOMMAND,
-    bench::SUBCOMMAND,
-    hunt::SUBCOMMAND,
+    Subcommand::of::<play::Play>(),
+    Subcommand::of::<grade::Grade>(),
+    Subcommand::of::<bench::Bench>(),
+    Subcommand::of::<hunt::Hunt>(),
     replay::SUBCOMMAND,
     Subcommand::of::<report::Report>(),
     Subcommand::of::<serve::Serve>(),
@@ -101,7 +100,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand::of::<engine::Engine>(),
     Subcommand::of::<generate::Generate>(),
     Subcommand::of::<solve::Solve>(),
-    check::SUBCOMMAND,
+    Subcommand::of::<check::Check>(),
     Subcommand::of::<init::Init>(),
     Subcommand::of::<kit::Kit>(),
     Subcommand::of::<doctor::Doctor>(),

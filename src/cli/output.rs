@@ -2,13 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::Once;
 
 use crate::game::Outcome;
-use crate::process::{Isolation, Sandbox};
 use crate::report::style::{self, DIM, WARNING, paint};
 pub(super) use crate::report::{Closable, save};
-pub(super) use crate::text::{create, create_numbered, refuse_to_overwrite};
+pub(super) use crate::text::refuse_to_overwrite;
 use crate::text::{visible, visible_lines};
 
 /// Stdout for exact bytes. It is buffered, so flush it.
@@ -59,14 +57,4 @@ pub(super) fn notice(text: impl Display) {
         paint(WARNING, "note:"),
         visible_lines(text.to_string())
     );
-}
-
-/// Says, once, what `--sandbox auto` could not enforce.
-pub(super) fn notice_isolation(sandbox: Sandbox, isolation: Isolation) {
-    static SAID: Once = Once::new();
-    if let Some(shortfall) = isolation.shortfall().filter(|_| sandbox == Sandbox::Auto) {
-        SAID.call_once(|| {
-            notice(format!("{shortfall}. {} says what to do", crate::text::doctor_command()))
-        });
-    }
 }

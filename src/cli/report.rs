@@ -4,10 +4,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::{self, notice};
+use super::run_flags::FilterFlags;
 use super::{CommandResult, Context, Status, Verb};
-use crate::game::Verdict;
 use crate::report::{Destination, Format, ReportOptions};
-use crate::run::Filter;
 
 #[derive(Args)]
 pub(super) struct Report {
@@ -46,27 +45,6 @@ pub(super) struct Report {
     show_hidden: bool,
     #[command(flatten)]
     filter: FilterFlags,
-}
-
-#[derive(Args)]
-#[group(skip)]
-pub(super) struct FilterFlags {
-    /// Only this task; repeatable
-    #[arg(long, value_name = "NAME")]
-    task: Vec<String>,
-    /// Only this entry; repeatable
-    #[arg(long, value_name = "NAME")]
-    entry: Vec<String>,
-    /// Only matches with this verdict; repeatable
-    #[arg(long, value_delimiter = ',', hide_possible_values = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Verdict::names()).try_map(|name| name.parse::<Verdict>()))]
-    verdict: Vec<Verdict>,
-}
-
-impl FilterFlags {
-    pub(super) fn filter(self) -> Filter {
-        Filter { tasks: self.task, entries: self.entry, verdicts: self.verdict }
-    }
 }
 
 /// The flags that mean nothing when files are copied out in place of a report.

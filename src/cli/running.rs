@@ -3,11 +3,10 @@
 use std::io;
 use std::time::Duration;
 
-use clap::ArgMatches;
-
 use super::output::{self, fact, notice, say};
 use super::progress::Progress;
-use super::{CommandResult, Context, Status, run_flags, status};
+use super::run_flags::RunFlags;
+use super::{CommandResult, Context, Status, status};
 use crate::Error;
 use crate::game::Verdict;
 use crate::process::Interrupt;
@@ -35,16 +34,16 @@ pub(super) enum Printing {
 
 /// Plays the session that `open` makes, as the flags of a run say.
 pub(super) fn run(
-    arguments: &ArgMatches,
+    flags: &RunFlags,
     context: &Context,
     open: impl FnOnce(&RunOptions, &Interrupt) -> Result<Session, Error>,
 ) -> CommandResult {
-    let (options, slurm) = run_flags::options(arguments)?;
+    let (options, slurm) = flags.options()?;
     let interrupt = status::interruptible()?;
     let mut session = open(&options, &interrupt)?;
     status::extend_grace(if slurm.is_some() { SLURM_STOP_GRACE } else { STOP_GRACE });
     let advice = advice_after_interrupt(&session, &options);
-    let (prints_lines, folder) = (arguments.get_flag("json-lines"), session.run.path.clone());
+    let (prints_lines, folder) = (flags.json_lines, session.run.path.clone());
     if prints_lines {
         for played in session.settled(&options.scope()) {
             output::say_json(&match_line(&played?, &folder, true))?;
@@ -88,7 +87,7 @@ pub(super) fn run(
     let run = closed?;
     progress.finish();
     printed?;
-    let printing = match (arguments.get_flag("json"), prints_lines) {
+    let printing = match (flags.json, prints_lines) {
         (true, _) => Printing::Json,
         (false, true) => Printing::Nothing,
         (false, false) => Printing::Table,

@@ -5,8 +5,10 @@ use clap::{Args, Command};
 use serde_json::json;
 
 use super::flags::{Given, SeedFlag};
-use super::{CommandResult, Context, Status, Verb, output, setup};
+use super::output::{self, notice};
+use super::{CommandResult, Context, Status, Verb};
 use crate::game::{InputError, Scope, Solution};
+use crate::judge::LoadedCase;
 use crate::transcript::Bytes;
 
 #[derive(Args)]
@@ -38,7 +40,8 @@ impl Verb for Solve {
     fn run(self, context: &Context) -> CommandResult {
         let game = context.games.get(&self.game)?;
         let rules = self.given.rules(&*game)?;
-        let case = setup::case(&*game, &rules, self.seed.given(), Some(&self.file))?;
+        let case =
+            LoadedCase::announced(&*game, &rules, self.seed.given(), Some(&self.file), &notice)?;
         let solution =
             game.solve(&case.as_text(), &rules).map_err(|error| error.in_file(&case.name))?;
         let is_solved = !matches!(solution, Solution::Impossible(_) | Solution::Count(0));
@@ -55,9 +58,7 @@ impl Verb for Solve {
             (Solution::Answer(answer), true) => say("answer", json!(Bytes(answer)))?,
             (Solution::Count(count), false) => output::say(count)?,
             (Solution::Count(count), true) => say("count", json!(count))?,
-            (Solution::Impossible(reason), false) => {
-                output::notice(format!("{}: {reason}", case.name))
-            }
+            (Solution::Impossible(reason), false) => notice(format!("{}: {reason}", case.name)),
             (Solution::Impossible(reason), true) => say("message", json!(reason))?,
         }
         Ok(if is_solved { Status::Done } else { Status::Wanting })

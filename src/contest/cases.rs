@@ -4,19 +4,17 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::patterns::{expand, is_pattern};
-use super::seeds::{MOST_SEEDS, SeedList, Seeds, generate};
-use super::{LentCase, RuleGrid};
+use super::seeds::{MOST_SEEDS, Seeds, generate};
+use super::{LentCase, Purpose, RuleGrid, TaskSettings};
 use crate::Error;
 use crate::game::{Case, Game, InputError, Rng, Rules, Seed, has_own_rules, judge_takes_seeds};
 use crate::judge::LoadedCase;
 use crate::process::Interrupt;
-use crate::program::{Builder, Entry, Settings, SourceOptions};
+use crate::program::{Builder, Entry, Settings};
 use crate::text::{quote, read_file};
 
-/// The most cases that one task makes from its seed.
-pub(crate) const MOST_CASES: u64 = 1_000_000;
 const MOST_SEEDS_BY_DEFAULT: u64 = 1000;
-#[derive(Default)]
+
 pub(crate) struct Cases {
     pub files: Vec<CaseFile>,
     /// Those that follow the files.
@@ -38,42 +36,17 @@ impl Default for Made {
     }
 }
 
-/// What a command or a contest file says of the cases to make.
-#[derive(Clone, Default)]
-pub(crate) struct Wanted {
-    pub count: Option<u64>,
-    /// How many there are without a count, files or a suite that ends.
-    pub default_count: u64,
-    pub seeds: Option<SeedList>,
-    /// As it was typed.
-    pub generator: Option<String>,
-}
-
-impl Wanted {
-    /// Settles the source of the cases. A generator's path is relative to `base`, and it is hidden.
-    pub(crate) fn settle(
-        &self,
+impl Cases {
+    /// Settles which cases are made, besides the files.
+    pub(super) fn settle(
         files: Vec<CaseFile>,
-        (game, rules, settings): (&dyn Game, &Rules, &Settings),
-        base: &Path,
-        builder: &mut Builder,
-    ) -> Result<Cases, InputError> {
-        let resolve = |spelling: &String| {
-            let entry = Entry::resolve(spelling, base, game, &SourceOptions::default(), builder)?;
-            match entry.why_unusable() {
-                Some(reason) => Err(InputError::new(reason).in_file(spelling)),
-                None => Ok(Box::new((entry, settings.clone()))),
-            }
-        };
-        let generator = self.generator.as_ref().map(resolve).transpose()?;
-        builder.hide(generator.iter().flat_map(|generator| generator.0.paths()));
-        let default = if files.is_empty() || generator.is_some() { self.default_count } else { 0 };
-        let made = match (&self.seeds, game.suite_size(rules)) {
-            (Some(_), _) if self.count.is_some() => {
-                return Err(InputError::new(
-                    "seeds takes the place of cases; give only one of them",
-                ));
-            }
+        generator: Option<Box<(Entry, Settings)>>,
+        (chosen, purpose): (&TaskSettings, Purpose),
+        (game, rules): (&dyn Game, &Rules),
+    ) -> Result<Self, InputError> {
+        let default =
+            if files.is_empty() || generator.is_some() { purpose.default_cases() } else { 0 };
+        let made = match (&chosen.seeds, game.suite_size(rules)) {
             (Some(_), _)
                 if generator.is_none()
                     && !has_own_rules(game)
@@ -85,7 +58,7 @@ impl Wanted {
             }
             (Some(seeds), _) => Made::Seeded { seeds: Seeds::Listed(seeds.clone()), generator },
             _ if generator.is_some() || files.is_empty() && judge_takes_seeds(game, rules) => {
-                let count = self.count.unwrap_or(default.min(MOST_SEEDS_BY_DEFAULT));
+                let count = chosen.cases.unwrap_or(default.min(MOST_SEEDS_BY_DEFAULT));
                 if count > MOST_SEEDS {
                     return Err(InputError::new(format!(
                         "at most {MOST_SEEDS} cases can be made from seeds"
@@ -94,14 +67,12 @@ impl Wanted {
                 Made::Seeded { seeds: Seeds::Drawn(count), generator }
             }
             (None, size) => {
-                Made::Suite(self.count.or(size).unwrap_or(default).min(size.unwrap_or(u64::MAX)))
+                Made::Suite(chosen.cases.or(size).unwrap_or(default).min(size.unwrap_or(u64::MAX)))
             }
         };
-        Ok(Cases { files, made, lent: Vec::new() })
+        Ok(Self { files, made, lent: Vec::new() })
     }
-}
 
-impl Cases {
     pub(crate) fn count(&self) -> usize {
         self.files.len().saturating_add(match &self.made {
             Made::Suite(count) => *count as usize,

@@ -21,7 +21,7 @@ const OPTIONS: MatchOptions = MatchOptions {
 };
 
 /// A path that a pattern found.
-pub(super) struct Found {
+pub(crate) struct Found {
     /// As the pattern spells it.
     pub name: String,
     pub path: PathBuf,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Assignment;
 use crate::game::{Game, InputError, Rng, Rule, Rules, Scope, is_retired};
 
 /// The rules that the user gave, each with one or more values.
@@ -12,13 +13,20 @@ use crate::game::{Game, InputError, Rng, Rule, Rules, Scope, is_retired};
 pub(crate) struct RuleGrid(BTreeMap<String, Vec<String>>);
 
 impl RuleGrid {
-    /// The rules that were typed, by name.
-    pub(crate) fn typed(game: &dyn Game, given: &[(String, String)]) -> Result<Self, InputError> {
+    /// The rules among some assignments, which are all but the limits and a task's settings.
+    pub(crate) fn of<'a>(
+        game: &dyn Game,
+        assignments: impl IntoIterator<Item = &'a Assignment>,
+    ) -> Result<Self, InputError> {
         let mut grid = Self::default();
-        given
-            .iter()
-            .try_for_each(|(name, value)| grid.set(game, name, std::slice::from_ref(value)))?;
+        for given in assignments.into_iter().filter(|given| given.is_rule()) {
+            grid.set(game, &given.name, &given.words).map_err(|error| given.place.blame(error))?;
+        }
         Ok(grid)
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
     }
 
     /// Sets a rule. A value that is not valid as a whole is read as a list with commas.

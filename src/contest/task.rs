@@ -5,13 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::cases::Made;
 use super::groups::Grading;
-use super::seeds::{MOST_SEEDS, Seeds};
+use super::package::Timing;
 use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
-use crate::game::{
-    Game, InputError, Objective, Rule, Rules, Seed, Verdict, check_seats, seat_count,
-};
+use crate::game::{Game, InputError, Objective, Rules, Seed, Verdict, check_seats, seat_count};
 use crate::judge::{LoadedCase, TaskJudge};
 use crate::play::{MatchSetup, Player, Worker, play};
 use crate::program::{Entry, LazyProgram, Settings};
@@ -32,6 +29,8 @@ pub(crate) struct Task {
     pub entries: Vec<TaskEntry>,
     /// Present for a scoring problem.
     pub grading: Option<Grading>,
+    /// Present until the time limit of a package that sets none has been measured.
+    pub timing: Option<Timing>,
 }
 
 /// An entry, with the terms on which it takes part in one task.
@@ -46,12 +45,6 @@ pub(crate) struct TaskEntry {
 }
 
 impl TaskEntry {
-    /// One with no rules of its own, of which nothing is expected.
-    pub(super) fn new(source: Entry, settings: Settings) -> Self {
-        let program = LazyProgram::new(source, &settings);
-        Self { program, rules: RuleGrid::default(), settings, expect: None, author: None }
-    }
-
     /// What was handed in.
     pub(crate) fn source(&self) -> &Entry {
         &self.program.entry
@@ -131,6 +124,11 @@ impl Task {
         self.entries.iter().map(TaskEntry::source).chain(self.judge.entries())
     }
 
+    /// Its judges and its generator.
+    pub(super) fn organisers_programs(&self) -> impl Iterator<Item = &Entry> {
+        self.judge.entries().chain(self.cases.generator())
+    }
+
     /// The rules of its first case, for what all of its cases share.
     pub(crate) fn first_rules(&self) -> Result<Rules, InputError> {
         self.rules.rules(&*self.game, 0)
@@ -144,7 +142,7 @@ impl Task {
         let has_own_rules = |entry: &&TaskEntry| entry.rules != RuleGrid::default();
         let has_rivals = *game.seats(&rules).end() > 1;
         Err(InputError::new(match self.entries.iter().find(has_own_rules) {
-            _ if has_rivals && self.rules.mixed().values(0).any(|(name, _)| name == "seats") => {
+            _ if has_rivals && self.rules.mixed().has("seats") => {
                 "seats takes one value".to_owned()
             }
             _ if seats == 1 && self.scoring == Scoring::Rating => {
@@ -176,36 +174,6 @@ impl Task {
             _ if self.entries.is_empty() => Some(format!("{name} has no entry yet")),
             shortage => Some(format!("{name} has no match yet: {shortage}")),
         }
-    }
-
-    /// Sets what was typed of how its entries meet, if its game has rivals.
-    pub(crate) fn set_tournament(
-        &mut self,
-        seats: Option<u64>,
-        rivals: Option<Rivals>,
-    ) -> Result<(), InputError> {
-        let (game, rules) = (&*self.game, self.first_rules()?);
-        if seat_count(game, &rules) > 1 {
-            self.rivals = rivals.unwrap_or(self.rivals);
-            if let Some(seats) = seats.filter(|_| Rule::find(game, "seats").is_ok()) {
-                self.rules.set(game, "seats", &[seats.to_string()])?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Makes as many cases as a search wants, in place of the number that a contest grades on.
-    pub(crate) fn widen(&mut self, asked: Option<u64>, default: u64) -> Result<(), InputError> {
-        let size = self.game.suite_size(&self.first_rules()?);
-        match &mut self.cases.made {
-            Made::Suite(count) => {
-                *count = asked.or(size).unwrap_or(default).min(size.unwrap_or(u64::MAX))
-            }
-            Made::Seeded { seeds, .. } => {
-                *seeds = Seeds::Drawn(asked.unwrap_or(default).min(MOST_SEEDS))
-            }
-        }
-        Ok(())
     }
 
     /// Reads or makes one of its cases.

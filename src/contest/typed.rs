@@ -1,201 +1,222 @@
-//! A contest of one task, from the words of `play`, `bench` or `hunt`.
+//! Describes what a command's words say: one task, or changes to the tasks of a contest.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::Arc;
 
+use super::description::{EntryDescription, Work};
+use super::parameters::{Parameter, combinations};
 use super::{
-    CONTEST_FILE, CaseFile, Contest, RUNS_FOLDER, ReadTask, Rivals, RuleGrid, Scoring,
-    TRANSCRIPTS_FOLDER, Task, TaskEntry, Wanted, read_languages,
+    Assignment, CaseFile, Description, Location, Place, Purpose, TaskDescription, TaskSettings,
 };
 use crate::Error;
-use crate::game::{Game, InputError, Objective};
-use crate::judge::TaskJudge;
+use crate::game::{Game, Games, InputError, Rule, seat_count};
 use crate::process::Helper;
 use crate::program::{Builder, Entry, Settings, SourceOptions};
 use crate::text::{did_you_mean, quote};
 
-/// Every pair of entries is compared, so many more would take for ever.
-const MOST_COMBINATIONS: usize = 1000;
-
+/// The words of a command that plays one task.
+#[derive(Clone, Default)]
 pub(crate) struct TypedTask {
-    pub game: Arc<dyn Game>,
-    pub rules: RuleGrid,
-    pub settings: Settings,
-    /// As they were typed.
+    pub game: Option<String>,
     pub programs: Vec<String>,
-    pub files: Vec<CaseFile>,
-    pub wanted: Wanted,
-    pub objective: Objective,
-    pub scoring: Option<Scoring>,
+    /// In place of programs, these entries of a contest, with all that the contest says of them.
+    pub entries: Vec<String>,
+    /// The task of those entries, if they are in several.
+    pub task: Option<String>,
+    /// The contest of the entries, or else the file that has the languages.
+    pub config: Option<PathBuf>,
+    /// Files, folders or globs.
+    pub cases: Vec<PathBuf>,
+    pub assignments: Vec<Assignment>,
     /// Each program is entered once for each combination of their values.
     pub parameters: Vec<Parameter>,
 }
 
-/// A variable and the values to try, from `NAME=A,B`.
-#[derive(Debug, Clone)]
-pub(crate) struct Parameter {
-    name: String,
-    values: Vec<String>,
-}
-
-impl Parameter {
-    pub(crate) fn is_fixed(&self) -> bool {
-        self.values.len() == 1
-    }
-}
-
-impl FromStr for Parameter {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (name, values) = text.split_once('=').ok_or("use NAME=A,B")?;
-        let values: Vec<String> = values.split(',').map(|value| value.trim().to_owned()).collect();
-        if values.iter().any(String::is_empty) {
-            return Err("a value is empty".to_owned());
-        } else if BTreeSet::from_iter(&values).len() < values.len() {
-            return Err("a value is given twice".to_owned());
-        }
-        Ok(Self { name: name.to_owned(), values })
-    }
-}
-
 impl TypedTask {
-    /// One without cases.
-    pub(crate) fn new(
+    /// The task that is to be played is the description's first.
+    pub(crate) fn describe(&self, games: &Games, purpose: Purpose) -> Result<Description, Error> {
+        let (helper, config) = (Helper::this_binary()?, self.config.as_deref());
+        if self.entries.is_empty() {
+            let game = games.get(self.game.as_deref().unwrap_or_default())?;
+            let mut description = Description::here(game.name(), config, helper)?;
+            self.add_to(&mut description, game, purpose)?;
+            return Ok(description);
+        }
+        let mut description =
+            Location(config).describe(games, (None, &self.assignments), helper)?;
+        let chosen = self.task_of_entries(&description.tasks)?;
+        description.tasks.swap(0, chosen);
+        description.players = Some(self.entries.clone());
+        let task = &mut description.tasks[0];
+        if task.judge.is_some() {
+            task.offer(&self.assignments)?.map_or(Ok(()), |idle| Err(unused(idle)))?;
+        }
+        task.typed = self.assignments.clone();
+        if !self.cases.is_empty() {
+            task.written.retain(|given| !["cases", "seeds", "generator"].contains(&&*given.name));
+            let own =
+                std::mem::replace(&mut task.files, CaseFile::typed(&self.cases, &*task.game)?);
+            description.inputs.extend(own.iter().flat_map(CaseFile::paths));
+        }
+        if purpose == Purpose::Search {
+            // A search makes many more cases than a contest grades on, also where it has files.
+            task.purpose = purpose;
+            task.written.retain(|given| !["cases", "seeds"].contains(&&*given.name));
+            let has_own_files = self.cases.is_empty() && !task.files.is_empty();
+            task.defaults.task_settings.cases = has_own_files.then_some(purpose.default_cases());
+        }
+        Ok(description)
+    }
+
+    /// Gives a description the task of the typed programs.
+    pub(crate) fn add_to(
+        &self,
+        description: &mut Description,
         game: Arc<dyn Game>,
-        rules: RuleGrid,
-        settings: Settings,
-        programs: Vec<String>,
-    ) -> Self {
-        Self {
-            game,
-            rules,
-            settings,
-            programs,
-            files: Vec::new(),
-            wanted: Wanted::default(),
-            objective: Objective::Max,
-            scoring: None,
-            parameters: Vec::new(),
-        }
-    }
-
-    /// `config` and `secrets` are those of [`builder_here`].
-    pub(crate) fn contest(
-        self,
-        config: Option<&Path>,
-        secrets: impl IntoIterator<Item = PathBuf>,
-    ) -> Result<Contest, Error> {
-        let builder = builder_here(config, &self.settings, secrets)?;
-        let mut contest = Contest::read(self.game.name().to_owned(), &[self], builder)?;
-        // A benchmark has no standings to show them in.
-        contest.notices.extend(Vec::from_iter(contest.notes()));
-        Ok(contest)
-    }
-}
-
-impl ReadTask for TypedTask {
-    fn case_files(&self) -> Result<Vec<CaseFile>, InputError> {
-        Ok(self.files.clone())
-    }
-
-    fn task(&self, files: Vec<CaseFile>, builder: &mut Builder) -> Result<Task, InputError> {
-        let game = &*self.game;
-        let rules = self.rules.rules(game, 0)?;
-        Ok(Task {
-            grading: None,
-            name: game.name().to_owned(),
-            game: self.game.clone(),
-            rules: self.rules.clone(),
-            cases: self.wanted.settle(
-                files,
-                (game, &rules, &self.settings),
-                Path::new(""),
-                builder,
-            )?,
-            scoring: self.scoring.unwrap_or(Scoring::default_for(game, &rules, self.objective)),
-            objective: self.objective,
-            rivals: Rivals::All,
-            weight: 1.0,
-            judge: TaskJudge::resolve(game, &rules, &self.settings, Path::new(""), builder)?,
-            entries: Vec::new(),
-        })
-    }
-
-    fn entries(&self, _: &Task, builder: &Builder) -> Result<Vec<TaskEntry>, InputError> {
-        let resolve = |spelling: &String| {
-            let options = SourceOptions::default();
-            let entry = Entry::resolve(spelling, Path::new(""), &*self.game, &options, builder)?;
-            // The shell turns `--case in/*.txt` into one case and many programs.
-            let path = Path::new(spelling);
-            let is_twin = |case: &CaseFile| {
-                case.path.parent() == path.parent() && case.path.extension() == path.extension()
-            };
-            let is_data = entry.why_unusable().is_some()
-                || path.extension().is_some() && builder.languages.of_file(path).is_none();
-            if is_data && path.is_file() && self.files.iter().any(is_twin) {
-                let folder = path.parent().filter(|folder| *folder != Path::new(""));
-                let cure = folder.map_or("put the glob in quotes".to_owned(), |folder| {
-                    format!("name the folder: --case {}", folder.display())
-                });
-                let cause = format!(
-                    "this is a case, not a program; if the shell has expanded a glob after --case, {cure}"
-                );
-                return Err(InputError::new(cause).in_file(spelling));
-            }
-            match entry.why_unusable() {
-                Some(reason) => Err(InputError::new(reason).in_file(spelling)),
-                None => Ok(entry),
-            }
+        purpose: Purpose,
+    ) -> Result<(), InputError> {
+        let (builder, files) = (description.bare_builder(), CaseFile::typed(&self.cases, &*game)?);
+        let describe = |spelling: &String| {
+            refuse_case_as_program(spelling, &files, &builder)?;
+            EntryDescription::spelled(spelling, Place::default(), &*game, &builder)
         };
-        let mut sources = self.programs.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
-        tell_apart(&mut sources);
-        let mut entries = Vec::new();
-        let combinations = combinations(&self.parameters)?;
-        for source in sources {
-            for variables in &combinations {
-                let (mut source, mut settings) = (source.clone(), self.settings.clone());
-                for variable in variables {
-                    settings.set("env", variable, Path::new(""))?;
-                }
-                if !variables.is_empty() {
-                    source.name += &format!("[{}]", variables.join(","));
-                }
-                entries.push(TaskEntry::new(source, settings));
+        let mut programs = self.programs.iter().map(describe).collect::<Result<Vec<_>, _>>()?;
+        tell_apart(&mut programs);
+        let (combinations, mut entries) = (combinations(&self.parameters)?, Vec::new());
+        for EntryDescription { name, spelling, .. } in programs {
+            entries.extend(combinations.iter().map(|variables| {
+                let name = match variables.is_empty() {
+                    true => name.clone(),
+                    false => format!("{name}[{}]", variables.join(",")),
+                };
+                let entry = EntryDescription::new(name, &spelling, Work::Typed, Place::default());
+                EntryDescription { variables: variables.clone(), ..entry }
+            }));
+        }
+        let typed = self.assignments.clone();
+        description.tasks.push(TaskDescription {
+            typed,
+            files,
+            entries,
+            ..TaskDescription::new(game, purpose)
+        });
+        Ok(())
+    }
+
+    /// The position of the one task that has all the entries, and fits `--task` and the game.
+    fn task_of_entries(&self, tasks: &[TaskDescription]) -> Result<usize, InputError> {
+        let missing = |what: &str, name: &str, known: Vec<&str>| {
+            let hint = did_you_mean(name, known).unwrap_or_default();
+            InputError::new(format!("there is no {what} {}{hint}", quote(name)))
+        };
+        let mut fitting = Vec::from_iter(0..tasks.len());
+        if let Some(name) = &self.task {
+            fitting.retain(|&at| tasks[at].name == *name);
+            if fitting.is_empty() {
+                return Err(missing("task", name, tasks.iter().map(|task| &*task.name).collect()));
             }
         }
-        Ok(entries)
+        if let Some(game) = &self.game {
+            fitting.retain(|&at| tasks[at].game.name() == game);
+            if fitting.is_empty() {
+                return Err(InputError::new(format!("no such task plays {game}")));
+            }
+        }
+        for name in &self.entries {
+            let names_in = |at: usize| tasks[at].entries.iter().map(|entry| &*entry.name);
+            let known = Vec::from_iter(fitting.iter().flat_map(|&at| names_in(at)));
+            fitting.retain(|&at| names_in(at).any(|known| known == name));
+            if fitting.is_empty() {
+                return Err(missing("entry", name, known));
+            }
+        }
+        let [only] = fitting[..] else {
+            let names = Vec::from_iter(fitting.iter().map(|&at| &*tasks[at].name)).join(", ");
+            let cause = format!("this entry is in the tasks {names}; choose one with --task");
+            return Err(InputError::new(cause));
+        };
+        Ok(only)
     }
 }
 
-/// Each way to give every parameter one value, as `NAME=VALUE`. The last one varies fastest.
-fn combinations(parameters: &[Parameter]) -> Result<Vec<Vec<String>>, InputError> {
-    let (mut combinations, mut names) = (vec![Vec::new()], BTreeSet::new());
-    for Parameter { name, values } in parameters {
-        if !names.insert(name) {
-            return Err(InputError::new(format!(
-                "--param {name} is given twice; list its values as {name}=A,B"
-            )));
-        } else if combinations.len() * values.len() > MOST_COMBINATIONS {
-            return Err(InputError::new(format!(
-                "--param makes over {MOST_COMBINATIONS} combinations"
-            )));
+impl Description {
+    /// Gives each task those of the typed assignments that have a meaning in it. If any tasks are
+    /// `chosen` by name, the others get only the limits.
+    pub(crate) fn assign(
+        &mut self,
+        typed: &[Assignment],
+        chosen: &[String],
+    ) -> Result<(), InputError> {
+        let limits = Vec::from_iter(typed.iter().filter(|one| Settings::knows(&one.name)).cloned());
+        for task in &mut self.tasks {
+            let is_chosen = chosen.is_empty() || chosen.contains(&task.name);
+            task.offer(if is_chosen { typed } else { &limits })?;
         }
-        let longer = combinations.iter().flat_map(|start: &Vec<String>| {
-            values.iter().map(move |value| [&start[..], &[format!("{name}={value}")]].concat())
-        });
-        combinations = longer.collect();
+        let is_taken =
+            |name: &str| self.tasks.iter().flat_map(|task| &task.typed).any(|one| one.name == name);
+        typed.iter().find(|given| !is_taken(&given.name)).map_or(Ok(()), |idle| Err(unused(idle)))
     }
-    Ok(combinations)
+}
+
+impl TaskDescription {
+    /// Takes the typed assignments that have a meaning in this task, and returns the first other one.
+    fn offer<'a>(&mut self, typed: &'a [Assignment]) -> Result<Option<&'a Assignment>, InputError> {
+        let has_rivals = seat_count(&*self.game, &self.first_rules()?) > 1;
+        let has_meaning = |given: &&Assignment| match &*given.name {
+            name if Settings::knows(name) => true,
+            "objective" | "scoring" => true,
+            "seats" | "gauntlet" | "opponents" if !has_rivals => false,
+            // A package has its own cases, judge and ways to build.
+            _ if self.judge.is_some() => false,
+            name => TaskSettings::knows(name) || Rule::find(&*self.game, name).is_ok(),
+        };
+        let (taken, idle): (Vec<_>, Vec<_>) = typed.iter().partition(has_meaning);
+        self.typed = taken.into_iter().cloned().collect();
+        Ok(idle.first().copied())
+    }
+}
+
+/// A flag that is silently ignored would look as if it had held.
+fn unused(given: &Assignment) -> InputError {
+    InputError::new(format!("--{} has no meaning in any task that is played here", given.name))
+}
+
+/// The shell turns `--case in/*.txt` into one case and many programs.
+fn refuse_case_as_program(
+    spelling: &str,
+    cases: &[CaseFile],
+    builder: &Builder,
+) -> Result<(), InputError> {
+    let path = Path::new(spelling);
+    let is_twin = |case: &CaseFile| {
+        case.path.parent() == path.parent() && case.path.extension() == path.extension()
+    };
+    let is_data = || match path.extension() {
+        Some(_) => builder.languages.of_file(path).is_none(),
+        None => Entry::from_path(path, &SourceOptions::default(), builder)
+            .is_ok_and(|entry| entry.why_unusable().is_some()),
+    };
+    if !(path.is_file() && cases.iter().any(is_twin) && is_data()) {
+        return Ok(());
+    }
+    let folder = path.parent().filter(|folder| *folder != Path::new(""));
+    let cure = folder.map_or("put the glob in quotes".to_owned(), |folder| {
+        format!("name the folder: --case {}", folder.display())
+    });
+    let cause = format!(
+        "this is a case, not a program; if the shell has expanded a glob after --case, {cure}"
+    );
+    Err(InputError::new(cause).in_file(spelling))
 }
 
 /// Programs with one stem go by what was typed, and then by a number.
-fn tell_apart(entries: &mut [Entry]) {
-    let (before, mut taken) = (entries.to_vec(), BTreeSet::new());
+fn tell_apart(entries: &mut [EntryDescription]) {
+    let before = Vec::from_iter(entries.iter().map(|one| (one.name.clone(), one.spelling.clone())));
+    let mut taken = BTreeSet::new();
     for entry in entries {
-        if before.iter().any(|other| other.name == entry.name && other.spelling != entry.spelling) {
+        if before.iter().any(|(name, spelling)| *name == entry.name && *spelling != entry.spelling)
+        {
             entry.name = entry.spelling.clone();
         }
         let stem = entry.name.clone();
@@ -205,74 +226,5 @@ fn tell_apart(entries: &mut [Entry]) {
             }
             entry.name = format!("{stem}-{number}");
         }
-    }
-}
-
-/// A builder for a command without a contest file. It has the languages of `config` or of the
-/// `referee.toml` here, and hides `secrets` and the usual places of others.
-pub(crate) fn builder_here(
-    config: Option<&Path>,
-    settings: &Settings,
-    secrets: impl IntoIterator<Item = PathBuf>,
-) -> Result<Builder, Error> {
-    let mut builder = settings.builder(Helper::this_binary()?);
-    if let Some(file) = config.or(Some(Path::new(CONTEST_FILE)).filter(|file| file.is_file())) {
-        // A file that merely lies here may be a stranger's, and `version` runs outside the sandbox.
-        (builder.languages, builder.encoding) = read_languages(file, config.is_some())?;
-    }
-    let usual = [CONTEST_FILE, TRANSCRIPTS_FOLDER, RUNS_FOLDER].map(PathBuf::from);
-    builder.hide(usual.into_iter().chain(config.map(Path::to_owned)).chain(secrets));
-    Ok(builder)
-}
-
-impl Contest {
-    /// Narrows it to the entries that `--entry` names, in that order, in the one task that has them
-    /// and fits `--task` and the game. The `rules` that were typed outrank the file's.
-    pub(crate) fn narrowed(
-        mut self,
-        names: &[String],
-        (task, game): (Option<&str>, Option<&str>),
-        rules: impl FnOnce(&dyn Game) -> Result<RuleGrid, InputError>,
-    ) -> Result<Self, InputError> {
-        let missing = |what: &str, name: &str, known: Vec<&str>| {
-            let hint = did_you_mean(name, known).unwrap_or_default();
-            InputError::new(format!("there is no {what} {}{hint}", quote(name)))
-        };
-        if let Some(name) = task.filter(|name| self.tasks.iter().all(|task| task.name != *name)) {
-            return Err(missing("task", name, self.tasks.iter().map(|task| &*task.name).collect()));
-        }
-        self.tasks.retain(|one| {
-            task.is_none_or(|name| one.name == name)
-                && game.is_none_or(|name| one.game.name() == name)
-        });
-        if let Some(game) = game.filter(|_| self.tasks.is_empty()) {
-            return Err(InputError::new(format!("no such task plays {game}")));
-        }
-        for name in names {
-            if self.entries().all(|entry| entry.source().name != *name) {
-                let known = self.entries().map(|entry| &*entry.source().name);
-                return Err(missing("entry", name, known.collect()));
-            }
-            self.tasks.retain(|task| task.entries.iter().any(|entry| entry.source().name == *name));
-        }
-        let [task] = &mut self.tasks[..] else {
-            let tasks: Vec<&str> = self.tasks.iter().map(|task| &*task.name).collect();
-            let cause =
-                format!("this entry is in the tasks {}; choose one with --task", tasks.join(", "));
-            return Err(InputError::new(cause));
-        };
-        let position =
-            |entry: &TaskEntry| names.iter().position(|name| *name == entry.source().name);
-        task.entries.retain(|entry| position(entry).is_some());
-        task.entries.sort_by_key(position);
-        let typed = rules(&*task.game)?;
-        if task.judge.entries().next().is_some() && typed != RuleGrid::default() {
-            return Err(InputError::new(
-                "with --entry, the judge and its rules are the task's own",
-            ));
-        }
-        task.rules = task.rules.with(&typed);
-        task.entries.iter_mut().for_each(|entry| entry.rules = entry.rules.without(&typed));
-        Ok(self)
     }
 }

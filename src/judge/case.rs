@@ -41,6 +41,27 @@ impl LoadedCase {
         Ok(Self::new(format!("seed {seed}"), game.generate(rules, &mut seed.rng())?, seed))
     }
 
+    /// Reads a case's file, or without one makes a case. `notify` gets what reading it has to say, and
+    /// the seed if one had to be drawn.
+    pub(crate) fn announced(
+        game: &dyn Game,
+        rules: &Rules,
+        seed: Option<Seed>,
+        file: Option<&Path>,
+        notify: &dyn Fn(String),
+    ) -> Result<Self, InputError> {
+        let (is_drawn, seed) = (seed.is_none(), seed.unwrap_or_else(Seed::draw));
+        let case = match file {
+            Some(file) => Self::read(game, rules, &seed, file)?,
+            None => Self::generate(game, rules, &seed)?,
+        };
+        case.notices.iter().for_each(|text| notify(format!("{}: {text}", case.name)));
+        if is_drawn && case.is_seeded {
+            notify(format!("drew --seed {seed}"));
+        }
+        Ok(case)
+    }
+
     /// Reads a case's file, or stdin for `-`.
     pub(crate) fn read(
         game: &dyn Game,

@@ -14,7 +14,7 @@ pub(crate) mod score;
 pub(crate) mod seats;
 mod testlib;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use call::{Call, Role};
 pub(crate) use case::LoadedCase;
@@ -42,12 +42,13 @@ pub(crate) struct TaskJudge {
 }
 
 impl TaskJudge {
-    /// Makes the judge that the rules describe. The paths of its programs are relative to `base`.
-    pub(crate) fn resolve(
+    /// Makes the judge that the rules describe. `folder_of` gives the folder from which a rule's
+    /// paths start.
+    pub(crate) fn resolve<'a>(
         game: &dyn Game,
         rules: &Rules,
         settings: &Settings,
-        base: &Path,
+        folder_of: &dyn Fn(&str) -> &'a Path,
         builder: &Builder,
     ) -> Result<Self, InputError> {
         let kind = game.judging(rules);
@@ -56,7 +57,7 @@ impl TaskJudge {
         }
         let [program, checker] = PROGRAM_RULES.map(|rule| {
             let options = SourceOptions::default();
-            let entry = |given| Entry::resolve(given, base, game, &options, builder);
+            let entry = |given| Entry::resolve(given, folder_of(rule), game, &options, builder);
             rules.text(rule).map(entry).transpose()
         });
         let judge = Self::new(kind, [program?, checker?], settings)?;
@@ -65,17 +66,6 @@ impl TaskJudge {
             DefaultValidator::of(rules)?;
         }
         Ok(judge)
-    }
-
-    /// Makes the judge of a problem package: its validator, or else the comparison.
-    pub(crate) fn of_package(
-        validator: Option<Entry>,
-        terms: ValidatorTerms,
-        rules: &Rules,
-        settings: &Settings,
-    ) -> Result<Self, InputError> {
-        let kind = Judge::of(rules, validator.is_some()).with_terms(Some(terms));
-        Self::new(kind, [validator, None], settings)
     }
 
     /// Refuses a program or a checker that does not fit the kind of judge.
@@ -118,11 +108,6 @@ impl TaskJudge {
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.programs.iter().map(|program| &program.entry)
-    }
-
-    /// The judge's files and folders, which must be secret from every player.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.entries().flat_map(Entry::paths)
     }
 
     /// Refuses a case that has nothing to be judged by.

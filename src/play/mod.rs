@@ -6,7 +6,6 @@
 mod blame;
 mod host;
 mod interactive;
-mod library;
 mod relay;
 mod seat;
 mod seats_judge;
@@ -16,7 +15,6 @@ mod worker;
 
 use std::io::{self, Write};
 
-pub use library::{Match, Played};
 pub(crate) use worker::{Room, Worker};
 
 use self::seat::Seat;

@@ -4,6 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::Error;
+use crate::text::InputError;
+
 /// The first argument of the binary when it runs as a launcher.
 pub(super) const LAUNCHER_ROLE: &str = "--internal-launcher";
 /// The first argument of the binary when it runs as a built-in program.
@@ -31,8 +34,11 @@ impl Helper {
         std::env::current_exe().map(Self)
     }
 
-    pub(crate) fn named(path: &Path) -> io::Result<Self> {
-        path.canonicalize().map(Self)
+    /// The binary at this path, or without a path the running one.
+    pub(crate) fn named_or_this(path: Option<&Path>) -> Result<Self, Error> {
+        let Some(path) = path else { return Ok(Self::this_binary()?) };
+        let unfound = |error: io::Error| InputError::new(error.to_string()).in_file(path.display());
+        Ok(Self(path.canonicalize().map_err(unfound)?))
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -45,10 +45,14 @@ pub(crate) fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
+/// Where [`private_folder`] is made.
+pub(crate) fn private_folder_path(name: &str) -> PathBuf {
+    std::env::temp_dir().join(format!("{name}-{}", rustix::process::geteuid().as_raw()))
+}
+
 /// A folder under the shared temporary one that only this user can use.
 pub(crate) fn private_folder(name: &str) -> io::Result<PathBuf> {
-    let user = rustix::process::geteuid().as_raw();
-    let path = std::env::temp_dir().join(format!("{name}-{user}"));
+    let (user, path) = (rustix::process::geteuid().as_raw(), private_folder_path(name));
     fs::DirBuilder::new().recursive(true).mode(0o700).create(&path)?;
     let found = path.symlink_metadata()?;
     if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {

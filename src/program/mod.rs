@@ -13,9 +13,9 @@ mod find;
 pub(crate) mod settings;
 mod toolchains;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use build::builtin::enter_builtin_role;
@@ -84,20 +84,6 @@ impl Builder {
 
     pub(crate) fn build_limits(&self) -> &Limits {
         &self.build_limits
-    }
-
-    /// Closes more files and folders to programs. Those that do not exist are passed over.
-    pub(crate) fn hide(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        // Thousands of cases may lie in one folder, which is then resolved only once.
-        let mut folders = HashMap::new();
-        let mut resolve = |path: PathBuf| match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) if !path.symlink_metadata().ok()?.is_symlink() => {
-                let real = || Path::new(".").join(folder).canonicalize().ok();
-                Some(folders.entry(folder.to_owned()).or_insert_with(real).as_ref()?.join(name))
-            }
-            _ => path.canonicalize().ok(),
-        };
-        self.hidden.extend(paths.into_iter().filter_map(&mut resolve));
     }
 }
 

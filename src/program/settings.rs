@@ -140,6 +140,12 @@ impl Settings {
         SETTINGS.iter().any(|setting| setting.name == name)
     }
 
+    /// Whether each value of a setting adds to the earlier ones.
+    pub(crate) fn is_repeatable(name: &str) -> bool {
+        let is_list = |shape| matches!(shape, Shape::Paths | Shape::Variables);
+        SETTINGS.iter().any(|setting| setting.name == name && is_list(setting.shape))
+    }
+
     /// Sets one by its name. A path is relative to `base`.
     pub(crate) fn set(&mut self, name: &str, value: &str, base: &Path) -> Result<(), InputError> {
         let limits = &mut self.limits;

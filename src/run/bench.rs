@@ -2,40 +2,21 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::baseline::{CountedCases, open_baseline, played_cases};
 use super::plan::BenchPlan;
 use super::session::Request;
 use super::{Notify, Run, RunOptions, Session, StartUps};
 use crate::Error;
-use crate::contest::{
-    CaseFile, Parameter, RUNS_FOLDER, Rivals, RuleGrid, Scoring, Task, TypedTask, Wanted,
-};
-use crate::game::{Game, InputError, Objective, Seed, has_own_rules, style_under};
+use crate::contest::{Parameter, Purpose, RUNS_FOLDER, Task, TaskDescription, TypedTask};
+use crate::game::{Games, InputError, Seed, has_own_rules};
 use crate::process::Interrupt;
-use crate::program::Settings;
 use crate::text::quote;
 
-const DEFAULT_CASES: u64 = 100;
-const DEFAULT_CASES_UNTIL_DECIDED: u64 = 10_000;
-
 pub(crate) struct Bench {
-    pub game: Arc<dyn Game>,
-    pub programs: Vec<String>,
-    /// The rules and the settings that were typed, by name.
-    pub rules: Vec<(String, String)>,
-    pub settings: Vec<(String, String)>,
-    pub config: Option<PathBuf>,
-    pub case_paths: Vec<PathBuf>,
-    pub wanted: Wanted,
+    pub typed: TypedTask,
     pub baseline: Option<PathBuf>,
     pub counted_cases: CountedCases,
-    /// Unless they are given, these are the baseline's, or the defaults.
-    pub objective: Option<Objective>,
-    pub scoring: Option<Scoring>,
-    pub rivals: Option<Rivals>,
-    pub parameters: Vec<Parameter>,
     pub comparing: BenchPlan,
     pub is_warm: bool,
 }
@@ -44,93 +25,65 @@ impl Bench {
     /// Also returns how long its cold Python programs take to start.
     pub(crate) fn open(
         self,
+        games: &Games,
         options: &RunOptions,
         interrupt: &Interrupt,
         notify: Notify<'_>,
     ) -> Result<(Session, StartUps), Error> {
-        let baseline =
-            self.baseline.as_ref().map(|path| open_baseline(path, &*self.game)).transpose()?;
-        if self.comparing.until_decided
-            && self.programs.len() < 2
-            && self.parameters.iter().all(Parameter::is_fixed)
-            && baseline.is_none()
-        {
+        let is_open_ended = self.comparing.until_decided;
+        let is_alone =
+            self.typed.programs.len() < 2 && self.typed.parameters.iter().all(Parameter::is_fixed);
+        if is_open_ended && is_alone && self.baseline.is_none() {
             return Err(
                 InputError::new("--until-decided needs two programs, or a --baseline").into()
             );
         }
-        let folder = options.folder_or(self.default_folder(options));
-        let secrets = options.part_of.iter().chain(&self.baseline).chain([&folder]).cloned();
-        let mut contest = self.task(baseline.as_ref())?.contest(self.config.as_deref(), secrets)?;
-        let earlier = baseline.as_ref().and_then(|run| run.plan.tasks[0].tournament);
-        contest.tasks[0].rivals =
-            self.rivals.or(earlier.map(|earlier| earlier.rivals)).unwrap_or_default();
-        let (task, game) = (&contest.tasks[0], self.game.name());
-        if task.cases.count() == 0 {
-            return Err(InputError::new(format!(
-                "{game} makes no cases; give some with --case or --generator, or add \
-                 --convention seats if the judge is for rivals and takes seeds"
-            ))
-            .into());
-        }
-        task.check_filled_seats()?;
-        check_properties(task, &self.comparing.by)?;
-        contest.name = format!("Benchmark of {game}");
-        contest.seed = baseline.as_ref().map(|baseline| baseline.plan.seed.clone());
+        let purpose = if is_open_ended { Purpose::OpenEnded } else { Purpose::Benchmark };
+        let mut description = self.typed.describe(games, purpose)?;
+        let task = &mut description.tasks[0];
+        let baseline =
+            self.baseline.as_ref().map(|path| open_baseline(path, &*task.game)).transpose()?;
+        baseline.iter().try_for_each(|baseline| self.inherit(task, baseline))?;
+        let folder = options.folder_or(self.default_folder(task.game.name(), options));
+        description.name = format!("Benchmark of {}", task.game.name());
+        description.seed = baseline.as_ref().map(|baseline| baseline.plan.seed.clone());
+        description.inputs.extend(self.baseline.clone());
+        description.outputs.extend(options.part_of.iter().chain([&folder]).cloned());
+
+        let mut contest = description.seal()?;
+        contest.tasks[0].check_filled_seats()?;
+        check_properties(&contest.tasks[0], &self.comparing.by)?;
+        // A benchmark has no standings to show the entries' notes in.
+        contest.notices.extend(Vec::from_iter(contest.notes()));
         let start_ups = StartUps::try_each(&mut contest, self.is_warm, interrupt, notify);
         let request = Request { contest, folder, bench: Some(self.comparing), baseline };
         Ok((Session::open(request, options, interrupt, notify)?, start_ups))
     }
 
-    /// A baseline lends its rules and its cases.
-    fn task(&self, baseline: Option<&Run>) -> Result<TypedTask, InputError> {
-        let game = &*self.game;
+    /// A baseline lends its cases, and its rules and scoring are the defaults.
+    fn inherit(&self, task: &mut TaskDescription, baseline: &Run) -> Result<(), InputError> {
+        let earlier = &baseline.plan.tasks[0];
         // A run's folder is only ever read: the judges that it names must be named again.
-        let inherited = baseline.filter(|_| has_own_rules(game));
-        let inherited =
-            inherited.map(|run| run.plan.tasks[0].rules.without_retired(game)).unwrap_or_default();
-        let rules = inherited.with(&RuleGrid::typed(game, &self.rules)?);
-        let mut settings = Settings::new(style_under(game, &rules.rules(game, 0)?));
-        self.settings
-            .iter()
-            .try_for_each(|(name, value)| settings.set(name, value, Path::new("")))?;
-        let files = match baseline {
-            Some(run) => run.kept_cases(),
-            None => CaseFile::typed(&self.case_paths, game)?,
-        };
-        let lent_cases = baseline.map(|run| played_cases(run, self.counted_cases)).transpose()?;
-        let is_open_ended = self.comparing.until_decided;
-        let earlier = baseline.map(|run| &run.plan.tasks[0]);
-        let objective = self.objective.or(earlier.map(|task| task.objective)).unwrap_or_default();
-        let earlier = earlier.filter(|task| task.objective == objective);
-        Ok(TypedTask {
-            objective,
-            scoring: self.scoring.or(earlier.map(|task| task.scoring)),
-            parameters: self.parameters.clone(),
-            files,
-            wanted: Wanted {
-                count: self.wanted.count.or(lent_cases),
-                default_count: if is_open_ended {
-                    DEFAULT_CASES_UNTIL_DECIDED
-                } else {
-                    DEFAULT_CASES
-                },
-                ..self.wanted.clone()
-            },
-            ..TypedTask::new(self.game.clone(), rules, settings, self.programs.clone())
-        })
+        if has_own_rules(&*task.game) {
+            task.defaults.rules = earlier.rules.without_retired(&*task.game);
+        }
+        task.files = baseline.kept_cases();
+        let defaults = &mut task.defaults.task_settings;
+        defaults.cases = Some(played_cases(baseline, self.counted_cases)?);
+        (defaults.objective, defaults.scoring) = (Some(earlier.objective), Some(earlier.scoring));
+        defaults.rivals = earlier.tournament.map(|tournament| tournament.rivals);
+        Ok(())
     }
 
     /// The same programs, rules and seed lead to the same folder, whatever the number of cases.
-    fn default_folder(&self, options: &RunOptions) -> PathBuf {
-        let mut rules = self.rules.clone();
-        rules
-            .extend(self.wanted.generator.clone().map(|program| ("generator".to_owned(), program)));
+    fn default_folder(&self, game: &str, options: &RunOptions) -> PathBuf {
+        let TypedTask { programs, assignments, cases, .. } = &self.typed;
+        let rules = assignments.iter().filter(|given| given.is_rule() || given.name == "generator");
+        let mut rules = Vec::from_iter(rules.map(|given| (&given.name, &given.words[0])));
         rules.sort();
-        let question =
-            (&self.programs, rules, &options.seed, &self.case_paths, self.baseline.as_slice());
+        let question = (programs, rules, &options.seed, cases, self.baseline.as_slice());
         let hash = blake3::hash(&serde_json::to_vec(&question).unwrap_or_default());
-        Path::new(RUNS_FOLDER).join(format!("bench-{}-{:.8}", self.game.name(), hash.to_hex()))
+        Path::new(RUNS_FOLDER).join(format!("bench-{game}-{:.8}", hash.to_hex()))
     }
 }
 

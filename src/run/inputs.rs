@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::Grade;
+use super::{Grade, RunOptions};
 use crate::Error;
 use crate::contest::{
     CONTEST_FILE, CaseFile, Contest, RUNS_FOLDER, TRANSCRIPTS_FOLDER, matching_paths,
@@ -56,12 +56,12 @@ impl<'a> Inputs<'a> {
 
     /// Reads the contest anew to learn its files, which is slow.
     pub(crate) fn read(&mut self, games: &Games) -> Result<(), Error> {
-        if self.grade.package_root().is_none()
-            && let Some(patterns) = patterns_in(&self.grade.file())
+        if self.grade.location().package_root().is_none()
+            && let Some(patterns) = patterns_in(&self.grade.location().file())
         {
             self.patterns = patterns;
         }
-        self.learn(&self.grade.read(games, self.run_folder)?);
+        self.learn(&self.grade.read(games, self.run_folder, &RunOptions::default())?);
         Ok(())
     }
 
@@ -80,10 +80,10 @@ impl<'a> Inputs<'a> {
     }
 
     pub(crate) fn look(&self) -> Look {
-        let file = self.grade.file();
+        let file = self.grade.location().file();
         let base = file.parent().unwrap_or(Path::new(""));
         let mut roots = self.paths.clone();
-        match self.grade.package_root() {
+        match self.grade.location().package_root() {
             // A package takes its languages from the contest file of the current folder.
             Some(root) => roots.extend([root, CONTEST_FILE.into()]),
             None => roots.extend([file.clone()]),
@@ -216,7 +216,7 @@ mod tests {
         let grade = Grade { contest: Some(folder.path().to_owned()), ..Grade::default() };
         let run_folder = folder.path().join("elsewhere");
         let mut inputs = Inputs::new(&grade, &run_folder);
-        inputs.patterns = patterns_in(&grade.file()).unwrap();
+        inputs.patterns = patterns_in(&grade.location().file()).unwrap();
         for (name, matters) in [
             ("lib/deep/tests.py", true),
             ("lib/.data", true),

@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use super::Run;
 use super::folder::SOURCES;
-use crate::contest::Contest;
-use crate::game::InputError;
-use crate::judge::{TaskJudge, ValidatorTerms};
+use crate::contest::{Description, FoundJudge};
+use crate::game::{InputError, Judge};
+use crate::judge::ValidatorTerms;
 use crate::program::{Entry, SourceOptions, hash_of_copy};
 use crate::text::quote;
 use crate::transcript::Header;
 
-/// Has a contest's one task judged by the validator that judged a transcript of a run.
+/// Has a description's one task judged by the validator that judged a transcript of a run.
 pub(crate) fn use_kept_validator(
-    contest: &mut Contest,
+    description: &mut Description,
     transcript: &Path,
     header: &Header,
 ) -> Result<(), InputError> {
@@ -27,13 +27,14 @@ pub(crate) fn use_kept_validator(
     let files =
         Vec::from_iter(copy.read_dir().into_iter().flatten().flatten().map(|one| one.path()));
     let path = if let [only] = &files[..] { only } else { &copy };
-    let validator = Entry::from_path(path, &SourceOptions::default(), &contest.builder)?;
+    let validator = Entry::from_path(path, &SourceOptions::default(), &description.bare_builder())?;
     let validator = validator.named(recorded.name.clone(), &recorded.given);
-    let task = &mut contest.tasks[0];
-    let (rules, settings) = (task.first_rules()?, &task.entries[0].settings);
+    let task = &mut description.tasks[0];
     let terms = ValidatorTerms { passes: header.passes, ..terms };
-    task.judge = TaskJudge::of_package(Some(validator), terms, &rules, settings)?;
-    contest.hide([copy]);
+    let kind = Judge::of(&task.first_rules()?, true).with_terms(Some(terms));
+    task.judge =
+        Some(FoundJudge { kind, programs: [Some(validator), None], least_memory: 0, groups: None });
+    description.inputs.push(copy);
     Ok(())
 }
 

@@ -35,7 +35,6 @@ impl Timing {
         let plan = contest.plan(&Seed::new(""), None)?.plan;
         options.filter.check(&plan)?;
         let _outer = Folder::claim(folder)?;
-        contest.hide([folder.to_owned()]);
         let mut run = Folder::claim(&folder.join(TIMING))?.begin(plan)?;
         let store = Store(folder.to_owned());
         store.take(&mut contest, &mut run.plan)?;

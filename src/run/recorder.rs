@@ -15,7 +15,7 @@ use crate::text::file_name;
 use crate::transcript::{Fault, Record};
 
 /// Which transcripts a run keeps.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Keep {
     #[default]
     All,

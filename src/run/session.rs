@@ -102,7 +102,6 @@ impl Session {
         let history = claimed.earlier.as_mut().map(|earlier| std::mem::take(&mut earlier.history));
         plan.continue_history(history.unwrap_or_default(), options.note.as_deref());
         let mut run = claimed.begin(plan)?;
-        contest.hide([folder]);
         if is_drawn {
             notify(format!(
                 "drew --seed {}, which {} remembers",

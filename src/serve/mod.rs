@@ -63,7 +63,7 @@ impl ServeOptions {
             Some(folder) => (self.check_run(folder)?, None),
             None => {
                 let grade = Grade { contest: self.source.clone(), ..Grade::default() };
-                if !grade.exists() {
+                if !grade.location().exists() {
                     let path = self.source.as_deref().unwrap_or(Path::new(CONTEST_FILE));
                     let cause = "there is no contest or run here; name one of them";
                     return Err(InputError::new(cause).in_file(path.display()));

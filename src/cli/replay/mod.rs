@@ -7,10 +7,10 @@ mod verify;
 mod view;
 mod with;
 
-use clap::{ArgGroup, ArgMatches, Command, ValueHint, value_parser};
+use clap::{ArgGroup, ArgMatches, Args, Command, ValueHint, value_parser};
 
 use self::source::Source;
-use super::flags::{self, Arguments, Given};
+use super::flags::{self, Arguments, ConfigFlag, Given};
 use super::{CommandResult, Context, Subcommand};
 use crate::game::{InputError, MOST_SEATS, Scope};
 
@@ -88,7 +88,7 @@ fn define(command: Command, context: &Context) -> Command {
         .arg(flags::json());
     let command =
         flags::with_rules(command, context.games.iter(), None, &[Scope::Case, Scope::Play]);
-    flags::with_settings(command)
+    flags::with_limits(ConfigFlag::augment_args(command), |_| true)
 }
 
 fn run(arguments: &ArgMatches, context: &Context) -> CommandResult {
@@ -123,16 +123,21 @@ fn refuse_idle_flags(arguments: &ArgMatches) -> Result<(), InputError> {
     let given = Given::of(arguments);
     let plays = arguments.contains_id("with");
     let paths = ["transcript", "config"].into_iter().filter(|name| arguments.contains_id(name));
-    let settings = given.settings.iter().map(|(name, _)| name.as_str());
+    let settings = given.0.iter().filter(|one| !one.is_rule()).map(|one| &*one.name);
     let mut for_playing =
         settings.chain(paths).chain(arguments.get_flag("watch").then_some("watch"));
     if let Some(name) = for_playing.next().filter(|_| !plays) {
         return Err(InputError::new(format!("--{name} needs --with PROGRAM")));
     }
     let is_judge = |name: &str| plays && with::JUDGE_RULES.contains(&name);
-    match given.rules.iter().find(|(name, _)| !is_judge(name) && !arguments.contains_id("case")) {
-        Some((name, _)) => Err(InputError::new(format!(
-            "--{name} does not apply: a transcript holds its own rules"
+    match given
+        .0
+        .iter()
+        .find(|one| one.is_rule() && !is_judge(&one.name) && !arguments.contains_id("case"))
+    {
+        Some(one) => Err(InputError::new(format!(
+            "--{} does not apply: a transcript holds its own rules",
+            one.name
         ))),
         None => Ok(()),
     }

@@ -7,16 +7,18 @@ use clap::ArgMatches;
 use serde_json::json;
 
 use super::Source;
-use crate::cli::flags::Given;
+use crate::cli::flags::{Arguments, Given};
+use crate::cli::human::HumanSeat;
 use crate::cli::output::{fact, notice, say_json};
 use crate::cli::play::say_record;
-use crate::cli::single_match::SingleMatch;
+use crate::cli::single_match::ShownMatch;
 use crate::cli::{CommandResult, Context};
+use crate::contest::{Assignment, Purpose, TypedTask};
 use crate::game::{Game, InputError, Rules, Style, has_own_rules};
 use crate::judge::LoadedCase;
 use crate::process::Limits;
 use crate::program::Settings;
-use crate::run::use_kept_validator;
+use crate::run::{CaseChoice, MatchRequest, use_kept_validator};
 use crate::text::{plural, quote};
 use crate::transcript::{Difference, Header, Identity, Reader, RecordedMoves, spool};
 
@@ -39,8 +41,7 @@ pub(super) fn run(
     let given = Given::of(arguments);
     let game = context.games.get(&header.game).map_err(blame)?;
     let rules = rules(header, &*game, &given).map_err(blame)?;
-    let mut settings = settings(header).map_err(blame)?;
-    given.apply(&mut settings)?;
+    let settings = settings(header).map_err(blame)?;
     let problem = LoadedCase {
         name: header.case_name.clone(),
         text: header.case.clone(),
@@ -48,22 +49,39 @@ pub(super) fn run(
         seed: header.seed.clone(),
         ..LoadedCase::default()
     };
-    let problem = problem.playable(&*game, &rules)?;
     recorded.cut.iter().for_each(|cut| source.note_cut(cut));
     if header.seats[0].limits.no_time_limits {
         notice("the recorded match had no time limits, so this one has none");
     }
 
-    let inputs = source.files.clone();
-    let single_match =
-        SingleMatch { game: &game, problem: &problem, rules: &rules, settings: &settings, inputs };
-    let (mut copy, copied) = spool()?;
-    let (mut contest, person) = single_match.contest(arguments, &[program.to_owned()])?;
+    let recorded_rules = rules.iter().map(|(name, value)| Assignment::typed(name, value));
+    let mut typed = TypedTask {
+        game: Some(header.game.clone()),
+        programs: vec![program.to_owned()],
+        config: arguments.path("config").map(Path::to_owned),
+        assignments: recorded_rules
+            .chain(given.0.into_iter().filter(|one| !one.is_rule()))
+            .collect(),
+        ..TypedTask::default()
+    };
+    let person = HumanSeat::among(&mut typed.programs, &*game)?;
+    let mut description = typed.describe(&context.games, Purpose::OneMatch)?;
+    description.tasks[0].defaults.settings = Some(settings);
+    description.inputs.extend(source.files.clone());
+    person.iter().for_each(|person| person.take_over(&mut description.tasks[0]));
     if !header.judges.is_empty() && rules.text("judge").is_none() {
-        use_kept_validator(&mut contest, &source.path, header).map_err(blame)?;
+        use_kept_validator(&mut description, &source.path, header).map_err(blame)?;
     }
-    let (transcript, record) =
-        single_match.play_in(contest, person.as_ref(), arguments, context, Some(&mut copy))?;
+    let shown = ShownMatch {
+        transcript: arguments.path("transcript").map(Path::to_owned),
+        watch: arguments.get_flag("watch"),
+    };
+    let case = CaseChoice::Recorded(problem.into());
+    let request =
+        MatchRequest { case, transcript: shown.transcript_place(), ..MatchRequest::default() };
+    let single = request.open(description, &notice)?;
+    let (mut copy, copied) = spool()?;
+    let (transcript, record) = shown.play(&single, person.as_ref(), Some(&mut copy), context)?;
     drop(copy);
     let Ok(new) = Reader::new(copied).map(RecordedMoves::read) else {
         return Err(io::Error::other(&*record.outcome().message).into());
@@ -119,7 +137,7 @@ pub(super) fn run(
 
 /// The recorded rules, with the judges that the user has named.
 fn rules(header: &Header, game: &dyn Game, given: &Given) -> Result<Rules, InputError> {
-    let given = given.rules.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let given = given.0.iter().map(|one| (&*one.name, &*one.words[0]));
     let named: Vec<_> = given.filter(|(name, _)| JUDGE_RULES.contains(name)).collect();
     for rule in JUDGE_RULES.into_iter().filter(|_| !has_own_rules(game)) {
         let is_named = named.iter().any(|(name, _)| *name == rule);

@@ -1,11 +1,11 @@
-//! The keys of `referee.toml`, besides the limits and the games' rules.
+//! The keys of `referee.toml`, besides the limits, a task's settings and the games' rules.
 
-use crate::contest::Scoring;
+use crate::contest::TASK_SETTINGS;
 use crate::game::{Rule, Scope};
 
 /// What a key's value looks like.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Form {
+pub(in crate::contest) enum Form {
     Text,
     Texts,
     /// A table of values, or a list of `NAME=VALUE` and `NAME`.
@@ -54,29 +54,11 @@ pub(super) const TASK: Keys = &[
         Form::Texts,
         "Paths, globs, command lines or builtin:NAME. {entry} in a glob captures the name",
     ),
-    ("cases", Form::Count, "How many cases to make from the seed"),
-    (
-        "generator",
-        Form::Text,
-        "A program that writes a case, given a seed as its last argument or as {seed}",
-    ),
-    ("seeds", Form::Seed, "Exactly these seeds, such as 0-99, in place of cases"),
     ("case-files", Form::Texts, "Hidden cases, as files, folders or globs"),
     ("sample-files", Form::Texts, "Cases that entrants may see, as files, folders or globs"),
-    (
-        "scoring",
-        Form::Choice(&Scoring::NAMES),
-        "The mean score, the share of cases accepted, source size less bonuses, or the mean share of each case's best",
-    ),
-    ("objective", Form::Text, "Which way a score is better: max, the default, or min"),
-    ("gauntlet", Form::Switch, "In a game with rivals, only the first entry meets the others"),
-    ("opponents", Form::Count, "In a game with rivals, each entry meets only this many"),
     ("weight", Form::Number, "The task gives up to 1,000 times this many points"),
     ("submissions", Form::Text, "An archive or a folder that holds everyone's work"),
     ("marks", Form::Number, "What the task is out of in the gradebook; 100 by default"),
-    ("build", Form::Texts, "The build command of each entry that has no entry.toml"),
-    ("run", Form::Texts, "The run command of each entry that has no entry.toml"),
-    ("main", Form::Text, "A glob for the main file of each entry that has no entry.toml"),
     ("rules", Form::Settings, "The game's rules"),
     ("limits", Form::Settings, "This task's limits"),
     ("entry", Form::Entries, "Settings for single entries, by name"),
@@ -118,12 +100,20 @@ pub(super) const GOLF: Keys = &[
 
 /// Whether a rule would stand beside a key of the same name, in a task or in an entry.
 pub(crate) fn is_own_key(rule: &Rule) -> bool {
-    let beside: &[Keys] = match rule.scope {
-        Scope::Solve => &[],
-        Scope::Play => &[TASK, ENTRY, GOLF],
-        _ => &[TASK],
-    };
-    beside.iter().copied().flat_map(names).any(|key| key == rule.name)
+    let is_named = |key: &str| key == rule.name;
+    match rule.scope {
+        Scope::Solve => false,
+        Scope::Play => of_task().chain(of_entry()).any(is_named),
+        _ => of_task().any(is_named),
+    }
+}
+
+pub(super) fn of_task() -> impl Iterator<Item = &'static str> {
+    names(TASK).chain(TASK_SETTINGS.iter().map(|setting| setting.name))
+}
+
+pub(super) fn of_entry() -> impl Iterator<Item = &'static str> {
+    names(ENTRY).chain(names(GOLF))
 }
 
 pub(super) fn names(keys: Keys) -> impl Iterator<Item = &'static str> {

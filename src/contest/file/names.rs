@@ -1,63 +1,14 @@
 //! Gives each entry of a task a name of its own, whatever the entrants have called their files.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::node::Node;
-use crate::contest::Author;
-use crate::contest::patterns::Found;
+use crate::contest::description::{EntryDescription, Work};
 use crate::game::InputError;
 use crate::program::original_of;
 use crate::text::quote;
 
-/// An entry that has been found, but not yet read.
-pub(super) struct Listed<'a> {
-    /// Where the file names it.
-    pub place: Node<'a>,
-    pub name: String,
-    /// The name that it has unless another entry wants that too.
-    pub wanted_name: String,
-    pub spelling: String,
-    pub work: Work,
-    pub author: Option<Author>,
-    pub notes: Vec<String>,
-    /// Its author's other files that the glob found, which do not play.
-    pub passed_over: Vec<PathBuf>,
-}
-
-pub(super) enum Work {
-    /// Whatever its spelling names.
-    Spelled,
-    Found(Found),
-    /// A submission's file or folder, or why it has none.
-    HandedIn(Result<PathBuf, String>),
-    /// A file or a folder, and why it does not play.
-    Refused(PathBuf, String),
-}
-
-impl<'a> Listed<'a> {
-    pub(super) fn new(place: Node<'a>, name: String, spelling: &str, work: Work) -> Self {
-        Self {
-            place,
-            wanted_name: name.clone(),
-            name,
-            spelling: spelling.to_owned(),
-            work,
-            author: None,
-            notes: Vec::new(),
-            passed_over: Vec::new(),
-        }
-    }
-
-    pub(super) fn path(&self) -> Option<PathBuf> {
-        match &self.work {
-            Work::Found(found) => Some(found.place()),
-            Work::HandedIn(Ok(path)) => path.canonicalize().ok(),
-            Work::Refused(path, _) => Some(path.clone()),
-            _ => None,
-        }
-    }
-
+impl EntryDescription {
     /// The folder that a glob found it in. Files of one name and one home are one entrant's.
     fn home(&self) -> Option<&Path> {
         if let Work::Found(found) = &self.work { found.home() } else { None }
@@ -89,7 +40,7 @@ struct Claim {
 }
 
 impl Claim {
-    fn of(entry: &Listed<'_>) -> Self {
+    fn of(entry: &EntryDescription) -> Self {
         let is_entrants_choice = !entry.is_named_in_full();
         let is_submission = matches!(entry.work, Work::HandedIn(_));
         let home = entry.home().unwrap_or(Path::new(""));
@@ -104,11 +55,13 @@ impl Claim {
 }
 
 /// Leaves one entry for each entrant. Only two that the organiser gave one name are an error.
-pub(super) fn one_of_each_name(listed: Vec<Listed<'_>>) -> Result<Vec<Listed<'_>>, InputError> {
+pub(super) fn one_of_each_name(
+    listed: Vec<EntryDescription>,
+) -> Result<Vec<EntryDescription>, InputError> {
     let mut taken: HashSet<String> = listed.iter().map(|entry| entry.name.clone()).collect();
     let mut kept = Vec::new();
     for namesakes in grouped(listed, |_, entry| entry.name.clone()) {
-        let by_author = |position: usize, entry: &Listed<'_>| {
+        let by_author = |position: usize, entry: &EntryDescription| {
             // Two people's names that are not UTF-8 can read the same.
             let is_garbled = entry.name.contains(char::REPLACEMENT_CHARACTER);
             let bytes = entry.path().filter(|_| is_garbled).map(|path| path.with_extension(""));
@@ -132,7 +85,7 @@ pub(super) fn one_of_each_name(listed: Vec<Listed<'_>>) -> Result<Vec<Listed<'_>
 
 /// Renames all but the strongest of several entrants' entries that want one name.
 fn settle(
-    rivals: &mut [(Claim, Listed<'_>)],
+    rivals: &mut [(Claim, EntryDescription)],
     taken: &mut HashSet<String>,
 ) -> Result<(), InputError> {
     let [(best, first), (next, second), ..] = &*rivals else { return Ok(()) };
@@ -161,16 +114,16 @@ fn settle(
 }
 
 /// The entry that one entrant's files of one name make: the latest copy, such as `solve (1).py`.
-fn one_entry(mut files: Vec<Listed<'_>>) -> Option<Listed<'_>> {
+fn one_entry(mut files: Vec<EntryDescription>) -> Option<EntryDescription> {
     const SHOWN: usize = 8;
     if files.len() == 1 {
         return files.pop();
     }
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(file.path()));
-    let version = |file: &Listed<'_>| original_of(&file.path().unwrap_or_default());
+    let version = |file: &EntryDescription| original_of(&file.path().unwrap_or_default());
     files.sort_by_cached_key(version);
-    let shown = |files: &[Listed<'_>]| {
+    let shown = |files: &[EntryDescription]| {
         let names = files.iter().take(SHOWN).map(|file| &*file.spelling);
         Vec::from_iter(names.chain((files.len() > SHOWN).then_some("…"))).join(", ")
     };
@@ -181,7 +134,7 @@ fn one_entry(mut files: Vec<Listed<'_>>) -> Option<Listed<'_>> {
     } else if !files.is_empty() {
         entry.notes.push(format!("took {} as the later copy of {}", entry.spelling, shown(&files)));
     }
-    entry.passed_over = files.iter().filter_map(Listed::path).collect();
+    entry.passed_over = files.iter().filter_map(EntryDescription::path).collect();
     Some(entry)
 }
 

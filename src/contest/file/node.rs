@@ -1,15 +1,18 @@
 //! A value of a TOML file that knows its place, so that every error can point at it.
 
+use std::sync::Arc;
+
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::contest::assignment::{Assignment, FileText, Place};
 use crate::text::{InputError, did_you_mean, quote};
 
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {
-    text: &'a str,
+    file: &'a Arc<FileText>,
     pub key: &'a str,
-    pub offset: usize,
+    offset: usize,
     value: &'a DeValue<'a>,
 }
 
@@ -23,12 +26,32 @@ pub(super) fn parse(text: &str) -> Result<DeValue<'_>, InputError> {
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn root(text: &'a str, value: &'a DeValue<'a>) -> Self {
-        Self { text, key: "the file", offset: 0, value }
+    pub(super) fn root(file: &'a Arc<FileText>, value: &'a DeValue<'a>) -> Self {
+        Self { file, key: "the file", offset: 0, value }
     }
 
     pub(super) fn error(&self, cause: impl ToString) -> InputError {
-        InputError::at_offset(self.text, self.offset, cause.to_string())
+        self.place().error(cause.to_string())
+    }
+
+    pub(super) fn place(&self) -> Place {
+        Place::new(self.file.clone(), self.offset)
+    }
+
+    /// It, as the flag of its name would be typed. An `env` table gives a list of `NAME=VALUE`.
+    pub(super) fn assignment(&self) -> Result<Assignment, InputError> {
+        let variable = |value: &Node<'_>| match value.key.contains('=') {
+            true => Err(value.error("a variable's name holds no =")),
+            false => Ok(format!("{}={}", value.key, value.word()?)),
+        };
+        let words = match self.table() {
+            Ok(table) if self.key == "env" => {
+                table.iter().map(variable).collect::<Result<_, _>>()?
+            }
+            _ => self.words()?,
+        };
+        let is_list = matches!(self.value, DeValue::Array(_) | DeValue::Table(_));
+        Ok(Assignment { name: self.key.to_owned(), words, is_list, place: self.place() })
     }
 
     fn expected(&self, what: &str) -> InputError {

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::keys::{self, Form, Keys};
+use super::keys::{self, Form};
+use crate::contest::TASK_SETTINGS;
 use crate::game::{Games, Kind, Rule, Scope, Verdict};
 use crate::program::settings::{SETTINGS, Shape};
 
@@ -12,7 +13,7 @@ pub(crate) fn schema_text(games: &Games) -> String {
 
 fn schema(games: &Games) -> Value {
     let settings = settings(games);
-    let object = |tables: &[Keys], more: &Map<String, Value>| {
+    let object = |tables: &[&[(&str, Form, &str)]], more: &Map<String, Value>| {
         let keys = tables.iter().flat_map(|keys| keys.iter());
         let own = keys
             .map(|&(name, form, help)| (name.to_owned(), described(of_form(form, games), help)));
@@ -21,7 +22,8 @@ fn schema(games: &Games) -> Value {
         });
         json!({ "type": "object", "additionalProperties": false, "properties": own.chain(shared).collect::<Map<_, _>>() })
     };
-    let mut task = object(&[keys::TASK], &settings);
+    let of_task = Vec::from_iter(TASK_SETTINGS.iter().map(|one| (one.name, one.form, one.help)));
+    let mut task = object(&[keys::TASK, &of_task], &settings);
     task["required"] = json!(["game"]);
     let contest = object(&[keys::CONTEST], &Map::new());
     json!({

@@ -1,17 +1,15 @@
 //! The tables that several places of `referee.toml` share: limits, rules, languages and golf.
 
-use std::path::Path;
-
-use super::Overrides;
 use super::keys::{self, COUNTS};
 use super::node::Node;
+use crate::contest::{Assignment, TaskSettings};
 use crate::game::{Game, InputError, Scope, Style};
 use crate::program::settings::SETTINGS;
 use crate::program::{Count, Golf, Language, Languages, Settings};
 use crate::text::Encoding;
 
 /// One builder builds for all tasks.
-pub(super) const CONTEST_WIDE: [&str; 2] = ["build-time", "build-memory"];
+const CONTEST_WIDE: [&str; 2] = ["build-time", "build-memory"];
 
 pub(super) fn setting_names() -> impl Iterator<Item = &'static str> {
     SETTINGS.iter().map(|setting| setting.name)
@@ -21,44 +19,9 @@ pub(super) fn rule_names(game: &dyn Game, scopes: &[Scope]) -> Vec<&'static str>
     game.rules().iter().filter(|rule| scopes.contains(&rule.scope)).map(|rule| rule.name).collect()
 }
 
-pub(super) fn settings(
-    style: Style,
-    nodes: &[Node<'_>],
-    base: &Path,
-    overrides: &Overrides<'_>,
-) -> Result<Settings, InputError> {
-    let mut settings = Settings::new(style);
-    for node in nodes.iter().filter(|node| Settings::knows(node.key)) {
-        let values = match node.key {
-            "allow-read" => node.words()?,
-            "env" => variables(node)?,
-            _ => vec![node.word()?],
-        };
-        for value in values {
-            settings.set(node.key, &value, base).map_err(|error| node.error(error))?;
-        }
-    }
-    (overrides.apply)(&mut settings)?;
-    Ok(settings)
-}
-
-/// An `env` table or list, as its values would be typed after `--env`.
-fn variables(node: &Node<'_>) -> Result<Vec<String>, InputError> {
-    let Ok(table) = node.table() else { return node.words() };
-    let variable = |value: &Node<'_>| match value.key.contains('=') {
-        true => Err(value.error("a variable's name holds no =")),
-        false => Ok(format!("{}={}", value.key, value.word()?)),
-    };
-    table.iter().map(variable).collect()
-}
-
 /// A file that is not trusted loses all that reaches past the sandbox: its `version` commands, its
 /// `allow-read`, and the variables that it would take from the caller.
-pub(super) fn languages(
-    root: Node<'_>,
-    base: &Path,
-    is_trusted: bool,
-) -> Result<Languages, InputError> {
+pub(super) fn languages(root: Node<'_>, is_trusted: bool) -> Result<Languages, InputError> {
     let mut languages = Languages::default();
     for node in root.read("language", Node::table)?.unwrap_or_default() {
         node.allow_only(keys::names(keys::LANGUAGE).chain(keys::names(keys::GOLF)))?;
@@ -66,10 +29,12 @@ pub(super) fn languages(
         let mut grants = Settings::new(Style::Puzzle);
         for value in ["env", "allow-read"].into_iter().filter_map(|key| node.get(key)) {
             let is_variable = value.key == "env";
-            let mut words = if is_variable { variables(&value)? } else { value.words()? };
+            let mut words = value.assignment()?.words;
             words.retain(|word| is_trusted || is_variable && word.contains('='));
             for word in words {
-                grants.set(value.key, &word, base).map_err(|error| value.error(error))?;
+                grants
+                    .set(value.key, &word, value.place().folder())
+                    .map_err(|error| value.error(error))?;
             }
         }
         let language = Language {
@@ -106,12 +71,13 @@ pub(super) fn golf(node: Node<'_>) -> Result<Golf, InputError> {
     })
 }
 
-/// The limits and rules of a task or an entry, which stand in it or in its `limits` or `rules`.
-pub(super) fn values_of<'a>(
-    node: Node<'a>,
+/// The assignments of a task or an entry. Its limits and its `rules` stand in it, or in its tables
+/// `limits` or `rules`.
+pub(super) fn assignments_of(
+    node: Node<'_>,
     keys: impl Iterator<Item = &'static str>,
     rules: &[&'static str],
-) -> Result<Vec<Node<'a>>, InputError> {
+) -> Result<Vec<Assignment>, InputError> {
     let names = || rules.iter().copied().chain(setting_names());
     node.allow_only(keys.chain(names()))?;
     let mut values = node.table()?;
@@ -119,12 +85,12 @@ pub(super) fn values_of<'a>(
         table.allow_only(names())?;
         values.extend(table.table()?);
     }
-    values.retain(|value| names().any(|name| name == value.key));
+    values.retain(|value| TaskSettings::knows(value.key) || names().any(|name| name == value.key));
     match values.iter().find(|value| CONTEST_WIDE.contains(&value.key)) {
         Some(value) => {
             Err(value.error(format!("{} is for the whole contest; put it in [limits]", value.key)))
         }
-        None => Ok(values),
+        None => values.iter().map(Node::assignment).collect(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reads an ICPC problem package as a contest of one task.
+//! Reads an ICPC problem package as a task.
 //!
 //! Real packages mix the legacy, 2023-07-draft and 2025-09 layouts, so each name is understood in
 //! every version. Whatever would change a verdict and is not done here is refused by name.
@@ -22,14 +22,16 @@ use std::path::{Path, PathBuf};
 
 use self::expected::Data;
 pub(crate) use self::foreign::refuse_other_formats;
-pub(crate) use self::packed::{is_packed, unpack};
+pub(crate) use self::packed::is_packed;
+use self::packed::unpack;
 use self::problem::Problem;
 pub(crate) use self::timing::Timing;
 use self::yaml::Yaml;
-use crate::contest::{Cases, Contest, RuleGrid, Scoring, Task};
-use crate::game::{Games, InputError, external};
-use crate::judge::TaskJudge;
-use crate::program::{Builder, Settings};
+use crate::contest::description::Defaults;
+use crate::contest::{
+    Assignment, Description, FoundJudge, Purpose, RuleGrid, Scoring, TaskDescription, TaskSettings,
+};
+use crate::game::{Games, InputError, Judge, external};
 
 /// The file that makes a folder a package.
 pub(crate) const PROBLEM: &str = "problem.yaml";
@@ -47,85 +49,84 @@ pub(crate) struct Package {
     /// Canonical.
     pub root: PathBuf,
     pub name: String,
-    pub settings: Settings,
     problem: Problem,
+    /// The canonical paths outside it to which its links may lead.
+    opened: Vec<PathBuf>,
     /// What has been passed over for its name.
     ignored: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl Package {
-    /// `apply` sets the limits that were typed, which outrank the package's.
-    pub(crate) fn open(
-        folder: &Path,
-        apply: &dyn Fn(&mut Settings) -> Result<(), InputError>,
-    ) -> Result<Self, InputError> {
+    /// `path` is its folder, or an archive of that. Its links may lead to what the assignments open.
+    pub(crate) fn open(path: &Path, assignments: &[Assignment]) -> Result<Self, InputError> {
+        let folder = if is_packed(path) { unpack(path)? } else { path.to_owned() };
         crate::text::read_file(&folder.join(PROBLEM))?;
-        let root = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let problem = Problem::read(folder)?;
-        let mut settings = problem.settings()?;
-        apply(&mut settings)?;
+        let root = folder.canonicalize().unwrap_or_else(|_| folder.clone());
+        let problem = Problem::read(&folder)?;
+        let opened = assignments.iter().filter(|given| given.name == "allow-read");
+        let opened =
+            opened.flat_map(|given| given.words.iter().map(|word| given.place.folder().join(word)));
+        let opened = opened.filter_map(|path| path.canonicalize().ok()).collect();
         Ok(Self {
-            folder: folder.to_owned(),
+            folder,
             name: tree::name_of(&root),
             root,
-            settings,
             problem,
+            opened,
             ignored: RefCell::default(),
         })
     }
 
-    /// The contest, and how to find its time limit if the package sets none.
-    pub(crate) fn contest(
+    pub(crate) fn title(&self) -> &str {
+        self.problem.title.as_ref().unwrap_or(&self.name)
+    }
+
+    /// Its task, with its own submissions as the entries. `contest` gets its files and its notices.
+    pub(crate) fn describe(
         &self,
         games: &Games,
-        mut builder: Builder,
-        notify: Notify<'_>,
-    ) -> Result<(Contest, Option<Timing>), InputError> {
-        let (game, problem) = (games.get(external::NAME)?, &self.problem);
-        let mut rule_grid = RuleGrid::default();
-        rule_grid.set(&*game, "interactive", &[problem.is_interactive.to_string()])?;
-        let validator = self.validator(&builder, notify)?;
+        contest: &mut Description,
+    ) -> Result<TaskDescription, InputError> {
+        let (game, problem, builder) =
+            (games.get(external::NAME)?, &self.problem, contest.bare_builder());
+        let notices = RefCell::new(&mut contest.notices);
+        let notify = |notice| notices.borrow_mut().push(notice);
+        let rules = RuleGrid::from_iter([("interactive", &*problem.is_interactive.to_string())]);
+        let validator = self.validator(&builder, &notify)?;
         let (files, names) = self.cases(&*game, validator.is_none())?;
-        let grading = self.grading(&names, &builder)?;
-        let rules = rule_grid.rules(&*game, 0)?;
-        let terms = problem.validator_terms()?;
-        let mut judge = TaskJudge::of_package(validator, terms, &rules, &self.settings)?;
-        let memory = problem.bytes("validation_memory")?.unwrap_or(0);
-        judge.limits.memory = judge.limits.memory.max(memory);
-        let submissions = self.submissions(
-            Data { cases: &names, groups: grading.as_ref().map(|own| &own.root) },
-            &builder,
-            notify,
-        )?;
+        let groups = self.groups(&names, &builder)?;
+        let data = Data { cases: &names, groups: groups.as_ref().map(|(root, _)| root) };
+        let (entries, is_timed) = self.submissions(data, &builder, &notify)?.into_iter().unzip();
         for path in self.ignored.take() {
             notify(format!(
                 "{}: passed over, since the format does not allow this name",
                 path.display()
             ));
         }
-        let timing = Timing {
-            margin: problem.margin()?,
-            is_timed: submissions.iter().map(|submission| submission.bounds_time).collect(),
+        // Each part is named, so that it stays closed even where --allow-read opens the package.
+        contest.inputs.extend(tree::list(&self.root)?);
+        let judge = FoundJudge {
+            kind: Judge::of(&rules.rules(&*game, 0)?, validator.is_some())
+                .with_terms(Some(problem.validator_terms()?)),
+            programs: [validator, None],
+            least_memory: problem.bytes("validation_memory")?.unwrap_or(0),
+            groups,
         };
-        // It stays closed even where --allow-read opens it or a folder around it.
-        builder.hide(tree::list(&self.root)?);
-        let task = Task {
+        let task_settings = TaskSettings {
+            scoring: Some(if problem.is_scoring { Scoring::Points } else { Scoring::Accepted }),
+            objective: Some(problem.objective),
+            ..TaskSettings::default()
+        };
+        let timing = Timing { margin: problem.margin()?, is_timed };
+        Ok(TaskDescription {
             name: self.name.clone(),
-            game,
-            rules: rule_grid,
-            cases: Cases { files, ..Cases::default() },
-            scoring: if problem.is_scoring { Scoring::Points } else { Scoring::Accepted },
-            objective: problem.objective,
-            grading,
-            rivals: Default::default(),
-            weight: 1.0,
-            judge,
-            entries: submissions.into_iter().map(|submission| submission.entry).collect(),
-        };
-        let title = problem.title.clone().unwrap_or_else(|| self.name.clone());
-        builder.hide(task.cases.files.iter().flat_map(super::CaseFile::paths));
-        let contest = Contest::new(title, vec![task], builder);
-        Ok((contest, problem.time_limit.is_none().then_some(timing)))
+            defaults: Defaults { rules, settings: Some(problem.settings()?), task_settings },
+            files,
+            judge: Some(judge),
+            entries,
+            timing: problem.time_limit.is_none().then_some(timing),
+            ..TaskDescription::new(game, Purpose::Contest)
+        })
     }
 
     /// A YAML file of the package, which need not exist.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::Package;
 use super::data::{AGGREGATION_KEYS, GROUP_FILES, NamedCases};
 use super::yaml::Yaml;
-use crate::contest::groups::{Aggregated, Aggregation, Graded, Grading, Group, GroupRule, Member};
+use crate::contest::groups::{Aggregated, Aggregation, Graded, Group, GroupRule, Member};
 use crate::game::InputError;
-use crate::program::{Builder, LazyProgram};
+use crate::program::{Builder, Entry};
 use crate::text::{did_you_mean, quote};
 
 const GRADER_KEYS: [&str; 6] =
@@ -47,12 +47,12 @@ impl Folder {
 }
 
 impl Package {
-    /// `None` unless it is a scoring problem.
-    pub(super) fn grading(
+    /// A scoring problem's groups, and its grader if it has one.
+    pub(super) fn groups(
         &self,
         cases: &NamedCases,
         builder: &Builder,
-    ) -> Result<Option<Grading>, InputError> {
+    ) -> Result<Option<(Group, Option<Entry>)>, InputError> {
         if !self.problem.is_scoring {
             return Ok(None);
         }
@@ -60,7 +60,7 @@ impl Package {
         let data = self.read_folder(&self.folder.join("data"), String::new(), &positions)?;
         let is_legacy = self.problem.is_legacy || data.has_any(&GRADER_KEYS);
         if data.has_any(&AGGREGATION_KEYS) || !is_legacy {
-            return Ok(Some(Grading { root: aggregated_root(&data)?, grader: None }));
+            return Ok(Some((aggregated_root(&data)?, None)));
         }
         let grader = self.grader(builder)?;
         let usual = Graded {
@@ -73,8 +73,7 @@ impl Package {
             validator_scores: self.problem.validator_scores,
         };
         let root = self.graded(&data, usual, grader.as_ref().map(|grader| &*grader.hash))?;
-        let grader = grader.map(|grader| LazyProgram::judge(grader, &self.settings));
-        Ok(Some(Grading { root, grader }))
+        Ok(Some((root, grader)))
     }
 
     /// Leaves out the folders that hold no case.

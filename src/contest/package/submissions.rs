@@ -10,10 +10,11 @@ use super::programs::{Choices, is_program};
 use super::tree::name_of;
 use super::yaml::Yaml;
 use super::{Notify, Package};
+use crate::contest::description::{EntryDescription, Work};
 use crate::contest::groups::Group;
-use crate::contest::{Demand, RuleGrid, TaskEntry};
+use crate::contest::{Demand, Place};
 use crate::game::InputError;
-use crate::program::{Builder, LazyProgram, PackagedFile};
+use crate::program::{Builder, PackagedFile};
 use crate::text::{plural, quote};
 
 #[rustfmt::skip]
@@ -36,11 +37,8 @@ const DEBIAN_PACKAGES: [(&str, &str); 21] = [
 /// Braces multiply, so a short pattern could stand for millions.
 const MOST_ALTERNATIVES: usize = 4096;
 
-pub(super) struct Submission {
-    pub entry: TaskEntry,
-    /// Whether the time limit must leave room for it.
-    pub bounds_time: bool,
-}
+/// An entry, and whether the time limit must leave room for it.
+type Submission = (EntryDescription, bool);
 
 /// One key of `submissions.yaml`, and its map.
 struct Section {
@@ -225,25 +223,18 @@ impl Package {
         let [language, entrypoint] = ["language", "entrypoint"].map(|key| choice(sections, key));
         let choices = Choices { language, entrypoint };
         let (entry, unknown) = self.program(path, files, Some(choices), builder)?;
-        let entry = entry.named(name.to_owned(), &path.display().to_string());
         // A package's submissions are its author's, so a missing command is this machine's lack.
-        let program = match unknown.or_else(|| builder.missing_interpreter(&entry)) {
-            Some(reason) => {
-                LazyProgram::unsupported(entry, format!("it cannot be run here: {reason}"))
-            }
-            None => LazyProgram::new(entry, &self.settings),
-        };
-        let expect = Some(combined(&requirements, demands)?);
-        Ok(Submission {
-            entry: TaskEntry {
-                program,
-                rules: RuleGrid::default(),
-                settings: self.settings.clone(),
-                expect,
-                author: None,
-            },
-            bounds_time: requirements.iter().any(Requirement::bounds_time),
-        })
+        let lack = unknown.or_else(|| builder.missing_interpreter(&entry));
+        let work =
+            Work::Read(entry.into(), lack.map(|lack| format!("it cannot be run here: {lack}")));
+        let mut entry = EntryDescription::new(
+            name.to_owned(),
+            &path.display().to_string(),
+            work,
+            Place::default(),
+        );
+        entry.expect = Some(combined(&requirements, demands)?);
+        Ok((entry, requirements.iter().any(Requirement::bounds_time)))
     }
 }
 
@@ -255,8 +246,10 @@ fn choice<'a>(sections: &[&'a Section], key: &str) -> Option<&'a str> {
 /// Names each language that is not installed, once.
 fn note_missing_tools(submissions: &[Submission], builder: &Builder, notify: Notify<'_>) {
     let mut counts = BTreeMap::<_, usize>::new();
-    for entry in submissions.iter().map(|submission| submission.entry.source()) {
-        if let Some(lack) = entry.language_name().zip(builder.missing_tool(entry)) {
+    for (described, _) in submissions {
+        if let Work::Read(entry, _) = &described.work
+            && let Some(lack) = entry.language_name().zip(builder.missing_tool(entry))
+        {
             *counts.entry(lack).or_default() += 1;
         }
     }

@@ -48,13 +48,7 @@ impl Package {
         let real = path
             .canonicalize()
             .map_err(|error| InputError::unreadable(error).in_file(path.display()))?;
-        let cause = if !self
-            .settings
-            .allow_read
-            .iter()
-            .chain([&self.root])
-            .any(|open| real.starts_with(open))
-        {
+        let cause = if !self.opened.iter().chain([&self.root]).any(|open| real.starts_with(open)) {
             format!(
                 "this link leads out of the package, to {}; --allow-read can permit that",
                 real.display()

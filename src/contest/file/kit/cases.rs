@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use toml::Table;
 
@@ -9,14 +10,12 @@ use super::secrets::hash_of;
 use super::{Kit, KitFile};
 use crate::Error;
 use crate::contest::cases::Made;
-use crate::contest::file::node::Node;
-use crate::contest::file::task::{DEFAULT_CASES, TaskReader};
 use crate::contest::seeds::{Seeds, generate};
-use crate::contest::{CaseFile, ReadTask};
+use crate::contest::{CaseFile, Description, Place, Purpose, TaskDescription};
 use crate::game::{Game, InputError, Seed, has_own_rules, judge_takes_seeds};
 use crate::process::{Interrupt, usable_cores};
-use crate::program::Builder;
 
+const DEFAULT_CASES: u64 = Purpose::Contest.default_cases();
 /// The letters and digits in a seed that cannot be found by trying.
 const SAFE_SEED_LENGTH: usize = 24;
 
@@ -24,6 +23,8 @@ const SAFE_SEED_LENGTH: usize = 24;
 pub(super) struct TaskCases {
     /// The task's name.
     pub task: String,
+    pub game: Arc<dyn Game>,
+    pub place: Place,
     pub files: Vec<CaseFile>,
     /// Why anyone could guess the seeds of its hidden cases, if that is so.
     exposure: Option<&'static str>,
@@ -34,61 +35,69 @@ pub(super) struct TaskCases {
 }
 
 impl TaskCases {
-    pub(super) fn of(reader: &TaskReader<'_>, seed: Option<&Seed>) -> Result<Self, InputError> {
-        let (node, game) = (reader.node, &*reader.game);
-        let exposure = match seed {
-            _ if node.get("seeds").is_some() => Some("seeds lists the hidden seeds"),
+    /// `contest` gives the seed and the languages.
+    pub(super) fn of(
+        task: TaskDescription,
+        contest: &Description,
+        interrupt: &Interrupt,
+    ) -> Result<Self, InputError> {
+        let exposure = match &contest.seed {
+            _ if task.assignment("seeds").is_some() => Some("seeds lists the hidden seeds"),
             Some(seed) if can_be_guessed(seed) => Some("the contest's seed can be guessed"),
             _ => None,
         };
-        let rules = reader.rule_grid(&reader.values)?.rules(game, 0)?;
-        let files = reader.case_files()?;
-        let maker = match node.read("generator", Node::string)? {
-            Some(generator) => Some(("generator", generator)),
-            None if !judge_takes_seeds(game, &rules) => None,
+        let rules = task.first_rules()?;
+        let maker = match task.assignment("generator") {
+            Some(generator) => Some(("generator", generator.word()?)),
+            None if !judge_takes_seeds(&*task.game, &rules) => None,
             None => rules.text("judge").map(|judge| ("judge", judge)),
         };
-        let makes_cases = files.is_empty()
-            || ["cases", "seeds", "generator"].iter().any(|key| node.get(key).is_some());
+        let makes_cases = task.files.is_empty()
+            || ["cases", "seeds", "generator"].iter().any(|key| task.assignment(key).is_some());
         let exposure = exposure.filter(|_| makes_cases);
-        Ok(Self {
-            task: node.read("name", Node::label)?.unwrap_or_else(|| game.name().into()),
-            files,
+        let mut cases = Self {
+            task: task.name.clone(),
+            game: task.game.clone(),
+            place: task.place.clone(),
+            files: task.files.clone(),
             exposure,
             exposed_maker: exposure.and(maker).map(|(key, program)| (key, program.to_owned())),
             stand_ins: Ok(Vec::new()),
-        })
+        };
+        if let Some(("generator", _)) = cases.exposed_maker {
+            let alone = Description {
+                tasks: vec![TaskDescription { files: Vec::new(), ..task }],
+                languages: contest.languages.clone(),
+                ..Description::new(&contest.name, contest.helper.clone())
+            };
+            let made = cases.run_generator(alone, contest.seed.as_ref(), interrupt);
+            cases.stand_ins = made.map_err(|error| error.to_string());
+        }
+        Ok(cases)
     }
 
-    /// If the kit cannot have the generator and the task has no samples, has the generator make some.
-    pub(super) fn replace_generator(
+    /// For a generator that the kit cannot have, returns the samples that it makes if the task has none.
+    fn run_generator(
         &mut self,
-        reader: &TaskReader<'_>,
+        description: Description,
         seed: Option<&Seed>,
-        builder: &mut Builder,
         interrupt: &Interrupt,
-    ) {
-        let Some(("generator", _)) = self.exposed_maker else { return };
-        let mut make = || -> Result<_, Error> {
-            let mut cases = reader.task(Vec::new(), builder)?.cases;
-            let mut made = Vec::new();
-            if let Made::Seeded { generator: Some(generator), .. } = &cases.made
-                && !self.files.iter().any(|file| file.is_sample)
-            {
-                let seeds = Seeds::Drawn(DEFAULT_CASES).named(&Seed::new("kit"));
-                let seeds = Vec::from_iter(seeds.into_iter().map(|(_, seed)| seed));
-                made = generate(generator, &seeds, builder, usable_cores(), interrupt)?;
-            }
-            // The hidden cases are made too, so that nothing in the kit is the same as one.
-            let task_seed = seed.unwrap_or(&Seed::new("")).derive(&self.task);
-            cases.make(&task_seed, builder, usable_cores(), interrupt)?;
-            let hidden = cases.files.iter().chain(&self.files).filter(|file| !file.is_sample);
-            let mut seen: HashSet<_> = hidden.map(|file| hash_of(&file.path)).collect();
-            made.retain(|path| seen.insert(hash_of(path)));
-            self.files.extend(cases.files);
-            Ok(made)
-        };
-        self.stand_ins = make().map_err(|error| error.to_string());
+    ) -> Result<Vec<PathBuf>, Error> {
+        let (mut contest, mut made) = (description.seal()?, Vec::new());
+        if let Made::Seeded { generator: Some(generator), .. } = &contest.tasks[0].cases.made
+            && !self.files.iter().any(|file| file.is_sample)
+        {
+            let seeds = Seeds::Drawn(DEFAULT_CASES).named(&Seed::new("kit"));
+            let seeds = Vec::from_iter(seeds.into_iter().map(|(_, seed)| seed));
+            made = generate(generator, &seeds, &contest.builder, usable_cores(), interrupt)?;
+        }
+        // The hidden cases are made too, so that nothing in the kit is the same as one.
+        contest.make_cases(seed.unwrap_or(&Seed::new("")), usable_cores(), interrupt)?;
+        self.files.append(&mut contest.tasks[0].cases.files);
+        let hidden = self.files.iter().filter(|file| !file.is_sample);
+        let mut seen: HashSet<_> = hidden.map(|file| hash_of(&file.path)).collect();
+        made.retain(|path| seen.insert(hash_of(path)));
+        Ok(made)
     }
 }
 

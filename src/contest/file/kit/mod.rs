@@ -15,15 +15,11 @@ use self::cases::TaskCases;
 use self::host::Host;
 use self::programs::Copier;
 use self::secrets::Secrets;
-use super::node::Node;
-use super::task::TaskReader;
-use super::values::languages;
-use super::{Overrides, with_root};
+use super::{with_root, without_entries};
 use crate::Error;
 use crate::contest::CONTEST_FILE;
-use crate::game::{Game, Games, InputError, Seed, Style, has_own_rules};
+use crate::game::{Game, Games, InputError, has_own_rules};
 use crate::process::{Helper, Interrupt};
-use crate::program::Settings;
 use crate::text::{command_name, create, file_name, parse_toml, read_file, tidy, visible};
 
 /// The keys that name a program of the organiser's, which the kit gets a copy of.
@@ -71,25 +67,17 @@ impl Kit {
     ) -> Result<Self, InputError> {
         let contest = &if contest.is_dir() { contest.join(CONTEST_FILE) } else { contest.into() };
         let base = contest.parent().unwrap_or(Path::new(""));
-        let overrides = Overrides { apply: &|_| Ok(()), hidden: &[] };
         let helper = Helper::this_binary().map_err(|error| InputError::new(error.to_string()))?;
         with_root(contest, |root| {
-            root.allow_only(super::keys::names(super::keys::CONTEST))?;
-            let mut builder = Settings::new(Style::Puzzle).builder(helper);
-            builder.languages = languages(root, base, true)?;
-            let limits = root.read("limits", Node::table)?.unwrap_or_default();
-            let seed = root.read("seed", Node::label)?.map(Seed::new);
+            let mut description = without_entries(root, games, helper)?;
             let mut tasks = Vec::new();
-            for node in root.get("task").iter().flat_map(Node::items) {
-                let reader = TaskReader::new(node, games, base, &limits, &overrides)?;
-                let mut cases = TaskCases::of(&reader, seed.as_ref())?;
-                cases.replace_generator(&reader, seed.as_ref(), &mut builder, interrupt);
-                tasks.push((reader, cases));
+            for task in std::mem::take(&mut description.tasks) {
+                tasks.push(TaskCases::of(task, &description, interrupt)?);
             }
             interrupt.check().map_err(|error| InputError::new(error.to_string()))?;
             // Nothing is passed over in listing a judge's folder but what the kit says it left out.
-            builder.hidden.clear();
-            let secrets = Secrets::of(contest, root, tasks.iter().map(|task| &task.1), &builder);
+            let builder = description.bare_builder();
+            let secrets = Secrets::of(contest, root, tasks.iter(), &builder);
             let mut table: Table = parse_toml(&tidy(&read_file(contest)?)?)?;
             let host = Host::of(base, &table);
             let copier = Copier { base, secrets: &secrets, host: &host, builder: &builder };
@@ -107,7 +95,7 @@ impl Kit {
     fn add_tasks(
         &mut self,
         table: &mut Table,
-        tasks: &[(TaskReader<'_>, TaskCases)],
+        tasks: &[TaskCases],
         copier: &Copier<'_>,
     ) -> Result<(), InputError> {
         let written = match table.remove("task") {
@@ -118,9 +106,9 @@ impl Kit {
         let limits = table.get_mut("limits").and_then(Value::as_table_mut);
         let shared = limits.map(take_programs).unwrap_or_default();
         let mut kept = Vec::new();
-        for (number, (task, (reader, cases))) in written.into_iter().zip(tasks).enumerate() {
+        for (number, (task, cases)) in written.into_iter().zip(tasks).enumerate() {
             let Value::Table(mut task) = task else { continue };
-            let (game, name) = (&*reader.game, &cases.task);
+            let (game, name) = (&*cases.game, &cases.task);
             // Names that differ only in odd characters must not share a folder.
             let plain = file_name(name);
             let folder = if plain == *name { plain } else { format!("{plain}-{}", number + 1) };
@@ -136,7 +124,7 @@ impl Kit {
             let is_kept = own.add_cases(&mut task, cases, game, &folder)
                 && copier
                     .add_programs(&mut own, &mut task, name, &folder)
-                    .map_err(|error| reader.node.error(error))?;
+                    .map_err(|error| cases.place.blame(error))?;
             if is_kept {
                 own.add_starter(&mut task, game, &folder);
                 self.files.append(&mut own.files);

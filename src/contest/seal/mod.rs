@@ -1,0 +1,179 @@
+//! Checks a description, works out what is secret, and gives the contest that can be played.
+
+mod entries;
+mod secrets;
+
+use std::sync::Arc;
+
+use self::secrets::{close, close_ahead};
+use super::cases::Cases;
+use super::description::{FoundJudge, Purpose};
+use super::groups::Grading;
+use super::{
+    Assignment, CaseFile, Contest, Description, Scoring, Task, TaskDescription, TaskEntry,
+};
+use crate::Error;
+use crate::game::{InputError, Rules, Seed, style_under};
+use crate::judge::TaskJudge;
+use crate::process::Interrupt;
+use crate::program::{Builder, Entry, LazyProgram, Settings, SourceOptions};
+
+impl Description {
+    /// Every program is kept from all inputs, outputs, cases, judges and generators, and from all
+    /// other entries.
+    ///
+    /// A program's folder may hold secrets, which must be left out of the program when it is read.
+    /// So the data are closed first, then the organiser's programs are read and closed, and the
+    /// entries are read last.
+    pub(crate) fn seal(mut self) -> Result<Contest, InputError> {
+        // The limits on builds can be set only for a whole contest, so any task has them.
+        let mut builder = match self.tasks.first() {
+            Some(task) => self.builder(&task.settings(None, &[])?),
+            None => self.bare_builder(),
+        };
+        let cases = self.tasks.iter().flat_map(|task| &task.files).flat_map(CaseFile::paths);
+        close(&mut builder, cases.chain(self.inputs));
+        close_ahead(&mut builder, &self.outputs);
+
+        let tasks = self.tasks.iter_mut().map(|task| task.without_entries(&builder));
+        let mut tasks = tasks.collect::<Result<Vec<_>, _>>()?;
+        close(
+            &mut builder,
+            tasks.iter().flat_map(Task::organisers_programs).flat_map(Entry::paths),
+        );
+
+        for (task, described) in tasks.iter_mut().zip(&self.tasks) {
+            task.entries = entries::read(described, &builder)?;
+        }
+        let owned = tasks.iter().flat_map(Task::programs).filter(|program| !program.is_borrowed);
+        builder.entries.extend(owned.flat_map(Entry::paths));
+
+        if let Some(names) = &self.players {
+            let seat =
+                |entry: &TaskEntry| names.iter().position(|name| *name == entry.source().name);
+            tasks.truncate(1);
+            tasks[0].entries.retain(|entry| seat(entry).is_some());
+            tasks[0].entries.sort_by_key(seat);
+        }
+        self.notices.extend(tasks.iter().filter_map(Task::awaited_entries));
+        let Self { name, seed, class, notices, .. } = self;
+        Ok(Contest { name, seed, tasks, class, builder: Arc::new(builder), notices })
+    }
+}
+
+impl Contest {
+    /// Makes the cases that come from seeds, so that a generator that fails does so before any match.
+    /// They are as secret as the other cases.
+    pub(crate) fn make_cases(
+        &mut self,
+        seed: &Seed,
+        jobs: usize,
+        interrupt: &Interrupt,
+    ) -> Result<(), Error> {
+        let builder = Arc::get_mut(&mut self.builder).expect("no worker has the builder yet");
+        for task in &mut self.tasks {
+            let known = task.cases.files.len();
+            task.cases.make(&seed.derive(&task.name), builder, jobs, interrupt)?;
+            close(builder, task.cases.files[known..].iter().flat_map(CaseFile::paths));
+        }
+        Ok(())
+    }
+}
+
+impl TaskDescription {
+    /// The rules of its first case, for what all of its cases share.
+    pub(crate) fn first_rules(&self) -> Result<Rules, InputError> {
+        self.rule_grid()?.rules(&*self.game, 0).map_err(|error| self.place.blame(error))
+    }
+
+    /// The limits of an entry that has these defaults and assignments of its own.
+    fn settings(
+        &self,
+        defaults: Option<&Settings>,
+        own: &[Assignment],
+    ) -> Result<Settings, InputError> {
+        let mut settings = match defaults.or(self.defaults.settings.as_ref()) {
+            Some(settings) => settings.clone(),
+            None => Settings::new(style_under(&*self.game, &self.first_rules()?)),
+        };
+        let all = self.written.iter().chain(own).chain(&self.typed);
+        for given in all.filter(|given| Settings::knows(&given.name)) {
+            if !Settings::is_repeatable(&given.name) {
+                given.word()?;
+            }
+            for word in &given.words {
+                let set = settings.set(&given.name, word, given.place.folder());
+                set.map_err(|error| given.place.blame(error))?;
+            }
+        }
+        Ok(settings)
+    }
+
+    /// Moves its cases and its judge into a task.
+    fn without_entries(&mut self, builder: &Builder) -> Result<Task, InputError> {
+        let (rules, settings) = (self.first_rules()?, self.settings(None, &[])?);
+        let chosen = self.task_settings()?;
+        let generator = chosen.generator.as_ref().map(|given| self.generator(given, builder));
+        let generator = generator.transpose()?.map(|entry| Box::new((entry, settings.clone())));
+        let files = std::mem::take(&mut self.files);
+        let cases = Cases::settle(files, generator, (&chosen, self.purpose), (&*self.game, &rules))
+            .map_err(|error| self.place_of(&["generator", "seeds"]).blame(error))?;
+        if cases.count() == 0 && self.purpose != Purpose::OneMatch {
+            return Err(self.lack_of_cases());
+        }
+        let (judge, grading) = match self.judge.take() {
+            Some(found) => found.settle(&settings)?,
+            None => {
+                let folder_of = |rule: &str| self.place_of(&[rule]).folder();
+                let judge = TaskJudge::resolve(&*self.game, &rules, &settings, &folder_of, builder);
+                (judge.map_err(|error| self.place_of(&["judge"]).blame(error))?, None)
+            }
+        };
+        let objective = chosen.objective.unwrap_or_default();
+        let has_time =
+            ["time", "no-time-limits"].iter().any(|name| self.assignment(name).is_some());
+        Ok(Task {
+            name: self.name.clone(),
+            game: self.game.clone(),
+            rules: self.rule_grid()?,
+            cases,
+            scoring: chosen.scoring.unwrap_or(Scoring::default_for(&*self.game, &rules, objective)),
+            objective,
+            rivals: chosen.rivals.unwrap_or_default(),
+            weight: self.weight,
+            judge,
+            grading,
+            timing: self.timing.take().filter(|_| !has_time),
+            entries: Vec::new(),
+        })
+    }
+
+    fn generator(&self, given: &Assignment, builder: &Builder) -> Result<Entry, InputError> {
+        let (spelling, options) = (given.word()?, SourceOptions::default());
+        let entry = Entry::resolve(spelling, given.place.folder(), &*self.game, &options, builder);
+        entry.and_then(entries::usable).map_err(|error| given.place.blame(error))
+    }
+
+    fn lack_of_cases(&self) -> InputError {
+        self.place_of(&["cases"]).error(match self.place.is_in_file() {
+            true => "this task has no cases; set cases or case-files".to_owned(),
+            false => format!(
+                "{} makes no cases; give some with --case or --generator, or add \
+                 --convention seats if the judge is for rivals and takes seeds",
+                self.game.name()
+            ),
+        })
+    }
+}
+
+impl FoundJudge {
+    fn settle(self, settings: &Settings) -> Result<(TaskJudge, Option<Grading>), InputError> {
+        let mut judge = TaskJudge::new(self.kind, self.programs, settings)?;
+        judge.limits.memory = judge.limits.memory.max(self.least_memory);
+        let grading = self.groups.map(|(root, grader)| Grading {
+            root,
+            grader: grader.map(|grader| LazyProgram::judge(grader, settings)),
+        });
+        Ok((judge, grading))
+    }
+}
