@@ -118,7 +118,7 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         Scoring::Mean | Scoring::Points => table.merit(1.0),
         _ => 1.0,
     };
-    // Rounded, so that entries with the same results share a rank.
+    // Ratings are rounded, so that entries with the same results share a rank.
     let elo = |entry| Some((table.tournament.as_ref()?.elo(entry)? * 1e3).round() / 1e3);
     let has_negative = rows.iter().any(|row| row.score.is_some_and(|score| score < 0.0));
     let merit = |row: &Standing| match plan.scoring {
@@ -156,7 +156,7 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
     Ok(rows)
 }
 
-/// Unlike points, a mark does not depend on the rest of the class where scores are shares already.
+/// Where scores are shares already, a mark does not depend on the rest of the class, as points do.
 fn mark(task: &TaskPlan, row: &Standing, best: f64) -> Option<f64> {
     let is_share = task.scoring == Scoring::Mean && task.objective == Objective::Max && best <= 1.0;
     let has_failed =
@@ -249,7 +249,7 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
             Err(format!("{} not played yet", plural(matches - results.len(), "match")))
         }
         _ if matches == 0 && cases > 0 => Err("it has no rival to meet".to_owned()),
-        // No raw score could stand for a failure.
+        // When lower is better, no raw score can stand for a failure.
         (Scoring::Mean, _) if plan.objective == Objective::Min && row.failure.is_some() => {
             Err("not every case is accepted".to_owned())
         }

@@ -137,7 +137,7 @@ impl<'a> Report<'a> {
         recorded.map(|name| (name.clone(), self.run.published_name(name).to_owned())).collect()
     }
 
-    /// The record must have been cut already.
+    /// Builds what is shown of a match whose record has already been cut for the audience.
     fn show(
         &self,
         place: Place,

@@ -31,7 +31,7 @@ pub(super) fn title(timeline: &Timeline, controls: &Controls) -> Line<'static> {
     ])
 }
 
-/// How the match ended and why, whatever the step. It is what the user came for.
+/// How the match ended and why. This is shown at every step, since users look for it first.
 pub(super) fn verdict(
     timeline: &Timeline,
     controls: &Controls,
@@ -97,7 +97,7 @@ fn timeline_cells(track: &Track, step: usize, last: usize, length: usize) -> Vec
     let marks = track.walk.marks.iter().map(|&(step, _)| (step, "x", BAD));
     let treasure = track.walk.first(Mark::Treasure).map(|step| (step, "#", NOTABLE));
     let failure = track.failure.as_ref().map(|failure| (failure.step, "!", BAD));
-    // Where several share a column, the later of these wins.
+    // Where several signs share a column, the last one in this list is drawn.
     for (step, sign, style) in marks.chain(treasure).chain(failure).chain([(step, "●", PLAYER)]) {
         if let Some(cell) = cells.get_mut(column_of(step)) {
             *cell = Span::styled(sign, style);
