@@ -153,8 +153,7 @@ fn a_program_cannot_read_the_case_the_answer_or_the_judge() {
         let words = format!("spy.sh --judge judge.sh --allow-read . {mode}");
         let result = play(&desk, &words);
         if result["isolation"]["landlock"] != true {
-            assert!(std::env::var_os("REFEREE_TEST_ALL").is_none(), "Landlock is not in force");
-            return;
+            return crate::support::skip("Landlock");
         }
         assert_eq!(result["message"], "open.txt");
         desk.run(&format!("bench external {words} --case 1.in --run-dir run")).exits(0);

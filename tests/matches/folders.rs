@@ -3,7 +3,7 @@
 use std::os::unix::fs::{chown, symlink};
 
 use crate::play;
-use crate::support::{BOARD_ANSWER, Desk, has_tool, skip};
+use crate::support::{BOARD_ANSWER, Desk, has_tool, skip_without_root};
 
 #[test]
 fn a_folder_reads_and_rewrites_its_files_by_relative_paths() {
@@ -82,7 +82,7 @@ fn root_grades_an_entry_that_only_its_owner_may_read() {
     desk.write("home/bot/data/answer", BOARD_ANSWER);
     desk.chmod("home", 0o700);
     if chown(desk.path("home"), Some(12345), Some(12345)).is_err() {
-        return skip("root, to give a folder away");
+        return skip_without_root("to give a folder away");
     }
     play(&desk, "home/bot").exits(0);
     play(&desk, "'cat home/bot/data/answer'").exits(3).says("only root's privileges can read");

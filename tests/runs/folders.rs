@@ -1,5 +1,6 @@
 //! What a run's folder holds, and what it refuses.
 
+use crate::support::skip;
 use crate::{JOURNAL, ONE_BOARD, RUN, contest, right, rows};
 
 #[test]
@@ -75,7 +76,7 @@ fn no_entry_can_read_the_run_the_contest_or_a_rival() {
     desk.json("grade");
     let nosy = desk.json(&format!("report {RUN} --entry nosy"))["matches"][0].take();
     if nosy["isolation"]["landlock"] != true {
-        return eprintln!("skipped: this kernel has no Landlock");
+        return skip("Landlock");
     }
     assert!(nosy["message"].as_str().unwrap().contains("\"maze.txt"), "{nosy}");
 }

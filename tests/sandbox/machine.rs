@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Desk, REFEREE, Ran, project, skip};
+use crate::support::{Desk, REFEREE, Ran, project, skip_without_root};
 
 const NOBODY: u32 = 65534;
 
@@ -24,7 +24,7 @@ impl Machine {
     pub fn all(fixture: &str) -> Vec<Self> {
         let users: &[bool] = if is_root() { &[false, true] } else { &[false] };
         if !is_root() {
-            skip("root, to run as root and as nobody too");
+            skip_without_root("to run as root and as nobody too");
         }
         let kinds = users
             .iter()

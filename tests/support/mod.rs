@@ -33,15 +33,24 @@ pub fn project(path: &str) -> String {
 pub fn has_tool(name: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_found = std::env::split_paths(&path).any(|folder| folder.join(name).is_file());
-    assert!(is_found || std::env::var_os("REFEREE_TEST_ALL").is_none(), "{name} is not installed");
     if !is_found {
         skip(name);
     }
     is_found
 }
 
-/// Reports that a test, or part of it, cannot run here.
+/// Reports that a test, or part of it, cannot run here. Under CI that fails the test.
 pub fn skip(need: &str) {
+    assert!(std::env::var_os("REFEREE_TEST_ALL").is_none(), "this test needs {need}");
+    report_skipped(need);
+}
+
+/// Reports that part of a test needs root, which even CI may lack.
+pub fn skip_without_root(purpose: &str) {
+    report_skipped(&format!("root, {purpose}"));
+}
+
+fn report_skipped(need: &str) {
     // Written directly, since the test harness hides what `eprintln!` prints.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
     std::io::stderr().write_all(format!("skipped: {test} needs {need}\n").as_bytes()).unwrap();
