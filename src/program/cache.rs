@@ -9,7 +9,7 @@ use std::{env, io};
 
 use tempfile::TempDir;
 
-use super::Unready;
+use super::{Unready, files};
 use crate::process::{Claims, Interrupt, make_private_folder, private_folder};
 
 /// The extension of the file beside a folder that says how many files the folder must have. A
@@ -42,11 +42,11 @@ pub(crate) fn folder() -> io::Result<PathBuf> {
 
 /// The folder of a build, which `build` fills unless some run has done so already.
 pub(super) fn get_or_build(
-    key: &str,
+    key: blake3::Hash,
     interrupt: &Interrupt,
     build: impl FnOnce(&Path) -> Result<(), Unready>,
 ) -> Result<PathBuf, Unready> {
-    let built = folder()?.join(key);
+    let built = folder()?.join(name_of(key));
     mark_used(&built);
     if is_whole(&built) {
         return Ok(built);
@@ -78,8 +78,8 @@ pub(super) fn partial_folder() -> io::Result<TempDir> {
 }
 
 /// Gives a finished folder its key, unless another referee was first.
-pub(super) fn keep(partial: TempDir, key: &str) -> io::Result<PathBuf> {
-    let kept = partial.path().with_file_name(key);
+pub(super) fn keep(partial: TempDir, key: blake3::Hash) -> io::Result<PathBuf> {
+    let kept = partial.path().with_file_name(name_of(key));
     mark_used(&kept);
     if is_whole(&kept) {
         return Ok(kept);
@@ -100,7 +100,7 @@ pub(super) fn is_whole(item: &Path) -> bool {
 }
 
 fn count_files(folder: &Path) -> io::Result<usize> {
-    Ok(super::files::list(folder, &|_| false)?.len())
+    Ok(files::list(folder, &|_| false)?.len())
 }
 
 /// The folder of the cache that a path lies in, if it lies in one that this process is using.
@@ -127,6 +127,10 @@ fn number_of(item: &Path) -> u32 {
     let name = item.file_name().unwrap_or_default().as_encoded_bytes();
     let [a, b, c, d, ..] = *blake3::hash(name).as_bytes();
     u32::from_le_bytes([a, b, c, d])
+}
+
+fn name_of(key: blake3::Hash) -> String {
+    format!("{:.32}", key.to_hex())
 }
 
 fn is_key(name: &str) -> bool {
@@ -161,10 +165,8 @@ pub(crate) fn cache_contents() -> io::Result<(PathBuf, Vec<Cached>)> {
         if is_key(key)
             || name.starts_with("partial-") && name.len() == 14 && unused_for.as_secs() > 86_400
         {
-            let inside = super::files::list(&path, &|_| false).unwrap_or_default();
-            let sizes = inside.iter().filter_map(|file| path.join(file).symlink_metadata().ok());
-            let bytes =
-                if found.is_dir() { sizes.map(|file| file.len()).sum() } else { found.len() };
+            let inside = files::list(&path, &|_| false).unwrap_or_default();
+            let bytes = if found.is_dir() { files::size(&path, &inside) } else { found.len() };
             items.push(Cached { path, bytes, unused_for });
         }
     }

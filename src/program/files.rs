@@ -105,6 +105,12 @@ pub(super) fn text_of(path: &Path) -> Option<String> {
     Some(as_saved(&bytes).into())
 }
 
+/// The text of a file that is no link, unless it has over `most` bytes.
+pub(super) fn own_text(path: &Path, most: u64) -> Option<String> {
+    let bytes = (!path.is_symlink()).then(|| read_at_most(path, most))?.ok()?;
+    Some(as_saved(&bytes).into())
+}
+
 pub(super) fn is_native(start: &[u8]) -> bool {
     start.starts_with(b"\x7fELF")
 }
@@ -132,6 +138,12 @@ pub(crate) fn list(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<Ve
     }
     files.sort();
     Ok(files)
+}
+
+/// The bytes in some files of a folder, following no link.
+pub(super) fn size(folder: &Path, files: &[PathBuf]) -> u64 {
+    let found = files.iter().filter_map(|file| folder.join(file).symlink_metadata().ok());
+    found.map(|file| file.len()).sum()
 }
 
 pub(super) fn hash_of(file: &Path) -> io::Result<blake3::Hash> {

@@ -6,6 +6,7 @@
 mod build;
 mod cache;
 mod command;
+mod digest;
 mod entry;
 mod environment;
 mod files;

@@ -46,6 +46,22 @@ pub(super) fn commands(grid: &Grid, route: &[usize]) -> String {
     route.windows(2).filter_map(direction).flat_map(|(by, _)| [by.word(), "\n"]).collect()
 }
 
+/// The moves to each cell from the nearest of `starts`, or `u32::MAX` if there is no way.
+pub(super) fn distances(grid: &Grid, starts: &[usize]) -> Vec<u32> {
+    let mut distances = vec![u32::MAX; grid.cells.len()];
+    starts.iter().for_each(|&start| distances[start] = 0);
+    let mut queue = VecDeque::from(starts.to_vec());
+    while let Some(cell) = queue.pop_front() {
+        for (_, next) in grid.moves(cell) {
+            if distances[next] == u32::MAX {
+                distances[next] = distances[cell] + 1;
+                queue.push_back(next);
+            }
+        }
+    }
+    distances
+}
+
 /// For each cell, the first move of a shortest way to the nearest of some goals.
 pub(super) struct Signposts(Vec<Sign>);
 

@@ -39,15 +39,15 @@ struct Mount {
     root: OwnedFd,
     /// Each link of the referee's in the private folders, with where it leads.
     links: BTreeSet<(PathBuf, PathBuf)>,
-    /// The working folder's stamp when it was made.
-    work_stamp: Stamp,
+    /// The working folder's trace when it was made.
+    work_trace: Trace,
     /// Those of the root, the private folders and the links, when the links were made.
-    other_stamps: Vec<Stamp>,
+    other_traces: Vec<Trace>,
 }
 
-/// All that a program can change about a file that it does not write to.
+/// All that one program could leave on a file for the next to see, even by only reading the file.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Stamp {
+struct Trace {
     inode: u64,
     mode: u32,
     size: i64,
@@ -55,28 +55,28 @@ struct Stamp {
 }
 
 impl Mount {
-    /// A missing file has a stamp of zeros.
-    fn stamp(&self, name: impl AsRef<Path>) -> Stamp {
+    /// A missing file has a trace of zeros.
+    fn trace(&self, name: impl AsRef<Path>) -> Trace {
         let Ok(file) = fs::statat(&self.root, name.as_ref(), AtFlags::SYMLINK_NOFOLLOW) else {
-            return Stamp::default();
+            return Trace::default();
         };
         let times = [
             (file.st_atime, file.st_atime_nsec),
             (file.st_mtime, file.st_mtime_nsec),
             (file.st_ctime, file.st_ctime_nsec),
         ];
-        Stamp { inode: file.st_ino, mode: file.st_mode, size: file.st_size, times }
+        Trace { inode: file.st_ino, mode: file.st_mode, size: file.st_size, times }
     }
 
-    fn stamps_outside_work(&self) -> Vec<Stamp> {
+    fn traces_outside_work(&self) -> Vec<Trace> {
         let folders = ["."].into_iter().chain(PRIVATE_FOLDERS.map(|(_, name)| name));
         let links = self.links.iter().map(|(name, _)| name.as_path());
-        folders.map(Path::new).chain(links).map(|name| self.stamp(name)).collect()
+        folders.map(Path::new).chain(links).map(|name| self.trace(name)).collect()
     }
 
     /// How many files it holds, besides its own folders and links.
     fn added_files(&self, space: &fs::StatVfs) -> u64 {
-        (space.f_files - space.f_ffree).saturating_sub(1 + self.other_stamps.len() as u64)
+        (space.f_files - space.f_ffree).saturating_sub(1 + self.other_traces.len() as u64)
     }
 }
 
@@ -93,9 +93,9 @@ impl Workdir {
     /// The working folder of a filesystem that the launcher has just mounted.
     pub(super) fn in_mount(root: OwnedFd) -> io::Result<Self> {
         let folder = open_folder(&root, WORK)?;
-        let (links, work_stamp, other_stamps) = Default::default();
-        let mut mount = Mount { root, links, work_stamp, other_stamps };
-        (mount.work_stamp, mount.other_stamps) = (mount.stamp(WORK), mount.stamps_outside_work());
+        let (links, work_trace, other_traces) = Default::default();
+        let mut mount = Mount { root, links, work_trace, other_traces };
+        (mount.work_trace, mount.other_traces) = (mount.trace(WORK), mount.traces_outside_work());
         Ok(Self { folder, mount: Some(mount) })
     }
 
@@ -118,7 +118,7 @@ impl Workdir {
             fs::symlinkat(target, &mount.root, name)?;
         }
         mount.links = links;
-        mount.other_stamps = mount.stamps_outside_work();
+        mount.other_traces = mount.traces_outside_work();
         Ok(())
     }
 
@@ -146,7 +146,7 @@ impl Workdir {
     /// of files, as it does in Linux's filesystem in memory.
     pub(crate) fn has_nothing_in(&self, folder: &str) -> bool {
         self.mount.as_ref().is_some_and(|mount| {
-            let (empty, root) = (mount.work_stamp.size, mount.other_stamps[0].size);
+            let (empty, root) = (mount.work_trace.size, mount.other_traces[0].size);
             let found = fs::statat(&self.folder, folder, AtFlags::SYMLINK_NOFOLLOW);
             root != empty && found.is_ok_and(|found| found.st_size == empty)
         })
@@ -177,8 +177,8 @@ impl Workdir {
     /// Whether no program has left a trace in it, so that the next one can use it as it is.
     pub(super) fn is_fresh(&self) -> bool {
         self.mount.as_ref().is_some_and(|mount| {
-            mount.stamp(WORK) == mount.work_stamp
-                && mount.stamps_outside_work() == mount.other_stamps
+            mount.trace(WORK) == mount.work_trace
+                && mount.traces_outside_work() == mount.other_traces
         })
     }
 
@@ -198,8 +198,8 @@ impl Workdir {
             })
         };
         files <= FEW_FILES
-            && mount.stamps_outside_work() == mount.other_stamps
-            && mount.stamp(WORK).mode == mount.work_stamp.mode
+            && mount.traces_outside_work() == mount.other_traces
+            && mount.trace(WORK).mode == mount.work_trace.mode
             && (files == reused.len() as u64 && reused.iter().all(is_as_made)
                 || clear(self.folder.as_fd()).is_ok())
     }

@@ -2,13 +2,10 @@
 //! or a run's copy of it. A match that was played without them says nothing about the program.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::process::Stamp;
 use crate::program::{Entry, Program, cache, files};
-
-/// A folder's inode, and the time at which a file last came or went in it.
-type Stamp = (u64, i64, i64);
 
 pub(crate) struct Footprint {
     folders: Vec<(PathBuf, Option<Stamp>)>,
@@ -32,7 +29,7 @@ impl Footprint {
         }
         let folders = BTreeSet::from_iter(files.iter().filter_map(|file| file.parent()));
         let folders =
-            folders.into_iter().map(|folder| (folder.to_owned(), stamp(folder))).collect();
+            folders.into_iter().map(|folder| (folder.to_owned(), Stamp::at(folder))).collect();
         let broken = cached.into_iter().find(|item| !cache::is_whole(item));
         let lost = broken.or_else(|| first_missing(&files).map(Path::to_owned));
         Self { folders, files, lost }
@@ -42,8 +39,8 @@ impl Footprint {
     pub(crate) fn lost(&self) -> Option<&Path> {
         let mut is_touched = false;
         for (folder, before) in &self.folders {
-            let now = stamp(folder);
-            if now.map(|now| now.0) != before.map(|before| before.0) {
+            let now = Stamp::at(folder);
+            if now.map(|now| now.identity) != before.map(|before| before.identity) {
                 return Some(folder);
             }
             is_touched |= now != *before;
@@ -54,8 +51,4 @@ impl Footprint {
 
 fn first_missing(files: &[PathBuf]) -> Option<&Path> {
     files.iter().find(|file| file.symlink_metadata().is_err()).map(PathBuf::as_path)
-}
-
-fn stamp(folder: &Path) -> Option<Stamp> {
-    folder.metadata().ok().map(|found| (found.ino(), found.mtime(), found.mtime_nsec()))
 }

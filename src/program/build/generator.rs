@@ -37,10 +37,10 @@ impl Builder {
 impl Generator {
     /// The file of a seed's case. `BuildFailed` says how the generator itself failed.
     pub(crate) fn case(&self, seed: u64, launcher: &mut Launcher) -> Result<PathBuf, Unready> {
-        let key = blake3::hash(format!("case {} {seed}", self.fingerprint).as_bytes()).to_hex();
+        let key = blake3::hash(format!("case {} {seed}", self.fingerprint).as_bytes());
         let interrupt = launcher.interrupt().clone();
         let fill = |folder: &Path| self.run(&seed.to_string(), launcher, &folder.join(CASE));
-        Ok(cache::get_or_build(&key[..32], &interrupt, fill)?.join(CASE))
+        Ok(cache::get_or_build(key, &interrupt, fill)?.join(CASE))
     }
 
     fn run(&self, seed: &str, launcher: &mut Launcher, to: &Path) -> Result<(), Unready> {

@@ -1,5 +1,9 @@
 //! Java's tools need to be told what its source already says.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 /// How many classes may enclose `main`. A limit keeps the work linear in a stranger's source.
 const DEEPEST_MAIN: usize = 4;
 const MOST_MAINS: usize = 1000;
@@ -54,36 +58,14 @@ pub(crate) fn names(source: &str, stem: &str) -> Names {
 }
 
 /// Words, braces and semicolons, without comments and literals.
-fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
-    let is_word = |character: char| character.is_alphanumeric() || "_$.".contains(character);
-    let pieces = std::iter::from_fn(move || {
-        let first = rest.chars().next()?;
-        let past = |end: &str, from: usize| {
-            rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len())
-        };
-        let length = match first {
-            '/' if rest.starts_with("//") => past("\n", 2),
-            '/' if rest.starts_with("/*") => past("*/", 2),
-            '"' if rest.starts_with("\"\"\"") => past("\"\"\"", 3),
-            '"' | '\'' => literal_length(rest, first),
-            _ if is_word(first) => rest.find(|character| !is_word(character)).unwrap_or(rest.len()),
-            _ => first.len_utf8(),
-        };
-        let piece = (is_word(first) || "{};".contains(first)).then(|| &rest[..length]);
-        rest = &rest[length..];
-        Some(piece)
+fn tokens(source: &str) -> impl Iterator<Item = &str> {
+    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+        let comment = r"//[^\n]*|/\*.*?(?:\*/|$)";
+        let literal = r#"""".*?(?:"""|$)|"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?"#;
+        Regex::new(&format!(r"(?s){comment}|{literal}|[\w$.]+|[{{}};]")).expect("it is valid")
     });
-    pieces.flatten()
-}
-
-fn literal_length(text: &str, quote: char) -> usize {
-    let mut is_escaped = false;
-    let end = text[1..].find(|character| {
-        let ends = character == quote && !is_escaped;
-        is_escaped = character == '\\' && !is_escaped;
-        ends
-    });
-    end.map_or(text.len(), |end| end + 2)
+    let pieces = PIECE.find_iter(source).map(|piece| piece.as_str());
+    pieces.filter(|piece| !piece.starts_with(['/', '"', '\'']))
 }
 
 #[cfg(test)]

@@ -21,33 +21,22 @@ impl LazyProgram {
     /// A player, with what `--allow-read` and `--env` give it.
     pub(crate) fn new(mut entry: Entry, settings: &Settings) -> Self {
         entry.environment = settings.env.clone();
-        Self::of(entry, settings)
+        Self::of(entry, &settings.allow_read)
     }
 
     /// A judge, which gets none of the player's variables.
     pub(crate) fn judge(entry: Entry, settings: &Settings) -> Self {
-        Self::of(Entry { is_trusted: true, ..entry }, settings)
+        Self::of(Entry { is_trusted: true, ..entry }, &settings.allow_read)
     }
 
-    fn of(entry: Entry, settings: &Settings) -> Self {
-        Self {
-            entry,
-            is_person: false,
-            allowed: settings.allow_read.clone(),
-            program: OnceLock::new(),
-            footprint: OnceLock::new(),
-        }
+    fn of(entry: Entry, allowed: &[PathBuf]) -> Self {
+        let (program, footprint) = Default::default();
+        Self { entry, is_person: false, allowed: allowed.to_vec(), program, footprint }
     }
 
-    /// An entry that this referee cannot run, through no fault of its own.
+    /// An entry that this referee cannot run, through no fault of the entry's.
     pub(crate) fn unsupported(entry: Entry, reason: String) -> Self {
-        Self {
-            entry,
-            is_person: false,
-            allowed: Vec::new(),
-            program: Err(Unready::Referee(reason)).into(),
-            footprint: OnceLock::new(),
-        }
+        Self { program: Err(Unready::Referee(reason)).into(), ..Self::of(entry, &[]) }
     }
 
     /// Keeps it from being played, for a reason that is no verdict on it.

@@ -92,7 +92,7 @@ impl Builder {
             self.build_fingerprint(entry),
             launcher.isolation().landlock
         );
-        let key = &blake3::hash(inputs.as_bytes()).to_hex()[..32];
+        let key = blake3::hash(inputs.as_bytes());
         let build = Build { builder: self, entry, source, layout, allowed };
         let fill = |products: &Path| build.run(launcher, products);
         cache::get_or_build(key, &interrupt, fill).map(Some)

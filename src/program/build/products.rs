@@ -28,8 +28,7 @@ pub(crate) fn times(folder: &Path) -> io::Result<Times> {
 pub(crate) fn keep_all(folder: &Path, most: u64, products: &Path) -> Result<(), Unready> {
     let made = files::list(folder, &|path| path == Path::new(SCRATCH)).map_err(blame_copy)?;
     // Hard links take their room once in the build's folder, but each in the cache.
-    let sizes = made.iter().filter_map(|file| folder.join(file).symlink_metadata().ok());
-    if sizes.map(|found| found.len()).sum::<u64>() > most {
+    if files::size(folder, &made) > most {
         let most = show_bytes(most);
         return Err(Unready::BuildFailed(format!("the build made over {most} of files")));
     }
@@ -91,7 +90,8 @@ pub(crate) fn cargo_program(folder: &Path) -> Result<PathBuf, Unready> {
         files::list(folder, &|path| !release.starts_with(path) && path.parent() != Some(release))
             .map_err(blame_copy)?;
     programs.retain(|file| file.extension().is_none() && is_program(&folder.join(file)));
-    let manifest = cargo_manifest(folder);
+    let manifest = files::own_text(&folder.join("Cargo.toml"), LARGEST_CARGO_MANIFEST);
+    let manifest = manifest.and_then(|text| text.parse::<toml::Table>().ok());
     let preferred = ["default-run", "name"].iter().find_map(|key| {
         let name = manifest.as_ref()?.get("package")?.get(key)?.as_str()?;
         programs.iter().find(|file| file.ends_with(name))
@@ -102,10 +102,4 @@ pub(crate) fn cargo_program(folder: &Path) -> Result<PathBuf, Unready> {
             "the Cargo project makes {count} programs; name one as default-run"
         ))
     })
-}
-
-fn cargo_manifest(folder: &Path) -> Option<toml::Table> {
-    let path = Some(folder.join("Cargo.toml"))
-        .filter(|path| path.symlink_metadata().is_ok_and(|found| found.is_file()))?;
-    String::from_utf8(files::read_at_most(&path, LARGEST_CARGO_MANIFEST).ok()?).ok()?.parse().ok()
 }

@@ -72,7 +72,7 @@ impl Entry {
             }
             Ok::<_, Unready>(())
         };
-        let copy = cache::get_or_build(&key.finalize().to_hex()[..32], &Interrupt::default(), fill);
+        let copy = cache::get_or_build(key.finalize(), &Interrupt::default(), fill);
         let copy = copy.map_err(|error| InputError::new(error.to_string()))?;
         Self::from_path(&copy, options, builder)
     }

@@ -1,9 +1,10 @@
 //! The files that belong to an installed compiler or interpreter.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use crate::process::is_executable;
+use crate::program::files;
 
 /// The folders that end the `PATH` of every program.
 pub(crate) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -97,9 +98,7 @@ pub(crate) fn virtual_environment(executable: &Path) -> Option<PathBuf> {
 pub(crate) fn base_python(executable: &Path) -> Option<PathBuf> {
     const LARGEST_SETTINGS: u64 = 64 << 10;
     let path = virtual_environment(executable)?.join(VENV_SETTINGS);
-    let is_small = |file: fs::Metadata| file.is_file() && file.len() <= LARGEST_SETTINGS;
-    let settings = path.symlink_metadata().is_ok_and(is_small).then(|| fs::read_to_string(path))?;
-    let home = settings.ok()?.lines().find_map(|line| {
+    let home = files::own_text(&path, LARGEST_SETTINGS)?.lines().find_map(|line| {
         let (key, value) = line.split_once('=')?;
         (key.trim() == "home").then(|| PathBuf::from(value.trim()))
     })?;
@@ -115,7 +114,7 @@ pub(crate) fn family(command: &str) -> &str {
 
 /// The folders of the organiser's `PATH`. A relative one could be an entry's, and is left out.
 pub(crate) fn path_folders() -> Vec<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
+    let path = env::var_os("PATH").unwrap_or_else(|| SYSTEM_PATH.join(":").into());
     env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
 }
 

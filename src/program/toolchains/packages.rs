@@ -1,11 +1,9 @@
 //! Notices a change to the packages that are installed for an interpreter.
 
-use std::fs::{self, File, Metadata};
-use std::os::unix::fs::MetadataExt;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use super::installation::{base_python, family, prefix};
-use crate::program::cache;
 
 /// Where each family of interpreters keeps packages: under its prefix, and for the system's own
 /// also elsewhere.
@@ -84,53 +82,10 @@ fn found_under(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     glob::glob(&whole.to_string_lossy()).into_iter().flatten().flatten().take(MOST).collect()
 }
 
-/// A hash of the names and contents of a file or a folder, which is the same on every machine.
-///
-/// Reading much would slow each command, so a large one's hash is cached under its sizes and times.
-pub(crate) fn digest(path: &Path) -> String {
-    const READ_EACH_TIME: u64 = 2 << 20;
-    let items = listing(path);
-    if items.iter().map(|(_, found)| found.len()).fold(0, u64::saturating_add) <= READ_EACH_TIME {
-        return hash(path, &items);
-    }
-    let mut stamp = blake3::Hasher::new();
-    for (item, found) in &items {
-        let state = (found.len(), found.ino(), found.ctime(), found.ctime_nsec());
-        stamp.update(format!("{item:?} {state:?}").as_bytes());
-    }
-    let name = format!("{:.32}.digest", stamp.finalize().to_hex());
-    let kept = cache::folder().map(|cache| cache.join(name));
-    let known = kept.as_ref().ok().and_then(|kept| fs::read_to_string(kept).ok());
-    // One that another referee is still writing is short.
-    known.filter(|known| known.len() == 2 * blake3::OUT_LEN).unwrap_or_else(|| {
-        let digest = hash(path, &items);
-        let _ = kept.and_then(|kept| fs::write(kept, &digest));
-        digest
-    })
-}
-
-fn hash(path: &Path, items: &[(PathBuf, Metadata)]) -> String {
-    // An entrant's `.venv` may hold files of any size.
-    const MOST_READ: u64 = 1 << 30;
-    let (mut all, mut room) = (blake3::Hasher::new(), MOST_READ);
-    for (item, found) in items {
-        let mut one = blake3::Hasher::new();
-        if found.is_file() && found.len() > room {
-            one.update(&found.len().to_le_bytes());
-        } else if found.is_file() {
-            room -= found.len();
-            let _ = File::open(item).and_then(|file| one.update_reader(file).map(drop));
-        }
-        all.update(item.strip_prefix(path).unwrap_or(item).as_os_str().as_encoded_bytes());
-        all.update(one.finalize().as_bytes());
-    }
-    all.finalize().to_string()
-}
-
 /// What lies under a path, level by level.
 ///
 /// In a large installation it stops after the second level, where each package has its record.
-fn listing(path: &Path) -> Vec<(PathBuf, Metadata)> {
+pub(crate) fn listing(path: &Path) -> Vec<(PathBuf, Metadata)> {
     const ENOUGH: usize = 3000;
     const MOST_IN_LEVEL: usize = 200_000;
     let (mut items, mut level) = (Vec::new(), vec![path.to_owned()]);

@@ -165,8 +165,8 @@ pub(crate) fn wrapper(
 ) -> Option<Result<PathBuf, Unready>> {
     let real = shell_words::quote(&real.to_string_lossy()).into_owned();
     let script = format!("#!/bin/sh\nexec {real} ${} \"$@\"\n", runtime.wrapper_variable()?);
-    let key = blake3::hash(format!("{name} {script}").as_bytes()).to_hex();
-    Some(cache::get_or_build(&key[..32], &Interrupt::default(), |folder| {
+    let key = blake3::hash(format!("{name} {script}").as_bytes());
+    Some(cache::get_or_build(key, &Interrupt::default(), |folder| {
         fs::write(folder.join(name), &script)?;
         Ok(make_executable(&folder.join(name))?)
     }))

@@ -9,13 +9,13 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::installation::{self, Reach, Tool, family, on_path};
+use super::installation::{self, Reach, SYSTEM_PATH, Tool, family, on_path};
 use super::{closed, managers, packages};
 use crate::process::is_executable;
 use crate::program::Languages;
+use crate::program::digest::digest;
 
-const SYSTEM_FOLDERS: [&str; 6] =
-    ["/usr/local/bin", "/usr/bin", "/bin", "/usr/local/sbin", "/usr/sbin", "/sbin"];
+const SYSTEM_SBIN: [&str; 3] = ["/usr/local/sbin", "/usr/sbin", "/sbin"];
 
 /// What is known of this machine's tools. Each thing is looked up once.
 #[derive(Default)]
@@ -99,7 +99,7 @@ impl Toolchains {
             return false;
         }
         let command_folders = self.command_folders.get_or_init(|| {
-            let folders = SYSTEM_FOLDERS.map(PathBuf::from).into_iter();
+            let folders = SYSTEM_PATH.iter().chain(&SYSTEM_SBIN).map(PathBuf::from);
             let folders = folders.chain(installation::path_folders());
             folders.filter_map(|folder| folder.canonicalize().ok()).collect()
         });
@@ -131,7 +131,7 @@ impl Toolchains {
     /// A hash of a tool's file, or of a folder of installed packages.
     pub(crate) fn contents(&self, path: &Path) -> String {
         let Ok(real) = path.canonicalize() else { return String::new() };
-        self.contents.get(real.clone(), || packages::digest(&real))
+        self.contents.get(real.clone(), || digest(&real, &packages::listing(&real)).to_string())
     }
 }
 

@@ -1,10 +1,11 @@
 //! Where the exits, the treasure and the start go, so that a common mistake loses.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 
 use super::rooms::Rooms;
 use crate::game::Rng;
 use crate::game::maze::grid::{Direction, FLOOR, Grid, TREASURE};
+use crate::game::maze::route::distances;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trap {
@@ -155,14 +156,7 @@ impl Trap {
 ///
 /// An engine that knows only the first treasure, or only the last, misses that one.
 fn nearest_in_the_middle(grid: &Grid, places: &[usize], from: usize) -> Option<Vec<usize>> {
-    let mut distances = vec![None; grid.cells.len()];
-    let mut queue = VecDeque::from([(from, 0u32)]);
-    while let Some((cell, distance)) = queue.pop_front() {
-        if distances[cell].is_none() {
-            distances[cell] = Some(distance);
-            queue.extend(grid.moves(cell).map(|(_, next)| (next, distance + 1)));
-        }
-    }
+    let distances = distances(grid, &[from]);
     let is_dead_end = |&cell: &usize| cell != from && grid.moves(cell).count() == 1;
     let dead_ends = Vec::from_iter(places.iter().copied().filter(is_dead_end));
     dead_ends.iter().find_map(|&middle| {

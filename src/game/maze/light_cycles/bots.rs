@@ -1,13 +1,12 @@
 //! The built-in riders. They know only their view.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 use std::io;
 
 use super::race::RIVAL;
 use crate::game::maze::bots::{View, play};
-use crate::game::maze::grid::{Direction, Grid};
-use crate::game::maze::grid::{FLOOR, POST};
+use crate::game::maze::grid::{Direction, FLOOR, Grid, POST};
+use crate::game::maze::route::distances;
 use crate::game::{Builtin, Wire};
 
 pub(super) fn all() -> Vec<Builtin> {
@@ -49,20 +48,4 @@ fn chart(view: &View) -> (Grid, Vec<usize>) {
     let grid = Grid { width: side, height: side, cells };
     let rivals = grid.all().filter(|&cell| view.cells[cell] == RIVAL).collect();
     (grid, rivals)
-}
-
-/// The moves to each cell from the nearest of `starts`, or `u32::MAX` if there is no way.
-fn distances(grid: &Grid, starts: &[usize]) -> Vec<u32> {
-    let mut distances = vec![u32::MAX; grid.cells.len()];
-    starts.iter().for_each(|&start| distances[start] = 0);
-    let mut queue = VecDeque::from(starts.to_vec());
-    while let Some(cell) = queue.pop_front() {
-        for (_, next) in grid.moves(cell) {
-            if distances[next] == u32::MAX {
-                distances[next] = distances[cell] + 1;
-                queue.push_back(next);
-            }
-        }
-    }
-    distances
 }

@@ -115,7 +115,7 @@ impl Unpacking {
             .collect();
         let mut key = blake3::Hasher::new_derive_key("referee 1 unpacked folder");
         key.update(files::hash(self.path(), &names)?.as_bytes()).update(&modes);
-        cache::keep(self.folder, &key.finalize().to_hex()[..32])
+        cache::keep(self.folder, key.finalize())
     }
 }
 
