@@ -11,22 +11,22 @@ use crate::game::Verdict;
 pub(crate) enum Breach {
     Time {
         limit: TimeLimit,
-        /// Its own time, under the fair clock.
+        /// The program's own time, under the fair clock.
         #[serde(rename = "used_us", with = "microseconds")]
         used: Duration,
-        /// The part of that which it spent computing.
+        /// The part of `used` that the program spent computing.
         #[serde(rename = "cpu_us", with = "microseconds")]
         cpu: Duration,
         #[serde(rename = "wall_us", with = "microseconds")]
         wall: Duration,
-        /// One of its threads was waiting for input.
+        /// One of the program's threads was waiting for input.
         reading: bool,
         /// What `--increment` had added to the limit.
         #[serde(default, skip_serializing_if = "Duration::is_zero")]
         #[serde(rename = "earned_us", with = "microseconds")]
         earned: Duration,
     },
-    /// It kept an interactive judge busy with more output than the judge could take.
+    /// The program kept an interactive judge busy with more output than the judge could take.
     Flood {
         /// The judge's own time while the program waited to write more.
         #[serde(rename = "waited_us", with = "microseconds")]
@@ -36,7 +36,7 @@ pub(crate) enum Breach {
     Memory {
         bytes: u64,
     },
-    /// Its runtime said that it had run out of the heap that `--memory` allows.
+    /// The program's runtime said that it had run out of the heap that `--memory` allows.
     Heap,
     Processes {
         count: u64,
@@ -136,7 +136,7 @@ impl Breach {
         }
     }
 
-    /// What the program did, as the predicate of a sentence.
+    /// What the program did, worded to follow "the program" in a message.
     pub(crate) fn describe(&self, limits: &Limits) -> String {
         self.describe_with(limits, LimitNames::PLAYER)
     }
@@ -149,7 +149,8 @@ impl Breach {
                 show_duration(waited)
             ),
             Self::Time { limit, used, cpu, wall, earned, .. } => {
-                // As they are stored, so that a transcript's message follows from its record.
+                // The times are rounded as a transcript stores them, so that its message follows
+                // from its record.
                 let [allowed, used, cpu, wall] = [limit.of(limits), used, cpu, wall]
                     .map(|time| time - Duration::from_nanos((time.subsec_nanos() % 1000).into()));
                 let name = if limit == TimeLimit::Time { names.time } else { limit.flag() };

@@ -44,7 +44,7 @@ pub(crate) fn capture(
     capture_into(launcher, launch, limits, input, &mut |_| Ok(()))
 }
 
-/// Like [`capture`], and hands all of its stdout to `take` as it comes.
+/// Like [`capture`], and hands all of the tool's stdout to `take` as it comes.
 pub(crate) fn capture_into(
     launcher: &mut Launcher,
     launch: &Launch,
@@ -64,7 +64,8 @@ pub(crate) fn capture_into(
 }
 
 impl Process<'_> {
-    /// Hands its stdout and stderr to `take` as they come, until it ends or breaks a limit.
+    /// Hands the program's stdout and stderr to `take` as they come, until the program ends or
+    /// breaks a limit.
     pub(crate) fn run_to_end(
         &mut self,
         mut take: impl FnMut(&[u8], &[u8]) -> io::Result<()>,

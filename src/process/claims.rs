@@ -1,7 +1,7 @@
 //! Numbers that processes claim on a folder, to tell each other what in it they are using.
 //!
-//! A claim is a read lock on one byte of the folder. So it needs no file, one descriptor holds any
-//! number of them, and they end with their process, however that dies.
+//! A claim is a read lock on one byte of the folder. So claims need no file, one descriptor holds
+//! any number of them, and they end with their process, however that dies.
 
 use std::fs::File;
 use std::io;
@@ -15,12 +15,12 @@ impl Claims {
         File::open(folder).map(Self)
     }
 
-    /// Whether the folder has been removed since.
+    /// Whether the folder has been removed since it was opened.
     pub(crate) fn is_orphaned(&self) -> bool {
         rustix::fs::fstat(&self.0).is_ok_and(|status| status.st_nlink == 0)
     }
 
-    /// Claims a number for as long as this lives.
+    /// Claims a number until these `Claims` are dropped.
     pub(crate) fn claim(&self, number: u32) -> io::Result<()> {
         self.0.lock_shared()?;
         self.control(libc::F_OFD_SETLK, libc::F_RDLCK, number).and(self.0.unlock())
@@ -41,7 +41,8 @@ impl Claims {
         removed.map(|()| is_free)
     }
 
-    /// Gives the kind of lock that the kernel answers with.
+    /// Runs a locking command of `fcntl`, and returns the kind of lock that the kernel answers
+    /// with.
     fn control(
         &self,
         command: libc::c_int,

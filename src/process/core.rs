@@ -61,8 +61,8 @@ pub(super) fn give_cores(pid: u32, offset: usize, count: u32) -> io::Result<()> 
 }
 
 impl Launcher {
-    /// Has its programs run on `count` cores, from the one that is `offset` places after this
-    /// thread's. This lasts for as long as the launcher does.
+    /// Runs this launcher's programs on `count` cores, from the one that is `offset` places after
+    /// this thread's. This lasts for as long as the launcher does.
     pub(crate) fn move_apart(&mut self, offset: usize, count: u32) -> io::Result<()> {
         self.is_apart = true;
         give_cores(self.server_pid, offset, count)
@@ -73,7 +73,7 @@ impl Launcher {
     }
 }
 
-/// Lets this thread use every core until it is dropped.
+/// Lets this thread use every core until the value is dropped.
 pub(crate) struct Roaming {
     home: CpuSet,
 }
@@ -93,12 +93,14 @@ impl Drop for Roaming {
     }
 }
 
-/// Whether other programs want far more cores than there are, given so many threads of one's own.
+/// Whether other programs want far more cores than there are. `own_threads` are not counted among
+/// them.
 pub(super) fn is_crowded(own_threads: u64) -> bool {
     procfs::runnable_on_machine().saturating_sub(own_threads) > 2 * usable_cores() as u64
 }
 
-/// Whether this thread gets its core when it wants it. It computes for a moment to find out.
+/// Whether this thread gets its core when it wants it. The thread computes for a moment to find
+/// out.
 pub(crate) fn has_room() -> bool {
     const TRIAL: Duration = Duration::from_millis(30);
     let (began, before) = (Instant::now(), watch::referee_cpu());
@@ -108,7 +110,7 @@ pub(crate) fn has_room() -> bool {
     (watch::referee_cpu() - before) * 10 >= began.elapsed() * 9
 }
 
-/// Keeps this thread, and the launchers that it starts, on one core until it is dropped.
+/// Keeps this thread, and the launchers that it starts, on one core until the value is dropped.
 ///
 /// A move costs half as much when both sides share a core, and a program that sees one core starts
 /// the same threads on every machine.

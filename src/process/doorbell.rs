@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use libc::c_int;
 use rustix::fs::{OFlags, fcntl_setfl};
 
-/// It is ignored by default, and few programs that use this library have a meaning for it.
+/// This signal is ignored by default, and few programs that use this library have a meaning for it.
 const SIGNAL: c_int = libc::SIGURG;
 
-/// All pipes share it, so a ring may be another's.
+/// How many signals have come. All pipes share the count, so a rise may be due to another pipe.
 static RINGS: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Clone, Copy, Default)]
@@ -42,7 +42,7 @@ impl Doorbell {
     }
 }
 
-/// Has each write to the pipe signal this thread, and says whether that worked.
+/// Makes each write to the pipe send a signal to this thread, and says whether that worked.
 fn fit(pipe: BorrowedFd<'_>) -> bool {
     const F_SETSIG: c_int = 10;
     const F_SETOWN_EX: c_int = 15;

@@ -16,12 +16,13 @@ impl Exit {
     pub(crate) const SUCCESS: Self = Self::Code(0);
     pub(crate) const SIGKILL: Self = Self::Signal(libc::SIGKILL);
 
-    /// Whether it died of a bad address, or a shell says that its child did.
+    /// Whether the process died of a bad address, or is a shell that says that its child did.
     pub(crate) fn is_segmentation_fault(self) -> bool {
         self.is_by(libc::SIGSEGV)
     }
 
-    /// Whether a SIGTERM or a SIGKILL that was not the referee's ended it, or its shell's child.
+    /// Whether a SIGTERM or a SIGKILL from outside the referee ended the process, or a shell's
+    /// child.
     pub(crate) fn is_terminated(self) -> bool {
         self.is_by(libc::SIGTERM) || self.is_by(libc::SIGKILL)
     }

@@ -14,12 +14,12 @@ pub(crate) const BUILTIN_ROLE: &str = "--internal-builtin";
 
 static THIS_BINARY_TAKES_ROLES: AtomicBool = AtomicBool::new(false);
 
-/// A binary that takes the helper roles.
+/// A binary that can be run again as a launcher and as a built-in program. Those are its roles.
 #[derive(Debug, Clone)]
 pub(crate) struct Helper(PathBuf);
 
 impl Helper {
-    /// Notes that this binary's `main` looks for the roles.
+    /// Notes that this binary's `main` checks whether it was started in one of the roles.
     pub(super) fn register_this_binary() {
         THIS_BINARY_TAKES_ROLES.store(true, Ordering::Relaxed);
     }

@@ -1,4 +1,4 @@
-//! Stopping at the user's word.
+//! Stops matches when the user presses Ctrl-C, or the system asks the referee to end.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,7 +34,7 @@ impl Interrupt {
         self.0.is_broadcast.store(true, Ordering::Relaxed);
     }
 
-    /// Whether the programs were signalled as well, as Slurm and a shutdown do. It is known once
+    /// Whether the programs were signalled as well, as Slurm and a shutdown do. That is known once
     /// their launchers have been dropped.
     pub(crate) fn is_broadcast(&self) -> bool {
         self.0.is_broadcast.load(Ordering::Relaxed)

@@ -27,7 +27,7 @@ pub(crate) struct Limits {
     pub stack: u64,
     /// Processes and threads together.
     pub processes: u64,
-    /// For all that it writes to stdout, and for the working folder.
+    /// For all that the program writes to stdout, and for the working folder.
     #[serde(rename = "output_bytes")]
     pub output: u64,
     /// For one line of a dialogue, without its `\n`.
@@ -38,13 +38,13 @@ pub(crate) struct Limits {
     pub cores: u32,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allow_network: bool,
-    /// Without namespaces, it may use the machine's own `/tmp` and `/dev/shm`.
+    /// Without namespaces, the program may use the machine's own `/tmp` and `/dev/shm`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allow_shared_tmp: bool,
     /// Only CPU time counts against `time`. With sleep, [`sleep_cap`](Self::sleep_cap) applies.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cpu_time_only: bool,
-    /// What it writes to stderr counts against `output` too.
+    /// What the program writes to stderr counts against `output` too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub counts_stderr: bool,
 }
@@ -73,7 +73,7 @@ impl Limits {
         self.increment.saturating_mul(number.saturating_sub(1).try_into().unwrap_or(u32::MAX))
     }
 
-    /// Says so if this machine cannot give a program the stack that it should have.
+    /// A warning, if this machine cannot give a program the stack that it should have.
     pub(crate) fn cut_stack(&self) -> Option<String> {
         let largest = Some(largest_stack()).filter(|largest| *largest < self.stack)?;
         Some(format!(
@@ -83,7 +83,7 @@ impl Limits {
         ))
     }
 
-    /// What this machine cannot give a program of what these limits allow.
+    /// A warning for each thing that these limits allow but this machine cannot give.
     pub(crate) fn shortfalls(&self) -> impl Iterator<Item = String> + use<> {
         let cores = (self.cores as usize > usable_cores()).then(|| {
             format!("--cores is {}, but this machine gives only {}", self.cores, usable_cores())

@@ -73,25 +73,26 @@ pub(crate) struct Launch {
     pub arguments: Vec<OsString>,
     /// Added to the minimal environment.
     pub environment: Vec<(String, OsString)>,
-    /// What it may read besides the system.
+    /// What the program may read besides the system.
     pub access: Arc<Access>,
-    /// Its runtime always handles `SIGALRM`, so a handler is no sign of a pending alarm.
+    /// The program's runtime always handles `SIGALRM`, so a handler is no sign of a pending alarm.
     pub always_catches_alarm: bool,
-    /// Its stdin is a file that holds all its input, and not a pipe.
+    /// The program's stdin is a file that holds all its input, and not a pipe.
     pub stdin_is_file: bool,
-    /// It is a compiler or a build script, whose programs the referee makes executable.
+    /// The program is a compiler or a build script, whose programs the referee makes executable.
     pub is_build: bool,
-    /// It is forked from an interpreter that has loaded its libraries already.
+    /// The program is forked from an interpreter that has loaded its libraries already.
     pub warm: Option<Arc<Warm>>,
 }
 
 impl Launch {
-    /// What it may read, and the other spellings by which it will look for that.
+    /// The paths that the program may read, and those in its command and variables, which may reach
+    /// the same files through links.
     fn paths(&self) -> impl Iterator<Item = &Path> {
         let lists = self.environment.iter().map(|(_, value)| value.as_bytes());
         let listed = lists.flat_map(|list| list.split(|&byte| byte == b':')).map(OsStr::from_bytes);
         let spelt = listed.chain([self.executable.as_os_str()]).map(Path::new);
-        // A variable such as `TMPDIR=/tmp` means the program's own.
+        // A variable such as `TMPDIR=/tmp` means the program's own `/tmp`, not the machine's.
         let is_private =
             |path: &Path| workdir::PRIVATE_FOLDERS.iter().any(|own| path == Path::new(own.0));
         let spelt = spelt.filter(move |path| !is_private(path));

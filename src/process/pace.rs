@@ -27,7 +27,7 @@ thread_local! {
     static PACE: Cell<Pace> = const { Cell::new(RESTING) };
 }
 
-/// Counts a wait of this thread's. `is_tick` is whether a timer ended it.
+/// Counts one wait of this thread. `is_tick` says that the timer ended the wait.
 pub(super) fn note_wait(is_tick: bool) {
     let mut pace = PACE.get();
     pace.waits += 1;
@@ -53,7 +53,8 @@ pub(super) fn rest() {
     }
 }
 
-/// Zero stands for the usual length. The thread's policy and priority stay as they are.
+/// Sets this thread's time slice. Zero stands for the usual length. The thread's policy and
+/// priority stay as they are.
 fn set_slice(length: Duration) {
     const SIZE: u32 = size_of::<libc::sched_attr>() as u32;
     // SAFETY: the attributes are integers, for which zeros are valid. Both calls get a pointer to

@@ -25,7 +25,7 @@ pub(super) struct Inlet {
 }
 
 impl Inlet {
-    /// Also returns the program's end.
+    /// Makes a pipe, and also returns the program's end of it.
     pub(super) fn new(input: &[u8]) -> io::Result<(Self, OwnedFd)> {
         let (theirs, ours) = pipe_with(PipeFlags::CLOEXEC)?;
         fcntl_setfl(&ours, OFlags::NONBLOCK)?;
@@ -34,7 +34,7 @@ impl Inlet {
         Ok((inlet, theirs))
     }
 
-    /// For a pipe that is open already, and never blocks.
+    /// Wraps a pipe that is open already and never blocks.
     pub(super) fn of(pipe: OwnedFd) -> Self {
         Self { pipe: Some(pipe), ..Self::default() }
     }
@@ -52,7 +52,7 @@ impl Inlet {
         self.pipe.as_ref().map(AsFd::as_fd)
     }
 
-    /// Whether it waits for room in the pipe.
+    /// Whether some input waits for room in the pipe.
     pub(super) fn is_backed_up(&self) -> bool {
         !self.next.is_empty()
     }
@@ -138,19 +138,19 @@ pub(crate) struct Outlet {
 }
 
 impl Outlet {
-    /// Also returns the program's end.
+    /// Makes a pipe, and also returns the program's end of it.
     pub(super) fn new() -> io::Result<(Self, OwnedFd)> {
         let (ours, theirs) = pipe_with(PipeFlags::CLOEXEC)?;
         fcntl_setfl(&ours, OFlags::NONBLOCK)?;
         Ok((Self::of(ours), theirs))
     }
 
-    /// For a pipe that is open already, and never blocks.
+    /// Wraps a pipe that is open already and never blocks.
     pub(super) fn of(pipe: OwnedFd) -> Self {
         Self { pipe, is_closed: false, bytes: Vec::new(), taken: 0, total: 0 }
     }
 
-    /// A FIFO can get a new writer after its last has gone.
+    /// Reads on after an end of file, since a FIFO can get a new writer after its last has gone.
     pub(super) fn reopen(&mut self) {
         self.is_closed = false;
     }

@@ -44,7 +44,8 @@ struct Files {
 }
 
 thread_local! {
-    /// Those of the last poller, if it was left empty. To make them is 1% of a short match.
+    /// The epoll and timer files of the last poller, if it was left empty. Making new ones takes 1%
+    /// of a short match.
     static SPARE: Cell<Option<Rc<Files>>> = const { Cell::new(None) };
 }
 
@@ -65,7 +66,7 @@ impl Poller {
         Ok(Self { files, period: Cell::new(Duration::MAX), added: Cell::new(0) })
     }
 
-    /// Has it tick at least this often from now on.
+    /// Makes the poller tick at least this often from now on.
     pub(super) fn tick_every(&self, period: Duration) -> io::Result<()> {
         if period < self.period.get() {
             self.period.set(period);
@@ -76,13 +77,14 @@ impl Poller {
         Ok(())
     }
 
-    /// `owner` tells the programs apart.
+    /// Waits on one of a program's files from now on. `owner` tells the programs apart.
     pub(super) fn add(&self, file: BorrowedFd<'_>, owner: u32, channel: Channel) -> io::Result<()> {
         let flags = if channel == Channel::Stdin { EventFlags::OUT } else { EventFlags::IN };
         self.register(file, u64::from(owner) << 8 | channel as u64, flags)
     }
 
-    /// Ends a wait, and no more, each time that a file gets new bytes or else new room.
+    /// Ends a wait each time that the file gets new bytes, or with `is_written` new room. No
+    /// handler is called for the file.
     pub(super) fn wake_on(&self, file: BorrowedFd<'_>, is_written: bool) -> io::Result<()> {
         let flags = EventFlags::ET | if is_written { EventFlags::OUT } else { EventFlags::IN };
         // No program has the owner 0.

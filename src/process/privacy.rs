@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
 
-/// From now on, only its owner can read a file or a folder that this process makes.
+/// From now on, each file or folder that this process makes can be read only by its owner.
 pub(crate) fn keep_new_files_private() {
     rustix::process::umask(0o077.into());
 }
@@ -15,7 +15,8 @@ pub(crate) fn make_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     let mode = path.metadata()?.permissions().mode();
     if mode & 0o077 != 0 {
-        // Some file systems have no modes, and only its owner can change those of a folder.
+        // This may fail, since some file systems have no modes and only a folder's owner can change
+        // its mode.
         let _ = fs::set_permissions(path, Permissions::from_mode(mode & !0o077));
     }
     Ok(())

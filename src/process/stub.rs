@@ -15,7 +15,7 @@ use super::watch::FileId;
 use super::{Exit, Process, make_executable};
 
 /// Opening a FIFO for both reading and writing never waits for the other end. Only the shell itself
-/// holds `alive`, so that closes when the host kills it.
+/// holds `alive`, so that FIFO closes when the host kills the shell.
 const SCRIPT: &str = r#"#!/bin/sh
 PATH=/usr/bin:/bin:$PATH
 exec 3<>"$0.alive" 4<>"$0.in" 5<>"$0.out" 6<"$0.out" 5<&- 7<>"$0.exit" 8<&0
@@ -41,18 +41,19 @@ pub(crate) struct Stub {
     output_id: FileId,
     /// The two pipes that the player's output passes on its way to the host. They are never read.
     on_the_way: Vec<OwnedFd>,
-    /// It gets a byte at each start.
+    /// This FIFO gets a byte each time that the host starts the stub.
     alive: Outlet,
     exit: OwnedFd,
 }
 
-/// Opens a pipe only to ask how much it holds. As a reader, it keeps nobody from the end of file.
+/// Opens a pipe only to ask how much it holds. It is opened for reading, since one more reader
+/// keeps nobody from seeing the end of file.
 fn peephole(pipe: &Path) -> io::Result<OwnedFd> {
     Ok(rustix::fs::open(pipe, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?)
 }
 
 impl Stub {
-    /// Makes one at `path`, before the host starts.
+    /// Makes a stub at `path`, before the host starts.
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
         std::fs::write(path, SCRIPT)?;
         make_executable(path)?;
@@ -73,7 +74,7 @@ impl Stub {
         })
     }
 
-    /// Makes the waits of `host` end whenever this has news.
+    /// Makes the waits of `host` end whenever the stub has news.
     pub(crate) fn wake(&self, host: &Process<'_>) -> io::Result<()> {
         let poller = host.poller();
         poller.wake_on(self.input.pipe(), false)?;
@@ -94,12 +95,12 @@ impl Stub {
         self.output.pump()
     }
 
-    /// How often the host has started it.
+    /// How often the host has started the stub.
     pub(crate) fn starts(&self) -> u64 {
         self.alive.total()
     }
 
-    /// Whether it has ended, as when the host has killed it.
+    /// Whether the stub has ended, as when the host has killed it.
     pub(crate) fn is_gone(&self) -> bool {
         self.alive.is_closed()
     }
@@ -108,7 +109,8 @@ impl Stub {
         self.output.send(bytes)
     }
 
-    /// Whether the host has left so much unread that more would have to wait.
+    /// Whether the host has left so much of the player's output unread that more would have to
+    /// wait.
     pub(crate) fn is_backed_up(&self) -> bool {
         self.output.is_backed_up()
     }
@@ -117,7 +119,7 @@ impl Stub {
         self.output.close()
     }
 
-    /// Makes the stub exit with the status of its player. A signal is 128 and its number.
+    /// Makes the stub exit with the status of its player. A signal gives 128 plus its number.
     pub(crate) fn end(&mut self, exit: Exit) -> io::Result<()> {
         let code = match exit {
             Exit::Code(code) => code,

@@ -15,7 +15,8 @@ const ENTER: &[u8] = b"\x1b[?1049h\x1b[?25l";
 const LEAVE: &[u8] = b"\x1b[0m\x1b[?25h\x1b[?1049l";
 const ENDING_SIGNALS: [libc::c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM];
 
-/// The keyboard and its modes as they were, while the terminal is taken. A panic needs it too.
+/// The keyboard and its modes as they were, while the terminal is taken. It is a static so that a
+/// panic can restore them too.
 static TAKEN: Mutex<Option<(File, Termios)>> = Mutex::new(None);
 /// The signal that came while the terminal was taken, or 0.
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
@@ -39,7 +40,8 @@ impl Terminal {
         Some(Self { keyboard: keyboard.ok()?, earlier_actions: Vec::new() })
     }
 
-    /// Until it is dropped, keys arrive raw and signals only end [`read`](Self::read).
+    /// Takes over the terminal. Until this is dropped, keys arrive raw and signals only end
+    /// [`read`](Self::read).
     pub(crate) fn take(&mut self) -> io::Result<()> {
         static HOOK: Once = Once::new();
         HOOK.call_once(|| {
@@ -61,7 +63,8 @@ impl Terminal {
         Ok(())
     }
 
-    /// The signal that ended the last use of the terminal. Ctrl-C and a hang-up count as theirs.
+    /// The signal that ended the last use of the terminal. A typed Ctrl-C counts as SIGINT, and a
+    /// closed terminal as SIGHUP.
     pub(crate) fn ending_signal() -> Option<i32> {
         Some(SIGNAL.load(Ordering::SeqCst)).filter(|&signal| signal != 0)
     }
@@ -127,7 +130,7 @@ fn taken() -> MutexGuard<'static, Option<(File, Termios)>> {
 }
 
 fn give_back() {
-    // After a hang-up both fail, and there is nothing left to restore.
+    // After a hang-up both steps fail, and there is nothing left to restore.
     if let Some((keyboard, modes)) = taken().take() {
         let _ = write_out(LEAVE);
         let _ = tcsetattr(keyboard, OptionalActions::Now, &modes);
@@ -144,7 +147,7 @@ extern "C" fn note(signal: libc::c_int) {
     let _ = SIGNAL.compare_exchange(0, signal, Ordering::SeqCst, Ordering::SeqCst);
 }
 
-/// Has a signal noted, and returns what it did before.
+/// Makes a signal set [`SIGNAL`], and returns the signal's earlier action.
 fn catch(signal: libc::c_int) -> libc::sigaction {
     // SAFETY: all zeros is a valid `sigaction`, and the handler only writes to an atomic.
     unsafe {
@@ -164,14 +167,14 @@ mod tests {
 
     use super::*;
 
-    /// It runs itself again in a pseudo-terminal, to panic there.
+    /// The test runs itself again in a pseudo-terminal, to panic there.
     #[test]
     fn a_panic_is_reported_on_a_terminal_that_is_as_it_was() {
         const INSIDE: &str = "REFEREE_TEST_PANIC";
         if std::env::var_os(INSIDE).is_some() {
             let mut terminal = Terminal::find().unwrap();
             terminal.take().unwrap();
-            // As when another thread has it.
+            // The terminal is not dropped, as when another thread owns it.
             std::mem::forget(terminal);
             panic!("on purpose");
         }

@@ -111,7 +111,8 @@ pub(super) fn item_around(path: &Path) -> Option<PathBuf> {
     is_key(name.to_str()?).then(|| cache.join(name))
 }
 
-/// Keeps pruning from a folder while this process lives. After that pruning goes by its time.
+/// Keeps an item from being pruned while this process lives. Afterwards, the item's time says when
+/// it was last used.
 fn mark_used(item: &Path) {
     let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
     let cache = item.parent().unwrap_or(item);
@@ -122,7 +123,8 @@ fn mark_used(item: &Path) {
     let _ = File::open(item).and_then(|folder| folder.set_modified(SystemTime::now()));
 }
 
-/// Two items may share a number, which only spares both.
+/// The number by which an item is claimed. If two items share a number, both are merely spared from
+/// pruning.
 fn number_of(item: &Path) -> u32 {
     let name = item.file_name().unwrap_or_default().as_encoded_bytes();
     let [a, b, c, d, ..] = *blake3::hash(name).as_bytes();
@@ -137,7 +139,7 @@ fn is_key(name: &str) -> bool {
     name.len() == 32 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// The item is moved first, so that no referee finds half of it.
+/// Removes an item. It is moved aside first, so that no referee finds half of it.
 fn discard(item: &Path) -> io::Result<()> {
     item.symlink_metadata()?;
     let bin = partial_folder()?;

@@ -20,9 +20,9 @@ use crate::text::{Encoding, InputError, quote};
 pub(crate) struct SourceOptions {
     pub language: Option<String>,
     pub golf: Golf,
-    /// For its interpreter, or else its compiler.
+    /// Flags for the entry's interpreter, or else for its compiler.
     pub flags: Vec<String>,
-    /// The task's, for an entry without an `entry.toml`.
+    /// The task's commands, for an entry without an `entry.toml`.
     pub commands: Commands,
     /// The code page of its sources, and of the names in its archives.
     pub encoding: Encoding,
@@ -32,9 +32,9 @@ pub(crate) struct SourceOptions {
 #[derive(Debug, Clone)]
 pub(crate) struct Entry {
     pub name: String,
-    /// As it was typed.
+    /// The entry as it was typed.
     pub spelling: String,
-    /// Of its contents, or for a command line of its words and the files that it names.
+    /// A hash of the entry's contents, or of a command line's words and the files that they name.
     pub hash: String,
     /// A command line can depend on anything, so its hash is no proof that it is unchanged.
     pub is_command_line: bool,
@@ -43,19 +43,21 @@ pub(crate) struct Entry {
     /// A command line's further words, with its paths made absolute.
     pub(super) arguments: Vec<OsString>,
     pub(super) named_paths: Vec<PathBuf>,
-    /// The copy that a run plays it from.
+    /// The copy that a run plays the entry from.
     pub(super) copy: OnceLock<PathBuf>,
-    /// What `--env` gives it when it plays.
+    /// What `--env` gives the entry when it plays.
     pub environment: Environment,
-    /// Its matches are forked from an interpreter that has loaded its libraries.
+    /// The entry's matches are forked from an interpreter that has loaded its libraries.
     pub is_warm: bool,
-    /// It is the organiser's own, as a judge or a generator is, and may start any of their tools.
+    /// The entry is the organiser's own, as a judge or a generator is, and may start any of the
+    /// organiser's tools.
     pub(super) is_trusted: bool,
-    /// Each choice that was made in reading it, such as which file is the main one.
+    /// Each choice that was made in reading the entry, such as which file is the main one.
     pub notes: Vec<String>,
-    /// What else its author handed in, such as the archive that its source came from.
+    /// What else the entry's author handed in, such as the archive that the source came from.
     pub(super) owned: Vec<PathBuf>,
-    /// It is an entrant's link to a file that is open to all, which must not close that file.
+    /// The entry is an entrant's link to a file that is open to all. Being an entry must not close
+    /// that file to the others.
     pub is_borrowed: bool,
 }
 
@@ -73,7 +75,7 @@ pub(super) enum Kind {
 /// A file or a folder.
 #[derive(Debug, Clone)]
 pub(super) struct Source {
-    /// Canonical.
+    /// The canonical path of the file or the folder.
     pub path: PathBuf,
     /// The folder itself, or the one that the lone file is in.
     pub root: PathBuf,
@@ -212,7 +214,7 @@ impl Entry {
             );
         }
         let mut entry = if is_own {
-            // The line is its own command.
+            // A command line says how it runs, so the task's commands do not apply.
             let options = SourceOptions { commands: Commands::default(), ..options.clone() };
             Self::from_path(&first, &options, builder)?
         } else {
@@ -247,7 +249,7 @@ impl Entry {
         }
     }
 
-    /// Its file or folder, and the files that its command line names.
+    /// The entry's file or folder, and the files that its command line names.
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let named = self.named_paths.iter().filter(|path| path.is_file());
         self.source()
@@ -263,7 +265,7 @@ impl Entry {
         self.paths().chain(self.source().into_iter().flat_map(Source::full_paths))
     }
 
-    /// The files that say what it runs: its main one, and its `entry.toml`.
+    /// The files that say what the entry runs: its main file, and its `entry.toml`.
     pub(crate) fn starting_files(&self) -> Vec<PathBuf> {
         let Some(Source { root, recipe, .. }) = self.source() else { return Vec::new() };
         let named = recipe.build.iter().flatten().chain(&recipe.run).map(Path::new);
@@ -272,7 +274,8 @@ impl Entry {
         self.files().filter(|file| paths.contains(file)).collect()
     }
 
-    /// A hash of its code that no file's name, report or data changes, if it has any code.
+    /// A hash of the entry's code, if it has any. Renaming a file, or changing a report or data,
+    /// leaves the hash the same.
     pub(crate) fn code_hash(&self, languages: &Languages) -> Option<String> {
         let source =
             self.source().filter(|_| !self.is_command_line && self.why_unusable().is_none())?;
@@ -293,12 +296,12 @@ impl Entry {
         matches!(self.kind, Kind::Builtin { .. })
     }
 
-    /// Whether the limits on builds bear on it.
+    /// Whether the entry has a build, so that the limits on builds bear on it.
     pub(crate) fn is_built(&self) -> bool {
         self.source().is_some_and(|source| source.recipe.build.is_some())
     }
 
-    /// How its language's programs take a puzzle's case, if the language says.
+    /// How the entry's language's programs take a puzzle's case, if the language says.
     pub(crate) fn language_input(&self) -> Option<&str> {
         self.language.as_ref()?.input.as_deref()
     }
@@ -307,7 +310,8 @@ impl Entry {
         self.language.as_ref().map(|language| language.name.as_str())
     }
 
-    /// The size of its source for golf, unless it has none or runs on code that is not counted.
+    /// The size of the entry's source for golf, unless the entry has none or runs on code that is
+    /// not counted.
     pub(crate) fn golf_size(&self) -> io::Result<Option<u64>> {
         let source = self.source().filter(|source| !source.path.join(files::VENV).exists());
         let Some(Source { root, files, recipe, golf, .. }) = source else { return Ok(None) };

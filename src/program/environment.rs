@@ -32,7 +32,7 @@ impl Environment {
         Ok(())
     }
 
-    /// These variables, and then `more`, which outrank them.
+    /// These variables and those of `more`, which outrank them.
     pub(super) fn with(&self, more: &Self) -> Self {
         Self(self.0.iter().chain(&more.0).map(|(a, b)| (a.clone(), b.clone())).collect())
     }

@@ -69,9 +69,10 @@ pub(super) fn listed(names: &[PathBuf]) -> String {
     }
 }
 
-/// Opens a plain file, as far as it reaches now.
+/// Opens a plain file, to be read up to the length that it has now.
 ///
-/// An entrant who can still write may have swapped a listed file for a pipe, or may keep adding to it.
+/// An entrant who can still write may have swapped a listed file for a pipe, or may keep adding to
+/// it.
 pub(super) fn open_plain(path: &Path) -> io::Result<io::Take<File>> {
     let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
     match file.metadata()? {
@@ -98,7 +99,7 @@ pub(super) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
     Ok(start)
 }
 
-/// A script's or a settings file's text, as far as one that a person wrote can go.
+/// The text of a script or a settings file, up to a length that no handwritten file exceeds.
 pub(super) fn text_of(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     open_plain(path).ok()?.take(1 << 20).read_to_end(&mut bytes).ok()?;
@@ -115,7 +116,7 @@ pub(super) fn is_native(start: &[u8]) -> bool {
     start.starts_with(b"\x7fELF")
 }
 
-/// Whether a file that starts so is a native program or a script with a `#!` line.
+/// Whether a file that starts with these bytes is a native program or a script with a `#!` line.
 pub(super) fn is_program(start: &[u8]) -> bool {
     is_native(start) || start.starts_with(b"#!")
 }
@@ -154,7 +155,7 @@ pub(super) fn hash(folder: &Path, files: &[PathBuf]) -> io::Result<blake3::Hash>
     hash_named(files.iter().map(|file| (file.clone(), folder.join(file))))
 }
 
-/// Takes each file as its name and where it is.
+/// Hashes files, each given as its name and its path.
 pub(super) fn hash_named(
     files: impl Iterator<Item = (PathBuf, PathBuf)>,
 ) -> io::Result<blake3::Hash> {
@@ -187,7 +188,8 @@ pub(super) fn copy_file_or_link(source: &Path, copy: &Path) -> io::Result<()> {
 pub(crate) fn copy_file(source: &Path, copy: &Path) -> io::Result<()> {
     copy.parent().map_or(Ok(()), fs::create_dir_all)?;
     io::copy(&mut open_plain(source)?, &mut File::create_new(copy)?)?;
-    // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one.
+    // Archives lose modes, and without namespaces the sandbox keeps a linker from setting one. So a
+    // copy that looks like a program is made executable.
     if is_program(&start_of(copy)?) || crate::process::is_executable(source) {
         make_executable(copy)?;
     }

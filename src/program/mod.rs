@@ -55,7 +55,7 @@ pub(crate) struct Builder {
     pub encoding: Encoding,
     /// Canonical paths that no program may read: cases, transcripts, the contest file.
     pub hidden: Vec<PathBuf>,
-    /// Canonical paths of all entries, which are closed to all but the one that holds them.
+    /// Canonical paths of all entries, each of which is closed to every other entry.
     pub entries: BTreeSet<PathBuf>,
     build_limits: Limits,
     toolchains: Toolchains,
@@ -101,7 +101,7 @@ pub(crate) struct Program {
 pub(crate) enum Unready {
     #[error("{0}")]
     BuildFailed(String),
-    /// Not the entry's fault.
+    /// The referee or the machine is at fault, and not the entry.
     #[error("{0}")]
     Referee(String),
 }
@@ -113,7 +113,7 @@ impl From<io::Error> for Unready {
 }
 
 impl Entry {
-    /// The call that flushes stdout in its language.
+    /// The call that flushes stdout in the entry's language.
     pub(crate) fn flush_call(&self) -> Option<&str> {
         self.language.as_ref()?.flush.as_deref()
     }
@@ -123,7 +123,7 @@ impl Entry {
         build::hint::for_failure(self, isolation, stderr).filter(|_| isolation.is_on())
     }
 
-    /// Why nothing says how to run it, if that is so.
+    /// Why the entry cannot be run, if nothing says how to run it.
     pub(crate) fn why_unusable(&self) -> Option<&str> {
         match &self.source()?.recipe.origin {
             find::recipe::Origin::Unusable(reason) => Some(reason),

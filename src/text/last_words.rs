@@ -7,7 +7,8 @@ const SHOWN_LINES: usize = 12;
 const SEARCHED_LINES: usize = 40;
 const WIDTH: usize = 240;
 
-/// The end of stderr: its most telling line on the message's first, and the last few below.
+/// The end of stderr, for a message: the most telling line goes on the message's first line, and
+/// the last few lines below it.
 pub(crate) fn last_words(stderr: &str) -> String {
     let end_of = |line: &str| {
         let start = line.char_indices().rev().nth(WIDTH).map(|(start, _)| start);
@@ -24,7 +25,8 @@ pub(crate) fn last_words(stderr: &str) -> String {
     format!("; stderr: {headline}\n{}", visible_lines(shown.join("\n")))
 }
 
-/// Runtimes follow an error with indented frames, quoted source, and notes about themselves.
+/// The line that says most about the failure. Runtimes follow an error with indented frames, quoted
+/// source, and notes about themselves.
 fn telling<'a>(backwards: &[&'a str]) -> Option<&'a str> {
     let lines = || {
         backwards

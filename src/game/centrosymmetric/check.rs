@@ -9,11 +9,11 @@ use crate::text::plural;
 /// What was found in one square.
 #[derive(Default)]
 pub(super) struct Finding {
-    /// The first rule that it breaks.
+    /// The first rule that the square breaks.
     pub(super) fault: Option<String>,
     /// The first pair of cells that a half turn changes.
     pub(super) offending: Vec<Position>,
-    /// Where the case's first cell lies in it.
+    /// Where the case's first cell lies in the square.
     pub(super) block: Option<Position>,
 }
 
@@ -67,7 +67,7 @@ fn find_block(square: &Matrix, block: &Matrix, keys: Keys) -> Option<Position> {
     })
 }
 
-/// Offers the place and the hash of each part of `matrix` that has the size of `block`.
+/// Calls back with the place and the hash of each part of `matrix` that has the size of `block`.
 fn find_by_hash(
     matrix: &Matrix,
     block: &Matrix,

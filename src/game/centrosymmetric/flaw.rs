@@ -6,7 +6,7 @@ use super::solve::{Corner, Overlap, least_side};
 use crate::game::Rng;
 use crate::game::puzzle::Size;
 
-/// Past this, neighbouring 32-bit floats are 64 apart.
+/// Past this value, neighbouring 32-bit floats are 64 apart.
 const LARGE: Value = 1 << 29;
 
 /// How the pair of cells is hidden.
@@ -36,7 +36,7 @@ pub(super) fn in_one_corner(
 }
 
 pub(super) fn in_each_corner(size: Size, rng: &mut Rng) -> Option<Matrix> {
-    // This is the least block with a middle row and column that have cells inside the rim.
+    // This is the smallest block with a middle row and column that have cells inside the rim.
     let block = Size { width: 5, height: 5 };
     if size.width.min(size.height) < 2 * block.width {
         return None;
@@ -47,7 +47,8 @@ pub(super) fn in_each_corner(size: Size, rng: &mut Rng) -> Option<Matrix> {
     flawed(size, &Vec::from_iter(overlaps.into_iter().zip(flaws)), rng)
 }
 
-/// `None` unless each overlap would give a smaller square than the true one.
+/// A matrix with these flaws, or `None` unless each overlap would give a smaller square than the
+/// true one.
 fn flawed(size: Size, flaws: &[(Overlap, Flaw)], rng: &mut Rng) -> Option<Matrix> {
     let mut matrix = Matrix::from_fn(size, |_| LARGE + 1 + rng.below(9) as Value);
     for &(overlap, flaw) in flaws {

@@ -15,11 +15,12 @@ pub(super) enum Kind {
     /// Small integers, with some corner made centrosymmetric.
     Random,
     Row,
-    /// One that is not its own half turn.
+    /// A single column that is not its own half turn.
     Column,
     /// Only one overlap, in this corner, gives the least side.
     Corner(Corner),
-    /// Only an overlap of whole columns gives the least side. The examples have those of rows.
+    /// Only an overlap of whole columns gives the least side. The published examples have overlaps
+    /// of whole rows.
     Side,
     /// An overlap with one odd and one even side seems to give a smaller square.
     Parity,
@@ -77,10 +78,11 @@ fn usual_size(kind: Kind, rng: &mut Rng) -> Size {
     match kind {
         Kind::Row => Size { width, height: 1 },
         Kind::Column => Size { width: 1, height: height.max(3) },
-        // These lie 16 cells from two edges of a square with sides of over 32.
+        // These matrices lie 16 cells from two edges of a square with sides of over 32.
         Kind::Corner(Corner::TopLeft) => Size { width: 18, height: 18 },
         Kind::Corner(Corner::BottomRight) => Size { width: 19, height: 19 },
-        // These touch one edge of their square, and lie at least 5 cells from the other three.
+        // These matrices touch one edge of their square, and lie at least 5 cells from the other
+        // three.
         Kind::Corner(Corner::TopRight) => Size { width: 14, height: 15 },
         Kind::Corner(Corner::BottomLeft) => Size { width: 16, height: 15 },
         Kind::Digits => Size { width: USUAL_SIDE, height: USUAL_SIDE },

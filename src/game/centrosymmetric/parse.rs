@@ -18,7 +18,7 @@ pub(super) struct Rows {
 pub(super) struct Row {
     pub(super) length: usize,
     pub(super) line: usize,
-    /// Whether nothing but spaces set its integers apart.
+    /// Whether nothing but spaces set the row's integers apart.
     pub(super) is_bare: bool,
 }
 
@@ -40,7 +40,7 @@ impl Rows {
 /// What the text is meant to be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
-    /// Its integers are positive, and a person may have written them, as in `1,000`.
+    /// A case. Its integers are positive, and a person may have written them, as in `1,000`.
     Case,
     Answer,
 }
@@ -198,7 +198,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Whether the list was a matrix.
+    /// Closes a list, and says whether that list was a matrix.
     fn close(&mut self, closer: u8) -> Result<bool, InputError> {
         let Some(list) = self.lists.pop_if(|list| list.closer == closer) else {
             return Err(self
@@ -212,7 +212,7 @@ impl<'a> Parser<'a> {
         Ok(items == Items::Rows)
     }
 
-    /// Whether it was a blank line that ends one of an answer's matrices.
+    /// Ends a line, and says whether it was a blank line that ends one of an answer's matrices.
     fn end_line(&mut self) -> Result<bool, InputError> {
         // Only in a nested list may a long row wrap.
         if self.lists.len() <= 2 {
@@ -220,7 +220,7 @@ impl<'a> Parser<'a> {
         }
         self.line += 1;
         let is_blank = std::mem::replace(&mut self.is_line_blank, true);
-        // A case is one matrix, so a blank row in it parts nothing.
+        // A case is one matrix, so a blank line in it does not start another.
         let ends_matrix = is_blank && self.lists.len() == 1 && self.role == Role::Answer;
         if ends_matrix {
             self.lists[0].items = None;

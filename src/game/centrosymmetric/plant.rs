@@ -9,7 +9,7 @@ use crate::game::puzzle::Size;
 #[derive(Clone, Copy)]
 pub(super) enum Reach {
     Any,
-    /// At most two cells further than it must to be of use.
+    /// At most two cells further than the overlap must reach to be of use.
     Shallow,
     /// At most two cells short of the whole side.
     Deep,

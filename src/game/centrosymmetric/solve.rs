@@ -91,7 +91,7 @@ pub(super) fn least_side_among(matrix: &Matrix, is_usable: impl Fn(Overlap) -> b
 pub(super) struct Square<'a> {
     matrix: &'a Matrix,
     pub(super) side: usize,
-    /// Where the matrix's first cell lies in it.
+    /// Where the matrix's first cell lies in the square.
     pub(super) block: Position,
 }
 

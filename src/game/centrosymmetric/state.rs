@@ -18,14 +18,14 @@ pub(super) struct Match {
     case: Matrix,
     numbers: Numbers,
     opening: Opening,
-    /// The first wrong square, or else the first.
+    /// The first wrong square of the answer, or else its first square.
     judged: Option<Judged>,
 }
 
 struct Judged {
-    /// Its number in the answer, from 1.
+    /// The square's number in the answer, from 1.
     number: usize,
-    /// As much of it as a viewer gets.
+    /// As much of the square as a viewer gets.
     shown: Vec<Vec<Value>>,
     is_cut: bool,
     is_too_large: bool,
@@ -84,7 +84,8 @@ impl Match {
         Judged { number, shown, is_cut, is_too_large, finding }
     }
 
-    /// The cells that a viewer gets of the case, when its first lies at this place of a square.
+    /// The cells that a viewer gets of the case, when its first cell lies at this place of a
+    /// square.
     fn block_at(&self, (top, left): Position) -> Vec<Position> {
         let cells = self.case.size.positions().map(|(row, column)| (top + row, left + column));
         cells.filter(is_shown).collect()

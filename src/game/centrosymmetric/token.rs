@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::game::InputError;
 use crate::text::quote;
 
-/// Past this, a float has lost digits, and a short text could stand for a huge integer.
+/// Past this exponent, a float has lost digits, and a short text could stand for a huge integer.
 const MAX_EXPONENT: usize = 22;
 
 pub(super) enum Token<'a> {

@@ -107,7 +107,8 @@ fn protocols(lines: &[LogLine], radius: usize, given: Protocol) -> Vec<Protocol>
 }
 
 /// How well a game from this start explains the log: the number of lines before its second
-/// mismatch, then before its first. Allowing one finds the start even if the first line is wrong.
+/// mismatch, then before its first. Allowing one mismatch finds the start even if the first line is
+/// wrong.
 fn explained(lines: &[LogLine], grid: &Grid, start: usize, protocol: Protocol) -> [usize; 2] {
     let mut first_fault = None;
     let (mut walker, mut count, mut reply) = (Walker::new(start), 0, Vec::new());

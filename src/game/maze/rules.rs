@@ -36,7 +36,7 @@ pub(super) fn for_playing() -> Vec<Rule> {
 
 /// The rules for reading and making maps.
 ///
-/// Those for making them have no default, so that a suite can tell which ones it may vary.
+/// The rules for making maps have no default, so that a suite can tell which ones it may vary.
 pub(super) fn for_maps() -> Vec<Rule> {
     vec![
         Rule::choice(

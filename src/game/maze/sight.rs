@@ -26,7 +26,7 @@ impl Sight {
         view[index((row, column))] = PLAYER;
     }
 
-    /// Calls `see` for each cell of the map that shows from a cell; for some, twice.
+    /// Calls `see` for each cell of the map that shows from a cell; some cells are seen twice.
     pub(super) fn each_visible(self, grid: &Grid, cell: usize, mut see: impl FnMut(Position)) {
         let origin = grid.position(cell);
         if self.shadows && self.radius > 1 {

@@ -26,7 +26,7 @@ pub(super) fn array(board: &Board, symbols: Symbols) -> String {
     format!("[{}]", cells(board, symbols).concat().join(", "))
 }
 
-/// The form of a case, and of an answer by default: one line for 4×4, else a line for each row.
+/// The form of a case, and by default of an answer: one line for 4×4, else a line for each row.
 pub(super) fn plain(board: &Board, symbols: Symbols) -> String {
     let width = if board.size == SMALL { SMALL.cells() } else { board.size.width };
     let line = line(board, symbols);

@@ -1,7 +1,7 @@
 //! Draws a full board by a fixed procedure that needs no search.
 //!
-//! It lays random lines side by side, each next to its own negative. That keeps the rules on
-//! balance and on three in a row across them too. Random swaps then stir the pairs away.
+//! It lays random lines side by side, each next to its own negative. The lines that cross them are
+//! then balanced too, and have no three in a row. Random swaps then break up the pairs.
 
 use super::board::{Axis, Board, Colour, Repeats, SMALL};
 use super::line::{bits, triples, whole};
@@ -68,7 +68,8 @@ pub(super) fn board_that_needs_the_repeat_rule(size: Size, axis: Axis, rng: &mut
     }
 }
 
-/// The short lines are the scarce ones, so those are chosen and the long ones follow.
+/// The axis of the shorter lines. There are fewer different short lines, so those are chosen, and
+/// the long ones follow from them.
 fn short_axis(size: Size) -> Axis {
     if size.width <= size.height { Axis::Row } else { Axis::Column }
 }

@@ -55,7 +55,7 @@ fn is_deduced(mut board: Board, target: Position) -> bool {
     false
 }
 
-/// Gives the cells that it filled.
+/// Fills what one line's own cells force, and returns the cells that it filled.
 fn deduce_line(board: &mut Board, axis: Axis, line: usize) -> u64 {
     let (length, mut filled) = (board.length(axis), 0);
     for colour in 0..2 {

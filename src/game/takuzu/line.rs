@@ -21,15 +21,15 @@ pub(super) fn triples(cells: u64) -> u64 {
     cells & cells >> 1 & cells >> 2
 }
 
-/// Where one more cell of the colour would make three in a row. It may pass the line's end.
+/// Where one more cell of the colour would make three in a row. The mask may pass the line's end.
 pub(super) fn beside_pairs(cells: u64) -> u64 {
     (cells << 1 & cells << 2) | (cells >> 1 & cells >> 2) | (cells << 1 & cells >> 1)
 }
 
 /// Where one more cell of the colour would give it over half the line, or `None` if it has already.
 ///
-/// A gap of `n` cells between those of the colour needs `n / 3` more of them, or the other colour
-/// would have three in a row. Those count too.
+/// A gap of `n` cells between cells of the colour needs `n / 3` more of that colour, or the other
+/// colour would have three in a row. Those needed cells count too.
 pub(super) fn crowded_out(cells: u64, length: usize) -> Option<u64> {
     const EVERY_THIRD: u64 = 0x9249_2492_4924_9249;
     let mut gaps = !cells & whole(length);
@@ -46,7 +46,8 @@ pub(super) fn crowded_out(cells: u64, length: usize) -> Option<u64> {
     while gaps != 0 {
         let start = gaps.trailing_zeros();
         let width = (gaps >> start).trailing_ones() as usize;
-        // A cell at these offsets is wasted: the two gaps that it leaves need as many as before.
+        // A cell of the colour at these offsets in a gap is wasted: the two gaps that it leaves
+        // need as many cells as the one did before.
         let wasteful = [0, EVERY_THIRD, EVERY_THIRD | EVERY_THIRD << 1][width % 3];
         excluded |= (wasteful & whole(width)) << start;
         gaps &= !(whole(width) << start);

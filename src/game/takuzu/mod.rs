@@ -28,7 +28,8 @@ use board::{Board, MAX_SIDE, Repeats, SMALL, Symbols};
 use read::Reading;
 use solve::{DEFAULT_STEPS, why_impossible};
 
-/// The search steps that a match spends on checking that its board has an answer: about a millisecond.
+/// The search steps that a match spends on checking that its board has an answer: about a
+/// millisecond.
 const STEPS_AT_START: u64 = 100_000;
 
 pub(crate) struct Takuzu;

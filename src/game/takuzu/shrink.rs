@@ -4,10 +4,11 @@ use super::board::{Axis, Board, Repeats};
 use super::solve;
 use crate::game::puzzle::Size;
 
-/// A smaller board that takes longer to solve is passed over.
+/// A smaller board that takes more steps than this to solve is passed over.
 const STEPS: u64 = 2_000_000;
 
-/// First the board less two neighbouring rows or columns, then less one given.
+/// The simpler boards: first those without two neighbouring rows or columns, then those without one
+/// given.
 pub(super) fn simpler(board: Board, repeats: Repeats) -> impl Iterator<Item = Board> + Send {
     let pairs = Axis::BOTH.map(|axis| {
         let lines = board.length(axis.across());

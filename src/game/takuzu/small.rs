@@ -16,7 +16,7 @@ const fn list_full_boards<const COUNT: usize>(allow_repeats: bool) -> [u16; COUN
         let (a, b) = (ROWS[choice / 216], ROWS[choice / 36 % 6]);
         let (c, d) = (ROWS[choice / 6 % 6], ROWS[choice % 6]);
         let is_balanced = a ^ b ^ c ^ d == 0 && a & b & c & d == 0 && a | b | c | d == 0b1111;
-        // Balanced boards of this size repeat a column just when they repeat their first row.
+        // Balanced boards of this size repeat a column exactly when they repeat their first row.
         if is_balanced && (allow_repeats || (a != b && a != c && a != d)) {
             boards[count] = a << 12 | b << 8 | c << 4 | d;
             count += 1;
@@ -64,8 +64,8 @@ pub(super) fn minimal_boards(repeats: Repeats) -> &'static [(u16, u16)] {
     })
 }
 
-/// The givens must touch a cell in which each other board differs. This is Berge's way to list the
-/// minimal sets that do.
+/// For each other full board, the givens must include a cell in which that board differs. Berge's
+/// algorithm lists the minimal sets that do.
 fn minimal_givens(full: u16, all: &[u16]) -> Vec<u16> {
     let mut differences: Vec<u16> = all.iter().map(|other| other ^ full).collect();
     differences.sort_by_key(|cells| cells.count_ones());

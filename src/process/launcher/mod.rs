@@ -59,22 +59,23 @@ pub(crate) struct Launcher {
     metadata_requests: Option<OwnedFd>,
     /// How many cores the server, and so each new program, may use.
     cores: u32,
-    /// Its programs have been moved off the core of the thread that started it.
+    /// The launcher's programs have been moved off the core of the thread that started the
+    /// launcher.
     pub(crate) is_apart: bool,
     /// The working folder and the limit that it was made for.
     workdir: Option<(Workdir, u64)>,
-    /// By the address of the access, and whether `/tmp` is shared.
+    /// The Landlock rulesets, by the address of their `Access` and whether `/tmp` is shared.
     rulesets: HashMap<(usize, bool), Ruleset>,
-    /// By the address of their [`Warm`].
+    /// The running zygotes, by the address of their [`Warm`].
     zygotes: HashMap<usize, Zygote>,
 }
 
 struct Ruleset {
     file: OwnedFd,
     uses: u32,
-    /// It has the rules for the present mount.
+    /// The ruleset has the rules for the working folder that is mounted now.
     knows_mount: bool,
-    /// Keeps its address from being used for another.
+    /// Keeps the `Access` alive, so that no other gets the address by which this ruleset is found.
     _access: Arc<Access>,
 }
 
@@ -139,7 +140,8 @@ impl Launcher {
         let setup = Setup { base: base.path().canonicalize()?, isolation };
         std::fs::DirBuilder::new().mode(0o700).create(setup.folder_on_disk())?;
         let (socket, theirs) = UnixStream::pair()?;
-        // A group of its own keeps it alive through a signal to the referee's group.
+        // A process group of its own keeps the launcher alive through a signal to the referee's
+        // group.
         let keeper = Command::new(helper.path())
             .arg(LAUNCHER_ROLE)
             .env_clear()
@@ -214,9 +216,9 @@ impl Launcher {
         Ok(&self.workdir.insert((workdir, limit)).0)
     }
 
-    /// Like [`fresh_workdir`](Self::fresh_workdir), but quicker after a program that had files. It
-    /// is for judges alone, since the numbers of new files tell how many there were before. The
-    /// caller must go on to write each file or make each folder in `written`.
+    /// Like [`fresh_workdir`](Self::fresh_workdir), but quicker after a program that had files.
+    /// Only judges may use this, since the inode numbers of new files tell how many files there
+    /// were before. The caller must go on to write each file or make each folder in `written`.
     pub(crate) fn emptied_workdir(&mut self, limit: u64, written: &[&str]) -> io::Result<&Workdir> {
         match &self.workdir {
             Some((workdir, made_for)) if *made_for == limit && workdir.try_to_empty(written) => {
@@ -280,7 +282,8 @@ impl Launcher {
             ignores_metadata_changes: launch.is_build && refuses_metadata_changes,
             stack: limits.stack,
             largest_file: limits.output.saturating_add(1),
-            // A backstop between two samples, well above the limit so that an excess is seen.
+            // This hard limit only holds between two samples. It is well above the match's limit,
+            // so that a sample can see an excess.
             processes: limits.processes.saturating_mul(4).saturating_add(64),
         })
     }
@@ -302,7 +305,7 @@ impl Launcher {
         Ok(false)
     }
 
-    /// The folder that holds all that is one match's own.
+    /// The folder that holds one match's working folder and temporary folders.
     fn own_folder(&self) -> PathBuf {
         if self.isolation.namespaces { MATCH_MOUNT.into() } else { self.inner_path() }
     }
@@ -338,15 +341,16 @@ impl Launcher {
         self.socket.as_fd()
     }
 
-    /// Whether it is at work on a report, or has sent one. The checks follow the news on its way,
-    /// so their order matters.
+    /// Whether the launcher is at work on a report, or has sent one. The checks follow the news on
+    /// its way, so their order matters.
     pub(super) fn has_news(&self) -> bool {
         self.is_traced && procfs::is_runnable(self.keeper.id())
             || procfs::is_runnable(self.server_pid)
             || rustix::io::ioctl_fionread(&self.socket) != Ok(0)
     }
 
-    /// The report on a program that is gone, without taking it. This waits a little if it is on its way.
+    /// The report on a program that is gone, which stays there to be received. This waits a little
+    /// for a report that is on its way.
     pub(super) fn peek_report(&self) -> Option<Report> {
         const TRIES: usize = 100;
         const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };

@@ -41,7 +41,8 @@ impl Setup {
     }
 }
 
-/// It may carry the file on which the filter reports the calls that it has stopped.
+/// The answer to `Setup`. It may carry the file on which the filter reports the calls that it has
+/// stopped.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Ready {
     /// The parent of every program, as the referee's `/proc` numbers it.
@@ -61,7 +62,7 @@ pub(super) enum Request {
     Spawn(Spawn),
     /// Like `Spawn`, for a process that stays from match to match. No status follows.
     Zygote(Spawn),
-    /// Makes a copy that a zygote has left to the launcher the program, as after `Spawn`.
+    /// Takes a process that a zygote has forked as the running program, as after `Spawn`.
     Adopt(i32),
     /// Ends the program, if it is still running.
     Kill,
@@ -84,7 +85,8 @@ pub(super) struct Spawn {
     pub processes: u64,
 }
 
-/// Bytes become a list of numbers in JSON, which is slow. A `CString` is read from either form.
+/// Writes a word as a string, since bytes would become a list of numbers in JSON, which is slow. A
+/// `CString` can be read from either form.
 fn as_text<S: Serializer>(word: &CString, serializer: S) -> Result<S::Ok, S::Error> {
     match word.to_str() {
         Ok(text) => serializer.serialize_str(text),
@@ -117,7 +119,7 @@ pub(in crate::process) enum Status {
 pub(in crate::process) struct Report {
     pub exit: Exit,
     pub cpu: Duration,
-    /// The peak of its largest single process.
+    /// The peak of the program's largest single process.
     pub peak_memory: u64,
     /// A new process starts with its parent's peak, so a small program's is only an upper bound.
     pub peak_is_exact: bool,
@@ -151,7 +153,8 @@ pub(super) fn send(
     socket.write_all(&bytes[sent..])
 }
 
-/// The next message, if it is a short one and has come. It stays there to be received.
+/// The next message, if it is short and has arrived. The message stays in the socket to be
+/// received.
 pub(super) fn peek<T: DeserializeOwned>(socket: &UnixStream) -> Option<T> {
     let mut bytes = [0; SHORTEST];
     rustix::net::recv(socket, &mut bytes, RecvFlags::PEEK | RecvFlags::DONTWAIT).ok()?;

@@ -107,7 +107,7 @@ impl Reaper {
             0 => return Wait::StillRunning,
             _ => {}
         }
-        // SAFETY: it holds only integers, and began as zeros.
+        // SAFETY: `usage` holds only integers, and began as zeros.
         let usage = unsafe { usage.assume_init() };
         for time in [usage.ru_utime, usage.ru_stime] {
             self.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
@@ -136,8 +136,9 @@ pub(super) fn shrink_own_peak(mut clear_refs: File) {
     let _ = clear_refs.write(b"5");
 }
 
-/// A page fault also brings back the pages around it, 64 KiB or more, but never reaches beyond
-/// its mapping. Giving every other piece another hint makes each a mapping of its own.
+/// A page fault also brings back the pages around it, 64 KiB or more, but never reaches beyond its
+/// mapping. So this gives every second piece of the code another `madvise` hint, which makes each
+/// piece a mapping of its own.
 fn split_mapping(code: Range<usize>) {
     const PIECE: usize = 16 << 10;
     for start in code.clone().step_by(2 * PIECE) {

@@ -49,7 +49,8 @@ fn keep() -> io::Result<()> {
     if trace_if_asked(to_server, server) {
         tracer::follow(server)?;
     } else {
-        // Stopped by a program, the server would never end; the keeper then ends it.
+        // If a program stopped the server, the server would never end. So the keeper also wakes for
+        // a stop, and then ends the server.
         process::waitpid(Some(server), WaitOptions::UNTRACED)?;
     }
     Reaper::new(None, false).finish();
@@ -70,7 +71,7 @@ fn ask_for_tracer(mut to_keeper: UnixStream) -> bool {
 }
 
 fn serve(socket: &UnixStream, setup: &Setup, to_keeper: UnixStream) -> io::Result<()> {
-    // Opened while `/proc` is still the referee's mount, which stays writable.
+    // This file is opened while `/proc` is still the referee's mount, which stays writable.
     let clear_refs = fs::File::options().write(true).open("/proc/self/clear_refs");
     let (ready, private_proc, requests) = match confine(setup, to_keeper) {
         Ok(confined) => confined,
@@ -81,7 +82,8 @@ fn serve(socket: &UnixStream, setup: &Setup, to_keeper: UnixStream) -> io::Resul
     let _ = clear_refs.map(shrink_own_peak);
     let child_ended = signals::child_ended()?;
     let mut stack = spawn::Stack::new();
-    // Zygotes must outlive each match, so its end cannot then be that of the whole namespace.
+    // Zygotes must outlive each match. So once there is a zygote, the end of a match may not kill
+    // the whole namespace.
     let mut may_kill_all = setup.isolation.namespaces;
     loop {
         match protocol::receive(socket)? {
@@ -145,7 +147,7 @@ fn confine(
 }
 
 /// Starts a zygote as the child of a thread that only waits for it. A program is all that descends
-/// from the first thread, so the zygote is neither measured nor ended with one.
+/// from the first thread, so the zygote is neither measured nor ended with a program.
 fn start_zygote(request: Spawn, files: Vec<OwnedFd>, setup: Setup) -> io::Result<()> {
     let (sender, started) = std::sync::mpsc::channel();
     std::thread::Builder::new().spawn(move || {
@@ -158,7 +160,8 @@ fn start_zygote(request: Spawn, files: Vec<OwnedFd>, setup: Setup) -> io::Result
     started.recv().map_err(io::Error::other)?
 }
 
-/// Runs one program until all its processes have ended or the referee speaks, then ends all of it.
+/// Runs one program until all its processes have ended or the referee speaks, then ends whatever is
+/// left of the program.
 fn run(
     socket: &UnixStream,
     setup: &Setup,
@@ -169,7 +172,8 @@ fn run(
     let first = protocol::answer(first);
     let told = protocol::send(socket, &first.map(drop), &[]);
     let Ok(first) = first else { return told };
-    // A folder in `/proc` that nobody holds open can be made anew, and would then lose its rule.
+    // A folder in `/proc` that nobody holds open can be made anew, and would then lose its Landlock
+    // rule.
     let _own_proc = (!setup.isolation.namespaces).then(|| fs::File::open(format!("/proc/{first}")));
     let mut reaper = Reaper::new(Some(first), may_kill_all);
     let mut is_lingering = false;

@@ -12,7 +12,7 @@ use super::protocol::{Setup, Spawn};
 use super::signals;
 use crate::process::sandbox::syscalls;
 
-/// Also bounds the memory that a process can park in pipes, which no limit counts.
+/// This limit also bounds the memory that a process can park in pipes, which no limit counts.
 const MOST_OPEN_FILES: u64 = 1024;
 
 /// The stack that a child runs on until it has replaced itself with the program.
@@ -93,7 +93,8 @@ impl Child<'_> {
         lower_limit(Resource::Stack, self.request.stack, false)?;
         lower_limit(Resource::Nofile, MOST_OPEN_FILES, true)?;
         lower_limit(Resource::Fsize, self.request.largest_file, true)?;
-        // Only in a user namespace does this count the program's processes, not all the user's.
+        // Only in a user namespace does this limit count just the program's processes. Elsewhere it
+        // would count all the user's.
         if self.setup.isolation.namespaces {
             lower_limit(Resource::Nproc, self.request.processes, true)?;
         }

@@ -41,7 +41,7 @@ pub(super) fn follow(server: Pid) -> io::Result<()> {
 fn resume(thread: pid_t, status: c_int, server: u32) -> io::Result<()> {
     match (status >> 16, WSTOPSIG(status)) {
         (PTRACE_EVENT_SECCOMP, _) => check_call(thread, server),
-        // Its whole process is stopped, and stays so until it gets `SIGCONT`.
+        // The thread's whole process is stopped, and stays so until it gets `SIGCONT`.
         (PTRACE_EVENT_STOP, SIGSTOP | SIGTSTP | SIGTTIN | SIGTTOU) => {
             request(PTRACE_LISTEN as _, thread, 0)
         }
@@ -112,7 +112,7 @@ fn transfer<T: Copy>(
 }
 
 fn request(request: c_long, thread: pid_t, data: c_long) -> io::Result<()> {
-    // SAFETY: no request that comes here takes a pointer.
+    // SAFETY: no request that this function is called with takes a pointer.
     match unsafe { syscall(SYS_ptrace, request, thread, 0_usize, data) } {
         ..0 => Err(io::Error::last_os_error()),
         _ => Ok(()),

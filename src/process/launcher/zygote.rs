@@ -24,14 +24,14 @@ const SOURCE: &str = concat!(
     "import sys, time; sys.path[:] = filter(None, sys.path); sys.started_at = time.process_time()\n",
     include_str!("zygote.py")
 );
-/// Each holds its libraries in memory.
+/// Each zygote holds its libraries in memory, so their number is limited.
 const MOST_ZYGOTES: usize = 64;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// What all matches of a Python program have in common.
 #[derive(Debug)]
 pub(crate) struct Warm {
-    /// Its command, before a match adds to it.
+    /// The program's command, before a match adds its own arguments.
     pub launch: Launch,
     /// The position of the script among the arguments.
     pub script: usize,
@@ -39,7 +39,7 @@ pub(crate) struct Warm {
 
 pub(super) struct Zygote {
     socket: UnixStream,
-    /// Keeps its address, by which the zygote is found, from being used for another.
+    /// Keeps the `Warm` alive, so that no other gets the address by which this zygote is found.
     _warm: Arc<Warm>,
 }
 
@@ -68,10 +68,10 @@ impl Launcher {
         launch.arguments.truncate(warm.script + 1);
         launch.arguments.splice(warm.script..warm.script, ["-c".into(), SOURCE.into()]);
         let mut request = self.request(&launch, limits)?;
-        // Each match gets a new folder in this one, and confines itself to that.
+        // Each match gets a new folder inside this folder, and confines itself to its own.
         let all_matches = self.own_folder().parent().map(ToOwned::to_owned).unwrap_or_default();
         request.grants.push(Grant::write(&all_matches, self.isolation.landlock_abi)?);
-        // A ruleset of its own, since that grant is for no other program.
+        // The zygote gets a ruleset of its own, since no other program may have that grant.
         let ruleset = || files::ruleset(&launch.access, self.isolation.network);
         let ruleset = self.isolation.landlock.then(ruleset).transpose()?;
         let ((socket, theirs), (printed, output)) = (UnixStream::pair()?, io::pipe()?);

@@ -7,7 +7,7 @@ use super::Process;
 use crate::process::launcher::Report;
 use crate::process::{Breach, Exit};
 
-/// How much own time a program gets to come to rest, counted anew whenever it grows.
+/// How much own time a program gets to come to rest, counted anew whenever the program grows.
 const SETTLING_TIME: Duration = Duration::from_millis(250);
 /// More unread output than this, once the game is decided, is a flood.
 const FLOOD: usize = 1 << 20;
@@ -19,7 +19,7 @@ pub(crate) struct Ending {
     pub cpu: Duration,
     pub wall: Duration,
     pub peak_memory: u64,
-    /// How long other programs kept it off the core.
+    /// How long other programs kept this one off the core.
     pub kept_waiting: Duration,
 }
 
@@ -31,7 +31,8 @@ impl Process<'_> {
         self.weigh_peaks(breach)
     }
 
-    /// The same, without waiting for it to come to rest.
+    /// Like [`check_resources`](Self::check_resources), without waiting for the program to come to
+    /// rest.
     pub(crate) fn check_resources_at_once(&mut self) -> io::Result<Option<Breach>> {
         self.watch.end_move();
         let breach = if self.report.is_none() { self.look_for_excess() } else { None };
@@ -61,11 +62,12 @@ impl Process<'_> {
         Ok(self.watch.note_memory(report.peak_memory).or_else(|| self.output_breach()))
     }
 
-    /// Waits until it has ended, or has read all its input and sleeps. A program that wrote its
-    /// moves ahead would otherwise be measured at whatever point it had happened to reach.
+    /// Waits until the program has ended, or has read all its input and sleeps. A program that
+    /// wrote its moves ahead would otherwise be measured at whatever point it had happened to
+    /// reach.
     fn settle(&mut self) -> io::Result<Option<Breach>> {
         let (mut pause, mut grown) = (Duration::from_micros(50), None);
-        // Most programs are just about to read again, and only need the core for it.
+        // Most programs are just about to read again, and only need the core to do so.
         if self.report.is_none() {
             std::thread::yield_now();
         }
@@ -90,7 +92,8 @@ impl Process<'_> {
         self.stdout.pending().len().max(self.stderr.pending().len()) > FLOOD
     }
 
-    /// Closes its stdin and gives it a moment to end by itself, unless it floods its stdout.
+    /// Closes the program's stdin and gives the program a moment to end by itself, unless it floods
+    /// its stdout.
     pub(crate) fn let_go(&mut self, grace: Duration) -> io::Result<()> {
         self.close_stdin()?;
         let began = Instant::now();
@@ -112,7 +115,7 @@ impl Process<'_> {
         }
     }
 
-    /// Ends it, if it has not ended. What it wrote stays in the outlets.
+    /// Ends the program, if it has not ended. What it wrote stays in the outlets.
     pub(crate) fn finish(&mut self) -> io::Result<Ending> {
         let report = self.stop()?;
         Ok(Ending {

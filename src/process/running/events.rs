@@ -11,7 +11,8 @@ use crate::process::pace;
 use crate::process::poller::Channel;
 
 impl Process<'_> {
-    /// Waits until bytes have moved, the program has ended, or a tick is due, and says if one is.
+    /// Waits until bytes have moved, the program has ended, or a tick is due, and says whether a
+    /// tick is due.
     pub(crate) fn wait(&mut self) -> io::Result<bool> {
         Self::wait_for_any(&mut [self])
     }
@@ -37,10 +38,10 @@ impl Process<'_> {
         Ok(is_tick)
     }
 
-    /// Takes an answer that has come at once, and says whether one has. In a fast dialogue that is
-    /// the rule, and to read costs less than to ask what is ready.
+    /// Takes an answer that has come at once, and says whether one has. In a fast dialogue most
+    /// answers do, and reading costs less than asking what is ready.
     fn read_ahead(&mut self) -> io::Result<bool> {
-        /// One time in so many a real wait must follow, so that no tick is missed.
+        /// After this many reads ahead a real wait must follow, so that no tick is missed.
         const RUN: u32 = 32;
         self.reads_ahead = (self.reads_ahead + 1) % RUN;
         let has_answered = pace::is_fast()
@@ -48,12 +49,13 @@ impl Process<'_> {
             && !self.is_held_back
             && !self.stdin.is_backed_up()
             && (self.stdout.fill()? || {
-                // It was not given the core. To hand that over costs less than to sleep.
+                // The program has not been given the core. Handing the core over costs less than
+                // sleeping.
                 std::thread::yield_now();
                 self.stdout.fill()?
             });
         self.traffic.has_talked |= has_answered;
-        // What it wrote to stderr before its answer belongs to the same move.
+        // What the program wrote to stderr before its answer belongs to the same move.
         if has_answered && self.stderr_bell.may_have_rung(self.stderr.pipe()) {
             self.stderr.fill()?;
         }
@@ -66,7 +68,7 @@ impl Process<'_> {
         Ok(self.poller.is_ready_within(time))
     }
 
-    /// Has the poller wait on just the channels from which something is expected.
+    /// Makes the poller wait on just the channels from which something is expected.
     fn choose_channels(&mut self) -> io::Result<()> {
         for channel in Channel::ALL {
             let is_wanted = self.report.is_none()
@@ -126,7 +128,7 @@ impl Process<'_> {
         self.watch.take_report(&report);
         while self.stdout.fill()? {}
         while self.stderr.fill()? {}
-        // The programs beside it go on using the poller.
+        // The programs that were started beside this one go on using the poller.
         if Rc::strong_count(&self.poller) > 1 { self.choose_channels() } else { Ok(()) }
     }
 }

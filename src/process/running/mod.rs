@@ -17,30 +17,31 @@ use super::poller::{Channel, Poller};
 use super::watch::{QUICK_MOVE, Traffic, Watch};
 use super::{Breach, Exit, Launch, Launcher, Limits};
 
-/// A running program. Dropping it ends the program and all its descendants.
+/// A running program. Dropping this ends the program and all its descendants.
 pub(crate) struct Process<'a> {
     launcher: &'a Launcher,
     poller: Rc<Poller>,
-    /// Which of its channels the poller has.
+    /// Which of the program's channels have been added to the poller.
     polled: [bool; Channel::ALL.len()],
     stdin: Inlet,
     pub stdout: Outlet,
     pub stderr: Outlet,
-    /// Its stdout is left unread, so that a program that keeps writing has to wait.
+    /// Stdout is left unread, so that a program that keeps writing has to wait.
     pub is_held_back: bool,
     is_paused: bool,
     stderr_bell: Doorbell,
-    /// It has been sent something since the last wait.
+    /// The program has been sent something since the last wait.
     was_sent: bool,
-    /// How often its stdout has been read without a wait.
+    /// How often stdout has been read without a wait.
     reads_ahead: u32,
     watch: Watch,
     traffic: Traffic,
-    /// How long it has waited for the other side since the last look.
+    /// How long the program has waited for a judge or a rival since the last look at `/proc`.
     excused: Duration,
     next_check: Instant,
     report: Option<Report>,
-    /// Its peak of memory when the game was decided. What it does later is no part of the match.
+    /// The program's peak of memory when the game was decided. What it does later is no part of the
+    /// match.
     final_peak: Option<u64>,
 }
 
@@ -122,23 +123,24 @@ impl<'a> Process<'a> {
         &self.watch
     }
 
-    /// Whether its first process has ended, though others may linger.
+    /// Whether the program's first process has ended, though others may linger.
     pub(crate) fn has_first_ended(&self) -> bool {
         self.report.is_some() || self.watch.is_lingering()
     }
 
-    /// Whether it has lain still, and nothing but its pipes can wake it.
+    /// Whether the program has lain still, and nothing but its pipes can wake it.
     pub(crate) fn is_blocked_for_good(&self) -> bool {
         !self.has_first_ended() && self.watch.has_lain_still() && self.watch.has_no_timer()
     }
 
-    /// Whether, as of the last check, it sleeps and something besides its pipes can wake it.
+    /// Whether, as of the last check, the program sleeps and something besides its pipes can wake
+    /// it.
     pub(crate) fn sleeps_with_timer(&self) -> bool {
         !self.has_first_ended() && !self.watch.is_runnable() && self.watch.has_timed_wait()
     }
 
-    /// Whether it is alive and sleeps. Between its death and the launcher's report of that, no
-    /// thread of it is runnable either, so the launcher must have nothing to say.
+    /// Whether the program is alive and sleeps. Between its death and the launcher's report of
+    /// that, no thread of it is runnable either, so the launcher must have nothing to say.
     pub(crate) fn is_asleep(&mut self) -> bool {
         self.look(false);
         self.watch.is_asleep() && !self.launcher.has_news()
@@ -150,12 +152,13 @@ impl<'a> Process<'a> {
         self.stdin.send(bytes)
     }
 
-    /// Closes its stdin once it has been given all that was sent.
+    /// Closes the program's stdin once all that was sent is in the pipe.
     pub(crate) fn close_stdin(&mut self) -> io::Result<()> {
         self.stdin.close()
     }
 
-    /// How its first process ended, once all of it has. All that it wrote is then in the outlets.
+    /// How the program's first process ended, once all its processes have ended. All that they
+    /// wrote is then in the outlets.
     pub(crate) fn exit(&self) -> Option<Exit> {
         self.report.map(|report| report.exit)
     }
@@ -191,7 +194,8 @@ impl<'a> Process<'a> {
         Ok(self.watch.time_breach(true))
     }
 
-    /// Like [`check`](Self::check), at another program's tick, which may closely follow its own.
+    /// Like [`check`](Self::check), at another program's tick. It does nothing if this program was
+    /// checked only just now.
     pub(crate) fn check_if_due(&mut self) -> io::Result<Option<Breach>> {
         if Instant::now() < self.next_check { Ok(None) } else { self.check() }
     }
@@ -204,12 +208,13 @@ impl<'a> Process<'a> {
             Some(_) => false,
             None => self.report.is_none() && self.watch.has_lain_still(),
         };
-        // With its stdout closed no flush would help, so it runs into its time limit.
+        // No flush would help a program that has closed its stdout, so that one runs into its time
+        // limit.
         let is_stalled = is_suspect && !self.stdout.is_closed() && self.is_stalled();
         Ok(if is_stalled { Some(Breach::Stalled) } else { breach })
     }
 
-    /// Whether it waits for input that has not been sent, and nothing else can wake it.
+    /// Whether the program waits for input that has not been sent, and nothing else can wake it.
     pub(crate) fn is_stalled(&mut self) -> bool {
         if !self.stdin.is_open_and_empty() || !self.watch.only_input_can_wake_it() {
             return false;
@@ -218,7 +223,8 @@ impl<'a> Process<'a> {
         self.watch.still_for().is_some()
     }
 
-    /// Whether, as of the last check, it has read all its input and a thread waits for more.
+    /// Whether, as of the last check, the program has read all its input and a thread waits for
+    /// more.
     pub(crate) fn wants_input(&self) -> bool {
         self.stdin.is_open_and_empty() && self.watch.is_reading()
     }
@@ -228,51 +234,54 @@ impl<'a> Process<'a> {
         self.watch.is_runnable()
     }
 
-    /// Its CPU time as of the last check.
+    /// The program's CPU time as of the last check.
     pub(crate) fn cpu(&self) -> Duration {
         self.watch.cpu()
     }
 
-    /// The waits of all its threads for a core, as of the last check.
+    /// The waits of all the program's threads for a core, as of the last check.
     pub(crate) fn waited(&self) -> Duration {
         self.watch.waited()
     }
 
-    /// Its time on the fair clock as of the last check.
+    /// The program's time on the fair clock as of the last check.
     pub(crate) fn own_time(&self) -> Duration {
         self.watch.own_time()
     }
 
-    /// Whether its stdin is full, with more waiting behind it.
+    /// Whether the program's stdin is full, and more input waits to be written.
     pub(crate) fn is_backed_up(&self) -> bool {
         self.stdin.is_backed_up()
     }
 
-    /// Whether its stdin is open, and holds something that it has yet to read.
+    /// Whether the program's stdin is open, and holds something that it has yet to read.
     pub(crate) fn has_unread_input(&self) -> bool {
         self.stdin.pipe().is_some() && !self.has_read_all()
     }
 
-    /// Whether it has read all that it was sent.
+    /// Whether the program has read all that it was sent.
     pub(crate) fn has_read_all(&self) -> bool {
         self.stdin.is_open_and_empty()
     }
 
-    /// Leaves up to this much of its sleep uncharged at the next check: it waited for the other side.
+    /// Leaves up to this much sleep uncharged at the next check, since the program was waiting for
+    /// a judge or a rival.
     pub(crate) fn excuse(&mut self, time: Duration) {
         self.excused += time;
     }
 
-    /// Notes that it has spent this long waiting for its turn. Only its CPU time counts for that.
+    /// Notes that the program has spent this long waiting for its turn. Only its CPU time counts
+    /// for that time.
     pub(crate) fn excuse_turn(&mut self, time: Duration) {
         self.excuse(time);
         self.watch.note_out_of_turn(time);
     }
 
-    /// Like [`excuse_turn`](Self::excuse_turn), at the moment when its turn comes.
+    /// Like [`excuse_turn`](Self::excuse_turn), at the moment when the program's turn comes.
     pub(crate) fn waited_for_turn(&mut self, time: Duration) {
         self.excuse_turn(time);
-        // The look uses up the excuse, which would otherwise cover sleep in its own turn too.
+        // A look at `/proc` now uses up the excused time, which would otherwise also cover sleep in
+        // the program's own turn.
         if time >= QUICK_MOVE && self.report.is_none() {
             self.look(false);
         }
@@ -293,7 +302,8 @@ impl<'a> Process<'a> {
         self.watch.begin_move();
     }
 
-    /// The time that the current move has taken, or without moves the whole match, if it is legal.
+    /// The time that the current move has taken, or the whole match if it has no moves. An error is
+    /// the limit which that time breaks.
     pub(crate) fn time_of_move(&mut self) -> Result<Duration, Breach> {
         if let Some(time) = self.watch.quick_move() {
             return Ok(time);
@@ -303,7 +313,7 @@ impl<'a> Process<'a> {
         self.watch.time_breach(false).map_or(Ok(self.watch.move_time()), Err)
     }
 
-    /// The time of the current move as of the last check, legal or not.
+    /// The time of the current move as of the last check, even if it is over a limit.
     pub(crate) fn time_so_far(&self) -> Duration {
         self.watch.move_time()
     }

@@ -6,9 +6,9 @@ use super::Process;
 use crate::process::core::is_crowded;
 
 impl Process<'_> {
-    /// Stops all its processes until [`resume`](Self::resume).
+    /// Stops all the program's processes until [`resume`](Self::resume).
     pub(crate) fn pause(&mut self) {
-        // Only a fresh list of its processes is sure to name no stranger.
+        // A process id from an old list may by now be another program's, so the list is read again.
         self.look(false);
         self.is_paused = true;
         self.signal_all(Signal::STOP);

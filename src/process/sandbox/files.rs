@@ -98,7 +98,7 @@ impl Access {
     }
 
     /// Rights pass down to all that is in a folder, so one with a secret is opened piece by piece.
-    /// So is the root, which is another folder inside the namespaces.
+    /// The root is opened piece by piece too, since inside the namespaces it is another folder.
     fn grant(&self, path: &Path, grants: &mut Vec<(PathBuf, BitFlags<AccessFs>)>) {
         if self.hidden_in(path).next().is_none() && path.parent().is_some() {
             grants.push((path.to_owned(), AccessFs::from_read(NEWEST_ABI)));
@@ -123,8 +123,8 @@ pub(in crate::process) fn abi() -> u8 {
     version.clamp(0, NEWEST_ABI as _) as u8
 }
 
-/// A folder that only the launcher can name, such as one that it has mounted. Each new program
-/// adds it to its ruleset.
+/// A folder that only the launcher can name, such as one that it has mounted. Each new program adds
+/// the folder to its ruleset.
 #[derive(Serialize, Deserialize)]
 pub(in crate::process) struct Grant {
     folder: CString,
@@ -145,7 +145,7 @@ impl Grant {
         Ok(Self { folder: CString::new(folder.as_os_str().as_bytes())?, rights: rights.bits() })
     }
 
-    /// It allocates nothing, so a child can call it between `vfork` and `exec`.
+    /// This allocates nothing, so a child can call it between `vfork` and `exec`.
     pub(in crate::process) fn add_to(&self, ruleset: BorrowedFd<'_>) -> io::Result<()> {
         const PATH_BENEATH: libc::c_int = 1;
         #[repr(C, packed)]
@@ -165,7 +165,8 @@ impl Grant {
 
 /// The ruleset for a program that can write nowhere until it gets a [`Grant`].
 pub(in crate::process) fn ruleset(access: &Access, has_network: bool) -> io::Result<OwnedFd> {
-    // A file in `/proc` that nobody holds open can be made anew, and would then lose its rule.
+    // A file in `/proc` that nobody holds open can be made anew, and would then lose its Landlock
+    // rule.
     static HELD: std::sync::OnceLock<[Option<File>; 3]> = std::sync::OnceLock::new();
     HELD.get_or_init(|| MACHINE_FACTS.map(|path| File::open(path).ok()));
     let all = AccessFs::from_all(NEWEST_ABI);

@@ -17,7 +17,8 @@ use std::path::{Path, PathBuf};
 use libc::*;
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
 
-/// Too new for the `libc` crate to name everywhere. It has one number on all machines.
+/// This call is too new for the `libc` crate to name everywhere. It has the same number on all
+/// machines.
 const SYS_fchmodat2: c_long = 452;
 
 /// The calls that change a file's mode, owner or times.
@@ -31,7 +32,7 @@ pub(super) fn calls() -> Vec<c_long> {
 
 enum Change {
     Mode(u64),
-    /// A program's files all have the one owner that they can have, so nothing changes.
+    /// A change of owner does nothing, since a program's files can have only one owner.
     Owner,
     /// The address of two times, or 0 for the present.
     Times(u64),

@@ -16,10 +16,10 @@ use super::files::DEVICES;
 use crate::process::limits::most_files;
 use crate::process::workdir::{PRIVATE_FOLDERS, WORK};
 
-/// Where the one filesystem that a program can write is mounted. It has a folder to itself, on
-/// which a zygote gets its rights for all the mounts to come.
+/// Where the one filesystem that a program can write is mounted. Nothing else is in the folder
+/// above it, so a zygote's rights on that folder cover all the mounts to come.
 pub(in crate::process) const MATCH_MOUNT: &str = "/referee/match";
-/// Where the machine's own `/tmp` and `/dev` are, since entries may lie in them. They cannot be
+/// Where the machine's own `/tmp` and `/dev` are, since entries may lie in them. The two cannot be
 /// mounted inside the private `/tmp`: Landlock would pass that folder's rights down to them.
 pub(in crate::process) const HOST_MOUNT: &str = "/referee-host";
 
@@ -55,7 +55,7 @@ pub(in crate::process) fn enter_mirror(root: &Path) -> io::Result<Option<Private
     unshare(libc::CLONE_NEWNS)?;
     mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
     mount::mount("root", root, "tmpfs", MountFlags::NOSUID, c"mode=755")?;
-    // Keeps the mirror out of its own copy of `/tmp`.
+    // Left as a shared mount, the mirror would appear inside its own copy of `/tmp`.
     mount::mount_change(root, MountPropagationFlags::UNBINDABLE)?;
     let inside = |path: &str| root.join(path.trim_start_matches('/'));
     for folder in [MATCH_MOUNT, HOST_MOUNT, "/dev", "/proc"] {
@@ -80,7 +80,8 @@ pub(in crate::process) fn enter_mirror(root: &Path) -> io::Result<Option<Private
         mount::mount_bind_recursive("/proc", inside("/proc"))?;
     }
     make_read_only()?;
-    // Left where it was built, it would get the Landlock rights of the folders above that place.
+    // If the mirror stayed where it was built, it would get the Landlock rights of the folders
+    // above that place.
     std::env::set_current_dir(root)?;
     mount::mount_move(".", "/")?;
     rustix::process::chroot(".")?;
@@ -109,11 +110,12 @@ fn mirror_device(name: &OsStr, devices: &Path) {
 }
 
 fn mount_proc(path: &Path) -> io::Result<PrivateProc> {
-    // A program may not trace its launcher, so this hides the launcher.
+    // A program may not trace its launcher, so these options hide the launcher from it.
     let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
     let mount = || mount::mount("proc", path, "proc", flags, c"hidepid=ptraceable");
     mount()?;
-    // An open file would keep its mount from becoming read-only, so it gets a mount of its own.
+    // An open file would keep its mount from becoming read-only, so this file gets a mount of its
+    // own.
     let last_pid = File::options().write(true).open(path.join("sys/kernel/ns_last_pid")).ok();
     mount::unmount(path, UnmountFlags::DETACH)?;
     mount()?;

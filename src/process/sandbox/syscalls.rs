@@ -66,11 +66,11 @@ const REFUSED: &[c_long] = &[
 /// Calls that seem not to exist, so that libraries fall back on ones that the filter can see into.
 const ABSENT: &[c_long] = &[SYS_clone3, SYS_io_uring_setup, SYS_memfd_create, SYS_memfd_secret];
 
-/// Their first argument is a process, and 0 is the caller.
+/// Calls whose first argument is a process, and 0 is the caller.
 const ONLY_ON_ITSELF: &[c_long] = &[SYS_prlimit64, SYS_sched_setaffinity];
 
-/// These succeed and do nothing, so that a program can neither take more cores than it was given
-/// nor starve itself.
+/// These calls succeed and do nothing, so that a program can neither take more cores than it was
+/// given nor starve itself.
 const IGNORED: &[c_long] = &[
     SYS_sched_setaffinity,
     SYS_sched_setscheduler,
@@ -219,7 +219,7 @@ fn refused(isolation: Isolation) -> Result<Rules, seccompiler::BackendError> {
         for request in [FIOSETOWN, SIOCSPGRP, TIOCSPGRP as _] {
             refuse_if(SYS_ioctl, 1, Eq, request)?;
         }
-        // A terminal tells its foreground processes of a new size by a signal.
+        // Resizing a terminal would send a signal to its foreground processes.
         refuse_if(SYS_ioctl, 1, Eq, TIOCSWINSZ as _)?;
         // A listener of the program's own would outrank a tracer, and could let any call through.
         let listener = SECCOMP_FILTER_FLAG_NEW_LISTENER as _;
@@ -240,7 +240,8 @@ fn always(calls: &[c_long]) -> Rules {
     calls.iter().map(|&call| (call as _, Vec::new())).collect()
 }
 
-/// No rules at all match every call.
+/// Rules that match unless the first argument is one of `values`. An empty list of rules matches
+/// every call.
 fn unless_first_argument_is(values: &[u64]) -> Result<Vec<SeccompRule>, seccompiler::BackendError> {
     if values.is_empty() {
         return Ok(Vec::new());

@@ -30,29 +30,30 @@ pub(super) struct Reading {
     pub is_runnable: bool,
     /// The kernel holds a thread back, or has had it wait for a disk since the last reading.
     pub is_held: bool,
-    /// None of its processes is alive, though its launcher may have yet to say so.
+    /// None of the program's processes is alive, though its launcher may have yet to say so.
     pub is_dead: bool,
     /// Some thread gave up its core of its own accord since the last reading.
     pub has_blocked: bool,
     /// Threads came or went since the last reading, taking their waits with them.
     pub has_changed: bool,
-    /// Other programs want more cores than the machine has. It is only looked up if it matters.
+    /// Other programs want more cores than the machine has. This is only looked up if it matters.
     pub is_crowded: bool,
     /// Bytes moved since the last reading, so the program may have been waiting for the referee.
     pub has_talked: bool,
-    /// Time since the last reading in which it may have been waiting for a judge.
+    /// Time since the last reading in which the program may have been waiting for a judge.
     pub excused: Duration,
 }
 
 pub(super) struct Clock {
     period: Duration,
     last: Reading,
-    /// At the last reading it had just moved, or was waiting for the other side.
+    /// At the last reading the program had just moved, or was waiting for a judge or a rival.
     was_out_of_turn: bool,
     sleep: Duration,
     /// Nanoseconds that are sleep unless a wait that is still going on explains them.
     unexplained: i128,
-    /// Nanoseconds in which it was runnable throughout, and that no reported wait explains yet.
+    /// Nanoseconds in which the program was runnable throughout, and that no reported wait explains
+    /// yet.
     kept_waiting: i128,
     wall: Duration,
     /// Time on a machine with room, in which processes came and went, or the kernel held one back.
@@ -86,12 +87,14 @@ impl Clock {
         // The referee shares the core and sleeps for a period at most. If it lost more time than
         // that, the host had the core, or the referee was stopped, as by Ctrl-Z.
         let lost = wall.saturating_sub(referee + 2 * self.period);
-        // An excuse is worked out before the reading, and the referee can be held up in between. It
-        // can also be held up after the last reading, before it has worked out the next excuse.
+        // Excused time is worked out before the reading, and the referee can be held up in between.
+        // It can also be held up after the last reading, before it has worked out the next excused
+        // time.
         let is_excused = !now.excused.is_zero();
         let was_out_of_turn = std::mem::replace(&mut self.was_out_of_turn, has_moved || is_excused);
         let may_wait_for_referee = now.has_talked || is_excused || was_out_of_turn;
-        // Waits that ended while the last reading was held up were counted in it, before their time.
+        // Waits that ended while the referee was held up in the last reading were counted in that
+        // reading, though they belong to this interval.
         let not_its_own =
             lost + last.held_up + if may_wait_for_referee { referee } else { Duration::ZERO };
         let unused_allowance = (nanos(not_its_own) - gap.max(0)).max(0);
@@ -114,7 +117,7 @@ impl Clock {
         if now.is_held || last.is_held {
             self.forgive(nanos(wall.saturating_sub(since(|r| r.cpu))));
         } else if last.is_runnable && !is_runnable_throughout {
-            // It may have been held back unseen, for as long as the referee was late.
+            // The program may have been held back unseen, for as long as the referee was late.
             if may_wait_for_referee {
                 self.forgive(unused_allowance);
             } else if now.is_runnable {
@@ -124,8 +127,9 @@ impl Clock {
         if now.has_changed && (now.is_runnable || last.is_runnable) {
             self.unexplained = self.unexplained.min(0);
         }
-        // It has lost the core since it moved. That wait is not reported yet, and takes the place of
-        // an earlier one in what was set aside. The referee has been waiting for just as long.
+        // The program has lost the core since it moved. That wait is not reported yet, and takes
+        // the place of an earlier one in what was set aside. The referee has been waiting for just
+        // as long.
         if has_moved && now.is_runnable {
             self.unexplained =
                 self.unexplained.min(self.unexplained + self.kept_waiting - unused_allowance);
@@ -170,8 +174,8 @@ pub(super) struct Spent {
     pub cpu: Duration,
     /// Wall-clock time, less any for which the referee was stopped or a judge was working.
     pub wall: Duration,
-    /// The part of `wall` in which it may have worked unseen, in processes that were soon gone, or
-    /// may have had the kernel hold it back on purpose.
+    /// The part of `wall` in which the program may have worked unseen, in processes that were soon
+    /// gone, or may have had the kernel hold it back on purpose.
     pub unmeasured: Duration,
 }
 
@@ -214,14 +218,16 @@ mod tests {
     fn a_wait_that_follows_a_move_is_not_taken_for_sleep() {
         let mut clock = Clock::new(Duration::from_millis(10));
         clock.advance(Reading { has_blocked: true, ..at(30, 1, 0, true) }, false);
-        // It got the core after 29 ms, worked for 4, wrote its line, and has waited 30 ms since.
+        // The program got the core after 29 ms, worked for 4, wrote its line, and has waited 30 ms
+        // since.
         clock.advance(Reading { has_talked: true, ..at(64, 5, 29, true) }, true);
         assert_eq!(clock.spent().own.as_millis(), 5);
     }
 
     #[test]
     fn a_reading_that_was_held_up_does_not_turn_a_wait_into_sleep() {
-        // It was read at 50 ms, not 10, by when it had waited for 40 more and gone to sleep.
+        // The program was read at 50 ms, not 10, by when it had waited for 40 more and gone to
+        // sleep.
         let torn = Reading { held_up: Duration::from_millis(40), ..at(10, 1, 49, false) };
         assert_eq!(charged(&[torn, at(55, 1, 49, false)]), 6);
     }
@@ -301,7 +307,7 @@ mod tests {
 
     #[test]
     fn nor_is_one_that_a_late_referee_may_have_missed() {
-        // It waits 40 ms for the core, runs for 2, is held back for 40, and runs again.
+        // The program waits 40 ms for the core, runs for 2, is held back for 40, and runs again.
         let blocked =
             |wall, cpu, waited| Reading { has_blocked: true, ..at(wall, cpu, waited, true) };
         let on_time = Reading { referee: Duration::from_millis(21), ..blocked(41, 1, 0) };

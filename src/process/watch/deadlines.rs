@@ -7,7 +7,7 @@ use super::Watch;
 use super::clock::Spent;
 use crate::process::{Breach, Limits, TimeLimit, show_duration};
 
-/// How many wall-clock caps a program may wait for a core before the referee gives up.
+/// How many times its wall-clock cap a program may wait for a core before the referee gives up.
 const CAPS_OF_STARVATION: u32 = 50;
 
 impl Watch {
@@ -36,7 +36,7 @@ impl Watch {
         }
     }
 
-    /// The cap on unmeasured time binds only while the referee is still waiting.
+    /// The cap on unmeasured time applies only while the referee is still waiting for the program.
     pub(in crate::process) fn time_breach(&self, is_waiting: bool) -> Option<Breach> {
         let (limit, spent) = self.time_limits().find(|(limit, spent)| {
             let allowed = limit.of(&self.limits).saturating_add(self.earned(*limit));

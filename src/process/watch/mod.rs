@@ -34,9 +34,9 @@ const LINGERING_TIME: Duration = Duration::from_secs(1);
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Traffic {
     pub has_talked: bool,
-    /// All the bytes that have been read from its stdout.
+    /// All the bytes that have been read from the program's stdout.
     pub written: u64,
-    /// It may have made its move already, in output that the referee has not taken.
+    /// The program may have made its move already, in output that the referee has not taken.
     pub is_pending: bool,
 }
 
@@ -52,38 +52,39 @@ struct Move {
     limit: TimeLimit,
     began: Instant,
     before: Spent,
-    /// How much of it is in `unread` already. A move can be several lines.
+    /// How much of the move's time is in `unread` already. A move can be several lines.
     counted: Duration,
-    /// How much of it was other seats' turns.
+    /// How much of the move's time was other seats' turns.
     out_of_turn: Duration,
 }
 
 pub(super) struct Watch {
     pub limits: Limits,
     root: u32,
-    /// It has one core, which the referee takes from it at each tick.
+    /// The program has one core, which the referee takes from it at each tick.
     shares_core: bool,
     stdin: u64,
     always_catches_alarm: bool,
-    /// When the launcher was asked for it. The clock starts later, at `started`, so as not to
-    /// charge for the launcher's work.
+    /// When the launcher was asked to start the program. The clock starts later, at `started`, so
+    /// as not to charge for the launcher's work.
     pub launched: Instant,
     started: Instant,
     referee_before: Duration,
     tree: Tree,
     clock: Clock,
     current: Option<Move>,
-    /// The clock when its last move began, which outlasts that move's limit.
+    /// The clock when the last move began. It is kept after that move's limit has ceased to apply.
     before_move: Spent,
     moves: u64,
-    /// The quick moves since the last look.
+    /// The time of the quick moves since the last look.
     unread: Duration,
     still_since: Option<Instant>,
     peak_memory: u64,
     next_share_count: Instant,
     shared_pages: SharedPages,
     written: u64,
-    /// The sleep that it is known to have asked for in this move, or without moves in the match.
+    /// The sleep that the program is known to have asked for in this move, or in the whole match if
+    /// that has no moves.
     announced: Duration,
     lingering: Option<Lingering>,
 }
@@ -98,7 +99,8 @@ impl Watch {
         always_catches_alarm: bool,
         launched: Instant,
     ) -> Self {
-        // To ask for these can cost the referee its core, so the clock starts only afterwards.
+        // Asking for these figures can cost the referee its core, so the clock starts only
+        // afterwards.
         let referee_before = referee_cpu() + own_schedule().waited;
         let started = Instant::now();
         Self {
@@ -261,7 +263,7 @@ impl Watch {
         });
     }
 
-    /// Notes that this much of the current move was others' turns.
+    /// Notes that this much of the current move was other seats' turns.
     pub(super) fn note_out_of_turn(&mut self, time: Duration) {
         self.current.iter_mut().for_each(|current| current.out_of_turn += time);
     }
@@ -278,12 +280,12 @@ impl Watch {
         })
     }
 
-    /// Its own time in the current move, or without moves in the whole match.
+    /// The program's own time in the current move, or in the whole match if that has no moves.
     pub(super) fn move_time(&self) -> Duration {
         self.charged(self.spent().since(self.before_move))
     }
 
-    /// The part of it that counts against a time limit.
+    /// The part of `spent` that counts against a time limit.
     fn charged(&self, spent: Spent) -> Duration {
         if self.limits.cpu_time_only { spent.cpu } else { spent.own }
     }
@@ -314,8 +316,8 @@ impl Watch {
         waits::is_reading(&self.tree.members, self.stdin)
     }
 
-    /// Whether only input can wake it. Threads are read one by one, so the caller must look again
-    /// and find that none has run meanwhile.
+    /// Whether only input can wake the program. Threads are read one by one, so the caller must
+    /// look again and find that none has run meanwhile.
     pub(super) fn only_input_can_wake_it(&self) -> bool {
         self.waits() == Waits { for_input: true, untimed: true }
     }
@@ -348,7 +350,7 @@ impl Watch {
         self.tree.runnable > 0
     }
 
-    /// How many of its threads are on a core or waiting for one.
+    /// How many of the program's threads are on a core or waiting for one.
     pub(super) fn runnable(&self) -> u64 {
         self.tree.runnable
     }
@@ -357,7 +359,8 @@ impl Watch {
         self.tree.waited
     }
 
-    /// Its own threads keep each other waiting too, but that leaves no gap in its own time.
+    /// How long other programs kept this one off the core. Its own threads keep each other waiting
+    /// too, but that leaves no gap in its own time.
     pub(super) fn kept_waiting(&self) -> Duration {
         let spent = self.spent();
         self.tree.waited.min(spent.wall.saturating_sub(spent.own))

@@ -15,7 +15,8 @@ pub(in crate::process) fn read(path: impl AsRef<Path>) -> Option<String> {
 
 /// Each read from a file's start gives the present state of things.
 fn read_anew(file: &File) -> Option<String> {
-    /// `/proc` fills so small a buffer if it can, so a text that is shorter has ended.
+    /// `/proc` always fills a buffer this small if it has enough text, so a shorter read has
+    /// reached the end.
     const ROOM: usize = 2048;
     let mut bytes = Vec::new();
     loop {
@@ -30,7 +31,7 @@ fn read_anew(file: &File) -> Option<String> {
     Some(String::from_utf8(bytes).unwrap_or_else(lossy))
 }
 
-/// The files that every look at a program reads. To open one costs more than to read it, so the
+/// The files that every look at a program reads. Opening one costs more than reading it, so the
 /// first few stay open.
 #[derive(Default)]
 pub(super) struct OpenFiles(Vec<(FileName, File)>);
@@ -56,7 +57,7 @@ impl OpenFiles {
         text
     }
 
-    /// Of one thread, or with `None` of the whole process.
+    /// The `stat` of one thread, or with `None` of the whole process.
     pub(super) fn stat(&mut self, pid: u32, thread: Option<u32>) -> Option<Stat> {
         Stat::parse(&self.read((pid, thread, "stat"))?)
     }
@@ -108,15 +109,17 @@ pub(in crate::process) fn has_pending_signal(pid: u32, signals: &[libc::c_int]) 
 /// The fields of a `stat` file that the referee uses.
 pub(super) struct Stat {
     pub is_runnable: bool,
-    /// It is in a wait that no signal can interrupt, or waits for the launcher that traces it.
+    /// The thread is in a wait that no signal can interrupt, or waits for the launcher that traces
+    /// it.
     pub is_uninterruptible: bool,
     pub is_zombie: bool,
     parent: u32,
-    /// Of all its threads, ended ones too, and of the children that it has waited for.
+    /// The CPU time of all the process's threads, ended ones too, and of the children that it has
+    /// waited for.
     pub cpu: Duration,
-    /// Its page faults, counted like its CPU time.
+    /// The page faults of the same threads and children.
     pub faults: u64,
-    /// Those of its page faults that had to wait for a disk.
+    /// The page faults that had to wait for a disk.
     pub major_faults: u64,
     pub threads: u64,
     pub resident: u64,
@@ -151,7 +154,7 @@ impl Stat {
 pub(super) struct Schedule {
     pub ran: Duration,
     pub waited: Duration,
-    /// How often it was given a core.
+    /// How often the thread was given a core.
     pub turns: u32,
 }
 
@@ -188,7 +191,8 @@ pub(super) fn sleeps(pid: u32, thread: u32) -> u64 {
 /// Whether a thread is suspended by `vfork`, until its child runs another program or ends.
 pub(super) fn is_in_vfork(pid: u32, thread: u32) -> bool {
     let function = read(format!("/proc/{pid}/task/{thread}/wchan")).unwrap_or_default();
-    // Which of these shows depends on the kernel's version, and on what its compiler inlined.
+    // Which function's name is shown depends on the kernel's version, and on what its compiler
+    // inlined.
     let name = function.split('.').next();
     matches!(name, Some("wait_for_vfork_done" | "kernel_clone" | "_do_fork"))
 }

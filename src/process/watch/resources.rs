@@ -34,7 +34,7 @@ impl Watch {
         self.note_memory(shares)
     }
 
-    /// The peak of its largest living process, which catches an excess between two looks.
+    /// The peak of the program's largest living process, which catches an excess between two looks.
     pub(in crate::process) fn living_peak(&self) -> Option<u64> {
         self.tree.largest_peak()
     }

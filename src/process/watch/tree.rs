@@ -8,7 +8,7 @@ use super::procfs::{self, OpenFiles, Schedule};
 /// A living process.
 pub(super) struct Member {
     pub pid: u32,
-    /// Its living threads. The first thread may have ended before the others.
+    /// The process's living threads. The first thread may have ended before the others.
     pub threads: Vec<u32>,
     resident: u64,
 }
@@ -22,7 +22,7 @@ pub(super) struct Tree {
     pub cpu: Duration,
     /// The finished waits for a core, of all threads.
     pub waited: Duration,
-    /// How many of its threads are on a core or waiting for one.
+    /// How many of the program's threads are on a core or waiting for one.
     pub runnable: u64,
     /// The kernel holds a thread back, for a disk or for a lock that another process has.
     pub is_held: bool,
@@ -31,9 +31,9 @@ pub(super) struct Tree {
     pub major_faults: u64,
     /// Threads came or went, so some waits for a core may be missing.
     pub has_changed: bool,
-    /// It had no process left, or a thread went during the look, so `cpu` may be behind.
+    /// The program had no process left, or a thread went during the look, so `cpu` may be behind.
     pub has_vanished: bool,
-    /// How often its runnable threads have gone to sleep.
+    /// How often the program's runnable threads have gone to sleep.
     pub sleeps: u64,
     /// The part of `cpu` in which a virtual machine's host must have had the core.
     pub stolen: Duration,
@@ -72,7 +72,8 @@ impl Tree {
                 };
                 self.runnable += u64::from(stat.is_runnable);
                 self.is_held |= stat.is_uninterruptible && !procfs::is_in_vfork(pid, thread);
-                // A sleeping thread shows it by its state, so only a runnable one needs asking.
+                // A sleeping thread's state shows that it has slept, so only a runnable thread's
+                // count of sleeps is read.
                 if stat.is_runnable {
                     self.sleeps += procfs::sleeps(pid, thread);
                 }
@@ -89,13 +90,15 @@ impl Tree {
         }
         self.has_changed |= !earlier.is_empty() || self.members.is_empty();
         self.has_vanished |= self.tasks == 0;
-        // An open file stays with its thread, though another may get that thread's number.
+        // An open file goes on describing its old thread, even after a new thread has got that
+        // thread's number.
         if self.has_changed {
             self.files = OpenFiles::default();
         }
         self.faults = self.faults.max(faults);
         self.major_faults = self.major_faults.max(major_faults);
-        // Both are lower bounds: one misses what ended between looks, the other is rounded down.
+        // Both figures are lower bounds: `ran` misses what ended between looks, and `coarse_cpu` is
+        // rounded down.
         self.cpu = self.cpu.max(self.ran).max(coarse_cpu);
     }
 
@@ -118,7 +121,7 @@ impl Tree {
     pub(super) fn proportional(&self) -> u64 {
         let share = |member: &Member| match member.size("smaps_rollup", "Pss:") {
             Some(share) => share,
-            // It has either just ended or hidden its maps.
+            // The process has either just ended or hidden its maps.
             None => member.size("status", "VmRSS:").unwrap_or(0),
         };
         self.members.iter().map(share).sum()

@@ -79,7 +79,8 @@ pub(super) enum Nap {
 }
 
 impl Nap {
-    /// The sleep of the one thread that is not waiting for the others, if all is so.
+    /// The sleep of the one thread that is not waiting for the others, if there is exactly one such
+    /// thread.
     pub(super) fn of(members: &[Member], stdin: u64) -> Option<Self> {
         let mut nap = None;
         for member in members {
@@ -157,7 +158,7 @@ impl Thread {
         member.threads.iter().map(move |thread| Self { folder: folder(thread), stdin })
     }
 
-    /// The system call that it sleeps in, with its first five arguments.
+    /// The system call that the thread sleeps in, with its first five arguments.
     fn call(&self) -> Option<(c_long, [u64; 5])> {
         let line = procfs::read(format!("{}/syscall", self.folder))?;
         let mut words = line.split_whitespace();
@@ -211,8 +212,8 @@ impl Thread {
         })
     }
 
-    /// Where tracing is restricted, only the name of the function that it sleeps in can be read.
-    /// That does not say which file it waits for, so it is taken to be its stdin.
+    /// Where tracing is restricted, only the name of the function that a thread sleeps in can be
+    /// read. That does not say which file the thread waits for, so stdin is assumed.
     fn waits_by_kernel_function(&self) -> Option<Waits> {
         let function = procfs::read(format!("{}/wchan", self.folder))?;
         let is_one_of = |names: &[&str]| names.iter().any(|name| function.contains(name));

@@ -17,9 +17,9 @@ use super::Breach;
 use super::limits::most_files;
 
 const DEEPEST: usize = 64;
-/// So many are quick to measure or delete one by one, and no limit is lower.
+/// This many files are quick to measure or delete one by one, and no limit on files is lower.
 const FEW_FILES: u64 = 32;
-/// No umask narrows these, so a file with another mode has been touched by a program.
+/// No umask narrows these modes, so a file with another mode has been touched by a program.
 const FILE_MODE: u32 = 0o600;
 const FOLDER_MODE: u32 = 0o700;
 
@@ -41,7 +41,7 @@ struct Mount {
     links: BTreeSet<(PathBuf, PathBuf)>,
     /// The working folder's trace when it was made.
     work_trace: Trace,
-    /// Those of the root, the private folders and the links, when the links were made.
+    /// The traces of the root, the private folders and the links, when the links were made.
     other_traces: Vec<Trace>,
 }
 
@@ -74,7 +74,7 @@ impl Mount {
         folders.map(Path::new).chain(links).map(|name| self.trace(name)).collect()
     }
 
-    /// How many files it holds, besides its own folders and links.
+    /// How many files the mount holds, besides its own folders and links.
     fn added_files(&self, space: &fs::StatVfs) -> u64 {
         (space.f_files - space.f_ffree).saturating_sub(1 + self.other_traces.len() as u64)
     }
@@ -99,8 +99,9 @@ impl Workdir {
         Ok(Self { folder, mount: Some(mount) })
     }
 
-    /// Makes these paths lead where they do outside, though `/tmp` and `/dev/shm` are private.
-    /// `host` is where the machine's own are. A link opens nothing that Landlock keeps closed.
+    /// Makes these paths lead to the same files as outside the sandbox, though `/tmp` and
+    /// `/dev/shm` are private. `host` is where the machine's own are. A link opens nothing that
+    /// Landlock keeps closed.
     pub(super) fn link_to_host<'a>(
         &mut self,
         paths: impl Iterator<Item = &'a Path>,
@@ -122,7 +123,7 @@ impl Workdir {
         Ok(())
     }
 
-    /// A path by which the referee reaches it.
+    /// A path by which the referee reaches the folder.
     pub(crate) fn path(&self) -> PathBuf {
         format!("/proc/self/fd/{}", self.folder.as_raw_fd()).into()
     }
@@ -154,7 +155,8 @@ impl Workdir {
 
     /// Up to `most` bytes of a plain file, or `None` if there is no such file.
     pub(crate) fn read(&self, name: &str, most: u64) -> io::Result<Option<Vec<u8>>> {
-        // Most files that a judge may leave are not there, and this is the quickest way to know.
+        // Most files that a judge may leave are not there, and this is the quickest way to find
+        // that out.
         if fs::statat(&self.folder, name, AtFlags::SYMLINK_NOFOLLOW).is_err() {
             return Ok(None);
         }
@@ -174,7 +176,8 @@ impl Workdir {
         Ok(Some(bytes))
     }
 
-    /// Whether no program has left a trace in it, so that the next one can use it as it is.
+    /// Whether no program has left a trace in the folder, so that the next program can use it as it
+    /// is.
     pub(super) fn is_fresh(&self) -> bool {
         self.mount.as_ref().is_some_and(|mount| {
             mount.trace(WORK) == mount.work_trace

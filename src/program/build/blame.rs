@@ -8,10 +8,10 @@ use crate::program::{Entry, Unready};
 use crate::text::visible;
 
 impl Entry {
-    /// Whose fault it is that one of its commands did not start.
+    /// Whose fault it is that one of the entry's commands did not start.
     pub(crate) fn blame_start(&self, executable: &Path, error: &io::Error) -> Unready {
         let is_own_fault = self.source().is_some_and(|source| {
-            // A program that is there, and yet is not found, names a loader that is missing.
+            // If a program exists and yet is "not found", it names a loader that is missing.
             let is_own_program = source.recipe.run.first().is_some_and(|run| run.starts_with('{'));
             let is_own_choice = source.recipe.has_written_commands()
                 || executable.starts_with(&source.path)

@@ -49,7 +49,8 @@ impl Build<'_> {
     ) -> Result<(), Unready> {
         let (recipe, most) = (&self.source.recipe, self.builder.build_limits.output);
         let folder = launcher.fresh_workdir(most)?.path();
-        // Before any link to the user's files is made, so that no copy can pass through one.
+        // The sources are copied before any link to the user's files is made, so that no copy can
+        // be written through such a link.
         (self.layout.lay_out(self.source, &folder))
             .and_then(|()| fs::create_dir(folder.join(SCRATCH)))
             .map_err(blame_copy)?;
@@ -107,7 +108,8 @@ impl Build<'_> {
     }
 }
 
-/// A build has flags of its own for time and memory, and none for its other limits.
+/// Says how a build broke a limit. A build has flags of its own for time and memory, and none for
+/// its other limits.
 fn describe(breach: &Breach, limits: &Limits) -> String {
     let (memory, output) = (show_bytes(limits.memory), show_bytes(limits.output));
     match *breach {
@@ -128,7 +130,7 @@ fn describe(breach: &Breach, limits: &Limits) -> String {
     }
 }
 
-/// The first error on the first line, then the compiler's first words.
+/// A message with the first error on its first line, and the start of the compiler's output below.
 fn failure_message(how: &str, printed: &str, hint: Option<String>) -> String {
     const LINES: usize = 30;
     let lines: Vec<&str> = printed.trim().lines().collect();

@@ -51,7 +51,8 @@ impl Builder {
         let Some(first) = words.first() else { return Vec::new() };
         let folder = entry.source().map_or(Path::new(""), |source| &source.root);
         let mut words = words.to_vec();
-        // The entry's own file, which is hashed with the entry or has yet to be built.
+        // The command is the entry's own file, which is hashed with the entry or has yet to be
+        // built.
         if first.starts_with('{') {
             words[0] = format!("./{first}");
         }

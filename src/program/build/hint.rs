@@ -34,7 +34,8 @@ const LOOKUPS: [&str; 3] = ["name resolution", "UnknownHost", "EAI_AGAIN"];
 
 pub(crate) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) -> Option<String> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
-    // A module that is missing may well have a command of its name.
+    // Lines about missing modules are left out, since a closed command may happen to have a
+    // module's name.
     let is_about_command = |line: &&str| !NO_MODULE.iter().any(|phrase| line.contains(phrase));
     let about_commands = Vec::from_iter(printed.lines().filter(is_about_command)).join("\n");
     let closed = complaint(&about_commands).filter(|_| !entry.is_trusted);

@@ -79,7 +79,8 @@ impl Builder {
 
     fn access(&self, entry: &Entry, readable: Vec<PathBuf>, closed: &BTreeSet<PathBuf>) -> Access {
         let own: Vec<PathBuf> = entry.paths().collect();
-        // Only those in an open folder need closing, and a large class has too many to go through.
+        // Only the rivals that lie in an open folder need closing, and a large class has too many
+        // to go through all.
         let exposed = Access::system().iter().chain(&readable).flat_map(|open| {
             self.entries.range(open.clone()..).take_while(move |path| path.starts_with(open))
         });

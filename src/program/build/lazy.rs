@@ -10,7 +10,7 @@ use crate::program::{Builder, Entry, Program, Settings, Unready};
 
 pub(crate) struct LazyProgram {
     pub entry: Entry,
-    /// Whether it only passes on a person's moves.
+    /// Whether the program only passes on a person's moves.
     pub is_person: bool,
     allowed: Vec<PathBuf>,
     program: OnceLock<Result<Program, Unready>>,
@@ -39,7 +39,7 @@ impl LazyProgram {
         Self { program: Err(Unready::Referee(reason)).into(), ..Self::of(entry, &[]) }
     }
 
-    /// Keeps it from being played, for a reason that is no verdict on it.
+    /// Keeps the entry from being played, for a reason that is no verdict on it.
     pub(crate) fn withhold(&self, reason: String) {
         let _ = self.program.set(Err(Unready::Referee(reason)));
     }
@@ -66,7 +66,7 @@ impl LazyProgram {
         built.as_ref().map_err(Unready::clone)
     }
 
-    /// A file of its build or of its run's copy that has vanished, if one has.
+    /// A file of the entry's build or of its run's copy that has vanished, if one has.
     pub(crate) fn lost_file(&self) -> Option<&Path> {
         self.footprint.get()?.lost()
     }

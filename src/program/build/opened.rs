@@ -79,7 +79,8 @@ impl Builder {
                 let inside = path.read_dir().into_iter().flatten().flatten();
                 let inside = inside.map(|item| item.path()).filter(counts);
                 let mut inside = Vec::from_iter(inside.take(room + 1));
-                // Half of a folder would depend on the order in which the disk lists it.
+                // A folder is taken whole or not at all, since a part would depend on the order in
+                // which the disk lists it.
                 let Some(left) = room.checked_sub(inside.len()) else {
                     return (found, false);
                 };

@@ -27,7 +27,8 @@ pub(crate) fn times(folder: &Path) -> io::Result<Times> {
 /// Copies all the files, which may take `most` bytes.
 pub(crate) fn keep_all(folder: &Path, most: u64, products: &Path) -> Result<(), Unready> {
     let made = files::list(folder, &|path| path == Path::new(SCRATCH)).map_err(blame_copy)?;
-    // Hard links take their room once in the build's folder, but each in the cache.
+    // Hard links to one file share their room in the build's folder, but each becomes a full copy
+    // in the cache.
     if files::size(folder, &made) > most {
         let most = show_bytes(most);
         return Err(Unready::BuildFailed(format!("the build made over {most} of files")));

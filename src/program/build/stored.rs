@@ -16,7 +16,7 @@ pub(crate) fn hash_of_copy(folder: &Path) -> io::Result<String> {
 }
 
 impl Entry {
-    /// The place in a copy of each file that its command line names, with where the file is.
+    /// For each file that the entry's command line names: its place in a copy, and where it is now.
     fn named_files(&self) -> Vec<(PathBuf, &Path)> {
         let own = self.source().map_or(&[][..], |source| &source.files);
         let mut named: Vec<(PathBuf, &Path)> = Vec::new();
@@ -33,7 +33,8 @@ impl Entry {
         named
     }
 
-    /// The hash of its files alone, without the words of a command line. `None` if it has none.
+    /// The hash of the entry's files alone, without the words of a command line. `None` if it has
+    /// none.
     pub(crate) fn contents_hash(&self) -> io::Result<Option<String>> {
         let own = self
             .source()
@@ -49,7 +50,7 @@ impl Entry {
         })
     }
 
-    /// Copies its source, and the files that its command line names, into a folder.
+    /// Copies the entry's source, and the files that its command line names, into a folder.
     pub(crate) fn copy_sources(&self, to: &Path) -> io::Result<()> {
         if let Some(source) = self.source() {
             files::copy(&source.root, &source.files, to)?;
@@ -59,19 +60,22 @@ impl Entry {
             .try_for_each(|(place, path)| files::copy_file(path, &to.join(place)))
     }
 
-    /// Has it built and played from a copy of its sources, unless it could miss something there.
+    /// Makes the entry build and play from a copy of its sources, unless it could miss something
+    /// there.
     ///
-    /// `sees_around` says that it may read other files, which it may look for beside its own.
+    /// `sees_around` says that the entry may read other files, which it may look for beside its
+    /// own.
     pub(crate) fn play_from(
         &self,
         copy: &Path,
         sees_around: bool,
         hidden: &[PathBuf],
     ) -> io::Result<()> {
-        // A build has always worked on a copy, so what lies around its source is no loss to it.
+        // A build works on a copy in any case, so it never sees the files around its source.
         let is_tied = (sees_around || self.has_outward_link())
             && !(self.is_built() && self.named_paths.is_empty());
-        // A source in a closed folder is copied on to the cache, but a command line's files are not.
+        // If programs cannot enter the run's folder, a source is copied from there to the cache,
+        // but a command line's files are not.
         let is_closed = !self.named_paths.is_empty() && needs_privilege(copy);
         let source = self.source();
         let has_venv = source
@@ -88,7 +92,7 @@ impl Entry {
         Ok(())
     }
 
-    /// Whether one of its links would lead elsewhere, or back to the original, from a copy.
+    /// Whether one of the entry's links would lead elsewhere, or back to the original, from a copy.
     fn has_outward_link(&self) -> bool {
         let Some(source) = self.source() else { return false };
         source.full_paths().any(|path| {
@@ -98,14 +102,14 @@ impl Entry {
         })
     }
 
-    /// Whether its command line names a folder, or files in more than one.
+    /// Whether the entry's command line names a folder, or files in more than one.
     fn is_scattered(&self) -> bool {
         let paths = self.named_paths.iter().chain(self.source().map(|source| &source.path));
         let folders: HashSet<_> = paths.map(|path| path.parent()).collect();
         folders.len() > 1 || self.named_paths.iter().any(|path| !path.is_file())
     }
 
-    /// Whether its source is still what was hashed.
+    /// Whether the entry's source is still what was hashed.
     pub(crate) fn is_unchanged(&self) -> bool {
         let source =
             self.source().filter(|source| !self.is_command_line && !source.files.is_empty());
@@ -114,7 +118,7 @@ impl Entry {
         })
     }
 
-    /// Whether its matches read its files where their author keeps them.
+    /// Whether the entry's matches read its files where their author keeps them.
     pub(crate) fn plays_in_place(&self) -> bool {
         self.copy.get().is_none()
     }
@@ -127,7 +131,7 @@ impl Entry {
             *named = copy.join(place);
             let original = path.to_string_lossy();
             for argument in &mut entry.arguments {
-                // It stands alone, or after `--option=`.
+                // The path stands alone, or after `--option=`.
                 let start = argument.to_str().and_then(|word| word.strip_suffix(&*original));
                 if let Some(start) = start.filter(|start| start.is_empty() || start.ends_with('='))
                 {
@@ -145,7 +149,8 @@ impl Entry {
         Cow::Owned(entry)
     }
 
-    /// Names its own files in place of their copies, so that no message depends on the run's folder.
+    /// Puts the paths of the entry's own files in place of their copies', so that no message
+    /// depends on the run's folder.
     pub(crate) fn with_own_paths(&self, text: &str) -> String {
         let root = self
             .source()
@@ -158,7 +163,7 @@ impl Entry {
     }
 }
 
-/// A program may count on an empty folder of its own, though no file of the entry is in it.
+/// Makes an entry's folders in its copy, since a program may count on an empty one.
 fn copy_subfolders(from: &Path, to: &Path, skip: &dyn Fn(&Path) -> bool) -> io::Result<()> {
     for child in from.read_dir()?.flatten() {
         if child.file_type()?.is_dir() && !skip(&child.path()) {

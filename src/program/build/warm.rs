@@ -11,7 +11,7 @@ use crate::program::{Builder, Entry, Settings, Unready};
 const PLAIN_FLAGS: &str = "BEOSbdqsu";
 const NO_SCRIPT: &str = "it is not a Python script that its interpreter starts directly";
 
-/// A command as a zygote takes it, if it is Python with a script.
+/// The command in the form that a zygote takes, if it is Python with a script.
 pub(crate) fn of(launch: &Launch) -> Option<Arc<Warm>> {
     let mut words = launch.arguments.iter().map(|word| word.to_string_lossy());
     let is_python = family(&words.next()?) == "python";

@@ -12,9 +12,10 @@ use crate::program::toolchains::installation;
 use crate::program::{Builder, Unready, files};
 use crate::text::visible;
 
-/// Well within the files that a working folder may hold.
+/// The most names at the top of an entry that are placed. It is well within what a working folder
+/// may hold.
 const MOST_FILES: usize = 2000;
-/// Each match pays for the folders that are made anew, and for the copies.
+/// Each match spends time on making folders and copies anew, so both are limited.
 const MOST_NESTED_FILES: usize = 200;
 const MOST_COPIED: u64 = 1 << 20;
 
@@ -29,7 +30,7 @@ pub(crate) struct WorkdirFiles {
 #[derive(Debug, Clone)]
 enum Item {
     Link(PathBuf),
-    /// A real one, in which the program can write.
+    /// A real folder, in which the program can write.
     Folder,
     /// A small data file, which the program may want to rewrite.
     Copy {
@@ -49,7 +50,8 @@ impl WorkdirFiles {
         } else if names.len() > MOST_FILES {
             return Ok(Self::default());
         }
-        // The referee reads these outside the sandbox, so they must be the entry's own.
+        // The referee reads the files that it copies outside the sandbox, so they must be the
+        // entry's own.
         let own: HashSet<&PathBuf> = source.files.iter().collect();
         let secrets: Vec<_> =
             builder.hidden.iter().filter(|secret| secret.starts_with(&source.root)).collect();
@@ -59,7 +61,7 @@ impl WorkdirFiles {
             let is_data = own.contains(name) && builder.languages.of_file(name).is_none();
             let size = path.symlink_metadata().ok().filter(|file| is_data && file.is_file())?.len();
             let is_secret = secrets.iter().any(|secret| original.starts_with(secret));
-            // A program finds its libraries from where it really is.
+            // A program stays a link, since it finds its libraries from where it really is.
             if size > room || is_secret || files::is_program(&files::start_of(&path).ok()?) {
                 return None;
             }
@@ -86,7 +88,7 @@ impl WorkdirFiles {
         Ok(Self { folder: folder.to_owned(), items })
     }
 
-    /// Puts them in a working folder of `limit` bytes, under the names that are free there.
+    /// Puts the files in a working folder of `limit` bytes, under the names that are free there.
     pub(crate) fn place(
         &self,
         workdir: &Path,
@@ -130,7 +132,8 @@ fn names_in(root: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(names)
 }
 
-/// `top` and all under it, each with whether it is a folder, unless that is over `most` more.
+/// `top` and all under it, each with whether it is a folder, or `None` if over `most` items lie
+/// under it.
 fn tree(root: &Path, top: &Path, most: usize) -> Option<Vec<(PathBuf, bool)>> {
     /// Well within the depth that a working folder may have.
     const DEEPEST: usize = 8;

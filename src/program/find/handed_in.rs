@@ -18,17 +18,18 @@ use crate::program::{Builder, Unready, command, files};
 use crate::text::{Encoding, InputError, quote};
 
 const DEEPEST_ARCHIVE: usize = 4;
-/// No person wrote a larger source.
+/// A larger source was not written by hand, and is not mended.
 const LARGEST_MENDED: u64 = 16 << 20;
-/// Of all of an entry's sources together, besides its main one.
+/// The most bytes that are mended in all of an entry's sources together, besides its main one.
 const MOST_MENDED: u64 = 64 << 20;
-/// The sandbox closes each leftover by itself, for every program that it starts.
+/// The sandbox needs a rule for each leftover at each start of the program, so their number is
+/// limited.
 const MOST_LEFTOVERS: usize = 2000;
 const MOST_NOTES: usize = 20;
 
 impl Entry {
-    /// Whatever is wrong with the files gives a [refused](Self::refused) entry. An error is the
-    /// organiser's or the machine's.
+    /// Reads an entry. Whatever is wrong with the files gives a [refused](Self::refused) entry. An
+    /// error is the organiser's or the machine's.
     pub(crate) fn from_path(
         given: &Path,
         options: &SourceOptions,
@@ -74,7 +75,8 @@ impl Entry {
         let is_plain =
             |name: &&PathBuf| project::may_be_source(name) && !root.join(name).is_symlink();
         let (mut renamed, mut superseded) = (Vec::new(), HashSet::new());
-        // An `entry.toml` may name any copy.
+        // A folder with an `entry.toml` keeps all its copies, since its commands may name any of
+        // them.
         if is_folder && !names.contains(&MANIFEST.into()) {
             let is_code = |name: &&PathBuf| flaws_minded(&original_of(name).0, languages).is_some();
             for copies in Copies::among(names.iter().filter(is_plain).filter(is_code)) {
@@ -257,7 +259,8 @@ fn only_folder(folder: &Path, builder: &Builder) -> Option<PathBuf> {
     is_wrapped.then_some(only)
 }
 
-/// What the tool that reads a file of this name cannot bear, if it is code at all.
+/// The flaws that the tool for a file of this name cannot bear, and how its comments start. A file
+/// that is not code has none.
 fn flaws_minded(name: &Path, languages: &Languages) -> Option<(Vec<Flaw>, Option<String>)> {
     if MAKEFILES.iter().any(|makefile| name.ends_with(makefile)) {
         return Some((vec![Flaw::Utf16, Flaw::ByteOrderMark, Flaw::Crlf], None));
@@ -295,7 +298,7 @@ fn flawed(
             minds.extend((!minds.contains(&Flaw::UndeclaredBytes)).then_some(Flaw::StrayBytes));
         }
         minds.extend(recipe.has_written_commands().then_some(Flaw::Shebang));
-        // After a header, the mark would be in the middle of the file.
+        // After a golf header, a byte-order mark would be in the middle of the file.
         minds.extend((is_main && is_wrapped && !minds.is_empty()).then_some(Flaw::ByteOrderMark));
         if minds.is_empty() || file.size > LARGEST_MENDED {
             return None;

@@ -16,7 +16,7 @@ const LONGEST_MAIN: usize = 1024;
 /// Each use repeats the name of every source.
 const MOST_USES_OF_SOURCES: usize = 8;
 
-/// What is left out is worked out from the entry's files.
+/// An entry's `build`, `run` and `main`. Any that is left out is worked out from the entry's files.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Commands {
     pub build: Option<Vec<String>>,

@@ -15,7 +15,7 @@ pub(crate) enum Flaw {
     ByteOrderMark,
     /// Bytes that are not UTF-8.
     StrayBytes,
-    /// The same, in a language that lets a `coding:` comment name another encoding.
+    /// Bytes that are not UTF-8, in a language that lets a `coding:` comment name another encoding.
     UndeclaredBytes,
     Crlf,
     /// A `#!` line that the kernel would misread.
@@ -48,7 +48,7 @@ impl Flaw {
             Self::ByteOrderMark => text.starts_with(BYTE_ORDER_MARK),
             Self::StrayBytes => has_stray_bytes(text, comment),
             Self::UndeclaredBytes => !declares_encoding(text) && has_stray_bytes(text, comment),
-            // In a script with few of them, a carriage return is meant.
+            // If only a few lines end in a carriage return, the script means them.
             Self::Crlf => {
                 let count = |end: &[u8]| memchr::memmem::find_iter(text, end).count();
                 count(b"\r\n") * 2 > count(b"\n")

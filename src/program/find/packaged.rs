@@ -9,7 +9,7 @@ use crate::process::{Interrupt, make_executable};
 use crate::program::toolchains::installation::Reach;
 use crate::program::{Builder, Entry, SourceOptions, Unready, cache, files};
 
-/// The shell also runs a script that has no `#!` line.
+/// The script is started through the shell, which also runs one that has no `#!` line.
 const RUN: &str = "run = ['sh', '-c', 'exec ./run \"$@\"', 'run']\n";
 const BUILD: &str = "build = ['sh', '-c', 'exec ./build']\n";
 const SCRIPTS: [&str; 2] = ["build", "run"];
@@ -35,9 +35,9 @@ impl Builder {
 }
 
 impl Entry {
-    /// A folder of these files.
+    /// An entry that is a folder of these files.
     ///
-    /// The sandbox would not follow its links, so it is copied into the cache without them.
+    /// The sandbox would not follow a package's links, so the files are copied into the cache.
     pub(crate) fn from_packaged_files(
         contents: &[PackagedFile],
         may_have_scripts: bool,
@@ -77,7 +77,8 @@ impl Entry {
         Self::from_path(&copy, options, builder)
     }
 
-    /// Copies its files into a judge's working folder, except under names that are taken there.
+    /// Copies the entry's files into a judge's working folder, except under names that are taken
+    /// there.
     pub(crate) fn add_sources_to(&self, folder: &Path) -> std::io::Result<()> {
         let Some(source) = self.source() else { return Ok(()) };
         let root = self.copy.get().unwrap_or(&source.root);
@@ -90,7 +91,8 @@ impl Entry {
             .try_for_each(|name| files::copy_file(&root.join(name), &folder.join(name)))
     }
 
-    /// Why no known language fits it, if that is so. Its mode is no sign of a shell script here.
+    /// Why no known language fits the entry, if none does. In a package, a file is not taken for a
+    /// shell script merely because it is executable.
     pub(crate) fn why_language_is_unknown(&self) -> Option<String> {
         let source = self.source()?;
         let Some(main) = &source.recipe.main else {

@@ -12,7 +12,7 @@ use crate::program::files::{self, listed};
 use crate::program::toolchains::language::{Language, Languages};
 use crate::text::quote;
 
-/// Folders of installed or generated code. So are hidden ones.
+/// Folders of installed or generated code. Hidden folders are taken for such too.
 const NOT_WRITTEN_BY_HAND: [&str; 5] =
     ["node_modules", "venv", "site-packages", "obj", "CMakeFiles"];
 const NEVER_MAIN: [&str; 2] = ["__init__.py", "setup.py"];
@@ -22,7 +22,7 @@ pub(crate) const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 /// A plain file of an entry.
 pub(crate) struct File {
-    /// Its relative path in the copy that runs.
+    /// The file's relative path in the copy that runs.
     pub name: PathBuf,
     pub path: PathBuf,
     pub language: Option<Arc<Language>>,
@@ -51,12 +51,12 @@ impl File {
         ["main", "__main__"].contains(&self.stem().as_str())
     }
 
-    /// Whether it has its language's `main`, if the language has such a thing.
+    /// Whether the file has its language's `main`, if the language has such a thing.
     fn has_entry_point(&self) -> Option<bool> {
         Some(self.language.as_ref()?.entry_point.as_ref()?.is_match(&self.text()))
     }
 
-    /// The words by which it refers to other files, in lower case.
+    /// The words by which the file refers to other files, in lower case.
     fn imports(&self) -> HashSet<String> {
         let pattern = self.language.as_ref().and_then(|language| language.imports.as_ref());
         let text = pattern.map(|_| self.text()).unwrap_or_default();
@@ -98,7 +98,7 @@ pub(crate) fn is_program_file(path: &Path, languages: &Languages) -> bool {
 /// The program in a folder.
 pub(crate) struct Choice<'a> {
     pub main: &'a File,
-    /// All that its compiler is given, if that takes several files.
+    /// All the files that the compiler is given, if it takes several.
     pub sources: Vec<PathBuf>,
     pub notes: Vec<String>,
 }
@@ -153,7 +153,7 @@ pub(crate) fn choose<'a>(
     let is_shell = |file: &File| {
         file.language.as_ref().is_some_and(|known| ["shell", "bash"].contains(&&*known.name))
     };
-    // Each narrows the candidates, unless it would leave none.
+    // Each preference narrows the candidates, unless it would leave none.
     let preferences: [&dyn Fn(&File) -> bool; 8] = [
         &|file| file.language.is_some(),
         &|file| !is_test(&file.name),

@@ -17,11 +17,12 @@ use crate::text::{Encoding, InputError};
 const BINARY: &str = "{binary}";
 const SOURCE: &str = "{source}";
 
-/// Paths are relative, and name files as they are called in the copy that runs.
+/// How an entry is built and run. Paths are relative, and name files as they are called in the copy
+/// that runs.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Recipe {
     pub build: Option<Vec<String>>,
-    /// What is tried when a Makefile fails, as one that is written for another machine can.
+    /// The build that is tried when a Makefile fails, as one for another machine may.
     pub second_build: Option<Vec<String>>,
     /// The build chooses its program's name, so the program has to be looked for.
     pub finds_program: bool,
@@ -50,12 +51,13 @@ pub(crate) enum Origin {
     /// The task's commands.
     Task,
     Cargo,
-    /// Nothing says how to run it, for this reason. That fails the entry, not the whole contest.
+    /// Nothing says how to run the entry, for this reason. That fails the entry, not the whole
+    /// contest.
     Unusable(String),
 }
 
 impl Recipe {
-    /// Whether its commands were written for the entry, and expect its files in the working folder.
+    /// Whether the commands were written for the entry, and expect its files in the working folder.
     pub(crate) fn has_written_commands(&self) -> bool {
         matches!(self.origin, Origin::Manifest | Origin::Task)
     }
@@ -82,7 +84,8 @@ impl Found {
     }
 }
 
-/// `chosen` is the language that the contest gives the entry, and `task` the task's commands.
+/// Finds an entry's recipe. `chosen` is the language that the contest gives the entry, and `task`
+/// the task's commands.
 pub(crate) fn find(
     files: &[File],
     is_folder: bool,
@@ -159,7 +162,8 @@ pub(crate) fn find(
     let makefile = MAKEFILES.into_iter().find(|name| named(name).is_some());
     let may_make = language.as_ref().is_none_or(|known| is_native(known) && !known.is_custom);
     if let Some(makefile) = makefile.filter(|_| may_make) {
-        // What the folder holds of an earlier build is for another machine.
+        // Everything is made anew, since what the folder holds of an earlier build is for another
+        // machine.
         let make =
             found_by_build(Some(vec!["make".into(), "--always-make".into()]), Origin::Language);
         let Recipe { build: second_build, main, sources, .. } = found.recipe;
@@ -195,7 +199,8 @@ fn of_file(
     let may_choose =
         language.as_ref().is_none_or(|known| known.build.is_none() && !known.is_custom);
     if let Some(mut words) = shebang.filter(|_| may_choose) {
-        // Its author's machine may keep the interpreter elsewhere.
+        // The script's author may keep the interpreter elsewhere, so a missing one is looked for by
+        // its name.
         if !(words[0].starts_with('/') && is_executable(Path::new(&words[0]))) {
             words[0] = words[0].rsplit('/').next().unwrap_or_default().to_owned();
         }

@@ -9,7 +9,7 @@ use crate::process::show_bytes;
 use crate::program::Unready;
 use crate::text::quote;
 
-/// Files and folders, including those that are passed over.
+/// The most files and folders, including those that are passed over.
 const MOST_ITEMS: usize = 50_000;
 const MOST_BYTES: u64 = 1 << 30;
 const DEEPEST_PATH: usize = 32;
@@ -26,7 +26,7 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    /// Follows no link. It does not look into what `skip` chooses.
+    /// Lists a folder, following no link and leaving out what `skip` chooses.
     pub(crate) fn of(folder: &Path, skip: &mut dyn FnMut(&Path) -> bool) -> Result<Self, Unready> {
         let (mut survey, mut due) = (Self::default(), vec![PathBuf::new()]);
         let (mut items, mut bytes) = (0, 0u64);

@@ -41,9 +41,10 @@ pub(crate) enum Reach {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Tool {
     pub executable: PathBuf,
-    /// What the sandbox opens for it.
+    /// What the sandbox opens for the tool.
     pub readable: Vec<PathBuf>,
-    /// Canonical paths that it needs too, but that are opened only if the program may read them anyway.
+    /// Canonical paths that the tool needs too, but that are opened only if the program may read
+    /// them anyway.
     pub needs: Vec<PathBuf>,
 }
 

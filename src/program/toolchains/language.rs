@@ -27,13 +27,13 @@ pub(crate) struct Language {
     pub version: Option<String>,
     /// The call that flushes stdout, for the `stalled` message.
     pub flush: Option<String>,
-    /// Variables for its builds and its programs.
+    /// Variables for the language's builds and programs.
     pub env: Environment,
-    /// Paths that its builds and its programs may read.
+    /// Paths that the language's builds and programs may read.
     pub allow_read: Vec<PathBuf>,
-    /// How its programs take a puzzle's case, unless their entry says otherwise.
+    /// How the language's programs take a puzzle's case, unless their entry says otherwise.
     pub input: Option<String>,
-    // `languages.toml` explains these.
+    // `languages.toml` explains the keys from here to `sample`.
     pub mend: Vec<Flaw>,
     pub comment: Option<String>,
     pub headers: Vec<String>,
@@ -45,7 +45,7 @@ pub(crate) struct Language {
     pub sample: Option<String>,
     #[serde(skip)]
     pub golf: Golf,
-    /// The user chose its commands, so a shebang does not override them.
+    /// The user chose the language's commands, so a shebang does not override them.
     #[serde(skip)]
     pub is_custom: bool,
 }
@@ -120,7 +120,7 @@ fn without_final_newline(source: &[u8]) -> &[u8] {
     source.strip_suffix(b"\r\n").or(source.strip_suffix(b"\n")).unwrap_or(source)
 }
 
-/// The known languages. The user's come first, so they can claim a built-in extension.
+/// The known languages. The user's own come first, so they can claim a built-in extension.
 #[derive(Debug, Clone)]
 pub(crate) struct Languages(Vec<Arc<Language>>);
 
@@ -188,7 +188,7 @@ impl Languages {
     }
 
     pub(crate) fn of_file(&self, path: &Path) -> Option<Arc<Language>> {
-        // The user's come first, then the one whose usual extension it is.
+        // The user's languages come first, then the language whose usual extension the file has.
         let rank = |language: &&Arc<Language>| {
             let is_usual =
                 language.extensions.first().is_some_and(|usual| has_extension(path, usual));
@@ -220,13 +220,14 @@ impl Languages {
 }
 
 impl Language {
-    /// Whether one of its commands starts with this word.
+    /// Whether one of the language's commands starts with this word.
     pub(in crate::program) fn uses_tool(&self, command: &str) -> bool {
         let mut commands = [&self.build, &self.run].into_iter().flatten();
         commands.any(|line| command::split(line).is_ok_and(|words| words[0] == command))
     }
 
-    /// Whether its compiler is given all of an entry's sources, and not only the main one.
+    /// Whether the language's compiler is given all of an entry's sources, and not only the main
+    /// one.
     pub(in crate::program) fn takes_all_sources(&self) -> bool {
         [&self.build, &self.run].into_iter().flatten().any(|command| command.contains("{sources}"))
     }

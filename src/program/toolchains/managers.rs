@@ -95,8 +95,9 @@ pub(crate) fn real_tool(found: &Path) -> Option<PathBuf> {
     located.or_else(|| (!is_among_shims).then(|| found.to_owned()))
 }
 
-/// A shim is slow, and `serve` reads its contest again and again. So an answer is kept until the
-/// shim or the folder's choice of versions changes, or the tool is gone.
+/// Asks a shim for its real tool. A shim is slow, and `serve` reads its contest again and again. So
+/// an answer is kept until the shim or the folder's choice of versions changes, or the tool is
+/// gone.
 fn ask_shim(shim: &Path, ask: &[&str], rest: &str) -> Option<PathBuf> {
     type Question = (PathBuf, Option<SystemTime>, Vec<(&'static str, String)>);
     static ANSWERS: Mutex<BTreeMap<Question, PathBuf>> = Mutex::new(BTreeMap::new());

@@ -24,7 +24,7 @@ const OUT_OF_HEAP: [&str; 7] = [
 ];
 
 impl Program {
-    /// Its command for a match under these limits.
+    /// The program's command for a match under these limits.
     pub(crate) fn launch_for(&self, limits: &Limits) -> Launch {
         let mut launch = self.launch.clone();
         self.runtimes.tell(limits, &mut launch);
@@ -55,10 +55,11 @@ pub(crate) enum Runtime {
 pub(crate) enum Start {
     /// The runtime is the command, so the flags follow its name.
     Direct,
-    /// A script names it, and finds a [`wrapper`] on the `PATH` that adds the flags.
+    /// A script names the runtime, and finds a [`wrapper`] on the `PATH` that adds the flags.
     ByName,
-    /// A script gives its path, so only the runtime's own variable reaches it. That is the last
-    /// resort: Java announces the variable on stderr, and Node takes no stack size from it.
+    /// A script gives the runtime's path, so only the runtime's own variable reaches it. That is
+    /// the last resort: Java announces the variable on stderr, and Node takes no stack size from
+    /// it.
     ByPath,
 }
 
@@ -83,7 +84,7 @@ impl Runtime {
         }
     }
 
-    /// The variable that its [`wrapper`] takes the flags from, if it needs flags.
+    /// The variable that the runtime's [`wrapper`] takes the flags from, if it needs flags.
     fn wrapper_variable(self) -> Option<&'static str> {
         match self {
             Self::Java => Some("REFEREE_JAVA_FLAGS"),
@@ -103,7 +104,8 @@ impl Runtimes {
             let (flags, own_variable) = match runtime {
                 Runtime::Java => (self.java_flags(memory, limits.stack), "JDK_JAVA_OPTIONS"),
                 Runtime::Node => (node_flags(memory, limits.stack), "NODE_OPTIONS"),
-                // These two only collect sooner, and leave the limit itself to the sandbox.
+                // Mono and PyPy are only told to collect sooner. The limit itself is left to the
+                // sandbox.
                 Runtime::Mono => {
                     (vec![format!("soft-heap-limit={}m", heap(memory, 0, 2))], "MONO_GC_PARAMS")
                 }

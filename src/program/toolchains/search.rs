@@ -44,8 +44,9 @@ impl Toolchains {
         })
     }
 
-    /// A command that an entry chose by its name. In place of a private program it gets the
-    /// system's of that name. If there is none, the private one is found but stays closed.
+    /// A command that an entry chose by its name. If the `PATH` leads to a private program of the
+    /// organiser's, the entry gets the system's program of that name. If the system has none, the
+    /// private one is found but stays closed.
     pub(crate) fn named_by_entry(&self, name: &str, languages: &Languages) -> Option<Tool> {
         let found = on_path(name)?;
         if languages.is_tool(name) || !closed::is_private(found.parent()?) {
@@ -78,7 +79,8 @@ impl Toolchains {
         Some(tool)
     }
 
-    /// Follows a chain of links. From the first that the organiser vouches for, they are the organiser's.
+    /// The tool at the end of a chain of links. Once the chain reaches a link that the organiser
+    /// vouches for, the rest of it is trusted too.
     fn at_end_of_links(&self, path: &Path, languages: &Languages) -> Option<Tool> {
         let real = path.canonicalize().ok().filter(|real| is_executable(real))?;
         let in_real_folder =
@@ -104,7 +106,8 @@ impl Toolchains {
             folders.filter_map(|folder| folder.canonicalize().ok()).collect()
         });
         let managed = self.managed_folders.get_or_init(managers::install_folders);
-        // As when `~/bin/python3` is a link to this `/opt/python/bin/python3.13`.
+        // A command on the `PATH` may lead to this file, as `~/bin/python3` may to
+        // `/opt/python/bin/python3.13`.
         let is_behind_path = |command: &str| {
             let real = self.locate(command).and_then(|found| found.canonicalize().ok());
             real.is_some_and(|real| real == file)

@@ -24,11 +24,11 @@ const BUILD_TOOLS: [&str; 2] = ["cargo", "make"];
 /// All that a command starts, as far as its words and scripts show.
 pub(crate) struct Tools {
     pub first: Tool,
-    /// The canonical path of the first, unless it has yet to be built.
+    /// The canonical path of the first tool, unless it has yet to be built.
     pub first_file: Option<PathBuf>,
-    /// The organiser named the first, and so has opened it whatever it is.
+    /// The organiser named the first tool, and so has opened it whatever it is.
     pub is_first_opened: bool,
-    /// What the first may start, in the order in which the program's `PATH` should find them.
+    /// What the first tool may start, in the order in which the program's `PATH` should find them.
     pub helpers: Vec<Tool>,
     pub runtimes: Runtimes,
 }
@@ -101,7 +101,8 @@ impl Builder {
                 }
                 _ => continue,
             };
-            // A script may never reach the line, so a tool that stays closed is no failure yet.
+            // A script may never reach the line that names the tool, so a tool that stays closed is
+            // no failure yet.
             helpers.extend(tool.map(|tool| Tool { needs: Vec::new(), ..tool }));
             runtimes.started.extend(Runtime::of(word).map(|runtime| (runtime, start)));
         }
@@ -129,7 +130,8 @@ impl Builder {
         let tool = match &entry.kind {
             Kind::Builtin { .. } => Some(Tool::bare(path)),
             Kind::Tool(_) => self.typed_tool(word),
-            // The entry could have had one of these by its file's extension.
+            // The entry could have got any of these tools by its file's extension, so naming one
+            // opens nothing more.
             _ if is_organisers || INDIRECT_TOOLS.contains(&word) => {
                 self.toolchains.find(word, Reach::Whole)
             }

@@ -18,7 +18,7 @@ pub(super) struct Explorer {
     /// The moves to `target`, last first.
     plan: Vec<Direction>,
     target: usize,
-    /// For each cell in `queue`, one more than the direction that the search entered it by.
+    /// For each cell in `queue`, one more than the direction by which the search entered that cell.
     entered_by: Vec<u8>,
     queue: Vec<u32>,
 }

@@ -73,7 +73,7 @@ pub(super) struct View {
 }
 
 impl View {
-    /// Takes the next view, in either dialect. It is `false` once the game is over.
+    /// Takes the next view, in either dialect. Returns `false` once the game is over.
     fn read(&mut self, input: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
         self.cells.clear();
         let mut side = 0;

@@ -26,7 +26,8 @@ pub(super) struct Exam {
     map_on_stdin: bool,
     short_commands: bool,
     max_steps: u64,
-    /// Never empty: a line that would rule out the last guess is rejected instead.
+    /// This list is never empty, since a line that would rule out the last guess is rejected
+    /// instead.
     guesses: Vec<Guess>,
     due: Due,
     rows: Vec<Vec<u8>>,
@@ -56,7 +57,8 @@ impl Exam {
             tour: Tour::new(&grid, goals, rules),
             map_on_stdin: rules.text("input") == Some("stdin"),
             short_commands: rules.is_on("short-commands"),
-            // Well within the limit that an engine like our own sets a player.
+            // This is well within the number of moves that an engine like the built-in one allows a
+            // player.
             max_steps: default_max_moves(&grid) / 2,
             grid,
             due: Due::Reply,
@@ -75,7 +77,7 @@ impl Exam {
         *self.tour.lead(&self.guesses).unwrap_or(&self.guesses[0])
     }
 
-    /// Keeps the guesses that pass, unless none does.
+    /// Keeps the guesses that pass the test, unless none of them does.
     fn narrow(&mut self, passes: impl Fn(&Grid, &Guess) -> bool) -> bool {
         let Some(first) = self.guesses.iter().position(|guess| passes(&self.grid, guess)) else {
             return false;

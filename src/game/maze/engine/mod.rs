@@ -95,7 +95,7 @@ impl Game for MazeEngine {
     }
 }
 
-/// The map that is left without `@`. It is smaller if only the `@` marked an edge.
+/// The map that is left without `@`. The map is smaller if only the `@` marked an edge.
 fn bare_map(text: &str) -> Result<Grid, InputError> {
     Ok(Draft::parse(&text.replace('@', " "), Format::Challenge)?.grid)
 }

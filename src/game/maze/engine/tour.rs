@@ -69,11 +69,11 @@ enum Probe {
 /// How far a thorough tour has got with the treasure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Detour {
-    /// It walks up to the treasure and turns back, in case the engine takes it from there.
+    /// The tour walks up to the treasure and turns back, in case the engine takes it from there.
     Approach,
-    /// It takes the treasure and steps off it.
+    /// The tour takes the treasure and steps off it.
     StepOff,
-    /// It steps this way onto the treasure again, in case the engine loses it then.
+    /// The tour steps this way onto the treasure again, in case the engine loses it then.
     StepBack(Direction),
     Done,
 }
@@ -86,7 +86,8 @@ pub(super) struct Tour {
     idle_steps: usize,
     heading: Option<Direction>,
     is_thorough: bool,
-    /// Whether it sends lookalikes. A one-letter command has none.
+    /// Whether the tour sends words that look like commands. A one-letter command has no such
+    /// words.
     has_lookalikes: bool,
     detour: Detour,
 }
@@ -163,7 +164,7 @@ impl Tour {
         Some(action)
     }
 
-    /// The move of the detour, if it has one here.
+    /// The detour's next move, if the detour has one at this cell.
     fn detour(&mut self, grid: &Grid, Walker { cell, has_treasure }: Walker) -> Option<Direction> {
         let (way, next) = match (self.detour, self.goals.treasure.at(cell)) {
             (Detour::Approach, Sign::Go(way)) if !grid.is_treasure(grid.step(cell, way)?) => {

@@ -16,7 +16,7 @@ impl Algorithm {
         Self::NAMES.iter().position(|&known| known == name).map(Self)
     }
 
-    /// Each in turn, from the default on.
+    /// The algorithm for this turn of a suite. They take turns, from the default on.
     pub(super) fn in_turn(turn: u64) -> Self {
         Self((turn % Self::NAMES.len() as u64) as usize)
     }

@@ -17,7 +17,8 @@ const EXAMPLE: &str = "+-+-+\n  |#|\n| @ |\n+---+\n";
 pub(super) const SUITE_VERSION: &str = "3";
 const DEFAULT_SIZE: (usize, usize) = (10, 10);
 
-/// A suite repeats these. Their number is odd and no multiple of 3, so each meets every algorithm.
+/// A suite repeats these traps. Their number is odd and no multiple of 3, so each meets every
+/// algorithm.
 const SUITE: [Trap; 11] = [
     Trap::Loops,
     Trap::OpenRoom,

@@ -62,7 +62,7 @@ impl Trap {
         }
     }
 
-    /// Its width and height in rooms, if it has its own.
+    /// The maze's width and height in rooms, if the trap decides them.
     pub(super) fn size(self) -> Option<(usize, usize)> {
         match self {
             Self::Wide => Some((140, 3)),
@@ -133,7 +133,7 @@ impl Trap {
         let start_room = start.or(places.last().copied());
         places.retain(|&cell| Some(cell) != start_room);
         places.truncate(match self {
-            // With so many, a player is all but sure to step on a treasure again.
+            // With so many treasures, a player is all but sure to step on a treasure again.
             Self::SeveralTreasures if is_odd_round => (places.len() / 5).max(3),
             Self::SeveralTreasures => 3,
             _ => 1,

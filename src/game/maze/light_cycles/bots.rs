@@ -13,7 +13,8 @@ pub(super) fn all() -> Vec<Builtin> {
     vec![Builtin::new("reference", reference), Builtin::new("random", random)]
 }
 
-/// Steps to any open neighbour. With none it must still move, since silence would be a failure.
+/// Steps to any open neighbour. A rider with no open neighbour must still move, since silence would
+/// be a failure.
 fn random(mut wire: Wire<'_>) -> io::Result<()> {
     play(wire.input, wire.output, |view| {
         let open: Vec<_> = Direction::ALL.into_iter().filter(|&way| view.is_open(way)).collect();
@@ -21,7 +22,8 @@ fn random(mut wire: Wire<'_>) -> io::Result<()> {
     })
 }
 
-/// Moves to where it is the nearest to the most cells, and among equals keeps to the walls.
+/// Moves to the cell from which it would be first to reach the most cells. Among equal moves it
+/// keeps to the walls.
 fn reference(mut wire: Wire<'_>) -> io::Result<()> {
     play(wire.input, wire.output, |view| {
         let (grid, rivals) = chart(view);
@@ -29,7 +31,8 @@ fn reference(mut wire: Wire<'_>) -> io::Result<()> {
         wire.rng.shuffle(&mut moves);
         let theirs = distances(&grid, &rivals);
         let best = moves.into_iter().max_by_key(|&(_, next)| {
-            // A rival's distances count from before this round's move, and its own from after.
+            // A rival's distances count from before this round's move, and this rider's from after
+            // it.
             let own = distances(&grid, &[next]);
             let lead = |cell: usize| theirs[cell].cmp(&own[cell].saturating_add(1)) as i64;
             let may_crash = theirs[next] == 1;

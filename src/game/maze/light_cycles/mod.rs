@@ -1,5 +1,5 @@
-//! Light cycles: each seat leaves a wall behind it, and the last one in wins. The map's characters
-//! and the wire are the maze's.
+//! Light cycles: each seat leaves a wall behind it, and the last one that has not crashed wins. The
+//! map's characters and the wire are the maze's.
 
 mod arena;
 mod bots;

@@ -11,25 +11,25 @@ pub(super) const RIVAL: u8 = b'*';
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Status {
-    /// Its move for this round is due.
+    /// The rider's move for this round is due.
     Due,
     Moving(Direction),
-    /// It is out, by running into this.
+    /// The rider has crashed into this.
     Crashed(&'static str),
     Failed,
     LastIn,
 }
 
 struct Rider {
-    /// Where it is, or where it went out.
+    /// Where the rider is, or where it crashed.
     cell: usize,
     status: Status,
-    /// The moves that it has survived.
+    /// The moves that the rider has survived.
     moves: u64,
 }
 
 pub(super) struct Race {
-    /// The walls and the trails, with a [`RIVAL`] on each rider that is in.
+    /// The walls and the trails, with a [`RIVAL`] on each rider that has not crashed.
     grid: Grid,
     /// The map as it was at the start.
     first: Grid,
@@ -57,7 +57,7 @@ impl Race {
         }
     }
 
-    /// Plays the round, if every move of it is known.
+    /// Plays the round, once every rider's move is known.
     fn end_round(&mut self, send: &mut [Vec<u8>]) {
         if self.turn().is_some() {
             return;

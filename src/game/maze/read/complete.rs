@@ -31,7 +31,7 @@ pub(super) fn complete(draft: &mut Draft, rng: &mut Rng) -> Result<(), InputErro
         None => survey.regions_to_start_in(draft)?,
     };
     if survey.lacks_exit || survey.lacks_treasure {
-        // Such files often have small sealed regions, which would make a poor game.
+        // Files of other tools often have small sealed regions, which would make a poor game.
         let size = |label: usize| survey.regions.list[label].inner_floor;
         let largest = labels.iter().map(|&label| size(label)).max();
         labels.retain(|&label| Some(size(label)) == largest);
@@ -81,7 +81,7 @@ impl Survey {
         Err(draft.error_at(start, unwinnable(reason)))
     }
 
-    /// In rising order, and at least one.
+    /// The regions in which a start could be placed, in rising order. There is at least one.
     fn regions_to_start_in(&self, draft: &Draft) -> Result<Vec<usize>, InputError> {
         let suits = |&label: &usize| {
             let region = self.regions.list[label];

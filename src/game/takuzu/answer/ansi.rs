@@ -69,7 +69,7 @@ impl Screen {
                         &[2, _, red, green, blue] => extended([2, red, green, blue].into_iter()),
                         _ => extended(parts.iter().copied()),
                     };
-                    // 58 colours only the underline.
+                    // Code 58 colours only the underline.
                     if *code != 58 {
                         self.look[layer] = colour.or(self.look[layer]);
                     }
@@ -91,7 +91,7 @@ impl Perform for Screen {
     }
 
     fn execute(&mut self, byte: u8) {
-        // `tput sgr0` ends in this on some terminals.
+        // `tput sgr0` ends in this byte on some terminals.
         const SHIFT_IN: u8 = 0x0f;
         if byte != SHIFT_IN {
             self.text.push(byte.into());

@@ -17,7 +17,7 @@ const LEAST_CONTRAST: u8 = 32;
 
 /// What a program wrote, not yet judged.
 pub(super) struct Answer {
-    /// One for each cell, in row order.
+    /// A symbol for each cell, in row order.
     pub(super) symbols: Vec<u8>,
     pub(super) grid: Bonus,
     pub(super) colour: Bonus,

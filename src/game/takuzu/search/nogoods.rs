@@ -11,7 +11,7 @@ const CAPACITY_GROWTH: usize = 100;
 struct Nogood {
     start: u32,
     length: u16,
-    /// How many levels its facts came from. The fewer, the more useful it tends to be.
+    /// How many levels the nogood's facts came from. The fewer, the more useful it tends to be.
     levels: u16,
 }
 
@@ -24,14 +24,14 @@ impl Nogood {
 #[derive(Clone, Copy)]
 struct Watch {
     number: u32,
-    /// While this holds, the nogood cannot be completed.
+    /// While this fact holds, the nogood cannot be completed.
     escape: Fact,
 }
 
 pub(super) struct Nogoods {
     nogoods: Vec<Nogood>,
     facts: Vec<Fact>,
-    /// By fact.
+    /// The watches on each fact, by the fact's number.
     watches: Vec<Vec<Watch>>,
     capacity: usize,
 }
@@ -42,7 +42,7 @@ impl Nogoods {
         Self { nogoods: Vec::new(), facts: Vec::new(), watches, capacity: FIRST_CAPACITY }
     }
 
-    /// A nogood's facts. If it forced a cell, that cell's is first.
+    /// A nogood's facts. If the nogood forced a cell, that cell's fact is first.
     pub(super) fn facts(&self, number: u32) -> &[Fact] {
         &self.facts[self.nogoods[number as usize].range()]
     }
@@ -103,7 +103,8 @@ impl Nogoods {
         self.nogoods.len() >= self.capacity
     }
 
-    /// Among many answers, few nogoods apply again, and a large store only slows the count.
+    /// When a board has many answers, few nogoods apply again, and a large store only slows the
+    /// count.
     pub(super) fn expect_easy_answers(&mut self) {
         self.capacity = (self.capacity - self.capacity / 64).max(FIRST_CAPACITY);
     }

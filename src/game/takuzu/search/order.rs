@@ -10,7 +10,7 @@ const RESCALE_AT: f32 = 1e30;
 #[derive(Clone, Copy, Default)]
 struct Cell {
     activity: f32,
-    /// Its index in the heap.
+    /// The cell's index in the heap.
     slot: Option<u16>,
     last_fact: Option<Fact>,
 }

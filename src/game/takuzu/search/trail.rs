@@ -3,7 +3,8 @@
 use crate::game::Position;
 use crate::game::takuzu::board::{Axis, Board, Colour, MAX_SIDE};
 
-/// That a cell has a colour. Cells are numbered as if every row were of the greatest length.
+/// The fact that a cell has a colour. Cells are numbered as if every row were of the greatest
+/// length.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Fact(u16);
 
@@ -40,23 +41,23 @@ impl Fact {
 /// Why a fact holds.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) enum Reason {
-    /// It is given or decided, or its reason is no longer needed.
+    /// The fact was given or decided, or its reason is no longer needed.
     #[default]
     Assumed,
-    /// Its opposite would make three in a row with these two.
+    /// The other colour would make three in a row with these two facts.
     Pair(Fact, Fact),
-    /// Its line has no room for the other colour there.
+    /// The cell's line along this axis has no room for the other colour there.
     Crowded(Axis),
-    /// Its opposite would complete the nogood of this number.
+    /// The other colour would complete the nogood of this number.
     Nogood(u32),
 }
 
 /// When and why a cell was filled.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Origin {
-    /// How many decisions came before, itself included.
+    /// How many decisions had been made when the cell was filled.
     pub(super) level: u16,
-    /// Its index among the facts.
+    /// The index of the cell's fact among all the facts.
     pub(super) time: u16,
     pub(super) reason: Reason,
 }
@@ -68,9 +69,9 @@ pub(super) struct Trail {
     pub(super) followed: usize,
     /// By axis and colour: the lines that gained a cell since they were last counted.
     pub(super) uncounted: [[u64; 2]; 2],
-    /// By fact.
+    /// Whether each fact holds, by the fact's number.
     holds: Vec<bool>,
-    /// By cell.
+    /// The origin of each filled cell, by the cell's number.
     origins: Vec<Origin>,
     /// The index of each decision among the facts.
     decisions: Vec<usize>,

@@ -93,12 +93,12 @@ impl Reading {
 
 /// A file of an archive. Folders are not listed.
 pub(crate) struct Member<'a> {
-    /// The parts of its path, which may climb out.
+    /// The parts of the member's path, which may lead out of the archive.
     pub name: Vec<String>,
-    /// As the archive declares it.
+    /// The size that the archive declares.
     pub size: u64,
     pub is_executable: bool,
-    /// Its bytes, or the end of a sentence that says why it has none.
+    /// The member's bytes, or the end of a sentence that says why it has none.
     pub contents: Result<&'a mut dyn Read, &'static str>,
 }
 
@@ -138,7 +138,7 @@ fn of_zip(
     reading: &mut Reading,
     visit: &mut Visit<'_>,
 ) -> Result<(), Unready> {
-    /// Generous for one member's line in the index, which is held in memory.
+    /// The room for each member's line in the index, which is held in memory. It is generous.
     const INDEX_BYTES: u64 = 300;
     const KIND: u32 = 0o170_000;
     let bounds = reading.bounds;

@@ -49,7 +49,7 @@ impl Unpacking {
     pub(crate) fn open_inner(&mut self, archive: &Path) -> Result<(), Unready> {
         let name = archive.file_name().unwrap_or_default().to_string_lossy();
         let mut into = archive.with_file_name(archive_stem(&name).unwrap_or(&name));
-        // As for `...zip`, whose stem would lead up.
+        // The stem may be taken, or may lead to the parent folder, as that of `...zip` would.
         if into.file_name().is_none() || self.path().join(&into).exists() {
             into = archive.with_file_name(format!("{name} unpacked"));
         }
@@ -90,7 +90,8 @@ impl Unpacking {
             ErrorKind::InvalidFilename | ErrorKind::InvalidInput => fault("is no usable name"),
             _ => error.into(),
         })?;
-        // By hand, since a failure to read is the archive's and a failure to write is the disk's.
+        // The bytes are copied in a loop, since a failure to read is the archive's fault and a
+        // failure to write is the disk's.
         let mut buffer = [0; 16 << 10];
         loop {
             let count = contents
@@ -119,7 +120,8 @@ impl Unpacking {
     }
 }
 
-/// Leftovers, and what installers leave that works only where it was made. These often hold links.
+/// Whether a path is a leftover, or something that an installer made for its own machine. Such
+/// folders often hold links.
 fn is_for_another_machine(path: &Path) -> bool {
     path.ancestors().any(|above| {
         files::is_leftover(above) || above.ends_with("venv") || above.ends_with("node_modules/.bin")
