@@ -379,7 +379,9 @@ impl Launcher {
 impl Drop for Launcher {
     fn drop(&mut self) {
         // The keeper blocks every signal, so one that was sent to all processes still waits there.
-        if procfs::has_pending_signal(self.keeper.id(), &[libc::SIGTERM, libc::SIGINT]) {
+        if procfs::lists_signal(self.keeper.id(), "ShdPnd:", &[libc::SIGTERM, libc::SIGINT])
+            == Some(true)
+        {
             self.interrupt.note_broadcast();
         }
         let _ = self.socket.shutdown(std::net::Shutdown::Both);

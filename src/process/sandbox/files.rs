@@ -75,7 +75,7 @@ impl Access {
         secrets: impl Iterator<Item = &'a PathBuf>,
     ) -> Self {
         let open: HashSet<&Path> =
-            system_paths().iter().chain(&readable).map(PathBuf::as_path).collect();
+            Self::system().iter().chain(&readable).map(PathBuf::as_path).collect();
         let is_exposed =
             |secret: &&PathBuf| secret.ancestors().skip(1).any(|folder| open.contains(folder));
         let hidden = secrets.filter(is_exposed).cloned().collect();
@@ -84,7 +84,24 @@ impl Access {
 
     /// The canonical paths that every program may read.
     pub(crate) fn system() -> &'static [PathBuf] {
-        system_paths()
+        static PATHS: std::sync::OnceLock<Vec<PathBuf>> = std::sync::OnceLock::new();
+        PATHS.get_or_init(|| {
+            let folders = SYSTEM_PREFIXES
+                .iter()
+                .flat_map(|prefix| SYSTEM_FOLDERS.map(|folder| Path::new(prefix).join(folder)));
+            let settings =
+                Path::new("/etc").read_dir().into_iter().flatten().flatten().filter(|entry| {
+                    let name = entry.file_name();
+                    RUNTIME_SETTINGS.iter().any(|start| name.to_string_lossy().starts_with(start))
+                });
+            let paths = folders.chain(SYSTEM_FILES.map(PathBuf::from));
+            let paths = paths.chain(settings.map(|entry| entry.path()));
+            let mut paths: Vec<PathBuf> =
+                paths.filter_map(|path| path.canonicalize().ok()).collect();
+            paths.sort();
+            paths.dedup();
+            paths
+        })
     }
 
     pub(crate) fn readable(&self) -> &[PathBuf] {
@@ -175,7 +192,7 @@ pub(in crate::process) fn ruleset(access: &Access, has_network: bool) -> io::Res
         public.map(|path| (PathBuf::from(path), AccessFs::ReadFile | AccessFs::ReadDir)).collect();
     let device_rights = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
     grants.extend(DEVICES.map(|device| (device.into(), device_rights)));
-    for path in system_paths().iter().chain(&access.readable) {
+    for path in Access::system().iter().chain(&access.readable) {
         access.grant(path, &mut grants);
     }
     let mut ruleset = Ruleset::default()
@@ -189,24 +206,4 @@ pub(in crate::process) fn ruleset(access: &Access, has_network: bool) -> io::Res
         }
     }
     Option::from(ruleset).ok_or_else(|| io::Error::other("Landlock made no ruleset"))
-}
-
-fn system_paths() -> &'static [PathBuf] {
-    static PATHS: std::sync::OnceLock<Vec<PathBuf>> = std::sync::OnceLock::new();
-    PATHS.get_or_init(|| {
-        let folders = SYSTEM_PREFIXES
-            .iter()
-            .flat_map(|prefix| SYSTEM_FOLDERS.map(|folder| Path::new(prefix).join(folder)));
-        let settings =
-            Path::new("/etc").read_dir().into_iter().flatten().flatten().filter(|entry| {
-                let name = entry.file_name();
-                RUNTIME_SETTINGS.iter().any(|start| name.to_string_lossy().starts_with(start))
-            });
-        let paths = folders.chain(SYSTEM_FILES.map(PathBuf::from));
-        let paths = paths.chain(settings.map(|entry| entry.path()));
-        let mut paths: Vec<PathBuf> = paths.filter_map(|path| path.canonicalize().ok()).collect();
-        paths.sort();
-        paths.dedup();
-        paths
-    })
 }

@@ -14,7 +14,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use rustix::process::{Pid, PidfdFlags, getpgid, pidfd_open};
 
-use crate::process::watch::procfs;
+use crate::process::watch::procfs::{self, number_in};
 
 /// The launcher lives under the same filter as its programs. The filter lets a `kill` through at
 /// once if its unused third argument is this number, which no program can read or guess.
@@ -173,11 +173,8 @@ impl Family {
             if is_in_group(pid) {
                 return true;
             }
-            for thread in procfs::threads(pid) {
-                let children = procfs::read(format!("/proc/{pid}/task/{thread}/children"));
-                let children = children.unwrap_or_default();
-                pending.extend(children.split_whitespace().flat_map(str::parse::<u32>));
-            }
+            let threads = procfs::threads(pid).into_iter();
+            pending.extend(threads.flat_map(|thread| procfs::children_of_thread(pid, thread)));
         }
         false
     }
@@ -185,7 +182,7 @@ impl Family {
 
 /// The process that a thread's open pidfd stands for, unless that process is gone.
 fn process_of_file(thread: u32, file: c_int) -> Option<u32> {
-    number_in(&format!("/proc/{thread}/fdinfo/{file}"), "Pid:").filter(|&pid| pid > 0)
+    number_in(format!("/proc/{thread}/fdinfo/{file}"), "Pid:").filter(|&pid| pid > 0)
 }
 
 fn is_thread_of(thread: u32, pid: u32) -> bool {
@@ -194,8 +191,7 @@ fn is_thread_of(thread: u32, pid: u32) -> bool {
 
 /// Whether a signal is in one of the sets that a thread's `status` lists.
 fn is_in_set(thread: u32, label: &str, signal: c_int) -> bool {
-    let set = value_in(&format!("/proc/{thread}/status"), label);
-    set.and_then(|set| u64::from_str_radix(&set, 16).ok()).unwrap_or(0) & 1 << (signal - 1) != 0
+    procfs::lists_signal(thread, label, &[signal]) == Some(true)
 }
 
 /// Whether a process has taken a fatal signal, and is on its way out.
@@ -205,14 +201,6 @@ fn is_dying(pid: u32) -> bool {
     let stat = procfs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
     let flags = stat.rsplit_once(") ").and_then(|(_, rest)| rest.split(' ').nth(6)?.parse().ok());
     flags.unwrap_or(0) & SIGNALED != 0
-}
-
-fn number_in(path: &str, label: &str) -> Option<u32> {
-    value_in(path, label)?.parse().ok()
-}
-
-fn value_in(path: &str, label: &str) -> Option<String> {
-    procfs::read(path)?.lines().find_map(|line| Some(line.strip_prefix(label)?.trim().to_owned()))
 }
 
 #[cfg(test)]

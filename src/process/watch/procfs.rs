@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::str::FromStr;
 use std::string::FromUtf8Error;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -91,7 +92,11 @@ pub(in crate::process) fn threads(pid: u32) -> Vec<u32> {
 
 /// The children that a process's first thread started.
 pub(in crate::process) fn children(pid: u32) -> Vec<u32> {
-    OpenFiles::default().children(pid, pid)
+    children_of_thread(pid, pid)
+}
+
+pub(in crate::process) fn children_of_thread(pid: u32, thread: u32) -> Vec<u32> {
+    OpenFiles::default().children(pid, thread)
 }
 
 /// Whether a process's first thread is on a core or waiting for one.
@@ -99,11 +104,14 @@ pub(in crate::process) fn is_runnable(pid: u32) -> bool {
     Stat::of_process(pid).is_some_and(|stat| stat.is_runnable)
 }
 
-/// Whether a process has been sent one of these signals, and has yet to take it.
-pub(in crate::process) fn has_pending_signal(pid: u32, signals: &[libc::c_int]) -> bool {
-    let status = read(format!("/proc/{pid}/status")).unwrap_or_default();
-    let pending = labelled(&status, "ShdPnd:").and_then(|mask| u64::from_str_radix(mask, 16).ok());
-    signals.iter().any(|signal| pending.unwrap_or(0) & 1 << (signal - 1) != 0)
+/// Whether one of these signals is in a set that a thread's `status` lists, such as `ShdPnd:`.
+pub(in crate::process) fn lists_signal(
+    thread: u32,
+    set: &str,
+    signals: &[libc::c_int],
+) -> Option<bool> {
+    let mask = u64::from_str_radix(&value_in(format!("/proc/{thread}/status"), set)?, 16).ok()?;
+    Some(signals.iter().any(|signal| mask & 1 << (signal - 1) != 0))
 }
 
 /// The fields of a `stat` file that the referee uses.
@@ -176,16 +184,18 @@ pub(super) fn labelled<'a>(text: &'a str, label: &str) -> Option<&'a str> {
     text.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next())
 }
 
-/// A size that one of a thread's files gives in KiB.
-pub(super) fn size(pid: u32, thread: u32, file: &str, label: &str) -> Option<u64> {
-    let text = read(format!("/proc/{pid}/task/{thread}/{file}"))?;
-    Some(labelled(&text, label)?.parse::<u64>().ok()? * 1024)
+fn value_in(path: impl AsRef<Path>, label: &str) -> Option<String> {
+    labelled(&read(path)?, label).map(str::to_owned)
+}
+
+/// The number after `label` in a file of `Label: value` lines.
+pub(in crate::process) fn number_in<N: FromStr>(path: impl AsRef<Path>, label: &str) -> Option<N> {
+    value_in(path, label)?.parse().ok()
 }
 
 /// How often a thread has given up its core of its own accord.
 pub(super) fn sleeps(pid: u32, thread: u32) -> u64 {
-    let status = read(format!("/proc/{pid}/task/{thread}/status")).unwrap_or_default();
-    labelled(&status, "voluntary_ctxt_switches:").and_then(|count| count.parse().ok()).unwrap_or(0)
+    number_in(format!("/proc/{pid}/task/{thread}/status"), "voluntary_ctxt_switches:").unwrap_or(0)
 }
 
 /// Whether a thread is suspended by `vfork`, until its child runs another program or ends.

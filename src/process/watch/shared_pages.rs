@@ -39,7 +39,8 @@ impl SharedPages {
         let share = |member: &Member, label| member.size("smaps_rollup", label).unwrap_or(0);
         let private = |member| share(member, "Pss:").saturating_sub(share(member, "Pss_Shmem:"));
         let private: u64 = tree.members.iter().map(private).sum();
-        Some(touched.min(private + mapped.min(shared_on_machine()?)))
+        let on_machine = procfs::number_in::<u64>("/proc/meminfo", "Shmem:")? * 1024;
+        Some(touched.min(private + mapped.min(on_machine)))
     }
 }
 
@@ -56,9 +57,4 @@ fn shared_mappings(member: &Member) -> Vec<(u64, u64)> {
         Some((inode, offset + number(end)? - number(start)?))
     };
     maps.unwrap_or_default().lines().filter(is_anonymous).filter_map(read).collect()
-}
-
-fn shared_on_machine() -> Option<u64> {
-    let kibibytes = procfs::labelled(&procfs::read("/proc/meminfo")?, "Shmem:")?.parse::<u64>();
-    Some(kibibytes.ok()? * 1024)
 }

@@ -144,8 +144,10 @@ fn stolen(before: Schedule, now: Schedule, period: Duration) -> Duration {
 }
 
 impl Member {
+    /// A size that one of the process's files gives in KiB.
     pub(super) fn size(&self, file: &str, label: &str) -> Option<u64> {
-        procfs::size(self.pid, self.threads[0], file, label)
+        let path = format!("/proc/{}/task/{}/{file}", self.pid, self.threads[0]);
+        Some(procfs::number_in::<u64>(path, label)? * 1024)
     }
 }
 

@@ -137,9 +137,7 @@ fn may_have_timer(pid: u32, ignore_alarm_handler: bool) -> bool {
     if ignore_alarm_handler {
         return false;
     }
-    let status = procfs::read(format!("/proc/{pid}/status")).unwrap_or_default();
-    let caught = procfs::labelled(&status, "SigCgt:").and_then(hexadecimal);
-    caught.is_none_or(|mask| mask >> (SIGALRM - 1) & 1 == 1)
+    procfs::lists_signal(pid, "SigCgt:", &[SIGALRM]) != Some(false)
         || procfs::read(format!("/proc/{pid}/timers")).is_some_and(|timers| !timers.is_empty())
 }
 
