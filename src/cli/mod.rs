@@ -14,6 +14,7 @@ mod human;
 mod hunt;
 mod init;
 mod kit;
+mod logging;
 mod merge;
 mod output;
 mod play;
@@ -31,7 +32,6 @@ mod verify_run;
 mod watch;
 
 use std::ffi::OsString;
-use std::io;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command};
@@ -146,7 +146,7 @@ pub fn main(games: Games) -> ExitCode {
             return ExitCode::from(error.exit_code() as u8);
         }
     };
-    start_logging(matches.get_count("verbose"));
+    logging::start(matches.get_count("verbose"));
     crate::process::survive_file_size_limit();
     let run = || {
         let (name, arguments) = matches.subcommand()?;
@@ -171,7 +171,11 @@ fn command(context: &Context, subcommands: &[Subcommand]) -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .max_term_width(110)
-        .arg(verbose.help("Log to stderr; repeat for more (or set RUST_LOG)").display_order(999))
+        .arg(
+            verbose
+                .help("Log to stderr what is done and why; twice for every move")
+                .display_order(999),
+        )
         .subcommands(subcommands.iter().map(|subcommand| {
             let command = Command::new(subcommand.name).after_help(examples(subcommand.examples));
             flags::offer_games(
@@ -179,19 +183,4 @@ fn command(context: &Context, subcommands: &[Subcommand]) -> Command {
                 context,
             )
         }))
-}
-
-fn start_logging(verbosity: u8) {
-    use tracing::Level;
-    use tracing_subscriber::filter::Targets;
-    use tracing_subscriber::prelude::*;
-    let targets = match (verbosity, std::env::var("RUST_LOG")) {
-        (0, Ok(filter)) => filter.parse().unwrap_or_default(),
-        (0, Err(_)) => return,
-        (1, _) => Targets::new().with_default(Level::DEBUG),
-        _ => Targets::new().with_default(Level::TRACE),
-    };
-    let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
-    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_ansi(has_colour);
-    let _ = tracing_subscriber::registry().with(lines).with(targets).try_init();
 }

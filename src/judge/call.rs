@@ -92,6 +92,7 @@ impl Call<'_> {
             let seed = case.seed_for_judge().to_string();
             launch.environment.push((CASE_SEED_VARIABLE.to_owned(), seed.into()));
         }
+        tracing::trace!(command = ?launch.arguments, "the judge is called");
         Ok(launch)
     }
 

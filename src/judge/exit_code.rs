@@ -7,7 +7,7 @@ use super::{Call, Role, score};
 use crate::game::{Outcome, Verdict};
 use crate::process::{Breach, Excerpt, Exit, Launcher, capture};
 use crate::text::last_words;
-use crate::transcript::Ruling;
+use crate::transcript::{Ruling, trace_lines};
 
 pub(crate) trait RulesByExitCode {
     /// Says which exit codes are rulings, for a judge that has used another.
@@ -38,6 +38,8 @@ pub(crate) trait RulesByExitCode {
         let role = Role::Checker(output);
         let launch = call.set_up(launcher, self.files(&call, role), role)?;
         let run = capture(launcher, &launch, &call.judge.limits, self.stdin(output))?;
+        trace_lines(None, "the judge wrote", run.stdout.text().as_bytes());
+        trace_lines(None, "the judge's stderr", run.stderr.text().as_bytes());
         let mut outcome = self.outcome(call, launcher, run.exit, run.breach, &run.stderr.text())?;
         if run.exit == Exit::SUCCESS {
             let streams = [&run.stdout, &run.stderr].map(Excerpt::text);
@@ -62,6 +64,7 @@ pub(crate) trait RulesByExitCode {
         breach: Option<Breach>,
         stderr: &str,
     ) -> io::Result<Outcome> {
+        tracing::trace!("the judge {exit}");
         let verdict = |code| call.judge.kind.verdict_of_exit(code);
         let ruled = match (breach, exit) {
             (Some(breach), _) => Err(call.describe(&breach)),

@@ -11,7 +11,7 @@ use crate::game::external::ScoreLine;
 use crate::game::{Outcome, Verdict};
 use crate::process::{Excerpt, Exit, Launcher, Process};
 use crate::text::{quote, visible_lines};
-use crate::transcript::Ruling;
+use crate::transcript::{Ruling, trace_lines};
 
 /// The rest of a longer line is not searched.
 const LONGEST_LINE: usize = 4 << 10;
@@ -37,9 +37,10 @@ pub(crate) struct ScoreLines {
 }
 
 impl ScoreLines {
-    fn new(pattern: Regex) -> Self {
+    pub(crate) fn new(form: &ScoreLine) -> io::Result<Self> {
+        let pattern = ScoreLine::regex(form.pattern.as_deref()).map_err(io::Error::other)?;
         let (line, seen, last, words) = Default::default();
-        Self { pattern, line, seen, last, words }
+        Ok(Self { pattern, line, seen, last, words })
     }
 
     /// Many judges end a line at a carriage return too.
@@ -82,25 +83,32 @@ impl ScoreLines {
 /// What a judge has written, and the score lines that the judged program has written.
 pub(crate) struct JudgeOutput<'a> {
     form: &'a ScoreLine,
-    pub stdout: ScoreLines,
-    pub stderr: ScoreLines,
-    pub program: ScoreLines,
+    stdout: ScoreLines,
+    stderr: ScoreLines,
+    /// Known once the match has ended.
+    program: Option<ScoreLines>,
     /// An interactive tester's stdout is the program's output, so it is not searched for the score.
     pub is_stdout_output: bool,
 }
 
 impl<'a> JudgeOutput<'a> {
     pub(crate) fn new(form: &'a ScoreLine, is_stdout_output: bool) -> io::Result<Self> {
-        let pattern = ScoreLine::regex(form.pattern.as_deref()).map_err(io::Error::other)?;
-        let [stdout, stderr, program] = [(); 3].map(|()| ScoreLines::new(pattern.clone()));
-        Ok(Self { form, stdout, stderr, program, is_stdout_output })
+        let (stdout, stderr) = (ScoreLines::new(form)?, ScoreLines::new(form)?);
+        Ok(Self { form, stdout, stderr, program: None, is_stdout_output })
     }
 
-    /// Takes in the last line of each stream, which may lack its newline.
-    pub(crate) fn end(&mut self) {
-        [&mut self.stdout, &mut self.stderr, &mut self.program]
-            .into_iter()
-            .for_each(|stream| stream.push(b"\n"));
+    /// Takes in more of what the judge writes.
+    pub(crate) fn hear(&mut self, stdout: &[u8], stderr: &[u8]) {
+        trace_lines(None, "the judge wrote", stdout);
+        trace_lines(None, "the judge's stderr", stderr);
+        self.stdout.push(stdout);
+        self.stderr.push(stderr);
+    }
+
+    /// Takes in the judged program's lines, and the last line of each stream, which may lack its newline.
+    pub(crate) fn end(&mut self, program: ScoreLines) {
+        let streams = [&mut self.stdout, &mut self.stderr, self.program.insert(program)];
+        streams.into_iter().for_each(|stream| stream.push(b"\n"));
     }
 
     fn streams(&self) -> impl Iterator<Item = &ScoreLines> {
@@ -121,7 +129,8 @@ impl<'a> JudgeOutput<'a> {
     /// echo, so it is never believed.
     pub(crate) fn ruling(&self) -> Option<Ruled> {
         let lines = || self.streams().filter_map(|stream| stream.last.as_ref());
-        let Some(line) = lines().find(|line| !self.program.has_written(line)) else {
+        let Some(line) = lines().find(|line| !self.program.iter().any(|own| own.has_written(line)))
+        else {
             let message = format!(
                 "the program wrote {}, which cannot be told from the judge's score line",
                 quote(&lines().next()?.text)
@@ -187,15 +196,15 @@ pub(crate) fn check(
     let launch = call.set_up(launcher, &files, Role::Checker(output))?;
     let drawings = Drawings::in_folder(launcher)?;
     let mut written = JudgeOutput::new(form, false)?;
-    written.program.push(output);
+    let mut program = ScoreLines::new(form)?;
+    program.push(output);
     let mut judge = Process::start(launcher, &launch, &call.judge.limits, b"")?;
     let breach = judge.run_to_end(|stdout, stderr| {
-        written.stdout.push(stdout);
-        written.stderr.push(stderr);
+        written.hear(stdout, stderr);
         Ok(())
     })?;
     let exit = judge.finish()?.exit;
-    written.end();
+    written.end(program);
     let ruled = match breach {
         Some(breach) => Err(call.describe(&breach) + &written.quoted()),
         None => written.ruling().unwrap_or_else(|| Err(written.lacks(&written.score_line(), exit))),
@@ -209,7 +218,8 @@ pub(crate) fn check(
 
 /// A hint for a judge of another convention that has printed a score line.
 pub(super) fn suggestion(pattern: Option<&str>, printed: &str) -> io::Result<&'static str> {
-    let mut lines = ScoreLines::new(ScoreLine::regex(pattern).map_err(io::Error::other)?);
+    let mut lines =
+        ScoreLines::new(&ScoreLine { pattern: pattern.map(str::to_owned), allow_zero: false })?;
     lines.push(format!("{printed}\n").as_bytes());
     Ok(match lines.last.is_some() {
         true => "\nhint: the judge printed a score line; to read it, use --convention score",

@@ -10,7 +10,7 @@ use crate::game::external::ScoreLine;
 use crate::game::{Judge, Objective, Outcome, Standing, Style, Verdict};
 use crate::judge::host::{Placing, Report, SeatsWords};
 use crate::judge::relay::{Doubt, Failure, Kind, Opinion, Relay};
-use crate::judge::score::JudgeOutput;
+use crate::judge::score::{JudgeOutput, ScoreLines};
 use crate::judge::{Call, Drawings, Role};
 use crate::process::{Exit, Launcher, Process, Roaming, Stub, show_duration};
 use crate::text::plural;
@@ -62,7 +62,7 @@ pub(super) fn play<'a>(
     links.iter().flat_map(|link| &link.stub).try_for_each(|stub| stub.wake(&host))?;
     let is_tester = matches!(call.judge.kind, Judge::Score { .. });
     let mut output = JudgeOutput::new(score_line, is_tester)?;
-    let JudgeOutput { stdout, stderr, program, .. } = &mut output;
+    let mut program = ScoreLines::new(score_line)?;
     let (mut end_of_stdout, mut seats_words) = (Vec::new(), SeatsWords::new(count));
     let mut overhear = |seat, bytes: &[u8]| {
         seats_words.push(seat, bytes);
@@ -76,8 +76,7 @@ pub(super) fn play<'a>(
     while !is_last || wiring.has_running_seat() {
         is_last = wiring.judge.exit().is_some();
         wiring.step()?;
-        stderr.push(wiring.judge.stderr.take_all());
-        stdout.push(wiring.judge.stdout.pending());
+        output.hear(wiring.judge.stdout.pending(), wiring.judge.stderr.take_all());
         end_of_stdout.extend_from_slice(wiring.judge.stdout.take_all());
         if end_of_stdout.len() > 2 * KEPT_OUTPUT {
             end_of_stdout.drain(..KEPT_OUTPUT);
@@ -87,7 +86,7 @@ pub(super) fn play<'a>(
     let Wiring { relay, judge: host, links, .. } = wiring;
     drawings.first_new(host.launcher())?.iter().try_for_each(|drawing| writer.drawing(drawing))?;
 
-    output.end();
+    output.end(program);
     let printed = String::from_utf8_lossy(&end_of_stdout);
     let Report { placings, forgers } = Report::read(&printed, &seats_words, objective);
     let is_unstarted = |link: &&Link<'_>| {

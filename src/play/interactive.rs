@@ -8,7 +8,7 @@ use crate::game::{Outcome, Style, Verdict};
 use crate::judge::relay::{Failure, Kind, Opinion};
 use crate::judge::{Call, Role, RulesByExitCode};
 use crate::process::{Excerpt, Launcher, Process};
-use crate::transcript::{Record, Ruling, SeatResult};
+use crate::transcript::{Record, Ruling, SeatResult, trace_lines};
 
 pub(super) fn play<'a>(
     live: LiveMatch<'a, '_>,
@@ -51,6 +51,7 @@ fn relay(
     let mut stderr = Excerpt::default();
     while wiring.judge.exit().is_none() {
         wiring.step()?;
+        trace_lines(None, "the judge's stderr", wiring.judge.stderr.pending());
         stderr.push(wiring.judge.stderr.take_all());
     }
     if wiring.is_flooded {

@@ -15,6 +15,8 @@ mod worker;
 
 use std::io::{self, Write};
 
+use tracing::{debug, debug_span};
+
 pub(crate) use worker::{Room, Worker};
 
 use self::seat::Seat;
@@ -24,7 +26,7 @@ use crate::game::{Arbiter, Game, Judge, Objective, Outcome, Rules, Verdict, styl
 use crate::judge::{Call, Checked, LoadedCase, RulesByExitCode, TaskJudge, next_pass, score};
 use crate::process::Launcher;
 use crate::program::{LazyProgram, Program, Settings, Unready};
-use crate::transcript::{Cause, Fault, Header, Identity, Record, SeatHeader, Writer};
+use crate::transcript::{Cause, Fault, Header, Identity, Record, SeatHeader, Writer, seat_span};
 
 /// Everything that a match is played from.
 pub(crate) struct MatchSetup<'a> {
@@ -91,10 +93,15 @@ pub(crate) fn play(
     setup: &MatchSetup<'_>,
     sink: &mut dyn Write,
 ) -> io::Result<Record> {
+    let names = || Vec::from_iter(setup.players.iter().map(|player| &*player.program.entry.name));
+    let _match =
+        debug_span!("match", entries = names().join(" v "), case = setup.case.name).entered();
+    debug!(game = setup.game.name(), judge = %serde_json::json!(setup.judge.kind), "begins");
     // The builds come first, so that the header can name the commands that they made.
-    let players = setup.players.iter();
-    let programs: Vec<_> =
-        players.map(|player| worker.build(player.program, player.settings.sandbox)).collect();
+    let programs = Vec::from_iter(setup.players.iter().enumerate().map(|(seat, player)| {
+        let _seat = seat_span(seat, &player.program.entry.name).entered();
+        worker.build(player.program, player.settings.sandbox)
+    }));
     let mut writer = Writer::new(sink, &setup.header())?;
     let unrunnable = programs.iter().zip(1..).find_map(|(program, seat)| match program {
         Err(Unready::Referee(why)) => Some(blame::unscored(why, Some(Fault::Entry { seat }), None)),
@@ -118,7 +125,11 @@ pub(crate) fn play(
     record.deciding_mut().starved &=
         !is_pass || !setup.game.score_range(setup.rules).end().is_finite();
     writer.add_figures(&mut record);
-    tracing::debug!(case = setup.case.name, %verdict, "played");
+    for (number, seat) in record.ranked().iter().enumerate() {
+        let Outcome { verdict, message, .. } = &seat.result.outcome;
+        debug!(parent: &seat_span(number, &seat.name), rank = seat.rank, %verdict, "{message}");
+    }
+    debug!(%verdict, score, "played: {}", record.outcome().message);
     Ok(match writer.finish(&record) {
         Err(error) if record.deciding().cause != Cause::Referee => referee_error(&error),
         _ => record,

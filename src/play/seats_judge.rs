@@ -11,7 +11,7 @@ use crate::judge::seats::{MOST_PENDING, SeatsWire, files};
 use crate::judge::{Call, Role};
 use crate::process::{Breach, Excerpt, Launcher, Process};
 use crate::text::{last_words, quote};
-use crate::transcript::Record;
+use crate::transcript::{Record, trace_lines};
 
 /// How long the judge may take to end, and to write its last `###Error`, after its result.
 const GRACE: Duration = Duration::from_secs(2);
@@ -89,6 +89,7 @@ impl RunningJudge<'_> {
                 self.note_fault("wrote over 64MiB without asking for a line");
             } else if let Some(length) = memchr::memchr(b'\n', pending).map(|at| at + 1).or(last) {
                 let line = self.process.stdout.take(length);
+                trace_lines(None, "the judge wrote", line);
                 let line = line.strip_suffix(b"\n").unwrap_or(line);
                 heard += length;
                 line.clone_into(&mut self.last_line);
@@ -114,6 +115,7 @@ impl RunningJudge<'_> {
         live: &mut LiveMatch<'_, '_>,
         arbiter: &mut Arbiter<SeatsWire>,
     ) -> io::Result<()> {
+        trace_lines(None, "sent to the judge", &arbiter.state().to_judge);
         arbiter
             .update(|wire, _| self.process.send(&wire.to_judge).map(|()| wire.to_judge.clear()))?;
         let is_tick = self.process.wait()?;
@@ -141,6 +143,7 @@ impl RunningJudge<'_> {
         };
         if length > 0 {
             let text = self.process.stderr.take(length);
+            trace_lines(None, "the judge's stderr", text);
             self.stderr.push(text);
             arbiter.update(|wire, _| {
                 text.split(|&byte| byte == b'\n').for_each(|line| wire.overhear(line))

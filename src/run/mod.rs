@@ -26,6 +26,7 @@ mod merge;
 mod package_timing;
 pub(crate) mod plan;
 mod planning;
+mod reasons;
 mod recorder;
 pub(crate) mod runner;
 mod schedule;

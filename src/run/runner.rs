@@ -156,6 +156,7 @@ fn play_fairly<T>(
     (worker, recorder): &mut (Worker, Recorder),
     machine: &Machine,
 ) -> io::Result<(Record, Transcript)> {
+    let _task = tracing::debug_span!("task", name = job.contest.tasks[job.task].name).entered();
     let mut play = |room| {
         worker.room = room;
         recorder.record(job.transcript.as_ref(), |transcript| {
@@ -175,6 +176,7 @@ fn play_fairly<T>(
     if record.deciding().starved && !has_room() {
         return Ok(played);
     }
+    tracing::debug!("load may have decided the match, so it is played again while no other is");
     job.transcript.iter().for_each(Destination::clear);
     play(Room::Whole)
 }
@@ -187,6 +189,7 @@ fn work<S: Schedule>(
     has_spare_core: bool,
 ) {
     let next = || if interrupt.is_raised() { None } else { lock(schedule).next() };
+    let _run = lock(schedule).span().entered();
     let mut tools = None;
     while let Some(job) = next() {
         let tools = tools.get_or_insert_with(|| {

@@ -16,6 +16,11 @@ pub(crate) trait Schedule: Send + 'static {
     /// What the runner's client hears of a match that has ended.
     type News: Send + 'static;
 
+    /// The log's span for all of its matches.
+    fn span(&self) -> tracing::Span {
+        tracing::debug_span!("run")
+    }
+
     /// The next match to start. A worker that gets `None` asks no more.
     fn next(&mut self) -> Option<Job<Self::Ticket>>;
 

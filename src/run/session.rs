@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
+
+use tracing::Span;
 
 use super::invalidate::{LiveFiles, RecentResults};
 use super::plan::BenchPlan;
@@ -93,12 +95,14 @@ impl Session {
         interrupt: &Interrupt,
         notify: Notify<'_>,
     ) -> Result<Self, Error> {
+        let _run = run_span(&request.folder).entered();
         let whole = options.part_of.as_deref().map(Run::open).transpose()?;
         let mut plan = request.plan(options, whole.as_ref(), interrupt, notify)?;
         let Request { mut contest, folder, baseline, .. } = request;
         try_sandbox(&contest, interrupt, notify)?;
         let is_drawn = plan.drawn_seed.is_some();
         let mut claimed = Folder::claim(&folder)?;
+        claimed.earlier.iter().for_each(|earlier| plan.log_changes(earlier));
         let history = claimed.earlier.as_mut().map(|earlier| std::mem::take(&mut earlier.history));
         plan.continue_history(history.unwrap_or_default(), options.note.as_deref());
         let mut run = claimed.begin(plan)?;
@@ -158,6 +162,7 @@ impl Session {
     ) -> Self {
         let (mut left, mut reused) = (VecDeque::new(), 0);
         for pairing in run.plan.pairings().filter(is_due) {
+            run.log_standing_of(&pairing);
             let key = run.plan.key_of(&pairing);
             match run.journal.is_final(key) {
                 true => reused += 1,
@@ -223,15 +228,26 @@ impl Session {
 
     /// Notes what it did, and makes the results last.
     pub(crate) fn close(mut self, interrupt: &Interrupt) -> io::Result<Run> {
+        let _run = self.span().entered();
+        self.run.log_holds();
+        tracing::debug!(played = self.played, reused = self.reused, "the run is closed");
         self.run.close(self.played, self.reused)?;
         self.run.consult_graders(&self.contest, interrupt)?;
         Ok(self.run)
     }
 }
 
+fn run_span(folder: &Path) -> Span {
+    tracing::debug_span!("run", folder = %folder.display())
+}
+
 impl Schedule for Session {
     type Ticket = Pairing;
     type News = MatchResult;
+
+    fn span(&self) -> Span {
+        run_span(&self.run.path)
+    }
 
     fn next(&mut self) -> Option<Job<Pairing>> {
         let (pairing, attempts) = self.left.pop_front()?;

@@ -1,21 +1,30 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use tracing::Span;
+
 use super::figures::Figures;
 use super::stderr::{Chunk, Stderr};
-use super::{Bytes, Drawing, Header, Record};
+use super::{Bytes, Drawing, Header, Record, seat_span, trace_lines};
 use crate::game::Verdict;
 
 const BUFFERED: usize = 64 << 10;
 
-/// Writes a transcript as its match goes. It gathers lines until [`flush`](Self::flush).
+/// Writes a transcript as its match goes, and logs the same events. It gathers lines until
+/// [`flush`](Self::flush).
 pub(crate) struct Writer<'a> {
     sink: &'a mut dyn Write,
     buffer: Vec<u8>,
-    /// For each seat, how many lines it has written, and what is kept of its stderr.
-    seats: Vec<(u64, Stderr)>,
-    figures: Vec<Figures>,
+    seats: Vec<SeatLog>,
     is_case_stored: bool,
+}
+
+/// What the writer keeps of one seat.
+struct SeatLog {
+    span: Span,
+    lines_received: u64,
+    stderr: Stderr,
+    figures: Figures,
 }
 
 impl<'a> Writer<'a> {
@@ -23,40 +32,48 @@ impl<'a> Writer<'a> {
         let mut buffer = Vec::with_capacity(4096);
         serde_json::to_writer(&mut buffer, header)?;
         buffer.push(b'\n');
-        let seats = header.seats.iter().map(|_| Default::default()).collect();
-        let figures = header.seats.iter().map(|_| Figures::default()).collect();
+        let seats = header.seats.iter().enumerate().map(|(number, seat)| SeatLog {
+            span: seat_span(number, &seat.program.name),
+            lines_received: 0,
+            stderr: Stderr::default(),
+            figures: Figures::default(),
+        });
         let is_case_stored = header.stored.as_ref().is_some_and(|stored| stored.case.is_some());
-        Ok(Self { sink, buffer, seats, figures, is_case_stored })
+        Ok(Self { sink, buffer, seats: seats.collect(), is_case_stored })
+    }
+
+    fn trace(&self, seat: usize, what: &str, bytes: &[u8]) {
+        trace_lines(Some(&self.seats[seat].span), what, bytes);
     }
 
     pub(crate) fn sent(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
+        self.trace(seat, "sent", bytes);
         self.event(b"{\"sent\":", Some(seat), bytes, &[])
     }
 
     /// Notes that a seat was sent the whole case, without a second copy of one that is stored.
     pub(crate) fn sent_case(&mut self, seat: usize, case: &[u8]) -> io::Result<()> {
-        match self.is_case_stored {
-            true => self.event(
-                b"{\"sent\":",
-                Some(seat),
-                b"",
-                &[(b",\"case_bytes\":", case.len() as u64)],
-            ),
-            false => self.sent(seat, case),
+        if !self.is_case_stored {
+            return self.sent(seat, case);
         }
+        self.trace(seat, "sent", case);
+        self.event(b"{\"sent\":", Some(seat), b"", &[(b",\"case_bytes\":", case.len() as u64)])
     }
 
     pub(crate) fn received(&mut self, seat: usize, bytes: &[u8], time: Duration) -> io::Result<()> {
-        self.seats[seat].0 += 1;
+        self.trace(seat, "received", bytes);
+        self.seats[seat].lines_received += 1;
         self.event(b"{\"received\":", Some(seat), bytes, &[(b",\"us\":", time.as_micros() as u64)])
     }
 
     pub(crate) fn unread(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
+        self.trace(seat, "unread", bytes);
         if bytes.is_empty() { Ok(()) } else { self.event(b"{\"unread\":", Some(seat), bytes, &[]) }
     }
 
     /// Notes that a seat is out. For one seat alone, the result says so.
     pub(crate) fn failed(&mut self, seat: usize, verdict: Verdict) -> io::Result<()> {
+        tracing::trace!(parent: &self.seats[seat].span, %verdict, "is out");
         match self.seats.len() {
             1 => Ok(()),
             _ => self.event(b"{\"failed\":", Some(seat), verdict.name().as_bytes(), &[]),
@@ -64,6 +81,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn pass(&mut self, number: u32) -> io::Result<()> {
+        tracing::debug!(number, "another pass begins");
         // A later pass's input is the judge's, and in no store.
         self.is_case_stored = false;
         writeln!(self.buffer, "{{\"pass\":{number}}}")
@@ -84,9 +102,10 @@ impl<'a> Writer<'a> {
         if bytes.is_empty() {
             return Ok(());
         }
-        self.figures[seat].push(bytes);
-        let (received, stderr) = &mut self.seats[seat];
-        let kept = stderr.push(bytes, *received);
+        self.trace(seat, "stderr", bytes);
+        let SeatLog { lines_received, stderr, figures, .. } = &mut self.seats[seat];
+        figures.push(bytes);
+        let kept = stderr.push(bytes, *lines_received);
         self.stderr_events(seat, kept)
     }
 
@@ -104,13 +123,13 @@ impl<'a> Writer<'a> {
 
     /// The end of a seat's stderr so far.
     pub(crate) fn stderr_end(&self, seat: usize) -> Vec<u8> {
-        self.seats[seat].1.end()
+        self.seats[seat].stderr.end()
     }
 
     /// Gives each seat's record the figures that it has reported.
     pub(crate) fn add_figures(&mut self, record: &mut Record) {
-        for (seat, figures) in record.seats_mut().iter_mut().zip(&mut self.figures) {
-            seat.result.figures = figures.take();
+        for (seat, log) in record.seats_mut().iter_mut().zip(&mut self.seats) {
+            seat.result.figures = log.figures.take();
         }
     }
 
@@ -125,7 +144,7 @@ impl<'a> Writer<'a> {
     /// Writes the rest to the sink, which is left to its owner to flush.
     pub(crate) fn finish(mut self, record: &Record) -> io::Result<()> {
         for seat in 0..self.seats.len() {
-            let tail = self.seats[seat].1.take_tail();
+            let tail = self.seats[seat].stderr.take_tail();
             self.stderr_events(seat, tail)?;
         }
         self.buffer.extend_from_slice(b"{\"result\":");
@@ -134,7 +153,7 @@ impl<'a> Writer<'a> {
         self.write_out()
     }
 
-    /// Written by hand because it runs twice a move.
+    /// Spells out an event's JSON without serde's structs, because this runs twice a move.
     fn event(
         &mut self,
         start: &[u8],

@@ -19,6 +19,7 @@ mod init;
 mod interruptions;
 mod kit;
 mod opened;
+mod logs;
 mod optimising;
 mod owners;
 mod publishing;

@@ -82,6 +82,7 @@ impl Builder {
         // The task's commands expect a folder.
         let lacks_folder = recipe.has_written_commands() && !source.is_folder();
         if recipe.build.is_none() && !(is_changed || lacks_mode || lacks_folder || is_closed()) {
+            tracing::debug!(entry = entry.name, "needs no build");
             return Ok(None);
         }
         let interrupt = launcher.interrupt().clone();
@@ -94,7 +95,14 @@ impl Builder {
         );
         let key = blake3::hash(inputs.as_bytes());
         let build = Build { builder: self, entry, source, layout, allowed };
-        let fill = |products: &Path| build.run(launcher, products);
-        cache::get_or_build(key, &interrupt, fill).map(Some)
+        let mut origin =
+            "reused from the build cache: its source, toolchain and flags are the same";
+        let fill = |products: &Path| {
+            origin = "built: the cache had nothing for this source, toolchain and flags";
+            build.run(launcher, products)
+        };
+        let folder = cache::get_or_build(key, &interrupt, fill)?;
+        tracing::debug!(entry = entry.name, folder = %folder.display(), "{origin}");
+        Ok(Some(folder))
     }
 }
