@@ -4,13 +4,13 @@
 //! asked for nothing more, and that a match ends once at most one seat has not failed.
 
 use super::{
-    Game, InputError, Opening, Outcome, Rules, SeatedState, Standing, Style, Verdict, check_seats,
+    Game, InputError, Opening, Outcome, Rules, SeatedState, RankKey, Style, Verdict, check_seats,
 };
 
 pub(crate) struct Arbiter<S: SeatedState + ?Sized = dyn SeatedState> {
     state: Box<S>,
     style: Style,
-    /// What each seat starts with. Its first input has gone to its outbox.
+    /// What each seat starts with, but for its first input, which has been moved to its outbox.
     pub openings: Vec<Opening>,
     /// What the game has sent to each seat, for the caller to take.
     pub outboxes: Vec<Vec<u8>>,
@@ -20,7 +20,7 @@ pub(crate) struct Arbiter<S: SeatedState + ?Sized = dyn SeatedState> {
     turn: Option<usize>,
     /// The last seat that had the turn.
     previous: Option<usize>,
-    /// Seats that were all sent their input before any was asked move in one round.
+    /// The current round. Seats that were all sent their input before any was asked move in one round.
     round: u64,
     /// Failures have ended the match, whatever the game says.
     is_cut_short: bool,
@@ -28,11 +28,11 @@ pub(crate) struct Arbiter<S: SeatedState + ?Sized = dyn SeatedState> {
 
 #[derive(Default)]
 struct Progress {
-    /// The number of its current or last move, from 1.
+    /// The number of the seat's current or last move, from 1.
     move_number: u64,
-    /// It has been sent something since its last line.
+    /// The seat has been sent something since its last line.
     has_input: bool,
-    /// It has been sent something since this round began, which is then for a later round.
+    /// The seat has been sent something since this round began, which it will answer in a later round.
     has_later_input: bool,
     is_asked_in_round: bool,
     failure: Option<Failure>,
@@ -78,7 +78,7 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
         arbiter
     }
 
-    /// For what a replay draws.
+    /// The game's state, from which a replay draws.
     pub(crate) fn state(&self) -> &S {
         &self.state
     }
@@ -190,7 +190,8 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
             || progress.is_asked_in_round && self.previous != Some(seat)
     }
 
-    /// The last seat still makes its move of this round, since it may fail too, and then ties.
+    /// Whether failures end the match now. The last seat left still makes its move of this round, since
+    /// it ties if it fails too.
     fn is_decided_by_failures(&self, next: Option<usize>) -> bool {
         let mut living = self.living();
         match (living.next(), living.next()) {
@@ -232,13 +233,13 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
     }
 
     /// What a seat is ranked by, once the match is over.
-    pub(crate) fn standing(&self, seat: usize) -> Standing {
+    pub(crate) fn rank_key(&self, seat: usize) -> RankKey {
         match (&self.seats[seat].failure, self.outcome(seat)) {
-            (Some(failure), _) => Standing { failed_in: Some(failure.round), merit: 0.0 },
+            (Some(failure), _) => RankKey { failed_in: Some(failure.round), merit: 0.0 },
             (None, Some(outcome)) if outcome.verdict == Verdict::Accepted => {
-                Standing { failed_in: None, merit: outcome.score }
+                RankKey { failed_in: None, merit: outcome.score }
             }
-            (None, _) => Standing { failed_in: Some(self.round), merit: 0.0 },
+            (None, _) => RankKey { failed_in: Some(self.round), merit: 0.0 },
         }
     }
 }
@@ -301,7 +302,7 @@ mod tests {
                 false => arbiter.receive(b"line\n"),
             }
         }
-        (0..at_move.len()).map(|seat| arbiter.standing(seat).failed_in).collect()
+        (0..at_move.len()).map(|seat| arbiter.rank_key(seat).failed_in).collect()
     }
 
     #[test]

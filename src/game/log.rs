@@ -1,10 +1,10 @@
 use super::{Case, Rules};
 
-/// A dialogue copied from a terminal, with what it leaves unsaid worked out.
+/// A dialogue copied from a terminal, with the case and the rules that were worked out from it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Log {
-    /// The case that explains the most of it.
+    /// The case that agrees with the most lines of the log.
     pub case: Case,
     /// The rules that it was played under.
     pub rules: Rules,

@@ -36,7 +36,7 @@ pub(crate) use objective::Objective;
 pub use outcome::{Detail, Outcome, Verdict};
 pub use random::Rng;
 pub(crate) use random::Seed;
-pub(crate) use ranking::Standing;
+pub(crate) use ranking::RankKey;
 pub(crate) use rules::{Kind, is_retired};
 pub use rules::{Rule, Rules, Scope};
 pub use scene::{Frame, Map, Mark, Position, Table, Tile};

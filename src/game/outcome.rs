@@ -22,19 +22,19 @@ pub enum Verdict {
     MoveLimit,
     /// A move, or the whole match, took too long.
     TimeLimit,
-    /// Its move is due, but it waits for input and nothing else can wake it.
+    /// The program's move is due, but it waits for input and nothing else can wake it.
     Stalled,
-    /// Its processes together held too much memory.
+    /// The program's processes together held too much memory.
     MemoryLimit,
     /// A line, the answer or the working folder grew too large.
     OutputLimit,
-    /// It had too many processes and threads.
+    /// The program had too many processes and threads.
     ProcessLimit,
-    /// It ended with a non-zero status or a signal before the game did.
+    /// The program ended with a non-zero status or a signal before the game did.
     Crashed,
-    /// It exited with status 0 before a dialogue's end.
+    /// The program exited with status 0 before a dialogue's end.
     Quit,
-    /// Its source does not compile.
+    /// The program's source does not compile.
     BuildFailed,
     /// Not the program's fault. Such a match is never scored.
     RefereeError,
@@ -138,7 +138,7 @@ impl fmt::Display for Detail {
 pub struct Outcome {
     /// How the match ended.
     pub verdict: Verdict,
-    /// Why. The first line stands alone; more lines may draw the place.
+    /// The reason for the verdict. The first line stands alone; more lines may draw the place.
     pub message: String,
     /// Higher is better. It is 0 unless the match is accepted.
     pub score: f64,
@@ -162,7 +162,7 @@ impl Outcome {
         }
     }
 
-    /// The outcome of each of so many seats that are left when failures decide a match.
+    /// The outcome of a seat that has not failed, when failures decide a match and leave this many seats.
     pub(crate) fn of_survivor(survivors: usize) -> Self {
         let message = match survivors {
             ..=1 => "every rival failed",

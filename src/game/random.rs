@@ -81,7 +81,7 @@ impl Rng {
         }
     }
 
-    /// Whether anything has been drawn from it.
+    /// Whether any number has been drawn from this stream.
     pub(crate) fn was_used(&self) -> bool {
         self.words.get_word_pos() > 0
     }

@@ -4,14 +4,14 @@ use std::cmp::Ordering;
 
 /// What a seat is ranked by.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Standing {
-    /// The round in which it failed, if it did.
+pub(crate) struct RankKey {
+    /// The round in which the seat failed, if it did.
     pub failed_in: Option<u64>,
-    /// What the game or the judge makes of it. Higher is better.
+    /// The seat's points from the game or the judge, turned so that higher is better.
     pub merit: f64,
 }
 
-impl Standing {
+impl RankKey {
     /// A failed seat is below all others. Among failed seats a host's negative score counts first,
     /// and then a later failure is above an earlier one.
     fn compare(self, other: Self) -> Ordering {
@@ -24,7 +24,8 @@ impl Standing {
         }
     }
 
-    /// Its rank from 1 among `all`, which include it, and the share of its rivals that it beat.
+    /// The seat's rank from 1 among `all`, which include the seat, and the share of its rivals that it
+    /// beat.
     pub(crate) fn rank_and_score(self, all: &[Self]) -> (u32, f64) {
         let count = |order| all.iter().filter(|other| self.compare(**other) == order).count();
         let ties = count(Ordering::Equal) - 1;
@@ -40,7 +41,7 @@ mod tests {
     #[test]
     fn failures_rank_last_by_their_round_and_ties_share_a_rank() {
         let all = [(None, 1.0), (Some(7), 9.0), (None, 1.0), (Some(2), 9.0), (None, 5.0)]
-            .map(|(failed_in, merit)| Standing { failed_in, merit });
+            .map(|(failed_in, merit)| RankKey { failed_in, merit });
         assert_eq!(
             all.map(|one| one.rank_and_score(&all)),
             [(2, 0.625), (4, 0.25), (2, 0.625), (5, 0.0), (1, 1.0)]

@@ -69,7 +69,7 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// The cells that break a rule.
     pub offending: Vec<Position>,
-    /// Those of them that the verdict names, if it names only some.
+    /// The offending cells that the verdict names, if it names only some.
     pub named: Vec<Position>,
     /// The cells that came from the case.
     pub given: Vec<Position>,

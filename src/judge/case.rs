@@ -9,20 +9,20 @@ use crate::game::{
 use crate::text::{BYTE_ORDER_MARK, has_utf16_mark, read_file, tidy};
 use crate::transcript::{Bytes, StoredParts};
 
-/// A case with its name and origin. An external game's is any bytes.
+/// A case with its name and origin. The text of an external game's case can be any bytes.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct LoadedCase {
     pub name: String,
     pub text: Bytes,
     pub expected: Option<Vec<u8>>,
-    /// What its transcripts leave to a run's store.
+    /// The parts that lie in a run's store, and that transcripts name by hash.
     pub stored: Option<StoredParts>,
     /// In a later pass, the files that the validator has left in its feedback folder.
     pub feedback: Vec<(PathBuf, Vec<u8>)>,
     pub seed: Option<Seed>,
     pub properties: BTreeMap<String, String>,
     pub notices: Vec<String>,
-    /// Whether the seed had a say in it.
+    /// Whether the case depends on the seed.
     pub is_seeded: bool,
 }
 
@@ -124,7 +124,8 @@ impl LoadedCase {
         Ok(self)
     }
 
-    /// Its seed as a number that every language's integers hold. One that is such a number stays.
+    /// The case's seed as a number that every language's integers hold. A seed that is already such a
+    /// number is kept.
     pub(crate) fn seed_for_judge(&self) -> u32 {
         let seed = self.seed.as_ref().map_or_else(|| self.name.clone(), ToString::to_string);
         seed.parse().ok().filter(|number| *number < 1 << 31).unwrap_or_else(|| {

@@ -5,7 +5,7 @@ use std::io;
 use crate::process::Launcher;
 use crate::transcript::{Bytes, Drawing};
 
-/// A larger one is not kept.
+/// A picture of more bytes than this is not kept.
 const LARGEST: u64 = 2 << 20;
 const MOST_CANDIDATES: usize = 16;
 
@@ -30,7 +30,7 @@ impl Drawings {
         Ok(Self(drawings))
     }
 
-    /// The first that the judge has drawn since.
+    /// The first picture that the judge has drawn since these were listed.
     pub(crate) fn first_new(&self, launcher: &Launcher) -> io::Result<Option<Drawing>> {
         Ok(Self::in_folder(launcher)?.0.into_iter().find(|drawing| !self.0.contains(drawing)))
     }

@@ -19,7 +19,7 @@ pub(crate) struct SeatsWords(Vec<Words>);
 
 #[derive(Clone, Default)]
 struct Words {
-    /// Only the last line is unfinished. All are [squeezed].
+    /// The kept lines, all [squeezed], and then the line that is still being written.
     kept: Vec<u8>,
     line_start: usize,
 }
@@ -62,16 +62,16 @@ impl SeatsWords {
 
 /// What a host's stdout says of its match.
 pub(crate) struct Report {
-    /// The last result that places every seat, or else what is wrong with the last attempt at one.
-    /// An error follows the words "the judge".
+    /// The last result that places every seat, or else what is wrong with the last attempt at one,
+    /// worded to follow "the judge".
     pub placings: Option<Result<Vec<Placing>, String>>,
-    /// If there is no result but JSON that seats wrote too, those seats.
+    /// If the only JSON result was also written by some seats, those seats.
     pub forgers: Vec<usize>,
 }
 
 impl Report {
     pub(crate) fn read(stdout: &str, words: &SeatsWords, objective: Objective) -> Self {
-        /// Each look through a seat's words can take milliseconds.
+        /// The search stops after this many echoed results, since each can take milliseconds to check.
         const MOST_ECHOES: usize = 256;
         let seats = words.0.len();
         let each = format!("{}, one for each seat", plural(seats, "number"));
@@ -114,7 +114,7 @@ enum Candidate<'a> {
     Points(Vec<i64>),
 }
 
-/// The last comes first.
+/// Everything on the host's stdout that could be its result, from the end backwards.
 fn candidates(stdout: &str) -> impl Iterator<Item = Candidate<'_>> {
     let mut start = stdout.len();
     let lines = stdout.split_inclusive('\n').rev().map(move |line| {
@@ -158,7 +158,7 @@ fn by_points(points: &[i64], seats: usize, objective: Objective) -> Option<Vec<P
     (points.len() == seats).then(|| points.iter().map(placing).collect())
 }
 
-/// An error is the key at fault.
+/// Reads the placings from JSON. An error names the key that is at fault.
 fn by_ranks(object: &Value, seats: usize) -> Result<Vec<Placing>, &'static str> {
     let numbers = |key: &'static str| {
         let number = |value: &Value| value.as_f64().or(value.as_bool().map(f64::from));

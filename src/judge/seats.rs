@@ -71,7 +71,7 @@ pub(crate) struct SeatsWire {
 }
 
 impl SeatsWire {
-    /// `seed` is sent first, if there is one.
+    /// Starts the wire with `###Start`, after `###Seed` if there is a `seed`.
     pub(crate) fn new(seats: usize, seed: Option<u32>, lower_wins: bool) -> Self {
         let seed = seed.map(|seed| format!("###Seed {seed}\n")).unwrap_or_default();
         Self {
@@ -107,7 +107,7 @@ impl SeatsWire {
         &self.errors[seat]
     }
 
-    /// Takes the judge's next line, without its `\n`. An error follows the words "the judge".
+    /// Takes the judge's next line, without its `\n`. An error is worded to follow "the judge".
     pub(crate) fn hear(&mut self, line: &[u8], send: &mut [Vec<u8>]) -> Result<(), String> {
         let heard = match command(line) {
             None => self.pass_on(line, send),
@@ -237,7 +237,7 @@ impl SeatedState for SeatsWire {
         Vec::new()
     }
 
-    /// It is also `None` while the judge has yet to say what comes next.
+    /// The turn is also `None` while the judge has yet to say what comes next.
     fn turn(&self) -> Option<usize> {
         Some(self.asked.as_ref()?.0)
     }

@@ -50,7 +50,7 @@ impl RulesByExitCode for Testlib {
                 .rev()
                 .find_map(|line| line.trim().strip_prefix(start))
         };
-        // `_pc(N)` exits with N, which would be read as another verdict.
+        // `_pc(N)` makes the judge exit with N, which would be read as another verdict.
         if after(&format!("partially correct ({code})")).is_some() {
             return Ok(Err("used _pc, which is not supported; give points with quitp".to_owned()));
         }

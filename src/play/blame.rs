@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use super::Player;
-use crate::game::{Outcome, Standing, Style, Verdict};
+use crate::game::{Outcome, RankKey, Style, Verdict};
 use crate::process::{Breach, Ending, Exit, Isolation, Limits};
 use crate::program::{Entry, Unready};
 use crate::text::{last_words, quote, visible_lines};
@@ -16,12 +16,12 @@ pub(super) enum Decision {
     /// The program ended first.
     Exit,
     NoAnswerFile(String),
-    /// It could not be built or started, for this reason.
+    /// The program could not be built or started, for this reason.
     Build(String),
 }
 
 impl Decision {
-    /// An `Err` if the program is not at fault.
+    /// The failure of a program that is not ready, or an `Err` if the program is not at fault.
     pub(super) fn of_unready(unready: Unready) -> io::Result<Self> {
         match unready {
             Unready::BuildFailed(message) => Ok(Self::Build(message)),
@@ -46,7 +46,7 @@ pub(super) struct MoveTimes {
     count: u64,
     first: Duration,
     later: Duration,
-    /// The failure belongs to the last of them, and not to one after it.
+    /// The failure belongs to the last finished move, and not to a move after it.
     is_last_open: bool,
 }
 
@@ -77,10 +77,10 @@ impl MoveTimes {
 pub(super) struct Finish {
     pub failure: Option<Decision>,
     pub moves: MoveTimes,
-    /// Its own time in the move at which it failed.
+    /// The player's own time in the move at which it failed.
     pub failed_move_time: Option<Duration>,
     pub ending: Option<Ending>,
-    /// Its CPU time and its sleep.
+    /// The player's CPU time and sleep together.
     pub own_time: Duration,
     /// The start of what the player wrote and the game never took, quoted.
     pub unread: String,
@@ -106,8 +106,8 @@ impl Finish {
         self.failure.insert(failure).verdict(exit)
     }
 
-    /// `ruled` is what the game or the judge says, which counts unless the player failed.
-    /// `describe` adds the game's details to a failure.
+    /// Puts the player's end into words. `ruled` is what the game or the judge says, which counts
+    /// unless the player failed. `describe` adds the game's details to a failure.
     pub(super) fn into_result(
         self,
         (player, isolation, style): (&Player<'_>, Isolation, Style),
@@ -197,14 +197,14 @@ impl Finish {
     }
 }
 
-/// Whether a program that stops by the wall clock would have had less of the core than its due.
+/// Whether a program that stops by the wall clock would have had too little of the core.
 fn is_starved(ending: Ending, limits: &Limits) -> bool {
     !limits.no_time_limits && ending.wall * 2 > limits.time && ending.kept_waiting * 5 > ending.wall
 }
 
-/// The record of a match, from each seat's name, result and standing.
+/// The record of a match, from each seat's name, result and rank key.
 pub(super) fn record_of_seats(
-    mut results: Vec<(String, SeatResult, Standing)>,
+    mut results: Vec<(String, SeatResult, RankKey)>,
     has_points: bool,
 ) -> Record {
     let is_broken = |result: &(_, SeatResult, _)| result.1.outcome.verdict == Verdict::RefereeError;
@@ -215,13 +215,13 @@ pub(super) fn record_of_seats(
         }
         return Record::alone(result);
     }
-    let standings: Vec<Standing> = results.iter().map(|result| result.2).collect();
-    let seats = results.into_iter().map(|(name, mut result, standing)| {
+    let rank_keys: Vec<RankKey> = results.iter().map(|result| result.2).collect();
+    let seats = results.into_iter().map(|(name, mut result, rank_key)| {
         let rank;
-        (rank, result.outcome.score) = standing.rank_and_score(&standings);
+        (rank, result.outcome.score) = rank_key.rank_and_score(&rank_keys);
         // With rivals, a seat waits for its turn for much of the match in any case.
         result.starved = false;
-        let Standing { failed_in, merit } = standing;
+        let RankKey { failed_in, merit } = rank_key;
         let points = Some(merit).filter(|_| has_points && failed_in.is_none());
         SeatRecord { name, rank, points, merit, failed_in_round: failed_in, result }
     });

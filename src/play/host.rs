@@ -1,4 +1,5 @@
-//! Plays a match whose judge starts the players itself. It gets a stub for each of them.
+//! Plays a match whose judge starts the players itself. The judge is given a stub to start in each
+//! player's place.
 
 use std::io;
 
@@ -7,7 +8,7 @@ use super::relay::{Link, Wiring};
 use super::turns::LiveMatch;
 use super::worker::Room;
 use crate::game::external::ScoreLine;
-use crate::game::{Judge, Objective, Outcome, Standing, Style, Verdict};
+use crate::game::{Judge, Objective, Outcome, RankKey, Style, Verdict};
 use crate::judge::host::{Placing, Report, SeatsWords};
 use crate::judge::relay::{Doubt, Failure, Kind, Opinion, Relay};
 use crate::judge::score::{JudgeOutput, ScoreLines};
@@ -16,7 +17,7 @@ use crate::process::{Exit, Launcher, Process, Roaming, Stub, show_duration};
 use crate::text::plural;
 use crate::transcript::{Fault, Record, Ruling, SeatResult, Writer};
 
-/// How much of the end of its stdout is searched for the result, at least.
+/// At least this much of the end of the host's stdout is searched for the result.
 const KEPT_OUTPUT: usize = 8 << 20;
 
 const FORGED: &str =
@@ -41,7 +42,7 @@ pub(super) fn play<'a>(
             count > crate::process::usable_cores()
         }
     };
-    // A seat may now have this thread's core, and would keep it from passing moves on.
+    // A seat may now be using this thread's core, so the thread is let move to any core that is free.
     let _roaming = (room == Room::Whole).then(Roaming::begin).transpose()?;
     let kind = Kind::Host { do_seats_share_a_core };
     let launch = call.set_up(launcher, &[], Role::Host { seats: count })?;
@@ -71,7 +72,7 @@ pub(super) fn play<'a>(
         }
     };
     let mut wiring = Wiring::new(kind, host, links, writer, &mut overhear);
-    // A host that has been stopped gives no further news, so its last is taken without a wait.
+    // One more step follows the host's end, to take in the last of its output.
     let mut is_last = false;
     while !is_last || wiring.has_running_seat() {
         is_last = wiring.judge.exit().is_some();
@@ -110,9 +111,9 @@ pub(super) fn play<'a>(
 
 /// What a host that has ended has said.
 struct Said {
-    /// An error follows the words "the judge".
+    /// What the host says of each seat, or else what it did wrong, worded to follow "the judge".
     words: Result<Vec<Word>, String>,
-    /// The seats whose own output could be taken for its result.
+    /// The seats whose own output could be taken for the host's result.
     forgers: Vec<usize>,
     ruling: Option<Ruling>,
 }
@@ -205,7 +206,7 @@ fn conclude(
         seats.clone().filter(|seat| seen[*seat].is_none() && !forgers.contains(seat)).count();
     let mut words = match words {
         Ok(words) => words,
-        // The failures may be what the host died of.
+        // The host may have died of a seat's failure, so the failures decide the match.
         Err(_) if living < links.len() => {
             seats.map(|_| Word::plain(Outcome::of_survivor(living))).collect()
         }
@@ -227,10 +228,10 @@ fn conclude(
         let seat = link.seat.number;
         let verdict = seen[seat].unwrap_or(word.outcome.verdict);
         let round = relay.round_of(seat, failures[seat].as_ref());
-        let standing = match verdict {
-            Verdict::Accepted => Standing { failed_in: None, merit: word.merit },
-            Verdict::BuildFailed => Standing { failed_in: Some(0), merit: lowest },
-            _ => Standing { failed_in: Some(round), merit: negative(&word).unwrap_or(lowest) },
+        let rank_key = match verdict {
+            Verdict::Accepted => RankKey { failed_in: None, merit: word.merit },
+            Verdict::BuildFailed => RankKey { failed_in: Some(0), merit: lowest },
+            _ => RankKey { failed_in: Some(round), merit: negative(&word).unwrap_or(lowest) },
         };
         if verdict != Verdict::Accepted {
             writer.failed(seat, verdict)?;
@@ -239,7 +240,7 @@ fn conclude(
         let name = seat.player.program.entry.name.clone();
         let blamed = (seat.player, seat.isolation, Style::Dialogue);
         let result = seat.finish.into_result(blamed, Some(word.outcome), &stderr, |plain| plain);
-        results.push((name, SeatResult { ruling, ..result }, standing));
+        results.push((name, SeatResult { ruling, ..result }, rank_key));
     }
     let mut record = record_of_seats(results, false);
     for (seat, points) in record.seats_mut().iter_mut().zip(points) {

@@ -119,7 +119,7 @@ pub(crate) fn play(
     if let Some(lost) = programs.find_map(LazyProgram::lost_file) {
         record = referee_error(&format!("{} vanished during the run", lost.display()));
     }
-    // More time cannot improve on a plain pass.
+    // A match that already has the full score lost nothing by being starved.
     let Outcome { verdict, score, .. } = *record.outcome();
     let is_pass = verdict == Verdict::Accepted && score == 1.0;
     record.deciding_mut().starved &=

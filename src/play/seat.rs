@@ -13,7 +13,7 @@ use crate::transcript::Writer;
 
 /// How long a program may take to end by itself once its game is over.
 const GRACE: Duration = Duration::from_millis(100);
-/// A flood is on record by its size; its start shows what it was.
+/// How much unread output a transcript keeps. The start is enough to show what a flood was.
 const UNREAD_KEPT: usize = 1 << 20;
 
 /// What a player gave when it was asked, or how it failed.
@@ -25,20 +25,21 @@ pub(super) struct Seat<'a> {
     pub number: usize,
     pub player: &'a Player<'a>,
     pub isolation: Isolation,
-    /// What starts it. That waits for its first turn, so that no start-up is off the clock.
+    /// What is needed to start the program. It starts at its first turn, so that its start-up is on the
+    /// clock.
     unstarted: Option<(&'a Program, &'a mut Launcher)>,
     pub process: Option<Process<'a>>,
-    /// What it has been sent. That is handed over when its turn comes, so that only one seat is on
-    /// the clock at a time.
+    /// What the game has sent to the seat. It is handed over at the seat's turn, so that only one seat
+    /// is on the clock at a time.
     pub input: Vec<u8>,
     pub finish: Finish,
-    /// The bytes of its lines so far.
+    /// How many bytes the game has taken from the program so far.
     written: u64,
-    /// Its own time in the current move, as of its last line.
+    /// The program's own time in the current move, as of its last line.
     move_time: Duration,
-    /// Since when its sleep has been spent waiting for its turn.
+    /// When the program began to wait for its next turn. Its sleep since then is not charged.
     waiting_since: Option<Instant>,
-    /// A limit that it broke out of turn, which counts when its next line is due.
+    /// A limit that the program broke out of turn, which counts when its next line is due.
     broken: Option<Breach>,
 }
 
@@ -73,20 +74,22 @@ impl<'a> Seat<'a> {
         &self.player.settings.limits
     }
 
-    /// Gives it a core of its own, as far as the machine has one for each seat.
+    /// Gives the program a core of its own, as far as the machine has one for each seat.
     pub(super) fn move_apart(&mut self) -> io::Result<()> {
         let cores = self.limits().cores;
         let offset = 1 + self.number * cores as usize;
         self.unstarted.iter_mut().try_for_each(|(_, launcher)| launcher.move_apart(offset, cores))
     }
 
-    /// Starts it in a fresh working folder, unless that has been done. With `case_file`, that is
-    /// its stdin: solutions that were written for other judges ask for the size of their input.
+    /// Starts the program in a fresh working folder, unless it has been started. A `case_file` becomes
+    /// its stdin as a real file, since solutions that were written for other judges ask for the size of
+    /// their input.
     pub(super) fn start(&mut self, opening: &Opening, case_file: Option<&[u8]>) -> Asked<()> {
         self.start_beside(None, opening, case_file)
     }
 
-    /// Beside a `judge`, it starts with no input, and one wait serves both.
+    /// Like [`start`](Self::start). Beside a `judge`, the program starts with no input, and one wait
+    /// then watches both processes.
     pub(super) fn start_beside(
         &mut self,
         judge: Option<&Process<'_>>,
@@ -123,7 +126,7 @@ impl<'a> Seat<'a> {
         Ok(Ok(()))
     }
 
-    /// Waits for its next line, and gives it with its `\n` if it has one.
+    /// Waits for the program's next line, and gives the line with its `\n` if it has one.
     pub(super) fn next_line(
         &mut self,
         writer: &mut Writer<'_>,
@@ -189,7 +192,7 @@ impl<'a> Seat<'a> {
         Ok(Ok(line))
     }
 
-    /// Runs it to its end, and gives all that it wrote as one answer.
+    /// Runs the program to its end, and gives all that it wrote as one answer.
     pub(super) fn whole_answer(
         &mut self,
         opening: &Opening,
@@ -232,7 +235,7 @@ impl<'a> Seat<'a> {
         Ok(Ok(answer))
     }
 
-    /// Notes that its move is complete. All the CPU time that it uses from now on is the next one's.
+    /// Notes that the move is complete. All CPU time from now on is charged to the next move.
     pub(super) fn end_move(&mut self, has_rivals: bool) {
         if let Some(process) = &mut self.process {
             self.finish.moves.add(std::mem::take(&mut self.move_time));
@@ -241,7 +244,7 @@ impl<'a> Seat<'a> {
         }
     }
 
-    /// Measures it while another has the turn, and ends it if it has broken a limit.
+    /// Measures the program while another seat has the turn, and ends it if it has broken a limit.
     pub(super) fn check_out_of_turn(&mut self) -> io::Result<()> {
         let (Some(process), Some(since)) = (&mut self.process, &mut self.waiting_since) else {
             return Ok(());
@@ -255,7 +258,7 @@ impl<'a> Seat<'a> {
         Ok(())
     }
 
-    /// The last check of its resources, when the game is decided.
+    /// Checks the program's resources for the last time, when the game is decided.
     pub(super) fn last_check(&mut self) -> io::Result<Option<Breach>> {
         match (self.broken.take(), &mut self.process) {
             // No further line was due, so none was late.
@@ -265,20 +268,20 @@ impl<'a> Seat<'a> {
         }
     }
 
-    /// Hands over the game's last words, and closes its stdin.
+    /// Hands over the game's last words, and closes the program's stdin.
     pub(super) fn dismiss(&mut self) -> io::Result<()> {
         let Some(process) = &mut self.process else { return Ok(()) };
         process.send(&self.input)?;
         process.close_stdin()
     }
 
-    /// Gives it a moment to end by itself, then ends it.
+    /// Gives the program a moment to end by itself, then ends it.
     pub(super) fn let_go(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
         self.process.iter_mut().try_for_each(|process| process.let_go(GRACE))?;
         self.stop(writer)
     }
 
-    /// Ends it, and records what it wrote that the game never took.
+    /// Ends the program, and records what it wrote that the game never took.
     pub(super) fn stop(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
         let Some(mut process) = self.process.take() else { return Ok(()) };
         self.finish.ending = Some(process.finish()?);
@@ -290,7 +293,7 @@ impl<'a> Seat<'a> {
         writer.unread(self.number, unread)
     }
 
-    /// Ends it for a failure in the move that is due, and gives its verdict.
+    /// Ends the program for a failure in the move that is due, and gives the verdict.
     pub(super) fn fail(
         &mut self,
         failure: Decision,

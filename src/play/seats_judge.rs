@@ -60,9 +60,9 @@ struct RunningJudge<'a> {
     call: Call<'a>,
     stderr: Excerpt,
     last_line: Vec<u8>,
-    /// Since when it has been waiting for a seat.
+    /// When the judge began to wait for a seat.
     waiting_since: Instant,
-    /// What it did in place of giving a result, to follow the words "the judge".
+    /// What the judge did in place of giving a result, worded to follow "the judge".
     fault: Option<String>,
 }
 

@@ -7,7 +7,7 @@ use super::seat::Seat;
 use crate::game::{Arbiter, SeatedState, Style, Verdict};
 use crate::transcript::{Record, Writer};
 
-/// The seats of one match, and its transcript.
+/// A match that is being played: its seats, and the writer of its transcript.
 pub(super) struct LiveMatch<'a, 'w> {
     pub seats: Vec<Seat<'a>>,
     pub writer: &'a mut Writer<'w>,
@@ -33,7 +33,8 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
         Ok(self.into_record(arbiter))
     }
 
-    /// `consult` is called before each turn, for a state that must hear from a judge program.
+    /// Plays turns until the match is over. `consult` is called before each turn, for a state that must
+    /// hear from a judge program.
     pub(super) fn play_turns<S: SeatedState + ?Sized>(
         &mut self,
         arbiter: &mut Arbiter<S>,
@@ -49,7 +50,8 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
             self.pass_on_sent(arbiter)?;
             self.take_turn(seat, arbiter)?;
         }
-        // This comes before the game's last words, since nothing that follows them can undo a win.
+        // Resources are checked before the game's last words are sent, since nothing after those words
+        // may undo a win.
         for seat in &mut self.seats {
             if let Some(breach) = seat.last_check()? {
                 seat.finish.moves.reopen_last();
@@ -125,7 +127,7 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
             let blamed = (seat.player, seat.isolation, arbiter.style());
             let result =
                 seat.finish.into_result(blamed, arbiter.outcome(number), &stderr, describe);
-            (name, result, arbiter.standing(number))
+            (name, result, arbiter.rank_key(number))
         });
         record_of_seats(results.collect(), !arbiter.is_cut_short())
     }

@@ -12,9 +12,9 @@ type Confinement = (Sandbox, bool);
 /// How much of the machine a match has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Room {
-    /// It keeps to its worker's core. If load may have decided it, it is to be played again.
+    /// The match keeps to its worker's core. If load may have decided it, it is to be played again.
     Shared,
-    /// No other match is being played, so a host's seats get a core each. This is its last try.
+    /// No other match is being played, so a host's seats get a core each. The match is not tried again.
     Whole,
 }
 
@@ -39,7 +39,8 @@ impl Worker {
         Ok(&mut self.launchers[found].1)
     }
 
-    /// A launcher for each player, and one for the judge if there is one. That keeps them apart.
+    /// A launcher for each player, and one for the judge if there is one. Separate launchers keep the
+    /// programs from seeing each other.
     pub(super) fn launchers<'s>(
         &mut self,
         players: impl Iterator<Item = &'s Settings>,
@@ -57,7 +58,8 @@ impl Worker {
         Ok((taken, judge))
     }
 
-    /// The position of such a launcher, from `first` on.
+    /// The position of a launcher with this confinement, from `first` on. One is started if there is
+    /// none.
     fn find_or_start(&mut self, first: usize, wanted: Confinement) -> io::Result<usize> {
         if let Some(offset) = self.launchers[first..].iter().position(|one| one.0 == wanted) {
             return Ok(first + offset);
@@ -74,7 +76,7 @@ impl Worker {
         self.launchers.retain(|(_, launcher)| !launcher.is_apart);
     }
 
-    /// After a failure, the next match gets new launchers.
+    /// Drops all launchers after a failure, so that the next match gets new ones.
     pub(super) fn reset(&mut self) {
         self.launchers.clear();
     }

@@ -19,7 +19,7 @@ impl Aliases {
 }
 
 impl Run {
-    /// The same for every report of this folder.
+    /// The aliases, which are the same for every report of this folder.
     fn aliases(&self) -> io::Result<Aliases> {
         let path = self.path.join(KEY);
         let read = || {
@@ -66,7 +66,7 @@ impl Run {
         self.aliases.is_some()
     }
 
-    /// What its plan calls the entrant of this real name.
+    /// What the plan now calls the entrant who has this real name.
     pub(crate) fn published_name<'n>(&'n self, name: &'n str) -> &'n str {
         self.aliases.as_ref().and_then(|aliases| aliases.get(name)).map_or(name, String::as_str)
     }

@@ -29,7 +29,7 @@ pub(super) fn open_baseline(path: &Path, game: &dyn Game) -> Result<Run, InputEr
 /// How many of a benchmark's cases count. Its workers may have played on past a decision.
 pub(crate) type CountedCases = fn(&Run, &BenchPlan) -> usize;
 
-/// How many made cases a baseline has results for that count, from the first on.
+/// How many of a baseline's made cases, from the first on, have results that count.
 pub(super) fn played_cases(baseline: &Run, counted: CountedCases) -> Result<u64, InputError> {
     let task = &baseline.plan.tasks[0];
     let first_gap = baseline.plan.pairings().find(|pairing| !baseline.is_settled(pairing));
@@ -48,10 +48,10 @@ pub(super) fn played_cases(baseline: &Run, counted: CountedCases) -> Result<u64,
 }
 
 impl Run {
-    /// Has a task play the very cases that this run played, in place of those that its seed makes.
+    /// Makes a task play the very cases that this run played, in place of those that its seed makes.
     ///
-    /// A seed may give other cases today, so they are read from the transcripts. A task with another
-    /// seed or other rules gets none, and [`Plan::add_baseline`] then refuses it.
+    /// A seed may give other cases today, so the cases are read from the transcripts. A task with
+    /// another seed or other rules gets none, and [`Plan::add_baseline`] then refuses it.
     pub(super) fn lend_cases(&self, task: &mut Task, plan: &mut Plan) -> Result<(), InputError> {
         let (game, ours, theirs) = (&*task.game, &mut plan.tasks[0], &self.plan.tasks[0]);
         let making = |task: &TaskPlan| {
@@ -78,7 +78,7 @@ impl Run {
         Ok(())
     }
 
-    /// One of a bench's cases, if some transcript of it is as it was written.
+    /// One of a bench's cases, read from any transcript of it that is unchanged.
     fn recorded_case(&self, case: usize) -> Option<LentCase> {
         self.plan.pairings_on(0, case).find_map(|pairing| {
             let played = self.played(self.result_of(&pairing)?).ok()?;
@@ -107,7 +107,7 @@ impl Run {
                 (self.plan.key_of(&pairing), self.plan.tasks[0].names(&pairing.entries));
             let theirs = baseline.played(summary)?;
             let copy = self.baseline_transcript(key);
-            // A transcript that cannot be had costs only its replay.
+            // If the transcript cannot be copied, the result still counts, and only has no replay.
             let _ = baseline.transcript(&theirs).map(|original| link_or_copy(&original, &copy));
             let played = MatchResult { key, entry, transcript: None, ..theirs };
             if self.result_of(&pairing).map(|own| self.played(own)).transpose()?.as_ref()
@@ -143,7 +143,7 @@ fn as_baseline(entry: &EntryPlan) -> EntryPlan {
 }
 
 impl Plan {
-    /// Adds the programs of an earlier bench that this one's are to be held to.
+    /// Adds the programs of an earlier bench, for this bench's programs to be compared with.
     pub(crate) fn add_baseline(&mut self, baseline: &Self) -> Result<(), InputError> {
         let (ours, theirs) = (&mut self.tasks[0], &baseline.tasks[0]);
         if ours.cases() > theirs.cases() || !ours.shares_cases_with(theirs) {
@@ -212,10 +212,10 @@ fn check_same_field(
 }
 
 impl TaskPlan {
-    /// Each program that is held to one of the baseline's, after that one.
+    /// The pairs to compare: a program of the baseline, and then the present program.
     ///
-    /// In a tournament one program's gain is its rivals' loss, so only those that have changed are
-    /// held to it, or else the first.
+    /// In a tournament one program's gain is its rivals' loss, so only the programs that have changed
+    /// are compared, or the first if none has.
     pub(crate) fn baseline_pairs(&self) -> Vec<(usize, usize)> {
         let entry = |position: usize| &self.entries[position];
         let (baselines, programs): (Vec<usize>, Vec<usize>) =

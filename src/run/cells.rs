@@ -62,7 +62,7 @@ impl Run {
         cells
     }
 
-    /// `None` unless the task is a tournament.
+    /// An entry's cell on a case, or `None` unless the task is a tournament.
     fn cell(&self, Place { task, entry, case }: Place) -> Option<&Cell> {
         self.plan.tasks[task].tournament?;
         let tables = self.journal.derived.cells.get_or_init(|| {

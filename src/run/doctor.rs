@@ -16,7 +16,7 @@ pub(crate) struct Finding {
     pub name: String,
     pub works: bool,
     pub detail: String,
-    /// What to do about it, if it does not work.
+    /// What the user can do if the feature does not work.
     pub advice: Option<String>,
 }
 
@@ -37,7 +37,8 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
         let access = Arc::new(Access::new(readable.iter().map(Into::into).collect(), [].iter()));
         let arguments = vec!["sh".into(), "-c".into(), script.into()];
         launcher.fresh_workdir(1 << 20)?;
-        // The variable gives the path a way through the private `/tmp`, so that only Landlock stops it.
+        // A path in a variable stays visible through the private `/tmp`, so only Landlock can stop the
+        // read.
         let environment = vec![("SECRET".to_owned(), secret.path().into())];
         let launch = Launch {
             executable: "/bin/sh".into(),

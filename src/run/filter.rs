@@ -44,21 +44,21 @@ impl Filter {
         self.verdicts.is_empty() || self.verdicts.contains(&verdict)
     }
 
-    /// Whether a match is in it, whatever its verdict.
+    /// Whether the filter covers a match, whatever its verdict.
     pub(super) fn covers(&self, plan: &Plan, task: usize, entries: &[usize]) -> bool {
         let task = &plan.tasks[task];
         self.has_task(&task.name)
             && entries.iter().any(|&entry| self.has_entry(&task.entries[entry].name))
     }
 
-    /// Whether a match has a result, and that is in it.
+    /// Whether a match has a result that passes the filter.
     pub(crate) fn admits_match(&self, run: &Run, pairing: &Pairing) -> bool {
         run.seats_of(pairing).zip(&pairing.entries).any(|(seat, &entry)| {
             self.covers(&run.plan, pairing.task, &[entry]) && self.has_verdict(seat.verdict)
         })
     }
 
-    /// Whether an entry has a result on a case, and that is in it.
+    /// Whether an entry has a result on a case that passes the filter.
     pub(crate) fn admits(&self, run: &Run, place: Place) -> bool {
         self.covers(&run.plan, place.task, &[place.entry])
             && run.result(place).is_some_and(|summary| self.has_verdict(summary.verdict))

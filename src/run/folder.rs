@@ -44,7 +44,7 @@ pub(crate) struct Run {
     pub path: PathBuf,
     pub plan: Plan,
     pub(super) journal: Journal,
-    /// Once its plan has aliases for names, the alias of each real name.
+    /// The alias of each real name, once the plan's names have been replaced by aliases.
     pub(super) aliases: Option<HashMap<String, String>>,
 }
 
@@ -112,7 +112,7 @@ impl Folder {
     }
 }
 
-/// Whether there is nothing, or only what a run leaves that was killed before it had a plan.
+/// Whether the folder is empty, or holds only the leavings of a run that was killed before it had a plan.
 fn is_vacant(path: &Path) -> bool {
     let is_leftover = |entry: fs::DirEntry| {
         entry.file_name() == NEXT_PLAN
@@ -123,7 +123,8 @@ fn is_vacant(path: &Path) -> bool {
     !path.exists() || path.read_dir().is_ok_and(|entries| entries.flatten().all(is_leftover))
 }
 
-/// A writer that was just killed holds its lock a moment longer, so this tries more than once.
+/// Takes the folder's lock. It tries more than once, since a writer that was just killed holds the lock
+/// a moment longer.
 fn lock(file: &File) -> io::Result<bool> {
     for _ in 0..25 {
         match file.try_lock() {
@@ -185,17 +186,17 @@ impl Run {
         path.join(PLAN).exists()
     }
 
-    /// Takes in the results that another process has added since it was opened.
+    /// Takes in the results that another process has added since this run was opened.
     pub(crate) fn catch_up(&mut self) -> io::Result<()> {
         self.journal.catch_up()
     }
 
-    /// Only the plan of a run.
+    /// Reads a run's plan without its journal.
     pub(crate) fn read_plan(path: &Path) -> Result<Plan, InputError> {
         read_plan(path)
     }
 
-    /// Refuses to let a report take the place of anything that an appeal needs.
+    /// Refuses to let a report overwrite one of the run's own files, which an appeal may need.
     pub(crate) fn refuse_own_file(&self, path: &Path) -> Result<(), InputError> {
         let holds_it = |name: &&str| {
             let own = self.path.join(name).canonicalize();
@@ -276,7 +277,7 @@ impl Run {
         self.journal.void(void.map(|pairing| self.plan.key_of(&pairing)).collect())
     }
 
-    /// Notes what this command did, and makes the results last.
+    /// Notes in the plan what this command did, and syncs the results to the disk.
     pub(crate) fn close(&mut self, played: u64, reused: u64) -> io::Result<()> {
         (self.plan.played, self.plan.reused) = (played, reused);
         self.journal.sync()?;

@@ -18,9 +18,9 @@ use crate::text::{last_words, quote};
 
 const ANSWERS: &str = "grades.json";
 
-/// By a hash of the grader, its flags and its input.
+/// The grader's answers, by a hash of the grader, its flags and its input.
 type Answers = BTreeMap<String, Result<Points, String>>;
-/// The points of each group, ending with the whole's, or the judge's error.
+/// The points of each group and then of the whole problem, or the judge's error.
 pub(crate) type GroupPoints = Result<Vec<(String, Points)>, String>;
 
 fn question(rule: &Graded, input: &str) -> String {
@@ -70,13 +70,13 @@ impl Run {
         Ok(Some(root.points(&cases, ask)))
     }
 
-    /// A file that is lost or damaged only means that the grader is asked again.
+    /// Reads the kept answers. If their file is lost or damaged, the grader is just asked again.
     fn answers(&self) -> Answers {
         let bytes = fs::read(self.path.join(ANSWERS)).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
-    /// Asks each package's grader what the results so far call for, and what it failed on before.
+    /// Asks each package's grader every question that the results raise and that has no answer yet.
     pub(super) fn consult_graders(
         &self,
         contest: &Contest,

@@ -8,8 +8,8 @@ use super::plan::Version;
 use super::{Plan, Run, Summary};
 
 impl Plan {
-    /// Continues an earlier plan's history with this one's entries. The note goes to the versions
-    /// that have just come in, or if there are none, to all that play.
+    /// Adds this plan's entries to an earlier plan's history. The note goes to the versions that are
+    /// new, or to all present versions if none is new.
     pub(super) fn continue_history(&mut self, mut history: Vec<Version>, note: Option<&str>) {
         let turn = history.iter().map(|version| version.turn).max().unwrap_or(0) + 1;
         let known: HashMap<_, _> =

@@ -85,8 +85,8 @@ impl Holds {
     }
 }
 
-/// The entries that cannot run, and then the fewest that account for the other broken matches: the
-/// one in most of them first, and on a tie the one that most of them point at.
+/// Holds the entries that cannot run, and then as few others as account for all broken matches. The
+/// entry that is in most broken matches goes first, and on a tie the one that most of them point at.
 fn fewest_to_hold(broken: &[Broken]) -> BTreeMap<usize, Hold> {
     let is_certain = |one: &&Broken| one.entries.len() == 1 || one.hold() == Hold::Unrunnable;
     let owner = |one: &Broken| (one.suspect().unwrap_or(one.entries[0]), one.hold());
@@ -109,7 +109,8 @@ fn fewest_to_hold(broken: &[Broken]) -> BTreeMap<usize, Hold> {
 }
 
 impl Run {
-    /// If a match ended in `referee-error`, whose fault that was. The machine's own has no value.
+    /// Whose fault a match's `referee-error` was. It is `None` for any other match, and `Some(None)`
+    /// for the machine's own fault.
     pub(crate) fn error_of(&self, pairing: &Pairing) -> Option<Option<Fault>> {
         let errors = Some(&self.journal.errors).filter(|errors| !errors.is_empty())?;
         errors.get(&self.plan.key_of(pairing)).copied()

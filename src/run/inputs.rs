@@ -15,21 +15,21 @@ use crate::game::Games;
 use crate::program::{cache_folder, is_leftover};
 use crate::text::{read_file, tidy};
 
-/// The keys of a contest file that name paths or globs which its programs and cases do not show:
-/// what a glob has yet to find, and what is no program or case.
+/// The keys of a contest file that name paths or globs. They are followed besides the programs and the
+/// cases, since a glob may yet find more, and some paths are neither a program nor a case.
 const PATH_KEYS: [&str; 6] =
     ["entries", "submissions", "case-files", "sample-files", "roster", "allow-read"];
-/// Under one file or folder that the contest names.
+/// The most files that are followed under one path that the contest names.
 const MOST_FILES: usize = 50_000;
-/// Their files are made up at each reading.
+/// The kernel makes up these folders' files at each reading, so they always seem to have changed.
 const KERNEL_FOLDERS: [&str; 3] = ["/proc", "/sys", "/dev"];
 
 /// The state of a contest's files, by their names, sizes and times.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Look {
-    /// Any change to what is graded changes this.
+    /// A hash that changes with any change to what is graded.
     pub contents: u64,
-    /// Of the folders that hold its cases, where a new file may or may not matter.
+    /// A hash of the folders that hold the cases, where a new file may or may not matter.
     surroundings: u64,
     /// No folder had too many files to look at.
     pub is_whole: bool,
@@ -44,7 +44,7 @@ pub(crate) struct Inputs<'a> {
     paths: BTreeSet<PathBuf>,
     /// The folders that hold the cases, where a case's answer may yet appear.
     case_folders: BTreeSet<PathBuf>,
-    /// Canonical. Grading itself changes it.
+    /// The build cache's canonical path. It is not followed, since grading itself changes it.
     cache: Option<PathBuf>,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Inputs<'a> {
     }
 
     fn learn(&mut self, contest: &Contest) {
-        // An archive is followed as itself, and not by what has been unpacked from it.
+        // The archive's own file is followed, and not the files that were unpacked from it.
         let is_original =
             |path: &PathBuf| self.cache.as_ref().is_none_or(|cache| !path.starts_with(cache));
         let cases = contest.tasks.iter().flat_map(|task| &task.cases.files);
@@ -107,8 +107,8 @@ impl<'a> Inputs<'a> {
         Look { contents: walk.sum, surroundings: surroundings.finish(), is_whole: walk.is_whole }
     }
 
-    /// The folders and the files that referee itself writes, which may lie in a folder that it
-    /// follows. The server's own output may go to a file.
+    /// The folders and files that referee itself writes, including a file that the server's output goes
+    /// to. They are passed over, since they may lie in a folder that is followed.
     fn outputs(&self, contest_file: &Path) -> Vec<Identity> {
         let usual = [RUNS_FOLDER, TRANSCRIPTS_FOLDER].map(|name| contest_file.with_file_name(name));
         let streams = ["/proc/self/fd/1", "/proc/self/fd/2"].map(PathBuf::from);
@@ -143,7 +143,8 @@ fn identity(file: &Metadata) -> Identity {
     (file.dev(), file.ino())
 }
 
-/// No program can set the time of a file's last change back.
+/// What tells that a file has changed. It includes the time of the last change, which no program can
+/// set back.
 fn stamp(file: &Metadata) -> impl Hash + use<> {
     (file.ino(), file.len(), file.ctime(), file.ctime_nsec())
 }
@@ -176,7 +177,7 @@ impl Walk {
                 continue;
             }
             let mut hasher = DefaultHasher::new();
-            // A folder's own time also changes for a file that is passed over.
+            // A folder's own time is left out, since it also changes for a file that is passed over.
             (&path, own.is_symlink().then(|| stamp(&own)), file.is_file().then(|| stamp(file)))
                 .hash(&mut hasher);
             sum = sum.wrapping_add(hasher.finish());

@@ -39,8 +39,9 @@ impl RecentResults {
         }
     }
 
-    /// Those that a signal may have decided. If it is known to have reached the programs, that is
-    /// all of them: a script goes on without its child, and a solver prints its best so far.
+    /// The results that a signal may have decided. If the signal is known to have reached the programs,
+    /// every recent result is in doubt: a script goes on without its child, and a solver prints its
+    /// best so far.
     pub(super) fn in_doubt(&self, signalled: Instant, is_broadcast: bool) -> Vec<Key> {
         use Verdict::{BadOutput, BuildFailed, Crashed, Quit, RefereeError};
         let recent = self.0.iter().filter(|&&(at, ..)| signalled <= at + Self::MOMENT);
@@ -60,12 +61,13 @@ pub(super) fn could_be_collateral(played: &MatchResult) -> bool {
     })
 }
 
-/// The source files that matches read where their author keeps them, as they were before the first.
+/// The source files that are played in place and not from a copy, with their state before the first
+/// match.
 ///
-/// A match that is played after an edit would give another program's result under the old one's key.
+/// A match that is played after an edit would put another program's result under the old program's key.
 pub(super) struct LiveFiles(Vec<(PathBuf, Option<Stamp>)>);
 
-/// A file's inode and the time of its last change, which even putting the old contents back moves.
+/// A file's inode and the time of its last change. That time moves even if the old contents are put back.
 type Stamp = (u64, i64, i64);
 
 impl LiveFiles {

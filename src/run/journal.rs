@@ -43,7 +43,7 @@ pub(crate) struct MatchResult {
 pub(crate) struct Stored {
     /// Relative to the folder.
     pub path: String,
-    /// BLAKE3, of the file as it is.
+    /// The BLAKE3 hash of the compressed file.
     pub hash: String,
 }
 
@@ -60,7 +60,7 @@ pub(crate) struct Summary {
     pub is_starved: bool,
     /// In a match of several seats, from 1 for the best.
     pub rank: u8,
-    /// Which seat it is of, if not of the whole match.
+    /// The seat that the summary is of, unless it is of the whole match.
     seat: Option<u8>,
     offset: u64,
     length: u32,
@@ -71,7 +71,8 @@ impl Summary {
         self.seat.map(usize::from)
     }
 
-    /// What leads to the same line of the journal, with all of its seats.
+    /// The same summary, but leading to the whole match's line in the journal and not to one seat's
+    /// result.
     pub(crate) fn of_whole_match(&self) -> Self {
         Self { seat: None, ..*self }
     }
@@ -80,20 +81,20 @@ impl Summary {
 /// An entry's matches on one case of a tournament.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Cell {
-    /// Its own seat in each that has a result.
+    /// The entry's own seat in each match that has a result.
     pub(super) results: Vec<Summary>,
-    /// How many the plan has.
+    /// How many matches the plan has for the cell.
     pub(super) due: usize,
-    /// Its worst result with the mean score of all, once all are played.
+    /// The entry's worst result, with the mean score of all its matches, once all are played.
     pub whole: Option<Summary>,
 }
 
 #[derive(Default)]
 struct Slot {
-    /// How many results it has had, which numbers its transcripts.
+    /// How many results the match has had, which numbers its transcripts.
     attempts: u32,
     current: Option<Summary>,
-    /// Those of its seats, if it had several.
+    /// The summary of each seat, if the match had several.
     seats: Box<[Summary]>,
 }
 
@@ -108,7 +109,7 @@ pub(super) struct Derived {
 pub(super) struct Journal {
     file: File,
     slots: HashMap<Key, Slot>,
-    /// The length of its whole lines. A killed writer can leave part of one more.
+    /// The length of the file's whole lines. A killed writer can leave part of one more.
     length: u64,
     /// How many lines have been read.
     lines: usize,
@@ -117,7 +118,8 @@ pub(super) struct Journal {
     pub derived: Derived,
     /// The numbers of the lines that could not be read.
     pub damaged: Vec<usize>,
-    /// Those of the results that replace one that was not set aside, which no referee writes.
+    /// The numbers of the lines whose result replaces one that was not set aside. No referee writes
+    /// such a line.
     pub usurping: Vec<usize>,
 }
 
@@ -162,7 +164,8 @@ impl Journal {
         self.slots.get(&key)?.current.as_ref()
     }
 
-    /// The results of a match's `count` seats. A `referee-error` may have none, and is then each seat's.
+    /// The results of a match's `count` seats. A `referee-error` has no seats of its own, and is then
+    /// given as the result of each.
     pub(super) fn seats(&self, key: Key, count: usize) -> impl Iterator<Item = Summary> {
         let slot = self.slots.get(&key).and_then(|slot| Some((slot.current?, &slot.seats)));
         slot.into_iter().flat_map(move |(whole, seats)| {
@@ -186,7 +189,7 @@ impl Journal {
         self.slots.get(&key).map_or(0, |slot| slot.attempts)
     }
 
-    /// The line of a summary. For that of one seat, the result is that seat's.
+    /// Reads the journal's line for a summary. If the summary is of one seat, so is the result.
     pub(super) fn played(&self, summary: &Summary) -> io::Result<MatchResult> {
         let mut bytes = vec![0; summary.length as usize];
         self.file.read_exact_at(&mut bytes, summary.offset)?;

@@ -14,7 +14,7 @@ impl Key {
         Self::from(hasher)
     }
 
-    /// Stored runs find their matches by this, so it can never change.
+    /// Hashes more bytes into the key. Stored runs find their matches by this, so it can never change.
     pub(super) fn and(self, more: &[u8]) -> Self {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&self.0).update(more);

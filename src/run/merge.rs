@@ -91,9 +91,9 @@ fn refuse_lost_transcripts(shard: &Run) -> Result<(), Error> {
 }
 
 impl Run {
-    /// Makes way for the results that shards have got since an earlier merge into this folder.
+    /// Sets aside each result that a shard has played again since an earlier merge into this folder.
     fn set_aside_what_was_played_again(&mut self, shards: &[Self]) -> io::Result<()> {
-        // No two plays of a match take the same microseconds.
+        // Two plays of a match are told apart by their times, which never agree to the microsecond.
         let identity = |played: &MatchResult| {
             (
                 played.key,
@@ -161,7 +161,7 @@ impl Run {
     pub(super) fn collect_shards(&mut self) -> Result<(), Error> {
         let shards = self.path.join(SHARDS);
         for shard in shards.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-            // Claiming it refuses one that a task is still writing.
+            // Claiming the shard fails if a task is still writing it.
             if let Some(plan) = Folder::claim(&shard)?.earlier {
                 let has_finished = plan.played > 0;
                 self.take_from(&Self::open(&shard)?, |played| {
@@ -169,7 +169,7 @@ impl Run {
                 })?;
                 self.journal.sync()?;
             }
-            // Renamed first, so that a kill cannot leave half a run folder.
+            // The shard is renamed before it is removed, so that a kill cannot leave half a run folder.
             let spent = self.path.join(".collected");
             let _ = fs::remove_dir_all(&spent);
             fs::rename(shard, &spent).and_then(|()| fs::remove_dir_all(&spent))?;

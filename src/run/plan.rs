@@ -21,11 +21,11 @@ pub(super) const VERSION: u64 = 2;
 pub(crate) struct Plan {
     pub format: String,
     pub version: u64,
-    /// The version of the referee that wrote it.
+    /// The version of the referee that wrote the plan.
     pub referee: String,
     pub name: String,
     pub seed: Seed,
-    /// The seed that was drawn for this folder, which outlasts a command with another.
+    /// The seed that was drawn for this folder. It is remembered even after a command with another seed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drawn_seed: Option<Seed>,
     pub tasks: Vec<TaskPlan>,
@@ -54,7 +54,8 @@ pub(crate) struct Version {
     pub date: String,
     pub note: Option<String>,
     pub commit: Option<String>,
-    /// Rises each time that a version takes another's place, so going back to an old one counts.
+    /// A counter that rises whenever one version replaces another, so that a return to an old version
+    /// makes it the latest.
     pub turn: u64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_warm: bool,
@@ -82,7 +83,7 @@ pub(crate) struct TaskPlan {
     pub(super) matches_per_case: OnceLock<usize>,
     pub bonuses: Vec<u64>,
     pub varying_detail: Option<String>,
-    /// These cases come first.
+    /// The cases from files, which come before the generated ones.
     pub files: Vec<FilePlan>,
     /// The root of a scoring problem's groups.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -107,12 +108,12 @@ fn zero_to_one() -> [Option<f64>; 2] {
 pub(crate) struct FilePlan {
     pub name: String,
     pub key: Key,
-    /// Entrants may see it.
+    /// Entrants may see the case.
     pub is_sample: bool,
     /// The names in `store/` of its file and then of its answer.
     #[serde(default)]
     pub hashes: Vec<String>,
-    /// The seed that it is, or was made from.
+    /// The seed that the case consists of, or was made from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
 }
@@ -123,7 +124,7 @@ pub(crate) struct EntryPlan {
     /// As the user named it.
     pub given: String,
     pub key: Key,
-    /// Of its contents, as its transcripts record it.
+    /// The hash of the entry's contents, as its transcripts record it.
     pub hash: String,
     pub language: Option<String>,
     /// The size of its source, under golf scoring.
@@ -131,21 +132,22 @@ pub(crate) struct EntryPlan {
     pub expect: Option<Expectation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub author: Option<Author>,
-    /// Each choice that was made in reading it.
+    /// Each choice that was made in reading the entry.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    /// Of its code alone, which identical entries share.
+    /// The hash of the entry's code alone, which identical entries share.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code_hash: Option<String>,
-    /// It was forked from a warm interpreter.
+    /// The entry was forked from a warm interpreter.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_warm: bool,
     /// Its results were copied from the run that `--baseline` named.
     pub is_baseline: bool,
-    /// In a tournament, what its rivals are drawn by: a hash of its name, which reports may change.
+    /// In a tournament, the hash of the entry's name that its rivals are drawn by. It is stored because
+    /// reports may change the name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lot: Option<Key>,
-    /// What `allow-read` opened to it.
+    /// What `allow-read` opened to the entry.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allow_read: Vec<String>,
 }
@@ -216,7 +218,8 @@ impl TaskPlan {
         };
         let drawn_from = match tournament.rivals {
             _ if tournament.varies_by_case() => Some(Some(self.case_key(case))),
-            // Where no case needs the seed, it is not kept from one command to the next.
+            // A seed that no case needs is not kept from one command to the next, so the draw must not
+            // use it.
             Rivals::Opponents(_) => Some((self.generated > 0).then_some(self.generated_key)),
             _ => None,
         };

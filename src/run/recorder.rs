@@ -51,9 +51,9 @@ impl Destination {
 
 /// What has become of a match's transcript.
 pub(super) enum Transcript {
-    /// It is in its file, if it is one to keep.
+    /// The transcript is in its file, or was not one to keep.
     Done(Option<Stored>),
-    /// It is to be kept, and was so short that it is still in memory.
+    /// The transcript is to be kept, and is so short that it is still in memory.
     Short(Vec<u8>),
 }
 
@@ -91,7 +91,8 @@ impl Recorder {
         let mut draft = Draft { short: Some(Vec::new()), encoder };
         let is_kept = |record: &Record| match record.outcome().verdict {
             Verdict::Accepted => keep == Keep::All,
-            // The transcript itself may be what failed.
+            // A `referee-error` with no program or judge to look into may be a failure to write this
+            // very transcript.
             Verdict::RefereeError => {
                 record.deciding().exit.is_some()
                     || matches!(
@@ -115,7 +116,7 @@ impl Recorder {
         Ok((result?, none))
     }
 
-    /// Writes a transcript that is still in memory. If that fails, so has the match.
+    /// Writes a transcript that is still in memory. If that fails, the match becomes a `referee-error`.
     pub(super) fn store(
         &mut self,
         destination: Option<&Destination>,
@@ -173,7 +174,8 @@ impl<E: Write> Write for Draft<E> {
     }
 }
 
-/// A file that is created by its first byte, so that a short transcript that is not kept costs none.
+/// A file that is created only when its first byte is written, so that a short transcript that is not
+/// kept never makes one.
 struct LateFile {
     path: PathBuf,
     file: Option<File>,

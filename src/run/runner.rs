@@ -147,7 +147,8 @@ async fn play<S: Schedule>(
 /// A match as its worker hands it in.
 type Played<T> = (Job<T>, (Record, Transcript));
 
-/// Each match holds it for reading, and one that needs the machine to itself for writing.
+/// A lock that each match holds for reading. A match that needs the machine to itself holds it for
+/// writing.
 type Machine = RwLock<()>;
 
 /// Plays a match, and once more while no other is played if load may have decided it.
@@ -202,7 +203,7 @@ fn work<S: Schedule>(
         }
         let mut played =
             played.unwrap_or_else(|error| (referee_error(&error), Transcript::Done(None)));
-        // A runner that has a core to itself and keeps up stores the transcript meanwhile.
+        // The worker stores the transcript itself, unless the runner has a spare core and is keeping up.
         if !has_spare_core || results.capacity() < BACKLOG - LARGEST_BATCH {
             let (record, stored) = tools.1.store(job.transcript.as_ref(), played);
             played = (record, Transcript::Done(stored));

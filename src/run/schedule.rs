@@ -11,12 +11,12 @@ use crate::process::Interrupt;
 use crate::transcript::Record;
 
 pub(crate) trait Schedule: Send + 'static {
-    /// What it knows one of its matches by.
+    /// What the schedule identifies one of its matches by.
     type Ticket: Send + 'static;
     /// What the runner's client hears of a match that has ended.
     type News: Send + 'static;
 
-    /// The log's span for all of its matches.
+    /// The log's span around all of the schedule's matches.
     fn span(&self) -> tracing::Span {
         tracing::debug_span!("run")
     }
@@ -27,7 +27,7 @@ pub(crate) trait Schedule: Send + 'static {
     /// Takes the results one at a time, in the order in which they come. An error ends the play.
     fn record(&mut self, played: Finished<Self::Ticket>) -> io::Result<Self::News>;
 
-    /// Comes last, whether or not the play was interrupted.
+    /// Is called last, whether or not the play was interrupted.
     fn end(&mut self, _: &Interrupt) -> io::Result<()> {
         Ok(())
     }

@@ -27,7 +27,8 @@ pub(crate) struct RunOptions {
     pub seed: Option<Seed>,
     pub jobs: usize,
     pub keep: Keep,
-    /// With `is_fresh` it chooses what is played again, and without it all that is played.
+    /// With `is_fresh`, the filter chooses what is played again. Without it, the filter chooses all
+    /// that is played.
     pub filter: Filter,
     pub is_fresh: bool,
     /// Whether the results of command lines are reused too.
@@ -80,7 +81,7 @@ pub(crate) struct Session {
     stop_rule: Option<StopRule>,
     recent: RecentResults,
     is_slurm_task: bool,
-    /// For each task, those of its entries and then those of its judges.
+    /// For each task, the live files of its entries and then those of its judges.
     live_files: Vec<Vec<LiveFiles>>,
     host: String,
     played: u64,
@@ -140,7 +141,8 @@ impl Session {
         }
         let mut session = Self::new(Arc::new(contest), run, (store, options.keep), is_due);
         session.is_slurm_task = whole.is_some();
-        // What plays in place is watched from now on, which leaves the time since it was hashed.
+        // Files that are played in place are watched from now on. This check covers the time since they
+        // were hashed.
         for task in &session.contest.tasks {
             let programs = task.programs().enumerate();
             let mut changed =
@@ -226,7 +228,7 @@ impl Session {
         Ok(())
     }
 
-    /// Notes what it did, and makes the results last.
+    /// Notes in the plan what the session did, and syncs the results to the disk.
     pub(crate) fn close(mut self, interrupt: &Interrupt) -> io::Result<Run> {
         let _run = self.span().entered();
         self.run.log_holds();
@@ -316,7 +318,8 @@ impl Schedule for Session {
     }
 
     fn end(&mut self, interrupt: &Interrupt) -> io::Result<()> {
-        // Slurm signals the deepest process first, so a launcher can be gone before its turn comes.
+        // Slurm signals the deepest process first, so a launcher can be gone before the referee gets
+        // its own signal.
         let is_broadcast = self.is_slurm_task || interrupt.is_broadcast();
         if is_broadcast {
             self.recent.wait_for(interrupt);
@@ -327,7 +330,7 @@ impl Schedule for Session {
 }
 
 impl Request {
-    /// A task of a Slurm array is given the `whole` run that it is a part of.
+    /// Makes the plan. A task of a Slurm array is given the `whole` run that it is a part of.
     fn plan(
         &mut self,
         options: &RunOptions,
@@ -335,7 +338,8 @@ impl Request {
         interrupt: &Interrupt,
         notify: Notify<'_>,
     ) -> Result<Plan, Error> {
-        // Shards whose cases need no seed must still agree on one. It never stands in for a drawn one.
+        // Shards whose cases need no seed must still agree on one, so they use the empty seed. It is
+        // never remembered in place of a drawn seed.
         let no_seed = Seed::new("");
         if options.seed.as_ref() == Some(&no_seed) {
             return Err(InputError::new("--seed is empty; is a variable not set?").into());

@@ -7,14 +7,15 @@ use super::{Notify, Place, Run};
 use crate::contest::Contest;
 use crate::process::{Interrupt, show_duration};
 
-/// With fewer cases, there is too little to gain to be worth a trial.
+/// With fewer cases than this, a warm start gains too little to be worth trying.
 const WORTH_A_TRIAL: usize = 20;
 
 /// The CPU time that each cold program takes to start, if it could run warm.
 pub(crate) struct StartUps(Vec<(String, Duration)>);
 
 impl StartUps {
-    /// Tries each Python program. With `is_wanted`, those that can run warm then do.
+    /// Measures the start of each Python program. With `is_wanted`, those that can run warm are set to
+    /// do so.
     pub(super) fn try_each(
         contest: &mut Contest,
         is_wanted: bool,

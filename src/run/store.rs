@@ -40,7 +40,7 @@ pub(super) fn place_of(task: &str, program: &Entry) -> io::Result<Option<String>
     Ok(program.contents_hash()?.map(|hash| format!("{task}/{name}-{hash:.DIGITS$}")))
 }
 
-/// Whether a program's copy still holds what its name says.
+/// Whether a program's copy still has the hash that ends its name.
 fn is_intact(copy: &Path) -> bool {
     hash_of_copy(copy)
         .is_ok_and(|hash| copy.to_string_lossy().ends_with(&format!("-{hash:.DIGITS$}")))
@@ -98,7 +98,8 @@ impl Store {
                         continue;
                     }
                 }
-                // The judges come last. They have what the task's entries have.
+                // The judges come after the entries, and may see around them if any entry of the task
+                // may.
                 let sees_around =
                     sees_around.get(at).copied().unwrap_or(sees_around.contains(&true));
                 program.play_from(&copy.canonicalize()?, sees_around, &contest.builder.hidden)?;
@@ -176,7 +177,8 @@ impl Store {
         put().map_err(|error| unwritable(&path, error))
     }
 
-    /// Makes a program's copy whole or not at all, and says whether it holds what its name says.
+    /// Makes a program's copy whole or not at all, and says whether the copy has the hash that ends its
+    /// name.
     fn fill(&self, copy: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<bool> {
         if is_intact(copy) {
             return Ok(true);

@@ -105,7 +105,8 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
     Ok(audit)
 }
 
-/// Whether there is a whole transcript here with another outcome. A killed run can leave a part.
+/// Whether there is a whole transcript here with another outcome. A part of one, which a killed run can
+/// leave, contradicts nothing.
 fn contradicts(path: &Path, played: &MatchResult, games: &Games) -> bool {
     let read = || {
         let mut reader = Reader::open(path).ok()?;

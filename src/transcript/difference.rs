@@ -1,17 +1,18 @@
-//! Where two players' moves part.
+//! Finds the first move in which two players differ.
 
 use super::{Event, Header, Reader, Record, Unreadable};
 
 /// All that the game took from a player.
 pub(crate) struct RecordedMoves {
     pub header: Header,
-    /// Joined, because an external game's arrive in pieces that depend on timing.
+    /// All received bytes joined, because under an outside judge they arrive in pieces that depend on
+    /// timing.
     written: Vec<u8>,
     pub record: Option<Box<Record>>,
     pub cut: Option<Unreadable>,
 }
 
-/// The first line that two players wrote differently. `None` is a player that had stopped.
+/// The first line that two players wrote differently. A side is `None` if that player had stopped.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Difference<'a> {
     /// From 1.
@@ -39,7 +40,8 @@ impl RecordedMoves {
         lines.map(|line| line.strip_suffix(b"\n").unwrap_or(line))
     }
 
-    /// Nothing is known of a player past a cut, so nothing differs there.
+    /// The first line that differs. Nothing is known past the end of a transcript that is cut short, so
+    /// no difference is reported there.
     pub(crate) fn first_difference<'a>(&'a self, new: &'a Self) -> Option<Difference<'a>> {
         let (mut recorded_lines, mut new_lines) = (self.lines(), new.lines());
         for number in 1.. {

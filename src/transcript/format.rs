@@ -145,7 +145,7 @@ impl Header {
     }
 }
 
-/// Which program played. It is a record only, and never run.
+/// Which program played. Nothing that is named here is ever run.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub name: String,
@@ -153,12 +153,12 @@ pub(crate) struct Identity {
     pub given: String,
     /// What was run, without the game's own arguments.
     pub command: Vec<String>,
-    /// BLAKE3, of its contents.
+    /// The BLAKE3 hash of the program's contents.
     pub hash: String,
     /// The variables of `--env`, each with a hash of its value.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
-    /// It was forked from a warm interpreter, so its start is not in its times.
+    /// The program was forked from a warm interpreter, so its times leave out its start.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub warm: bool,
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{Bytes, Event};
 
-/// The event of a line that is just as the writer spells it, in plain ASCII. Any other line is
-/// left to the JSON parser.
+/// The event of a line that is in plain ASCII and spelled exactly as the writer spells it. Any other
+/// line is left to the JSON parser.
 pub(super) fn event(line: &[u8]) -> Option<Event> {
     let line = line.strip_suffix(b"}\n")?;
     if let Some(rest) = line.strip_prefix(b"{\"sent\":\"") {

@@ -31,9 +31,9 @@ pub(crate) struct Reader<'a> {
     seat: usize,
     buffer: Vec<u8>,
     has_ended: bool,
-    /// Whether a line may still stand for the case, which one line at most does.
+    /// Whether a line may still stand for the stored case. At most one line does.
     has_stored_case: bool,
-    /// Why it has no result, where that is known better than from its lines.
+    /// Why the transcript has no result, if the caller knows that better than its lines show.
     known_cut: Option<Unreadable>,
 }
 
@@ -51,7 +51,7 @@ struct Line {
     /// From 1.
     seat: Option<usize>,
     us: Option<u64>,
-    /// With an empty `sent`, which then stands for the whole case.
+    /// The length of a stored case. The empty `sent` beside it then stands for the whole case.
     case_bytes: Option<usize>,
     #[serde(default)]
     after: u64,
@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
         Ok(self)
     }
 
-    /// Leaves out of the header what is in a run's store.
+    /// Opens a transcript without reading the parts of its case that lie in a run's store.
     pub(crate) fn without_store(source: impl Read + 'a) -> Result<Self, InputError> {
         let mut plain = BufReader::with_capacity(64 << 10, source);
         let is_packed = plain.fill_buf().map_err(InputError::unreadable)?.starts_with(&ZSTD_MAGIC);
@@ -259,7 +259,7 @@ fn header(line: &[u8]) -> Result<Header, InputError> {
     }
 }
 
-/// serde_json counts lines within the one line that it was given.
+/// An error without its position, which serde_json counts within the one line that it was given.
 fn without_position(error: &serde_json::Error) -> String {
     let text = error.to_string();
     crate::text::visible(text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::game::{Outcome, Standing, Verdict};
+use crate::game::{Outcome, RankKey, Verdict};
 use crate::process::{Breach, Exit, Isolation};
 use crate::text::visible;
 
@@ -80,7 +80,7 @@ pub(crate) struct SeatRecord {
     /// The game's or the judge's own points, if it gave any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,
-    /// The rank follows from this and `failed_in_round`. See [`Standing`].
+    /// The rank follows from this and `failed_in_round`. See [`RankKey`].
     pub merit: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failed_in_round: Option<u64>,
@@ -89,8 +89,8 @@ pub(crate) struct SeatRecord {
 }
 
 impl SeatRecord {
-    pub(crate) fn standing(&self) -> Standing {
-        Standing { failed_in: self.failed_in_round, merit: self.merit }
+    pub(crate) fn rank_key(&self) -> RankKey {
+        RankKey { failed_in: self.failed_in_round, merit: self.merit }
     }
 }
 
@@ -244,7 +244,7 @@ impl Record {
         Self { seats, deciding: failed.unwrap_or(0), summary }
     }
 
-    /// The same match with this seat's result standing for it, as the seat's owner is shown it.
+    /// The same match with this seat's result rank_key for it, as the seat's owner is shown it.
     pub(crate) fn seen_from(self, seat: usize) -> Self {
         Self { deciding: seat, summary: None, ..self }
     }

@@ -1,4 +1,4 @@
-//! Runs a transcript's game beside it, for what the viewers draw.
+//! Plays a transcript's moves through its game, so that the viewers can draw them.
 
 use super::Header;
 use crate::game::{

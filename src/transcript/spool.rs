@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-/// Writes to both. Only the first one's failure counts.
+/// Writes to two writers. A failure of the second one is ignored.
 pub(crate) struct Tee<A, B>(pub A, pub B);
 
 impl<A: Write, B: Write> Write for Tee<A, B> {
@@ -29,7 +29,8 @@ pub(crate) fn spool() -> io::Result<(impl Write, impl Read + Send + 'static)> {
 
 struct Inlet {
     file: File,
-    /// `None` after a failed write, so that the reader finds an end and never a gap.
+    /// Wakes the reader. It is dropped after a failed write, so that the reader finds an end and never
+    /// a gap.
     bell: Option<SyncSender<()>>,
 }
 

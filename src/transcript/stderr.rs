@@ -11,11 +11,11 @@ const END_OF_A_MATCH: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Stderr {
-    /// The `after` of the latest move that wrote.
+    /// How many lines had been received when stderr was last written, which identifies that move.
     after: u64,
     /// How much of that move's start has been kept.
     head_length: usize,
-    /// What is kept unless later bytes push it out.
+    /// The end of the move's stderr, which is kept unless later bytes push it out.
     tail: VecDeque<Chunk>,
     tail_length: usize,
     /// How many bytes were pushed out of the tail.
@@ -27,9 +27,9 @@ pub(super) struct Stderr {
 }
 
 pub(super) struct Chunk {
-    /// How many lines had been received when it was written.
+    /// How many lines had been received when the chunk was written.
     pub after: u64,
-    /// How many bytes were dropped just before it.
+    /// How many bytes were dropped just before the chunk.
     pub skipped: u64,
     pub bytes: Vec<u8>,
 }

@@ -9,7 +9,7 @@ use crate::text::{InputError, read_file};
 pub(crate) const STORE: &str = "store";
 
 impl Header {
-    /// Adds the case and its answer, or for those that are stored, their hashes.
+    /// Adds the case and its answer. A part that is in a run's store is named by its hash instead.
     pub(crate) fn with_case(
         self,
         case: &[u8],
@@ -27,7 +27,7 @@ impl Header {
         }
     }
 
-    /// Reads its stored parts back from the store of the run that the `transcript` lies in.
+    /// Reads the stored parts back from the store of the run that the `transcript` lies in.
     pub(super) fn make_whole(&mut self, transcript: Option<&Path>) -> Result<(), InputError> {
         let Some(stored) = self.stored.take() else { return Ok(()) };
         let real = transcript.and_then(|path| path.canonicalize().ok()).unwrap_or_default();

@@ -50,7 +50,8 @@ impl Sizes {
                     let window = 1 << LARGEST_WINDOW_LOG;
                     return Err(too_large("its zstd window", window));
                 }
-                // The reader reports a cut or damage, with its line. It may first read this far.
+                // The reader will report the cut or the damage with its line, and reads no further than
+                // this.
                 Err(_) => return Ok(sizes),
             };
             if sizes.whole == 0 {

@@ -6,18 +6,21 @@ use super::lateness::{Doubt, Move};
 use super::{SeatLook, Used};
 use crate::process::{Breach, Exit, Limits};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Stage {
+    #[default]
     Unstarted,
     Running,
     Ended { exit: Exit, at: Duration },
 }
 
 /// How far a host's closing of a seat's stdin has got.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) enum Stdin {
+    #[default]
     Open,
-    /// The seat is not shown it yet. These are its own time and the host's at that moment.
+    /// The seat has not been shown the end of file yet. The times are the seat's and the host's own, at
+    /// the moment of closing.
     Closing {
         own: Duration,
         hosts: Duration,
@@ -33,89 +36,62 @@ pub(super) struct EndOfFile {
     pub was_host_asleep: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Account {
     pub limits: Limits,
     pub stage: Stage,
-    /// The first limit that it broke.
+    /// The first limit that the seat broke.
     pub overrun: Option<Breach>,
-    /// The last look at it, with its use as of its last line if that came later.
+    /// The last look at the seat. Its `used` is brought up to date by each line that the seat writes.
     pub look: SeatLook,
-    /// Sleep that is its own, unless it turns out to have been a wait for the judge.
+    /// Recent sleep that is charged to the seat, unless it turns out to have been a wait for the judge.
     pub held_open: Duration,
 
-    /// How often it has begun to answer, which is the round that it has reached.
+    /// How often the seat has begun to answer, which is the round that it has reached.
     pub answers: u64,
-    /// It has written no line since its last input.
+    /// The seat has written no line since its last input.
     pub owes_answer: bool,
-    /// When it got the first input that it has not answered.
+    /// When the seat got the first input that it has not answered.
     pub owes_since: Duration,
     pub sent_at: Option<Duration>,
     pub wrote_at: Option<Duration>,
     pub current: Move,
-    /// The worst that its earlier moves have given rise to.
+    /// The gravest doubt that any of the seat's earlier moves has raised.
     pub doubt: Doubt,
-    /// How long the last of its earlier answers that came too late took.
+    /// How long the seat took for the latest earlier answer that came too late.
     pub late_by: Option<Duration>,
 
-    /// It was found in a read with all its input taken, and no byte has moved since.
+    /// The seat was found in a read with all its input taken, and no byte has moved since.
     pub is_waiting: bool,
     /// The judge can do nothing until this seat writes, so all its sleep is its own.
     pub is_awaited: bool,
     pub is_clogged: bool,
 
-    /// The host's next step may depend on it.
+    /// The host's next step may depend on this seat's answer.
     pub is_due: bool,
-    /// A tick has just found it on a core, or waiting for one.
+    /// A tick has just found the seat on a core, or waiting for one.
     pub is_found_at_work: bool,
-    /// It has been found at work out of turn.
+    /// The seat has been found computing out of turn.
     pub is_restless: bool,
     pub is_paused: bool,
     pub paused_for: Duration,
 
     pub stdin: Stdin,
-    /// Its own time when the host let go of it.
+    /// The seat's own time when the host let go of it.
     pub released_at: Option<Duration>,
-    /// It ended on an end of file that may have come of the host's own death.
+    /// The seat ended on an end of file that the host's own death may have caused.
     pub is_orphaned: bool,
-    /// When the judge could first tell that it would write no more.
+    /// When the judge could first tell that the seat would write no more.
     pub silent_since: Option<Duration>,
-    /// The game went on after its end: a rival was asked, and answered.
+    /// The game went on after the seat had ended: a rival was asked, and answered.
     pub is_outlived: bool,
-    /// It was ended on suspicion of holding the host up, and the host took no notice.
+    /// The seat was ended on suspicion of holding the host up, but the host stayed stuck.
     pub is_acquitted: bool,
 }
 
 impl Account {
     pub(super) fn new(limits: Limits) -> Self {
-        Self {
-            limits,
-            stage: Stage::Unstarted,
-            overrun: None,
-            look: SeatLook::default(),
-            held_open: Duration::ZERO,
-            answers: 0,
-            owes_answer: true,
-            owes_since: Duration::ZERO,
-            sent_at: None,
-            wrote_at: None,
-            current: Move::default(),
-            doubt: Doubt::None,
-            late_by: None,
-            is_waiting: false,
-            is_awaited: false,
-            is_clogged: false,
-            is_due: false,
-            is_found_at_work: false,
-            is_restless: false,
-            is_paused: false,
-            paused_for: Duration::ZERO,
-            stdin: Stdin::Open,
-            released_at: None,
-            is_orphaned: false,
-            silent_since: None,
-            is_outlived: false,
-            is_acquitted: false,
-        }
+        Self { limits, owes_answer: true, ..Self::default() }
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -130,35 +106,37 @@ impl Account {
         if let Stage::Ended { at, .. } = self.stage { Some(at) } else { None }
     }
 
-    /// Whether it has ended by an overrun or a failing exit.
+    /// Whether the seat has broken a limit or exited with a failure.
     pub(super) fn has_failed(&self) -> bool {
         self.overrun.is_some()
             || self.exit() != Some(Exit::SUCCESS) && !self.limits.ignore_exit_code
     }
 
-    /// A host that waits for it to end reads nothing, so a flood must then run into its limit.
+    /// Whether the seat's output is left unread until the judge has room for it. A host that waits for
+    /// the seat to end reads nothing, so a flood is then let run into its limit.
     pub(super) fn is_held_back(&self) -> bool {
         let saw_end = matches!(self.stdin, Stdin::Closed(_));
         self.is_clogged && !(self.is_awaited || saw_end && self.released_at.is_none())
     }
 
-    /// Whether the host may be waiting for its work.
+    /// Whether the seat is computing, so that the host may be waiting for it.
     pub(super) fn is_busy(&self) -> bool {
         self.is_running() && !self.is_waiting && !self.is_held_back()
     }
 
-    /// One thread of a program may wait for input while another thinks.
+    /// Whether the seat has nothing to do. A read alone does not show that, since another thread may be
+    /// thinking.
     pub(super) fn is_at_rest(&self) -> bool {
         self.is_waiting && !self.look.is_runnable || self.is_held_back()
     }
 
-    /// Its use so far. To be paused is to wait for a core too.
+    /// What the seat has used so far. Time spent paused counts as a wait for a core.
     pub(super) fn used(&self) -> Used {
         Used { waited: self.look.used.waited + self.paused_for, ..self.look.used }
     }
 
     pub(super) fn take_input(&mut self, now: Duration) {
-        // It owes its first answer from the start, and may have given that without reading.
+        // A seat owes its first answer from the start, and may have given that answer without reading.
         let is_first = self.sent_at.replace(now).is_none();
         if is_first || !self.owes_answer {
             self.owes_since = now;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::process::{Breach, Limits};
 
-/// Both sides at one tick.
+/// The judge and the player at one tick.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Pressure {
     /// The judge's own time in all.
@@ -19,9 +19,10 @@ pub(super) struct Pressure {
 
 /// Tells a program that floods the judge from one that only has much to say.
 ///
-/// Either has to wait while the judge's input is full. That wait is measured in the judge's own
-/// time, so load does not lengthen it. A program that ignores the judge's replies meanwhile gets the
-/// time of one move; any other gets the wall-clock cap of its whole time.
+/// Both kinds of program have to wait while the judge's input is full. That wait is measured in the
+/// judge's own time, so load does not lengthen it. A program that ignores the judge's replies meanwhile
+/// may wait for the time of one move. Any other program may wait up to the wall-clock cap of its whole
+/// time.
 #[derive(Default)]
 pub(super) struct Backlog {
     judge_time: Duration,
@@ -52,7 +53,7 @@ impl Backlog {
         self.flood().filter(|_| self.waited > allowed && !limits.no_time_limits)
     }
 
-    /// The player's fault, if the judge is working through more than the player should have sent.
+    /// The player's breach, if the judge has been working while the player waited to write more.
     pub(super) fn flood(&self) -> Option<Breach> {
         let is_flood = self.has_progressed && !self.waited.is_zero();
         is_flood.then_some(Breach::Flood { waited: self.waited })

@@ -11,18 +11,18 @@ use crate::process::{Breach, Exit};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Opinion {
     Accepts,
-    /// With its reason.
+    /// The judge rejects the seat, and gives a reason.
     Rejects,
-    /// It says that the seat failed, and not why.
+    /// The judge says that the seat failed, but not why.
     Faults,
-    /// It crashed or broke a limit, and gave no result.
+    /// The judge crashed or broke a limit, and gave no result.
     Lacking,
-    /// It exited with 0, and gave nothing that the referee can read as a result.
+    /// The judge exited with 0, and gave nothing that the referee can read as a result.
     Unreadable,
 }
 
 impl Opinion {
-    /// That of a judge which ended like this without a result.
+    /// The opinion of a judge that ended with this exit and no result.
     pub(crate) fn of_broken(exit: Exit) -> Self {
         if exit == Exit::SUCCESS { Self::Unreadable } else { Self::Lacking }
     }
@@ -33,13 +33,13 @@ impl Opinion {
 pub(crate) enum Failure {
     Limit(Breach),
     Exit,
-    /// The host gave up on it. It answered after this long, or never.
+    /// The host gave up on the seat, which answered after this long, or never.
     Late(Option<Duration>),
 }
 
 impl Relay {
-    /// Whether an interactor's opinion holds whatever the program does next. It holds for a rejection
-    /// or a crash that did not come of the program's end, and for a judge that follows no convention.
+    /// Whether an interactor's opinion holds whatever the program does next. A rejection or a crash
+    /// holds unless the program's end may have caused it, and an unreadable result always holds.
     pub(crate) fn is_final(&self, opinion: Opinion) -> bool {
         opinion == Opinion::Unreadable || opinion != Opinion::Accepts && !self.saw_end()
     }
@@ -111,7 +111,7 @@ impl Relay {
         one.is_acquitted || is_tried && opinion == Opinion::Accepts && may_owe_nothing
     }
 
-    /// Whether a seat's last input was the same farewell that all got, and that none answered.
+    /// Whether a seat's last input was a farewell: every seat got a last input, and none answered.
     fn has_had_farewell(&self, seat: usize) -> bool {
         let one = &self.seats[seat];
         let took_it_quietly = |other: &Account| {

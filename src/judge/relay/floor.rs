@@ -52,7 +52,8 @@ impl Floor {
 }
 
 impl Relay {
-    /// Pauses and resumes seats, as who is due and who is at work now call for.
+    /// Pauses each seat that computes out of turn while a seat that is due needs the core, and resumes
+    /// the others.
     pub(super) fn share_the_core(&mut self) {
         if self.kind != (Kind::Host { do_seats_share_a_core: true }) {
             return;
@@ -66,7 +67,8 @@ impl Relay {
             let must_yield = is_taken && !one.is_due && !one.is_awaited;
             let is_paused =
                 must_yield && (one.is_paused || one.is_restless || one.is_found_at_work);
-            // To be slow to start is no habit.
+            // Work before a seat's first answer is only its start-up, so it does not mark the seat as
+            // restless.
             one.is_restless |= must_yield && one.is_found_at_work && one.answers > 0;
             one.is_found_at_work = false;
             if std::mem::replace(&mut one.is_paused, is_paused) != is_paused {

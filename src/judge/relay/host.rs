@@ -1,8 +1,9 @@
-//! What only a host has: seats that it lets go of, and a wait whose object may be out of sight.
+//! The part of the relay that is for hosts: letting go of a seat, and guessing which seat the host
+//! waits for.
 //!
 //! When the host closes a seat's stdin or kills its stub, that takes effect only once the seat waits
-//! for input. What the seat does before then counts, and what the end of file makes it do does not,
-//! so no verdict depends on which side was quicker.
+//! for input. What the seat does before then counts, and what the end of file makes it do does not, so
+//! no verdict depends on which side was quicker.
 
 use std::time::Duration;
 
@@ -10,7 +11,8 @@ use super::account::{Account, EndOfFile, Stdin};
 use super::{Action, Kind, Relay};
 use crate::process::Breach;
 
-/// The own time that either side gets to come to rest, after the host has let go of a seat.
+/// How much own time the seat and the host each get to come to rest, after the host has let go of the
+/// seat.
 const GRACE: Duration = Duration::from_millis(100);
 
 /// A seat that was ended because a stuck host seemed to wait for it.
@@ -80,12 +82,13 @@ impl Relay {
         running.max_by_key(likelihood).filter(|_| !self.seats.iter().any(|one| one.is_busy()))
     }
 
-    /// Puts a seat on trial if it is being convicted of a wait that the host may not share.
+    /// Puts a seat on trial if it is being failed for waiting, and it is only a guess that the host
+    /// waits for this seat.
     pub(super) fn begin_trial(&mut self, seat: usize, breach: &Breach) {
         let account = &self.seats[seat];
         let is_for_waiting = matches!(breach, Breach::Stalled | Breach::Time { reading: true, .. });
-        // Once a seat has ended, a thread that reads the last one proves nothing: the host may be
-        // waiting for word from the thread that read the other.
+        // Once one seat has ended, a thread of the host that reads another seat proves nothing: the
+        // host may be waiting for the thread that read the ended seat.
         let is_proved =
             self.judge.reads_from == Some(seat) && self.seats.iter().all(Account::is_running);
         let is_guess = account.is_awaited && !is_proved;
@@ -120,7 +123,7 @@ impl Relay {
         }
     }
 
-    /// Carries out what the host has done to a seat, once the seat has come to rest.
+    /// Ends a seat or closes its stdin, as the host has asked, once the seat has come to rest.
     pub(super) fn let_go_if_at_rest(&mut self, seat: usize) {
         let (account, host) = (&mut self.seats[seat], self.judge);
         let is_blocked = account.is_waiting || account.is_held_back();

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 /// How long such a judge must have slept in a read.
 const READER: Duration = Duration::from_millis(250);
-/// The same when the program has failed, and so the blame depends on it.
+/// How long the judge must have slept in a read if the program has failed, since the blame then depends
+/// on it.
 const READER_AFTER_FAILURE: Duration = Duration::from_secs(1);
 /// How much time a judge that has read everything, but is never seen in a read, gets to rule.
 const POLLER: Duration = Duration::from_secs(10);
@@ -18,14 +19,14 @@ const POLLER: Duration = Duration::from_secs(10);
 pub(super) struct Look {
     /// The wall-clock time since the last tick.
     pub elapsed: Duration,
-    /// Its CPU time in all.
+    /// The judge's CPU time so far.
     pub cpu: Duration,
     pub is_runnable: bool,
     pub is_reading: bool,
     pub has_read_all: bool,
 }
 
-/// It counts the judge's own sleep and work, never its wait for a core, so load changes nothing.
+/// Adds up the judge's own sleep and work. Its wait for a core is left out, so load changes nothing.
 #[derive(Default)]
 pub(super) struct JudgeIdle {
     cpu: Option<Duration>,
@@ -37,7 +38,7 @@ impl JudgeIdle {
     /// Takes in one tick, and says whether the judge now counts as waiting.
     pub(super) fn is_waiting(&mut self, look: Look, has_player_failed: bool) -> bool {
         let worked = look.cpu.saturating_sub(self.cpu.replace(look.cpu).unwrap_or(look.cpu));
-        // After a long gap, the state of one moment says little about the rest.
+        // One look says little about a long gap before it, so only a part of such a gap counts.
         let gap = look.elapsed.min(READER / 10);
         let slept = if look.is_runnable { Duration::ZERO } else { gap.saturating_sub(worked) };
         let extend =

@@ -1,7 +1,8 @@
-//! What only an interactive judge has: turns that can be seen, and one seat's end of file.
+//! The part of the relay that is for interactive judges: whose turn it is, and when the judge sees the
+//! end of file.
 //!
-//! The judge gets all that the program wrote. It sees the end of file only once the program has
-//! ended and the judge waits for more, so that blame never depends on a race.
+//! The judge gets all that the program wrote. It sees the end of file only once the program has ended
+//! and the judge waits for more, so that blame never depends on a race.
 
 use std::time::Duration;
 
@@ -46,7 +47,8 @@ impl Relay {
         if had_turn || by_judge {
             self.excuse(0);
         } else if account.is_running() && !account.is_clogged {
-            // A judge that has input left, or nobody to wait for, sleeps of its own accord.
+            // The judge waits for the program. With input left or no program running, its sleep would
+            // be its own.
             self.actions.push_back(Action::ExcuseJudge(elapsed));
         }
         self.interactor.has_turn = by_seat || had_turn && !by_judge;

@@ -13,8 +13,9 @@ pub(super) const SHORTEST_CLOCK: Duration = Duration::from_millis(10);
 const NOTICEABLE_WAIT: Duration = Duration::from_millis(3);
 
 /// How likely it is that a wait for a core decided what the host made of a seat.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Doubt {
+    #[default]
     None,
     /// It is worth playing the match again, but a second result like it stands.
     Slight,
@@ -29,14 +30,15 @@ pub(super) struct Move {
     before: Used,
     wall: Duration,
     used: Used,
-    /// How long its input or its answer may have lain with the referee, on the host's clock.
+    /// How long the move's input or answer may have been held up in the referee while the host's clock
+    /// ran.
     held_up: Duration,
-    /// It is not the first, which includes the start of the program.
+    /// This is not the first move, whose time includes the start of the program.
     is_later: bool,
     is_answered: bool,
     /// The host has stopped waiting, so any line from now on is too late.
     is_given_up: bool,
-    /// The host got a line of it too late, or never took one.
+    /// The host got a line of this move too late, or never read one.
     is_missed: bool,
     is_unread: bool,
     was_crowded: bool,
@@ -44,7 +46,7 @@ pub(super) struct Move {
 
 impl Move {
     pub(super) fn note_line(&mut self, now: Duration, used: Used) {
-        // Lines that follow a timely one by far are a program's chatter, not its move.
+        // Once a move was answered in time and the host has gone on, further lines are not part of it.
         if !self.is_answered || !self.is_given_up {
             self.measure(now, used);
             (self.is_answered, self.is_missed) = (true, self.is_missed || self.is_given_up);
@@ -79,25 +81,26 @@ impl Move {
         self.is_unread
     }
 
-    /// How long its answer took by the wall clock, if that came after the host had given up.
+    /// How long the answer took by the wall clock, if it came after the host had given up.
     pub(super) fn late_by(&self) -> Option<Duration> {
         Some(self.wall).filter(|wall| self.is_missed && *wall >= SHORTEST_CLOCK)
     }
 
-    /// Whether it waited for a core for at least one part in so many of the move. Its own threads
-    /// keep each other waiting too, but they leave no gap between its own time and the wall clock.
+    /// Whether the seat waited for a core for at least `1 / parts` of the move. A program's own threads
+    /// keep each other waiting too, so the wait counts only up to the gap between its own time and the
+    /// wall clock.
     fn has_waited(&self, parts: u32) -> bool {
         let delay = self.used.waited.min(self.wall.saturating_sub(self.used.own));
         let delay = delay + self.held_up;
         delay >= NOTICEABLE_WAIT && delay * parts >= self.wall
     }
 
-    /// For a move that the host may have gone on from without a word.
+    /// The doubt about a move that the host may have given up on without saying so.
     pub(super) fn doubt(&self) -> Doubt {
         if self.late_by().is_some() && self.has_waited(5) { Doubt::Grave } else { Doubt::None }
     }
 
-    /// For the last move of a seat that the host has failed.
+    /// The doubt about the last move of a seat that the host has failed.
     pub(super) fn doubt_of_failure(&self, has_clock: bool) -> Doubt {
         let is_late = self.is_missed || !self.is_answered;
         // A host can also look at the time once it has the answer, and then nothing shows its clock.
@@ -139,7 +142,7 @@ impl Relay {
         absence.max(if is_hindered { self.now - self.floor.wrote_at } else { Duration::ZERO })
     }
 
-    /// Takes in that the judge writes to a seat: it has given up on whoever it has long waited for.
+    /// Notes that the host writes to a seat. That shows it has given up on any seat that is long overdue.
     pub(super) fn note_moving_on(&mut self, to: usize) {
         let held_up = self.delay_of_input(to);
         for (seat, one) in self.seats.iter_mut().enumerate() {

@@ -37,9 +37,10 @@ use crate::process::{Breach, Limits};
 /// How the judge reaches its seats.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
-    /// Its own stdin and stdout lead to the one seat, so the referee can see when it waits.
+    /// The judge's own stdin and stdout lead to the one seat, so the referee can see when the judge
+    /// waits.
     Interactor,
-    /// It starts a stub for each seat, and may keep a clock of its own.
+    /// The judge starts a stub for each seat, and may keep a clock of its own.
     Host { do_seats_share_a_core: bool },
 }
 
@@ -53,7 +54,7 @@ pub(crate) struct Relay {
     has_judge_ended: bool,
     /// The judge has been seen to wait for a seat with a timeout.
     has_clock: bool,
-    /// When the referee's latest absence ended, and how long it was.
+    /// When the referee last came back from ending a seat, and how long it had passed nothing on.
     absence: (Duration, Duration),
     interactor: Interactor,
     floor: Floor,

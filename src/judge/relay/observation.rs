@@ -69,9 +69,9 @@ pub(crate) enum Action {
 /// What a seat has used since it started.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Used {
-    /// Its time on the fair clock.
+    /// The seat's time on the fair clock.
     pub own: Duration,
-    /// The waits of all its threads for a core.
+    /// How long all of the seat's threads together have waited for a core.
     pub waited: Duration,
 }
 
@@ -80,22 +80,22 @@ pub(crate) struct SeatLook {
     pub breach: Option<Breach>,
     pub used: Used,
     pub is_runnable: bool,
-    /// It sleeps while its stdout is full.
+    /// The seat sleeps while its stdout is full.
     pub is_blocked: bool,
-    /// It sleeps while it leaves the judge's words unread.
+    /// The seat sleeps while it leaves the judge's words unread.
     pub is_deaf: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct JudgeLook {
-    /// When it was taken, as a sum of the waits so far.
+    /// When the look was taken, as a sum of the waits so far.
     pub at: Duration,
     pub own: Duration,
     pub cpu: Duration,
     pub is_runnable: bool,
-    /// Nothing but a seat can wake it.
+    /// Nothing but a seat can wake the judge.
     pub is_stuck: bool,
-    /// It has run out of its own time.
+    /// The judge has run out of its own time.
     pub is_late: bool,
     /// For an interactor, whether it waits for more input. It is `None` if nobody has looked.
     pub is_reading: Option<bool>,

@@ -2,7 +2,7 @@
 
 use crate::process::{Breach, Limits};
 
-/// Holds the player's output to its limits.
+/// Counts a player's output against its limits on a line and on the whole.
 #[derive(Default)]
 pub(crate) struct OutputCount {
     written: u64,

@@ -7,23 +7,25 @@ use crate::play::seat::Seat;
 use crate::process::{Breach, Process, Stub};
 use crate::transcript::Writer;
 
-/// A judge is never made to wait for its player, so this bounds what piles up on the disk.
+/// The most that a judge may send to a seat. A judge is never made to wait for its player, so this is
+/// all that bounds what piles up on the disk.
 const MOST_FROM_JUDGE: u64 = 1 << 30;
 
 pub(in crate::play) struct Link<'a> {
     pub seat: Seat<'a>,
-    /// Under a host, what it starts in the seat's place. An interactor's own pipes serve instead.
+    /// What a host starts in the seat's place. An interactor needs no stub, since its own pipes lead to
+    /// the seat.
     pub stub: Option<Stub>,
     /// What the seat has written, for the relay to pass on and clear.
     pub(super) to_judge: Vec<u8>,
-    /// What it has written since its last newline.
+    /// What the seat has written since its last newline.
     pub(super) partial_line: Vec<u8>,
-    /// What the relay has been told already.
+    /// These four say what the relay has already been told.
     pub(super) is_started: bool,
     pub(super) is_clogged: bool,
     pub(super) is_input_closed: bool,
     pub(super) is_released: bool,
-    /// It has broken a limit in the middle of its output, so the rest does not count.
+    /// The seat has broken a limit in the middle of its output, so the rest does not count.
     is_cut: bool,
     count: OutputCount,
     from_judge: u64,

@@ -25,7 +25,7 @@ pub(super) struct Wiring<'a, 'r, 'w> {
     pub relay: Relay,
     pub judge: Process<'a>,
     pub links: Vec<Link<'a>>,
-    /// The limit that the judge broke. It is ended then.
+    /// The limit that the judge broke, for which it has been ended.
     breach: Option<Breach>,
     /// The judge was ended because a seat flooded it.
     pub is_flooded: bool,
@@ -190,7 +190,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         self.note_closing(seat)
     }
 
-    /// Gives the limit that the seat's output broke, if it did.
+    /// Passes a seat's output on to the judge, and gives any limit that the output broke.
     fn pass_to_judge(&mut self, seat: usize) -> io::Result<Option<Breach>> {
         let link = &mut self.links[seat];
         let breach = link.take_output(self.writer)?;
@@ -203,7 +203,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
             }
             let has_line = link.to_judge.len() > link.partial_line.len();
             link.to_judge.clear();
-            // Only a host's clock calls for this, and it costs a look at the time.
+            // Reading the time is costly, and only a host's clock makes it necessary.
             let used = if link.stub.is_some() { link.used() } else { Used::default() };
             self.observe(Observation::Wrote { seat, has_line, used })?;
         }
@@ -321,8 +321,8 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
 }
 
 impl Link<'_> {
-    /// Notes how a seat that has ended failed, and gives its verdict if the referee's words for it
-    /// take the place of the judge's.
+    /// Notes how a seat that has ended failed. Gives the verdict if the referee's account of the
+    /// failure replaces the judge's.
     pub(super) fn settle(
         &mut self,
         failure: Option<&Failure>,

@@ -65,8 +65,8 @@ impl SlurmJob {
         Some(Self { number: parts.next()?.parse().ok()?, cluster: parts.next().map(str::to_owned) })
     }
 
-    /// `squeue` or `scancel` for its cluster. The user's own filters, which could make either miss a
-    /// task, are left out.
+    /// An `squeue` or `scancel` command for the job's cluster. The user's own filters are left out,
+    /// since they could hide a task.
     fn command(&self, name: &str) -> Command {
         let (mut command, prefix) = (Command::new(name), format!("{}_", name.to_uppercase()));
         let variables = std::env::vars_os().map(|(name, _)| name);
@@ -148,7 +148,8 @@ impl Submission {
                         break;
                     }
                 }
-                // A long job asks the controller, which many people share, less and less often.
+                // The longer a job runs, the less often the controller is asked, since many people
+                // share it.
                 polls_between = (polls_between + 1).min(100);
                 if interrupt.is_raised() && !std::mem::replace(&mut is_cancelled, true) {
                     if let Err(cause) = job.cancel().await {
@@ -189,7 +190,8 @@ impl Submission {
         let logs = folder.join(LOGS).to_string_lossy().replace('%', "%%");
         let mut sbatch = Command::new("sbatch");
         sbatch.args(["--parsable", "--job-name=referee", &format!("--output={logs}/%A_%a.log")]);
-        // With these, sbatch would keep the job's number to itself, or not return until the end.
+        // Some options are left out, since with them sbatch would not print the job's number, or not
+        // return until the end.
         let is_harmless = |word: &&String| {
             !["-Q", "--qui", "--quie", "--quiet", "-W", "--wait"].contains(&word.as_str())
         };
@@ -238,7 +240,8 @@ fn task_list(shards: &BTreeSet<u32>) -> String {
     ranges.collect::<Vec<_>>().join(",")
 }
 
-/// What a Slurm command prints. It is kept from the terminal's Ctrl-C, so that no job goes unrecorded.
+/// Runs a Slurm command, and gives what it prints. The terminal's Ctrl-C does not reach the command, so
+/// that no job is submitted unrecorded.
 async fn call(command: &mut Command) -> io::Result<String> {
     let name = command.as_std().get_program().to_string_lossy().into_owned();
     let output = command.stdin(std::process::Stdio::null()).process_group(0).output().await;

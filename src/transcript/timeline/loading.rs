@@ -13,7 +13,8 @@ pub(crate) struct Loading(Arc<Shared>);
 
 struct Shared {
     timeline: Mutex<Timeline>,
-    /// Held while waiting for the timeline, or the busy reader would take it again first, every time.
+    /// Whoever waits for the timeline holds this lock. Without it, the busy reading thread would always
+    /// get the timeline first.
     queue: Mutex<()>,
 }
 

@@ -31,15 +31,15 @@ pub(crate) struct Timeline {
     pub tables: Vec<Table>,
     /// What the game gave the player besides its stdin, in words.
     pub extras: Vec<String>,
-    /// Never empty. All have the same number of steps.
+    /// There is at least one track, and all have the same number of steps.
     pub seats: Vec<Track>,
     pub pictures: Pictures,
-    /// Of the whole match. Each track has its seat's own.
+    /// The judge's drawing of the whole match.
     pub drawing: Option<Drawing>,
     pub record: Option<Box<Record>>,
     /// Why the transcript stops before its result, if it does.
     pub cut: Option<Unreadable>,
-    /// How many events it has taken.
+    /// How many events have been taken in, so that a viewer can tell when to draw again.
     pub revision: u64,
     /// Whether the last step's move is complete, so that the next line begins a new step.
     is_move_over: bool,
@@ -122,7 +122,8 @@ impl Timeline {
                 replayer.receive(seat, &bytes);
                 self.seats[seat].receive(&bytes, time);
                 self.are_frames_due = true;
-                // To the outside judge of one seat, each line is a move. Any other lasts until a reply.
+                // Under the outside judge of one seat, each line is a move. Elsewhere a move lasts
+                // until the game replies.
                 self.is_move_over =
                     !self.knows_rules && self.seats.len() == 1 && bytes.ends_with(b"\n");
             }

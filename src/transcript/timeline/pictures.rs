@@ -6,9 +6,9 @@ use super::pool::{Packed, Pool};
 
 #[derive(Default)]
 pub(crate) struct Pictures {
-    /// The most rows and the most columns of any.
+    /// The most rows and the most columns of any picture.
     pub size: [usize; 2],
-    /// The steps that have one, in order, each with its number in `texts`.
+    /// The steps that have a picture, in order, each with the picture's number in `texts`.
     drawn: Vec<(usize, u32)>,
     texts: Pool<Packed>,
 }
@@ -32,7 +32,7 @@ impl Pictures {
         Some(self.texts.get(self.drawn[index].1).bytes())
     }
 
-    /// The one that is on show at a step. It is empty before the first.
+    /// The picture that is on show at a step. It is empty before the first is drawn.
     pub(crate) fn latest(&self, step: usize) -> Cow<'_, [u8]> {
         let so_far = &self.drawn[..self.drawn.partition_point(|&(drawn, _)| drawn <= step)];
         so_far.last().map(|&(_, number)| self.texts.get(number).bytes()).unwrap_or_default()

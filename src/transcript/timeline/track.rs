@@ -15,18 +15,18 @@ use crate::transcript::{Cause, SeatResult};
 
 pub(crate) struct Track {
     pub name: String,
-    /// Its own result, once the match is over.
+    /// The seat's own result, once the match is over.
     pub record: Option<SeatResult>,
-    /// Only a seat with rivals has these.
+    /// Only a seat with rivals has a rank and points.
     pub rank: Option<u32>,
     pub points: Option<f64>,
     pub walk: Walk,
     /// What the program wrote that the game never took.
     pub unread: Vec<u8>,
     pub failure: Option<Failure>,
-    /// How many lines the game has taken from it.
+    /// How many lines the game has taken from the seat.
     pub lines: u64,
-    /// What it was sent before step 0, in a game that walks the map itself.
+    /// What the seat was sent before step 0, in a game that walks the map itself.
     pub(super) opening: Vec<u8>,
     pub(super) log: StderrLog,
     /// All steps but the last.
@@ -96,19 +96,19 @@ impl Track {
         self.last.sent.extend(bytes);
     }
 
-    /// `time` is that of the whole move so far.
+    /// Adds a line to the current move. `time` is that of the whole move so far.
     pub(super) fn receive(&mut self, bytes: &[u8], time: Duration) {
         self.lines += 1;
         self.last.received.extend(bytes);
         self.set_time(self.last_step(), time);
     }
 
-    /// Marks the last step as the one at which it failed.
+    /// Marks the last step as the one at which the seat failed.
     pub(super) fn fail(&mut self, verdict: Verdict) {
         self.failure = Some(Failure { step: self.last_step(), verdict, allowed: None });
     }
 
-    /// Takes its result, which is all that tells how long a failing move took.
+    /// Takes the seat's result, since only the result tells how long a failing move took.
     pub(super) fn end(&mut self, record: SeatResult, limits: &Limits) {
         if let Some(step) = self.failure.as_ref().map(|failure| failure.step) {
             let (mut time, mut allowed) =
@@ -182,8 +182,8 @@ impl Track {
         if self.failure.is_some() { Vec::new() } else { self.log.between(self.lines..u64::MAX) }
     }
 
-    /// Its verdict's message, made visible. A crash's further lines quote the end of stderr, and
-    /// those are left out, since the viewers show stderr with the failing step.
+    /// The seat's message, safe for a terminal. The further lines of a crash's message are left out,
+    /// since they quote stderr, which the viewers show with the failing step.
     pub(crate) fn message(&self) -> Option<String> {
         let record = self.record.as_ref()?;
         let stderr = match record.cause {

@@ -1,6 +1,7 @@
 use crate::game::{Frame, Position};
 
-/// Where the player stands and what it is shown, in room that grows with the view's side only.
+/// Where the player stands and which cells it is shown. The memory that this takes grows with the
+/// view's side, not its area.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct VisibleCells {
     pub position: Position,

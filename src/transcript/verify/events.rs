@@ -13,7 +13,7 @@ use crate::transcript::{Event, Header, replayer};
 
 pub(super) struct Replay<'a> {
     pub header: &'a Header,
-    /// `None` where a judge program decided, since that is not run again.
+    /// This is `None` where a judge program decided, since that program is not run again.
     pub arbiter: Option<Arbiter<dyn SeatedState + 'a>>,
     /// The case, where it is the program's whole input and the transcript has yet to show it sent.
     unsent_case: &'a [u8],
@@ -107,7 +107,8 @@ impl<'a> Replay<'a> {
         let (limits, is_dialogue) =
             (&self.header.seats[seat].limits, self.header.style == Style::Dialogue);
         let progress = &mut self.seats[seat];
-        // An outside judge's moves can be several lines, so this is never below the true number.
+        // Under an outside judge a move can be several lines, so the count of lines is an upper bound
+        // on the move's number.
         let number =
             self.arbiter.as_ref().map_or(progress.whole_lines + 1, |own| own.move_number(seat));
         let mut allowed = limits.time.saturating_add(limits.earned_before(number));

@@ -15,8 +15,8 @@ pub(crate) struct Verified {
     pub note: String,
 }
 
-/// The outer error is a transcript that cannot be checked; the inner one names the first line that
-/// disagrees.
+/// The outer error means that the transcript cannot be checked. The inner error names the first line
+/// that disagrees.
 pub(crate) fn verify(
     reader: &mut Reader<'_>,
     games: &Games,

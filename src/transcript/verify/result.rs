@@ -1,7 +1,7 @@
 //! Checks a transcript's result against the match that its events have shown.
 
 use super::events::Replay;
-use crate::game::{Detail, Judge, Outcome, Standing, Style, Verdict};
+use crate::game::{Detail, Judge, Outcome, RankKey, Style, Verdict};
 use crate::process::{Breach, Exit};
 use crate::text::{plural, quote};
 use crate::transcript::{Cause, Header, Record, SeatRecord, SeatResult};
@@ -16,9 +16,9 @@ pub(super) fn check(replay: &Replay<'_>, record: &Record) -> Result<String, Stri
     } else if replay.arbiter.as_ref().is_some_and(|arbiter| arbiter.turn().is_some()) {
         return Err("the seats are ranked, but the game is not over".to_owned());
     }
-    let standings: Vec<Standing> = record.seats().iter().map(SeatRecord::standing).collect();
+    let rank_keys: Vec<RankKey> = record.seats().iter().map(SeatRecord::rank_key).collect();
     for (number, seat) in record.seats().iter().enumerate() {
-        let checked = check_rank(replay, number, seat, &standings)
+        let checked = check_rank(replay, number, seat, &rank_keys)
             .and_then(|()| check_seat(replay, number, &seat.result));
         checked.map_err(|cause| format!("for seat {}, {cause}", number + 1))?;
     }
@@ -37,11 +37,11 @@ fn check_rank(
     replay: &Replay<'_>,
     number: usize,
     seat: &SeatRecord,
-    all: &[Standing],
+    all: &[RankKey],
 ) -> Result<(), String> {
-    let (verdict, standing) = (seat.result.outcome.verdict, seat.standing());
-    let (rank, score) = standing.rank_and_score(all);
-    let derived = replay.arbiter.as_ref().map(|arbiter| arbiter.standing(number));
+    let (verdict, rank_key) = (seat.result.outcome.verdict, seat.rank_key());
+    let (rank, score) = rank_key.rank_and_score(all);
+    let derived = replay.arbiter.as_ref().map(|arbiter| arbiter.rank_key(number));
     let is_merit = |points: f64| points == seat.merit || derived.is_none() && -points == seat.merit;
     let is_failure_shown = match replay.seats[number].failure {
         Some(failure) => failure == verdict,
@@ -52,10 +52,10 @@ fn check_rank(
     };
     if seat.name != replay.header.seats[number].program.name {
         Err("the name is not the header's".to_owned())
-    } else if !is_failure_shown || standing.failed_in.is_some() == (verdict == Verdict::Accepted) {
+    } else if !is_failure_shown || rank_key.failed_in.is_some() == (verdict == Verdict::Accepted) {
         Err(format!("the verdict {verdict} does not fit the failures that the transcript shows"))
-    } else if derived.is_some_and(|derived| derived != standing)
-        || standing.failed_in.is_none() && !seat.points.is_none_or(is_merit)
+    } else if derived.is_some_and(|derived| derived != rank_key)
+        || rank_key.failed_in.is_none() && !seat.points.is_none_or(is_merit)
     {
         Err("the points or the round of failure are not those of the match".to_owned())
     } else if (seat.rank, seat.result.outcome.score) != (rank, score) {
