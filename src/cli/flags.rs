@@ -1,6 +1,6 @@
 //! The flags that commands share. A game's rules and the common settings become flags by themselves.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -12,31 +12,6 @@ use crate::contest::{Assignment, Extent, TASK_SETTINGS, TaskSettings, TypedTask}
 use crate::game::{Game, InputError, Kind, Rule, Rules, Scope, Seed};
 use crate::program::Settings;
 use crate::program::settings::{SETTINGS, Shape};
-
-pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
-}
-
-pub(super) fn option(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).value_name(placeholder).help(help)
-}
-
-pub(super) fn path(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
-    option(name, placeholder, help).value_parser(value_parser!(PathBuf))
-}
-
-/// A positional path, whose name is its placeholder.
-pub(super) fn operand(name: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).value_parser(value_parser!(PathBuf)).help(help)
-}
-
-pub(super) fn count(name: &'static str, most: u64, help: &'static str) -> Arg {
-    option(name, "N", help).value_parser(value_parser!(u64).range(1..=most))
-}
-
-pub(super) fn json() -> Arg {
-    switch("json", "Print one JSON object")
-}
 
 fn game_names(context: &Context) -> PossibleValuesParser {
     let games = context.games.iter();
@@ -113,16 +88,25 @@ pub(super) const PROGRAM_HELP: &str =
     "A source file, an executable, a folder, a quoted command line or builtin:NAME";
 const LIMITS: &str = "Limits and sandbox";
 
-/// Adds a flag for each of a task's settings that has a meaning in a command of this extent.
-fn with_task_settings(command: Command, extent: Extent) -> Command {
-    command.args(TASK_SETTINGS.iter().filter(|setting| setting.extent <= extent).map(|setting| {
-        let flag =
-            Arg::new(setting.name).long(setting.name).help(setting.help).help_heading("The task");
-        match setting.placeholder {
-            Some(placeholder) => flag.value_name(placeholder),
-            None => flag.action(ArgAction::SetTrue),
-        }
-    }))
+/// Adds a flag for each of a task's settings that `is_wanted`, by its name or its extent.
+pub(super) fn with_task_settings(
+    command: Command,
+    is_wanted: impl Fn(&str, Extent) -> bool,
+) -> Command {
+    command.args(
+        TASK_SETTINGS.iter().filter(|setting| is_wanted(setting.name, setting.extent)).map(
+            |setting| {
+                let flag = Arg::new(setting.name)
+                    .long(setting.name)
+                    .help(setting.help)
+                    .help_heading("The task");
+                match setting.placeholder {
+                    Some(placeholder) => flag.value_name(placeholder),
+                    None => flag.action(ArgAction::SetTrue),
+                }
+            },
+        ),
+    )
 }
 
 /// Adds a flag for each rule of these scopes. Games that share a name share the flag.
@@ -161,7 +145,10 @@ impl Context {
             Extent::OneMatch => &[Scope::Generate, Scope::Case, Scope::Play],
             _ => &[Scope::Generate, Scope::Suite, Scope::Case, Scope::Play],
         };
-        with_limits(self.with_rules(with_task_settings(command, extent), scopes), |_| true)
+        with_limits(
+            self.with_rules(with_task_settings(command, |_, least| least <= extent), scopes),
+            |_| true,
+        )
     }
 }
 
@@ -209,27 +196,6 @@ pub(super) fn with_limits(command: Command, is_wanted: impl Fn(&str) -> bool) ->
     }))
 }
 
-/// Typed readers of parsed arguments.
-pub(super) trait Arguments {
-    fn text(&self, name: &str) -> Option<&str>;
-    fn path(&self, name: &str) -> Option<&Path>;
-    fn count(&self, name: &str) -> Option<u64>;
-}
-
-impl Arguments for ArgMatches {
-    fn text(&self, name: &str) -> Option<&str> {
-        self.get_one::<String>(name).map(String::as_str)
-    }
-
-    fn path(&self, name: &str) -> Option<&Path> {
-        self.get_one::<PathBuf>(name).map(PathBuf::as_path)
-    }
-
-    fn count(&self, name: &str) -> Option<u64> {
-        self.get_one(name).copied()
-    }
-}
-
 /// The rules, limits and settings of a task that were typed, with the rules first.
 #[derive(Clone, Default)]
 pub(super) struct Given(pub Vec<Assignment>);
@@ -247,17 +213,6 @@ impl Args for Given {
 
 impl FromArgMatches for Given {
     fn from_arg_matches(arguments: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self::of(arguments))
-    }
-
-    fn update_from_arg_matches(&mut self, arguments: &ArgMatches) -> Result<(), clap::Error> {
-        *self = Self::of(arguments);
-        Ok(())
-    }
-}
-
-impl Given {
-    pub(super) fn of(arguments: &ArgMatches) -> Self {
         let mut given = Vec::new();
         for id in arguments.ids().map(clap::Id::as_str) {
             let name = id.strip_prefix(RULE).unwrap_or(id);
@@ -268,9 +223,16 @@ impl Given {
             }
         }
         given.sort_by_key(|assignment| !assignment.is_rule());
-        Self(given)
+        Ok(Self(given))
     }
 
+    fn update_from_arg_matches(&mut self, arguments: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(arguments)?;
+        Ok(())
+    }
+}
+
+impl Given {
     pub(super) fn rules(&self, game: &dyn Game) -> Result<Rules, InputError> {
         Assignment::rules(game, &self.0)
     }

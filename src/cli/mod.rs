@@ -93,7 +93,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand::of::<grade::Grade>(),
     Subcommand::of::<bench::Bench>(),
     Subcommand::of::<hunt::Hunt>(),
-    replay::SUBCOMMAND,
+    Subcommand::of::<replay::Replay>(),
     Subcommand::of::<report::Report>(),
     Subcommand::of::<serve::Serve>(),
     Subcommand::of::<merge::Merge>(),

@@ -4,9 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use crate::game::Outcome;
+use crate::report::Closable;
 use crate::report::style::{self, DIM, WARNING, paint};
-pub(super) use crate::report::{Closable, save};
-pub(super) use crate::text::refuse_to_overwrite;
 use crate::text::{visible, visible_lines};
 
 /// Stdout for exact bytes. It is buffered, so flush it.

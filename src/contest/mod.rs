@@ -28,7 +28,9 @@ use std::sync::Arc;
 pub(crate) use assignment::{Assignment, Place};
 pub(crate) use cases::{CaseFile, Cases, TaskCase};
 pub(crate) use class::{Author, Class, Person, Roster};
-pub(crate) use description::{Description, FoundJudge, MOST_CASES, Purpose, TaskDescription, Work};
+pub(crate) use description::{
+    Description, EntryDescription, FoundJudge, MOST_CASES, Purpose, TaskDescription, Work,
+};
 pub(crate) use file::{Kit, is_own_key, read_languages, schema_text};
 pub(crate) use lent::LentCase;
 pub(crate) use location::Location;

@@ -4,7 +4,7 @@
 //! asked for nothing more, and that a match ends once at most one seat has not failed.
 
 use super::{
-    Game, InputError, Opening, Outcome, Rules, SeatedState, RankKey, Style, Verdict, check_seats,
+    Game, InputError, Opening, Outcome, RankKey, Rules, SeatedState, Style, Verdict, check_seats,
 };
 
 pub(crate) struct Arbiter<S: SeatedState + ?Sized = dyn SeatedState> {

@@ -76,6 +76,8 @@ impl MatchSetup<'_> {
             seed: self.case.seed.clone(),
             judge: self.judge.kind.clone(),
             judges: self.judge.programs.iter().map(Identity::of).collect(),
+            judge_limits: self.judge.programs.first().map(|_| self.judge.limits.clone()),
+            objective: (self.players.len() > 1).then_some(self.objective),
             passes: self.judge.kind.most_passes(),
             ..Header::new(self.game.name(), style, seats.collect())
         }

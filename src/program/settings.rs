@@ -1,5 +1,6 @@
 //! The settings that all games share. Each is one flag and one `referee.toml` key.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -97,6 +98,9 @@ pub(crate) const SETTINGS: &[Setting] = &[
     setting("judge-time", Shape::Duration, "1m", "An external judge's own time in one match"),
 ];
 
+const TIMES: RangeInclusive<Duration> = Duration::from_micros(1)..=Limits::ENDLESS;
+const SIZES: RangeInclusive<u64> = 1..=1 << 40;
+
 /// The values of the [`SETTINGS`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Settings {
@@ -128,6 +132,21 @@ impl Settings {
             judge_time: Duration::from_secs(60),
             move_times: None,
         }
+    }
+
+    /// The settings of a transcript's limits. Anyone can write a transcript, so its limits must be in
+    /// the ranges that flags have, and cannot open the sandbox.
+    pub(crate) fn recorded(style: Style, limits: &Limits) -> Result<Self, InputError> {
+        let Limits { start_time, move_time, time, memory, stack, output, line, .. } = *limits;
+        let is_in_range = [start_time, move_time, time].iter().all(|time| TIMES.contains(time))
+            && limits.increment <= *TIMES.end()
+            && [memory, stack, output, line].iter().all(|size| SIZES.contains(size))
+            && u32::try_from(limits.processes).is_ok_and(|count| count.min(limits.cores) > 0);
+        if !is_in_range {
+            return Err(InputError::at_line(1, "the header has limits that no flag can give"));
+        }
+        let limits = Limits { allow_network: false, allow_shared_tmp: false, ..limits.clone() };
+        Ok(Self { limits, move_times: Some([start_time, move_time]), ..Self::new(style) })
     }
 
     /// Leaves only the limit on the whole match, until one on a move is given.
@@ -210,9 +229,8 @@ impl Settings {
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
-    let allowed = Duration::from_micros(1)..=Limits::ENDLESS;
     match humantime::parse_duration(text) {
-        Ok(time) if allowed.contains(&time) => Ok(time),
+        Ok(time) if TIMES.contains(&time) => Ok(time),
         Ok(_) => Err("use a time from 1us to 365d".to_owned()),
         Err(_) => Err("use a number with a unit, such as 250ms, 2s or 5m".to_owned()),
     }
@@ -229,7 +247,7 @@ fn size(text: &str) -> Result<u64, String> {
     let parsed =
         text.parse::<bytesize::ByteSize>().ok().filter(|_| text.ends_with(char::is_alphabetic));
     match parsed.map(|size| size.as_u64()) {
-        Some(bytes @ 1..=0x100_0000_0000) => Ok(bytes),
+        Some(bytes) if SIZES.contains(&bytes) => Ok(bytes),
         Some(_) => Err("use a size from 1B to 1TiB".to_owned()),
         None => Err("use a number with a unit, such as 64KiB or 512MiB".to_owned()),
     }

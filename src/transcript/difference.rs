@@ -2,7 +2,7 @@
 
 use super::{Event, Header, Reader, Record, Unreadable};
 
-/// All that the game took from a player.
+/// All that the game took from one seat.
 pub(crate) struct RecordedMoves {
     pub header: Header,
     /// All received bytes joined, because under an outside judge they arrive in pieces that depend on
@@ -22,11 +22,13 @@ pub(crate) struct Difference<'a> {
 }
 
 impl RecordedMoves {
-    pub(crate) fn read(mut reader: Reader<'_>) -> Self {
+    pub(crate) fn read(mut reader: Reader<'_>, seat: usize) -> Self {
         let (mut written, mut record) = (Vec::new(), None);
         let cut = loop {
             match reader.next_event() {
-                Ok(Some(Event::Received { bytes, .. })) => written.extend(bytes.0),
+                Ok(Some(Event::Received { bytes, .. })) if reader.seat() == seat => {
+                    written.extend(bytes.0)
+                }
                 Ok(Some(Event::Result(result))) => record = Some(result),
                 Ok(Some(_)) => {}
                 ending => break ending.err(),

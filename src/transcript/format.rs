@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bytes, Record};
 use crate::game::external::{self, ValidatorTerms};
-use crate::game::{Judge, MOST_SEATS, Rules, Seed, Style, Verdict};
+use crate::game::{Judge, MOST_SEATS, Objective, Rules, Seed, Style, Verdict};
 use crate::process::{Limits, host_name};
 use crate::program::LazyProgram;
 
@@ -45,6 +45,11 @@ pub(crate) struct Header {
     /// The judge's program, if it has one, and then its checker.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub judges: Vec<Identity>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge_limits: Option<Limits>,
+    /// With rivals, which way the judge's points are better.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
     /// The most passes of a multi-pass problem.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passes: Option<u32>,
@@ -125,6 +130,8 @@ impl Header {
             seats,
             judge: Judge::Rules,
             judges: Vec::new(),
+            judge_limits: None,
+            objective: None,
             passes: None,
         }
     }

@@ -89,11 +89,17 @@ fn two_vs_follow_each_line_under_every_kind_of_judge() {
         }
         if kind == "seats" {
             let asked = [r####"the judge wrote "###Output 0 1\n""####];
-            assert_story(&log, &[&asked, &[r#"sent to the judge "pong\n""#], &["number=2", "pong"]]);
+            assert_story(
+                &log,
+                &[&asked, &[r#"sent to the judge "pong\n""#], &["number=2", "pong"]],
+            );
         }
     }
     let log = desk.run("play maze builtin:reference --case maze.txt -vv").exits(0).stderr;
-    assert_story(&log, &[&["begins", "rules"], &["seat{", "sent"], &["seat{", "received"], &["played"]]);
+    assert_story(
+        &log,
+        &[&["begins", "rules"], &["seat{", "sent"], &["seat{", "received"], &["played"]],
+    );
 }
 
 #[test]

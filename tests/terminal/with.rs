@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, WINNING_MOVES};
+use crate::support::{Desk, WINNING_MOVES, project};
 use crate::{desk_with_a_win, script};
 
 fn header(desk: &Desk, name: &str) -> Value {
@@ -65,4 +65,155 @@ fn a_judge_that_the_transcript_names_is_never_run() {
         .exits(0)
         .says("none differs");
     assert!(witness.exists());
+}
+
+/// Two rounds for two seats, whose points are their last lines. It says whether it is confined.
+const DUEL: &str = r####"read -r start; cat "$2" 2> /dev/null && echo '###Error 0 unconfined'
+for round in 1 2; do
+    printf '###Input 0\ngo\n###Input 1\ngo\n###Output 0 1\n'; read -r a; echo '###Output 1 1'; read -r b
+done
+echo "###Scores $a $b""####;
+
+fn answering(number: &str) -> String {
+    format!("while read -r line; do echo {number}; done")
+}
+
+/// The transcript of a run's match between these entries.
+fn transcript(desk: &Desk, entry: &str) -> String {
+    let report = desk.run("report runs/referee --json").json();
+    let found = report["matches"].as_array().unwrap().iter().find(|one| one["entry"] == entry);
+    found.unwrap()["transcript"].to_string()
+}
+
+#[test]
+fn one_seat_is_played_again_against_the_runs_own_judge_and_rivals() {
+    let desk = Desk::new();
+    let outside = desk.write("outside", "").display().to_string();
+    desk.write("1.in", "a case");
+    desk.write("judge.sh", DUEL);
+    desk.write("e/ada.sh", answering("5"));
+    desk.write(
+        "e/bob/main.sh",
+        format!("cat {outside} 2> /dev/null && exit 1; {}", answering("$POINTS")),
+    );
+    desk.write(
+        "referee.toml",
+        format!(
+            "[limits]\nenv = ['POINTS=3']\njudge-time = '7s'\n[[task]]\ngame = 'external'\n\
+             objective = 'min'\ncase-files = ['1.in']\nentries = ['e/*']\n\
+             rules = {{ judge = 'judge.sh', convention = 'seats', judge-args = '{outside}' }}"
+        ),
+    );
+    desk.run("grade").exits(0);
+    let old = transcript(&desk, "bob v ada");
+    desk.run(&format!("replay {old} --export old.jsonl")).exits(0);
+    desk.write("judge.sh", "exit 1");
+    std::fs::remove_dir_all(desk.path("e")).unwrap();
+    desk.write("new.sh", answering("2"));
+
+    let with = format!("replay {old} --with new.sh");
+    desk.run(&with).exits(2).says("choose one with --seat");
+    desk.run(&format!("{with} --seat 2"))
+        .says("the rival bob is not the recorded one: it had other variables");
+    let flags =
+        "--seat 2 --env POINTS=3 --sandbox off --memory 99MiB --transcript new.jsonl --json";
+    let ran = desk.run(&format!("{with} {flags}")).exits(0);
+    assert!(
+        !ran.stderr.contains("not the recorded") && !ran.stdout.contains("unconfined"),
+        "{ran:?}"
+    );
+    let result = ran.json();
+    assert_eq!(
+        (&result["message"], &result["seats"][0]["points"]),
+        (&json!("new wins"), &json!(3.0))
+    );
+    assert_eq!(result["first_difference"], json!({ "move": 1, "recorded": "5", "new": "2" }));
+    let (then, now) = (header(&desk, "old.jsonl"), header(&desk, "new.jsonl"));
+    let kept = "/judge /judge_limits /judges/0/hash /objective /rules/judge-args /seats/0/limits \
+                /seats/0/program/hash /seats/0/player_seed /seats/1/player_seed";
+    for key in kept.split_whitespace() {
+        assert_eq!(then.pointer(key).expect(key), now.pointer(key).unwrap(), "{key}");
+    }
+    assert_eq!(now["seats"][1]["limits"]["memory_bytes"], 99 << 20);
+    desk.run("replay new.jsonl --verify").exits(0);
+
+    desk.run("replay old.jsonl --with new.sh --seat 2").exits(2).says("name it with --judge");
+    let named = "replay old.jsonl --with new.sh --seat 2 --judge judge.sh";
+    desk.run(named).exits(2).says("its seat 1 was \"e/bob\"").says("a program for each seat");
+}
+
+#[test]
+fn a_built_in_rival_needs_no_run() {
+    let desk = Desk::new();
+    desk.run("play light-cycles builtin:reference builtin:reference --seed 1 --transcript t.jsonl");
+    desk.run("replay t.jsonl --with builtin:reference --seat 2").exits(0).says("none differs");
+}
+
+#[test]
+fn a_runs_judge_is_used_only_as_it_was_kept() {
+    let desk = Desk::new();
+    desk.write("1.in", "");
+    desk.write("e/ada.sh", "echo 4");
+    desk.write("wrong.sh", "echo 5");
+    desk.write("tools/word", "4");
+    desk.write("tools/talk.sh", "read -r said; echo $said > $2");
+    desk.write("tools/check.sh", "[ $(cat $3) = $(cat $1) ] && exit 0; echo not it >&2; exit 1");
+    desk.write(
+        "referee.toml",
+        "[[task]]\ngame = 'external'\ncase-files = ['1.in']\nentries = ['e/*']\n[task.rules]\n\
+         convention = 'testlib'\ninteractive = true\njudge = 'tools/talk.sh'\n\
+         checker = 'sh tools/check.sh tools/word'",
+    );
+    desk.run("grade").exits(0);
+    std::fs::remove_dir_all(desk.path("tools")).unwrap();
+    let old = transcript(&desk, "ada");
+    let with = |program: &str| desk.run(&format!("replay {old} --with {program}"));
+    assert!(!with("e/ada.sh").exits(0).stderr.contains("not the recorded"));
+    with("wrong.sh").exits(1).says("not it");
+
+    let kept = glob::glob(&desk.path("runs/referee/sources/*/check-*/word").to_string_lossy());
+    std::fs::write(kept.unwrap().next().unwrap().unwrap(), "5").unwrap();
+    with("wrong.sh").exits(2).says("name it with --checker");
+}
+
+#[test]
+fn a_run_cannot_open_a_folder_to_its_judge() {
+    let desk = Desk::new();
+    desk.write("1.in", "");
+    desk.write("e/ada.sh", "");
+    desk.write("judge.sh", "cat $1/* >&2; exit 42");
+    let private = desk.write("private/note", "a private note").with_file_name("");
+    let task = "game = 'external'\ncase-files = ['1.in']\nentries = ['e/*']";
+    let rules = format!("rules = {{ judge = 'sh judge.sh {}' }}", private.display());
+    desk.write("referee.toml", format!("[[task]]\n{task}\n{rules}"));
+    desk.run("grade").exits(0);
+    let ran = desk.run(&format!("replay {} --with e/ada.sh", transcript(&desk, "ada")));
+    ran.exits(2).says("name it with --judge");
+}
+
+#[test]
+fn a_stored_run_whose_headers_record_no_judge_is_played_under_its_own_judge() {
+    let (desk, run) = (Desk::new(), project("tests/formats/v2/scored"));
+    desk.write("silent.sh", "");
+    let transcripts = glob::glob(&format!("{run}/transcripts/*/*/*")).unwrap();
+    let path = transcripts.flatten().next().unwrap();
+    let path = shell_words::quote(path.to_str().unwrap());
+    desk.run(&format!("replay {path} --export old.jsonl")).exits(0);
+    desk.run(&format!("replay {path} --with silent.sh --transcript new.jsonl"));
+    let (then, now) = (header(&desk, "old.jsonl"), header(&desk, "new.jsonl"));
+    assert_eq!(then["judges"][0]["hash"].as_str().unwrap(), now["judges"][0]["hash"]);
+    assert_eq!((&then["judge"], &now["judge"]["kind"]), (&now["judge"], &json!("icpc")));
+}
+
+#[test]
+fn a_header_whose_judge_is_not_that_of_its_rules_does_not_verify() {
+    let desk = desk_with_a_win();
+    let forged = r#""judge":{"kind":"icpc","interactive":true}"#;
+    desk.write(
+        "forged.jsonl",
+        desk.read("won.jsonl").replacen(r#""judge":{"kind":"rules"}"#, forged, 1),
+    );
+    desk.run("replay forged.jsonl --verify")
+        .exits(1)
+        .says("the judge is not the one that the rules give");
 }

@@ -3,10 +3,9 @@
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use clap::ArgMatches;
-
+use super::Replay;
 use crate::Error;
-use crate::cli::flags::{Arguments, Given};
+use crate::cli::flags::Given;
 use crate::cli::output::notice;
 use crate::cli::{CommandResult, Context, Status};
 use crate::game::{InputError, Rules};
@@ -19,7 +18,7 @@ use crate::transcript::{
 #[derive(Clone)]
 pub(super) struct Source {
     pub path: PathBuf,
-    /// The files that it comes from.
+    /// The files that are read for the replay, which no output may overwrite.
     pub files: Vec<PathBuf>,
     pub log: Option<Transcribed>,
     /// The seat that was asked for, from 0.
@@ -27,18 +26,17 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn new(arguments: &ArgMatches, context: &Context) -> Result<Self, Error> {
-        let path = arguments.path("TRANSCRIPT").unwrap_or(Path::new("-"));
-        let case = arguments.path("case");
-        let log = case.map(|case| read_log(path, case, &Given::of(arguments), context));
-        let seat = arguments.count("seat").map(|number| number as usize - 1);
+    pub(super) fn new(flags: &Replay, context: &Context) -> Result<Self, Error> {
+        let (path, case) = (&*flags.file, flags.case.as_deref());
+        let log = case.map(|case| read_log(path, case, &flags.given, context));
+        let seat = flags.seat.map(|number| number as usize - 1);
         let file =
             |path: &Path| if path == Path::new("-") { "/dev/stdin".into() } else { path.into() };
         let files = case.into_iter().chain([path]).map(file).collect();
         Ok(Self { path: path.to_owned(), files, log: log.transpose()?, seat })
     }
 
-    /// Stdin can be opened only once.
+    /// Opens the transcript. Each mode does so only once, since stdin cannot be read again.
     pub(super) fn open(&self) -> Result<Reader<'static>, InputError> {
         let reader = match self.log.clone() {
             Some(log) => Reader::new(Cursor::new(log.transcript))?.cut_by(log.fault),
@@ -55,11 +53,21 @@ impl Source {
         }
     }
 
+    /// The seat for a mode that needs exactly one.
+    pub(super) fn one_seat(&self, reader: &Reader<'_>) -> Result<usize, InputError> {
+        let seats = reader.header.seats.len();
+        self.seat.or((seats == 1).then_some(0)).ok_or_else(|| {
+            self.blame(InputError::new(format!(
+                "this match has {seats} seats; choose one with --seat"
+            )))
+        })
+    }
+
     pub(super) fn blame(&self, error: InputError) -> InputError {
         error.in_file(self.path.display())
     }
 
-    /// Ends a mode that has shown all that it could. A cut is worth a note; damage is bad input.
+    /// Ends a mode that has shown all that it could. A cut gets a note, and damage is an error.
     pub(super) fn conclude(&self, cut: Option<&Unreadable>) -> CommandResult {
         match cut {
             Some(Unreadable::Damaged { line, cause }) if self.log.is_none() => {

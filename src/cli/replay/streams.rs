@@ -6,9 +6,9 @@ use std::path::Path;
 use super::Source;
 use crate::cli::output::{self, notice};
 use crate::cli::{CommandResult, Context};
-use crate::game::InputError;
 use crate::program::SEED_VARIABLE;
-use crate::text::visible_lines;
+use crate::report::save;
+use crate::text::{refuse_to_overwrite, visible_lines};
 use crate::transcript::{Bytes, Event, Reader, Replayer};
 
 pub(super) fn sent(context: &Context, source: &Source) -> CommandResult {
@@ -17,7 +17,7 @@ pub(super) fn sent(context: &Context, source: &Source) -> CommandResult {
         Replayer::new(&reader.header, &context.games).map_err(|error| source.blame(error))?;
     replayer.extras().iter().for_each(notice);
     if source.log.is_none() {
-        let seed = reader.header.seats[seat_of(&reader, source)?].player_seed;
+        let seed = reader.header.seats[source.one_seat(&reader)?].player_seed;
         notice(format!("the program had {SEED_VARIABLE}={seed}"));
     }
     print(reader, source, |event| if let Event::Sent(bytes) = event { Some(bytes) } else { None })
@@ -30,18 +30,10 @@ pub(super) fn received(source: &Source) -> CommandResult {
 
 pub(super) fn export(source: &Source, to: &Path) -> CommandResult {
     let cause = "this is the transcript itself; name another file";
-    output::refuse_to_overwrite(to, source.files.iter().cloned(), cause)?;
+    refuse_to_overwrite(to, source.files.iter().cloned(), cause)?;
     let reader = source.open()?;
-    let cut = output::save(to, |file| reader.export(file))?;
+    let cut = save(to, |file| reader.export(file))?;
     source.conclude(cut.as_ref())
-}
-
-fn seat_of(reader: &Reader<'_>, source: &Source) -> Result<usize, InputError> {
-    let seats = reader.header.seats.len();
-    source.seat.or((seats == 1).then_some(0)).ok_or_else(|| {
-        source
-            .blame(InputError::new(format!("this match has {seats} seats; choose one with --seat")))
-    })
 }
 
 fn print(
@@ -49,7 +41,7 @@ fn print(
     source: &Source,
     pick: fn(Event) -> Option<Bytes>,
 ) -> CommandResult {
-    let seat = seat_of(&reader, source)?;
+    let seat = source.one_seat(&reader)?;
     // No program reads a terminal's screen, and the terminal would obey what the bytes say.
     let is_shown = io::stdout().is_terminal();
     let mut stdout = output::stdout();

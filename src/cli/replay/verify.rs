@@ -1,4 +1,3 @@
-use clap::ArgMatches;
 use serde_json::json;
 
 use super::Source;
@@ -8,13 +7,13 @@ use crate::report::style::{self, BAD, GOOD, paint};
 use crate::text::visible;
 use crate::transcript::verify;
 
-pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) -> CommandResult {
-    // A log's fault has the log's own line number.
+pub(super) fn run(wants_json: bool, context: &Context, source: &Source) -> CommandResult {
+    // A log's fault was found while the log was read, and names a line of the log itself.
     let checked = match source.log.as_ref().and_then(|log| log.fault.as_ref()) {
         Some(fault) => Err(fault.to_string()),
         None => verify(&mut source.open()?, &context.games).map_err(|error| source.blame(error))?,
     };
-    match (&checked, arguments.get_flag("json")) {
+    match (&checked, wants_json) {
         (Ok(verified), false) => say(format!(
             "{}: {}\n{}",
             paint(GOOD.bold(), "verified"),

@@ -1,34 +1,30 @@
 use std::io::Write;
 
-use clap::ArgMatches;
 use serde_json::json;
 
-use super::Source;
+use super::{Replay, Source};
 use crate::Error;
-use crate::cli::flags::Arguments;
 use crate::cli::{CommandResult, Context, output, watch};
 use crate::process::Terminal;
 use crate::report::terminal::{self, Start};
 use crate::transcript::{Loading, Record, SeatResult, Timeline};
 
-pub(super) fn run(arguments: &ArgMatches, context: &Context, source: &Source) -> CommandResult {
-    let wants_json = arguments.get_flag("json");
-    if let Some(terminal) = Terminal::find().filter(|_| !wants_json) {
+pub(super) fn run(flags: &Replay, context: &Context, source: &Source) -> CommandResult {
+    if let Some(terminal) = Terminal::find().filter(|_| !flags.json) {
         let opened = source.clone();
         let timeline =
             Loading::start(move || opened.open(), &context.games).map_err(|error| match error {
                 Error::Input(error) => source.blame(error).into(),
                 other => other,
             })?;
-        let start =
-            arguments.count("step").map_or(Start::Recorded, |step| Start::At(step as usize));
+        let start = flags.step.map_or(Start::Recorded, Start::At);
         terminal::view(terminal, &timeline, start, source.seat.unwrap_or(0))?;
         watch::pass_on_signal();
         return source.conclude(timeline.lock().cut.as_ref());
     }
     let timeline =
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
-    if wants_json {
+    if flags.json {
         let track = &timeline.seats[source.seat.unwrap_or(0)];
         let record = match source.seat {
             Some(_) => track.record.as_ref().map(SeatResult::to_json),

@@ -11,7 +11,10 @@ pub(super) enum Stage {
     #[default]
     Unstarted,
     Running,
-    Ended { exit: Exit, at: Duration },
+    Ended {
+        exit: Exit,
+        at: Duration,
+    },
 }
 
 /// How far a host's closing of a seat's stdin has got.
