@@ -1,9 +1,8 @@
 //! The files that a contest's results depend on, and a quick way to tell that one has changed.
 
 use std::collections::BTreeSet;
-use std::fs::{self, Metadata};
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::{Grade, RunOptions};
@@ -12,6 +11,7 @@ use crate::contest::{
     CONTEST_FILE, CaseFile, Contest, RUNS_FOLDER, TRANSCRIPTS_FOLDER, matching_paths,
 };
 use crate::game::Games;
+use crate::process::Stamp;
 use crate::program::{cache_folder, is_leftover};
 use crate::text::{read_file, tidy};
 
@@ -102,7 +102,7 @@ impl<'a> Inputs<'a> {
         roots.iter().for_each(|root| walk.add(root, true));
         let mut surroundings = DefaultHasher::new();
         for folder in &self.case_folders {
-            folder.metadata().ok().as_ref().map(stamp).hash(&mut surroundings);
+            Stamp::at(folder).hash(&mut surroundings);
         }
         Look { contents: walk.sum, surroundings: surroundings.finish(), is_whole: walk.is_whole }
     }
@@ -114,7 +114,7 @@ impl<'a> Inputs<'a> {
         let streams = ["/proc/self/fd/1", "/proc/self/fd/2"].map(PathBuf::from);
         let own = [self.run_folder.to_owned()].into_iter().chain(self.cache.clone());
         let paths = own.chain(usual).chain(streams).chain(KERNEL_FOLDERS.map(PathBuf::from));
-        paths.filter_map(|path| Some(identity(&path.metadata().ok()?))).collect()
+        paths.filter_map(|path| Some(Stamp::at(path)?.identity)).collect()
     }
 }
 
@@ -138,16 +138,6 @@ fn patterns_in(file: &Path) -> Option<BTreeSet<String>> {
 
 /// A file's device and inode.
 type Identity = (u64, u64);
-
-fn identity(file: &Metadata) -> Identity {
-    (file.dev(), file.ino())
-}
-
-/// What tells that a file has changed. It includes the time of the last change, which no program can
-/// set back.
-fn stamp(file: &Metadata) -> impl Hash + use<> {
-    (file.ino(), file.len(), file.ctime(), file.ctime_nsec())
-}
 
 /// Adds up the stamps of files, in whatever order they come.
 struct Walk {
@@ -173,17 +163,18 @@ impl Walk {
             let Ok(own) = path.symlink_metadata() else { continue };
             let target = own.is_symlink().then(|| path.metadata().ok()).flatten();
             let file = target.as_ref().unwrap_or(&own);
-            if self.passed_over.contains(&identity(file)) {
+            let stamp = Stamp::of(file);
+            if self.passed_over.contains(&stamp.identity) {
                 continue;
             }
             let mut hasher = DefaultHasher::new();
             // A folder's own time is left out, since it also changes for a file that is passed over.
-            (&path, own.is_symlink().then(|| stamp(&own)), file.is_file().then(|| stamp(file)))
+            (&path, own.is_symlink().then(|| Stamp::of(&own)), file.is_file().then_some(stamp))
                 .hash(&mut hasher);
             sum = sum.wrapping_add(hasher.finish());
             let may_enter = own.is_dir() || file.is_dir() && is_trusted && path == root;
-            if may_enter && !self.entered.contains(&identity(file)) {
-                entered.push(identity(file));
+            if may_enter && !self.entered.contains(&stamp.identity) {
+                entered.push(stamp.identity);
                 let inside = fs::read_dir(&path).into_iter().flatten().flatten();
                 for inner in inside.map(|item| item.path()).filter(|path| !is_leftover(path)) {
                     let Some(left) = room.checked_sub(1) else {

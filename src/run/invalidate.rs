@@ -1,14 +1,13 @@
 //! Results that cannot be trusted, and so are played again.
 
 use std::collections::VecDeque;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::MatchResult;
 use super::key::Key;
 use crate::game::Verdict;
-use crate::process::{Exit, Interrupt};
+use crate::process::{Exit, Interrupt, Stamp};
 use crate::program::{Entry, Languages};
 
 /// The matches that ended in the last moment.
@@ -67,9 +66,6 @@ pub(super) fn could_be_collateral(played: &MatchResult) -> bool {
 /// A match that is played after an edit would put another program's result under the old program's key.
 pub(super) struct LiveFiles(Vec<(PathBuf, Option<Stamp>)>);
 
-/// A file's inode and the time of its last change. That time moves even if the old contents are put back.
-type Stamp = (u64, i64, i64);
-
 impl LiveFiles {
     pub(super) fn of(program: &Entry, languages: &Languages) -> Self {
         // A folder's other files, such as a log of this very run, may change.
@@ -78,18 +74,17 @@ impl LiveFiles {
         Self(
             files
                 .filter(|_| program.plays_in_place())
-                .map(|file| (file.clone(), stamp(&file)))
+                .map(|file| (file.clone(), Stamp::at(&file)))
                 .collect(),
         )
     }
 
     pub(super) fn changed(&self) -> Option<&Path> {
-        self.0.iter().find(|(file, before)| stamp(file) != *before).map(|(file, _)| file.as_path())
+        self.0
+            .iter()
+            .find(|(file, before)| Stamp::at(file) != *before)
+            .map(|(file, _)| file.as_path())
     }
-}
-
-fn stamp(file: &Path) -> Option<Stamp> {
-    file.metadata().ok().map(|found| (found.ino(), found.ctime(), found.ctime_nsec()))
 }
 
 #[cfg(test)]
