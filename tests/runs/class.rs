@@ -122,11 +122,11 @@ fn a_canvas_export_becomes_its_gradebook() {
 
 #[test]
 fn a_bad_member_of_a_collection_spoils_only_its_owners_entry() {
-    let desk = homework("", "submissions = 'all.tar.gz'");
+    let desk = homework("encoding = 'latin1'", "submissions = 'all.tar.gz'");
     let right = RIGHT.as_bytes();
     let members = [
         (&b"class/ada/solve.sh"[..], Regular, right),
-        (b"class/Jos\x82.zip", Regular, &zip([("solve.sh", "echo  ok")])),
+        (b"class/Jos\xe9.zip", Regular, &zip([("solve.sh", "echo  ok")])),
         (b"class/eve/../../../escaped", Regular, b""),
         (b"class/eve/solve.sh", Regular, right),
         (b"class/fay/solve.sh", Symlink, b""),
