@@ -93,6 +93,7 @@ impl Assignment {
     }
 
     fn expected(&self, what: &str) -> InputError {
-        self.place.error(format!("{} must be {what}", self.name))
+        let dashes = if self.place.is_in_file() { "" } else { "--" };
+        self.place.error(format!("{dashes}{} must be {what}", self.name))
     }
 }
