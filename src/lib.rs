@@ -1,10 +1,11 @@
 //! Runs other people's programs as child processes and judges them.
 //!
-//! The crate has three parts:
-//!
+//! - [`Match`] plays one match, of one program or several.
+//! - [`Contest`] grades a contest file or a problem package.
+//! - [`Run`] reads a run's standings, ratings and matches.
+//! - [`Transcript`] reads and verifies a stored match.
 //! - [`game`] holds the traits that a game implements, and the built-in games.
 //! - [`main`] gives a list of games the whole command line: `play`, `grade`, `bench` and the rest.
-//! - [`Match`] plays one match from Rust.
 //!
 //! ```no_run
 //! fn main() -> std::process::ExitCode {
@@ -33,9 +34,13 @@ mod transcript;
 
 pub use cli::main;
 pub use error::Error;
-pub use library::{Match, Played};
+pub use library::{
+    Contest, EntrantResult, EntryResult, GradeEvent, GradedMatch, Match, Message, Played,
+    PlayedSeat, Rating, Run, Stream, TaskResult, Transcript, Verification,
+};
 
-/// Lets this binary start programs. Call it first in `main`, before playing a [`Match`].
+/// Lets this binary start programs. Call it first in `main`, before playing a [`Match`] or grading
+/// a [`Contest`].
 ///
 /// referee runs the current binary again as its launcher and as each built-in program. In those
 /// runs this function does that work and never returns. [`main`] calls it by itself.

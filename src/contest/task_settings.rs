@@ -91,7 +91,10 @@ impl TaskSettings {
                 "cases" => settings.cases = Some(count(0, most_cases)?),
                 "seeds" => settings.seeds = Some(seeds(given)?),
                 "generator" => settings.generator = Some(given.clone()),
-                "objective" => settings.objective = Some(given.parse("max or min", |_| true)?),
+                "objective" => {
+                    settings.objective =
+                        Some(given.word()?.parse().map_err(|advice| refusal(given, advice))?)
+                }
                 "scoring" => settings.scoring = Some(scoring(given)?),
                 "gauntlet" => is_gauntlet = given.parse("true or false", |_| true)?,
                 "opponents" => opponents = Some(count(1, Rivals::MOST_OPPONENTS)?),
@@ -148,10 +151,12 @@ fn seeds(given: &Assignment) -> Result<SeedList, InputError> {
 fn scoring(given: &Assignment) -> Result<Scoring, InputError> {
     let word = given.word()?;
     let position = Scoring::NAMES.iter().position(|name| *name == word);
-    position.map(|position| Scoring::ALL[position]).ok_or_else(|| {
-        let names = Scoring::NAMES.join(", ");
-        given.place.error(format!("scoring cannot be {}: use one of {names}", quote(word)))
-    })
+    let advice = || format!("use one of {}", Scoring::NAMES.join(", "));
+    position.map(|position| Scoring::ALL[position]).ok_or_else(|| refusal(given, &advice()))
+}
+
+fn refusal(given: &Assignment, advice: &str) -> InputError {
+    given.place.error(format!("{} cannot be {}: {advice}", given.name, quote(given.words.concat())))
 }
 
 /// The words of a command, which is given as one line or as a list.

@@ -3,15 +3,15 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
+use super::Played;
 use crate::Error;
 use crate::contest::{Assignment, Description, Purpose, TypedTask, Work};
-use crate::game::{Game, Outcome, Seed};
+use crate::game::{Game, Seed};
 use crate::process::{Helper, Interrupt};
 use crate::run::{CaseChoice, Input, MatchRequest, TranscriptPlace};
 
-/// One program on one case, under the same sandbox and limits as `referee play`.
+/// One program on one case, alone or against rivals, under the same sandbox and limits as `referee play`.
 ///
 /// ```no_run
 /// let games = referee::game::Games::builtin();
@@ -29,28 +29,17 @@ pub struct Match {
     helper: Option<PathBuf>,
 }
 
-/// How a [`Match`] went.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Played {
-    /// The verdict, its reason and the score.
-    pub outcome: Outcome,
-    /// The seed, which was drawn if none was set.
-    pub seed: String,
-    /// The CPU time of all the program's processes.
-    pub cpu: Duration,
-    /// The wall-clock time of the match.
-    pub wall: Duration,
-    /// The most resident memory that the program held.
-    pub peak_memory_bytes: u64,
-}
-
 impl Match {
     /// `program` is a file, a folder, a command line or `builtin:NAME`.
     pub fn new(game: Arc<dyn Game>, program: impl AsRef<OsStr>) -> Self {
-        let programs = vec![program.as_ref().to_string_lossy().into_owned()];
-        let typed = TypedTask { programs, ..TypedTask::default() };
-        Self { game, typed, request: MatchRequest::default(), helper: None }
+        let (typed, request) = Default::default();
+        Self { game, typed, request, helper: None }.rival(program)
+    }
+
+    /// Gives the next seat to another program, in a game with rivals.
+    pub fn rival(mut self, program: impl AsRef<OsStr>) -> Self {
+        self.typed.programs.push(program.as_ref().to_string_lossy().into_owned());
+        self
     }
 
     /// Plays this case, as a file would hold it, in place of one made from the seed.
@@ -104,12 +93,7 @@ impl Match {
         let single = self.request.clone().open(description, &drop)?;
         let (_, file) = single.create_transcript()?.unzip();
         let record = single.play(file.as_ref(), None, &Interrupt::default(), &drop)?;
-        Ok(Played {
-            outcome: record.outcome().clone(),
-            seed: single.seed.to_string(),
-            cpu: Duration::from_micros(record.deciding().usage.cpu_us),
-            wall: Duration::from_micros(record.deciding().usage.wall_us),
-            peak_memory_bytes: record.deciding().usage.peak_memory_bytes,
-        })
+        let names = single.task().entries.iter().map(|entry| &*entry.source().name);
+        Ok(Played::new(&record, names, single.seed.to_string()))
     }
 }

@@ -28,7 +28,7 @@ impl Helper {
     pub(crate) fn this_binary() -> io::Result<Self> {
         if !THIS_BINARY_TAKES_ROLES.load(Ordering::Relaxed) {
             return Err(io::Error::other(
-                "call referee::init first in main, or name a referee binary with Match::helper",
+                "call referee::init first in main, or name a referee binary with Match::helper or Contest::helper",
             ));
         }
         std::env::current_exe().map(Self)

@@ -73,6 +73,37 @@ fn one_match_is_played_from_rust() {
 }
 
 #[test]
+fn two_programs_meet_from_rust() {
+    let desk = Desk::new();
+    desk.write("quits.sh", "exit 0\n");
+    let duel = Ran::of(&mut desk.command_of(example("duel"), "quits.sh builtin:reference"));
+    duel.exits(0)
+        .says("reference wins")
+        .says("rank 2: quits, quit")
+        .says("rank 1: reference, accepted");
+}
+
+#[test]
+fn a_contest_is_graded_read_and_audited_from_rust() {
+    let desk = Desk::new();
+    desk.write("quits.sh", "exit 0\n");
+    let task = |game: &str, best: &str| {
+        format!("[[task]]\ngame = '{game}'\nentries = ['quits.sh', 'builtin:{best}']\ncases = 2\n")
+    };
+    desk.write("referee.toml", task("maze", "explorer") + &task("light-cycles", "reference"));
+    let run = |name, line: &str| Ran::of(&mut desk.command_of(example(name), line));
+    run("grade", "").exits(0).says("8 matches to play").says("quits on case 2 of maze: quit");
+    run("grade", "").exits(0).says("0 matches to play").says("1000 explorer");
+    run("standings", "").exits(0).says("1 explorer: 2 of 2 cases").says("4 wins");
+
+    desk.run("play maze builtin:explorer --seed 1 --transcript match.jsonl").exits(0);
+    let moves = desk.run("replay match.jsonl --received").exits(0).stdout.lines().count();
+    run("audit", "").exits(0).says(&format!("explorer answered {moves} times"));
+    desk.write("match.jsonl", desk.read("match.jsonl").replacen("continue", "finished", 1));
+    run("audit", "").exits(1).says("does not verify: line ");
+}
+
+#[test]
 fn a_game_without_a_version_is_played_again_by_another_binary() {
     let desk = Desk::new();
     desk.write("counter.sh", COUNTER);

@@ -1,6 +1,7 @@
-//! The crate as a library: its examples, `Match`, and what every game must do.
+//! The crate as a library: its examples, its four types, and what every game must do.
 
 mod conformance;
+mod contests;
 mod examples;
 #[allow(dead_code, reason = "its `main` is run as a binary")]
 #[path = "../../examples/guess.rs"]
@@ -13,6 +14,7 @@ mod ratings;
 mod rivals;
 #[path = "../support/mod.rs"]
 mod support;
+mod transcripts;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -25,6 +25,7 @@ mod owners;
 mod publishing;
 mod reports;
 mod rosters;
+mod settings;
 mod shards;
 mod slurm;
 mod standings;
