@@ -37,12 +37,15 @@ pub(super) struct Report {
     /// Write what each program answered on each case into this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = OF_A_REPORT, conflicts_with = "sources")]
     outputs: Option<PathBuf>,
-    /// Write each entrant's own feedback into this folder
+    /// Write each entrant's own feedback into this folder, or into a .zip that Moodle takes
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     per_entry: Option<PathBuf>,
     /// Let each entrant's feedback quote the hidden cases too
     #[arg(long, requires = "per_entry")]
     show_hidden: bool,
+    /// Let a gradebook replace marks and comments that this run did not write
+    #[arg(long)]
+    overwrite: bool,
     #[command(flatten)]
     filter: FilterFlags,
 }
@@ -82,6 +85,7 @@ impl Verb for Report {
             is_anonymous: self.anonymous,
             shows_hidden: self.show_hidden,
             shows_history: self.history,
+            overwrites: self.overwrite,
         };
         match options.format() {
             Format::Table => {

@@ -27,7 +27,9 @@ use std::sync::Arc;
 
 pub(crate) use assignment::{Assignment, Place};
 pub(crate) use cases::{CaseFile, Cases, TaskCase};
-pub(crate) use class::{Author, Class, Person, Roster};
+pub(crate) use class::{
+    Author, Class, Delivery, MarkColumn, Marking, Naming, Person, Roster, TeachersWord, read_number,
+};
 pub(crate) use description::{
     Description, EntryDescription, FoundJudge, MOST_CASES, Purpose, TaskDescription, Work,
 };

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::document::{Cell, Column, Layout};
 use super::model::Shown;
-use super::{Report, TaskReport};
+use super::{Report, TaskReport, feedback};
 use crate::contest::Scoring;
 use crate::score::{Overall, Standing};
 use crate::text::visible;
@@ -14,11 +14,16 @@ const DETAILS: [&str; 4] = ["steps", "optimal", "invalid_moves", "bonus"];
 
 /// Text that no spreadsheet takes for a formula, whichever separator it splits the row at.
 fn text(text: &str) -> String {
+    without_formulas(&visible(text))
+}
+
+/// Puts `'` before each part of a cell that a spreadsheet could take for a cell with a formula.
+pub(super) fn without_formulas(text: &str) -> String {
     let guard = |part: &str| {
         let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
         if is_formula { format!("'{part}") } else { part.to_owned() }
     };
-    visible(text).split_inclusive(';').map(guard).collect()
+    text.split_inclusive([';', '\t', '\n']).map(guard).collect()
 }
 
 pub(super) fn write_rows(
@@ -101,6 +106,10 @@ pub(super) fn write_standings(out: &mut dyn Write, report: &Report<'_>) -> io::R
     if report.tasks.iter().any(|task| task.has_authors) {
         layout.text("id", |(_, row)| row.author.as_ref()?.id.clone());
         layout.text("late", |(_, row)| row.author.as_ref().is_some_and(|author| author.late));
+    }
+    if report.tasks.iter().any(|task| matches!(task.out_of, Some(Ok(_)))) {
+        layout.number("mark", |(_, row)| row.mark.as_ref()?.earned.map(feedback::rounded));
+        layout.number("out_of", |(_, row)| Some(feedback::rounded(row.mark.as_ref()?.out_of)));
     }
     if report.tasks.iter().any(|task| task.tournament.is_some()) {
         layout.number("elo", |(_, row)| row.rated.as_ref()?.elo);

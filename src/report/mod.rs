@@ -3,6 +3,7 @@
 mod csv;
 mod document;
 mod export;
+mod feedback;
 mod gradebook;
 pub(crate) mod html;
 mod json;
@@ -11,6 +12,7 @@ mod markdown;
 mod model;
 mod options;
 mod outputs;
+mod per_entry;
 mod sections;
 mod sources;
 pub(crate) mod style;
@@ -81,6 +83,21 @@ impl Format {
         Self::ALL.iter().find(|(format, ..)| *format == self).map_or("", |(.., usual)| usual)
     }
 
+    /// Writes without colours, as a file needs.
+    fn write_plain(
+        self,
+        out: &mut dyn Write,
+        report: &Report<'_>,
+        games: &Games,
+    ) -> io::Result<()> {
+        if self != Self::Table {
+            return self.write(out, report, games);
+        }
+        let mut plain = anstream::StripStream::new(Vec::new());
+        self.write(&mut plain, report, games)?;
+        out.write_all(&plain.into_inner())
+    }
+
     /// A table has colours, which the stream that it goes to may strip.
     pub(crate) fn write(
         self,
@@ -95,7 +112,9 @@ impl Format {
             Self::Csv => csv::write_matches(out, report),
             Self::StandingsCsv => csv::write_standings(out, report),
             Self::OverallCsv => csv::write_overall(out, report),
-            Self::Gradebook => Gradebook::of(report).map_or(Ok(()), |book| book.write(out)),
+            Self::Gradebook => {
+                Err(io::Error::other("a gradebook is made from a run and its roster"))
+            }
             Self::Junit => junit::write(out, report),
             Self::Html => html::write_contest(out, report, games),
         }

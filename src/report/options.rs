@@ -1,11 +1,12 @@
 //! What `referee report` does: it chooses the audience and the format, and writes where it is told.
 
-use std::collections::{BTreeSet, HashMap};
-use std::io::Write;
+use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::outputs::write_outputs;
-use super::sources::{file_stems, write_sources};
+use super::per_entry::PerEntry;
+use super::sources::write_sources;
 use super::{Audience, Format, Gradebook, Report, save};
 use crate::Error;
 use crate::game::{Games, InputError};
@@ -26,12 +27,14 @@ pub(crate) struct ReportOptions {
     /// Whether feedback may quote hidden cases.
     pub shows_hidden: bool,
     pub shows_history: bool,
+    /// Whether a gradebook replaces marks that this run did not write.
+    pub overwrites: bool,
 }
 
 pub(crate) enum Destination {
     Stream,
     File(PathBuf),
-    /// A folder for each entrant's own feedback.
+    /// A folder or a zip for each entrant's own feedback.
     PerEntry(PathBuf),
     /// A folder for the entrants' sources, in place of a report.
     Sources(PathBuf),
@@ -81,7 +84,6 @@ impl ReportOptions {
             keep_new_files_private();
         }
         run.damage().into_iter().for_each(notify);
-        // A file of feedback goes to its entrant, and so is called by the real name.
         let entries = run.plan.tasks.iter().flat_map(|task| &task.entries);
         let real_names = BTreeSet::from_iter(entries.map(|entry| entry.name.clone()));
         match audience {
@@ -90,14 +92,17 @@ impl ReportOptions {
             _ => run.anonymize()?,
         }
         let filter = self.checked_filter(&run, audience)?;
+        let format = self.checked_format(audience)?;
+        if format == Format::Gradebook {
+            let book = Gradebook::of(&run, &filter, self.overwrites)?;
+            book.notices.iter().cloned().for_each(notify);
+            self.deliver(&run, stream, |out, _| book.write(out))?;
+            book.remember(&run.path).unwrap_or_else(notify);
+            return Ok(());
+        }
         let report = Report::new(&run, audience)?.narrowed(filter);
         let report = if self.shows_history { report.with_history() } else { report };
-        self.check_format(&report, notify)?;
         match &self.destination {
-            Destination::Stream => {
-                self.format().write(stream, &report, games).and_then(|()| stream.flush())?
-            }
-            Destination::File(file) => self.save(&run, &report, games, file)?,
             Destination::Outputs(folder) => notify(write_outputs(&run, &report, folder)?),
             Destination::Sources(folder) => {
                 refuse_filled_folder(folder, "--sources")?;
@@ -105,16 +110,32 @@ impl ReportOptions {
                 let count = plural(write_sources(&run, &report, folder)?, "entrant");
                 notify(format!("wrote the sources of {count} into {}", folder.display()));
             }
-            Destination::PerEntry(folder) => {
-                let written = self.save_feedback(&run, report, &real_names, games, folder)?;
-                let caution =
-                    if audience.sees_hidden() { "; they can quote hidden cases" } else { "" };
-                let files = plural(written.len(), "file");
-                notify(format!("wrote {files} into {}{caution}", folder.display()));
-                older_files(folder, &written).filter(|_| !audience.sees_hidden()).map(notify);
+            Destination::PerEntry(path) => {
+                PerEntry { run: &run, real_names: &real_names, format, games, notify }
+                    .write(report, path)?
+            }
+            Destination::Stream | Destination::File(_) => {
+                self.deliver(&run, stream, |out, is_file| match is_file {
+                    true => format.write_plain(out, &report, games),
+                    false => format.write(out, &report, games),
+                })?
             }
         }
         Ok(())
+    }
+
+    /// Calls `write` with the file that was named, or else with `stream`, and says whether it is a file.
+    fn deliver(
+        &self,
+        run: &Run,
+        stream: &mut dyn Write,
+        write: impl FnOnce(&mut dyn Write, bool) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let Destination::File(path) = &self.destination else {
+            return Ok(write(stream, false).and_then(|()| stream.flush())?);
+        };
+        run.refuse_own_file(path)?;
+        save(path, |file| write(file, true))
     }
 
     fn checked_filter(&self, run: &Run, audience: Audience) -> Result<Filter, InputError> {
@@ -131,71 +152,19 @@ impl ReportOptions {
         Ok(filter)
     }
 
-    fn check_format(&self, report: &Report<'_>, notify: &dyn Fn(String)) -> Result<(), InputError> {
-        let cause = match self.format() {
-            Format::Table | Format::Markdown | Format::Json => return Ok(()),
-            _ if self.shows_history => "--history comes as a table, markdown or json",
-            Format::Gradebook if report.private.is_none() => {
+    fn checked_format(&self, audience: Audience) -> Result<Format, InputError> {
+        let format = self.format();
+        let has_history = matches!(format, Format::Table | Format::Markdown | Format::Json);
+        let cause = match format == Format::Gradebook {
+            _ if self.shows_history && !has_history => {
+                "--history comes as a table, markdown or json"
+            }
+            true if audience != Audience::Host => {
                 "a gradebook is the whole roster, so it is not --public, --per-entry or --anonymous"
             }
-            Format::Gradebook => match Gradebook::of(report) {
-                Some(book) => return Ok(book.notices.into_iter().for_each(notify)),
-                None => "a gradebook needs a roster; name one in the contest, and grade again",
-            },
-            _ => return Ok(()),
+            false if self.overwrites => "--overwrite goes with --format gradebook",
+            _ => return Ok(format),
         };
         Err(InputError::new(cause))
     }
-
-    fn save(
-        &self,
-        run: &Run,
-        report: &Report<'_>,
-        games: &Games,
-        path: &Path,
-    ) -> Result<(), Error> {
-        run.refuse_own_file(path)?;
-        save(path, |file| match self.format() {
-            Format::Table => {
-                let mut plain = anstream::StripStream::new(Vec::new());
-                Format::Table.write(&mut plain, report, games)?;
-                file.write_all(&plain.into_inner())
-            }
-            format => format.write(file, report, games),
-        })
-    }
-
-    /// Writes a file for each entrant that the report shows, and returns their paths.
-    fn save_feedback(
-        &self,
-        run: &Run,
-        report: Report<'_>,
-        real_names: &BTreeSet<String>,
-        games: &Games,
-        folder: &Path,
-    ) -> Result<BTreeSet<PathBuf>, Error> {
-        let shown = BTreeSet::from_iter(report.overall.iter().map(|entrant| &*entrant.name));
-        let entrants = real_names.iter().filter(|name| shown.contains(run.published_name(name)));
-        let stems = file_stems(entrants.map(String::as_str)).into_iter();
-        let stems =
-            HashMap::<_, _>::from_iter(stems.map(|(name, stem)| (run.published_name(name), stem)));
-        let mut written = BTreeSet::new();
-        for own in report.per_entrant() {
-            let Some(stem) = stems.get(&*own.filter.entries[0]) else { continue };
-            let path = folder.join(format!("{stem}.{}", self.format().extension()));
-            self.save(run, &own, games, &path)?;
-            written.insert(path);
-        }
-        Ok(written)
-    }
-}
-
-/// Warns of the other files in a folder of feedback, which may be from a report that was not public.
-fn older_files(folder: &Path, written: &BTreeSet<PathBuf>) -> Option<String> {
-    let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-    let older: BTreeSet<_> = files.filter(|path| !written.contains(path)).collect();
-    let (count, first) = (plural(older.len(), "file"), older.first()?.display());
-    Some(format!(
-        "it also holds {count} from before, such as {first}; check them before you publish it"
-    ))
 }

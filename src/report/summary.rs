@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::model::Shown;
-use super::{Report, TaskReport, words};
+use super::{Report, TaskReport, feedback, words};
 use crate::run::MatchResult;
 use crate::score::{Benchmark, Comparison, HistoryRow, Standing, Tally};
 
@@ -20,6 +20,8 @@ pub(crate) fn summary(report: &Report<'_>) -> io::Result<Value> {
     });
     add_if_some(&mut summary, "seed", report.private.as_ref().map(|private| private.seed));
     add_if_some(&mut summary, "alias", report.alias());
+    let paragraphs = report.audience.is_entrant().then(|| feedback::paragraphs(report));
+    add_if_some(&mut summary, "feedback", paragraphs.transpose()?);
     add_if_some(&mut summary, "shard", report.shard.map(|shard| shard.to_string()));
     let results = match report.benchmark() {
         Some((task, statistics)) => benchmark(report, task, statistics)?,
@@ -105,6 +107,13 @@ fn standing(report: &Report<'_>, task: &TaskReport, row: &Standing) -> io::Resul
     });
     if let Some(author) = &row.author {
         add(&mut object, json!({ "id": author.id, "late": author.late }));
+    }
+    if let Some(mark) = &row.mark {
+        let (earned, out_of) = (mark.earned.map(feedback::rounded), feedback::rounded(mark.out_of));
+        add(
+            &mut object,
+            json!({ "mark": earned, "out_of": out_of, "late_days": mark.late_days, "needs_look": mark.look }),
+        );
     }
     if let Some(size) = row.size {
         add(&mut object, json!({ "size": size, "bonus": row.bonus }));

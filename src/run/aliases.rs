@@ -41,8 +41,9 @@ impl Run {
     /// their names.
     pub(crate) fn anonymize(&mut self) -> io::Result<()> {
         self.rename_entrants()?;
+        self.plan.class = Default::default();
         for entry in self.plan.tasks.iter_mut().flat_map(|task| &mut task.entries) {
-            (entry.author, entry.notes) = (None, Vec::new());
+            (entry.author, entry.notes, entry.unusable) = (None, Vec::new(), None);
         }
         Ok(())
     }
@@ -51,7 +52,7 @@ impl Run {
     pub(crate) fn rename_entrants(&mut self) -> io::Result<()> {
         let (aliases, mut given) = (self.aliases()?, HashMap::new());
         let plan = &mut self.plan;
-        (plan.class, plan.history) = Default::default();
+        plan.history.clear();
         for entry in plan.tasks.iter_mut().flat_map(|task| &mut task.entries) {
             if !mem::take(&mut entry.given).starts_with("builtin:") {
                 let alias = aliases.of(&entry.name);

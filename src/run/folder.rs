@@ -26,6 +26,8 @@ pub(super) const TRANSCRIPTS: &str = "transcripts";
 pub(super) const SOURCES: &str = "sources";
 /// Where release 0.1.0 kept a bench's case files.
 pub(super) const CASES: &str = "cases";
+/// What the gradebooks of this run have written.
+pub(crate) const WRITTEN_MARKS: &str = "written-marks.json";
 /// The run folders of Slurm's tasks, until their results are gathered.
 pub(super) const SHARDS: &str = "shards";
 /// The run that times a package's submissions, before the package's own run has a plan.
@@ -202,7 +204,10 @@ impl Run {
             let own = self.path.join(name).canonicalize();
             own.is_ok_and(|own| path.canonicalize().is_ok_and(|path| path.starts_with(own)))
         };
-        match [PLAN, JOURNAL, TRANSCRIPTS, SOURCES, STORE, CASES].iter().any(holds_it) {
+        match [PLAN, JOURNAL, TRANSCRIPTS, SOURCES, STORE, CASES, WRITTEN_MARKS]
+            .iter()
+            .any(holds_it)
+        {
             true => Err(InputError::new("this file is part of the run; choose another")
                 .in_file(path.display())),
             false => Ok(()),

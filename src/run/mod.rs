@@ -41,7 +41,7 @@ mod verify;
 pub(crate) use bench::Bench;
 pub(crate) use check::Check;
 pub(crate) use filter::Filter;
-pub(crate) use folder::{Folder, Run, RunStamp};
+pub(crate) use folder::{Folder, Run, RunStamp, WRITTEN_MARKS};
 pub(crate) use grade::Grade;
 pub(crate) use holds::{Hold, Holds};
 pub(crate) use hunt::{Failure, Found, Hunt, HuntRequest};

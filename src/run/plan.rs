@@ -132,6 +132,9 @@ pub(crate) struct EntryPlan {
     pub expect: Option<Expectation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub author: Option<Author>,
+    /// Why no program could be found or chosen in what was handed in, if none could.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unusable: Option<String>,
     /// Each choice that was made in reading the entry.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,

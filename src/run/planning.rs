@@ -156,6 +156,7 @@ impl Contest {
             size: size.map_err(|error| InputError::unreadable(error).in_file(&entry.spelling))?,
             expect: entered.expect.clone(),
             author: entered.author.clone(),
+            unusable: entry.why_unusable().map(str::to_owned),
             notes: entry.notes.clone(),
             code_hash: entry.code_hash(&self.builder.languages),
             is_warm: entry.is_warm,

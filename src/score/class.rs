@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::contest::Person;
+use crate::contest::{Person, Roster};
 use crate::run::Plan;
 use crate::run::plan::TaskPlan;
 
 /// The people of the roster who have no entry in a task. Namesakes are told apart by their ids.
 pub(crate) fn missing(plan: &Plan, task: &TaskPlan) -> Vec<Person> {
+    if has_unknown_members(plan, task) {
+        return Vec::new();
+    }
     let authors = task.entries.iter().filter_map(|entry| entry.author.as_ref());
     let present: HashSet<&usize> = authors.flat_map(|author| &author.rows).collect();
     let mut people = plan.class.roster.as_ref().map(|roster| roster.people()).unwrap_or_default();
@@ -16,8 +19,20 @@ pub(crate) fn missing(plan: &Plan, task: &TaskPlan) -> Vec<Person> {
     for person in people.iter_mut().filter(|person| counts[&person.name] > 1) {
         person.name.extend(person.id.as_ref().map(|id| format!(" ({id})")));
     }
-    people.retain(|person| !present.contains(&person.row));
+    // Canvas adds this row once a teacher has tried the student's view.
+    let is_canvas = plan.class.roster.as_ref().is_some_and(Roster::is_canvas);
+    let is_test =
+        |person: &Person| is_canvas && ["Student, Test", "Test Student"].contains(&&*person.name);
+    people.retain(|person| !present.contains(&person.row) && !is_test(person));
     people
+}
+
+/// Whether groups handed in work, but the roster does not list their members. Canvas's export names
+/// only one member of each group, so nobody else can then be said to have handed in nothing.
+pub(crate) fn has_unknown_members(plan: &Plan, task: &TaskPlan) -> bool {
+    let mut authors = task.entries.iter().filter_map(|entry| entry.author.as_ref());
+    authors.any(|author| author.is_group)
+        && plan.class.roster.as_ref().is_some_and(|roster| roster.group_column().is_none())
 }
 
 /// For each entry, a note that names the others with the very same code, if there are any.

@@ -66,7 +66,8 @@ impl Overall {
         let rows = entrants.into_iter().zip(super::ranks(&totals)).zip(&totals).map(
             |(((name, by_task), rank), points)| Self {
                 rank,
-                points: points.unwrap_or(0.0),
+                // The sum of no points at all is -0.
+                points: points.unwrap_or(0.0) + 0.0,
                 by_task,
                 weaker_sandbox: caution(&name, WEAKER_SANDBOX),
                 cautions: MARKS.into_iter().filter_map(|mark| caution(&name, mark)).collect(),

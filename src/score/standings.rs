@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::groups::{GroupScores, either, full_score, unmet};
 use super::statistics::mean;
-use super::{Interval, Performance, Rated, ScoreTable};
+use super::{Interval, Mark, Performance, Rated, ScoreTable};
 use crate::contest::{Author, Expectation, Scoring};
 use crate::game::{Case, Objective, Verdict};
 use crate::run::plan::TaskPlan;
@@ -35,9 +35,14 @@ pub(crate) struct Standing {
     pub bests: usize,
     /// What the task adds to the entrant's points in the overall table.
     pub points: f64,
-    /// The share of the task's marks that the entry earns, once that is settled.
+    /// The share of the task's points that a ranked entry gets.
     #[serde(skip)]
-    pub mark: Option<f64>,
+    pub share: Option<f64>,
+    /// Present if the task is marked, unless the report is public.
+    pub mark: Option<Mark>,
+    /// The mark of each of the roster's rows that the entry stands for. A group's members can differ.
+    #[serde(skip)]
+    pub members: BTreeMap<usize, Mark>,
     pub cases: usize,
     /// The cases on which all of the entry's matches were accepted.
     pub accepted_cases: usize,
@@ -133,9 +138,8 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
     let best = merits.iter().flatten().copied().reduce(f64::max).map_or(0.0, |merit| sign * merit);
     for (row, rank) in rows.iter_mut().zip(super::ranks(&merits)) {
         row.rank = rank;
-        row.points =
-            merit(row).map_or(0.0, |own| 1000.0 * plan.weight * share(plan, sign * own, best));
-        row.mark = mark(plan, row, best);
+        row.share = merit(row).map(|own| share(plan, sign * own, best));
+        row.points = 1000.0 * plan.weight * row.share.unwrap_or(0.0);
     }
     if plan.scoring == Scoring::Golf {
         note_best_in_language(plan, &mut rows);
@@ -154,17 +158,6 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         }
     }
     Ok(rows)
-}
-
-/// Where scores are shares already, a mark does not depend on the rest of the class, as points do.
-fn mark(task: &TaskPlan, row: &Standing, best: f64) -> Option<f64> {
-    let is_share = task.scoring == Scoring::Mean && task.objective == Objective::Max && best <= 1.0;
-    let has_failed =
-        row.failure.is_some() && row.is_complete && row.count(Verdict::RefereeError) == 0;
-    match row.score {
-        Some(own) => Some(if is_share { own } else { share(task, own, best) }.clamp(0.0, 1.0)),
-        None => has_failed.then_some(0.0),
-    }
 }
 
 /// Notes the shortest golfed entries of each language, if several languages are ranked.

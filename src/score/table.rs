@@ -176,6 +176,11 @@ impl ScoreTable {
         self.scale.value(self.rows[row][case], self.bests[case])
     }
 
+    /// What a match would count for if the scoring were not relative.
+    pub(super) fn raw_value(&self, row: usize, case: usize) -> Option<f64> {
+        Scale { is_relative: false, ..self.scale }.value(self.rows[row][case], None)
+    }
+
     pub(crate) fn values(&self, row: usize) -> Vec<f64> {
         (0..self.cases()).filter_map(|case| self.value(row, case)).collect()
     }

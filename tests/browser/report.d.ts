@@ -78,7 +78,11 @@ bests: number,
 /**
  * What the task adds to the entrant's points in the overall table.
  */
-points: number, cases: number,
+points: number,
+/**
+ * Present if the task is marked, unless the report is public.
+ */
+mark: Mark | null, cases: number,
 /**
  * The cases on which all of the entry's matches were accepted.
  */
@@ -152,6 +156,12 @@ replays: { [key in string]: ReplayOrFault }, };
  */
 export type GridCell = [string, number, number, number, string | null];
 
+export type GroupColumn = { name: string, heading: string,
+/**
+ * The most points that the group gives, if there is a limit.
+ */
+full: number | null, };
+
 /**
  * The points of each group that counted, ending with the whole's.
  */
@@ -186,6 +196,27 @@ export type LiveStatus = { isGrading: boolean,
  * Why the page may be out of date.
  */
 problem: string | null, };
+
+/**
+ * One entry's or one person's mark in one task.
+ */
+export type Mark = {
+/**
+ * Absent while the work needs a look.
+ */
+earned: number | null, outOf: number,
+/**
+ * Why the work needs a look, if it does.
+ */
+look: string | null, lateDays: number,
+/**
+ * What lateness has cost.
+ */
+deducted: number,
+/**
+ * Whether the teacher gave this mark.
+ */
+isTeachers: boolean, };
 
 export type MeanScore = { name: string, score: number, score_interval: [number, number], };
 
@@ -364,9 +395,9 @@ caseCount: number, plannedCases: number, hasHiddenCases: boolean,
  */
 fullBonus: number | null,
 /**
- * The name and the heading of each group that has a column, if the task has groups.
+ * Each group that has a column, if the task has groups.
  */
-groups: Array<[string, string]> | null,
+groups: Array<GroupColumn> | null,
 /**
  * This and the next three describe all the entries, whatever the filter.
  */

@@ -37,7 +37,7 @@ fn work() -> Vec<(&'static str, Files)> {
     ]
 }
 
-const MARKS: [&str; 8] = ["10", "10", "10", "10", "0", "10", "0", ""];
+const MARKS: [&str; 8] = ["10", "10", "10", "10", "0", "10", "", ""];
 
 fn gradebook(desk: &Desk) -> String {
     desk.run(&format!("report {RUN} --format gradebook")).exits(0).stdout
@@ -114,10 +114,9 @@ fn a_canvas_export_becomes_its_gradebook() {
 
     desk.edit("referee.toml", "'hw1'", "'lab'");
     desk.json("grade");
-    assert!(
-        gradebook(&desk)
-            .starts_with("Student,ID,HW1 (31),Essay (32),lab\n    Points Possible,,10,20,10\n")
-    );
+    desk.run(&format!("report {RUN} --format gradebook"))
+        .exits(2)
+        .says(r#""HW1 (31)", "Essay (32)""#);
 }
 
 #[test]
@@ -268,13 +267,15 @@ fn an_anonymous_report_names_nobody_and_feedback_tells_each_their_alias() {
     assert!(aliases(&private_class()).iter().all(|other| !published.contains(other)));
     desk.json("grade --fresh");
     desk.run(&format!("report {RUN} --anonymous --per-entry out --format json")).exits(0);
-    let own = desk.read_all("out/*.json").into_iter().map(|text| {
+    let own = desk.read_all("out/Private_?.json").into_iter().map(|text| {
         let own: serde_json::Value = serde_json::from_str(&text).unwrap();
         format!("{} {}", own["alias"], own["matches"][0]["verdict"]).replace('"', "")
     });
     assert_eq!(std::collections::BTreeSet::from_iter(own), published.into_iter().collect());
     desk.run(&format!("report {RUN} --anonymous --per-entry pages")).exits(0);
-    assert!(desk.read_all("pages/*.md").iter().all(|page| page.contains("you are entrant-")));
+    assert!(
+        desk.read_all("pages/Private_?.md").iter().all(|page| page.contains("you are entrant-"))
+    );
     desk.run(&format!("report {RUN} --anonymous --format gradebook")).exits(2);
     desk.run(&format!("replay --verify {RUN}")).exits(0);
 }

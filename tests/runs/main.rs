@@ -19,6 +19,7 @@ mod init;
 mod interruptions;
 mod kit;
 mod logs;
+mod marks;
 mod opened;
 mod optimising;
 mod owners;

@@ -35,8 +35,11 @@ fn large_scores_that_differ_by_one_have_different_ranks() {
 #[test]
 fn work_that_breaks_the_validator_keeps_no_mark_and_is_listed_for_a_look() {
     let desk = scored("roster = 'roster.csv'", "submissions = 'class'\nmarks = 10");
-    desk.write("roster.csv", "name,hw\nada,\neve,10\n");
+    desk.write("roster.csv", "name\nada\neve\n");
     desk.write("class/ada/a.sh", "echo 1");
+    desk.write("class/eve/a.sh", "echo 1");
+    desk.run("grade").exits(0);
+    desk.run(&format!("report {RUN} --format gradebook -o roster.csv")).exits(0);
     desk.write("class/eve/a.sh", "echo one");
     desk.run("grade").exits(3).says("held: the judge broke").says("needs a look");
     let book = desk.run(&format!("report {RUN} --format gradebook")).exits(0);

@@ -221,3 +221,41 @@ fn feedback_gives_each_entrant_its_own_row_and_its_own_seats_results() {
         "no seat's result differs from its match's, so this shows nothing"
     );
 }
+
+#[test]
+fn every_format_and_each_students_feedback_give_the_gradebooks_marks() {
+    let (desk, ..) = graded("marks");
+    let contest = CONTEST.replace("weight = 2", "marks = 12\nmax-score = 7");
+    desk.write("referee.toml", format!("roster = 'roster.csv'\n{contest}"));
+    desk.write("roster.csv", "name\nada\nbob\ncyd\ndee\nheld\n");
+    let table = desk.run("grade").exits(3).stdout;
+    let book = csv_rows(&desk.report("--format gradebook"));
+    let (json, csv) =
+        (standings(&desk.results()), csv_rows(&desk.report("--format standings-csv")));
+    assert_eq!(
+        lines(&csv, &["task", "entry", "mark", "out_of"]),
+        lines(&json, &["task", "entry", "mark", "out_of"])
+    );
+    let page = desk.report("--format html");
+    let on_page =
+        ["task-0", "task-1"].map(|id| list(&page_data(&page, id)["entries"]).to_vec()).concat();
+    desk.report("--per-entry each");
+    for (row, on_page) in json.iter().zip(on_page) {
+        let [task, name, mark, out_of] =
+            ["task", "entry", "mark", "out_of"].map(|key| word(&row[key]));
+        let cell = &book.iter().find(|person| person["name"] == name).unwrap()[&task];
+        assert_eq!(word(cell), mark);
+        let earned = on_page["mark"]["earned"].as_f64();
+        assert_eq!(earned.map(|earned| (earned * 100.0).round() / 100.0), row["mark"].as_f64());
+        assert_eq!(earned.is_none(), name == "held");
+        let words = earned.map_or("no mark yet".to_owned(), |_| format!("{mark} of {out_of}"));
+        assert!(
+            desk.read(format!("each/{name}.md")).contains(&format!("{task}: {words}")),
+            "{row:#}"
+        );
+        assert!(
+            earned.is_none()
+                || table.lines().any(|line| line.contains(&name) && line.contains(&words))
+        );
+    }
+}

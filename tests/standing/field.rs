@@ -43,8 +43,8 @@ fn others(results: &Value, has_rivals: bool) -> Vec<String> {
         format!("{} {seats:?}", line(played, &["entry", "case", "verdict", "score"]))
     });
     // With rivals, every win against the newcomer counts towards the score.
-    let keys = ["rank", "entry", "held", "score", "points"];
-    let keys = &keys[..if has_rivals { 3 } else { 5 }];
+    let keys = ["rank", "entry", "held", "score", "points", "mark"];
+    let keys = &keys[..if has_rivals { 3 } else { 6 }];
     let standings = list(&results["tasks"][0]["standings"]).iter().filter(is_other);
     matches.chain(standings.map(|row| line(row, keys))).collect()
 }
@@ -60,7 +60,7 @@ fn holds(task: &str, judge: &str, entry: impl Fn(u32) -> String) {
     }
     let contest = format!(
         "seed = 1\n[language.rare]\nextensions = ['rare']\nrun = 'no-such-interpreter {{source}}'
-[limits]\ntime = '2m'\n[[task]]\nentries = ['entries/*']\n{task}\n"
+[limits]\ntime = '2m'\n[[task]]\nentries = ['entries/*']\nmax-score = 3\n{task}\n"
     );
     desk.write("referee.toml", &contest);
     desk.run("grade").exits(0);
@@ -68,6 +68,8 @@ fn holds(task: &str, judge: &str, entry: impl Fn(u32) -> String) {
     let has_rivals = before["tasks"][0]["seats"].is_number();
     let standings = list(&before["tasks"][0]["standings"]);
     assert!(standings[0]["score"].as_f64() > standings[2]["score"].as_f64(), "{before:#}");
+
+    assert!(standings[0]["mark"].as_f64() > standings[2]["mark"].as_f64(), "{before:#}");
 
     let limits = "[task.entry.vandal]\ntime = '150ms'\noutput-limit = '64KiB'";
     desk.write("referee.toml", format!("{contest}{limits}"));
@@ -81,6 +83,7 @@ fn holds(task: &str, judge: &str, entry: impl Fn(u32) -> String) {
         let has_won =
             own["points"].as_f64() > Some(0.0) && !has_rivals || own["wins"].as_u64() > Some(0);
         assert!(!has_won && own["draws"].as_u64() <= Some(0), "one that {what}: {own:#}");
+        assert!(has_rivals || own["mark"].as_f64() <= Some(0.0), "one that {what}: {own:#}");
         let is_held = own["held"].is_string();
         assert!(own["rank"].is_null() == is_held, "one that {what}: {own:#}");
         assert!(is_held || !what.contains("tools"), "{own:#}");

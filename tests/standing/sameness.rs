@@ -22,6 +22,7 @@ generator = "generate.sh"
 cases = 5
 rules = { judge = "score.c", convention = "score" }
 allow-read = ["shared"]
+max-score = 50
 [[task]]
 name = "duel"
 game = "external"
@@ -74,7 +75,9 @@ fn outcome(desk: &Desk) -> Vec<String> {
     let matches = list(&results["matches"]).iter();
     let matches =
         matches.map(|one| line(one, &["task", "entry", "case", "verdict", "score", "message"]));
-    matches.chain([results["overall"].to_string()]).collect()
+    let marks =
+        list(&results["tasks"][0]["standings"]).iter().map(|row| row["mark"].as_f64().unwrap());
+    matches.chain([format!("{} {:?}", results["overall"], Vec::from_iter(marks))]).collect()
 }
 
 /// One of the files under a folder.

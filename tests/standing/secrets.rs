@@ -157,7 +157,11 @@ fn feedback_has_only_its_own_entrants_words() {
         for format in FORMATS {
             let folder = format!("{format}-{number}");
             desk.report(&format!("{audience} --format {format} --per-entry {folder}"));
-            let files = files_in(&desk, &folder);
+            let mut files = files_in(&desk, &folder);
+            let (file, absentees) = files.pop().unwrap();
+            assert!(file.starts_with("Eusebius"));
+            let others = absentees.replace("ID-Eusebius", "").replace("Eusebius", "");
+            assert_public(&desk, &format!("{folder}/{file} with {audience}"), &others);
             assert_eq!(files.len(), ENTRANTS.len());
             for ((file, text), name) in files.iter().zip(ENTRANTS) {
                 assert!(file.starts_with(name));
@@ -181,6 +185,29 @@ fn feedback_has_only_its_own_entrants_words() {
     let closed =
         ["PATH", "MARK-seed", "MARK-argument", "MARK-mail", "OWN-Brunhilde", "OWN-Casimir"];
     assert!(closed.iter().all(|mark| !shown.contains(*mark)), "{shown:?}");
+}
+
+#[test]
+fn moodles_comments_and_zip_have_only_their_own_students_words() {
+    let desk = graded();
+    let people = ENTRANTS.iter().chain(&["Eusebius"]).zip(1..);
+    let rows = people.map(|(name, id)| format!("Participant {id},{name},,300,\n"));
+    let header = "Identifier,Full name,Grade,Maximum grade,Feedback comments";
+    desk.write("roster.csv", format!("{header}\n{}", String::from_iter(rows)));
+    Ran::of(desk.command("grade").env("REFEREE_CACHE_DIR", desk.path("cache"))).exits(3);
+    let assert_own = |name: &str, text: &str| {
+        assert!(text.contains("sums: "), "{text}");
+        assert_public(&desk, name, &text.replace(&format!("OWN-{name}"), ""));
+    };
+    let book = desk.report("--format gradebook");
+    assert!(book.contains("OWN-Casimir"), "{book}");
+    book.lines().skip(1).zip(ENTRANTS).for_each(|(row, name)| assert_own(name, row));
+    desk.report("--per-entry feedback.zip");
+    let mut zip = zip::ZipArchive::new(fs::File::open(desk.path("feedback.zip")).unwrap()).unwrap();
+    for (name, id) in ENTRANTS.into_iter().zip(1..) {
+        let file = zip.by_name(&format!("{name}_{id}_assignsubmission_file_feedback.md")).unwrap();
+        assert_own(name, &std::io::read_to_string(file).unwrap());
+    }
 }
 
 #[test]
@@ -239,6 +266,8 @@ fn only_its_owner_can_read_a_file_for_the_host() {
     for flags in [
         "-o old.csv",
         "--per-entry each",
+        "--per-entry each.zip",
+        "--format gradebook",
         "--outputs outputs",
         "--sources sources",
         "--public -o site/index.html",
@@ -255,6 +284,8 @@ fn only_its_owner_can_read_a_file_for_the_host() {
         "cache",
         "old.csv",
         "each/Alphonse.md",
+        "each.zip",
+        &format!("{RUN}/written-marks.json"),
         "outputs",
         "sources",
         "match.jsonl",

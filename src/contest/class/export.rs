@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::collection::{Collection, Item};
 use crate::program::archive::{archive_stem, is_archive};
@@ -41,14 +42,20 @@ static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
 /// in has no file id.
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
     let person = r"(?:(.*?)_)??(LATE_|late_)?(\d+|anon_[[:alnum:]]+)";
-    Regex::new(&format!(r"(?s)^{person}_(?:\d+_(.+)|((?:text|link)\.html))$")).expect("it is valid")
+    Regex::new(&format!(r"(?s)^{person}_(?:(\d+)_(.+)|((?:text|link)\.html))$"))
+        .expect("it is valid")
 });
+/// `FILEID_file`, or the name of text that was typed in.
+static CANVAS_FILE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?s)^(?:\d+_(.+)|((?:text|link)\.html))$").expect("it is valid"));
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Naming {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Naming {
     Moodle,
     Canvas,
     /// One folder, archive or source for each entrant.
+    #[default]
     Plain,
 }
 
@@ -99,7 +106,8 @@ impl Export {
         Self { naming: Naming::Plain, depth: 0 }
     }
 
-    pub(super) fn owner(&self, name: &[String]) -> Option<Owned> {
+    /// `is_id` says whether the roster has an id.
+    pub(super) fn owner(&self, name: &[String], is_id: &dyn Fn(&str) -> bool) -> Option<Owned> {
         let (top, rest) = name.get(self.depth..)?.split_first()?;
         let text = |found: Option<regex::Match<'_>>| found.map(|found| found.as_str().to_owned());
         let path = |first: Option<String>| {
@@ -112,8 +120,31 @@ impl Export {
             }
             Naming::Canvas => {
                 let found = CANVAS.captures(top)?;
-                let file = text(found.get(4).or(found.get(5)));
-                (text(found.get(1)), text(found.get(3)), found.get(2).is_some(), path(file))
+                let (first, is_late) = (found.get(3)?, found.get(2).is_some());
+                let file = found.get(5).or(found.get(6))?;
+                // A group may be called `1` or `team_1`. Its name then reads as a user's id, and the
+                // user's id as the file's. The roster tells which number is a user's.
+                let second = found.get(4).filter(|second| {
+                    // Canvas leaves the name out only before an `anon_` id, or in very old exports.
+                    let is_nameless =
+                        found.get(1).is_none() && first.as_str().parse::<u64>().is_ok();
+                    let is_users = is_id(second.as_str());
+                    !is_late
+                        && if is_id(first.as_str()) {
+                            is_nameless && is_users
+                        } else {
+                            is_nameless || is_users
+                        }
+                });
+                match second.zip(CANVAS_FILE.captures(file.as_str())) {
+                    Some((id, own)) => {
+                        let file = text(own.get(1).or(own.get(2)));
+                        (Some(top[..first.end()].to_owned()), text(Some(id)), false, path(file))
+                    }
+                    None => {
+                        (text(found.get(1)), text(Some(first)), is_late, path(text(Some(file))))
+                    }
+                }
             }
             Naming::Plain => {
                 let file = rest.is_empty().then(|| top.clone());
@@ -141,7 +172,7 @@ fn naming_of(work: &[Item]) -> Option<Naming> {
     // The end of a name can be made to fit the other system too, but its start still fits the
     // true one. So the true system fits every name, and fits earlier in a name that both fit.
     let fits_canvas_first = |item: &Item| {
-        let own_name = CANVAS.captures(&item.name).and_then(|found| found.get(4));
+        let own_name = CANVAS.captures(&item.name).and_then(|found| found.get(5));
         own_name
             .zip(item.name.find("_assignsubmission_"))
             .is_some_and(|(own, at)| own.start() <= at)
@@ -154,7 +185,7 @@ fn naming_of(work: &[Item]) -> Option<Naming> {
     // Each entrant has one vote, however many files they have.
     let (export, mut owners, mut others) = (Export { naming, depth: 0 }, BTreeSet::new(), 0);
     for item in work {
-        match export.owner(std::slice::from_ref(&item.name)) {
+        match export.owner(std::slice::from_ref(&item.name), &|_| false) {
             // Canvas makes no folders, and one called `2027_01_15_work` fits by chance.
             Some(_) if naming == Naming::Canvas && item.is_folder => {}
             Some(owner) => drop(owners.insert((owner.name, owner.id))),
@@ -190,14 +221,22 @@ pub(super) fn is_clutter(name: &[String]) -> bool {
     name.is_empty() || name.iter().any(|part| is_leftover(Path::new(part)))
 }
 
-/// The name and the number of a file that Canvas renamed because it was handed in again:
-/// `solve-2.py` or `work.tar-2.gz`.
+/// The stem, the extension and the number of a file that Canvas renamed because it was handed in
+/// again: `solve-2.py`, `add-1.inl.h` or `work.tar-2.gz`. From the eighth time on, Canvas adds a UUID.
 pub(super) fn canvas_copy(name: &str) -> Option<(String, String, u32)> {
+    const AFTER_ALL_NUMBERS: u32 = 100;
     static COPY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.+?)((?:\.tar)?)-([1-9]\d?)((?:\.\w+)?)$").expect("it is valid")
+        let uuid = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+        let extension = r"(?:\.[A-Za-z][A-Za-z0-9]*)*(?:\.\w+)?";
+        Regex::new(&format!(r"^(.+?)((?:\.tar)?)-({uuid}|[1-9]\d?)({extension})$"))
+            .expect("it is valid")
     });
     let [stem, tar, number, extension] = COPY.captures(name)?.extract().1;
-    Some((stem.to_owned(), format!("{tar}{extension}"), number.parse().ok()?))
+    Some((
+        stem.to_owned(),
+        format!("{tar}{extension}"),
+        number.parse().unwrap_or(AFTER_ALL_NUMBERS),
+    ))
 }
 
 #[cfg(test)]
@@ -213,7 +252,10 @@ mod tests {
             let late = if is_late { " late" } else { "" };
             format!("{name}|{}{late}|{}", id.unwrap_or_default(), path.join("/"))
         };
-        names.iter().map(|name| export.owner(name).map(show).unwrap_or_default()).collect()
+        names
+            .iter()
+            .map(|name| export.owner(name, &|id| id == "101").map(show).unwrap_or_default())
+            .collect()
     }
 
     #[test]
@@ -231,6 +273,20 @@ mod tests {
         assert_eq!(
             owners(&["w/a_b_LATE_12_7_1_2_c.py", "w/LATE_anon_x1Y2z_8_c.py", "w/d_13_text.html"]),
             ["a_b|12 late|1_2_c.py", "anon_x1Y2z|anon_x1Y2z late|c.py", "d|13|text.html"]
+        );
+    }
+
+    #[test]
+    fn a_canvas_group_whose_name_ends_in_a_number_is_not_taken_for_a_user() {
+        assert_eq!(
+            owners(&[
+                "1_7_9001_a.py",
+                "team_2_101_9002_a.py",
+                "3_LATE_8_9003_a.py",
+                "4_101_text.html",
+                "ada_101_9004_5_a.py"
+            ]),
+            ["1|7|a.py", "team_2|101|a.py", "3|8 late|a.py", "4|101|text.html", "ada|101|5_a.py"]
         );
     }
 

@@ -1,21 +1,26 @@
 //! A class: the work that its members handed in, and the roster that lists them.
 
 mod collection;
+mod columns;
 mod export;
 mod matching;
 mod roster;
+mod status;
 mod submissions;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use matching::{name_entrants, names_in_roster, place_in_roster};
-pub(crate) use roster::{Person, Roster};
+pub(crate) use columns::{MarkColumn, read_number};
+pub(crate) use export::Naming;
+pub(super) use matching::{Directory, name_entrants, place_in_roster};
+pub(crate) use roster::{Headings, Person, Roster};
+pub(crate) use status::Delivery;
 pub(super) use submissions::{Submission, read_submissions};
 
 /// Who handed an entry in, as far as that is known.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Author {
     /// The name as the export spells it, without the id that tells twins apart.
@@ -26,6 +31,41 @@ pub(crate) struct Author {
     pub late: bool,
     /// The roster's rows that get the entry's mark: one person's, or those of a group's members.
     pub rows: Vec<usize>,
+    /// The system that the work was exported from.
+    pub naming: Naming,
+    /// Whether the work is a group's, so that `id` is not the number of any one member.
+    pub is_group: bool,
+    pub word: TeachersWord,
+}
+
+/// What the teacher has said of one entry or one person, which outranks what referee finds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct TeachersWord {
+    pub late_days: Option<u32>,
+    pub mark: Option<f64>,
+}
+
+impl TeachersWord {
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self { late_days: self.late_days.or(other.late_days), mark: self.mark.or(other.mark) }
+    }
+}
+
+/// How one task's scores become marks, apart from what the task is out of.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Marking {
+    /// The heading of the roster's column for the marks.
+    pub column: Option<String>,
+    /// The match score that earns full marks.
+    pub max_score: Option<f64>,
+    /// The share of the task's marks that each begun day of lateness costs.
+    pub late_penalty: f64,
+    /// Whether the contest left the scoring to referee. A relative scoring then does not curve the marks.
+    pub has_default_scoring: bool,
+    /// The teacher's word on people of the roster, by their row.
+    pub words: BTreeMap<usize, TeachersWord>,
 }
 
 /// What a contest needs for its gradebook.
@@ -35,6 +75,9 @@ pub(crate) struct Class {
     pub roster: Option<Roster>,
     /// What each task is out of, by its name, if the task says.
     pub marks: BTreeMap<String, f64>,
+    /// By the task's name, for each task that has such settings.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub marking: BTreeMap<String, Marking>,
     /// The entrants who have a folder, but no entry for any task.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub empty_handed: Vec<String>,
@@ -45,7 +88,8 @@ impl Class {
         *self == Self::default()
     }
 
-    pub(crate) fn marks_of(&self, task: &str) -> f64 {
-        self.marks.get(task).copied().unwrap_or(100.0)
+    /// Whether a task's entries get marks as well as scores.
+    pub(crate) fn marks_task(&self, task: &str) -> bool {
+        self.roster.is_some() || self.marks.contains_key(task) || self.marking.contains_key(task)
     }
 }

@@ -1,20 +1,23 @@
 //! A CSV of the class, as Moodle or Canvas wrote it or as a spreadsheet saved it again.
 
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{Encoding, InputError, read_file};
+use crate::text::{Encoding, InputError, quote, read_file};
 
-const MOODLE_ID: &str = "identifier";
+pub(super) const MOODLE_ID: &str = "identifier";
 /// The headings of the columns that say who a row is, as [`heading`] gives them, the best first.
 const IDS: [&str; 5] = [MOODLE_ID, "id", "studentid", "userid", "idnumber"];
 const NAMES: [&str; 4] = ["fullname", "name", "student", "studentname"];
 const FIRST_NAMES: [&str; 2] = ["firstname", "givenname"];
 const LAST_NAMES: [&str; 3] = ["lastname", "surname", "familyname"];
 const LOGINS: [&str; 6] = ["sisloginid", "sisuserid", "username", "login", "email", "emailaddress"];
+const GROUPS: [&str; 3] = ["group", "groupname", "team"];
+const OTHER_FACTS: [&str; 4] = ["status", "section", "integrationid", "rootaccount"];
 /// How Canvas labels the row that holds each assignment's maximum.
 const MAXIMUMS: &str = "pointspossible";
 
@@ -23,6 +26,44 @@ const MAXIMUMS: &str = "pointspossible";
 pub(crate) struct Roster {
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
+    #[serde(default)]
+    pub headings: Headings,
+}
+
+/// The contest's `roster-columns`: the headings that referee cannot know, as in another language.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Headings {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    pub mark: Option<String>,
+    pub group: Option<String>,
+    pub status: Option<String>,
+    pub comments: Option<String>,
+}
+
+impl Headings {
+    fn given(&self) -> impl Iterator<Item = &String> {
+        let Self { id, name, mark, group, status, comments } = self;
+        [id, name, mark, group, status, comments].into_iter().flatten()
+    }
+
+    /// How many cells of a line are headings that say who a row is, or how the work came in.
+    fn count_in(&self, cells: &[String]) -> usize {
+        let known = [&IDS[..], &NAMES, &FIRST_NAMES, &LAST_NAMES, &LOGINS, &OTHER_FACTS].concat();
+        let is_known = |cell: &&String| {
+            let cell = heading(cell);
+            known.contains(&&*cell) || self.given().any(|given| heading(given) == cell)
+        };
+        cells.iter().filter(is_known).count()
+    }
+
+    fn are_in(&self, cells: &[String]) -> bool {
+        let given = [&self.id, &self.name].into_iter().flatten().map(|given| heading(given));
+        let known = [&IDS[..], &NAMES, &LAST_NAMES].concat().into_iter().map(str::to_owned);
+        let known = Vec::from_iter(given.chain(known));
+        cells.iter().any(|cell| known.contains(&heading(cell)))
+    }
 }
 
 /// A row that stands for someone.
@@ -38,11 +79,16 @@ pub(crate) struct Person {
 }
 
 impl Roster {
-    pub(crate) fn read(path: &Path, encoding: Encoding) -> Result<Self, InputError> {
-        Self::parse(&read_file(path)?, encoding).map_err(|error| error.in_file(path.display()))
+    pub(crate) fn read(
+        path: &Path,
+        encoding: Encoding,
+        headings: Headings,
+    ) -> Result<Self, InputError> {
+        Self::parse(&read_file(path)?, encoding, headings)
+            .map_err(|error| error.in_file(path.display()))
     }
 
-    fn parse(bytes: &[u8], encoding: Encoding) -> Result<Self, InputError> {
+    fn parse(bytes: &[u8], encoding: Encoding, headings: Headings) -> Result<Self, InputError> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(InputError::new("this is a spreadsheet's own file; save it as CSV"));
         }
@@ -54,71 +100,102 @@ impl Roster {
                 InputError::at_offset(&text, offset, "byte 0x00 is not text").advising(advice)
             );
         }
-        // The right separator is the one under which a line near the top reads as the widest header.
-        let tables = b",;\t|".iter().filter_map(|&separator| {
-            let lines = lines(&text, separator);
-            let width = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
-            let headers = lines.iter().take(20).enumerate().filter(|line| is_header(&line.1.1));
-            let (start, _) = headers.min_by_key(|(_, line)| std::cmp::Reverse(width(&line.1)))?;
-            Some((width(&lines[start].1), separator, start, lines))
-        });
-        let Some((_, separator, start, mut lines)) =
-            tables.min_by_key(|table| std::cmp::Reverse(table.0))
-        else {
-            return Err(InputError::new("no column is headed id, Identifier, name or Student"));
-        };
-        let mut lines = lines.split_off(start).into_iter();
-        let mut header = lines.next().unwrap_or_default().1;
+        let (separator, lines) = find_table(&text, &headings)?;
+        let mut lines = lines.into_iter();
+        let mut header = lines.next().map(|line| line.cells).unwrap_or_default();
         header.iter_mut().for_each(|cell| *cell = cell.trim().to_owned());
         while header.pop_if(|cell| cell.is_empty()).is_some() {}
-        let mut rows = Vec::new();
-        for (line, mut row) in lines {
-            if row.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
-                let cause = "this row has more cells than the header; is a name's comma unquoted?";
-                return Err(InputError::at_line(line, cause));
-            } else if row.iter().any(|cell| {
+        let mut roster = Self { header, rows: Vec::new(), headings };
+        if let Some(given) =
+            roster.headings.given().find(|given| roster.column_headed(given).is_none())
+        {
+            let cause = format!(
+                "roster-columns names {}, but {}",
+                quote(given),
+                list_headings(&roster.header)
+            );
+            return Err(InputError::new(cause));
+        }
+        let (width, identities) = (roster.header.len(), [roster.id_column(), roster.name_column()]);
+        for Line { number, mut cells, has_stray_quote } in lines {
+            // Two stray quotes can pair up, but no name or id holds whole rows.
+            let holds_rows = |cell: &String| {
                 cell.matches('\n').count() > 1
-                    && cell.matches(char::from(separator)).count() >= 2 * header.len().max(2) - 2
-            }) {
+                    || cell
+                        .split_once('\n')
+                        .is_some_and(|(_, rest)| rest.contains(char::from(separator)))
+            };
+            if has_stray_quote
+                || identities.iter().filter_map(|&column| cells.get(column?)).any(holds_rows)
+            {
                 return Err(InputError::at_line(
-                    line,
+                    number,
                     "a quote that opens here swallows other rows",
                 ));
+            } else if cells.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
+                let cause = "this row has more cells than the header; is a name's comma unquoted?";
+                return Err(InputError::at_line(number, cause));
             }
-            row.resize(header.len(), String::new());
+            cells.resize(width, String::new());
             if separator != b',' {
-                row.iter_mut().for_each(use_decimal_point);
+                cells.iter_mut().for_each(use_decimal_point);
             }
-            let is_header_again = row.iter().map(|cell| cell.trim()).eq(&header);
-            rows.extend((!is_header_again).then_some(row));
+            let is_header_again = cells.iter().map(|cell| cell.trim()).eq(&roster.header);
+            roster.rows.extend((!is_header_again).then_some(cells));
         }
-        let roster = Self { header, rows };
         match roster.people().is_empty() {
             true => Err(InputError::new("it lists nobody")),
             false => Ok(roster),
         }
     }
 
-    /// The first column that has one of these [`heading`]s.
-    fn column(&self, headings: &[&str]) -> Option<usize> {
-        headings
-            .iter()
-            .find_map(|known| self.header.iter().position(|cell| heading(cell) == *known))
+    fn column_headed(&self, title: &str) -> Option<usize> {
+        self.header.iter().position(|cell| heading(cell) == heading(title))
+    }
+
+    /// The column with the heading that the contest gave, or else with the first of the `known` ones.
+    pub(super) fn column(&self, given: &Option<String>, known: &[&str]) -> Option<usize> {
+        match given {
+            Some(given) => self.column_headed(given),
+            None => known.iter().find_map(|known| self.column_headed(known)),
+        }
+    }
+
+    pub(super) fn id_column(&self) -> Option<usize> {
+        self.column(&self.headings.id, &IDS)
+    }
+
+    fn name_column(&self) -> Option<usize> {
+        self.column(&self.headings.name, &NAMES).or_else(|| self.column(&None, &LAST_NAMES))
+    }
+
+    pub(crate) fn group_column(&self) -> Option<usize> {
+        self.column(&self.headings.group, &GROUPS)
+    }
+
+    pub(crate) fn has_names(&self) -> bool {
+        self.name_column().is_some()
+    }
+
+    /// Whether a column says who someone is, so that no mark may go into it.
+    pub(super) fn describes_people(&self, column: usize) -> bool {
+        let title = std::slice::from_ref(&self.header[column]);
+        Some(column) != self.column(&self.headings.mark, &[])
+            && (self.headings.count_in(title) > 0 || Some(column) == self.group_column())
     }
 
     pub(crate) fn people(&self) -> Vec<Person> {
-        let [id, name, first, last, group] =
-            [&IDS[..], &NAMES, &FIRST_NAMES, &LAST_NAMES, &["group"]]
-                .map(|known| self.column(known));
-        let logins = LOGINS.map(|known| self.column(&[known]));
-        let (is_moodle, maximums) = (self.column(&[MOODLE_ID]).is_some(), self.row_of_maximums());
+        let [first, last] = [&FIRST_NAMES[..], &LAST_NAMES].map(|known| self.column(&None, known));
+        let (id, name) = (self.id_column(), self.column(&self.headings.name, &NAMES));
+        let (logins, group) =
+            (LOGINS.map(|known| self.column(&None, &[known])), self.group_column());
+        let (is_moodle, maximums) = (self.has_participants(), self.row_of_maximums());
         let person = |(row, cells): (usize, &Vec<String>)| {
             let cell = |column: Option<usize>| {
                 let words = Vec::from_iter(cells[column?].split_whitespace());
                 Some(words.join(" ")).filter(|text| !text.is_empty())
             };
-            let id = cell(id).map(|id| match id.rsplit_once(' ') {
-                // As in `Participant 4100`.
+            let id = cell(id).map(|id| match participant(&id) {
                 Some((_, number)) if is_moodle => number.to_owned(),
                 _ => plain_id(&id),
             });
@@ -131,70 +208,87 @@ impl Roster {
     }
 
     /// In a Canvas gradebook, the row that says what each assignment is out of.
-    fn row_of_maximums(&self) -> Option<usize> {
-        let name = self.column(&NAMES)?;
+    pub(super) fn row_of_maximums(&self) -> Option<usize> {
+        let name = self.name_column()?;
         self.rows.iter().take(3).position(|row| heading(&row[name]) == MAXIMUMS)
     }
 
-    /// The column for the marks, if this is Moodle's grading worksheet.
-    pub(crate) fn moodle_grade(&self) -> Option<usize> {
-        self.column(&[MOODLE_ID]).and(self.column(&["grade"]))
-    }
-
-    /// The column that is named after a task. Canvas adds a number, as in `Essay (77)`.
-    pub(crate) fn column_of_task(&self, task: &str) -> Option<usize> {
-        let unnumbered = |cell: &str| {
-            let (name, number) = cell.strip_suffix(')')?.rsplit_once(" (")?;
-            number.parse::<u64>().is_ok().then(|| name.to_owned())
-        };
-        let identities = [&IDS[..], &NAMES].map(|known| self.column(known));
-        let find = |is_same: &dyn Fn(&str) -> bool| {
-            self.header.iter().enumerate().position(|(column, cell)| {
-                !identities.contains(&Some(column))
-                    && (is_same(cell) || unnumbered(cell).is_some_and(|name| is_same(&name)))
-            })
-        };
-        let loose = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
-        find(&|cell| cell == task).or_else(|| find(&|cell| loose(cell) == loose(task)))
-    }
-
-    /// Adds a column for a task's marks, and returns its position.
-    pub(crate) fn add_column(&mut self, title: &str, maximum: String) -> usize {
-        self.header.push(title.to_owned());
-        self.rows.iter_mut().for_each(|row| row.push(String::new()));
-        let column = self.header.len() - 1;
-        if let Some(row) = self.row_of_maximums() {
-            self.rows[row][column] = maximum;
-        }
-        column
-    }
-
-    /// What the roster says that a column of marks is out of.
-    pub(crate) fn maximum_of(&self, column: usize) -> Option<f64> {
-        let cell = match self.moodle_grade() {
-            Some(_) => &self.rows.first()?[self.column(&["maximumgrade"])?],
-            None => &self.rows[self.row_of_maximums()?][column],
-        };
-        cell.trim().replace(',', ".").parse().ok()
+    /// The error for a roster in which none of those who handed in work was found.
+    pub(crate) fn fits_nobody(&self) -> String {
+        let headings = list_headings(&self.header);
+        format!("nobody who handed in work is in the roster; {headings}. {ADVICE}")
     }
 }
 
-/// The rows that are not blank, each with its line.
-fn lines(text: &str, separator: u8) -> Vec<(usize, Vec<String>)> {
+pub(super) const ADVICE: &str =
+    r#"Say which column is which with roster-columns = { id = "…", name = "…", mark = "…" }"#;
+
+pub(super) fn list_headings(header: &[String]) -> String {
+    format!("its headings are {}", Vec::from_iter(header.iter().take(40).map(quote)).join(", "))
+}
+
+/// Splits Moodle's `Participant 4100` or `Teilnehmer/in4100` into its word and its number.
+pub(super) fn participant(id: &str) -> Option<(&str, &str)> {
+    let id = id.trim();
+    let (word, number) = id.split_at(id.trim_end_matches(|last: char| last.is_ascii_digit()).len());
+    (word.contains(char::is_alphabetic) && !number.is_empty()).then_some((word, number))
+}
+
+/// A row of the file that is not blank.
+struct Line {
+    number: usize,
+    cells: Vec<String>,
+    /// Whether a cell runs over several lines because its quote was never closed.
+    has_stray_quote: bool,
+}
+
+/// The separator, and the lines from the header on.
+fn find_table(text: &str, headings: &Headings) -> Result<(u8, Vec<Line>), InputError> {
+    let width = |line: &Line| line.cells.iter().filter(|cell| !cell.is_empty()).count();
+    // The first line with several known headings is the header, whatever students wrote in the rows
+    // below it. Failing that, the widest line with one known heading is.
+    let rank = |line: &Line| {
+        let is_sure = headings.count_in(&line.cells) > 1;
+        (if is_sure { line.number } else { usize::MAX }, Reverse(width(line)))
+    };
+    let all = b",;\t|".map(|separator| (separator, lines(text, separator)));
+    let headers = all.iter().enumerate().flat_map(|(table, (_, lines))| {
+        let near_top = lines.iter().take(20).enumerate();
+        near_top
+            .filter(|(_, line)| headings.are_in(&line.cells))
+            .map(move |(at, line)| (table, at, line))
+    });
+    let Some((table, start, _)) = headers.min_by_key(|(.., line)| rank(line)) else {
+        let tops = all.iter().flat_map(|(_, lines)| lines.iter().take(3));
+        let likely =
+            tops.min_by_key(|line| Reverse(width(line))).map_or(&[][..], |line| &line.cells);
+        let cause = "no column is headed id, Identifier, name or Student";
+        return Err(InputError::new(format!("{cause}; {}. {ADVICE}", list_headings(likely))));
+    };
+    let (separator, mut lines) = Vec::from(all).swap_remove(table);
+    Ok((separator, lines.split_off(start)))
+}
+
+fn lines(text: &str, separator: u8) -> Vec<Line> {
     let mut reader = csv::ReaderBuilder::new();
     let reader = reader.delimiter(separator).has_headers(false).flexible(true);
-    let records = reader.from_reader(text.as_bytes()).into_records().flatten();
-    let is_filled = |record: &csv::StringRecord| record.iter().any(|cell| !cell.trim().is_empty());
-    let numbered = |record: csv::StringRecord| {
-        let line = record.position().map_or(0, |position| position.line() as usize);
-        (line, record.iter().map(str::to_owned).collect())
-    };
-    records.filter(is_filled).map(numbered).collect()
-}
-
-fn is_header(cells: &[String]) -> bool {
-    let known = || IDS.iter().chain(&NAMES).chain(&LAST_NAMES);
-    cells.iter().any(|cell| known().any(|known| heading(cell) == *known))
+    let mut reader = reader.from_reader(text.as_bytes());
+    let (mut lines, mut record) = (Vec::new(), csv::StringRecord::new());
+    while reader.read_record(&mut record).unwrap_or(false) {
+        let Some(start) = record.position() else { continue };
+        let raw = text.get(start.byte() as usize..reader.position().byte() as usize).unwrap_or("");
+        let is_quoted = |cell: &str| raw.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
+        if record.iter().any(|cell| !cell.trim().is_empty()) {
+            lines.push(Line {
+                number: start.line() as usize,
+                cells: record.iter().map(str::to_owned).collect(),
+                has_stray_quote: record
+                    .iter()
+                    .any(|cell| cell.contains(['\n', '\r']) && !is_quoted(cell)),
+            });
+        }
+    }
+    lines
 }
 
 /// A heading without its case, spaces and punctuation.

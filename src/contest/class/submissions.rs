@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::Author;
 use super::collection::{Collection, Item, on_disk};
 use super::export::{Export, MOST_WRAPPERS, Naming, Owned, canvas_copy, is_clutter, plain_name};
+use super::{Author, Directory};
 use crate::program::archive::{
     Bounds, Member, Reading, Unpacking, for_each_member, is_archive, name_note, visit_file,
 };
@@ -21,8 +21,6 @@ pub(crate) struct Submission {
     /// Unique in its task.
     pub name: String,
     pub author: Author,
-    /// Whether the author has the same id in every task. Moodle draws new ones for each assignment.
-    pub has_lasting_id: bool,
     /// The work's file or folder in the collection, for messages.
     pub given: String,
     /// Where the work can be read, or why it cannot be.
@@ -32,6 +30,7 @@ pub(crate) struct Submission {
 /// Everyone's work while the collection is being read.
 struct Sorting<'a> {
     export: Export,
+    directory: &'a Directory,
     languages: &'a Languages,
     encoding: Encoding,
     /// About the first name that was not valid in the encoding.
@@ -58,14 +57,13 @@ enum Work {
 }
 
 /// Everyone's work in order of their names, and notices, such as of what is nobody's.
-///
-/// `is_person` says whether the roster has a name.
 pub(crate) fn read_submissions(
     path: &Path,
     languages: &Languages,
     encoding: Encoding,
-    is_person: &dyn Fn(&str) -> bool,
+    directory: &Directory,
 ) -> Result<(Vec<Submission>, Vec<String>), InputError> {
+    let is_person = &|name: &str| directory.has_name(name);
     let read = || {
         let outer = Collection::open(path, encoding)?;
         let inner = inner_export(path, &outer, encoding, is_person)?;
@@ -76,7 +74,8 @@ pub(crate) fn read_submissions(
             None => (path, Export::of(&outer, is_person)),
         };
         let (note, everyone, strays) = Default::default();
-        let mut sorting = Sorting { export, languages, encoding, note, everyone, strays };
+        let mut sorting =
+            Sorting { export, directory, languages, encoding, note, everyone, strays };
         if path.is_dir() {
             sorting.add_folder(path, &[])?;
         } else {
@@ -145,8 +144,8 @@ impl Sorting<'_> {
             && name.len() == depth + 1
             && !self.is_code(name[depth].as_ref());
         let top = name[..name.len().min(depth + 1)].join("/");
-        let Some(Owned { name, id, is_late, path }) = self.export.owner(name).filter(|_| !is_stray)
-        else {
+        let owner = self.export.owner(name, &|id| self.directory.has_id(id));
+        let Some(Owned { name, id, is_late, path }) = owner.filter(|_| !is_stray) else {
             self.strays.insert(format!("{:.200}", visible(top)));
             if self.strays.len() > MOST_STRAYS + 1 {
                 self.strays.pop_last();
@@ -195,21 +194,22 @@ impl Sorting<'_> {
     }
 
     fn finish(mut self) -> Result<(Vec<Submission>, Vec<String>), Unready> {
-        let (mut submissions, is_canvas) = (Vec::new(), self.export.naming == Naming::Canvas);
+        let (mut submissions, naming) = (Vec::new(), self.export.naming);
         for ((name, id), Gathered { is_late, given, work }) in std::mem::take(&mut self.everyone) {
             let work = match work {
                 Work::Nothing => continue,
                 Work::InPlace(folder) => Ok(folder),
                 Work::Refused(reason) => Err(format!("it was not unpacked: {reason}")),
                 Work::Copied(copy) => {
-                    if is_canvas {
+                    if naming == Naming::Canvas {
                         restore_names(copy.path(), &|name| self.is_code(name))?;
                     }
                     Ok(copy.keep()?)
                 }
             };
-            let author = Author { name: name.clone(), id, late: is_late, rows: Vec::new() };
-            submissions.push(Submission { name, author, has_lasting_id: is_canvas, given, work });
+            let author =
+                Author { name: name.clone(), id, late: is_late, naming, ..Author::default() };
+            submissions.push(Submission { name, author, given, work });
         }
         let mut strays = Vec::from_iter(self.strays);
         strays.iter_mut().skip(MOST_STRAYS).for_each(|last| *last = "and more".to_owned());
@@ -273,7 +273,10 @@ fn restore_names(folder: &Path, is_code: &dyn Fn(&Path) -> bool) -> io::Result<(
         let plain = folder.join(format!("{stem}{extension}"));
         // The name may grow too long, and the file is then left as it is.
         if is_code(&plain) {
-            let _ = fs::rename(path, folder.join(format!("{stem} ({number}){extension}")));
+            let copy = folder.join(format!("{stem} ({number}){extension}"));
+            if !copy.exists() {
+                let _ = fs::rename(path, copy);
+            }
         } else if !plain.exists() {
             let _ = fs::copy(path, plain);
         }

@@ -44,6 +44,8 @@ pub(super) fn describe(
         if let Some(entry) = entries.iter_mut().find(|entry| entry.name == table.key) {
             add_own_table(entry, table, game, builder)?;
             continue;
+        } else if is_for_a_class && super::class::is_only_about_marks(table) {
+            continue;
         }
         let hint = did_you_mean(table.key, entries.iter().map(|entry| &*entry.name));
         let cause =

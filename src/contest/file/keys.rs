@@ -22,6 +22,7 @@ pub(in crate::contest) enum Form {
     Tasks,
     Entries,
     Languages,
+    RosterColumns,
 }
 
 pub(super) type Keys = &'static [(&'static str, Form, &'static str)];
@@ -38,6 +39,11 @@ pub(super) const CONTEST: Keys = &[
     ("limits", Form::Settings, "For every task; a task or an entry may override any"),
     ("language", Form::Languages, "More languages, or changes to the built-in ones"),
     ("roster", Form::Text, "A CSV of the class, whose rows get the marks"),
+    (
+        "roster-columns",
+        Form::RosterColumns,
+        "The roster's headings, if they are in another language",
+    ),
     (
         "encoding",
         Form::Text,
@@ -58,7 +64,22 @@ pub(super) const TASK: Keys = &[
     ("sample-files", Form::Texts, "Cases that entrants may see, as files, folders or globs"),
     ("weight", Form::Number, "The task gives up to 1,000 times this many points"),
     ("submissions", Form::Text, "An archive or a folder that holds everyone's work"),
-    ("marks", Form::Number, "What the task is out of in the gradebook; 100 by default"),
+    (
+        "marks",
+        Form::Number,
+        "What the task is out of; by default the roster's maximum, or else 100",
+    ),
+    (
+        "column",
+        Form::Text,
+        "The heading of the roster's column for the marks; the task's name by default",
+    ),
+    ("max-score", Form::Number, "The match score that earns full marks, if that is not 1"),
+    (
+        "late-penalty",
+        Form::Text,
+        "The share of the marks that each begun day of lateness costs, such as 10%",
+    ),
     ("rules", Form::Settings, "The game's rules"),
     ("limits", Form::Settings, "This task's limits"),
     ("entry", Form::Entries, "Settings for single entries, by name"),
@@ -74,8 +95,19 @@ pub(super) const ENTRY: Keys = &[
     ("language", Form::Text, "The entry's language, whatever its extension"),
     ("flags", Form::Texts, "Flags for its interpreter, or else its compiler"),
     ("encoding", Form::Text, "The code page of its sources, such as windows-1252"),
+    ("late-days", Form::Count, "How many days late the work counts as, whatever the export says"),
+    ("mark", Form::Number, "The teacher's own mark, in place of the one that the work earns"),
     ("rules", Form::Settings, "This entry's rules of play"),
     ("limits", Form::Settings, "This entry's limits"),
+];
+
+pub(super) const ROSTER_COLUMNS: Keys = &[
+    ("id", Form::Text, "The heading of the ids"),
+    ("name", Form::Text, "The heading of the full names"),
+    ("mark", Form::Text, "The heading of the marks"),
+    ("group", Form::Text, "The heading of the groups"),
+    ("status", Form::Text, "The heading of Moodle's Status"),
+    ("comments", Form::Text, "The heading of Moodle's Feedback comments"),
 ];
 
 pub(super) const LANGUAGE: Keys = &[

@@ -36,6 +36,7 @@ fn schema(games: &Games) -> Value {
             "task": task,
             "entry": object(&[keys::ENTRY, keys::GOLF], &settings),
             "language": object(&[keys::LANGUAGE, keys::GOLF], &Map::new()),
+            "roster-columns": object(&[keys::ROSTER_COLUMNS], &Map::new()),
             "settings": { "type": "object", "additionalProperties": false, "properties": settings },
         },
     })
@@ -69,6 +70,7 @@ fn of_form(form: Form, games: &Games) -> Value {
         Form::Game => json!({ "enum": games.iter().map(|game| game.name()).collect::<Vec<_>>() }),
         Form::Verdict => json!({ "enum": Verdict::names() }),
         Form::Settings => json!({ "allOf": [definition("settings")] }),
+        Form::RosterColumns => json!({ "allOf": [definition("roster-columns")] }),
         Form::Tasks => json!({ "type": "array", "items": definition("task") }),
         Form::Entries => json!({ "type": "object", "additionalProperties": definition("entry") }),
         Form::Languages => {

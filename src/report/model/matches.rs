@@ -12,7 +12,7 @@ use crate::score::{ScoreTable, Standing};
 
 /// What is worked out once for a whole run, and shared by the reports that are split from it.
 pub(super) struct Lookups {
-    tables: Vec<ScoreTable>,
+    pub tables: Vec<ScoreTable>,
     /// By task and entry. A match is marked even if the weaker entry's row is not shown.
     pub weaker_sandboxes: HashMap<(usize, usize), String>,
     /// Each entry's matches on each case of a tournament.

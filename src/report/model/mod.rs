@@ -7,15 +7,16 @@
 mod audience;
 mod complaint;
 mod host_paths;
+mod marks;
 mod matches;
 mod replays;
 mod shown;
 mod task;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::{io, mem};
 
 pub(crate) use self::audience::Audience;
 pub(crate) use self::complaint::{Complaint, complaint};
@@ -23,7 +24,6 @@ use self::matches::Lookups;
 pub(super) use self::replays::{ReplaySource, TOO_LARGE};
 pub(super) use self::shown::Shown;
 pub(crate) use self::task::TaskReport;
-use crate::contest::Class;
 use crate::game::Seed;
 use crate::run::{Filter, Run, Shard};
 use crate::score::{Benchmark, History, HistoryRow, Overall, ScoreTable, standings};
@@ -61,7 +61,6 @@ pub(crate) struct Report<'a> {
 pub(crate) struct Private<'a> {
     pub folder: &'a Path,
     pub seed: &'a Seed,
-    pub class: &'a Class,
 }
 
 impl<'a> Report<'a> {
@@ -82,9 +81,9 @@ impl<'a> Report<'a> {
         let tasks =
             tasks.map(|(task, (rows, table))| TaskReport::new(run, task, table, rows, audience));
         let tasks = tasks.collect::<io::Result<Vec<_>>>()?;
-        let lists_folders = plan.class.roster.is_none() && !audience.is_entrant();
-        let private = Private { folder: &run.path, seed: &plan.seed, class: &plan.class };
-        Ok(Self {
+        let lists_folders = plan.class.roster.is_none();
+        let private = Private { folder: &run.path, seed: &plan.seed };
+        let mut report = Self {
             name: plan.name.clone(),
             audience,
             filter: Filter::default(),
@@ -101,11 +100,21 @@ impl<'a> Report<'a> {
             tasks,
             overall,
             run,
-        })
+        };
+        report.give_marks(&Filter::default());
+        Ok(report)
     }
 
     /// Drops the rows that a filter leaves out. Ranks and points stay those of the whole run.
     pub(crate) fn narrowed(mut self, filter: Filter) -> Self {
+        if !filter.tasks.is_empty() {
+            self.give_marks(&filter);
+        }
+        self.narrow(filter);
+        self
+    }
+
+    fn narrow(&mut self, filter: Filter) {
         self.tasks.iter_mut().for_each(|task| task.narrow(&filter));
         let entries = self.tasks.iter().flat_map(|task| &task.entries);
         let shown: HashSet<&String> = entries.map(|row| &row.name).collect();
@@ -115,7 +124,7 @@ impl<'a> Report<'a> {
         });
         self.empty_handed.retain(|name| lists_absentee(&filter, name));
         self.needs_overall &= filter.tasks.is_empty();
-        Self { filter, ..self }
+        self.filter = filter;
     }
 
     /// Adds the versions of the programs that the filter admits.
@@ -125,31 +134,6 @@ impl<'a> Report<'a> {
             self.filter.has_task(&version.task) && self.filter.has_entry(&version.name)
         });
         Self { history: Some(rows.collect()), ..self }
-    }
-
-    /// Splits a report for entrants into each entrant's own. The rows are moved out first, so each
-    /// part costs the same in a class of any size.
-    pub(super) fn per_entrant(mut self) -> impl Iterator<Item = Self> {
-        let (mut rows, mut absences) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-        for task in &mut self.tasks {
-            for row in mem::take(&mut task.entries) {
-                rows.entry(row.name.clone()).or_default().push((task.index, row));
-            }
-            for person in mem::take(&mut task.missing) {
-                absences.entry(person.name.clone()).or_default().push((task.index, person));
-            }
-        }
-        mem::take(&mut self.overall).into_iter().map(move |entrant| {
-            let (mut own, name) = (self.clone(), entrant.name.clone());
-            own.overall.push(entrant);
-            for (task, row) in rows.remove(&name).unwrap_or_default() {
-                own.tasks[task].entries.push(row);
-            }
-            for (task, person) in absences.remove(&name).unwrap_or_default() {
-                own.tasks[task].missing.push(person);
-            }
-            own.narrowed(Filter { entries: vec![name], ..self.filter.clone() })
-        })
     }
 
     pub(crate) fn shown_tasks(&self) -> impl Iterator<Item = &TaskReport> + Clone {
@@ -163,10 +147,9 @@ impl<'a> Report<'a> {
 
     /// In feedback, what anonymous reports call the entrant.
     pub(super) fn alias(&self) -> Option<&String> {
-        self.filter
-            .entries
-            .first()
-            .filter(|_| self.audience.is_entrant() && self.run.is_anonymous())
+        let has_entry = self.tasks.iter().any(|task| !task.entries.is_empty());
+        let has_alias = has_entry && self.audience.is_entrant() && self.run.is_anonymous();
+        self.filter.entries.first().filter(|_| has_alias)
     }
 
     pub(super) fn alias_notice(&self) -> Option<String> {

@@ -1,6 +1,6 @@
 //! One task of a report.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::contest::Scoring;
 use crate::contest::groups::Group;
 use crate::game::Objective;
 use crate::run::{Filter, Place, Run};
-use crate::score::{Benchmark, Interval, Performance, ScoreTable, Standing, class};
+use crate::score::{Benchmark, Interval, Mark, Performance, ScoreTable, Standing, class};
 
 #[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -32,8 +32,8 @@ pub(crate) struct TaskReport {
     pub has_hidden_cases: bool,
     /// The sum of all the golf bonuses, if the game has any.
     pub full_bonus: Option<u64>,
-    /// The name and the heading of each group that has a column, if the task has groups.
-    pub groups: Option<Vec<(String, String)>>,
+    /// Each group that has a column, if the task has groups.
+    pub groups: Option<Vec<GroupColumn>>,
     /// This and the next three describe all the entries, whatever the filter.
     pub entry_count: usize,
     pub best_score: Option<f64>,
@@ -41,6 +41,12 @@ pub(crate) struct TaskReport {
     pub is_any_held: bool,
     /// The roster's people who have no entry.
     pub missing: Vec<Absentee>,
+    /// What a marked task is out of, or what the teacher must settle before anyone gets a mark.
+    #[serde(skip)]
+    pub out_of: Option<Result<f64, String>>,
+    /// The marks that the teacher gave to people who have no entry, by their row in the roster.
+    #[serde(skip)]
+    pub teachers_marks: BTreeMap<usize, Mark>,
     /// Best first.
     #[serde(skip)]
     pub entries: Vec<Standing>,
@@ -52,7 +58,18 @@ pub(crate) struct TaskReport {
 
 #[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct GroupColumn {
+    pub name: String,
+    pub heading: String,
+    /// The most points that the group gives, if there is a limit.
+    pub full: Option<f64>,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Absentee {
+    #[serde(skip)]
+    pub row: usize,
     pub name: String,
     pub id: Option<String>,
 }
@@ -88,9 +105,17 @@ impl TaskReport {
             entries.iter_mut().for_each(|row| row.notes.extend(identical[row.entry].take()));
         }
         let missing = class::missing(&run.plan, plan).into_iter();
-        let missing = missing.map(|person| Absentee { name: person.name, id: person.id });
+        let missing =
+            missing.map(|person| Absentee { row: person.row, name: person.name, id: person.id });
         let columns = |root: &Group| {
-            root.columns().map(|(name, heading)| (name.to_owned(), heading.to_owned())).collect()
+            let full =
+                BTreeMap::from_iter(root.all().into_iter().map(|one| (&*one.name, one.range()[1])));
+            let column = |(name, heading): (&str, &str)| GroupColumn {
+                name: name.to_owned(),
+                heading: heading.to_owned(),
+                full: full[name],
+            };
+            root.columns().map(column).collect()
         };
         let names = |group: &Vec<usize>| {
             group.iter().map(|&entry| plan.entries[entry].name.clone()).collect()
@@ -121,6 +146,8 @@ impl TaskReport {
             has_authors: entries.iter().any(|row| row.author.is_some()),
             is_any_held: run.holds(index).is_any_held(),
             missing: missing.filter(|_| audience != Audience::Public).collect(),
+            out_of: None,
+            teachers_marks: BTreeMap::new(),
             entries,
             tournament: field.map(Arc::new),
             benchmark,

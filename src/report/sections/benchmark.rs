@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use super::{add_relative_columns, failures, or_dash, remark};
+use super::{add_list, add_relative_columns, failures, or_dash, remark};
 use crate::contest::Scoring;
 use crate::game::{Objective, Verdict};
 use crate::process::{show_bytes, show_duration};
@@ -166,13 +166,6 @@ fn difference(pair: &Comparison, (lead, [low, high]): (f64, Interval)) -> Vec<St
 fn version_name(row: &HistoryRow) -> String {
     let note = row.version.note.as_ref().map(|note| format!(" ({note})"));
     format!("v{}{}", row.number, note.unwrap_or_default())
-}
-
-fn add_list(blocks: &mut Vec<Block>, heading: &str, items: Vec<Block>) {
-    if !items.is_empty() {
-        blocks.push(Block::Heading(heading.to_owned()));
-        blocks.extend(items);
-    }
 }
 
 fn range(ends: Interval) -> String {

@@ -6,12 +6,15 @@ use super::{add_relative_columns, failures, or_dash, remark};
 use crate::contest::Scoring;
 use crate::game::Verdict;
 use crate::report::document::{Block, Cell, Layout, Sheet};
-use crate::report::style::{self, BAD, DIM};
-use crate::report::{Report, TaskReport, words};
+use crate::report::style::{self, BAD, DIM, WARNING};
+use crate::report::{Report, TaskReport, feedback, words};
 use crate::score::{Overall, Standing};
 use crate::text::plural;
 
 pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>) -> io::Result<()> {
+    if report.private.is_some() {
+        super::add_list(blocks, "Needs a look", looks(report));
+    }
     for task in report.shown_tasks() {
         let game = if task.game == task.name { String::new() } else { format!("{}, ", task.game) };
         let (cases, scoring) = (plural(task.case_count, "case"), words::scoring(task).brief);
@@ -44,6 +47,19 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>) -> io::Result<()
     Ok(())
 }
 
+/// The work that gets no mark until the teacher has looked at it.
+fn looks(report: &Report<'_>) -> Vec<Block> {
+    let rows =
+        report.shown_tasks().flat_map(|task| task.entries.iter().map(move |row| (task, row)));
+    let items = rows.filter_map(|(task, row)| {
+        let mut marks =
+            row.mark.iter().filter(|_| row.members.is_empty()).chain(row.members.values());
+        let look = marks.find_map(|mark| mark.look.clone())?;
+        Some(Block::item(format!("{} in {}", row.name, task.name), WARNING, look, Vec::new()))
+    });
+    items.collect()
+}
+
 fn standings(task: &TaskReport) -> Sheet {
     let show = match task.scoring {
         Scoring::Golf => style::score,
@@ -54,13 +70,18 @@ fn standings(task: &TaskReport) -> Sheet {
     layout.number("rank", |row| or_dash(row.rank));
     layout.text("entry", |row| row.name.clone());
     layout.number("score", |row| or_dash(row.score.map(show)));
-    for (name, heading) in task.groups.iter().flatten() {
-        layout.number(heading, |row| style::group(row.groups.of(name)));
+    for group in task.groups.iter().flatten() {
+        layout.number(&group.heading, |row| style::group(row.groups.of(&group.name)));
     }
     add_relative_columns(&mut layout, task, |row| (row.raw_score, row.bests));
     layout.number("size", |row| row.size);
     layout.number("bonus", |row| row.size.and(task.full_bonus).map(|_| row.bonus));
     layout.number("accepted", |row| format!("{}/{}", row.count(Verdict::Accepted), row.matches));
+    layout.number("mark", |row| {
+        row.mark
+            .as_ref()
+            .map(|mark| or_dash(mark.earned.map(|earned| feedback::fraction(earned, mark.out_of))))
+    });
     layout.text("failures", failures);
     layout.text("notes", |row| {
         Vec::from_iter(row.notes.iter().map(String::as_str).chain(expectation(row))).join("; ")

@@ -10,7 +10,7 @@ use std::io;
 use super::document::{Block, Cell, Layout, Sheet};
 use super::model::Shown;
 use super::style::{self, verdict_colour};
-use super::{Report, TaskReport};
+use super::{Report, TaskReport, feedback};
 use crate::contest::Scoring;
 use crate::game::Verdict;
 use crate::run::Place;
@@ -18,8 +18,13 @@ use crate::score::Standing;
 
 pub(super) fn of(report: &Report<'_>) -> io::Result<Vec<Block>> {
     let mut blocks = vec![Block::Title(report.name.clone())];
+    blocks.extend(feedback::paragraphs(report)?.into_iter().map(Block::Paragraph));
     if let Some(versions) = &report.history {
         history::add(&mut blocks, report, versions);
+    } else if report.audience.is_entrant()
+        && report.tasks.iter().all(|task| task.entries.is_empty())
+    {
+        // Someone who handed in nothing has been told so, and has no tables to read.
     } else if report.shown_tasks().next().is_none() {
         blocks.push(Block::Paragraph("No match fits the filters.".to_owned()));
     } else {
@@ -47,6 +52,13 @@ fn matches(report: &Report<'_>) -> io::Result<Sheet> {
     layout.text("message", |one| one.first_line().to_owned());
     let rows = report.matches().map(|shown| Ok(layout.cells(&shown?)));
     Ok(Sheet { rows: rows.collect::<io::Result<_>>()?, columns: layout.columns }.trimmed())
+}
+
+fn add_list(blocks: &mut Vec<Block>, heading: &str, items: Vec<Block>) {
+    if !items.is_empty() {
+        blocks.push(Block::Heading(heading.to_owned()));
+        blocks.extend(items);
+    }
 }
 
 fn or_dash(value: Option<impl Into<Cell>>) -> Cell {

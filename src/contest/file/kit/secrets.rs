@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::cases::TaskCases;
-use crate::contest::class::read_submissions;
+use crate::contest::class::{Directory, read_submissions};
 use crate::contest::file::node::Node;
 use crate::contest::patterns::{entrant_folders, expand_entries};
 use crate::contest::{CaseFile, RUNS_FOLDER, TRANSCRIPTS_FOLDER};
@@ -106,7 +106,7 @@ impl Secrets {
         let collection = task.get("submissions").and_then(|node| node.string().ok());
         if let Some(path) = collection.map(|name| base.join(name)) {
             let everyone =
-                read_submissions(&path, &builder.languages, builder.encoding, &|_| false);
+                read_submissions(&path, &builder.languages, builder.encoding, &Directory::of(None));
             for submission in everyone.into_iter().flat_map(|(everyone, _)| everyone) {
                 submission.work.iter().for_each(|work| self.add_program(work, of_entry, builder));
             }

@@ -59,7 +59,8 @@ pub(crate) fn live_results(
     status: &LiveStatus,
 ) -> io::Result<Vec<u8>> {
     let status = LiveStatus { problem: status.problem.as_ref().map(visible_lines), ..*status };
-    let mut results = LiveResults { status, contest: report.map(Overview::new), tasks: Vec::new() };
+    let mut results =
+        LiveResults { status, contest: report.map(Overview::new).transpose()?, tasks: Vec::new() };
     if let Some(report) = report {
         for task in report.shown_tasks() {
             let size = (MATCHES_AT_ONCE / report.tasks.len() / task.entry_count.max(1)).max(1);

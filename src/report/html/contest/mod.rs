@@ -28,7 +28,7 @@ pub(crate) fn write_contest(
 ) -> io::Result<()> {
     let selections = Vec::from_iter(report.shown_tasks().map(|task| Selection::new(report, task)));
     let mut page = Page::begin(out, &report.name, &[PLAYER, CONTEST], Requests::None)?;
-    page.data("contest", &Overview::new(report))?;
+    page.data("contest", &Overview::new(report)?)?;
     for (index, selection) in selections.iter().enumerate() {
         page.data(&format!("task-{index}"), &TaskTab::new(report, selection)?)?;
     }

@@ -58,8 +58,8 @@ export function playedBy({ verdicts }) {
 }
 
 /** @param {EntryRow} entry */
-export function notesOf({ notes, cautions, surprise, performance }) {
-  return performance ? cautions : notes.concat(surprise ?? []);
+export function notesOf({ notes, cautions, surprise, performance, mark }) {
+  return performance ? cautions : notes.concat(surprise ?? [], mark?.look ? `needs a look: ${mark.look}` : []);
 }
 
 /**
@@ -90,11 +90,12 @@ function figureColumns({ entries, groups, scoring, fullBonus }) {
     return entries.some((entry) => key(entry) !== null) && { label, kind: "number", cell, key };
   };
   return [
-    ...(groups ?? []).map(([name, heading]) =>
+    ...(groups ?? []).map(({ name, heading }) =>
       column(heading, (entry) => entry.groups?.find(([own]) => own === name)?.[1].score),
     ),
     scoring === "relative" && column("Raw score", ({ rawScore }) => rawScore),
     scoring === "relative" && column("Bests", ({ bests }) => bests),
+    column("Mark", ({ mark }) => mark?.earned, (mark) => showNumber(Math.round(mark * 100 + 1e-7) / 100)),
     column("Size", ({ size }) => size),
     fullBonus !== null && column("Bonus", ({ size, bonus }) => (size === null ? null : bonus)),
     column("Steps", ({ performance }) => performance?.steps),

@@ -1,11 +1,12 @@
 //! What the page says of a run as a whole: its heading, its notices and the overall table.
 
+use std::io;
 use std::time::SystemTime;
 
 use serde::Serialize;
 
-use crate::report::Report;
 use crate::report::html::page::with_visible_text;
+use crate::report::{Report, feedback};
 use crate::score::Overall;
 use crate::text::{plural, visible};
 
@@ -34,7 +35,7 @@ pub(super) struct Overview {
 }
 
 impl Overview {
-    pub(super) fn new(report: &Report<'_>) -> Self {
+    pub(super) fn new(report: &Report<'_>) -> io::Result<Self> {
         let empty_handed = report.empty_handed.iter().map(|name| Overall {
             name: name.clone(),
             by_task: vec![None; report.tasks.len()],
@@ -50,7 +51,8 @@ impl Overview {
             .as_ref()
             .map(|run| std::path::absolute(run.folder).unwrap_or(run.folder.into()));
         let sees_hidden = report.audience.sees_hidden();
-        Self {
+        let feedback = feedback::paragraphs(report)?.into_iter().map(visible);
+        Ok(Self {
             title: visible(&report.name),
             is_bench: report.benchmark().is_some(),
             is_public: !sees_hidden,
@@ -59,11 +61,11 @@ impl Overview {
             is_provisional: unplayed > 0,
             date: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             folder: folder.map(|folder| visible(folder.as_os_str().as_encoded_bytes())),
-            notices: notices(report, unplayed),
+            notices: feedback.chain(notices(report, unplayed)).collect(),
             overall: if report.needs_overall { overall.collect() } else { Vec::new() },
             empty_handed: report.empty_handed.iter().map(visible).collect(),
             task_count: report.shown_tasks().count(),
-        }
+        })
     }
 }
 
@@ -72,7 +74,7 @@ fn notices(report: &Report<'_>, unplayed: usize) -> Vec<String> {
     let verdicts = filter.verdicts.iter().map(|verdict| verdict.name());
     let words: Vec<_> =
         filter.tasks.iter().chain(&filter.entries).map(String::as_str).chain(verdicts).collect();
-    if report.shown_tasks().next().is_none() {
+    if report.shown_tasks().next().is_none() && !report.audience.is_entrant() {
         notices.push("No match fits the filters.".to_owned());
     } else if !words.is_empty() {
         notices.push(format!("This report is narrowed to {}.", visible(words.join(", "))));

@@ -1,0 +1,165 @@
+//! Writes each entrant's own feedback, into a folder or into a zip.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{self, Cursor};
+use std::path::{Path, PathBuf};
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::sources::file_stems;
+use super::{Format, Report, save};
+use crate::Error;
+use crate::contest::{Naming, Roster};
+use crate::game::{Games, InputError};
+use crate::run::Run;
+use crate::text::{plural, visible};
+
+pub(super) struct PerEntry<'a> {
+    pub run: &'a Run,
+    /// The entrants' names before any got an alias. A file goes to its entrant, and so has the real name.
+    pub real_names: &'a BTreeSet<String>,
+    pub format: Format,
+    pub games: &'a Games,
+    pub notify: &'a dyn Fn(String),
+}
+
+impl PerEntry<'_> {
+    /// `path` is a zip if its name ends so, and otherwise a folder.
+    pub(super) fn write(&self, report: Report<'_>, path: &Path) -> Result<(), Error> {
+        let sees_hidden = report.audience.sees_hidden();
+        for cause in report.shown_tasks().filter_map(|task| task.out_of.clone()?.err()) {
+            (self.notify)(format!("the feedback has no marks, because {cause}"));
+        }
+        let is_zip =
+            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip")) && !path.is_dir();
+        let (count, older) = match is_zip {
+            true => (self.write_zip(report, path)?, None),
+            false => {
+                let written = self.write_folder(report, path)?;
+                (written.len(), older_files(path, &written).filter(|_| !sees_hidden))
+            }
+        };
+        let caution = if sees_hidden { "; they can quote hidden cases" } else { "" };
+        (self.notify)(format!("wrote {} into {}{caution}", plural(count, "file"), path.display()));
+        older.into_iter().for_each(self.notify);
+        Ok(())
+    }
+
+    /// Each entrant's report, with the name of its file.
+    fn named<'r>(&self, report: Report<'r>) -> impl Iterator<Item = (String, Report<'r>)> {
+        let real = HashMap::<_, _>::from_iter(
+            self.real_names.iter().map(|name| (self.run.published_name(name), &**name)),
+        );
+        let shown = report.overall.iter().map(|entrant| &entrant.name).chain(&report.empty_handed);
+        let shown = BTreeMap::from_iter(
+            shown.map(|name| (real.get(&**name).copied().unwrap_or(name), name)),
+        );
+        let files = file_stems(shown.keys().copied()).into_iter();
+        let extension = self.format.extension();
+        let files = files.map(|(real, stem)| (shown[real].clone(), format!("{stem}.{extension}")));
+        let mut files = HashMap::<_, _>::from_iter(files);
+        report
+            .per_entrant()
+            .filter_map(move |own| Some((files.remove(&own.filter.entries[0])?, own)))
+    }
+
+    fn write_folder(&self, report: Report<'_>, folder: &Path) -> Result<BTreeSet<PathBuf>, Error> {
+        let mut written = BTreeSet::new();
+        for (name, own) in self.named(report) {
+            let path = folder.join(name);
+            self.run.refuse_own_file(&path)?;
+            save(&path, |file| self.format.write_plain(file, &own, self.games))?;
+            written.insert(path);
+        }
+        Ok(written)
+    }
+
+    /// Returns how many files the zip holds.
+    fn write_zip(&self, report: Report<'_>, path: &Path) -> Result<usize, Error> {
+        self.run.refuse_own_file(path)?;
+        let prefixes = self.moodle_prefixes(&report)?;
+        let (mut zip, mut count) = (ZipWriter::new(Cursor::new(Vec::new())), 0);
+        let mut add = |name: String, report: &Report<'_>| {
+            zip.start_file(name, SimpleFileOptions::default())?;
+            count += 1;
+            self.format.write_plain(&mut zip, report, self.games)
+        };
+        let mut copies: HashMap<usize, usize> = HashMap::new();
+        for (name, own) in self.named(report) {
+            let Some(prefixes) = &prefixes else {
+                add(name, &own)?;
+                continue;
+            };
+            let people = Vec::from_iter(
+                own.recipients().into_iter().filter(|row| prefixes.contains_key(row)),
+            );
+            if people.is_empty() {
+                let name = visible(name);
+                (self.notify)(format!(
+                    "left out {name}, since its reader's number in Moodle is not known"
+                ));
+            }
+            for person in people {
+                // Someone can be a group's member in one task, and work alone in another.
+                let number =
+                    match *copies.entry(person).and_modify(|count| *count += 1).or_insert(1) {
+                        1 => String::new(),
+                        number => format!("-{number}"),
+                    };
+                let name =
+                    format!("{}feedback{number}.{}", prefixes[&person], self.format.extension());
+                add(name, &own.for_member(person))?;
+            }
+        }
+        let bytes = zip.finish().map_err(io::Error::from)?.into_inner();
+        save(path, |file| file.write_all(&bytes))?;
+        Ok(count)
+    }
+
+    /// For each row of the roster, the start of a file's name by which Moodle finds that person.
+    /// `None` if the class is not Moodle's.
+    fn moodle_prefixes(
+        &self,
+        report: &Report<'_>,
+    ) -> Result<Option<HashMap<usize, String>>, InputError> {
+        let authors =
+            report.shown_tasks().flat_map(|task| &task.entries).flat_map(|row| &row.author);
+        let exported = Vec::from_iter(authors.filter(|author| author.naming == Naming::Moodle));
+        let roster = self.run.plan.class.roster.as_ref();
+        let is_worksheet = roster.is_some_and(Roster::has_participants);
+        if exported.is_empty() && !is_worksheet {
+            return Ok(None);
+        }
+        let roster = roster.ok_or_else(|| InputError::new(
+            "a zip for Moodle needs its grading worksheet as the roster, since an export's numbers may be \
+             those of groups, and the feedback would then reach the wrong students",
+        ))?;
+        // Without the worksheet, only work that is named after a person tells that person's number.
+        let mut numbers: HashMap<usize, BTreeSet<&String>> = HashMap::new();
+        for author in exported.iter().filter(|author| !author.is_group) {
+            author.rows.iter().for_each(|&row| numbers.entry(row).or_default().extend(&author.id));
+        }
+        let prefixes = roster.people().into_iter().filter_map(|person| {
+            let exported =
+                numbers.get(&person.row).filter(|all| all.len() == 1).and_then(BTreeSet::first);
+            let number = if is_worksheet { person.id.as_ref() } else { exported.copied() }?;
+            // Moodle takes the number after the first `_`, and passes over hidden files.
+            let is_kept = |next: &char| next.is_alphanumeric() || [' ', '-'].contains(next);
+            let name = String::from_iter(person.name.chars().filter(is_kept).take(40));
+            let is_number = number.bytes().all(|digit| digit.is_ascii_digit());
+            is_number.then(|| (person.row, format!("{name}_{number}_assignsubmission_file_")))
+        });
+        Ok(Some(prefixes.collect()))
+    }
+}
+
+/// Warns of the other files in a folder of feedback, which may be from a report that was not public.
+fn older_files(folder: &Path, written: &BTreeSet<PathBuf>) -> Option<String> {
+    let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+    let older: BTreeSet<_> = files.filter(|path| !written.contains(path)).collect();
+    let (count, first) = (plural(older.len(), "file"), older.first()?.display());
+    Some(format!(
+        "it also holds {count} from before, such as {first}; check them before you publish it"
+    ))
+}
