@@ -1,11 +1,16 @@
 //! `--convention host`: the result that a judge which starts the players itself prints at its end.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
-use crate::game::Objective;
+use super::relay::Opinion;
+use super::score::JudgeOutput;
+use crate::game::{Objective, Outcome, Verdict};
+use crate::process::{Exit, show_duration};
 use crate::text::{plural, quote};
 
-/// What the host says of one seat.
+/// One seat's place in the result that the host has printed.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Placing {
     /// Higher is better.
@@ -103,6 +108,80 @@ impl Report {
             }
         }
         Self { placings: fault.map(Err), forgers }
+    }
+}
+
+/// What the host says of a seat.
+pub(crate) struct SeatRuling {
+    pub outcome: Outcome,
+    pub opinion: Opinion,
+    pub merit: f64,
+    pub points: Option<f64>,
+}
+
+impl SeatRuling {
+    pub(crate) fn plain(outcome: Outcome) -> Self {
+        let is_accepted = outcome.verdict == Verdict::Accepted;
+        let opinion = if is_accepted { Opinion::Accepts } else { Opinion::Rejects };
+        Self { outcome, opinion, merit: 0.0, points: None }
+    }
+
+    fn of(Placing { merit, points, has_failed }: Placing) -> Self {
+        let (verdict, opinion, message) = match points {
+            _ if has_failed => {
+                (Verdict::WrongAnswer, Opinion::Faults, "the judge says that it failed".to_owned())
+            }
+            Some(points) => {
+                let points = plural(points as u64, "point");
+                (Verdict::Accepted, Opinion::Accepts, format!("the judge gave it {points}"))
+            }
+            None => (Verdict::Accepted, Opinion::Accepts, "it played to the end".to_owned()),
+        };
+        Self { outcome: Outcome::new(verdict, message), opinion, merit, points }
+    }
+
+    /// The outcome of a seat that the host gave up on, and that answered after `took` or never.
+    pub(crate) fn too_late(&self, took: Option<Duration>) -> Outcome {
+        let what = match took {
+            Some(took) => {
+                format!(
+                    "it answered after {}, when the judge had given up on it",
+                    show_duration(took)
+                )
+            }
+            None => "it had not answered its last input".to_owned(),
+        };
+        let said = &self.outcome.message;
+        let message = match self.opinion {
+            Opinion::Faults => format!("{said}, and {what}; the judge's own clock applies too"),
+            _ => format!("{what}; the judge's own clock applies too\n{said}"),
+        };
+        Outcome::new(Verdict::TimeLimit, message)
+    }
+}
+
+/// What a host that has ended says of each seat. An error is worded to follow "the judge".
+pub(crate) fn seat_rulings(
+    output: &JudgeOutput<'_>,
+    placings: Option<Result<Vec<Placing>, String>>,
+    exit: Exit,
+    seats: usize,
+) -> Result<Vec<SeatRuling>, String> {
+    let alone = |outcome| vec![SeatRuling::plain(outcome)];
+    if let Some(ruled) = output.ruling().filter(|_| seats == 1) {
+        return ruled.map(alone);
+    } else if output.is_stdout_output {
+        return Err(output.lacks(&output.score_line(), exit));
+    } else if exit != Exit::SUCCESS {
+        return Err(format!("{exit}{}", output.quoted()));
+    }
+    let forms = match seats {
+        1 => format!("result: a {}, an integer, or JSON with `ranks`", output.score_line()),
+        _ => "result: JSON with `ranks`, or an integer on a line for each seat".to_owned(),
+    };
+    match placings.ok_or_else(|| output.lacks(&forms, exit))??[..] {
+        [Placing { points: Some(score), .. }] => output.of_score(score).map(alone),
+        ref placings => Ok(placings.iter().copied().map(SeatRuling::of).collect()),
     }
 }
 

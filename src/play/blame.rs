@@ -3,12 +3,12 @@
 use std::io;
 use std::time::Duration;
 
-use super::Player;
+use super::seat::Seat;
 use crate::game::{Outcome, RankKey, Style, Verdict};
-use crate::process::{Breach, Ending, Exit, Isolation, Limits};
+use crate::process::{Breach, Ending, Exit, Limits};
 use crate::program::{Entry, Unready};
 use crate::text::{last_words, quote, visible_lines};
-use crate::transcript::{Cause, Fault, Record, Ruling, SeatRecord, SeatResult, Usage};
+use crate::transcript::{Cause, Fault, Record, Ruling, SeatRecord, SeatResult, Usage, Writer};
 
 /// How a player failed, where that was not the game's ruling.
 pub(super) enum Decision {
@@ -105,23 +105,26 @@ impl Finish {
         let exit = self.exit();
         self.failure.insert(failure).verdict(exit)
     }
+}
 
+impl Seat<'_> {
     /// Puts the player's end into words. `ruled` is what the game or the judge says, which counts
     /// unless the player failed. `describe` adds the game's details to a failure.
     pub(super) fn into_result(
         self,
-        (player, isolation, style): (&Player<'_>, Isolation, Style),
+        style: Style,
         ruled: Option<Outcome>,
-        stderr: &[u8],
+        writer: &Writer<'_>,
         describe: impl Fn(Outcome) -> Outcome,
     ) -> SeatResult {
-        let (entry, limits, exit) = (&player.program.entry, &player.settings.limits, self.exit());
-        let stderr = entry.with_own_paths(&String::from_utf8_lossy(stderr));
-        let subject = match self.moves.count + u64::from(!self.moves.is_last_open) {
+        let Self { number, player, isolation, finish, .. } = self;
+        let (entry, limits, exit) = (&player.program.entry, &player.settings.limits, finish.exit());
+        let stderr = entry.with_own_paths(&String::from_utf8_lossy(&writer.stderr_end(number)));
+        let subject = match finish.moves.count + u64::from(!finish.moves.is_last_open) {
             number if style == Style::Dialogue => format!("at move {number}, the program"),
             _ => "the program".to_owned(),
         };
-        let (mut outcome, mut cause) = match self.failure {
+        let (mut outcome, mut cause) = match finish.failure {
             None => {
                 let outcome = ruled.unwrap_or_else(|| {
                     Outcome::new(Verdict::RefereeError, "the game gave no outcome")
@@ -133,7 +136,7 @@ impl Finish {
                 let verdict = failure.verdict(exit);
                 let (message, cause) = match failure {
                     Decision::Limit(breach) => {
-                        let advice = advice(&breach, entry, &self.unread);
+                        let advice = advice(&breach, entry, &finish.unread);
                         (
                             format!("{subject} {}{advice}", breach.describe(limits)),
                             Cause::Limit(breach),
@@ -167,7 +170,7 @@ impl Finish {
                     let message = format!("not scored, since {cut}\n{}", outcome.message);
                     (outcome, cause) =
                         (Outcome::new(Verdict::RefereeError, message), Cause::Referee);
-                    fault = Some(Fault::Entry { seat: 1 });
+                    fault = Some(Fault::Entry { seat: number + 1 });
                 }
                 false => outcome.message += &format!("\nhint: {cut}"),
             }
@@ -176,16 +179,16 @@ impl Finish {
             let hint = entry.crash_hint(isolation, &stderr);
             outcome.message.extend(hint.map(|hint| format!("\n{hint}")));
         }
-        let usage = self.ending.map_or(Usage::default(), |ending| Usage {
+        let usage = finish.ending.map_or(Usage::default(), |ending| Usage {
             cpu_us: ending.cpu.as_micros() as u64,
             wall_us: ending.wall.as_micros() as u64,
             peak_memory_bytes: ending.peak_memory,
-            move_us: self.moves.mean_micros(),
-            own_us: limits.cpu_time_only.then_some(self.own_time.as_micros() as u64),
-            failed_move_us: self.failed_move_time.map(|time| time.as_micros() as u64),
+            move_us: finish.moves.mean_micros(),
+            own_us: limits.cpu_time_only.then_some(finish.own_time.as_micros() as u64),
+            failed_move_us: finish.failed_move_time.map(|time| time.as_micros() as u64),
         });
         let starved =
-            cause == Cause::Game && self.ending.is_some_and(|end| is_starved(end, limits));
+            cause == Cause::Game && finish.ending.is_some_and(|end| is_starved(end, limits));
         SeatResult {
             fault,
             starved,
@@ -209,11 +212,7 @@ pub(super) fn record_of_seats(
 ) -> Record {
     let is_broken = |result: &(_, SeatResult, _)| result.1.outcome.verdict == Verdict::RefereeError;
     if let Some(only) = results.iter().position(is_broken).or((results.len() == 1).then_some(0)) {
-        let mut result = results.swap_remove(only).1;
-        if let Some(Fault::Entry { seat }) = &mut result.fault {
-            *seat = only + 1;
-        }
-        return Record::alone(result);
+        return Record::alone(results.swap_remove(only).1);
     }
     let rank_keys: Vec<RankKey> = results.iter().map(|result| result.2).collect();
     let seats = results.into_iter().map(|(name, mut result, rank_key)| {

@@ -33,9 +33,8 @@ pub(super) fn play<'a>(
         link = wiring.links.remove(0);
     }
     link.settle(failure.as_ref(), writer);
-    let ((outcome, ruling), seat) = (ruled.unzip(), link.seat);
-    let blamed = (seat.player, seat.isolation, Style::Dialogue);
-    let result = seat.finish.into_result(blamed, outcome, &writer.stderr_end(0), |plain| plain);
+    let (outcome, ruling) = ruled.unzip();
+    let result = link.seat.into_result(Style::Dialogue, outcome, writer, |plain| plain);
     Ok(Record::alone(SeatResult { ruling, ..result }))
 }
 

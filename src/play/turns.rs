@@ -120,13 +120,10 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
 
     pub(super) fn into_record<S: SeatedState + ?Sized>(self, arbiter: &Arbiter<S>) -> Record {
         let results = self.seats.into_iter().map(|seat| {
-            let number = seat.number;
-            let (name, stderr) =
-                (seat.player.program.entry.name.clone(), self.writer.stderr_end(number));
+            let (number, name) = (seat.number, seat.player.name().to_owned());
             let describe = |outcome| arbiter.describe(number, outcome);
-            let blamed = (seat.player, seat.isolation, arbiter.style());
             let result =
-                seat.finish.into_result(blamed, arbiter.outcome(number), &stderr, describe);
+                seat.into_result(arbiter.style(), arbiter.outcome(number), self.writer, describe);
             (name, result, arbiter.rank_key(number))
         });
         record_of_seats(results.collect(), !arbiter.is_cut_short())

@@ -187,3 +187,26 @@ fn pruning_spares_what_a_run_is_using() {
     let pruned = Ran::of(&mut referee(&desk, "cache --prune --older-than 0s --json")).json();
     assert_eq!(pruned["items"], 0);
 }
+
+#[test]
+fn a_match_that_is_logged_and_played_again_from_the_runs_copies_ends_the_same() {
+    let desk = desk();
+    Ran::of(&mut referee(&desk, "grade")).exits(0);
+    let results = desk.results();
+    for file in ["score.c", "duel.sh"] {
+        fs::remove_file(desk.path(file)).unwrap();
+    }
+    fs::rename(desk.path("entries"), desk.path("moved")).unwrap();
+    let of_compiled =
+        |one: &&serde_json::Value| one["entry"].as_str().unwrap().starts_with("compiled");
+    let matches = Vec::from_iter(list(&results["matches"]).iter().filter(of_compiled));
+    assert_eq!(matches.len(), 5 + 2 * 2);
+    for then in matches {
+        let words =
+            format!("replay {} --seat 1 --with moved/compiled.c -vv --json", then["transcript"]);
+        let ran = Ran::of(&mut referee(&desk, &words)).exits(0);
+        assert!(!ran.stderr.contains("not the recorded one"), "{}", ran.stderr);
+        let keys = ["verdict", "score", "message"];
+        assert_eq!(line(&ran.json(), &keys), line(then, &keys));
+    }
+}

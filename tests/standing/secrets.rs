@@ -295,3 +295,19 @@ fn only_its_owner_can_read_a_file_for_the_host() {
     }
     assert_eq!(["site", "site/index.html"].map(others), [0o055, 0o044]);
 }
+
+#[test]
+fn a_program_that_plays_a_match_again_cannot_read_the_run() {
+    let desk = graded();
+    let results = desk.results();
+    let sample = list(&results["matches"]).iter().find(|one| one["case"] == "open.in").unwrap();
+    let run = desk.path(RUN).display().to_string();
+    let open = desk.write("open.txt", "OWN-open").display().to_string();
+    desk.write(
+        "spy.sh",
+        format!("cat {open} {run}/plan.json {run}/store/* {run}/sources/*/*/* 2> /dev/null; true"),
+    );
+    let flags = "--with spy.sh --allow-read . --transcript spy.jsonl";
+    desk.run(&format!("replay {} {flags}", sample["transcript"])).exits(1);
+    assert_eq!(desk.run("replay spy.jsonl --received").stdout, "OWN-open");
+}
