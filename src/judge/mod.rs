@@ -56,7 +56,7 @@ impl TaskJudge {
             return Self::new(kind, [None, None], settings);
         }
         let [program, checker] = PROGRAM_RULES.map(|rule| {
-            let options = SourceOptions::default();
+            let options = SourceOptions::of_organiser();
             let entry = |given| Entry::resolve(given, folder_of(rule), game, &options, builder);
             rules.text(rule).map(entry).transpose()
         });

@@ -50,6 +50,22 @@ pub(super) fn split_or_shell(line: &str) -> Result<Vec<String>, InputError> {
     Ok(words)
 }
 
+/// A word of a command line as its `--option=`, if it has one, and the parts that may be paths.
+///
+/// There are several parts only in Java's class path, where each may end in the wildcard `/*`. That
+/// is given apart. `before` is the word before this one.
+pub(crate) fn path_parts<'a>(before: &str, word: &'a str) -> (&'a str, Vec<(&'a str, &'a str)>) {
+    const LISTS: [&str; 4] = ["-cp", "-classpath", "--class-path", "--module-path"];
+    let start =
+        if word.starts_with('-') { word.find('=').map_or(word.len(), |at| at + 1) } else { 0 };
+    let (option, value) = word.split_at(start);
+    if !LISTS.contains(&option.strip_suffix('=').unwrap_or(before)) {
+        return (option, vec![(value, "")]);
+    }
+    let part = |part: &'a str| part.strip_suffix("/*").map_or((part, ""), |folder| (folder, "/*"));
+    (option, value.split(':').map(part).collect())
+}
+
 /// Replaces each `{name}`. A word that is only a placeholder becomes one word for each value.
 pub(crate) fn fill(words: &[String], values: &[(&str, Vec<OsString>)]) -> Vec<OsString> {
     let value_of = |text: &str| {

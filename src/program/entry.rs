@@ -26,6 +26,17 @@ pub(crate) struct SourceOptions {
     pub commands: Commands,
     /// The code page of its sources, and of the names in its archives.
     pub encoding: Encoding,
+    /// The commands were written for this one entry, so its `entry.toml` is not read.
+    pub outranks_manifest: bool,
+    /// The program is the organiser's own, so its links to sources outside its folder are followed.
+    pub follows_links: bool,
+}
+
+impl SourceOptions {
+    /// The options for a judge or a generator.
+    pub(crate) fn of_organiser() -> Self {
+        Self { follows_links: true, ..Self::default() }
+    }
 }
 
 /// A program as the user named it.
@@ -54,8 +65,12 @@ pub(crate) struct Entry {
     pub(super) is_trusted: bool,
     /// Each choice that was made in reading the entry, such as which file is the main one.
     pub notes: Vec<String>,
+    /// What to add to the message if the entry is too slow.
+    pub slowness_hint: Option<&'static str>,
     /// What else the entry's author handed in, such as the archive that the source came from.
     pub(super) owned: Vec<PathBuf>,
+    /// Each source that its folder links to: the name in the folder, and the real path.
+    pub linked_sources: Vec<(PathBuf, PathBuf)>,
     /// The entry is an entrant's link to a file that is open to all. Being an entry must not close
     /// that file to the others.
     pub is_borrowed: bool,
@@ -133,7 +148,9 @@ impl Entry {
             is_warm: false,
             is_trusted: false,
             notes: Vec::new(),
+            slowness_hint: None,
             owned: Vec::new(),
+            linked_sources: Vec::new(),
             is_borrowed: false,
         }
     }
@@ -226,18 +243,21 @@ impl Entry {
         };
         let mut hash = blake3::Hasher::new();
         hash.update(entry.hash.as_bytes()).update(line.as_bytes());
-        for word in &words[1..] {
-            let (argument, path) = resolve_word(word, base);
+        for (before, word) in words.iter().zip(&words[1..]) {
+            let (argument, paths) = resolve_word(before, word, base);
             entry.arguments.push(argument);
-            if let Some(file) = path.as_ref().filter(|path| path.is_file()) {
+            for file in paths.iter().filter(|path| path.is_file()) {
                 let contents =
                     fs::File::open(file).and_then(|file| hash.update_reader(file).map(drop));
                 contents.map_err(|error| InputError::unreadable(error).in_file(word))?;
-                if !is_own && !entry.named_paths.iter().any(|path| path.is_file()) {
+                if !is_own
+                    && paths.len() == 1
+                    && !entry.named_paths.iter().any(|path| path.is_file())
+                {
                     entry.name = Self::name_of(Path::new(word));
                 }
             }
-            entry.named_paths.extend(path);
+            entry.named_paths.extend(paths);
         }
         Ok(Self { hash: hash.finalize().to_hex().to_string(), is_command_line: true, ..entry })
     }
@@ -334,14 +354,16 @@ impl Entry {
     }
 }
 
-/// A word as the program gets it, and the path that it names, alone or after `--option=`.
-fn resolve_word(word: &str, base: &Path) -> (OsString, Option<PathBuf>) {
-    let start = if word.starts_with('-') { word.find('=').map(|at| at + 1) } else { Some(0) };
-    let start = start.filter(|&start| start < word.len() && !word[start..].starts_with("/dev/"));
-    match start.and_then(|start| Some((start, base.join(&word[start..]).canonicalize().ok()?))) {
-        Some((start, path)) => {
-            ([word[..start].as_ref(), path.as_os_str()].into_iter().collect(), Some(path))
-        }
-        None => (word.into(), None),
+/// A word as the program gets it, and the paths that it names.
+fn resolve_word(before: &str, word: &str, base: &Path) -> (OsString, Vec<PathBuf>) {
+    let (option, parts) = command::path_parts(before, word);
+    let (mut resolved, mut paths) = (Vec::new(), Vec::new());
+    for (part, wildcard) in parts {
+        let may_be_path = !part.is_empty() && !part.starts_with("/dev/");
+        let path = may_be_path.then(|| base.join(part).canonicalize().ok()).flatten();
+        let part = path.as_deref().unwrap_or(Path::new(part));
+        resolved.push(OsString::from_iter([part.as_os_str(), wildcard.as_ref()]));
+        paths.extend(path);
     }
+    (OsString::from_iter([option.into(), resolved.join(":".as_ref())]), paths)
 }

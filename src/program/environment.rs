@@ -37,6 +37,10 @@ impl Environment {
         Self(self.0.iter().chain(&more.0).map(|(a, b)| (a.clone(), b.clone())).collect())
     }
 
+    pub(super) fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
     pub(super) fn pairs(&self) -> impl Iterator<Item = (String, OsString)> {
         self.0.iter().map(|(name, value)| (name.clone(), value.into()))
     }

@@ -3,10 +3,13 @@
 mod archives;
 mod closed;
 mod commands;
+mod dialects;
 mod folders;
 mod hunt;
 mod interpreters;
 mod languages;
+mod layouts;
+mod own_judges;
 mod programs;
 mod projects;
 mod runtimes;

@@ -13,10 +13,37 @@ pub fn zip<N: AsRef<str>, C: AsRef<[u8]>>(files: impl IntoIterator<Item = (N, C)
     archive.finish().unwrap().into_inner()
 }
 
-/// A `.tar.gz` of members whose names and kinds are not checked.
+pub fn seven_zip(files: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = sevenz_rust2::ArchiveWriter::new(Cursor::new(Vec::new())).unwrap();
+    for (name, text) in files {
+        let contents = Some(text.as_bytes()).filter(|bytes| !bytes.is_empty());
+        archive.push_archive_entry(sevenz_rust2::ArchiveEntry::new_file(name), contents).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+pub fn xz(bytes: &[u8]) -> Vec<u8> {
+    let mut packer =
+        lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(1)).unwrap();
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
 pub fn tgz(members: &[(&[u8], tar::EntryType, &[u8])]) -> Vec<u8> {
-    let packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    let mut archive = tar::Builder::new(packer);
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(&tar(members)).unwrap();
+    packer.finish().unwrap()
+}
+
+/// A tar of members whose names and kinds are not checked.
+pub fn tar(members: &[(&[u8], tar::EntryType, &[u8])]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
     for &(name, kind, contents) in members {
         let mut header = tar::Header::new_gnu();
         header.as_old_mut().name[..name.len()].copy_from_slice(name);
@@ -26,7 +53,7 @@ pub fn tgz(members: &[(&[u8], tar::EntryType, &[u8])]) -> Vec<u8> {
         header.set_cksum();
         archive.append(&header, contents).unwrap();
     }
-    archive.into_inner().unwrap().finish().unwrap()
+    archive.into_inner().unwrap()
 }
 
 /// Changes a field of a zip's first member, given its offset in the index and in the member's header.

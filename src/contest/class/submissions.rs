@@ -10,7 +10,7 @@ use super::{Author, Directory};
 use crate::program::archive::{
     Bounds, Member, Reading, Unpacking, for_each_member, is_archive, name_note, visit_file,
 };
-use crate::program::{Languages, Unready};
+use crate::program::{Languages, Unready, is_wrapped_program};
 use crate::text::{Encoding, InputError, visible};
 
 /// How many of the files that nobody owns are named.
@@ -142,7 +142,8 @@ impl Sorting<'_> {
         let Export { naming, depth } = self.export;
         let is_stray = naming == Naming::Plain
             && name.len() == depth + 1
-            && !self.is_code(name[depth].as_ref());
+            && !self.is_code(name[depth].as_ref())
+            && !is_wrapped_program(name[depth].as_ref());
         let top = name[..name.len().min(depth + 1)].join("/");
         let owner = self.export.owner(name, &|id| self.directory.has_id(id));
         let Some(Owned { name, id, is_late, path }) = owner.filter(|_| !is_stray) else {

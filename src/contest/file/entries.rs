@@ -11,7 +11,7 @@ use crate::contest::class::Submission;
 use crate::contest::description::{EntryDescription, Work};
 use crate::contest::patterns::{awaits_entries, expand_entries, is_pattern, names_entrants};
 use crate::game::{Game, InputError, Scope, Verdict};
-use crate::program::{Builder, Commands, Entry, SourceOptions};
+use crate::program::{Builder, Entry, SourceOptions};
 use crate::text::{did_you_mean, quote, visible};
 
 pub(super) fn describe(
@@ -115,7 +115,7 @@ fn source_options(own: Node<'_>, builder: &Builder) -> Result<SourceOptions, Inp
         language: language.map(|language| language.name.clone()),
         golf: golf(own)?,
         flags: flags.unwrap_or_default(),
-        commands: Commands::default(),
         encoding: encoding(own)?,
+        ..SourceOptions::default()
     })
 }

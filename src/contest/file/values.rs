@@ -26,11 +26,13 @@ pub(super) fn languages(root: Node<'_>, is_trusted: bool) -> Result<Languages, I
     for node in root.read("language", Node::table)?.unwrap_or_default() {
         node.allow_only(keys::names(keys::LANGUAGE).chain(keys::names(keys::GOLF)))?;
         let text = |key| node.read(key, |value| value.string().map(str::to_owned));
-        let mut grants = Settings::new(Style::Puzzle);
+        let (mut grants, mut has_ignored_grants) = (Settings::new(Style::Puzzle), false);
         for value in ["env", "allow-read"].into_iter().filter_map(|key| node.get(key)) {
             let is_variable = value.key == "env";
             let mut words = value.assignment()?.words;
+            let given = words.len();
             words.retain(|word| is_trusted || is_variable && word.contains('='));
+            has_ignored_grants |= words.len() < given;
             for word in words {
                 grants
                     .set(value.key, &word, value.place().folder())
@@ -49,6 +51,7 @@ pub(super) fn languages(root: Node<'_>, is_trusted: bool) -> Result<Languages, I
             allow_read: grants.allow_read,
             golf: golf(node)?,
             input: text("input")?,
+            has_ignored_grants,
             ..Language::default()
         };
         languages.define(language).map_err(|error| node.error(error))?;

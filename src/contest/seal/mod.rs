@@ -149,7 +149,7 @@ impl TaskDescription {
     }
 
     fn generator(&self, given: &Assignment, builder: &Builder) -> Result<Entry, InputError> {
-        let (spelling, options) = (given.word()?, SourceOptions::default());
+        let (spelling, options) = (given.word()?, SourceOptions::of_organiser());
         let entry = Entry::resolve(spelling, given.place.folder(), &*self.game, &options, builder);
         entry.and_then(entries::usable).map_err(|error| given.place.blame(error))
     }

@@ -22,6 +22,13 @@ pub(crate) struct Build<'a> {
     pub allowed: &'a [PathBuf],
 }
 
+/// A build command that did not succeed.
+struct Failure {
+    message: String,
+    /// How many errors the compiler reported, or `None` if it broke a limit.
+    errors: Option<usize>,
+}
+
 impl Build<'_> {
     /// Fills `products` with the copy that runs.
     pub(crate) fn run(&self, launcher: &mut Launcher, products: &Path) -> Result<(), Unready> {
@@ -55,7 +62,7 @@ impl Build<'_> {
             .and_then(|()| fs::create_dir(folder.join(SCRATCH)))
             .map_err(blame_copy)?;
         let before = products::times(&folder)?;
-        self.compile(words, launcher, &folder)?;
+        self.compile_in_any_dialect(words, launcher, &folder)?;
         if recipe.origin == Origin::Cargo {
             return products::keep_as_binary(
                 &folder.join(products::cargo_program(&folder)?),
@@ -76,12 +83,47 @@ impl Build<'_> {
         Ok(())
     }
 
-    fn compile(
+    /// Tries each dialect, newest first. If all fail, the failure with the fewest errors is the one
+    /// that comes nearest to the dialect that the source was written in.
+    fn compile_in_any_dialect(
         &self,
         words: &[String],
         launcher: &mut Launcher,
         folder: &Path,
     ) -> Result<(), Unready> {
+        let dialects = &self.source.recipe.dialects;
+        let Some(place) = words.iter().position(|word| dialects.first() == Some(word)) else {
+            let failure = self.compile(words, launcher, folder)?;
+            return failure.map_or(Ok(()), |failure| Err(Unready::BuildFailed(failure.message)));
+        };
+        let (mut words, mut failures) = (words.to_vec(), Vec::new());
+        for dialect in dialects {
+            words[place].clone_from(dialect);
+            let Some(Failure { message, errors }) = self.compile(&words, launcher, folder)? else {
+                return Ok(());
+            };
+            // A compiler that lacks a dialect names it in its first complaint.
+            let value = dialect.rsplit('=').next().unwrap_or(dialect);
+            let is_unknown = message.lines().next().is_some_and(|first| first.contains(value));
+            failures.push(((is_unknown, errors), message));
+            // Another dialect would break the same limit, and take as long again.
+            if errors.is_none() {
+                break;
+            }
+        }
+        let nearest = failures
+            .into_iter()
+            .min_by_key(|((is_unknown, errors), _)| (*is_unknown, errors.unwrap_or(usize::MAX)));
+        Err(Unready::BuildFailed(nearest.map(|(_, message)| message).unwrap_or_default()))
+    }
+
+    /// Runs a build command, and says how it failed if it did.
+    fn compile(
+        &self,
+        words: &[String],
+        launcher: &mut Launcher,
+        folder: &Path,
+    ) -> Result<Option<Failure>, Unready> {
         let Self { builder, entry, source, .. } = *self;
         let limits = &builder.build_limits;
         let scratch = launcher.inner_path().join(SCRATCH);
@@ -98,13 +140,15 @@ impl Build<'_> {
         let run = capture(launcher, &launch, limits, b"")
             .map_err(|error| entry.blame_start(&launch.executable, &error))?;
         if run.breach.is_none() && run.exit == Exit::SUCCESS {
-            return Ok(());
+            return Ok(None);
         }
         let printed = format!("{}{}", run.stderr.text(), run.stdout.text());
+        let errors =
+            run.breach.is_none().then(|| printed.lines().filter(|line| is_error(line)).count());
         let how = run.breach.map_or(run.exit.to_string(), |breach| describe(&breach, limits));
         let printed = printed.replace(&*launcher.inner_path().to_string_lossy(), ".");
         let hint = hint::for_failure(entry, launcher.isolation(), &printed);
-        Err(Unready::BuildFailed(failure_message(&how, &printed, hint)))
+        Ok(Some(Failure { message: failure_message(&how, &printed, hint), errors }))
     }
 }
 
@@ -130,14 +174,15 @@ fn describe(breach: &Breach, limits: &Limits) -> String {
     }
 }
 
+fn is_error(line: &str) -> bool {
+    line.to_lowercase().contains("error") || line.contains("undefined reference")
+}
+
 /// A message with the first error on its first line, and the start of the compiler's output below.
 fn failure_message(how: &str, printed: &str, hint: Option<String>) -> String {
     const LINES: usize = 30;
     let lines: Vec<&str> = printed.trim().lines().collect();
-    let is_error = |line: &&&str| {
-        line.to_lowercase().contains("error") || line.contains("undefined reference")
-    };
-    let first_error = lines.iter().find(is_error).or(lines.first());
+    let first_error = lines.iter().find(|line| is_error(line)).or(lines.first());
     let clip = |line: &str| line.chars().take(200).collect::<String>();
     let mut message = vec![match first_error {
         Some(line) => format!("the build {how}: {}", clip(line)),

@@ -34,6 +34,13 @@ const LOOKUPS: [&str; 3] = ["name resolution", "UnknownHost", "EAI_AGAIN"];
 
 pub(crate) fn for_failure(entry: &Entry, isolation: Isolation, printed: &str) -> Option<String> {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| printed.contains(phrase));
+    if let Some(language) = entry.language.as_ref().filter(|known| known.has_ignored_grants) {
+        return Some(visible(format!(
+            "hint: what [language.{}] opens with allow-read or takes with env was ignored, since \
+             referee.toml was only found here; if you trust that file, add --config referee.toml",
+            language.name
+        )));
+    }
     // Lines about missing modules are left out, since a closed command may happen to have a
     // module's name.
     let is_about_command = |line: &&str| !NO_MODULE.iter().any(|phrase| line.contains(phrase));

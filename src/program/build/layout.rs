@@ -18,6 +18,8 @@ pub(crate) struct Layout {
     /// Java's main class.
     class: String,
     sources: Vec<PathBuf>,
+    /// Where Java looks besides the top folder. The parts that the language's `CLASSPATH` adds are absolute.
+    class_path: Vec<PathBuf>,
     /// Each source that its compiler wants under another name than the recipe's, and that name.
     renamed: HashMap<PathBuf, PathBuf>,
 }
@@ -72,18 +74,24 @@ impl Layout {
         }
         let main = follow(&renamed, &main).to_owned();
         let sources = sources.iter().map(|name| follow(&renamed, name).to_owned()).collect();
-        Ok(Self { main, class, sources, renamed })
+        let added = entry.language.as_ref().and_then(|language| language.env.get("CLASSPATH"));
+        let added = added.into_iter().flat_map(std::env::split_paths);
+        let class_path = recipe.class_path.iter().cloned().chain(added).collect();
+        Ok(Self { main, class, sources, class_path, renamed })
     }
 
     /// The values of the placeholders, for a program whose files are in `folder`.
-    pub(crate) fn placeholders(&self, folder: &Path) -> [(&'static str, Vec<OsString>); 6] {
+    pub(crate) fn placeholders(&self, folder: &Path) -> [(&'static str, Vec<OsString>); 7] {
         let inside = |file: &Path| folder.join(file).into_os_string();
+        let class_path = self.class_path.iter().map(|part| inside(part));
+        let class_path = Vec::from_iter([folder.into()].into_iter().chain(class_path));
         [
             ("source", vec![inside(&self.main)]),
             ("sources", self.sources.iter().map(|file| inside(file)).collect()),
             ("binary", vec![inside(BINARY.as_ref())]),
             ("folder", vec![folder.into()]),
             ("source-folder", vec![inside(self.main.parent().unwrap_or(Path::new("")))]),
+            ("class-path", vec![class_path.join(":".as_ref())]),
             ("class", vec![self.class.clone().into()]),
         ]
     }

@@ -7,11 +7,22 @@ use super::compile::Build;
 use super::layout::Layout;
 use super::warm;
 use super::workdir_files::WorkdirFiles;
-use crate::process::{BUILTIN_ROLE, Launcher, is_executable, needs_privilege};
+use crate::process::{BUILTIN_ROLE, Launch, Launcher, is_executable, needs_privilege};
 use crate::program::entry::{Entry, Kind, Source};
 use crate::program::find::recipe::Origin;
 use crate::program::{Builder, Program, Unready, cache, command};
 use crate::text::visible;
+
+/// Puts the entry's own folders on Python's path, before any that the organiser gave.
+fn add_module_path(launch: &mut Launch, folder: &Path, own: &[PathBuf]) {
+    const VARIABLE: &str = "PYTHONPATH";
+    if !own.is_empty() {
+        let given = launch.environment.iter().rfind(|(name, _)| name == VARIABLE);
+        let own = own.iter().map(|inner| folder.join(inner).into_os_string());
+        let parts = Vec::from_iter(own.chain(given.map(|(_, value)| value.clone())));
+        launch.environment.push((VARIABLE.to_owned(), parts.join(":".as_ref())));
+    }
+}
 
 impl Builder {
     /// Builds the entry if it needs that. `allowed` is what `--allow-read` opens.
@@ -58,6 +69,9 @@ impl Builder {
         words.extend(entry.arguments.iter().cloned());
         let mut program = self.launch(entry, words, &folder, readable, launcher.isolation())?;
         program.launch.environment.extend(entry.environment.pairs());
+        if let Some(source) = entry.source() {
+            add_module_path(&mut program.launch, &folder, &source.recipe.module_path);
+        }
         program.launch.warm = entry.is_warm.then(|| warm::of(&program.launch)).flatten();
         Ok(Program { workdir_files, ..program })
     }

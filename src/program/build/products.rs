@@ -60,8 +60,9 @@ pub(crate) fn new_program(
         [only] => Ok(only.clone()),
         [] => Err(Unready::BuildFailed("the build made no program".to_owned())),
         several => Err(Unready::BuildFailed(crate::text::visible(format!(
-            "the build made the programs {}; start one with run in the task or in an entry.toml",
-            listed(several)
+            "the build made the programs {}; start one with run {}",
+            listed(several),
+            project::WHERE_KEYS_GO
         )))),
     }
 }

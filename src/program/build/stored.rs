@@ -130,13 +130,21 @@ impl Entry {
         for (named, (place, path)) in entry.named_paths.iter_mut().zip(self.named_files()) {
             *named = copy.join(place);
             let original = path.to_string_lossy();
-            for argument in &mut entry.arguments {
-                // The path stands alone, or after `--option=`.
-                let start = argument.to_str().and_then(|word| word.strip_suffix(&*original));
-                if let Some(start) = start.filter(|start| start.is_empty() || start.ends_with('='))
-                {
-                    *argument = OsString::from_iter([start.as_ref(), named.as_os_str()]);
+            // The path stands alone, after `--option=`, or among others in a class path.
+            let moved = |part: &str| match part.strip_suffix(&*original) {
+                Some(start) if start.is_empty() || start.ends_with('=') => {
+                    OsString::from_iter([start.as_ref(), named.as_os_str()])
                 }
+                _ => part.into(),
+            };
+            for argument in &mut entry.arguments {
+                let Some(word) = argument.to_str() else { continue };
+                let parts = if word.ends_with(&*original) && original.contains(':') {
+                    vec![word]
+                } else {
+                    word.split(':').collect()
+                };
+                *argument = Vec::from_iter(parts.into_iter().map(moved)).join(":".as_ref());
             }
         }
         if let Kind::Source(source) = &mut entry.kind {

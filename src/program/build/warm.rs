@@ -48,7 +48,11 @@ impl Builder {
             program.workdir_files.place(&workdir, limits.output, None)?;
             Ok(launcher.warm_up(&warm, limits)?)
         };
+        // A warm interpreter would load the entry's own packages in advance, as if they were libraries.
+        let has_packages =
+            entry.source().is_some_and(|source| !source.recipe.module_path.is_empty());
         match entry.language_name() {
+            _ if has_packages => Err("it imports packages of its own".to_owned()),
             Some("python") => trial().unwrap_or_else(|_| Err("it does not start".to_owned())),
             _ => Err(NO_SCRIPT.to_owned()),
         }

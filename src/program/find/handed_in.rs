@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::{Bounds, Unpacking, is_archive};
+use super::archive::{self, Bounds, Unpacking, is_archive, is_readable_archive};
 use super::copies::{Copies, original_of};
 use super::manifest::{self, MANIFEST};
-use super::mend::{self, Flaw};
+use super::mend::{self, Flaw, LARGEST_MENDED};
 use super::project::{self, File, MAKEFILES};
-use super::recipe::{self, Found, Recipe};
+use super::recipe::{self, Found, Origin, Recipe};
 use super::survey::{self, Survey};
+use super::{linked, notebook, python};
 use crate::process::show_bytes;
 use crate::program::entry::{Entry, Kind, Source, SourceOptions};
 use crate::program::toolchains::language::{Language, Languages};
@@ -18,8 +19,6 @@ use crate::program::{Builder, Unready, command, files};
 use crate::text::{Encoding, InputError, quote};
 
 const DEEPEST_ARCHIVE: usize = 4;
-/// A larger source was not written by hand, and is not mended.
-const LARGEST_MENDED: u64 = 16 << 20;
 /// The most bytes that are mended in all of an entry's sources together, besides its main one.
 const MOST_MENDED: u64 = 64 << 20;
 /// The sandbox needs a rule for each leftover at each start of the program, so their number is
@@ -39,9 +38,14 @@ impl Entry {
             let path = real_path(given)?;
             let mut notes = Vec::new();
             let encoding = options.encoding.name().map_or(builder.encoding, |_| options.encoding);
-            let inner = program_in(&path, encoding, builder, &mut notes)?;
+            let followed =
+                options.follows_links.then(|| linked::follow(&path, builder)).transpose()?;
+            let (copy, linked) = followed.flatten().unwrap_or_else(|| (path.clone(), Vec::new()));
+            let inner = program_in(&copy, encoding, builder, &mut notes)?;
             let wrapping = (inner != path).then_some(path);
-            Ok(Self::read(inner, options, builder, notes)?.owning(wrapping))
+            let entry = Self::read(inner, given, options, builder, notes)?.owning(wrapping);
+            let entry = entry.owning(linked.iter().map(|(_, target)| target.clone()));
+            Ok(Self { linked_sources: linked, ..entry })
         };
         let entry = match read() {
             Ok(entry) => entry,
@@ -55,6 +59,7 @@ impl Entry {
 
     fn read(
         path: PathBuf,
+        given: &Path,
         options: &SourceOptions,
         builder: &Builder,
         mut notes: Vec<String>,
@@ -104,7 +109,7 @@ impl Entry {
             })
             .collect();
         let Found { mut recipe, language, notes: choices } =
-            recipe::find(&files, is_folder, chosen.clone(), &options.commands, builder)
+            recipe::find(&files, is_folder, chosen.clone(), options, builder)
                 .map_err(|error| Unready::BuildFailed(error.to_string()))?;
         notes.extend(choices);
         let of_language = language.as_ref().map(|language| language.golf.clone());
@@ -122,7 +127,15 @@ impl Entry {
         recipe.mended = flawed(&files, &recipe, language.as_ref(), golf.wraps(), languages);
         let mended = recipe.mended.iter();
         notes.extend(mended.map(|(name, flaws)| mend::note(name, flaws, recipe.encoding)));
+        if is_folder {
+            python::enclose_package(&mut recipe, &files, &names, [&root, given].map(Self::name_of));
+        }
         add_flags(&mut recipe, &options.flags);
+        // Names in the wrong code page may be why no program was found.
+        if let Origin::Unusable(reason) = &mut recipe.origin {
+            let about_names = notes.iter().filter(|note| note.ends_with(archive::ENCODING_ADVICE));
+            reason.extend(about_names.map(|note| format!("; {note}")));
+        }
         if notes.len() > MOST_NOTES {
             let more = notes.split_off(MOST_NOTES - 1).len();
             notes.push(format!("and {more} more notes"));
@@ -242,6 +255,10 @@ fn archives_to_open(folder: &Path, builder: &Builder) -> Result<Vec<PathBuf>, Un
     };
     let has_program = names.iter().any(is_program);
     names.retain(|name| !has_program && is_archive(name) && !folder.join(name).is_symlink());
+    // An archive of another kind only spoils an entry that has nothing else.
+    if names.iter().any(|name| is_readable_archive(name)) {
+        names.retain(|name| is_readable_archive(name));
+    }
     Ok(names)
 }
 
@@ -249,7 +266,9 @@ fn archives_to_open(folder: &Path, builder: &Builder) -> Result<Vec<PathBuf>, Un
 fn only_folder(folder: &Path, builder: &Builder) -> Option<PathBuf> {
     let inside = folder.read_dir().ok()?.flatten().map(|item| item.path());
     let mut inside = inside.filter(|path| {
-        path.ends_with(files::VENV) || !(files::is_leftover(path) || files::is_document(path))
+        let is_unread = is_archive(path) && !is_readable_archive(path);
+        path.ends_with(files::VENV)
+            || !(files::is_leftover(path) || files::is_document(path) || is_unread)
     });
     let only = inside.next().filter(|_| inside.next().is_none())?;
     let is_wrapped = only.symlink_metadata().ok()?.is_dir()
@@ -280,6 +299,9 @@ fn flawed(
     let mut room = MOST_MENDED;
     let flaws_of = |file: &File| {
         let is_main = recipe.main.as_ref() == Some(&file.name);
+        if is_main && file.language.is_none() && notebook::is_notebook(&file.name) {
+            return Some((file.name.clone(), vec![Flaw::Notebook]));
+        }
         let of_language =
             |language: &Arc<Language>| (language.mend.clone(), language.comment.clone());
         let of_script = || {
@@ -317,6 +339,13 @@ fn add_flags(recipe: &mut Recipe, flags: &[String]) {
     let is_native = recipe.run.first().is_some_and(|first| first.starts_with('{'));
     let words = if is_native { recipe.build.as_mut() } else { Some(&mut recipe.run) };
     if let Some(words) = words.filter(|words| !words.is_empty()) {
+        // A dialect that the flags choose takes the place of the usual ones.
+        let option = |word: &str| word.split('=').next().map(str::to_owned);
+        if let Some(usual) = recipe.dialects.first()
+            && flags.iter().any(|flag| option(flag) == option(usual))
+        {
+            words.retain(|word| word != usual);
+        }
         words.splice(1..1, flags.iter().cloned());
     }
 }

@@ -6,11 +6,17 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::notebook;
 use crate::text::{BYTE_ORDER_MARK, Encoding, as_saved, has_utf16_mark};
+
+/// A larger source was not written by hand, and is not mended.
+pub(super) const LARGEST_MENDED: u64 = 16 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Flaw {
+    /// The code is in the cells of a notebook.
+    Notebook,
     Utf16,
     ByteOrderMark,
     /// Bytes that are not UTF-8.
@@ -28,7 +34,7 @@ pub(crate) enum Flaw {
 pub(crate) fn flaws(source: &[u8], minds: &[Flaw], comment: Option<&str>) -> Vec<Flaw> {
     use Flaw::*;
     let (mut found, mut text) = (Vec::new(), std::borrow::Cow::Borrowed(source));
-    for flaw in [Utf16, ByteOrderMark, StrayBytes, UndeclaredBytes, Crlf, Shebang] {
+    for flaw in [Notebook, Utf16, ByteOrderMark, StrayBytes, UndeclaredBytes, Crlf, Shebang] {
         if minds.contains(&flaw) && flaw.is_in(&text, comment) {
             text = flaw.mend(&text, Encoding::default()).into();
             found.push(flaw);
@@ -44,6 +50,7 @@ pub(crate) fn mended(source: &[u8], flaws: &[Flaw], encoding: Encoding) -> Vec<u
 impl Flaw {
     fn is_in(self, text: &[u8], comment: Option<&str>) -> bool {
         match self {
+            Self::Notebook => true,
             Self::Utf16 => has_utf16_mark(text),
             Self::ByteOrderMark => text.starts_with(BYTE_ORDER_MARK),
             Self::StrayBytes => has_stray_bytes(text, comment),
@@ -67,6 +74,7 @@ impl Flaw {
             None => line.to_vec(),
         };
         match self {
+            Self::Notebook => notebook::code(text).unwrap_or_default().into(),
             Self::Utf16 => as_saved(text).as_bytes().to_vec(),
             Self::ByteOrderMark => unmarked.to_vec(),
             Self::StrayBytes | Self::UndeclaredBytes => encoding.decode(text).0.as_bytes().to_vec(),
@@ -83,6 +91,7 @@ impl Flaw {
 pub(crate) fn note(name: &Path, flaws: &[Flaw], encoding: Encoding) -> String {
     let is_stray = |flaw: &Flaw| matches!(flaw, Flaw::StrayBytes | Flaw::UndeclaredBytes);
     let how_saved = |flaw: &Flaw| match (flaw, encoding.name()) {
+        (Flaw::Notebook, _) => "as a notebook".to_owned(),
         (Flaw::Utf16, _) => "in UTF-16".to_owned(),
         (Flaw::ByteOrderMark, _) => "with a byte-order mark".to_owned(),
         (Flaw::Crlf, _) => "with CRLF line ends".to_owned(),

@@ -3,9 +3,13 @@
 pub(crate) mod archive;
 pub(super) mod copies;
 pub(super) mod handed_in;
+mod jars;
+mod linked;
 pub(super) mod manifest;
 pub(super) mod mend;
+mod notebook;
 pub(super) mod packaged;
 pub(super) mod project;
+mod python;
 pub(super) mod recipe;
 pub(super) mod survey;

@@ -7,7 +7,7 @@ use super::manifest::MANIFEST;
 use crate::game::InputError;
 use crate::process::{Interrupt, make_executable};
 use crate::program::toolchains::installation::Reach;
-use crate::program::{Builder, Entry, SourceOptions, Unready, cache, files};
+use crate::program::{Builder, Entry, Language, SourceOptions, Unready, cache, command, files};
 
 /// The script is started through the shell, which also runs one that has no `#!` line.
 const RUN: &str = "run = ['sh', '-c', 'exec ./run \"$@\"', 'run']\n";
@@ -25,6 +25,12 @@ pub(crate) struct PackagedFile {
 }
 
 impl Builder {
+    /// Whether the command that runs a language's programs is installed.
+    pub(crate) fn can_run(&self, language: &Language) -> bool {
+        let words = language.run.as_deref().and_then(|line| command::split(line).ok());
+        words.is_some_and(|words| self.toolchains.find(&words[0], Reach::Whole).is_some())
+    }
+
     /// The compiler or interpreter that an entry's language needs, if it is not installed.
     pub(crate) fn missing_tool<'e>(&self, entry: &'e Entry) -> Option<&'e str> {
         let (recipe, language) = (&entry.source()?.recipe, entry.language.as_ref()?);

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::{jars, notebook};
 use crate::process::show_bytes;
 use crate::program::files::{self, listed};
 use crate::program::toolchains::language::{Language, Languages};
@@ -18,6 +19,8 @@ const NOT_WRITTEN_BY_HAND: [&str; 5] =
 const NEVER_MAIN: [&str; 2] = ["__init__.py", "setup.py"];
 /// The most source that is searched for `main` functions and imports.
 const MOST_SEARCHED: u64 = 16 << 20;
+/// The end of a message that asks for `main`, `build` or `run`.
+pub(crate) const WHERE_KEYS_GO: &str = "in the task, in its [task.entry.NAME] or in an entry.toml";
 pub(crate) const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 /// A plain file of an entry.
@@ -35,7 +38,7 @@ impl File {
         Self { name, path, language, size }
     }
 
-    fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         files::text_of(&self.path).unwrap_or_default()
     }
 
@@ -47,7 +50,7 @@ impl File {
         self.name.components().count() == 1
     }
 
-    fn is_named_main(&self) -> bool {
+    pub(super) fn is_named_main(&self) -> bool {
         ["main", "__main__"].contains(&self.stem().as_str())
     }
 
@@ -57,7 +60,7 @@ impl File {
     }
 
     /// The words by which the file refers to other files, in lower case.
-    fn imports(&self) -> HashSet<String> {
+    pub(super) fn imports(&self) -> HashSet<String> {
         let pattern = self.language.as_ref().and_then(|language| language.imports.as_ref());
         let text = pattern.map(|_| self.text()).unwrap_or_default();
         let found = pattern.into_iter().flat_map(|pattern| pattern.find_iter(&text));
@@ -93,6 +96,11 @@ pub(crate) fn is_program_file(path: &Path, languages: &Languages) -> bool {
     may_be_source(path)
         && (MAKEFILES.iter().chain(&["entry.toml", "Cargo.toml"]).any(is_project)
             || languages.of_file(path).is_some() && !is_test(path))
+}
+
+/// Whether a name is that of a program which is no source: a jar or a notebook.
+pub(crate) fn is_wrapped_program(name: &Path) -> bool {
+    jars::is_jar(name) || notebook::is_notebook(name)
 }
 
 /// The program in a folder.
@@ -140,11 +148,14 @@ pub(crate) fn choose<'a>(
             ([], _) => return Err(format!("{missing}; it holds {}", names(files.iter()))),
             _ => {}
         }
+    } else if let notebooks @ [_, ..] = &notebooks_to_run(files, &sources)[..] {
+        candidates = notebooks.to_vec();
     } else if sources.is_empty() {
         // A script with a `#!` line, or a program that was built elsewhere.
         let runs = |file: &&File| {
             files.len() == 1 && !files::is_document(&file.name)
                 || file.is_named_main() && file.is_on_top()
+                || jars::is_runnable(file)
                 || files::start_of(&file.path).is_ok_and(|start| files::is_program(&start))
         };
         candidates = files.iter().filter(runs).collect();
@@ -154,7 +165,7 @@ pub(crate) fn choose<'a>(
         file.language.as_ref().is_some_and(|known| ["shell", "bash"].contains(&&*known.name))
     };
     // Each preference narrows the candidates, unless it would leave none.
-    let preferences: [&dyn Fn(&File) -> bool; 8] = [
+    let preferences: [&dyn Fn(&File) -> bool; 9] = [
         &|file| file.language.is_some(),
         &|file| !is_test(&file.name),
         &File::is_named_main,
@@ -163,13 +174,14 @@ pub(crate) fn choose<'a>(
         &|file| !is_shell(file),
         &|file| !is_imported(file),
         &File::is_on_top,
+        &|file| file.stem() == "__main__",
     ];
     let had_choice = candidates.len() > 1;
     /// The preferences from this one on read the sources.
     const FIRST_TO_SEARCH: usize = 4;
     for (step, is_preferred) in preferences.into_iter().enumerate() {
         if candidates.len() > 1 && step == FIRST_TO_SEARCH && !is_searchable {
-            return Err(too_much("name one as main in the task or in an entry.toml"));
+            return Err(too_much(&format!("name one as main {WHERE_KEYS_GO}")));
         } else if candidates.len() > 1 && candidates.iter().any(|file| is_preferred(file)) {
             candidates.retain(|file| is_preferred(file));
         }
@@ -186,7 +198,7 @@ pub(crate) fn choose<'a>(
         _ => {
             return Err(format!(
                 "it has no single source file or main.*: any of {} could be the program; \
-                 name one as main in the task or in an entry.toml",
+                 name one as main {WHERE_KEYS_GO}",
                 names(candidates.into_iter())
             ));
         }
@@ -200,7 +212,7 @@ pub(crate) fn choose<'a>(
     let is_other = |file: &&File| file.name != main.name && language.owns(&file.name);
     let others = Vec::from_iter(sources.iter().copied().filter(is_other));
     if !is_searchable && !others.is_empty() {
-        return Err(too_much("give build and run in the task or in an entry.toml"));
+        return Err(too_much(&format!("give build and run {WHERE_KEYS_GO}")));
     }
     let (mut kept, left_out): (Vec<&File>, Vec<&File>) = others.into_iter().partition(|file| {
         let is_other_program = file.has_entry_point() == Some(true) && !language.allows_many_mains;
@@ -215,6 +227,35 @@ pub(crate) fn choose<'a>(
         false => kept.iter().map(|file| file.name.clone()).collect(),
     };
     Ok(Choice { main, sources, notes })
+}
+
+/// The notebooks that could be the program. Beside a source that is a program, a notebook is a report.
+fn notebooks_to_run<'a>(files: &'a [File], sources: &[&File]) -> Vec<&'a File> {
+    /// Each notebook and each source is read to decide this.
+    const MOST_READ: usize = 20;
+    static RUNS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)\binput\(|stdin|__main__|^print\(").expect("the pattern is valid")
+    });
+    let is_notebook = |file: &&File| file.language.is_none() && notebook::is_notebook(&file.name);
+    let mut notebooks = Vec::from_iter(files.iter().filter(is_notebook).take(MOST_READ));
+    let others = Vec::from_iter(
+        sources.iter().filter(|file| !is_test(&file.name) && !file.name.ends_with(NEVER_MAIN[0])),
+    );
+    let is_library = |file: &&&File| {
+        file.language.as_ref().is_some_and(|known| known.is_python())
+            && !RUNS.is_match(&file.text())
+    };
+    if notebooks.is_empty() || others.len() > MOST_READ || !others.iter().all(is_library) {
+        return Vec::new();
+    }
+    let uses_a_library = |notebook: &&File| {
+        let code = notebook::read(&notebook.path).unwrap_or_default();
+        let mut imports =
+            code.lines().filter(|line| line.contains("import ")).map(str::to_lowercase);
+        imports.any(|line| others.iter().any(|library| line.contains(&library.stem())))
+    };
+    notebooks.retain(|notebook| others.is_empty() || uses_a_library(notebook));
+    notebooks
 }
 
 /// The first source and all that it uses, each after its header and after what it uses itself.

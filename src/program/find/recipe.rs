@@ -8,14 +8,15 @@ use serde::Serialize;
 use super::manifest::{Commands, MANIFEST};
 use super::mend::Flaw;
 use super::project::{self, File, MAKEFILES};
+use super::{jars, notebook, python};
 use crate::process::is_executable;
 use crate::program::toolchains::installation::{Reach, family};
 use crate::program::toolchains::language::Language;
-use crate::program::{Builder, command, files};
+use crate::program::{Builder, SourceOptions, command, files};
 use crate::text::{Encoding, InputError};
 
 const BINARY: &str = "{binary}";
-const SOURCE: &str = "{source}";
+pub(super) const SOURCE: &str = "{source}";
 
 /// How an entry is built and run. Paths are relative, and name files as they are called in the copy
 /// that runs.
@@ -24,6 +25,12 @@ pub(crate) struct Recipe {
     pub build: Option<Vec<String>>,
     /// The build that is tried when a Makefile fails, as one for another machine may.
     pub second_build: Option<Vec<String>>,
+    /// Flags, newest first. A build that has the first is tried with each of the others if it fails.
+    pub dialects: Vec<String>,
+    /// The folders and jars in which Java looks for classes and resources, besides the top folder.
+    pub class_path: Vec<PathBuf>,
+    /// The folders in which Python looks for the entry's own modules.
+    pub module_path: Vec<PathBuf>,
     /// The build chooses its program's name, so the program has to be looked for.
     pub finds_program: bool,
     pub run: Vec<String>,
@@ -84,20 +91,37 @@ impl Found {
     }
 }
 
-/// Finds an entry's recipe. `chosen` is the language that the contest gives the entry, and `task`
-/// the task's commands.
+/// Finds an entry's recipe. `chosen` is the language that the contest gives the entry.
 pub(crate) fn find(
     files: &[File],
     is_folder: bool,
     chosen: Option<Arc<Language>>,
-    task: &Commands,
+    options: &SourceOptions,
+    builder: &Builder,
+) -> Result<Found, InputError> {
+    let mut found = commands_for(files, is_folder, chosen, options, builder)?;
+    let mut words = found.recipe.build.iter().flatten().chain(&found.recipe.run);
+    if is_folder && words.any(|word| word.contains("{class-path}")) {
+        found.recipe.class_path = jars::class_path(files, found.recipe.main.as_deref());
+    }
+    Ok(found)
+}
+
+fn commands_for(
+    files: &[File],
+    is_folder: bool,
+    chosen: Option<Arc<Language>>,
+    options: &SourceOptions,
     builder: &Builder,
 ) -> Result<Found, InputError> {
     let named = |name: &str| files.iter().find(|file| is_folder && file.name == Path::new(name));
-    let (commands, origin) = match named(MANIFEST).map(|file| Commands::read(&file.path)) {
+    let (commands, origin) = match named(MANIFEST)
+        .filter(|_| !options.outranks_manifest)
+        .map(|file| Commands::read(&file.path))
+    {
         Some(Ok(own)) => (own, Origin::Manifest),
         Some(Err(error)) => return Ok(Found::unusable(error.in_file(MANIFEST))),
-        None => (task.clone(), Origin::Task),
+        None => (options.commands.clone(), Origin::Task),
     };
     let Commands { build, run, main } = commands;
     if named("Cargo.toml").is_some() && build.is_none() && run.is_none() {
@@ -106,6 +130,10 @@ pub(crate) fn find(
             Recipe { build, run: vec![BINARY.into()], origin: Origin::Cargo, ..Recipe::default() };
         return Ok(Found::new(recipe, Some(builder.languages.named("rust")?)));
     }
+    let script =
+        named("pyproject.toml").filter(|_| main.is_none() && build.is_none() && run.is_none());
+    let script = script.and_then(|settings| python::Script::declared_in(settings, files));
+    let main = main.or_else(|| script.as_ref().and_then(python::Script::main_pattern));
     let usual = match project::choose(files, main.as_ref()) {
         _ if !is_folder => of_file(&files[0], chosen.clone(), builder)?,
         Ok(choice) => {
@@ -150,6 +178,9 @@ pub(crate) fn find(
     }
 
     let mut found = usual;
+    if is_folder && found.language.as_ref().is_some_and(|known| known.is_python()) {
+        python::run_in_its_package(&mut found.recipe, files, script);
+    }
     let is_usual_go = language.as_ref().is_some_and(|known| known.name == "go" && !known.is_custom);
     if let Some(main) =
         found.recipe.main.as_ref().filter(|_| is_usual_go && named("go.mod").is_some())
@@ -166,11 +197,11 @@ pub(crate) fn find(
         // machine.
         let make =
             found_by_build(Some(vec!["make".into(), "--always-make".into()]), Origin::Language);
-        let Recipe { build: second_build, main, sources, .. } = found.recipe;
+        let Recipe { build: second_build, main, sources, dialects, .. } = found.recipe;
         let otherwise = second_build.as_ref().map_or("", |_| ", or else by compiling its sources");
         found = Found {
             notes: vec![format!("built by its {makefile}{otherwise}")],
-            recipe: Recipe { second_build, main, sources, ..make },
+            recipe: Recipe { second_build, main, sources, dialects, ..make },
             language,
         };
     }
@@ -188,6 +219,17 @@ fn of_file(
         |run: Vec<String>| Recipe { run, main: Some(file.name.clone()), ..Recipe::default() };
     if chosen.is_none() && files::is_native(&start) {
         return Ok(Found::new(plain(vec![SOURCE.into()]), None));
+    }
+    if jars::is_jar(&file.name) && chosen.is_none() && languages.of_file(&file.name).is_none() {
+        return Ok(Found::new(plain(command::split(jars::RUN)?), None));
+    }
+    if notebook::is_notebook(&file.name) && languages.of_file(&file.name).is_none() {
+        let language = chosen.map_or_else(|| languages.named("python"), Ok)?;
+        let run = command::split(language.run.as_deref().unwrap_or(BINARY))?;
+        return Ok(match notebook::check(&file.path) {
+            Ok(()) => Found::new(plain(run), Some(language)),
+            Err(reason) => Found::unusable(reason),
+        });
     }
     let shebang = command::shebang(&start).filter(|_| chosen.is_none());
     let of_shebang = shebang.as_ref().and_then(|words| languages.of_interpreter(&words[0]));
@@ -224,5 +266,6 @@ fn of_file(
     };
     let build = language.build.as_deref().map(command::split).transpose()?;
     let run = command::split(language.run.as_deref().unwrap_or(BINARY))?;
-    Ok(Found::new(Recipe { build, ..plain(run) }, Some(language)))
+    let dialects = language.dialects.clone();
+    Ok(Found::new(Recipe { build, dialects, ..plain(run) }, Some(language)))
 }

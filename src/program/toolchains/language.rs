@@ -36,6 +36,7 @@ pub(crate) struct Language {
     // `languages.toml` explains the keys from here to `sample`.
     pub mend: Vec<Flaw>,
     pub comment: Option<String>,
+    pub dialects: Vec<String>,
     pub headers: Vec<String>,
     pub entry_point: Option<Pattern>,
     pub imports: Option<Pattern>,
@@ -48,6 +49,10 @@ pub(crate) struct Language {
     /// The user chose the language's commands, so a shebang does not override them.
     #[serde(skip)]
     pub is_custom: bool,
+    /// The user's table opens paths or passes on variables, but its file was only found and not
+    /// named, so those were ignored.
+    #[serde(skip)]
+    pub has_ignored_grants: bool,
 }
 
 /// A regular expression that is compiled on first use, since most commands need none.
@@ -153,6 +158,8 @@ impl Languages {
         let language = Language {
             extensions: or_old(extensions.collect(), &old.extensions),
             interpreters: or_old(new.interpreters, &old.interpreters),
+            dialects: if new.build.is_some() { Vec::new() } else { old.dialects.clone() },
+            has_ignored_grants: new.has_ignored_grants,
             build: new.build.or_else(|| inherited(&old.build)),
             run: new.run.or_else(|| inherited(&old.run)),
             version: new.version.or_else(|| old.version.clone().filter(|_| !is_custom)),
@@ -230,6 +237,15 @@ impl Language {
     /// one.
     pub(in crate::program) fn takes_all_sources(&self) -> bool {
         [&self.build, &self.run].into_iter().flatten().any(|command| command.contains("{sources}"))
+    }
+
+    pub(crate) fn is_python(&self) -> bool {
+        ["python", "pypy"].contains(&&*self.name)
+    }
+
+    /// Whether the user has changed how its programs are run.
+    pub(crate) fn is_configured(&self) -> bool {
+        self.is_custom || !self.allow_read.is_empty() || self.env != Environment::default()
     }
 
     pub(in crate::program) fn owns(&self, path: &Path) -> bool {

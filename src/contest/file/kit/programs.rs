@@ -11,7 +11,9 @@ use super::{Kit, KitFile, PROGRAMS};
 use crate::game::InputError;
 use crate::process::{Access, is_executable};
 use crate::program::archive::{Bounds, for_each_member, is_archive};
-use crate::program::{Builder, Entry, SourceOptions, is_leftover, is_run_folder, list_files};
+use crate::program::{
+    Builder, Entry, SourceOptions, is_leftover, is_run_folder, list_files, path_parts,
+};
 use crate::text::{quote, read_file};
 
 const IS_PACKED: &str = "it is an archive, which could hold anything";
@@ -82,26 +84,34 @@ impl Copier<'_> {
     fn copy_program(&self, kit: &mut Kit, spelling: &str, into: &Path) -> Result<String, Refusal> {
         match shell_words::split(spelling) {
             Ok(words) if !self.base.join(spelling).exists() => {
-                let words = words.iter().map(|word| self.copy_named(kit, word, false, into));
-                Ok(shell_words::join(words.collect::<Result<Vec<_>, _>>()?))
+                let mut copied = Vec::new();
+                for (at, word) in words.iter().enumerate() {
+                    let before = words[..at].last().map_or("", String::as_str);
+                    let (option, parts) = path_parts(before, word);
+                    let parts = parts.into_iter().map(|(part, wildcard)| {
+                        Ok(self.copy_named(kit, part, false, into)? + wildcard)
+                    });
+                    let parts: Result<Vec<_>, Refusal> = parts.collect();
+                    copied.push(format!("{option}{}", parts?.join(":")));
+                }
+                Ok(shell_words::join(copied))
             }
             _ => self.copy_named(kit, spelling, true, into),
         }
     }
 
-    /// Copies what a word names, alone or after `--option=`, and returns the word for the copy.
+    /// Copies what a word names, if that is a path, and returns the word for the copy.
     fn copy_named(
         &self,
         kit: &mut Kit,
-        word: &str,
+        named: &str,
         is_whole_program: bool,
         into: &Path,
     ) -> Result<String, Refusal> {
-        let (option, named) = split_option(word);
         let path = self.base.join(named);
         let is_own = !named.is_empty() && !is_installed(&path, self.base);
         let Some(real) = path.canonicalize().ok().filter(|_| is_own) else {
-            return Ok(word.to_owned());
+            return Ok(named.to_owned());
         };
         let refuse = |reason: &str| {
             InputError::new(format!("no kit can hold {}: {reason}", quote(named))).into()
@@ -132,7 +142,7 @@ impl Copier<'_> {
         } else if let Some(reason) = self.add_file(kit, &real, place.clone(), is_first) {
             return Err(refuse(reason));
         }
-        Ok(format!("{option}{}", place.display()))
+        Ok(place.display().to_string())
     }
 
     /// Copies a folder, or what an archive holds, less all that is or may be secret.
@@ -143,7 +153,7 @@ impl Copier<'_> {
         named: &str,
         place: &Path,
     ) -> Result<(), Refusal> {
-        let entry = Entry::from_path(real, &SourceOptions::default(), self.builder)?;
+        let entry = Entry::from_path(real, &SourceOptions::of_organiser(), self.builder)?;
         let root = entry.paths().next().filter(|_| real.is_file()).unwrap_or(real.to_owned());
         let starting_files = entry.starting_files();
         let start_text =
@@ -165,10 +175,21 @@ impl Copier<'_> {
             left_out.borrow_mut().extend(reason.map(|reason| (name.to_owned(), reason)));
             reason.is_some() || is_leftover(name)
         });
+        let files = files.map_err(|error| InputError::unreadable(error).in_file(named))?;
+        let mut files = Vec::from_iter(files.into_iter().map(|name| (root.join(&name), name)));
         let mut left_out = left_out.into_inner();
-        for name in files.map_err(|error| InputError::unreadable(error).in_file(named))? {
-            let path = root.join(&name);
-            let is_start = starting_files.contains(&path);
+        // A shared source takes the place of the link to it.
+        for (name, target) in &entry.linked_sources {
+            left_out.retain(|(link, _)| !name.starts_with(link));
+            match name.ancestors().any(is_dot_file) {
+                true => left_out.push((name.clone(), IS_DOT_FILE)),
+                false => files.push((target.clone(), name.clone())),
+            }
+        }
+        let copy = entry.paths().next().unwrap_or_default();
+        for (path, name) in files {
+            let is_start =
+                starting_files.contains(&path) || starting_files.contains(&copy.join(&name));
             let mut add = || self.add_file(kit, &path, place.join(&name), is_start);
             let reason = match self.secrets.of_path(&path) {
                 Some(Secret::Maker) if is_start => return Err(Refusal::Maker),
@@ -229,11 +250,6 @@ impl Copier<'_> {
         });
         read.is_ok() && is_harmless
     }
-}
-
-/// A word as its `--option=`, if it has one, and the rest.
-pub(super) fn split_option(word: &str) -> (&str, &str) {
-    word.split_at(word.find('=').filter(|_| word.starts_with('-')).map_or(0, |at| at + 1))
 }
 
 /// Whether a path names a tool or a file of the machine, and not one of the contest's own.

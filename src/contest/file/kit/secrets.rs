@@ -65,7 +65,7 @@ impl Secrets {
         for (_, spelling) in tasks.clone().filter_map(|task| task.exposed_maker.as_ref()) {
             for path in paths_in(spelling, base) {
                 secrets.add_program(&path, (Secret::Maker, Secret::CopyOfMakersPart), builder);
-                let maker = Entry::from_path(&path, &SourceOptions::default(), builder);
+                let maker = Entry::from_path(&path, &SourceOptions::of_organiser(), builder);
                 let starts = maker.iter().flat_map(Entry::starting_files).chain([path]);
                 let starts = starts.filter(|file| !file.ends_with("entry.toml"));
                 secrets
@@ -150,7 +150,10 @@ impl Secrets {
 /// What a path or a glob finds, or the paths in a command line.
 fn paths_in(text: &str, base: &Path) -> Vec<PathBuf> {
     let words = shell_words::split(text).unwrap_or_default();
-    let words = words.iter().map(|word| super::programs::split_option(word).1).chain([text]);
+    let befores = [""].into_iter().chain(words.iter().map(String::as_str));
+    let parts =
+        befores.zip(&words).flat_map(|(before, word)| crate::program::path_parts(before, word).1);
+    let words = parts.map(|(part, _)| part).chain([text]);
     let found = words.flat_map(|word| expand_entries(word, base).unwrap_or_default());
     // An entrant's link must not make a secret of the judge that it leads to.
     let mut paths = Vec::from_iter(found.filter(|one| one.escape().is_none()).map(|one| one.path));

@@ -4,10 +4,14 @@ use std::cell::Cell;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use bzip2::read::MultiBzDecoder;
 use flate2::read::MultiGzDecoder;
+use lzma_rust2::XzReader;
 use tar::EntryType;
+use zip::CompressionMethod::{Bzip2, Deflate64, Deflated, Stored};
 
-use super::{names, refused};
+use super::formats::{Format, KINDS_READ, may_be_tar};
+use super::{names, refused, seven_zip};
 use crate::process::{is_executable, show_bytes};
 use crate::program::find::survey::{self, Survey};
 use crate::program::{Unready, files};
@@ -15,6 +19,8 @@ use crate::text::Encoding;
 
 const LINK: &str = "is a link";
 const DEVICE: &str = "is a device or a pipe";
+/// The most memory that a decoder may ask for. The strongest setting of 7-Zip needs 256 MiB.
+pub(super) const DECODER_KIB: u32 = 260 << 10;
 
 /// The most that an archive may hold, with all the archives inside it.
 #[derive(Debug, Clone, Copy)]
@@ -67,21 +73,24 @@ impl Reading {
         let unreadable = |error| survey::unreadable(Path::new(""), &error);
         let file = files::open_plain(path).map_err(unreadable)?;
         let (length, file) = (file.limit(), BufReader::new(file.into_inner()));
-        // People rename archives, so the first bytes decide.
-        match &files::start_of(path).map_err(unreadable)?[..] {
-            [b'P', b'K', ..] => of_zip(file, length, self, visit),
-            [0x1f, 0x8b, ..] => of_tar(MultiGzDecoder::new(file), self, visit),
-            start if start.len() > 100 && start[99] == 0 => of_tar(file, self, visit),
-            _ => Err(refused("it is neither a zip nor a tar archive")),
+        match Format::of(&files::start_of(path).map_err(unreadable)?, path).map_err(refused)? {
+            Format::Zip => of_zip(file, length, self, visit),
+            Format::SevenZip => seven_zip::visit_members(file, self, visit),
+            Format::Tar => of_tar(file, self, visit),
+            Format::Gzip => of_packed_tar(MultiGzDecoder::new(file), self, visit),
+            Format::Bzip2 => of_packed_tar(MultiBzDecoder::new(file), self, visit),
+            Format::Xz => {
+                of_packed_tar(XzReader::new_mem_limit(file, true, DECODER_KIB), self, visit)
+            }
         }
     }
 
-    fn name(&mut self, raw: &[u8]) -> Vec<String> {
+    pub(super) fn name(&mut self, raw: &[u8]) -> Vec<String> {
         self.note = self.note.take().or_else(|| names::note(raw, self.encoding));
         names::parts(raw, self.encoding)
     }
 
-    fn add(&mut self, members: u64, bytes: u64) -> Result<(), Unready> {
+    pub(super) fn add(&mut self, members: u64, bytes: u64) -> Result<(), Unready> {
         (self.members, self.bytes) = (self.members + members, self.bytes.saturating_add(bytes));
         match self.bounds {
             bounds if self.members > bounds.members => Err(bounds.too_many()),
@@ -102,7 +111,7 @@ pub(crate) struct Member<'a> {
     pub contents: Result<&'a mut dyn Read, &'static str>,
 }
 
-type Visit<'a> = dyn FnMut(Member<'_>) -> Result<(), Unready> + 'a;
+pub(super) type Visit<'a> = dyn FnMut(Member<'_>) -> Result<(), Unready> + 'a;
 
 /// Visits the files of one archive, for a caller to whom the code page of their names is no matter.
 pub(crate) fn for_each_member(
@@ -140,7 +149,6 @@ fn of_zip(
 ) -> Result<(), Unready> {
     /// The room for each member's line in the index, which is held in memory. It is generous.
     const INDEX_BYTES: u64 = 300;
-    const KIND: u32 = 0o170_000;
     let bounds = reading.bounds;
     let allowance = Cell::new(bounds.members * INDEX_BYTES);
     let mut archive = zip::ZipArchive::new(Metered { inner: file, allowance: &allowance })
@@ -159,16 +167,41 @@ fn of_zip(
             name = reading.name(entry.name().map_err(damaged)?.as_bytes());
         }
         let mode = entry.unix_mode().unwrap_or(0);
-        let mut opened = match mode & KIND {
-            0o120_000 => Err(LINK),
-            0o010_000 | 0o020_000 | 0o060_000 | 0o140_000 => Err(DEVICE),
+        let mut opened = match why_not_plain(mode) {
+            Some(reason) => Err(reason),
             _ if entry.encrypted() => Err("needs a password"),
-            _ => archive.by_index(index).map_err(|_| "is damaged, or not packed with Deflate"),
+            _ if ![Stored, Deflated, Deflate64, Bzip2].contains(&entry.compression()) => {
+                Err("is not packed with Deflate, Deflate64 or bzip2")
+            }
+            _ => archive.by_index(index).map_err(|_| "is damaged"),
         };
         let contents = opened.as_mut().map(|file| file as &mut dyn Read).map_err(|cause| *cause);
         visit(Member { name, size, is_executable: mode & 0o100 != 0, contents })?;
     }
     Ok(())
+}
+
+/// Why a member with this Unix mode has no contents, if it has none.
+pub(super) fn why_not_plain(mode: u32) -> Option<&'static str> {
+    match mode & libc::S_IFMT {
+        libc::S_IFLNK => Some(LINK),
+        libc::S_IFIFO | libc::S_IFCHR | libc::S_IFBLK | libc::S_IFSOCK => Some(DEVICE),
+        _ => None,
+    }
+}
+
+/// Goes through the tar archive that a decoder gives.
+fn of_packed_tar(
+    mut stream: impl Read,
+    reading: &mut Reading,
+    visit: &mut Visit<'_>,
+) -> Result<(), Unready> {
+    let mut start = Vec::new();
+    stream.by_ref().take(512).read_to_end(&mut start).map_err(damaged)?;
+    if !may_be_tar(&start) {
+        return Err(refused(format!("it is one packed file, and no tar archive; {KINDS_READ}")));
+    }
+    of_tar(start.chain(stream), reading, visit)
 }
 
 fn of_tar(stream: impl Read, reading: &mut Reading, visit: &mut Visit<'_>) -> Result<(), Unready> {
@@ -199,7 +232,7 @@ fn of_tar(stream: impl Read, reading: &mut Reading, visit: &mut Visit<'_>) -> Re
     Ok(())
 }
 
-fn damaged(error: impl std::fmt::Display) -> Unready {
+pub(super) fn damaged(error: impl std::fmt::Display) -> Unready {
     refused(format!("it is damaged: {error}"))
 }
 

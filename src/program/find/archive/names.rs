@@ -4,6 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::text::{Encoding, quote};
 
+pub(crate) const ENCODING_ADVICE: &str = "the contest's encoding key can name its code page";
+
 /// The parts of a path, composed as Linux and Windows type them. An absolute one starts with `/`.
 pub(crate) fn parts(raw: &[u8], encoding: Encoding) -> Vec<String> {
     let name: String = match encoding.decode(raw) {
@@ -29,9 +31,7 @@ fn is_drive_root(after_letter: &str) -> bool {
 pub(crate) fn note(raw: &[u8], encoding: Encoding) -> Option<String> {
     encoding.decode(raw).1.then(|| {
         let (name, expected) = (quote(raw), encoding.name().unwrap_or("UTF-8"));
-        format!(
-            "the name {name} is not {expected}; the contest's encoding key can name its code page"
-        )
+        format!("the name {name} is not {expected}; {ENCODING_ADVICE}")
     })
 }
 
