@@ -44,7 +44,7 @@ impl Timing {
         })?;
         let shared = Arc::new(contest);
         let session = Session::new(shared.clone(), run, (store, Keep::None), |one| {
-            self.is_timed[one.entries[0]]
+            self.counts(one.entries[0], one.case)
         });
         let run = play_to_end(session, options.jobs, interrupt, drop)?.close(interrupt)?;
         let mut contest = Arc::into_inner(shared).expect("the session has ended");
@@ -69,7 +69,9 @@ impl Timing {
 
     fn slowest(&self, run: &Run) -> std::io::Result<Option<(Duration, Pairing)>> {
         let mut times = Vec::new();
-        for pairing in run.plan.pairings().filter(|pairing| self.is_timed[pairing.entries[0]]) {
+        for pairing in
+            run.plan.pairings().filter(|pairing| self.counts(pairing.entries[0], pairing.case))
+        {
             if let Some(summary) = run.result_of(&pairing) {
                 times.extend(
                     Self::time_of(&run.played(summary)?.result).map(|time| (time, pairing)),

@@ -6,6 +6,7 @@ mod comparison;
 mod fair_hosts;
 mod hosts;
 mod interactive;
+mod package_tools;
 mod packages;
 mod passes;
 mod refusals;

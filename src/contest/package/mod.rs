@@ -94,9 +94,16 @@ impl Package {
         let rules = RuleGrid::from_iter([("interactive", &*problem.is_interactive.to_string())]);
         let validator = self.validator(&builder, &notify)?;
         let (files, names) = self.cases(&*game, validator.is_none())?;
+        if !names.iter().any(|(name, _)| name.starts_with("secret")) {
+            let secret = self.folder.join("data/secret");
+            notify(format!(
+                "{}: there is no secret case, so only the samples are played",
+                secret.display()
+            ));
+        }
         let groups = self.groups(&names, &builder)?;
         let data = Data { cases: &names, groups: groups.as_ref().map(|(root, _)| root) };
-        let (entries, is_timed) = self.submissions(data, &builder, &notify)?.into_iter().unzip();
+        let (entries, timed) = self.submissions(data, &builder, &notify)?.into_iter().unzip();
         for path in self.ignored.take() {
             notify(format!(
                 "{}: passed over, since the format does not allow this name",
@@ -117,7 +124,7 @@ impl Package {
             objective: Some(problem.objective),
             ..TaskSettings::default()
         };
-        let timing = Timing { margin: problem.margin()?, is_timed };
+        let timing = Timing { margin: problem.margin()?, timed };
         Ok(TaskDescription {
             name: self.name.clone(),
             defaults: Defaults { rules, settings: Some(problem.settings()?), task_settings },

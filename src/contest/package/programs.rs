@@ -15,6 +15,10 @@ const ONE_VALIDATOR: &str = "output_validator";
 const GRADERS: &str = "graders";
 const VALIDATORS: &str = "output_validators";
 
+const NO_PYPY: &str = "hint: it ran under CPython, but a package's own tools use PyPy, which is often \
+                       many times faster; install pypy3 (on Debian or Ubuntu: apt install pypy3) and \
+                       put it on the PATH";
+
 /// The extensions of the format's languages, whether or not referee knows them.
 #[rustfmt::skip]
 const SOURCE_EXTENSIONS: [&str; 52] = [
@@ -118,7 +122,10 @@ impl Package {
         let language = match code {
             Some("python3" | "python3numpy") => Some("python".to_owned()),
             Some(code) => Some(code.to_owned()),
-            None if path.is_dir() && of_files.iter().any(|name| name != "bash") => None,
+            None if path.is_dir() && of_files.iter().any(|name| name != "bash") => {
+                let is_python = of_files.iter().all(|name| name == "python" || name == "bash");
+                is_python.then(|| "python".to_owned())
+            }
             None => of_files.first().cloned(),
         };
         let included = match choices {
@@ -128,7 +135,10 @@ impl Package {
         let is_as_it_lies =
             !path.is_dir() && included.is_empty() && files[0].text == read_file(path)?;
         let driver = included.iter().find(|file| is_driver(file, builder));
-        let usual_main = driver.or(files.first().filter(|_| !path.is_dir()));
+        // Beside a `main.py`, only the newer versions of the format start in `__main__.py`.
+        let entry_point = if self.problem.is_legacy { "main.py" } else { "__main__.py" };
+        let of_folder = files.iter().find(|file| file.name == Path::new(entry_point));
+        let usual_main = driver.or(if path.is_dir() { of_folder } else { files.first() });
         // Where sources are linked, the program starts in whichever has the main function.
         let is_linked = |file: &PackagedFile| {
             builder.languages.of_file(&file.name).is_some_and(|language| language.run.is_none())
@@ -138,15 +148,24 @@ impl Package {
         files.extend(included);
         let main = entrypoint.map(|name| file_of_entrypoint(name, &files)).transpose()?;
 
+        // The format's own tools run submissions under PyPy, and time limits are set for that.
+        let wants_pypy = choices.is_some()
+            && language.as_deref() == Some("python")
+            && code != Some("python3numpy")
+            && !files.iter().any(imports_numpy)
+            && !builder.languages.named("python")?.is_configured();
+        let has_pypy = wants_pypy && builder.can_run(&*builder.languages.named("pypy")?);
+        let language = if has_pypy { Some("pypy".to_owned()) } else { language };
         let known = language.clone().filter(|name| builder.languages.named(name).is_ok());
         let mut options = SourceOptions { language: known.clone(), ..SourceOptions::default() };
-        let entry = if is_as_it_lies {
+        let mut entry = if is_as_it_lies {
             Entry::from_path(path, &options, builder)?
         } else {
             let main = main.or(usual_main).map(|name| Pattern::escape(&name.to_string_lossy()));
             options.commands.main = main.as_deref().map(Commands::main_pattern).transpose()?;
             Entry::from_packaged_files(&files, choices.is_none(), &options, builder)?
         };
+        entry.slowness_hint = (wants_pypy && !has_pypy).then_some(NO_PYPY);
         let unknown = match language.filter(|_| known.is_none()) {
             Some(name) => Some(format!("the language {} is not known", quote(name))),
             None if code.is_some() => entry.why_unusable().map(str::to_owned),
@@ -180,6 +199,13 @@ pub(super) fn is_program(file: &PackagedFile, builder: &Builder) -> bool {
     builder.languages.of_file(&file.name).is_some()
         || file.name.extension().is_some_and(is_source)
         || says_how && !is_renamed
+}
+
+/// PyPy seldom has NumPy, so a submission that needs it stays with CPython.
+fn imports_numpy(file: &PackagedFile) -> bool {
+    ["import numpy", "from numpy"]
+        .iter()
+        .any(|words| memchr::memmem::find(&file.text, words.as_bytes()).is_some())
 }
 
 /// Whether an included file has the name of its language's main file.

@@ -1,12 +1,13 @@
 //! The programs under `submissions/`, and what `submissions.yaml` says of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use glob::{MatchOptions, Pattern};
 
 use super::expected::{Data, Requirement, combined};
 use super::programs::{Choices, is_program};
+use super::timing::Timed;
 use super::tree::name_of;
 use super::yaml::Yaml;
 use super::{Notify, Package};
@@ -37,8 +38,8 @@ const DEBIAN_PACKAGES: [(&str, &str); 21] = [
 /// Braces multiply, so a short pattern could stand for millions.
 const MOST_ALTERNATIVES: usize = 4096;
 
-/// An entry, and whether the time limit must leave room for it.
-type Submission = (EntryDescription, bool);
+/// An entry, and the cases on which the time limit must leave room for it.
+type Submission = (EntryDescription, Timed);
 
 /// One key of `submissions.yaml`, and its map.
 struct Section {
@@ -46,6 +47,8 @@ struct Section {
     glob: Glob,
     settings: Yaml,
     demands: Vec<Demand>,
+    /// The cases on which its submissions may not be too slow.
+    timed_cases: Vec<usize>,
 }
 
 impl Section {
@@ -57,6 +60,7 @@ impl Section {
         let parts: Vec<&str> = settings.keys().filter(is_part).collect();
         settings.allow_only(&[&KEYS[..], &parts].concat())?;
         let mut demands = Vec::from_iter(score_demands(&settings, &[""], data)?);
+        let mut timed_cases = Vec::new();
         for part in parts {
             let (own, glob) = (settings.map(part)?, Glob::read(&settings, part)?);
             own.allow_only(&KEYS[..PART_KEYS])?;
@@ -65,16 +69,29 @@ impl Section {
             if cases.is_empty() {
                 return Err(settings.error(part, format!("{} matches no case", quote(part))));
             }
-            demands.push(Requirement::none().changed_by(&own)?.on_cases(part, cases));
+            let requirement = Requirement::none().changed_by(&own)?;
+            timed_cases.extend(cases.iter().filter(|_| requirement.bounds_time()));
+            demands.push(requirement.on_cases(part, cases));
             let groups = data.groups.into_iter().flat_map(Group::all).map(|group| &*group.name);
             let groups: Vec<&str> = groups.filter(|name| glob.matches(Path::new(name))).collect();
             demands.extend(score_demands(&own, &groups, data)?);
         }
-        Ok(Self { key: key.to_owned(), glob: Glob::read(file, key)?, settings, demands })
+        Ok(Self {
+            key: key.to_owned(),
+            glob: Glob::read(file, key)?,
+            settings,
+            demands,
+            timed_cases,
+        })
     }
 
-    fn covers(&self, name: &str) -> bool {
+    /// Whether the key matches a submission, a folder that holds it, or one of its own files.
+    fn covers(&self, name: &str, files: &[PackagedFile]) -> bool {
+        let is_lone =
+            |file: &PackagedFile| files.len() == 1 && Path::new(name).ends_with(&file.name);
+        let mut inside = files.iter().filter(|file| !is_lone(file));
         self.glob.covers(name)
+            || inside.any(|file| self.glob.covers(&format!("{name}/{}", file.name.display())))
     }
 }
 
@@ -114,14 +131,16 @@ impl Glob {
     }
 }
 
-/// Expands braces: `a.{c,py}` is `a.c` and `a.py`.
+/// Expands braces: `a.{c, py}` is `a.c` and `a.py`.
 fn alternatives(pattern: &str) -> Option<Vec<String>> {
     let (mut due, mut done) = (vec![pattern.to_owned()], Vec::new());
     while let Some(text) = due.pop() {
         match text.split_once('}') {
             Some((start, after)) => {
                 let (before, inner) = start.rsplit_once('{')?;
-                due.extend(inner.split(',').map(|choice| format!("{before}{choice}{after}")));
+                due.extend(
+                    inner.split(',').map(|choice| format!("{before}{}{after}", choice.trim())),
+                );
             }
             None => done.push(text),
         }
@@ -143,16 +162,20 @@ impl Package {
         let file = self.yaml(&top.join("submissions.yaml"))?;
         let sections: Vec<Section> =
             file.keys().map(|key| Section::read(&file, key, data)).collect::<Result<_, _>>()?;
-        let (mut submissions, mut names) = (Vec::new(), Vec::new());
+        let (mut submissions, mut used) = (Vec::new(), BTreeSet::new());
         for folder in self.list(&top)?.iter().filter(|path| path.is_dir()) {
             for path in self.list(folder)? {
                 if path.extension().is_some_and(|end| end == "md" || end == "txt") {
                     continue;
                 }
                 let name = format!("{}/{}", name_of(folder), name_of(&path));
-                let sections: Vec<&Section> =
-                    sections.iter().filter(|one| one.covers(&name)).collect();
+                if path.is_dir() && path.extension().is_some_and(|end| end == "disabled") {
+                    notify(format!("{}: passed over, since it is disabled", path.display()));
+                    continue;
+                }
                 let files = self.program_files(&path)?;
+                let sections: Vec<&Section> =
+                    sections.iter().filter(|one| one.covers(&name, &files)).collect();
                 if choice(&sections, "language").is_none()
                     && !files.iter().any(|file| is_program(file, builder))
                 {
@@ -162,10 +185,10 @@ impl Package {
                 let submission =
                     self.submission((&path, files), &name, &sections, data, builder, notify);
                 submissions.push(submission.map_err(|error| error.in_file(path.display()))?);
-                names.push(name);
+                used.extend(sections.iter().map(|section| &section.key));
             }
         }
-        for section in sections.iter().filter(|one| !names.iter().any(|name| one.covers(name))) {
+        for section in sections.iter().filter(|one| !used.contains(&one.key)) {
             notify(
                 file.error(&section.key, format!("{} matches no submission", quote(&section.key)))
                     .to_string(),
@@ -234,7 +257,13 @@ impl Package {
             Place::default(),
         );
         entry.expect = Some(combined(&requirements, demands)?);
-        Ok((entry, requirements.iter().any(Requirement::bounds_time)))
+        let timed = match requirements.iter().any(Requirement::bounds_time) {
+            true => Timed::OnEveryCase,
+            false => {
+                Timed::OnCases(sections.iter().flat_map(|one| &one.timed_cases).copied().collect())
+            }
+        };
+        Ok((entry, timed))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a package says about a time limit that it leaves to be measured.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 /// How a time limit follows from the slowest match.
@@ -20,8 +21,23 @@ impl Margin {
 /// A time limit that has yet to be measured.
 pub(crate) struct Timing {
     pub margin: Margin,
-    /// For each entrant, whether the limit must leave room for it.
-    pub is_timed: Vec<bool>,
+    /// For each entry, the cases on which the limit must leave room for it.
+    pub timed: Vec<Timed>,
+}
+
+pub(crate) enum Timed {
+    OnEveryCase,
+    OnCases(BTreeSet<usize>),
+}
+
+impl Timing {
+    /// Whether the limit must leave room for an entry on a case.
+    pub(crate) fn counts(&self, entry: usize, case: usize) -> bool {
+        match &self.timed[entry] {
+            Timed::OnEveryCase => true,
+            Timed::OnCases(cases) => cases.contains(&case),
+        }
+    }
 }
 
 #[cfg(test)]
