@@ -42,7 +42,7 @@ pub(crate) fn out_of(class: &Class, tasks: &[&str]) -> Vec<Result<f64, String>> 
         let Some((roster, MarkColumn::At(position))) = class.roster.as_ref().zip(column.clone()?) else {
             return Ok(USUAL_MARKS);
         };
-        let Some(most) = roster.maximum_of(position) else { return Ok(USUAL_MARKS) };
+        let Some(most) = roster.maximum_of(position)? else { return Ok(USUAL_MARKS) };
         let sharing = tasks.iter().zip(&columns).filter(|(_, other)| *other == column);
         let given = Vec::from_iter(sharing.map(|(&task, _)| class.marks.get(task)));
         let left = most - given.iter().copied().flatten().sum::<f64>();

@@ -97,6 +97,16 @@ fn it_grades_edits_and_late_entries_and_outlives_a_broken_contest() {
 }
 
 #[test]
+fn a_task_without_entries_is_served_beside_the_others() {
+    let desk = desk();
+    let empty = "[[task]]\ngame = 'takuzu'\nentries = ['later/{entry}.sh']\ncases = 1";
+    desk.write("referee.toml", format!("{CONTEST}{empty}"));
+    desk.run("grade").exits(0);
+    let results = wait_for_scores(&serve(&desk, "runs/referee"), &[("right", 1.0), ("wrong", 0.0)]);
+    assert_eq!(results["tasks"][1]["entries"], serde_json::json!([]));
+}
+
+#[test]
 fn an_edit_ends_the_match_of_the_version_before() {
     let desk = desk();
     desk.write("referee.toml", format!("{CONTEST}[limits]\ntime = \"10m\"\n"));

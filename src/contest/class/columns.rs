@@ -1,5 +1,7 @@
 //! Where a roster takes its marks, and what they are out of.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::roster::{ADVICE, MOODLE_ID, Roster, list_headings, participant};
 use crate::text::{quote, visible};
 
@@ -20,13 +22,22 @@ impl Roster {
         let mark = self.column(&self.headings.mark, &[]);
         self.id_column() == self.column(&None, &[MOODLE_ID]) && self.id_column().is_some()
             || self.has_numbered_ids()
-                && mark.is_some_and(|mark| self.only_value(mark + 1).is_some())
+                && mark.is_some_and(|mark| self.usual_value(mark + 1).is_some())
     }
 
+    /// A few rows may be no participant's, such as a total that a teacher has added.
     fn has_numbered_ids(&self) -> bool {
-        let mut words = self.rows.iter().map(|row| participant(&row[0]).map(|(word, _)| word));
-        let first = words.next().flatten();
-        self.id_column() == Some(0) && first.is_some() && words.all(|word| word == first)
+        let words =
+            Vec::from_iter(self.participants().filter_map(|row| Some(participant(&row[0])?.0)));
+        self.id_column() == Some(0)
+            && words.len() * 2 > self.rows.len()
+            && words.iter().all(|word| *word == words[0])
+    }
+
+    /// The rows of a worksheet whose id has a number.
+    fn participants(&self) -> impl Iterator<Item = &Vec<String>> {
+        let column = self.id_column().unwrap_or(0);
+        self.rows.iter().filter(move |row| row[column].contains(char::is_numeric))
     }
 
     /// Whether this seems to be Moodle's worksheet in a language whose headings were not named.
@@ -42,12 +53,14 @@ impl Roster {
         format!("{cause}; {}. {ADVICE}", list_headings(&self.header))
     }
 
-    /// The text that every row has in a column, unless they differ or it is empty.
-    fn only_value(&self, column: usize) -> Option<&str> {
-        let first = self.rows.first()?.get(column)?.trim();
-        Some(first).filter(|_| {
-            !first.is_empty() && self.rows.iter().all(|row| row[column].trim() == first)
-        })
+    /// The text that most participants have in a column, unless it is empty.
+    fn usual_value(&self, column: usize) -> Option<&str> {
+        let mut cells =
+            Vec::from_iter(self.participants().filter_map(|row| Some(row.get(column)?.trim())));
+        cells.sort_unstable();
+        let middle = *cells.get(cells.len() / 2)?;
+        let count = cells.iter().filter(|cell| **cell == middle).count();
+        Some(middle).filter(|_| !middle.is_empty() && count * 2 > cells.len())
     }
 
     /// The column for the marks, if this is Moodle's grading worksheet.
@@ -56,7 +69,15 @@ impl Roster {
     }
 
     pub(crate) fn is_canvas(&self) -> bool {
-        self.row_of_maximums().is_some()
+        self.row_of_maximums().is_some() || self.has_canvas_headings()
+    }
+
+    pub(super) fn has_canvas_headings(&self) -> bool {
+        let has = |title: &str| self.column(&None, &[title]).is_some();
+        ["student", "lastname", "sisloginid"].into_iter().any(has)
+            && has("id")
+            && has("section")
+            && self.header.iter().any(|title| unnumbered(title).is_some())
     }
 
     /// The column that Moodle shows to the student beside the mark.
@@ -138,22 +159,34 @@ impl Roster {
     /// The steps of a worksheet's scale, one on each line. Moodle puts them in place of the maximum.
     fn scale(&self) -> Option<&str> {
         let after_marks =
-            self.only_value(self.moodle_grade()? + 1).filter(|text| text.contains('\n'));
-        after_marks.or_else(|| self.only_value(self.column(&None, &["scale"])?))
+            self.usual_value(self.moodle_grade()? + 1).filter(|text| text.contains('\n'));
+        after_marks.or_else(|| self.usual_value(self.column(&None, &["scale"])?))
     }
 
-    /// What the roster says that a column of marks is out of.
-    pub(crate) fn maximum_of(&self, column: usize) -> Option<f64> {
-        let cell = match self.moodle_grade().filter(|grade| *grade == column) {
-            Some(_) => {
-                let in_other_language = self.headings.mark.as_ref().map(|_| column + 1);
-                self.rows
-                    .first()?
-                    .get(self.column(&None, &["maximumgrade"]).or(in_other_language)?)?
-            }
-            None => &self.rows[self.row_of_maximums()?][column],
+    /// What the roster says that a column of marks is out of. It is an error if the roster has a
+    /// place for that, but no clear number in it.
+    pub(crate) fn maximum_of(&self, column: usize) -> Result<Option<f64>, String> {
+        let cell = if self.moodle_grade() == Some(column) {
+            let in_other_language = self.headings.mark.as_ref().map(|_| column + 1);
+            let Some(most) = self.column(&None, &["maximumgrade"]).or(in_other_language) else {
+                return Ok(None);
+            };
+            self.usual_value(most)
+        } else if self.is_canvas() {
+            self.row_of_maximums().map(|row| self.rows[row][column].trim())
+        } else {
+            return Ok(None);
         };
-        read_number(cell).filter(|most| *most > 0.0)
+        let cell = cell.unwrap_or_default();
+        // `1,000` could be one or a thousand.
+        let is_clear = cell.rsplit_once(['.', ',']).is_none_or(|(_, decimals)| decimals.len() != 3);
+        read_number(cell).filter(|most| *most > 0.0 && is_clear).map(Some).ok_or_else(|| {
+            format!(
+                "the roster does not say clearly what {} is out of (it has {}); set marks in the task, and grade again",
+                quote(&self.header[column]),
+                quote(cell)
+            )
+        })
     }
 
     /// Adds an empty column, and returns its position.
@@ -171,7 +204,8 @@ fn unnumbered(title: &str) -> Option<&str> {
 
 /// Reads `7.5`, `7,5` or `1,000.00` as Canvas does: the last point or comma is the decimal one.
 pub(crate) fn read_number(cell: &str) -> Option<f64> {
-    let bare = cell.replace(|next: char| next.is_whitespace() || "'’".contains(next), "");
+    let bare = String::from_iter(cell.nfkc())
+        .replace(|next: char| next.is_whitespace() || "'’".contains(next), "");
     let (whole, decimals) = bare.rsplit_once(['.', ',']).unwrap_or((&bare, ""));
     format!("{}.{decimals}", whole.replace(['.', ','], ""))
         .parse()

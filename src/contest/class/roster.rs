@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::read_number;
 use crate::text::{Encoding, InputError, quote, read_file};
 
 pub(super) const MOODLE_ID: &str = "identifier";
@@ -209,8 +210,15 @@ impl Roster {
 
     /// In a Canvas gradebook, the row that says what each assignment is out of.
     pub(super) fn row_of_maximums(&self) -> Option<usize> {
-        let name = self.name_column()?;
-        self.rows.iter().take(3).position(|row| heading(&row[name]) == MAXIMUMS)
+        let name = self.name_column().unwrap_or(0);
+        let labelled = self.rows.iter().take(3).position(|row| heading(&row[name]) == MAXIMUMS);
+        // If its label was changed, the row is still known by having numbers but no id.
+        let id = self.id_column().filter(|_| self.has_canvas_headings());
+        let has_only_numbers = |row: &Vec<String>| {
+            id.is_some_and(|id| row[id].trim().is_empty())
+                && row.iter().any(|cell| read_number(cell).is_some())
+        };
+        labelled.or_else(|| self.rows.iter().take(3).position(has_only_numbers))
     }
 
     /// The error for a roster in which none of those who handed in work was found.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Roster;
 
@@ -24,13 +25,20 @@ impl Roster {
     pub(crate) fn deliveries(&self, rows: &[usize]) -> Option<HashMap<usize, Delivery>> {
         let is_worksheet = self.has_participants() || self.headings.status.is_some();
         let column = self.column(&self.headings.status, &["status"]).filter(|_| is_worksheet)?;
+        let statuses =
+            Vec::from_iter(rows.iter().map(|&row| (row, plain(&self.rows[row][column]))));
         let mut counts: HashMap<&str, usize> = HashMap::new();
-        rows.iter()
-            .for_each(|&row| *counts.entry(state(&self.rows[row][column])).or_default() += 1);
+        statuses.iter().for_each(|(_, status)| *counts.entry(state(status)).or_default() += 1);
         let usual =
             counts.into_iter().find(|(_, count)| count * 2 > rows.len()).map(|(state, _)| state);
-        Some(rows.iter().map(|&row| (row, delivery(&self.rows[row][column], usual))).collect())
+        Some(statuses.iter().map(|(row, status)| (*row, delivery(status, usual))).collect())
     }
+}
+
+/// A status without the dashes, spaces and wide digits that an editor may have put in.
+fn plain(status: &str) -> String {
+    let status = String::from_iter(status.nfkc()).replace(['‐', '‒', '–', '—', '−'], "-");
+    Vec::from_iter(status.split_whitespace()).join(" ")
 }
 
 /// The first part of a status. Moodle adds lateness, grading and extensions after it.
@@ -40,12 +48,13 @@ fn state(status: &str) -> &str {
 
 /// `usual` is the state of most people who handed in work, if there is such a state.
 fn delivery(status: &str, usual: Option<&str>) -> Delivery {
-    let (own, mut remarks) = (state(status).to_lowercase(), status.split(" - ").skip(1));
+    let lowered = status.to_lowercase();
+    let (own, mut remarks) = (state(&lowered), lowered.split(" - ").skip(1));
     if own.starts_with("draft") || own.starts_with("reopened") {
         Delivery::Draft
     } else if own.starts_with("submitted") || own.is_empty() {
         Delivery::Submitted(
-            remarks.find_map(|one| one.trim().strip_suffix(" late")).map_or(0, days_begun),
+            lowered.split(" - ").find_map(|part| part.strip_suffix(" late")).map_or(0, days_begun),
         )
     } else if own.starts_with("no submission") {
         // The worksheet was downloaded before the work came in.
@@ -91,10 +100,11 @@ mod tests {
             (" - 23 hours 59 mins late - Graded", 1),
             (" - 2 days late", 2),
             (" - 3 days 2 hours late - Submission changes not allowed", 4),
+            (" – ３\u{a0}days  2 hours LATE ", 4),
             (" - 1 year 2 days late", 367),
         ] {
             assert_eq!(
-                delivery(&format!("Submitted for grading{rest}"), None),
+                delivery(&plain(&format!("Submitted for grading{rest}")), None),
                 Submitted(days),
                 "{rest}"
             );

@@ -157,7 +157,9 @@ impl Gradebook {
         out_of: f64,
         totals: &BTreeMap<usize, Total>,
     ) -> Result<(), String> {
-        let Some(most) = self.roster.maximum_of(column).map(rounded) else { return Ok(()) };
+        let Some(most) = self.roster.maximum_of(column).ok().flatten().map(rounded) else {
+            return Ok(());
+        };
         let title = visible(&self.roster.header[column]);
         let mismatch = format!(
             "the roster's {title} is out of {most}, but these marks are out of {out_of}; \

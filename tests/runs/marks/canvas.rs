@@ -90,3 +90,16 @@ fn files_that_were_handed_in_again_get_their_names_back() {
         ["5", "5", "10", ""]
     );
 }
+
+#[test]
+fn a_maximum_that_is_unclear_is_never_taken_for_100() {
+    for most in ["", "0.00", "n/a", "\"1,000\""] {
+        let desk = class(["", "#key"], &BOOK.replace("10.00", most), &EXPORT);
+        gradebook(&desk, "").exits(2).says("does not say clearly what \"hw1 (77)\" is out of");
+        desk.edit("referee.toml", "#key", "marks = 4");
+        assert_eq!(column(&gradebook(&desk, ""), "hw1 (77)")[2..4], ["4", "2"]);
+    }
+    let desk = class(["", ""], &BOOK.replace("Points Possible", "Mögliche Punkte"), &EXPORT);
+    assert_eq!(column(&gradebook(&desk, ""), "hw1 (77)")[2..4], ["10", "5"]);
+    assert_eq!(missing(&desk), ["Cedar, Cy"]);
+}

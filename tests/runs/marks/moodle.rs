@@ -237,3 +237,22 @@ fn tasks_share_the_worksheets_maximum_and_a_filter_leaves_no_partial_sum() {
     desk.edit("referee.toml", "'hw1'", "'hw1'\nmarks = 100");
     gradebook(&desk, "").exits(2).says("out of 10, but these marks are out of 102");
 }
+
+#[test]
+fn a_worksheet_that_was_edited_keeps_its_maximum_and_its_lateness() {
+    let people = [
+        ["Ada Ash", "Submitted for grading – 1 day late", "", ""],
+        ["Bo Birch", SUBMITTED, "", ""],
+        ["Cy Cedar", "", "", ""],
+    ];
+    let roster = worksheet(&people).replacen("10.00", "#REF!", 1).replace("10.00", "１０")
+        + "Total,,,15\r\n";
+    let in_german = roster
+        .replace("Identifier", "ID")
+        .replace("Participant ", "Teilnehmer/in")
+        .replace("Maximum grade", "Bestwertung");
+    for (top, roster) in [("", &roster), ("roster-columns = { mark = 'Grade' }", &in_german)] {
+        let desk = class([top, "late-penalty = '10%'"], roster, &[(ADA, FULL), (BO, HALF)]);
+        assert_eq!(column(&gradebook(&desk, ""), "Grade"), ["9", "5", "", "15"]);
+    }
+}
