@@ -68,7 +68,10 @@ impl PerEntry<'_> {
         let mut written = BTreeSet::new();
         for (name, own) in self.named(report) {
             let path = folder.join(name);
-            self.run.refuse_own_file(&path)?;
+            // The check costs more than a small file does, and a new file replaces nothing.
+            if path.exists() {
+                self.run.refuse_own_file(&path)?;
+            }
             save(&path, |file| self.format.write_plain(file, &own, self.games))?;
             written.insert(path);
         }

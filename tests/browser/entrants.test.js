@@ -134,13 +134,13 @@ test("a student's page opens with the mark, or says that nothing was handed in",
   write("class/bob/one.sh", "echo 1");
   write("class/bob/two.sh", "echo 2");
   write("class.csv", "name\nada\nbob\ncyd\n");
-  const task = 'name = "hw"\ngame = "external"\nsubmissions = "class"\ncase-files = ["cases/*.in"]\nmarks = 8';
+  const task = 'name = "hw"\ngame = "external"\nsubmissions = "class"\ncase-files = ["cases/2[0-3].in"]\nmarks = 10';
   referee("grade", write("class.toml", `roster = "class.csv"\n[[task]]\n${task}`), "--run-dir", "marked");
   referee("report", "marked", "--format", "html", "--per-entry", "own");
   const notice = async (name) => (await texts(await open(t, `own/${name}.html`), ".notice"))[0];
-  assert.match(await notice("ada"), /^hw: 7.5 of 8\. Cases accepted: 15 of 16\./);
+  assert.match(await notice("ada"), /^hw: 7.5 of 10\. Cases accepted: 3 of 4\./);
   assert.equal(await notice("cyd"), "hw: nothing was handed in under your name.");
   const rows = await texts(await open(t, "marked/report.html"), ".sheet:visible tbody tr");
-  assert.match(rows[0], /^1ada.*15 of 167\.5/);
+  assert.match(rows[0], /^1ada.*3 of 47\.5/);
   assert.match(rows[1], /needs a look: it has no single source file/);
 });

@@ -92,6 +92,7 @@ fn a_bad_roster_is_refused_with_its_cause() {
     for (roster, cause) in [
         ("who,what\nada,1", "no column is headed id"),
         ("id,name\n", "it lists nobody"),
+        ("\n", "it is empty"),
         ("id,name\n1,Sample, Ada", "line 2: this row has more cells"),
         ("id,name\n1,\"Ada\n2,Bo\n3,Cy\n", "line 2: a quote that opens here"),
         ("PK\x03\x04", "save it as CSV"),

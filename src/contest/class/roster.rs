@@ -101,6 +101,9 @@ impl Roster {
                 InputError::at_offset(&text, offset, "byte 0x00 is not text").advising(advice)
             );
         }
+        if text.trim().is_empty() {
+            return Err(InputError::new("it is empty"));
+        }
         let (separator, lines) = find_table(&text, &headings)?;
         let mut lines = lines.into_iter();
         let mut header = lines.next().map(|line| line.cells).unwrap_or_default();
