@@ -68,7 +68,7 @@ impl JobsFlag {
 #[group(skip)]
 #[command(next_help_heading = "In place of PROGRAM")]
 pub(super) struct EntryFlags {
-    /// Play this entry of referee.toml or --config, with all its settings
+    /// Play this entry of referee.toml or --config, with all its settings; repeat it for each seat
     #[arg(long, value_name = "NAME", conflicts_with = "programs")]
     pub entry: Vec<String>,
     /// The entry's task, if it is in several

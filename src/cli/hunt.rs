@@ -19,9 +19,9 @@ pub(super) struct Hunt {
     /// The game
     #[arg(required_unless_present = "entry")]
     game: Option<String>,
-    #[arg(id = "programs", value_name = "PROGRAM", required_unless_present = "entry")]
-    #[arg(value_hint = ValueHint::AnyPath, help = PROGRAM_HELP)]
-    program: Option<String>,
+    #[arg(value_name = "PROGRAM", required_unless_present = "entry")]
+    #[arg(value_hint = ValueHint::AnyPath, help = format!("{PROGRAM_HELP}. Give one for each seat"))]
+    programs: Vec<String>,
     /// Play this file, folder or quoted glob; repeatable
     #[arg(long, value_name = "PATH")]
     case: Vec<PathBuf>,
@@ -62,7 +62,7 @@ impl Verb for Hunt {
     fn run(self, context: &Context) -> CommandResult {
         let typed = TypedTask {
             game: self.game,
-            programs: Vec::from_iter(self.program),
+            programs: self.programs,
             entries: self.entry.entry,
             task: self.entry.task,
             config: self.config.config,

@@ -1,6 +1,7 @@
 //! Where a task's cases come from: files, and then the game's suite or a list of seeds.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::patterns::{expand, is_pattern};
@@ -191,7 +192,10 @@ impl CaseFile {
                 game,
                 rules,
                 &seed,
-                self.path.display().to_string(),
+                match self.seed {
+                    Some(seed) => format!("the generator's case for seed {seed}"),
+                    None => self.path.display().to_string(),
+                },
                 read(&self.path)?,
             )?,
         };
@@ -204,9 +208,14 @@ impl CaseFile {
         Ok(LoadedCase { name: self.name.clone(), ..case })
     }
 
-    /// The cases that a file, a folder or a glob under `base` stands for, in order.
-    pub(super) fn find(pattern: &str, base: &Path) -> Result<Vec<Self>, InputError> {
-        let inside = format!("{}/*", glob::Pattern::escape(pattern.trim_end_matches('/')));
+    /// The cases that a file, a folder or a glob under `base` stands for, in order. A folder's
+    /// subfolders count too.
+    pub(super) fn find(
+        pattern: &str,
+        base: &Path,
+        game: &dyn Game,
+    ) -> Result<Vec<Self>, InputError> {
+        let inside = format!("{}/**/*", glob::Pattern::escape(pattern.trim_end_matches('/')));
         let is_folder = !pattern.is_empty() && base.join(pattern).is_dir();
         let found = expand(if is_folder { &inside } else { pattern }, base)?.into_iter();
         let files = found.filter(|found| found.path.is_file());
@@ -215,12 +224,32 @@ impl CaseFile {
             path: file.path,
             ..Self::default()
         }));
+        if is_folder && !has_own_rules(game) {
+            files.iter().try_for_each(|file| file.refuse_answer_in(&base.join(pattern)))?;
+        }
         match files.is_empty() {
             true if is_folder => {
                 Err(InputError::new(format!("the folder {} holds no file", quote(pattern))))
             }
             true => Err(InputError::new(format!("{} matches no file", quote(pattern)))),
             false => Ok(files),
+        }
+    }
+
+    /// In layouts such as `1/input.txt` with `1/output.txt`, or `in/1.txt` with `out/1.txt`, a judge
+    /// would be given each answer as a case.
+    fn refuse_answer_in(&self, folder: &Path) -> Result<(), InputError> {
+        const ANSWERS: [&str; 7] =
+            ["out", "output", "outputs", "ans", "answer", "answers", "expected"];
+        let inner = self.path.strip_prefix(folder).unwrap_or(Path::new("")).with_extension("");
+        let is_answer = |part: &OsStr| ANSWERS.iter().any(|word| part.eq_ignore_ascii_case(word));
+        match inner.iter().count() > 1 && inner.iter().any(is_answer) {
+            true => Err(InputError::new(format!(
+                "{} is named like an answer, and would be played as a case; put each answer beside \
+                 its case, as 1.ans for 1.in, or name only the cases with a glob",
+                quote(&self.name)
+            ))),
+            false => Ok(()),
         }
     }
 
@@ -244,7 +273,7 @@ impl CaseFile {
         for path in paths {
             let name = path.display().to_string();
             if path.is_dir() || !path.exists() && is_pattern(&name, Path::new("")) {
-                let mut found = Self::find(&name, Path::new(""))?;
+                let mut found = Self::find(&name, Path::new(""), game)?;
                 if !has_own_rules(game) {
                     Self::drop_answers(&mut found);
                 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::game::{Game, InputError, Judge, Seed, Style};
 use crate::process::Helper;
-use crate::program::{Builder, Entry, Languages, Settings, SourceOptions};
+use crate::program::{Builder, Entry, Included, Languages, Settings, SourceOptions};
 use crate::text::Encoding;
 
 /// The most cases that one task makes from its seed, unless it is searched for a failure.
@@ -128,16 +128,23 @@ pub(crate) struct TaskDescription {
     pub game: Arc<dyn Game>,
     pub purpose: Purpose,
     pub place: Place,
+    /// The canonical folder of the package that a contest file gives it.
+    pub package: Option<PathBuf>,
     pub defaults: Defaults,
     /// From the contest file: its `[limits]`, and then the task's own keys.
     pub written: Vec<Assignment>,
     /// From flags, or from the library.
     pub typed: Vec<Assignment>,
     pub files: Vec<CaseFile>,
+    /// The root of its groups, and the program that grades them if a package has one.
+    pub groups: Option<(Group, Option<Entry>)>,
     pub weight: f64,
     /// In place of the judge that the rules name.
     pub judge: Option<FoundJudge>,
     pub entries: Vec<EntryDescription>,
+    pub included: Option<Arc<Included>>,
+    /// Whether its entries in Python run under PyPy, for which a package's time limit is set.
+    pub prefers_pypy: bool,
     /// How to measure the time limit, unless a layer sets one.
     pub timing: Option<Timing>,
 }
@@ -157,8 +164,6 @@ pub(crate) struct FoundJudge {
     pub programs: [Option<Entry>; 2],
     /// The memory that it needs, if that is more than judges usually get.
     pub least_memory: u64,
-    /// For a scoring problem, its groups and the program that grades them.
-    pub groups: Option<(Group, Option<Entry>)>,
 }
 
 impl TaskDescription {
@@ -169,13 +174,17 @@ impl TaskDescription {
             game,
             purpose,
             place: Place::default(),
+            package: None,
             defaults: Defaults::default(),
             written: Vec::new(),
             typed: Vec::new(),
             files: Vec::new(),
+            groups: None,
             weight: 1.0,
             judge: None,
             entries: Vec::new(),
+            included: None,
+            prefers_pypy: false,
             timing: None,
         }
     }
@@ -206,6 +215,7 @@ impl TaskDescription {
 }
 
 /// An entry that has been found, but perhaps not yet read.
+#[derive(Clone)]
 pub(crate) struct EntryDescription {
     pub name: String,
     /// How the user wrote its path or its command.
@@ -228,6 +238,7 @@ pub(crate) struct EntryDescription {
 }
 
 /// Where an entry's program is.
+#[derive(Clone)]
 pub(crate) enum Work {
     /// Whatever its spelling names.
     Spelled,

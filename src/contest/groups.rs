@@ -1,4 +1,4 @@
-//! The groups of a scoring problem, and how the results of its cases become points.
+//! The groups of a task or a scoring problem, and how the results of its cases become points.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::program::LazyProgram;
 /// Sums of shares can pass their whole in the last digits.
 const ROUNDING: f64 = 1e-9;
 
-/// How a scoring problem gives points.
+/// How a task with groups gives points.
 pub(crate) struct Grading {
     pub root: Group,
     pub grader: Option<LazyProgram>,
@@ -17,7 +17,7 @@ pub(crate) struct Grading {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Group {
-    /// Its path under `data/`, which is empty for the root.
+    /// In a package, its path under `data/`. The root's name is empty.
     pub name: String,
     pub rule: GroupRule,
     pub members: Vec<Member>,
@@ -38,6 +38,17 @@ pub(crate) enum GroupRule {
     Graded(Graded),
     /// The rule of 2025-09.
     Aggregated(Aggregated),
+    /// The rule of a `[[task.group]]`.
+    Weighted(Weighted),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Weighted {
+    pub points: f64,
+    /// Whether it gives nothing unless every case is accepted. Otherwise its cases share its points.
+    pub needs_all: bool,
+    /// The match score that earns a case's whole share, if that is not 1.
+    pub max_score: Option<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -122,6 +133,20 @@ fn first_error(results: &[Points]) -> Verdict {
 }
 
 impl Group {
+    /// The root of a task's own groups, which adds up their points.
+    pub(super) fn sum_of(groups: Vec<Self>) -> Self {
+        let max_score = groups.iter().map(|group| group.range()[1]).sum();
+        let rule =
+            Aggregated { aggregation: Aggregation::Sum, max_score, require_pass: Vec::new() };
+        let members = groups.into_iter().map(Member::Group).collect();
+        Self { name: String::new(), rule: GroupRule::Aggregated(rule), members }
+    }
+
+    /// Whether its groups come from a contest file, and not from a package.
+    pub(crate) fn is_weighted(&self) -> bool {
+        self.all().iter().any(|group| matches!(group.rule, GroupRule::Weighted(_)))
+    }
+
     /// This group and all below it, each before its members.
     pub(crate) fn all(&self) -> Vec<&Self> {
         let below = self.members.iter().flat_map(|member| match member {
@@ -133,8 +158,10 @@ impl Group {
 
     /// The groups that a table has a column for, each with its heading.
     pub(crate) fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
-        let names = self.all().into_iter().map(|group| &*group.name);
-        names.filter_map(|name| Some((name, name.strip_prefix("secret/")?)))
+        self.all().into_iter().filter_map(|Self { name, rule, .. }| match rule {
+            GroupRule::Weighted(_) => Some((&**name, &**name)),
+            _ => Some((&**name, name.strip_prefix("secret/")?)),
+        })
     }
 
     /// The lowest and the highest score that it declares.
@@ -142,6 +169,7 @@ impl Group {
         match &self.rule {
             GroupRule::Graded(rule) => rule.range,
             GroupRule::Aggregated(rule) => [Some(0.0), rule.max_score],
+            GroupRule::Weighted(rule) => [Some(0.0), Some(rule.points)],
         }
     }
 
@@ -194,6 +222,7 @@ impl Tally<'_, '_> {
             }
             GroupRule::Graded(rule) => Ok(rule.by_default_grader(&results, group.name.is_empty())),
             GroupRule::Aggregated(rule) => rule.aggregate(&results),
+            GroupRule::Weighted(rule) => Ok(rule.share_out(&results)),
         };
         let points = points.map_err(|cause| format!("in data/{}, {cause}", group.name))?;
         self.groups.push((group.name.clone(), points));
@@ -206,6 +235,7 @@ impl Tally<'_, '_> {
             GroupRule::Graded(rule) => rule.score_of(result),
             GroupRule::Aggregated(_) if group.name == "sample" => Ok(0.0),
             GroupRule::Aggregated(rule) => rule.score_of(result, group.members.len()),
+            GroupRule::Weighted(rule) => rule.share_of(result),
         };
         let score = score.map_err(|how| format!("on {}, the validator {how}", result.name))?;
         Ok(Points { verdict: result.verdict, score })
@@ -294,6 +324,28 @@ impl Aggregated {
             Some(most) if score > most => Err(format!("{score} is over the max_score of {most}")),
             _ => Ok(Points { verdict, score }),
         }
+    }
+}
+
+impl Weighted {
+    /// How much of its share a case earns, from 0 to 1.
+    fn share_of(&self, case: &CaseResult) -> Result<f64, String> {
+        match self.max_score {
+            _ if case.verdict != Verdict::Accepted => Ok(0.0),
+            _ if self.needs_all => Ok(1.0),
+            None if case.score > 1.0 => Err(format!(
+                "gave {}, which is over 1; say with max-score which score is a full one",
+                case.score
+            )),
+            full => Ok((case.score / full.unwrap_or(1.0)).clamp(0.0, 1.0)),
+        }
+    }
+
+    fn share_out(&self, cases: &[Points]) -> Points {
+        let verdict = first_error(cases);
+        let share = cases.iter().map(|case| case.score).sum::<f64>() / cases.len() as f64;
+        let is_void = self.needs_all && verdict != Verdict::Accepted;
+        Points { verdict, score: if is_void { 0.0 } else { self.points * share } }
     }
 }
 

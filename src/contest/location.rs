@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::file::describe_file;
-use super::package::{PROBLEM, Package, is_packed, refuse_other_formats};
+use super::package::{PROBLEM, Package, Use, is_packed, refuse_other_formats};
 use super::{Assignment, CONTEST_FILE, Description, RUNS_FOLDER};
 use crate::game::{Games, InputError};
 use crate::process::Helper;
@@ -68,7 +68,7 @@ impl Location<'_> {
         if let Some(root) = self.package_root() {
             let package = Package::open(&root, typed)?;
             let mut description = Description::here(package.title(), config, helper)?;
-            let task = package.describe(games, &mut description)?;
+            let task = package.describe(Use::Whole, games, &mut description)?;
             description.tasks.push(task);
             return Ok(description);
         }

@@ -21,6 +21,7 @@ const OPTIONS: MatchOptions = MatchOptions {
 };
 
 /// A path that a pattern found.
+#[derive(Clone)]
 pub(crate) struct Found {
     /// As the pattern spells it.
     pub name: String,

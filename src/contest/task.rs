@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::groups::Grading;
-use super::package::Timing;
+use super::package::PendingTiming;
 use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
 use crate::game::{Game, InputError, Objective, Rules, Seed, Verdict, check_seats, seat_count};
 use crate::judge::{LoadedCase, TaskJudge};
@@ -27,10 +27,10 @@ pub(crate) struct Task {
     pub weight: f64,
     pub judge: TaskJudge,
     pub entries: Vec<TaskEntry>,
-    /// Present for a scoring problem.
+    /// Present if it has groups.
     pub grading: Option<Grading>,
     /// Present until the time limit of a package that sets none has been measured.
-    pub timing: Option<Timing>,
+    pub timing: Option<PendingTiming>,
 }
 
 /// An entry, with the terms on which it takes part in one task.
@@ -56,19 +56,22 @@ impl TaskEntry {
 pub(crate) enum Scoring {
     Mean,
     Accepted,
+    /// 1 if every case is accepted, and otherwise 0.
+    Solved,
     Golf,
     /// The mean of each score as a share of the best on its case.
     Relative,
-    /// The points that a problem package's groups give.
+    /// The points that its groups give.
     Points,
     /// By the Elo ratings of a tournament.
     Rating,
 }
 
 impl Scoring {
-    pub(crate) const NAMES: [&str; 5] = ["mean", "accepted", "golf", "relative", "rating"];
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Mean, Self::Accepted, Self::Golf, Self::Relative, Self::Rating];
+    pub(crate) const NAMES: [&str; 6] =
+        ["mean", "accepted", "golf", "solved", "relative", "rating"];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Mean, Self::Accepted, Self::Golf, Self::Solved, Self::Relative, Self::Rating];
 
     /// Scores that are minimised or read from a score line differ too much between cases to be added.
     pub(super) fn default_for(game: &dyn Game, rules: &Rules, objective: Objective) -> Self {

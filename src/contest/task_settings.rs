@@ -47,7 +47,7 @@ pub(crate) const TASK_SETTINGS: &[TaskSetting] = {
         setting(("objective", "max|min"), Form::Text, OneMatch,
             "Which way a score is better: max, the default, or min"),
         setting(("scoring", "HOW"), Form::Choice(&Scoring::NAMES), Standings,
-            "By mean score, share of cases accepted, golf, score relative to each case's best, or rating"),
+            "One of mean, accepted (the share of cases), solved (all or nothing), golf, relative or rating"),
         setting(("gauntlet", ""), Form::Switch, Standings,
             "In a game with rivals, only the first entry meets the others"),
         setting(("opponents", "N"), Form::Count, Standings,
@@ -134,11 +134,7 @@ impl TaskSettings {
             objective: self.objective.or(below.objective),
             scoring: self.scoring.or(below.scoring.filter(still_fits)),
             rivals: self.rivals.or(below.rivals),
-            commands: Commands {
-                build: self.commands.build.or(below.commands.build),
-                run: self.commands.run.or(below.commands.run),
-                main: self.commands.main.or(below.commands.main),
-            },
+            commands: self.commands.over(below.commands),
         }
     }
 }

@@ -12,6 +12,7 @@ use super::find::recipe::{Found, Origin, Recipe};
 use super::toolchains::installation;
 use super::toolchains::language::{Golf, Language, Languages};
 use super::{Builder, Environment, command, files};
+use super::{Included, Reading};
 use crate::game::Game;
 use crate::text::{Encoding, InputError, quote};
 
@@ -24,6 +25,7 @@ pub(crate) struct SourceOptions {
     pub flags: Vec<String>,
     /// The task's commands, for an entry without an `entry.toml`.
     pub commands: Commands,
+    pub included: Option<Arc<Included>>,
     /// The code page of its sources, and of the names in its archives.
     pub encoding: Encoding,
     /// The commands were written for this one entry, so its `entry.toml` is not read.
@@ -65,6 +67,7 @@ pub(crate) struct Entry {
     pub(super) is_trusted: bool,
     /// Each choice that was made in reading the entry, such as which file is the main one.
     pub notes: Vec<String>,
+    pub reading: Reading,
     /// What to add to the message if the entry is too slow.
     pub slowness_hint: Option<&'static str>,
     /// What else the entry's author handed in, such as the archive that the source came from.
@@ -148,6 +151,7 @@ impl Entry {
             is_warm: false,
             is_trusted: false,
             notes: Vec::new(),
+            reading: Reading::default(),
             slowness_hint: None,
             owned: Vec::new(),
             linked_sources: Vec::new(),
@@ -349,7 +353,12 @@ impl Entry {
             },
         };
         Ok(Some(
-            files.iter().map(size_of).sum::<io::Result<u64>>()? + golf.extra_bytes.unwrap_or(0),
+            files
+                .iter()
+                .filter(|file| !self.reading.includes(file))
+                .map(size_of)
+                .sum::<io::Result<u64>>()?
+                + golf.extra_bytes.unwrap_or(0),
         ))
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn file_stems<'a>(entrants: impl Iterator<Item = &'a str>) -> BTreeMa
     stems
 }
 
-/// Copies what was graded, without reports and links. Returns how many entrants have a folder.
+/// Copies what was graded, without reports, links and included files. Returns how many entrants have a folder.
 ///
 /// With several tasks, an entrant's folder has one for each.
 pub(super) fn write_sources(run: &Run, report: &Report<'_>, folder: &Path) -> io::Result<usize> {
@@ -37,7 +37,8 @@ pub(super) fn write_sources(run: &Run, report: &Report<'_>, folder: &Path) -> io
         let Some(kept) = run.kept_source(task.index, row.entry) else { continue };
         let mut into = folder.join(&stems[&*row.name]);
         into.extend(Some(&tasks[&*task.name]).filter(|_| tasks.len() > 1));
-        for file in list_files(&kept, &|_| false)? {
+        let included = &run.plan.tasks[task.index].entries[row.entry].included;
+        for file in list_files(&kept, &|file| included.iter().any(|name| file == name))? {
             if !is_document(&file) && !kept.join(&file).is_symlink() {
                 copy_file(&kept.join(&file), &into.join(file))?;
                 written.insert(&row.name);

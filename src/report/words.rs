@@ -53,6 +53,9 @@ pub(super) fn scoring(task: &TaskReport) -> ScoringWords {
             ("points by groups, lower wins", "the points that its groups give; lower wins", falling)
         }
         (Scoring::Accepted, _) => ("share accepted", "the share of cases accepted", "score"),
+        (Scoring::Solved, _) => {
+            ("solved or not", "1 if every case is accepted, and otherwise 0", "score")
+        }
         (Scoring::Golf, _) => (
             "golf, lower wins",
             match with_bonus {

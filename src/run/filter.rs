@@ -13,10 +13,21 @@ pub(crate) struct Filter {
 impl Filter {
     /// Refuses a name that the plan does not have.
     pub(crate) fn check(&self, plan: &Plan) -> Result<(), InputError> {
-        let tasks = plan.tasks.iter().map(|task| task.name.as_str()).collect();
-        let chosen = plan.tasks.iter().filter(|task| self.has_task(&task.name));
-        let entries =
-            chosen.flat_map(|task| &task.entries).map(|entry| entry.name.as_str()).collect();
+        self.check_names(
+            plan.tasks
+                .iter()
+                .map(|task| (&*task.name, task.entries.iter().map(|entry| &*entry.name).collect())),
+        )
+    }
+
+    /// Refuses a name that is not among these tasks, each of which comes with its entries.
+    pub(super) fn check_names<'a>(
+        &self,
+        tasks: impl Iterator<Item = (&'a str, Vec<&'a str>)> + Clone,
+    ) -> Result<(), InputError> {
+        let chosen = tasks.clone().filter(|(task, _)| self.has_task(task));
+        let entries = chosen.flat_map(|(_, entries)| entries).collect();
+        let tasks = tasks.map(|(task, _)| task).collect();
         let lists: [(_, _, Vec<&str>); 2] =
             [("task", &self.tasks, tasks), ("entry", &self.entries, entries)];
         for (what, wanted, known) in lists {

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::session::Request;
-use super::{Notify, RunOptions, Session};
+use super::{Notify, Run, RunOptions, Session};
 use crate::Error;
 use crate::contest::{Assignment, Contest, Location};
 use crate::game::{Games, InputError};
 use crate::process::{Helper, Interrupt};
+use crate::program::Settings;
 
 #[derive(Clone, Default)]
 pub(crate) struct Grade {
@@ -34,16 +35,23 @@ impl Grade {
         notify: Notify<'_>,
     ) -> Result<Session, Error> {
         let folder = self.folder(options)?;
-        let mut contest = self.read(games, &folder, options)?;
-        if let Some(timing) = contest.tasks[0].timing.take() {
-            if self.is_spread {
-                let cause =
-                    "it sets no time limit, and all shards must have the same one; give --time";
-                let root = self.location().package_root().unwrap_or_default();
-                return Err(InputError::new(cause).in_file(root.display()).into());
-            }
-            contest = timing.settle(contest, &folder, options, interrupt, notify)?;
+        let contest = self.read(games, &folder, options)?;
+        if let Some(task) =
+            contest.tasks.iter().find(|task| task.timing.is_some() && self.is_spread)
+        {
+            let cause = "it sets no time limit, and all shards must have the same one; give --time";
+            return Err(InputError::new(cause)
+                .in_file(format!("the package {}", task.name))
+                .into());
         }
+        let varies_task = self.assignments.iter().any(|given| !Settings::knows(&given.name));
+        if varies_task && options.folder.is_none() && Run::is_at(&folder) {
+            notify(format!(
+                "{} shows the contest under these flags until it is graded without them; --run-dir keeps a trial apart",
+                folder.display()
+            ));
+        }
+        let contest = contest.settle_time_limits(&folder, options, interrupt, notify)?;
         let request = Request { contest, folder, bench: None, baseline: None };
         Session::open(request, options, interrupt, notify)
     }

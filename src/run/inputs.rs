@@ -17,8 +17,16 @@ use crate::text::{read_file, tidy};
 
 /// The keys of a contest file that name paths or globs. They are followed besides the programs and the
 /// cases, since a glob may yet find more, and some paths are neither a program nor a case.
-const PATH_KEYS: [&str; 6] =
-    ["entries", "submissions", "case-files", "sample-files", "roster", "allow-read"];
+const PATH_KEYS: [&str; 8] = [
+    "entries",
+    "submissions",
+    "case-files",
+    "sample-files",
+    "roster",
+    "allow-read",
+    "package",
+    "include",
+];
 /// The most files that are followed under one path that the contest names.
 const MOST_FILES: usize = 50_000;
 /// The kernel makes up these folders' files at each reading, so they always seem to have changed.

@@ -153,6 +153,9 @@ pub(crate) struct EntryPlan {
     /// What `allow-read` opened to the entry.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allow_read: Vec<String>,
+    /// The files in its source's copy that the task has included.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub included: Vec<String>,
 }
 
 /// One of the equal parts of a plan.

@@ -163,6 +163,7 @@ impl Contest {
             is_baseline: false,
             lot: (seat_count(game, &rules) > 1).then(|| Key::of(&entry.name)),
             allow_read,
+            included: entry.reading.include.clone(),
         })
     }
 }

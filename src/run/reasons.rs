@@ -1,16 +1,29 @@
 //! Says in the log why a run reuses a result, plays a match, or holds an entry.
 
+use std::collections::HashSet;
+
 use tracing::{Level, debug, enabled};
 
 use super::{Pairing, Plan, Run};
 
 impl Plan {
-    /// Logs how each entry differs from the one in the folder's `earlier` plan.
+    /// Logs how each case and each entry differs from the one in the folder's `earlier` plan.
     pub(super) fn log_changes(&self, earlier: &Self) {
         for task in self.tasks.iter().filter(|_| enabled!(Level::DEBUG)) {
             let Some(before) = earlier.tasks.iter().find(|one| one.name == task.name) else {
                 continue;
             };
+            let old_keys = HashSet::<_>::from_iter(before.files.iter().map(|file| file.key));
+            for file in task.files.iter().filter(|file| !old_keys.contains(&file.key)) {
+                let change = match file.seed {
+                    Some(_) => "the case is new, or its seed or its generator has changed",
+                    None => "the case is new, or its file or its rules have changed",
+                };
+                debug!(task = task.name, case = file.name, "{change}");
+            }
+            if task.generated > 0 && task.generated_key != before.generated_key {
+                debug!(task = task.name, "the seed, or a rule that makes cases, has changed");
+            }
             for entry in &task.entries {
                 let change = match before.entries.iter().find(|one| one.name == entry.name) {
                     None => "the entry is new",

@@ -1,9 +1,10 @@
 //! A recorded match again, with another program in one seat and all else as it was.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::kept_programs::KeptPrograms;
-use super::{CaseChoice, MatchRequest, Run, TranscriptPlace};
+use super::{CaseChoice, MatchRequest, Notify, Run, TranscriptPlace};
 use crate::Error;
 use crate::contest::{
     Assignment, Description, EntryDescription, FoundJudge, Place, Purpose, TaskSettings, TypedTask,
@@ -13,7 +14,7 @@ use crate::game::external::check_placeholders;
 use crate::game::{Game, Games, InputError, Judge, Objective, Rules, has_own_rules};
 use crate::judge::{LoadedCase, PROGRAM_RULES};
 use crate::process::Sandbox;
-use crate::program::{Builder, Entry, Settings, SourceOptions};
+use crate::program::{Builder, Entry, Reading, Settings, SourceOptions};
 use crate::text::quote;
 use crate::transcript::{Header, Identity, Record};
 
@@ -32,7 +33,7 @@ pub(crate) struct Rematch<'a> {
 }
 
 impl Rematch<'_> {
-    pub(crate) fn describe(&self, games: &Games) -> Result<Description, Error> {
+    pub(crate) fn describe(&self, games: &Games, notify: Notify<'_>) -> Result<Description, Error> {
         let header = self.header;
         let blame = |error: InputError| error.in_file(self.transcript.display());
         let game = games.get(&header.game).map_err(blame)?;
@@ -58,6 +59,7 @@ impl Rematch<'_> {
 
         let task = &mut description.tasks[0];
         let own = self.settings(self.seat)?;
+        task.entries[0].options = self.own_options(&kept, own.sandbox, notify).map_err(blame)?;
         task.entries[0].settings = Some(own.clone());
         // The judge has the task's settings. One that comes from a run never leaves the sandbox.
         let is_named = |rule| self.typed_value(rule).is_some();
@@ -115,7 +117,7 @@ impl Rematch<'_> {
             } else {
                 return None;
             };
-            Some(format!("the {role} {} is not the recorded one: {how}", now.name))
+            Some(format!("the {role} {} is not the recorded one: {how}", quote(&now.name)))
         };
         judges.chain(rivals).filter_map(departure).collect()
     }
@@ -162,7 +164,54 @@ impl Rematch<'_> {
         let kind = Judge::of(rules, !header.judges.is_empty()).with_terms(terms);
         check_placeholders(&kind, rules)?;
         let least_memory = header.judge_limits.as_ref().map_or(0, |limits| limits.memory);
-        Ok(FoundJudge { kind, programs: [judge?, checker?], least_memory, groups: None })
+        Ok(FoundJudge { kind, programs: [judge?, checker?], least_memory })
+    }
+
+    /// The new program is read as the recorded one was, if it is the same kind of file. Any program
+    /// gets the files that the task included.
+    fn own_options(
+        &self,
+        kept: &KeptPrograms<'_>,
+        sandbox: Sandbox,
+        notify: Notify<'_>,
+    ) -> Result<SourceOptions, InputError> {
+        let recorded = &self.header.seats[self.seat].program;
+        let mut reading = recorded.read_with.clone();
+        let is_driver = |main: &String| reading.include.contains(main);
+        let driver = reading.main.clone().filter(is_driver);
+        if Path::new(self.program).extension() != Path::new(&recorded.given).extension() {
+            reading = Reading { include: reading.include, main: driver, ..Reading::default() };
+        } else if !reading.include.is_empty() && reading.run.is_none() {
+            // Unless it is the driver, the main file was chosen among the recorded program's own.
+            reading.main = driver;
+        }
+        if self.typed.iter().any(|given| TaskSettings::knows(&given.name)) {
+            (reading.build, reading.run, reading.main, reading.outranks_manifest) =
+                (None, None, None, false);
+        }
+        // The other keys hold code, which a stranger may have written.
+        let Reading { language, encoding, main, .. } = reading.clone();
+        let harmless = Reading { language, encoding, main, ..Reading::default() };
+        if reading != harmless && (kept.run.is_none() || sandbox == Sandbox::Off) {
+            notify(
+                "the recorded program had commands, flags or files of its contest's, which are taken only \
+                 from a run and only in the sandbox; play --entry has them all"
+                    .to_owned(),
+            );
+            let main = harmless.main.clone().filter(|_| reading.include.is_empty());
+            return Reading { main, ..harmless }.options();
+        }
+        let copy = kept.find(recorded).filter(|_| !reading.include.is_empty());
+        if copy.is_none() && !reading.include.is_empty() {
+            return Err(InputError::new(
+                "its run has lost its copy of the files that the task included",
+            ));
+        }
+        let included = copy.map(|copy| copy.files_to_include(&reading)).transpose();
+        Ok(SourceOptions {
+            included: included.map_err(InputError::unreadable)?.map(Arc::new),
+            ..reading.options()?
+        })
     }
 
     fn rival(&self, seat: usize, kept: &KeptPrograms<'_>) -> Result<EntryDescription, InputError> {
@@ -174,12 +223,13 @@ impl Rematch<'_> {
                 "give play a program for each seat",
             )
         })?;
-        // A source is read once more, so that the task's commands apply to it.
+        // A source is read once more, in the way that it was read then.
         let source = entry.paths().next().filter(|_| !entry.is_command_line);
         let work = source.map_or(Work::Read(entry.into(), None), |path| Work::HandedIn(Ok(path)));
         let rival =
             EntryDescription::new(recorded.name.clone(), &recorded.given, work, Place::default());
-        Ok(EntryDescription { settings: Some(confined(self.settings(seat)?)), ..rival })
+        let options = recorded.read_with.clone().options()?;
+        Ok(EntryDescription { settings: Some(confined(self.settings(seat)?)), options, ..rival })
     }
 
     fn no_copy(&self, role: &str, given: &str, cure: &str) -> InputError {

@@ -6,12 +6,17 @@ use std::path::{Path, PathBuf};
 
 use super::Notify;
 use crate::Error;
-use crate::contest::{Assignment, Contest, Description, TRANSCRIPTS_FOLDER, Task, TaskCase};
+use crate::contest::{
+    Assignment, CaseFile, Contest, Description, Extent, TASK_SETTINGS, TRANSCRIPTS_FOLDER, Task,
+    TaskCase, TaskDescription,
+};
 use crate::game::{InputError, Rules, Seed, has_own_rules};
 use crate::judge::LoadedCase;
 use crate::play::{Room, Worker};
 use crate::process::{Interrupt, Sandbox, private_folder, private_folder_path};
-use crate::text::{create, create_numbered, doctor_command, read_file, refuse_to_overwrite};
+use crate::text::{
+    create, create_numbered, doctor_command, is_same_file, read_file, refuse_to_overwrite,
+};
 use crate::transcript::{Record, Tee};
 
 /// Under the temporary folder. It takes the transcripts where the current folder cannot.
@@ -71,6 +76,7 @@ impl MatchRequest {
         mut description: Description,
         notify: Notify<'_>,
     ) -> Result<SingleMatch, Error> {
+        refuse_settings_of_many_matches(&description.tasks[0])?;
         seat_all_entries(&mut description)?;
         description.inputs.extend(self.files());
         description.outputs.extend(match &self.transcript {
@@ -82,8 +88,12 @@ impl MatchRequest {
         });
         let inputs = description.inputs.clone();
         let mut contest = description.seal()?;
-        let (seed, rules) = (self.seed.unwrap_or_else(Seed::draw), contest.tasks[0].first_rules()?);
-        let game = contest.tasks[0].game.clone();
+        let (seed, task) = (self.seed.unwrap_or_else(Seed::draw), &contest.tasks[0]);
+        // A package gives each case its own rules. A case from elsewhere gets those of the first.
+        let is_chosen = |file: &&CaseFile| matches!(&self.case, CaseChoice::Given(Input::File(path)) if is_same_file(path, &file.path));
+        let file = task.cases.files.iter().find(is_chosen).or(task.cases.files.first());
+        let rules = file.map_or(task.rules.clone(), |file| task.rules.with(&file.rules));
+        let (rules, game) = (rules.rules(&*task.game, 0)?, task.game.clone());
         let mut case = match self.case {
             CaseChoice::OfTask => case_of_task(&mut contest, &rules, &seed)?,
             CaseChoice::Given(Input::File(path)) => LoadedCase::read(&*game, &rules, &seed, &path)?,
@@ -122,16 +132,32 @@ pub(super) fn no_expected_answer(game: &str) -> InputError {
     InputError::new(format!("{game} judges by its rules, and takes no expected answer"))
 }
 
-/// Sets the number of seats to that of the players, and refuses a rule with several values.
-fn seat_all_entries(description: &mut Description) -> Result<(), InputError> {
-    let task = &mut description.tasks[0];
+/// Refuses a rule with several values, and a setting such as `cases`.
+fn refuse_settings_of_many_matches(task: &TaskDescription) -> Result<(), InputError> {
     Assignment::rules(&*task.game, &task.typed)?;
+    let mut others = TASK_SETTINGS.iter().filter(|setting| setting.extent > Extent::OneMatch);
+    match others.find(|setting| task.typed.iter().any(|given| given.name == setting.name)) {
+        Some(idle) => Err(InputError::new(format!("{} has no meaning for one match", idle.name))),
+        None => Ok(()),
+    }
+}
+
+/// Gives the first task as many seats as it has players.
+pub(super) fn seat_all_entries(description: &mut Description) -> Result<(), InputError> {
+    let task = &mut description.tasks[0];
     let players = description.players.as_ref().map_or(task.entries.len(), Vec::len);
     // `check` has no player.
-    if players > 0 {
-        let rules = task.first_rules()?.seating(&*task.game, players)?;
-        task.typed.extend(rules.text("seats").map(|seats| Assignment::typed("seats", seats)));
+    if players == 0 {
+        return Ok(());
     }
+    let hint = if description.players.is_some() { "; repeat --entry for each seat" } else { "" };
+    let rules = task.first_rules()?.seating(&*task.game, players);
+    let rules = rules.map_err(|error| InputError::new(format!("{error}{hint}")))?;
+    let Some(seats) = rules.text("seats") else { return Ok(()) };
+    if task.typed.iter().any(|given| given.name == "seats" && given.words != [seats]) {
+        return Err(InputError::new(format!("seats must be the number of programs, {players}")));
+    }
+    task.typed.push(Assignment::typed("seats", seats));
     Ok(())
 }
 
@@ -142,6 +168,10 @@ fn case_of_task(contest: &mut Contest, rules: &Rules, seed: &Seed) -> Result<Loa
     }
     let Task { game, cases, .. } = &contest.tasks[0];
     let case = match cases.files.first().filter(|_| cases.of_suite() == 0) {
+        Some(file) if is_generated => {
+            let name = format!("the generator's case for seed {seed}");
+            LoadedCase::parse(&**game, rules, seed, name, read_file(&file.path)?)?
+        }
         Some(file) => LoadedCase::read(&**game, rules, seed, &file.path)?,
         None => LoadedCase::generate(&**game, rules, seed)?,
     };

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::groups::full_score;
 use super::statistics::mean;
 use super::{ScoreTable, Standing};
+use crate::contest::groups::Group;
 use crate::contest::{Author, Class, Delivery, MarkColumn, Marking, Naming, Scoring, TeachersWord};
 use crate::game::{Objective, Verdict};
 use crate::run::plan::TaskPlan;
@@ -91,7 +92,10 @@ impl<'a> Marker<'a> {
             Scoring::Relative if is_curve_unasked => Scoring::Mean,
             scoring => scoring,
         };
-        let full = marking.max_score.map_or_else(|| full_marks_score(task, scoring, table), Ok).map_err(|cause| {
+        // A task's own groups have applied `max-score` to each match already.
+        let has_own_groups =
+            scoring == Scoring::Points && task.groups.as_ref().is_some_and(Group::is_weighted);
+        let full = marking.max_score.filter(|_| !has_own_groups).map_or_else(|| full_marks_score(task, scoring, table), Ok).map_err(|cause| {
             format!("{}: {cause}; say which score earns full marks with max-score in the task, and grade again", visible(&task.name))
         })?;
         let authors = Vec::from_iter(task.entries.iter().filter_map(|entry| entry.author.as_ref()));

@@ -177,7 +177,7 @@ fn note_best_in_language(task: &TaskPlan, rows: &mut [Standing]) {
 fn share(task: &TaskPlan, own: f64, best: f64) -> f64 {
     let largest_bonus = task.bonuses.iter().sum::<u64>() as f64;
     match task.scoring {
-        Scoring::Accepted => own,
+        Scoring::Accepted | Scoring::Solved => own,
         Scoring::Points => match full_score(task).unwrap_or(best) {
             full if task.objective == Objective::Min => super::table::share(own, best.max(full)),
             full if full > 0.0 => (own / full).max(0.0),
@@ -252,6 +252,7 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
             None => row.groups.score(plan),
         },
         (Scoring::Accepted, _) => Ok(row.count(Verdict::Accepted) as f64 / matches.max(1) as f64),
+        (Scoring::Solved, _) => Ok(f64::from(row.failure.is_none())),
         (Scoring::Golf, _) if row.failure.is_some() => Err("not every case is accepted".to_owned()),
         (Scoring::Golf, None) => Err("no source to count".to_owned()),
         (Scoring::Golf, Some(size)) => Ok(size as f64 - row.bonus as f64),

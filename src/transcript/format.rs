@@ -9,7 +9,7 @@ use super::{Bytes, Record};
 use crate::game::external::{self, ValidatorTerms};
 use crate::game::{Judge, MOST_SEATS, Objective, Rules, Seed, Style, Verdict};
 use crate::process::{Limits, host_name};
-use crate::program::LazyProgram;
+use crate::program::{LazyProgram, Reading};
 
 pub(super) const FORMAT: &str = "referee-transcript";
 /// The version that is written. Every earlier one is still read.
@@ -152,7 +152,7 @@ impl Header {
     }
 }
 
-/// Which program played. Nothing that is named here is ever run.
+/// Which program played. No file that is named here is ever run.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub name: String,
@@ -168,6 +168,8 @@ pub(crate) struct Identity {
     /// The program was forked from a warm interpreter, so its times leave out its start.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub warm: bool,
+    #[serde(default, skip_serializing_if = "Reading::is_usual")]
+    pub read_with: Reading,
 }
 
 impl Identity {
@@ -180,6 +182,7 @@ impl Identity {
             hash: program.entry.hash.clone(),
             env: program.entry.environment.hashes(),
             warm: program.entry.is_warm,
+            read_with: program.entry.reading.clone(),
         }
     }
 }

@@ -31,6 +31,7 @@ mod shards;
 mod slurm;
 mod standings;
 mod store;
+mod tasks;
 mod tournaments;
 mod verify;
 mod warm;

@@ -124,6 +124,12 @@ fn under_the_rules_of_a_game_with_rivals() {
 }
 
 #[test]
+fn with_included_files_and_groups() {
+    let group = "group = [{ name = 'all', case-files = '1.in', points = 5, scoring = 'solved' }]";
+    holds(&format!("game = 'external'\ninclude = 'board.txt'\n{group}"), "", says);
+}
+
+#[test]
 fn under_the_default_comparison() {
     holds("game = 'external'\ncase-files = ['1.in']", "", says);
 }

@@ -28,6 +28,7 @@ name = "duel"
 game = "external"
 entries = ["entries/compiled.c", "entries/folder", "entries/built"]
 cases = 2
+include = ["shared"]
 rules = { judge = "duel.sh", convention = "seats" }
 "#;
 

@@ -36,6 +36,11 @@ submissions = "class"
 sample-files = ["open.in"]
 case-files = ["hidden/*.in"]
 rules = { judge = "duel.sh", convention = "seats" }
+[[task]]
+package = "packaged"
+submissions = "class"
+include = ["support.txt"]
+group = [{ name = "all", case-files = "packaged/data/secret", points = 5 }]
 "#;
 
 /// It quotes all that it knows, and breaks on one entrant's answer.
@@ -62,6 +67,13 @@ fn graded() -> Desk {
         ("open.ans", "its answer\n"),
         ("hidden/MARK-name.in", "MARK-input\n"),
         ("hidden/MARK-name.ans", "MARK-answer\n"),
+        ("support.txt", "for every entry"),
+        ("packaged/problem.yaml", "name: Packaged"),
+        ("packaged/data/sample/1.in", "a sample\n"),
+        ("packaged/data/sample/1.ans", "its answer\n"),
+        ("packaged/data/secret/MARK-name.in", "MARK-input\n"),
+        ("packaged/data/secret/MARK-name.ans", "MARK-answer\n"),
+        ("packaged/submissions/accepted/a.sh", "echo MARK-solution"),
         // Each gives away its case, its own place, and something that only its author may read.
         (
             "class/Alphonse/a.sh",

@@ -37,7 +37,7 @@ pub(super) fn run(
         typed: &flags.given.0,
         config: flags.config.config.as_deref(),
     };
-    let mut description = rematch.describe(&context.games)?;
+    let mut description = rematch.describe(&context.games, &notice)?;
     description.inputs.extend(source.files.clone());
     person.iter().for_each(|person| person.take_over(&mut description.tasks[0]));
     recorded.cut.iter().for_each(|cut| source.note_cut(cut));

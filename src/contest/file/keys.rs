@@ -21,6 +21,7 @@ pub(in crate::contest) enum Form {
     Settings,
     Tasks,
     Entries,
+    Groups,
     Languages,
     RosterColumns,
 }
@@ -62,6 +63,17 @@ pub(super) const TASK: Keys = &[
     ),
     ("case-files", Form::Texts, "Hidden cases, as files, folders or globs"),
     ("sample-files", Form::Texts, "Cases that entrants may see, as files, folders or globs"),
+    ("group", Form::Groups, "Groups of cases, each with a name and points"),
+    (
+        "package",
+        Form::Text,
+        "A problem package that gives the task its cases, judge, limits and groups",
+    ),
+    (
+        "include",
+        Form::Texts,
+        "Files or folders that are laid over each entry, such as a test driver",
+    ),
     ("weight", Form::Number, "The task gives up to 1,000 times this many points"),
     ("submissions", Form::Text, "An archive or a folder that holds everyone's work"),
     (
@@ -83,6 +95,19 @@ pub(super) const TASK: Keys = &[
     ("rules", Form::Settings, "The game's rules"),
     ("limits", Form::Settings, "This task's limits"),
     ("entry", Form::Entries, "Settings for single entries, by name"),
+];
+
+pub(super) const GROUP_SCORINGS: [&str; 2] = ["sum", "solved"];
+
+pub(super) const GROUP: Keys = &[
+    ("name", Form::Text, "What entrants see it called"),
+    ("case-files", Form::Texts, "Its cases, as files, folders or globs"),
+    ("points", Form::Number, "What it gives at most"),
+    (
+        "scoring",
+        Form::Choice(&GROUP_SCORINGS),
+        "Whether its cases share the points, or all must be accepted",
+    ),
 ];
 
 pub(super) const ENTRY: Keys = &[
@@ -138,6 +163,18 @@ pub(crate) fn is_own_key(rule: &Rule) -> bool {
         Scope::Play => of_task().chain(of_entry()).any(is_named),
         _ => of_task().any(is_named),
     }
+}
+
+/// Where a key of referee's own stands, if there is such a key.
+pub(super) fn place_of(key: &str) -> Option<String> {
+    let places = [
+        (names(CONTEST).any(|name| name == key), "at the top of the file"),
+        (of_task().any(|name| name == key), "in a [[task]]"),
+        (names(GROUP).any(|name| name == key), "in a [[task.group]]"),
+        (of_entry().any(|name| name == key), "in a [task.entry.NAME]"),
+    ];
+    let places = Vec::from_iter(places.into_iter().filter(|place| place.0).map(|place| place.1));
+    Some(places.join(" or ")).filter(|_| !places.is_empty())
 }
 
 pub(super) fn of_task() -> impl Iterator<Item = &'static str> {

@@ -1,5 +1,6 @@
 //! Reads `referee.toml`.
 
+mod cases;
 mod class;
 mod entries;
 mod keys;
@@ -99,7 +100,7 @@ fn without_entries(
     };
     let limits = root.read("limits", |limits| shared_limits(limits, games))?.unwrap_or_default();
     for node in task_nodes(root) {
-        let task = describe_task(node, games, &limits)?;
+        let task = describe_task(node, games, &limits, &mut description)?;
         if description.tasks.iter().any(|other| other.name == task.name) {
             let cause = format!("two tasks are named {}", quote(&task.name));
             return Err(node.get("name").unwrap_or(node).error(cause));

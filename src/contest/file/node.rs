@@ -82,8 +82,10 @@ impl<'a> Node<'a> {
         else {
             return Ok(());
         };
-        let hint = did_you_mean(unknown.key, known.iter().copied())
-            .unwrap_or_else(|| format!("; the keys here are {}", known.join(", ")));
+        let hint = (super::keys::place_of(unknown.key)
+            .map(|place| format!("; it belongs {place}")))
+        .or_else(|| did_you_mean(unknown.key, known.iter().copied()))
+        .unwrap_or_else(|| format!("; the keys here are {}", known.join(", ")));
         Err(unknown.error(format!("unknown key {}{hint}", quote(unknown.key))))
     }
 

@@ -24,7 +24,9 @@ fn schema(games: &Games) -> Value {
     };
     let of_task = Vec::from_iter(TASK_SETTINGS.iter().map(|one| (one.name, one.form, one.help)));
     let mut task = object(&[keys::TASK, &of_task], &settings);
-    task["required"] = json!(["game"]);
+    task["anyOf"] = json!([{ "required": ["game"] }, { "required": ["package"] }]);
+    let mut group = object(&[keys::GROUP], &Map::new());
+    group["required"] = json!(["name", "case-files", "points"]);
     let contest = object(&[keys::CONTEST], &Map::new());
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -34,6 +36,7 @@ fn schema(games: &Games) -> Value {
         "properties": contest["properties"],
         "definitions": {
             "task": task,
+            "group": group,
             "entry": object(&[keys::ENTRY, keys::GOLF], &settings),
             "language": object(&[keys::LANGUAGE, keys::GOLF], &Map::new()),
             "roster-columns": object(&[keys::ROSTER_COLUMNS], &Map::new()),
@@ -72,6 +75,7 @@ fn of_form(form: Form, games: &Games) -> Value {
         Form::Settings => json!({ "allOf": [definition("settings")] }),
         Form::RosterColumns => json!({ "allOf": [definition("roster-columns")] }),
         Form::Tasks => json!({ "type": "array", "items": definition("task") }),
+        Form::Groups => json!({ "type": "array", "items": definition("group") }),
         Form::Entries => json!({ "type": "object", "additionalProperties": definition("entry") }),
         Form::Languages => {
             json!({ "type": "object", "additionalProperties": definition("language") })

@@ -10,6 +10,7 @@ mod foreign;
 mod packed;
 mod problem;
 mod programs;
+mod python;
 mod scoring;
 mod submissions;
 mod timing;
@@ -19,13 +20,17 @@ mod yaml;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use self::expected::Data;
 pub(crate) use self::foreign::refuse_other_formats;
 pub(crate) use self::packed::is_packed;
 use self::packed::unpack;
 use self::problem::Problem;
-pub(crate) use self::timing::Timing;
+pub(super) use self::python::Python;
+use self::timing::Timed;
+pub(super) use self::timing::sets_time;
+pub(crate) use self::timing::{PendingTiming, Timing};
 use self::yaml::Yaml;
 use crate::contest::description::Defaults;
 use crate::contest::{
@@ -56,6 +61,16 @@ pub(crate) struct Package {
     ignored: RefCell<BTreeSet<PathBuf>>,
 }
 
+/// Which parts of a package are read, besides its cases, its judge and its limits.
+#[derive(Clone, Copy)]
+pub(super) enum Use {
+    /// It is graded by itself, and its own submissions are the entries.
+    Whole,
+    /// It is a task of a contest file. That may name other cases, for which the package's groups do not
+    /// hold, and may set a time limit, without which the package's submissions are timed.
+    AsTask { has_other_cases: bool, sets_time: bool },
+}
+
 impl Package {
     /// `path` is its folder, or an archive of that. Its links may lead to what the assignments open.
     pub(crate) fn open(path: &Path, assignments: &[Assignment]) -> Result<Self, InputError> {
@@ -81,9 +96,20 @@ impl Package {
         self.problem.title.as_ref().unwrap_or(&self.name)
     }
 
-    /// Its task, with its own submissions as the entries. `contest` gets its files and its notices.
-    pub(crate) fn describe(
+    /// Whether `problem.yaml` states the limit that has this flag.
+    pub(super) fn states(&self, limit: &str) -> bool {
+        match limit {
+            "time" | "no-time-limits" => self.problem.time_limit.is_some(),
+            "memory" => self.problem.bytes("memory").is_ok_and(|bytes| bytes.is_some()),
+            "output-limit" => self.problem.bytes("output").is_ok_and(|bytes| bytes.is_some()),
+            _ => false,
+        }
+    }
+
+    /// Its task. `contest` gets its files and its notices.
+    pub(super) fn describe(
         &self,
+        used: Use,
         games: &Games,
         contest: &mut Description,
     ) -> Result<TaskDescription, InputError> {
@@ -94,16 +120,30 @@ impl Package {
         let rules = RuleGrid::from_iter([("interactive", &*problem.is_interactive.to_string())]);
         let validator = self.validator(&builder, &notify)?;
         let (files, names) = self.cases(&*game, validator.is_none())?;
-        if !names.iter().any(|(name, _)| name.starts_with("secret")) {
+        let (is_whole, has_other_cases, sets_time) = match used {
+            Use::Whole => (true, false, false),
+            Use::AsTask { has_other_cases, sets_time } => (false, has_other_cases, sets_time),
+        };
+        if !has_other_cases && !names.iter().any(|(name, _)| name.starts_with("secret")) {
             let secret = self.folder.join("data/secret");
             notify(format!(
                 "{}: there is no secret case, so only the samples are played",
                 secret.display()
             ));
         }
-        let groups = self.groups(&names, &builder)?;
+        let is_timed = problem.time_limit.is_none() && !sets_time;
+        let has_submissions = is_whole || is_timed && self.folder.join("submissions").exists();
+        let groups =
+            if has_other_cases && !has_submissions { None } else { self.groups(&names, &builder)? };
         let data = Data { cases: &names, groups: groups.as_ref().map(|(root, _)| root) };
-        let (entries, timed) = self.submissions(data, &builder, &notify)?.into_iter().unzip();
+        let submissions =
+            if has_submissions { self.submissions(data, &builder, &notify)? } else { Vec::new() };
+        let (submissions, mut timed): (Vec<_>, Vec<_>) = submissions.into_iter().unzip();
+        if has_other_cases {
+            timed.iter_mut().for_each(Timed::forget_cases);
+        }
+        let groups = groups.filter(|_| !has_other_cases);
+        let included = if is_whole { None } else { self.all_included()? };
         for path in self.ignored.take() {
             notify(format!(
                 "{}: passed over, since the format does not allow this name",
@@ -117,21 +157,24 @@ impl Package {
                 .with_terms(Some(problem.validator_terms()?)),
             programs: [validator, None],
             least_memory: problem.bytes("validation_memory")?.unwrap_or(0),
-            groups,
         };
         let task_settings = TaskSettings {
-            scoring: Some(if problem.is_scoring { Scoring::Points } else { Scoring::Accepted }),
+            scoring: Some(if groups.is_some() { Scoring::Points } else { Scoring::Accepted }),
             objective: Some(problem.objective),
             ..TaskSettings::default()
         };
-        let timing = Timing { margin: problem.margin()?, timed };
+        let entries = if is_whole { submissions.clone() } else { Vec::new() };
+        let timing = Timing { margin: problem.margin()?, submissions, timed };
         Ok(TaskDescription {
             name: self.name.clone(),
             defaults: Defaults { rules, settings: Some(problem.settings()?), task_settings },
             files,
             judge: Some(judge),
             entries,
-            timing: problem.time_limit.is_none().then_some(timing),
+            groups,
+            included: included.map(Arc::new),
+            prefers_pypy: true,
+            timing: is_timed.then_some(timing),
             ..TaskDescription::new(game, Purpose::Contest)
         })
     }

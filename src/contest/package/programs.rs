@@ -5,19 +5,15 @@ use std::path::{Path, PathBuf};
 use glob::Pattern;
 
 use super::tree::{list, name_of};
-use super::{Notify, PROBLEM, Package, unsupported};
+use super::{Notify, PROBLEM, Package, Python, unsupported};
 use crate::game::InputError;
 use crate::process::is_executable;
-use crate::program::{Builder, Commands, Entry, PackagedFile, SourceOptions};
+use crate::program::{Builder, Commands, Entry, Included, PackagedFile, SourceOptions};
 use crate::text::{quote, read_file};
 
 const ONE_VALIDATOR: &str = "output_validator";
 const GRADERS: &str = "graders";
 const VALIDATORS: &str = "output_validators";
-
-const NO_PYPY: &str = "hint: it ran under CPython, but a package's own tools use PyPy, which is often \
-                       many times faster; install pypy3 (on Debian or Ubuntu: apt install pypy3) and \
-                       put it on the PATH";
 
 /// The extensions of the format's languages, whether or not referee knows them.
 #[rustfmt::skip]
@@ -148,14 +144,15 @@ impl Package {
         files.extend(included);
         let main = entrypoint.map(|name| file_of_entrypoint(name, &files)).transpose()?;
 
-        // The format's own tools run submissions under PyPy, and time limits are set for that.
-        let wants_pypy = choices.is_some()
+        let python = match choices.is_some()
             && language.as_deref() == Some("python")
             && code != Some("python3numpy")
-            && !files.iter().any(imports_numpy)
-            && !builder.languages.named("python")?.is_configured();
-        let has_pypy = wants_pypy && builder.can_run(&*builder.languages.named("pypy")?);
-        let language = if has_pypy { Some("pypy".to_owned()) } else { language };
+        {
+            true => Python::for_sources(files.iter().map(|file| &file.text), builder)?,
+            false => Python::Usual,
+        };
+        let language =
+            if python == Python::PyPy { Some(Python::PYPY.to_owned()) } else { language };
         let known = language.clone().filter(|name| builder.languages.named(name).is_ok());
         let mut options = SourceOptions { language: known.clone(), ..SourceOptions::default() };
         let mut entry = if is_as_it_lies {
@@ -165,7 +162,7 @@ impl Package {
             options.commands.main = main.as_deref().map(Commands::main_pattern).transpose()?;
             Entry::from_packaged_files(&files, choices.is_none(), &options, builder)?
         };
-        entry.slowness_hint = (wants_pypy && !has_pypy).then_some(NO_PYPY);
+        entry.slowness_hint = python.slowness_hint();
         let unknown = match language.filter(|_| known.is_none()) {
             Some(name) => Some(format!("the language {} is not known", quote(name))),
             None if code.is_some() => entry.why_unusable().map(str::to_owned),
@@ -173,6 +170,21 @@ impl Package {
         };
         let advice = "a [language.NAME] table in the file that --config names can add a language";
         Ok((entry, unknown.map(|reason| format!("{reason}; {advice}"))))
+    }
+
+    /// All that is under `include/`, for entries that are not its own submissions.
+    pub(super) fn all_included(&self) -> Result<Option<Included>, InputError> {
+        let (mut included, folders) =
+            (Included::default(), self.list(&self.folder.join("include"))?);
+        for folder in folders.iter().filter(|folder| folder.is_dir()) {
+            let files = self.program_files(folder)?;
+            match &*name_of(folder) {
+                "default" => included.common = files,
+                "python3" => drop(included.by_language.insert("python".to_owned(), files)),
+                language => drop(included.by_language.insert(language.to_owned(), files)),
+            }
+        }
+        Ok(Some(included).filter(|_| !folders.is_empty()))
     }
 
     /// The files under `include/` for a submission's language, or else the default ones.
@@ -199,13 +211,6 @@ pub(super) fn is_program(file: &PackagedFile, builder: &Builder) -> bool {
     builder.languages.of_file(&file.name).is_some()
         || file.name.extension().is_some_and(is_source)
         || says_how && !is_renamed
-}
-
-/// PyPy seldom has NumPy, so a submission that needs it stays with CPython.
-fn imports_numpy(file: &PackagedFile) -> bool {
-    ["import numpy", "from numpy"]
-        .iter()
-        .any(|words| memchr::memmem::find(&file.text, words.as_bytes()).is_some())
 }
 
 /// Whether an included file has the name of its language's main file.

@@ -3,6 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use crate::contest::description::EntryDescription;
+use crate::contest::{Assignment, TaskEntry};
+
 /// How a time limit follows from the slowest match.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Margin {
@@ -21,13 +24,38 @@ impl Margin {
 /// A time limit that has yet to be measured.
 pub(crate) struct Timing {
     pub margin: Margin,
-    /// For each entry, the cases on which the limit must leave room for it.
+    pub submissions: Vec<EntryDescription>,
+    /// For each submission, the cases on which the limit must leave room for it.
     pub timed: Vec<Timed>,
+}
+
+/// A [`Timing`] in a sealed task.
+pub(crate) struct PendingTiming {
+    pub timing: Timing,
+    pub submissions: Vec<TaskEntry>,
+    /// For each of the task's entries, whether it keeps a time limit of its own.
+    pub has_own_time: Vec<bool>,
+}
+
+/// Whether some assignments leave no time limit to be measured.
+pub(in crate::contest) fn sets_time(assignments: &[Assignment]) -> bool {
+    assignments.iter().any(|given| {
+        given.name == "time" || given.name == "no-time-limits" && given.words == ["true"]
+    })
 }
 
 pub(crate) enum Timed {
     OnEveryCase,
     OnCases(BTreeSet<usize>),
+}
+
+impl Timed {
+    /// For a task whose cases are not the package's, so that their positions mean nothing.
+    pub(super) fn forget_cases(&mut self) {
+        if let Self::OnCases(cases) = self {
+            cases.clear();
+        }
+    }
 }
 
 impl Timing {

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use crate::contest::description::{EntryDescription, Work};
+use crate::contest::package::Python;
 use crate::contest::patterns::Found;
-use crate::contest::{RuleGrid, TaskDescription, TaskEntry};
+use crate::contest::{RuleGrid, TaskDescription, TaskEntry, TaskSettings};
 use crate::game::{InputError, Rule};
 use crate::process::Limits;
 use crate::program::{Builder, Commands, Entry, LazyProgram, Settings, SourceOptions};
+use crate::text::read_file;
 
 const ESCAPES: &str = "it is a link that leads out of the entrant's folder; \
                        if you trust it, allow-read opens its target";
@@ -18,6 +20,7 @@ const INPUT: &str = "input";
 /// The builder must know every secret but the entries themselves.
 pub(super) fn read(
     task: &TaskDescription,
+    entries: &[EntryDescription],
     builder: &Builder,
 ) -> Result<Vec<TaskEntry>, InputError> {
     let reader = Reader {
@@ -26,7 +29,7 @@ pub(super) fn read(
         commands: task.task_settings()?.commands,
         typed_rules: RuleGrid::of(&*task.game, &task.typed)?,
     };
-    task.entries.iter().map(|described| reader.entry(described)).collect()
+    entries.iter().map(|described| reader.entry(described)).collect()
 }
 
 /// Refuses a program of which nothing says how to run it.
@@ -57,7 +60,7 @@ impl Reader<'_> {
                 .place
                 .error(format!("for one entry, {} takes one value", given.name)));
         }
-        let program = self.program(described, &settings);
+        let program = self.program_as_the_task_runs_it(described, &settings);
         let mut program = program.map_err(|error| described.place.blame(error))?;
         program.notes.splice(0..0, described.notes.iter().cloned());
         let is_person = matches!(described.work, Work::Person);
@@ -82,13 +85,43 @@ impl Reader<'_> {
         })
     }
 
+    fn program_as_the_task_runs_it(
+        &self,
+        described: &EntryDescription,
+        settings: &Settings,
+    ) -> Result<Entry, InputError> {
+        let mut program = self.program(described, settings)?;
+        let is_free =
+            described.options.language.is_none() && !matches!(described.work, Work::Read(..));
+        if self.task.prefers_pypy && is_free && program.language_name() == Some("python") {
+            let sources = program.files().filter(|file| {
+                self.builder.languages.of_file(file).is_some() && !file.is_symlink()
+            });
+            match Python::for_sources(sources.flat_map(|file| read_file(&file)), self.builder)? {
+                Python::PyPy => {
+                    let mut under_pypy = described.clone();
+                    under_pypy.options.language = Some(Python::PYPY.to_owned());
+                    program = self.program(&under_pypy, settings)?;
+                }
+                python => program.slowness_hint = python.slowness_hint(),
+            }
+        }
+        Ok(program)
+    }
+
     fn program(
         &self,
         described: &EntryDescription,
         settings: &Settings,
     ) -> Result<Entry, InputError> {
         let EntryDescription { spelling, place, work, options, .. } = described;
-        let options = &SourceOptions { commands: self.commands.clone(), ..options.clone() };
+        let own = TaskSettings::read(&described.written, 0)?.commands;
+        let options = &SourceOptions {
+            outranks_manifest: options.outranks_manifest || !own.is_empty(),
+            commands: own.over(options.commands.clone()).over(self.commands.clone()),
+            included: self.task.included.clone().or(options.included.clone()),
+            ..options.clone()
+        };
         let spelled =
             || Entry::resolve(spelling, place.folder(), &*self.task.game, options, self.builder);
         match work {

@@ -9,11 +9,12 @@ use self::secrets::{close, close_ahead};
 use super::cases::Cases;
 use super::description::{FoundJudge, Purpose};
 use super::groups::Grading;
+use super::package::{PendingTiming, sets_time};
 use super::{
     Assignment, CaseFile, Contest, Description, Scoring, Task, TaskDescription, TaskEntry,
 };
 use crate::Error;
-use crate::game::{InputError, Rules, Seed, style_under};
+use crate::game::{InputError, Objective, Rules, Seed, Style, seat_count, style_under};
 use crate::judge::TaskJudge;
 use crate::process::Interrupt;
 use crate::program::{Builder, Entry, LazyProgram, Settings, SourceOptions};
@@ -26,11 +27,7 @@ impl Description {
     /// So the data are closed first, then the organiser's programs are read and closed, and the
     /// entries are read last.
     pub(crate) fn seal(mut self) -> Result<Contest, InputError> {
-        // The limits on builds can be set only for a whole contest, so any task has them.
-        let mut builder = match self.tasks.first() {
-            Some(task) => self.builder(&task.settings(None, &[])?),
-            None => self.bare_builder(),
-        };
+        let mut builder = self.builder(&self.limits_on_builds()?);
         let cases = self.tasks.iter().flat_map(|task| &task.files).flat_map(CaseFile::paths);
         close(&mut builder, cases.chain(self.inputs));
         close_ahead(&mut builder, &self.outputs);
@@ -42,11 +39,14 @@ impl Description {
             tasks.iter().flat_map(Task::organisers_programs).flat_map(Entry::paths),
         );
 
-        for (task, described) in tasks.iter_mut().zip(&self.tasks) {
-            task.entries = entries::read(described, &builder)?;
+        for (task, described) in tasks.iter_mut().zip(&mut self.tasks) {
+            task.entries = entries::read(described, &described.entries, &builder)?;
+            task.timing = described.pending_timing(&builder)?;
         }
         let owned = tasks.iter().flat_map(Task::programs).filter(|program| !program.is_borrowed);
-        builder.entries.extend(owned.flat_map(Entry::paths));
+        let timed =
+            tasks.iter().flat_map(|task| &task.timing).flat_map(|timing| &timing.submissions);
+        builder.entries.extend(owned.chain(timed.map(TaskEntry::source)).flat_map(Entry::paths));
 
         if let Some(names) = &self.players {
             let seat =
@@ -58,6 +58,17 @@ impl Description {
         self.notices.extend(tasks.iter().filter_map(Task::awaited_entries));
         let Self { name, seed, class, notices, .. } = self;
         Ok(Contest { name, seed, tasks, class, builder: Arc::new(builder), notices })
+    }
+
+    /// One builder builds for all tasks. Only packages make their limits differ, and the widest hold.
+    fn limits_on_builds(&self) -> Result<Settings, InputError> {
+        let all = self.tasks.iter().map(|task| task.settings(None, &[]));
+        let widest = all.collect::<Result<Vec<_>, _>>()?.into_iter().reduce(|mut widest, other| {
+            widest.build_time = widest.build_time.max(other.build_time);
+            widest.build_memory = widest.build_memory.max(other.build_memory);
+            widest
+        });
+        Ok(widest.unwrap_or_else(|| Settings::new(Style::Puzzle)))
     }
 }
 
@@ -121,17 +132,34 @@ impl TaskDescription {
         if cases.count() == 0 && self.purpose != Purpose::OneMatch {
             return Err(self.lack_of_cases());
         }
-        let (judge, grading) = match self.judge.take() {
+        let judge = match self.judge.take() {
             Some(found) => found.settle(&settings)?,
             None => {
                 let folder_of = |rule: &str| self.place_of(&[rule]).folder();
                 let judge = TaskJudge::resolve(&*self.game, &rules, &settings, &folder_of, builder);
-                (judge.map_err(|error| self.place_of(&["judge"]).blame(error))?, None)
+                judge.map_err(|error| self.place_of(&["judge"]).blame(error))?
             }
         };
         let objective = chosen.objective.unwrap_or_default();
-        let has_time =
-            ["time", "no-time-limits"].iter().any(|name| self.assignment(name).is_some());
+        let grading = self.groups.take().map(|(root, grader)| Grading {
+            root,
+            grader: grader.map(|grader| LazyProgram::judge(grader, &settings)),
+        });
+        if let Some(Grading { root, .. }) = &grading {
+            let refuse = |names, cause| {
+                Err(self.place_of(names).error(format!("a task with groups {cause}")))
+            };
+            if cases.count() > cases.files.len() {
+                return refuse(
+                    &["cases", "seeds", "generator"],
+                    "plays only their case-files, and makes no cases",
+                );
+            } else if seat_count(&*self.game, &rules) > 1 {
+                return refuse(&["seats"], "is for programs that play alone");
+            } else if objective == Objective::Min && root.is_weighted() {
+                return refuse(&["objective"], "gives points, so its objective is max");
+            }
+        }
         Ok(Task {
             name: self.name.clone(),
             game: self.game.clone(),
@@ -143,9 +171,23 @@ impl TaskDescription {
             weight: self.weight,
             judge,
             grading,
-            timing: self.timing.take().filter(|_| !has_time),
+            timing: None,
             entries: Vec::new(),
         })
+    }
+
+    /// Reads the submissions that its time limit is to be measured by, unless a layer sets one.
+    fn pending_timing(&mut self, builder: &Builder) -> Result<Option<PendingTiming>, InputError> {
+        let Some(timing) =
+            self.timing.take().filter(|_| !sets_time(&self.written) && !sets_time(&self.typed))
+        else {
+            return Ok(None);
+        };
+        Ok(Some(PendingTiming {
+            submissions: entries::read(self, &timing.submissions, builder)?,
+            has_own_time: self.entries.iter().map(|entry| sets_time(&entry.written)).collect(),
+            timing,
+        }))
     }
 
     fn generator(&self, given: &Assignment, builder: &Builder) -> Result<Entry, InputError> {
@@ -167,13 +209,9 @@ impl TaskDescription {
 }
 
 impl FoundJudge {
-    fn settle(self, settings: &Settings) -> Result<(TaskJudge, Option<Grading>), InputError> {
+    fn settle(self, settings: &Settings) -> Result<TaskJudge, InputError> {
         let mut judge = TaskJudge::new(self.kind, self.programs, settings)?;
         judge.limits.memory = judge.limits.memory.max(self.least_memory);
-        let grading = self.groups.map(|(root, grader)| Grading {
-            root,
-            grader: grader.map(|grader| LazyProgram::judge(grader, settings)),
-        });
-        Ok((judge, grading))
+        Ok(judge)
     }
 }

@@ -9,6 +9,7 @@ use super::copies::{Copies, original_of};
 use super::manifest::{self, MANIFEST};
 use super::mend::{self, Flaw, LARGEST_MENDED};
 use super::project::{self, File, MAKEFILES};
+use super::reading::Reading;
 use super::recipe::{self, Found, Origin, Recipe};
 use super::survey::{self, Survey};
 use super::{linked, notebook, python};
@@ -42,8 +43,9 @@ impl Entry {
                 options.follows_links.then(|| linked::follow(&path, builder)).transpose()?;
             let (copy, linked) = followed.flatten().unwrap_or_else(|| (path.clone(), Vec::new()));
             let inner = program_in(&copy, encoding, builder, &mut notes)?;
-            let wrapping = (inner != path).then_some(path);
-            let entry = Self::read(inner, given, options, builder, notes)?.owning(wrapping);
+            let entry = Self::read_with_included(inner, given, options, builder, notes)?;
+            let is_wrapped = entry.source().is_some_and(|source| source.path != path);
+            let entry = entry.owning(is_wrapped.then_some(path));
             let entry = entry.owning(linked.iter().map(|(_, target)| target.clone()));
             Ok(Self { linked_sources: linked, ..entry })
         };
@@ -57,6 +59,29 @@ impl Entry {
         Ok(entry.named(Self::name_of(given), &given.display().to_string()))
     }
 
+    fn read_with_included(
+        path: PathBuf,
+        given: &Path,
+        options: &SourceOptions,
+        builder: &Builder,
+        mut notes: Vec<String>,
+    ) -> Result<Self, Unready> {
+        if let Some(included) = &options.included {
+            let (root, (names, _)) = contents(&path, builder)?;
+            if let Some(merged) =
+                included.lay_over((&root, &names), options, builder, &mut notes)?
+            {
+                let entry = Self::read(merged.folder, given, &merged.options, builder, notes)?;
+                return Ok(Self {
+                    reading: Reading::of(&merged.options, &merged.included),
+                    ..entry
+                });
+            }
+        }
+        let entry = Self::read(path, given, options, builder, notes)?;
+        Ok(Self { reading: Reading::of(options, &[]), ..entry })
+    }
+
     fn read(
         path: PathBuf,
         given: &Path,
@@ -64,12 +89,7 @@ impl Entry {
         builder: &Builder,
         mut notes: Vec<String>,
     ) -> Result<Self, Unready> {
-        let (root, (mut names, mut leftovers)) = match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) if path.is_file() => {
-                (parent.to_owned(), (vec![name.into()], Vec::new()))
-            }
-            _ => (path.clone(), list(&path, builder)?),
-        };
+        let (root, (mut names, mut leftovers)) = contents(&path, builder)?;
         let (is_folder, languages) = (path == root, &builder.languages);
         let chosen = options.language.as_ref().map(|name| languages.named(name)).transpose();
         let chosen = chosen.map_err(|error| Unready::Referee(error.to_string()))?;
@@ -162,8 +182,20 @@ fn real_path(given: &Path) -> Result<PathBuf, Unready> {
     }
 }
 
+/// The folder that an entry's files are in, with what [`list`] gives. A lone file is its only one.
+fn contents(path: &Path, builder: &Builder) -> Result<(PathBuf, Listing), Unready> {
+    Ok(match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) if path.is_file() => {
+            (parent.to_owned(), (vec![name.into()], Vec::new()))
+        }
+        _ => (path.to_owned(), list(path, builder)?),
+    })
+}
+
+type Listing = (Vec<PathBuf>, Vec<PathBuf>);
+
 /// The files that make up a folder entry, and the full paths of the leftovers among them.
-fn list(folder: &Path, builder: &Builder) -> Result<(Vec<PathBuf>, Vec<PathBuf>), Unready> {
+fn list(folder: &Path, builder: &Builder) -> Result<Listing, Unready> {
     let hidden = builder.hidden.iter().filter_map(|secret| secret.strip_prefix(folder).ok());
     let hidden: HashSet<&Path> = hidden.collect();
     let (is_built_by_cargo, mut leftovers) = (manifest::builds_with_cargo(folder), Vec::new());

@@ -48,6 +48,19 @@ impl Words {
 }
 
 impl Commands {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.build.is_none() && self.run.is_none() && self.main.is_none()
+    }
+
+    /// These commands, and those of `below` for any that these lack.
+    pub(crate) fn over(self, below: Self) -> Self {
+        Self {
+            build: self.build.or(below.build),
+            run: self.run.or(below.run),
+            main: self.main.or(below.main),
+        }
+    }
+
     pub(crate) fn main_pattern(glob: &str) -> Result<glob::Pattern, InputError> {
         if glob.len() > LONGEST_MAIN {
             return Err(InputError::new(format!("main is over {LONGEST_MAIN} bytes long")));

@@ -3,6 +3,7 @@
 pub(crate) mod archive;
 pub(super) mod copies;
 pub(super) mod handed_in;
+pub(super) mod included;
 mod jars;
 mod linked;
 pub(super) mod manifest;
@@ -11,5 +12,6 @@ mod notebook;
 pub(super) mod packaged;
 pub(super) mod project;
 mod python;
+pub(super) mod reading;
 pub(super) mod recipe;
 pub(super) mod survey;

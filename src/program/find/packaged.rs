@@ -16,12 +16,28 @@ const SCRIPTS: [&str; 2] = ["build", "run"];
 const NO_LANGUAGE: &str = "neither its extension nor a #! line names a known language";
 const NO_MAIN: &str = "it has no main.* or __main__.py in a known language to start from";
 
-/// One file of a packaged program.
+/// One file of a packaged program, or one that a task includes.
+#[derive(Debug)]
 pub(crate) struct PackagedFile {
     /// Relative to the program's folder.
     pub name: PathBuf,
     pub text: Vec<u8>,
     pub is_executable: bool,
+}
+
+impl PackagedFile {
+    pub(super) fn add_to(&self, key: &mut blake3::Hasher) {
+        key.update(b"\0").update(self.name.as_os_str().as_encoded_bytes()).update(b"\0");
+        key.update(blake3::hash(&self.text).as_bytes()).update(&[u8::from(self.is_executable)]);
+    }
+
+    pub(super) fn write_into(&self, folder: &Path) -> std::io::Result<()> {
+        let path = folder.join(&self.name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(&path, &self.text)?;
+        let runs = self.is_executable || files::is_program(&self.text);
+        if runs { make_executable(&path) } else { Ok(()) }
+    }
 }
 
 impl Builder {
@@ -58,19 +74,9 @@ impl Entry {
         };
         let mut key = blake3::Hasher::new_derive_key("referee 1 packaged program");
         key.update(manifest.as_deref().unwrap_or_default().as_bytes());
-        for PackagedFile { name, text, is_executable } in contents {
-            key.update(b"\0").update(name.as_os_str().as_encoded_bytes()).update(b"\0");
-            key.update(blake3::hash(text).as_bytes()).update(&[u8::from(*is_executable)]);
-        }
+        contents.iter().for_each(|file| file.add_to(&mut key));
         let fill = |folder: &Path| {
-            for file in contents {
-                let path = folder.join(&file.name);
-                fs::create_dir_all(path.parent().unwrap_or(folder))?;
-                fs::write(&path, &file.text)?;
-                if file.is_executable || files::is_program(&file.text) {
-                    make_executable(&path)?;
-                }
-            }
+            contents.iter().try_for_each(|file| file.write_into(folder))?;
             if let Some(manifest) = &manifest {
                 fs::write(folder.join(MANIFEST), manifest)?;
                 let mut scripts = SCRIPTS.into_iter().filter(|script| has(script));

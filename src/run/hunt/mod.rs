@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use self::search::Search;
 use super::runner::play_to_end;
 use super::schedule::{Finished, SharedCase, shared_case};
+use super::single::seat_all_entries;
 use super::{Notify, try_sandbox};
 use crate::Error;
 use crate::contest::{Assignment, Contest, Purpose, RuleGrid, Task, TaskCase, TypedTask};
@@ -63,7 +64,9 @@ impl HuntRequest {
         interrupt: Interrupt,
         notify: Notify<'_>,
     ) -> Result<Hunt, Error> {
-        let mut contest = self.typed.describe(games, Purpose::Search)?.seal()?;
+        let mut description = self.typed.describe(games, Purpose::Search)?;
+        seat_all_entries(&mut description)?;
+        let mut contest = description.seal()?;
         if let Some(file) = &self.output {
             let program = contest.tasks[0].entries[0].source().files();
             refuse_to_overwrite(file, program, "the case would overwrite the program")?;

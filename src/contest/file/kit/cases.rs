@@ -14,6 +14,7 @@ use crate::contest::seeds::{Seeds, generate};
 use crate::contest::{CaseFile, Description, Place, Purpose, TaskDescription};
 use crate::game::{Game, InputError, Seed, has_own_rules, judge_takes_seeds};
 use crate::process::{Interrupt, usable_cores};
+use crate::program::Included;
 
 const DEFAULT_CASES: u64 = Purpose::Contest.default_cases();
 /// The letters and digits in a seed that cannot be found by trying.
@@ -26,6 +27,9 @@ pub(super) struct TaskCases {
     pub game: Arc<dyn Game>,
     pub place: Place,
     pub files: Vec<CaseFile>,
+    pub package: Option<PathBuf>,
+    pub has_inferred_time: bool,
+    pub included: Option<Arc<Included>>,
     /// Why anyone could guess the seeds of its hidden cases, if that is so.
     exposure: Option<&'static str>,
     /// The key and the spelling of the program that makes a hidden case of a seed that can be guessed.
@@ -60,13 +64,16 @@ impl TaskCases {
             game: task.game.clone(),
             place: task.place.clone(),
             files: task.files.clone(),
+            package: task.package.clone(),
+            has_inferred_time: task.timing.is_some(),
+            included: task.included.clone(),
             exposure,
             exposed_maker: exposure.and(maker).map(|(key, program)| (key, program.to_owned())),
             stand_ins: Ok(Vec::new()),
         };
         if let Some(("generator", _)) = cases.exposed_maker {
             let alone = Description {
-                tasks: vec![TaskDescription { files: Vec::new(), ..task }],
+                tasks: vec![TaskDescription { files: Vec::new(), groups: None, ..task }],
                 languages: contest.languages.clone(),
                 ..Description::new(&contest.name, contest.helper.clone())
             };
@@ -74,6 +81,14 @@ impl TaskCases {
             cases.stand_ins = made.map_err(|error| error.to_string());
         }
         Ok(cases)
+    }
+
+    fn is_of_package(&self, file: &CaseFile) -> bool {
+        let folder = file.path.parent().and_then(|folder| folder.canonicalize().ok());
+        self.package
+            .as_ref()
+            .zip(folder)
+            .is_some_and(|(root, folder)| folder.starts_with(root.join("data/sample")))
     }
 
     /// For a generator that the kit cannot have, returns the samples that it makes if the task has none.
@@ -119,7 +134,9 @@ impl Kit {
         folder: &str,
     ) -> bool {
         let name = &cases.task;
-        let mut samples = self.add_samples(&cases.files, folder);
+        // A package's own samples are copied with it.
+        let is_own = |file: &&CaseFile| !cases.is_of_package(file);
+        let mut samples = self.add_samples(cases.files.iter().filter(is_own), folder);
         for (number, made) in (1..).zip(cases.stand_ins.iter().flatten()) {
             let place = format!("samples/{folder}/made-{number:02}.in");
             self.files.insert(place.clone().into(), KitFile::CopyOf(made.clone()));
@@ -156,12 +173,12 @@ impl Kit {
             || had_seeds
             || asks_for_cases
             || task.contains_key("generator");
-        self.drop_keys(task, &["case-files", "seeds"], "it is secret");
+        self.drop_keys(task, &["case-files", "group", "seeds"], "it is secret");
         task.remove("sample-files");
         if makes_cases && !asks_for_cases && (had_seeds || samples.is_empty()) {
             task.insert("cases".into(), (DEFAULT_CASES as i64).into());
         }
-        let has_cases = makes_cases || !samples.is_empty();
+        let has_cases = makes_cases || !samples.is_empty() || cases.package.is_some();
         task.extend((!samples.is_empty()).then(|| ("sample-files".to_owned(), samples.into())));
         if !has_cases {
             self.note(format!("{name} has no sample-files, so it is left out"));
@@ -170,9 +187,13 @@ impl Kit {
     }
 
     /// Copies the samples with their answers, and returns the path of each.
-    fn add_samples(&mut self, files: &[CaseFile], folder: &str) -> Vec<String> {
+    fn add_samples<'a>(
+        &mut self,
+        files: impl Iterator<Item = &'a CaseFile>,
+        folder: &str,
+    ) -> Vec<String> {
         let mut samples = Vec::new();
-        for (number, file) in files.iter().filter(|file| file.is_sample).enumerate() {
+        for (number, file) in files.filter(|file| file.is_sample).enumerate() {
             let place = |folder: &str, path: &Path| {
                 Path::new("samples").join(folder).join(path.file_name().unwrap_or_default())
             };

@@ -4,6 +4,7 @@ mod cases;
 mod host;
 mod programs;
 mod secrets;
+mod supplied;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -121,10 +122,13 @@ impl Kit {
             task.extend(programs);
 
             let mut own = Self::default();
-            let is_kept = own.add_cases(&mut task, cases, game, &folder)
-                && copier
-                    .add_programs(&mut own, &mut task, name, &folder)
-                    .map_err(|error| cases.place.blame(error))?;
+            let mut add = || {
+                copier.add_included(&mut own, &mut task, cases, &folder)?;
+                Ok(own.add_cases(&mut task, cases, game, &folder)
+                    && copier.add_package(&mut own, &mut task, cases, &folder)?
+                    && copier.add_programs(&mut own, &mut task, name, &folder)?)
+            };
+            let is_kept = add().map_err(|error| cases.place.blame(error))?;
             if is_kept {
                 own.add_starter(&mut task, game, &folder);
                 self.files.append(&mut own.files);

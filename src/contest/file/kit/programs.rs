@@ -80,6 +80,26 @@ impl Copier<'_> {
         Ok(true)
     }
 
+    /// Copies a file or a folder of a package to this place in the kit.
+    pub(super) fn add_part(
+        &self,
+        kit: &mut Kit,
+        path: &Path,
+        place: &Path,
+    ) -> Result<(), InputError> {
+        let named = path.display().to_string();
+        let refusal = match path.is_dir() {
+            true => self.copy_folder(kit, path, &named, place).err().map(|refusal| match refusal {
+                Refusal::Maker => Secret::Maker.reason().to_owned(),
+                Refusal::Error(error) => error.to_string(),
+            }),
+            false => self.add_file(kit, path, place.to_owned(), true).map(str::to_owned),
+        };
+        refusal.map_or(Ok(()), |reason| {
+            Err(InputError::new(format!("no kit can hold {named}: {reason}")))
+        })
+    }
+
     /// Copies what a path or a command line names, and returns the spelling for the copy.
     fn copy_program(&self, kit: &mut Kit, spelling: &str, into: &Path) -> Result<String, Refusal> {
         match shell_words::split(spelling) {

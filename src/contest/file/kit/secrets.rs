@@ -62,6 +62,13 @@ impl Secrets {
         for task in root.get("task").iter().flat_map(Node::items) {
             secrets.add_entries(task, base, builder);
         }
+        for package in tasks.clone().filter_map(|task| task.package.as_ref()) {
+            for (part, copy) in
+                [("submissions", Secret::CopyOfEntry), ("data/secret", Secret::CopyOfHidden)]
+            {
+                secrets.add_program(&package.join(part), (Secret::Itself, copy), builder);
+            }
+        }
         for (_, spelling) in tasks.clone().filter_map(|task| task.exposed_maker.as_ref()) {
             for path in paths_in(spelling, base) {
                 secrets.add_program(&path, (Secret::Maker, Secret::CopyOfMakersPart), builder);
