@@ -35,10 +35,7 @@ impl<'a> Tokens<'a> {
 
     /// An error at the latest token.
     pub(super) fn refuse(&self, cause: impl Into<String>) -> InputError {
-        let before = &self.text[..self.start];
-        let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
-        let column = before.rsplit('\n').next().map_or(0, |line| line.chars().count()) + 1;
-        InputError::at(line, column, cause)
+        InputError::at_offset(self.text, self.start, cause)
     }
 
     /// A tab if there is one in the blank before the latest token, else a space.

@@ -1,5 +1,6 @@
 //! The map, in the challenge's own characters.
 
+use crate::game::puzzle::place;
 use crate::game::{Position, Rng};
 
 /// The most rows, and the most columns, that a map may have.
@@ -77,8 +78,7 @@ impl Grid {
 
     /// A cell's place as a person reads it.
     pub(super) fn name(&self, cell: usize) -> String {
-        let (row, column) = self.position(cell);
-        format!("row {}, column {}", row + 1, column + 1)
+        place(self.position(cell))
     }
 
     /// The cell some rows down and columns right of a position, unless that is off the map.
@@ -87,9 +87,14 @@ impl Grid {
         (row < self.height && column < self.width).then(|| self.cell((row, column)))
     }
 
+    /// The next cell in a direction, wall or not, unless that is off the map.
+    pub(super) fn beside(&self, cell: usize, direction: Direction) -> Option<usize> {
+        self.shifted(self.position(cell), direction.offset())
+    }
+
     /// Where a move leads, unless it is into a wall or off the map.
     pub(super) fn step(&self, cell: usize, direction: Direction) -> Option<usize> {
-        self.shifted(self.position(cell), direction.offset()).filter(|&next| self.is_open(next))
+        self.beside(cell, direction).filter(|&next| self.is_open(next))
     }
 
     /// The moves that can be made from a cell, and where each leads.

@@ -82,6 +82,11 @@ impl Board {
         board
     }
 
+    /// The board that has these symbols in row order. A symbol of neither colour is an empty cell.
+    pub(super) fn of_symbols(size: Size, cells: &[u8], symbols: Symbols) -> Self {
+        Self::from_fn(size, |(row, column)| symbols.colour(cells[row * size.width + column]))
+    }
+
     /// How many cells each line along `axis` has.
     pub(super) fn length(&self, axis: Axis) -> usize {
         if axis == Axis::Row { self.size.width } else { self.size.height }

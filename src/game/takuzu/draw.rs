@@ -12,9 +12,13 @@ pub(super) const BLOCK: usize = 5;
 
 /// The text of each cell, row by row.
 pub(super) fn cells(board: &Board, symbols: Symbols) -> Vec<Vec<String>> {
-    let cell = |position| symbols.of(board.get(position)).to_string();
-    let row = |row| (0..board.size.width).map(|column| cell((row, column))).collect();
-    (0..board.size.height).map(row).collect()
+    written_cells(line(board, symbols).as_bytes(), board.size.width)
+}
+
+/// Like [`cells`], for any symbols in row order.
+pub(super) fn written_cells(symbols: &[u8], width: usize) -> Vec<Vec<String>> {
+    let row = |row: &[u8]| row.iter().map(|&symbol| char::from(symbol).to_string()).collect();
+    symbols.chunks(width).map(row).collect()
 }
 
 /// All the cells, with no line end.

@@ -37,9 +37,7 @@ pub(super) fn read(text: &str) -> Result<Reading, InputError> {
     if cells.iter().all(|cell| b"01".contains(cell)) && 2 * ones == cells.len() {
         notices.push("the board has no '.', '-' or '_', so its 0s are empty cells".to_owned());
     }
-    let board =
-        Board::from_fn(size, |(row, column)| symbols.colour(cells[row * size.width + column]));
-    Ok(Reading { board, symbols, notices })
+    Ok(Reading { board: Board::of_symbols(size, &cells, symbols), symbols, notices })
 }
 
 /// Reads a board whose first line is `8`, `14x8` or `ROWS COLS`.

@@ -28,17 +28,10 @@ impl Match {
         Ok(Self { case, symbols, repeats: super::repeats(rules), opening, judged: None })
     }
 
-    fn board(&self, written: &[u8]) -> Board {
-        let size = self.case.size;
-        Board::from_fn(size, |(row, column)| {
-            self.symbols.colour(written[row * size.width + column])
-        })
-    }
-
     fn fault(&self, written: &[u8]) -> Option<Fault> {
         let (size, symbols) = (self.case.size, self.symbols);
         let symbol = |(row, column): Position| written[row * size.width + column];
-        let board = self.board(written);
+        let board = Board::of_symbols(size, written, symbols);
         let cells: Vec<Position> =
             size.positions().filter(|&cell| board.get(cell).is_none()).collect();
         let Some(&first) = cells.first() else {
@@ -109,10 +102,8 @@ impl State for Match {
         let case = Table::new("board", draw::cells(&self.case, self.symbols));
         let mut tables = vec![Table { given: given.clone(), ..case }];
         if let Some((symbols, named)) = &self.judged {
-            let row =
-                |row: &[u8]| row.iter().map(|&symbol| char::from(symbol).to_string()).collect();
-            let rows = symbols.chunks(self.case.size.width).map(row).collect();
-            let board = self.board(symbols);
+            let rows = draw::written_cells(symbols, self.case.size.width);
+            let board = Board::of_symbols(self.case.size, symbols, self.symbols);
             let mut offending = broken_cells(&board, self.symbols, self.repeats);
             let changed = changed_givens(&self.case, &board, self.symbols);
             offending.extend(changed.iter().flat_map(|fault| &fault.cells).chain(named));

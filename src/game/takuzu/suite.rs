@@ -56,9 +56,7 @@ pub(super) fn trap(
     let examples = if size == SMALL { &EXAMPLES[..] } else { &[] };
     let Some(turn) = index.checked_sub(examples.len() as u64) else {
         let digits = examples[index as usize];
-        let cell =
-            |(row, column): (usize, usize)| Symbols::Challenge.colour(digits[4 * row + column]);
-        return (Board::from_fn(SMALL, cell), "example");
+        return (Board::of_symbols(SMALL, digits, Symbols::Challenge), "example");
     };
     let round = turn / ROUND.len() as u64;
     match ROUND[(turn % ROUND.len() as u64) as usize] {

@@ -1,7 +1,7 @@
 //! One engine on one map. The referee keeps every start that explains the dialogue so far.
 
 use super::picture;
-use super::tour::{Guess, Move, Tour, leaves_map};
+use super::tour::{Guess, Move, Tour};
 use super::view::{MAX_VIEW_SIDE, View};
 use super::walkthrough::Walkthrough;
 use crate::game::maze::grid::{Direction, FLOOR, Grid};
@@ -74,7 +74,7 @@ impl Exam {
     }
 
     fn lead(&self) -> Guess {
-        *self.tour.lead(&self.guesses).unwrap_or(&self.guesses[0])
+        self.tour.lead(&self.guesses)
     }
 
     /// Keeps the guesses that pass the test, unless none of them does.
@@ -191,7 +191,7 @@ impl Exam {
         self.mark = { lead.walker }.walk(&self.grid, direction);
         for guess in &mut self.guesses {
             guess.has_tried_to_leave |=
-                direction.is_some_and(|way| leaves_map(&self.grid, guess.walker.cell, way));
+                direction.is_some_and(|way| self.grid.beside(guess.walker.cell, way).is_none());
             guess.walker.walk(&self.grid, direction);
         }
         send.extend_from_slice(next.line(self.short_commands).as_bytes());

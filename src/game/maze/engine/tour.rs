@@ -110,8 +110,8 @@ impl Tour {
     }
 
     /// The guess that the moves are chosen for: the first that can win, or else the first.
-    pub(super) fn lead<'a>(&self, guesses: &'a [Guess]) -> Option<&'a Guess> {
-        guesses.iter().find(|guess| self.goals.can_win_from(guess.start)).or(guesses.first())
+    pub(super) fn lead(&self, guesses: &[Guess]) -> Guess {
+        *guesses.iter().find(|guess| self.goals.can_win_from(guess.start)).unwrap_or(&guesses[0])
     }
 
     /// The move that follows `steps` steps, or `None` when there is nothing left to try.
@@ -132,9 +132,7 @@ impl Tour {
     }
 
     fn probe(&mut self, grid: &Grid, Walker { cell, has_treasure }: Walker) -> Option<Move> {
-        let beside = |direction: Direction| {
-            Some(grid.cells[grid.shifted(grid.position(cell), direction.offset())?])
-        };
+        let beside = |direction: Direction| Some(grid.cells[grid.beside(cell, direction)?]);
         let walls = || {
             Direction::ALL
                 .into_iter()
@@ -194,7 +192,7 @@ impl Tour {
         };
         match sign {
             Sign::Go(direction) => Some(direction),
-            Sign::Here => Direction::ALL.into_iter().find(|&way| leaves_map(grid, cell, way)),
+            Sign::Here => Direction::ALL.into_iter().find(|&way| grid.beside(cell, way).is_none()),
             Sign::NoWay => None,
         }
     }
@@ -203,8 +201,4 @@ impl Tour {
         self.idle_steps += 1;
         (self.idle_steps <= IDLE_STEPS).then(|| Direction::North.turned(self.idle_steps / 2))
     }
-}
-
-pub(super) fn leaves_map(grid: &Grid, cell: usize, direction: Direction) -> bool {
-    grid.shifted(grid.position(cell), direction.offset()).is_none()
 }

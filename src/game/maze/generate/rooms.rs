@@ -103,7 +103,7 @@ impl Rooms {
         let doors_of = |room| {
             let cell = self.cell(room);
             Direction::ALL.into_iter().filter_map(move |direction| {
-                let door = self.grid.shifted(self.grid.position(cell), direction.offset())?;
+                let door = self.grid.beside(cell, direction)?;
                 self.grid.is_border(door).then_some((door, cell))
             })
         };

@@ -85,9 +85,8 @@ impl Trap {
         let mut doors = rooms.doors();
         rng.shuffle(&mut doors);
         if let Some(turn) = turn {
-            let (grid, side) = (&rooms.grid, turn.exit_side.offset());
             let is_on_side = |&(door, room): &(usize, usize)| {
-                grid.shifted(grid.position(room), side) == Some(door)
+                rooms.grid.beside(room, turn.exit_side) == Some(door)
             };
             let first = doors.iter().position(is_on_side).unwrap_or(0);
             doors.swap(0, first);

@@ -67,8 +67,7 @@ impl Race {
             if let Status::Moving(way) = rider.status {
                 self.grid.cells[rider.cell] = POST;
                 // The map is closed, so no move leaves it.
-                let target = self.grid.shifted(self.grid.position(rider.cell), way.offset());
-                rider.cell = target.unwrap_or(rider.cell);
+                rider.cell = self.grid.beside(rider.cell, way).unwrap_or(rider.cell);
                 moved.push((seat, rider.cell));
             }
         }

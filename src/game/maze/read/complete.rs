@@ -128,8 +128,7 @@ fn unwinnable(reason: &str) -> String {
 }
 
 fn ray(grid: &Grid, first: usize, direction: Direction) -> impl Iterator<Item = usize> {
-    let next = move |&cell: &usize| grid.shifted(grid.position(cell), direction.offset());
-    std::iter::successors(Some(first), next)
+    std::iter::successors(Some(first), move |&cell| grid.beside(cell, direction))
 }
 
 fn tunnels(grid: &Grid, regions: &Regions) -> Vec<Tunnel> {

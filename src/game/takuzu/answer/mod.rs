@@ -66,8 +66,7 @@ pub(super) fn read(written: &[u8], case: &Board, symbols: Symbols) -> Result<Ans
 
 /// Whether the text is the ASCII grid of these cells, apart from the space around it.
 fn is_grid(text: &str, symbols: &[u8], width: usize) -> bool {
-    let row = |row: &[u8]| row.iter().map(|&symbol| char::from(symbol).to_string()).collect();
-    let grid = draw::grid(&symbols.chunks(width).map(row).collect::<Vec<_>>());
+    let grid = draw::grid(&draw::written_cells(symbols, width));
     text.trim().lines().map(str::trim).eq(grid.lines())
 }
 
