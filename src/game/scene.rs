@@ -35,6 +35,13 @@ pub struct Map {
     pub is_walked_by_game: bool,
 }
 
+impl Map {
+    /// Rows and columns.
+    pub(crate) fn size(&self) -> [usize; 2] {
+        [self.tiles.len(), self.tiles.first().map_or(0, Vec::len)]
+    }
+}
+
 /// What sets one move apart on a replay's timeline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]

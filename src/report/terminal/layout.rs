@@ -17,7 +17,7 @@ pub(super) fn draw(buffer: &mut Buffer, timeline: &Timeline, controls: &mut Cont
     let mut body = buffer.area;
     let (width, height) = (usize::from(body.width), usize::from(body.height));
     // A zoomed board may need every row: 23 of them in the usual window of 24.
-    let rows_of_map = timeline.map.as_ref().map_or(0, |map| map::size(map)[0]);
+    let rows_of_map = timeline.map.as_ref().map_or(0, |map| map.size()[0]);
     let is_tight = controls.zoom == Zoom::Board && rows_of_map + 4 > height && rows_of_map < height;
     let is_roomy = height >= 10 && !is_tight;
     let title = is_roomy.then(|| bars::title(timeline, controls));
@@ -43,7 +43,7 @@ pub(super) fn draw(buffer: &mut Buffer, timeline: &Timeline, controls: &mut Cont
 
 fn draw_panes(buffer: &mut Buffer, body: Rect, timeline: &Timeline, controls: &mut Controls) {
     let text = if let Some(map) = &timeline.map {
-        let [rows, columns] = map::size(map);
+        let [rows, columns] = map.size();
         let [board, text] = match controls.mode {
             // The sizes of the panes must not give the map's size away to a person who is playing.
             Mode::Playing => share(body, [usize::MAX; 2], controls.zoom),

@@ -14,11 +14,6 @@ use crate::transcript::{Timeline, Track, VisibleCells, Walk};
 /// How many of the latest steps are drawn as arrows.
 const RECENT: usize = 12;
 
-/// Rows and columns.
-pub(super) fn size(map: &Map) -> [usize; 2] {
-    [map.tiles.len(), map.tiles.first().map_or(0, Vec::len)]
-}
-
 pub(super) fn render(
     buffer: &mut Buffer,
     area: Rect,
@@ -28,7 +23,7 @@ pub(super) fn render(
 ) {
     let step = controls.step(timeline);
     let is_playing = controls.mode == Mode::Playing;
-    let size @ [rows, columns] = size(map);
+    let size @ [rows, columns] = map.size();
     let walk = &controls.track(timeline).walk;
     let picture = Picture {
         players: players(timeline, step),

@@ -71,12 +71,9 @@ fn browse<R: std::ops::Deref<Target = Timeline>>(
         if key.is_some_and(|key| !controls.press(key, &timeline)) {
             return;
         }
-        let moment = Some((timeline.revision, controls.step(&timeline), controls.is_playing));
-        if key.is_some() || moment != drawn {
-            drawn = moment;
-            screen.invalidate();
-        }
-        screen.draw(|buffer| layout::draw(buffer, &timeline, controls));
+        let moment = (timeline.revision, controls.step(&timeline), controls.is_playing);
+        let is_stale = drawn.replace(moment) != Some(moment) || key.is_some();
+        screen.draw(is_stale, |buffer| layout::draw(buffer, &timeline, controls));
         drop(timeline);
         key = screen.next_key();
     }
@@ -103,10 +100,10 @@ impl PersonScreen {
             let timeline = timeline.lock();
             if timeline.has_ended() {
                 return None;
-            } else if drawn.replace(timeline.revision) != Some(timeline.revision) {
-                self.screen.invalidate();
             }
-            self.screen.draw(|buffer| layout::draw(buffer, &timeline, &mut self.controls));
+            let is_stale = drawn.replace(timeline.revision) != Some(timeline.revision);
+            self.screen
+                .draw(is_stale, |buffer| layout::draw(buffer, &timeline, &mut self.controls));
             drop(timeline);
             match self.screen.next_key() {
                 Some(Key::Leave | Key::Char('q')) => return None,

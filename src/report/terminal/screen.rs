@@ -21,7 +21,6 @@ pub(super) struct Screen {
     has_colour: bool,
     /// The picture that the terminal shows now. This is empty if the picture is not known.
     shown: Buffer,
-    is_stale: bool,
     /// Bytes that wait for [`next_key`](Self::next_key), so that no lock is held while they are sent.
     unsent: Vec<u8>,
 }
@@ -34,24 +33,18 @@ impl Screen {
             keyboard: Keyboard::default(),
             has_colour: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
             shown: Buffer::default(),
-            is_stale: true,
             unsent: Vec::new(),
         })
     }
 
-    pub(super) fn invalidate(&mut self) {
-        self.is_stale = true;
-    }
-
     /// Paints the picture again if it is stale or the window has changed.
-    pub(super) fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) {
+    pub(super) fn draw(&mut self, is_stale: bool, paint: impl FnOnce(&mut Buffer)) {
         let (columns, rows) = self.terminal.size();
         let area = Rect::new(0, 0, columns.min(1000), rows.min(1000));
         if self.shown.area != area {
             self.unsent.extend(CLEAR);
-            (self.shown, self.is_stale) = (Buffer::empty(area), true);
-        }
-        if !self.is_stale {
+            self.shown = Buffer::empty(area);
+        } else if !is_stale {
             return;
         }
         let mut picture = Buffer::empty(area);
@@ -61,7 +54,7 @@ impl Screen {
         }
         // Writing to memory cannot fail.
         let _ = CrosstermBackend::new(&mut self.unsent).draw(self.shown.diff(&picture).into_iter());
-        (self.shown, self.is_stale) = (picture, false);
+        self.shown = picture;
     }
 
     /// Shows the picture, and waits a moment for a key.

@@ -46,10 +46,11 @@ pub(super) struct PackedWalk {
 
 impl PackedMap {
     pub(super) fn new(map: &Map) -> Self {
+        let [height, width] = map.size();
         Self {
-            width: width(map),
-            height: map.tiles.len(),
-            tiles: BASE64_STANDARD.encode(pack(&map.tiles, width(map))),
+            width,
+            height,
+            tiles: BASE64_STANDARD.encode(pack(&map.tiles, width)),
             route: differences(map.route.iter().map(|&position| cell(map, position))),
             has_trails: map.has_trails,
             is_walked_by_game: map.is_walked_by_game,
@@ -80,12 +81,8 @@ impl PackedWalk {
     }
 }
 
-fn width(map: &Map) -> usize {
-    map.tiles.first().map_or(0, Vec::len)
-}
-
 fn cell(map: &Map, (row, column): Position) -> isize {
-    (row * width(map) + column) as isize
+    (row * map.size()[1] + column) as isize
 }
 
 fn pack(tiles: &[Vec<Tile>], width: usize) -> Vec<u8> {
