@@ -7,6 +7,7 @@ use clap::{Args, Command};
 use super::flags::{self, Given, SeedFlag};
 use super::output::{notice, write_raw};
 use super::{CommandResult, Context, Status, Verb};
+use crate::Error;
 use crate::game::{Arbiter, Game, InputError, Scope, Seed, Style, Verdict};
 use crate::judge::LoadedCase;
 use crate::process::Limits;
@@ -48,28 +49,17 @@ impl Verb for Engine {
         let rules = self.given.rules(&**game)?;
         // As an entry of a match, it takes its randomness from the referee like any other.
         let given = self.seed.given().or_else(|| std::env::var(SEED_VARIABLE).ok().map(Seed::new));
-        let seed = given.clone().unwrap_or_else(Seed::draw);
         let is_person = io::stdin().is_terminal();
         let mut stdin = io::stdin().lock();
-        let case = match self.case.as_deref().filter(|path| *path != Path::new("-")) {
-            Some(file) => LoadedCase::read(&**game, &rules, &seed, file)?,
-            None => {
-                if is_person {
-                    notice("type or paste the case, then a line holding only \".\"");
-                }
-                LoadedCase::parse(
-                    &**game,
-                    &rules,
-                    &seed,
-                    "stdin".to_owned(),
-                    up_to_dot(&mut stdin)?,
-                )?
+        let case = LoadedCase::announced(given, &notice, |seed| -> Result<_, Error> {
+            if let Some(file) = self.case.as_deref().filter(|path| *path != Path::new("-")) {
+                return Ok(LoadedCase::read(&**game, &rules, seed, file)?);
+            } else if is_person {
+                notice("type or paste the case, then a line holding only \".\"");
             }
-        };
-        case.notices.iter().for_each(|text| notice(format!("{}: {text}", case.name)));
-        if given.is_none() && case.is_seeded {
-            notice(format!("drew --seed {seed}"));
-        }
+            let text = up_to_dot(&mut stdin)?;
+            Ok(LoadedCase::parse(&**game, &rules, seed, "stdin".to_owned(), text)?)
+        })?;
         let mut arbiter = Arbiter::start(&**game, &case.as_text(), &rules, 1)
             .map_err(|error| error.in_file(&case.name))?;
         if let Some(keys) = game.arrow_keys().filter(|_| is_person) {

@@ -4,7 +4,7 @@ use serde_json::json;
 use super::flags::{Given, SeedFlag};
 use super::output::{self, notice};
 use super::{CommandResult, Context, Status, Verb};
-use crate::game::Scope;
+use crate::game::{Scope, Seed};
 use crate::judge::LoadedCase;
 
 #[derive(Args)]
@@ -32,13 +32,9 @@ impl Verb for Generate {
 
     fn run(self, context: &Context) -> CommandResult {
         let game = context.games.get(&self.game)?;
-        let case = LoadedCase::announced(
-            &*game,
-            &self.given.rules(&*game)?,
-            self.seed.given(),
-            None,
-            &notice,
-        )?;
+        let rules = self.given.rules(&*game)?;
+        let generate = |seed: &Seed| LoadedCase::generate(&*game, &rules, seed);
+        let case = LoadedCase::announced(self.seed.given(), &notice, generate)?;
         match self.json {
             true => output::say_json(
                 &json!({ "case": case.text, "seed": case.seed, "properties": case.properties }),

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::flags::{Given, SeedFlag};
 use super::output::{self, notice};
 use super::{CommandResult, Context, Status, Verb};
-use crate::game::{InputError, Scope, Solution};
+use crate::game::{InputError, Scope, Seed, Solution};
 use crate::judge::LoadedCase;
 use crate::transcript::Bytes;
 
@@ -40,8 +40,8 @@ impl Verb for Solve {
     fn run(self, context: &Context) -> CommandResult {
         let game = context.games.get(&self.game)?;
         let rules = self.given.rules(&*game)?;
-        let case =
-            LoadedCase::announced(&*game, &rules, self.seed.given(), Some(&self.file), &notice)?;
+        let read = |seed: &Seed| LoadedCase::read(&*game, &rules, seed, &self.file);
+        let case = LoadedCase::announced(self.seed.given(), &notice, read)?;
         let solution =
             game.solve(&case.as_text(), &rules).map_err(|error| error.in_file(&case.name))?;
         let is_solved = !matches!(solution, Solution::Impossible(_) | Solution::Count(0));

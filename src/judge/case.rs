@@ -41,20 +41,15 @@ impl LoadedCase {
         Ok(Self::new(format!("seed {seed}"), game.generate(rules, &mut seed.rng())?, seed))
     }
 
-    /// Reads a case's file, or without one makes a case. `notify` gets what reading it has to say, and
-    /// the seed if one had to be drawn.
-    pub(crate) fn announced(
-        game: &dyn Game,
-        rules: &Rules,
+    /// Calls `load` with the seed, or with one that is drawn. `notify` gets what loading has to say, and
+    /// a drawn seed that the case depends on.
+    pub(crate) fn announced<E>(
         seed: Option<Seed>,
-        file: Option<&Path>,
         notify: &dyn Fn(String),
-    ) -> Result<Self, InputError> {
+        load: impl FnOnce(&Seed) -> Result<Self, E>,
+    ) -> Result<Self, E> {
         let (is_drawn, seed) = (seed.is_none(), seed.unwrap_or_else(Seed::draw));
-        let case = match file {
-            Some(file) => Self::read(game, rules, &seed, file)?,
-            None => Self::generate(game, rules, &seed)?,
-        };
+        let case = load(&seed)?;
         case.notices.iter().for_each(|text| notify(format!("{}: {text}", case.name)));
         if is_drawn && case.is_seeded {
             notify(format!("drew --seed {seed}"));

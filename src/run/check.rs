@@ -49,8 +49,8 @@ impl Check {
         } else if self.expected.is_some() {
             return Err(no_expected_answer(game.name()).into());
         }
-        let case =
-            LoadedCase::announced(&*game, &rules, self.seed.clone(), Some(&self.case), notify)?;
+        let read = |seed: &Seed| LoadedCase::read(&*game, &rules, seed, &self.case);
+        let case = LoadedCase::announced(self.seed.clone(), notify, read)?;
         ask_rules(&*game, &rules, &case, &self.answer)
     }
 
