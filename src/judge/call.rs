@@ -8,7 +8,7 @@ use super::ruling::{ANSWER, INPUT, OUTPUT};
 use super::{LoadedCase, TaskJudge, icpc};
 use crate::game::Rules;
 use crate::game::external::judge_arguments;
-use crate::process::{Breach, Launch, Launcher, LimitNames};
+use crate::process::{Breach, Launch, Launcher};
 use crate::program::{Entry, Program, fill_command};
 
 /// The files that a judge's command can ask for by a placeholder.
@@ -123,6 +123,6 @@ impl Call<'_> {
 
     /// What the judge did to break a limit, to follow the words "the judge".
     pub(crate) fn describe(&self, breach: &Breach) -> String {
-        breach.describe_with(&self.judge.limits, LimitNames::JUDGE)
+        breach.describe_for_judge(&self.judge.limits)
     }
 }

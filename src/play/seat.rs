@@ -285,7 +285,7 @@ impl<'a> Seat<'a> {
     pub(super) fn stop(&mut self, writer: &mut Writer<'_>) -> io::Result<()> {
         let Some(mut process) = self.process.take() else { return Ok(()) };
         self.finish.ending = Some(process.finish()?);
-        self.finish.own_time = process.own_time();
+        self.finish.own_time = process.watch().own_time();
         writer.stderr(self.number, process.stderr.take_all())?;
         let unread = process.stdout.take_all();
         let unread = &unread[..unread.len().min(UNREAD_KEPT)];
@@ -302,7 +302,7 @@ impl<'a> Seat<'a> {
         self.finish.failed_move_time = self
             .process
             .as_mut()
-            .map(|process| process.time_of_move().unwrap_or(process.time_so_far()));
+            .map(|process| process.time_of_move().unwrap_or(process.watch().move_time()));
         self.stop(writer)?;
         Ok(self.finish.note_failure(
             failure,

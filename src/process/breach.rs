@@ -81,30 +81,6 @@ impl TimeLimit {
     }
 }
 
-/// What a message calls each limit. A judge's and a build's have other flags, or none.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct LimitNames {
-    time: &'static str,
-    memory: &'static str,
-    output: &'static str,
-    processes: &'static str,
-}
-
-impl LimitNames {
-    const PLAYER: Self = Self {
-        time: "--time",
-        memory: "--memory",
-        output: "--output-limit",
-        processes: "--processes",
-    };
-    pub(crate) const JUDGE: Self = Self {
-        time: "--judge-time",
-        memory: "its limit of",
-        output: "its limit of",
-        processes: "its limit of",
-    };
-}
-
 impl Breach {
     pub(crate) fn verdict(&self) -> Verdict {
         match self {
@@ -138,11 +114,20 @@ impl Breach {
 
     /// What the program did, worded to follow "the program" in a message.
     pub(crate) fn describe(&self, limits: &Limits) -> String {
-        self.describe_with(limits, LimitNames::PLAYER)
+        self.describe_for(limits, false)
     }
 
-    pub(crate) fn describe_with(&self, limits: &Limits, names: LimitNames) -> String {
-        let output = format!("{} {}", names.output, show_bytes(limits.output));
+    /// Like [`describe`](Self::describe), for a judge. Only its limit on time has a flag.
+    pub(crate) fn describe_for_judge(&self, limits: &Limits) -> String {
+        self.describe_for(limits, true)
+    }
+
+    fn describe_for(&self, limits: &Limits, is_judge: bool) -> String {
+        let [output, memory, processes] = match is_judge {
+            true => ["its limit of"; 3],
+            false => ["--output-limit", "--memory", "--processes"],
+        };
+        let output = format!("{output} {}", show_bytes(limits.output));
         match *self {
             Self::Flood { waited } => format!(
                 "flooded the judge: it wrote without waiting for replies, and was held back for {}",
@@ -153,7 +138,11 @@ impl Breach {
                 // from its record.
                 let [allowed, used, cpu, wall] = [limit.of(limits), used, cpu, wall]
                     .map(|time| time - Duration::from_nanos((time.subsec_nanos() % 1000).into()));
-                let name = if limit == TimeLimit::Time { names.time } else { limit.flag() };
+                let name = if is_judge && limit == TimeLimit::Time {
+                    "--judge-time"
+                } else {
+                    limit.flag()
+                };
                 let mut limit = format!("{name} {}", show_duration(allowed));
                 if !earned.is_zero() {
                     limit += &format!(" and {} of --increment", show_duration(earned));
@@ -185,19 +174,14 @@ impl Breach {
             }
             Self::Stalled => "waits for input, though it has read all that it was sent".to_owned(),
             Self::Memory { bytes } => {
-                format!(
-                    "held {}, over {} {}",
-                    show_bytes(bytes),
-                    names.memory,
-                    show_bytes(limits.memory)
-                )
+                format!("held {}, over {memory} {}", show_bytes(bytes), show_bytes(limits.memory))
             }
             Self::Heap => {
                 format!("ran out of the heap that --memory {} allows", show_bytes(limits.memory))
             }
             Self::Processes { count } => format!(
-                "had at least {count} processes and threads, over {} {}",
-                names.processes, limits.processes
+                "had at least {count} processes and threads, over {processes} {}",
+                limits.processes
             ),
             Self::Line { .. } => {
                 format!("wrote a line longer than --line-limit {}", show_bytes(limits.line))

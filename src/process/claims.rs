@@ -8,6 +8,8 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::path::Path;
 
+use super::checked;
+
 pub(crate) struct Claims(File);
 
 impl Claims {
@@ -53,9 +55,7 @@ impl Claims {
         let mut lock: libc::flock = unsafe { std::mem::zeroed() };
         (lock.l_type, lock.l_start, lock.l_len) = (kind as _, number.into(), 1);
         // SAFETY: the file is open, and `lock` is a local variable of the type that the command takes.
-        match unsafe { libc::fcntl(self.0.as_raw_fd(), command, &raw mut lock) } {
-            ..0 => Err(io::Error::last_os_error()),
-            _ => Ok(lock.l_type.into()),
-        }
+        checked(unsafe { libc::fcntl(self.0.as_raw_fd(), command, &raw mut lock) })?;
+        Ok(lock.l_type.into())
     }
 }

@@ -30,12 +30,13 @@ mod watch;
 mod workdir;
 
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::core::{Core, Roaming, has_room, map_on_all_cores, usable_cores};
-pub(crate) use breach::{Breach, LimitNames, TimeLimit};
+pub(crate) use breach::{Breach, TimeLimit};
 pub(crate) use capture::{Excerpt, capture, capture_into};
 pub(crate) use claims::Claims;
 pub(crate) use exit::Exit;
@@ -62,6 +63,12 @@ pub(crate) fn enter_helper_role() {
         launcher::main();
     }
     Helper::register_this_binary();
+}
+
+/// What a call of the C library has returned, or its `errno` if that is negative. This allocates
+/// nothing, so a child can call it between `vfork` and `exec`.
+fn checked<T: Default + PartialOrd>(returned: T) -> io::Result<T> {
+    if returned < T::default() { Err(io::Error::last_os_error()) } else { Ok(returned) }
 }
 
 /// What to run.

@@ -12,7 +12,7 @@ use crate::contest::groups::{AskGrader, CaseResult, Graded, Points, VERDICT_CODE
 use crate::game::Verdict;
 use crate::judge::SCORE_FILES_DETAIL;
 use crate::play::Worker;
-use crate::process::{Exit, Interrupt, LimitNames, Limits, capture};
+use crate::process::{Exit, Interrupt, Limits, capture};
 use crate::program::{LazyProgram, Settings};
 use crate::text::{last_words, quote};
 
@@ -125,7 +125,7 @@ fn ask(
     let run = run().map_err(|error| format!("the grader cannot be run: {error}"))?;
     let said = run.stdout.text();
     let how = match (run.breach, read_answer(&said)) {
-        (Some(breach), _) => breach.describe_with(&limits, LimitNames::JUDGE),
+        (Some(breach), _) => breach.describe_for_judge(&limits),
         _ if run.exit != Exit::SUCCESS => run.exit.to_string(),
         (None, Some(points)) => return Ok(points),
         (None, None) => format!("wrote {}, not AC, WA, TLE or RTE and a score", quote(said.trim())),

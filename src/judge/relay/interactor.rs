@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use super::backlog::{Backlog, Pressure};
-use super::idle::{JudgeIdle, Look};
+use super::idle::JudgeIdle;
 use super::{Action, JudgeLook, Relay};
 
 /// Just after a move neither side can be stuck, and there is next to no sleep to excuse.
@@ -66,15 +66,9 @@ impl Relay {
         let (account, interactor) = (&mut self.seats[0], &mut self.interactor);
         account.is_awaited = judge.is_stuck;
         if !account.is_running() && !interactor.saw_end {
-            let look = Look {
-                elapsed: judge.at.saturating_sub(before.at),
-                cpu: judge.cpu,
-                is_runnable: judge.is_runnable,
-                is_reading: judge.is_reading == Some(true),
-                has_read_all: judge.has_read_all,
-            };
+            let elapsed = judge.at.saturating_sub(before.at);
             interactor.saw_end =
-                judge.is_stuck || interactor.idle.is_waiting(look, account.has_failed());
+                judge.is_stuck || interactor.idle.is_waiting(judge, elapsed, account.has_failed());
             self.actions.extend(interactor.saw_end.then_some(Action::CloseOutput(0)));
         }
         let is_stopped = account.overrun.is_some();

@@ -49,11 +49,10 @@ impl<'a> Link<'a> {
     }
 
     pub(super) fn used(&self) -> Used {
-        let Some(process) = &self.seat.process else { return Used::default() };
-        Used {
-            own: self.seat.finish.moves.total() + process.time_so_far(),
-            waited: process.waited(),
-        }
+        let Some(watch) = self.seat.process.as_ref().map(Process::watch) else {
+            return Used::default();
+        };
+        Used { own: self.seat.finish.moves.total() + watch.move_time(), waited: watch.waited() }
     }
 
     /// Records the judge's words and hands them to the program, and says whether there were any.

@@ -301,7 +301,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
     pub(super) fn stop(&mut self, seat: usize) -> io::Result<()> {
         let Some(process) = &mut self.links[seat].seat.process else { return Ok(()) };
         let began = Instant::now();
-        let (time, exit) = (process.time_so_far(), process.finish()?.exit);
+        let (time, exit) = (process.watch().move_time(), process.finish()?.exit);
         self.pass_to_judge(seat)?;
         let link = &mut self.links[seat];
         link.seat.stop(self.writer)?;

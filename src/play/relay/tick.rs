@@ -27,9 +27,9 @@ impl Wiring<'_, '_, '_> {
         let judge = &mut self.judge;
         let common = JudgeLook {
             at: self.last_wake - self.began,
-            own: judge.own_time(),
-            cpu: judge.cpu(),
-            is_runnable: judge.is_runnable(),
+            own: judge.watch().own_time(),
+            cpu: judge.watch().cpu(),
+            is_runnable: judge.watch().is_runnable(),
             is_late: matches!(self.breach, Some(Breach::Time { .. })),
             ..JudgeLook::default()
         };
@@ -70,7 +70,7 @@ impl Wiring<'_, '_, '_> {
         let Some(player) = &mut self.links[seat].seat.process else { return Ok(()) };
         let breach = if is_awaited { player.check_move()? } else { player.check()? };
         player.keep_paused();
-        let is_runnable = player.is_runnable();
+        let is_runnable = player.watch().is_runnable();
         let may_press = judge.has_unread_input && !is_runnable;
         let (is_blocked, is_deaf) =
             (may_press && player.stdout.is_nearly_full(), may_press && !player.has_read_all());

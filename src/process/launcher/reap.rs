@@ -13,6 +13,7 @@ use crate::process::Exit;
 use crate::process::sandbox::signals::send;
 use crate::process::watch::procfs;
 
+#[derive(Default)]
 pub(super) struct Reaper {
     first: Option<Pid>,
     owns_pid_namespace: bool,
@@ -31,14 +32,7 @@ enum Wait {
 
 impl Reaper {
     pub(super) fn new(first: Option<Pid>, owns_pid_namespace: bool) -> Self {
-        Self {
-            first,
-            owns_pid_namespace,
-            exit: None,
-            cpu: Duration::ZERO,
-            peak_memory: 0,
-            ended: 0,
-        }
+        Self { first, owns_pid_namespace, ..Self::default() }
     }
 
     /// Collects the processes that have ended, and says whether any is left.

@@ -15,6 +15,7 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 use super::protocol::{self, Ready, Request, Setup, Spawn, Status};
 use super::reap::{Reaper, shrink_own_peak};
 use super::{signals, spawn, tracer};
+use crate::process::checked;
 use crate::process::sandbox::namespaces::{self, MATCH_MOUNT, PrivateProc};
 use crate::process::sandbox::syscalls;
 use crate::process::workdir::{open_folder, remove_tree};
@@ -37,13 +38,10 @@ fn keep() -> io::Result<()> {
     process::set_child_subreaper(Some(process::getpid()))?;
     let (to_server, to_keeper) = UnixStream::pair()?;
     // SAFETY: this process has a single thread, so the child inherits no lock that is held.
-    let server = match unsafe { libc::fork() } {
-        ..0 => return Err(io::Error::last_os_error()),
-        0 => {
-            drop(to_server);
-            return serve(&socket, &setup, to_keeper);
-        }
-        server => Pid::from_raw(server).ok_or(io::ErrorKind::InvalidData)?,
+    let Some(server) = Pid::from_raw(checked(unsafe { libc::fork() })?) else {
+        // This is the child.
+        drop(to_server);
+        return serve(&socket, &setup, to_keeper);
     };
     drop(to_keeper);
     if trace_if_asked(to_server, server) {

@@ -5,6 +5,8 @@ use std::mem::MaybeUninit;
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::ptr::null_mut;
 
+use crate::process::checked;
+
 fn set_of(signals: impl IntoIterator<Item = libc::c_int>) -> libc::sigset_t {
     let mut set = MaybeUninit::uninit();
     // SAFETY: `sigemptyset` initialises the set before anything reads it.
@@ -40,9 +42,7 @@ pub(super) fn unblock_all() {
 pub(super) fn child_ended() -> io::Result<OwnedFd> {
     let flags = libc::SFD_CLOEXEC | libc::SFD_NONBLOCK;
     // SAFETY: the set is initialised and outlives the call.
-    match unsafe { libc::signalfd(-1, &set_of([libc::SIGCHLD]), flags) } {
-        ..0 => Err(io::Error::last_os_error()),
-        // SAFETY: the file is new, so nothing else owns it.
-        file => Ok(unsafe { OwnedFd::from_raw_fd(file) }),
-    }
+    let file = checked(unsafe { libc::signalfd(-1, &set_of([libc::SIGCHLD]), flags) })?;
+    // SAFETY: the file is new, so nothing else owns it.
+    Ok(unsafe { OwnedFd::from_raw_fd(file) })
 }

@@ -10,6 +10,7 @@ use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::protocol::{Setup, Spawn};
 use super::signals;
+use crate::process::checked;
 use crate::process::sandbox::syscalls;
 
 /// This limit also bounds the memory that a process can park in pipes, which no limit counts.
@@ -108,12 +109,9 @@ impl Child<'_> {
         }
         if let [ruleset] = ruleset {
             self.request.grants.iter().try_for_each(|grant| grant.add_to(ruleset.as_fd()))?;
+            let call = libc::SYS_landlock_restrict_self;
             // SAFETY: the call takes an open file and no pointer.
-            if unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) }
-                < 0
-            {
-                return Err(io::Error::last_os_error());
-            }
+            checked(unsafe { libc::syscall(call, ruleset.as_raw_fd(), 0) })?;
         }
         process::set_parent_process_death_signal(Some(Signal::KILL))?;
         signals::unblock_all();

@@ -9,6 +9,7 @@ use libc::*;
 use rustix::io::Errno;
 use rustix::process::Pid;
 
+use crate::process::checked;
 use crate::process::sandbox::signals::Call;
 
 /// Starts to trace the server, and so all that the server will start.
@@ -26,10 +27,8 @@ pub(super) fn follow(server: Pid) -> io::Result<()> {
     loop {
         let mut status = 0;
         // SAFETY: the pointer is to a local variable of the right type.
-        let thread = unsafe { waitpid(-1, &mut status, __WALL) };
-        if thread < 0 {
-            return Err(io::Error::last_os_error());
-        } else if WIFSTOPPED(status) {
+        let thread = checked(unsafe { waitpid(-1, &mut status, __WALL) })?;
+        if WIFSTOPPED(status) {
             // This fails only if the thread has been killed meanwhile.
             let _ = resume(thread, status, server.as_raw_pid() as u32);
         } else if thread == server.as_raw_pid() {
@@ -105,16 +104,11 @@ fn transfer<T: Copy>(
     let mut room =
         iovec { iov_base: registers.as_mut_ptr().cast(), iov_len: size_of_val(registers) };
     // SAFETY: the kernel keeps within the length, and both callers' registers are plain integers.
-    match unsafe { syscall(SYS_ptrace, direction, thread, c_long::from(set), &raw mut room) } {
-        ..0 => Err(io::Error::last_os_error()),
-        _ => Ok(room.iov_len / size_of::<T>()),
-    }
+    checked(unsafe { syscall(SYS_ptrace, direction, thread, c_long::from(set), &raw mut room) })?;
+    Ok(room.iov_len / size_of::<T>())
 }
 
 fn request(request: c_long, thread: pid_t, data: c_long) -> io::Result<()> {
     // SAFETY: no request that this function is called with takes a pointer.
-    match unsafe { syscall(SYS_ptrace, request, thread, 0_usize, data) } {
-        ..0 => Err(io::Error::last_os_error()),
-        _ => Ok(()),
-    }
+    checked(unsafe { syscall(SYS_ptrace, request, thread, 0_usize, data) }).map(drop)
 }

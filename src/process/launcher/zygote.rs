@@ -15,7 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 
 use super::protocol::{self, Request};
-use super::{Launcher, c_string, environment};
+use super::{Launcher, c_string};
 use crate::process::sandbox::files::{self, Grant};
 use crate::process::{Launch, Limits};
 
@@ -106,7 +106,7 @@ impl Launcher {
         let writable = self.writable_folders(self.isolation_under(limits).shared_tmp);
         let fork = Fork {
             arguments: request.arguments[warm.script..].to_vec(),
-            environment: environment(launch, &self.inner_path(), self.isolation.namespaces)?,
+            environment: request.environment,
             workdir: request.workdir,
             writable: writable.map(|path| c_string(path.as_os_str())).collect::<Result<_, _>>()?,
             landlock_abi: self.isolation.landlock_abi,

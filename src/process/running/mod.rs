@@ -119,7 +119,8 @@ impl<'a> Process<'a> {
         &self.poller
     }
 
-    pub(super) fn watch(&self) -> &Watch {
+    /// The program's measurements as of the last check.
+    pub(crate) fn watch(&self) -> &Watch {
         &self.watch
     }
 
@@ -229,26 +230,6 @@ impl<'a> Process<'a> {
         self.stdin.is_open_and_empty() && self.watch.is_reading()
     }
 
-    /// Whether, as of the last check, a thread was on a core or waiting for one.
-    pub(crate) fn is_runnable(&self) -> bool {
-        self.watch.is_runnable()
-    }
-
-    /// The program's CPU time as of the last check.
-    pub(crate) fn cpu(&self) -> Duration {
-        self.watch.cpu()
-    }
-
-    /// The waits of all the program's threads for a core, as of the last check.
-    pub(crate) fn waited(&self) -> Duration {
-        self.watch.waited()
-    }
-
-    /// The program's time on the fair clock as of the last check.
-    pub(crate) fn own_time(&self) -> Duration {
-        self.watch.own_time()
-    }
-
     /// Whether the program's stdin is full, and more input waits to be written.
     pub(crate) fn is_backed_up(&self) -> bool {
         self.stdin.is_backed_up()
@@ -311,10 +292,5 @@ impl<'a> Process<'a> {
         self.traffic.has_talked = true;
         self.look(true);
         self.watch.time_breach(false).map_or(Ok(self.watch.move_time()), Err)
-    }
-
-    /// The time of the current move as of the last check, even if it is over a limit.
-    pub(crate) fn time_so_far(&self) -> Duration {
-        self.watch.move_time()
     }
 }

@@ -16,6 +16,8 @@ use landlock::{
 use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 
+use crate::process::checked;
+
 /// The newest interface whose rights are used. Later ones add only what seccomp refuses already.
 const NEWEST_ABI: ABI = ABI::V9;
 /// From this version on, Landlock keeps a program from signalling outside processes.
@@ -175,8 +177,7 @@ impl Grant {
         let rule = Rule { rights: self.rights, folder: folder.as_raw_fd() };
         let (call, ruleset) = (libc::SYS_landlock_add_rule, ruleset.as_raw_fd());
         // SAFETY: the rule has the kernel's layout and outlives the call, as do both files.
-        let added = unsafe { libc::syscall(call, ruleset, PATH_BENEATH, &raw const rule, 0) };
-        if added < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+        checked(unsafe { libc::syscall(call, ruleset, PATH_BENEATH, &raw const rule, 0) }).map(drop)
     }
 }
 

@@ -13,6 +13,7 @@ use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 use rustix::process::{getegid, geteuid};
 
 use super::files::DEVICES;
+use crate::process::checked;
 use crate::process::limits::most_files;
 use crate::process::workdir::{PRIVATE_FOLDERS, WORK};
 
@@ -34,7 +35,7 @@ pub(in crate::process) fn enter() -> io::Result<()> {
 
 fn unshare(namespaces: libc::c_int) -> io::Result<()> {
     // SAFETY: the call takes no pointer, and a namespace's flag leaves open files as they are.
-    if unsafe { libc::unshare(namespaces) } < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    checked(unsafe { libc::unshare(namespaces) }).map(drop)
 }
 
 /// A pid namespace's own `/proc`.
@@ -141,7 +142,7 @@ fn make_read_only() -> io::Result<()> {
             size_of_val(&attributes),
         )
     };
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    checked(result).map(drop)
 }
 
 /// Mounts an empty working folder, `/tmp` and `/dev/shm` in memory, in place of the last ones.

@@ -9,13 +9,14 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
 use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule,
-    sock_filter,
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter,
+    SeccompRule, sock_filter,
 };
 
 use super::files::GUARDS_SOCKETS;
 use super::signals::LAUNCHER_PASS;
 use super::{Isolation, metadata};
+use crate::process::checked;
 
 /// `setxattrat`, the first of the calls that this filter does not know and so refuses.
 const FIRST_UNKNOWN: u32 = 463;
@@ -133,7 +134,7 @@ pub(in crate::process) fn ignore_metadata_changes() -> io::Result<BpfProgram> {
 }
 
 /// The calls that name the target of a signal by a number, which `signals` then checks.
-fn aiming_signals() -> Result<Rules, seccompiler::BackendError> {
+fn aiming_signals() -> Result<Rules, BackendError> {
     let mut rules = always(&[
         SYS_tkill,
         SYS_tgkill,
@@ -149,7 +150,7 @@ fn aiming_signals() -> Result<Rules, seccompiler::BackendError> {
 }
 
 /// The calls that a tracer has to see.
-fn traced() -> Result<Rules, seccompiler::BackendError> {
+fn traced() -> Result<Rules, BackendError> {
     let mut rules = aiming_signals()?;
     rules.insert(SYS_prctl as _, vec![when(0, Eq, PR_SET_PTRACER as _)?]);
     Ok(rules)
@@ -167,14 +168,12 @@ fn report(calls: Rules, flags: c_ulong) -> io::Result<OwnedFd> {
     let program = sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
     let flags = flags | SECCOMP_FILTER_FLAG_NEW_LISTENER;
     // SAFETY: the instructions have the kernel's layout and outlive the call.
-    match unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program) } {
-        ..0 => Err(io::Error::last_os_error()),
-        // SAFETY: the file is new, so nothing else owns it.
-        file => Ok(unsafe { OwnedFd::from_raw_fd(file as _) }),
-    }
+    let file = unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program) };
+    // SAFETY: the file is new, so nothing else owns it.
+    checked(file).map(|file| unsafe { OwnedFd::from_raw_fd(file as _) })
 }
 
-fn refused(isolation: Isolation) -> Result<Rules, seccompiler::BackendError> {
+fn refused(isolation: Isolation) -> Result<Rules, BackendError> {
     const SET_FILE_ATTRIBUTES: u64 = 0x401c_5820;
     const SOCKET_TYPE: u64 = 0xf;
     const F_SETOWN_EX: u64 = 15;
@@ -192,7 +191,7 @@ fn refused(isolation: Isolation) -> Result<Rules, seccompiler::BackendError> {
     rules.insert(SYS_ptrace as _, unless_first_argument_is(tracing)?);
     let mut refuse_if = |call: c_long, argument: u8, test: SeccompCmpOp, value: u64| {
         rules.entry(call as _).or_default().push(when(argument, test, value)?);
-        Ok::<(), seccompiler::BackendError>(())
+        Ok::<(), BackendError>(())
     };
     for &call in ONLY_ON_ITSELF {
         refuse_if(call, 0, Ne, 0)?;
@@ -228,11 +227,7 @@ fn refused(isolation: Isolation) -> Result<Rules, seccompiler::BackendError> {
     Ok(rules)
 }
 
-fn when(
-    argument: u8,
-    test: SeccompCmpOp,
-    value: u64,
-) -> Result<SeccompRule, seccompiler::BackendError> {
+fn when(argument: u8, test: SeccompCmpOp, value: u64) -> Result<SeccompRule, BackendError> {
     SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?])
 }
 
@@ -242,7 +237,7 @@ fn always(calls: &[c_long]) -> Rules {
 
 /// Rules that match unless the first argument is one of `values`. An empty list of rules matches
 /// every call.
-fn unless_first_argument_is(values: &[u64]) -> Result<Vec<SeccompRule>, seccompiler::BackendError> {
+fn unless_first_argument_is(values: &[u64]) -> Result<Vec<SeccompRule>, BackendError> {
     if values.is_empty() {
         return Ok(Vec::new());
     }

@@ -44,6 +44,7 @@ pub(super) struct Reading {
     pub excused: Duration,
 }
 
+#[derive(Default)]
 pub(super) struct Clock {
     period: Duration,
     last: Reading,
@@ -64,17 +65,7 @@ impl Clock {
     /// A clock that is read at least once a `period`.
     pub(super) fn new(period: Duration) -> Self {
         let last = Reading { is_runnable: true, ..Reading::default() };
-        let none = Duration::ZERO;
-        Self {
-            period,
-            last,
-            was_out_of_turn: false,
-            sleep: none,
-            unexplained: 0,
-            kept_waiting: 0,
-            wall: none,
-            unmeasured: none,
-        }
+        Self { period, last, ..Self::default() }
     }
 
     pub(super) fn advance(&mut self, now: Reading, has_moved: bool) {

@@ -58,7 +58,7 @@ struct Move {
     out_of_turn: Duration,
 }
 
-pub(super) struct Watch {
+pub(crate) struct Watch {
     pub limits: Limits,
     root: u32,
     /// The program has one core, which the referee takes from it at each tick.
@@ -220,7 +220,8 @@ impl Watch {
         ended.map_or_else(|| self.clock.spent(), |lingering| lingering.spent)
     }
 
-    pub(super) fn own_time(&self) -> Duration {
+    /// The program's time on the fair clock.
+    pub(crate) fn own_time(&self) -> Duration {
         self.spent().own
     }
 
@@ -281,7 +282,7 @@ impl Watch {
     }
 
     /// The program's own time in the current move, or in the whole match if that has no moves.
-    pub(super) fn move_time(&self) -> Duration {
+    pub(crate) fn move_time(&self) -> Duration {
         self.charged(self.spent().since(self.before_move))
     }
 
@@ -346,7 +347,7 @@ impl Watch {
         Waits::of(&self.tree.members, self.stdin, self.always_catches_alarm)
     }
 
-    pub(super) fn is_runnable(&self) -> bool {
+    pub(crate) fn is_runnable(&self) -> bool {
         self.tree.runnable > 0
     }
 
@@ -355,7 +356,8 @@ impl Watch {
         self.tree.runnable
     }
 
-    pub(super) fn waited(&self) -> Duration {
+    /// The waits of all the program's threads for a core.
+    pub(crate) fn waited(&self) -> Duration {
         self.tree.waited
     }
 
@@ -366,7 +368,7 @@ impl Watch {
         self.tree.waited.min(spent.wall.saturating_sub(spent.own))
     }
 
-    pub(super) fn cpu(&self) -> Duration {
+    pub(crate) fn cpu(&self) -> Duration {
         self.tree.cpu
     }
 }
