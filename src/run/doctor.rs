@@ -26,6 +26,11 @@ impl Finding {
         let (Ok(detail) | Err(detail)) = tried;
         Self { name: name.to_owned(), works, detail, advice: (!works).then(|| advice.to_owned()) }
     }
+
+    /// The detail is `yes` if the check holds, and else `no`.
+    fn of_check(name: &str, holds: bool, yes: &str, no: &str, advice: &str) -> Self {
+        Self::new(name, if holds { Ok(yes.to_owned()) } else { Err(no.to_owned()) }, advice)
+    }
 }
 
 pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Vec<Finding>> {
@@ -51,9 +56,6 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
             capture(&mut launcher, &launch, &Limits::default(), b"")?.exit == Exit::SUCCESS,
         )
     };
-    let verdict = |holds: bool, yes: &str, no: &str| {
-        if holds { Ok(yes.to_owned()) } else { Err(no.to_owned()) }
-    };
     let runs = succeeds("echo > file", &[])?;
     let confines_files = runs && !succeeds("cat \"$SECRET\"", &[])?;
     let is_filtered =
@@ -64,89 +66,71 @@ pub(crate) fn sandbox(builder: &Builder, interrupt: &Interrupt) -> io::Result<Ve
     let moves_files = succeeds("mkdir a && : > a/file && ln a/file link", &[])?;
     let stack = largest_stack();
     Ok(vec![
-        Finding::new(
+        Finding::of_check(
             "landlock",
-            verdict(
-                confines_files,
-                &format!("version {}: an outside file cannot be read", isolation.landlock_abi),
-                "a program can read outside files",
-            ),
+            confines_files,
+            &format!("version {}: an outside file cannot be read", isolation.landlock_abi),
+            "a program can read outside files",
             "use Linux 5.13 or later with landlock in its lsm= boot parameter; in a container, allow the landlock_* calls",
         ),
-        Finding::new(
+        Finding::of_check(
             "seccomp",
-            verdict(
-                is_filtered,
-                "system calls are filtered: no sockets, no tracing",
-                "system calls are not filtered, so the network is open",
-            ),
+            is_filtered,
+            "system calls are filtered: no sockets, no tracing",
+            "system calls are not filtered, so the network is open",
             "use a kernel with CONFIG_SECCOMP_FILTER, on x86-64, ARM64 or RISC-V",
         ),
-        Finding::new(
+        Finding::of_check(
             "namespaces",
-            verdict(
-                is_alone,
-                "outside processes are unseen, and each match has its own /tmp, /dev/shm and /proc",
-                &format!("refused: {no_namespaces}"),
-            ),
+            is_alone,
+            "outside processes are unseen, and each match has its own /tmp, /dev/shm and /proc",
+            &format!("refused: {no_namespaces}"),
             "allow unprivileged user namespaces: user.max_user_namespaces above 0; on Ubuntu, an AppArmor profile with \
              `userns`; in Docker, --security-opt seccomp=unconfined",
         ),
-        Finding::new(
+        Finding::of_check(
             "signals",
-            verdict(
-                stops_signals && signals_itself,
-                "a program can signal its own processes, and no others",
-                match stops_signals {
-                    true => "nothing can check a program's signals here, so all of them fail",
-                    false => "a program can signal your other processes",
-                },
-            ),
+            stops_signals && signals_itself,
+            "a program can signal its own processes, and no others",
+            match stops_signals {
+                true => "nothing can check a program's signals here, so all of them fail",
+                false => "a program can signal your other processes",
+            },
             "allow user namespaces or ptrace, or use Linux 6.12 or later",
         ),
-        Finding::new(
+        Finding::of_check(
             "fair clock",
-            verdict(
-                has_fair_clock(),
-                "waits for a core are reported, and not charged",
-                "waits for a core are not reported, so load can cause timeouts",
-            ),
+            has_fair_clock(),
+            "waits for a core are reported, and not charged",
+            "waits for a core are not reported, so load can cause timeouts",
             "use a kernel with CONFIG_SCHED_INFO, or grade on an idle machine",
         ),
-        Finding::new(
+        Finding::of_check(
             "renames",
-            verdict(
-                moves_files,
-                "a program can move its files from folder to folder",
-                "Landlock version 1 refuses to move or link a file to another folder, which some programs and Cargo need",
-            ),
+            moves_files,
+            "a program can move its files from folder to folder",
+            "Landlock version 1 refuses to move or link a file to another folder, which some programs and Cargo need",
             "use Linux 5.19 or later, or --sandbox off",
         ),
-        Finding::new(
+        Finding::of_check(
             "sockets",
-            verdict(
-                isolation.allows_local_sockets(),
-                "a program's processes can talk over local sockets",
-                "local sockets are refused, so Python's multiprocessing.Manager and forkserver fail",
-            ),
+            isolation.allows_local_sockets(),
+            "a program's processes can talk over local sockets",
+            "local sockets are refused, so Python's multiprocessing.Manager and forkserver fail",
             "use a kernel with Landlock version 9 or later, or --sandbox off",
         ),
-        Finding::new(
+        Finding::of_check(
             "waits",
-            verdict(
-                can_see_system_calls(),
-                "what a program waits for is seen, so a stall is told at once",
-                "/proc/PID/syscall is unreadable, so only a plain read is seen as a stall; other waits run into the time limit",
-            ),
+            can_see_system_calls(),
+            "what a program waits for is seen, so a stall is told at once",
+            "/proc/PID/syscall is unreadable, so only a plain read is seen as a stall; other waits run into the time limit",
             "set kernel.yama.ptrace_scope to 1 or 0; in a container, allow ptrace",
         ),
-        Finding::new(
+        Finding::of_check(
             "stack",
-            verdict(
-                stack >= 1 << 30,
-                "--stack can be as large as a program needs",
-                &format!("the hard limit cuts any --stack to {}", show_bytes(stack)),
-            ),
+            stack >= 1 << 30,
+            "--stack can be as large as a program needs",
+            &format!("the hard limit cuts any --stack to {}", show_bytes(stack)),
             "raise it with ulimit -Hs, or start from a shell that has not lowered it",
         ),
     ])

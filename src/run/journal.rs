@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
 
@@ -311,19 +311,14 @@ pub(super) struct Follower {
 impl Follower {
     /// How many matches have been added since the last call, and how many of them failed.
     pub(super) fn news(&mut self, path: &std::path::Path) -> io::Result<(u64, u64)> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        file.seek(SeekFrom::Start(self.offset))?;
-        file.read_to_end(&mut bytes)?;
         let (mut done, mut failed) = (0, 0);
-        for line in
-            bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"))
-        {
+        each_line(&File::open(path)?, self.offset, |_, line| {
             self.offset += line.len() as u64;
             if let Ok(Line::<MatchResult>::Match(played)) = serde_json::from_slice(line) {
                 done += 1;
                 failed += u64::from(played.result.outcome().verdict != Verdict::Accepted);
             }
-        }
+        })?;
         Ok((done, failed))
     }
 }

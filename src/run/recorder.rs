@@ -76,21 +76,16 @@ impl Recorder {
         play: impl FnOnce(&mut dyn Write) -> io::Result<Record>,
     ) -> io::Result<(Record, Transcript)> {
         let none = Transcript::Done(None);
-        let Some(destination @ &Destination { keep, .. }) = destination else {
+        destination.filter(|one| one.keep != Keep::All).into_iter().for_each(Destination::clear);
+        let Some(destination) = destination.filter(|one| one.keep != Keep::None) else {
             return Ok((play(&mut io::sink())?, none));
         };
         let mut file = LateFile::at(destination);
-        if keep != Keep::All {
-            destination.clear();
-        }
-        if keep == Keep::None {
-            return Ok((play(&mut io::sink())?, none));
-        }
         let _ = self.context.reset(ResetDirective::SessionOnly);
         let encoder = zstd::Encoder::with_context(&mut file, &mut self.context);
         let mut draft = Draft { short: Some(Vec::new()), encoder };
         let is_kept = |record: &Record| match record.outcome().verdict {
-            Verdict::Accepted => keep == Keep::All,
+            Verdict::Accepted => destination.keep == Keep::All,
             // A `referee-error` with no program or judge to look into may be a failure to write this
             // very transcript.
             Verdict::RefereeError => {

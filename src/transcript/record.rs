@@ -244,7 +244,7 @@ impl Record {
         Self { seats, deciding: failed.unwrap_or(0), summary }
     }
 
-    /// The same match with this seat's result rank_key for it, as the seat's owner is shown it.
+    /// The same match with this seat's result standing for it, as the seat's owner is shown it.
     pub(crate) fn seen_from(self, seat: usize) -> Self {
         Self { deciding: seat, summary: None, ..self }
     }

@@ -13,6 +13,7 @@ use crate::process::{Breach, Limits, TimeLimit};
 use crate::text::visible_lines;
 use crate::transcript::{Cause, SeatResult};
 
+#[derive(Default)]
 pub(crate) struct Track {
     pub name: String,
     /// The seat's own result, once the match is over.
@@ -67,21 +68,7 @@ impl std::fmt::Display for StderrGap {
 
 impl Track {
     pub(super) fn new(name: &str, map: Option<&Map>) -> Self {
-        Self {
-            name: name.to_owned(),
-            record: None,
-            rank: None,
-            points: None,
-            walk: Walk::new(map),
-            unread: Vec::new(),
-            failure: None,
-            lines: 0,
-            opening: Vec::new(),
-            log: StderrLog::default(),
-            steps: Vec::new(),
-            last: Step::default(),
-            texts: Pool::default(),
-        }
+        Self { name: name.to_owned(), walk: Walk::new(map), ..Self::default() }
     }
 
     pub(super) fn begin_step(&mut self) {

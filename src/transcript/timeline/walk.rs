@@ -13,6 +13,7 @@ struct FirstSteps {
     visited: u32,
 }
 
+#[derive(Default)]
 pub(crate) struct Walk {
     /// The steps with a mark, in order.
     pub marks: Vec<(usize, Mark)>,
@@ -27,7 +28,7 @@ impl Walk {
         let rows = map.iter().flat_map(|map| &map.tiles);
         let never = FirstSteps { seen: NEVER, visited: NEVER };
         let first_steps = rows.map(|row| vec![never; row.len()]).collect();
-        Self { marks: Vec::new(), steps: Vec::new(), views: Pool::default(), first_steps }
+        Self { first_steps, ..Self::default() }
     }
 
     /// Sets the frame of the latest step, which a later line of the same move may replace.
