@@ -2,20 +2,23 @@ use std::path::PathBuf;
 
 use clap::{Args, Command, ValueHint};
 
-use super::flags::{ConfigFlag, Given, PROGRAM_HELP};
+use super::flags::{ConfigFlag, GameOrProgram, Given, PROGRAM_HELP};
 use super::output::notice;
 use super::run_flags::RunFlags;
 use super::{CommandResult, Context, Verb, running};
-use crate::contest::{Extent, Parameter, TypedTask};
+use crate::contest::{Extent, Location, Parameter, TypedTask};
+use crate::game::InputError;
 use crate::run;
 use crate::run::plan::BenchPlan;
 use crate::score::Benchmark;
 
 #[derive(Args)]
 pub(super) struct Bench {
-    /// The game
-    game: String,
-    #[arg(value_name = "PROGRAM", required = true, value_hint = ValueHint::AnyPath, help = PROGRAM_HELP)]
+    /// The game. Leave it out to play the task of referee.toml
+    #[arg(id = "GAME", value_hint = ValueHint::AnyPath)]
+    first_word: Option<String>,
+    #[arg(value_name = "PROGRAM", value_hint = ValueHint::AnyPath)]
+    #[arg(help = format!("{PROGRAM_HELP}; NAME=PROGRAM names it [default: the task's entries]"))]
     programs: Vec<String>,
     /// Play this file, folder or quoted glob; repeatable
     #[arg(long, value_name = "PATH")]
@@ -50,11 +53,27 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("use a number from 0 to 1")
 }
 
+impl Bench {
+    /// The game, if the first word is one, and the programs.
+    fn words(&self, context: &Context) -> Result<(Option<String>, Vec<String>), InputError> {
+        let has_contest = Location(self.config.config.as_deref()).exists();
+        match self.first_word.as_ref().map(|word| (word, context.games.get(word))) {
+            Some((game, Ok(_))) if self.programs.is_empty() => Err(InputError::new(format!(
+                "name a PROGRAM after {game}, or leave the game out to play the task of referee.toml"
+            ))),
+            Some((game, Ok(_))) => Ok((Some(game.clone()), self.programs.clone())),
+            Some((_, Err(unknown))) if !has_contest => Err(unknown),
+            _ => Ok((None, self.first_word.iter().chain(&self.programs).cloned().collect())),
+        }
+    }
+}
+
 impl Verb for Bench {
     const NAME: &str = "bench";
     const ABOUT: &str = "Play programs on the same cases, and compare them";
     const EXAMPLES: &[&str] = &[
         "bench maze new.py old.py builtin:explorer --cases 200",
+        "bench --note 'cooler start'",
         "bench maze bot.rs --size 10x10,30x30 --by size",
         "bench maze new.py old.py --until-decided",
         "bench light-cycles a.py b.py builtin:reference",
@@ -62,17 +81,26 @@ impl Verb for Bench {
     ];
 
     fn add_flags(command: Command, context: &Context) -> Command {
-        let cases = "How many cases to make [default: 100, or 10000 with --until-decided]";
+        let cases = "How many cases to make, or else how many files to play \
+                     [default: 100, or 10000 with --until-decided]";
+        let config = "The contest file; after a game, only its [language.NAME] tables count \
+                      [default: referee.toml]";
         context
             .with_task_flags(command, Extent::Standings)
             .mut_arg("cases", |flag| flag.help(cases))
+            .mut_arg("config", |flag| flag.help(config))
+            .mut_args(|flag| match flag.get_id() == "GAME" {
+                true => flag.value_parser(GameOrProgram::new(context)),
+                false => flag,
+            })
     }
 
     fn run(self, context: &Context) -> CommandResult {
+        let (game, programs) = self.words(context)?;
         let bench = run::Bench {
             typed: TypedTask {
-                game: Some(self.game),
-                programs: self.programs,
+                game,
+                programs,
                 config: self.config.config,
                 cases: self.case,
                 assignments: self.given.0,
@@ -81,6 +109,7 @@ impl Verb for Bench {
             },
             baseline: self.baseline,
             counted_cases: Benchmark::cases,
+            is_spread: self.run_flags.is_spread(),
             is_warm: self.warm,
             comparing: BenchPlan {
                 tolerance: self.tolerance,

@@ -1,9 +1,10 @@
 //! The flags that commands share. A game's rules and the common settings become flags by themselves.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 
@@ -16,6 +17,33 @@ use crate::program::settings::{SETTINGS, Shape};
 fn game_names(context: &Context) -> PossibleValuesParser {
     let games = context.games.iter();
     PossibleValuesParser::new(games.map(|game| PossibleValue::new(game.name()).help(game.about())))
+}
+
+/// Offers this binary's games in help and completions, but takes any word.
+#[derive(Clone)]
+pub(super) struct GameOrProgram(PossibleValuesParser);
+
+impl GameOrProgram {
+    pub(super) fn new(context: &Context) -> Self {
+        Self(game_names(context))
+    }
+}
+
+impl TypedValueParser for GameOrProgram {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        flag: Option<&Arg>,
+        word: &OsStr,
+    ) -> Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, flag, word)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        self.0.possible_values()
+    }
 }
 
 /// Lists this binary's games as the values of a command's `game` field, if it has one.

@@ -7,12 +7,13 @@ use super::output::{self, notice};
 use super::run_flags::FilterFlags;
 use super::{CommandResult, Context, Status, Verb};
 use crate::report::{Destination, Format, ReportOptions};
+use crate::run::Run;
 
 #[derive(Args)]
 pub(super) struct Report {
-    /// The run's folder
+    /// The run's folder [default: the one that was last written in runs/]
     #[arg(value_name = "RUN")]
-    run: PathBuf,
+    run: Option<PathBuf>,
     /// The form [default: by the extension of --output, else table, or markdown for --per-entry]
     #[arg(long, value_parser = formats())]
     format: Option<Format>,
@@ -76,8 +77,9 @@ impl Verb for Report {
             self.sources.map(Destination::Sources),
             self.outputs.map(Destination::Outputs),
         ];
+        let say_which = |run: &PathBuf| notice(format!("the last run is {}", run.display()));
         let options = ReportOptions {
-            run: self.run,
+            run: self.run.map_or_else(|| Run::last_written().inspect(say_which), Ok)?,
             filter: self.filter.filter(),
             format: self.format.or(self.json.then_some(Format::Json)),
             destination: destinations.into_iter().flatten().next().unwrap_or(Destination::Stream),

@@ -22,6 +22,7 @@ mod task_settings;
 mod template;
 mod tournament;
 mod typed;
+mod typed_programs;
 
 use std::sync::Arc;
 

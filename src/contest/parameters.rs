@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
+use super::EntryDescription;
 use crate::game::InputError;
 
 /// Every pair of entries is compared, so many more would take for ever.
@@ -15,12 +16,6 @@ pub(crate) struct Parameter {
     values: Vec<String>,
 }
 
-impl Parameter {
-    pub(crate) fn is_fixed(&self) -> bool {
-        self.values.len() == 1
-    }
-}
-
 impl FromStr for Parameter {
     type Err = String;
 
@@ -31,13 +26,41 @@ impl FromStr for Parameter {
             return Err("a value is empty".to_owned());
         } else if BTreeSet::from_iter(&values).len() < values.len() {
             return Err("a value is given twice".to_owned());
+        } else if let Some((low, high)) = values.iter().find_map(|value| as_range(value)) {
+            return Err(format!("a range is not read; list each value, as {name}={low},{high}"));
         }
         Ok(Self { name: name.to_owned(), values })
     }
 }
 
+/// The ends of `0.1..0.3`, which a program would get as one value that it cannot read.
+fn as_range(value: &str) -> Option<(&str, &str)> {
+    let (low, rest) = value.split_once("..")?;
+    let high = rest.trim_start_matches(['.', '=']).split("..").next()?.split(':').next()?;
+    [low, high].iter().all(|end| end.trim().parse::<f64>().is_ok()).then_some((low, high))
+}
+
+/// Each program once for each combination of the parameters' values, as `solver[HEAT=5]`.
+pub(super) fn with_parameters(
+    programs: Vec<EntryDescription>,
+    parameters: &[Parameter],
+) -> Result<Vec<EntryDescription>, InputError> {
+    if parameters.is_empty() {
+        return Ok(programs);
+    }
+    let combinations = combinations(parameters)?;
+    let entries = programs.iter().flat_map(|program| {
+        combinations.iter().map(move |variables| EntryDescription {
+            name: format!("{}[{}]", program.name, variables.join(",")),
+            variables: variables.clone(),
+            ..program.clone()
+        })
+    });
+    Ok(entries.collect())
+}
+
 /// Each way to give every parameter one value, as `NAME=VALUE`. The last one varies fastest.
-pub(super) fn combinations(parameters: &[Parameter]) -> Result<Vec<Vec<String>>, InputError> {
+fn combinations(parameters: &[Parameter]) -> Result<Vec<Vec<String>>, InputError> {
     let (mut combinations, mut names) = (vec![Vec::new()], BTreeSet::new());
     for Parameter { name, values } in parameters {
         if !names.insert(name) {

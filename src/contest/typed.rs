@@ -1,24 +1,23 @@
 //! Describes what a command's words say: one task, or changes to the tasks of a contest.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::description::{EntryDescription, Work};
-use super::parameters::{Parameter, combinations};
-use super::{
-    Assignment, CaseFile, Description, Location, Place, Purpose, TaskDescription, TaskSettings,
-};
+use super::parameters::{Parameter, with_parameters};
+use super::typed_programs::describe_all;
+use super::{Assignment, CaseFile, Description, Location, Purpose, TaskDescription, TaskSettings};
 use crate::Error;
 use crate::game::{Game, Games, InputError, Rule, seat_count};
 use crate::process::Helper;
-use crate::program::{Builder, Entry, Settings, SourceOptions};
+use crate::program::{Builder, Settings};
 use crate::text::{did_you_mean, quote};
 
 /// The words of a command that plays one task.
 #[derive(Clone, Default)]
 pub(crate) struct TypedTask {
+    /// Without a game, the task is one of the contest's.
     pub game: Option<String>,
+    /// Without a game, these can be names of the task's entries too, and by default are all of them.
     pub programs: Vec<String>,
     /// In place of programs, these entries of a contest, with all that the contest says of them.
     pub entries: Vec<String>,
@@ -37,8 +36,8 @@ impl TypedTask {
     /// The task that is to be played is the description's first.
     pub(crate) fn describe(&self, games: &Games, purpose: Purpose) -> Result<Description, Error> {
         let (helper, config) = (Helper::this_binary()?, self.config.as_deref());
-        if self.entries.is_empty() {
-            let game = games.get(self.game.as_deref().unwrap_or_default())?;
+        if let Some(game) = self.game.as_ref().filter(|_| self.entries.is_empty()) {
+            let game = games.get(game)?;
             let mut description = Description::here(game.name(), config, helper)?;
             self.add_to(&mut description, game, purpose)?;
             return Ok(description);
@@ -47,7 +46,7 @@ impl TypedTask {
             Location(config).describe(games, (None, &self.assignments), helper)?;
         let chosen = self.task_of_entries(&description.tasks)?;
         description.tasks.swap(0, chosen);
-        description.players = Some(self.entries.clone());
+        let builder = description.bare_builder();
         let task = &mut description.tasks[0];
         if task.judge.is_some() {
             task.offer(&self.assignments)?.map_or(Ok(()), |idle| Err(unused(idle)))?;
@@ -59,7 +58,13 @@ impl TypedTask {
                 std::mem::replace(&mut task.files, CaseFile::typed(&self.cases, &*task.game)?);
             description.inputs.extend(own.iter().flat_map(CaseFile::paths));
         }
-        if purpose == Purpose::Search {
+        description.players = Some(match self.entries.is_empty() {
+            true => self.enter_in(task, &builder)?,
+            false => self.entries.clone(),
+        });
+        if matches!(purpose, Purpose::Benchmark | Purpose::OpenEnded) {
+            task.purpose = purpose;
+        } else if purpose == Purpose::Search {
             // A search makes many more cases than a contest grades on, also where it has files.
             task.purpose = purpose;
             task.written.retain(|given| !["cases", "seeds"].contains(&&*given.name));
@@ -77,31 +82,32 @@ impl TypedTask {
         purpose: Purpose,
     ) -> Result<(), InputError> {
         let (builder, files) = (description.bare_builder(), CaseFile::typed(&self.cases, &*game)?);
-        let describe = |spelling: &String| {
-            refuse_case_as_program(spelling, &files, &builder)?;
-            EntryDescription::spelled(spelling, Place::default(), &*game, &builder)
-        };
-        let mut programs = self.programs.iter().map(describe).collect::<Result<Vec<_>, _>>()?;
-        tell_apart(&mut programs);
-        let (combinations, mut entries) = (combinations(&self.parameters)?, Vec::new());
-        for EntryDescription { name, spelling, .. } in programs {
-            entries.extend(combinations.iter().map(|variables| {
-                let name = match variables.is_empty() {
-                    true => name.clone(),
-                    false => format!("{name}[{}]", variables.join(",")),
-                };
-                let entry = EntryDescription::new(name, &spelling, Work::Typed, Place::default());
-                EntryDescription { variables: variables.clone(), ..entry }
-            }));
-        }
-        let typed = self.assignments.clone();
-        description.tasks.push(TaskDescription {
-            typed,
-            files,
-            entries,
-            ..TaskDescription::new(game, purpose)
-        });
+        let mut task = TaskDescription { files, ..TaskDescription::new(game, purpose) };
+        task.entries =
+            with_parameters(describe_all(&self.programs, &task, &builder)?, &self.parameters)?;
+        description.tasks.push(TaskDescription { typed: self.assignments.clone(), ..task });
         Ok(())
+    }
+
+    /// Enters the typed programs in a contest's task, and gives the names of those that play. The
+    /// task's other entries stay in it, to be kept secret.
+    fn enter_in(
+        &self,
+        task: &mut TaskDescription,
+        builder: &Builder,
+    ) -> Result<Vec<String>, InputError> {
+        let programs = match self.programs.is_empty() {
+            true => std::mem::take(&mut task.entries),
+            false => describe_all(&self.programs, task, builder)?,
+        };
+        let players = with_parameters(programs, &self.parameters)?;
+        let names = Vec::from_iter(players.iter().map(|entry| entry.name.clone()));
+        task.entries.retain(|own| players.iter().all(|player| player.spelling != own.spelling));
+        for replaced in task.entries.iter_mut().filter(|own| names.contains(&own.name)) {
+            replaced.name += " (not entered)";
+        }
+        task.entries.extend(players);
+        Ok(names)
     }
 
     /// The position of the one task that has all the entries, and fits `--task` and the game.
@@ -133,7 +139,9 @@ impl TypedTask {
         }
         let [only] = fitting[..] else {
             let names = Vec::from_iter(fitting.iter().map(|&at| &*tasks[at].name)).join(", ");
-            let cause = format!("this entry is in the tasks {names}; choose one with --task");
+            let start =
+                if self.entries.is_empty() { "the contest has" } else { "this entry is in" };
+            let cause = format!("{start} the tasks {names}; choose one with --task");
             return Err(InputError::new(cause));
         };
         Ok(only)
@@ -180,51 +188,4 @@ impl TaskDescription {
 /// A flag that is silently ignored would look as if it had held.
 fn unused(given: &Assignment) -> InputError {
     InputError::new(format!("--{} has no meaning in any task that is played here", given.name))
-}
-
-/// The shell turns `--case in/*.txt` into one case and many programs.
-fn refuse_case_as_program(
-    spelling: &str,
-    cases: &[CaseFile],
-    builder: &Builder,
-) -> Result<(), InputError> {
-    let path = Path::new(spelling);
-    let is_twin = |case: &CaseFile| {
-        case.path.parent() == path.parent() && case.path.extension() == path.extension()
-    };
-    let is_data = || match path.extension() {
-        Some(_) => builder.languages.of_file(path).is_none(),
-        None => Entry::from_path(path, &SourceOptions::default(), builder)
-            .is_ok_and(|entry| entry.why_unusable().is_some()),
-    };
-    if !(path.is_file() && cases.iter().any(is_twin) && is_data()) {
-        return Ok(());
-    }
-    let folder = path.parent().filter(|folder| *folder != Path::new(""));
-    let cure = folder.map_or("put the glob in quotes".to_owned(), |folder| {
-        format!("name the folder: --case {}", folder.display())
-    });
-    let cause = format!(
-        "this is a case, not a program; if the shell has expanded a glob after --case, {cure}"
-    );
-    Err(InputError::new(cause).in_file(spelling))
-}
-
-/// Programs with one stem go by what was typed, and then by a number.
-fn tell_apart(entries: &mut [EntryDescription]) {
-    let before = Vec::from_iter(entries.iter().map(|one| (one.name.clone(), one.spelling.clone())));
-    let mut taken = BTreeSet::new();
-    for entry in entries {
-        if before.iter().any(|(name, spelling)| *name == entry.name && *spelling != entry.spelling)
-        {
-            entry.name = entry.spelling.clone();
-        }
-        let stem = entry.name.clone();
-        for number in 2.. {
-            if taken.insert(entry.name.clone()) {
-                break;
-            }
-            entry.name = format!("{stem}-{number}");
-        }
-    }
 }

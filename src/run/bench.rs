@@ -8,16 +8,20 @@ use super::plan::BenchPlan;
 use super::session::Request;
 use super::{Notify, Run, RunOptions, Session, StartUps};
 use crate::Error;
-use crate::contest::{Parameter, Purpose, RUNS_FOLDER, Task, TaskDescription, TypedTask};
+use crate::contest::{
+    Class, Description, Location, Purpose, RUNS_FOLDER, Task, TaskDescription, TypedTask,
+};
 use crate::game::{Games, InputError, Seed, has_own_rules};
 use crate::process::Interrupt;
-use crate::text::quote;
+use crate::text::{file_name, quote};
 
 pub(crate) struct Bench {
     pub typed: TypedTask,
     pub baseline: Option<PathBuf>,
     pub counted_cases: CountedCases,
     pub comparing: BenchPlan,
+    /// Whether other machines will play parts of it.
+    pub is_spread: bool,
     pub is_warm: bool,
 }
 
@@ -31,33 +35,54 @@ impl Bench {
         notify: Notify<'_>,
     ) -> Result<(Session, StartUps), Error> {
         let is_open_ended = self.comparing.until_decided;
-        let is_alone =
-            self.typed.programs.len() < 2 && self.typed.parameters.iter().all(Parameter::is_fixed);
-        if is_open_ended && is_alone && self.baseline.is_none() {
-            return Err(
-                InputError::new("--until-decided needs two programs, or a --baseline").into()
-            );
-        }
         let purpose = if is_open_ended { Purpose::OpenEnded } else { Purpose::Benchmark };
-        let mut description = self.typed.describe(games, purpose)?;
+        let typed = TypedTask { task: self.task_name(options)?, ..self.typed.clone() };
+        let mut description = typed.describe(games, purpose)?;
+        let folder = options.folder_or(self.default_folder(&description.tasks[0], options)?);
+        leave_out_marking(&mut description);
         let task = &mut description.tasks[0];
         let baseline =
             self.baseline.as_ref().map(|path| open_baseline(path, &*task.game)).transpose()?;
-        baseline.iter().try_for_each(|baseline| self.inherit(task, baseline))?;
-        let folder = options.folder_or(self.default_folder(task.game.name(), options));
-        description.name = format!("Benchmark of {}", task.game.name());
-        description.seed = baseline.as_ref().map(|baseline| baseline.plan.seed.clone());
+        if let Some(baseline) = &baseline {
+            description.inputs.extend(task.files.iter().flat_map(|file| file.paths()));
+            description.seed = Some(baseline.plan.seed.clone());
+            self.inherit(task, baseline)?;
+        }
+        description.name = format!("Benchmark of {}", task.name);
         description.inputs.extend(self.baseline.clone());
         description.outputs.extend(options.part_of.iter().chain([&folder]).cloned());
 
-        let mut contest = description.seal()?;
-        contest.tasks[0].check_filled_seats()?;
+        let contest = description.seal()?;
+        self.check(&contest.tasks[0])?;
         check_properties(&contest.tasks[0], &self.comparing.by)?;
+        let mut contest = contest.settle_time_limits(&folder, options, interrupt, notify)?;
         // A benchmark has no standings to show the entries' notes in.
         contest.notices.extend(Vec::from_iter(contest.notes()));
         let start_ups = StartUps::try_each(&mut contest, self.is_warm, interrupt, notify);
         let request = Request { contest, folder, bench: Some(self.comparing), baseline };
         Ok((Session::open(request, options, interrupt, notify)?, start_ups))
+    }
+
+    /// With a game, `--task` only narrows the run, as it does for `grade`.
+    fn task_name(&self, options: &RunOptions) -> Result<Option<String>, InputError> {
+        match &options.filter.tasks[..] {
+            [_, _, ..] => Err(InputError::new("bench plays one task; give --task once")),
+            names => Ok(names.first().cloned()),
+        }
+    }
+
+    fn check(&self, task: &Task) -> Result<(), InputError> {
+        Err(InputError::new(match task.entries.len() {
+            0 => format!("{} has no entry yet; name a program", quote(&task.name)),
+            1 if self.comparing.until_decided && self.baseline.is_none() => {
+                "--until-decided needs two programs, or a --baseline".to_owned()
+            }
+            _ if task.timing.is_some() && self.is_spread => {
+                "the package sets no time limit, and all shards must have the same one; give --time"
+                    .to_owned()
+            }
+            _ => return task.check_filled_seats(),
+        }))
     }
 
     /// A baseline lends its cases, and its rules and scoring are the defaults.
@@ -68,6 +93,7 @@ impl Bench {
             task.defaults.rules = earlier.rules.without_retired(&*task.game);
         }
         task.files = baseline.kept_cases();
+        task.written.retain(|given| !["cases", "seeds", "generator"].contains(&&*given.name));
         let defaults = &mut task.defaults.task_settings;
         defaults.cases = Some(played_cases(baseline, self.counted_cases)?);
         (defaults.objective, defaults.scoring) = (Some(earlier.objective), Some(earlier.scoring));
@@ -75,15 +101,33 @@ impl Bench {
         Ok(())
     }
 
-    /// The same programs, rules and seed lead to the same folder, whatever the number of cases.
-    fn default_folder(&self, game: &str, options: &RunOptions) -> PathBuf {
-        let TypedTask { programs, assignments, cases, .. } = &self.typed;
-        let rules = assignments.iter().filter(|given| given.is_rule() || given.name == "generator");
+    /// A contest's task has one folder. Otherwise the same programs, rules and seed lead to the same
+    /// folder, whatever the cases.
+    fn default_folder(
+        &self,
+        task: &TaskDescription,
+        options: &RunOptions,
+    ) -> Result<PathBuf, InputError> {
+        let TypedTask { game, programs, assignments, config, .. } = &self.typed;
+        if game.is_none() {
+            let graded = Location(config.as_deref()).run_folder()?;
+            return Ok(graded.with_file_name(format!("bench-{}", file_name(&task.name))));
+        }
+        let rules = assignments.iter().filter(|given| given.is_rule());
         let mut rules = Vec::from_iter(rules.map(|given| (&given.name, &given.words[0])));
         rules.sort();
-        let question = (programs, rules, &options.seed, cases, self.baseline.as_slice());
+        // The empty list stays in the hash, so that runs on made cases keep their folders.
+        let question = (programs, rules, &options.seed, [(); 0], self.baseline.as_slice());
         let hash = blake3::hash(&serde_json::to_vec(&question).unwrap_or_default());
-        Path::new(RUNS_FOLDER).join(format!("bench-{game}-{:.8}", hash.to_hex()))
+        Ok(Path::new(RUNS_FOLDER).join(format!("bench-{}-{:.8}", task.name, hash.to_hex())))
+    }
+}
+
+/// A benchmark compares programs, so it has no people and expects no verdict.
+fn leave_out_marking(description: &mut Description) {
+    description.class = Class::default();
+    for entry in &mut description.tasks[0].entries {
+        (entry.author, entry.expect) = (None, None);
     }
 }
 

@@ -14,7 +14,7 @@ use super::key::Key;
 use super::plan::{FORMAT, VERSION};
 use super::{MatchResult, Pairing, Plan, Summary};
 use crate::Error;
-use crate::contest::MOST_CASES;
+use crate::contest::{MOST_CASES, RUNS_FOLDER};
 use crate::game::{InputError, MOST_SEATS};
 use crate::process::make_private_folder;
 use crate::transcript::STORE;
@@ -186,6 +186,17 @@ impl Run {
     /// Whether a run has begun in this folder.
     pub(crate) fn is_at(path: &Path) -> bool {
         path.join(PLAN).exists()
+    }
+
+    /// The folder in `runs/` whose plan was written last.
+    pub(crate) fn last_written() -> Result<PathBuf, InputError> {
+        let folders = Path::new(RUNS_FOLDER).read_dir().into_iter().flatten().flatten();
+        let dated = folders.filter_map(|folder| {
+            Some((folder.path().join(PLAN).metadata().ok()?.modified().ok()?, folder.path()))
+        });
+        dated.max().map(|(_, folder)| folder).ok_or_else(|| {
+            InputError::new(format!("there is no run in {RUNS_FOLDER}/; name a run's folder"))
+        })
     }
 
     /// Takes in the results that another process has added since this run was opened.

@@ -20,6 +20,7 @@ mod interruptions;
 mod kit;
 mod logs;
 mod marks;
+mod one_word;
 mod opened;
 mod optimising;
 mod owners;

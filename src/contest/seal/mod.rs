@@ -127,8 +127,9 @@ impl TaskDescription {
         let generator = chosen.generator.as_ref().map(|given| self.generator(given, builder));
         let generator = generator.transpose()?.map(|entry| Box::new((entry, settings.clone())));
         let files = std::mem::take(&mut self.files);
-        let cases = Cases::settle(files, generator, (&chosen, self.purpose), (&*self.game, &rules))
-            .map_err(|error| self.place_of(&["generator", "seeds"]).blame(error))?;
+        let mut cases =
+            Cases::settle(files, generator, (&chosen, self.purpose), (&*self.game, &rules))
+                .map_err(|error| self.place_of(&["generator", "seeds"]).blame(error))?;
         if cases.count() == 0 && self.purpose != Purpose::OneMatch {
             return Err(self.lack_of_cases());
         }
@@ -140,6 +141,16 @@ impl TaskDescription {
                 judge.map_err(|error| self.place_of(&["judge"]).blame(error))?
             }
         };
+        let is_count_typed = self.typed.iter().any(|given| given.name == "cases");
+        if let Some(count @ 1..) = chosen.cases.filter(|_| is_count_typed)
+            && cases.count() == cases.files.len()
+        {
+            // Nothing can make cases here, so `--cases` chooses among the files.
+            if self.groups.is_some() {
+                return Err(InputError::new("--cases cannot leave out a part of a task's groups"));
+            }
+            cases.files.truncate(count as usize);
+        }
         let objective = chosen.objective.unwrap_or_default();
         let grading = self.groups.take().map(|(root, grader)| Grading {
             root,
