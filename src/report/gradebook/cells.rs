@@ -14,17 +14,21 @@ pub(super) fn inert(cell: &str) -> String {
 
 /// A comment as Moodle takes it, which is as HTML. It can quote what a program wrote.
 pub(super) fn as_html(comment: &str) -> String {
+    visible(comment).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// Like [`inert`] for a comment. As an entity, the start of a formula needs no `'` that a student would see.
+pub(super) fn inert_html(comment: &str) -> String {
     let (mut html, mut may_start_cell) = (String::new(), true);
-    for next in visible(comment).chars() {
+    for next in visible_lines(comment.replace("\r\n", "\n")).chars() {
         match next {
-            '<' => html += "&lt;",
-            '>' => html += "&gt;",
-            '&' => html += "&amp;",
-            // As an entity, the start of a formula needs no `'` that the student would see.
-            '=' | '+' | '-' | '@' if may_start_cell => html += &format!("&#{};", next as u32),
+            '=' | '+' | '-' | '@' if may_start_cell && comment != "-" => {
+                html += &format!("&#{};", next as u32)
+            }
             _ => html.push(next),
         }
-        may_start_cell = html.ends_with(';') || may_start_cell && [' ', '"'].contains(&next);
+        may_start_cell =
+            html.ends_with([';', '\t', '\n']) || may_start_cell && [' ', '"'].contains(&next);
     }
     html
 }
@@ -46,7 +50,7 @@ mod tests {
 
     #[test]
     fn a_comment_holds_no_markup_and_needs_no_guard() {
-        let html = as_html("-x <=-1; +2 & 3-4");
+        let html = inert_html(&as_html("-x <=-1; +2 & 3-4"));
         assert_eq!(html, "&#45;x &lt;&#61;&#45;1; &#43;2 &amp; 3-4");
         assert_eq!(inert(&html), html);
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::Path;
 
-use self::cells::{as_html, inert};
+use self::cells::{as_html, inert, inert_html};
 use self::ledger::{Ledger, essence};
 use super::feedback::{self, fraction, rounded};
 use super::{Audience, Report, TaskReport, csv};
@@ -230,9 +230,13 @@ impl Gradebook {
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         // Canvas would take a column of groups for a new assignment.
         let left_out = self.roster.group_column().filter(|_| self.roster.is_canvas());
+        let html = self.roster.moodle_grade().and(self.roster.comments_column());
         let cells = |row: &Vec<String>| {
             let kept = row.iter().enumerate().filter(|(column, _)| Some(*column) != left_out);
-            kept.map(|(_, cell)| inert(cell)).collect()
+            kept.map(
+                |(column, cell)| if Some(column) == html { inert_html(cell) } else { inert(cell) },
+            )
+            .collect()
         };
         csv::write_rows(out, cells(&self.roster.header), self.roster.rows.iter().map(cells).map(Ok))
     }

@@ -112,3 +112,19 @@ fn a_folder_without_an_entry_gets_a_file_even_without_a_roster() {
         !desk.read("out/ada.md").contains("Nothing") && !desk.read("out/ada.md").contains("bob")
     );
 }
+
+#[test]
+fn the_reason_gives_each_groups_points_and_what_lateness_cost() {
+    let groups = "late-penalty = '10%'\n[[task.group]]\nname = 'basic'\ncase-files = ['3.in']\npoints = 3\n\
+                  [[task.group]]\nname = 'large'\ncase-files = ['2.in']\npoints = 1";
+    let roster = worksheet(&[["Ada Ash", "Submitted for grading - 2 hours late", "", ""]]);
+    let desk = class(["", groups], &roster, &[("Ada Ash_11_assignsubmission_file/a.sh", HALF)]);
+    desk.edit("referee.toml", "case-files = ['2.in']\nlate", "late");
+    desk.write("3.in", "");
+    desk.write("3.ans", "open");
+    let reason = "hw1: 6.5 of 10. Cases accepted: 2 of 3. Points: basic 3 of 3, large 0 of 1. \
+                  It was 1 day late, which cost 1. The first failure is wrong-answer, on a hidden case.";
+    assert_eq!(column(&gradebook(&desk, ""), "Feedback comments"), [reason]);
+    desk.run(&format!("report {RUN} --per-entry out")).exits(0);
+    assert!(desk.read("out/Ada_Ash.md").contains(reason));
+}

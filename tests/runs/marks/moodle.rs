@@ -122,6 +122,8 @@ fn only_what_this_run_wrote_is_replaced() {
 
     desk.write("roster.csv", second.stdout.replace("2 of 2.", "2 of 2. Well done!"));
     assert!(gradebook(&desk, "").says("kept 1 comment").stdout.contains("Well done!"));
+    desk.write("roster.csv", second.stdout.replace("hw1: 10 of", "- Well done! hw1: 10 of"));
+    assert!(column(&gradebook(&desk, ""), "Feedback comments")[0].starts_with("&#45; Well done!"));
     let forced = gradebook(&desk, "--overwrite");
     assert_eq!(column(&forced, "Grade"), ["10", "0"]);
     assert!(!forced.stdout.contains("Well done!"));
