@@ -9,6 +9,7 @@ use super::output::{self, fact, notice};
 use super::single_match::ShownMatch;
 use super::{CommandResult, Context, Verb};
 use crate::contest::{Assignment, Extent, Purpose, TypedTask};
+use crate::game::external::LABEL_DETAIL;
 use crate::process::{show_bytes, show_duration};
 use crate::report::style;
 use crate::run::{CaseChoice, Input, MatchRequest, SingleMatch};
@@ -164,7 +165,9 @@ fn say_seats(record: &Record) -> io::Result<()> {
     let mut seats: Vec<_> = record.ranked().iter().zip(1..).collect();
     seats.sort_by_key(|(seat, _)| seat.rank);
     for (seat, number) in seats {
-        let who = format!("{} in seat {number}", visible(&seat.name));
+        let label = seat.result.outcome.details.get(LABEL_DETAIL);
+        let label = label.map(|label| format!(" ({label})")).unwrap_or_default();
+        let who = visible(format!("{} in seat {number}{label}", seat.name));
         let rank = style::paint(style::DIM, format!("rank {:<5}", seat.rank));
         output::say(format!("{rank} {who}, {}", style::outcome(&seat.result.outcome)))?;
     }

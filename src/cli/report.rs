@@ -38,6 +38,10 @@ pub(super) struct Report {
     /// Write what each program answered on each case into this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = OF_A_REPORT, conflicts_with = "sources")]
     outputs: Option<PathBuf>,
+    /// Write the files that the judge left in each match, such as its replays, into this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = OF_A_REPORT)]
+    #[arg(conflicts_with_all = ["sources", "outputs"])]
+    files: Option<PathBuf>,
     /// Write each entrant's own feedback into this folder, or into a .zip that Moodle takes
     #[arg(long, value_name = "DIR", conflicts_with = "output")]
     per_entry: Option<PathBuf>,
@@ -76,6 +80,7 @@ impl Verb for Report {
             self.per_entry.map(Destination::PerEntry),
             self.sources.map(Destination::Sources),
             self.outputs.map(Destination::Outputs),
+            self.files.map(Destination::JudgeFiles),
         ];
         let say_which = |run: &PathBuf| notice(format!("the last run is {}", run.display()));
         let options = ReportOptions {

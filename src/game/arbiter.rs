@@ -24,6 +24,8 @@ pub(crate) struct Arbiter<S: SeatedState + ?Sized = dyn SeatedState> {
     round: u64,
     /// Failures have ended the match, whatever the game says.
     is_cut_short: bool,
+    /// The game goes on to its end whoever fails, and a failed seat keeps the rank that it gives.
+    pub ranks_failed_seats: bool,
 }
 
 #[derive(Default)]
@@ -73,6 +75,7 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
             previous: None,
             round: 0,
             is_cut_short: false,
+            ranks_failed_seats: false,
         };
         arbiter.advance();
         arbiter
@@ -134,6 +137,14 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
         }
     }
 
+    /// Fails a seat by the word of an outside judge.
+    pub(crate) fn rule_out(&mut self, seat: usize, ruling: Outcome) {
+        let (round, verdict) = (self.round, ruling.verdict);
+        self.seats[seat].failure.get_or_insert(Failure { round, verdict, ruling: Some(ruling) });
+        self.outboxes[seat].clear();
+        self.advance();
+    }
+
     /// Ends the match because its judge has broken. If a seat has failed, the failures decide it.
     pub(crate) fn abandon(&mut self) {
         self.is_cut_short |= self.living().count() < self.seats.len();
@@ -153,7 +164,7 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
             self.collect_sent();
             let before = self.turn.take();
             let next = self.state.turn().filter(|&seat| seat < self.seats.len());
-            self.is_cut_short |= self.is_decided_by_failures(next);
+            self.is_cut_short |= !self.ranks_failed_seats && self.is_decided_by_failures(next);
             let Some(seat) = next.filter(|_| !self.is_cut_short) else { return };
             if self.begins_round(seat) {
                 self.round += 1;
@@ -235,11 +246,18 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
     /// What a seat is ranked by, once the match is over.
     pub(crate) fn rank_key(&self, seat: usize) -> RankKey {
         match (&self.seats[seat].failure, self.outcome(seat)) {
-            (Some(failure), _) => RankKey { failed_in: Some(failure.round), merit: 0.0 },
-            (None, Some(outcome)) if outcome.verdict == Verdict::Accepted => {
-                RankKey { failed_in: None, merit: outcome.score }
+            (Some(Failure { round, verdict, .. }), _)
+                if self.ranks_failed_seats
+                    && !self.is_cut_short
+                    && *verdict != Verdict::BuildFailed =>
+            {
+                RankKey::kept(*round, self.state.outcome(seat).score)
             }
-            (None, _) => RankKey { failed_in: Some(self.round), merit: 0.0 },
+            (Some(failure), _) => RankKey::failed(failure.round, 0.0),
+            (None, Some(outcome)) if outcome.verdict == Verdict::Accepted => {
+                RankKey::by_merit(outcome.score)
+            }
+            (None, _) => RankKey::failed(self.round, 0.0),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::ruling::{Checked, OUTPUT, Ruled, or_broken};
-use super::{Call, Role, score};
+use super::{Call, Listing, Role, score};
 use crate::game::{Outcome, Verdict};
 use crate::process::{Breach, Excerpt, Exit, Launcher, capture};
 use crate::text::last_words;
@@ -37,6 +37,7 @@ pub(crate) trait RulesByExitCode {
     fn check(&self, call: Call<'_>, launcher: &mut Launcher, output: &[u8]) -> io::Result<Checked> {
         let role = Role::Checker(output);
         let launch = call.set_up(launcher, self.files(&call, role), role)?;
+        let listing = Listing::of(launcher)?;
         let run = capture(launcher, &launch, &call.judge.limits, self.stdin(output))?;
         trace_lines(None, "the judge wrote", run.stdout.text().as_bytes());
         trace_lines(None, "the judge's stderr", run.stderr.text().as_bytes());
@@ -46,7 +47,8 @@ pub(crate) trait RulesByExitCode {
             outcome.message +=
                 score::suggestion(call.rules.text("score-pattern"), &streams.join("\n"))?;
         }
-        Ok(Checked { ruling: Some(Ruling::of_exit(run.exit)), ..outcome.into() })
+        let files = listing.files_left(launcher)?;
+        Ok(Checked { outcome, ruling: Some(Ruling::of_exit(run.exit)), files })
     }
 
     /// Runs a checker on what the interactor that has just ended wrote for it.

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use regex::bytes::Captures;
 use serde_json::Value;
 
 use super::relay::Opinion;
-use super::score::JudgeOutput;
+use super::score::{JudgeOutput, ScoreLines};
 use crate::game::{Objective, Outcome, Verdict};
 use crate::process::{Exit, show_duration};
 use crate::text::{plural, quote};
@@ -70,7 +71,7 @@ pub(crate) struct Report {
     /// The last result that places every seat, or else what is wrong with the last attempt at one,
     /// worded to follow "the judge".
     pub placings: Option<Result<Vec<Placing>, String>>,
-    /// If the only JSON result was also written by some seats, those seats.
+    /// If some seats wrote what would be the only result, those seats.
     pub forgers: Vec<usize>,
 }
 
@@ -84,7 +85,8 @@ impl Report {
         for candidate in candidates(stdout) {
             let read = match candidate {
                 Candidate::Points(points) => {
-                    by_points(&points, seats, objective).ok_or_else(|| {
+                    let numbers = Vec::from_iter(points.iter().map(|&points| points as f64));
+                    by_points(&numbers, seats, objective).ok_or_else(|| {
                         let (found, last) =
                             (plural(points.len(), "line"), points[points.len() - 1]);
                         format!("wrote {found} of points, ending \"{last}\", but must give {each}")
@@ -109,6 +111,48 @@ impl Report {
         }
         Self { placings: fault.map(Err), forgers }
     }
+
+    /// Reads the seats' points by `--score-pattern`: the groups of its last match if there is one
+    /// for each seat, and otherwise the first group of each of its last matches. `written` has each
+    /// seat's own matches of the pattern.
+    pub(crate) fn read_by_pattern(
+        stdout: &[u8],
+        written: &[ScoreLines],
+        objective: Objective,
+    ) -> Self {
+        let seats = written.len();
+        let groups = |found: &Captures<'_>| {
+            let texts = found.iter().skip(1).flatten().map(|group| group.as_bytes());
+            Vec::from_iter(texts.map(|text| String::from_utf8_lossy(text).into_owned()))
+        };
+        let mut last = Vec::from_iter(written[0].matches_in(stdout).take(seats));
+        let numbers = match last.first().map(groups) {
+            None => return Self { placings: None, forgers: Vec::new() },
+            Some(numbers) if numbers.len() == seats => {
+                last.truncate(1);
+                numbers
+            }
+            Some(_) => {
+                last.iter().rev().filter_map(|found| groups(found).into_iter().next()).collect()
+            }
+        };
+        let wrote_one =
+            |&seat: &usize| last.iter().any(|found| written[seat].has_written(&found[0]));
+        let forgers = Vec::from_iter((0..seats).filter(wrote_one));
+        let number = |text: &String| {
+            text.trim_end_matches([',', ';']).parse().ok().filter(|points: &f64| points.is_finite())
+        };
+        let points: Option<Vec<f64>> = numbers.iter().map(number).collect();
+        let placings =
+            points.and_then(|points| by_points(&points, seats, objective)).ok_or_else(|| {
+                format!(
+                    "wrote {}, but --score-pattern must find {}, one for each seat",
+                    quote(&last[0][0]),
+                    plural(seats, "number")
+                )
+            });
+        Self { placings: forgers.is_empty().then_some(placings), forgers }
+    }
 }
 
 /// What the host says of a seat.
@@ -132,8 +176,7 @@ impl SeatRuling {
                 (Verdict::WrongAnswer, Opinion::Faults, "the judge says that it failed".to_owned())
             }
             Some(points) => {
-                let points = plural(points as u64, "point");
-                (Verdict::Accepted, Opinion::Accepts, format!("the judge gave it {points}"))
+                (Verdict::Accepted, Opinion::Accepts, super::ruling::gave_points(points))
             }
             None => (Verdict::Accepted, Opinion::Accepts, "it played to the end".to_owned()),
         };
@@ -177,6 +220,7 @@ pub(crate) fn seat_rulings(
     }
     let forms = match seats {
         1 => format!("result: a {}, an integer, or JSON with `ranks`", output.score_line()),
+        _ if output.has_pattern() => output.score_line(),
         _ => "result: JSON with `ranks`, or an integer on a line for each seat".to_owned(),
     };
     match placings.ok_or_else(|| output.lacks(&forms, exit))??[..] {
@@ -227,12 +271,12 @@ fn object_with_ranks(text: &str) -> Option<Candidate<'_>> {
     Some(Candidate::Json(&text[..values.byte_offset()], object))
 }
 
-fn by_points(points: &[i64], seats: usize, objective: Objective) -> Option<Vec<Placing>> {
-    let placing = |&points: &i64| Placing {
+fn by_points(points: &[f64], seats: usize, objective: Objective) -> Option<Vec<Placing>> {
+    let placing = |&points: &f64| Placing {
         // Adding 0 makes -0 plain 0.
-        merit: objective.merit(points as f64) + 0.0,
-        points: Some(points as f64),
-        has_failed: points < 0,
+        merit: objective.merit(points) + 0.0,
+        points: Some(points),
+        has_failed: points < 0.0,
     };
     (points.len() == seats).then(|| points.iter().map(placing).collect())
 }

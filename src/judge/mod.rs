@@ -4,10 +4,10 @@
 
 mod call;
 mod case;
-mod drawing;
 mod exit_code;
 pub(crate) mod host;
 mod icpc;
+mod left_files;
 pub(crate) mod relay;
 mod ruling;
 pub(crate) mod score;
@@ -18,9 +18,9 @@ use std::path::Path;
 
 pub(crate) use call::{Call, Role};
 pub(crate) use case::LoadedCase;
-pub(crate) use drawing::Drawings;
 pub(crate) use exit_code::RulesByExitCode;
 pub(crate) use icpc::{MULTIPLIER_FILE, SCORE_FILE, SCORE_FILES_DETAIL, next_pass};
+pub(crate) use left_files::Listing;
 pub(crate) use ruling::Checked;
 
 pub(crate) use crate::game::external::ValidatorTerms;

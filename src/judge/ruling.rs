@@ -5,7 +5,7 @@ use std::io;
 use crate::game::{Outcome, Verdict};
 use crate::process::Launcher;
 use crate::text::{quote, visible_lines};
-use crate::transcript::{Drawing, Ruling};
+use crate::transcript::{JudgeFile, Ruling};
 
 pub(super) const INPUT: &str = "case.in";
 pub(super) const ANSWER: &str = "case.ans";
@@ -21,13 +21,18 @@ pub(crate) struct Checked {
     pub outcome: Outcome,
     /// How the judge's program ended, if it has one.
     pub ruling: Option<Ruling>,
-    pub drawing: Option<Drawing>,
+    pub files: Vec<JudgeFile>,
 }
 
 impl From<Outcome> for Checked {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, ruling: None, drawing: None }
+        Self { outcome, ruling: None, files: Vec::new() }
     }
+}
+
+/// The message of a seat that has played to the end.
+pub(super) fn gave_points(points: f64) -> String {
+    format!("the judge gave it {points} {}", if points == 1.0 { "point" } else { "points" })
 }
 
 pub(super) fn or_broken(ruled: Ruled) -> Outcome {

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::io;
 
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 
 use super::ruling::{Checked, INPUT, OUTPUT, Ruled, or_broken, outcome};
-use super::{Call, Drawings, Role};
+use super::{Call, Listing, Role};
 use crate::game::external::ScoreLine;
 use crate::game::{Outcome, Verdict};
 use crate::process::{Excerpt, Exit, Launcher, Process};
@@ -63,7 +63,10 @@ impl ScoreLines {
             let number = found.iter().skip(1).flatten().next();
             let number = String::from_utf8_lossy(number.map_or(b"", |number| number.as_bytes()));
             let number = number.trim_end_matches([',', ';']).to_owned();
-            self.seen.insert(blake3::hash(&found[0]));
+            // A bare number does not count as written, since an honest answer can hold it.
+            let all = self.pattern.find_iter(line).map(|found| found.as_bytes());
+            let worded = all.filter(|text| text.iter().any(u8::is_ascii_alphabetic));
+            self.seen.extend(worded.map(blake3::hash));
             self.last = Some(FoundLine { text: found[0].to_vec(), number });
         } else if !line.is_empty() {
             words.extend_from_slice(&self.line);
@@ -72,11 +75,16 @@ impl ScoreLines {
         self.line.clear();
     }
 
-    /// Whether this stream has the line too. A bare number, which a pattern may ask for, does not
-    /// count, since an honest answer can hold it.
-    fn has_written(&self, line: &FoundLine) -> bool {
-        self.seen.contains(&blake3::hash(&line.text))
-            && line.text.iter().any(u8::is_ascii_alphabetic)
+    /// Whether this stream has a match of the pattern with this text too.
+    pub(super) fn has_written(&self, text: &[u8]) -> bool {
+        self.seen.contains(&blake3::hash(text))
+    }
+
+    /// Each match of the pattern in a whole text, from the end backwards.
+    pub(super) fn matches_in<'t>(&'t self, text: &'t [u8]) -> impl Iterator<Item = Captures<'t>> {
+        let lines = text.rsplit(|byte| b"\r\n".contains(byte));
+        let lines = lines.map(|line| line[..line.len().min(LONGEST_LINE)].trim_ascii());
+        lines.flat_map(|line| Vec::from_iter(self.pattern.captures_iter(line)).into_iter().rev())
     }
 }
 
@@ -106,9 +114,10 @@ impl<'a> JudgeOutput<'a> {
     }
 
     /// Takes in the judged program's lines, and the last line of each stream, which may lack its newline.
-    pub(crate) fn end(&mut self, program: ScoreLines) {
-        let streams = [&mut self.stdout, &mut self.stderr, self.program.insert(program)];
-        streams.into_iter().for_each(|stream| stream.push(b"\n"));
+    pub(crate) fn end(&mut self, program: Option<ScoreLines>) {
+        self.program = program;
+        let streams = [&mut self.stdout, &mut self.stderr];
+        streams.into_iter().chain(&mut self.program).for_each(|stream| stream.push(b"\n"));
     }
 
     fn streams(&self) -> impl Iterator<Item = &ScoreLines> {
@@ -129,7 +138,8 @@ impl<'a> JudgeOutput<'a> {
     /// echo, so it is never believed.
     pub(crate) fn ruling(&self) -> Option<Ruled> {
         let lines = || self.streams().filter_map(|stream| stream.last.as_ref());
-        let Some(line) = lines().find(|line| !self.program.iter().any(|own| own.has_written(line)))
+        let Some(line) =
+            lines().find(|line| !self.program.iter().any(|own| own.has_written(&line.text)))
         else {
             let message = format!(
                 "the program wrote {}, which cannot be told from the judge's score line",
@@ -176,6 +186,10 @@ impl<'a> JudgeOutput<'a> {
         }
     }
 
+    pub(crate) fn has_pattern(&self) -> bool {
+        self.form.pattern.is_some()
+    }
+
     pub(crate) fn score_line(&self) -> String {
         let stream = if self.is_stdout_output { " on its stderr" } else { "" };
         match &self.form.pattern {
@@ -194,7 +208,7 @@ pub(crate) fn check(
 ) -> io::Result<Checked> {
     let files = Vec::from_iter([INPUT, OUTPUT].into_iter().filter(|file| !call.places(file)));
     let launch = call.set_up(launcher, &files, Role::Checker(output))?;
-    let drawings = Drawings::in_folder(launcher)?;
+    let listing = Listing::of(launcher)?;
     let mut written = JudgeOutput::new(form, false)?;
     let mut program = ScoreLines::new(form)?;
     program.push(output);
@@ -204,7 +218,7 @@ pub(crate) fn check(
         Ok(())
     })?;
     let exit = judge.finish()?.exit;
-    written.end(program);
+    written.end(Some(program));
     let ruled = match breach {
         Some(breach) => Err(call.describe(&breach) + &written.quoted()),
         None => written.ruling().unwrap_or_else(|| Err(written.lacks(&written.score_line(), exit))),
@@ -212,7 +226,7 @@ pub(crate) fn check(
     Ok(Checked {
         outcome: or_broken(ruled),
         ruling: Some(Ruling::of_exit(exit)),
-        drawing: drawings.first_new(judge.launcher())?,
+        files: listing.files_left(judge.launcher())?,
     })
 }
 

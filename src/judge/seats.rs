@@ -2,15 +2,20 @@
 //!
 //! On this wire, seats count from 0.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::Serialize;
 
 use super::LoadedCase;
-use super::ruling::INPUT;
+use super::ruling::{INPUT, gave_points};
+use crate::game::external::{LABEL_DETAIL, RESULT_DETAIL};
 use crate::game::{Opening, Outcome, SeatedState, Verdict};
 use crate::text::{plural, quote, visible};
 
-const COMMANDS: [&str; 9] =
-    ["Seed", "Start", "Input", "Output", "Failed", "Frame", "Error", "End", "Scores"];
+const COMMANDS: [&str; 13] = [
+    "Seed", "Start", "Input", "Output", "Failed", "Frame", "Error", "End", "Scores", "Seat",
+    "Fail", "Label", "Result",
+];
 const MOST_LINES_ASKED: u64 = 1_000_000;
 /// The most that a judge may pile up for one seat or one picture before it asks for a line.
 pub(crate) const MOST_PENDING: usize = 64 << 20;
@@ -19,6 +24,8 @@ pub(crate) const MOST_PENDING: usize = 64 << 20;
 const MOST_LINES_OF_MOVE: u64 = 20_000;
 const MOST_LINES_OF_MATCH: u64 = 1_000_000;
 const LONGEST_ERRORS: usize = 2000;
+/// The most characters of a label, or of the words for how the game ended.
+const LONGEST_NAME: usize = 80;
 
 /// The files whose paths are the judge's first arguments.
 pub(crate) fn files(case: &LoadedCase) -> &'static [&'static str] {
@@ -31,6 +38,28 @@ fn command(line: &[u8]) -> Option<(&'static str, &[u8])> {
     let word = rest.split(u8::is_ascii_whitespace).next()?;
     let known = COMMANDS.iter().find(|known| known.as_bytes() == word)?;
     Some((known, rest[word.len()..].trim_ascii()))
+}
+
+/// The start of a judge's text, safe to show.
+fn shown(text: &str, characters: usize) -> String {
+    visible(String::from_iter(text.trim().chars().take(characters)))
+}
+
+/// A command that the wire cannot carry out by itself.
+pub(crate) enum Request {
+    /// The judge is to be told this seat's [`SeatFacts`].
+    Facts(usize),
+    Fail(usize, Outcome),
+}
+
+/// The answer to `###Seat`. A time is `None` where it has no limit.
+#[derive(Serialize)]
+pub(crate) struct SeatFacts<'a> {
+    pub name: &'a str,
+    pub time_ms: Option<u128>,
+    pub increment_ms: u128,
+    pub move_time_ms: Option<u128>,
+    pub params: &'a BTreeMap<String, String>,
 }
 
 /// What the judge has asked a seat for.
@@ -57,12 +86,17 @@ struct Ranking {
 pub(crate) struct SeatsWire {
     /// What the judge is to be sent, for the caller to take.
     pub to_judge: Vec<u8>,
+    /// What the judge's last line asks of the referee, for the caller to take.
+    pub request: Option<Request>,
     lower_wins: bool,
     target: Target,
     asked: Option<(usize, Wanted)>,
     pictures: VecDeque<String>,
     /// The judge's words about each seat.
     errors: Vec<String>,
+    labels: Vec<String>,
+    /// How the game ended, in the judge's words.
+    result: String,
     ranking: Option<Ranking>,
     last_heard: Option<usize>,
     /// The lines that `until` has passed on: in this move, and from each seat in all.
@@ -76,7 +110,11 @@ impl SeatsWire {
         let seed = seed.map(|seed| format!("###Seed {seed}\n")).unwrap_or_default();
         Self {
             to_judge: format!("{seed}###Start {seats}\n").into(),
-            lower_wins,
+            // The score of a seat that plays alone is its points, whichever way they are better.
+            lower_wins: lower_wins && seats > 1,
+            labels: vec![String::new(); seats],
+            request: None,
+            result: String::new(),
             target: Target::Nowhere,
             asked: None,
             pictures: VecDeque::new(),
@@ -102,9 +140,19 @@ impl SeatsWire {
         Some(self.ranking.as_ref()?.points.as_ref()?[seat])
     }
 
-    /// What the judge said of a seat with `###Error`, to follow the first line of its message.
-    pub(crate) fn errors(&self, seat: usize) -> &str {
-        &self.errors[seat]
+    /// Adds what the judge has said of a seat, and of the game's end, to that seat's outcome.
+    pub(crate) fn annotate(&self, seat: usize, outcome: &mut Outcome) {
+        let first_line = outcome.message.find('\n').unwrap_or(outcome.message.len());
+        outcome.message.insert_str(first_line, &self.errors[seat]);
+        for (name, text) in [(LABEL_DETAIL, &self.labels[seat]), (RESULT_DETAIL, &self.result)] {
+            if !text.is_empty() {
+                outcome.details.insert(name.to_owned(), text.as_str().into());
+            }
+        }
+    }
+
+    pub(crate) fn tell(&mut self, facts: &SeatFacts<'_>) {
+        self.to_judge.extend(format!("{}\n", serde_json::json!(facts)).bytes());
     }
 
     /// Takes the judge's next line, without its `\n`. An error is worded to follow "the judge".
@@ -143,12 +191,10 @@ impl SeatsWire {
 
     fn note_error(&mut self, rest: &[u8]) -> Result<(), String> {
         let rest = String::from_utf8_lossy(rest);
-        let (seat, text) = rest.split_once(char::is_whitespace).unwrap_or((&rest, ""));
-        let seat = self.seat(seat)?;
+        let (seat, text) = self.seat_and_text(&rest)?;
         let room = LONGEST_ERRORS.saturating_sub(self.errors[seat].len());
         if room > 0 && !text.is_empty() {
-            let text: String = text.trim().chars().take(room).collect();
-            self.errors[seat] += &format!("; the judge says: {}", visible(text));
+            self.errors[seat] += &format!("; the judge says: {}", shown(text, room));
         }
         Ok(())
     }
@@ -177,6 +223,20 @@ impl SeatsWire {
                 (self.asked, self.lines_of_move) = (Some((seat, wanted.ok_or_else(fault)?)), 0);
                 self.asked.take_if(|(_, wanted)| matches!(wanted, Wanted::Lines(0)));
             }
+            "Seat" => self.request = Some(Request::Facts(self.seat(&rest)?)),
+            "Fail" => {
+                let (seat, message) = match self.seat_and_text(&rest)? {
+                    (seat, "") => (seat, "the judge says that it failed".to_owned()),
+                    (seat, text) => (seat, shown(text, LONGEST_ERRORS)),
+                };
+                let ruling = Outcome::new(Verdict::WrongAnswer, message);
+                self.request = Some(Request::Fail(seat, ruling));
+            }
+            "Label" => {
+                let (seat, text) = self.seat_and_text(&rest)?;
+                self.labels[seat] = shown(text, LONGEST_NAME);
+            }
+            "Result" => self.result = shown(&rest, LONGEST_NAME),
             "End" => self.ranking = Some(self.ranking_by_order(&rest)?),
             "Scores" => self.ranking = Some(self.ranking_by_points(&rest)?),
             _ => return Err("only the referee sends that".to_owned()),
@@ -204,6 +264,11 @@ impl SeatsWire {
         seat.ok_or_else(|| format!("the seats are 0 to {last}"))
     }
 
+    fn seat_and_text<'t>(&self, rest: &'t str) -> Result<(usize, &'t str), String> {
+        let (seat, text) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        Ok((self.seat(seat)?, text))
+    }
+
     fn ranking_by_order(&self, groups: &str) -> Result<Ranking, String> {
         let mut merits = vec![None; self.errors.len()];
         for (place, group) in groups.split_whitespace().enumerate() {
@@ -227,6 +292,10 @@ impl SeatsWire {
             points.filter(|points| points.len() == self.errors.len()).ok_or_else(|| {
                 format!("it must give {}, one for each seat", plural(self.errors.len(), "number"))
             })?;
+        // A failure scores 0, and must never be better than a score that was played for.
+        if matches!(points[..], [only] if only < 0.0) {
+            return Err("the score of a seat that plays alone is a number from 0 up".to_owned());
+        }
         let merit = |points: &f64| if self.lower_wins { 0.0 - points } else { *points };
         Ok(Ranking { merits: points.iter().map(merit).collect(), points: Some(points) })
     }
@@ -288,14 +357,15 @@ impl SeatedState for SeatsWire {
             return Outcome::new(Verdict::RefereeError, "the judge gave no result");
         };
         let message = match self.points(seat) {
-            Some(points) => format!(
-                "the judge gave it {points} {}",
-                if points == 1.0 { "point" } else { "points" }
-            ),
+            Some(points) => gave_points(points),
             None if self.errors[seat].is_empty() => "it played to the end".to_owned(),
             None => "it broke no limit".to_owned(),
         };
-        Outcome::new(Verdict::Accepted, message).score(ranking.merits[seat])
+        let outcome = Outcome::new(Verdict::Accepted, message);
+        match ranking {
+            Ranking { merits, points: None } if merits.len() == 1 => outcome,
+            _ => outcome.score(ranking.merits[seat]),
+        }
     }
 
     fn next_picture(&mut self) -> Option<String> {

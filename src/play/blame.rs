@@ -60,6 +60,13 @@ impl MoveTimes {
         self.first + self.later
     }
 
+    /// What is left of a program's clock after these moves. `measured` is the time that its process
+    /// was last seen to have used, which also counts what it has computed since its last move.
+    pub(super) fn time_left(self, limits: &Limits, measured: Duration) -> Duration {
+        let allowed = limits.time.saturating_add(limits.earned_before(self.count + 1));
+        allowed.saturating_sub(self.total().max(measured))
+    }
+
     pub(super) fn reopen_last(&mut self) {
         self.is_last_open = true;
     }
@@ -220,9 +227,9 @@ pub(super) fn record_of_seats(
         (rank, result.outcome.score) = rank_key.rank_and_score(&rank_keys);
         // With rivals, a seat waits for its turn for much of the match in any case.
         result.starved = false;
-        let RankKey { failed_in, merit } = rank_key;
+        let RankKey { failed_in, merit, keeps_rank } = rank_key;
         let points = Some(merit).filter(|_| has_points && failed_in.is_none());
-        SeatRecord { name, rank, points, merit, failed_in_round: failed_in, result }
+        SeatRecord { name, rank, points, merit, failed_in_round: failed_in, keeps_rank, result }
     });
     Record::of_seats(seats.collect())
 }

@@ -7,19 +7,21 @@ use super::blame::{broken_judge, record_of_seats, unscored};
 use super::relay::{Link, Wiring};
 use super::turns::LiveMatch;
 use super::worker::Room;
-use crate::game::external::ScoreLine;
+use crate::game::external::{ScoreLine, judge_ranks_failed};
 use crate::game::{Judge, Objective, Outcome, RankKey, Style, Verdict};
 use crate::judge::host::{Report, SeatRuling, SeatsWords, seat_rulings};
 use crate::judge::relay::{Doubt, Failure, Kind, Opinion, Relay};
 use crate::judge::score::{JudgeOutput, ScoreLines};
-use crate::judge::{Call, Drawings, Role};
+use crate::judge::{Call, Listing, Role};
 use crate::process::{Launcher, Process, Roaming, Stub};
 use crate::transcript::{Fault, Record, Ruling, SeatResult, Writer};
 
 /// At least this much of the end of the host's stdout is searched for the result.
 const KEPT_OUTPUT: usize = 8 << 20;
 
-const FORGED: &str =
+const FORGED_POINTS: &str =
+    "the program wrote a match of --score-pattern, which cannot be told from the judge's result";
+const FORGED_RANKS: &str =
     "the program wrote JSON with `ranks`, which cannot be told from the judge's result";
 const SPOILED: &str = "waited for good, and the referee could not tell for which seat; \
                        a judge must close its players' stdin before it waits for them to exit";
@@ -45,7 +47,6 @@ pub(super) fn play<'a>(
     let _roaming = (room == Room::Whole).then(Roaming::begin).transpose()?;
     let kind = Kind::Host { do_seats_share_a_core };
     let launch = call.set_up(launcher, &[], Role::Host { seats: count })?;
-    let drawings = Drawings::in_folder(launcher)?;
     let folder = launcher.workdir()?.path();
     let mut links = Vec::new();
     for seat in seats {
@@ -55,20 +56,22 @@ pub(super) fn play<'a>(
     if links.iter().filter(|link| link.seat.finish.failure.is_none()).count() < count.min(2) {
         let relay = Relay::new(kind, links.iter().map(|link| link.seat.limits().clone()));
         let said = Said { rulings: Err(String::new()), forgers: Vec::new(), ruling: None };
-        return conclude(links, &relay, said, room, writer);
+        return conclude(links, &relay, said, (room, call), writer);
     }
 
+    let listing = Listing::of(launcher)?;
     let host = Process::start(launcher, &launch, &call.judge.limits, &call.case.text)?;
     links.iter().flat_map(|link| &link.stub).try_for_each(|stub| stub.wake(&host))?;
     let is_tester = matches!(call.judge.kind, Judge::Score { .. });
     let mut output = JudgeOutput::new(score_line, is_tester)?;
-    let mut program = ScoreLines::new(score_line)?;
+    let is_by_pattern = count > 1 && score_line.pattern.is_some();
+    let watched = if count == 1 || is_by_pattern { count } else { 0 };
+    let written = (0..watched).map(|_| ScoreLines::new(score_line));
+    let mut written = written.collect::<io::Result<Vec<_>>>()?;
     let (mut end_of_stdout, mut seats_words) = (Vec::new(), SeatsWords::new(count));
-    let mut overhear = |seat, bytes: &[u8]| {
+    let mut overhear = |seat: usize, bytes: &[u8]| {
         seats_words.push(seat, bytes);
-        if count == 1 {
-            program.push(bytes);
-        }
+        written.get_mut(seat).into_iter().for_each(|lines| lines.push(bytes));
     };
     let mut wiring = Wiring::new(kind, host, links, writer, &mut overhear);
     // One more step follows the host's end, to take in the last of its output.
@@ -84,11 +87,14 @@ pub(super) fn play<'a>(
     }
     let (exit, breach) = wiring.finish_judge()?;
     let Wiring { relay, judge: host, links, .. } = wiring;
-    drawings.first_new(host.launcher())?.iter().try_for_each(|drawing| writer.drawing(drawing))?;
+    writer.files(&listing.files_left(host.launcher())?)?;
 
-    output.end(program);
-    let printed = String::from_utf8_lossy(&end_of_stdout);
-    let Report { placings, forgers } = Report::read(&printed, &seats_words, objective);
+    written.iter_mut().for_each(|lines| lines.push(b"\n"));
+    let Report { placings, forgers } = match is_by_pattern {
+        true => Report::read_by_pattern(&end_of_stdout, &written, objective),
+        false => Report::read(&String::from_utf8_lossy(&end_of_stdout), &seats_words, objective),
+    };
+    output.end(written.pop().filter(|_| count == 1));
     let is_unstarted = |link: &&Link<'_>| {
         link.seat.finish.failure.is_none() && link.stub.iter().all(|stub| stub.starts() == 0)
     };
@@ -105,7 +111,7 @@ pub(super) fn play<'a>(
         None => Ok(rulings),
     });
     let said = Said { rulings, forgers, ruling: Some(Ruling::of_exit(exit)) };
-    conclude(links, &relay, said, room, writer)
+    conclude(links, &relay, said, (room, call), writer)
 }
 
 /// What a host that has ended has said.
@@ -122,7 +128,7 @@ fn conclude(
     mut links: Vec<Link<'_>>,
     relay: &Relay,
     Said { rulings, forgers, ruling }: Said,
-    room: Room,
+    (room, call): (Room, Call<'_>),
     writer: &mut Writer<'_>,
 ) -> io::Result<Record> {
     let seats = 0..links.len();
@@ -149,6 +155,8 @@ fn conclude(
     });
     let living =
         seats.clone().filter(|seat| seen[*seat].is_none() && !forgers.contains(seat)).count();
+    let keeps_ranks = judge_ranks_failed(call.rules) && rulings.is_ok();
+    let has_pattern = call.rules.text("score-pattern").is_some() && links.len() > 1;
     let mut rulings = match rulings {
         Ok(rulings) => rulings,
         // The host may have died of a seat's failure, so the failures decide the match.
@@ -159,7 +167,10 @@ fn conclude(
     };
     for (seat, ruled) in rulings.iter_mut().enumerate() {
         if forgers.contains(&seat) {
-            ruled.outcome = Outcome::new(Verdict::BadOutput, FORGED);
+            ruled.outcome = Outcome::new(
+                Verdict::BadOutput,
+                if has_pattern { FORGED_POINTS } else { FORGED_RANKS },
+            );
         } else if let Some(Failure::Late(took)) = failures[seat] {
             ruled.outcome = ruled.too_late(took);
         }
@@ -174,9 +185,11 @@ fn conclude(
         let verdict = seen[seat].unwrap_or(ruled.outcome.verdict);
         let round = relay.round_of(seat, failures[seat].as_ref());
         let rank_key = match verdict {
-            Verdict::Accepted => RankKey { failed_in: None, merit: ruled.merit },
-            Verdict::BuildFailed => RankKey { failed_in: Some(0), merit: lowest },
-            _ => RankKey { failed_in: Some(round), merit: negative(&ruled).unwrap_or(lowest) },
+            Verdict::Accepted => RankKey::by_merit(ruled.merit),
+            Verdict::BuildFailed => RankKey::failed(0, lowest),
+            // A negative score is how the host itself puts a seat last.
+            _ if keeps_ranks && negative(&ruled).is_none() => RankKey::kept(round, ruled.merit),
+            _ => RankKey::failed(round, negative(&ruled).unwrap_or(lowest)),
         };
         if verdict != Verdict::Accepted {
             writer.failed(seat, verdict)?;
@@ -188,7 +201,7 @@ fn conclude(
     }
     let mut record = record_of_seats(results, false);
     for (seat, points) in record.seats_mut().iter_mut().zip(points) {
-        seat.points = points.filter(|_| seat.failed_in_round.is_none());
+        seat.points = points.filter(|_| seat.rank_key().demoted_in().is_none());
     }
     Ok(record)
 }

@@ -6,7 +6,7 @@ use super::relay::{Link, Wiring};
 use super::turns::LiveMatch;
 use crate::game::{Outcome, Style, Verdict};
 use crate::judge::relay::{Failure, Kind, Opinion};
-use crate::judge::{Call, Role, RulesByExitCode};
+use crate::judge::{Call, Listing, Role, RulesByExitCode};
 use crate::process::{Excerpt, Launcher, Process};
 use crate::transcript::{Record, Ruling, SeatResult, trace_lines};
 
@@ -20,8 +20,9 @@ pub(super) fn play<'a>(
     let mut link = Link::new(seats.remove(0), None);
     let launch =
         call.set_up(launcher, convention.files(&call, Role::Interactor), Role::Interactor)?;
-    let (mut ruled, mut failure) = (None, None);
+    let (mut ruled, mut failure, mut files) = (None, None, Vec::new());
     if link.seat.finish.failure.is_none() {
+        let listing = Listing::of(launcher)?;
         // The judge starts first, so that less of its start-up falls into the player's first move.
         let judge = Process::start(launcher, &launch, &call.judge.limits, b"")?;
         let mut unheard = |_, _: &[u8]| {};
@@ -29,10 +30,12 @@ pub(super) fn play<'a>(
         wiring.start(0)?;
         if wiring.has_running_seat() {
             (ruled, failure) = relay(&mut wiring, convention, call)?;
+            files = listing.files_left(wiring.judge.launcher())?;
         }
         link = wiring.links.remove(0);
     }
     link.settle(failure.as_ref(), writer);
+    writer.files(&files)?;
     let (outcome, ruling) = ruled.unzip();
     let result = link.seat.into_result(Style::Dialogue, outcome, writer, |plain| plain);
     Ok(Record::alone(SeatResult { ruling, ..result }))

@@ -71,6 +71,7 @@ impl MatchSetup<'_> {
             program: Identity::of(player.program),
             limits: player.settings.limits.clone(),
             player_seed: player.seed,
+            params: player.settings.params.clone(),
         });
         let style = style_under(self.game, self.rules);
         Header {

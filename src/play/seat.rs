@@ -236,11 +236,11 @@ impl<'a> Seat<'a> {
     }
 
     /// Notes that the move is complete. All CPU time from now on is charged to the next move.
-    pub(super) fn end_move(&mut self, has_rivals: bool) {
+    pub(super) fn end_move(&mut self, must_wait: bool) {
         if let Some(process) = &mut self.process {
             self.finish.moves.add(std::mem::take(&mut self.move_time));
             process.begin_move();
-            self.waiting_since = has_rivals.then(Instant::now);
+            self.waiting_since = must_wait.then(Instant::now);
         }
     }
 

@@ -4,7 +4,7 @@ use std::io;
 
 use super::blame::{Decision, record_of_seats};
 use super::seat::Seat;
-use crate::game::{Arbiter, SeatedState, Style, Verdict};
+use crate::game::{Arbiter, Outcome, SeatedState, Style, Verdict};
 use crate::transcript::{Record, Writer};
 
 /// A match that is being played: its seats, and the writer of its transcript.
@@ -13,11 +13,13 @@ pub(super) struct LiveMatch<'a, 'w> {
     pub writer: &'a mut Writer<'w>,
     /// The case, if the programs get it whole as their stdin.
     case_file: Option<&'a [u8]>,
+    /// Whether a program has to wait between its moves, for rivals or for a judge program.
+    pub has_waits: bool,
 }
 
 impl<'a, 'w> LiveMatch<'a, 'w> {
     pub(super) fn new(seats: Vec<Seat<'a>>, writer: &'a mut Writer<'w>) -> Self {
-        Self { seats, writer, case_file: None }
+        Self { has_waits: seats.len() > 1, seats, writer, case_file: None }
     }
 
     pub(super) fn with_case_file(self, case: &'a [u8]) -> Self {
@@ -30,7 +32,7 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
         arbiter: &mut Arbiter<S>,
     ) -> io::Result<Record> {
         self.play_turns(arbiter, |_, _| Ok(()))?;
-        Ok(self.into_record(arbiter))
+        Ok(self.into_record(arbiter, |_, _| {}))
     }
 
     /// Plays turns until the match is over. `consult` is called before each turn, for a state that must
@@ -70,7 +72,6 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
         number: usize,
         arbiter: &mut Arbiter<S>,
     ) -> io::Result<()> {
-        let has_rivals = self.seats.len() > 1;
         let (before, rest) = self.seats.split_at_mut(number);
         let Some((seat, after)) = rest.split_first_mut() else { return Ok(()) };
         let mut on_tick = |writer: &mut Writer<'_>| {
@@ -96,7 +97,7 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
             seat.stop(self.writer)?;
             self.writer.failed(number, verdict)?;
         } else if arbiter.turn() != Some(number) || arbiter.move_number(number) != move_number {
-            seat.end_move(has_rivals);
+            seat.end_move(self.has_waits);
         }
         Ok(())
     }
@@ -118,12 +119,18 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
         Ok(())
     }
 
-    pub(super) fn into_record<S: SeatedState + ?Sized>(self, arbiter: &Arbiter<S>) -> Record {
+    /// `annotate` may add to each seat's outcome before the seats are ranked.
+    pub(super) fn into_record<S: SeatedState + ?Sized>(
+        self,
+        arbiter: &Arbiter<S>,
+        annotate: impl Fn(usize, &mut Outcome),
+    ) -> Record {
         let results = self.seats.into_iter().map(|seat| {
             let (number, name) = (seat.number, seat.player.name().to_owned());
             let describe = |outcome| arbiter.describe(number, outcome);
-            let result =
+            let mut result =
                 seat.into_result(arbiter.style(), arbiter.outcome(number), self.writer, describe);
+            annotate(number, &mut result.outcome);
             (name, result, arbiter.rank_key(number))
         });
         record_of_seats(results.collect(), !arbiter.is_cut_short())

@@ -21,8 +21,8 @@ pub(super) fn play(
     });
     let live = LiveMatch::new(seats, writer).with_case_file(case);
     let mut record = live.play(&mut Arbiter::new(state, Style::Puzzle, 1))?;
-    let Some(Checked { ruling, drawing, .. }) = checked.transpose()? else { return Ok(record) };
-    drawing.iter().try_for_each(|drawing| writer.drawing(drawing))?;
+    let Some(Checked { ruling, files, .. }) = checked.transpose()? else { return Ok(record) };
+    writer.files(&files)?;
     record.deciding_mut().ruling = ruling;
     Ok(record)
 }

@@ -1,5 +1,6 @@
 //! The settings that all games share. Each is one flag and one `referee.toml` key.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -109,6 +110,8 @@ pub(crate) struct Settings {
     /// Canonical paths.
     pub allow_read: Vec<PathBuf>,
     pub env: Environment,
+    /// The values of `--param`. Unlike the other variables they are no secret, so a judge may ask for them.
+    pub params: BTreeMap<String, String>,
     pub player_seed: Option<u32>,
     pub build_time: Duration,
     pub build_memory: u64,
@@ -118,6 +121,12 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    /// Sets a value of `--param`, which is also one of the program's variables.
+    pub(crate) fn set_param(&mut self, name: &str, value: &str) -> Result<(), InputError> {
+        self.params.insert(name.to_owned(), value.to_owned());
+        self.set("env", &format!("{name}={value}"), Path::new(""))
+    }
+
     pub(crate) fn new(style: Style) -> Self {
         let time =
             if style == Style::Dialogue { Limits::DIALOGUE_TIME } else { Limits::PUZZLE_TIME };
@@ -126,6 +135,7 @@ impl Settings {
             sandbox: Sandbox::Auto,
             allow_read: Vec::new(),
             env: Environment::default(),
+            params: BTreeMap::new(),
             player_seed: None,
             build_time: Duration::from_secs(120),
             build_memory: 2 << 30,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::judge_files::write_judge_files;
 use super::outputs::write_outputs;
 use super::per_entry::PerEntry;
 use super::sources::write_sources;
@@ -40,6 +41,8 @@ pub(crate) enum Destination {
     Sources(PathBuf),
     /// A folder for the programs' answers, in place of a report.
     Outputs(PathBuf),
+    /// A folder for the files that the judges left, in place of a report.
+    JudgeFiles(PathBuf),
 }
 
 impl ReportOptions {
@@ -104,6 +107,11 @@ impl ReportOptions {
         let report = if self.shows_history { report.with_history() } else { report };
         match &self.destination {
             Destination::Outputs(folder) => notify(write_outputs(&run, &report, folder)?),
+            Destination::JudgeFiles(folder) => {
+                refuse_filled_folder(folder, "--files")?;
+                run.refuse_own_file(folder)?;
+                notify(write_judge_files(&report, folder, notify)?);
+            }
             Destination::Sources(folder) => {
                 refuse_filled_folder(folder, "--sources")?;
                 run.refuse_own_file(folder)?;

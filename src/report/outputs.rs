@@ -61,7 +61,7 @@ fn output_name(case: &str) -> String {
 }
 
 /// Different names can give one file name, which then gets a number.
-fn unused(folder: &Path, name: &str, taken: &mut HashSet<PathBuf>) -> PathBuf {
+pub(super) fn unused(folder: &Path, name: &str, taken: &mut HashSet<PathBuf>) -> PathBuf {
     let numbered = (2..).map(|number| format!("{number}-{name}"));
     let mut paths = [name.to_owned()].into_iter().chain(numbered).map(|name| folder.join(name));
     paths.find(|path| taken.insert(path.clone())).unwrap_or_default()

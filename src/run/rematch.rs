@@ -250,6 +250,7 @@ impl Rematch<'_> {
         };
         let mut settings = checked(&recorded.limits)?;
         settings.player_seed = Some(recorded.player_seed);
+        recorded.params.iter().try_for_each(|(name, value)| settings.set_param(name, value))?;
         if let Some(limits) = &header.judge_limits {
             settings.judge_time = checked(limits)?.limits.time;
         }

@@ -69,6 +69,9 @@ pub(crate) struct SeatHeader {
     pub limits: Limits,
     /// The value of `REFEREE_SEED`.
     pub player_seed: u32,
+    /// The values of `--param`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub params: BTreeMap<String, String>,
 }
 
 /// A file has the first seat's keys at the top, and lists `seats` only if there are several.
@@ -209,15 +212,34 @@ pub(crate) enum Event {
     Failed(Verdict),
     /// A picture of the game in text.
     Frame(Bytes),
-    Drawing(Drawing),
+    /// The judge's HTML or SVG file of the whole match, which pages show.
+    Drawing(JudgeFile),
+    /// Any other file that the judge left.
+    File(JudgeFile),
     /// The program starts anew, for the pass with this number. The first pass has no such event.
     Pass(u32),
     Result(Box<Record>),
 }
 
-/// The HTML or SVG file that a judge left of the whole match.
+/// A file that a judge left in its working folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Drawing {
+pub(crate) struct JudgeFile {
+    /// Its path within that folder.
     pub name: String,
     pub bytes: Bytes,
+    /// The size of a file that was too large to keep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<u64>,
+}
+
+impl JudgeFile {
+    /// How the line of an [`Event::File`] starts, for readers that pass over it unparsed.
+    pub(crate) const LINE_START: &[u8] = b"{\"file\":";
+
+    /// Whether a page can show the file as the picture of the match.
+    pub(super) fn is_drawing(&self) -> bool {
+        const LARGEST: usize = 2 << 20;
+        let is_named = self.name == "vis.html" || self.name.ends_with(".svg");
+        is_named && !self.name.contains('/') && (1..=LARGEST).contains(&self.bytes.len())
+    }
 }

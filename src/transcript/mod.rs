@@ -20,7 +20,7 @@ mod write;
 
 pub(crate) use bytes::Bytes;
 pub(crate) use difference::{Difference, RecordedMoves};
-pub(crate) use format::{Drawing, Event, Header, Identity, SeatHeader, StoredParts};
+pub(crate) use format::{Event, Header, Identity, JudgeFile, SeatHeader, StoredParts};
 pub(crate) use log::{Transcribed, transcribe};
 pub(crate) use read::{Reader, Unreadable};
 pub(crate) use record::{Cause, Fault, Record, Ruling, SeatRecord, SeatResult, Usage};

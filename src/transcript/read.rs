@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::format::{FORMAT, VERSION};
 use super::unpack::{Sizes, ZSTD_MAGIC, decoder};
-use super::{Bytes, Drawing, Event, Header, Record};
+use super::{Bytes, Event, Header, JudgeFile, Record};
 use crate::game::{Judge, Verdict};
 use crate::text::InputError;
 
@@ -45,7 +45,8 @@ struct Line {
     stderr: Option<Bytes>,
     failed: Option<Verdict>,
     frame: Option<Bytes>,
-    drawing: Option<Drawing>,
+    drawing: Option<JudgeFile>,
+    file: Option<JudgeFile>,
     pass: Option<u32>,
     result: Option<Box<Record>>,
     /// From 1.
@@ -178,6 +179,7 @@ impl<'a> Reader<'a> {
             line.failed.filter(|_| has_rivals).map(Event::Failed),
             line.frame.map(Event::Frame),
             line.drawing.map(Event::Drawing),
+            line.file.map(Event::File),
             line.pass.map(Event::Pass),
             line.result.map(Event::Result),
         ]
@@ -189,7 +191,7 @@ impl<'a> Reader<'a> {
         let seats = self.header.seats.len();
         self.seat = match (&event, seat) {
             (_, Some(seat)) if (1..=seats).contains(&seat) => seat - 1,
-            (Event::Frame(_) | Event::Drawing(_) | Event::Result(_), None) => 0,
+            (Event::Frame(_) | Event::Drawing(_) | Event::File(_) | Event::Result(_), None) => 0,
             (_, None) if !has_rivals => 0,
             _ => return Err(self.damaged(format!("this needs a seat from 1 to {seats}"))),
         };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::game::external::RESULT_DETAIL;
 use crate::game::{Outcome, RankKey, Verdict};
 use crate::process::{Breach, Exit, Isolation};
 use crate::text::visible;
@@ -84,13 +85,16 @@ pub(crate) struct SeatRecord {
     pub merit: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failed_in_round: Option<u64>,
+    /// The seat has failed, and is ranked by its merit all the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_rank: bool,
     /// With rivals, the score is the share of them that the seat beat.
     pub result: SeatResult,
 }
 
 impl SeatRecord {
     pub(crate) fn rank_key(&self) -> RankKey {
-        RankKey { failed_in: self.failed_in_round, merit: self.merit }
+        RankKey { failed_in: self.failed_in_round, merit: self.merit, keeps_rank: self.keeps_rank }
     }
 }
 
@@ -221,7 +225,15 @@ impl Record {
     /// The record of a match of one seat, or of a match that ranks nobody.
     pub(crate) fn alone(result: SeatResult) -> Self {
         let (name, merit) = (String::new(), result.outcome.score);
-        let seat = SeatRecord { name, rank: 1, points: None, merit, failed_in_round: None, result };
+        let seat = SeatRecord {
+            name,
+            rank: 1,
+            points: None,
+            merit,
+            failed_in_round: None,
+            keeps_rank: false,
+            result,
+        };
         Self { seats: vec![seat], deciding: 0, summary: None }
     }
 
@@ -236,12 +248,15 @@ impl Record {
         };
         let failed = seats.iter().position(|seat| seat.failed_in_round.is_some());
         let SeatRecord { name, result, .. } = &seats[failed.unwrap_or(0)];
+        let how = result.outcome.details.get(RESULT_DETAIL);
+        let end = how.map(|how| format!("{end} ({})", visible(how.to_string()))).unwrap_or(end);
         let message = match failed {
             None => end,
             Some(seat) => format!("{end}; seat {} ({}) failed", seat + 1, visible(name)),
         };
-        let summary = Some(Outcome::new(result.outcome.verdict, message));
-        Self { seats, deciding: failed.unwrap_or(0), summary }
+        let mut summary = Outcome::new(result.outcome.verdict, message);
+        summary.details.extend(how.map(|how| (RESULT_DETAIL.to_owned(), how.clone())));
+        Self { seats, deciding: failed.unwrap_or(0), summary: Some(summary) }
     }
 
     /// The same match with this seat's result standing for it, as the seat's owner is shown it.

@@ -3,7 +3,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::Header;
+use super::{Header, JudgeFile};
 use crate::game::Style;
 use crate::process::show_bytes;
 use crate::text::InputError;
@@ -59,6 +59,9 @@ impl Sizes {
             } else if start.starts_with(b"{\"sent\"") {
                 sent += length;
                 sizes.sent_at_once = sizes.sent_at_once.max(sent);
+            } else if start.starts_with(JudgeFile::LINE_START) {
+                // A judge's file may be longer than any line of a program's.
+                sizes.written += length;
             } else {
                 sizes.written += length;
                 sizes.longest_written = sizes.longest_written.max(length);

@@ -5,7 +5,7 @@ use tracing::Span;
 
 use super::figures::Figures;
 use super::stderr::{Chunk, Stderr};
-use super::{Bytes, Drawing, Header, Record, seat_span, trace_lines};
+use super::{Bytes, Header, JudgeFile, Record, seat_span, trace_lines};
 use crate::game::Verdict;
 
 const BUFFERED: usize = 64 << 10;
@@ -91,11 +91,19 @@ impl<'a> Writer<'a> {
         self.event(b"{\"frame\":", None, picture, &[])
     }
 
-    pub(crate) fn drawing(&mut self, drawing: &Drawing) -> io::Result<()> {
-        self.buffer.extend_from_slice(b"{\"drawing\":");
-        serde_json::to_writer(&mut self.buffer, drawing)?;
-        self.buffer.extend_from_slice(b"}\n");
-        self.write_out()
+    /// Records what a judge has left. The drawing is `vis.html`, or else the first picture by name.
+    pub(crate) fn files(&mut self, files: &[JudgeFile]) -> io::Result<()> {
+        let drawings = files.iter().filter(|file| file.is_drawing()).map(|file| &file.name);
+        let drawing = drawings.min_by_key(|name| (*name != "vis.html", *name));
+        for file in files {
+            self.buffer.extend_from_slice(match drawing == Some(&file.name) {
+                true => b"{\"drawing\":",
+                false => JudgeFile::LINE_START,
+            });
+            serde_json::to_writer(&mut self.buffer, file)?;
+            self.buffer.extend_from_slice(b"}\n");
+        }
+        if self.buffer.len() >= BUFFERED { self.write_out() } else { Ok(()) }
     }
 
     pub(crate) fn stderr(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {

@@ -6,12 +6,15 @@ mod comparison;
 mod fair_hosts;
 mod hosts;
 mod interactive;
+mod left_files;
 mod package_tools;
 mod packages;
 mod passes;
+mod ranking;
 mod refusals;
 mod scores;
 mod scoring;
+mod seat_lines;
 mod seats;
 #[path = "../support/mod.rs"]
 mod support;
@@ -53,6 +56,11 @@ fn assert_ends(result: &Value, verdict: &str, words: &str) {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// One key of each seat of a result.
+fn column(result: &Value, key: &str) -> Value {
+    result["seats"].as_array().unwrap().iter().map(|seat| seat[key].clone()).collect()
 }
 
 /// Every match of a run.

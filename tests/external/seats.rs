@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{Desk, has_tool, project};
-use crate::{assert_ends, text};
+use crate::{assert_ends, column, text};
 
 /// Three simultaneous rounds for two seats. A seat's points are its last line.
 const ROUNDS: &str = r####"read start
@@ -14,7 +14,7 @@ for round in 1 2 3; do
 done
 echo "###Scores $a $b""####;
 
-fn desk() -> Desk {
+pub fn desk() -> Desk {
     let desk = Desk::new();
     desk.write("judge.sh", ROUNDS);
     for points in [1, 2] {
@@ -25,7 +25,7 @@ fn desk() -> Desk {
 
 /// Plays, and checks the exit status and that the transcript verifies.
 #[track_caller]
-fn play(desk: &Desk, words: &str) -> Value {
+pub fn play(desk: &Desk, words: &str) -> Value {
     let judge = if words.contains("--judge ") { "" } else { "--judge judge.sh" };
     let ran = desk.run(&format!(
         "play external {words} {judge} --convention seats --json --transcript t.jsonl"
@@ -38,10 +38,6 @@ fn play(desk: &Desk, words: &str) -> Value {
     });
     desk.run("replay t.jsonl --verify").exits(0);
     result
-}
-
-fn column(result: &Value, key: &str) -> Value {
-    result["seats"].as_array().unwrap().iter().map(|seat| seat[key].clone()).collect()
 }
 
 #[test]

@@ -49,9 +49,9 @@ const JUDGE: &str = r#"read -r said
 echo "MARK-jury $(cat "$1" "$2")" > "$3/judgemessage.txt"; echo "try again" > "$3/teammessage.txt"
 exit 43"#;
 
-const DUEL: &str = r####"read start; case=$(cat "$1")
+const DUEL: &str = r####"read start; case=$(cat "$1"); echo "$case" > replay.txt
 for seat in 0 1; do printf '###Frame\n%s\n###Input %s\n%s\n###Output %s 1\n' "$case" $seat "$case" $seat; read -r said; done
-echo "###Error 0 $case"; echo '###End 0 1'"####;
+echo "###Label 0 $case"; echo "###Result $case"; echo "###Error 0 $case"; echo '###End 0 1'"####;
 
 const ENTRANTS: [&str; 4] = ["Alphonse", "Brunhilde", "Casimir", "Dorothea"];
 
@@ -159,6 +159,20 @@ fn no_report_for_the_public_has_one() {
         }
     }
     assert!(desk.report("--public --format html").contains("try again"));
+}
+
+#[test]
+fn a_judges_files_are_as_secret_as_their_case() {
+    let desk = graded();
+    let taken = |folder: &str, audience: &str| {
+        desk.report(&format!("--task duel {audience} --files {folder}"));
+        String::from_iter(files_in(&desk, folder).into_iter().map(|(name, text)| name + &text))
+    };
+    assert!(taken("host", "").contains("MARK-input"));
+    let public = taken("public", "--public");
+    assert!(public.contains("a sample"), "{public}");
+    assert_public(&desk, "--public --files", &public);
+    assert_eq!(taken("nameless", "--anonymous"), "");
 }
 
 #[test]

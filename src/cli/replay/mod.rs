@@ -45,6 +45,9 @@ pub(super) struct Replay {
     /// Write it as one plain file that needs no run
     #[arg(long, value_name = "FILE", group = "mode", conflicts_with = "json")]
     export: Option<PathBuf>,
+    /// Write the files that the judge left, such as its replay, into this folder
+    #[arg(long, value_name = "DIR", group = "mode", conflicts_with_all = ["json", "seat"])]
+    files: Option<PathBuf>,
     /// Play its case again with this program, and show the first move that differs
     #[arg(long, value_name = "PROGRAM", group = "mode", value_hint = ValueHint::AnyPath)]
     with: Option<String>,
@@ -71,6 +74,7 @@ impl Verb for Replay {
         "replay match.jsonl --html match.html",
         "replay match.jsonl --with bot.py --no-time-limits",
         "replay match.jsonl --sent > input.txt",
+        "replay match.jsonl --files replay",
         "replay session.log --case maze.txt --verify",
     ];
 
@@ -104,6 +108,8 @@ impl Verb for Replay {
             streams::received(&source)
         } else if let Some(file) = &self.export {
             streams::export(&source, file)
+        } else if let Some(folder) = &self.files {
+            streams::judge_files(&source, folder)
         } else {
             view::run(&self, context, &source)
         }

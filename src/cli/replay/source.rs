@@ -123,7 +123,8 @@ fn read_log(
         let settings = Settings::new(game.style());
         let program = Identity { name: path.display().to_string(), ..Identity::default() };
         let player_seed = settings.player_seed_for("1");
-        let seat = SeatHeader { program, limits: settings.limits, player_seed };
+        let seat =
+            SeatHeader { program, limits: settings.limits, player_seed, params: settings.params };
         let header = Header {
             case_name: case.display().to_string(),
             ..Header::new(game.name(), game.style(), vec![seat])

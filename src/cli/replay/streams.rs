@@ -6,9 +6,10 @@ use std::path::Path;
 use super::Source;
 use crate::cli::output::{self, notice};
 use crate::cli::{CommandResult, Context};
+use crate::process::keep_new_files_private;
 use crate::program::SEED_VARIABLE;
-use crate::report::save;
-use crate::text::{refuse_to_overwrite, visible_lines};
+use crate::report::{save, save_judge_files};
+use crate::text::{plural, refuse_filled_folder, refuse_to_overwrite, visible_lines};
 use crate::transcript::{Bytes, Event, Reader, Replayer};
 
 pub(super) fn sent(context: &Context, source: &Source) -> CommandResult {
@@ -33,6 +34,17 @@ pub(super) fn export(source: &Source, to: &Path) -> CommandResult {
     refuse_to_overwrite(to, source.files.iter().cloned(), cause)?;
     let reader = source.open()?;
     let cut = save(to, |file| reader.export(file))?;
+    source.conclude(cut.as_ref())
+}
+
+pub(super) fn judge_files(source: &Source, folder: &Path) -> CommandResult {
+    refuse_filled_folder(folder, "--files")?;
+    keep_new_files_private();
+    let (count, cut) = save_judge_files(source.open()?, folder, &notice)?;
+    notice(match count {
+        0 => "the transcript holds no file of the judge's".to_owned(),
+        _ => format!("wrote {} into {}", plural(count, "file"), folder.display()),
+    });
     source.conclude(cut.as_ref())
 }
 

@@ -51,7 +51,8 @@ impl Reader<'_> {
     fn entry(&self, described: &EntryDescription) -> Result<TaskEntry, InputError> {
         let mut settings = self.task.settings(described.settings.as_ref(), &described.written)?;
         for variable in &described.variables {
-            settings.set("env", variable, Path::new(""))?;
+            let (name, value) = variable.split_once('=').unwrap_or((variable, ""));
+            settings.set_param(name, value)?;
         }
         let own_rules = RuleGrid::of(&*self.task.game, &described.written)?;
         let mixed = own_rules.mixed();

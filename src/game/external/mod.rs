@@ -15,11 +15,20 @@ use super::{Case, Game, InputError, MOST_SEATS, Rng, Rule, Rules, Scope, State, 
 
 pub(crate) const NAME: &str = "external";
 
+/// The details of a seat's outcome that a judge's `###Label` and `###Result` give.
+pub(crate) const LABEL_DETAIL: &str = "label";
+pub(crate) const RESULT_DETAIL: &str = "result";
+
 pub(crate) struct External;
 
 /// The words of the `judge-args` rule.
 pub(crate) fn judge_arguments(rules: &Rules) -> Vec<String> {
     shell_words::split(rules.text("judge-args").unwrap_or_default()).unwrap_or_default()
+}
+
+/// Whether a failed seat keeps the rank that the judge gives it.
+pub(crate) fn judge_ranks_failed(rules: &Rules) -> bool {
+    rules.text("rank-failed") == Some("judge")
 }
 
 impl DefaultValidator {
@@ -79,11 +88,16 @@ impl Game for External {
             )
             .scope(Scope::Generate),
             Rule::switch("send-seed", "Under --convention seats, send ###Seed before ###Start"),
+            Rule::choice(
+                "rank-failed",
+                &["last", "judge"],
+                "Whether a failed seat ranks last, or keeps the judge's rank [default: last]",
+            ),
             Rule::text(
                 "score-pattern",
                 "REGEX",
                 |text| ScoreLine::regex(Some(text)).map(drop),
-                "The judge's score line, with the score in a group [default: Score = N]",
+                "The judge's score line, with the score or each seat's points in a group [default: Score = N]",
             ),
             Rule::switch("allow-zero", "Accept an output whose score line says 0"),
         ];
@@ -98,15 +112,16 @@ impl Game for External {
         let named = placeholders::named_seats(rules).max().map(|last| last.clamp(1, MOST_SEATS));
         match (self.judging(rules), named) {
             (Judge::Host { .. }, Some(last)) => last..=last,
-            (Judge::Host { .. }, None) if rules.get("seats") == Some(1) => 1..=1,
+            (Judge::Host { .. } | Judge::Seats { .. }, _) if rules.get("seats") == Some(1) => 1..=1,
             (Judge::Host { .. } | Judge::Seats { .. }, _) => 2..=MOST_SEATS,
             _ => 1..=1,
         }
     }
 
     fn score_range(&self, rules: &Rules) -> RangeInclusive<f64> {
-        let is_printed =
-            self.judging(rules).score_line().is_some() && *self.seats(rules).end() == 1;
+        let judge = self.judging(rules);
+        let gives_points = judge.score_line().is_some() || matches!(judge, Judge::Seats { .. });
+        let is_printed = gives_points && *self.seats(rules).end() == 1;
         0.0..=if is_printed { f64::INFINITY } else { 1.0 }
     }
 

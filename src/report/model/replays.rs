@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use zstd::zstd_safe::{DCtx, ResetDirective};
@@ -11,10 +11,10 @@ use zstd::zstd_safe::{DCtx, ResetDirective};
 use super::Audience;
 use crate::Error;
 use crate::game::{Games, InputError};
-use crate::report::export;
 use crate::report::html::replay::{Replay, TEXT_BYTES};
+use crate::report::{export, save_judge_files};
 use crate::text::visible;
-use crate::transcript::{Event, Reader, Timeline};
+use crate::transcript::{Event, JudgeFile, Reader, Timeline};
 
 pub(crate) const TOO_LARGE: &str = "the match is too large";
 const MISSING: &str = "its transcript is missing";
@@ -67,6 +67,19 @@ impl ReplaySource {
         cut.map_or(Ok(()), |cut| Err(blame(InputError::new(cut.to_string())).into()))
     }
 
+    /// Writes the files that the judge left into a folder, and says how many they are.
+    pub(crate) fn save_judge_files(
+        &self,
+        to: &Path,
+        notify: &dyn Fn(String),
+    ) -> Result<usize, Error> {
+        let blame = |error: InputError| error.in_file(self.path.display());
+        let source = File::open(&self.path).map_err(InputError::unreadable);
+        let reader = source.and_then(Reader::without_store).map_err(blame)?;
+        let (count, cut) = save_judge_files(reader, to, notify)?;
+        cut.map_or(Ok(count), |cut| Err(blame(InputError::new(cut.to_string())).into()))
+    }
+
     /// Gives up on a transcript of over `most` bytes. Also returns how many bytes were parsed.
     pub(crate) fn read(&self, games: &Games, most: usize) -> Result<(Replay, usize), &'static str> {
         self.read_up_to(games, most, most)
@@ -85,7 +98,7 @@ impl ReplaySource {
             let _ = context.reset(ResetDirective::SessionOnly);
             let decoder = zstd::Decoder::with_context(io::BufReader::new(file), context);
             // Whatever comes before a fault is a transcript that is cut short, and plays as one.
-            let _ = decoder.take(longest as u64 + 1).read_to_end(&mut bytes);
+            let _ = read_without_files(io::BufReader::new(decoder), &mut bytes, longest);
         });
         if bytes.len() > longest {
             return Err(TOO_LARGE);
@@ -133,6 +146,28 @@ impl ReplaySource {
         }
         Ok(replay)
     }
+}
+
+/// Reads up to a little over `most` bytes. No page shows the judge's files, so they take up none of those.
+fn read_without_files(
+    mut source: impl BufRead,
+    bytes: &mut Vec<u8>,
+    most: usize,
+) -> io::Result<()> {
+    while bytes.len() <= most {
+        let start = bytes.len();
+        let room = (most - start + JudgeFile::LINE_START.len()) as u64;
+        if source.by_ref().take(room).read_until(b'\n', bytes)? == 0 {
+            break;
+        } else if bytes[start..].starts_with(JudgeFile::LINE_START) {
+            let is_whole = bytes.ends_with(b"\n");
+            bytes.truncate(start);
+            if !is_whole {
+                source.skip_until(b'\n')?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A map's short lines are padded, so a small case can be a huge map.

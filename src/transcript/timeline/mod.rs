@@ -19,7 +19,7 @@ pub(crate) use visible_cells::VisibleCells;
 pub(crate) use walk::Walk;
 
 use self::pictures::Pictures;
-use super::{Cause, Drawing, Event, Header, Reader, Record, Replayer, Unreadable};
+use super::{Cause, Event, Header, JudgeFile, Reader, Record, Replayer, Unreadable};
 use crate::game::{Games, InputError, Map, Style, Table, Verdict};
 
 pub(crate) struct Timeline {
@@ -35,7 +35,7 @@ pub(crate) struct Timeline {
     pub seats: Vec<Track>,
     pub pictures: Pictures,
     /// The judge's drawing of the whole match.
-    pub drawing: Option<Drawing>,
+    pub drawing: Option<JudgeFile>,
     pub record: Option<Box<Record>>,
     /// Why the transcript stops before its result, if it does.
     pub cut: Option<Unreadable>,
@@ -138,6 +138,7 @@ impl Timeline {
             }
             Event::Frame(picture) => self.pictures.push(self.last(), picture.0),
             Event::Drawing(drawing) => self.drawing = Some(drawing),
+            Event::File(_) => {}
             Event::Pass(number) => {
                 self.seats[seat].send(format!("--- pass {number} ---\n").as_bytes());
                 self.is_move_over = true;

@@ -112,7 +112,9 @@ impl<'a> Replay<'a> {
         let number =
             self.arbiter.as_ref().map_or(progress.whole_lines + 1, |own| own.move_number(seat));
         let mut allowed = limits.time.saturating_add(limits.earned_before(number));
-        if is_dialogue && self.arbiter.is_none() && self.header.has_rivals() {
+        let has_long_moves =
+            self.header.has_rivals() || matches!(self.header.judge, Judge::Seats { .. });
+        if is_dialogue && self.arbiter.is_none() && has_long_moves {
             allowed = allowed.min(limits.start_time.max(limits.move_time));
         } else if is_dialogue {
             allowed = allowed.min(limits.for_move(number));

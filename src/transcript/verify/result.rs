@@ -1,6 +1,7 @@
 //! Checks a transcript's result against the match that its events have shown.
 
 use super::events::Replay;
+use crate::game::external::judge_ranks_failed;
 use crate::game::{Detail, Judge, Outcome, RankKey, Style, Verdict};
 use crate::process::{Breach, Exit};
 use crate::text::{plural, quote};
@@ -55,7 +56,8 @@ fn check_rank(
     } else if !is_failure_shown || rank_key.failed_in.is_some() == (verdict == Verdict::Accepted) {
         Err(format!("the verdict {verdict} does not fit the failures that the transcript shows"))
     } else if derived.is_some_and(|derived| derived != rank_key)
-        || rank_key.failed_in.is_none() && !seat.points.is_none_or(is_merit)
+        || seat.keeps_rank && !judge_ranks_failed(&replay.header.rules)
+        || rank_key.demoted_in().is_none() && !seat.points.is_none_or(is_merit)
     {
         Err("the points or the round of failure are not those of the match".to_owned())
     } else if (seat.rank, seat.result.outcome.score) != (rank, score) {
@@ -129,6 +131,8 @@ fn check_seat(replay: &Replay<'_>, seat: usize, record: &SeatResult) -> Result<S
     let mut derived = Outcome::new(verdict, &*record.outcome.message);
     if let Some(arbiter) = arbiter.as_ref().filter(|_| record.cause != Cause::Referee) {
         derived = arbiter.describe(seat, derived);
+    } else if matches!(header.judge, Judge::Seats { .. }) {
+        derived.details.clone_from(&record.outcome.details);
     }
     compare(&record.outcome, &with_checked_score(header, derived, record), false)?;
     let lines = plural(lines, "line");
@@ -202,7 +206,16 @@ fn decided_by_judge(
     let Outcome { verdict, score, .. } = record.outcome;
     // A program may fail on the end of file, once its host is done with it.
     let exit_failed = exit_failed && !judge.starts_players();
+    let is_called_by_judge = matches!(judge, Judge::Seats { .. });
+    let exit_failed = exit_failed && !is_called_by_judge;
     let ruled = match (record.ruling.map(|ruling| ruling.exit), judge.score_line()) {
+        _ if is_called_by_judge => match verdict {
+            Verdict::Accepted
+            | Verdict::WrongAnswer
+            | Verdict::BadOutput
+            | Verdict::OutputLimit => verdict,
+            _ => return Err(format!("no judge gives {verdict}")),
+        },
         (Some(_), Some(score_line)) => match verdict {
             Verdict::Accepted if score_line.accepts(score) => verdict,
             Verdict::WrongAnswer | Verdict::BadOutput => verdict,

@@ -10,7 +10,7 @@ use crate::game::{Position, Style, Table, Verdict};
 use crate::process::Limits;
 use crate::report::style;
 use crate::text::visible;
-use crate::transcript::{Drawing, SeatResult, Timeline, Track, Usage};
+use crate::transcript::{JudgeFile, SeatResult, Timeline, Track, Usage};
 
 /// A replay leaves out the header's seed, the host and the program's command, since pages get published.
 #[derive(Serialize)]
@@ -196,7 +196,7 @@ struct DrawingData {
 }
 
 impl DrawingData {
-    fn of(Drawing { name, bytes }: &Drawing) -> Self {
+    fn of(JudgeFile { name, bytes, .. }: &JudgeFile) -> Self {
         Self { name: visible(name), markup: String::from_utf8_lossy(bytes).into_owned() }
     }
 }
