@@ -155,6 +155,8 @@ pub(crate) struct CaseFile {
     pub name: String,
     /// Empty for a case that is only a seed.
     pub path: PathBuf,
+    /// The case's own text, if that is only a part of its file.
+    pub part: Option<String>,
     /// An external game's expected answer. Without one, it is looked for beside the file.
     pub answer: Option<PathBuf>,
     pub seed: Option<u64>,
@@ -165,7 +167,8 @@ pub(crate) struct CaseFile {
 
 impl CaseFile {
     pub(super) fn answer_path(&self) -> Option<PathBuf> {
-        self.answer.clone().or_else(|| LoadedCase::expected_beside(&self.path))
+        let beside = || LoadedCase::expected_beside(&self.path);
+        self.part.is_none().then(|| self.answer.clone().or_else(beside)).flatten()
     }
 
     /// It, and an external game's answer.
@@ -174,7 +177,7 @@ impl CaseFile {
     }
 
     /// `inspect` sees the bytes of each file that is read.
-    pub(super) fn load(
+    pub(crate) fn load(
         &self,
         (game, rules): (&dyn Game, &Rules),
         task_seed: &Seed,
@@ -184,7 +187,10 @@ impl CaseFile {
             (self.seed.map(|seed| Seed::new(seed.to_string())), !has_own_rules(game));
         let seed =
             own_seed.clone().unwrap_or_else(|| task_seed.derive(&format!("file {}", self.name)));
-        let mut read = |path: &Path| read_file(path).inspect(|bytes| inspect(bytes));
+        let mut read = |path: &Path| {
+            let part = self.part.clone().map(String::into_bytes);
+            part.map_or_else(|| read_file(path), Ok).inspect(|bytes| inspect(bytes))
+        };
         let mut case = match self.path == Path::new("") {
             true if has_judge => LoadedCase::default(),
             true => LoadedCase::generate(game, rules, &seed)?,
@@ -194,6 +200,7 @@ impl CaseFile {
                 &seed,
                 match self.seed {
                     Some(seed) => format!("the generator's case for seed {seed}"),
+                    None if self.part.is_some() => self.name.clone(),
                     None => self.path.display().to_string(),
                 },
                 read(&self.path)?,

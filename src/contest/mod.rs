@@ -4,6 +4,7 @@
 //! words of a command. `seal` turns any description into a contest that can be played.
 
 mod assignment;
+mod case_lines;
 mod cases;
 mod class;
 mod description;

@@ -42,6 +42,8 @@ pub(crate) const TASK_SETTINGS: &[TaskSetting] = {
             "How many cases to make from the seed"),
         setting(("seeds", "RANGES"), Form::Seed, ManyCases,
             "Exactly these seeds, such as 0-99, in place of cases"),
+        setting(("case-lines", "FILE"), Form::Text, ManyCases,
+            "Each line that is not blank is a case, as in an opening book; or each game of a .pgn file"),
         setting(("generator", "PROGRAM"), Form::Text, OneMatch,
             "A program that writes a case, given a seed as its last argument or as {seed}"),
         setting(("objective", "max|min"), Form::Text, OneMatch,

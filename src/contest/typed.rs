@@ -52,8 +52,11 @@ impl TypedTask {
             task.offer(&self.assignments)?.map_or(Ok(()), |idle| Err(unused(idle)))?;
         }
         task.typed = self.assignments.clone();
-        if !self.cases.is_empty() {
-            task.written.retain(|given| !["cases", "seeds", "generator"].contains(&&*given.name));
+        if !self.cases.is_empty() || self.assignments.iter().any(|given| given.name == "case-lines")
+        {
+            task.written.retain(|given| {
+                !["cases", "seeds", "generator", "case-lines"].contains(&&*given.name)
+            });
             let own =
                 std::mem::replace(&mut task.files, CaseFile::typed(&self.cases, &*task.game)?);
             description.inputs.extend(own.iter().flat_map(CaseFile::paths));

@@ -172,6 +172,7 @@ fn case_of_task(contest: &mut Contest, rules: &Rules, seed: &Seed) -> Result<Loa
             let name = format!("the generator's case for seed {seed}");
             LoadedCase::parse(&**game, rules, seed, name, read_file(&file.path)?)?
         }
+        Some(file) if file.part.is_some() => file.load((&**game, rules), seed, &mut |_| {})?,
         Some(file) => LoadedCase::read(&**game, rules, seed, &file.path)?,
         None => LoadedCase::generate(&**game, rules, seed)?,
     };

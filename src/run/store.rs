@@ -74,12 +74,15 @@ impl Store {
         for (task, planned) in contest.tasks.iter_mut().zip(&mut plan.tasks) {
             let mut due = Vec::new();
             for (file, planned) in task.cases.files.iter_mut().zip(&planned.files) {
-                due.extend(
-                    file.paths().zip(&planned.hashes).filter(|(_, hash)| taken.insert(*hash)),
-                );
+                let new = file.paths().zip(&planned.hashes).filter(|(_, hash)| taken.insert(*hash));
+                let part = file.part.take();
+                due.extend(new.map(|(path, hash)| (path, part.clone(), hash)));
                 (file.path, file.answer) = self.paths_of(planned);
             }
-            let results = map_on_all_cores(&due, |(path, hash)| self.take_file(path, hash));
+            let results = map_on_all_cores(&due, |(path, part, hash)| match part {
+                Some(text) => self.take_part(text, hash),
+                None => self.take_file(path, hash),
+            });
             results.into_iter().collect::<Result<(), _>>()?;
             let sees_around = Vec::from_iter(task.entries.iter().map(|entry| {
                 !entry.settings.allow_read.is_empty() || entry.settings.sandbox == Sandbox::Off
@@ -160,6 +163,14 @@ impl Store {
             (keep(&case.text)?, keep(case.expected.as_deref().unwrap_or_default())?);
         let is_large = text.is_some() || expected.is_some();
         case.stored = is_large.then_some(StoredParts { case: text, expected });
+        Ok(())
+    }
+
+    /// Keeps a case that is only a part of its file.
+    fn take_part(&self, text: &str, hash: &str) -> Result<(), Error> {
+        if !fs::read(self.path_of(hash)).is_ok_and(|kept| kept == text.as_bytes()) {
+            self.put(hash, |to| fs::write(to, text))?;
+        }
         Ok(())
     }
 

@@ -5,6 +5,7 @@ mod support;
 
 mod baseline;
 mod bench;
+mod case_lines;
 mod cases;
 mod changes;
 mod class;

@@ -54,8 +54,15 @@ const RECORDED: &[Row] = &[
 ];
 
 /// These change which matches are played, or how they are scored.
-const OF_A_RUN: [&str; 6] =
-    ["cases=2", "seeds=4-6", "objective=min", "scoring=mean", "gauntlet=true", "opponents=2"];
+const OF_A_RUN: [&str; 7] = [
+    "cases=2",
+    "seeds=4-6",
+    "case-lines=book.txt",
+    "objective=min",
+    "scoring=mean",
+    "gauntlet=true",
+    "opponents=2",
+];
 
 fn desk() -> Desk {
     let desk = Desk::new();
@@ -231,6 +238,7 @@ const HOSTED: &str = "convention=host judge=host.sh";
 
 fn hosted_desk() -> Desk {
     let desk = Desk::new();
+    desk.write("book.txt", "a\nb\nc\n");
     desk.write("host.sh", HOST);
     (1..=4)
         .for_each(|number| drop(desk.write(&format!("{number}.sh"), format!("echo {number}\n"))));
@@ -264,7 +272,7 @@ fn a_setting_of_a_whole_run_is_the_same_for_bench_grade_and_the_file() {
         write_task("cases=1");
         let with = standings(format!("grade task.toml{}", flags(setting)));
         assert_ne!(with, without, "{setting}");
-        let counts_cases = setting.starts_with("cases") || setting.starts_with("seeds");
+        let counts_cases = setting.starts_with("case") || setting.starts_with("seeds");
         let all = if counts_cases { setting.to_owned() } else { format!("cases=1 {setting}") };
         write_task(&all);
         assert_eq!(standings("grade task.toml".to_owned()), with, "the key {setting}");

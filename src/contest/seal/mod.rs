@@ -27,6 +27,7 @@ impl Description {
     /// So the data are closed first, then the organiser's programs are read and closed, and the
     /// entries are read last.
     pub(crate) fn seal(mut self) -> Result<Contest, InputError> {
+        self.tasks.iter_mut().try_for_each(TaskDescription::add_case_lines)?;
         let mut builder = self.builder(&self.limits_on_builds()?);
         let cases = self.tasks.iter().flat_map(|task| &task.files).flat_map(CaseFile::paths);
         close(&mut builder, cases.chain(self.inputs));

@@ -27,6 +27,8 @@ pub(super) struct TaskCases {
     pub game: Arc<dyn Game>,
     pub place: Place,
     pub files: Vec<CaseFile>,
+    /// The file of `case-lines`, all of whose cases are hidden.
+    pub book: Option<PathBuf>,
     pub package: Option<PathBuf>,
     pub has_inferred_time: bool,
     pub included: Option<Arc<Included>>,
@@ -64,6 +66,7 @@ impl TaskCases {
             game: task.game.clone(),
             place: task.place.clone(),
             files: task.files.clone(),
+            book: task.case_lines_file(),
             package: task.package.clone(),
             has_inferred_time: task.timing.is_some(),
             included: task.included.clone(),
@@ -173,7 +176,7 @@ impl Kit {
             || had_seeds
             || asks_for_cases
             || task.contains_key("generator");
-        self.drop_keys(task, &["case-files", "group", "seeds"], "it is secret");
+        self.drop_keys(task, &["case-files", "case-lines", "group", "seeds"], "it is secret");
         task.remove("sample-files");
         if makes_cases && !asks_for_cases && (had_seeds || samples.is_empty()) {
             task.insert("cases".into(), (DEFAULT_CASES as i64).into());

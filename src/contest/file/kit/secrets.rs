@@ -80,11 +80,19 @@ impl Secrets {
                     .extend(starts.filter_map(|file| Some((hash_of(&file)?, Secret::Maker))));
             }
         }
+        let books = Vec::from_iter(tasks.clone().filter_map(|task| task.book.clone()));
         let (samples, hidden): (Vec<_>, Vec<_>) =
             tasks.flat_map(|task| &task.files).partition(|file| file.is_sample);
         let roster = root.get("roster").and_then(|roster| Some(base.join(roster.string().ok()?)));
         let records = [contest.to_owned(), base.join(RUNS_FOLDER), base.join(TRANSCRIPTS_FOLDER)];
-        for path in hidden.iter().copied().flat_map(CaseFile::paths).chain(records).chain(roster) {
+        for path in hidden
+            .iter()
+            .copied()
+            .flat_map(CaseFile::paths)
+            .chain(books)
+            .chain(records)
+            .chain(roster)
+        {
             secrets.hashes.extend(hash_of(&path).map(|hash| (hash, Secret::CopyOfHidden)));
             secrets.paths.extend(path.canonicalize().map(|real| (real, Secret::Itself)));
         }
