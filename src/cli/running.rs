@@ -143,6 +143,7 @@ pub(super) fn conclude(
         fact("run", run.path.display())?;
         page.map(|page| fact("page", page.display())).transpose()?;
     }
+    run.seed_notices().for_each(notice);
     // The reason is said last, since it is easily lost among 200 entries.
     let (status, reason) = match complaint(&report) {
         None => return Ok(Status::Done),

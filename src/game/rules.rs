@@ -184,7 +184,9 @@ impl Rules {
 
     /// These rules for a match of this many programs, unless that is too few or too many.
     pub(crate) fn seating(mut self, game: &dyn Game, programs: usize) -> Result<Self, InputError> {
-        if *game.seats(&self).end() > 1 && Rule::find(game, "seats").is_ok() {
+        // Most judges that call the turns need rivals, so one seat has to be asked for.
+        let is_implied = programs > 1 || !matches!(game.judging(&self), super::Judge::Seats { .. });
+        if is_implied && *game.seats(&self).end() > 1 && Rule::find(game, "seats").is_ok() {
             self.0.insert("seats".to_owned(), programs.to_string());
         }
         check_seats(game, &self, programs)?;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::game::{
-    Case, Game, InputError, Rules, Seed, check_seats, has_own_rules, judge_takes_seeds, seat_count,
+    Case, Game, InputError, Judge, Rules, Seed, check_seats, has_own_rules, judge_takes_seeds,
+    seat_count,
 };
 use crate::text::{BYTE_ORDER_MARK, has_utf16_mark, read_file, tidy};
 use crate::transcript::{Bytes, StoredParts};
@@ -126,6 +127,16 @@ impl LoadedCase {
         seed.parse().ok().filter(|number| *number < 1 << 31).unwrap_or_else(|| {
             let [a, b, c, d, ..] = blake3::derive_key("referee 2 case seed", seed.as_bytes());
             u32::from_le_bytes([a, b, c, d]) >> 1
+        })
+    }
+
+    /// The case's seed as this judge gets it.
+    pub(crate) fn shown_seed(&self, judge: &Judge) -> Option<String> {
+        let seed = self.seed.as_ref()?;
+        Some(if *judge == Judge::Rules {
+            seed.to_string()
+        } else {
+            self.seed_for_judge().to_string()
         })
     }
 

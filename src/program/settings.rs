@@ -127,6 +127,25 @@ impl Settings {
         self.set("env", &format!("{name}={value}"), Path::new(""))
     }
 
+    /// Takes the values of `--param` from a transcript, which may be a stranger's. So a value becomes a
+    /// variable only if it is a plain word or number that opens no folder.
+    pub(crate) fn restore_params(
+        &mut self,
+        params: &BTreeMap<String, String>,
+    ) -> Result<(), InputError> {
+        for (name, value) in params {
+            let mut with_it = self.clone();
+            with_it.set_param(name, value)?;
+            let is_plain =
+                value.chars().all(|next| next.is_ascii_alphanumeric() || "_+-.".contains(next));
+            if is_plain && with_it.env.package_folders().eq(self.env.package_folders()) {
+                *self = with_it;
+            }
+        }
+        self.params.clone_from(params);
+        Ok(())
+    }
+
     pub(crate) fn new(style: Style) -> Self {
         let time =
             if style == Style::Dialogue { Limits::DIALOGUE_TIME } else { Limits::PUZZLE_TIME };

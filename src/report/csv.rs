@@ -85,6 +85,10 @@ pub(super) fn write_matches(out: &mut dyn Write, report: &Report<'_>) -> io::Res
         layout.text(&title("verdict"), move |one| Some(one.seats.get(seat)?.verdict));
         layout.number(&title("score"), move |one| Some(one.seats.get(seat)?.score));
     }
+    if report.private.is_some() {
+        layout.text("seed", |one| one.seed.clone());
+        layout.text("repeat", Shown::repeat);
+    }
     write(out, &layout, report.matches())
 }
 

@@ -56,7 +56,8 @@ fn test_case(suite: &str, shown: &Shown<'_>, passes: bool) -> TestCase {
         .set_message(visible(message.lines().next().unwrap_or_default()));
     let transcript =
         shown.transcript.as_ref().map(|path| format!("\ntranscript: {path}")).unwrap_or_default();
-    status.set_description(visible_lines(format!("{message}{transcript}")));
+    let repeat = shown.how_to_repeat().map(|line| format!("\n{line}")).unwrap_or_default();
+    status.set_description(visible_lines(format!("{message}{transcript}{repeat}")));
     let mut case = TestCase::new(visible(format!("case {}", shown.case)), status);
     case.set_classname(suite).set_time(Duration::from_millis(shown.wall_ms));
     if passes && shown.verdict != Verdict::Accepted {

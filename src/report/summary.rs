@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::model::Shown;
 use super::{Report, TaskReport, feedback, words};
-use crate::run::MatchResult;
+use crate::run::{MatchResult, repeat_command};
 use crate::score::{Benchmark, Comparison, HistoryRow, Standing, Tally};
 
 /// What the run's own command prints.
@@ -159,6 +159,8 @@ fn add_tournament(object: &mut Value, task: &TaskReport) {
 fn brief(report: &Report<'_>, task: &TaskReport, row: &Standing, case: usize) -> io::Result<Value> {
     let shown = report.shown(task.place(row, case))?;
     let mut brief = json!({ "case": shown.case, "verdict": shown.verdict, "score": shown.score });
+    add_if_some(&mut brief, "seed", shown.seed.as_ref());
+    add_if_some(&mut brief, "repeat", shown.repeat());
     if let Some(message) = shown.message {
         add(&mut brief, json!({ "message": message, "transcript": shown.transcript }));
     }
@@ -233,6 +235,8 @@ fn match_object(shown: &Shown<'_>) -> Value {
     if let Some(details) = &shown.details {
         add(&mut object, details.record.to_json().into());
         object["transcript"] = json!(shown.transcript);
+        object["seed"] = json!(shown.seed);
+        object["repeat"] = json!(shown.repeat());
         object["host"] = json!(details.host);
         object["properties"] = json!(details.properties);
     }
@@ -246,11 +250,14 @@ fn match_object(shown: &Shown<'_>) -> Value {
 pub(crate) fn match_line(played: &MatchResult, folder: &Path, is_reused: bool) -> Value {
     let mut object = played.result.to_json();
     let transcript = played.transcript.as_ref().map(|stored| folder.join(&stored.path));
+    let transcript = transcript.map(|path| path.display().to_string());
     let more = [
         ("task", json!(played.task)),
         ("entry", json!(played.entry)),
         ("case", json!(played.case)),
-        ("transcript", json!(transcript.map(|path| path.display().to_string()))),
+        ("transcript", json!(transcript)),
+        ("seed", json!(played.seed)),
+        ("repeat", json!(transcript.as_deref().map(repeat_command))),
         ("host", json!(played.host)),
         ("properties", json!(played.properties)),
         ("reused", json!(is_reused)),

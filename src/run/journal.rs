@@ -31,6 +31,9 @@ pub(crate) struct MatchResult {
     pub task: String,
     pub entry: String,
     pub case: String,
+    /// The case's seed as the game or the judge got it, if the case has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<String>,
     pub host: String,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub properties: BTreeMap<String, String>,

@@ -1,4 +1,4 @@
-//! A recorded match again, with another program in one seat and all else as it was.
+//! A recorded match again, as it was or with another program in one seat.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,8 +15,15 @@ use crate::game::{Game, Games, InputError, Judge, Objective, Rules, has_own_rule
 use crate::judge::{LoadedCase, PROGRAM_RULES};
 use crate::process::Sandbox;
 use crate::program::{Builder, Entry, Reading, Settings, SourceOptions};
-use crate::text::quote;
+use crate::text::{command_name, quote};
 use crate::transcript::{Header, Identity, Record};
+
+/// The command that plays the match of a run's transcript again.
+pub(crate) fn repeat_command(transcript: &str) -> String {
+    let path =
+        if transcript.starts_with('-') { format!("./{transcript}") } else { transcript.to_owned() };
+    shell_words::join([command_name(), "replay", &path, "--again"])
+}
 
 pub(crate) struct Rematch<'a> {
     pub header: &'a Header,
@@ -26,7 +33,8 @@ pub(crate) struct Rematch<'a> {
     pub transcript: &'a Path,
     /// The seat that `program` takes, from 0.
     pub seat: usize,
-    pub program: &'a str,
+    /// Without one, the run's own copy plays that seat too.
+    pub program: Option<&'a str>,
     /// Limits for that seat, how to build and run programs, and a judge in place of the recorded one.
     pub typed: &'a [Assignment],
     pub config: Option<&'a Path>,
@@ -44,7 +52,7 @@ impl Rematch<'_> {
         let commands = self.typed.iter().filter(|given| TaskSettings::knows(&given.name));
         let typed = TypedTask {
             game: Some(header.game.clone()),
-            programs: vec![self.program.to_owned()],
+            programs: Vec::from_iter(self.program.map(str::to_owned)),
             config: self.config.map(Path::to_owned),
             assignments: commands.cloned().collect(),
             ..TypedTask::default()
@@ -59,8 +67,11 @@ impl Rematch<'_> {
 
         let task = &mut description.tasks[0];
         let own = self.settings(self.seat)?;
-        task.entries[0].options = self.own_options(&kept, own.sandbox, notify).map_err(blame)?;
-        task.entries[0].settings = Some(own.clone());
+        if self.program.is_some() {
+            task.entries[0].options =
+                self.own_options(&kept, own.sandbox, notify).map_err(blame)?;
+            task.entries[0].settings = Some(own.clone());
+        }
         // The judge has the task's settings. One that comes from a run never leaves the sandbox.
         let is_named = |rule| self.typed_value(rule).is_some();
         let has_kept_judge =
@@ -69,7 +80,7 @@ impl Rematch<'_> {
         task.defaults.rules = rules.iter().collect();
         task.defaults.task_settings.objective = self.objective();
         task.judge = judge;
-        for seat in (0..header.seats.len()).filter(|&seat| seat != self.seat) {
+        for seat in (0..header.seats.len()).filter(|&seat| !self.is_replaced(seat)) {
             task.entries.insert(seat, self.rival(seat, &kept)?);
         }
         Ok(description)
@@ -96,7 +107,7 @@ impl Rematch<'_> {
         let judges =
             self.header.judges.iter().zip(&new.judges).map(|(then, now)| ("judge", then, now));
         let seats = self.header.seats.iter().zip(&new.seats).enumerate();
-        let rivals = seats.filter(|(seat, _)| *seat != self.seat);
+        let rivals = seats.filter(|(seat, _)| !self.is_replaced(*seat));
         let rivals = rivals.map(|(_, (then, now))| ("rival", &then.program, &now.program));
         // A copy or a build has another path, which makes no difference to the match.
         let words = |program: &Identity| {
@@ -127,6 +138,10 @@ impl Rematch<'_> {
         let mut seats = self.record.into_iter().flat_map(Record::ranked);
         let is_min = seats.any(|seat| seat.merit != 0.0 && seat.points == Some(-seat.merit));
         self.header.objective.or(is_min.then_some(Objective::Min))
+    }
+
+    fn is_replaced(&self, seat: usize) -> bool {
+        self.program.is_some() && seat == self.seat
     }
 
     fn typed_value(&self, name: &str) -> Option<&str> {
@@ -179,7 +194,9 @@ impl Rematch<'_> {
         let mut reading = recorded.read_with.clone();
         let is_driver = |main: &String| reading.include.contains(main);
         let driver = reading.main.clone().filter(is_driver);
-        if Path::new(self.program).extension() != Path::new(&recorded.given).extension() {
+        if Path::new(self.program.unwrap_or_default()).extension()
+            != Path::new(&recorded.given).extension()
+        {
             reading = Reading { include: reading.include, main: driver, ..Reading::default() };
         } else if !reading.include.is_empty() && reading.run.is_none() {
             // Unless it is the driver, the main file was chosen among the recorded program's own.
@@ -250,7 +267,7 @@ impl Rematch<'_> {
         };
         let mut settings = checked(&recorded.limits)?;
         settings.player_seed = Some(recorded.player_seed);
-        recorded.params.iter().try_for_each(|(name, value)| settings.set_param(name, value))?;
+        settings.restore_params(&recorded.params)?;
         if let Some(limits) = &header.judge_limits {
             settings.judge_time = checked(limits)?.limits.time;
         }
@@ -262,7 +279,7 @@ impl Rematch<'_> {
                 }
                 name => ["allow-read", "sandbox"].contains(&name),
             };
-            if seat == self.seat || is_for_rival {
+            if self.program.is_none() || seat == self.seat || is_for_rival {
                 settings.set(&given.name, value, Path::new(""))?;
             }
         }

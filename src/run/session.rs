@@ -298,7 +298,10 @@ impl Schedule for Session {
         if job.entries.iter().all(|&entry| entries[entry].settings.player_seed.is_some()) {
             properties.remove(Case::REPEAT);
         }
+        let is_listed = plan.files.get(job.ticket.case).is_some_and(|file| file.seed.is_some());
+        let seeded = case.ok().map(|case| &case.loaded).filter(|case| case.is_seeded || is_listed);
         let result = MatchResult {
+            seed: seeded.and_then(|case| case.shown_seed(&self.contest.tasks[job.task].judge.kind)),
             key: self.run.plan.key_of(&job.ticket),
             task: plan.name.clone(),
             entry: plan.names(&job.entries),

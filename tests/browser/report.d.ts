@@ -154,7 +154,7 @@ replays: { [key in string]: ReplayOrFault }, };
  * A match's verdict, score and CPU milliseconds, the index of its message, and the path of its
  * transcript within the run.
  */
-export type GridCell = [string, number, number, number, string | null];
+export type GridCell = [string, number, number, number, string | null, string | null];
 
 export type GroupColumn = { name: string, heading: string,
 /**

@@ -26,6 +26,7 @@ mod opened;
 mod optimising;
 mod owners;
 mod publishing;
+mod repeating;
 mod reports;
 mod rosters;
 mod settings;

@@ -51,6 +51,9 @@ pub(super) struct Replay {
     /// Play its case again with this program, and show the first move that differs
     #[arg(long, value_name = "PROGRAM", group = "mode", value_hint = ValueHint::AnyPath)]
     with: Option<String>,
+    /// Play a run's match again, with the run's own copies of its programs
+    #[arg(long, group = "mode")]
+    again: bool,
     #[command(flatten)]
     shown: ShownMatch,
     /// Read TRANSCRIPT as a dialogue copied from a terminal, played on this case
@@ -96,8 +99,8 @@ impl Verb for Replay {
             return Err(InputError::new(cause).in_file(self.file.display()).into());
         }
         let source = Source::new(&self, context)?;
-        if let Some(program) = &self.with {
-            with::run(&self, context, &source, program)
+        if self.again || self.with.is_some() {
+            with::run(&self, context, &source, self.with.as_deref())
         } else if let Some(page) = &self.html {
             html::run(self.json, context, &source, page)
         } else if self.verify {
@@ -119,7 +122,7 @@ impl Verb for Replay {
 impl Replay {
     /// A limit or a rule that is silently ignored would look as if it had been checked.
     fn refuse_idle_flags(&self) -> Result<(), InputError> {
-        let plays = self.with.is_some();
+        let plays = self.again || self.with.is_some();
         let fixed = [
             self.shown.transcript.as_ref().map(|_| "transcript"),
             self.config.config.as_ref().map(|_| "config"),

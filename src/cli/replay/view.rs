@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{Replay, Source};
 use crate::Error;
 use crate::cli::{CommandResult, Context, output, watch};
+use crate::judge::LoadedCase;
 use crate::process::Terminal;
 use crate::report::terminal::{self, Start};
 use crate::transcript::{Loading, Record, SeatResult, Timeline};
@@ -24,6 +25,8 @@ pub(super) fn run(flags: &Replay, context: &Context, source: &Source) -> Command
     }
     let timeline =
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
+    let case = LoadedCase { seed: timeline.header.seed.clone(), ..LoadedCase::default() };
+    let seed = case.shown_seed(&timeline.header.judge);
     if flags.json {
         let track = &timeline.seats[source.seat.unwrap_or(0)];
         let record = match source.seat {
@@ -37,6 +40,7 @@ pub(super) fn run(flags: &Replay, context: &Context, source: &Source) -> Command
             ("game", json!(header.game)),
             ("entry", json!(track.name)),
             ("case", json!(header.case_name)),
+            ("seed", json!(seed)),
             ("moves", json!(track.lines)),
             ("cut", json!(timeline.cut.as_ref().map(ToString::to_string))),
         ];

@@ -1,4 +1,4 @@
-//! Plays a recorded case again with a program that the user names.
+//! Plays a recorded case again with a program that the user names, or with the recorded ones.
 
 use std::io;
 
@@ -18,22 +18,25 @@ pub(super) fn run(
     flags: &Replay,
     context: &Context,
     source: &Source,
-    program: &str,
+    program: Option<&str>,
 ) -> CommandResult {
     let reader = source.open()?;
-    let seat = source.one_seat(&reader)?;
+    let seat = match program {
+        Some(_) => source.one_seat(&reader)?,
+        None => source.seat.unwrap_or(0),
+    };
     let recorded = RecordedMoves::read(reader, seat);
     let header = &recorded.header;
     let game = context.games.get(&header.game).map_err(|error| source.blame(error))?;
     let mut programs = vec![String::new(); seat];
-    programs.push(program.to_owned());
+    programs.extend(program.map(str::to_owned));
     let person = HumanSeat::among(&mut programs, &*game)?;
     let rematch = Rematch {
         header,
         record: recorded.record.as_deref(),
         transcript: &source.path,
         seat,
-        program: &programs[seat],
+        program: programs.get(seat).map(String::as_str),
         typed: &flags.given.0,
         config: flags.config.config.as_deref(),
     };
@@ -56,7 +59,8 @@ pub(super) fn run(
 
     let difference = recorded.first_difference(&new);
     let verdict = |record: &Record| {
-        record.ranked().get(seat).map_or(record.outcome(), |own| &own.result.outcome).verdict
+        let own = record.ranked().get(seat).filter(|_| program.is_some());
+        own.map_or(record.outcome(), |own| &own.result.outcome).verdict
     };
     let recorded_verdict = recorded.record.as_deref().map(verdict);
     let (then, now) = (&header.seats[seat].program, &new.header.seats[seat].program);

@@ -5,7 +5,7 @@ use std::io;
 
 use super::{ReplaySource, Report};
 use crate::game::Verdict;
-use crate::run::{MatchResult, Pairing, Place};
+use crate::run::{MatchResult, Pairing, Place, repeat_command};
 use crate::text::visible;
 use crate::transcript::{Cause, Record, SeatResult};
 
@@ -29,6 +29,8 @@ pub(crate) struct Shown<'a> {
     pub message: Option<String>,
     /// The path of the transcript, which only the host is told.
     pub transcript: Option<String>,
+    /// The case's seed, which only the host is told.
+    pub seed: Option<String>,
     /// `None` where the report hides the case, or the run has no transcript to show.
     pub replay: Option<ReplaySource>,
     /// `None` where the report hides the case.
@@ -57,6 +59,19 @@ impl Shown<'_> {
     /// The first line of the message, or nothing.
     pub(crate) fn first_line(&self) -> &str {
         self.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default()
+    }
+
+    /// The command that plays the match again, which only the host is told.
+    pub(crate) fn repeat(&self) -> Option<String> {
+        self.transcript.as_deref().map(repeat_command)
+    }
+
+    /// A line with the seed and the command that repeats the match, as far as it has them.
+    pub(crate) fn how_to_repeat(&self) -> Option<String> {
+        let seed = self.seed.as_ref().map(|seed| format!("seed {seed}"));
+        let parts =
+            seed.into_iter().chain(self.repeat().map(|command| format!("repeat: {command}")));
+        parts.reduce(|seed, command| format!("{seed}; {command}"))
     }
 
     /// What makes the match's figures less than comparable.
@@ -170,6 +185,7 @@ impl<'a> Report<'a> {
                 .as_ref()
                 .filter(|_| is_for_host)
                 .map(|path| path.display().to_string()),
+            seed: played.seed.filter(|_| is_for_host),
             replay: path.map(|path| ReplaySource {
                 path,
                 entry: entry.clone(),

@@ -98,9 +98,9 @@ fn remark(report: &Report<'_>, place: Place) -> io::Result<Block> {
     let more = lines.filter(|line| is_feedback || line.starts_with("hint:")).map(str::to_owned);
     Ok(Block::Item {
         is_code: is_feedback && shown.verdict == Verdict::BuildFailed,
+        more: more.chain(shown.transcript.clone()).chain(shown.how_to_repeat()).collect(),
         lead: shown.entry,
         style,
         text: format!("case {}, {outcome}{message}", shown.case),
-        more: more.chain(shown.transcript).collect(),
     })
 }

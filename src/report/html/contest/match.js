@@ -75,6 +75,24 @@ function matchCard(task, entry, column, fault) {
 }
 
 /**
+ * The match's seed and the command that repeats it, which only the host's page holds.
+ * @param {EntryRow} entry
+ * @param {number} column
+ */
+function repeatLine(entry, column) {
+  const [, , , , transcript, seed] = entry.matches[column] ?? [];
+  const path = transcript && shellWord(`${contest.folder}/${transcript}`);
+  if (!seed && !path) return [];
+  return element(
+    "p",
+    { class: "muted repeat" },
+    seed ? `Seed ${seed}. ` : "",
+    path ? `To repeat the match of ${entry.name}: ` : "",
+    path ? element("code", {}, `referee replay ${path} --again`) : "",
+  );
+}
+
+/**
  * A choice among an entry's matches on one case of a tournament. A file holds only the worst.
  * @param {string} link
  * @param {string[]} seatings
@@ -149,6 +167,9 @@ export function showMatch(parent, { task, column, entries, replayOf, seatings = 
   );
   if (cards.length > 0) parent.append(element("div", { class: "halves" }, ...cards));
   const player = replays.length > 0 ? new Player(parent, replays) : undefined;
+  // The grid knows only the worst of an entry's matches on a case.
+  if (!readLink().has("seating"))
+    parent.append(...entries.flatMap((entry) => repeatLine(entry, column)));
   parent.prepend(matchBar(task, column, entries, player, seatings));
   return player;
 }

@@ -94,11 +94,11 @@ impl ListedCase {
     }
 }
 
-/// A match's verdict, score and CPU milliseconds, the index of its message, and the path of its
-/// transcript within the run.
+/// A match's verdict, score and CPU milliseconds, the index of its message, the path of its
+/// transcript within the run, and its seed.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct GridCell(Verdict, f64, u64, usize, Option<String>);
+pub(super) struct GridCell(Verdict, f64, u64, usize, Option<String>, Option<String>);
 
 impl GridCell {
     /// `None` if the report does not list the match.
@@ -115,7 +115,14 @@ impl GridCell {
         let path =
             path.and_then(|(path, run)| Path::new(path).strip_prefix(run.folder).ok()?.to_str());
         let message = messages.index_of(shown.message.as_deref().unwrap_or_default());
-        Ok(Some(Self(shown.verdict, shown.score, shown.cpu_ms, message, path.map(visible))))
+        Ok(Some(Self(
+            shown.verdict,
+            shown.score,
+            shown.cpu_ms,
+            message,
+            path.map(visible),
+            shown.seed.as_ref().map(visible),
+        )))
     }
 }
 
