@@ -279,6 +279,8 @@ pub struct Opening {
     pub files: Vec<(String, String)>,
     /// The file in its working folder that holds a puzzle's answer, in place of stdout.
     pub answer_file: Option<String>,
+    /// The file in the working folder that gets a copy of an outside game's case.
+    pub(crate) input_file: Option<String>,
 }
 
 impl Opening {

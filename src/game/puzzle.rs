@@ -91,7 +91,7 @@ pub(super) fn wire_rules(forms: &'static [&'static str], form_help: &'static str
     ]
 }
 
-fn check_file_name(name: &str) -> Result<(), String> {
+pub(super) fn check_file_name(name: &str) -> Result<(), String> {
     let is_path = matches!(name, "" | "." | "..") || name.contains(['/', '\\']);
     if is_path || name.contains(char::is_control) || name.len() > MAX_FILE_NAME_BYTES {
         return Err("use a plain file name, such as answer.txt".to_owned());

@@ -24,7 +24,7 @@ pub(crate) use left_files::Listing;
 pub(crate) use ruling::Checked;
 
 pub(crate) use crate::game::external::ValidatorTerms;
-use crate::game::external::{DefaultValidator, Testlib, check_placeholders};
+use crate::game::external::{DefaultValidator, Testlib, check_named_files, check_placeholders};
 use crate::game::{Game, InputError, Judge, Rules};
 use crate::process::{Limits, Sandbox};
 use crate::program::{Builder, Entry, LazyProgram, Settings, SourceOptions};
@@ -62,6 +62,7 @@ impl TaskJudge {
         });
         let judge = Self::new(kind, [program?, checker?], settings)?;
         check_placeholders(&judge.kind, rules)?;
+        check_named_files(&judge.kind, rules)?;
         if judge.kind == Judge::Comparison {
             DefaultValidator::of(rules)?;
         }

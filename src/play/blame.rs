@@ -186,6 +186,8 @@ impl Seat<'_> {
             let hint = entry.crash_hint(isolation, &stderr);
             outcome.message.extend(hint.map(|hint| format!("\n{hint}")));
         }
+        let slowness = entry.slowness_hint.filter(|_| outcome.verdict == Verdict::TimeLimit);
+        outcome.message.extend(slowness.map(|hint| format!("\n{hint}")));
         let usage = finish.ending.map_or(Usage::default(), |ending| Usage {
             cpu_us: ending.cpu.as_micros() as u64,
             wall_us: ending.wall.as_micros() as u64,

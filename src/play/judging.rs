@@ -42,7 +42,7 @@ pub(super) fn seat_and_play(
         | Judge::Icpc(Icpc { interactive: false, .. })
         | Judge::Testlib(Testlib { interactive: false })
         | Judge::Score { interactive: false, .. } => {
-            whole_answer::play(live, &case.text, |output| {
+            whole_answer::play(live, (&case.text, rules), |output| {
                 check(&calls, launcher.as_deref_mut(), (case, rules), output)
             })
         }

@@ -102,6 +102,15 @@ impl<'a> Seat<'a> {
         for (name, contents) in &opening.files {
             workdir.write(name, contents.as_bytes())?;
         }
+        if let Some((name, case)) = opening.input_file.as_ref().zip(case_file) {
+            // The program must not be blamed for a working folder that its case has filled.
+            if case.len() as u64 > limits.output / 2 {
+                let cause =
+                    "the case would fill over half of the working folder; raise --output-limit";
+                return Err(io::Error::other(cause));
+            }
+            workdir.write(name, case)?;
+        }
         let answer_file = opening.answer_file.as_deref();
         program.workdir_files.place(&workdir.path(), limits.output, answer_file)?;
         let mut launch = program.launch_for(limits);

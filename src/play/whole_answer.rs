@@ -3,14 +3,14 @@
 use std::io;
 
 use super::turns::LiveMatch;
-use crate::game::{Answering, Arbiter, Outcome, Style, Verdict};
+use crate::game::{Answering, Arbiter, Outcome, Rules, Style, Verdict, external};
 use crate::judge::Checked;
 use crate::transcript::Record;
 
 /// `check` is called with the output, unless the program fails first.
 pub(super) fn play(
     live: LiveMatch<'_, '_>,
-    case: &[u8],
+    (case, rules): (&[u8], &Rules),
     mut check: impl FnMut(&[u8]) -> io::Result<Checked>,
 ) -> io::Result<Record> {
     let LiveMatch { seats, writer, .. } = live;
@@ -20,7 +20,9 @@ pub(super) fn play(
         Err(error) => Outcome::new(Verdict::RefereeError, error.to_string()),
     });
     let live = LiveMatch::new(seats, writer).with_case_file(case);
-    let mut record = live.play(&mut Arbiter::new(state, Style::Puzzle, 1))?;
+    let mut arbiter = Arbiter::new(state, Style::Puzzle, 1);
+    arbiter.openings[0] = external::opening(rules);
+    let mut record = live.play(&mut arbiter)?;
     let Some(Checked { ruling, files, .. }) = checked.transpose()? else { return Ok(record) };
     writer.files(&files)?;
     record.deciding_mut().ruling = ruling;

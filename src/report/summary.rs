@@ -118,6 +118,10 @@ fn standing(report: &Report<'_>, task: &TaskReport, row: &Standing) -> io::Resul
     if let Some(size) = row.size {
         add(&mut object, json!({ "size": size, "bonus": row.bonus }));
     }
+    if let Some(slowest) = row.slowest {
+        object["slowest"] =
+            json!({ "cpu_ms": slowest.cpu_ms, "share_of_limit": slowest.share_of_limit });
+    }
     if task.groups.is_some() {
         let groups = row.groups.0.iter().filter(|(name, _)| !name.is_empty());
         object["groups"] = groups.map(|(name, points)| (name.clone(), json!(points))).collect();

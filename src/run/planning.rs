@@ -9,7 +9,7 @@ use super::Plan;
 use super::key::Key;
 use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use super::store::place_of;
-use crate::contest::{Contest, MOST_CASES, Scoring, Task, TaskEntry};
+use crate::contest::{Contest, Expectation, MOST_CASES, Scoring, Task, TaskEntry};
 use crate::game::{
     Game, InputError, Objective, Scope, Seed, Style, has_own_rules, seat_count, style_under,
 };
@@ -147,6 +147,8 @@ impl Contest {
         ));
         let key = task.judge.kind.terms().map_or(key, |terms| key.with(Key::of(&terms)));
         let size = if task.scoring == Scoring::Golf { entry.golf_size() } else { Ok(None) };
+        let is_of_package = matches!(entered.expect, Some(Expectation::Among { .. }));
+        let is_timed = is_of_package && !settings.limits.no_time_limits;
         Ok(EntryPlan {
             name: entry.name.clone(),
             given: entry.spelling.clone(),
@@ -155,6 +157,7 @@ impl Contest {
             language: entry.language_name().map(str::to_owned),
             size: size.map_err(|error| InputError::unreadable(error).in_file(&entry.spelling))?,
             expect: entered.expect.clone(),
+            time_limit_us: is_timed.then_some(settings.limits.time.as_micros() as u64),
             author: entered.author.clone(),
             unusable: entry.why_unusable().map(str::to_owned),
             notes: entry.notes.clone(),

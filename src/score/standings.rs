@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::groups::{GroupScores, either, full_score, unmet};
 use super::statistics::mean;
-use super::{Interval, Mark, Performance, Rated, ScoreTable};
+use super::{Interval, Mark, Performance, Rated, ScoreTable, Slowest};
 use crate::contest::{Author, Expectation, Scoring};
 use crate::game::{Case, Objective, Verdict};
 use crate::run::plan::TaskPlan;
@@ -66,6 +66,8 @@ pub(crate) struct Standing {
     /// The notes that make the figures less than comparable, for tables that leave the others out.
     pub cautions: Vec<String>,
     pub has_expectation: bool,
+    /// Present for a package's own submission.
+    pub slowest: Option<Slowest>,
     /// How the entry differs from what was expected of it.
     pub surprise: Option<String>,
     /// Empty unless the task has groups.
@@ -229,6 +231,9 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         performance: run.plan.bench.as_ref().map(|_| Performance::of(run, entry, table)),
         ..Standing::default()
     };
+    if let Some(limit) = given.time_limit_us {
+        row.slowest = Slowest::among(run, results.iter().map(|(_, summary)| *summary), limit)?;
+    }
     let errors = row.count(Verdict::RefereeError);
     match run.group_points(task, entry)? {
         Some(Ok(points)) => row.groups = GroupScores(points),

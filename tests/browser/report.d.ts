@@ -108,6 +108,10 @@ notes: Array<string>,
  */
 cautions: Array<string>, hasExpectation: boolean,
 /**
+ * Present for a package's own submission.
+ */
+slowest: Slowest | null,
+/**
  * How the entry differs from what was expected of it.
  */
 surprise: string | null,
@@ -354,6 +358,15 @@ times: Array<number>,
  * The first step, the last, and the words that say what stderr was dropped there.
  */
 stderrGaps: Array<[number, number, string]>, received: Array<number>, sent: Array<number>, stderr: Array<number>, };
+
+/**
+ * The match in which a submission took the most CPU time.
+ */
+export type Slowest = { cpuMs: number,
+/**
+ * The CPU time as a share of the limit. A match is stopped soon after this reaches 1.
+ */
+shareOfLimit: number, };
 
 /**
  * The middle of some measurements, and their slow end.

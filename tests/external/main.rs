@@ -7,6 +7,7 @@ mod fair_hosts;
 mod hosts;
 mod interactive;
 mod left_files;
+mod named_files;
 mod package_tools;
 mod packages;
 mod passes;

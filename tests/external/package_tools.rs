@@ -1,8 +1,10 @@
 //! A package is judged as the format's own tools judge it.
 
+use std::path::Path;
+
 use crate::SUM;
 use crate::packages::{MODERN, package};
-use crate::support::has_tool;
+use crate::support::{Ran, has_tool, skip};
 
 const SUM_IN_PYTHON: &str = "print(sum(map(int, input().split())))\n";
 const SECTIONS: &str = "submissions/submissions.yaml";
@@ -85,4 +87,33 @@ fn a_lack_of_secret_cases_and_a_disabled_folder_are_only_noted() {
     assert!(!whole.stderr.contains("no secret case"), "{}", whole.stderr);
     std::fs::remove_dir_all(desk.path("sum/data/secret")).unwrap();
     desk.run("grade sum").exits(0).says("there is no secret case");
+}
+
+#[test]
+fn without_pypy_a_python_submission_that_is_too_slow_says_how_to_install_it() {
+    let files = [
+        ("submissions/time_limit_exceeded/slow.py", "while True: pass"),
+        ("submissions/wrong_answer/wrong.py", "print(0)"),
+    ];
+    let desk = package(MODERN, &files);
+    let path = std::env::var_os("PATH").unwrap();
+    std::fs::create_dir(desk.path("few")).unwrap();
+    for tool in ["python3", "bash"] {
+        let found = ["/usr/bin", "/bin"].map(|folder| Path::new(folder).join(tool));
+        let Some(found) = found.iter().find(|path| path.exists()) else { return skip(tool) };
+        std::os::unix::fs::symlink(found, desk.path("few").join(tool)).unwrap();
+    }
+    if has_tool("pypy3") {
+        for (path, hinted) in
+            [(desk.path("few").into(), &["time_limit_exceeded/slow.py"][..]), (path, &[])]
+        {
+            Ran::of(desk.command("grade sum --time 1s").env("PATH", path)).exits(0);
+            let mut played = crate::matches(&desk, "runs/sum");
+            played.retain(|one| crate::text(&one["message"]).contains("apt install pypy3"));
+            let mut names = Vec::from_iter(played.iter().map(|one| crate::text(&one["entry"])));
+            names.dedup();
+            assert_eq!(names, hinted);
+            desk.run("replay --verify runs/sum").exits(0);
+        }
+    }
 }

@@ -135,3 +135,45 @@ fn a_failure_says_that_a_found_contest_file_opened_nothing() {
     play(&desk, "a.sh").exits(1).says("[language.shell]").says("add --config referee.toml");
     play(&desk, "a.sh --config referee.toml").exits(0);
 }
+
+#[test]
+fn an_entry_s_own_commands_outrank_the_task_s_and_its_entry_toml() {
+    let desk = desk(&[
+        ("class/two/first.sh", "echo no"),
+        ("class/two/second.sh", "cat"),
+        ("class/broken/entry.toml", "run = ["),
+        ("class/broken/word", "ok"),
+        ("class/usual/first.sh", "cat"),
+        ("class/usual/second.sh", "echo no"),
+    ]);
+    let grade = |own: &str| {
+        let task =
+            "game = 'external'\nentries = ['class/*']\ncase-files = ['1.in']\nmain = 'first.sh'";
+        desk.write("referee.toml", format!("[[task]]\n{task}\n{own}"));
+        let graded = desk.run("grade --json").exits(0).json();
+        let rows = graded["tasks"][0]["standings"].as_array().unwrap().iter();
+        Vec::from_iter(
+            rows.filter(|row| row["verdict"] == "accepted").map(|row| row["entry"].clone()),
+        )
+    };
+    assert_eq!(grade(""), ["usual"]);
+    let own =
+        "entry.two.main = 'second.sh'\nentry.broken = { build = 'cp word made', run = 'cat made' }";
+    assert_eq!(grade(own), ["broken", "two", "usual"]);
+}
+
+#[test]
+fn a_notebook_and_a_rar_in_a_collection_each_have_their_owner() {
+    let contest = "[[task]]\ngame = 'external'\nsubmissions = 'class'\ncase-files = ['1.in']";
+    let cells = notebook(&["print(input())"]);
+    let desk =
+        desk(&[("referee.toml", contest), ("class/ada.ipynb", &cells), ("class/bo.rar", "Rar!")]);
+    if has_tool("python3") {
+        let rows = desk.run("grade --json").exits(0).json()["tasks"][0]["standings"].take();
+        assert_eq!(
+            [&rows[0]["entry"], &rows[0]["verdict"], &rows[1]["entry"]],
+            ["ada", "accepted", "bo"]
+        );
+        assert!(rows[1]["first_failure"].to_string().contains("it is a RAR archive"), "{rows}");
+    }
+}

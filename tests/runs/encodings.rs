@@ -84,3 +84,15 @@ fn an_entry_s_key_gives_its_sources_their_letters() {
     grade(["expect = 'wrong-answer'"; 2]).says("the entry's encoding key");
     grade(["expect = 'accepted', encoding = 'cp1251'"; 2]).says("ada.py was saved in windows-1251");
 }
+
+#[test]
+fn work_that_cannot_be_found_for_its_names_is_told_of_the_key() {
+    let desk = Desk::new();
+    // The second byte of each character is a backslash.
+    desk.write("a.zip", zip_with_raw_names(&[(b"\xdf\\\xd6\\.sh", "echo ok")]));
+    desk.write("1.in", "");
+    desk.write("1.ans", "ok");
+    desk.run("play external a.zip --case 1.in").exits(2).says("the contest's encoding key");
+    desk.write("referee.toml", "encoding = 'gbk'");
+    desk.run("play external a.zip --case 1.in").exits(0);
+}

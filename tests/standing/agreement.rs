@@ -259,3 +259,35 @@ fn every_format_and_each_students_feedback_give_the_gradebooks_marks() {
         );
     }
 }
+
+#[test]
+fn each_view_of_a_package_gives_the_same_slowest_match() {
+    let desk = Desk::new();
+    desk.write("sum/problem.yaml", "problem_format_version: 2025-09\nlimits:\n  time_limit: 8");
+    for (case, rounds) in [("sample/1", "1"), ("secret/1", "30000")] {
+        desk.write(&format!("sum/data/{case}.in"), rounds);
+        desk.write(&format!("sum/data/{case}.ans"), "0");
+    }
+    desk.write(
+        "sum/submissions/accepted/a.sh",
+        "read n; while [ $n != 0 ]; do n=$((n - 1)); done; echo 0",
+    );
+    let table = desk.run(&format!("grade sum --run-dir {}", crate::RUN)).exits(0).stdout;
+    let results = desk.results();
+    let slowest = &standings(&results)[0]["slowest"];
+    let [cpu_ms, share] = ["cpu_ms", "share_of_limit"].map(|key| slowest[key].as_f64().unwrap());
+    let most = list(&results["matches"])
+        .iter()
+        .filter_map(|one| one["cpu_ms"].as_f64())
+        .fold(0.0, f64::max);
+    assert!(
+        cpu_ms > 1.0 && (cpu_ms - most).abs() < 1.0 && (share - cpu_ms / 8000.0).abs() < 1e-9,
+        "{results:#}"
+    );
+    let percent = format!(" {:.0}%", 100.0 * share);
+    for text in [table, desk.report("--format markdown")] {
+        assert!(text.contains("of limit") && text.contains(&percent), "{text}");
+    }
+    let page = json!({ "cpuMs": cpu_ms, "shareOfLimit": share });
+    assert!(desk.report("--format html").contains(&format!("\"slowest\":{page}")));
+}

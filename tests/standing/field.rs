@@ -29,6 +29,9 @@ fn vandals() -> Vec<(&'static str, Files)> {
         ("names no real command", manifest("run = 'no-such-command-here'".into())),
         ("lacks its language's tools", vec![("vandal.rare", b"?".into())]),
         ("has a huge manifest", manifest(format!("x = [{}]", "1,".repeat(2 << 20)))),
+        ("is a broken 7z", vec![("vandal.7z", archives::seven_zip(&[("a.sh", ":")])[..40].into())]),
+        ("is a RAR", vec![("vandal.rar", b"Rar!".into())]),
+        ("is a broken notebook", vec![("vandal.ipynb", b"{\"cells\": [".into())]),
         ("is two files", vec![("vandal.sh", b"exit 1".into()), ("vandal.c", b"not C".into())]),
         ("is a broken archive", vec![("vandal.zip", archives::zip([("a.sh", ":")])[..40].into())]),
     ]
@@ -132,6 +135,12 @@ fn with_included_files_and_groups() {
 #[test]
 fn under_the_default_comparison() {
     holds("game = 'external'\ncase-files = ['1.in']", "", says);
+}
+
+#[test]
+fn under_named_files() {
+    let task = "game = 'external'\ncase-files = ['1.in']\ninput-file = 'in'\nanswer-file = 'out'";
+    holds(task, "", |strength| format!("({}) < in > out", says(strength)));
 }
 
 #[test]

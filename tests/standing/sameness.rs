@@ -18,7 +18,7 @@ time = "2m"
 name = "alone"
 game = "external"
 entries = ["entries/*"]
-generator = "generate.sh"
+generator = "generator"
 cases = 5
 rules = { judge = "score.c", convention = "score" }
 allow-read = ["shared"]
@@ -61,6 +61,10 @@ fn desk() -> Desk {
         desk.write(name, text);
     }
     desk.write("entries/reads.sh", format!("cat {}", desk.path("shared/bonus").display()));
+    desk.write("entries/seven.7z", archives::seven_zip(&[("main.sh", "cat six"), ("six", "6")]));
+    // The generator is a folder that links to a shared source.
+    fs::create_dir(desk.path("generator")).unwrap();
+    std::os::unix::fs::symlink("../generate.sh", desk.path("generator/main.sh")).unwrap();
     desk.write("entries/packed.zip", archives::zip([("main.sh", "cat five"), ("five", "5")]));
     desk
 }

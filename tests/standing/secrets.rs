@@ -28,7 +28,7 @@ game = "external"
 submissions = "class"
 generator = "generate.sh"
 seeds = "1-2"
-rules = { judge = "judge" }
+rules = { judge = "judge", input-file = "case.txt" }
 [[task]]
 name = "duel"
 game = "external"

@@ -11,7 +11,8 @@ pub use judge::Judge;
 pub(crate) use judge::{Icpc, ScoreLine, Testlib, ValidatorTerms};
 pub(crate) use placeholders::{check_placeholders, judge_takes_seeds};
 
-use super::{Case, Game, InputError, MOST_SEATS, Rng, Rule, Rules, Scope, State, Style};
+use super::puzzle::check_file_name;
+use super::{Case, Game, InputError, MOST_SEATS, Opening, Rng, Rule, Rules, Scope, State, Style};
 
 pub(crate) const NAME: &str = "external";
 
@@ -29,6 +30,26 @@ pub(crate) fn judge_arguments(rules: &Rules) -> Vec<String> {
 /// Whether a failed seat keeps the rank that the judge gives it.
 pub(crate) fn judge_ranks_failed(rules: &Rules) -> bool {
     rules.text("rank-failed") == Some("judge")
+}
+
+/// What a program that is judged on its whole answer starts with: the names of its files.
+pub(crate) fn opening(rules: &Rules) -> Opening {
+    let [input_file, answer_file] =
+        ["input-file", "answer-file"].map(|rule| rules.text(rule).map(str::to_owned));
+    Opening { input_file, answer_file, ..Opening::default() }
+}
+
+/// Refuses named files that could not work under this judge.
+pub(crate) fn check_named_files(judge: &Judge, rules: &Rules) -> Result<(), InputError> {
+    let Opening { input_file, answer_file, .. } = opening(rules);
+    Err(InputError::new(match (input_file, answer_file) {
+        (None, None) => return Ok(()),
+        _ if judge.is_interactive() => {
+            "input-file and answer-file are not for a judge that talks with the program"
+        }
+        (input, answer) if input == answer => "input-file and answer-file must be two files",
+        _ => return Ok(()),
+    }))
 }
 
 impl DefaultValidator {
@@ -100,6 +121,18 @@ impl Game for External {
                 "The judge's score line, with the score or each seat's points in a group [default: Score = N]",
             ),
             Rule::switch("allow-zero", "Accept an output whose score line says 0"),
+            Rule::text(
+                "input-file",
+                "NAME",
+                check_file_name,
+                "Also put the case in this file of the program's working folder",
+            ),
+            Rule::text(
+                "answer-file",
+                "NAME",
+                check_file_name,
+                "Take the answer from this file of the program's working folder, not from stdout",
+            ),
         ];
         rules.map(Rule::fixed).into()
     }

@@ -102,7 +102,7 @@ impl Entry {
         let (mut renamed, mut superseded) = (Vec::new(), HashSet::new());
         // A folder with an `entry.toml` keeps all its copies, since its commands may name any of
         // them.
-        if is_folder && !names.contains(&MANIFEST.into()) {
+        if is_folder && (options.outranks_manifest || !names.contains(&MANIFEST.into())) {
             let is_code = |name: &&PathBuf| flaws_minded(&original_of(name).0, languages).is_some();
             for copies in Copies::among(names.iter().filter(is_plain).filter(is_code)) {
                 notes.extend(copies.note());

@@ -1,10 +1,12 @@
 //! A contest's standings.
 
 use std::io;
+use std::time::Duration;
 
 use super::{add_relative_columns, failures, or_dash, remark};
 use crate::contest::Scoring;
 use crate::game::Verdict;
+use crate::process::show_duration;
 use crate::report::document::{Block, Cell, Layout, Sheet};
 use crate::report::style::{self, BAD, DIM, WARNING};
 use crate::report::{Report, TaskReport, feedback, words};
@@ -81,6 +83,12 @@ fn standings(task: &TaskReport) -> Sheet {
         row.mark
             .as_ref()
             .map(|mark| or_dash(mark.earned.map(|earned| feedback::fraction(earned, mark.out_of))))
+    });
+    layout.number("slowest", |row| {
+        row.slowest.map(|own| show_duration(Duration::from_secs_f64(own.cpu_ms / 1e3)))
+    });
+    layout.number("of limit", |row| {
+        row.slowest.map(|own| format!("{:.0}%", 100.0 * own.share_of_limit))
     });
     layout.text("failures", failures);
     layout.text("notes", |row| {

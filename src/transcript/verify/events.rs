@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::game::external::DefaultValidator;
+use crate::game::external::{self, DefaultValidator};
 use crate::game::{
     Answering, Arbiter, Game, InputError, Judge, Rules, SeatedState, Style, Verdict, check_seats,
     style_under,
@@ -15,6 +15,8 @@ pub(super) struct Replay<'a> {
     pub header: &'a Header,
     /// This is `None` where a judge program decided, since that program is not run again.
     pub arbiter: Option<Arbiter<dyn SeatedState + 'a>>,
+    /// An outside judge was to take the answer from a file.
+    pub has_answer_file: bool,
     /// The case, where it is the program's whole input and the transcript has yet to show it sent.
     unsent_case: &'a [u8],
     pub seats: Vec<SeatReplay>,
@@ -57,7 +59,8 @@ impl<'a> Replay<'a> {
         let is_case_sent = *judge != Judge::Rules && header.style == Style::Puzzle;
         let unsent_case = if is_case_sent { &*header.case } else { &[] };
         let seats = vec![SeatReplay::default(); header.seats.len()];
-        Ok(Self { header, arbiter, unsent_case, seats, pass: 1 })
+        let has_answer_file = is_case_sent && external::opening(&rules).answer_file.is_some();
+        Ok(Self { header, arbiter, has_answer_file, unsent_case, seats, pass: 1 })
     }
 
     pub(super) fn event(&mut self, seat: usize, event: &Event) -> Result<(), String> {

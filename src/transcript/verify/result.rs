@@ -72,8 +72,8 @@ fn check_seat(replay: &Replay<'_>, seat: usize, record: &SeatResult) -> Result<S
     let (limits, lines) = (&header.seats[seat].limits, replay.seats[seat].lines);
     let exit_failed = record.exit != Some(Exit::SUCCESS) && !limits.ignore_exit_code;
     let is_puzzle = header.style == Style::Puzzle;
-    let has_answer_file =
-        arbiter.as_ref().is_some_and(|own| own.openings[seat].answer_file.is_some());
+    let has_answer_file = replay.has_answer_file
+        || arbiter.as_ref().is_some_and(|own| own.openings[seat].answer_file.is_some());
     let verdict = match &record.cause {
         Cause::Game if exit_failed && is_puzzle && (lines > 0 || !header.has_rivals()) => {
             return Err("the answer was judged, but the program did not exit with 0".into());

@@ -98,6 +98,8 @@ function figureColumns({ entries, groups, scoring, fullBonus }) {
     column("Mark", ({ mark }) => mark?.earned, (mark) => showNumber(Math.round(mark * 100 + 1e-7) / 100)),
     column("Size", ({ size }) => size),
     fullBonus !== null && column("Bonus", ({ size, bonus }) => (size === null ? null : bonus)),
+    column("Slowest", ({ slowest }) => slowest?.cpuMs, (ms) => showTime(1000 * ms)),
+    column("Of limit", ({ slowest }) => slowest?.shareOfLimit, (share) => `${Math.round(100 * share)}%`),
     column("Steps", ({ performance }) => performance?.steps),
     column("Move time", ({ performance }) => performance?.moveMs, (ms) => showTime(1000 * ms)),
     column("Memory", ({ performance }) => performance?.peakMemoryBytes, showMemory),
