@@ -88,6 +88,8 @@ impl Description {
     pub(super) fn builder(&self, settings: &Settings) -> Builder {
         let mut builder = settings.builder(self.helper.clone());
         (builder.languages, builder.encoding) = (self.languages.clone(), self.encoding);
+        builder.builds_incrementally =
+            self.tasks.iter().all(|task| task.purpose != Purpose::Contest);
         builder
     }
 }

@@ -71,6 +71,13 @@ pub(super) fn get_or_build(
     finished.map(|()| built)
 }
 
+/// A folder of the cache whose user changes it in place, and so has to lock it.
+pub(super) fn changing_folder(key: blake3::Hash) -> io::Result<PathBuf> {
+    let item = folder()?.join(name_of(key));
+    mark_used(&item);
+    make_private_folder(&item).map(|()| item)
+}
+
 /// A new folder in the cache, which is removed unless it is [kept](keep).
 pub(super) fn partial_folder() -> io::Result<TempDir> {
     let private = fs::Permissions::from_mode(0o700);

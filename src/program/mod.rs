@@ -60,6 +60,9 @@ pub(crate) struct Builder {
     pub hidden: Vec<PathBuf>,
     /// Canonical paths of all entries, each of which is closed to every other entry.
     pub entries: BTreeSet<PathBuf>,
+    /// A Cargo project's build goes on from its last one. That is for an author's own edits. In a
+    /// contest, a result must follow from the sources alone.
+    pub builds_incrementally: bool,
     build_limits: Limits,
     toolchains: Toolchains,
     opened: build::opened::Opened,
@@ -74,6 +77,7 @@ impl Builder {
             encoding: Encoding::default(),
             hidden: Vec::new(),
             entries: BTreeSet::new(),
+            builds_incrementally: false,
             build_limits: Limits {
                 time,
                 memory,

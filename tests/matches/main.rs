@@ -1,6 +1,7 @@
 //! Single matches and the commands around them, through the real binary.
 
 mod archives;
+mod cargo;
 mod closed;
 mod commands;
 mod dialects;

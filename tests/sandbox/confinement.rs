@@ -303,6 +303,19 @@ fn a_cargo_project_builds_with_a_fetched_crate_even_without_namespaces() {
         &mut machine.desk.command_of("cargo", "fetch --offline --manifest-path bot/Cargo.toml"),
     )
     .exits(0);
-    let result = machine.play("takuzu bot --case board.txt");
-    assert_eq!(result["verdict"], "accepted", "{}", result["message"]);
+    let play = || {
+        let mut play = machine.referee("play takuzu bot --case board.txt");
+        Ran::of(play.env("REFEREE_CACHE_DIR", machine.desk.path("cache"))).exits(0);
+    };
+    play();
+    // The working folder has another path each time, and yet the crate is not built again.
+    let built = || {
+        let pattern = format!("{}/**/deps/libitoa-*.rlib", machine.desk.path("").display());
+        let files = glob::glob(&pattern).unwrap().flatten();
+        Vec::from_iter(files.map(|file| file.metadata().unwrap().modified().unwrap()))
+    };
+    let before = built();
+    machine.desk.write("bot/src/main.rs", format!("fn main() {{ println!(\"{{}}\", {answer}); }}"));
+    play();
+    assert_eq!((before.len(), built()), (1, before));
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use super::blame::blame_copy;
+use super::kept_target::KeptTarget;
 use super::layout::Layout;
 use super::{hint, products};
 use crate::process::{Breach, Exit, Launcher, Limits, capture, link, show_bytes, show_duration};
@@ -20,6 +21,8 @@ pub(crate) struct Build<'a> {
     pub layout: &'a Layout,
     /// What `--allow-read` opens.
     pub allowed: &'a [PathBuf],
+    /// The key of the `target` folder that is kept for this Cargo project, if one is.
+    pub project: Option<blake3::Hash>,
 }
 
 /// A build command that did not succeed.
@@ -61,14 +64,13 @@ impl Build<'_> {
         (self.layout.lay_out(self.source, &folder))
             .and_then(|()| fs::create_dir(folder.join(SCRATCH)))
             .map_err(blame_copy)?;
+        if recipe.origin == Origin::Cargo {
+            self.compile_cargo_project(words, launcher, &folder)?;
+            let program = folder.join(products::cargo_program(&folder)?);
+            return products::keep_as_binary(&program, products);
+        }
         let before = products::times(&folder)?;
         self.compile_in_any_dialect(words, launcher, &folder)?;
-        if recipe.origin == Origin::Cargo {
-            return products::keep_as_binary(
-                &folder.join(products::cargo_program(&folder)?),
-                products,
-            );
-        }
         let find = || products::new_program(&folder, &before, recipe.main.as_deref());
         let program = recipe.finds_program.then(find).transpose()?;
         products::keep_all(&folder, most, products)?;
@@ -83,6 +85,24 @@ impl Build<'_> {
         Ok(())
     }
 
+    fn compile_cargo_project(
+        &self,
+        words: &[String],
+        launcher: &mut Launcher,
+        folder: &Path,
+    ) -> Result<(), Unready> {
+        let has_own_target = folder.join("target").symlink_metadata().is_ok();
+        let mut kept = self.project.filter(|_| !has_own_target).and_then(KeptTarget::open);
+        kept.iter_mut().try_for_each(|kept| kept.restore(folder))?;
+        let home = kept.as_ref().map(KeptTarget::cargo_home);
+        let failure = self.compile(words, launcher, folder, home.as_deref())?;
+        // Even a build that failed has built dependencies. Without them the next is only slower.
+        if let Some(Err(error)) = kept.map(|kept| kept.save(folder)) {
+            tracing::debug!(%error, "the target folder was not kept");
+        }
+        failure.map_or(Ok(()), |failure| Err(Unready::BuildFailed(failure.message)))
+    }
+
     /// Tries each dialect, newest first. If all fail, the failure with the fewest errors is the one
     /// that comes nearest to the dialect that the source was written in.
     fn compile_in_any_dialect(
@@ -93,13 +113,14 @@ impl Build<'_> {
     ) -> Result<(), Unready> {
         let dialects = &self.source.recipe.dialects;
         let Some(place) = words.iter().position(|word| dialects.first() == Some(word)) else {
-            let failure = self.compile(words, launcher, folder)?;
+            let failure = self.compile(words, launcher, folder, None)?;
             return failure.map_or(Ok(()), |failure| Err(Unready::BuildFailed(failure.message)));
         };
         let (mut words, mut failures) = (words.to_vec(), Vec::new());
         for dialect in dialects {
             words[place].clone_from(dialect);
-            let Some(Failure { message, errors }) = self.compile(&words, launcher, folder)? else {
+            let Some(Failure { message, errors }) = self.compile(&words, launcher, folder, None)?
+            else {
                 return Ok(());
             };
             // A compiler that lacks a dialect names it in its first complaint.
@@ -123,13 +144,16 @@ impl Build<'_> {
         words: &[String],
         launcher: &mut Launcher,
         folder: &Path,
+        cargo_home: Option<&Path>,
     ) -> Result<Option<Failure>, Unready> {
         let Self { builder, entry, source, .. } = *self;
         let limits = &builder.build_limits;
         let scratch = launcher.inner_path().join(SCRATCH);
         let mut readable = self.allowed.to_vec();
         if words.iter().any(|word| word.contains("cargo")) {
-            readable.extend(share_downloaded_crates(&folder.join(SCRATCH))?);
+            let usual = folder.join(SCRATCH).join(".cargo");
+            readable.extend(share_downloaded_crates(cargo_home.unwrap_or(&usual))?);
+            readable.extend(cargo_home.map(Path::to_owned));
         }
         let words = command::fill(words, &self.layout.placeholders(Path::new(".")));
         let program = builder.launch(entry, words, &source.root, readable, launcher.isolation())?;
@@ -137,6 +161,9 @@ impl Build<'_> {
         launch.is_build = true;
         let homes = ["HOME", "TMPDIR"].map(|name| (name.to_owned(), scratch.clone().into()));
         launch.environment.extend(homes);
+        launch
+            .environment
+            .splice(0..0, cargo_home.map(|home| ("CARGO_HOME".to_owned(), home.into())));
         let run = capture(launcher, &launch, limits, b"")
             .map_err(|error| entry.blame_start(&launch.executable, &error))?;
         if run.breach.is_none() && run.exit == Exit::SUCCESS {
@@ -197,18 +224,20 @@ fn failure_message(how: &str, printed: &str, hint: Option<String>) -> String {
 }
 
 /// A build has no network, but may use the crates that the user has fetched.
-fn share_downloaded_crates(home: &Path) -> io::Result<Vec<PathBuf>> {
+fn share_downloaded_crates(own_home: &Path) -> io::Result<Vec<PathBuf>> {
     let cargo_home = env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".cargo")));
-    fs::create_dir_all(home.join(".cargo/registry"))?;
+    fs::create_dir_all(own_home.join("registry"))?;
     let mut shared = Vec::new();
     // Unpacking a crate sets modes and times, which needs namespaces, so the unpacked ones are shared.
     for part in ["registry/index", "registry/cache", "registry/src"] {
         if let Some(folder) =
             cargo_home.as_ref().and_then(|home| home.join(part).canonicalize().ok())
         {
-            link(&folder, &home.join(".cargo").join(part))?;
+            // A home that is kept has the link of an earlier build.
+            let _ = fs::remove_file(own_home.join(part));
+            link(&folder, &own_home.join(part))?;
             shared.push(folder);
         }
     }

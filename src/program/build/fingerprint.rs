@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use crate::process::is_executable;
 use crate::program::entry::{Entry, Kind};
+use crate::program::find::recipe::Origin;
 use crate::program::toolchains::language::Language;
 use crate::program::toolchains::packages;
-use crate::program::{Builder, command};
+use crate::program::{Builder, cache, command};
 
 impl Builder {
     /// A hash of the entry's contents, commands and variables, its tools and their packages.
@@ -44,6 +45,23 @@ impl Builder {
             entry.language.as_ref().map(|language| (language.env.hashes(), &language.allow_read)),
             build.map(|words| self.tool_identities(entry, words)),
         ))
+    }
+
+    /// What identifies a Cargo project from one edit to the next, if it is built incrementally.
+    pub(super) fn project_of(&self, entry: &Entry) -> Option<String> {
+        let source = entry.source().filter(|source| source.recipe.origin == Origin::Cargo)?;
+        // An unpacked archive has another folder after each edit.
+        let is_incremental =
+            self.builds_incrementally && cache::item_around(&source.path).is_none();
+        let variables =
+            entry.language.as_ref().map(|language| (language.env.hashes(), &language.allow_read));
+        let tools =
+            self.tool_identities(entry, source.recipe.build.as_ref().filter(|_| is_incremental)?);
+        // Cargo goes by the times of files, and would miss that a link now leads to an older one.
+        let links = Vec::from_iter(
+            source.full_paths().filter_map(|path| Some((path.read_link().ok()?, path))),
+        );
+        Some(hash(&(&source.path, links, variables, tools)))
     }
 
     /// What identifies each tool of a command. No path is part of it, so that machines agree.

@@ -8,6 +8,7 @@ pub(super) mod footprint;
 pub(super) mod generator;
 pub(super) mod hint;
 pub(super) mod java;
+mod kept_target;
 pub(super) mod launch;
 pub(super) mod layout;
 pub(super) mod lazy;

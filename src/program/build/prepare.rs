@@ -35,6 +35,7 @@ impl Builder {
         if let Some(reason) = entry.why_unusable() {
             return Err(Unready::BuildFailed(visible(reason)));
         }
+        let project = self.project_of(entry);
         let entry = &*entry.as_played();
         let mut readable = [allowed, &entry.named_paths].concat();
         let is_confined = launcher.isolation().is_on();
@@ -54,7 +55,7 @@ impl Builder {
             Kind::Tool(tool) => vec![tool.into()],
             Kind::Source(source) => {
                 let layout = Layout::of(entry, source)?;
-                let built = self.built(entry, source, &layout, allowed, launcher)?;
+                let built = self.built((entry, project), source, &layout, allowed, launcher)?;
                 folder.clone_from(built.as_ref().unwrap_or(&source.root));
                 if source.is_folder() || source.recipe.has_written_commands() {
                     // Cargo's build leaves only the program.
@@ -79,7 +80,7 @@ impl Builder {
     /// The cached folder that the entry runs from, unless it can run where it is.
     fn built(
         &self,
-        entry: &Entry,
+        (entry, project): (&Entry, Option<String>),
         source: &Source,
         layout: &Layout,
         allowed: &[PathBuf],
@@ -102,13 +103,11 @@ impl Builder {
         let interrupt = launcher.interrupt().clone();
         // What a build could read bears on what it made.
         let opened = recipe.build.is_some().then(|| self.opened_hashes(allowed));
-        let inputs = format!(
-            "{} {} {allowed:?} {opened:?}",
-            self.build_fingerprint(entry),
-            launcher.isolation().landlock
-        );
-        let key = blake3::hash(inputs.as_bytes());
-        let build = Build { builder: self, entry, source, layout, allowed };
+        let setting =
+            format!("{} {allowed:?} {opened:?} {project:?}", launcher.isolation().landlock);
+        let key = blake3::hash(format!("{} {setting}", self.build_fingerprint(entry)).as_bytes());
+        let project = project.map(|_| blake3::hash(format!("target {setting}").as_bytes()));
+        let build = Build { builder: self, entry, source, layout, allowed, project };
         let mut origin =
             "reused from the build cache: its source, toolchain and flags are the same";
         let fill = |products: &Path| {

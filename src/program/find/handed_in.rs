@@ -12,7 +12,7 @@ use super::project::{self, File, MAKEFILES};
 use super::reading::Reading;
 use super::recipe::{self, Found, Origin, Recipe};
 use super::survey::{self, Survey};
-use super::{linked, notebook, python};
+use super::{linked, notebook, python, surroundings};
 use crate::process::show_bytes;
 use crate::program::entry::{Entry, Kind, Source, SourceOptions};
 use crate::program::toolchains::language::{Language, Languages};
@@ -199,9 +199,11 @@ fn list(folder: &Path, builder: &Builder) -> Result<Listing, Unready> {
     let hidden = builder.hidden.iter().filter_map(|secret| secret.strip_prefix(folder).ok());
     let hidden: HashSet<&Path> = hidden.collect();
     let (is_built_by_cargo, mut leftovers) = (manifest::builds_with_cargo(folder), Vec::new());
+    let around = surroundings::of(folder);
     let Survey { files, special } = Survey::of(folder, &mut |path| {
-        let is_leftover =
-            files::is_leftover(path) || is_built_by_cargo && path == Path::new("target");
+        let is_leftover = files::is_leftover(path)
+            || is_built_by_cargo && path == Path::new("target")
+            || around.iter().any(|other| other == path);
         leftovers.extend(is_leftover.then(|| folder.join(path)));
         is_leftover || hidden.contains(path)
     })?;

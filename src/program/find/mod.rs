@@ -14,4 +14,5 @@ pub(super) mod project;
 mod python;
 pub(super) mod reading;
 pub(super) mod recipe;
+mod surroundings;
 pub(super) mod survey;
