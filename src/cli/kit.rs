@@ -4,7 +4,9 @@ use clap::Args;
 
 use super::output::{notice, say};
 use super::{CommandResult, Context, Status, Verb, status};
-use crate::contest::{self, CONTEST_FILE};
+use crate::contest::{self, CONTEST_FILE, Location};
+use crate::process::usable_cores;
+use crate::run::RunOptions;
 use crate::text::{refuse_filled_folder, visible};
 
 #[derive(Args)]
@@ -24,7 +26,13 @@ impl Verb for Kit {
 
     fn run(self, context: &Context) -> CommandResult {
         refuse_filled_folder(&self.folder, "a kit")?;
-        let kit = contest::Kit::of(&self.contest, &context.games, &status::interruptible()?)?;
+        let interrupt = status::interruptible()?;
+        // The contest's own run keeps the timing, so that grading finds the same limits.
+        let kit = contest::Kit::of(&self.contest, &context.games, &interrupt, |contest| {
+            let options = RunOptions { jobs: usable_cores(), ..RunOptions::default() };
+            let folder = Location(Some(&self.contest)).run_folder()?;
+            contest.settle_time_limits(&folder, &options, &interrupt, &notice)
+        })?;
         for (name, file) in &kit.files {
             let path = self.folder.join(name);
             file.write(&path)?;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +32,7 @@ pub(crate) struct Task {
     pub grading: Option<Grading>,
     /// Present until the time limit of a package that sets none has been measured.
     pub timing: Option<PendingTiming>,
+    pub measured_time: Option<Duration>,
 }
 
 /// An entry, with the terms on which it takes part in one task.

@@ -25,7 +25,7 @@ const PROVISIONAL: Duration = Duration::from_secs(30);
 impl Contest {
     /// Gives each task whose package sets no time limit its limit, and says how that came about.
     /// `folder` is the contest's run.
-    pub(super) fn settle_time_limits(
+    pub(crate) fn settle_time_limits(
         mut self,
         folder: &Path,
         options: &RunOptions,
@@ -68,6 +68,7 @@ impl Contest {
             let (limit, reason) = timing.limit(&run, index)?;
             let without_own = entries.iter_mut().zip(has_own_time).filter(|(_, has_own)| !has_own);
             without_own.for_each(|(entry, _)| entry.settings.limits.time = limit);
+            contest.tasks[index].measured_time = Some(limit);
             let (task, limit) = (&mut contest.tasks[index], show_duration(limit));
             let whose =
                 if has_one_task { String::new() } else { format!("{}: ", visible(&task.name)) };

@@ -139,6 +139,10 @@ fn a_driver_starts_every_entry_whatever_it_hands_in() {
     for (name, text) in [
         ("lone/work.py", &*format!("{right}if __name__ == '__main__': print('my own test')\n")),
         ("copy/work (1).py", right),
+        (
+            "with-main/any.c",
+            "int twice(int n) { return 2 * n; }\nint main(void) { return twice(4); }",
+        ),
         ("in-c/any.c", "int twice(int n) { return 2 * n; }"),
         ("namesake/all/work.py", wrong),
         ("namesake/all/Test_Work.py", cheat),
@@ -151,7 +155,8 @@ fn a_driver_starts_every_entry_whatever_it_hands_in() {
     }
     desk.write("work/packed/all.zip", crate::support::archives::zip([("hw/work.py", right)]));
     let graded = desk.run("grade --json").exits(0).json();
-    let expected = ["copy 3", "in-c 3", "lone 3", "packed 3", "namesake 0", "own-main 0"];
+    let expected =
+        ["copy 3", "in-c 3", "lone 3", "packed 3", "with-main 3", "namesake 0", "own-main 0"];
     assert_eq!(rows(&graded, 0, "accepted"), expected);
     desk.run("report runs/referee").says("the task's own files take the place of entry.toml");
     desk.run("report runs/referee --sources handed").exits(0);
@@ -170,6 +175,17 @@ fn a_driver_starts_every_entry_whatever_it_hands_in() {
 
     desk.write("drivers/test_work.py", format!("{DRIVER}# edited\n"));
     assert_eq!(desk.run("grade --json").exits(0).json()["played"], 5 * 3);
+
+    desk.write(
+        "drivers/driver.c",
+        desk.read("drivers/driver.c").replace("int twice(int);", "#include \"any.c\""),
+    );
+    desk.write("work/misnamed/other.py", right);
+    desk.write("work/shell/work.sh", "read n; echo $((2 * n))");
+    let graded = desk.run("grade").exits(0).says("test_work.py names none of its files, other.py");
+    graded.says("it must be in the language of one of the task's drivers");
+    let graded = desk.run("grade --entry in-c --entry with-main --json").json();
+    assert_eq!(rows(&graded, 0, "accepted"), ["in-c 3", "with-main 3"]);
 }
 
 #[test]
@@ -198,7 +214,10 @@ fn two_drivers_need_main_and_a_kit_has_the_included_files() {
     desk.run("grade").exits(0).says("name one as the task's main");
     desk.write("referee.toml", desk.read("referee.toml") + "main = 'test_a.sh'\n");
     desk.run("kit kit").exits(0);
-    assert_eq!(rows(&desk.run("grade kit --json").exits(0).json(), 0, "accepted"), ["starter 1"]);
+    assert!(desk.read("kit/README.md").contains("test_a.sh"));
+    desk.write("kit/entries/external/starter.sh", ". \"$(dirname $0)/second.sh\"\n");
+    desk.write("kit/entries/external/second.sh", ":\n");
+    assert_eq!(rows(&desk.run("grade kit --json").exits(0).json(), 0, "accepted"), ["mine 1"]);
     desk.write("tests/large/3.in", "a case that is long enough to be known\n");
     desk.write("tests/large/3.ans", "");
     desk.write("test_b.sh", format!("# {}", desk.read("tests/large/3.in")));
@@ -336,7 +355,9 @@ fn an_entry_reads_nothing_of_its_package_even_beside_an_open_folder() {
 #[test]
 fn a_kit_has_a_packages_samples_and_judge_and_none_of_its_secrets() {
     let desk = packages();
-    desk.run("kit kit").exits(0).says("halve: its package sets no time limit");
+    desk.run("kit kit").exits(0);
+    assert!(desk.read("kit/referee.toml").contains("time = \"1000ms\""));
+    desk.run("grade").exits(0);
     for file in glob::glob(&format!("{}/**/*", desk.path("kit").display()))
         .unwrap()
         .flatten()
@@ -351,7 +372,7 @@ fn a_kit_has_a_packages_samples_and_judge_and_none_of_its_secrets() {
         );
     }
     let graded = desk.run("grade kit --json").exits(0).json();
-    assert_eq!([0, 1].map(|task| rows(&graded, task, "score")), [["starter 1"], ["starter 1"]]);
+    assert_eq!([0, 1].map(|task| rows(&graded, task, "score")), [["starter 1"], ["mine 1"]]);
 }
 
 #[test]

@@ -184,6 +184,7 @@ impl TaskDescription {
             judge,
             grading,
             timing: None,
+            measured_time: None,
             entries: Vec::new(),
         })
     }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use regex::bytes::{Captures, Regex};
+
 use super::copies::original_of;
 use super::manifest::{Commands, MANIFEST};
 use super::packaged::PackagedFile;
@@ -113,10 +115,66 @@ impl Included {
         if let Some(start) = driver.or_else(own_main).filter(|_| !is_told) {
             *main = glob::Pattern::new(&glob::Pattern::escape(&start.to_string_lossy())).ok();
         }
-        let folder = merged_copy((root, &kept), &included)?;
+        let driver = included
+            .iter()
+            .find(|file| main.as_ref().is_some_and(|main| main.matches_path(&file.name)));
+        let own = Vec::from_iter(
+            own.iter().filter(|file| kept.iter().any(|name| root.join(name) == file.path)),
+        );
+        let rewritten =
+            driver.map(|driver| fitted_to(driver, &own, languages, notes)).unwrap_or_default();
+        let kept = Vec::from_iter(
+            kept.into_iter()
+                .filter(|name| rewritten.iter().all(|file| file.name != original_of(name).0)),
+        );
+        let folder =
+            merged_copy((root, &kept), &[&included[..], &Vec::from_iter(&rewritten)].concat())?;
         let included = included.iter().map(|file| file.name.clone()).collect();
         Ok(Some(Merged { folder, options, included }))
     }
+}
+
+/// Those of an entry's `own` sources that must change to be linked with a driver: each that has a main
+/// function, which students often leave in for their own tests.
+fn fitted_to(
+    driver: &PackagedFile,
+    own: &[&File],
+    languages: &Languages,
+    notes: &mut Vec<String>,
+) -> Vec<PackagedFile> {
+    let Some(language) = languages.of_file(&driver.name) else { return Vec::new() };
+    let sources = Vec::from_iter(own.iter().filter(|file| language.owns(&file.name)));
+    let is_named = |file: &&&File| {
+        let stem = file.name.file_stem().unwrap_or_default();
+        memchr::memmem::find(&driver.text, stem.as_encoded_bytes()).is_some()
+    };
+    if language.build.is_none() && !sources.is_empty() && !sources.iter().any(is_named) {
+        let names = files::listed(&Vec::from_iter(sources.iter().map(|file| file.name.clone())));
+        notes
+            .push(format!("the task's {} names none of its files, {names}", driver.name.display()));
+    }
+    let entry_point = language
+        .entry_point
+        .as_ref()
+        .filter(|_| language.takes_all_sources() && !language.allows_many_mains);
+    let Some(Ok(entry_point)) = entry_point.map(|pattern| Regex::new(pattern.as_str())) else {
+        return Vec::new();
+    };
+    let rewritten = sources.into_iter().filter_map(|file| {
+        let text = files::read_at_most(&file.path, files::LARGEST_SOURCE).ok()?;
+        let rename =
+            |found: &Captures<'_>| String::from_utf8_lossy(&found[0]).replace("main", "own_main");
+        let text = entry_point
+            .is_match(&text)
+            .then(|| entry_point.replace_all(&text, rename).into_owned())?;
+        notes.push(format!(
+            "the task's {} runs in place of the main function of {}",
+            driver.name.display(),
+            file.name.display()
+        ));
+        Some(PackagedFile { name: file.name.clone(), text, is_executable: false })
+    });
+    rewritten.collect()
 }
 
 /// The included file that the program starts in, if one is meant for that.
@@ -143,13 +201,22 @@ fn driver_among<'a>(
     if drivers.iter().any(|file| is_main(file)) {
         drivers.retain(|file| is_main(file));
     }
+    let names = || files::listed(&Vec::from_iter(drivers.iter().map(|file| file.name.clone())));
     match drivers[..] {
         [] => Ok(None),
         [only] => Ok(Some(&only.name)),
+        [first, ref others @ ..]
+            if others.iter().all(|file| file.name.extension() != first.name.extension()) =>
+        {
+            Err(Unready::BuildFailed(format!(
+                "it must be in the language of one of the task's drivers, {}",
+                names()
+            )))
+        }
         // Which files are included depends on the entry, so this must not stop the whole contest.
         _ => Err(Unready::BuildFailed(format!(
             "any of the included {} could start the program; name one as the task's main",
-            files::listed(&Vec::from_iter(drivers.iter().map(|file| file.name.clone())))
+            names()
         ))),
     }
 }

@@ -214,9 +214,17 @@ pub(crate) fn choose<'a>(
     if !is_searchable && !others.is_empty() {
         return Err(too_much(&format!("give build and run {WHERE_KEYS_GO}")));
     }
+    // A source that the main one takes in by `#include` would otherwise be linked twice.
+    let main_text = LazyCell::new(|| main.text());
+    let is_pasted_in = |file: &File| {
+        let name = format!("\"{}\"", file.name.display());
+        main_text
+            .lines()
+            .any(|line| line.trim_start().starts_with("#include") && line.contains(&name))
+    };
     let (mut kept, left_out): (Vec<&File>, Vec<&File>) = others.into_iter().partition(|file| {
         let is_other_program = file.has_entry_point() == Some(true) && !language.allows_many_mains;
-        !is_other_program && (!is_test(&file.name) || is_imported(file))
+        !is_other_program && !is_pasted_in(file) && (!is_test(&file.name) || is_imported(file))
     });
     if !left_out.is_empty() {
         notes.push(format!("left {} out of the build", names(left_out.into_iter())));

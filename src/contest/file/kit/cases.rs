@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use toml::Table;
 
@@ -12,7 +13,7 @@ use crate::Error;
 use crate::contest::cases::Made;
 use crate::contest::seeds::{Seeds, generate};
 use crate::contest::{CaseFile, Description, Place, Purpose, TaskDescription};
-use crate::game::{Game, InputError, Seed, has_own_rules, judge_takes_seeds};
+use crate::game::{Game, InputError, Seed, has_own_rules, judge_takes_seeds, seat_count};
 use crate::process::{Interrupt, usable_cores};
 use crate::program::Included;
 
@@ -30,14 +31,16 @@ pub(super) struct TaskCases {
     /// The file of `case-lines`, all of whose cases are hidden.
     pub book: Option<PathBuf>,
     pub package: Option<PathBuf>,
-    pub has_inferred_time: bool,
+    /// The time limit that its package's submissions have given it.
+    pub measured_time: Option<Duration>,
+    pub seats: usize,
     pub included: Option<Arc<Included>>,
     /// Why anyone could guess the seeds of its hidden cases, if that is so.
-    exposure: Option<&'static str>,
+    pub(super) exposure: Option<&'static str>,
     /// The key and the spelling of the program that makes a hidden case of a seed that can be guessed.
     pub exposed_maker: Option<(&'static str, String)>,
     /// What its generator made of other seeds than the hidden ones, or why it made nothing.
-    stand_ins: Result<Vec<PathBuf>, String>,
+    pub(super) stand_ins: Result<Vec<PathBuf>, String>,
 }
 
 impl TaskCases {
@@ -68,7 +71,8 @@ impl TaskCases {
             files: task.files.clone(),
             book: task.case_lines_file(),
             package: task.package.clone(),
-            has_inferred_time: task.timing.is_some(),
+            measured_time: None,
+            seats: seat_count(&*task.game, &rules),
             included: task.included.clone(),
             exposure,
             exposed_maker: exposure.and(maker).map(|(key, program)| (key, program.to_owned())),
@@ -176,7 +180,8 @@ impl Kit {
             || had_seeds
             || asks_for_cases
             || task.contains_key("generator");
-        self.drop_keys(task, &["case-files", "case-lines", "group", "seeds"], "it is secret");
+        self.drop_keys(task, &["case-files", "case-lines", "seeds"], "it is secret");
+        self.drop_keys(task, &["group"], "its cases are secret");
         task.remove("sample-files");
         if makes_cases && !asks_for_cases && (had_seeds || samples.is_empty()) {
             task.insert("cases".into(), (DEFAULT_CASES as i64).into());

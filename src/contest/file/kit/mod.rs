@@ -18,13 +18,14 @@ use self::programs::Copier;
 use self::secrets::Secrets;
 use super::{with_root, without_entries};
 use crate::Error;
-use crate::contest::CONTEST_FILE;
-use crate::game::{Game, Games, InputError, has_own_rules};
+use crate::contest::{CONTEST_FILE, Contest};
+use crate::game::{Games, InputError, has_own_rules};
 use crate::process::{Helper, Interrupt};
 use crate::text::{command_name, create, file_name, parse_toml, read_file, tidy, visible};
 
 /// The keys that name a program of the organiser's, which the kit gets a copy of.
 const PROGRAMS: [&str; 3] = ["judge", "checker", "generator"];
+const MARKING_KEYS: [&str; 4] = ["marks", "column", "max-score", "late-penalty"];
 const PLACEHOLDER: &str = "# Put your own work in place of this file.\n";
 
 /// The files of a kit, by their relative paths.
@@ -60,20 +61,33 @@ impl KitFile {
 }
 
 impl Kit {
-    /// It needs no entry, since a kit is made before there are any.
+    /// It needs no entry, since a kit is made before there are any. `measure` settles the time limits
+    /// that packages leave open.
     pub(crate) fn of(
         contest: &Path,
         games: &Games,
         interrupt: &Interrupt,
-    ) -> Result<Self, InputError> {
+        measure: impl FnOnce(Contest) -> Result<Contest, Error>,
+    ) -> Result<Self, Error> {
         let contest = &if contest.is_dir() { contest.join(CONTEST_FILE) } else { contest.into() };
         let base = contest.parent().unwrap_or(Path::new(""));
-        let helper = Helper::this_binary().map_err(|error| InputError::new(error.to_string()))?;
-        with_root(contest, |root| {
+        let helper = Helper::this_binary()?;
+        let mut timed = with_root(contest, |root| without_entries(root, games, helper.clone()))?;
+        timed.add_contest_file(contest);
+        let has_timing = timed.tasks.iter().any(|task| task.timing.is_some());
+        let timed = if has_timing { measure(timed.seal()?)?.tasks } else { Vec::new() };
+        Ok(with_root(contest, |root| {
             let mut description = without_entries(root, games, helper)?;
             let mut tasks = Vec::new();
             for task in std::mem::take(&mut description.tasks) {
-                tasks.push(TaskCases::of(task, &description, interrupt)?);
+                let measured_time = timed
+                    .iter()
+                    .find(|own| own.name == task.name)
+                    .and_then(|own| own.measured_time);
+                tasks.push(TaskCases {
+                    measured_time,
+                    ..TaskCases::of(task, &description, interrupt)?
+                });
             }
             interrupt.check().map_err(|error| InputError::new(error.to_string()))?;
             // Nothing is passed over in listing a judge's folder but what the kit says it left out.
@@ -85,11 +99,12 @@ impl Kit {
             let mut kit = Self::default();
             kit.add_tasks(&mut table, &tasks, &copier)?;
             kit.drop_keys(&mut table, &["seed", "roster"], "it is secret");
+            table.remove("roster-columns");
             host.clean(&mut table, &mut kit.notices);
             kit.files.insert(CONTEST_FILE.into(), KitFile::Text(table.to_string()));
-            kit.files.insert("README.md".into(), KitFile::Text(readme(command_name())));
+            kit.files.insert("README.md".into(), KitFile::Text(readme(command_name(), &tasks)));
             Ok(kit)
-        })
+        })?)
     }
 
     /// Leaves the contest's table the tasks that entrants can try, and adds their files.
@@ -130,7 +145,9 @@ impl Kit {
             };
             let is_kept = add().map_err(|error| cases.place.blame(error))?;
             if is_kept {
-                own.add_starter(&mut task, game, &folder);
+                // A mark from the samples alone would mislead.
+                task.retain(|key, _| !MARKING_KEYS.contains(&key));
+                own.add_starter(&mut task, cases, &folder);
                 self.files.append(&mut own.files);
                 kept.push(Value::Table(task));
             }
@@ -158,12 +175,23 @@ impl Kit {
     }
 
     /// Replaces the task's entries by a folder for the entrant's own.
-    fn add_starter(&mut self, task: &mut Table, game: &dyn Game, folder: &str) {
+    fn add_starter(&mut self, task: &mut Table, cases: &TaskCases, folder: &str) {
+        let game = &*cases.game;
         self.drop_keys(
             task,
             &["entries", "entry", "submissions"],
             "entrants see only their own work",
         );
+        if cases.included.is_some() && cases.seats == 1 {
+            // Work that meets included files is often several files, which must be one entry.
+            let place = format!("entries/{folder}");
+            self.files
+                .insert(format!("{place}/README.txt").into(), KitFile::Text(PLACEHOLDER.into()));
+            task.insert("entries".into(), Vec::<Value>::new().into());
+            let own = Table::from_iter([("program".to_owned(), place.into())]);
+            task.insert("entry".into(), Table::from_iter([("mine".to_owned(), own.into())]).into());
+            return;
+        }
         let (extension, source) = game.starter().unwrap_or(("sh", PLACEHOLDER));
         let mut entries = vec![format!("entries/{folder}/*")];
         let mut names = vec!["starter"];
@@ -190,12 +218,22 @@ fn take_programs(table: &mut Table) -> Table {
     PROGRAMS.into_iter().filter_map(take).collect()
 }
 
-fn readme(command: &str) -> String {
+fn readme(command: &str, tasks: &[TaskCases]) -> String {
+    let included = tasks.iter().filter_map(|cases| {
+        let names =
+            cases.included.as_ref()?.common.iter().map(|file| file.name.display().to_string());
+        let names = Some(Vec::from_iter(names).join(", ")).filter(|names| !names.is_empty())?;
+        Some(format!(
+            "\nIn {}, these files are laid over yours, so name yours as they expect: {names}.\n",
+            cases.task
+        ))
+    });
     format!(
         "# Check your work\n\n\
          Put your file, folder or archive into the task's folder under `entries/`, in place of the\n\
          starter. Then run this here:\n\n    {command} grade\n\n\
          The rules and limits are those of the real contest. Its cases are others, so passing these\n\
-         does not prove that you will pass those.\n"
+         does not prove that you will pass those.\n{}",
+        String::from_iter(included)
     )
 }

@@ -53,9 +53,11 @@ impl Copier<'_> {
         {
             self.add_part(kit, &root.join(part), &into.join(part))?;
         }
-        if cases.has_inferred_time {
-            kit.note(format!("{name}: its package sets no time limit; give the task a time, so that entrants have the same"));
-        }
+        task.extend(
+            cases
+                .measured_time
+                .map(|time| ("time".to_owned(), format!("{}ms", time.as_millis()).into())),
+        );
         let mut sample_files = vec![Value::from(into.join(SAMPLES).display().to_string())];
         sample_files.extend(
             task.get("sample-files").and_then(Value::as_array).into_iter().flatten().cloned(),
