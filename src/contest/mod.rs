@@ -44,7 +44,7 @@ pub(crate) use rule_grid::RuleGrid;
 pub(crate) use seeds::SeedList;
 pub(crate) use task::{Demand, Expectation, Scoring, Task, TaskEntry};
 pub(crate) use task_settings::{Extent, TASK_SETTINGS, TaskSettings};
-pub(crate) use template::Template;
+pub(crate) use template::{Template, TemplateKind};
 pub(crate) use tournament::{Rivals, Tournament};
 pub(crate) use typed::TypedTask;
 

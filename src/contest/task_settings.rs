@@ -45,7 +45,7 @@ pub(crate) const TASK_SETTINGS: &[TaskSetting] = {
         setting(("case-lines", "FILE"), Form::Text, ManyCases,
             "Each line that is not blank is a case, as in an opening book; or each game of a .pgn file"),
         setting(("generator", "PROGRAM"), Form::Text, OneMatch,
-            "A program that writes a case, given a seed as its last argument or as {seed}"),
+            "A program that writes a case, given a seed as its last argument, as {seed} or in a {seeds-file}"),
         setting(("objective", "max|min"), Form::Text, OneMatch,
             "Which way a score is better: max, the default, or min"),
         setting(("scoring", "HOW"), Form::Choice(&Scoring::NAMES), Standings,

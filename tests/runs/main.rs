@@ -35,6 +35,7 @@ mod slurm;
 mod standings;
 mod store;
 mod tasks;
+mod templates;
 mod tournaments;
 mod verify;
 mod warm;

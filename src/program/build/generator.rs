@@ -1,14 +1,17 @@
 //! Runs a program that makes a case from a seed, and keeps the case in the cache.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::process::{Exit, Launcher, Limits, capture_into};
-use crate::program::{Builder, Entry, Program, Unready, cache};
+use crate::process::{Exit, Launcher, Limits, Workdir, capture_into};
+use crate::program::{Builder, Entry, Program, Unready, cache, files};
 use crate::text::{MAX_FILE_BYTES, visible_lines};
 
 const SEED: &str = "{seed}";
+/// It stands for a file of seeds. Such a generator leaves each case in a file, as AtCoder's `gen` does.
+const SEEDS_FILE: &str = "{seeds-file}";
+const SEEDS_FILE_NAME: &str = "referee-seeds.txt";
 const CASE: &str = "case";
 
 /// A generator that is ready to run.
@@ -47,12 +50,24 @@ impl Generator {
         let workdir = launcher.fresh_workdir(self.limits.output)?;
         self.program.workdir_files.place(&workdir.path(), self.limits.output, None)?;
         let mut launch = self.program.launch_for(&self.limits);
-        let words = launch.arguments.iter_mut();
-        let filled = words.filter_map(|word| {
-            *word = word.to_str().filter(|word| word.contains(SEED))?.replace(SEED, seed).into();
-            Some(())
-        });
-        if filled.count() == 0 {
+        let mut fill = |placeholder: &str, value: &str| {
+            let filled = launch.arguments.iter_mut().filter_map(|word| {
+                *word = word
+                    .to_str()
+                    .filter(|word| word.contains(placeholder))?
+                    .replace(placeholder, value)
+                    .into();
+                Some(())
+            });
+            filled.count() > 0
+        };
+        let (leaves_file, names_seed) = (fill(SEEDS_FILE, SEEDS_FILE_NAME), fill(SEED, seed));
+        let mut files_before = Vec::new();
+        if leaves_file {
+            // Each seed is run by itself, so that its case is cached whatever other seeds are played.
+            workdir.write(SEEDS_FILE_NAME, format!("{seed}\n").as_bytes())?;
+            files_before = files::list(&workdir.path(), &|_| false)?;
+        } else if !names_seed {
             launch.arguments.push(seed.into());
         }
         let (mut file, mut length) = (File::create(to)?, 0);
@@ -73,12 +88,42 @@ impl Generator {
         let how = match run.breach {
             Some(breach) => breach.describe(&self.limits).replace("--time", "--judge-time"),
             None if run.exit != Exit::SUCCESS => run.exit.to_string(),
+            None if leaves_file => match case_left_in(launcher.workdir()?, &files_before)? {
+                Ok(case) => return Ok(fs::write(to, case)?),
+                Err(how) => how,
+            },
             None if length == 0 => "wrote no case to its stdout".to_owned(),
             None => return Ok(()),
         };
         let stderr = run.stderr.text();
         let last: Vec<&str> = stderr.trim().lines().rev().take(5).collect();
         let words: String = last.iter().rev().map(|line| format!("\n{line:.200}")).collect();
-        Err(Unready::BuildFailed(visible_lines(format!("it {how}{words}"))))
+        let hint = match leaves_file || names_seed {
+            true => String::new(),
+            false => format!(
+                "\nhint: if it takes a file of seeds and leaves a file for each, give it {SEEDS_FILE}"
+            ),
+        };
+        Err(Unready::BuildFailed(visible_lines(format!("it {how}{words}{hint}"))))
     }
+}
+
+/// The contents of the one file that a generator has left for its one seed, or what it did instead.
+fn case_left_in(
+    workdir: &Workdir,
+    files_before: &[PathBuf],
+) -> io::Result<Result<Vec<u8>, String>> {
+    let mut left = files::list(&workdir.path(), &files::is_leftover)?;
+    left.retain(|name| !files_before.contains(name));
+    // Some also leave a list or a picture beside the folder of cases.
+    if left.iter().any(|name| name.starts_with("in")) {
+        left.retain(|name| name.starts_with("in"));
+    }
+    Ok(match &left[..] {
+        [] => Err("left no file".to_owned()),
+        [case] => workdir
+            .read(&case.to_string_lossy(), MAX_FILE_BYTES)?
+            .ok_or("left no plain file".to_owned()),
+        _ => Err(format!("left several files for one seed: {}", files::listed(&left))),
+    })
 }
