@@ -35,6 +35,12 @@ pub(super) struct Report {
     /// List every version of each program, scored together
     #[arg(long, conflicts_with_all = ["public", "anonymous", "per_entry"])]
     history: bool,
+    /// List each case's score beside the best so far
+    #[arg(long, conflicts_with_all = NOT_BESIDE_CASES, conflicts_with_all = ["history", "by"])]
+    by_case: bool,
+    /// Break a benchmark's scores down by a property or a [DATA] figure; with --history, each version's
+    #[arg(long, value_name = "PROPERTY", value_delimiter = ',', conflicts_with_all = NOT_BESIDE_CASES)]
+    by: Vec<String>,
     /// Write what each program answered on each case into this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = OF_A_REPORT, conflicts_with = "sources")]
     outputs: Option<PathBuf>,
@@ -57,6 +63,9 @@ pub(super) struct Report {
 
 /// The flags that mean nothing when files are copied out in place of a report.
 const OF_A_REPORT: [&str; 5] = ["format", "json", "output", "per_entry", "history"];
+
+/// The flags whose outputs are for others than the host, or are no report.
+const NOT_BESIDE_CASES: [&str; 5] = ["public", "anonymous", "per_entry", "sources", "outputs"];
 
 fn formats() -> impl TypedValueParser<Value = Format> {
     let named = |name: String| Format::ALL.into_iter().find(|one| one.1 == name).map(|one| one.0);
@@ -92,6 +101,8 @@ impl Verb for Report {
             is_anonymous: self.anonymous,
             shows_hidden: self.show_hidden,
             shows_history: self.history,
+            shows_cases: self.by_case,
+            by: self.by,
             overwrites: self.overwrite,
         };
         match options.format() {

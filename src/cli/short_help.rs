@@ -9,7 +9,7 @@ const SHOWN: [(&str, &str); 10] = [
     ("bench", "cases case judge objective until-decided baseline seed time json"),
     ("hunt", "cases entry seed output time json"),
     ("replay", "verify html with step sent received export"),
-    ("report", "format output public per-entry history task entry verdict"),
+    ("report", "format output public per-entry history by-case task entry verdict"),
     ("check", "judge expected json"),
     ("engine", "seed radius start"),
     ("gen", "seed size json"),

@@ -1,6 +1,9 @@
 //! Rows for a spreadsheet.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+
+use serde_json::Value;
 
 use super::document::{Cell, Column, Layout};
 use super::model::Shown;
@@ -11,6 +14,8 @@ use crate::text::visible;
 
 /// The details that have columns of their own. The JSON report has all.
 const DETAILS: [&str; 4] = ["steps", "optimal", "invalid_moves", "bonus"];
+/// Programs name their own figures, and so could ask for any number of columns.
+const MOST_FIGURES: usize = 128;
 
 /// Text that no spreadsheet takes for a formula, whichever separator it splits the row at.
 fn text(text: &str) -> String {
@@ -89,7 +94,44 @@ pub(super) fn write_matches(out: &mut dyn Write, report: &Report<'_>) -> io::Res
         layout.text("seed", |one| one.seed.clone());
         layout.text("repeat", Shown::repeat);
     }
+    for ((name, seat), is_numeric) in figures(report)? {
+        let title = match seat {
+            Some(seat) => format!("data_{name}_{}", seat + 1),
+            None => format!("data_{name}"),
+        };
+        let cell = move |one: &Shown<'_>| {
+            let mut own = figures_of(one).filter(|(column, _)| *column == (&name, seat));
+            own.next()
+                .map(|(_, value)| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        };
+        if is_numeric { layout.number(&title, cell) } else { layout.text(&title, cell) }
+    }
     write(out, &layout, report.matches())
+}
+
+/// A match's `[DATA]` figures by name, and by seat if it has several.
+fn figures_of<'a>(
+    shown: &'a Shown<'_>,
+) -> impl Iterator<Item = ((&'a String, Option<usize>), &'a Value)> {
+    let seats = shown.details.iter().flat_map(|details| details.record.seats()).enumerate();
+    seats.flat_map(|(seat, own)| {
+        let seat = (!shown.seats.is_empty()).then_some(seat);
+        own.result.figures.iter().map(move |(name, value)| ((name, seat), value))
+    })
+}
+
+/// The figures that get a column, each with whether all its values are numbers.
+fn figures(report: &Report<'_>) -> io::Result<BTreeMap<(String, Option<usize>), bool>> {
+    let mut columns = BTreeMap::new();
+    for shown in report.matches() {
+        for ((name, seat), value) in figures_of(&shown?) {
+            let column = (name.clone(), seat);
+            if columns.len() < MOST_FIGURES || columns.contains_key(&column) {
+                *columns.entry(column).or_insert(true) &= value.is_number();
+            }
+        }
+    }
+    Ok(columns)
 }
 
 pub(super) fn write_standings(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {

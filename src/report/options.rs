@@ -28,6 +28,10 @@ pub(crate) struct ReportOptions {
     /// Whether feedback may quote hidden cases.
     pub shows_hidden: bool,
     pub shows_history: bool,
+    /// Whether each case's scores are listed beside its best.
+    pub shows_cases: bool,
+    /// The properties to break a benchmark's scores down by, in place of those that it was run with.
+    pub by: Vec<String>,
     /// Whether a gradebook replaces marks that this run did not write.
     pub overwrites: bool,
 }
@@ -87,6 +91,7 @@ impl ReportOptions {
             keep_new_files_private();
         }
         run.damage().into_iter().for_each(notify);
+        self.choose_breakdowns(&mut run)?;
         let entries = run.plan.tasks.iter().flat_map(|task| &task.entries);
         let real_names = BTreeSet::from_iter(entries.map(|entry| entry.name.clone()));
         match audience {
@@ -104,7 +109,8 @@ impl ReportOptions {
             return Ok(());
         }
         let report = Report::new(&run, audience)?.narrowed(filter);
-        let report = if self.shows_history { report.with_history() } else { report };
+        let report = if self.shows_history { report.with_history(&self.by)? } else { report };
+        let report = if self.shows_cases { report.with_cases() } else { report };
         match &self.destination {
             Destination::Outputs(folder) => notify(write_outputs(&run, &report, folder)?),
             Destination::JudgeFiles(folder) => {
@@ -146,6 +152,21 @@ impl ReportOptions {
         save(path, |file| write(file, true))
     }
 
+    fn choose_breakdowns(&self, run: &mut Run) -> Result<(), InputError> {
+        let has_rivals = run.plan.tasks.iter().any(|task| task.tournament.is_some());
+        match &mut run.plan.bench {
+            _ if self.by.is_empty() => {}
+            None => return Err(InputError::new("--by is for a run of bench")),
+            Some(_) if self.shows_history && has_rivals => {
+                let cause = "versions with rivals have a rating, and no score by kind of case; \
+                             leave out --by or --history";
+                return Err(InputError::new(cause));
+            }
+            Some(bench) => bench.by.clone_from(&self.by),
+        }
+        Ok(())
+    }
+
     fn checked_filter(&self, run: &Run, audience: Audience) -> Result<Filter, InputError> {
         let mut filter = self.filter.clone();
         if audience.is_entrant() {
@@ -153,7 +174,9 @@ impl ReportOptions {
         }
         // The history has programs that the plan no longer has.
         let is_former = |name: &String| {
-            self.shows_history && run.plan.history.iter().any(|old| old.name == *name)
+            let mut versions = (0..run.plan.tasks.len()).flat_map(|task| run.plan.versions(task));
+            self.shows_history
+                && versions.any(|(old, number)| old.name == *name || old.label(number) == *name)
         };
         let entries = filter.entries.iter().filter(|name| !is_former(name)).cloned().collect();
         Filter { entries, ..filter.clone() }.check(&run.plan)?;
@@ -166,6 +189,10 @@ impl ReportOptions {
         let cause = match format == Format::Gradebook {
             _ if self.shows_history && !has_history => {
                 "--history comes as a table, markdown or json"
+            }
+            _ if self.shows_cases && !has_history => "--by-case comes as a table, markdown or json",
+            _ if !self.by.is_empty() && !has_history && format != Format::Html => {
+                "--by comes as a table, markdown, json or html"
             }
             true if audience != Audience::Host => {
                 "a gradebook is the whole roster, so it is not --public, --per-entry or --anonymous"

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::model::Shown;
 use super::{Report, TaskReport, feedback, words};
 use crate::run::{MatchResult, repeat_command};
-use crate::score::{Benchmark, Comparison, HistoryRow, Standing, Tally};
+use crate::score::{Benchmark, Breakdown, Comparison, HistoryRow, Standing, Tally};
 
 /// What the run's own command prints.
 pub(crate) fn summary(report: &Report<'_>) -> io::Result<Value> {
@@ -30,6 +30,9 @@ pub(crate) fn summary(report: &Report<'_>) -> io::Result<Value> {
     add(&mut summary, results);
     let history = report.history.as_ref().map(|rows| Value::from_iter(rows.iter().map(version)));
     add_if_some(&mut summary, "history", history);
+    let of_versions = Some(&report.history_breakdowns).filter(|all| !all.is_empty());
+    add_if_some(&mut summary, "history_by", of_versions.map(|all| breakdowns(all)));
+    add_if_some(&mut summary, "by_case", report.by_case.as_ref());
     Ok(summary)
 }
 
@@ -42,6 +45,10 @@ fn add(object: &mut Value, more: Value) {
 
 fn add_if_some(object: &mut Value, key: &str, value: Option<impl Serialize>) {
     value.into_iter().for_each(|value| object[key] = json!(value));
+}
+
+fn breakdowns(all: &[Breakdown]) -> Value {
+    all.iter().map(|one| (&one.property, json!(one.kinds))).collect()
 }
 
 fn version(row: &HistoryRow) -> Value {
@@ -118,10 +125,6 @@ fn standing(report: &Report<'_>, task: &TaskReport, row: &Standing) -> io::Resul
     if let Some(size) = row.size {
         add(&mut object, json!({ "size": size, "bonus": row.bonus }));
     }
-    if let Some(slowest) = row.slowest {
-        object["slowest"] =
-            json!({ "cpu_ms": slowest.cpu_ms, "share_of_limit": slowest.share_of_limit });
-    }
     if task.groups.is_some() {
         let groups = row.groups.0.iter().filter(|(name, _)| !name.is_empty());
         object["groups"] = groups.map(|(name, points)| (name.clone(), json!(points))).collect();
@@ -144,6 +147,10 @@ fn add_figures(object: &mut Value, task: &TaskReport, row: &Standing) {
         "starved": row.starved,
     });
     add(object, figures);
+    if let Some(slowest) = row.slowest {
+        object["slowest"] =
+            json!({ "cpu_ms": slowest.cpu_ms, "share_of_limit": slowest.share_of_limit });
+    }
     let Some((field, rated)) = task.tournament.as_ref().zip(row.rated.as_ref()) else { return };
     let tally = |one: &Tally| json!({ "wins": one.wins, "draws": one.draws, "losses": one.losses });
     add(object, json!({ "elo": rated.elo, "elo_interval": rated.interval }));
@@ -209,9 +216,14 @@ fn benchmark(report: &Report<'_>, task: &TaskReport, benchmark: &Benchmark) -> i
             with_finding(version(old), pair, words::change(pair, benchmark.tolerance))
         });
         let (name, version) = (&change.current.version.name, change.current.number);
-        json!({ "name": name, "version": version, "previous": previous, "best": best })
+        let worse = change.worse.iter().map(|one| {
+            json!({ "case": report.case_name(0, one.case), "before": one.before, "now": one.now })
+        });
+        json!({
+            "name": name, "version": version, "previous": previous, "best": best,
+            "better": change.better, "worse": Value::from_iter(worse),
+        })
     });
-    let breakdowns = benchmark.breakdowns.iter().map(|one| (&one.property, json!(one.kinds)));
     let mut object = json!({
         "changes": Value::from_iter(changes),
         "scoring": task.scoring,
@@ -221,7 +233,7 @@ fn benchmark(report: &Report<'_>, task: &TaskReport, benchmark: &Benchmark) -> i
         "programs": programs,
         "baselines": baselines,
         "comparisons": Value::from_iter(comparisons),
-        "by": Value::from_iter(breakdowns),
+        "by": breakdowns(&benchmark.breakdowns),
     });
     add_tournament(&mut object, task);
     Ok(object)

@@ -52,7 +52,10 @@ impl Run {
     pub(crate) fn rename_entrants(&mut self) -> io::Result<()> {
         let (aliases, mut given) = (self.aliases()?, HashMap::new());
         let plan = &mut self.plan;
-        plan.history.clear();
+        // Only the keys stay, since a lone program is scored against its earlier versions.
+        for version in &mut plan.history {
+            (version.name, version.note, version.commit) = (String::new(), None, None);
+        }
         for entry in plan.tasks.iter_mut().flat_map(|task| &mut task.entries) {
             if !mem::take(&mut entry.given).starts_with("builtin:") {
                 let alias = aliases.of(&entry.name);

@@ -7,7 +7,23 @@ use std::time::SystemTime;
 use super::plan::Version;
 use super::{Plan, Run, Summary};
 
+impl Version {
+    /// What commands and reports call the version that has this number.
+    pub(crate) fn label(&self, number: usize) -> String {
+        format!("{}@{number}", self.name)
+    }
+}
+
 impl Plan {
+    /// A task's versions, oldest first, each with its number from 1 among those of its name.
+    pub(crate) fn versions(&self, task: usize) -> impl Iterator<Item = (&Version, usize)> {
+        let mut counts = HashMap::<&str, usize>::new();
+        let own = self.history.iter().filter(move |version| version.task == self.tasks[task].name);
+        own.map(move |version| {
+            (version, *counts.entry(&version.name).and_modify(|count| *count += 1).or_insert(1))
+        })
+    }
+
     /// Adds this plan's entries to an earlier plan's history. The note goes to the versions that are
     /// new, or to all present versions if none is new.
     pub(super) fn continue_history(&mut self, mut history: Vec<Version>, note: Option<&str>) {

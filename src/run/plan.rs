@@ -130,7 +130,7 @@ pub(crate) struct EntryPlan {
     /// The size of its source, under golf scoring.
     pub size: Option<u64>,
     pub expect: Option<Expectation>,
-    /// For a package's own submission, the limit on its CPU time in a match.
+    /// For a package's own submission or a benchmark's program, the limit on its CPU time in a match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time_limit_us: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

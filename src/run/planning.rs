@@ -108,7 +108,9 @@ impl Contest {
                 entries: task
                     .entries
                     .iter()
-                    .map(|entry| self.entry(task, entry, (version, &judges)))
+                    .map(|entry| {
+                        self.entry(task, entry, (version, &judges), planned.plan.bench.as_ref())
+                    })
                     .collect::<Result<_, _>>()?,
             });
         }
@@ -121,6 +123,7 @@ impl Contest {
         task: &Task,
         entered: &TaskEntry,
         (version, judges): (&str, &[String]),
+        bench: Option<&BenchPlan>,
     ) -> Result<EntryPlan, InputError> {
         let (game, entry, settings) = (&*task.game, entered.source(), &entered.settings);
         let rules = task.rules.with(&entered.rules).rules(game, 0)?;
@@ -148,7 +151,9 @@ impl Contest {
         let key = task.judge.kind.terms().map_or(key, |terms| key.with(Key::of(&terms)));
         let size = if task.scoring == Scoring::Golf { entry.golf_size() } else { Ok(None) };
         let is_of_package = matches!(entered.expect, Some(Expectation::Among { .. }));
-        let is_timed = is_of_package && !settings.limits.no_time_limits;
+        let has_fixed_limit =
+            !settings.limits.no_time_limits && settings.limits.increment.is_zero();
+        let is_timed = (is_of_package || bench.is_some()) && has_fixed_limit;
         Ok(EntryPlan {
             name: entry.name.clone(),
             given: entry.spelling.clone(),

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::breakdown::{Breakdown, breakdown};
-use super::{Change, Comparison, Finding, Interval, Race, ScoreTable, Spread};
+use super::{Change, Comparison, Finding, History, HistoryRow, Interval, Race, ScoreTable, Spread};
 use crate::game::Verdict;
 use crate::run::plan::BenchPlan;
 use crate::run::{Place, Run, Summary};
@@ -23,6 +23,10 @@ pub(crate) struct Benchmark {
     pub breakdowns: Vec<Breakdown>,
     /// One for each program that has had another version.
     pub changes: Vec<Change>,
+    /// Every version of the run's programs, once any of them has been edited.
+    pub versions: Vec<HistoryRow>,
+    /// Whether a lone program's score is relative to the run's history.
+    pub is_against_history: bool,
 }
 
 /// One program's figures over the matches that have a score, even if the run is unfinished.
@@ -52,7 +56,9 @@ impl Benchmark {
 
     pub(crate) fn of(run: &Run, bench: &BenchPlan, table: &ScoreTable) -> io::Result<Self> {
         let (task, width) = (&run.plan.tasks[0], table.scale.width());
-        let breakdowns = bench.by.iter().map(|property| breakdown(run, property, table));
+        let names = Vec::from_iter(task.entries.iter().map(|entry| entry.name.clone()));
+        let breakdowns = bench.by.iter().map(|property| breakdown(run, property, table, &names));
+        let history = History::has_edits(run).then(|| History::of(run, 0));
         let comparisons = Comparison::all(task, table, bench);
         Ok(Self {
             tolerance: bench.tolerance * if width.is_finite() { width } else { 1.0 },
@@ -63,11 +69,12 @@ impl Benchmark {
             comparisons,
             breakdowns: breakdowns.collect::<io::Result<_>>()?,
             // An earlier version may have met other rivals, so its scores do not compare.
-            changes: if task.tournament.is_some() {
-                Vec::new()
-            } else {
-                Change::all(run, bench.tolerance)
+            changes: match history.as_ref().filter(|_| task.tournament.is_none()) {
+                Some(history) => Change::all(history, bench.tolerance),
+                None => Vec::new(),
             },
+            versions: history.map(|history| history.rows).unwrap_or_default(),
+            is_against_history: table.has_earlier_bests,
         })
     }
 }

@@ -41,6 +41,9 @@ pub(crate) struct MeanScore {
     pub name: String,
     pub score: f64,
     pub score_interval: Interval,
+    /// Whether the program has a score on any of these cases.
+    #[serde(skip)]
+    pub is_scored: bool,
 }
 
 impl Breakdown {
@@ -50,7 +53,13 @@ impl Breakdown {
     }
 }
 
-pub(super) fn breakdown(run: &Run, property: &str, table: &ScoreTable) -> io::Result<Breakdown> {
+/// `names` are those of the table's rows.
+pub(super) fn breakdown(
+    run: &Run,
+    property: &str,
+    table: &ScoreTable,
+    names: &[String],
+) -> io::Result<Breakdown> {
     let (mut numbers, mut words) = (Vec::new(), BTreeMap::<_, Vec<usize>>::new());
     for case in 0..table.cases() {
         let word = match value_of(run, property, case)? {
@@ -69,12 +78,12 @@ pub(super) fn breakdown(run: &Run, property: &str, table: &ScoreTable) -> io::Re
     }
     let words = words.into_iter().map(|((_, word), cases)| (word, cases));
     let kinds = ranges(numbers).into_iter().chain(words).map(|(value, cases)| {
-        let programs = run.plan.tasks[0].entries.iter().enumerate().map(|(entry, plan)| {
+        let programs = names.iter().enumerate().map(|(entry, name)| {
             let values = Vec::from_iter(cases.iter().filter_map(|&case| table.value(entry, case)));
             let (score, score_interval) = table.estimate(&values);
-            MeanScore { name: plan.name.clone(), score, score_interval }
+            MeanScore { name: name.clone(), score, score_interval, is_scored: !values.is_empty() }
         });
-        let raw_score = table.raw_score_on(0, cases.iter().copied());
+        let raw_score = names.first().and_then(|_| table.raw_score_on(0, cases.iter().copied()));
         CaseKind { value, cases: cases.len(), programs: programs.collect(), raw_score }
     });
     Ok(Breakdown { property: property.to_owned(), kinds: kinds.collect() })

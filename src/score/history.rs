@@ -1,5 +1,8 @@
 //! Every version of a program, scored together on the run's present cases.
 
+use std::io;
+
+use super::breakdown::{Breakdown, breakdown};
 use super::statistics::{ALPHA, mean};
 use super::table::Scale;
 use super::{Comparison, ScoreTable};
@@ -28,18 +31,22 @@ pub(crate) struct HistoryRow {
     pub bests: usize,
 }
 
+impl HistoryRow {
+    pub(crate) fn label(&self) -> String {
+        self.version.label(self.number)
+    }
+}
+
 impl History {
     pub(crate) fn of(run: &Run, task: usize) -> Self {
         let plan = &run.plan.tasks[task];
-        let versions = || run.plan.history.iter().filter(|version| version.task == plan.name);
-        let all = Vec::from_iter(versions());
-        let result = |row: usize, case| run.result_of_version(all[row], task, case);
+        let all = Vec::from_iter(run.plan.versions(task));
+        let result = |row: usize, case| run.result_of_version(all[row].0, task, case);
         let size = (all.len(), plan.cases());
         let table = ScoreTable::read(Scale::declared(plan), size, result, |_| false);
-        let mut counts = std::collections::HashMap::new();
-        let rows = versions().enumerate().map(|(row, version)| HistoryRow {
+        let rows = all.iter().enumerate().map(|(row, &(version, number))| HistoryRow {
             version: version.clone(),
-            number: *counts.entry(&version.name).and_modify(|count| *count += 1).or_insert(1),
+            number,
             is_current: plan.entries.iter().any(|entry| entry.key == version.key),
             cases: table.played(row),
             accepted: table.accepted(row).len(),
@@ -52,6 +59,50 @@ impl History {
         });
         Self { rows: rows.collect(), table }
     }
+
+    /// Whether any of a benchmark's programs has had another version.
+    pub(super) fn has_edits(run: &Run) -> bool {
+        run.plan.tasks[0].entries.iter().any(|entry| {
+            run.plan.history.iter().any(|old| old.name == entry.name && old.key != entry.key)
+        })
+    }
+
+    /// The scores of a benchmark's versions by kind of case. A version is left out of a kind that it
+    /// has not played.
+    pub(crate) fn breakdown(&self, run: &Run, property: &str) -> io::Result<Breakdown> {
+        let names = Vec::from_iter(self.rows.iter().map(HistoryRow::label));
+        let mut all = breakdown(run, property, &self.table, &names)?;
+        all.kinds.iter_mut().for_each(|kind| kind.programs.retain(|version| version.is_scored));
+        Ok(all)
+    }
+
+    /// The best of some rows. A version that played only a few cases may have met the easy ones.
+    fn best_of(&self, rows: impl Iterator<Item = usize>) -> Option<usize> {
+        let merit = |row: usize| {
+            let HistoryRow { cases, score, .. } = self.rows[row];
+            (cases, score.map_or(f64::NEG_INFINITY, |score| self.table.merit(score)))
+        };
+        let played = rows.filter(|&row| self.rows[row].cases > 0);
+        played.reduce(|a, b| if merit(b) >= merit(a) { b } else { a })
+    }
+
+    /// The previous and the best of the other versions of a row's program. Adding `--warm` does not
+    /// count as an edit.
+    fn previous_and_best(&self, now: usize) -> Option<[usize; 2]> {
+        let own = &self.rows[now].version;
+        let others = (0..self.rows.len()).filter(|&row| {
+            let HistoryRow { version, is_current, cases, .. } = &self.rows[row];
+            (&version.name, version.is_warm) == (&own.name, own.is_warm)
+                && !is_current
+                && *cases > 0
+        });
+        let previous = others.clone().max_by_key(|&row| self.rows[row].version.turn)?;
+        Some([previous, self.best_of(others)?])
+    }
+
+    fn current(&self) -> impl Iterator<Item = usize> {
+        (0..self.rows.len()).filter(|&row| self.rows[row].is_current)
+    }
 }
 
 /// How a program compares with its earlier versions. In each comparison the current version is `b`.
@@ -61,37 +112,46 @@ pub(crate) struct Change {
     pub previous: (HistoryRow, Comparison),
     /// The best of its other versions.
     pub best: (HistoryRow, Comparison),
+    /// On how many cases the current version does better than the previous one.
+    pub better: usize,
+    /// The cases on which it does worse than the previous one, worst first.
+    pub worse: Vec<Setback>,
+}
+
+/// A case on which an edit did harm. A raw score is `None` if the match was not accepted.
+#[derive(Debug, Clone)]
+pub(crate) struct Setback {
+    pub case: usize,
+    pub before: Option<f64>,
+    pub now: Option<f64>,
 }
 
 impl Change {
-    /// One for each program that has had another version. Adding `--warm` does not count as an edit.
-    pub(super) fn all(run: &Run, tolerance: f64) -> Vec<Self> {
-        let is_edited = |entry: &crate::run::plan::EntryPlan| {
-            run.plan.history.iter().any(|old| old.name == entry.name && old.key != entry.key)
-        };
-        if !run.plan.tasks[0].entries.iter().any(is_edited) {
-            return Vec::new();
-        }
-        let History { rows, table } = &History::of(run, 0);
-        let change = |(now, current): (usize, &HistoryRow)| {
-            let others = rows.iter().enumerate().filter(|(_, row)| {
-                row.version.name == current.version.name
-                    && row.version.is_warm == current.version.is_warm
-                    && !row.is_current
-                    && row.cases > 0
+    /// One for each program that has had another version.
+    pub(super) fn all(history: &History, tolerance: f64) -> Vec<Self> {
+        let History { rows, table } = history;
+        let change = |now: usize| {
+            let [then, best] = history.previous_and_best(now)?;
+            let leads =
+                (0..table.cases()).filter_map(|case| Some((table.lead(now, then, case)?, case)));
+            let mut leads = Vec::from_iter(leads);
+            leads.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let worse = leads.iter().filter(|(lead, _)| *lead < 0.0).map(|&(_, case)| {
+                let [before, now] = [then, now].map(|row| table.raw_score_on(row, case..case + 1));
+                Setback { case, before, now }
             });
-            // A version that played only a few cases may have met the easy ones.
-            let merit = |row: &HistoryRow| {
-                (row.cases, row.score.map_or(f64::NEG_INFINITY, |score| table.merit(score)))
-            };
-            let best =
-                others.clone().reduce(|a, b| if merit(b.1) >= merit(a.1) { b } else { a })?;
-            let previous = others.max_by_key(|(_, row)| row.version.turn)?;
-            let [previous, best] = [previous, best].map(|(then, row)| {
-                (row.clone(), Comparison::of(table, (then, now), ALPHA, tolerance, false))
+            let [previous, best] = [then, best].map(|old| {
+                (rows[old].clone(), Comparison::of(table, (old, now), ALPHA, tolerance, false))
             });
-            Some(Self { current: current.clone(), previous, best })
+            let better = leads.iter().filter(|(lead, _)| *lead > 0.0).count();
+            Some(Self {
+                current: rows[now].clone(),
+                previous,
+                best,
+                better,
+                worse: worse.collect(),
+            })
         };
-        rows.iter().enumerate().filter(|(_, row)| row.is_current).filter_map(change).collect()
+        history.current().filter_map(change).collect()
     }
 }

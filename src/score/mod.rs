@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod breakdown;
+mod case_bests;
 pub(crate) mod class;
 mod comparison;
 mod groups;
@@ -19,8 +20,9 @@ mod tournament;
 
 pub(crate) use benchmark::{Benchmark, Performance};
 pub(crate) use breakdown::{Breakdown, CaseKind};
+pub(crate) use case_bests::CaseBest;
 pub(crate) use comparison::{Comparison, Race};
-pub(crate) use history::{Change, History, HistoryRow};
+pub(crate) use history::{Change, History, HistoryRow, Setback};
 pub(crate) use marks::Mark;
 pub(crate) use overall::Overall;
 pub(crate) use sequential::Finding;

@@ -1,4 +1,4 @@
-//! How near a package's submission came to the time limit.
+//! How near a package's submission, or a benchmark's program, came to the time limit.
 
 use std::io;
 

@@ -66,7 +66,7 @@ pub(crate) struct Standing {
     /// The notes that make the figures less than comparable, for tables that leave the others out.
     pub cautions: Vec<String>,
     pub has_expectation: bool,
-    /// Present for a package's own submission.
+    /// Present for a package's own submission, and in a run of `bench`.
     pub slowest: Option<Slowest>,
     /// How the entry differs from what was expected of it.
     pub surprise: Option<String>,

@@ -25,7 +25,7 @@ impl Raw {
         }
     }
 
-    fn accepted(self) -> Option<f64> {
+    pub(super) fn accepted(self) -> Option<f64> {
         if let Self::Accepted(score) = self { Some(score) } else { None }
     }
 }
@@ -115,6 +115,8 @@ pub(crate) struct ScoreTable {
     /// For each row, how many of its matches were starved of the core.
     starved: Vec<usize>,
     pub tournament: Option<TournamentResults>,
+    /// Whether versions that have no row had a say in the bests.
+    pub has_earlier_bests: bool,
 }
 
 impl ScoreTable {
@@ -123,10 +125,26 @@ impl ScoreTable {
         let plan = &run.plan.tasks[task];
         let result = |entry, case| run.result(Place { task, entry, case });
         let is_held = |entry| run.holds(task).of(entry).is_some();
-        let table = Self::read(Scale::declared(plan), (plan.entries.len(), cases), result, is_held);
+        let mut table =
+            Self::read(Scale::declared(plan), (plan.entries.len(), cases), result, is_held);
+        if run.plan.bench.is_some() && plan.entries.len() == 1 && table.scale.is_relative {
+            table.add_earlier_bests(run, task);
+        }
         Self {
             tournament: plan.tournament.map(|_| TournamentResults::of(run, task, cases)),
             ..table
+        }
+    }
+
+    /// A program that plays alone would be the best on every case, so the run's history is its field.
+    fn add_earlier_bests(&mut self, run: &Run, task: usize) {
+        let own = run.plan.tasks[task].entries[0].key;
+        for (version, _) in run.plan.versions(task).filter(|(version, _)| version.key != own) {
+            for (case, best) in self.bests.iter_mut().enumerate() {
+                let earlier = Raw::of(run.result_of_version(version, task, case));
+                self.has_earlier_bests |= earlier != Raw::Missing;
+                *best = self.scale.best(best.map(Raw::Accepted).into_iter().chain([earlier]));
+            }
         }
     }
 
@@ -164,7 +182,8 @@ impl ScoreTable {
         let scale = counted.iter().copied().flatten().copied().fold(declared, Scale::admitting);
         let best_on = |case: usize| scale.best(counted.iter().map(|row| row[case]));
         let bests = (0..cases).map(best_on).collect();
-        Self { scale, starved: vec![0; rows.len()], rows, bests, tournament: None }
+        let starved = vec![0; rows.len()];
+        Self { scale, starved, rows, bests, tournament: None, has_earlier_bests: false }
     }
 
     pub(crate) fn cases(&self) -> usize {
@@ -248,7 +267,8 @@ impl ScoreTable {
         let Scale { objective, range, .. } = self.scale;
         let own_best = self.scale.best(self.rows[row].iter().copied());
         // Without a rival or a full mark, a case can only fall short of the program's other cases.
-        let by_share = self.scale.compares_shares() && self.rows.len() > 1;
+        let by_share =
+            self.scale.compares_shares() && (self.rows.len() > 1 || self.has_earlier_bests);
         let full = Some(range[1]).filter(|top| top.is_finite() && !self.scale.compares_shares());
         let shortfall = |case: usize| match (self.rows[row][case], self.bests[case]) {
             (Raw::Failed(_), _) => Some(f64::NEG_INFINITY),

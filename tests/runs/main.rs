@@ -11,6 +11,7 @@ mod changes;
 mod class;
 mod contest_file;
 mod disks;
+mod edits;
 mod encodings;
 mod folders;
 mod formats;

@@ -118,6 +118,12 @@ fn every_format_gives_the_figures_of_the_json_to_every_audience() {
         let (desk, results, printed) = graded(seed);
         let (rows, overall) = (standings(&results), list(&results["overall"]));
         assert_eq!(rows.iter().filter(|row| row["held"].is_string()).count(), 2, "{results:#}");
+        let by_case: Value =
+            serde_json::from_str(&desk.report("--by-case --task alone --json")).unwrap();
+        let [mut of_cases, mut of_matches] = ["by_case", "matches"]
+            .map(|key| lines(list(&by_case[key]), &["case", "entry", "verdict", "score"]));
+        [&mut of_cases, &mut of_matches].into_iter().for_each(|lines| lines.sort());
+        assert_eq!((of_cases.len(), &of_cases), (20, &of_matches));
         for audience in ["", "--public"] {
             let report = |format: &str| desk.report(&format!("{audience} --format {format}"));
             let json: Value = serde_json::from_str(&report("json")).unwrap();

@@ -154,7 +154,7 @@ fn no_report_for_the_public_has_one() {
                 assert_public(&desk, &flags, &desk.report(&flags));
             }
         }
-        for flags in ["--format gradebook", "--history"] {
+        for flags in ["--format gradebook", "--history", "--by-case", "--by x"] {
             desk.run(&format!("report {RUN} {audience} {flags}")).exits(2);
         }
     }

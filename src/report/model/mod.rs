@@ -5,6 +5,7 @@
 //! the methods in `matches.rs` and `shown.rs` read and cut them on demand.
 
 mod audience;
+mod by_case;
 mod complaint;
 mod host_paths;
 mod marks;
@@ -19,6 +20,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use self::audience::Audience;
+pub(super) use self::by_case::CaseRow;
 pub(crate) use self::complaint::{Complaint, complaint};
 use self::matches::Lookups;
 pub(super) use self::replays::{ReplaySource, TOO_LARGE};
@@ -26,7 +28,7 @@ pub(super) use self::shown::Shown;
 pub(crate) use self::task::TaskReport;
 use crate::game::Seed;
 use crate::run::{Filter, Run, Shard};
-use crate::score::{Benchmark, History, HistoryRow, Overall, ScoreTable, standings};
+use crate::score::{Benchmark, Breakdown, History, HistoryRow, Overall, ScoreTable, standings};
 
 #[derive(Clone)]
 pub(crate) struct Report<'a> {
@@ -53,6 +55,10 @@ pub(crate) struct Report<'a> {
     pub empty_handed: Vec<String>,
     /// Every version of each program, oldest first, if the history was asked for.
     pub history: Option<Vec<HistoryRow>>,
+    /// The scores of those versions by kind of case.
+    pub history_breakdowns: Vec<Breakdown>,
+    /// Each entry's score on each case, if that was asked for.
+    pub(super) by_case: Option<Vec<CaseRow>>,
     run: &'a Run,
     lookups: Arc<Lookups>,
 }
@@ -96,6 +102,8 @@ impl<'a> Report<'a> {
             unplayed: if plan.bench.is_some() { 0 } else { run.unplayed() },
             empty_handed: if lists_folders { plan.class.empty_handed.clone() } else { Vec::new() },
             history: None,
+            history_breakdowns: Vec::new(),
+            by_case: None,
             lookups: Arc::new(Lookups::new(tables, &tasks)),
             tasks,
             overall,
@@ -127,13 +135,24 @@ impl<'a> Report<'a> {
         self.filter = filter;
     }
 
-    /// Adds the versions of the programs that the filter admits.
-    pub(super) fn with_history(self) -> Self {
-        let rows = (0..self.tasks.len()).flat_map(|task| History::of(self.run, task).rows);
-        let rows = rows.filter(|HistoryRow { version, .. }| {
-            self.filter.has_task(&version.task) && self.filter.has_entry(&version.name)
-        });
-        Self { history: Some(rows.collect()), ..self }
+    /// Adds the versions that the filter admits, and breaks their scores down by some properties.
+    pub(super) fn with_history(mut self, properties: &[String]) -> io::Result<Self> {
+        let mut all = Vec::new();
+        for task in self.tasks.iter().filter(|task| self.filter.has_task(&task.name)) {
+            let mut history = History::of(self.run, task.index);
+            for property in properties {
+                self.history_breakdowns.push(history.breakdown(self.run, property)?);
+            }
+            history.rows.retain(|row| {
+                self.filter.has_entry(&row.version.name) || self.filter.has_entry(&row.label())
+            });
+            all.extend(history.rows);
+        }
+        let shown = HashSet::<String>::from_iter(all.iter().map(HistoryRow::label));
+        for kind in self.history_breakdowns.iter_mut().flat_map(|breakdown| &mut breakdown.kinds) {
+            kind.programs.retain(|version| shown.contains(&version.name));
+        }
+        Ok(Self { history: Some(all), ..self })
     }
 
     pub(crate) fn shown_tasks(&self) -> impl Iterator<Item = &TaskReport> + Clone {

@@ -168,6 +168,7 @@ impl TaskReport {
         let is_shown = |entry| self.entries.iter().any(|row| row.entry == entry);
         benchmark.comparisons.retain(|pair| is_shown(pair.a) && is_shown(pair.b));
         benchmark.changes.retain(|change| filter.has_entry(&change.current.version.name));
+        benchmark.versions.retain(|row| filter.has_entry(&row.version.name));
         for kind in benchmark.breakdowns.iter_mut().flat_map(|breakdown| &mut breakdown.kinds) {
             kind.programs.retain(|program| self.entries.iter().any(|row| row.name == program.name));
         }

@@ -8,13 +8,16 @@ use crate::contest::Scoring;
 use crate::game::{Objective, Verdict};
 use crate::process::{show_bytes, show_duration};
 use crate::report::document::{Block, Layout, Sheet};
-use crate::report::style::{BOLD, mean};
+use crate::report::style::{BOLD, mean, score};
 use crate::report::{Report, TaskReport, words};
 use crate::score::{
-    Benchmark, Breakdown, CaseKind, Change, Comparison, HistoryRow, Interval, Performance, Spread,
-    Standing,
+    Benchmark, Breakdown, CaseKind, Change, Comparison, HistoryRow, Interval, Performance, Setback,
+    Slowest, Spread, Standing,
 };
 use crate::text::plural;
+
+/// More of the cases that got worse would not fit on one screen.
+const MOST_SETBACKS: usize = 5;
 
 pub(super) fn add(
     blocks: &mut Vec<Block>,
@@ -32,6 +35,7 @@ pub(super) fn add(
         Block::Table(programs(task)),
         Block::Paragraph("A pair of figures is the median / the 95th percentile.".to_owned()),
     ]);
+    blocks.extend(lone_remark(task).map(|words| Block::Paragraph(words.to_owned())));
     blocks.extend(left_out(task).map(Block::Paragraph));
 
     let errors = task.entries.iter().filter_map(|row| {
@@ -62,7 +66,30 @@ pub(super) fn add(
     let changes =
         benchmark.changes.iter().flat_map(|one| earlier_versions(one, benchmark.tolerance));
     add_list(blocks, "Earlier versions (95% confidence in each)", changes.collect());
+    benchmark.changes.iter().for_each(|change| add_setbacks(blocks, report, change));
     Ok(())
+}
+
+fn add_setbacks(blocks: &mut Vec<Block>, report: &Report<'_>, change: &Change) {
+    let (name, old) = (&change.current.version.name, format!("v{}", change.previous.0.number));
+    let (better, worse) = (plural(change.better, "case"), change.worse.len());
+    let words = format!("Since {old}, {name} got better on {better} and worse on {worse}");
+    if worse == 0 {
+        return blocks.push(Block::Paragraph(words + "."));
+    }
+    let shown = |raw: Option<f64>| raw.map_or("failed".to_owned(), score);
+    let mut layout = Layout::<Setback>::new();
+    layout.text("case", |one| report.case_name(0, one.case));
+    layout.number(&old, |one| shown(one.before));
+    layout.number("now", |one| shown(one.now));
+    layout.number("change", |one| {
+        let (before, now) = (one.before.filter(|before| *before != 0.0)?, one.now?);
+        Some(format!("{:+.1}%", 100.0 * (now - before) / before.abs()))
+    });
+    let which =
+        if worse > MOST_SETBACKS { format!(" (the worst {MOST_SETBACKS})") } else { String::new() };
+    blocks.push(Block::Heading(words + &which));
+    blocks.push(Block::Table(layout.sheet(change.worse.iter().take(MOST_SETBACKS)).trimmed()));
 }
 
 fn programs(task: &TaskReport) -> Sheet {
@@ -76,11 +103,14 @@ fn programs(task: &TaskReport) -> Sheet {
         let percent = (100 * own.accepted).checked_div(own.matches);
         or_dash(percent.map(|percent| format!("{}/{} ({percent}%)", own.accepted, own.matches)))
     });
-    layout.number("score", |(_, own)| or_dash(own.score.map(mean)));
-    if !is_own_best(task) {
+    if is_own_best(task) {
+        layout.number("raw score", |(row, _)| or_dash(row.raw_score.map(mean)));
+    } else {
+        layout.number("score", |(_, own)| or_dash(own.score.map(mean)));
         layout.number("95% interval", |(_, own)| own.score.map(|_| range(own.interval)));
+        add_relative_columns(&mut layout, task, |(row, _)| (row.raw_score, row.bests));
     }
-    add_relative_columns(&mut layout, task, |(row, _)| (row.raw_score, row.bests));
+    layout.number("longest", |(row, _)| row.slowest.map(longest));
     layout.number("steps", |(_, own)| spread(own.steps, |steps| steps.to_string()));
     layout.number("move time", |(_, own)| {
         spread(own.move_ms, |ms| show_duration(Duration::from_secs_f64(ms / 1000.0)))
@@ -94,9 +124,26 @@ fn programs(task: &TaskReport) -> Sheet {
     layout.sheet(task.performances()).trimmed()
 }
 
-/// A program that plays alone is the best on every case, so its relative score says little.
-fn is_own_best(task: &TaskReport) -> bool {
+fn longest(Slowest { cpu_ms, share_of_limit }: Slowest) -> String {
+    let time = show_duration(Duration::from_secs_f64(cpu_ms / 1e3));
+    format!("{time} ({:.0}% of limit)", 100.0 * share_of_limit)
+}
+
+fn is_alone_and_relative(task: &TaskReport) -> bool {
     task.scoring == Scoring::Relative && task.entry_count == 1
+}
+
+/// A lone program without a history is the best on every case, so its relative score says nothing.
+fn is_own_best(task: &TaskReport) -> bool {
+    is_alone_and_relative(task)
+        && !task.benchmark.as_ref().is_some_and(|all| all.is_against_history)
+}
+
+fn lone_remark(task: &TaskReport) -> Option<&'static str> {
+    is_alone_and_relative(task).then(|| match is_own_best(task) {
+        true => "After an edit, it is scored against the best that any version has reached on each case.",
+        false => "The score is relative to the best that any version has reached on each case.",
+    })
 }
 
 /// Says which matches the figures leave out, if any.
@@ -114,12 +161,16 @@ fn left_out(task: &TaskReport) -> Option<String> {
         .then(|| format!("The run is unfinished: the figures leave out {matches} without a score."))
 }
 
+pub(super) fn void_breakdown(Breakdown { property, .. }: &Breakdown) -> Block {
+    Block::Paragraph(format!(
+        "No case has the property {property}, and no program wrote `[DATA] {property} = ...` to its stderr."
+    ))
+}
+
 fn add_breakdown(blocks: &mut Vec<Block>, task: &TaskReport, breakdown: &Breakdown) {
     let property = &breakdown.property;
     if breakdown.is_void() {
-        return blocks.push(Block::Paragraph(format!(
-            "No case has the property {property}, and no program wrote `[DATA] {property} = ...` to its stderr."
-        )));
+        return blocks.push(void_breakdown(breakdown));
     }
     let mut layout = Layout::<CaseKind>::new();
     layout.text(property, |kind| kind.value.clone());
@@ -130,7 +181,7 @@ fn add_breakdown(blocks: &mut Vec<Block>, task: &TaskReport, breakdown: &Breakdo
             Some(format!("{} ({})", mean(own.score), range(own.score_interval)))
         });
     }
-    if is_own_best(task) {
+    if is_alone_and_relative(task) {
         layout.number("raw score", |kind| or_dash(kind.raw_score.map(mean)));
     }
     let is_starved = task.entries.iter().any(|row| row.starved > 0);
@@ -139,7 +190,7 @@ fn add_breakdown(blocks: &mut Vec<Block>, task: &TaskReport, breakdown: &Breakdo
     blocks.push(Block::Table(layout.sheet(&breakdown.kinds)));
 }
 
-fn earlier_versions(Change { current, previous, best }: &Change, tolerance: f64) -> Vec<Block> {
+fn earlier_versions(Change { current, previous, best, .. }: &Change, tolerance: f64) -> Vec<Block> {
     let name = &current.version.name;
     // A program that has gone back to an earlier version may itself be the best so far.
     let (name, as_best) = match current.number < previous.0.number.max(best.0.number) {

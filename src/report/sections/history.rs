@@ -1,9 +1,11 @@
-//! Every version of each program.
+//! Every version of each program, and the best that any has scored on each case.
 
 use super::{add_relative_columns, or_dash};
+use crate::game::Verdict;
 use crate::report::document::{Block, Cell, Layout};
+use crate::report::model::CaseRow;
 use crate::report::{Report, style, words};
-use crate::score::HistoryRow;
+use crate::score::{Breakdown, HistoryRow};
 
 pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, versions: &[HistoryRow]) {
     for task in &report.tasks {
@@ -28,7 +30,47 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, versions: &[Hist
             blocks.extend([Block::Heading(heading), Block::Table(sheet.trimmed())]);
         }
     }
+    for breakdown in &report.history_breakdowns {
+        add_breakdown(blocks, breakdown, versions);
+    }
     if versions.is_empty() {
         blocks.push(Block::Paragraph("This run has no history to show.".to_owned()));
+    }
+}
+
+/// The versions are the rows, since there can be many more of them than kinds of case.
+fn add_breakdown(blocks: &mut Vec<Block>, breakdown: &Breakdown, versions: &[HistoryRow]) {
+    if breakdown.is_void() {
+        return blocks.push(super::benchmark::void_breakdown(breakdown));
+    }
+    let mut layout = Layout::<HistoryRow>::new();
+    layout.text("version", HistoryRow::label);
+    for kind in &breakdown.kinds {
+        layout.number(&format!("{} ({})", kind.value, kind.cases), |row| {
+            let own = kind.programs.iter().find(|program| program.name == row.label());
+            or_dash(own.map(|own| style::mean(own.score)))
+        });
+    }
+    blocks.push(Block::Heading(format!("By {} (and how many cases)", breakdown.property)));
+    blocks.push(Block::Table(layout.sheet(versions)));
+}
+
+pub(super) fn add_cases(blocks: &mut Vec<Block>, report: &Report<'_>, rows: &[CaseRow]) {
+    for task in report.shown_tasks() {
+        let mut layout = Layout::<CaseRow>::new();
+        layout.text("case", |row| row.case.clone());
+        layout.text("program", |row| row.entry.clone());
+        layout.number("score", |row| match row.verdict {
+            Verdict::Accepted => style::score(row.score).into(),
+            verdict => Cell { style: style::verdict_colour(verdict), ..verdict.into() },
+        });
+        layout.number("best", |row| or_dash(row.best.map(style::score)));
+        layout.number("relative", |row| or_dash(row.relative.map(style::mean)));
+        layout.text("best by", |row| row.best_by.clone());
+        blocks.push(Block::Heading(format!("Cases of {}", task.name)));
+        blocks.push(Block::Table(layout.sheet(rows.iter().filter(|row| row.task == task.name))));
+    }
+    if rows.is_empty() {
+        blocks.push(Block::Paragraph("No match fits the filters.".to_owned()));
     }
 }

@@ -21,6 +21,8 @@ pub(super) fn of(report: &Report<'_>) -> io::Result<Vec<Block>> {
     blocks.extend(feedback::paragraphs(report)?.into_iter().map(Block::Paragraph));
     if let Some(versions) = &report.history {
         history::add(&mut blocks, report, versions);
+    } else if let Some(rows) = &report.by_case {
+        history::add_cases(&mut blocks, report, rows);
     } else if report.audience.is_entrant()
         && report.tasks.iter().all(|task| task.entries.is_empty())
     {

@@ -12,6 +12,7 @@ import { applySearch } from "./search.js";
 import { Sheet } from "./sheet.js";
 import { overallSheet, standingsSheet } from "./standings.js";
 import { crossTable, ratings } from "./tournament.js";
+import { versionFigures } from "./versions.js";
 
 /**
  * @param {string} title
@@ -136,6 +137,7 @@ export function taskOverview(task) {
     "div",
     { class: "halves" },
     findings.length > 0 && element("div", { class: "stack findings" }, ...findings),
+    task.versions.length > 0 && card("Versions", null, ...versionFigures(task)),
     contest.isBench && !task.tournament && task.entries.length > 1 && card("Case by case", null, scatterFigure(task)),
   );
   const root = element(

@@ -1,5 +1,6 @@
 //! A task as the page's script reads it: the report's own types, with the grid of matches beside them.
 
+use std::collections::HashMap;
 use std::io;
 
 use serde::Serialize;
@@ -10,7 +11,7 @@ use super::matches::{
 use crate::game::Verdict;
 use crate::report::html::page::with_visible_text;
 use crate::report::{Report, TaskReport, words};
-use crate::score::{Benchmark, Breakdown, Interval, Rated, Standing, Tally};
+use crate::score::{Benchmark, Breakdown, HistoryRow, Interval, Rated, Standing, Tally};
 
 const HISTOGRAM_BARS: usize = 20;
 /// The columns of the cross table, which has a row for every entry.
@@ -31,6 +32,9 @@ pub(super) struct TaskTab<'a> {
     comparisons: Vec<Lead>,
     #[serde(serialize_with = "with_visible_text")]
     breakdowns: &'a [Breakdown],
+    /// Empty until a program has two versions to plot.
+    #[serde(serialize_with = "with_visible_text")]
+    versions: Vec<VersionPoint>,
     /// The cases that the page holds.
     cases: Vec<ListedCase>,
     /// How many of those cases are simply the task's first. The rest were picked for failing.
@@ -59,6 +63,16 @@ struct EntryRow<'a> {
 struct Remark {
     case: ListedCase,
     message: String,
+}
+
+/// A version's score, or in a tournament its rating.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct VersionPoint {
+    name: String,
+    number: usize,
+    note: Option<String>,
+    value: f64,
 }
 
 /// How far `a` is ahead of `b`, which is another program or an earlier version of `a`.
@@ -121,6 +135,7 @@ impl<'a> TaskTab<'a> {
             tournament: cross_table(report, task),
             comparisons: task.benchmark.iter().flat_map(|bench| leads(task, bench)).collect(),
             breakdowns: task.benchmark.as_ref().map_or(&[], |bench| &bench.breakdowns),
+            versions: task.benchmark.as_ref().map(version_points).unwrap_or_default(),
             cases: selection.listed_cases(report),
             leading_cases: selection.leading,
             top_score,
@@ -161,6 +176,18 @@ fn leads(task: &TaskReport, benchmark: &Benchmark) -> Vec<Lead> {
         })
     });
     pairs.chain(earlier).collect()
+}
+
+fn version_points(Benchmark { versions, .. }: &Benchmark) -> Vec<VersionPoint> {
+    let point = |row: &HistoryRow| {
+        let (name, note) = (row.version.name.clone(), row.version.note.clone());
+        Some(VersionPoint { name, number: row.number, note, value: row.score? })
+    };
+    let mut points = Vec::from_iter(versions.iter().filter_map(point));
+    let mut counts = HashMap::<String, usize>::new();
+    points.iter().for_each(|point| *counts.entry(point.name.clone()).or_default() += 1);
+    points.retain(|point| counts[&point.name] > 1);
+    points
 }
 
 fn histogram(scores: &[f64], top_score: f64) -> Vec<usize> {

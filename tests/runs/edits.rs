@@ -1,0 +1,81 @@
+//! What `bench` and `report` say of an edit.
+
+use crate::one_word::project;
+use crate::rows;
+use crate::support::Desk;
+
+/// The first version scores 10, 100 and 1000. The second fails, halves and doubles those.
+fn edited() -> (Desk, String) {
+    let desk = project(3);
+    let figures = "echo \"[DATA] big = $((n > 10))\" >&2; echo '[DATA] way = =1+1' >&2";
+    desk.write("sol.sh", format!("read n; {figures}; echo $n"));
+    let first = desk.run("bench --time 90s --note first").exits(0).stdout;
+    assert!(first.contains("370.000") && !first.contains(" 1.000"), "{first}");
+    let scores = "case $n in 10) exit 1;; 100) echo 50;; *) echo 2000;; esac";
+    desk.write("sol.sh", format!("read n; {figures}; {scores}"));
+    let screen = desk.run("bench --time 90s").exits(0).stdout;
+    (desk, screen)
+}
+
+fn has_row(table: &str, cells: &str) -> bool {
+    table.lines().any(|row| row.split_whitespace().eq(cells.split(' ')))
+}
+
+#[test]
+fn a_lone_solver_is_scored_against_its_history_and_told_what_got_worse() {
+    let (desk, screen) = edited();
+    assert!(screen.contains("Since v1, sol got better on 1 case and worse on 2"), "{screen}");
+    assert!(has_row(&screen, "in/1.txt 10 failed"), "{screen}");
+    assert!(has_row(&screen, "in/2.txt 100 50 -50.0%"), "{screen}");
+    assert!(screen.contains("% of limit)") && screen.lines().count() <= 32, "{screen}");
+    let json = desk.json("report");
+    assert_eq!(
+        rows(&json["changes"][0]["worse"], &["case", "now"]),
+        ["in/1.txt null", "in/2.txt 50.0"]
+    );
+    let slowest = ["cpu_ms", "share_of_limit"]
+        .map(|key| json["programs"][0]["slowest"][key].as_f64().unwrap());
+    assert!((slowest[0] / slowest[1] - 90_000.0).abs() < 1.0, "{slowest:?}");
+    for audience in ["", "--public", "--anonymous"] {
+        let json = desk.json(&format!("report {audience}"));
+        assert_eq!(rows(&json["programs"], &["score", "bests"]), ["0.5 1"], "{audience}");
+        let page = desk.run(&format!("report {audience} --format html")).exits(0).stdout;
+        assert_eq!(page.contains(r#""note":"first""#), audience.is_empty());
+    }
+}
+
+#[test]
+fn each_case_is_listed_beside_its_best_and_any_version_is_broken_down() {
+    let (desk, _) = edited();
+    assert_eq!(
+        rows(&desk.json("report --by-case")["by_case"], &["case", "best", "best_by", "relative"]),
+        ["in/1.txt 10.0 sol@1 0.0", "in/2.txt 100.0 sol@1 0.5", "in/3.txt 2000.0 sol@2 1.0"]
+    );
+    let table = desk.run("report --by-case").exits(0).stdout;
+    assert!(has_row(&table, "in/1.txt sol crashed 10 0.000 sol@1"), "{table}");
+
+    assert_eq!(
+        rows(&desk.json("report --by big")["by"]["big"], &["value", "cases"]),
+        ["0 1", "1 2"]
+    );
+    let big = |flags: &str| {
+        let json = desk.json(&format!("report --history --by big {flags}"));
+        rows(&json["history_by"]["big"][0]["programs"], &["name", "score"])
+    };
+    assert_eq!(big(""), ["sol@1 1.0", "sol@2 0.0"]);
+    assert_eq!(big("--entry sol@1"), ["sol@1 1.0"]);
+    assert!(has_row(&desk.run("report --history --by big").stdout, "sol@2 0.000 0.750"));
+    desk.run("report --by-case --format csv").exits(2).says("a table, markdown or json");
+    desk.run("grade").exits(0);
+    desk.run("report --by big").exits(2).says("a run of bench");
+}
+
+#[test]
+fn figures_are_columns_of_the_csv_and_stay_text() {
+    let (desk, _) = edited();
+    let csv = desk.run("report --format csv").exits(0).stdout;
+    let ends =
+        Vec::from_iter(csv.lines().map(|row| row.rsplitn(3, ',').take(2).collect::<Vec<_>>()));
+    assert_eq!(ends, [["data_way", "data_big"], ["'=1+1", "0"], ["'=1+1", "1"], ["'=1+1", "1"]]);
+    assert!(!desk.run("report --format csv --public").exits(0).stdout.contains("data_"));
+}
