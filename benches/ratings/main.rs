@@ -1,7 +1,11 @@
-//! Shows that fitting 500 entries and a million results takes under 5 s and 200 MiB.
+//! Shows that fitting 500 entries and a million results takes under 5 s and 200 MiB, and that a
+//! league orders its entries with fewer matches than a round robin.
 //!
 //! `cargo bench --bench ratings`
 
+#[path = "../../src/score/league.rs"]
+mod league;
+mod leagues;
 #[path = "../../src/score/rating.rs"]
 mod rating;
 
@@ -49,5 +53,6 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no VmHWM")?;
     let mebibytes = peak.trim_end_matches("kB").trim().parse::<u64>()? / 1024;
     println!("peak memory: {mebibytes} MiB");
+    is_met &= leagues::meet_targets();
     Ok(if is_met && mebibytes < MOST_MEBIBYTES { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

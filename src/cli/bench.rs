@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use clap::{Args, Command, ValueHint};
+use clap::{Args, Command, ValueHint, value_parser};
 
 use super::flags::{ConfigFlag, GameOrProgram, Given, PROGRAM_HELP};
 use super::output::notice;
@@ -9,8 +9,9 @@ use super::{CommandResult, Context, Verb, running};
 use crate::contest::{Extent, Location, Parameter, TypedTask};
 use crate::game::InputError;
 use crate::run;
+use crate::run::VersionCount;
 use crate::run::plan::BenchPlan;
-use crate::score::Benchmark;
+use crate::score::{Benchmark, History, lead_of_elo};
 
 #[derive(Args)]
 pub(super) struct Bench {
@@ -18,7 +19,7 @@ pub(super) struct Bench {
     #[arg(id = "GAME", value_hint = ValueHint::AnyPath)]
     first_word: Option<String>,
     #[arg(value_name = "PROGRAM", value_hint = ValueHint::AnyPath)]
-    #[arg(help = format!("{PROGRAM_HELP}; NAME=PROGRAM names it [default: the task's entries]"))]
+    #[arg(help = format!("{PROGRAM_HELP}; NAME=PROGRAM names it. NAME@previous, NAME@best and NAME@3 are earlier versions [default: the task's entries]"))]
     programs: Vec<String>,
     /// Play this file, folder or quoted glob; repeatable
     #[arg(long, value_name = "PATH")]
@@ -29,15 +30,22 @@ pub(super) struct Bench {
     /// Enter each program once for each value of this variable; repeatable
     #[arg(long, value_name = "NAME=A,B")]
     param: Vec<Parameter>,
+    /// Also enter the last K earlier versions of each program, or all
+    #[arg(long, value_name = "K")]
+    versions: Option<VersionCount>,
+    /// Play N matches for each entry in all, between the rivals whose results teach most
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    #[arg(conflicts_with_all = ["until_decided", "baseline", "shard", "slurm", "entry", "gauntlet", "opponents"])]
+    league: Option<u32>,
     /// Stop as soon as every pair has a winner or is within the tolerance
     #[arg(long, conflicts_with_all = ["shard", "slurm"])]
     until_decided: bool,
     /// Start Python and its libraries once, and fork for each match
     #[arg(long)]
     warm: bool,
-    /// The difference in mean score that counts as none
+    /// The difference in mean score that counts as none; with rivals also in Elo, as 5elo
     #[arg(long, value_name = "SCORE", default_value = "0.02", value_parser = tolerance)]
-    tolerance: f64,
+    tolerance: Tolerance,
     /// Compare with an earlier bench, on its cases, and exit 1 on a regression
     #[arg(long, value_name = "RUN", conflicts_with_all = ["case", "generator", "seeds"])]
     baseline: Option<PathBuf>,
@@ -49,8 +57,21 @@ pub(super) struct Bench {
     given: Given,
 }
 
-fn tolerance(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("use a number from 0 to 1")
+#[derive(Clone, Copy)]
+struct Tolerance {
+    score: f64,
+    is_in_elo: bool,
+}
+
+fn tolerance(text: &str) -> Result<Tolerance, &'static str> {
+    let text = text.to_ascii_lowercase();
+    let score = match text.strip_suffix("elo") {
+        Some(elo) => elo.trim().parse().ok().filter(|elo: &f64| elo.is_finite()).map(lead_of_elo),
+        None => text.parse().ok(),
+    };
+    let score = score.filter(|score| (0.0..=1.0).contains(score));
+    let tolerance = score.map(|score| Tolerance { score, is_in_elo: text.ends_with("elo") });
+    tolerance.ok_or("use a number from 0 to 1, or with rivals Elo points such as 5elo")
 }
 
 impl Bench {
@@ -77,6 +98,7 @@ impl Verb for Bench {
         "bench maze bot.rs --size 10x10,30x30 --by size",
         "bench maze new.py old.py --until-decided",
         "bench light-cycles a.py b.py builtin:reference",
+        "bench light-cycles a.py b.py c.py --versions 3 --league 100",
         "bench maze bot.py --baseline runs/main",
     ];
 
@@ -110,11 +132,16 @@ impl Verb for Bench {
             baseline: self.baseline,
             counted_cases: Benchmark::cases,
             is_spread: self.run_flags.is_spread(),
+            is_tolerance_in_elo: self.tolerance.is_in_elo,
             is_warm: self.warm,
+            versions: self.versions.unwrap_or_default(),
+            best_version: History::best_version,
+            league: self.league.map(|each| each as usize),
             comparing: BenchPlan {
-                tolerance: self.tolerance,
+                tolerance: self.tolerance.score,
                 until_decided: self.until_decided,
                 by: self.by,
+                versions: Vec::new(),
             },
         };
         let mut opened = None;

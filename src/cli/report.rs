@@ -65,7 +65,8 @@ pub(super) struct Report {
 const OF_A_REPORT: [&str; 5] = ["format", "json", "output", "per_entry", "history"];
 
 /// The flags whose outputs are for others than the host, or are no report.
-const NOT_BESIDE_CASES: [&str; 5] = ["public", "anonymous", "per_entry", "sources", "outputs"];
+const NOT_BESIDE_CASES: [&str; 6] =
+    ["public", "anonymous", "per_entry", "sources", "outputs", "files"];
 
 fn formats() -> impl TypedValueParser<Value = Format> {
     let named = |name: String| Format::ALL.into_iter().find(|one| one.1 == name).map(|one| one.0);

@@ -15,8 +15,8 @@ use crate::report::{
 };
 use crate::run::runner::play_to_end;
 use crate::run::slurm::News;
-use crate::run::{Filter, Run, RunOptions, Session};
-use crate::score::Race;
+use crate::run::{Filter, MatchResult, Run, RunOptions, Session};
+use crate::score::{Race, next_round};
 use crate::text::plural;
 
 /// After Ctrl-C, a run gets this long to set doubtful results aside and to write its page.
@@ -52,7 +52,7 @@ pub(super) fn run(
     let mut printed = Ok(());
     let stop_rule = Race::stop_rule(&session.run);
     let may_stop_early = stop_rule.map(|rule| session.stop_when(rule)).is_some();
-    let mut progress = Progress::new(session.left().len() as u64);
+    let mut progress = Progress::new((session.left().len() + unchosen(&session.run)) as u64);
     progress.may_stop_early = may_stop_early;
     let played = match slurm {
         Some(slurm) => slurm.play(session, &interrupt, |news| match news {
@@ -62,7 +62,7 @@ pub(super) fn run(
                 progress.draw();
             }
         }),
-        None => play_to_end(session, options.jobs, &interrupt, |played| match played {
+        None => play_all_rounds(session, options.jobs, &interrupt, |played| match played {
             Some(played) => {
                 progress.add(1, (played.result.outcome().verdict != Verdict::Accepted).into());
                 if prints_lines && printed.is_ok() {
@@ -87,6 +87,12 @@ pub(super) fn run(
     let run = closed?;
     progress.finish();
     printed?;
+    if unchosen(&run) > 0 && !run.holds(0).is_any_held() {
+        let matches = plural(unchosen(&run), "match");
+        notice(format!(
+            "the league is {matches} short, since close rivals have met on every case; add cases"
+        ));
+    }
     let printing = match (flags.json, prints_lines) {
         (true, _) => Printing::Json,
         (false, true) => Printing::Nothing,
@@ -96,6 +102,27 @@ pub(super) fn run(
         Some(_) => Ok(Status::Done),
         None => conclude(&run, options.scope(), printing, context),
     }
+}
+
+/// A league chooses each round once the last has ended, so that `--jobs` has no say in the choice.
+/// Any other run is one round.
+fn play_all_rounds(
+    mut session: Session,
+    jobs: usize,
+    interrupt: &Interrupt,
+    mut observe: impl FnMut(Option<MatchResult>),
+) -> io::Result<Session> {
+    loop {
+        session = play_to_end(session, jobs, interrupt, &mut observe)?;
+        match next_round(&session.run) {
+            tables if tables.is_empty() => return Ok(session),
+            tables => session.add_round(tables)?,
+        }
+    }
+}
+
+fn unchosen(run: &Run) -> usize {
+    run.plan.tasks.iter().map(|task| task.unchosen_matches()).sum()
 }
 
 fn advice_after_interrupt(session: &Session, options: &RunOptions) -> String {

@@ -29,6 +29,11 @@ impl RuleGrid {
         self.0.contains_key(name)
     }
 
+    /// The values that a rule was given, if any.
+    pub(super) fn values_of(&self, name: &str) -> &[String] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+
     /// Sets a rule. A value that is not valid as a whole is read as a list with commas.
     pub(crate) fn set(
         &mut self,

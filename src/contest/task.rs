@@ -142,14 +142,10 @@ impl Task {
     /// How its entries meet, unless each plays alone.
     pub(crate) fn tournament(&self) -> Result<Option<Tournament>, InputError> {
         let (game, rules) = (&*self.game, self.first_rules()?);
-        let seats = seat_count(game, &rules);
-        let tournament = Tournament::new(seats, self.rivals)?;
+        let sizes = self.table_sizes()?;
+        let (tournament, seats) = (Tournament::new(&sizes, self.rivals)?, sizes[0]);
         let has_own_rules = |entry: &&TaskEntry| entry.rules != RuleGrid::default();
-        let has_rivals = *game.seats(&rules).end() > 1;
         Err(InputError::new(match self.entries.iter().find(has_own_rules) {
-            _ if has_rivals && self.rules.mixed().has("seats") => {
-                "seats takes one value".to_owned()
-            }
             _ if seats == 1 && self.scoring == Scoring::Rating => {
                 "scoring by rating is for a game with rivals".to_owned()
             }
@@ -157,13 +153,27 @@ impl Task {
                 "{} has rules of its own, but the seats of a match share theirs",
                 entry.source().name
             ),
-            _ => return check_seats(game, &rules, seats).map(|()| tournament),
+            _ => {
+                sizes.iter().try_for_each(|&size| check_seats(game, &rules, size))?;
+                return Ok(tournament);
+            }
         }))
+    }
+
+    /// The seats of its matches. There are several numbers if the rule `seats` is mixed.
+    fn table_sizes(&self) -> Result<Vec<usize>, InputError> {
+        let (game, rules) = (&*self.game, self.first_rules()?);
+        Ok(match self.rules.values_of("seats") {
+            mixed @ [_, _, ..] if *game.seats(&rules).end() > 1 => {
+                mixed.iter().map(|size| size.parse().unwrap_or(1)).collect()
+            }
+            _ => vec![seat_count(game, &rules)],
+        })
     }
 
     /// Refuses fewer entries than a match has seats.
     pub(crate) fn check_filled_seats(&self) -> Result<(), InputError> {
-        match seat_count(&*self.game, &self.first_rules()?) {
+        match self.table_sizes()?.into_iter().max().unwrap_or(1) {
             seats if self.entries.len() < seats => Err(InputError::new(format!(
                 "a match has {seats} seats, and this is only {}; enter more",
                 plural(self.entries.len(), "program")

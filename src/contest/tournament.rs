@@ -13,6 +13,8 @@ pub(crate) enum Rivals {
     /// Only the first entry meets the others.
     Gauntlet,
     Opponents(usize),
+    /// This many matches for each entry in all, which are chosen as the results come in.
+    League(usize),
 }
 
 impl Rivals {
@@ -33,20 +35,27 @@ impl Rivals {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Tournament {
+    /// Of its largest table.
     pub seats: usize,
     pub rivals: Rivals,
+    /// Whether the rule `seats` takes several values in turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_mixed: bool,
 }
 
 impl Tournament {
-    /// `None` for matches of one seat.
-    pub(crate) fn new(seats: usize, rivals: Rivals) -> Result<Option<Self>, InputError> {
+    /// `sizes` has the seats of each kind of table. The result is `None` for matches of one seat.
+    pub(crate) fn new(sizes: &[usize], rivals: Rivals) -> Result<Option<Self>, InputError> {
+        let (seats, is_mixed) = (sizes.iter().copied().max().unwrap_or(1), sizes.len() > 1);
         Err(InputError::new(match rivals {
             Rivals::All if seats == 1 => return Ok(None),
+            Rivals::League(_) if seats < 2 => "a league is for a game with rivals".to_owned(),
             _ if seats < 2 => "gauntlet and opponents are for a game with rivals".to_owned(),
+            _ if sizes.contains(&1) => "mixed tables need at least 2 seats each".to_owned(),
             Rivals::Opponents(_) if seats > 2 => {
                 "opponents is for two seats; with more, an entry meets only a few rivals on each case anyway".to_owned()
             }
-            _ => return Ok(Some(Self { seats, rivals })),
+            _ => return Ok(Some(Self { seats, rivals, is_mixed })),
         }))
     }
 
@@ -55,6 +64,8 @@ impl Tournament {
         let others = entries.saturating_sub(1);
         entries.saturating_mul(match self.rivals {
             Rivals::All if self.seats == 2 => others,
+            Rivals::All if self.is_mixed => others.max(self.seats as u64),
+            Rivals::League(_) => 1,
             Rivals::Opponents(opponents) => others.min(opponents as u64 + 1),
             _ => self.seats as u64,
         })
@@ -70,15 +81,18 @@ impl Tournament {
     /// `ring` holds the entries in a drawn order, and tables are made of neighbours on it. A new
     /// entry then parts some neighbours, but never makes a table that it is not at itself.
     pub(crate) fn seatings(self, ring: &[usize]) -> Vec<Vec<usize>> {
-        let rotations = |table: Vec<usize>| {
-            (0..table.len()).map(move |turn| [&table[turn..], &table[..turn]].concat())
-        };
-        self.tables(ring).into_iter().flat_map(rotations).collect()
+        self.tables(ring).into_iter().flat_map(Self::rotations).collect()
+    }
+
+    /// The seatings in which each entry of a table has each seat once.
+    pub(crate) fn rotations(table: Vec<usize>) -> impl Iterator<Item = Vec<usize>> {
+        (0..table.len()).map(move |turn| [&table[turn..], &table[..turn]].concat())
     }
 
     fn tables(self, ring: &[usize]) -> Vec<Vec<usize>> {
         let count = ring.len();
         let reach = match self.rivals {
+            Rivals::League(_) => return Vec::new(),
             Rivals::Gauntlet => {
                 let first = ring.iter().min();
                 let others =
@@ -118,7 +132,7 @@ mod tests {
     use super::*;
 
     fn seatings(seats: usize, rivals: Rivals, ring: &[usize]) -> BTreeSet<Vec<usize>> {
-        let all = Tournament { seats, rivals }.seatings(ring);
+        let all = Tournament { seats, rivals, is_mixed: false }.seatings(ring);
         let distinct = BTreeSet::from_iter(all.clone());
         assert_eq!(distinct.len(), all.len(), "a match comes twice");
         distinct
@@ -134,7 +148,8 @@ mod tests {
         for (seats, count) in (2..=8).flat_map(|seats| (seats..12).map(move |count| (seats, count)))
         {
             let matches = seatings(seats, Rivals::All, &Vec::from_iter(0..count));
-            let most = Tournament { seats, rivals: Rivals::All }.most_matches(count as u64);
+            let most = Tournament { seats, rivals: Rivals::All, is_mixed: false }
+                .most_matches(count as u64);
             assert!(matches.len() as u64 == most || count == seats);
             let each = matches.len() / count;
             assert!((0..count).all(|entry| turns(&matches, entry, seats) == vec![each; seats]));

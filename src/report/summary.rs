@@ -53,7 +53,7 @@ fn breakdowns(all: &[Breakdown]) -> Value {
 
 fn version(row: &HistoryRow) -> Value {
     let version = &row.version;
-    json!({
+    let mut object = json!({
         "task": version.task,
         "name": version.name,
         "version": row.number,
@@ -68,7 +68,19 @@ fn version(row: &HistoryRow) -> Value {
         "accepted": row.accepted,
         "cases": row.cases,
         "starved": row.starved,
-    })
+    });
+    if let Some(rated) = &row.rated {
+        add(
+            &mut object,
+            json!({ "elo": rated.elo, "elo_interval": rated.interval, "group": rated.group }),
+        );
+        add(&mut object, tally(&rated.tally));
+    }
+    object
+}
+
+fn tally(one: &Tally) -> Value {
+    json!({ "wins": one.wins, "draws": one.draws, "losses": one.losses })
 }
 
 fn contest(report: &Report<'_>) -> io::Result<Value> {
@@ -152,7 +164,6 @@ fn add_figures(object: &mut Value, task: &TaskReport, row: &Standing) {
             json!({ "cpu_ms": slowest.cpu_ms, "share_of_limit": slowest.share_of_limit });
     }
     let Some((field, rated)) = task.tournament.as_ref().zip(row.rated.as_ref()) else { return };
-    let tally = |one: &Tally| json!({ "wins": one.wins, "draws": one.draws, "losses": one.losses });
     add(object, json!({ "elo": rated.elo, "elo_interval": rated.interval }));
     add(object, tally(&rated.tally));
     let against = rated.against.iter().map(|(&rival, one)| (&field.ranking[rival], tally(one)));

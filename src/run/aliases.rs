@@ -55,6 +55,7 @@ impl Run {
         // Only the keys stay, since a lone program is scored against its earlier versions.
         for version in &mut plan.history {
             (version.name, version.note, version.commit) = (String::new(), None, None);
+            version.given.clear();
         }
         for entry in plan.tasks.iter_mut().flat_map(|task| &mut task.entries) {
             if !mem::take(&mut entry.given).starts_with("builtin:") {

@@ -18,6 +18,10 @@ pub(super) fn open_baseline(path: &Path, game: &dyn Game) -> Result<Run, InputEr
         plan if plan.shard.is_some() => {
             "this is one shard of a run; merge the shards first".to_owned()
         }
+        plan if plan.tasks[0].league_matches().is_some() => {
+            "a league chooses other matches for other programs, so it cannot be a baseline"
+                .to_owned()
+        }
         plan if plan.tasks[0].game != game.name() => {
             format!("this is a run of {}, not of {}", plan.tasks[0].game, game.name())
         }
@@ -109,7 +113,8 @@ impl Run {
             let copy = self.baseline_transcript(key);
             // If the transcript cannot be copied, the result still counts, and only has no replay.
             let _ = baseline.transcript(&theirs).map(|original| link_or_copy(&original, &copy));
-            let played = MatchResult { key, entry, transcript: None, ..theirs };
+            let played =
+                MatchResult { key, entry, seat_keys: Vec::new(), transcript: None, ..theirs };
             if self.result_of(&pairing).map(|own| self.played(own)).transpose()?.as_ref()
                 != Some(&played)
             {

@@ -169,6 +169,7 @@ fn read_plan(folder: &Path) -> Result<Plan, InputError> {
             .iter()
             .filter_map(|task| task.tournament)
             .all(|one| (2..=MOST_SEATS).contains(&one.seats))
+        && plan.tasks.iter().all(|task| task.has_sound_list())
         && (plan.bench.is_none() || plan.tasks.len() == 1);
     if is_sound { Ok(plan) } else { Err(fault("the plan is damaged".to_owned())) }
 }
@@ -300,7 +301,7 @@ impl Run {
         self.save_plan()
     }
 
-    fn save_plan(&self) -> io::Result<()> {
+    pub(super) fn save_plan(&self) -> io::Result<()> {
         let save = || {
             let mut file = File::create(self.path.join(NEXT_PLAN))?;
             io::Write::write_all(&mut file, &serde_json::to_vec_pretty(&self.plan)?)?;

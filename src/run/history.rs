@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
+use super::key::Key;
 use super::plan::Version;
 use super::{Plan, Run, Summary};
 
@@ -11,6 +12,12 @@ impl Version {
     /// What commands and reports call the version that has this number.
     pub(crate) fn label(&self, number: usize) -> String {
         format!("{}@{number}", self.name)
+    }
+
+    /// The keys of its results under these terms.
+    pub(crate) fn keys(&self, terms: Option<Key>) -> impl Iterator<Item = Key> {
+        let all = [(self.key, self.terms)].into_iter().chain(self.returns.iter().copied());
+        all.filter(move |(_, own)| *own == terms).map(|(key, _)| key)
     }
 }
 
@@ -41,7 +48,9 @@ impl Plan {
         );
         let mut playing = Vec::new();
         for task in &self.tasks {
-            for entry in task.entries.iter().filter(|entry| !entry.is_baseline) {
+            for entry in
+                task.entries.iter().filter(|one| !one.is_baseline && !one.is_earlier_version)
+            {
                 let at = known.get(&entry.key).copied().unwrap_or_else(|| {
                     history.push(Version {
                         task: task.name.clone(),
@@ -53,12 +62,16 @@ impl Plan {
                         commit: commit.clone(),
                         turn,
                         is_warm: entry.is_warm,
+                        given: String::new(),
+                        hash: String::new(),
+                        returns: Vec::new(),
                     });
                     history.len() - 1
                 });
                 if latest.get(&(task.name.clone(), entry.name.clone())) != Some(&history[at].turn) {
                     history[at].turn = turn;
                 }
+                (history[at].given, history[at].hash) = (entry.given.clone(), entry.hash.clone());
                 playing.push(at);
             }
         }
@@ -69,6 +82,22 @@ impl Plan {
             history[at].note = note.map(str::to_owned);
         }
         self.history = history;
+        self.note_returns();
+    }
+
+    /// An earlier version plays under today's judge and limits, so it may have another key than it had.
+    fn note_returns(&mut self) {
+        let (task, mut counts) = (&self.tasks[0], HashMap::<String, usize>::new());
+        let returning =
+            task.entries.iter().filter(|one| one.is_earlier_version && !one.is_baseline);
+        let mut keys: HashMap<_, _> = returning.map(|entry| (&entry.name, entry.key)).collect();
+        keys.retain(|_, key| self.history.iter().all(|version| version.key != *key));
+        for version in self.history.iter_mut().filter(|version| version.task == task.name) {
+            let number =
+                counts.entry(version.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let again = keys.get(&version.label(*number)).map(|key| (*key, task.terms));
+            version.returns.extend(again.filter(|again| !version.returns.contains(again)));
+        }
     }
 }
 
@@ -88,7 +117,7 @@ impl Run {
         task: usize,
         case: usize,
     ) -> Option<&Summary> {
-        let task = Some(&self.plan.tasks[task]).filter(|task| task.terms == version.terms)?;
-        self.journal.current(version.key.with(task.case_key(case)))
+        let task = &self.plan.tasks[task];
+        version.keys(task.terms).find_map(|key| self.journal.current(key.with(task.case_key(case))))
     }
 }

@@ -30,6 +30,9 @@ pub(crate) struct MatchResult {
     pub key: Key,
     pub task: String,
     pub entry: String,
+    /// With rivals, the key of each seat's entry, by which later plans find the match.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seat_keys: Vec<Key>,
     pub case: String,
     /// The case's seed as the game or the judge got it, if the case has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]

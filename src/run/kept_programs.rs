@@ -28,19 +28,23 @@ impl<'a> KeptPrograms<'a> {
         Self { run: folders.find(|folder| Run::is_at(folder)).map(Path::to_owned), game, builder }
     }
 
-    /// A built-in program needs no run.
     pub(super) fn find(&self, recorded: &Identity) -> Option<Entry> {
-        let entry = match recorded.given.starts_with("builtin:") {
-            true => self.read(&recorded.given, Path::new("/")).filter(Entry::is_builtin)?,
-            false => self.copies_of(&recorded.name)?.find_map(|copy| {
+        self.find_by(&recorded.name, &recorded.given, &recorded.hash)
+    }
+
+    /// A built-in program needs no run.
+    pub(super) fn find_by(&self, name: &str, given: &str, hash: &str) -> Option<Entry> {
+        let entry = match given.starts_with("builtin:") {
+            true => self.read(given, Path::new("/")).filter(Entry::is_builtin)?,
+            false => self.copies_of(name)?.find_map(|copy| {
                 let is_it = |entry: &Entry| {
-                    entry.hash == recorded.hash && entry.paths().all(|path| path.starts_with(&copy))
+                    entry.hash == hash && entry.paths().all(|path| path.starts_with(&copy))
                 };
-                let source = self.read_source(&recorded.given, &copy).filter(is_it);
-                source.or_else(|| self.read_command_line(&recorded.given, &copy).filter(is_it))
+                let source = self.read_source(given, &copy).filter(is_it);
+                source.or_else(|| self.read_command_line(given, &copy).filter(is_it))
             })?,
         };
-        Some(entry.named(recorded.name.clone(), &recorded.given))
+        Some(entry.named(name.to_owned(), given))
     }
 
     /// The folder of each version of each program with this name, in any task.

@@ -22,6 +22,7 @@ mod invalidate;
 mod journal;
 mod kept_programs;
 mod key;
+mod listed;
 mod merge;
 mod package_timing;
 pub(crate) mod plan;
@@ -38,6 +39,7 @@ pub(crate) mod slurm;
 mod start_ups;
 mod store;
 mod verify;
+mod versions;
 
 pub(crate) use bench::Bench;
 pub(crate) use check::Check;
@@ -57,6 +59,7 @@ pub(crate) use session::{RunOptions, Session, StopRule, try_sandbox};
 pub(crate) use single::{CaseChoice, Input, MatchRequest, SingleMatch, TranscriptPlace};
 pub(crate) use start_ups::StartUps;
 pub(crate) use verify::verify_run;
+pub(crate) use versions::VersionCount;
 
 /// Tells the user something that is no error.
 pub(crate) type Notify<'a> = &'a dyn Fn(String);

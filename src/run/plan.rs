@@ -1,5 +1,6 @@
 //! A run's `plan.json`. Stored runs must always open, so only add optional keys.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
@@ -59,6 +60,14 @@ pub(crate) struct Version {
     pub turn: u64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_warm: bool,
+    /// As in the entry's plan. With these two, the version's copy is found again.
+    #[serde(default)]
+    pub given: String,
+    #[serde(default)]
+    pub hash: String,
+    /// Each further key, with its terms, under which it has come back to play as `NAME@N`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub returns: Vec<(Key, Option<Key>)>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -79,6 +88,9 @@ pub(crate) struct TaskPlan {
     /// Present if its matches have several seats.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tournament: Option<Tournament>,
+    /// By case, the seatings that no draw gives: a league's, and those among a gauntlet's rivals.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub listed: BTreeMap<usize, BTreeSet<Vec<usize>>>,
     #[serde(skip)]
     pub(super) matches_per_case: OnceLock<usize>,
     pub bonuses: Vec<u64>,
@@ -149,6 +161,9 @@ pub(crate) struct EntryPlan {
     pub is_warm: bool,
     /// Its results were copied from the run that `--baseline` named.
     pub is_baseline: bool,
+    /// The entry is an earlier version, named `NAME@N`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_earlier_version: bool,
     /// In a tournament, the hash of the entry's name that its rivals are drawn by. It is stored because
     /// reports may change the name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -195,6 +210,9 @@ pub(crate) struct BenchPlan {
     pub until_decided: bool,
     /// The properties to break the scores down by.
     pub by: Vec<String>,
+    /// The names of the entries that are earlier versions.
+    #[serde(skip)]
+    pub versions: Vec<String>,
 }
 
 /// One match of a plan: who meets on which case.
@@ -217,7 +235,7 @@ pub(crate) struct Place {
 }
 
 impl TaskPlan {
-    /// The entries of each match on one case. Every case has equally many matches.
+    /// The entries of each match on one case.
     ///
     /// Stored runs find their matches by this, so the draw can never change.
     pub(crate) fn seatings(&self, case: usize) -> Vec<Vec<usize>> {
@@ -225,6 +243,7 @@ impl TaskPlan {
         let Some(tournament) = self.tournament else {
             return entries.map(|entry| vec![entry]).collect();
         };
+        let tournament = Tournament { seats: self.seats_on(case), ..tournament };
         let drawn_from = match tournament.rivals {
             _ if tournament.varies_by_case() => Some(Some(self.case_key(case))),
             // A seed that no case needs is not kept from one command to the next, so the draw must not
@@ -235,13 +254,35 @@ impl TaskPlan {
         // A baseline's programs met only each other.
         let (baselines, programs) = entries.partition(|&entry| self.entries[entry].is_baseline);
         let among = |mut ring: Vec<usize>| {
-            if let Some(key) = drawn_from {
-                let place = |&entry: &usize| Key::of(&(key, self.entries[entry].lot)).to_string();
-                ring.sort_by_cached_key(place);
-            }
+            drawn_from.into_iter().for_each(|key| self.draw_order(key, &mut ring));
             if ring.len() < tournament.seats { Vec::new() } else { tournament.seatings(&ring) }
         };
-        [among(programs), among(baselines)].concat()
+        let listed = Vec::from_iter(self.listed.get(&case).into_iter().flatten().cloned());
+        [among(programs), among(baselines), listed].concat()
+    }
+
+    /// Sorts entries into an order that only `key` and their names decide.
+    pub(super) fn draw_order(&self, key: Option<Key>, entries: &mut [usize]) {
+        entries.sort_by_cached_key(|&entry| Key::of(&(key, self.entries[entry].lot)).to_string());
+    }
+
+    /// How many seats the matches on a case have.
+    pub(crate) fn seats_on(&self, case: usize) -> usize {
+        let Some(Tournament { seats, is_mixed, .. }) = self.tournament else { return 1 };
+        let turn = case.checked_sub(self.files.len()).unwrap_or(case) as u64;
+        let own = is_mixed.then(|| self.rules.values(turn).find(|(name, _)| *name == "seats"));
+        let own = own.flatten().and_then(|(_, size)| size.parse().ok());
+        own.filter(|size| (2..=seats).contains(size)).unwrap_or(seats)
+    }
+
+    /// Whether every listed seating is a table of this task's entries. A plan may be a stranger's.
+    pub(super) fn has_sound_list(&self) -> bool {
+        self.listed.iter().all(|(&case, seatings)| {
+            seatings.iter().all(|seating| {
+                seating.len() == self.seats_on(case)
+                    && seating.iter().all(|&entry| entry < self.entries.len())
+            })
+        })
     }
 
     fn matches_per_case(&self) -> usize {
@@ -268,7 +309,7 @@ impl TaskPlan {
         self.files.get(case).is_some_and(|file| file.is_sample)
     }
 
-    fn key(&self, entries: &[usize], case: usize) -> Key {
+    pub(super) fn key(&self, entries: &[usize], case: usize) -> Key {
         let keys = entries.iter().map(|&entry| self.entries[entry].key);
         keys.rfold(self.case_key(case), |later, entry| entry.with(later))
     }
@@ -342,7 +383,10 @@ impl Plan {
     fn difference_in_tasks(&self, other: &Self) -> Option<String> {
         let names =
             |plan: &Self| plan.tasks.iter().map(|task| task.name.clone()).collect::<Vec<_>>();
-        if names(self) != names(other) || self.bench != other.bench {
+        let comparing = |plan: &Self| {
+            plan.bench.clone().map(|bench| BenchPlan { versions: Vec::new(), ..bench })
+        };
+        if names(self) != names(other) || comparing(self) != comparing(other) {
             return Some("the tasks differ".to_owned());
         }
         self.tasks.iter().zip(&other.tasks).find_map(|(ours, theirs)| {

@@ -1,5 +1,6 @@
 //! Turns a contest into a plan, keying each case and each entry by all that its results depend on.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::sync::OnceLock;
@@ -9,6 +10,7 @@ use super::Plan;
 use super::key::Key;
 use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use super::store::place_of;
+use super::versions::{program_of, tell_twins_apart};
 use crate::contest::{Contest, Expectation, MOST_CASES, Scoring, Task, TaskEntry};
 use crate::game::{
     Game, InputError, Objective, Scope, Seed, Style, has_own_rules, seat_count, style_under,
@@ -86,6 +88,7 @@ impl Contest {
                 scoring: task.scoring,
                 objective,
                 tournament,
+                listed: BTreeMap::new(),
                 matches_per_case: OnceLock::new(),
                 range: [*range.start(), *range.end()].map(|end| end.is_finite().then_some(end)),
                 terms: Some(Key::of(&(version, &judges, task.rules.within(game, &[Scope::Play])))),
@@ -114,6 +117,7 @@ impl Contest {
                     .collect::<Result<_, _>>()?,
             });
         }
+        planned.plan.tasks.iter_mut().for_each(|task| tell_twins_apart(&mut task.entries));
         planned.notices.extend(self.builder.partly_tracked());
         Ok(planned)
     }
@@ -139,8 +143,11 @@ impl Contest {
         }
         let allow_read: Vec<String> =
             settings.allow_read.iter().map(|path| path.to_string_lossy().into()).collect();
+        // An earlier version has the key that it had under its program's name, and so its results.
+        let is_earlier_version = bench.is_some_and(|bench| bench.versions.contains(&entry.name));
+        let name = if is_earlier_version { program_of(&entry.name) } else { &entry.name };
         let key = Key::of(&(
-            (env!("CARGO_PKG_VERSION"), &task.name, game.name(), version, &entry.name),
+            (env!("CARGO_PKG_VERSION"), &task.name, game.name(), version, name),
             self.builder.fingerprint(entry),
             task.rules.with(&entered.rules).within(game, &[Scope::Play]),
             (limits, settings.sandbox == Sandbox::Off, settings.player_seed),
@@ -169,6 +176,7 @@ impl Contest {
             code_hash: entry.code_hash(&self.builder.languages),
             is_warm: entry.is_warm,
             is_baseline: false,
+            is_earlier_version,
             lot: (seat_count(game, &rules) > 1).then(|| Key::of(&entry.name)),
             allow_read,
             included: entry.reading.include.clone(),

@@ -104,6 +104,7 @@ impl Session {
         let is_drawn = plan.drawn_seed.is_some();
         let mut claimed = Folder::claim(&folder)?;
         claimed.earlier.iter().for_each(|earlier| plan.log_changes(earlier));
+        claimed.earlier.iter().for_each(|earlier| plan.continue_league(earlier));
         let history = claimed.earlier.as_mut().map(|earlier| std::mem::take(&mut earlier.history));
         plan.continue_history(history.unwrap_or_default(), options.note.as_deref());
         let mut run = claimed.begin(plan)?;
@@ -118,6 +119,12 @@ impl Session {
 
         let store = whole.as_ref().unwrap_or(&run).store();
         store.take(&mut contest, &mut run.plan)?;
+        if run.plan.bench.is_some() && options.shard.is_none() && baseline.is_none() {
+            run.list_stored_matches(|entry| {
+                let is_command_line = contest.tasks[0].entries[entry].source().is_command_line;
+                !options.is_fresh && (options.resumes || !is_command_line)
+            })?;
+        }
         let (plan, scope) = (run.plan.clone(), options.scope());
         let is_due = |pairing: &Pairing| {
             let is_copied = |&entry: &usize| plan.tasks[pairing.task].entries[entry].is_baseline;
@@ -162,35 +169,49 @@ impl Session {
         (store, keep): (Store, Keep),
         is_due: impl Fn(&Pairing) -> bool,
     ) -> Self {
-        let (mut left, mut reused) = (VecDeque::new(), 0);
-        for pairing in run.plan.pairings().filter(is_due) {
-            run.log_standing_of(&pairing);
-            let key = run.plan.key_of(&pairing);
-            match run.journal.is_final(key) {
-                true => reused += 1,
-                false => left.push_back((pairing, run.journal.attempts(key))),
-            }
-        }
+        let due = Vec::from_iter(run.plan.pairings().filter(is_due));
         let live_files = contest.tasks.iter().map(|task| {
             task.programs()
                 .map(|program| LiveFiles::of(program, &contest.builder.languages))
                 .collect()
         });
-        Self {
+        let mut session = Self {
             live_files: live_files.collect(),
             run,
             contest,
             store,
             keep,
-            left,
+            left: VecDeque::new(),
             last_case: None,
             stop_rule: None,
             recent: RecentResults::default(),
             is_slurm_task: false,
             host: host_name(),
             played: 0,
-            reused,
+            reused: 0,
+        };
+        session.schedule(due);
+        session
+    }
+
+    fn schedule(&mut self, due: Vec<Pairing>) {
+        for pairing in due {
+            self.run.log_standing_of(&pairing);
+            let key = self.run.plan.key_of(&pairing);
+            match self.run.journal.is_final(key) {
+                true => self.reused += 1,
+                false => self.left.push_back((pairing, self.run.journal.attempts(key))),
+            }
         }
+    }
+
+    /// Schedules a league's next round, given each table's case and entries.
+    pub(crate) fn add_round(&mut self, tables: Vec<(usize, Vec<usize>)>) -> io::Result<()> {
+        let _run = self.span().entered();
+        tracing::debug!(tables = tables.len(), "the league has chosen a round");
+        let due = self.run.list_round(tables)?;
+        self.schedule(due);
+        Ok(())
     }
 
     /// The matches that are not started yet, in the order of play.
@@ -204,7 +225,11 @@ impl Session {
         let settled = run.plan.pairings().filter(move |one| {
             scope.covers(&run.plan, one.task, &one.entries) && run.is_final(one)
         });
-        settled.filter_map(|pairing| Some(run.played(run.result_of(&pairing)?)))
+        settled.filter_map(|pairing| {
+            // A version may have played under another name.
+            let entry = run.plan.tasks[pairing.task].names(&pairing.entries);
+            Some(run.played(run.result_of(&pairing)?).map(|played| MatchResult { entry, ..played }))
+        })
     }
 
     pub(crate) fn has_command_lines(&self) -> bool {
@@ -305,6 +330,10 @@ impl Schedule for Session {
             key: self.run.plan.key_of(&job.ticket),
             task: plan.name.clone(),
             entry: plan.names(&job.entries),
+            seat_keys: match plan.tournament {
+                Some(_) => job.entries.iter().map(|&entry| plan.entries[entry].key).collect(),
+                None => Vec::new(),
+            },
             case: plan.case_name(job.ticket.case),
             host: self.host.clone(),
             properties,

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::folder::JOURNAL;
 use super::recorder::transcript_path;
 use super::store::hash_of_file;
+use super::versions::program_of;
 use super::{MatchResult, Run};
 use crate::game::{Games, Verdict};
 use crate::text::{InputError, plural};
@@ -60,8 +61,16 @@ pub(crate) fn verify_run(run: &Run, games: &Games) -> io::Result<Audit> {
         let entry =
             planned.get(&played.key).map(|pairing| (&run.plan.tasks[pairing.task], pairing));
         let is_misplaced = entry.is_some_and(|(task, pairing)| {
-            (&task.name, &task.names(&pairing.entries), &task.case_name(pairing.case))
-                != (&played.task, &played.entry, &played.case)
+            // A version plays as `bot` while it is the present one, and later as `bot@3`.
+            let names = task.names(&pairing.entries);
+            (&task.name, &task.case_name(pairing.case)) != (&played.task, &played.case)
+                || !names.split(" v ").map(program_of).eq(played.entry.split(" v ").map(program_of))
+                || !played.seat_keys.is_empty()
+                    && !pairing
+                        .entries
+                        .iter()
+                        .map(|&one| &task.entries[one].key)
+                        .eq(&played.seat_keys)
         });
         let hashes = entry.map(|(task, pairing)| {
             pairing.entries.iter().map(|&entry| task.entries[entry].hash.as_str()).collect()

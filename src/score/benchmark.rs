@@ -23,6 +23,8 @@ pub(crate) struct Benchmark {
     pub breakdowns: Vec<Breakdown>,
     /// One for each program that has had another version.
     pub changes: Vec<Change>,
+    /// In a tournament, each edited program with its previous and its best version.
+    pub rated_edits: Vec<HistoryRow>,
     /// Every version of the run's programs, once any of them has been edited.
     pub versions: Vec<HistoryRow>,
     /// Whether a lone program's score is relative to the run's history.
@@ -58,7 +60,7 @@ impl Benchmark {
         let (task, width) = (&run.plan.tasks[0], table.scale.width());
         let names = Vec::from_iter(task.entries.iter().map(|entry| entry.name.clone()));
         let breakdowns = bench.by.iter().map(|property| breakdown(run, property, table, &names));
-        let history = History::has_edits(run).then(|| History::of(run, 0));
+        let history = History::has_edits(run).then(|| History::of(run, 0)).transpose()?;
         let comparisons = Comparison::all(task, table, bench);
         Ok(Self {
             tolerance: bench.tolerance * if width.is_finite() { width } else { 1.0 },
@@ -68,11 +70,14 @@ impl Benchmark {
                 .any(|pair| task.entries[pair.a].is_baseline && pair.finding == Finding::ABetter),
             comparisons,
             breakdowns: breakdowns.collect::<io::Result<_>>()?,
-            // An earlier version may have met other rivals, so its scores do not compare.
+            // An earlier version may have met other rivals, so only its rating compares.
             changes: match history.as_ref().filter(|_| task.tournament.is_none()) {
                 Some(history) => Change::all(history, bench.tolerance),
                 None => Vec::new(),
             },
+            rated_edits: Vec::from_iter(
+                history.iter().filter(|_| task.tournament.is_some()).flat_map(History::edited),
+            ),
             versions: history.map(|history| history.rows).unwrap_or_default(),
             is_against_history: table.has_earlier_bests,
         })

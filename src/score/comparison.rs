@@ -33,6 +33,8 @@ fn pairs(task: &TaskPlan) -> Vec<(usize, usize)> {
         Vec::from_iter((0..programs).flat_map(|a| (a + 1..programs).map(move |b| (a, b))));
     match task.tournament.map(|tournament| tournament.rivals) {
         Some(Rivals::Gauntlet) => pairs.retain(|&(a, _)| a == 0),
+        // Whom an entry meets depends on its results, which would mislead the test of a pair.
+        Some(Rivals::League(_)) => pairs.clear(),
         Some(Rivals::Opponents(_)) => {
             let seatings = BTreeSet::from_iter(task.seatings(0));
             pairs.retain(|&(a, b)| seatings.contains(&vec![a, b]));

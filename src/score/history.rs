@@ -1,11 +1,12 @@
 //! Every version of a program, scored together on the run's present cases.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use super::breakdown::{Breakdown, breakdown};
 use super::statistics::{ALPHA, mean};
 use super::table::Scale;
-use super::{Comparison, ScoreTable};
+use super::{Comparison, Rated, ScoreTable, version_ratings};
 use crate::run::Run;
 use crate::run::plan::Version;
 
@@ -29,16 +30,27 @@ pub(crate) struct HistoryRow {
     pub score: Option<f64>,
     pub raw_score: Option<f64>,
     pub bests: usize,
+    /// In a tournament, once the version has met a rival.
+    pub rated: Option<Rated>,
 }
 
 impl HistoryRow {
     pub(crate) fn label(&self) -> String {
         self.version.label(self.number)
     }
+
+    pub(crate) fn elo(&self) -> Option<f64> {
+        self.rated.as_ref()?.elo
+    }
+
+    /// Ratings compare only within a group.
+    pub(crate) fn group(&self) -> Option<usize> {
+        self.rated.as_ref()?.group
+    }
 }
 
 impl History {
-    pub(crate) fn of(run: &Run, task: usize) -> Self {
+    pub(crate) fn of(run: &Run, task: usize) -> io::Result<Self> {
         let plan = &run.plan.tasks[task];
         let all = Vec::from_iter(run.plan.versions(task));
         let result = |row: usize, case| run.result_of_version(all[row].0, task, case);
@@ -47,7 +59,10 @@ impl History {
         let rows = all.iter().enumerate().map(|(row, &(version, number))| HistoryRow {
             version: version.clone(),
             number,
-            is_current: plan.entries.iter().any(|entry| entry.key == version.key),
+            is_current: plan
+                .entries
+                .iter()
+                .any(|one| one.key == version.key && !one.is_earlier_version),
             cases: table.played(row),
             accepted: table.accepted(row).len(),
             starved: table.starved(row),
@@ -56,8 +71,34 @@ impl History {
                 .map(|values| mean(&values)),
             raw_score: table.raw_score(row),
             bests: table.bests(row),
+            rated: None,
         });
-        Self { rows: rows.collect(), table }
+        let mut rows = Vec::from_iter(rows);
+        if plan.tournament.is_some() {
+            version_ratings::rate(run, task, &mut rows)?;
+        }
+        Ok(Self { rows, table })
+    }
+
+    /// The label of the best of the versions that have these labels.
+    pub(crate) fn best_version(
+        run: &Run,
+        task: usize,
+        labels: &[String],
+    ) -> io::Result<Option<String>> {
+        let history = Self::of(run, task)?;
+        let rows =
+            (0..history.rows.len()).filter(|&row| labels.contains(&history.rows[row].label()));
+        Ok(history.best_of(rows).map(|row| history.rows[row].label()))
+    }
+
+    /// Each program that has been edited, with its previous and its best version.
+    pub(super) fn edited(&self) -> Vec<HistoryRow> {
+        let rows = self.current().filter_map(|now| {
+            let [previous, best] = self.previous_and_best(now)?;
+            Some(BTreeSet::from([now, previous, best]))
+        });
+        rows.flatten().map(|row| self.rows[row].clone()).collect()
     }
 
     /// Whether any of a benchmark's programs has had another version.
@@ -76,13 +117,18 @@ impl History {
         Ok(all)
     }
 
-    /// The best of some rows. A version that played only a few cases may have met the easy ones.
+    /// The best of some rows. A version that played only a few cases alone may have met the easy ones,
+    /// and a rating compares only with those of the latest row's group.
     fn best_of(&self, rows: impl Iterator<Item = usize>) -> Option<usize> {
         let merit = |row: usize| {
-            let HistoryRow { cases, score, .. } = self.rows[row];
-            (cases, score.map_or(f64::NEG_INFINITY, |score| self.table.merit(score)))
+            let own = &self.rows[row];
+            let score = own.score.map_or(f64::NEG_INFINITY, |score| self.table.merit(score));
+            own.elo().map_or((own.cases, score), |elo| (0, elo))
         };
-        let played = rows.filter(|&row| self.rows[row].cases > 0);
+        let played = Vec::from_iter(rows.filter(|&row| self.rows[row].cases > 0));
+        let latest =
+            played.iter().map(|&row| &self.rows[row]).max_by_key(|row| row.version.turn)?;
+        let played = played.into_iter().filter(|&row| self.rows[row].group() == latest.group());
         played.reduce(|a, b| if merit(b) >= merit(a) { b } else { a })
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod class;
 mod comparison;
 mod groups;
 mod history;
+mod league;
 pub(crate) mod marks;
 mod overall;
 mod rating;
@@ -17,6 +18,7 @@ mod standings;
 mod statistics;
 mod table;
 mod tournament;
+mod version_ratings;
 
 pub(crate) use benchmark::{Benchmark, Performance};
 pub(crate) use breakdown::{Breakdown, CaseKind};
@@ -30,7 +32,7 @@ pub(crate) use slowest::Slowest;
 pub(crate) use standings::{Standing, standings};
 pub(crate) use statistics::{Interval, Spread};
 pub(crate) use table::ScoreTable;
-pub(crate) use tournament::{Rated, Tally, TournamentResults};
+pub(crate) use tournament::{Rated, Tally, TournamentResults, lead_of_elo, next_round};
 
 /// Ranks from 1 for scores in which higher is better. Ties share a rank, and the next is skipped.
 fn ranks(scores: &[Option<f64>]) -> Vec<Option<usize>> {

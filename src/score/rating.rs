@@ -8,7 +8,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// Elo points in one unit of strength: 400 points are odds of 10 to 1.
 pub(crate) const ELO: f64 = 400.0 / std::f64::consts::LN_10;
 /// The prior is normal with a deviation of 1000 Elo, and this is one over its variance.
-const PRIOR: f64 = (ELO / 1000.0) * (ELO / 1000.0);
+pub(super) const PRIOR: f64 = (ELO / 1000.0) * (ELO / 1000.0);
 
 /// How two entries of one match finished against each other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,23 +31,82 @@ pub(crate) struct Rating {
 
 /// The rating of each entry that has played.
 pub(crate) fn fit(entries: usize, mut duels: Vec<Duel>) -> Vec<Option<Rating>> {
+    fit_under(PRIOR, entries, &mut duels).0
+}
+
+/// Like [`fit`], for duels that were chosen by earlier results. A lucky entry then meets stronger
+/// rivals, which stretches the scale. A prior as wide as the field itself undoes that.
+pub(crate) fn fit_chosen(entries: usize, mut duels: Vec<Duel>) -> Vec<Option<Rating>> {
+    let (_, variance) = fit_under(PRIOR, entries, &mut duels);
+    fit_under(PRIOR.max(1.0 / variance), entries, &mut duels).0
+}
+
+/// Also gives the variance of the field's strengths, with the uncertainty of each.
+fn fit_under(prior: f64, entries: usize, duels: &mut [Duel]) -> (Vec<Option<Rating>>, f64) {
     // Sorted, so that even the rounding is the same in any order of play.
     duels.sort_unstable();
-    let pairs = pairs(&duels);
-    let (strengths, information) = most_likely(entries, &pairs);
+    let pairs = pairs(duels);
+    let (strengths, information) = most_likely(prior, entries, &pairs);
     let covariance = information.inverse();
-    let spreads = spreads_over_cases(&duels, &strengths, &covariance);
+    let spreads = spreads_over_cases(duels, &strengths, &covariance);
     let groups = groups(entries, &pairs);
+    let (mut squares, mut freedom) = (0.0, 0.0);
     let rating = |entry: usize| {
         let group = groups[entry]?;
         let size = groups.iter().filter(|&&other| other == Some(group)).count();
         // The variance of the group's mean is subtracted, since that mean is 0 by definition.
-        let model_variance = covariance[entry][entry] - 1.0 / (PRIOR * size as f64);
+        let model_variance = covariance[entry][entry] - 1.0 / (prior * size as f64);
+        squares += strengths[entry].powi(2) + model_variance;
+        freedom += 1.0 - 1.0 / size as f64;
         let (elo, margin) = (ELO * strengths[entry], spreads[entry].margin(model_variance));
         let interval = margin.map(|margin| [elo - ELO * margin, elo + ELO * margin]);
         Some(Rating { elo, interval, group })
     };
-    (0..entries).map(rating).collect()
+    let ratings = (0..entries).map(rating).collect();
+    (ratings, squares / freedom)
+}
+
+/// The strengths alone, to a precision that serves for choosing matches. Unlike [`fit`], this takes
+/// time in proportion to the pairs that have met.
+pub(super) fn estimate(entries: usize, duels: &[Duel]) -> Vec<f64> {
+    const MOST_STEPS: usize = 12;
+    let (pairs, mut strengths) = (pairs(duels), vec![0.0; entries]);
+    for _ in 0..MOST_STEPS {
+        let (slope, weights) = slope_and_weights(PRIOR, &pairs, &strengths);
+        let step = solve_sparse(&pairs, &weights, slope);
+        let longest = longest_change(&pairs, &step);
+        advance(&mut strengths, step, longest);
+        if longest < 1e-2 {
+            break;
+        }
+    }
+    strengths
+}
+
+/// Newton's step by conjugate gradients, which need no matrix.
+fn solve_sparse(pairs: &[Pair], weights: &[f64], mut rest: Vec<f64>) -> Vec<f64> {
+    const MOST_STEPS: usize = 40;
+    let (mut solution, mut direction) = (vec![0.0; rest.len()], rest.clone());
+    let mut size = dot(&rest, &rest);
+    let small_enough = size * 1e-4;
+    for _ in 0..MOST_STEPS {
+        if size <= small_enough {
+            break;
+        }
+        let mut image = Vec::from_iter(direction.iter().map(|part| PRIOR * part));
+        for (&Pair { entries: [first, second], .. }, weight) in pairs.iter().zip(weights) {
+            let pull = weight * (direction[first] - direction[second]);
+            image[first] += pull;
+            image[second] -= pull;
+        }
+        let length = size / dot(&direction, &image);
+        solution.iter_mut().zip(&direction).for_each(|(sum, part)| *sum += length * part);
+        rest.iter_mut().zip(image).for_each(|(rest, part)| *rest -= length * part);
+        let earlier = std::mem::replace(&mut size, dot(&rest, &rest));
+        let turned = direction.iter_mut().zip(&rest);
+        turned.for_each(|(part, rest)| *part = rest + size / earlier * *part);
+    }
+    solution
 }
 
 /// All the duels of two entries, in one seating.
@@ -76,35 +135,54 @@ fn chance_of_first(strengths: &[f64], [first, second]: [usize; 2]) -> f64 {
     1.0 / (1.0 + (strengths[second] - strengths[first]).exp())
 }
 
-/// Finds the strengths by Newton's method. The matrix is the curvature of the likelihood there.
-fn most_likely(entries: usize, pairs: &[Pair]) -> (Vec<f64>, Cholesky) {
+/// The slope of the likelihood, and what each pair adds to its curvature.
+fn slope_and_weights(prior: f64, pairs: &[Pair], strengths: &[f64]) -> (Vec<f64>, Vec<f64>) {
+    let mut slope: Vec<f64> = strengths.iter().map(|strength| -prior * strength).collect();
+    let weights = pairs.iter().map(|&Pair { entries: [first, second], duels, first_wins }| {
+        let chance = chance_of_first(strengths, [first, second]);
+        let surprise = first_wins - duels * chance;
+        slope[first] += surprise;
+        slope[second] -= surprise;
+        duels * chance * (1.0 - chance)
+    });
+    let weights = weights.collect();
+    (slope, weights)
+}
+
+/// The most that a step changes the gap between two entries that have met.
+fn longest_change(pairs: &[Pair], step: &[f64]) -> f64 {
+    let change = |pair: &Pair| (step[pair.entries[0]] - step[pair.entries[1]]).abs();
+    pairs.iter().map(change).fold(0.0, f64::max)
+}
+
+fn advance(strengths: &mut [f64], step: Vec<f64>, longest_change: f64) {
     /// A longer step could overshoot where results are one-sided.
     const LONGEST_STEP: f64 = 2.0;
+    let share = (LONGEST_STEP / longest_change).min(1.0);
+    strengths.iter_mut().zip(step).for_each(|(strength, step)| *strength += share * step);
+}
+
+/// Finds the strengths by Newton's method. The matrix is the curvature of the likelihood there.
+fn most_likely(prior: f64, entries: usize, pairs: &[Pair]) -> (Vec<f64>, Cholesky) {
     const MOST_STEPS: usize = 200;
     let (mut strengths, mut steps) = (vec![0.0; entries], 0);
     loop {
-        let mut slope: Vec<f64> = strengths.iter().map(|strength| -PRIOR * strength).collect();
+        let (slope, weights) = slope_and_weights(prior, pairs, &strengths);
         let mut curvature: Vec<Vec<f64>> =
-            (0..entries).map(|row| [vec![0.0; row], vec![PRIOR]].concat()).collect();
-        for &Pair { entries: [first, second], duels, first_wins } in pairs {
-            let chance = chance_of_first(&strengths, [first, second]);
-            let (surprise, weight) = (first_wins - duels * chance, duels * chance * (1.0 - chance));
-            slope[first] += surprise;
-            slope[second] -= surprise;
+            (0..entries).map(|row| [vec![0.0; row], vec![prior]].concat()).collect();
+        for (&Pair { entries: [first, second], .. }, weight) in pairs.iter().zip(weights) {
             curvature[first][first] += weight;
             curvature[second][second] += weight;
             curvature[first.max(second)][first.min(second)] -= weight;
         }
         let information = Cholesky::new(curvature);
         let step = information.solve(slope);
-        let change = |pair: &Pair| (step[pair.entries[0]] - step[pair.entries[1]]).abs();
-        let longest = pairs.iter().map(change).fold(0.0, f64::max);
+        let longest = longest_change(pairs, &step);
         steps += 1;
         if longest < 1e-7 || steps == MOST_STEPS {
             return (strengths, information);
         }
-        let share = (LONGEST_STEP / longest).min(1.0);
-        strengths.iter_mut().zip(step).for_each(|(strength, step)| *strength += share * step);
+        advance(&mut strengths, step, longest);
     }
 }
 
@@ -181,11 +259,11 @@ fn groups(entries: usize, pairs: &[Pair]) -> Vec<Option<usize>> {
 }
 
 /// A positive definite matrix, held as the lower triangle `L` for which it is `L` times its transpose.
-struct Cholesky(Vec<Vec<f64>>);
+pub(super) struct Cholesky(Vec<Vec<f64>>);
 
 impl Cholesky {
     /// Takes the rows of the matrix up to its diagonal.
-    fn new(mut rows: Vec<Vec<f64>>) -> Self {
+    pub(super) fn new(mut rows: Vec<Vec<f64>>) -> Self {
         for index in 0..rows.len() {
             let (above, rest) = rows.split_at_mut(index);
             let row = &mut rest[0];
@@ -206,7 +284,7 @@ impl Cholesky {
         target
     }
 
-    fn inverse(&self) -> Vec<Vec<f64>> {
+    pub(super) fn inverse(&self) -> Vec<Vec<f64>> {
         let unit = |one: usize| (0..self.0.len()).map(|index| f64::from(index == one)).collect();
         (0..self.0.len()).map(|one| self.solve(unit(one))).collect()
     }
@@ -219,6 +297,6 @@ fn substitute(rows: &[Vec<f64>], target: &mut [f64]) {
     }
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

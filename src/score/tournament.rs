@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::Interval;
+use super::league::{League, Meeting};
 use super::rating::{self, Duel, Rating};
 use super::statistics::{mean, score_interval};
 use crate::game::Verdict;
-use crate::run::{Holds, Run};
+use crate::run::{Holds, Run, Summary};
 
 /// An entry's results against single rivals. A larger table counts as its pairs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -22,7 +23,7 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, halves: u8) {
+    pub(super) fn add(&mut self, halves: u8) {
         *match halves {
             2 => &mut self.wins,
             1 => &mut self.draws,
@@ -63,6 +64,42 @@ pub(super) struct CaseResults {
     pub is_complete: bool,
 }
 
+/// Each pair of seats in one match, with the earlier seat first.
+pub(super) fn duels(
+    case: usize,
+    entries: &[usize],
+    seats: &[Summary],
+) -> impl Iterator<Item = Duel> {
+    (0..seats.len()).flat_map(|b| (0..b).map(move |a| [a, b])).map(move |[a, b]| {
+        let halves = match seats[a].rank.cmp(&seats[b].rank) {
+            Ordering::Less => 2,
+            Ordering::Equal => 1,
+            Ordering::Greater => 0,
+        };
+        Duel { case: case as u32, entries: [a, b].map(|seat| entries[seat] as u32), halves }
+    })
+}
+
+/// The case and the entries of each table of a league's next round. Any other run has none.
+pub(crate) fn next_round(run: &Run) -> Vec<(usize, Vec<usize>)> {
+    let Some(task) = run.plan.tasks.first().filter(|task| task.unchosen_matches() > 0) else {
+        return Vec::new();
+    };
+    let meetings = run.plan.pairings().map(|mut pairing| {
+        pairing.entries.sort_unstable();
+        Meeting { case: pairing.case, entries: pairing.entries }
+    });
+    let results = task.listed.keys().map(|&case| CaseResults::of(run, 0, case, run.holds(0)));
+    let league = League {
+        can_play: (0..task.entries.len()).map(|entry| run.holds(0).of(entry).is_none()).collect(),
+        seats: (0..task.cases()).map(|case| task.seats_on(case)).collect(),
+        meetings: meetings.collect(),
+        duels: results.flat_map(|results| results.duels).collect(),
+    };
+    let round = league.next_round(task.unchosen_matches());
+    round.into_iter().map(|meeting| (meeting.case, meeting.entries)).collect()
+}
+
 impl CaseResults {
     pub(super) fn of(run: &Run, task: usize, case: usize, holds: &Holds) -> Self {
         let mut results = Self { is_complete: true, ..Self::default() };
@@ -73,15 +110,7 @@ impl CaseResults {
                 continue;
             }
             results.first_seat.push(seats[0].score);
-            for (a, b) in (0..seats.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-                let halves = match seats[a].rank.cmp(&seats[b].rank) {
-                    Ordering::Less => 2,
-                    Ordering::Equal => 1,
-                    Ordering::Greater => 0,
-                };
-                let entries = [a, b].map(|seat| pairing.entries[seat] as u32);
-                results.duels.push(Duel { case: case as u32, entries, halves });
-            }
+            results.duels.extend(duels(case, &pairing.entries, &seats));
         }
         results
     }
@@ -142,7 +171,10 @@ impl TournamentResults {
                 against.entry((own, rival)).or_default().add(halves);
             }
         }
-        let ratings = rating::fit(entries.len(), duels);
+        let ratings = match run.plan.tasks[task].league_matches() {
+            Some(_) => rating::fit_chosen(entries.len(), duels),
+            None => rating::fit(entries.len(), duels),
+        };
         // A baseline's programs never meet the others, so their group is not worth reporting.
         let group_of = |entry: usize| {
             ratings[entry].filter(|_| !entries[entry].is_baseline).map(|rating| rating.group)
@@ -195,4 +227,9 @@ impl TournamentResults {
 /// The chance that an entry beats one that is rated so many Elo points higher.
 pub(super) fn chance_against(gap: f64) -> f64 {
     1.0 / (1.0 + (gap / rating::ELO).exp())
+}
+
+/// The [lead](CaseResults::leads) of an entry that is so many Elo points stronger, rounded for reading.
+pub(crate) fn lead_of_elo(elo: f64) -> f64 {
+    ((1.0 - 2.0 * chance_against(elo)) * 1e6).round() / 1e6
 }

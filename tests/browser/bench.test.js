@@ -119,3 +119,17 @@ test("a baseline's matches play, even once its run is gone", async (t) => {
   assert.equal((await texts(page, ".message"))[0], message);
   assert.match(referee("replay", "new", "--verify"), /agree/);
 });
+
+test("a program's score is plotted over its versions", async (t) => {
+  for (const [note, bot] of [["<b>first</b>", "builtin:wall-follower"], ["second", "builtin:explorer"]]) {
+    referee("bench", "maze", `bot=${bot}`, ...FLAGS, "--note", note, "--run-dir", "versions");
+  }
+  const { history } = JSON.parse(referee("report", "versions", "--history", "--json"));
+  const page = await open(t, "versions/report.html");
+  assert.deepEqual(await page.locator(".versions circle title").allTextContents(), [
+    `v1 (<b>first</b>): ${history[0].score.toFixed(3)}`,
+    `v2 (second): ${history[1].score.toFixed(3)}`,
+  ]);
+  await page.setViewportSize({ width: 360, height: 700 });
+  await assertFitsWidth(page);
+});

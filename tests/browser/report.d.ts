@@ -380,6 +380,10 @@ export type Tally = [number, number, number];
 
 export type TaskTab = { scoreWords: string, pointsWords: string, entries: Array<EntryRow>, tournament: CrossTable | null, comparisons: Array<Lead>, breakdowns: Array<Breakdown>,
 /**
+ * Empty until a program has two versions to plot.
+ */
+versions: Array<VersionPoint>,
+/**
  * The cases that the page holds.
  */
 cases: Array<ListedCase>,
@@ -419,3 +423,8 @@ entryCount: number, bestScore: number | null, hasAuthors: boolean, isAnyHeld: bo
  * The roster's people who have no entry.
  */
 missing: Array<Absentee>, };
+
+/**
+ * A version's score, or in a tournament its rating.
+ */
+export type VersionPoint = { name: string, number: number, note: string | null, value: number, };

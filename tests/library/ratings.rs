@@ -143,3 +143,24 @@ fn ratings_agree_with_choix() {
     println!("the widest gap is {} Elo", gaps.iter().copied().fold(0.0, f64::max));
     assert!(gaps.len() == 33 && gaps.iter().all(|gap| *gap < 0.5), "{gaps:?}");
 }
+
+#[test]
+fn a_leagues_quick_estimate_is_the_fit_and_its_own_prior_only_narrows_the_scale() {
+    let mut rng = referee::game::Rng::new("estimates");
+    let duel = |case: u32| {
+        let (first, ahead) = (rng.below(9) as u32, 1 + rng.below(3) as u32);
+        let halves = 2 * u8::from(rng.chance(0.5 - 0.1 * f64::from(ahead)));
+        rating::Duel { case, entries: [first, first + ahead], halves }
+    };
+    let duels = Vec::from_iter((0..600).map(duel));
+    let elos = |ratings: Vec<Option<rating::Rating>>| {
+        Vec::from_iter(ratings.into_iter().map(|rating| rating.unwrap().elo))
+    };
+    let (fitted, chosen) =
+        (elos(rating::fit(12, duels.clone())), elos(rating::fit_chosen(12, duels.clone())));
+    for (strength, elo) in rating::estimate(12, &duels).iter().zip(&fitted) {
+        assert!((strength * rating::ELO - elo).abs() < 3.0, "{strength} {elo}");
+    }
+    let narrowing = (chosen[11] - chosen[0]) / (fitted[11] - fitted[0]);
+    assert!((0.7..0.99).contains(&narrowing), "{narrowing}");
+}

@@ -20,6 +20,7 @@ mod hostile;
 mod init;
 mod interruptions;
 mod kit;
+mod leagues;
 mod logs;
 mod marks;
 mod one_word;
@@ -39,6 +40,7 @@ mod tasks;
 mod templates;
 mod tournaments;
 mod verify;
+mod versions;
 mod warm;
 
 use std::fs;

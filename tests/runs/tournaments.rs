@@ -10,7 +10,7 @@ const LANES: &str = "+----------+\n|1         |\n+----------+\n|2         |\n+--
     |3         |\n+----------+\n";
 const BENCH: &str = "bench light-cycles --run-dir run --start-time 2m --move-time 2m";
 
-fn rider(moves: usize) -> String {
+pub fn rider(moves: usize) -> String {
     format!("printf '{}north\\n'; cat >/dev/null\n", "east\\n".repeat(moves))
 }
 
@@ -24,7 +24,7 @@ fn field(entries: usize, cases: usize) -> Desk {
     desk
 }
 
-fn contest(entries: usize, cases: usize, more: &str) -> Desk {
+pub fn contest(entries: usize, cases: usize, more: &str) -> Desk {
     let desk = field(entries, cases);
     let task = "game = 'light-cycles'\nentries = ['*.sh']\ncase-files = ['cases/*']";
     desk.write(
@@ -34,7 +34,7 @@ fn contest(entries: usize, cases: usize, more: &str) -> Desk {
     desk
 }
 
-fn tallies(programs: &Value, name: &str) -> Vec<String> {
+pub fn tallies(programs: &Value, name: &str) -> Vec<String> {
     rows(programs, &[name, "wins", "draws", "losses"])
 }
 
@@ -242,7 +242,11 @@ fn what_cannot_be_a_tournament_is_bad_usage() {
         ("light-cycles a.sh", "only 1 program"),
         ("light-cycles a.sh b.sh --seats 3", "a match has 3 seats"),
         ("light-cycles a.sh b.sh --seats 9", "from 2 to 8"),
-        ("light-cycles a.sh b.sh c.sh --seats 2,3", "seats takes one value"),
+        ("light-cycles a.sh b.sh c.sh --seats 2,4", "a match has 4 seats"),
+        ("light-cycles a.sh b.sh --league 4 --gauntlet", "cannot be used with"),
+        ("light-cycles a.sh b.sh --tolerance=-5elo", "such as 5elo"),
+        ("maze a.sh b.sh --league 4", "a game with rivals"),
+        ("maze a.sh b.sh --tolerance 5elo", "a game with rivals"),
         ("light-cycles a.sh b.sh c.sh --seats 3 --opponents 2", "for two seats"),
         ("light-cycles a.sh b.sh --gauntlet --opponents 1", "choose one"),
         ("maze a.sh b.sh --gauntlet", "a game with rivals"),

@@ -182,6 +182,32 @@ fn when_single_files_of_them_are_deleted() {
 }
 
 #[test]
+fn a_league_that_is_killed_chooses_the_same_matches() {
+    let desk = desk();
+    let league = |folder: &str| {
+        referee(
+            &desk,
+            &format!("bench --task duel --league 14 --jobs 2 --cases 9 --run-dir {folder}"),
+        )
+    };
+    let matches = |folder: &str| {
+        Ran::of(&mut league(folder)).exits(0);
+        let all = desk.run(&format!("report {folder} --json")).exits(0).json();
+        Vec::from_iter(
+            list(&all["matches"]).iter().map(|one| line(one, &["case", "entry", "score"])),
+        )
+    };
+    let mut bench = league(RUN).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("a second round has begun", || {
+        let journal = fs::read(desk.path(RUN).join("journal.jsonl")).unwrap_or_default();
+        memchr::memchr_iter(b'\n', &journal).count() > 18 || bench.try_wait().unwrap().is_some()
+    });
+    bench.kill().and_then(|()| bench.wait()).unwrap();
+    let resumed = matches(RUN);
+    assert_eq!((resumed.len(), &resumed), (42, &matches("clean")));
+}
+
+#[test]
 fn pruning_spares_what_a_run_is_using() {
     let desk = desk();
     let mut grade = start(&desk, 1);

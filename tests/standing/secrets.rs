@@ -176,6 +176,21 @@ fn a_judges_files_are_as_secret_as_their_case() {
 }
 
 #[test]
+fn no_public_report_of_a_league_with_earlier_versions_has_one() {
+    let desk = graded();
+    let bench = "bench --task duel Brunhilde Dorothea --note MARK-note --run-dir league";
+    desk.run(bench).exits(0);
+    desk.write("class/Dorothea/d.sh", "while read -r case; do echo again; done");
+    desk.run(&format!("{bench} --versions 1 --league 4")).exits(0).says("MARK-note");
+    for audience in ["--public", "--anonymous"] {
+        for format in FORMATS {
+            let words = format!("report league {audience} --format {format}");
+            assert_public(&desk, &words, &desk.run(&words).exits(0).stdout);
+        }
+    }
+}
+
+#[test]
 fn feedback_has_only_its_own_entrants_words() {
     let desk = graded();
     let audiences = ["", "--public", "--anonymous", "--anonymous --show-hidden"];

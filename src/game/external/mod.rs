@@ -134,7 +134,8 @@ impl Game for External {
                 "Take the answer from this file of the program's working folder, not from stdout",
             ),
         ];
-        rules.map(Rule::fixed).into()
+        // A task has one judge, which may be given tables of several sizes.
+        rules.map(|rule| if rule.name == "seats" { rule } else { rule.fixed() }).into()
     }
 
     fn judging(&self, rules: &Rules) -> Judge {

@@ -90,6 +90,7 @@ impl Audience {
         if !self.sees_hidden() {
             benchmark.breakdowns.clear();
             benchmark.changes.clear();
+            benchmark.rated_edits.clear();
             benchmark.versions.clear();
         }
     }

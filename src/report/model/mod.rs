@@ -139,7 +139,7 @@ impl<'a> Report<'a> {
     pub(super) fn with_history(mut self, properties: &[String]) -> io::Result<Self> {
         let mut all = Vec::new();
         for task in self.tasks.iter().filter(|task| self.filter.has_task(&task.name)) {
-            let mut history = History::of(self.run, task.index);
+            let mut history = History::of(self.run, task.index)?;
             for property in properties {
                 self.history_breakdowns.push(history.breakdown(self.run, property)?);
             }

@@ -50,7 +50,8 @@ impl ReplaySource {
         let blame = |error: InputError| error.in_file(self.path.display());
         let source = File::open(&self.path).map_err(InputError::unreadable);
         let mut reader = source.and_then(Reader::without_store).map_err(blame)?;
-        let seat = reader.header.seats.iter().position(|seat| seat.program.name == self.entry);
+        let mut names = reader.header.seats.iter().map(|seat| &seat.program.name);
+        let seat = names.position(|name| *self.names.get(name).unwrap_or(name) == self.entry);
         let cut = export(to, |file| {
             loop {
                 match reader.next_event() {

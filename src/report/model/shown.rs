@@ -87,7 +87,7 @@ impl<'a> Report<'a> {
     pub(crate) fn shown(&self, place: Place) -> io::Result<Shown<'a>> {
         let summary = self.run.result(place).ok_or(io::ErrorKind::NotFound)?;
         let mut played = self.run.played(&summary.of_whole_match())?;
-        let names = self.names_in(&played);
+        let names = self.names_in(&played, place.task, place.case);
         if self.run.plan.tasks[place.task].tournament.is_none() {
             self.audience.cut_record(played.result.deciding_mut(), true);
             return Ok(self.show(place, played, names));
@@ -116,7 +116,7 @@ impl<'a> Report<'a> {
         let plan = &self.run.plan.tasks[task];
         let mut played =
             self.run.played(self.run.result_of(pairing).ok_or(io::ErrorKind::NotFound)?)?;
-        let names = self.names_in(&played);
+        let names = self.names_in(&played, task, case);
         let own = entries.iter().position(|&entry| self.own_entry(task) == Some(entry));
         let mut seats = played.result.ranked().to_vec();
         for (at, (seat, &entry)) in seats.iter_mut().zip(entries).enumerate() {
@@ -147,9 +147,21 @@ impl<'a> Report<'a> {
     }
 
     /// What the report calls each name that the match recorded.
-    fn names_in(&self, played: &MatchResult) -> BTreeMap<String, String> {
-        let recorded = played.result.ranked().iter().map(|seat| &seat.name);
-        recorded.map(|name| (name.clone(), self.run.published_name(name).to_owned())).collect()
+    fn names_in(&self, played: &MatchResult, task: usize, case: usize) -> BTreeMap<String, String> {
+        let recorded = || played.result.ranked().iter().map(|seat| seat.name.clone());
+        let entries = &self.run.plan.tasks[task].entries;
+        // A version plays as `bot` while it is the present one, and later as `bot@3`.
+        let may_be_renamed = self.run.plan.bench.is_some()
+            && recorded()
+                .any(|name| name.contains('@') || entries.iter().any(|one| one.is_earlier_version));
+        match may_be_renamed.then(|| self.run.pairing_of(played, task, case)).flatten() {
+            Some(pairing) => recorded()
+                .zip(pairing.entries.iter().map(|&one| entries[one].name.clone()))
+                .collect(),
+            None => recorded()
+                .map(|name| (name.clone(), self.run.published_name(&name).to_owned()))
+                .collect(),
+        }
     }
 
     /// Builds what is shown of a match whose record has already been cut for the audience.

@@ -168,6 +168,7 @@ impl TaskReport {
         let is_shown = |entry| self.entries.iter().any(|row| row.entry == entry);
         benchmark.comparisons.retain(|pair| is_shown(pair.a) && is_shown(pair.b));
         benchmark.changes.retain(|change| filter.has_entry(&change.current.version.name));
+        benchmark.rated_edits.retain(|row| filter.has_entry(&row.version.name));
         benchmark.versions.retain(|row| filter.has_entry(&row.version.name));
         for kind in benchmark.breakdowns.iter_mut().flat_map(|breakdown| &mut breakdown.kinds) {
             kind.programs.retain(|program| self.entries.iter().any(|row| row.name == program.name));
@@ -189,7 +190,7 @@ impl TaskReport {
         Place { task: self.index, entry: row.entry, case }
     }
 
-    /// How many entries meet in one match.
+    /// How many entries meet in one match, at most.
     pub(crate) fn seats(&self) -> usize {
         self.tournament.as_ref().map_or(1, |field| field.seats)
     }

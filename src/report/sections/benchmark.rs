@@ -66,6 +66,7 @@ pub(super) fn add(
     let changes =
         benchmark.changes.iter().flat_map(|one| earlier_versions(one, benchmark.tolerance));
     add_list(blocks, "Earlier versions (95% confidence in each)", changes.collect());
+    super::history::add_rated_edits(blocks, task, &benchmark.rated_edits);
     benchmark.changes.iter().for_each(|change| add_setbacks(blocks, report, change));
     Ok(())
 }

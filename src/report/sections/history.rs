@@ -1,30 +1,17 @@
 //! Every version of each program, and the best that any has scored on each case.
 
+use super::tournament::add_rating_columns;
 use super::{add_relative_columns, or_dash};
 use crate::game::Verdict;
 use crate::report::document::{Block, Cell, Layout};
 use crate::report::model::CaseRow;
-use crate::report::{Report, style, words};
+use crate::report::{Report, TaskReport, style, words};
 use crate::score::{Breakdown, HistoryRow};
 
 pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, versions: &[HistoryRow]) {
     for task in &report.tasks {
-        let mut layout = Layout::<HistoryRow>::new();
-        layout.text("program", |row| Cell {
-            text: row.version.name.clone(),
-            style: if row.is_current { style::BOLD } else { anstyle::Style::new() },
-        });
-        layout.number("version", |row| {
-            format!("v{}{}", row.number, if row.version.is_warm { " (warm)" } else { "" })
-        });
-        layout.number("score", |row| or_dash(row.score.map(style::mean)));
-        add_relative_columns(&mut layout, task, |row| (row.raw_score, row.bests));
-        layout.number("accepted", |row| format!("{}/{}", row.accepted, row.cases));
-        layout.number("starved", |row| (row.starved > 0).then_some(row.starved));
-        layout.text("date", |row| row.version.date.clone());
-        layout.text("commit", |row| row.version.commit.clone());
-        layout.text("note", |row| row.version.note.clone());
-        let sheet = layout.sheet(versions.iter().filter(|row| row.version.task == task.name));
+        let sheet =
+            columns(task).sheet(versions.iter().filter(|row| row.version.task == task.name));
         if !sheet.rows.is_empty() {
             let heading = format!("History of {} ({})", task.name, words::scoring(task).brief);
             blocks.extend([Block::Heading(heading), Block::Table(sheet.trimmed())]);
@@ -36,6 +23,37 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, versions: &[Hist
     if versions.is_empty() {
         blocks.push(Block::Paragraph("This run has no history to show.".to_owned()));
     }
+}
+
+pub(super) fn add_rated_edits(blocks: &mut Vec<Block>, task: &TaskReport, rows: &[HistoryRow]) {
+    if !rows.is_empty() {
+        let heading = "Present, previous and best versions (rated over all that has been played)";
+        blocks.push(Block::Heading(heading.to_owned()));
+        blocks.push(Block::Table(columns(task).sheet(rows).trimmed()));
+    }
+}
+
+fn columns<'a>(task: &TaskReport) -> Layout<'a, HistoryRow> {
+    let mut layout = Layout::<HistoryRow>::new();
+    layout.text("program", |row| Cell {
+        text: row.version.name.clone(),
+        style: if row.is_current { style::BOLD } else { anstyle::Style::new() },
+    });
+    layout.number("version", |row| {
+        format!("v{}{}", row.number, if row.version.is_warm { " (warm)" } else { "" })
+    });
+    if task.tournament.is_some() {
+        add_rating_columns(&mut layout, |row| row.rated.as_ref());
+    } else {
+        layout.number("score", |row| or_dash(row.score.map(style::mean)));
+        add_relative_columns(&mut layout, task, |row| (row.raw_score, row.bests));
+    }
+    layout.number("accepted", |row| format!("{}/{}", row.accepted, row.cases));
+    layout.number("starved", |row| (row.starved > 0).then_some(row.starved));
+    layout.text("date", |row| row.version.date.clone());
+    layout.text("commit", |row| row.version.commit.clone());
+    layout.text("note", |row| row.version.note.clone());
+    layout
 }
 
 /// The versions are the rows, since there can be many more of them than kinds of case.

@@ -18,14 +18,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, task: &TaskReport) {
     let rows = task.entries.iter().filter_map(|row| Some((row, row.rated.as_ref()?)));
     let mut ratings = Layout::<(&Standing, &Rated)>::new();
     ratings.text("entry", |(row, _)| row.name.clone());
-    ratings.number("group", |(_, rated)| rated.group);
-    ratings.number("Elo", |(_, rated)| or_dash(rated.elo.map(elo)));
-    ratings.number("95% interval", |(_, rated)| {
-        or_dash(rated.interval.map(|ends| ends.map(elo).join(" to ")))
-    });
-    ratings.number("wins", |(_, rated)| rated.tally.wins);
-    ratings.number("draws", |(_, rated)| rated.tally.draws);
-    ratings.number("losses", |(_, rated)| rated.tally.losses);
+    add_rating_columns(&mut ratings, |(_, rated)| Some(rated));
     blocks.push(Block::Heading("Ratings".to_owned()));
     blocks.push(Block::Table(ratings.sheet(rows.clone()).trimmed()));
     blocks.extend(words::rating_remarks(task).into_iter().map(Block::Paragraph));
@@ -45,6 +38,21 @@ pub(super) fn add(blocks: &mut Vec<Block>, task: &TaskReport) {
     };
     blocks.push(Block::Heading(format!("Cross table (wins-draws-losses against {whom})")));
     blocks.push(Block::Table(cross.sheet(rows.filter(|(row, _)| !row.is_baseline))));
+}
+
+pub(super) fn add_rating_columns<'a, Row: 'a>(
+    layout: &mut Layout<'a, Row>,
+    rated: fn(&Row) -> Option<&Rated>,
+) {
+    layout.number("group", move |row| rated(row)?.group);
+    layout.number("Elo", move |row| or_dash(rated(row).and_then(|own| own.elo).map(elo)));
+    layout.number("95% interval", move |row| {
+        let interval = rated(row).and_then(|own| own.interval);
+        or_dash(interval.map(|ends| ends.map(elo).join(" to ")))
+    });
+    layout.number("wins", move |row| Some(rated(row)?.tally.wins));
+    layout.number("draws", move |row| Some(rated(row)?.tally.draws));
+    layout.number("losses", move |row| Some(rated(row)?.tally.losses));
 }
 
 fn elo(elo: f64) -> String {

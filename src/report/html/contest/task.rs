@@ -181,9 +181,15 @@ fn leads(task: &TaskReport, benchmark: &Benchmark) -> Vec<Lead> {
 fn version_points(Benchmark { versions, .. }: &Benchmark) -> Vec<VersionPoint> {
     let point = |row: &HistoryRow| {
         let (name, note) = (row.version.name.clone(), row.version.note.clone());
-        Some(VersionPoint { name, number: row.number, note, value: row.score? })
+        Some(VersionPoint { name, number: row.number, note, value: row.elo().or(row.score)? })
     };
-    let mut points = Vec::from_iter(versions.iter().filter_map(point));
+    // A rating compares only with those of its group, so each program shows its last version's.
+    let rated = versions.iter().filter(|row| row.rated.is_some());
+    let groups = HashMap::<_, _>::from_iter(rated.map(|row| (&row.version.name, row.group())));
+    let linked = versions
+        .iter()
+        .filter(|row| groups.get(&row.version.name).is_none_or(|last| *last == row.group()));
+    let mut points = Vec::from_iter(linked.filter_map(point));
     let mut counts = HashMap::<String, usize>::new();
     points.iter().for_each(|point| *counts.entry(point.name.clone()).or_default() += 1);
     points.retain(|point| counts[&point.name] > 1);
