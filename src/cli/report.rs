@@ -54,7 +54,7 @@ pub(super) struct Report {
     /// Let each entrant's feedback quote the hidden cases too
     #[arg(long, requires = "per_entry")]
     show_hidden: bool,
-    /// Let a gradebook replace marks and comments that this run did not write
+    /// Let a gradebook, and feedback, replace marks that this run did not write
     #[arg(long)]
     overwrite: bool,
     #[command(flatten)]

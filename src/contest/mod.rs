@@ -35,6 +35,7 @@ pub(crate) use class::{
 pub(crate) use description::{
     Description, EntryDescription, FoundJudge, MOST_CASES, Purpose, TaskDescription, Work,
 };
+pub(crate) use file::UNNAMED;
 pub(crate) use file::{Kit, is_own_key, read_languages, schema_text};
 pub(crate) use lent::LentCase;
 pub(crate) use location::Location;

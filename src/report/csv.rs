@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use serde_json::Value;
 
 use super::document::{Cell, Column, Layout};
+use super::feedback::{Absence, absences};
 use super::model::Shown;
 use super::{Report, TaskReport, feedback};
 use crate::contest::Scoring;
@@ -51,6 +52,7 @@ fn write<Row>(
     out: &mut dyn Write,
     layout: &Layout<'_, Row>,
     rows: impl Iterator<Item = io::Result<Row>>,
+    absences: &[Absence<'_>],
 ) -> io::Result<()> {
     let guard = |(cell, column): (Cell, &Column)| match column.is_numeric {
         true => cell.text,
@@ -58,7 +60,19 @@ fn write<Row>(
     };
     let rows = rows
         .map(|row| Ok(layout.cells(&row?).into_iter().zip(&layout.columns).map(guard).collect()));
-    write_rows(out, layout.columns.iter().map(|column| text(&column.title)).collect(), rows)
+    let absent = absences.iter().map(|absence| {
+        let cell = |column: &Column| match &*column.title {
+            _ if column.is_numeric => "",
+            "task" => absence.task.unwrap_or_default(),
+            "entry" => absence.name,
+            "verdict" => "missing",
+            "message" | "notes" => &absence.words,
+            _ => "",
+        };
+        Ok(layout.columns.iter().map(cell).map(text).collect())
+    });
+    let header = layout.columns.iter().map(|column| text(&column.title)).collect();
+    write_rows(out, header, rows.chain(absent))
 }
 
 pub(super) fn write_matches(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
@@ -106,7 +120,7 @@ pub(super) fn write_matches(out: &mut dyn Write, report: &Report<'_>) -> io::Res
         };
         if is_numeric { layout.number(&title, cell) } else { layout.text(&title, cell) }
     }
-    write(out, &layout, report.matches())
+    write(out, &layout, report.matches(), &absences(report))
 }
 
 /// A match's `[DATA]` figures by name, and by seat if it has several.
@@ -167,7 +181,7 @@ pub(super) fn write_standings(out: &mut dyn Write, report: &Report<'_>) -> io::R
     }
     let rows =
         report.tasks.iter().flat_map(|task| task.entries.iter().map(move |row| Ok((task, row))));
-    write(out, &layout, rows)
+    write(out, &layout, rows, &absences(report))
 }
 
 /// The overall table. A task's cell is empty where the entrant has no entry.
@@ -179,8 +193,12 @@ pub(super) fn write_overall(out: &mut dyn Write, report: &Report<'_>) -> io::Res
     for task in &report.tasks {
         layout.number(&task.name, |row| row.by_task[task.index]);
     }
-    if report.has_cautions {
-        layout.text("notes", |row| row.cautions.join("; "));
+    let absences = absences(report);
+    let words = Vec::from_iter(absences.iter().map(|absence| absence.words.clone()));
+    if report.has_cautions || !words.is_empty() {
+        layout.text("notes", move |row| [&row.cautions[..], &words].concat().join("; "));
     }
-    write(out, &layout, report.overall.iter().map(Ok))
+    // An entrant has one row here, which already holds the words.
+    let without_row = if report.overall.is_empty() { &absences[..] } else { &[] };
+    write(out, &layout, report.overall.iter().map(Ok), without_row)
 }

@@ -10,6 +10,8 @@ use crate::text::plural;
 /// A message is cut to this many characters. The student's own file has all of it.
 const LONGEST_MESSAGE: usize = 300;
 
+const NOTHING: &str = "Nothing was handed in under your name.";
+
 /// A mark to two decimals, without zeros at the end.
 pub(super) fn rounded(mark: f64) -> f64 {
     // Binary fractions can leave an exact half, such as 1.005, just below its true value.
@@ -32,23 +34,53 @@ pub(super) fn paragraphs(report: &Report<'_>) -> io::Result<Vec<String>> {
             let words = row.mark.as_ref().map(|mark| of_entry(report, task, row, mark));
             paragraphs.extend(words.transpose()?);
         }
-        paragraphs.extend(task.missing.first().map(|person| of_absentee(task, person.row)));
     }
-    paragraphs.extend(
-        report.empty_handed.first().map(|_| "Nothing was handed in under your name.".to_owned()),
-    );
+    paragraphs.extend(absences(report).into_iter().map(|absence| absence.words));
     Ok(paragraphs)
+}
+
+/// Work that the reader of some feedback has not handed in.
+pub(super) struct Absence<'a> {
+    /// `None` if the absence is from the whole contest.
+    pub task: Option<&'a str>,
+    pub name: &'a str,
+    pub words: String,
+}
+
+/// What every format must tell the reader of this feedback about missing work. Other reports have none.
+pub(super) fn absences<'a>(report: &'a Report<'_>) -> Vec<Absence<'a>> {
+    if !report.audience.is_entrant() {
+        return Vec::new();
+    }
+    let of_tasks = report.shown_tasks().filter_map(|task| {
+        let person = task.missing.first()?;
+        let words = of_absentee(task, person.row);
+        Some(Absence { task: Some(&task.name), name: &person.name, words })
+    });
+    let of_all = report.empty_handed.first();
+    let of_all = of_all.map(|name| Absence { task: None, name, words: NOTHING.to_owned() });
+    of_tasks.chain(of_all).collect()
 }
 
 /// What someone without an entry in a task is told. `person` is their row in the roster.
 pub(super) fn of_absentee(task: &TaskReport, person: usize) -> String {
-    match task.teachers_marks.get(&person) {
-        Some(mark) => headline(task, mark),
+    match task.absentees_marks.get(&person) {
+        Some(mark) if mark.look.is_some() => headline(task, mark),
+        Some(mark) if mark.kept.is_some() => {
+            format!(
+                "{} This marking found nothing handed in under your name.",
+                headline(task, mark)
+            )
+        }
+        Some(mark) => format!("{} {NOTHING}", headline(task, mark)),
         None => format!("{}: nothing was handed in under your name.", task.name),
     }
 }
 
-fn headline(task: &TaskReport, mark: &Mark) -> String {
+pub(super) fn headline(task: &TaskReport, mark: &Mark) -> String {
+    if let Some(words) = &mark.kept {
+        return format!("{}: {words}.", task.name);
+    }
     match (mark.earned, &mark.look) {
         (Some(earned), _) if mark.is_teachers => {
             format!("{}: {}, as given by your teacher.", task.name, fraction(earned, mark.out_of))
@@ -69,7 +101,7 @@ pub(super) fn of_entry(
     mark: &Mark,
 ) -> io::Result<String> {
     let mut sentences = vec![headline(task, mark)];
-    if mark.earned.is_none() || mark.is_teachers {
+    if mark.earned.is_none() || mark.is_teachers || mark.kept.is_some() {
         return Ok(sentences.remove(0));
     }
     sentences.push(format!("Cases accepted: {} of {}.", row.accepted_cases, row.cases));
@@ -103,8 +135,8 @@ fn first_failure(
     };
     let case = (first..task.case_count).find(is_open_failure).unwrap_or(first);
     let shown = report.shown(task.place(row, case))?;
-    let words = Vec::from_iter(shown.message.iter().flat_map(|message| message.split_whitespace()))
-        .join(" ");
+    // The first line sums the message up. The others repeat it, in columns that a paragraph would lose.
+    let words = Vec::from_iter(shown.first_line().split_whitespace()).join(" ");
     let message = match words.char_indices().nth(LONGEST_MESSAGE) {
         Some((end, _)) => format!("{}…", &words[..end]),
         None => words,
@@ -112,8 +144,8 @@ fn first_failure(
     Ok(Some(match shown.verdict {
         Verdict::BuildFailed => format!("It could not be built: {message}"),
         verdict if shown.message.is_some() => {
-            format!("Case {} ended in {verdict}: {message}", shown.case)
+            format!("Case {} failed ({verdict}): {message}", shown.case)
         }
-        verdict => format!("The first failure is {verdict}, on a hidden case."),
+        verdict => format!("A hidden case failed ({verdict})."),
     }))
 }

@@ -6,14 +6,27 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::Report;
+use super::feedback::absences;
 use super::model::Shown;
 use crate::game::Verdict;
 use crate::text::{visible, visible_lines};
 
 pub(super) fn write(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     let mut xml = quick_junit::Report::new(visible(&report.name));
+    let absences = absences(report);
+    for absence in &absences {
+        let name =
+            visible(Vec::from_iter(absence.task.into_iter().chain([absence.name])).join("."));
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_type("missing").set_message(visible(&absence.words));
+        let (mut suite, mut case) = (TestSuite::new(&name), TestCase::new("handed in", status));
+        case.set_classname(&name);
+        suite.add_test_case(case);
+        xml.add_test_suite(suite);
+    }
     for task in report.shown_tasks() {
-        xml.add_test_suites(task.entries.is_empty().then(|| TestSuite::new(visible(&task.name))));
+        let is_bare = task.entries.is_empty() && absences.is_empty();
+        xml.add_test_suites(is_bare.then(|| TestSuite::new(visible(&task.name))));
         for row in &task.entries {
             let name = visible(format!("{}.{}", task.name, row.name));
             let mut suite = TestSuite::new(&name);

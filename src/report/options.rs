@@ -125,8 +125,11 @@ impl ReportOptions {
                 notify(format!("wrote the sources of {count} into {}", folder.display()));
             }
             Destination::PerEntry(path) => {
-                PerEntry { run: &run, real_names: &real_names, format, games, notify }
-                    .write(report, path)?
+                PerEntry { run: &run, real_names: &real_names, format, games, notify }.write(
+                    report,
+                    path,
+                    self.overwrites,
+                )?
             }
             Destination::Stream | Destination::File(_) => {
                 self.deliver(&run, stream, |out, is_file| match is_file {
@@ -197,7 +200,9 @@ impl ReportOptions {
             true if audience != Audience::Host => {
                 "a gradebook is the whole roster, so it is not --public, --per-entry or --anonymous"
             }
-            false if self.overwrites => "--overwrite goes with --format gradebook",
+            false if self.overwrites && !audience.is_entrant() => {
+                "--overwrite goes with --format gradebook or --per-entry"
+            }
             _ => return Ok(format),
         };
         Err(InputError::new(cause))

@@ -7,12 +7,16 @@ use std::path::{Path, PathBuf};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::feedback::rounded;
+use super::gradebook::adopt_kept_marks;
 use super::sources::file_stems;
 use super::{Format, Report, save};
 use crate::Error;
-use crate::contest::{Naming, Roster};
+use crate::contest::{Naming, Roster, UNNAMED};
 use crate::game::{Games, InputError};
 use crate::run::Run;
+use crate::score::Mark;
+use crate::score::class::unlisted_group;
 use crate::text::{plural, visible};
 
 pub(super) struct PerEntry<'a> {
@@ -25,9 +29,25 @@ pub(super) struct PerEntry<'a> {
 }
 
 impl PerEntry<'_> {
-    /// `path` is a zip if its name ends so, and otherwise a folder.
-    pub(super) fn write(&self, report: Report<'_>, path: &Path) -> Result<(), Error> {
+    /// `path` is a zip if its name ends so, and otherwise a folder. `overwrites` is as for a gradebook.
+    pub(super) fn write(
+        &self,
+        mut report: Report<'_>,
+        path: &Path,
+        overwrites: bool,
+    ) -> Result<(), Error> {
         let sees_hidden = report.audience.sees_hidden();
+        adopt_kept_marks(self.run, &mut report, overwrites)?.into_iter().for_each(self.notify);
+        for task in report.shown_tasks() {
+            if let Some(group) = unlisted_group(&self.run.plan, &self.run.plan.tasks[task.index]) {
+                (self.notify)(format!(
+                    "{}: people without work get no feedback, since they may be in a group such as {}; \
+                     add a Group column to the roster, then grade again",
+                    visible(&task.name),
+                    visible(group)
+                ));
+            }
+        }
         for cause in report.shown_tasks().filter_map(|task| task.out_of.clone()?.err()) {
             (self.notify)(format!("the feedback has no marks, because {cause}"));
         }
@@ -51,22 +71,71 @@ impl PerEntry<'_> {
         let real = HashMap::<_, _>::from_iter(
             self.real_names.iter().map(|name| (self.run.published_name(name), &**name)),
         );
+        let mut authors =
+            self.run.plan.tasks.iter().flat_map(|task| &task.entries).flat_map(|one| &one.author);
+        let is_from_canvas = authors.any(|author| author.naming == Naming::Canvas);
         let shown = report.overall.iter().map(|entrant| &entrant.name).chain(&report.empty_handed);
         let shown = BTreeMap::from_iter(
             shown.map(|name| (real.get(&**name).copied().unwrap_or(name), name)),
         );
-        let files = file_stems(shown.keys().copied()).into_iter();
+        let mut labels = BTreeMap::new();
+        for (&name, &published) in &shown {
+            let is_absent = is_from_canvas && !self.real_names.contains(name);
+            let respelled = is_absent.then(|| canvas_spelling(name));
+            let is_free =
+                |label: &String| !shown.contains_key(&**label) && !labels.contains_key(label);
+            let label = respelled.filter(is_free).unwrap_or_else(|| name.to_owned());
+            labels.insert(label, published);
+        }
+        let files = file_stems(labels.keys().map(String::as_str)).into_iter();
         let extension = self.format.extension();
-        let files = files.map(|(real, stem)| (shown[real].clone(), format!("{stem}.{extension}")));
+        let files =
+            files.map(|(label, stem)| (labels[label].clone(), format!("{stem}.{extension}")));
         let mut files = HashMap::<_, _>::from_iter(files);
-        report
-            .per_entrant()
-            .filter_map(move |own| Some((files.remove(&own.filter.entries[0])?, own)))
+        report.per_entrant().filter_map(move |mut own| {
+            if own.name == UNNAMED {
+                let tasks = Vec::from_iter(own.shown_tasks().map(|task| &*task.name)).join(", ");
+                own.name = if tasks.is_empty() {
+                    "Feedback".to_owned()
+                } else {
+                    format!("Feedback on {tasks}")
+                };
+            }
+            Some((files.remove(&own.filter.entries[0])?, own))
+        })
+    }
+
+    /// An entrant's file, and in a group one more for each member whose mark is not the group's.
+    fn with_members<'r>(&self, file: String, own: Report<'r>) -> Vec<(String, Report<'r>)> {
+        let told = |mark: &Mark| (mark.earned.map(rounded), mark.kept.clone());
+        let apart = own.shown_tasks().flat_map(|task| &task.entries).flat_map(|row| {
+            let shared = row.mark.as_ref().map(told);
+            row.members.iter().filter(move |(_, mark)| Some(told(mark)) != shared)
+        });
+        let apart = BTreeSet::from_iter(apart.map(|(person, _)| *person));
+        let roster = self.run.plan.class.roster.iter().filter(|_| !apart.is_empty());
+        let mut files = Vec::new();
+        for person in roster.flat_map(Roster::people).filter(|person| apart.contains(&person.row)) {
+            // The row tells namesakes apart.
+            let label = format!("{} {}", person.name, person.row + 1);
+            let stem = String::from_iter(file_stems([&*label].into_iter()).into_values());
+            let (group, extension) = file.rsplit_once('.').unwrap_or_default();
+            let name = format!("{group}+{stem}.{extension}");
+            (self.notify)(format!(
+                "{} has another mark than the group, so hand out {} in place of {}",
+                visible(&person.name),
+                visible(&name),
+                visible(&file)
+            ));
+            files.push((name, own.for_member(person.row)));
+        }
+        files.push((file, own));
+        files
     }
 
     fn write_folder(&self, report: Report<'_>, folder: &Path) -> Result<BTreeSet<PathBuf>, Error> {
         let mut written = BTreeSet::new();
-        for (name, own) in self.named(report) {
+        for (name, own) in self.named(report).flat_map(|(name, own)| self.with_members(name, own)) {
             let path = folder.join(name);
             // The check costs more than a small file does, and a new file replaces nothing.
             if path.exists() {
@@ -91,7 +160,9 @@ impl PerEntry<'_> {
         let mut copies: HashMap<usize, usize> = HashMap::new();
         for (name, own) in self.named(report) {
             let Some(prefixes) = &prefixes else {
-                add(name, &own)?;
+                self.with_members(name, own)
+                    .iter()
+                    .try_for_each(|(name, own)| add(name.clone(), own))?;
                 continue;
             };
             let people = Vec::from_iter(
@@ -155,6 +226,12 @@ impl PerEntry<'_> {
         });
         Ok(Some(prefixes.collect()))
     }
+}
+
+/// A roster's name as Canvas's export writes it, so `Hu, Ha` is `huha`. A namesake keeps the id after it.
+fn canvas_spelling(name: &str) -> String {
+    let (name, id) = name.split_at(name.rfind(" (").unwrap_or(name.len()));
+    name.to_lowercase().replace(|next: char| !next.is_alphanumeric(), "") + id
 }
 
 /// Warns of the other files in a folder of feedback, which may be from a report that was not public.

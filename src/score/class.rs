@@ -8,7 +8,7 @@ use crate::run::plan::TaskPlan;
 
 /// The people of the roster who have no entry in a task. Namesakes are told apart by their ids.
 pub(crate) fn missing(plan: &Plan, task: &TaskPlan) -> Vec<Person> {
-    if has_unknown_members(plan, task) {
+    if unlisted_group(plan, task).is_some() {
         return Vec::new();
     }
     let authors = task.entries.iter().filter_map(|entry| entry.author.as_ref());
@@ -27,12 +27,12 @@ pub(crate) fn missing(plan: &Plan, task: &TaskPlan) -> Vec<Person> {
     people
 }
 
-/// Whether groups handed in work, but the roster does not list their members. Canvas's export names
+/// A group that handed in work, if the roster does not list groups' members. Canvas's export names
 /// only one member of each group, so nobody else can then be said to have handed in nothing.
-pub(crate) fn has_unknown_members(plan: &Plan, task: &TaskPlan) -> bool {
-    let mut authors = task.entries.iter().filter_map(|entry| entry.author.as_ref());
-    authors.any(|author| author.is_group)
-        && plan.class.roster.as_ref().is_some_and(|roster| roster.group_column().is_none())
+pub(crate) fn unlisted_group<'a>(plan: &Plan, task: &'a TaskPlan) -> Option<&'a str> {
+    plan.class.roster.as_ref().filter(|roster| roster.group_column().is_none())?;
+    let mut entries = task.entries.iter();
+    Some(&entries.find(|entry| entry.author.as_ref().is_some_and(|author| author.is_group))?.name)
 }
 
 /// For each entry, a note that names the others with the very same code, if there are any.

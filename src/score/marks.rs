@@ -31,6 +31,9 @@ pub(crate) struct Mark {
     pub deducted: f64,
     /// Whether the teacher gave this mark.
     pub is_teachers: bool,
+    /// In feedback, the words for a mark that the roster already has, and that a gradebook keeps.
+    #[serde(skip)]
+    pub kept: Option<String>,
 }
 
 /// What each of some tasks is out of. Tasks without `marks` share what is left of their column's maximum.
@@ -50,7 +53,7 @@ pub(crate) fn out_of(class: &Class, tasks: &[&str]) -> Vec<Result<f64, String>> 
         match left > 0.0 {
             true => Ok(left / given.iter().filter(|marks| marks.is_none()).count() as f64),
             false => Err(format!(
-                "the other tasks take all {most} marks of the roster's {}; set marks in the task {}, or choose tasks with --task",
+                "the other tasks take all {most} marks of the roster's {}; choose tasks with --task, or set marks in the task {}, then grade again",
                 quote(&roster.header[position]),
                 visible(task)
             )),
@@ -107,7 +110,7 @@ impl<'a> Marker<'a> {
         if marking.late_penalty > 0.0 && is_from_moodle && deliveries.is_none() && !has_own_days {
             return Err(format!(
                 "{}: late-penalty needs the Status column of Moodle's worksheet; make that the roster, \
-                 and if the column has another heading, name it as status in roster-columns",
+                 and if the column has another heading, name it as status in roster-columns; then grade again",
                 visible(&task.name)
             ));
         }

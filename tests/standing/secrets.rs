@@ -241,7 +241,7 @@ fn moodles_comments_and_zip_have_only_their_own_students_words() {
         assert_public(&desk, name, &text.replace(&format!("OWN-{name}"), ""));
     };
     let book = desk.report("--format gradebook");
-    assert!(book.contains("OWN-Casimir"), "{book}");
+    assert!(book.contains("OWN-Alphonse"), "{book}");
     book.lines().skip(1).zip(ENTRANTS).for_each(|(row, name)| assert_own(name, row));
     desk.report("--per-entry feedback.zip");
     let mut zip = zip::ZipArchive::new(fs::File::open(desk.path("feedback.zip")).unwrap()).unwrap();

@@ -136,8 +136,9 @@ impl Directory {
         match author.naming {
             Naming::Moodle if !ends_in_name && !is_individual => Err(NOBODY),
             Naming::Canvas => {
-                let is_group =
-                    self.has_names && !export.is_mostly_named && !author.name.starts_with("anon_");
+                // One export can hold the work of groups and of people who worked alone.
+                let is_own_name = export.is_mostly_named && is_variant(&author.name, name);
+                let is_group = self.has_names && !is_own_name && !author.name.starts_with("anon_");
                 Ok(Placing {
                     rows: vec![row],
                     is_group: is_group && author.id.as_ref() != Some(&author.name),
@@ -273,6 +274,13 @@ fn folded(name: &str) -> String {
     let is_accent = |next: &char| ('\u{300}'..='\u{36f}').contains(next);
     let letters = name.nfkd().filter(|next| next.is_alphanumeric() && !is_accent(next));
     letters.flat_map(char::to_lowercase).collect()
+}
+
+/// Whether Canvas may have made `exported` of a person's name, with another given name or only its ASCII letters.
+fn is_variant(exported: &str, name: &str) -> bool {
+    let (exported, ascii) = (folded(exported), name.replace(|next: char| !next.is_ascii(), ""));
+    let mut parts = name.split([',', ' ']).map(folded).filter(|part| part.len() > 2);
+    parts.any(|part| exported.starts_with(&part)) || spellings(&ascii).contains(&exported)
 }
 
 /// The [`folded`] name, with its family name first or last.

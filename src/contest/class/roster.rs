@@ -231,8 +231,7 @@ impl Roster {
     }
 }
 
-pub(super) const ADVICE: &str =
-    r#"Say which column is which with roster-columns = { id = "…", name = "…", mark = "…" }"#;
+pub(super) const ADVICE: &str = r#"Say which column is which with roster-columns = { id = "…", name = "…", mark = "…" }, then grade again"#;
 
 pub(super) fn list_headings(header: &[String]) -> String {
     format!("its headings are {}", Vec::from_iter(header.iter().take(40).map(quote)).join(", "))

@@ -23,8 +23,7 @@ pub(crate) enum Delivery {
 impl Roster {
     /// How the work of each of these rows came in. `None` unless this is a worksheet with a status.
     pub(crate) fn deliveries(&self, rows: &[usize]) -> Option<HashMap<usize, Delivery>> {
-        let is_worksheet = self.has_participants() || self.headings.status.is_some();
-        let column = self.column(&self.headings.status, &["status"]).filter(|_| is_worksheet)?;
+        let column = self.status_column()?;
         let statuses =
             Vec::from_iter(rows.iter().map(|&row| (row, plain(&self.rows[row][column]))));
         let mut counts: HashMap<&str, usize> = HashMap::new();
@@ -32,6 +31,26 @@ impl Roster {
         let usual =
             counts.into_iter().find(|(_, count)| count * 2 > rows.len()).map(|(state, _)| state);
         Some(statuses.iter().map(|(row, status)| (*row, delivery(status, usual))).collect())
+    }
+
+    /// Of these rows, which have no work, those whose status says that there is some, each with the reason.
+    pub(crate) fn unseen_work(&self, rows: &[usize]) -> Vec<(usize, &'static str)> {
+        let Some(column) = self.status_column() else { return Vec::new() };
+        let reasons = [
+            ("reopened", "the attempt was reopened, and the export has no work from it"),
+            ("draft", "it is a draft that was never submitted"),
+            ("submitted", "it was submitted, but no work in the export fits this person"),
+        ];
+        let unseen = rows.iter().filter_map(|&row| {
+            let status = plain(&self.rows[row][column]).to_lowercase();
+            Some((row, reasons.iter().find(|(state, _)| status.starts_with(state))?.1))
+        });
+        unseen.collect()
+    }
+
+    fn status_column(&self) -> Option<usize> {
+        let is_worksheet = self.has_participants() || self.headings.status.is_some();
+        self.column(&self.headings.status, &["status"]).filter(|_| is_worksheet)
     }
 }
 

@@ -84,6 +84,9 @@ pub(super) fn describe_file(
     })
 }
 
+/// What a contest is called if its file has no `name`.
+pub(crate) const UNNAMED: &str = "Contest";
+
 /// All that a contest file says before anyone has handed anything in.
 fn without_entries(
     root: Node<'_>,
@@ -96,7 +99,7 @@ fn without_entries(
         seed: root.read("seed", Node::label)?.map(Seed::new),
         languages: languages(root, true)?,
         encoding: encoding(root)?,
-        ..Description::new(name.as_deref().unwrap_or("Contest"), helper)
+        ..Description::new(name.as_deref().unwrap_or(UNNAMED), helper)
     };
     let limits = root.read("limits", |limits| shared_limits(limits, games))?.unwrap_or_default();
     for node in task_nodes(root) {

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::is_blank;
 use crate::contest::{Person, read_number};
 use crate::game::InputError;
 use crate::report::export;
@@ -44,6 +45,11 @@ impl Ledger {
         self.written(column, person).is_some_and(|written| written.contains(&essence(cell)))
     }
 
+    /// Whether `cell` holds something else than `new`, which this run did not write.
+    pub(super) fn is_teachers(&self, column: &str, person: &Person, cell: &str, new: &str) -> bool {
+        !is_blank(cell) && !is_same(cell, new) && !self.has(column, person, cell)
+    }
+
     /// Whether something else than `cell` was written there before.
     pub(super) fn has_other(&self, column: &str, person: &Person, cell: &str) -> bool {
         self.written(column, person)
@@ -58,6 +64,11 @@ impl Ledger {
 /// Rows move from one download to the next, so a person goes by id, or else by name.
 fn key_of(person: &Person) -> String {
     person.id.clone().unwrap_or_else(|| person.name.clone())
+}
+
+/// Whether a cell already says what a gradebook would write into it.
+pub(super) fn is_same(cell: &str, new: &str) -> bool {
+    !is_blank(cell) && !new.is_empty() && essence(cell) == essence(new)
 }
 
 /// What is left of a cell after Moodle or Canvas has taken it in and exported it again. They write

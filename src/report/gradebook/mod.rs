@@ -1,6 +1,7 @@
 //! The roster with the marks filled in, ready to upload.
 
 mod cells;
+mod kept;
 mod ledger;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,7 +9,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use self::cells::{as_html, inert, inert_html};
-use self::ledger::{Ledger, essence};
+pub(super) use self::kept::adopt_kept_marks;
+use self::kept::kept_mark;
+use self::ledger::{Ledger, essence, is_same};
 use super::feedback::{self, fraction, rounded};
 use super::{Audience, Report, TaskReport, csv};
 use crate::Error;
@@ -42,6 +45,16 @@ struct Total {
     reasons: BTreeMap<usize, String>,
 }
 
+impl Total {
+    fn cell(&self) -> String {
+        if self.needs_look { String::new() } else { rounded(self.earned).to_string() }
+    }
+}
+
+fn is_blank(cell: &str) -> bool {
+    ["", "-"].contains(&cell.trim())
+}
+
 impl Gradebook {
     pub(super) fn of(run: &Run, filter: &Filter, overwrites: bool) -> Result<Self, Error> {
         let cause = "a gradebook needs a roster; name one in the contest, and grade again";
@@ -72,9 +85,9 @@ impl Gradebook {
             kept_comments: 0,
         };
         for column in order {
-            let mut totals = totals(&report, &columns[&column])?;
-            totals.retain(|row, _| chosen_rows.as_ref().is_none_or(|rows| rows.contains(row)));
-            book.fill(&column, &columns[&column], totals).map_err(InputError::new)?;
+            let totals = totals(&report, &columns[&column])?;
+            book.fill(&column, &columns[&column], totals, chosen_rows.as_ref())
+                .map_err(InputError::new)?;
         }
         chosen.shown_tasks().for_each(|task| book.add_remarks(run, task));
         book.add_advice();
@@ -85,8 +98,11 @@ impl Gradebook {
         &mut self,
         column: &MarkColumn,
         tasks: &[&TaskReport],
-        totals: BTreeMap<usize, Total>,
+        mut totals: BTreeMap<usize, Total>,
+        chosen_rows: Option<&BTreeSet<usize>>,
     ) -> Result<(), String> {
+        let marked = BTreeSet::from_iter(totals.keys().copied());
+        totals.retain(|row, _| chosen_rows.is_none_or(|rows| rows.contains(row)));
         let column = match column {
             MarkColumn::At(column) => *column,
             MarkColumn::New(title) => self.roster.add_column(title),
@@ -97,16 +113,25 @@ impl Gradebook {
         // With several columns of marks, a comment could not say which one it explains.
         let comments =
             self.roster.comments_column().filter(|_| self.roster.moodle_grade() == Some(column));
+        let absent = tasks.iter().flat_map(|task| &task.missing).map(|person| person.row);
+        for row in BTreeSet::from_iter(absent.filter(|row| !marked.contains(row))) {
+            let (person, old) = (&self.people[&row], self.roster.rows[row][column].trim());
+            if self.ledger.has(&self.roster.header[column], person, old) {
+                let (name, old) = (visible(&person.name), visible(old));
+                self.notices
+                    .push(format!("kept the earlier {old} for {name}, who now has no work"));
+            }
+        }
         for (row, mut total) in totals {
             let (name, old) =
                 (visible(&self.people[&row].name), visible(self.roster.rows[row][column].trim()));
-            let mark =
-                if total.needs_look { String::new() } else { rounded(total.earned).to_string() };
+            let mark = total.cell();
             if !self.put(row, column, &mark) {
                 let own = if total.needs_look { "none".to_owned() } else { mark };
                 self.notices.push(format!(
-                    "kept {old} for {name}, which this run did not write (it gives {own}, as its feedback says); --overwrite replaces it"
+                    "kept {old} for {name}, which this run did not write (it gives {own}); --overwrite replaces it"
                 ));
+                comments.into_iter().for_each(|at| self.correct_comment(row, [column, at], tasks));
                 continue;
             } else if total.needs_look && !old.is_empty() {
                 let fate = if self.roster.moodle_grade().is_some() {
@@ -132,15 +157,29 @@ impl Gradebook {
         Ok(())
     }
 
+    /// Replaces this run's earlier comment beside a teacher's mark, since the comment gives another mark.
+    fn correct_comment(
+        &mut self,
+        row: usize,
+        [marks, comments]: [usize; 2],
+        tasks: &[&TaskReport],
+    ) {
+        let cells = &self.roster.rows[row];
+        if self.ledger.has(&self.roster.header[comments], &self.people[&row], &cells[comments]) {
+            let most = self.roster.maximum_of(marks).ok().flatten();
+            let mark = kept_mark(cells[marks].trim(), most, tasks, true);
+            self.put(row, comments, &as_html(&feedback::headline(tasks[0], &mark)));
+        }
+    }
+
     /// Writes into a cell, unless that holds something else which this run did not write.
     fn put(&mut self, row: usize, column: usize, new: &str) -> bool {
         let (title, person) = (&self.roster.header[column], &self.people[&row]);
         let old = &mut self.roster.rows[row][column];
-        let is_blank = ["", "-"].contains(&old.trim());
         // A teacher's mark that happens to equal this one stays the teacher's.
-        if !is_blank && !new.is_empty() && essence(old) == essence(new) {
+        if is_same(old, new) {
             return true;
-        } else if !is_blank && !self.overwrites && !self.ledger.has(title, person, old) {
+        } else if !self.overwrites && self.ledger.is_teachers(title, person, old, new) {
             return false;
         }
         new.clone_into(old);
@@ -173,7 +212,7 @@ impl Gradebook {
         let too_high = totals.iter().find(|(_, total)| rounded(total.earned) > most);
         match too_high.filter(|_| !self.roster.is_canvas()) {
             Some((row, total)) => Err(format!(
-                "{} would get {}, but the roster's {title} is out of {most}; lower that entry's mark",
+                "{} would get {}, but the roster's {title} is out of {most}; lower that entry's mark, then grade again",
                 visible(&self.people[row].name),
                 rounded(total.earned)
             )),
@@ -190,18 +229,19 @@ impl Gradebook {
             ));
         }
         let unmarked =
-            task.missing.iter().filter(|person| !task.teachers_marks.contains_key(&person.row));
+            task.missing.iter().filter(|person| !task.absentees_marks.contains_key(&person.row));
         if let missing @ 1.. = unmarked.count() {
             self.notices.push(format!(
                 "{name}: left {} without a submission unmarked",
                 plural(missing, "row")
             ));
         }
-        if class::has_unknown_members(&run.plan, &run.plan.tasks[task.index]) {
+        if let Some(group) = class::unlisted_group(&run.plan, &run.plan.tasks[task.index]) {
             self.notices.push(format!(
-                "{name}: each group's mark is in the row of the one member whom the export names. Canvas gives it \
-                 to the others, unless the assignment grades each student individually; in that case, add a Group \
-                 column to the roster, and grade again"
+                "{name}: the mark of each group, such as {}, is in the row of the one member whom the export names. \
+                 Canvas gives it to the others, unless the assignment grades each student individually; in that \
+                 case, add a Group column to the roster, and grade again",
+                visible(group)
             ));
         }
     }
@@ -266,19 +306,23 @@ fn check_roster(roster: &Roster, report: &Report<'_>) -> Result<(), String> {
     if is_unread { Err(roster.unread_worksheet()) } else { Ok(()) }
 }
 
-/// A notice for each entry of a task that gets no mark.
-fn looks(task: &TaskReport) -> impl Iterator<Item = String> {
-    task.entries.iter().filter(|row| row.author.is_some()).filter_map(|row| {
-        let (task, name) = (visible(&task.name), visible(&row.name));
-        if row.members.is_empty() {
-            return Some(format!("{task}: {name} fits no single person of the roster"));
-        }
-        let look = visible(row.members.values().find_map(|mark| mark.look.as_ref())?);
-        Some(format!(
-            "{task}: {name} needs a look, and has no mark: {look}. To give one, set mark in [task.entry.{}]",
-            quote(&row.name)
-        ))
-    })
+/// A notice for each entry or absent person of a task that gets no mark.
+fn looks(task: &TaskReport) -> Vec<String> {
+    let title = visible(&task.name);
+    let rowless = Vec::from_iter(task.entries.iter().filter(|row| row.members.is_empty()));
+    let unplaced = rowless.iter().filter(|row| row.author.is_some());
+    let unplaced = unplaced
+        .map(|row| format!("{title}: {} fits no single person of the roster", visible(&row.name)));
+    let looks = task.looks().filter(|(name, _)| rowless.iter().all(|row| row.name != **name));
+    let looks = looks.map(|(name, look)| {
+        format!(
+            "{title}: {} needs a look, and has no mark: {}. To give one, set mark in [task.entry.{}], then grade again",
+            visible(name),
+            visible(look),
+            quote(name)
+        )
+    });
+    looks.chain(unplaced).collect()
 }
 
 /// The total of each person who has a mark, or work, in any of the tasks of one column.
@@ -296,7 +340,7 @@ fn totals(report: &Report<'_>, tasks: &[&TaskReport]) -> io::Result<BTreeMap<usi
                 add(person, mark, feedback::of_entry(report, task, row, mark)?);
             }
         }
-        for (&person, mark) in &task.teachers_marks {
+        for (&person, mark) in &task.absentees_marks {
             add(person, mark, feedback::of_absentee(task, person));
         }
     }

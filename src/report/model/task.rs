@@ -44,9 +44,9 @@ pub(crate) struct TaskReport {
     /// What a marked task is out of, or what the teacher must settle before anyone gets a mark.
     #[serde(skip)]
     pub out_of: Option<Result<f64, String>>,
-    /// The marks that the teacher gave to people who have no entry, by their row in the roster.
+    /// The marks of people who have no entry, by their row: the teacher's, or the need for a look.
     #[serde(skip)]
-    pub teachers_marks: BTreeMap<usize, Mark>,
+    pub absentees_marks: BTreeMap<usize, Mark>,
     /// Best first.
     #[serde(skip)]
     pub entries: Vec<Standing>,
@@ -147,7 +147,7 @@ impl TaskReport {
             is_any_held: run.holds(index).is_any_held(),
             missing: missing.filter(|_| audience != Audience::Public).collect(),
             out_of: None,
-            teachers_marks: BTreeMap::new(),
+            absentees_marks: BTreeMap::new(),
             entries,
             tournament: field.map(Arc::new),
             benchmark,

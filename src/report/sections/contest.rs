@@ -51,13 +51,10 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>) -> io::Result<()
 
 /// The work that gets no mark until the teacher has looked at it.
 fn looks(report: &Report<'_>) -> Vec<Block> {
-    let rows =
-        report.shown_tasks().flat_map(|task| task.entries.iter().map(move |row| (task, row)));
-    let items = rows.filter_map(|(task, row)| {
-        let mut marks =
-            row.mark.iter().filter(|_| row.members.is_empty()).chain(row.members.values());
-        let look = marks.find_map(|mark| mark.look.clone())?;
-        Some(Block::item(format!("{} in {}", row.name, task.name), WARNING, look, Vec::new()))
+    let items = report.shown_tasks().flat_map(|task| {
+        task.looks().map(|(name, look)| {
+            Block::item(format!("{name} in {}", task.name), WARNING, look.clone(), Vec::new())
+        })
     });
     items.collect()
 }

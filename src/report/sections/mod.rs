@@ -96,6 +96,14 @@ fn remark(report: &Report<'_>, place: Place) -> io::Result<Block> {
         Verdict::Accepted => (format!("score {}", style::score(shown.score)), style::BOLD),
         verdict => (verdict.to_string(), verdict_colour(verdict)),
     };
+    let case = match report.hides(place.task, place.case) && is_feedback {
+        true => format!("hidden case {}", shown.case.trim_start_matches("file ")),
+        false => format!("case {}", shown.case),
+    };
+    let text = match is_feedback && shown.verdict != Verdict::Accepted {
+        true => format!("{case} failed ({outcome}){message}"),
+        false => format!("{case}, {outcome}{message}"),
+    };
     // An organiser wants one line and the hint; the entrant wants the compiler's whole complaint.
     let more = lines.filter(|line| is_feedback || line.starts_with("hint:")).map(str::to_owned);
     Ok(Block::Item {
@@ -103,6 +111,6 @@ fn remark(report: &Report<'_>, place: Place) -> io::Result<Block> {
         more: more.chain(shown.transcript.clone()).chain(shown.how_to_repeat()).collect(),
         lead: shown.entry,
         style,
-        text: format!("case {}, {outcome}{message}", shown.case),
+        text,
     })
 }

@@ -1,7 +1,7 @@
 //! Canvas's gradebook: its columns, its extra rows, its groups and its renamed files.
 
 use super::{FULL, HALF, class, column, gradebook};
-use crate::rows;
+use crate::{RUN, rows};
 
 const BOOK: &str = "Student,ID,SIS Login ID,Section,hw1 (77),Essay (78),Current Score
 ,,,,Manual Posting,,
@@ -102,4 +102,24 @@ fn a_maximum_that_is_unclear_is_never_taken_for_100() {
     let desk = class(["", ""], &BOOK.replace("Points Possible", "Mögliche Punkte"), &EXPORT);
     assert_eq!(column(&gradebook(&desk, ""), "hw1 (77)")[2..4], ["10", "5"]);
     assert_eq!(missing(&desk), ["Cedar, Cy"]);
+}
+
+#[test]
+fn one_group_among_individuals_is_a_group_but_another_given_name_is_not() {
+    let book = format!("{BOOK}\"Dale, Di\",104,di,A,,,\n");
+    let with = |third| class(["", ""], &book, &[EXPORT[0], EXPORT[1], (third, FULL)]);
+    let desk = with("teamrocket_103_9003_a.sh");
+    let marks = gradebook(&desk, "").says("such as teamrocket").says("add a Group column");
+    assert_eq!(column(&marks, "hw1 (77)")[2..], ["10", "5", "10", "", ""]);
+    assert_eq!(missing(&desk), [""; 0]);
+    desk.run(&format!("report {RUN} --per-entry out"))
+        .says("may be in a group")
+        .says("wrote 3 files");
+
+    let desk = with("cedarcyrus_103_9003_a.sh");
+    assert_eq!(missing(&desk), ["Dale, Di"]);
+    // Every file is named as the export names people.
+    desk.run(&format!("report {RUN} --per-entry out")).says("wrote 4 files");
+    assert!(desk.read("out/daledi.md").contains("nothing was handed in"));
+    assert!(desk.read("out/ashada.md").contains("10 of 10"));
 }

@@ -33,18 +33,21 @@ fn teams() -> Desk {
 fn feedback_opens_with_the_mark_and_the_first_sample_that_failed() {
     let desk = teams();
     let comments = column(&gradebook(&desk, ""), "Feedback comments");
-    let red = "hw1: 5 of 10. Cases accepted: 1 of 2. The first failure is wrong-answer, on a hidden case.";
-    let blue = r#"hw1: 0 of 10. Cases accepted: 0 of 2. Case 1.in ended in wrong-answer: line 1, token 1: "no", but "open" is expected"#;
+    let red = "hw1: 5 of 10. Cases accepted: 1 of 2. A hidden case failed (wrong-answer).";
+    let blue = r#"hw1: 0 of 10. Cases accepted: 0 of 2. Case 1.in failed (wrong-answer): line 1, token 1: "no", but "open" is expected"#;
     assert_eq!(comments, [red, "hw1: 2 of 10, as given by your teacher.", blue, ""]);
     for (format, extension) in
         [("markdown", "md"), ("table", "txt"), ("html", "html"), ("json", "json")]
     {
         desk.run(&format!("report {RUN} --per-entry {format} --format {format}"))
             .exits(0)
-            .says("wrote 3 files");
+            .says("wrote 4 files")
+            .says("Bo Birch has another mark than the group");
         let read = |name: &str| desk.read(format!("{format}/{name}.{extension}"));
         assert!(read("Red").contains(red) && !read("Red").contains("2 of 10"), "{}", read("Red"));
-        assert!(read("Blue").contains("hw1: 0 of 10. Cases accepted: 0 of 2. Case 1.in ended in"));
+        let own = desk.read_all(&format!("{format}/Red+Bo_Birch*")).concat();
+        assert!(own.contains("hw1: 2 of 10, as given") && !own.contains("5 of 10"), "{own}");
+        assert!(read("Blue").contains("hw1: 0 of 10. Cases accepted: 0 of 2. Case 1.in failed"));
         assert!(read("_.Di_Dale").contains("hw1: nothing was handed in under your name."));
     }
     desk.run(&format!("report {RUN} --per-entry blind --anonymous")).exits(0);
@@ -108,6 +111,7 @@ fn a_folder_without_an_entry_gets_a_file_even_without_a_roster() {
     desk.run("grade").exits(0);
     desk.run(&format!("report {RUN} --per-entry out")).exits(0);
     assert!(desk.read("out/bob.md").contains("Nothing was handed in"));
+    assert_told_in_every_format(&desk, "bob", "ada");
     assert!(
         !desk.read("out/ada.md").contains("Nothing") && !desk.read("out/ada.md").contains("bob")
     );
@@ -123,8 +127,143 @@ fn the_reason_gives_each_groups_points_and_what_lateness_cost() {
     desk.write("3.in", "");
     desk.write("3.ans", "open");
     let reason = "hw1: 6.5 of 10. Cases accepted: 2 of 3. Points: basic 3 of 3, large 0 of 1. \
-                  It was 1 day late, which cost 1. The first failure is wrong-answer, on a hidden case.";
+                  It was 1 day late, which cost 1. A hidden case failed (wrong-answer).";
     assert_eq!(column(&gradebook(&desk, ""), "Feedback comments"), [reason]);
     desk.run(&format!("report {RUN} --per-entry out")).exits(0);
     assert!(desk.read("out/Ada_Ash.md").contains(reason));
+}
+
+#[track_caller]
+fn assert_told_in_every_format(desk: &Desk, absent: &str, present: &str) {
+    for format in
+        ["table", "markdown", "json", "html", "junit", "csv", "standings-csv", "overall-csv"]
+    {
+        desk.run(&format!("report {RUN} --per-entry in-{format} --format {format}")).exits(0);
+        let is_told = |name: &str| {
+            let text = desk.read_all(&format!("in-{format}/{name}.*")).concat();
+            text.to_lowercase().contains("nothing was handed in under your name")
+        };
+        assert!(is_told(absent) && !is_told(present), "{format}");
+    }
+}
+
+const ADA: &str = "Ada Ash_11_assignsubmission_file/a.sh";
+const BO: &str = "Bo Birch_12_assignsubmission_file/a.sh";
+
+/// Writes the feedback into a folder, and reads one file of it.
+fn feedback(desk: &Desk, flags: &str, name: &str) -> String {
+    desk.run(&format!("report {RUN} --per-entry out {flags}")).exits(0);
+    desk.read(format!("out/{name}.md"))
+}
+
+#[test]
+fn every_format_says_that_nothing_was_handed_in_even_beside_a_teachers_mark() {
+    for keys in ["", "entry.'Bo Birch'.mark = 0"] {
+        let desk = class(["", keys], "name\nAda Ash\nBo Birch\n", &[("Ada Ash.sh", FULL)]);
+        desk.run("grade").exits(0);
+        assert_told_in_every_format(&desk, "Bo_Birch", "Ada_Ash");
+    }
+}
+
+#[test]
+fn a_status_that_speaks_of_work_which_the_export_lacks_needs_a_look() {
+    let roster = worksheet(&[["Ada Ash", SUBMITTED, "", ""], ["Bo Birch", SUBMITTED, "", ""]]);
+    let desk = class(["", "#keys"], &roster, &[(ADA, HALF), (BO, FULL)]);
+    let uploaded = gradebook(&desk, "").stdout;
+    desk.write("export.zip", crate::support::archives::zip([(ADA, HALF)]));
+    let set_status = |status: &str| {
+        let row = uploaded.replace(&format!("Birch,{SUBMITTED}"), &format!("Birch,{status}"));
+        desk.write("roster.csv", row);
+    };
+    set_status("No submission");
+    let book = gradebook(&desk, "").says("kept the earlier 10 for Bo Birch");
+    assert_eq!(column(&book, "Grade"), ["5", "10"]);
+    assert!(feedback(&desk, "", "Bo_Birch").contains("hw1: 10 of 10, from an earlier marking."));
+
+    for status in [SUBMITTED, "Draft (not submitted)", "Reopened"] {
+        set_status(status);
+        let book = gradebook(&desk, "")
+            .says("Bo Birch needs a look")
+            .says("set mark in [task.entry.\"Bo Birch\"], then grade again")
+            .says("left out the roster's earlier mark of Bo Birch");
+        assert_eq!(column(&book, "Grade"), ["5", ""]);
+        assert!(column(&book, "Feedback comments")[1].starts_with("hw1: no mark yet"));
+        let own = feedback(&desk, "", "Bo_Birch");
+        assert!(own.contains("hw1: no mark yet") && !own.contains("handed in"), "{own}");
+    }
+    desk.run("grade").says("Bo Birch in hw1: the attempt was reopened");
+    desk.edit("referee.toml", "#keys", "entry.'Bo Birch'.mark = 3");
+    assert_eq!(column(&gradebook(&desk, ""), "Grade"), ["5", "3"]);
+}
+
+#[test]
+fn feedback_gives_the_mark_that_the_gradebook_keeps() {
+    let people = [
+        ["Ada Ash", SUBMITTED, "", "6.50"],
+        ["Bo Birch", SUBMITTED, "", ""],
+        ["Cy Cedar", "No submission", "", "4.00"],
+    ];
+    let desk = class(["", ""], &worksheet(&people), &[(ADA, NONE), (BO, FULL)]);
+    let book = gradebook(&desk, "");
+    desk.run(&format!("report {RUN} --per-entry all.zip")).says("2 students, such as Ada Ash");
+    let files = Vec::from_iter(unzipped(&desk, "all.zip").into_values());
+    let wanted = ["6.5 of 10, as given by your teacher.", "10 of 10. Cases", "4 of 10, as given"];
+    assert_eq!(files.len(), wanted.len());
+    assert!(files.iter().zip(wanted).all(|(file, words)| file.contains(words)), "{files:?}");
+    assert!(!files[0].contains("0 of 10"), "{}", files[0]);
+    assert!(feedback(&desk, "--verdict wrong-answer", "Ada_Ash").contains("hw1: 6.5 of 10"));
+    assert!(feedback(&desk, "--overwrite", "Ada_Ash").contains("hw1: 0 of 10. Cases"));
+
+    // The teacher lowers a mark that this run wrote, beside a comment that still gives the old one.
+    desk.write("roster.csv", book.stdout.replace(",10,10.00", ",9.00,10.00"));
+    let words = "hw1: 9 of 10, as given by your teacher.";
+    assert_eq!(column(&gradebook(&desk, ""), "Feedback comments")[1], words);
+    assert!(feedback(&desk, "", "Bo_Birch").contains(words));
+}
+
+#[test]
+fn a_kept_mark_may_be_an_excuse_a_members_own_or_that_of_several_tasks() {
+    let roster =
+        "name,group,hw1\nAda Ash,Red,EX\nBo Birch,Red,\nCy Cedar,Blue,70\nDi Dale,Blue,70\n";
+    let desk = class(["", "#more"], roster, &[("Red.sh", FULL), ("Blue.sh", FULL)]);
+    desk.run("grade").exits(0);
+    assert!(feedback(&desk, "", "Red").contains("hw1: 100 of 100."));
+    let own = desk.read_all("out/Red+Ada_Ash*").concat();
+    assert!(own.contains("hw1: excused") && !own.contains("of 100"), "{own}");
+    assert!(desk.read("out/Blue.md").contains("hw1: 70 of 100, as given"));
+
+    let second = "marks = 40\n[[task]]\nname = 'hw2'\ncolumn = 'hw1'\nmarks = 60\ngame = 'external'\n\
+                  submissions = 'export.zip'\ncase-files = ['2.in']";
+    desk.edit("referee.toml", "#more", second);
+    desk.run("grade").exits(0);
+    let own = feedback(&desk, "", "Blue");
+    assert!(
+        own.contains("hw2: 70 of 100 for hw1, hw2 together") && !own.contains("of 60"),
+        "{own}"
+    );
+}
+
+#[test]
+fn feedback_is_titled_after_its_tasks_and_a_comment_gives_an_error_once() {
+    let roster = worksheet(&[["Ada Ash", SUBMITTED, "", ""], ["Bo Birch", SUBMITTED, "", ""]]);
+    let export = [
+        ("Ada Ash_11_assignsubmission_file/a.c", "int main(void) { return nonesuch; }"),
+        (BO, "read word; [ $word = open ] && echo open"),
+    ];
+    let desk = class(["#name", ""], &roster, &export);
+    let comments = column(&gradebook(&desk, ""), "Feedback comments");
+    assert!(
+        comments[0].matches("nonesuch").count() == 1 && !comments[0].contains('^'),
+        "{comments:?}"
+    );
+    let own = feedback(&desk, "", "Bo_Birch");
+    assert!(own.starts_with("# Feedback on hw1\n"), "{own}");
+    assert!(
+        own.contains("A hidden case failed (crashed).")
+            && own.contains("hidden case 2 failed (crashed)"),
+        "{own}"
+    );
+    desk.edit("referee.toml", "#name", "name = 'CS 101'");
+    desk.run("grade").exits(0);
+    assert!(feedback(&desk, "", "Bo_Birch").starts_with("# CS 101\n"));
 }

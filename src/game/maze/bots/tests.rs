@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read, Write};
 use crate::game::maze::Maze;
 use crate::game::{Game, Outcome, Rng, Rules, State, Verdict, Wire};
 
-struct Table {
+struct PipedGame {
     state: Box<dyn State>,
     unread: Vec<u8>,
     unflushed: Vec<u8>,
@@ -14,7 +14,7 @@ struct Table {
 }
 
 /// Either end of a player's pipes. Only what is flushed reaches the game.
-struct Pipe<'a>(&'a RefCell<Table>);
+struct Pipe<'a>(&'a RefCell<PipedGame>);
 
 impl Read for Pipe<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -31,9 +31,9 @@ impl Write for Pipe<'_> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let table = &mut *self.0.borrow_mut();
-        let line = std::mem::take(&mut table.unflushed);
-        table.outcome = table.state.receive(line.strip_suffix(b"\n").unwrap(), &mut table.unread);
+        let game = &mut *self.0.borrow_mut();
+        let line = std::mem::take(&mut game.unflushed);
+        game.outcome = game.state.receive(line.strip_suffix(b"\n").unwrap(), &mut game.unread);
         Ok(())
     }
 }
@@ -41,11 +41,11 @@ impl Write for Pipe<'_> {
 fn play(name: &str, case: &str, rules: &Rules) -> Outcome {
     let mut state = Maze.start(case, rules).unwrap();
     let unread = state.open().input;
-    let table = RefCell::new(Table { state, unread, unflushed: Vec::new(), outcome: None });
+    let game = RefCell::new(PipedGame { state, unread, unflushed: Vec::new(), outcome: None });
     let builtin = Maze.builtins().into_iter().find(|builtin| builtin.name == name).unwrap();
-    let (input, output) = (&mut BufReader::new(Pipe(&table)), &mut Pipe(&table));
+    let (input, output) = (&mut BufReader::new(Pipe(&game)), &mut Pipe(&game));
     (builtin.run)(Wire { arguments: &[], input, output, rng: Rng::new("1") }).unwrap();
-    table.into_inner().outcome.unwrap_or_else(|| panic!("{name} gave up on\n{case}{rules:?}"))
+    game.into_inner().outcome.unwrap_or_else(|| panic!("{name} gave up on\n{case}{rules:?}"))
 }
 
 fn modes() -> Vec<Rules> {
