@@ -155,8 +155,8 @@ seatings: Array<string>,
 replays: { [key in string]: ReplayOrFault }, };
 
 /**
- * A match's verdict, score and CPU milliseconds, the index of its message, and the path of its
- * transcript within the run.
+ * A match's verdict, score and CPU milliseconds, the index of its message, the path of its
+ * transcript within the run, and its seed.
  */
 export type GridCell = [string, number, number, number, string | null, string | null];
 

@@ -56,8 +56,15 @@ fn a_contests_book_is_hidden_from_programs_the_public_and_the_kit() {
     desk.run("grade --run-dir run").exits(0);
     assert_eq!(played(&desk, "run")[..3], ["open.in 3.0", "book.txt:1 5.0", "book.txt:3 7.0"]);
     assert!(!desk.run("report run --public --json").stdout.contains("book.txt"));
+    for name in ["book.txt", "judge.sh"] {
+        desk.write(&format!("judge/{name}"), desk.read(name));
+    }
+    desk.write("referee.toml", desk.read("referee.toml").replace("judge.sh", "judge"));
     desk.run("kit kit").exits(0).says("left out case-lines");
-    assert!(!desk.read("kit/referee.toml").contains("book") && !desk.path("kit/book.txt").exists());
+    let count =
+        |name| glob::glob(&format!("{}/**/{name}", desk.path("kit").display())).unwrap().count();
+    assert_eq!((count("judge.sh"), count("book.txt")), (1, 0));
+    assert!(!desk.read("kit/referee.toml").contains("book"));
 }
 
 #[test]

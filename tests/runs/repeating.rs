@@ -46,6 +46,7 @@ fn the_host_is_given_each_seed_and_a_command_that_repeats_the_match_as_it_was() 
     let again = desk.run(&format!("{} --json", repeat.strip_prefix("referee ").unwrap())).exits(0);
     assert_eq!((points(&again.json()), &*again.stderr), (points(&line), ""));
     let transcript = line["transcript"].as_str().unwrap();
+    desk.run(&format!("replay '{transcript}'")).says(&format!("seed {seed}; repeat: {repeat}"));
     assert_eq!(desk.run(&format!("replay '{transcript}' --json")).json()["seed"], seed);
 }
 

@@ -133,10 +133,11 @@ fn every_format_gives_the_figures_of_the_json_to_every_audience() {
             }
             let keys = ["rank", "entry", "points"];
             assert_eq!(lines(&csv_rows(&report("overall-csv")), &keys), lines(overall, &keys));
-            let keys = ["task", "entry", "verdict", "score", "cpu_ms"];
+            let keys = ["task", "entry", "verdict", "score", "cpu_ms", "seed", "repeat"];
+            let keys = &keys[..if audience.is_empty() { 7 } else { 5 }];
             assert_eq!(
-                lines(&csv_rows(&report("csv")), &keys),
-                lines(list(&results["matches"]), &keys)
+                lines(&csv_rows(&report("csv")), keys),
+                lines(list(&results["matches"]), keys)
             );
 
             for table in [&printed, &report("table"), &report("markdown")] {

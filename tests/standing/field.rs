@@ -189,3 +189,21 @@ fn under_a_host() {
     let judge = format!("for player; do {turn}; all=\"$all $n\"; done; printf '%s\\n' $all");
     holds(&external("convention = 'host'"), &judge, says);
 }
+
+#[test]
+fn under_a_judge_that_fails_seats_itself_and_ranks_them() {
+    let rule = r####"case $n in [1-9]) ;; *) echo "###Fail $seat no number"; n=0;; esac"####;
+    let turn =
+        format!(r"printf '###Input %s\ngo\n###Output %s 1\n' $seat $seat; read -r n; {rule}");
+    let judge = format!(
+        "read start; for seat in 0 1; do {turn}; all=\"$all $n\"; done; echo \"###Scores$all\""
+    );
+    holds(&external("convention = 'seats', rank-failed = 'judge'"), &judge, says);
+}
+
+#[test]
+fn under_a_host_whose_result_a_pattern_reads() {
+    let turn = format!("n=$(echo go | $player | head -n 1); {NUMBER}; echo Score = $n");
+    let rules = r"convention = 'host', score-pattern = 'Score = (\d+)'";
+    holds(&external(rules), &format!("for player; do {turn}; done"), says);
+}

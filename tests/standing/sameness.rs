@@ -27,7 +27,7 @@ max-score = 50
 name = "duel"
 game = "external"
 entries = ["entries/compiled.c", "entries/folder", "entries/built"]
-cases = 2
+case-lines = "book.txt"
 include = ["shared"]
 rules = { judge = "duel.sh", convention = "seats" }
 "#;
@@ -47,6 +47,7 @@ fn desk() -> Desk {
         ("referee.toml", CONTEST),
         ("score.c", SCORER),
         ("duel.sh", DUEL),
+        ("book.txt", "first\nsecond"),
         ("generate.sh", "echo $(($1 % 7))"),
         ("shared/bonus", "40"),
         ("entries/compiled.c", "#include <stdio.h>\nint main(void) { return puts(\"3\") < 0; }"),

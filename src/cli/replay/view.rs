@@ -8,7 +8,9 @@ use crate::cli::{CommandResult, Context, output, watch};
 use crate::judge::LoadedCase;
 use crate::process::Terminal;
 use crate::report::terminal::{self, Start};
-use crate::transcript::{Loading, Record, SeatResult, Timeline};
+use crate::run::{Run, repeat_command};
+use crate::text::visible;
+use crate::transcript::{Header, Loading, Record, SeatResult, Timeline};
 
 pub(super) fn run(flags: &Replay, context: &Context, source: &Source) -> CommandResult {
     if let Some(terminal) = Terminal::find().filter(|_| !flags.json) {
@@ -21,12 +23,12 @@ pub(super) fn run(flags: &Replay, context: &Context, source: &Source) -> Command
         let start = flags.step.map_or(Start::Recorded, Start::At);
         terminal::view(terminal, &timeline, start, source.seat.unwrap_or(0))?;
         watch::pass_on_signal();
-        return source.conclude(timeline.lock().cut.as_ref());
+        let timeline = timeline.lock();
+        say_how_to_repeat(source, &timeline.header);
+        return source.conclude(timeline.cut.as_ref());
     }
     let timeline =
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
-    let case = LoadedCase { seed: timeline.header.seed.clone(), ..LoadedCase::default() };
-    let seed = case.shown_seed(&timeline.header.judge);
     if flags.json {
         let track = &timeline.seats[source.seat.unwrap_or(0)];
         let record = match source.seat {
@@ -40,7 +42,7 @@ pub(super) fn run(flags: &Replay, context: &Context, source: &Source) -> Command
             ("game", json!(header.game)),
             ("entry", json!(track.name)),
             ("case", json!(header.case_name)),
-            ("seed", json!(seed)),
+            ("seed", json!(seed_of(header))),
             ("moves", json!(track.lines)),
             ("cut", json!(timeline.cut.as_ref().map(ToString::to_string))),
         ];
@@ -50,6 +52,20 @@ pub(super) fn run(flags: &Replay, context: &Context, source: &Source) -> Command
         let mut stdout = output::stdout();
         terminal::write_plain(&mut stdout, &timeline, source.seat)?;
         stdout.flush()?;
+        say_how_to_repeat(source, &timeline.header);
     }
     source.conclude(timeline.cut.as_ref())
+}
+
+fn seed_of(header: &Header) -> Option<String> {
+    LoadedCase { seed: header.seed.clone(), ..LoadedCase::default() }.shown_seed(&header.judge)
+}
+
+/// Only a run has the programs to repeat a match with. `play` prints a command of its own.
+fn say_how_to_repeat(source: &Source, header: &Header) {
+    if source.path.canonicalize().is_ok_and(|path| path.ancestors().any(Run::is_at)) {
+        let seed = seed_of(header).map(|seed| format!("seed {seed}; ")).unwrap_or_default();
+        let command = repeat_command(&source.path.to_string_lossy());
+        output::notice(visible(format!("{seed}repeat: {command}")));
+    }
 }
