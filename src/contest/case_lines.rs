@@ -26,6 +26,10 @@ impl TaskDescription {
         let Some((given, path)) = self.assignment(KEY).cloned().zip(self.case_lines_file()) else {
             return Ok(());
         };
+        if self.typed.iter().any(|given| given.name == KEY) {
+            // A flag outranks the contest file, whose count was for other cases.
+            self.written.retain(|given| !["cases", "seeds", "generator"].contains(&&*given.name));
+        }
         let (name, chosen) = (given.word()?, self.task_settings()?);
         let is_counted = self.assignment("cases").is_some() && chosen.generator.is_none();
         let wanted = chosen.cases.filter(|count| is_counted && *count > 0);
