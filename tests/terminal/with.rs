@@ -114,7 +114,7 @@ fn one_seat_is_played_again_against_the_runs_own_judge_and_rivals() {
     let with = format!("replay {old} --with new.sh");
     desk.run(&with).exits(2).says("choose one with --seat");
     desk.run(&format!("{with} --seat 2"))
-        .says("the rival bob is not the recorded one: it had other variables");
+        .says("the rival \"bob\" is not the recorded one: it had other variables");
     let flags =
         "--seat 2 --env POINTS=3 --sandbox off --memory 99MiB --transcript new.jsonl --json";
     let ran = desk.run(&format!("{with} {flags}")).exits(0);
