@@ -108,7 +108,7 @@ notes: Array<string>,
  */
 cautions: Array<string>, hasExpectation: boolean,
 /**
- * Present for a package's own submission.
+ * Present for a package's own submission, and in a run of `bench`.
  */
 slowest: Slowest | null,
 /**
