@@ -49,6 +49,14 @@ impl FromStr for SeedList {
     }
 }
 
+impl SeedList {
+    /// The first `count` seeds. A list that is too short goes on from its largest seed.
+    pub(super) fn resized(self, count: u64) -> Self {
+        let next = self.0.iter().max().map_or(0, |largest| largest + 1);
+        Self(self.0.into_iter().chain(next..SEED_LIMIT).take(count as usize).collect())
+    }
+}
+
 impl Seeds {
     pub(super) fn count(&self) -> usize {
         match self {

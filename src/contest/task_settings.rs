@@ -2,6 +2,7 @@
 //! one `referee.toml` key.
 
 use super::file::Form;
+use super::seeds::MOST_SEEDS;
 use super::{Assignment, Rivals, Scoring, SeedList};
 use crate::game::{InputError, Objective};
 use crate::program::{Commands, Words};
@@ -120,9 +121,13 @@ impl TaskSettings {
 
     /// These settings, with those of `below` where they say nothing.
     pub(super) fn over(self, below: Self) -> Self {
-        let (cases, seeds) = match self.cases.is_some() || self.seeds.is_some() {
-            true => (self.cases, self.seeds),
-            false => (below.cases, below.seeds),
+        let (cases, seeds) = match (self.cases, self.seeds, below.seeds) {
+            (None, None, seeds) => (below.cases, seeds),
+            // More or fewer of the listed seeds keep the results that those already have.
+            (Some(count), _, Some(listed)) if count <= MOST_SEEDS => {
+                (None, Some(listed.resized(count)))
+            }
+            (cases, seeds, _) => (cases, seeds),
         };
         // The mean and the relative score were chosen to suit the objective that is now replaced.
         let is_turned =

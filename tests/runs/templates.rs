@@ -44,6 +44,13 @@ fn atcoder_finds_the_tools_the_solver_and_the_library() {
     desk.run("init --template atcoder").exits(0).says("Next: referee bench");
     assert_eq!(scores(&desk), [7.0, 14.0, 21.0]);
     assert!(!desk.path("solver.cpp").exists());
+    desk.write("referee.toml", desk.read("referee.toml").replace("0-99", "0-2"));
+    for (cases, played) in [(2, 0), (5, 2)] {
+        assert_eq!(
+            desk.run(&format!("bench --cases {cases} --json")).exits(0).json()["played"],
+            played
+        );
+    }
     desk.run("init --template atcoder").exits(2).says("referee.toml: it is there already");
 }
 
