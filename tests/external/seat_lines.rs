@@ -104,6 +104,19 @@ fn labels_and_the_result_are_shown_and_only_the_judge_gives_them() {
 }
 
 #[test]
+fn a_replay_gives_a_move_before_the_reply_to_it_and_ends_with_the_result() {
+    let desk = desk();
+    let judge = r"read start; printf '###Input 1\nopen\n###Output 1 1\n'; read a
+printf '###Input 0\nanswer\n###Output 0 1\n'; read b; printf '###Result checkmate\n###End 0 1\n'";
+    desk.write("judge.sh", judge);
+    play(&desk, "1.sh 2.sh");
+    let shown = desk.run("replay t.jsonl").exits(0).stdout;
+    let places = ["2< open", "2> 2", "1< answer", "1> 1", "result: 1 wins (checkmate)"]
+        .map(|line| shown.find(line).unwrap_or_else(|| panic!("no {line} in {shown}")));
+    assert!(places.is_sorted(), "{shown}");
+}
+
+#[test]
 fn a_judge_that_never_ends_cannot_keep_a_decided_match_open() {
     let desk = desk();
     desk.write("judge.sh", "read start; echo '###Fail 0 at once'; sleep 1000");

@@ -23,7 +23,10 @@ pub(crate) fn write_plain(
     };
     let mut printer = Printer { out, gutter: timeline.last().to_string().len(), has_rivals };
     for step in timeline.steps() {
-        for (number, track) in shown() {
+        // What the other seats are sent in a step is the game's reply to the move, so that comes first.
+        let mut seats: Vec<_> = shown().collect();
+        seats.sort_by_key(|(_, track)| track.received(step).is_empty());
+        for (number, track) in seats {
             let gaps = track.stderr_gaps().filter(|gap| *gap.steps.start() == step);
             let mut rows = rows::lines(Kind::Stderr, &track.stderr(step), ALL);
             rows.extend(gaps.map(|gap| rows::remark(format!("stderr: {gap}"))));
@@ -51,6 +54,9 @@ pub(crate) fn write_plain(
             .map(|rank| format!("seat {number}, {}, rank {rank}, ", visible(&track.name)));
         let message = visible_lines(&record.outcome.message).replace('\n', "\n    ");
         writeln!(out, "\n{}{}: {message}", seat.unwrap_or_default(), record.outcome.verdict)?;
+    }
+    if let Some(record) = timeline.record.as_ref().filter(|_| has_rivals) {
+        writeln!(out, "\nresult: {}", visible(&record.outcome().message))?;
     }
     timeline
         .cut
