@@ -88,9 +88,10 @@ impl Move {
 
     /// Whether the seat waited for a core for at least `1 / parts` of the move. A program's own threads
     /// keep each other waiting too, so the wait counts only up to the gap between its own time and the
-    /// wall clock.
+    /// wall clock. On a crowded machine the whole gap counts, since the referee waits for a core too.
     fn has_waited(&self, parts: u32) -> bool {
-        let delay = self.used.waited.min(self.wall.saturating_sub(self.used.own));
+        let gap = self.wall.saturating_sub(self.used.own);
+        let delay = if self.was_crowded { gap } else { self.used.waited.min(gap) };
         let delay = delay + self.held_up;
         delay >= NOTICEABLE_WAIT && delay * parts >= self.wall
     }
@@ -103,10 +104,12 @@ impl Move {
     /// The doubt about the last move of a seat that the host has failed.
     pub(super) fn doubt_of_failure(&self, has_clock: bool) -> Doubt {
         let is_late = self.is_missed || !self.is_answered;
-        // A host can also look at the time once it has the answer, and then nothing shows its clock.
-        let has_thought = self.is_later && self.used.own * 2 >= SHORTEST_CLOCK;
+        // A clock stays unseen if the host looks at the time only once it has the answer, or is too
+        // starved ever to be found asleep.
+        let took_long = self.is_later
+            && (self.used.own * 2 >= SHORTEST_CLOCK || self.wall >= 3 * SHORTEST_CLOCK);
         let may_be_late =
-            self.was_crowded && self.wall >= SHORTEST_CLOCK && (has_clock || has_thought);
+            self.was_crowded && self.wall >= SHORTEST_CLOCK && (has_clock || took_long);
         // The stub and the referee wait for a core too, which the seat's own figures do not show.
         let may_be_delayed = self.was_crowded && has_clock;
         if (is_late || may_be_late) && self.has_waited(5)

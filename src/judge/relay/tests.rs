@@ -354,6 +354,25 @@ fn a_late_answer_is_told_from_a_wrong_one_and_load_from_slowness() {
 }
 
 #[test]
+fn a_move_that_lay_in_a_starved_referee_is_doubted_though_no_clock_was_seen() {
+    for (script, opinion, failure, doubt) in [
+        ("crowded, think 0 1, wait 60, end, wait 30, line 0", Faults, "late", Doubt::Grave),
+        ("crowded, think 0 30, wait 30, end, wait 30, line 0", Faults, "late", Doubt::Grave),
+        ("crowded, think 0 1, wait 60, line 0, end", Faults, "-", Doubt::Grave),
+        // The seat used the time itself, was quick, or had the machine to itself.
+        ("crowded, think 0 60, end, think 0 30, line 0", Faults, "late", Doubt::None),
+        ("crowded, think 0 1, wait 15, line 0, end", Faults, "-", Doubt::Slight),
+        ("think 0 1, wait 60, end, wait 30, line 0", Faults, "late", Doubt::None),
+        ("crowded, think 0 1, wait 60, line 0, end", Accepts, "-", Doubt::None),
+    ] {
+        let script = format!("send 0, line 0, send 1, line 1, send 0, {script}, stop");
+        let played = play(HOST, 2, &script);
+        let found = (played.failures(&[opinion]), played.relay.doubt(0, opinion));
+        assert_eq!(found, (failure.to_owned(), doubt), "{script}");
+    }
+}
+
+#[test]
 fn a_broken_host_is_laid_at_the_door_of_the_line_that_it_took_last() {
     for (script, seat) in [
         ("wait 1", None),
