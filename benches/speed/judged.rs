@@ -1,5 +1,9 @@
 //! Matches with an outside judge or with rivals, beside other runners with the same judge and bot.
 //!
+//! referee stands between the two programs, so a move is four context switches and eight system calls,
+//! twice the floor's. About half of a short match is the two programs' own start and end. There the
+//! programs share one core, while referee uses another to copy cases and write transcripts.
+//!
 //! BAPCtools is measured where `bt` is on the `PATH` or in `BT`. Kattis's runner is measured where
 //! `python3`, or the interpreter in `PYTHON`, has problemtools.
 

@@ -4,6 +4,7 @@
 
 mod floor;
 mod judged;
+mod package;
 mod warm;
 
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ const PARTS: &[Part] = &[
     ("match", one_match),
     ("judged", judged::interactive),
     ("seats", judged::seats),
+    ("package", package::whole),
     ("warm", warm::python),
     ("jobs", second_job),
     ("million", million_moves),
