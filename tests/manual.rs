@@ -5,6 +5,7 @@ mod support;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use support::{Desk, Ran, has_tool, project};
 
 fn read(path: impl AsRef<Path>) -> String {
@@ -12,8 +13,29 @@ fn read(path: impl AsRef<Path>) -> String {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
-    pages.filter(|path| path.is_file()).chain([project("README.md").into()]).collect()
+    let pages = glob::glob(&project("docs/**/*.md")).unwrap().map(Result::unwrap);
+    pages.chain([project("README.md").into()]).collect()
+}
+
+/// The name by which a link reaches each heading of a page, as GitHub makes it.
+fn anchors(page: &Path) -> Vec<String> {
+    let (text, mut is_heading, mut anchors) = (read(page), false, Vec::<String>::new());
+    for event in Parser::new(&text) {
+        match event {
+            Event::Start(Tag::Heading { .. }) => {
+                is_heading = true;
+                anchors.push(String::new());
+            }
+            Event::End(TagEnd::Heading(_)) => is_heading = false,
+            Event::Text(words) | Event::Code(words) if is_heading => {
+                let words = words.to_lowercase().replace(' ', "-");
+                let kept = words.chars().filter(|one| one.is_alphanumeric() || "-_".contains(*one));
+                anchors.last_mut().unwrap().extend(kept);
+            }
+            _ => {}
+        }
+    }
+    anchors
 }
 
 /// A desk with the project's sample contest on it.
@@ -55,19 +77,53 @@ fn the_readmes_other_commands_run() {
     }
 }
 
+/// Runs a guide's shell blocks in order, up to the heading from which they need outside files.
 #[test]
-fn every_link_leads_to_a_file() {
-    for page in pages() {
-        let text = read(&page);
-        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-        for target in targets.filter(|target| !target.starts_with("http")) {
-            assert!(
-                page.parent().unwrap().join(target).exists(),
-                "{} links to {target}",
-                page.display()
+fn the_guides_commands_run() {
+    if !has_tool("python3") {
+        return;
+    }
+    for (guide, last) in [("class", "## When you need more"), ("bots", "## Play another game")] {
+        let (desk, text) = (Desk::new(), read(project(&format!("docs/{guide}.md"))));
+        let blocks = text.split(last).next().unwrap().split("```sh\n").skip(1);
+        let script = String::from_iter(blocks.map(|block| block.split("```").next().unwrap()));
+        assert!(script.contains("referee init"));
+        // Few cases keep the test short. Before its last command, the guide says to make an edit.
+        let script = script
+            .replace("referee hunt maze mine.py", "referee hunt maze mine.py --cases 3")
+            .replace("mine.py builtin:explorer", "mine.py builtin:explorer --cases 3")
+            .replace("--cases 20", "--cases 2")
+            .replace(
+                "referee bench light-cycles rider.py rider@",
+                "echo >> rider.py; referee bench light-cycles --cases 2 rider.py rider@",
             );
+        let binary = shell_words::quote(env!("CARGO_BIN_EXE_referee"));
+        let script = format!("referee() {{ {binary} \"$@\"; }}\n{script}");
+        Ran::of(&mut desk.command_of("sh", &shell_words::join(["-exc", &script]))).exits(0);
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_its_heading() {
+    let mut broken = Vec::new();
+    for page in pages().into_iter().chain([project("CHANGELOG.md").into()]) {
+        let text = read(&page);
+        let targets = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for target in targets.filter(|target| !target.starts_with("http")) {
+            let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
+            let file = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            if !file.exists() || !(anchor.is_empty() || anchors(&file).contains(&anchor.into())) {
+                broken.push(format!("{} links to {target}", page.display()));
+            }
         }
     }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn the_manual_stays_short() {
+    let words: usize = pages().iter().map(|page| read(page).split_whitespace().count()).sum();
+    assert!(words <= 30_600, "it has {words} words; move rules that no user needs into the code");
 }
 
 #[test]

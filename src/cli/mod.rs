@@ -19,6 +19,8 @@ mod merge;
 mod output;
 mod play;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod replay;
 mod report;
 mod run_flags;

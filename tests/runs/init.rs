@@ -86,23 +86,6 @@ fn the_schema_is_valid_and_tells_good_files_from_bad() {
 }
 
 #[test]
-fn the_manual_lists_every_key() {
-    let manual = fs::read_to_string(project("docs/contests.md")).unwrap();
-    let schema = Desk::new().run("schema").json();
-    let settings = &schema["definitions"]["settings"]["properties"];
-    for table in [
-        &schema,
-        &schema["definitions"]["task"],
-        &schema["definitions"]["entry"],
-        &schema["definitions"]["language"],
-    ] {
-        for key in table["properties"].as_object().unwrap().keys() {
-            assert!(settings.get(key).is_some() || manual.contains(&format!("`{key}`")), "{key}");
-        }
-    }
-}
-
-#[test]
 fn a_contest_that_chooses_an_edition_is_refused_with_its_line() {
     let desk = Desk::new();
     let task = "[[task]]\ngame = 'takuzu'\nentries = ['builtin:reference']\n";

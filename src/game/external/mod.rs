@@ -108,6 +108,7 @@ impl Game for External {
                 "The programs in each match [default: 2 where the judge needs rivals]",
             )
             .scope(Scope::Generate),
+            // It is off by default, since some referees would take that line for `###Start`.
             Rule::switch("send-seed", "Under --convention seats, send ###Seed before ###Start"),
             Rule::choice(
                 "rank-failed",
