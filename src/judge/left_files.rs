@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::time::SystemTime;
 
 use super::ruling::OUTPUT;
 use crate::process::Launcher;
@@ -13,25 +12,11 @@ const MOST_BYTES: u64 = 32 << 20;
 const MOST_FILES: usize = 1000;
 
 /// The plain files in a working folder, by their paths, each with its length and its time.
-pub(crate) struct Listing(BTreeMap<String, (u64, Option<SystemTime>)>);
+pub(crate) struct Listing(BTreeMap<String, (u64, (i64, u64))>);
 
 impl Listing {
-    /// No link is followed, and a name that is not UTF-8 is passed over.
     pub(crate) fn of(launcher: &Launcher) -> io::Result<Self> {
-        let top = launcher.workdir()?.path();
-        let (mut files, mut folders) = (BTreeMap::new(), vec![String::new()]);
-        while let Some(folder) = folders.pop() {
-            for entry in top.join(&folder).read_dir().into_iter().flatten().flatten() {
-                let Ok(name) = entry.file_name().into_string() else { continue };
-                let Ok(kind) = entry.file_type() else { continue };
-                if kind.is_dir() {
-                    folders.push(format!("{folder}{name}/"));
-                } else if let Some(Ok(file)) = kind.is_file().then(|| entry.metadata()) {
-                    files.insert(format!("{folder}{name}"), (file.len(), file.modified().ok()));
-                }
-            }
-        }
-        Ok(Self(files))
+        Ok(Self(launcher.workdir()?.plain_files()))
     }
 
     /// The files that a judge which has now ended has made or changed since this listing. The smallest

@@ -2,7 +2,7 @@
 
 mod walk;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 
-use self::walk::{clear, measure, measure_top};
+use self::walk::{clear, measure, measure_top, names};
 pub(super) use self::walk::{open_folder, remove_tree};
 use super::Breach;
 use super::limits::most_files;
@@ -146,11 +146,39 @@ impl Workdir {
     /// Whether a folder is sure to be empty. That is known where a folder's size follows its number
     /// of files, as it does in Linux's filesystem in memory.
     pub(crate) fn has_nothing_in(&self, folder: &str) -> bool {
-        self.mount.as_ref().is_some_and(|mount| {
-            let (empty, root) = (mount.work_trace.size, mount.other_traces[0].size);
+        self.size_of_empty_folder().is_some_and(|empty| {
             let found = fs::statat(&self.folder, folder, AtFlags::SYMLINK_NOFOLLOW);
-            root != empty && found.is_ok_and(|found| found.st_size == empty)
+            found.is_ok_and(|found| found.st_size == empty)
         })
+    }
+
+    fn size_of_empty_folder(&self) -> Option<i64> {
+        let mount = self.mount.as_ref()?;
+        Some(mount.work_trace.size).filter(|&empty| empty != mount.other_traces[0].size)
+    }
+
+    /// The plain files by their paths, each with its length and the time of its last change. A name
+    /// that is not UTF-8 is passed over. No program may be running in the folder.
+    pub(crate) fn plain_files(&self) -> BTreeMap<String, (u64, (i64, u64))> {
+        let (mut files, mut folders) = (BTreeMap::new(), vec![String::new()]);
+        while let Some(path) = folders.pop() {
+            // Every match pays for this, so the top is not opened again, nor an empty folder at all.
+            let inner = (!path.is_empty()).then(|| open_folder(&self.folder, &path));
+            let Ok(inner) = inner.transpose() else { continue };
+            let folder = inner.as_ref().unwrap_or(&self.folder);
+            for name in names(folder).unwrap_or_default() {
+                let found = fs::statat(folder, &name, AtFlags::SYMLINK_NOFOLLOW);
+                let (Ok(found), Ok(name)) = (found, name.to_str()) else { continue };
+                let kind = FileType::from_raw_mode(found.st_mode);
+                if kind.is_file() {
+                    let changed = (found.st_mtime, found.st_mtime_nsec);
+                    files.insert(format!("{path}{name}"), (found.st_size as u64, changed));
+                } else if kind.is_dir() && Some(found.st_size) != self.size_of_empty_folder() {
+                    folders.push(format!("{path}{name}/"));
+                }
+            }
+        }
+        files
     }
 
     /// Up to `most` bytes of a plain file, or `None` if there is no such file.

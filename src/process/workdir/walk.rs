@@ -94,7 +94,7 @@ pub(in crate::process) fn open_folder(
     fs::openat(parent, name, flags, Mode::empty())
 }
 
-fn names(folder: impl AsFd) -> io::Result<Vec<CString>> {
+pub(super) fn names(folder: impl AsFd) -> io::Result<Vec<CString>> {
     let (mut names, mut buffer) = (Vec::new(), [MaybeUninit::uninit(); 4096]);
     fs::seek(&folder, SeekFrom::Start(0))?;
     let mut entries = RawDir::new(folder, &mut buffer);
