@@ -1,4 +1,4 @@
-//! The four things that can be asked for: the page, the results, one match, and news of a change.
+//! What can be asked for: the page, the results, one match, a pair's matches, and news of a change.
 
 use std::convert::Infallible;
 use std::io;
@@ -17,7 +17,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::gate::{self, Gate};
 use super::scoreboard::Handle;
 use crate::game::Games;
-use crate::report::html::{MatchQuery, Window, write_live_page};
+use crate::report::html::{MatchQuery, PairQuery, Window, write_live_page};
 
 /// Each viewer keeps a connection open, so this limit leaves some connections for other requests.
 const MOST_VIEWERS: usize = 400;
@@ -48,6 +48,7 @@ pub(super) fn router(scoreboard: Handle, games: Games, gate: Gate) -> io::Result
         .route(&at(""), get(live_page))
         .route(&at("results"), get(results))
         .route(&at("match"), get(one_match))
+        .route(&at("pair"), get(one_pair))
         .route(&at("events"), get(events))
         .layer(middleware::from_fn_with_state(gate, gate::admit))
         .with_state(Arc::new(shared)))
@@ -93,6 +94,18 @@ async fn one_match(State(shared): State<Arc<Shared>>, Query(query): Query<MatchQ
     let Ok(Ok(json)) = tokio::task::spawn_blocking(read).await else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
+    send_json(&shared, json)
+}
+
+async fn one_pair(State(shared): State<Arc<Shared>>, Query(query): Query<PairQuery>) -> Response {
+    match shared.scoreboard.find_pair(query).await.map(|found| serde_json::to_vec(&found)) {
+        Some(Ok(json)) => send_json(&shared, json),
+        Some(Err(_)) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        None => (StatusCode::NOT_FOUND, "there is no such pair\n").into_response(),
+    }
+}
+
+fn send_json(shared: &Shared, json: Vec<u8>) -> Response {
     match shared.unsent.clone().try_acquire_many_owned(json.len().min(UNSENT_BYTES) as u32) {
         Ok(_room) => ([JSON], Bytes::from_owner(Unsent { json, _room })).into_response(),
         Err(_) => BUSY.into_response(),

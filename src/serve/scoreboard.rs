@@ -12,7 +12,9 @@ use flate2::write::GzEncoder;
 use tokio::sync::{oneshot, watch};
 
 use crate::process::Interrupt;
-use crate::report::html::{FoundMatch, LiveStatus, MatchQuery, Window, live_results};
+use crate::report::html::{
+    FoundMatch, LiveStatus, MatchQuery, Meetings, PairQuery, Window, live_results,
+};
 use crate::report::{Audience, Report};
 use crate::run::{Run, RunStamp};
 
@@ -34,6 +36,7 @@ pub(super) struct Results {
 enum Question {
     Results(Window, oneshot::Sender<Results>),
     Match(MatchQuery, oneshot::Sender<FoundMatch>),
+    Pair(PairQuery, oneshot::Sender<Meetings>),
 }
 
 /// How other threads reach the scoreboard.
@@ -52,6 +55,10 @@ impl Handle {
 
     pub(super) async fn find_match(&self, query: MatchQuery) -> Option<FoundMatch> {
         self.ask(|reply| Question::Match(query, reply)).await
+    }
+
+    pub(super) async fn find_pair(&self, query: PairQuery) -> Option<Meetings> {
+        self.ask(|reply| Question::Pair(query, reply)).await
     }
 
     async fn ask<T>(&self, question: impl FnOnce(oneshot::Sender<T>) -> Question) -> Option<T> {
@@ -162,7 +169,12 @@ impl Revision<'_> {
                     drop(reply.send(found));
                 }
             }
-            (Question::Match(..), None) => {}
+            (Question::Pair(query, reply), Some(report)) => {
+                if let Some(found) = query.find(report)? {
+                    drop(reply.send(found));
+                }
+            }
+            (Question::Match(..) | Question::Pair(..), None) => {}
         }
         Ok(())
     }

@@ -50,6 +50,27 @@ test("the contest page follows the server, and plays a match", PATIENCE, async (
   await shows(page, ".message", "won in 7 steps");
 });
 
+test("a cell of the cross table leads to a loss, which reloads when it is played again", PATIENCE, async (t) => {
+  const ask = "printf '###Input %s\\nbid\\n###Output %s 1\\n' $seat $seat; read bid$seat";
+  write("duel/judge.sh", `read start; for seat in 0 1; do ${ask}; done; echo "###Scores $bid0 $bid1"`);
+  write("duel/open.in", "");
+  const bid = (entry, value) => write(`duel/entries/${entry}.sh`, `read turn; echo ${value}`);
+  bid("ada", 11);
+  bid("bob", 22);
+  const task = 'name = "duel"\ngame = "external"\nentries = ["entries/*"]\nsample-files = ["open.in"]';
+  const rules = 'rules = { judge = "judge.sh", convention = "seats" }';
+  write("duel/referee.toml", `seed = 1\n[limits]\ntime = "2m"\n[[task]]\n${task}\n${rules}\n`);
+  const page = await open(t, await serve("duel/referee.toml", "--grade", "--public"));
+  await shows(page, '[aria-label="Cross table"]', "0–0–2");
+  await page.waitForSelector('.brand[data-live="live"]');
+  await page.click("a.badge.bad");
+  await shows(page, '[aria-label="Matches of the pair"]', "ada v boblost");
+  await page.click('[aria-label="Matches of the pair"] a');
+  await shows(page, ".player", "points11");
+  bid("ada", 12);
+  await shows(page, ".player", "points12");
+});
+
 test("a replay shows its failing move, draws, and obeys its keys", PATIENCE, async (t) => {
   const bot = write("crash.sh", "echo east; echo north; head -n 15 > /dev/null; echo doom >&2; exit 3");
   assert.match(played("crash", "maze", bot, "--case", "maze.txt").message, /^at move 3/);

@@ -46,7 +46,12 @@ isFull: boolean,
 /**
  * Why a replay that was tried is not in the page, by its id.
  */
-faults: { [key in string]: string }, };
+faults: { [key in string]: string },
+/**
+ * A tournament's match has an id in the list of matches, and one in each cell whose worst match
+ * it is. This leads from each of those to the one under which it was tried.
+ */
+aliases: { [key in string]: string }, };
 
 export type Ending = { rank: number | null, verdict: string, message: string, score: string, details: Array<[string, string]>,
 /**
@@ -146,9 +151,13 @@ export type Failure = { step: number, verdict: string, allowed: number | null, }
  */
 export type FoundMatch = { cases: Array<ListedCase>, column: number, messages: Array<string>, matches: { [key in string]: GridCell | null },
 /**
- * In a tournament, the names by which links tell the entry's matches on the case apart.
+ * In a tournament, the entry's matches on the case.
  */
-seatings: Array<string>,
+seatings: Array<Meeting>,
+/**
+ * For each replay that was asked for, a word that changes whenever its match is played again.
+ */
+stamps: { [key in string]: string },
 /**
  * The replays that were asked for, by entry.
  */
@@ -156,9 +165,9 @@ replays: { [key in string]: ReplayOrFault }, };
 
 /**
  * A match's verdict, score and CPU milliseconds, the index of its message, the path of its
- * transcript within the run, and its seed.
+ * transcript within the run, its seed, and whether the run has a replay of it for this audience.
  */
-export type GridCell = [string, number, number, number, string | null, string | null];
+export type GridCell = [string, number, number, number, string | null, string | null, boolean];
 
 export type GroupColumn = { name: string, heading: string,
 /**
@@ -223,6 +232,40 @@ deducted: number,
 isTeachers: boolean, };
 
 export type MeanScore = { name: string, score: number, score_interval: [number, number], };
+
+/**
+ * One match between rivals.
+ */
+export type Meeting = { case: ListedCase,
+/**
+ * What a link calls the match among those on its case.
+ */
+name: string,
+/**
+ * Each seat's name, rank and verdict. A match without a result has no ranks.
+ */
+seats: Array<[string, number | null, string]>,
+/**
+ * The match counts for nobody, since one of its entries is held.
+ */
+isLeftOut: boolean, message: string,
+/**
+ * The path of the transcript within the run.
+ */
+transcript: string | null, seed: string | null,
+/**
+ * Whether the run has a replay of the match for this audience.
+ */
+hasReplay: boolean, };
+
+/**
+ * The matches of a tournament, or of two of its entries, in the order of the cases.
+ */
+export type Meetings = { matches: Array<Meeting>,
+/**
+ * Whether none was left out for lack of room.
+ */
+isWhole: boolean, };
 
 /**
  * One entrant: the entries of one name in all tasks.

@@ -190,7 +190,8 @@ fn without_public_nothing_is_served_without_the_drawn_secret() {
         &format!("{prefix}0"),
         &format!("/x/..{prefix}"),
     ];
-    for route in ["/", "/results", "/events", "/match?task=echo&on=sample.in", "/nothing"] {
+    for route in ["/", "/results", "/events", "/match?task=echo&on=sample.in", "/pair", "/nothing"]
+    {
         for start in wrong {
             for method in ["GET", "POST"] {
                 let reply = ask(&format!("{method} {start}{route}"));
@@ -238,6 +239,9 @@ fn it_only_reads_serves_no_file_and_refuses_a_foreign_host() {
     for (query, status) in [
         ("/match?task=echo&on=../plan.json&entry=right", 404),
         ("/match?task=echo&on=0", 404),
+        ("/pair?task=echo&entry=right", 400),
+        ("/pair?task=echo&entry=right&against=right", 404),
+        ("/pair?task=echo&entry=right&against=nobody", 404),
         ("/match?task=echo&case=1", 400),
         ("/match?task=%ff&on=sample.in", 404),
         ("/match", 400),

@@ -266,14 +266,19 @@ fn no_route_of_a_public_server_has_one() {
                 let [task, on, entry] = [&task["name"], &case["id"], &entry["name"]].map(word);
                 let path = format!("/match?task={task}&on={}&entry={entry}", on.replace(' ', "+"));
                 let seatings = server.json(&path)["seatings"].clone();
-                paths.extend(
-                    list(&seatings)
-                        .iter()
-                        .map(|one| format!("{path}&seating={}", word(one).replace(' ', "+"))),
-                );
+                for seating in list(&seatings) {
+                    let name = word(&seating["name"]).replace(' ', "+");
+                    let [a, b] =
+                        [0, 1].map(|seat| word(&seating["seats"][seat][0]).replace(' ', "+"));
+                    paths.push(format!("{path}&seating={name}"));
+                    paths.push(format!("{path}&seating={name}&peek=true"));
+                    paths.push(format!("/pair?task={task}&entry={a}&against={b}"));
+                }
                 paths.push(path);
             }
         }
+        let pair = paths.iter().find(|path| path.starts_with("/pair")).unwrap();
+        assert_eq!(list(&server.json(pair)["matches"]).len(), 4);
         for path in paths {
             assert_public(&desk, &format!("{path} with {audience}"), &server.get(&path).text());
         }

@@ -50,18 +50,29 @@ impl<'a> Report<'a> {
 
     /// The matches of a tournament that are shown, case by case.
     pub(crate) fn pairings(&self, task: usize) -> impl Iterator<Item = Pairing> {
-        let (plan, own) = (&self.run.plan, self.own_entry(task));
-        let cases = 0..plan.tasks[task].tournament.map_or(0, |_| self.tasks[task].case_count);
-        let all = cases.flat_map(move |case| {
-            let mut pairings = match own {
-                Some(entry) => self.indexed_pairings(Place { task, entry, case }),
-                None => Vec::from_iter(plan.pairings_on(task, case)),
-            };
-            // The plan's own order would give anonymous entrants away, so these go by name.
-            pairings.sort_by_cached_key(|pairing| plan.tasks[task].names(&pairing.entries));
-            pairings
+        (0..self.tasks[task].case_count).flat_map(move |case| self.pairings_with(task, case, &[]))
+    }
+
+    /// The matches on one case of a tournament that are shown, and in which all of `entries` play.
+    pub(super) fn pairings_with(
+        &self,
+        task: usize,
+        case: usize,
+        entries: &[usize],
+    ) -> Vec<Pairing> {
+        let plan = &self.run.plan;
+        let mut pairings = match (plan.tasks[task].tournament, self.own_entry(task)) {
+            (None, _) => Vec::new(),
+            (_, Some(entry)) => self.indexed_pairings(Place { task, entry, case }),
+            (_, None) => Vec::from_iter(plan.pairings_on(task, case)),
+        };
+        pairings.retain(|pairing| {
+            entries.iter().all(|entry| pairing.entries.contains(entry))
+                && self.filter.admits_match(self.run, pairing)
         });
-        all.filter(|pairing| self.filter.admits_match(self.run, pairing))
+        // The plan's own order would give anonymous entrants away, so these go by name.
+        pairings.sort_by_cached_key(|pairing| plan.tasks[task].names(&pairing.entries));
+        pairings
     }
 
     /// Finds an entry's matches without going through its rivals', as feedback must in a large class.
@@ -79,13 +90,10 @@ impl<'a> Report<'a> {
         index.get(&place).cloned().unwrap_or_default()
     }
 
-    /// The matches that an entry has played against rivals on one case, unless the case is hidden.
+    /// The matches that an entry has played against rivals on one case.
     pub(crate) fn seatings(&self, place: Place) -> impl Iterator<Item = io::Result<Shown<'a>>> {
-        let Place { task, entry, case } = place;
-        let is_shown = self.tasks[task].tournament.is_some() && !self.hides(task, case);
-        let all = is_shown.then(|| self.run.plan.pairings_on(task, case)).into_iter().flatten();
-        all.filter(move |one| one.entries.contains(&entry) && self.run.result_of(one).is_some())
-            .map(|pairing| self.shown_match(&pairing))
+        let pairings = self.pairings_with(place.task, place.case, &[place.entry]);
+        pairings.into_iter().map(|pairing| self.shown_match(&pairing))
     }
 
     /// In feedback, the entrant's entry in a task.

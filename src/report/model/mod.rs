@@ -10,6 +10,7 @@ mod complaint;
 mod host_paths;
 mod marks;
 mod matches;
+mod meetings;
 mod replays;
 mod shown;
 mod task;

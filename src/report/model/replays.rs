@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use zstd::zstd_safe::{DCtx, ResetDirective};
 
@@ -29,8 +31,11 @@ thread_local! {
 }
 
 /// A transcript that can be read without its run, and is cut for the audience as it is read.
+#[derive(Clone)]
 pub(crate) struct ReplaySource {
     pub(super) path: PathBuf,
+    /// The journal's hash of the file. A baseline's transcript has none.
+    pub(super) hash: Option<String>,
     /// The entry whose seat the replay opens on.
     pub(super) entry: String,
     /// What the report calls each recorded name.
@@ -39,6 +44,13 @@ pub(crate) struct ReplaySource {
 }
 
 impl ReplaySource {
+    /// A number that tells this transcript from any other, also from an earlier play of the same
+    /// match. Its key is drawn anew by each process, so it gives nothing away.
+    pub(crate) fn stamp(&self) -> u64 {
+        static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        KEY.hash_one((self.path.as_os_str(), &self.hash))
+    }
+
     /// Opens the replay on another entry's seat. An entrant's replay stays on its own seat, since
     /// that seat's stderr is shown.
     pub(crate) fn seen_by(self, entry: &str) -> Self {

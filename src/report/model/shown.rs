@@ -142,7 +142,8 @@ impl<'a> Report<'a> {
             seats: seats.collect(),
             is_left_out: self.run.holds(task).leaves_out(pairing),
             weaker_sandbox: entries.iter().find_map(weaker_sandbox).cloned(),
-            ..self.show(Place { task, entry: entries[0], case }, played, names)
+            // A replay shows the stderr of the seat that it opens on, which must be the entrant's own.
+            ..self.show(Place { task, entry: entries[own.unwrap_or(0)], case }, played, names)
         })
     }
 
@@ -200,6 +201,7 @@ impl<'a> Report<'a> {
             seed: played.seed.filter(|_| is_for_host),
             replay: path.map(|path| ReplaySource {
                 path,
+                hash: played.transcript.map(|stored| stored.hash),
                 entry: entry.clone(),
                 names,
                 audience: self.audience,

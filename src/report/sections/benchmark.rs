@@ -44,7 +44,7 @@ pub(super) fn add(
     });
     let errors = errors.map(|place| remark(report, place));
     add_list(blocks, "Referee errors", errors.collect::<io::Result<_>>()?);
-    super::tournament::add(blocks, task);
+    super::tournament::add(blocks, report, task);
     benchmark.breakdowns.iter().for_each(|breakdown| add_breakdown(blocks, task, breakdown));
 
     let worst = task

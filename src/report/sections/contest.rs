@@ -34,7 +34,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>) -> io::Result<()
                 blocks.push(Block::item(row.name.clone(), BAD.bold(), surprise, Vec::new()));
             }
         }
-        super::tournament::add(blocks, task);
+        super::tournament::add(blocks, report, task);
     }
     if report.needs_overall {
         blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(report))]);

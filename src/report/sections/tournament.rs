@@ -5,13 +5,13 @@ use std::cmp::Ordering;
 use super::or_dash;
 use crate::report::document::{Block, Cell, Layout};
 use crate::report::style::{BAD, DIM, GOOD};
-use crate::report::{TaskReport, words};
+use crate::report::{Report, TaskReport, words};
 use crate::score::{Rated, Standing, Tally};
 
 /// A wider cross table fits no terminal. The page and the JSON have more.
 const WIDEST: usize = 10;
 
-pub(super) fn add(blocks: &mut Vec<Block>, task: &TaskReport) {
+pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, task: &TaskReport) {
     let Some(field) = task.tournament.as_ref().filter(|field| field.is_anyone_rated) else {
         return;
     };
@@ -19,7 +19,8 @@ pub(super) fn add(blocks: &mut Vec<Block>, task: &TaskReport) {
     let mut ratings = Layout::<(&Standing, &Rated)>::new();
     ratings.text("entry", |(row, _)| row.name.clone());
     add_rating_columns(&mut ratings, |(_, rated)| Some(rated));
-    blocks.push(Block::Heading("Ratings".to_owned()));
+    let place = if report.tasks.len() > 1 { format!(" in {}", task.name) } else { String::new() };
+    blocks.push(Block::Heading(format!("Ratings{place}")));
     blocks.push(Block::Table(ratings.sheet(rows.clone()).trimmed()));
     blocks.extend(words::rating_remarks(task).into_iter().map(Block::Paragraph));
 
@@ -36,7 +37,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, task: &TaskReport) {
         ..=WIDEST => "each rival".to_owned(),
         _ => format!("the best {WIDEST}"),
     };
-    blocks.push(Block::Heading(format!("Cross table (wins-draws-losses against {whom})")));
+    blocks.push(Block::Heading(format!("Cross table{place} (wins-draws-losses against {whom})")));
     blocks.push(Block::Table(cross.sheet(rows.filter(|(row, _)| !row.is_baseline))));
 }
 

@@ -12,6 +12,7 @@ const ENTRANT_COLUMNS = [
   {
     label: "Task",
     kind: "name",
+    identify: ({ task }) => task.name,
     cell: ({ task, entry }) =>
       element(
         "span",

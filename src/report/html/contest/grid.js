@@ -61,16 +61,19 @@ export class Grid {
     const filter = element("label", {}, this.#onlyFailing, " Only cases with a failure");
     this.root = element(
       "div",
-      { class: "stack" },
+      { class: "stack", "data-place": "grid" },
       element("div", { class: "row spread" }, filter, this.#pager),
-      element("div", { class: "scroller" }, this.#table),
+      element("div", { class: "scroller", "data-place": "cells" }, this.#table),
       this.#readout,
       this.#legend(new Set(matches.map(([verdict]) => verdict))),
     );
     this.#onlyFailing.addEventListener("change", () => this.#turnTo(0));
     this.#table.addEventListener("click", ({ target }) => this.#open(target));
     this.#table.addEventListener("pointerover", ({ target }) => this.#describe(target));
-    this.#table.addEventListener("focusin", ({ target }) => this.#describe(target));
+    this.#table.addEventListener("focusin", ({ target }) => {
+      if (target instanceof HTMLElement) this.#makeTabStop(target);
+      this.#describe(target);
+    });
     this.#table.addEventListener("keydown", (event) => this.#press(event));
     this.#turnTo(this.#kept.page);
   }
@@ -128,7 +131,7 @@ export class Grid {
       const cells = this.#columns.map((column) => this.#cell(entry, column));
       return element(
         "tr",
-        {},
+        { "data-place": entry.name },
         element("th", { scope: "row", title: entry.name }, entry.name),
         ...cells,
       );
@@ -169,11 +172,13 @@ export class Grid {
    */
   #cell(entry, column) {
     const cell = document.createElement("td");
+    cell.dataset.place = this.task.cases[column].id;
     const match = entry.matches[column];
     if (!match) return cell;
     const [verdict, score] = match;
     const isScored = verdict === "accepted" && this.showsScores;
-    cell.className = isScored ? `good shade-${Math.round(score * 4)}` : toneOf(verdict);
+    const merit = this.task.objective === "min" && !this.task.tournament ? 1 - score : score;
+    cell.className = isScored ? `good shade-${Math.round(merit * 4)}` : toneOf(verdict);
     cell.textContent = isScored ? showFixed(score * 100, 0) : (VERDICT_CODES[verdict] ?? "?");
     if (isEmbedded(this.task, entry, column)) cell.classList.add("embedded");
     return cell;
@@ -210,9 +215,16 @@ export class Grid {
   }
 
   /** @param {HTMLElement} cell */
-  #focus(cell) {
-    this.#table.querySelector("[tabindex]")?.removeAttribute("tabindex");
+  #makeTabStop(cell) {
     cell.tabIndex = 0;
+    for (const other of this.#table.querySelectorAll("[tabindex]")) {
+      if (other !== cell) other.removeAttribute("tabindex");
+    }
+  }
+
+  /** @param {HTMLElement} cell */
+  #focus(cell) {
+    this.#makeTabStop(cell);
     cell.focus();
   }
 

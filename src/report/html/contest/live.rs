@@ -5,7 +5,8 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::matches::{GridCell, ListedCase, Messages, Selection};
+use super::matches::{GridCell, ListedCase, Messages, Selection, listed};
+use super::meetings::{Meeting, Meetings};
 use super::summary::Overview;
 use super::task::TaskTab;
 use crate::game::Games;
@@ -83,6 +84,28 @@ pub(crate) struct MatchQuery {
     with: Option<String>,
     /// In a tournament, which of the entry's matches on the case. By default it is the worst.
     seating: Option<String>,
+    /// Asks only for the replays' stamps, by which an open page tells whether it needs them again.
+    #[serde(default)]
+    peek: bool,
+}
+
+/// Two entries of a tournament, as the page's links name them.
+#[derive(Deserialize)]
+pub(crate) struct PairQuery {
+    task: String,
+    entry: String,
+    against: String,
+}
+
+impl PairQuery {
+    /// The matches in which the two met.
+    pub(crate) fn find(&self, report: &Report<'_>) -> io::Result<Option<Meetings>> {
+        let named = report.shown_tasks().find(|task| visible(&task.name) == self.task);
+        let Some(task) = named.filter(|_| self.entry != self.against) else { return Ok(None) };
+        let row = |name: &String| task.entries.iter().find(|row| visible(&row.name) == *name);
+        let pair = row(&self.entry).zip(row(&self.against));
+        pair.map(|(a, b)| Meetings::of_pair(report, task.index, [a.entry, b.entry])).transpose()
+    }
 }
 
 /// Every entry's result on the case at `column`, with the cases before and after it.
@@ -93,8 +116,10 @@ pub(crate) struct FoundMatch {
     column: usize,
     messages: Vec<String>,
     matches: BTreeMap<String, Option<GridCell>>,
-    /// In a tournament, the names by which links tell the entry's matches on the case apart.
-    seatings: Vec<String>,
+    /// In a tournament, the entry's matches on the case.
+    seatings: Vec<Meeting>,
+    /// For each replay that was asked for, a word that changes whenever its match is played again.
+    stamps: BTreeMap<String, String>,
     /// The replays that were asked for, by entry.
     replays: BTreeMap<String, ReplayOrFault>,
     #[serde(skip)]
@@ -123,17 +148,21 @@ impl FoundMatch {
             let (name, place) = (visible(&row.name), task.place(row, case));
             let [is_entry, is_beside] =
                 [&query.entry, &query.with].map(|one| one.as_ref() == Some(&name));
-            let is_wanted = (is_entry || is_beside) && report.lists(place);
-            let mut source = if is_wanted { report.shown(place)?.replay } else { None };
+            let shown = listed(report, place)?;
+            let cell = shown.as_ref().map(|shown| GridCell::new(report, shown, &mut messages));
+            let mut source = shown.filter(|_| is_entry || is_beside).and_then(|shown| shown.replay);
             for shown in is_entry.then(|| report.seatings(place)).into_iter().flatten() {
-                let shown = shown?;
-                found.seatings.push(visible(&shown.entry));
-                if query.seating.as_ref() == found.seatings.last() {
-                    source = shown.replay.map(|replay| replay.seen_by(&row.name));
+                let mut meeting = Meeting::new(report, task.index, case, shown?);
+                if query.seating.as_ref() == Some(&meeting.name) {
+                    source = meeting.source.take().map(|replay| replay.seen_by(&row.name));
                 }
+                found.seatings.push(meeting);
             }
-            found.sources.extend(source.map(|source| (name.clone(), source)));
-            found.matches.insert(name, GridCell::new(report, place, &mut messages)?);
+            if let Some(source) = source {
+                found.stamps.insert(name.clone(), format!("{:x}", source.stamp()));
+                found.sources.extend((!query.peek).then(|| (name.clone(), source)));
+            }
+            found.matches.insert(name, cell);
         }
         Ok(Some(Self { messages: messages.into_list(), ..found }))
     }

@@ -1,17 +1,19 @@
-/** @import { Player } from "../replay/player.js" */
-/** @import { EntryRow, LiveResults, TaskTab } from "report" */
+/** @import { LiveResults, TaskTab } from "report" */
 import { element, fill, find } from "../page/dom.js";
-import { plural, showNumber } from "../page/format.js";
+import { plural } from "../page/format.js";
 import { readAddress } from "./address.js";
 import { entrantCard } from "./entrant.js";
+import { contestFooter } from "./footer.js";
 import { followServer, liveState } from "./live.js";
-import { showMatch } from "./match.js";
+import { MatchView } from "./match.js";
 import { overallOverview, taskOverview } from "./overview.js";
-import { keepingPlace } from "./reader.js";
-import { contest, embedding, hasOverall, isLive, resultsInPage, setResults } from "./results.js";
-import { taskLink, tasks } from "./results.js";
+import { pairView } from "./pair.js";
+import { noteFocus, notePlace, renew } from "./reader.js";
+import { contest, hasOverall, isLive, resultsInPage, setResults, taskLink, tasks } from "./results.js";
 import { searchBox } from "./search.js";
 import { playedBy } from "./standings.js";
+
+/** @typedef {Awaited<ReturnType<typeof readAddress>>} Address */
 
 const mainRoot = find(document, "main", HTMLElement);
 const [serverNotices, astray, headingRoot, entrantRoot, tabBody, footerRoot] = Array.from(
@@ -28,18 +30,19 @@ const overviewRoot = element(
   tabBody,
   footerRoot,
 );
-const matchRoot = element("div", { class: "stack" });
+/** Holds a match or a pair's matches, in place of the overview. */
+const detailRoot = element("div", { class: "stack" });
 /**
  * The overviews that have been shown since the results last changed.
  * @type {Map<TaskTab | undefined, { root: HTMLElement, search: () => void }>}
  */
 const overviews = new Map();
-/** @type {Player | undefined} */
-let openPlayer;
-/** The results of the open match, by which an update can tell that it was played again. */
-let openResults = "";
-/** Where the reader left the overview. */
-let bookmark = { top: 0, focus: document.activeElement };
+/** @type {MatchView | undefined} */
+let openMatch;
+/** Takes the reader back to where they left the overview. */
+let returnToOverview = () => {};
+/** The reading of the address that is under way. A change of the address abandons it. @type {object | undefined} */
+let reading;
 
 /** @param {TaskTab} task */
 function matchCount({ tournament, entries }) {
@@ -66,26 +69,6 @@ function contestHeading() {
   );
 }
 
-function contestFooter() {
-  const faults = Object.keys(embedding.faults).length;
-  const sentences = [
-    isLive
-      ? "This page follows the run as it is played."
-      : `This page holds ${plural(embedding.count, "replay")}, marked in the grid of matches.`,
-    embedding.isFull &&
-      `There was no room for more. It went to each entry’s first failure${contest.isBench ? " and the largest differences" : ""}, ` +
-        "then to other failures and the earliest cases.",
-    faults > 0 &&
-      `It leaves out ${showNumber(faults)} whose transcript is too large, missing or damaged.`,
-    contest.isPublic && "Only sample cases have replays and messages; the others are hidden.",
-    contest.folder !== null && !isLive && "Any other match shows the command that replays it.",
-    contest.folder !== null &&
-      !contest.isBench &&
-      `To publish no hidden case, use referee ${isLive ? "serve" : "report --format html"} --public.`,
-  ];
-  return element("footer", { class: "muted" }, sentences.filter(Boolean).join(" "));
-}
-
 /** @param {TaskTab | undefined} shown */
 function showOverview(shown) {
   if (!overviews.has(shown)) {
@@ -99,65 +82,97 @@ function showOverview(shown) {
   for (const tab of tabs.querySelectorAll("a")) {
     tab.ariaCurrent = tab.getAttribute("href") === (shown ? taskLink(shown) : "#") ? "page" : null;
   }
-  if (!overviewRoot.hidden) return;
-  overviewRoot.hidden = false;
-  if (bookmark.focus instanceof HTMLElement) bookmark.focus.focus({ preventScroll: true });
-  scrollTo(0, bookmark.top);
 }
 
-/** @param {{ entries: EntryRow[], column: number } | undefined} match */
-function resultsOf(match) {
-  // A message's index depends on the other entries' messages, so it is left out.
-  return JSON.stringify(match?.entries.map(({ matches }) => matches[match.column]?.with(3, 0)));
+/**
+ * @param {Address} address
+ * @param {boolean} isUpdate
+ */
+function lackWords({ lack, isUnanswered, match }, isUpdate) {
+  const isKept = isUpdate && overviewRoot.hidden && !match;
+  if (isUnanswered) return isKept ? "What follows may be out of date." : "The server did not send this match.";
+  if (!lack) return undefined;
+  const { noun, name } = lack;
+  if (!isUpdate || !overviewRoot.hidden) return `This link names the ${noun} “${name}”, which is not in this report.`;
+  const fate = noun === "match" ? "has gone, or is being played again" : "has gone";
+  return `The ${noun} “${name}” ${fate}.${isKept ? " What follows is how it was before." : ""}`;
 }
 
-/** @param {boolean} isUpdate Whether it is the results that are new, and not the address. */
-async function followAddress(isUpdate) {
-  const [address, known] = [location.hash, tasks];
-  if (isUpdate && overviewRoot.hidden) {
-    const { match, lack } = await readAddress(false);
-    if ((lack && !match) || resultsOf(match) === openResults) return;
+/**
+ * @param {Address} address
+ * @param {boolean} isUpdate Whether it is the results that are new, and not the address.
+ */
+function showAddress(address, isUpdate) {
+  const { task, match, pair, entrant } = address;
+  const [restorePlace, restoreFocus] = [notePlace(mainRoot), noteFocus(detailRoot)];
+  const [words, wasOverview] = [lackWords(address, isUpdate), !overviewRoot.hidden];
+  renew(astray, words ? [element("p", { class: "notice astray", role: "status" }, words)] : []);
+  // What the reader is looking at stays, under the words that say why it is no longer followed.
+  if (isUpdate && !wasOverview && !match && !pair) return;
+  if (isUpdate && match && openMatch?.plays(match)) {
+    openMatch.update(match);
+    return restoreFocus();
   }
-  const { task, match, entrant, lack } = await readAddress();
-  // If the address or the results changed while this call waited, a later call draws the page.
-  if (address !== location.hash || (known !== tasks && !match)) return;
-  fill(astray, lack && element("p", { class: "notice astray", role: "status" }, lack));
+  openMatch?.close();
+  openMatch = undefined;
+  overviewRoot.hidden = Boolean(match || pair);
+  if (match) openMatch = new MatchView(detailRoot, match);
+  else renew(detailRoot, pair ? pairView(pair) : []);
+  if (overviewRoot.hidden) {
+    if (wasOverview) returnToOverview = restorePlace;
+    if (isUpdate && !wasOverview) return restorePlace();
+    scrollTo(0, 0);
+    return restoreFocus();
+  }
   fill(entrantRoot, entrant && entrantCard(entrant));
-  const focusedId = document.activeElement?.id;
-  openPlayer?.close();
-  openPlayer = undefined;
-  openResults = resultsOf(match);
-  fill(matchRoot);
-  if (!match) {
-    if (isUpdate) keepingPlace(tabBody, () => showOverview(task));
-    else showOverview(task);
-    if (entrant && !isUpdate) entrantRoot.scrollIntoView({ block: "nearest" });
-    return;
+  showOverview(task);
+  if (isUpdate) restorePlace();
+  else if (!wasOverview) returnToOverview();
+  if (entrant && !isUpdate) entrantRoot.scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Shows what the address names, and again for as long as new results come in meanwhile.
+ * @param {boolean} isUpdate
+ */
+async function followAddress(isUpdate) {
+  if (isUpdate && reading) return;
+  const own = (reading = {});
+  /** @type {TaskTab[] | undefined} */
+  let known;
+  try {
+    while (known !== tasks) {
+      known = tasks;
+      let address = await readAddress(!isUpdate || !openMatch);
+      if (isUpdate && address.match && openMatch?.plays(address.match) === false) address = await readAddress(true);
+      if (reading !== own) return;
+      // An overview costs no request, so one of outdated results is not worth drawing.
+      if (known !== tasks && !address.match && !address.pair) continue;
+      showAddress(address, isUpdate);
+      isUpdate = true;
+    }
+  } finally {
+    if (reading === own) reading = undefined;
   }
-  if (!overviewRoot.hidden) bookmark = { top: scrollY, focus: document.activeElement };
-  overviewRoot.hidden = true;
-  openPlayer = showMatch(matchRoot, match);
-  if (!isUpdate) scrollTo(0, 0);
-  if (focusedId) document.getElementById(focusedId)?.focus();
 }
 
 /** @param {Parameters<typeof setResults>[0]} results */
 function showRun(results) {
-  const isUpdate = overviewRoot.isConnected;
+  const [isUpdate, restoreFocus] = [overviewRoot.isConnected, noteFocus(tabs)];
   setResults(results);
   overviews.clear();
   document.title = contest.title;
   fill(headingRoot, contestHeading());
-  fill(footerRoot, contestFooter());
   const links = [
-    ...(hasOverall() ? [element("a", { href: "#" }, "Overall")] : []),
-    ...tasks.map((task) => element("a", { href: taskLink(task) }, task.name)),
+    ...(hasOverall() ? [element("a", { href: "#", "data-place": "overall" }, "Overall")] : []),
+    ...tasks.map((task) => element("a", { href: taskLink(task), "data-place": `tab ${task.name}` }, task.name)),
   ];
   if (String(links) !== String([...tabs.children])) fill(tabs, ...links);
+  restoreFocus();
   tabs.hidden = tasks.length < 2;
   searchBox.hidden = contest.isBench && tasks.every(({ entries }) => entries.length <= 10);
   if (!isUpdate) {
-    mainRoot.append(overviewRoot, matchRoot);
+    mainRoot.append(overviewRoot, detailRoot);
     addEventListener("hashchange", () => followAddress(false));
   }
   void followAddress(isUpdate);
@@ -175,10 +190,15 @@ function showLive(results) {
   find(document, ".brand", HTMLElement).dataset.live = liveState(results);
   if (results?.contest) showRun({ contest: results.contest, tasks: results.tasks });
   else if (results && !problem && overviewRoot.isConnected) location.reload();
+  if (overviewRoot.isConnected) fill(footerRoot, contestFooter(results !== null && !problem));
 }
 
 history.scrollRestoration = "manual";
 mainRoot.append(serverNotices, astray);
+astray.className = "above";
 searchBox.addEventListener("input", () => overviews.forEach(({ search }) => search()));
 if (isLive) followServer(showLive);
-else showRun(resultsInPage());
+else {
+  showRun(resultsInPage());
+  fill(footerRoot, contestFooter(false));
+}

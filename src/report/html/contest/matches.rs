@@ -8,6 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::game::Verdict;
+use crate::report::model::Shown;
 use crate::report::{Report, TaskReport};
 use crate::run::Place;
 use crate::score::Standing;
@@ -95,35 +96,34 @@ impl ListedCase {
 }
 
 /// A match's verdict, score and CPU milliseconds, the index of its message, the path of its
-/// transcript within the run, and its seed.
+/// transcript within the run, its seed, and whether the run has a replay of it for this audience.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct GridCell(Verdict, f64, u64, usize, Option<String>, Option<String>);
+pub(super) struct GridCell(Verdict, f64, u64, usize, Option<String>, Option<String>, bool);
 
 impl GridCell {
-    /// `None` if the report does not list the match.
-    pub(super) fn new(
-        report: &Report<'_>,
-        place: Place,
-        messages: &mut Messages,
-    ) -> io::Result<Option<Self>> {
-        if !report.lists(place) {
-            return Ok(None);
-        }
-        let shown = report.shown(place)?;
-        let path = shown.transcript.as_ref().zip(report.private.as_ref());
-        let path =
-            path.and_then(|(path, run)| Path::new(path).strip_prefix(run.folder).ok()?.to_str());
-        let message = messages.index_of(shown.message.as_deref().unwrap_or_default());
-        Ok(Some(Self(
+    pub(super) fn new(report: &Report<'_>, shown: &Shown<'_>, messages: &mut Messages) -> Self {
+        Self(
             shown.verdict,
             shown.score,
             shown.cpu_ms,
-            message,
-            path.map(visible),
+            messages.index_of(shown.message.as_deref().unwrap_or_default()),
+            path_in_run(report, shown),
             shown.seed.as_ref().map(visible),
-        )))
+            shown.replay.is_some(),
+        )
     }
+}
+
+/// An entry's result on a case, if the report lists one.
+pub(super) fn listed<'a>(report: &Report<'a>, place: Place) -> io::Result<Option<Shown<'a>>> {
+    report.lists(place).then(|| report.shown(place)).transpose()
+}
+
+/// The path of a match's transcript within the run, which only the host is told.
+pub(super) fn path_in_run(report: &Report<'_>, shown: &Shown<'_>) -> Option<String> {
+    let (path, run) = shown.transcript.as_ref().zip(report.private.as_ref())?;
+    Path::new(path).strip_prefix(run.folder).ok()?.to_str().map(visible)
 }
 
 /// Holds each distinct message once. Index 0 is the empty message.

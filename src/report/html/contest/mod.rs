@@ -3,6 +3,7 @@
 pub(super) mod embed;
 pub(super) mod live;
 mod matches;
+pub(super) mod meetings;
 mod summary;
 mod task;
 
@@ -12,7 +13,9 @@ use super::page::{Page, Part, Requests};
 use super::replay::PLAYER;
 use crate::game::Games;
 use crate::report::Report;
+use embed::Listing;
 use matches::Selection;
+use meetings::Meetings;
 use summary::Overview;
 use task::TaskTab;
 
@@ -26,13 +29,17 @@ pub(crate) fn write_contest(
     report: &Report<'_>,
     games: &Games,
 ) -> io::Result<()> {
-    let selections = Vec::from_iter(report.shown_tasks().map(|task| Selection::new(report, task)));
     let mut page = Page::begin(out, &report.name, &[PLAYER, CONTEST], Requests::None)?;
     page.data("contest", &Overview::new(report)?)?;
-    for (index, selection) in selections.iter().enumerate() {
-        page.data(&format!("task-{index}"), &TaskTab::new(report, selection)?)?;
+    let mut listings = Vec::new();
+    for (index, task) in report.shown_tasks().enumerate() {
+        let selection = Selection::new(report, task);
+        let (tab, meetings) = (TaskTab::new(report, &selection)?, Meetings::of_task(report, task)?);
+        page.data(&format!("task-{index}"), &tab)?;
+        page.data(&format!("meetings-{index}"), &meetings)?;
+        listings.push(Listing { selection, replays: tab.replays, meetings: meetings.matches });
     }
-    let embedding = embed::add_replays(&mut page, report, games, &selections)?;
+    let embedding = embed::add_replays(&mut page, report, games, &listings)?;
     page.data("embedding", &embedding)?;
     page.end(SCRIPT)
 }

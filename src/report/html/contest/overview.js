@@ -6,12 +6,12 @@ import { plural, showNumber } from "../page/format.js";
 import { intervalChart, showScore } from "./charts.js";
 import { Grid } from "./grid.js";
 import { turnToCase } from "./live.js";
-import { contest, isLive } from "./results.js";
+import { contest, isLive, isLowerBetter, tasks } from "./results.js";
 import { scatterFigure } from "./scatter.js";
 import { applySearch } from "./search.js";
 import { Sheet } from "./sheet.js";
 import { overallSheet, standingsSheet } from "./standings.js";
-import { crossTable, ratings } from "./tournament.js";
+import { crossSheet, ratingsSheet } from "./tournament.js";
 import { versionFigures } from "./versions.js";
 
 /**
@@ -21,7 +21,7 @@ import { versionFigures } from "./versions.js";
  */
 export function card(title, aside, ...contents) {
   const heading = element("div", { class: "row spread" }, element("h2", {}, title), aside);
-  return element("section", { class: "card stack" }, heading, ...contents);
+  return element("section", { class: "card stack", "data-place": title }, heading, ...contents);
 }
 
 /** @param {TaskTab} task */
@@ -66,7 +66,7 @@ function breakdownCard(task, { property, kinds }) {
         return element("span", {}, showScore(own.score), interval);
       },
       key: ({ programs }) => programs[index].score,
-      falls: true,
+      falls: !isLowerBetter(task),
     });
   }
   const title = `Mean score by ${property}`;
@@ -103,14 +103,21 @@ function windowChooser(task) {
 
 const CELL_WORDS = "Each cell is an entry’s mean score on a case, and opens its worst match there.";
 
-/** @param {CrossTable} tournament */
-function tournamentCards(tournament) {
-  const whom = tournament.rivals.length < tournament.rows.length ? "the best" : "each rival";
-  const legend = element("span", { class: "muted" }, `wins–draws–losses against ${whom}`);
-  return [
-    card("Ratings", null, ...ratings(tournament)),
-    card("Cross table", legend, crossTable(tournament)),
+/**
+ * @param {TaskTab} task
+ * @param {CrossTable} tournament
+ */
+function tournamentCards(task, tournament) {
+  const sheets = [ratingsSheet(tournament), crossSheet(task, tournament)];
+  const place = tasks.length > 1 ? ` in ${task.name}` : "";
+  const whom = tournament.rivals.length < task.entryCount ? "the best" : "each rival";
+  const legend = `wins–draws–losses against ${whom}; choose one for its matches`;
+  const remarks = tournament.remarks.map((remark) => element("p", { class: "muted" }, remark));
+  const cards = [
+    card(`Ratings${place}`, null, sheets[0].root, ...remarks),
+    card(`Cross table${place}`, element("span", { class: "muted" }, legend), sheets[1].root),
   ];
+  return { cards, search: () => sheets.forEach(applySearch) };
 }
 
 /** @param {TaskTab} task */
@@ -140,16 +147,17 @@ export function taskOverview(task) {
     task.versions.length > 0 && card("Versions", null, ...versionFigures(task)),
     contest.isBench && !task.tournament && task.entries.length > 1 && card("Case by case", null, scatterFigure(task)),
   );
+  const rivalry = task.tournament && tournamentCards(task, task.tournament);
   const root = element(
     "div",
-    { class: "stack" },
+    { class: "stack", "data-place": `task ${task.name}` },
     card(
       contest.isBench ? "Programs" : "Standings",
       null,
       element("p", { class: "muted" }, about),
       sheet.root,
     ),
-    ...(task.tournament ? tournamentCards(task.tournament) : []),
+    ...(rivalry?.cards ?? []),
     pairs.hasChildNodes() && pairs,
     card(
       "Matches",
@@ -159,7 +167,11 @@ export function taskOverview(task) {
       grid.root,
     ),
   );
-  return { root, search: () => applySearch(sheet) };
+  const search = () => {
+    applySearch(sheet);
+    rivalry?.search();
+  };
+  return { root, search };
 }
 
 export function overallOverview() {

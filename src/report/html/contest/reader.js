@@ -15,23 +15,91 @@ export function keptState(name, initial) {
   return choices.get(name);
 }
 
+const FOCUSABLE = "a[href], button, input, select, .grid td";
+
 /**
- * Calls `rebuild`, which replaces what is in `root`, and then restores the scrolling and the focus.
- * @param {HTMLElement} root
- * @param {() => void} rebuild
+ * The `data-place` of a node and of each of its ancestors, outermost first. Those name a table, an
+ * entrant's row and a column, and so lead to the same thing however the ranks have changed.
+ * @param {Element | null} node
+ * @returns {string[]}
  */
-export function keepingPlace(root, rebuild) {
-  const all = (/** @type {string} */ selector) => [
-    ...root.querySelectorAll(`:scope > :not([hidden]) :is(${selector})`),
-  ];
-  const focusable = "a, button, input, select, td";
-  const focused = all(focusable).findIndex((node) => node === document.activeElement);
-  const offsets = all(".scroller").map((box) => ({ left: box.scrollLeft, top: box.scrollTop }));
-  const top = scrollY;
-  rebuild();
-  all(".scroller").forEach((box, index) => box.scrollTo(offsets[index]));
-  const node = all(focusable)[focused];
-  if (node instanceof HTMLTableCellElement) node.tabIndex = 0;
-  if (node instanceof HTMLElement) node.focus({ preventScroll: true });
-  scrollTo(0, top);
+function pathTo(node) {
+  const named = node?.closest("[data-place]");
+  return named ? [...pathTo(named.parentElement), named.getAttribute("data-place") ?? ""] : [];
+}
+
+/**
+ * Follows a path as far as it still leads.
+ * @param {HTMLElement} root
+ * @param {string[]} path
+ */
+function followPath(root, path) {
+  let reached = root;
+  for (const [depth, name] of path.entries()) {
+    const candidates = [...reached.querySelectorAll(`[data-place="${CSS.escape(name)}"]`)];
+    const next = candidates.find((node) => pathTo(node).length === depth + 1);
+    if (!(next instanceof HTMLElement)) return { reached, isWhole: false };
+    reached = next;
+  }
+  return { reached, isWhole: true };
+}
+
+/** @param {Element} node */
+function focusablesIn(node) {
+  return node.matches(FOCUSABLE) ? [node] : [...node.querySelectorAll(FOCUSABLE)];
+}
+
+/**
+ * Returns a function that gives the focus back, or to what has since taken the focused node's place.
+ * @param {HTMLElement} root
+ */
+export function noteFocus(root) {
+  const focused = document.activeElement;
+  if (!(focused instanceof HTMLElement) || !root.contains(focused)) return () => {};
+  const path = pathTo(focused);
+  const position = focusablesIn(focused.closest("[data-place]") ?? root).indexOf(focused);
+  const successor = () => {
+    const { reached, isWhole } = followPath(root, path);
+    // If the entrant's row has gone, the table takes the focus, so that no key acts on someone else.
+    const same = isWhole ? focusablesIn(reached)[position] : undefined;
+    return same ?? reached.closest("tr")?.querySelector(FOCUSABLE) ?? reached;
+  };
+  return () => {
+    const node = focused.isConnected ? focused : successor();
+    if (!(node instanceof HTMLElement) || node === root) return;
+    if (node.tabIndex < 0) node.tabIndex = -1;
+    node.focus({ preventScroll: true });
+  };
+}
+
+/**
+ * Returns a function that restores the scrolling and the focus, once what is in `root` was replaced.
+ * @param {HTMLElement} root
+ */
+export function notePlace(root) {
+  const boxes = [...root.querySelectorAll(".scroller")].filter((box) => box.scrollLeft || box.scrollTop);
+  const offsets = boxes.map((box) => ({ path: pathTo(box), left: box.scrollLeft, top: box.scrollTop }));
+  const [top, restoreFocus] = [scrollY, noteFocus(root)];
+  return () => {
+    for (const { path, ...offset } of offsets) {
+      const { reached, isWhole } = followPath(root, path);
+      if (isWhole) reached.scrollTo(offset);
+    }
+    restoreFocus();
+    scrollTo(0, top);
+  };
+}
+
+/**
+ * Leaves alone what has not changed, so that an update neither closes a menu nor drops a selection.
+ * @param {HTMLElement} parent
+ * @param {HTMLElement[]} children
+ */
+export function renew(parent, children) {
+  children.forEach((child, index) => {
+    const old = parent.children[index];
+    if (!old) parent.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+  while (parent.children.length > children.length) parent.lastElementChild?.remove();
 }

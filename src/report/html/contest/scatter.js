@@ -6,6 +6,8 @@ import { keptState } from "./reader.js";
 import { caseTitle, isPlayable, matchLink } from "./results.js";
 
 const PLOT = { left: 52, top: 10, side: 340, bottom: 44, right: 14 };
+/** How far from a point the pointer still chooses it, in the plot's units. */
+const POINT_REACH = 12;
 
 /**
  * The cases on which both entries have a score. Cases that were picked for failing would skew the plot.
@@ -46,6 +48,38 @@ function scatterFrame(top, [a, b]) {
 }
 
 /**
+ * Makes the pointer choose the nearest point, where a browser would take the one that was drawn last.
+ * @param {SVGSVGElement} plot
+ * @param {{ link: SVGElement, cx: number, cy: number }[]} dots Of those at one spot, the last is chosen.
+ */
+function chooseNearest(plot, dots) {
+  const nearest = (/** @type {MouseEvent} */ { clientX, clientY }) => {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(plot.getScreenCTM()?.inverse());
+    let [found, least] = [/** @type {SVGElement | undefined} */ (undefined), POINT_REACH];
+    for (const { link, cx, cy } of dots) {
+      const distance = Math.hypot(cx - x, cy - y);
+      if (distance <= least) [found, least] = [link, distance];
+    }
+    return found;
+  };
+  /** @param {SVGElement | undefined} link */
+  const mark = (link) => {
+    plot.querySelector(".nearest")?.classList.remove("nearest");
+    link?.classList.add("nearest");
+    // On top, the point also gives its own tooltip, and its own link to a new tab.
+    if (link && link !== plot.lastChild) plot.append(link);
+  };
+  plot.addEventListener("mousemove", (event) => mark(nearest(event)));
+  plot.addEventListener("mouseleave", () => mark(undefined));
+  plot.addEventListener("click", (event) => {
+    const address = nearest(event)?.getAttribute("href");
+    if (!address || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    location.hash = address;
+  });
+}
+
+/**
  * @param {TaskTab} task
  * @param {EntryRow[]} pair
  */
@@ -65,19 +99,20 @@ function scatterPlot(task, pair) {
       : shape("circle", { cx, cy, r: points.length > 300 && !plays ? 2.5 : 4 });
     const words = `${caseTitle(on.name)}: ${a.name} ${showScore(x)}, ${b.name} ${showScore(y)}`;
     // The grid reaches the same matches by keyboard, without a tab stop for each.
-    return shape(
+    const link = shape(
       "a",
       { href: matchLink(task, on, a, b), tabindex: -1, class: plays ? "plays" : "listed" },
       shape("title", {}, words),
       sign,
     );
+    return { link, cx, cy };
   });
   const viewBox = `${-left} ${-top} ${left + side + right} ${top + side + bottom}`;
-  const isLowerBetter = task.objective === "min";
-  const [more, wins] = isLowerBetter ? ["less", "above"] : ["more", "below"];
+  const prefersLess = task.objective === "min";
+  const [more, wins] = prefersLess ? ["less", "above"] : ["more", "below"];
   // Where lower is better, a failure's 0 must not count as a win.
-  const compared = points.filter(({ hasFailure }) => !(isLowerBetter && hasFailure));
-  const [ofA, ofB] = (isLowerBetter ? [-1, 1] : [1, -1]).map(
+  const compared = points.filter(({ hasFailure }) => !(prefersLess && hasFailure));
+  const [ofA, ofB] = (prefersLess ? [-1, 1] : [1, -1]).map(
     (sign) => compared.filter(({ x, y }) => sign * (x - y) > 0).length,
   );
   const among = task.leadingCases < task.caseCount && task.cases[0].number === 1 ? "the first " : "";
@@ -87,15 +122,14 @@ function scatterPlot(task, pair) {
     (points.every(({ plays }) => plays)
       ? "Choose a point to play both side by side."
       : "Choose a solid point to play both side by side; a faint one has only their results.");
-  return [
-    shape(
-      "svg",
-      { class: "scatter", viewBox, "aria-label": "Paired scores" },
-      ...scatterFrame(end, pair),
-      ...dots,
-    ),
-    element("figcaption", { class: "muted" }, caption),
-  ];
+  const plot = shape(
+    "svg",
+    { class: "scatter", viewBox, "aria-label": "Paired scores" },
+    ...scatterFrame(end, pair),
+    ...dots.map(({ link }) => link),
+  );
+  chooseNearest(/** @type {SVGSVGElement} */ (plot), dots);
+  return [plot, element("figcaption", { class: "muted" }, caption)];
 }
 
 /**

@@ -1,4 +1,4 @@
-// One search, which narrows the table of every tab.
+// One search, which narrows every table of entries.
 
 /** @import { Sheet } from "./sheet.js" */
 import { element } from "../page/dom.js";
@@ -14,10 +14,14 @@ export const searchBox = element("input", {
   "aria-label": "Find an entry",
 });
 
+/** Punctuation, and the letters and accents that stand in for an apostrophe. */
+const UNTYPED = /[\p{P}`ʻʼ]/gu;
+
 /** @param {string} text */
 function plainWords(text) {
   const bare = text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
-  return [...bare].map((letter) => PLAIN_LETTERS.get(letter) ?? letter).join("").split(/[\s,_]+/);
+  const plain = [...bare].map((letter) => PLAIN_LETTERS.get(letter) ?? letter).join("");
+  return plain.split(/[\s,_]+/).map((word) => word.replace(UNTYPED, ""));
 }
 
 /**

@@ -9,6 +9,7 @@ import { keptState } from "./reader.js";
  * @property {(row: Row) => number | string | null | undefined} [key] What the column sorts by. Rows without a value go last.
  * @property {boolean} [falls] Whether the first click puts the largest first.
  * @property {"number" | "name"} [kind]
+ * @property {(row: Row) => string} [identify] In a name's column, what tells the rows apart if `key` does not.
  */
 
 const ALPHABET = new Intl.Collator("en", { numeric: true });
@@ -34,16 +35,19 @@ export class Sheet {
   constructor(label, offered, rows, name = "") {
     this.order = keptState(`${label} ${name}`, { by: "", descends: false });
     const columns = offered.filter((column) => column !== false);
-    this.lines = rows.map((row) => {
-      const cells = columns.map(({ kind, cell }) =>
+    const naming = columns.find(({ kind }) => kind === "name");
+    const identify = naming?.identify ?? naming?.key;
+    this.lines = rows.map((row, index) => {
+      const cells = columns.map(({ label: place, kind, cell }) =>
         kind === "name"
-          ? element("th", { class: kind, scope: "row" }, cell(row))
-          : element("td", { class: kind }, cell(row)),
+          ? element("th", { class: kind, scope: "row", "data-place": place }, cell(row))
+          : element("td", { class: kind, "data-place": place }, cell(row)),
       );
-      return { row, node: element("tr", {}, ...cells) };
+      return { row, node: element("tr", { "data-place": `row ${identify?.(row) ?? index}` }, ...cells) };
     });
     this.headings = columns.map((column) => {
-      const heading = element("th", { class: column.kind, scope: "col" }, column.label);
+      const place = `heading ${column.label}`;
+      const heading = element("th", { class: column.kind, scope: "col", "data-place": place }, column.label);
       if (column.key)
         fill(
           heading,
@@ -53,7 +57,7 @@ export class Sheet {
     });
     const head = element("thead", {}, element("tr", {}, ...this.headings));
     const table = element("table", { class: "sheet", "aria-label": label }, head, this.#body);
-    this.root = element("div", { class: "scroller" }, table, this.#nothing);
+    this.root = element("div", { class: "scroller", "data-place": label }, table, this.#nothing);
     const sorted = columns.findIndex((column) => column.label === this.order.by);
     if (sorted < 0) this.#show();
     else this.#sort(columns[sorted], this.headings[sorted], this.order.descends);

@@ -3,7 +3,7 @@
 import { element } from "../page/dom.js";
 import { showFixed, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { barChart, histogramChart, intervalChart, showScore } from "./charts.js";
-import { caseTitle, contest, entrantLink, isLive, matchLink, tasks } from "./results.js";
+import { caseTitle, contest, entrantLink, isLive, isLowerBetter, matchLink, tasks } from "./results.js";
 import { Sheet } from "./sheet.js";
 
 /**
@@ -75,7 +75,7 @@ function estimateOf(entry) {
  * The columns that only some tasks have. A column in which no entry has a figure is left out.
  * @param {TaskTab} task
  */
-function figureColumns({ entries, groups, scoring, fullBonus }) {
+function figureColumns({ entries, groups, scoring, objective, fullBonus }) {
   /** @type {(label: string, of: (entry: EntryRow) => Spread | number | null | undefined, show?: (value: number) => string) => Column<EntryRow> | false} */
   const column = (label, of, show = showNumber) => {
     const key = (/** @type {EntryRow} */ entry) => {
@@ -89,15 +89,18 @@ function figureColumns({ entries, groups, scoring, fullBonus }) {
     };
     return entries.some((entry) => key(entry) !== null) && { label, kind: "number", cell, key };
   };
+  /** @type {(falls: boolean, offered: Column<EntryRow> | false) => Column<EntryRow> | false} */
+  const falling = (falls, offered) => offered && { ...offered, falls };
+  const isHigherBetter = objective === "max";
   return [
     ...(groups ?? []).map(({ name, heading }) =>
-      column(heading, (entry) => entry.groups?.find(([own]) => own === name)?.[1].score),
+      falling(isHigherBetter, column(heading, (entry) => entry.groups?.find(([own]) => own === name)?.[1].score)),
     ),
-    scoring === "relative" && column("Raw score", ({ rawScore }) => rawScore),
-    scoring === "relative" && column("Bests", ({ bests }) => bests),
-    column("Mark", ({ mark }) => mark?.earned, (mark) => showNumber(Math.round(mark * 100 + 1e-7) / 100)),
+    scoring === "relative" && falling(isHigherBetter, column("Raw score", ({ rawScore }) => rawScore)),
+    scoring === "relative" && falling(true, column("Bests", ({ bests }) => bests)),
+    falling(true, column("Mark", ({ mark }) => mark?.earned, (mark) => showNumber(Math.round(mark * 100 + 1e-7) / 100))),
     column("Size", ({ size }) => size),
-    fullBonus !== null && column("Bonus", ({ size, bonus }) => (size === null ? null : bonus)),
+    fullBonus !== null && falling(true, column("Bonus", ({ size, bonus }) => (size === null ? null : bonus))),
     column("Slowest", ({ slowest }) => slowest?.cpuMs, (ms) => showTime(1000 * ms)),
     column("Of limit", ({ slowest }) => slowest?.shareOfLimit, (share) => `${Math.round(100 * share)}%`),
     column("Steps", ({ performance }) => performance?.steps),
@@ -162,9 +165,8 @@ function missingRows({ missing }) {
 
 /** @param {TaskTab} task */
 export function standingsSheet(task) {
-  const { entries, scoring, topScore } = task;
+  const { entries, topScore } = task;
   const intervals = entries.flatMap((entry) => estimateOf(entry).interval ?? []);
-  const isGolf = scoring === "golf";
   const intervalsEnd = Math.max(0, ...intervals);
   const isGraded = entries.some(({ histogram }) => histogram.slice(1, -1).some(Boolean));
   /** @type {(Column<EntryRow> | false)[]} */
@@ -181,7 +183,7 @@ export function standingsSheet(task) {
       kind: "number",
       cell: (entry) => element("b", {}, showTaskScore(task, estimateOf(entry).score)),
       key: (entry) => estimateOf(entry).score,
-      falls: !isGolf,
+      falls: !isLowerBetter(task),
     },
     contest.overall.length > 0 && {
       label: "Points",

@@ -6,7 +6,7 @@ use std::io;
 use serde::Serialize;
 
 use super::matches::{
-    GridCell, ListedCase, Messages, SHORT_MESSAGE, Selection, beginning, worst_cases,
+    GridCell, ListedCase, Messages, SHORT_MESSAGE, Selection, beginning, listed, worst_cases,
 };
 use crate::game::Verdict;
 use crate::report::html::page::with_visible_text;
@@ -42,6 +42,9 @@ pub(super) struct TaskTab<'a> {
     /// The match score that fills a histogram's last bar.
     top_score: f64,
     messages: Vec<String>,
+    /// The stamp of each replay that the grid could show, by its row and its case.
+    #[serde(skip)]
+    pub(super) replays: HashMap<(usize, usize), u64>,
 }
 
 #[derive(Serialize)]
@@ -110,14 +113,18 @@ impl<'a> TaskTab<'a> {
         let (task, scoring) = (selection.task, words::scoring(selection.task));
         let scores = |row: &Standing| report.scores(task.index).values(row.entry);
         let top_score = task.entries.iter().flat_map(scores).fold(1.0, f64::max);
-        let mut messages = Messages::new();
-        let entries = task.entries.iter().map(|row| {
+        let (mut messages, mut replays) = (Messages::new(), HashMap::new());
+        let entries = task.entries.iter().enumerate().map(|(position, row)| {
             let remark = |case| {
                 let message =
                     beginning(report.shown(task.place(row, case))?.first_line(), SHORT_MESSAGE);
                 io::Result::Ok(Remark { case: ListedCase::new(report, task.index, case), message })
             };
-            let cell = |&case| GridCell::new(report, task.place(row, case), &mut messages);
+            let cell = |&case| {
+                let Some(shown) = listed(report, task.place(row, case))? else { return Ok(None) };
+                replays.extend(shown.replay.as_ref().map(|one| ((position, case), one.stamp())));
+                Ok(Some(GridCell::new(report, &shown, &mut messages)))
+            };
             Ok(EntryRow {
                 standing: row,
                 verdict: row.verdict(),
@@ -140,6 +147,7 @@ impl<'a> TaskTab<'a> {
             leading_cases: selection.leading,
             top_score,
             messages: messages.into_list(),
+            replays,
         })
     }
 }

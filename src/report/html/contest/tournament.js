@@ -1,8 +1,9 @@
-/** @import { CrossRow, CrossTable } from "report" */
+/** @import { CrossRow, CrossTable, TaskTab } from "report" */
 /** @import { Column } from "./sheet.js" */
 import { element } from "../page/dom.js";
 import { showNumber } from "../page/format.js";
 import { intervalChart } from "./charts.js";
+import { pairLink } from "./results.js";
 import { Sheet } from "./sheet.js";
 
 /** @param {number | null} elo */
@@ -15,11 +16,8 @@ function showElo(elo) {
 /** @type {Column<CrossRow>} */
 const NAME = { label: "Entry", kind: "name", cell: ({ name }) => name, key: ({ name }) => name };
 
-/**
- * The ratings, and what is to be said about them.
- * @param {CrossTable} tournament
- */
-export function ratings({ rows, remarks }) {
+/** @param {CrossTable} tournament */
+export function ratingsSheet({ rows }) {
   const ends = rows.flatMap(({ elo, interval }) => interval ?? [elo ?? 0]);
   const reach = ends.reduce((most, end) => Math.max(most, Math.abs(end)), 1);
   /** @type {(label: string, index: number) => Column<CrossRow>} */
@@ -53,31 +51,34 @@ export function ratings({ rows, remarks }) {
     },
     ...["Wins", "Draws", "Losses"].map(count),
   ];
-  const said = remarks.map((remark) => element("p", { class: "muted" }, remark));
-  return [new Sheet("Ratings", columns, rows).root, ...said];
-}
-
-/** @param {[number, number, number]} tally */
-function resultCell([wins, draws, losses]) {
-  const tone = wins > losses ? "good" : wins < losses ? "bad" : "";
-  return element("span", { class: `badge ${tone}` }, `${wins}–${draws}–${losses}`);
+  return new Sheet("Ratings", columns, rows);
 }
 
 /**
- * Each entry's results against each rival.
+ * Each entry's results against each rival, which lead to their matches.
+ * @param {TaskTab} task
  * @param {CrossTable} tournament
  */
-export function crossTable({ rows, rivals }) {
+export function crossSheet(task, { rows, rivals }) {
   const columns = rivals.map(
     /** @returns {Column<CrossRow>} */
     (label, index) => ({
       label,
       kind: "number",
-      cell: ({ against }) => {
+      cell: ({ name, against }) => {
         const tally = against[index];
-        return tally && resultCell(tally);
+        if (!tally) return null;
+        const [wins, draws, losses] = tally;
+        const attributes = {
+          class: `badge ${wins > losses ? "good" : wins < losses ? "bad" : ""}`,
+          href: pairLink(task, name, label),
+          title: `The matches of ${name} against ${label}`,
+          // A row is one tab stop, since the list that it opens has a choice of rivals.
+          tabindex: against.findIndex(Boolean) !== index && -1,
+        };
+        return element("a", attributes, `${wins}–${draws}–${losses}`);
       },
     }),
   );
-  return new Sheet("Cross table", [NAME, ...columns], rows).root;
+  return new Sheet("Cross table", [NAME, ...columns], rows);
 }
