@@ -25,7 +25,7 @@ function transcriptWord(transcript) {
  */
 function whyNoReplay(on, { hasReplay, transcript }, fault) {
   const words = [
-    on.isHidden && "This case is hidden, so only the verdict, score and time are published.",
+    on.isHidden && "This case is hidden, so only the result is published.",
     fault && `Its replay is not in this page: ${fault}.`,
     hasReplay && "Its replay is not in this page.",
     contest.folder === null && "This match has no replay to show.",
@@ -122,7 +122,8 @@ function repeatLine(name, transcript, seed) {
 function seatingChooser({ task, column, entries: [entry], seatings, meeting }) {
   const link = matchLink(task, task.cases[column], entry);
   const options = seatings.map((each) => {
-    const words = `${each.name} (${resultIn(each, entry.name)}${isMeetingPlayable(each) ? "" : ", no replay"})`;
+    const lack = each.case.isHidden || isMeetingPlayable(each) ? "" : ", no replay";
+    const words = `${each.name} (${resultIn(each, entry.name)}${lack})`;
     return element("option", { value: each.name, selected: each === meeting }, words);
   });
   const worst = entry.matches[column] || !meeting ? element("option", { value: "" }, "its worst") : null;
