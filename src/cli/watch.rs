@@ -32,7 +32,7 @@ pub(super) fn watch<T>(
         match person {
             _ if interrupt.is_raised() => {}
             Some(person) => person.play(terminal, &timeline)?,
-            None => terminal::view(terminal, &timeline, Start::Live, 0)?,
+            None => terminal::view(terminal, &timeline, Start::Live, None)?,
         }
         // A person who leaves gives up, which ends the match with a result.
         let is_signalled = pass_on_signal();

@@ -80,6 +80,8 @@ pub struct Table {
     pub named: Vec<Position>,
     /// The cells that came from the case.
     pub given: Vec<Position>,
+    /// The cells of the case that the answer does not keep. Mark them in both tables.
+    pub changed: Vec<Position>,
 }
 
 impl Table {

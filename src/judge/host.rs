@@ -178,7 +178,7 @@ impl SeatRuling {
             Some(points) => {
                 (Verdict::Accepted, Opinion::Accepts, super::ruling::gave_points(points))
             }
-            None => (Verdict::Accepted, Opinion::Accepts, "it played to the end".to_owned()),
+            None => (Verdict::Accepted, Opinion::Accepts, super::PLAYED_TO_THE_END.to_owned()),
         };
         Self { outcome: Outcome::new(verdict, message), opinion, merit, points }
     }

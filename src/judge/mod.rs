@@ -21,7 +21,7 @@ pub(crate) use case::LoadedCase;
 pub(crate) use exit_code::RulesByExitCode;
 pub(crate) use icpc::{MULTIPLIER_FILE, SCORE_FILE, SCORE_FILES_DETAIL, next_pass};
 pub(crate) use left_files::Listing;
-pub(crate) use ruling::Checked;
+pub(crate) use ruling::{Checked, PLAYED_TO_THE_END};
 
 pub(crate) use crate::game::external::ValidatorTerms;
 use crate::game::external::{DefaultValidator, Testlib, check_named_files, check_placeholders};

@@ -30,7 +30,10 @@ impl From<Outcome> for Checked {
     }
 }
 
-/// The message of a seat that has played to the end.
+/// The message of a seat that the judge gave no points. With rivals, its place replaces these words.
+pub(crate) const PLAYED_TO_THE_END: &str = "it played to the end";
+
+/// The message of a seat that the judge gave points.
 pub(super) fn gave_points(points: f64) -> String {
     format!("the judge gave it {points} {}", if points == 1.0 { "point" } else { "points" })
 }

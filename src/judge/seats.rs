@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::Serialize;
 
 use super::LoadedCase;
-use super::ruling::{INPUT, gave_points};
+use super::ruling::{INPUT, PLAYED_TO_THE_END, gave_points};
 use crate::game::external::{LABEL_DETAIL, RESULT_DETAIL};
 use crate::game::{Opening, Outcome, SeatedState, Verdict};
 use crate::text::{plural, quote, visible};
@@ -356,11 +356,7 @@ impl SeatedState for SeatsWire {
         let Some(ranking) = &self.ranking else {
             return Outcome::new(Verdict::RefereeError, "the judge gave no result");
         };
-        let message = match self.points(seat) {
-            Some(points) => gave_points(points),
-            None if self.errors[seat].is_empty() => "it played to the end".to_owned(),
-            None => "it broke no limit".to_owned(),
-        };
+        let message = self.points(seat).map_or(PLAYED_TO_THE_END.to_owned(), gave_points);
         let outcome = Outcome::new(Verdict::Accepted, message);
         match ranking {
             Ranking { merits, points: None } if merits.len() == 1 => outcome,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::seat::Seat;
 use crate::game::{Outcome, RankKey, Style, Verdict};
+use crate::judge::PLAYED_TO_THE_END;
 use crate::process::{Breach, Ending, Exit, Limits};
 use crate::program::{Entry, Unready};
 use crate::text::{last_words, quote, visible_lines};
@@ -46,8 +47,6 @@ pub(super) struct MoveTimes {
     count: u64,
     first: Duration,
     later: Duration,
-    /// The failure belongs to the last finished move, and not to a move after it.
-    is_last_open: bool,
 }
 
 impl MoveTimes {
@@ -65,10 +64,6 @@ impl MoveTimes {
     pub(super) fn time_left(self, limits: &Limits, measured: Duration) -> Duration {
         let allowed = limits.time.saturating_add(limits.earned_before(self.count + 1));
         allowed.saturating_sub(self.total().max(measured))
-    }
-
-    pub(super) fn reopen_last(&mut self) {
-        self.is_last_open = true;
     }
 
     fn mean_micros(self) -> u64 {
@@ -91,6 +86,8 @@ pub(super) struct Finish {
     pub own_time: Duration,
     /// The start of what the player wrote and the game never took, quoted.
     pub unread: String,
+    /// The player's first move belongs to the opening, as where the game walks the map itself.
+    pub moves_in_opening: bool,
 }
 
 impl Finish {
@@ -127,10 +124,6 @@ impl Seat<'_> {
         let Self { number, player, isolation, finish, .. } = self;
         let (entry, limits, exit) = (&player.program.entry, &player.settings.limits, finish.exit());
         let stderr = entry.with_own_paths(&String::from_utf8_lossy(&writer.stderr_end(number)));
-        let subject = match finish.moves.count + u64::from(!finish.moves.is_last_open) {
-            number if style == Style::Dialogue => format!("at move {number}, the program"),
-            _ => "the program".to_owned(),
-        };
         let (mut outcome, mut cause) = match finish.failure {
             None => {
                 let outcome = ruled.unwrap_or_else(|| {
@@ -141,6 +134,12 @@ impl Seat<'_> {
             }
             Some(failure) => {
                 let verdict = failure.verdict(exit);
+                let step = writer.step_of_failure(number, verdict);
+                let subject = match step.saturating_sub(finish.moves_in_opening.into()) {
+                    _ if style != Style::Dialogue => "the program".to_owned(),
+                    0 => "before the first move, the program".to_owned(),
+                    step => format!("at move {step}, the program"),
+                };
                 let (message, cause) = match failure {
                     Decision::Limit(breach) => {
                         let advice = advice(&breach, entry, &finish.unread);
@@ -234,6 +233,26 @@ pub(super) fn record_of_seats(
         SeatRecord { name, rank, points, merit, failed_in_round: failed_in, keeps_rank, result }
     });
     Record::of_seats(seats.collect())
+}
+
+/// Says how each seat did, where an outside judge has only ranked it. That is known only now, since
+/// a rival's failure outranks the judge's order.
+pub(super) fn say_places(record: &mut Record) {
+    let ranks = Vec::from_iter(record.ranked().iter().map(|seat| seat.rank));
+    let winners = ranks.iter().filter(|&&rank| rank == 1).count();
+    for (seat, &rank) in record.seats_mut().iter_mut().zip(&ranks) {
+        let place = match rank {
+            1 if winners == 1 => "it won".to_owned(),
+            1 if winners == ranks.len() => "it drew".to_owned(),
+            1 => "it shared the win".to_owned(),
+            _ if ranks.len() == 2 => "it lost".to_owned(),
+            _ => format!("it took place {rank} of {}", ranks.len()),
+        };
+        let message = &mut seat.result.outcome.message;
+        if let Some(rest) = message.strip_prefix(PLAYED_TO_THE_END) {
+            *message = place + rest;
+        }
+    }
 }
 
 /// The record of a match that has no result, through no seat's own failure.

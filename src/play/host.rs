@@ -3,7 +3,7 @@
 
 use std::io;
 
-use super::blame::{broken_judge, record_of_seats, unscored};
+use super::blame::{broken_judge, record_of_seats, say_places, unscored};
 use super::relay::{Link, Wiring};
 use super::turns::LiveMatch;
 use super::worker::Room;
@@ -203,5 +203,6 @@ fn conclude(
     for (seat, points) in record.seats_mut().iter_mut().zip(points) {
         seat.points = points.filter(|_| seat.rank_key().demoted_in().is_none());
     }
+    say_places(&mut record);
     Ok(record)
 }

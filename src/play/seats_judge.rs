@@ -3,7 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::blame::broken_judge;
+use super::blame::{broken_judge, say_places};
 use super::seat::Seat;
 use super::turns::LiveMatch;
 use crate::game::external::judge_ranks_failed;
@@ -58,6 +58,7 @@ pub(super) fn play(
     for (number, seat) in record.seats_mut()[..ranked].iter_mut().enumerate() {
         seat.points = wire.points(number).filter(|_| !arbiter.is_cut_short());
     }
+    say_places(&mut record);
     Ok(record)
 }
 

@@ -56,7 +56,6 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
         // may undo a win.
         for seat in &mut self.seats {
             if let Some(breach) = seat.last_check()? {
-                seat.finish.moves.reopen_last();
                 let verdict = seat.fail(Decision::Limit(breach), self.writer)?;
                 self.writer.failed(seat.number, verdict)?;
                 arbiter.fail(seat.number, verdict);
@@ -125,7 +124,10 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
         arbiter: &Arbiter<S>,
         annotate: impl Fn(usize, &mut Outcome),
     ) -> Record {
-        let results = self.seats.into_iter().map(|seat| {
+        let results = self.seats.into_iter().map(|mut seat| {
+            // A map is costly to draw up, and only a failure's message needs it.
+            seat.finish.moves_in_opening = seat.finish.failure.is_some()
+                && arbiter.state().map().is_some_and(|map| map.is_walked_by_game);
             let (number, name) = (seat.number, seat.player.name().to_owned());
             let describe = |outcome| arbiter.describe(number, outcome);
             let mut result =

@@ -234,12 +234,16 @@ pub(crate) struct JudgeFile {
 
 impl JudgeFile {
     /// How the line of an [`Event::File`] starts, for readers that pass over it unparsed.
-    pub(crate) const LINE_START: &[u8] = b"{\"file\":";
+    pub(super) const LINE_START: &[u8] = b"{\"file\":";
 
     /// Whether a page can show the file as the picture of the match.
     pub(super) fn is_drawing(&self) -> bool {
         const LARGEST: usize = 2 << 20;
-        let is_named = self.name == "vis.html" || self.name.ends_with(".svg");
-        is_named && !self.name.contains('/') && (1..=LARGEST).contains(&self.bytes.len())
+        Self::is_picture(&self.name) && (1..=LARGEST).contains(&self.bytes.len())
+    }
+
+    /// Whether a file of this name is meant as the picture of the match.
+    pub(super) fn is_picture(name: &str) -> bool {
+        (name == "vis.html" || name.ends_with(".svg")) && !name.contains('/')
     }
 }

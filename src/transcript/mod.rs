@@ -11,6 +11,7 @@ mod record;
 mod replayer;
 mod spool;
 mod stderr;
+mod steps;
 mod stored;
 mod timeline;
 mod trace;
@@ -27,7 +28,7 @@ pub(crate) use record::{Cause, Fault, Record, Ruling, SeatRecord, SeatResult, Us
 pub(crate) use replayer::Replayer;
 pub(crate) use spool::{Tee, spool};
 pub(crate) use stored::STORE;
-pub(crate) use timeline::{Loading, Timeline, Track, VisibleCells, Walk};
+pub(crate) use timeline::{Contents, KeptFiles, Loading, Timeline, Track, VisibleCells, Walk};
 pub(crate) use trace::{seat_span, trace_lines};
 pub(crate) use verify::verify;
 pub(crate) use write::Writer;

@@ -5,6 +5,7 @@ use tracing::Span;
 
 use super::figures::Figures;
 use super::stderr::{Chunk, Stderr};
+use super::steps::Steps;
 use super::{Bytes, Header, JudgeFile, Record, seat_span, trace_lines};
 use crate::game::Verdict;
 
@@ -16,6 +17,7 @@ pub(crate) struct Writer<'a> {
     sink: &'a mut dyn Write,
     buffer: Vec<u8>,
     seats: Vec<SeatLog>,
+    steps: Steps,
     is_case_stored: bool,
 }
 
@@ -39,7 +41,7 @@ impl<'a> Writer<'a> {
             figures: Figures::default(),
         });
         let is_case_stored = header.stored.as_ref().is_some_and(|stored| stored.case.is_some());
-        Ok(Self { sink, buffer, seats: seats.collect(), is_case_stored })
+        Ok(Self { sink, buffer, seats: seats.collect(), steps: Steps::new(header), is_case_stored })
     }
 
     fn trace(&self, seat: usize, what: &str, bytes: &[u8]) {
@@ -48,6 +50,7 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn sent(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
         self.trace(seat, "sent", bytes);
+        self.steps.sent(seat);
         self.event(b"{\"sent\":", Some(seat), bytes, &[])
     }
 
@@ -57,12 +60,14 @@ impl<'a> Writer<'a> {
             return self.sent(seat, case);
         }
         self.trace(seat, "sent", case);
+        self.steps.sent(seat);
         self.event(b"{\"sent\":", Some(seat), b"", &[(b",\"case_bytes\":", case.len() as u64)])
     }
 
     pub(crate) fn received(&mut self, seat: usize, bytes: &[u8], time: Duration) -> io::Result<()> {
         self.trace(seat, "received", bytes);
         self.seats[seat].lines_received += 1;
+        self.steps.received(seat, bytes);
         self.event(b"{\"received\":", Some(seat), bytes, &[(b",\"us\":", time.as_micros() as u64)])
     }
 
@@ -76,14 +81,23 @@ impl<'a> Writer<'a> {
         tracing::trace!(parent: &self.seats[seat].span, %verdict, "is out");
         match self.seats.len() {
             1 => Ok(()),
-            _ => self.event(b"{\"failed\":", Some(seat), verdict.name().as_bytes(), &[]),
+            _ => {
+                self.steps.fail(seat, verdict);
+                self.event(b"{\"failed\":", Some(seat), verdict.name().as_bytes(), &[])
+            }
         }
+    }
+
+    /// The step at which a replay shows a seat's failure.
+    pub(crate) fn step_of_failure(&self, seat: usize, verdict: Verdict) -> usize {
+        self.steps.of_failure(seat, verdict)
     }
 
     pub(crate) fn pass(&mut self, number: u32) -> io::Result<()> {
         tracing::debug!(number, "another pass begins");
         // A later pass's input is the judge's, and in no store.
         self.is_case_stored = false;
+        self.steps.begin_pass();
         writeln!(self.buffer, "{{\"pass\":{number}}}")
     }
 

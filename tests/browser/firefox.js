@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
+import { engine, playedBoardGame, playedScored } from "./judged.js";
 import { MAZE, WINNING_MOVES, at, findProgram, played, script, serve, write } from "./referee.js";
 
 const browser = await puppeteer.launch({
@@ -89,4 +90,28 @@ test("a replay shows its failing move, draws, and obeys its keys", PATIENCE, asy
   await page.keyboard.press(" ");
   await shows(page, "[aria-current]", "crashed");
   assert(await page.$eval("[name=heat]", (box) => box.checked));
+});
+
+test("a match of two says how it ended, and opens where it went wrong, also when written anew", PATIENCE, async (t) => {
+  playedBoardGame("duel", engine("ada"), engine("bob", 4, "exit 3"));
+  const page = await open(t, pathToFileURL(at("duel.html")).href);
+  await shows(page, ".result", "ada wins; seat 2 (bob) failed");
+  await shows(page, '[aria-pressed="true"]', "bobBlack");
+  await shows(page, ".message", "at move 4");
+  await shows(page, "[aria-current]", "4✕ crashed");
+  playedBoardGame("duel", engine("ada", 7, "exit 3"), engine("bob"));
+  await page.reload();
+  await shows(page, '[aria-pressed="true"]', "adaWhite");
+  await shows(page, "[aria-current]", "7✕ crashed");
+});
+
+test("a drawing without a size is fitted to its frame", PATIENCE, async (t) => {
+  playedScored("drawn", `echo '<svg><circle cx="60" cy="60" r="50"/><circle cx="1900" cy="2900" r="50"/></svg>' > a.svg`);
+  const page = await open(t, pathToFileURL(at("drawn.html")).href);
+  await page.waitForSelector(".drawing.fitted");
+  const isWhole = await page.$eval("iframe", ({ contentDocument, clientWidth, clientHeight }) => {
+    const { right, bottom } = contentDocument.querySelector("circle:last-child").getBoundingClientRect();
+    return right > 100 && right <= clientWidth && bottom <= clientHeight;
+  });
+  assert(isWhole);
 });

@@ -210,7 +210,7 @@ test("a puzzle marks the given and the offending cells", async (t) => {
   assert.equal(await page.locator("td.given").count(), 10);
   assert.equal(
     await page.locator("td.named").getAttribute("title"),
-    "row 1, column 4, given, offending, named",
+    "row 1, column 4, given, offending, named, changed",
   );
   assert.equal(await text(page, ".wrote"), "2122112222111212\n");
 });

@@ -12,6 +12,8 @@ const race = played("race", "light-cycles", ...RIDERS, "--seed", "3", "--size", 
 
 test("every seat is on the map in its own colour, with its rank", async (t) => {
   const page = await open(t, "race.html");
+  assert.equal(await step(page), 1);
+  await page.keyboard.press("End");
   assert.equal(await step(page), Math.max(...race.seats.map(({ steps }) => steps)));
   assert.deepEqual(await texts(page, ".seats b"), race.seats.map(({ name }) => name));
   assert.deepEqual((await texts(page, ".place-won")).map(parseFloat), race.seats.map(({ rank }) => rank));
@@ -97,7 +99,8 @@ for (const name of ["vis.html", "out.svg"]) {
     const { score } = played("scored", "external", write("answer.sh", "echo tour"), ...flags);
     const page = await open(t, "scored.html", "", { expected: /^Blocked script execution/ });
     assert.equal((await texts(page, ".heading dd"))[0], String(score));
-    assert.equal(await page.locator("iframe").getAttribute("sandbox"), "");
+    assert.equal(await page.locator("iframe").getAttribute("sandbox"), "allow-same-origin");
+    await page.locator(".drawing.fitted").waitFor();
     const frame = page.frameLocator("iframe");
     await frame.locator("script").waitFor({ state: "attached" });
     assert.equal(await frame.locator("text").textContent(), "tour");

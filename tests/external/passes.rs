@@ -41,7 +41,7 @@ fn each_pass_has_a_fresh_program_and_all_are_in_one_transcript() {
         assert_ends(of("wrong_answer/early.sh"), "wrong-answer", "in pass 1, ");
         assert_ends(of("wrong_answer/late.sh"), "wrong-answer", "in pass 2, not twice the sum");
         let transcript = text(&of("accepted/sum.sh")["transcript"]);
-        desk.run(&format!("replay {transcript}")).exits(0).says("--- pass 2 ---");
+        desk.run(&format!("replay {transcript}")).exits(0).says("* pass 2 of 2\n");
         assert_eq!(desk.run(&format!("replay {transcript} --sent")).stdout, "2 3\n5 5\n");
     }
 }

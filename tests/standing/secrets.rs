@@ -50,6 +50,7 @@ echo "MARK-jury $(cat "$1" "$2")" > "$3/judgemessage.txt"; echo "try again" > "$
 exit 43"#;
 
 const DUEL: &str = r####"read start; case=$(cat "$1"); echo "$case" > replay.txt
+echo JUDGES-log > log.txt; echo "<svg>drawn from $case</svg>" > map.svg
 for seat in 0 1; do printf '###Frame\n%s\n###Input %s\n%s\n###Output %s 1\n' "$case" $seat "$case" $seat; read -r said; done
 echo "###Label 0 $case"; echo "###Result $case"; echo "###Error 0 $case"; echo '###End 0 1'"####;
 
@@ -97,7 +98,7 @@ fn graded() -> Desk {
 
 /// The marked words in a text, with `PATH` for one of the host's folders.
 fn marks(desk: &Desk, text: &str) -> BTreeSet<String> {
-    let marks = regex::Regex::new(r"(MARK|OWN|ID)-[A-Za-z]+").unwrap();
+    let marks = regex::Regex::new(r"(MARK|OWN|ID|JUDGES)-[A-Za-z]+").unwrap();
     let folder = desk.path("").file_name().unwrap().to_string_lossy().into_owned();
     let path = (text.contains(&folder) || text.contains(RUN)).then(|| "PATH".to_owned());
     marks.find_iter(text).map(|found| found.as_str().to_owned()).chain(path).collect()
@@ -171,7 +172,11 @@ fn a_judges_files_are_as_secret_as_their_case() {
     assert!(taken("host", "").contains("MARK-input"));
     let public = taken("public", "--public");
     assert!(public.contains("a sample"), "{public}");
-    assert_public(&desk, "--public --files", &public);
+    assert_public(&desk, "--public --files", &public.replace("JUDGES-log", ""));
+    // Unasked, a page hands out only the judge's picture. Its other files can quote a rival.
+    assert!(desk.report("--format html").contains("JUDGES-log"));
+    let page = desk.report("--public --format html");
+    assert!(page.contains("drawn from a sample") && !page.contains("log.txt"));
     assert_eq!(taken("nameless", "--anonymous"), "");
 }
 
@@ -223,8 +228,15 @@ fn feedback_has_only_its_own_entrants_words() {
     desk.report("--show-hidden --format html --per-entry shown");
     let shown = marks(&desk, &desk.read("shown/Alphonse.html"));
     assert!(shown.contains("MARK-input"), "{shown:?}");
-    let closed =
-        ["PATH", "MARK-seed", "MARK-argument", "MARK-mail", "OWN-Brunhilde", "OWN-Casimir"];
+    let closed = [
+        "PATH",
+        "MARK-seed",
+        "MARK-argument",
+        "MARK-mail",
+        "OWN-Brunhilde",
+        "OWN-Casimir",
+        "JUDGES-log",
+    ];
     assert!(closed.iter().all(|mark| !shown.contains(*mark)), "{shown:?}");
 }
 
@@ -290,7 +302,8 @@ fn a_kit_has_none_but_the_judges_own() {
     let desk = graded();
     desk.run("kit handout").exits(0);
     // A kit hands out the judge as it is, so that entrants can run it.
-    let judges_own = ["MARK-argument", "MARK-breakdown", "MARK-jury"].map(str::to_owned);
+    let judges_own =
+        ["MARK-argument", "MARK-breakdown", "MARK-jury", "JUDGES-log"].map(str::to_owned);
     let files = files_in(&desk, "handout");
     let found = marks(
         &desk,

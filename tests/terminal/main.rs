@@ -9,6 +9,7 @@ mod live;
 mod logs;
 mod pty;
 mod seats;
+mod story;
 mod tools;
 mod viewer;
 mod with;

@@ -19,7 +19,7 @@ pub(super) fn run(
     refuse_to_overwrite(page, source.files.iter().cloned(), cause)?;
     let timeline =
         Timeline::read(source.open()?, &context.games).map_err(|error| source.blame(error))?;
-    save(page, |file| write_replay(file, &timeline, source.seat.unwrap_or(0)))?;
+    save(page, |file| write_replay(file, &timeline, source.seat))?;
     let page = page.to_string_lossy();
     if wants_json {
         let cut = timeline.cut.as_ref().map(ToString::to_string);

@@ -21,7 +21,7 @@ pub(super) fn run(flags: &Replay, context: &Context, source: &Source) -> Command
                 other => other,
             })?;
         let start = flags.step.map_or(Start::Recorded, Start::At);
-        terminal::view(terminal, &timeline, start, source.seat.unwrap_or(0))?;
+        terminal::view(terminal, &timeline, start, source.seat)?;
         watch::pass_on_signal();
         let timeline = timeline.lock();
         say_how_to_repeat(source, &timeline.header);

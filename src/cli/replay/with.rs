@@ -12,7 +12,7 @@ use crate::cli::{CommandResult, Context};
 use crate::game::Style;
 use crate::run::Rematch;
 use crate::text::{plural, quote};
-use crate::transcript::{Difference, Identity, Reader, Record, RecordedMoves, spool};
+use crate::transcript::{Difference, Identity, Reader, Record, RecordedMoves, Timeline, spool};
 
 pub(super) fn run(
     flags: &Replay,
@@ -86,17 +86,16 @@ pub(super) fn run(
         fact("recorded", recorded_verdict.map_or("no verdict", |verdict| verdict.name()))?;
         fact("program", describe_hashes(then, now))?;
         fact("moves", describe_moves(&recorded, difference.as_ref()))?;
-        if let Some(Difference { number, .. }) =
-            difference.filter(|_| header.style == Style::Dialogue && !header.has_rivals())
-        {
-            let words = [
-                &context.name,
-                "replay",
-                &transcript.to_string_lossy(),
-                "--step",
-                &number.to_string(),
-            ];
-            fact("see it", shell_words::join(words))?;
+        // A difference is counted in lines, and a step can have several, or be a rival's.
+        let step = difference.filter(|_| header.style == Style::Dialogue).and_then(|difference| {
+            let timeline = Timeline::read(Reader::open(&transcript).ok()?, &context.games).ok()?;
+            Some(timeline.seats.get(seat)?.step_after(difference.number as u64 - 1))
+        });
+        if let Some(step) = step {
+            let command = [&context.name, "replay", &transcript.to_string_lossy()];
+            let seat = header.has_rivals().then(|| format!(" --seat {}", seat + 1));
+            let place = format!("--step {step}{}", seat.unwrap_or_default());
+            fact("see it", format!("{} {place}", shell_words::join(command)))?;
         }
     }
     Ok(verdict(&record).into())

@@ -5,6 +5,7 @@ mod flaw;
 mod generate;
 mod hash;
 mod matrix;
+mod nearest;
 mod parse;
 mod plant;
 mod read;

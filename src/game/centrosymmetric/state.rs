@@ -2,6 +2,7 @@
 
 use super::check::{Finding, check};
 use super::matrix::{MAX_SIDE, Matrix, Numbers, Value};
+use super::nearest::{holds, nearest_place};
 use super::parse::{Parser, Role, Rows};
 use super::{read, solve};
 use crate::game::puzzle::{self, Size, bad_output};
@@ -30,6 +31,8 @@ struct Judged {
     is_cut: bool,
     is_too_large: bool,
     finding: Finding,
+    /// The whole square, if its fault is that it does not hold the case.
+    lacking: Option<Matrix>,
 }
 
 impl Match {
@@ -73,15 +76,36 @@ impl Match {
         let shown: Vec<Vec<Value>> = cut(whole_rows);
         let is_cut = shown.iter().map(Vec::len).sum::<usize>() < rows.cells.len();
         let is_too_large = rows.rows.len() > least_side;
+        let mut lacking = None;
         let finding = match rows.first_ragged() {
             Some(row) => Finding {
                 fault: Some(read::ragged(&rows, row)),
                 offending: (0..rows.rows[row].length).map(|column| (row, column)).collect(),
                 block: None,
             },
-            None => check(&rows.into_matrix(), &self.case, least_side, &self.numbers),
+            None => {
+                let square = rows.into_matrix();
+                let finding = check(&square, &self.case, least_side, &self.numbers);
+                let is_square = square.size.width == square.size.height;
+                let is_lacking =
+                    is_square && finding.block.is_none() && finding.offending.is_empty();
+                lacking = is_lacking.then_some(square);
+                finding
+            }
         };
-        Judged { number, shown, is_cut, is_too_large, finding }
+        Judged { number, shown, is_cut, is_too_large, finding, lacking }
+    }
+
+    /// Marks where a square comes nearest to holding the case, and in both the cells that differ.
+    fn mark_nearest(&self, square: &Matrix, [case, answer]: [&mut Table; 2]) {
+        let place @ (top, left) = nearest_place(square, &self.case);
+        let is_inside = |&(row, column): &Position| row.max(column) < square.size.height;
+        let shown = self.case.size.positions().filter(is_shown);
+        case.changed = shown.filter(|&cell| !holds(square, &self.case, place, cell)).collect();
+        let moved = case.changed.iter().map(|&(row, column)| (top + row, left + column));
+        answer.changed = moved.filter(is_inside).filter(is_shown).collect();
+        answer.offending.clone_from(&answer.changed);
+        answer.given = self.block_at(place).into_iter().filter(is_inside).collect();
     }
 
     /// The cells that a viewer gets of the case, when its first cell lies at this place of a
@@ -121,12 +145,16 @@ impl State for Match {
         let Size { width, height } = self.case.size;
         let case = cut(self.case.cells.chunks(width));
         let mut tables = vec![self.table("matrix", &case, width.max(height) > SHOWN_SIDE)];
-        if let Some(Judged { shown, is_cut, is_too_large, finding, .. }) = &self.judged {
-            tables.push(Table {
+        if let Some(Judged { shown, is_cut, is_too_large, finding, lacking, .. }) = &self.judged {
+            let mut answer = Table {
                 given: finding.block.map(|block| self.block_at(block)).unwrap_or_default(),
                 offending: finding.offending.iter().copied().filter(is_shown).collect(),
                 ..self.table("answer", shown, *is_cut)
-            });
+            };
+            if let Some(square) = lacking {
+                self.mark_nearest(square, [&mut tables[0], &mut answer]);
+            }
+            tables.push(answer);
             tables.extend(is_too_large.then(|| self.smallest_square()));
         }
         tables

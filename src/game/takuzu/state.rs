@@ -106,12 +106,14 @@ impl State for Match {
             let board = Board::of_symbols(self.case.size, symbols, self.symbols);
             let mut offending = broken_cells(&board, self.symbols, self.repeats);
             let changed = changed_givens(&self.case, &board, self.symbols);
-            offending.extend(changed.iter().flat_map(|fault| &fault.cells).chain(named));
+            let changed = changed.map(|fault| fault.cells).unwrap_or_default();
+            offending.extend(changed.iter().chain(named));
             offending.sort_unstable();
             offending.dedup();
             let is_only_some = offending.iter().any(|cell| !named.contains(cell));
             let named = if is_only_some { named.clone() } else { Vec::new() };
-            tables.push(Table { given, offending, named, ..Table::new("answer", rows) });
+            tables[0].changed.clone_from(&changed);
+            tables.push(Table { given, offending, named, changed, ..Table::new("answer", rows) });
         }
         tables
     }

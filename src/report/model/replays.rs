@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, BufRead, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -16,11 +16,14 @@ use crate::game::{Games, InputError};
 use crate::report::html::replay::{Replay, TEXT_BYTES};
 use crate::report::{export, save_judge_files};
 use crate::text::visible;
-use crate::transcript::{Event, JudgeFile, Reader, Timeline};
+use crate::transcript::{Event, KeptFiles, Reader, Timeline};
 
 pub(crate) const TOO_LARGE: &str = "the match is too large";
 const MISSING: &str = "its transcript is missing";
 const DAMAGED: &str = "its transcript cannot be read";
+
+/// How much of the judge's files goes with each of the many replays in a contest's page.
+const EMBEDDED_FILE_BYTES: usize = 16 << 10;
 
 /// The rules of an outside judge that give away neither its name nor its arguments.
 const PUBLIC_JUDGE_RULES: [&str; 2] = ["convention", "interactive"];
@@ -106,12 +109,13 @@ impl ReplaySource {
         most: usize,
     ) -> Result<(Replay, usize), &'static str> {
         let file = File::open(&self.path).map_err(|_| MISSING)?;
-        let mut bytes = Vec::new();
+        let (mut bytes, mut files) = (Vec::new(), KeptFiles::default());
+        let room = if self.audience == Audience::Host { EMBEDDED_FILE_BYTES } else { 0 };
         DECOMPRESSOR.with_borrow_mut(|context| {
             let _ = context.reset(ResetDirective::SessionOnly);
             let decoder = zstd::Decoder::with_context(io::BufReader::new(file), context);
             // Whatever comes before a fault is a transcript that is cut short, and plays as one.
-            let _ = read_without_files(io::BufReader::new(decoder), &mut bytes, longest);
+            let _ = files.read_apart(io::BufReader::new(decoder), &mut bytes, (longest, room));
         });
         if bytes.len() > longest {
             return Err(TOO_LARGE);
@@ -120,22 +124,30 @@ impl ReplaySource {
         if reader.header.stored.is_some() || padded_size(&reader.header.case) > most {
             return Err(TOO_LARGE);
         }
-        Ok((self.replay(reader, games, most.min(TEXT_BYTES))?, bytes.len()))
+        let parsed = bytes.len() + files.bytes_held();
+        Ok((self.replay(reader, files, games, most.min(TEXT_BYTES))?, parsed))
     }
 
     /// Reads a transcript of any length.
     pub(crate) fn read_whole(&self, games: &Games) -> Result<Replay, &'static str> {
         let fault = if self.path.exists() { DAMAGED } else { MISSING };
-        self.replay(Reader::open(&self.path).map_err(|_| fault)?, games, TEXT_BYTES)
+        let reader = Reader::open(&self.path).map_err(|_| fault)?;
+        self.replay(reader, KeptFiles::default(), games, TEXT_BYTES)
     }
 
     fn replay(
         &self,
         reader: Reader<'_>,
+        files_apart: KeptFiles,
         games: &Games,
         text_bytes: usize,
     ) -> Result<Replay, &'static str> {
         let mut timeline = Timeline::read(reader, games).map_err(|_| DAMAGED)?;
+        timeline.files.rejoin(files_apart);
+        // A judge's log can quote a rival's stderr, so only the host may choose to hand it out.
+        if self.audience != Audience::Host {
+            timeline.files.keep_only_picture();
+        }
         let is_alone = timeline.seats.len() == 1;
         for track in &mut timeline.seats {
             self.names.get(&track.name).into_iter().for_each(|name| track.name.clone_from(name));
@@ -145,42 +157,19 @@ impl ReplaySource {
                 track.drop_private_words();
             }
         }
-        let mut replay = Replay::new(&timeline, text_bytes);
+        let seat = timeline.seats.iter().position(|track| track.name == self.entry);
+        let mut replay = Replay::new(&timeline, text_bytes, seat);
         replay.programs_words().for_each(|text| self.audience.cut_text(text));
         if self.audience != Audience::Host && !timeline.knows_rules {
             replay.rules.retain(|(name, _)| PUBLIC_JUDGE_RULES.contains(&name.as_str()));
         }
         // The recorded names of the case and the program can be paths, so the page uses its own.
-        let entry = visible(&self.entry);
         replay.case_name.clear();
-        match &mut replay.seats[..] {
-            [only] => only.program = entry,
-            seats => replay.seat = seats.iter().position(|seat| seat.program == entry).unwrap_or(0),
+        if let [only] = &mut replay.seats[..] {
+            only.program = visible(&self.entry);
         }
         Ok(replay)
     }
-}
-
-/// Reads up to a little over `most` bytes. No page shows the judge's files, so they take up none of those.
-fn read_without_files(
-    mut source: impl BufRead,
-    bytes: &mut Vec<u8>,
-    most: usize,
-) -> io::Result<()> {
-    while bytes.len() <= most {
-        let start = bytes.len();
-        let room = (most - start + JudgeFile::LINE_START.len()) as u64;
-        if source.by_ref().take(room).read_until(b'\n', bytes)? == 0 {
-            break;
-        } else if bytes[start..].starts_with(JudgeFile::LINE_START) {
-            let is_whole = bytes.ends_with(b"\n");
-            bytes.truncate(start);
-            if !is_whole {
-                source.skip_until(b'\n')?;
-            }
-        }
-    }
-    Ok(())
 }
 
 /// A map's short lines are padded, so a small case can be a huge map.

@@ -3,22 +3,26 @@
 use ratatui::text::{Line, Span};
 
 use super::controls::{Controls, Mode};
+use super::help::is_of_use;
 use super::rows::{self, start_of, wrap};
 use super::theme::{self, BAD, BOLD, DIM, NOTABLE, PLAIN, PLAYER, TRAIL};
 use crate::game::Mark;
 use crate::report::style;
 use crate::text::visible;
-use crate::transcript::{Timeline, Track};
+use crate::transcript::Timeline;
 
 pub(super) fn title(timeline: &Timeline, controls: &Controls) -> Line<'static> {
     let [program, game, case] = rows::title(timeline);
     if timeline.seats.len() > 1 {
         let seats = timeline.seats.iter().enumerate().flat_map(|(seat, track)| {
-            let rank = track.rank.map(|rank| format!(" (rank {rank})")).unwrap_or_default();
+            let label = track.label().map(|label| start_of(&label, 16).to_owned());
+            let facts = label.into_iter().chain(track.rank.map(|rank| format!("rank {rank}")));
+            let facts = facts.reduce(|label, rank| format!("{label}, {rank}"));
+            let facts = facts.map(|facts| format!(" ({facts})")).unwrap_or_default();
             let name = visible(start_of(&track.name, 48 / timeline.seats.len()));
             let style = theme::seat(seat).bold();
             let style = if seat == controls.seat { style.reversed() } else { style };
-            [Span::styled(format!("{} {name}{rank}", seat + 1), style), Span::from(" · ")]
+            [Span::styled(format!("{} {name}{facts}", seat + 1), style), Span::from(" · ")]
         });
         return Line::from_iter(seats.chain([Span::from(game + " · "), Span::styled(case, DIM)]));
     }
@@ -31,7 +35,14 @@ pub(super) fn title(timeline: &Timeline, controls: &Controls) -> Line<'static> {
     ])
 }
 
-/// How the match ended and why. This is shown at every step, since users look for it first.
+/// Who won a match of several, and how.
+pub(super) fn result(timeline: &Timeline, width: usize) -> Vec<Line<'static>> {
+    let Some(result) = timeline.result() else { return Vec::new() };
+    let pieces = wrap(start_of(&result, 2000), width, true).into_iter();
+    pieces.map(|piece| Line::styled(piece.to_owned(), BOLD)).collect()
+}
+
+/// How the seat's match ended and why. This is shown at every step, since users look for it first.
 pub(super) fn verdict(
     timeline: &Timeline,
     controls: &Controls,
@@ -86,11 +97,12 @@ pub(super) fn status(timeline: &Timeline, controls: &Controls, width: usize) -> 
         Span::from(format!("{state:7} {:>3}/s ", controls.speed())),
     ]);
     let length = width.saturating_sub(line.width());
-    line.extend(timeline_cells(controls.track(timeline), step, last, length));
+    line.extend(timeline_cells(timeline, controls, length));
     line
 }
 
-fn timeline_cells(track: &Track, step: usize, last: usize, length: usize) -> Vec<Span<'static>> {
+fn timeline_cells(timeline: &Timeline, controls: &Controls, length: usize) -> Vec<Span<'static>> {
+    let (track, step, last) = (controls.track(timeline), controls.step(timeline), timeline.last());
     let column_of = |step: usize| step * length.saturating_sub(1) / last.max(1);
     let mut cells = vec![Span::styled("━", TRAIL); column_of(step)];
     cells.resize(length, Span::styled("─", DIM));
@@ -103,11 +115,21 @@ fn timeline_cells(track: &Track, step: usize, last: usize, length: usize) -> Vec
             *cell = Span::styled(sign, style);
         }
     }
+    // Each seat's number marks its end, in the nearest column that no other seat or the step takes.
+    let mut taken = vec![column_of(step)];
+    for (seat, track) in timeline.seats.iter().enumerate().filter(|_| timeline.seats.len() > 1) {
+        let Some(end) = timeline.end_of(track) else { continue };
+        let free = (0..length).filter(|column| !taken.contains(column));
+        let Some(column) = free.min_by_key(|column| column.abs_diff(column_of(end))) else { break };
+        let style = if track.failure.is_some() { BAD.reversed() } else { theme::seat(seat).bold() };
+        cells[column] = Span::styled((seat + 1).to_string(), style);
+        taken.push(column);
+    }
     cells
 }
 
 /// As many of the most useful keys as fit.
-pub(super) fn keys(mode: Mode, has_seats: bool, width: usize) -> Line<'static> {
+pub(super) fn keys(mode: Mode, timeline: &Timeline, width: usize) -> Line<'static> {
     let keys: &[_] = match mode {
         Mode::Playing => &[("←↑↓→", "move"), ("q", "give up")],
         _ => &[
@@ -126,7 +148,7 @@ pub(super) fn keys(mode: Mode, has_seats: bool, width: usize) -> Line<'static> {
         ],
     };
     let mut line = Line::default();
-    for (key, action) in keys.iter().filter(|(key, _)| has_seats || *key != "c") {
+    for (key, action) in keys.iter().filter(|(key, _)| is_of_use(key, timeline)) {
         let spans = [Span::styled(*key, PLAIN), Span::styled(format!(" {action}  "), DIM)];
         if line.width() + spans[0].width() + spans[1].width() > width + 2 {
             break;

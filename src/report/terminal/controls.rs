@@ -27,9 +27,18 @@ pub(super) enum Zoom {
     Text,
 }
 
+/// What the command line has said about where the viewer opens.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Opening {
+    pub seat: Option<usize>,
+    pub keeps_step: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Controls {
     pub mode: Mode,
+    /// Only the transcript's end tells who failed. This waits for it, until the user presses a key.
+    pub opening: Option<Opening>,
     /// The seat whose view, dialogue and stderr are shown, from 0.
     pub seat: usize,
     /// The step to show. A step past the last one that has been read makes the viewer follow the end.
@@ -85,6 +94,16 @@ impl Controls {
         (self.wanted, self.scroll, self.is_panned) = (step, [0; 2], false);
     }
 
+    /// Goes to where the match went wrong, as soon as that is known.
+    pub(super) fn open_on_failure(&mut self, timeline: &Timeline) {
+        let Some(opening) = self.opening.take_if(|_| timeline.has_ended()) else { return };
+        let step;
+        (self.seat, step) = timeline.opening_place(opening.seat);
+        if timeline.failed_seat().is_some() && !opening.keeps_step {
+            self.seek(step);
+        }
+    }
+
     /// Plays on by the time that has passed.
     pub(super) fn advance(&mut self, passed: Duration, timeline: &Timeline) {
         if !self.is_playing {
@@ -102,6 +121,7 @@ impl Controls {
 
     /// Obeys a key, and returns whether the viewer stays open.
     pub(super) fn press(&mut self, key: Key, timeline: &Timeline) -> bool {
+        self.opening = None;
         if std::mem::take(&mut self.shows_help) && key != Key::Leave {
             return true;
         }
@@ -127,9 +147,11 @@ impl Controls {
             Key::Home | Key::Char('g') => self.seek(0),
             Key::End | Key::Char('G') => self.seek(usize::MAX),
             Key::Char('n') => {
-                self.seek(marked(track).filter(|&at| at > step).min().unwrap_or(last))
+                self.seek(marked(timeline, track).filter(|&at| at > step).min().unwrap_or(last))
             }
-            Key::Char('p') => self.seek(marked(track).filter(|&at| at < step).max().unwrap_or(0)),
+            Key::Char('p') => {
+                self.seek(marked(timeline, track).filter(|&at| at < step).max().unwrap_or(0))
+            }
             Key::Char('t') => {
                 track.walk.first(Mark::Treasure).into_iter().for_each(|at| self.seek(at))
             }
@@ -139,6 +161,8 @@ impl Controls {
             }
             Key::Char('+' | '=') => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
             Key::Char('-') => self.speed = self.speed.saturating_sub(1),
+            Key::Char('v') => self.hides_unseen ^= timeline.layers().view,
+            Key::Char('o') => self.shows_route ^= timeline.layers().route,
             _ => self.change_view(key),
         }
         true
@@ -153,8 +177,6 @@ impl Controls {
             Key::Char('s') => self.pan(0, 4),
             Key::Char('a') => self.pan(1, -8),
             Key::Char('d') => self.pan(1, 8),
-            Key::Char('v') => self.hides_unseen ^= true,
-            Key::Char('o') => self.shows_route ^= true,
             Key::Char('?') => self.shows_help = true,
             Key::Char('z') => {
                 self.zoom = match self.zoom {
@@ -196,8 +218,9 @@ impl Controls {
     }
 }
 
-/// The steps with a mark, a failure or stderr, in no order.
-fn marked(track: &Track) -> impl Iterator<Item = usize> {
+/// The steps with a mark or stderr of this seat, any seat's end, or a new pass, in no order.
+fn marked(timeline: &Timeline, track: &Track) -> impl Iterator<Item = usize> {
     let marks = track.walk.marks.iter().map(|&(step, _)| step);
-    marks.chain(track.failure.iter().map(|failure| failure.step)).chain(track.steps_with_stderr())
+    let ends = timeline.seats.iter().filter_map(|track| timeline.end_of(track));
+    marks.chain(ends).chain(track.steps_with_stderr()).chain(timeline.passes.iter().copied())
 }

@@ -24,12 +24,13 @@ pub(super) fn draw(buffer: &mut Buffer, timeline: &Timeline, controls: &mut Cont
     let most_lines = if is_tight { 0 } else { (height / 7).max(usize::from(height > 1)) };
     let verdict = bars::verdict(timeline, controls, width);
     controls.is_reason_whole = verdict.len() <= most_lines;
-    for line in title.into_iter().chain(verdict.into_iter().take(most_lines)) {
+    let result = bars::result(timeline, width).into_iter().take(most_lines.min(height / 6).min(2));
+    for line in title.into_iter().chain(result).chain(verdict.into_iter().take(most_lines)) {
         let row;
         [row, body] = split_rows(body, 1);
         line.render(row, buffer);
     }
-    let keys = is_roomy.then(|| bars::keys(controls.mode, timeline.seats.len() > 1, width));
+    let keys = is_roomy.then(|| bars::keys(controls.mode, timeline, width));
     for line in keys.into_iter().chain([bars::status(timeline, controls, width)]) {
         let row;
         [body, row] = split_rows(body, body.height.saturating_sub(1));
@@ -37,7 +38,7 @@ pub(super) fn draw(buffer: &mut Buffer, timeline: &Timeline, controls: &mut Cont
     }
     draw_panes(buffer, body, timeline, controls);
     if controls.shows_help {
-        help::render(buffer);
+        help::render(buffer, timeline);
     }
 }
 
@@ -57,7 +58,7 @@ fn draw_panes(buffer: &mut Buffer, body: Rect, timeline: &Timeline, controls: &m
         }
         text
     } else if !timeline.pictures.is_empty() {
-        let [board, text] = share(body, timeline.pictures.size, controls.zoom);
+        let [board, text] = share_with_picture(body, timeline.pictures.size, controls.zoom);
         picture::render(buffer, board, timeline, controls);
         text
     } else if timeline.tables.is_empty() {
@@ -109,6 +110,21 @@ fn share(body: Rect, size: [usize; 2], zoom: Zoom) -> [Rect; 2] {
         }
         _ if most_rows >= 5 => split_rows(body, most_rows),
         _ => [body, Rect::ZERO],
+    }
+}
+
+/// Like [`share`], but the text gives way to any picture that the window can hold whole.
+fn share_with_picture(body: Rect, size: [usize; 2], zoom: Zoom) -> [Rect; 2] {
+    let [rows, columns] = size.map(|side| side.min(10_000) as u16);
+    let holds = |area: Rect| rows <= area.height && columns <= area.width;
+    match share(body, size, zoom) {
+        [board, _] if zoom == Zoom::All && !holds(board) && holds(body) => {
+            match body.width - columns >= TEXT_COLUMNS / 2 {
+                true => split_columns(body, columns + 2),
+                false => split_rows(body, rows),
+            }
+        }
+        shared => shared,
     }
 }
 

@@ -19,7 +19,7 @@ use std::time::Instant;
 
 pub(crate) use plain::write_plain;
 
-use self::controls::{Controls, Mode};
+use self::controls::{Controls, Mode, Opening};
 use self::keys::Key;
 use self::screen::Screen;
 use crate::process::Terminal;
@@ -28,23 +28,24 @@ use crate::transcript::{Loading, Timeline};
 /// How the viewer opens.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Start {
-    /// Playing from the start if there is a map to walk on, else at the end.
+    /// Where a seat failed. Without a failure: playing from the start if there is a map to walk on,
+    /// else at the end.
     Recorded,
-    /// Like `Recorded`, for a match that is still being played.
+    /// Like `Recorded`, for a match that is still being played. A walk is never interrupted.
     Live,
     /// Paused at a step.
     At(usize),
 }
 
-/// Shows a match until the user leaves, or a signal comes.
+/// Shows a match until the user leaves, or a signal comes. Without a `seat`, it shows the one that failed.
 pub(crate) fn view(
     terminal: Terminal,
     timeline: &Loading,
     start: Start,
-    seat: usize,
+    seat: Option<usize>,
 ) -> io::Result<()> {
-    let mut controls =
-        Controls::new(if matches!(start, Start::Live) { Mode::Live } else { Mode::Replay }, seat);
+    let mode = if matches!(start, Start::Live) { Mode::Live } else { Mode::Replay };
+    let mut controls = Controls::new(mode, seat.unwrap_or(0));
     let has_walk = {
         let timeline = timeline.lock();
         timeline.map.is_some() && timeline.is_dialogue()
@@ -54,6 +55,8 @@ pub(crate) fn view(
         _ if has_walk => controls.is_playing = true,
         _ => controls.seek(usize::MAX),
     }
+    controls.opening = Some(Opening { seat, keeps_step: matches!(start, Start::At(_)) })
+        .filter(|_| !(has_walk && mode == Mode::Live));
     browse(&mut Screen::take(terminal)?, &mut controls, || timeline.lock());
     Ok(())
 }
@@ -67,6 +70,7 @@ fn browse<R: std::ops::Deref<Target = Timeline>>(
     loop {
         let timeline = timeline();
         let passed = std::mem::replace(&mut clock, Instant::now()).elapsed();
+        controls.open_on_failure(&timeline);
         controls.advance(passed, &timeline);
         if key.is_some_and(|key| !controls.press(key, &timeline)) {
             return;

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
-use super::controls::Controls;
+use super::controls::{Controls, Mode};
 use super::rows::{self, Kind, Row, start_of, wrap};
 use super::theme::{self, BAD, DIM, NOTABLE, PLAIN, PLAYER};
 use crate::game::Mark;
@@ -24,22 +24,37 @@ pub(super) fn dialogue(
     controls: &mut Controls,
     is_chosen: bool,
 ) {
-    let player = match timeline.seats.len() {
-        1 => "player".to_owned(),
-        _ => format!("seat {}", controls.seat + 1),
+    let player = match (timeline.seats.len(), controls.track(timeline).label()) {
+        (1, _) => "player".to_owned(),
+        (_, None) => format!("seat {}", controls.seat + 1),
+        (_, Some(label)) => format!("seat {} ({label})", controls.seat + 1),
     };
     let inside = theme::frame(buffer, area, &format!("< game  > {player}"), is_chosen);
     let (width, height) = (usize::from(inside.width), usize::from(inside.height));
     let step = controls.step(timeline);
     let track = controls.track(timeline);
     let format = Format { timeline, track, width, gutter: timeline.last().to_string().len() };
-    let mut lines = format.lines(rows::of_step(timeline, track, step, MOST_BYTES), PLAIN);
-    // A step that is too long for the pane shows its start. The last step shows the start of the ending.
-    let mut opens_at = 0;
+    // A person who is playing must not see what the rivals write.
+    let shows_rivals = controls.mode != Mode::Playing;
+    let rows_of = |step| {
+        let rivals = shows_rivals.then(|| rows::of_rivals(timeline, track, step));
+        [rivals.unwrap_or_default(), rows::of_step(timeline, track, step, MOST_BYTES)]
+            .into_iter()
+            .flatten()
+    };
+    let mut rows = Vec::from_iter(rows_of(step).chain(rows::of_absence(track, step)));
+    let reply =
+        rows.split_off(rows.iter().position(|row| row.step.is_some()).map_or(0, |at| at + 1));
+    let mut lines = format.lines(rows, PLAIN);
+    // A step that is too long for the pane shows the end of its move, and then what fits of the
+    // reply. The last step shows the start of the ending.
+    let mut opens_at = lines.len().saturating_sub(height.div_ceil(2));
+    lines.extend(format.lines(reply, PLAIN));
     if step == timeline.last() && timeline.has_ended() {
         let ending = ending(&format, controls.is_reason_whole);
-        opens_at = if ending.is_empty() { 0 } else { lines.len() };
+        opens_at = if ending.is_empty() { opens_at } else { lines.len() };
         lines.extend(ending);
+        lines.extend(format.lines(rows::of_files(timeline).into_iter().collect(), DIM));
     }
     let opens_at = (opens_at as isize).min(lines.len() as isize - height as isize);
     let mut top = opens_at + controls.scroll[0];
@@ -48,7 +63,7 @@ pub(super) fn dialogue(
         if top >= 0 {
             break;
         }
-        let lines = format.lines(rows::of_step(timeline, track, step, MOST_BYTES), DIM);
+        let lines = format.lines(rows_of(step).collect(), DIM);
         top += lines.len() as isize;
         earlier.push(lines);
     }

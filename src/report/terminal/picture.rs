@@ -16,7 +16,15 @@ pub(super) fn render(
     controls: &mut Controls,
 ) {
     let picture = timeline.pictures.latest(controls.step(timeline));
-    let inside = theme::frame(buffer, area, "the judge's picture", false);
+    let [rows, columns] = timeline.pictures.size;
+    let fits =
+        |border| rows + border <= area.height.into() && columns + border <= area.width.into();
+    // The border is dropped if that lets the whole picture fit.
+    let inside = match (fits(2), fits(0)) {
+        (true, _) => theme::frame(buffer, area, "the judge's picture", false),
+        (_, true) => area,
+        _ => theme::frame(buffer, area, "w a s d show the rest", false),
+    };
     let window = [inside.height, inside.width].map(usize::from);
     // A picture has no point of interest to follow, so it stays wherever the user has moved it.
     controls.is_panned = true;

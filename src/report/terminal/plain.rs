@@ -41,6 +41,7 @@ pub(crate) fn write_plain(
             .write(rows::lines(Kind::Stderr, &track.late_stderr(), ALL), Some((number, track)))?;
         printer.write(rows::of_ending(track, ALL), Some((number, track)))?;
     }
+    printer.write(rows::of_files(timeline).into_iter().collect(), None)?;
     for table in &timeline.tables {
         writeln!(out)?;
         for line in tables::draw(table).lines {
@@ -49,14 +50,14 @@ pub(crate) fn write_plain(
     }
     for (number, track) in shown() {
         let Some(record) = &track.record else { continue };
-        let seat = track
-            .rank
-            .map(|rank| format!("seat {number}, {}, rank {rank}, ", visible(&track.name)));
+        let seat = track.rank.map(|rank| {
+            format!("seat {number}, {}, rank {rank}, ", visible(track.labelled_name()))
+        });
         let message = visible_lines(&record.outcome.message).replace('\n', "\n    ");
         writeln!(out, "\n{}{}: {message}", seat.unwrap_or_default(), record.outcome.verdict)?;
     }
-    if let Some(record) = timeline.record.as_ref().filter(|_| has_rivals) {
-        writeln!(out, "\nresult: {}", visible(&record.outcome().message))?;
+    if let Some(result) = timeline.result() {
+        writeln!(out, "\nresult: {result}")?;
     }
     timeline
         .cut

@@ -3,8 +3,9 @@
 use unicode_width::UnicodeWidthChar;
 
 use crate::game::Mark;
+use crate::process::show_bytes;
 use crate::text::{plural, visible};
-use crate::transcript::{Timeline, Track};
+use crate::transcript::{Contents, Timeline, Track};
 
 /// Stands for "no limit" where a number of bytes to show is wanted.
 pub(super) const ALL: usize = usize::MAX;
@@ -51,6 +52,14 @@ pub(super) fn lines(kind: Kind, bytes: &[u8], most: usize) -> Vec<Row> {
     rows
 }
 
+/// A row for each line in the last `most` bytes of a move, since its last line is what counts.
+fn last_lines(bytes: &[u8], most: usize) -> Vec<Row> {
+    let (before, shown) = bytes.split_at(bytes.len().saturating_sub(most));
+    let gap =
+        (!before.is_empty()).then(|| remark(format!("after {}", plural(before.len(), "byte"))));
+    gap.into_iter().chain(lines(Kind::Received, shown, ALL)).collect()
+}
+
 pub(super) fn remark(text: String) -> Row {
     Row { kind: Kind::Remark, step: None, text }
 }
@@ -60,26 +69,77 @@ pub(super) fn of_step(timeline: &Timeline, track: &Track, step: usize, most: usi
     let (extras, is_command) = (timeline.extras.iter(), timeline.is_walked_by_game());
     let extras = extras.filter(|_| step == 0).map(|extra| extra.as_bytes());
     let mut rows: Vec<_> = extras.flat_map(|extra| lines(Kind::Remark, extra, most)).collect();
+    let pass = timeline.pass_opened_by(step);
+    rows.extend(
+        pass.or((step == 0 && !timeline.passes.is_empty()).then_some(1))
+            .map(|pass| remark(format!("pass {pass} of {}", timeline.passes.len() + 1))),
+    );
     if is_command {
         rows.extend(lines(Kind::Sent, &track.input(step), most));
     }
-    let written = lines(Kind::Received, &track.received(step), most);
+    let is_move = timeline.is_dialogue() && !is_command;
+    let written = match is_move {
+        true => last_lines(&track.received(step), most),
+        false => lines(Kind::Received, &track.received(step), most),
+    };
     let is_silent = written.is_empty();
+    // A move's number stands beside its last line, which earlier ones only lead up to.
+    let last_line = written.iter().rposition(|row| !row.text.trim().is_empty());
+    let numbered = last_line.filter(|_| is_move).map_or(0, |index| rows.len() + index);
     rows.extend(written);
     if track.failure_at(step).is_some() {
         rows.extend(of_unread(track, most));
     }
-    let was_due = track.failure_at(step).is_some() || step > 0 && !timeline.is_dialogue();
+    let was_due =
+        track.failure_at(step).is_some() || step > 0 && pass.is_none() && !timeline.is_dialogue();
     if was_due && is_silent && track.unread.is_empty() {
         rows.push(remark("the program wrote nothing".to_owned()));
     }
-    if let Some(first) = rows.first_mut().filter(|_| step > 0 && timeline.is_dialogue()) {
-        first.step = Some(step);
+    if let Some(row) = rows.get_mut(numbered).filter(|_| step > 0 && timeline.is_dialogue()) {
+        row.step = Some(step);
     }
     if !is_command {
         rows.extend(lines(Kind::Sent, &track.sent(step), most));
     }
     rows
+}
+
+/// The last line of each rival that moves in a step in which this seat waits.
+pub(super) fn of_rivals(timeline: &Timeline, track: &Track, step: usize) -> Vec<Row> {
+    if !track.received(step).is_empty() || track.out_at().is_some_and(|out| out <= step) {
+        return Vec::new();
+    }
+    let rows = timeline.seats.iter().zip(1..).filter_map(|(rival, number)| {
+        let written = rival.received(step);
+        let line = written.trim_ascii_end().rsplit(|&byte| byte == b'\n').next()?;
+        let who = rival.label().unwrap_or_else(|| format!("seat {number}"));
+        let text = format!("{who}: {}", visible(&line[..line.len().min(200)]));
+        (!written.is_empty()).then(|| Row { step: Some(step), ..remark(text) })
+    });
+    rows.collect()
+}
+
+/// Says that a seat is out, at any step after the one in which it went out.
+pub(super) fn of_absence(track: &Track, step: usize) -> Option<Row> {
+    let out = track.out_at().filter(|&out| out < step)?;
+    let why = track.failure_at(out).map(|failure| format!(": {}", failure.verdict));
+    Some(remark(format!("this seat is out since step {out}{}", why.unwrap_or_default())))
+}
+
+/// Names the judge's files, which a terminal can neither draw nor hand over.
+pub(super) fn of_files(timeline: &Timeline) -> Option<Row> {
+    const MOST_NAMED: usize = 10;
+    let files = &timeline.files.by_name;
+    let named = files.iter().take(MOST_NAMED).map(|(name, contents)| match contents {
+        Contents::TooLarge(size) => {
+            format!("{} ({}, too large to keep)", visible(name), show_bytes(*size))
+        }
+        _ => visible(name),
+    });
+    let more = (files.len() > MOST_NAMED).then(|| format!("{} more", files.len() - MOST_NAMED));
+    let list = named.chain(more).reduce(|list, name| format!("{list}, {name}"))?;
+    let page = if timeline.files.drawing.is_some() { ", and --html shows its picture" } else { "" };
+    Some(remark(format!("the judge left {list}; --files DIR writes its files{page}")))
 }
 
 /// What a program that did not fail wrote after its last move.

@@ -1,4 +1,5 @@
-//! A puzzle's case and answer, with the cells that break a rule in brackets.
+//! A puzzle's case and answer, with the cells that break a rule in brackets, and those in
+//! which the two differ in braces.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -23,6 +24,7 @@ pub(super) struct RenderedTable {
     pub lines: Vec<Line<'static>>,
     /// The line and column of the offending cell to show first.
     offence: Option<[usize; 2]>,
+    has_changed_cells: bool,
     /// The columns that each table's row numbers take.
     gutters: Vec<Range<usize>>,
 }
@@ -37,8 +39,9 @@ pub(super) fn draw(table: &Table) -> RenderedTable {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let [gutter, digits] = [rows.len(), columns].map(|count| count.to_string().len());
     let width = rows.iter().flatten().map(|cell| cell.width()).fold(digits, usize::max);
-    let [offending, named, given] =
-        [&table.offending, &table.named, &table.given].map(HashSet::<&_>::from_iter);
+    let [offending, named, given, changed] =
+        [&table.offending, &table.named, &table.given, &table.changed]
+            .map(HashSet::<&_>::from_iter);
 
     let numbers: String = (1..=columns).map(|number| format!(" {number:>width$} ")).collect();
     let mut lines = vec![
@@ -51,17 +54,20 @@ pub(super) fn draw(table: &Table) -> RenderedTable {
             let pad = " ".repeat(width - cell.width());
             let style = if given.contains(&(row, column)) { BOLD.underlined() } else { PLAIN };
             let style = if named.contains(&(row, column)) { style.reversed() } else { style };
-            line.extend(match offending.contains(&(row, column)) {
-                true => {
-                    [pad.into(), Span::styled(format!("[{cell}]"), style.patch(BAD)), "".into()]
-                }
-                false => [format!(" {pad}").into(), Span::styled(cell.clone(), style), " ".into()],
+            let marked = match () {
+                _ if changed.contains(&(row, column)) => Some(format!("{{{cell}}}")),
+                _ => offending.contains(&(row, column)).then(|| format!("[{cell}]")),
+            };
+            line.extend(match marked {
+                Some(marked) => [pad.into(), Span::styled(marked, style.patch(BAD)), "".into()],
+                None => [format!(" {pad}").into(), Span::styled(cell.clone(), style), " ".into()],
             });
         }
         lines.push(line);
     }
     RenderedTable {
         lines,
+        has_changed_cells: !changed.is_empty(),
         gutters: Vec::from([Range { start: 0, end: gutter + 2 }]),
         offence: table.focus().map(|(row, column)| [row + 2, gutter + 2 + column * (width + 2)]),
     }
@@ -79,6 +85,7 @@ impl RenderedTable {
                 line.extend(part.spans);
             }
             all.gutters.extend(rendered.gutters.iter().map(|at| left + at.start..left + at.end));
+            all.has_changed_cells |= rendered.has_changed_cells;
             all.offence =
                 all.offence.or(rendered.offence.map(|[line, column]| [line, left + column]));
         }
@@ -92,8 +99,11 @@ impl RenderedTable {
 
     pub(super) fn render(self, buffer: &mut Buffer, area: Rect, controls: &mut Controls) {
         let size = self.size();
-        let legend =
-            if self.offence.is_some() { "[ ] breaks a rule" } else { "givens are underlined" };
+        let legend = match () {
+            _ if self.has_changed_cells => "{ } not kept · [ ] breaks a rule",
+            _ if self.offence.is_some() => "[ ] breaks a rule",
+            _ => "givens are underlined",
+        };
         let mut title = legend.to_owned();
         if size[0] + 2 > area.height.into() || size[1] + 2 > area.width.into() {
             title += " · w a s d move";

@@ -2,24 +2,29 @@
 //!
 //! A step is a move and the game's reply to it, and step 0 is the opening. The move at which a
 //! program failed is a step too, though the game never got it. Seats that move at once share a step.
+//! Each later pass of a multi-pass match has an opening too.
 
+mod files;
 mod loading;
 mod pictures;
 mod pool;
 mod stderr_log;
+mod story;
 mod track;
 mod visible_cells;
 mod walk;
 
 use std::ops::Range;
 
+pub(crate) use files::{Contents, KeptFiles};
 pub(crate) use loading::Loading;
 pub(crate) use track::Track;
 pub(crate) use visible_cells::VisibleCells;
 pub(crate) use walk::Walk;
 
 use self::pictures::Pictures;
-use super::{Cause, Event, Header, JudgeFile, Reader, Record, Replayer, Unreadable};
+use super::steps::Steps;
+use super::{Cause, Event, Header, Reader, Record, Replayer, Unreadable};
 use crate::game::{Games, InputError, Map, Style, Table, Verdict};
 
 pub(crate) struct Timeline {
@@ -34,15 +39,15 @@ pub(crate) struct Timeline {
     /// There is at least one track, and all have the same number of steps.
     pub seats: Vec<Track>,
     pub pictures: Pictures,
-    /// The judge's drawing of the whole match.
-    pub drawing: Option<JudgeFile>,
+    pub files: KeptFiles,
+    /// The steps that open the passes after the first.
+    pub passes: Vec<usize>,
     pub record: Option<Box<Record>>,
     /// Why the transcript stops before its result, if it does.
     pub cut: Option<Unreadable>,
     /// How many events have been taken in, so that a viewer can tell when to draw again.
     pub revision: u64,
-    /// Whether the last step's move is complete, so that the next line begins a new step.
-    is_move_over: bool,
+    counter: Steps,
     /// Whether the game has moved on since the last step's frames were taken.
     are_frames_due: bool,
 }
@@ -57,17 +62,21 @@ impl Timeline {
             track
         };
         let seats = (0..header.seats.len()).map(track).collect();
+        let mut counter = Steps::new(&header);
+        // Where the game walks the map, the program's first view belongs to the opening.
+        counter.is_move_over = !map.as_ref().is_some_and(|map| map.is_walked_by_game);
         Self {
             header,
             knows_rules: replayer.knows_rules(),
-            is_move_over: !map.as_ref().is_some_and(|map| map.is_walked_by_game),
+            counter,
             map,
             tables: replayer.tables(),
             extras: replayer.extras(),
             seats,
             pictures: Pictures::default(),
             are_frames_due: false,
-            drawing: None,
+            files: KeptFiles::default(),
+            passes: Vec::new(),
             record: None,
             cut: None,
             revision: 0,
@@ -115,17 +124,14 @@ impl Timeline {
             Event::Sent(bytes) => {
                 self.take_frames(replayer);
                 self.seats[seat].send(&bytes);
-                self.is_move_over = true;
+                self.counter.sent(seat);
             }
             Event::Received { bytes, time } => {
-                self.begin_move(replayer);
+                self.counter.received(seat, &bytes);
+                self.follow_counter(replayer);
                 replayer.receive(seat, &bytes);
                 self.seats[seat].receive(&bytes, time);
                 self.are_frames_due = true;
-                // Under the outside judge of one seat, each line is a move. Elsewhere a move lasts
-                // until the game replies.
-                self.is_move_over =
-                    !self.knows_rules && self.seats.len() == 1 && bytes.ends_with(b"\n");
             }
             Event::Unread(bytes) => self.seats[seat].unread.extend(bytes.0),
             Event::Stderr { bytes, after, skipped } => {
@@ -137,11 +143,12 @@ impl Timeline {
                 self.are_frames_due = true;
             }
             Event::Frame(picture) => self.pictures.push(self.last(), picture.0),
-            Event::Drawing(drawing) => self.drawing = Some(drawing),
-            Event::File(_) => {}
-            Event::Pass(number) => {
-                self.seats[seat].send(format!("--- pass {number} ---\n").as_bytes());
-                self.is_move_over = true;
+            Event::Drawing(file) => self.files.push(file, true),
+            Event::File(file) => self.files.push(file, false),
+            Event::Pass(_) => {
+                self.counter.begin_pass();
+                self.follow_counter(replayer);
+                self.passes.push(self.last());
             }
             Event::Result(record) => {
                 self.take_frames(replayer);
@@ -178,8 +185,9 @@ impl Timeline {
         self.seats[0].walk = walk;
     }
 
-    fn begin_move(&mut self, replayer: &Replayer) {
-        if std::mem::take(&mut self.is_move_over) {
+    /// Begins a step in every track, if the counter has begun one.
+    fn follow_counter(&mut self, replayer: &Replayer) {
+        if self.last() < self.counter.last {
             self.take_frames(replayer);
             self.seats.iter_mut().for_each(Track::begin_step);
         }
@@ -188,10 +196,9 @@ impl Timeline {
     /// Makes a step of the move that was due when a seat failed.
     fn fail(&mut self, seat: usize, verdict: Verdict, replayer: &Replayer) {
         if self.seats[seat].failure.is_none() {
-            if verdict != Verdict::BuildFailed {
-                self.begin_move(replayer);
-            }
-            self.seats[seat].fail(verdict);
+            let step = self.counter.fail(seat, verdict);
+            self.follow_counter(replayer);
+            self.seats[seat].fail(step, verdict);
         }
     }
 
@@ -204,14 +211,15 @@ impl Timeline {
                 self.fail(seat, record.outcome.verdict, replayer);
             }
             let track = &mut self.seats[seat];
-            track.end(record.clone(), &self.header.seats[seat].limits);
+            let pass_start = self.passes.last().copied().unwrap_or(0);
+            track.end(record.clone(), &self.header.seats[seat].limits, pass_start);
             (track.rank, track.points) = (own.map(|own| own.rank), own.and_then(|own| own.points));
         }
     }
 
     /// Who played, for a title.
     pub(crate) fn names(&self) -> String {
-        Vec::from_iter(self.seats.iter().map(|track| track.name.as_str())).join(" and ")
+        Vec::from_iter(self.seats.iter().map(Track::labelled_name)).join(" and ")
     }
 
     /// The number of the last step so far.

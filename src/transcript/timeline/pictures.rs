@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::pool::{Packed, Pool};
+use crate::text::visible_lines;
 
 #[derive(Default)]
 pub(crate) struct Pictures {
-    /// The most rows and the most columns of any picture.
+    /// The most rows and the most columns of any picture, as it is shown.
     pub size: [usize; 2],
     /// The steps that have a picture, in order, each with the picture's number in `texts`.
     drawn: Vec<(usize, u32)>,
@@ -16,8 +19,8 @@ pub(crate) struct Pictures {
 impl Pictures {
     /// A later picture of the same step replaces the earlier.
     pub(super) fn push(&mut self, step: usize, picture: Vec<u8>) {
-        let text = String::from_utf8_lossy(&picture);
-        let columns = text.lines().map(|line| line.chars().count()).fold(self.size[1], usize::max);
+        let text = visible_lines(&picture).replace('\t', "    ");
+        let columns = text.lines().map(UnicodeWidthStr::width).fold(self.size[1], usize::max);
         self.size = [self.size[0].max(text.lines().count()), columns];
         self.drawn.pop_if(|(earlier, _)| *earlier == step);
         self.drawn.push((step, self.texts.add(Packed::new(picture)).0));

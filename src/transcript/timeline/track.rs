@@ -8,9 +8,10 @@ use std::time::Duration;
 use super::pool::{Packed, Pool};
 use super::stderr_log::StderrLog;
 use super::walk::Walk;
-use crate::game::{Map, Verdict};
+use crate::game::external::LABEL_DETAIL;
+use crate::game::{Map, Mark, Verdict};
 use crate::process::{Breach, Limits, TimeLimit};
-use crate::text::visible_lines;
+use crate::text::{visible, visible_lines};
 use crate::transcript::{Cause, SeatResult};
 
 #[derive(Default)]
@@ -27,6 +28,8 @@ pub(crate) struct Track {
     pub failure: Option<Failure>,
     /// How many lines the game has taken from the seat.
     pub lines: u64,
+    /// The last step in which the game has taken a line from the seat.
+    pub last_move: usize,
     /// What the seat was sent before step 0, in a game that walks the map itself.
     pub(super) opening: Vec<u8>,
     pub(super) log: StderrLog,
@@ -85,24 +88,24 @@ impl Track {
 
     /// Adds a line to the current move. `time` is that of the whole move so far.
     pub(super) fn receive(&mut self, bytes: &[u8], time: Duration) {
-        self.lines += 1;
+        (self.lines, self.last_move) = (self.lines + 1, self.last_step());
         self.last.received.extend(bytes);
         self.set_time(self.last_step(), time);
     }
 
-    /// Marks the last step as the one at which the seat failed.
-    pub(super) fn fail(&mut self, verdict: Verdict) {
-        self.failure = Some(Failure { step: self.last_step(), verdict, allowed: None });
+    pub(super) fn fail(&mut self, step: usize, verdict: Verdict) {
+        self.failure = Some(Failure { step, verdict, allowed: None });
     }
 
     /// Takes the seat's result, since only the result tells how long a failing move took.
-    pub(super) fn end(&mut self, record: SeatResult, limits: &Limits) {
+    pub(super) fn end(&mut self, record: SeatResult, limits: &Limits, pass_start: usize) {
         if let Some(step) = self.failure.as_ref().map(|failure| failure.step) {
             let (mut time, mut allowed) =
                 (record.usage.failed_move_us.map(Duration::from_micros), None);
             if let Cause::Limit(Breach::Time { limit, used, .. }) = record.cause {
-                // The limit on the whole match, and the time used against it, include earlier moves.
-                let moves = (0..step).filter(|_| limit == TimeLimit::Time);
+                // The limit on the whole match, and the time used against it, include the pass's
+                // earlier moves.
+                let moves = (pass_start..step).filter(|_| limit == TimeLimit::Time);
                 let times = moves.filter_map(|step| self.time(step));
                 let earlier = times.fold(Duration::ZERO, Duration::saturating_add);
                 time = Some(used.saturating_sub(earlier));
@@ -148,6 +151,21 @@ impl Track {
     pub(crate) fn time(&self, step: usize) -> Option<Duration> {
         let micros = self.steps.get(step).map_or(self.last.micros, |step| step.micros);
         (micros > 0).then(|| Duration::from_micros(micros))
+    }
+
+    /// What the judge calls the seat, such as `White`.
+    pub(crate) fn label(&self) -> Option<String> {
+        Some(visible(self.record.as_ref()?.outcome.details.get(LABEL_DETAIL)?.to_string()))
+    }
+
+    pub(crate) fn labelled_name(&self) -> String {
+        self.label().map_or_else(|| self.name.clone(), |label| format!("{} ({label})", self.name))
+    }
+
+    /// The step in which the seat failed, or in which the game put it out.
+    pub(crate) fn out_at(&self) -> Option<usize> {
+        let failed_at = self.failure.as_ref().map(|failure| failure.step);
+        failed_at.into_iter().chain(self.walk.first(Mark::Out)).min()
     }
 
     pub(crate) fn failure_at(&self, step: usize) -> Option<&Failure> {
@@ -204,7 +222,7 @@ impl Track {
     }
 
     /// The step that the program was working out once this many of its lines had been taken.
-    fn step_after(&self, lines: u64) -> usize {
+    pub(crate) fn step_after(&self, lines: u64) -> usize {
         match &self.failure {
             Some(failure) if lines >= self.lines_before(failure.step) => failure.step,
             _ if lines >= self.last.lines_before => self.last_step(),

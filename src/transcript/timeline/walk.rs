@@ -17,6 +17,8 @@ struct FirstSteps {
 pub(crate) struct Walk {
     /// The steps with a mark, in order.
     pub marks: Vec<(usize, Mark)>,
+    /// Whether the player has ever been shown some of the map, but not all.
+    pub has_partial_view: bool,
     /// For each step, its number in `views`.
     steps: Vec<Option<u32>>,
     views: Pool<VisibleCells>,
@@ -52,6 +54,9 @@ impl Walk {
         let (number, is_new) = self.views.add(view);
         if is_new {
             let view = self.views.get(number);
+            let cells = self.first_steps.len() * self.first_steps.first().map_or(0, Vec::len);
+            let shown = view.runs.iter().map(|&((_, first), end)| end - first).sum();
+            self.has_partial_view |= (1..cells).contains(&shown);
             for cell in view.cells().chain([view.position]) {
                 let row = self.first_steps.get_mut(cell.0);
                 let Some(first) = row.and_then(|row| row.get_mut(cell.1)) else { continue };

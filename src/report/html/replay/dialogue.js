@@ -1,23 +1,14 @@
 /** @import { Replay, Seat } from "report" */
-import { element, fill, find, fromTemplate, part, setText } from "../page/dom.js";
+import { button, element, fill, find, fromTemplate, part, setText } from "../page/dom.js";
 import { clamp, showNumber, showTime } from "../page/format.js";
+import { exchangeAt, puzzleSections } from "./exchange.js";
+import { moveRow, moversAt } from "./moves.js";
 import { drawTimes } from "./plots.js";
+import { labelledName } from "./seats.js";
 import { StderrBox } from "./stderr.js";
-import { MARK } from "./world.js";
 
-const MOVE_LINES = 50;
 /** The largest view that is readable in a third of the panel. */
 const NARROW_VIEW = { columns: 13, lines: 9 };
-const MARK_WORDS = {
-  [MARK.treasure]: "◆ treasure",
-  [MARK.invalid]: "✕ invalid",
-  [MARK.out]: "✕ out",
-};
-
-/** @param {string} text */
-function oneLine(text) {
-  return text.slice(0, 200).replace(/\n$/, "").replaceAll("\n", " ↵ ");
-}
 
 /**
  * Scrolls a view that is larger than its box so that the player's `@` is in the middle.
@@ -42,10 +33,12 @@ export class Dialogue {
   constructor(replay, seat, seek) {
     this.replay = replay;
     this.seat = seat;
+    this.seek = seek;
     this.lastStep = seat.times.length - 1;
     this.isWalkedByGame = replay.map?.isWalkedByGame ?? false;
     this.root = fromTemplate(replay.style === "puzzle" ? "exchange" : "dialogue");
     this.root.prepend(element("b", { class: "whose" }, seat.program));
+    if (replay.style === "puzzle") this.root.append(...puzzleSections(replay, seat));
     this.root.append(fromTemplate("leftovers"));
     this.stderr = new StderrBox(part(this.root, "stderr"), replay, seat);
     part(this.root, "extras").textContent = replay.extras.join("\n");
@@ -116,68 +109,58 @@ export class Dialogue {
   }
 
   /**
-   * What the seat was sent for a step's move, and what it wrote.
-   * @param {number} step
-   */
-  #exchange(step) {
-    const { texts } = this.replay;
-    const { sent, received, opening, unread, failure } = this.seat;
-    const hasFailed = failure?.step === step;
-    if (received[step] === 0 && !hasFailed && this.replay.seats.length > 1) return ["", ""];
-    // Under an outside judge each line is a step, so several steps may answer one input.
-    let before = step - 1;
-    while (before > 0 && sent[before] === 0 && step - before < MOVE_LINES) before--;
-    const lines = received.slice(before + 1, step + 1).map((index) => texts[index]);
-    return [before < 0 ? opening : texts[sent[before]], lines.join("") + (hasFailed ? unread : "")];
-  }
-
-  /**
    * @param {string} name
    * @param {string} text
    */
   #showText(name, text) {
     const box = part(this.root, name);
-    if (setText(box, text) && box.matches(".wide .view")) centreOnPlayer(box);
+    if (!setText(box, text)) return;
+    if (box.matches(".wide .view")) centreOnPlayer(box);
+    else if (box.matches(".wrote:not(.view)")) box.scrollTop = box.scrollHeight;
+  }
+
+  /**
+   * Says why the seat makes no move in a step, if it makes none, and returns whether it does.
+   * @param {number} step
+   */
+  #explainIdleness(step) {
+    const { seats } = this.replay;
+    const { outAt, failure } = this.seat;
+    const movers = moversAt(this.replay, step).map((index) => seats[index]);
+    const isOut = outAt !== null && outAt < step;
+    const isIdle = isOut || (movers.length > 0 && !movers.includes(this.seat));
+    const note = part(this.root, "idle");
+    note.hidden = !isIdle;
+    if (!isOut) {
+      fill(note, isIdle && `It waits while ${movers.map(labelledName).join(" and ")} ${movers.length > 1 ? "move" : "moves"}.`);
+    } else if (!note.querySelector("button")) {
+      const link = button({}, () => this.seek(outAt), `step ${showNumber(outAt)}`);
+      fill(note, "This seat is out since ", link, failure?.step === outAt ? `: ${failure.verdict}.` : ".");
+    }
+    return isIdle;
   }
 
   /** @param {number} step */
   show(step) {
-    const [input, output] = this.#exchange(step);
-    this.root.classList.toggle("failing", this.seat.failure?.step === step);
+    const { replay, seat } = this;
+    this.root.classList.toggle("has-failed", seat.failure?.step === step);
+    this.stderr.show(step);
+    if (replay.style === "puzzle") return;
+    const isIdle = this.#explainIdleness(step);
+    const [input, output] = isIdle ? ["", ""] : exchangeAt(replay, seat, step);
+    this.root.classList.toggle("failing", seat.failure?.step === step);
+    part(this.root, "exchange").classList.toggle("idle-step", isIdle);
     this.#showText("before", input);
     this.#showText("wrote", output);
-    this.stderr.show(step);
-    if (this.replay.style === "puzzle") return;
-    this.#showText("after", this.replay.texts[this.seat.sent[step]]);
+    this.#showText("after", replay.texts[seat.sent[step]]);
+    const pass = replay.passes.filter((start) => start <= step).length + 1;
+    setText(part(this.root, "pass"), replay.passes.length > 0 ? `, pass ${pass} of ${replay.passes.length + 1}` : "");
     part(this.root, "cursor").style.left =
       `${(Math.max(0, step - 0.5) / (this.lastStep || 1)) * 100}%`;
-    const most = this.root.matches(".failing, :has(.wide)") ? 3 : this.replay.map ? 5 : 11;
+    const most = this.root.matches(".failing, :has(.wide)") ? 3 : replay.map || replay.seats.length > 1 ? 5 : 11;
     const count = Math.min(most, this.lastStep + 1);
     const first = clamp(step - (count >> 1), 0, this.lastStep + 1 - count);
-    const rows = Array.from({ length: count }, (_, row) => this.#moveRow(first + row, step));
+    const rows = Array.from({ length: count }, (_, row) => moveRow(replay, seat, first + row, step));
     fill(find(this.root, "tbody", HTMLElement), ...rows);
-  }
-
-  /**
-   * @param {number} step
-   * @param {number} current
-   */
-  #moveRow(step, current) {
-    const { texts } = this.replay;
-    const { received, sent, times, walk, failure } = this.seat;
-    const move = this.isWalkedByGame ? sent[step - 1] : received[step];
-    const mark = walk?.marks[step] ?? MARK.none;
-    let result = walk
-      ? element("td", { class: `mark-${mark}` }, MARK_WORDS[mark])
-      : element("td", { class: "line muted" }, `→ ${oneLine(texts[sent[step]])}`);
-    if (failure?.step === step) result = element("td", { class: "mark-x" }, `✕ ${failure.verdict}`);
-    return element(
-      "tr",
-      { "data-step": step, "aria-current": step === current && "step" },
-      element("th", { scope: "row" }, showNumber(step)),
-      element("td", { class: "line" }, step === 0 ? "(start)" : oneLine(texts[move])),
-      result,
-      element("td", { class: "muted" }, times[step] > 0 && showTime(times[step])),
-    );
   }
 }

@@ -4,6 +4,7 @@ import { find, fromTemplate, part } from "../page/dom.js";
 import { clamp, plural, showNumber } from "../page/format.js";
 import { freshCanvas } from "./canvas.js";
 import { Painter } from "./paint.js";
+import { TILE } from "./world.js";
 
 /** Cell sizes, in CSS pixels. */
 const CELL = { smallestWhole: 3.5, following: 14, largest: 56 };
@@ -28,7 +29,9 @@ export class MapView {
     this.root = fromTemplate("stage");
     this.canvas = find(this.root, "canvas", HTMLCanvasElement);
     this.canvas.style.aspectRatio = String(clamp(world.width / world.height, 0.9, 2.5));
-    this.root.classList.toggle("trails", world.map.hasTrails);
+    const lacks = (/** @type {number} */ tile) => !world.landmarks.some((cell) => world.tiles[cell] === tile);
+    part(this.root, "treasure-key").hidden = lacks(TILE.treasure);
+    part(this.root, "exit-key").hidden = lacks(TILE.exit);
     part(this.root, "zoom-in").addEventListener("click", () => this.zoomBy(1.5));
     part(this.root, "zoom-out").addEventListener("click", () => this.zoomBy(1 / 1.5));
     part(this.root, "zoom-fit").addEventListener("click", () => this.zoomBy(0));
@@ -118,7 +121,7 @@ export class MapView {
     this.root.classList.toggle("heated", layers.has("heat"));
     part(this.root, "most-visits").textContent = plural(world.mostVisits, "visit");
     part(this.root, "heat-key").hidden = !layers.has("heat");
-    part(this.root, "walked-key").hidden = layers.has("heat");
+    part(this.root, "walked-key").hidden = layers.has("heat") || world.map.hasTrails;
     part(this.root, "route-key").hidden = !layers.has("route");
   }
 }

@@ -60,8 +60,7 @@ impl PackedMap {
 
 impl PackedWalk {
     pub(super) fn new(map: &Map, track: &Track, steps: Range<usize>) -> Self {
-        let walk = &track.walk;
-        let last_move = steps.clone().rfind(|&step| !track.received(step).is_empty()).unwrap_or(0);
+        let (walk, last_move) = (&track.walk, track.last_move);
         let mut known = HashMap::new();
         let sight = steps.clone().map(|step| {
             let next = known.len();

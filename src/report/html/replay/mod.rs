@@ -1,6 +1,7 @@
 //! The replay player, which the contest page also embeds, and the page that shows a single replay.
 
 mod data;
+mod files;
 mod map;
 mod texts;
 
@@ -21,17 +22,16 @@ pub(super) const PLAYER: Part = Part {
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/replay.js"));
 
-/// Writes one self-contained page that replays a match, and opens on a seat's part of it.
+/// Writes one self-contained page that replays a match, and opens on a seat's part of it: by
+/// default, that of the seat that failed.
 pub(crate) fn write_replay(
     out: &mut dyn Write,
     timeline: &Timeline,
-    seat: usize,
+    seat: Option<usize>,
 ) -> io::Result<()> {
     let verb = if timeline.seats.len() == 1 { "plays" } else { "play" };
     let title = format!("{} {verb} {}", timeline.names(), timeline.header.game);
     let mut page = Page::begin(out, &title, &[PLAYER], Requests::None)?;
-    let mut replay = Replay::new(timeline, TEXT_BYTES);
-    replay.seat = seat;
-    page.data("replay", &replay)?;
+    page.data("replay", &Replay::new(timeline, TEXT_BYTES, seat))?;
     page.end(SCRIPT)
 }

@@ -4,7 +4,7 @@ import { element, figures } from "../page/dom.js";
 import { seatColour, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { Dialogue } from "./dialogue.js";
 import { PictureCard } from "./pictures.js";
-import { seatChooser } from "./seats.js";
+import { labelledName, seatChooser } from "./seats.js";
 import { MapView } from "./map.js";
 import { caseCard } from "./tables.js";
 import { World } from "./world.js";
@@ -22,9 +22,10 @@ export function messageBlock(message) {
 /**
  * @param {Replay} replay
  * @param {Seat} seat
- * @param {HTMLElement | false} chooser The buttons for the seats, which replace the program's name.
+ * @param {HTMLElement | false} chooser The buttons for the seats, if there are several.
  */
-function paneHeading({ game, caseName, cut }, { program, result }, chooser) {
+function paneHeading({ game, caseName, cut, result: matchResult }, seat, chooser) {
+  const { result } = seat;
   /** @type {[string, string][]} */
   const pairs = [];
   if (result) {
@@ -43,7 +44,7 @@ function paneHeading({ game, caseName, cut }, { program, result }, chooser) {
   const title = element(
     "div",
     { class: "row" },
-    chooser || element("h2", {}, program),
+    chooser ? matchResult && element("h2", { class: "result" }, matchResult) : element("h2", {}, labelledName(seat)),
     result
       ? !chooser && verdictBadge(result.verdict)
       : element("span", { class: "badge warning" }, "! no verdict"),
@@ -52,7 +53,7 @@ function paneHeading({ game, caseName, cut }, { program, result }, chooser) {
   return element(
     "header",
     { class: "heading" },
-    element("div", {}, title, result && messageBlock(result.message)),
+    element("div", {}, title, chooser, result && messageBlock(result.message)),
     figures(pairs),
     cut && element("p", { class: "notice" }, `This replay stops early: ${cut}.`),
   );

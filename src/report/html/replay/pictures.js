@@ -1,47 +1,32 @@
-// What a judge has drawn: a text picture for each step, or one file for the whole match.
-
 /** @import { Replay } from "report" */
 import { element, setText } from "../page/dom.js";
 
-const FIT_TO_FRAME = "<style>body { margin: 0 } svg { max-width: 100%; height: auto }</style>";
+/** A picture of more columns may get too small to read when it is fitted to its card. */
+const READABLE_COLUMNS = 100;
 
-/**
- * The page's security policy refuses any string as markup unless it has passed through this rule.
- * @type {(markup: string) => string}
- */
-const asFrameSource = (() => {
-  const createHTML = (/** @type {string} */ markup) => markup;
-  const policy = Reflect.get(window, "trustedTypes")?.createPolicy("frame", { createHTML });
-  return policy ? (markup) => policy.createHTML(markup) : createHTML;
-})();
-
-/** The judge's latest text picture at each step. */
+/** The judge's latest text picture at each step, at one size at which all of them fit whole. */
 export class PictureCard {
   /** @param {Replay} replay */
-  constructor({ pictures, texts }) {
+  constructor({ pictures, pictureSize: [lines, columns], texts }) {
     this.pictures = pictures;
     this.texts = texts;
+    this.columns = Math.max(1, columns);
     this.box = element("pre", { class: "picture", tabindex: 0 });
-    this.root = element("figure", {}, element("h3", {}, "The judge’s picture"), this.box);
-    const lines = texts[pictures[pictures.length - 1]].split("\n");
-    const columns = lines.reduce((most, line) => Math.max(most, line.length), 1);
-    this.root.style.setProperty("--lines", String(lines.length));
-    this.root.style.setProperty("--columns", String(columns));
+    this.fullSize = element("input", { type: "checkbox" });
+    const zoom = columns > READABLE_COLUMNS && element("label", {}, this.fullSize, " Full size");
+    this.root = element("figure", {}, element("h3", {}, "The judge’s picture"), zoom, this.box);
+    this.root.style.setProperty("--lines", String(Math.max(1, lines)));
+    this.root.style.setProperty("--columns", String(this.columns));
   }
 
   /** @param {number} step */
   show(step) {
-    setText(this.box, this.texts[this.pictures[step]]);
+    const { box } = this;
+    setText(box, this.texts[this.pictures[step]]);
+    // A symbol that the font lacks can be wider than its column.
+    if (box.scrollWidth > box.clientWidth && box.clientWidth > 0 && !this.fullSize.checked) {
+      this.columns *= (1.02 * box.scrollWidth) / box.clientWidth;
+      this.root.style.setProperty("--columns", String(this.columns));
+    }
   }
-}
-
-/**
- * A scorer's HTML or SVG. It may quote the program, so it gets an empty sandbox, in which no script
- * runs. It also inherits the page's policy, which forbids it any request.
- * @param {NonNullable<Replay["drawing"]>} drawing
- */
-export function drawingFigure({ name, markup }) {
-  const frame = element("iframe", { sandbox: "", title: name });
-  frame.srcdoc = asFrameSource(markup + FIT_TO_FRAME);
-  return element("figure", { class: "drawing" }, element("h3", {}, name), frame);
 }

@@ -7,6 +7,7 @@ import { Clock } from "./clock.js";
 import { listenToKeys } from "./keys.js";
 import { Pane } from "./pane.js";
 import { drawMarks } from "./plots.js";
+import { seatLanes } from "./seats.js";
 import { MARK } from "./world.js";
 
 const SPEEDS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000];
@@ -21,13 +22,17 @@ const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
   performance.getEntriesByType("navigation")
 );
 // The old page may still update its address after the reload has begun, so the two can differ.
-const withoutPlace = (address = "") => address.replace(/[#&](step|show|seat)=[^&]*/g, "");
+const withoutPlace = (address = "") => address.replace(/[#&](step|show|seat)=[^&]*/g, "").replace(/#$/, "");
 if (arrival?.type === "reload" && withoutPlace(leftAt) === withoutPlace(location.href)) {
   history.replaceState(null, "", reached);
 }
 remember("sessionStorage", "link", "");
 
-/** Plays one match, or two on the same case in step. The address holds its step and switches. */
+/**
+ * Plays one match, or two on the same case in step. The address holds the switches, and the step and
+ * the seat once the reader has chosen them. Until then, a page that is written anew opens on its
+ * own failure.
+ */
 export class Player {
   step = 0;
   /** @type {Layers} */
@@ -36,6 +41,8 @@ export class Player {
   #listeners = new AbortController();
   #resizes = new ResizeObserver(() => this.#redraw());
   #linkTimer = 0;
+  #hasChosenStep = false;
+  #hasChosenSeat = false;
 
   /**
    * @param {HTMLElement} parent
@@ -52,13 +59,15 @@ export class Player {
     this.switches = [...this.controls.querySelectorAll("input")].filter(
       (box) => box.type === "checkbox",
     );
-    this.strips = this.panes.flatMap((pane) =>
-      pane.mapView ? [{ pane, canvas: element("canvas", { "aria-hidden": true }) }] : [],
-    );
+    // With several seats the lanes show each one's end, so a strip is only for other marks.
+    const needsStrip = (/** @type {Pane} */ { replay, walks }) =>
+      replay.seats.length === 1 || walks.some(({ marks }) => marks.includes(MARK.treasure) || marks.includes(MARK.invalid));
+    this.strips = this.panes.filter(needsStrip).map((pane) => ({ pane, canvas: element("canvas", { "aria-hidden": true }) }));
+    this.offeredLayers = replays.flatMap(({ layers }) => layers);
     this.#fillControls(replays[0]);
     const kinds = [
       replays.length > 1 ? "pair" : "single",
-      this.strips.length > 0 ? "mapped" : "unmapped",
+      replays[0].map ? "mapped" : "unmapped",
       replays[0].seats.length > 1 ? "seated" : "alone",
     ];
     this.root = element(
@@ -67,16 +76,23 @@ export class Player {
       ...this.panes.map((pane) => pane.root),
     );
     if (!this.isPuzzle) this.root.append(this.controls);
+    for (const node of this.root.querySelectorAll("[data-layer]")) {
+      node.toggleAttribute("hidden", !this.offeredLayers.includes(node.getAttribute("data-layer") ?? ""));
+    }
     parent.append(this.root);
     this.#listen();
     this.followLink();
   }
 
   /** @param {Replay} replay */
-  #fillControls({ rules }) {
+  #fillControls({ rules, seats }) {
     this.slider.max = this.stepBox.max = String(this.lastStep);
     part(this.controls, "last-step").textContent = showNumber(this.lastStep);
-    fill(part(this.controls, "strips"), ...this.strips.map((strip) => strip.canvas));
+    const lanes = seatLanes(seats.length > 1 ? seats : [], this.lastStep, (seat, step) => {
+      this.#chooseSeat(seat);
+      this.seek(step);
+    });
+    fill(part(this.controls, "strips"), ...lanes, ...this.strips.map((strip) => strip.canvas));
     fill(part(this.controls, "rules"), figures(rules));
     fill(
       this.speedBox,
@@ -97,7 +113,7 @@ export class Player {
     const pan = (/** @type {number} */ right, /** @type {number} */ down) => () =>
       this.panes.forEach((pane) => pane.mapView?.pan(right, down));
     const flip = (/** @type {string} */ name) => () =>
-      this.switches.find((box) => box.name === name)?.click();
+      this.offeredLayers.includes(name) && this.switches.find((box) => box.name === name)?.click();
     const faster = () => this.#setSpeed(this.speedBox.selectedIndex + 1);
     const seats = [...this.panes[0].replay.seats.keys()];
     return {
@@ -127,8 +143,8 @@ export class Player {
 
   #listen() {
     const { signal } = this.#listeners;
-    for (const control of this.controls.querySelectorAll("button")) {
-      control.addEventListener("click", () => this.#actions(1)[control.dataset.key ?? ""]?.());
+    for (const control of this.controls.querySelectorAll("[data-key]")) {
+      control.addEventListener("click", () => this.#actions(1)[control.getAttribute("data-key") ?? ""]?.());
     }
     for (const box of this.switches) {
       box.addEventListener("change", () => {
@@ -142,12 +158,12 @@ export class Player {
     let touchedAt = 0;
     this.slider.addEventListener("pointerdown", () => (touchedAt = this.step));
     this.slider.addEventListener("pointercancel", () => this.seek(touchedAt));
-    this.stepBox.addEventListener("focus", () => this.seek(this.step));
+    this.stepBox.addEventListener("focus", () => this.#clock.isRunning && this.seek(this.step));
     this.stepBox.addEventListener("change", () => this.seek(this.stepBox.valueAsNumber || 0));
     this.speedBox.addEventListener("change", () => this.#setSpeed(this.speedBox.selectedIndex));
     if (!this.isPuzzle) {
       listenToKeys((key, isShifted) => this.#actions(isShifted ? 10 : 1)[key], signal);
-      const keepLink = () => remember("sessionStorage", "link", `${location.href} ${this.link()}`);
+      const keepLink = () => remember("sessionStorage", "link", `${location.href} ${this.#linkForReload()}`);
       addEventListener("pagehide", keepLink, { signal });
     }
     addEventListener("themechange", () => this.#redraw(), { signal });
@@ -155,23 +171,30 @@ export class Player {
     for (const canvas of this.root.querySelectorAll("canvas")) this.#resizes.observe(canvas);
   }
 
-  /** Goes to the step in the address, or else to the last step, which shows the most. */
+  /** Goes to the step in the address, or else to where the match went wrong, or else to its end. */
   followLink() {
     const link = readLink();
-    this.layers = new Set(link.get("show")?.split(" "));
+    this.layers = new Set(link.get("show")?.split(" ").filter((name) => this.offeredLayers.includes(name)));
     for (const box of this.switches) box.checked = this.layers.has(box.name);
     const step = Number.parseInt(link.get("step") ?? "", 10);
     clearTimeout(this.#linkTimer);
     this.#linkTimer = 0;
     this.#clock.stop();
-    this.step = Number.isNaN(step) || this.isPuzzle ? this.lastStep : clamp(step, 0, this.lastStep);
-    this.panes[0].chooseSeat(Number(link.get("seat") ?? this.panes[0].replay.seat + 1) - 1);
+    const [first] = this.panes;
+    first.chooseSeat(Number(link.get("seat") ?? first.replay.seat + 1) - 1);
+    this.#hasChosenStep = !Number.isNaN(step) && !this.isPuzzle;
+    this.#hasChosenSeat = false;
+    const opening = link.has("seat")
+      ? (first.seat.outAt ?? this.lastStep)
+      : Math.max(...this.panes.map(({ replay }) => replay.step));
+    this.step = this.#hasChosenStep ? clamp(step, 0, this.lastStep) : opening;
     this.#redraw();
   }
 
   /** @param {number} seat */
   #chooseSeat(seat) {
     for (const pane of this.panes) pane.chooseSeat(seat);
+    this.#hasChosenSeat = true;
     this.#redraw();
     this.#writeLink();
   }
@@ -180,6 +203,7 @@ export class Player {
   seek(step) {
     this.#clock.stop();
     this.step = clamp(Math.round(step), 0, this.lastStep);
+    this.#hasChosenStep = true;
     this.#show();
     this.#writeLink();
   }
@@ -194,6 +218,7 @@ export class Player {
 
   #play() {
     if (this.step === this.lastStep) this.step = 0;
+    this.#hasChosenStep = true;
     this.#clock.start();
     this.#show();
   }
@@ -215,8 +240,8 @@ export class Player {
   /** @param {1 | -1} direction */
   #seekMark(direction) {
     for (let step = this.step + direction; step >= 0 && step <= this.lastStep; step += direction) {
-      const isMarked = (/** @type {Pane} */ { seat: { walk, failure } }) =>
-        (walk?.marks[step] ?? MARK.none) !== MARK.none || failure?.step === step;
+      const isMarked = (/** @type {Pane} */ { seat: { walk }, replay: { seats, passes } }) =>
+        (walk?.marks[step] ?? MARK.none) !== MARK.none || seats.some(({ end }) => end === step) || passes.includes(step);
       if (this.panes.some(isMarked)) {
         this.seek(step);
         return;
@@ -225,18 +250,26 @@ export class Player {
   }
 
   /** The address of what is on show. */
-  link() {
+  link(hasStep = true) {
     const { seat, replay } = this.panes[0];
     const link = readLink();
-    if (replay.seats.length > 1) link.set("seat", String(replay.seats.indexOf(seat) + 1));
-    return this.withPlace(`#${link}`, true);
+    const hasSeat = replay.seats.length > 1 && (hasStep || this.#hasChosenSeat);
+    if (hasSeat) link.set("seat", String(replay.seats.indexOf(seat) + 1));
+    return this.withPlace(`#${link}`, hasStep);
+  }
+
+  /** A look at another seat is no choice of a step, so it does not outlast a reload. */
+  #linkForReload() {
+    const link = new URLSearchParams(this.link(this.#hasChosenStep).slice(1));
+    if (this.#hasChosenSeat && !this.#hasChosenStep) link.delete("seat");
+    return `#${link}`;
   }
 
   /**
    * Adds the switches to an address, and the step unless the reader has yet to choose one.
    * @param {string} address
    */
-  withPlace(address, hasStep = this.#linkTimer !== 0 || readLink().has("step")) {
+  withPlace(address, hasStep = this.#hasChosenStep) {
     const link = new URLSearchParams(address.slice(1));
     if (hasStep) link.set("step", String(this.step));
     if (this.layers.size > 0) link.set("show", [...this.layers].join(" "));
@@ -248,7 +281,7 @@ export class Player {
     const from = location.hash;
     this.#linkTimer ||= setTimeout(() => {
       this.#linkTimer = 0;
-      if (location.hash === from) history.replaceState(null, "", this.link());
+      if (location.hash === from) history.replaceState(null, "", this.link(this.#hasChosenStep));
     }, LINK_PAUSE);
   }
 

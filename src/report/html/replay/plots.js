@@ -15,7 +15,7 @@ const THUMB_RADIUS = 8;
  * @param {Seat} seat
  * @param {number} lastStep The slider's last step, which may belong to a longer match beside this one.
  */
-export function drawMarks(canvas, { walk, failure }, lastStep) {
+export function drawMarks(canvas, { walk, failure, times, result }, lastStep) {
   const marks = walk?.marks ?? "";
   const pen = freshCanvas(canvas);
   pen.scale(devicePixelRatio, devicePixelRatio);
@@ -23,8 +23,8 @@ export function drawMarks(canvas, { walk, failure }, lastStep) {
   const xOf = (/** @type {number} */ step) => THUMB_RADIUS + (step / (lastStep || 1)) * track;
   const y = canvas.clientHeight / 2;
   pen.fillStyle = colour("line");
-  pen.fillRect(THUMB_RADIUS, y - 1, xOf(marks.length - 1) - THUMB_RADIUS, 2);
-  pen.fillRect(xOf(marks.length - 1) - 1, y - 5, 2, 10);
+  pen.fillRect(THUMB_RADIUS, y - 1, xOf(times.length - 1) - THUMB_RADIUS, 2);
+  pen.fillRect(xOf(times.length - 1) - 1, y - 5, 2, 10);
   pen.lineWidth = 1.5;
   pen.strokeStyle = colour("bad");
   for (let step = 0, clearFrom = 0; step < marks.length; step++) {
@@ -33,9 +33,9 @@ export function drawMarks(canvas, { walk, failure }, lastStep) {
     pen.stroke();
     clearFrom = xOf(step) + 5;
   }
-  if (failure) {
+  if (failure || (result && result.verdict !== "accepted")) {
     pen.fillStyle = colour("bad");
-    pen.fillRect(xOf(failure.step) - 2, y - 7, 4, 14);
+    pen.fillRect(xOf(failure?.step ?? times.length - 1) - 2, y - 7, 4, 14);
   }
   if (!marks.includes(MARK.treasure)) return;
   pen.fillStyle = colour("treasure");

@@ -39,8 +39,11 @@ export class StderrBox {
     if (this.#shown === shown) return;
     this.#shown = shown;
     const parts = steps.reverse().map((each) => {
+      const pass = replay.passes.filter((start) => start <= each).length + 1;
       const label =
-        replay.style === "dialogue" && element("b", { "data-step": each }, showNumber(each));
+        replay.style === "dialogue"
+          ? element("b", { "data-step": each }, showNumber(each))
+          : replay.passes.length > 0 && element("b", {}, `pass ${pass}`);
       return element("div", {}, label, element("span", {}, replay.texts[seat.stderr[each]]));
     });
     const none = this.steps.length > 0 ? "Nothing yet." : "Nothing in this match.";

@@ -1,6 +1,6 @@
 /** @import { Cells, Replay } from "report" */
 import { element } from "../page/dom.js";
-import { drawingFigure } from "./pictures.js";
+import { drawingFigure, fileList } from "./files.js";
 
 /**
  * Puts a cell in the middle of its scrolling box, once the box is on the page.
@@ -19,10 +19,10 @@ function centreWhenShown(box, cell) {
 }
 
 /** @param {Cells} cells */
-function cellTable({ title, rows, offending, named, given, focus }) {
+function cellTable({ title, rows, offending, named, given, changed, focus }) {
   /** @type {(scope: "row" | "col", index: number) => HTMLElement} */
   const label = (scope, index) => element("th", { scope }, String(index + 1));
-  const marked = Object.entries({ given, offending, named }).map(([kind, cells]) => ({
+  const marked = Object.entries({ given, offending, named, changed }).map(([kind, cells]) => ({
     kind,
     places: new Set(cells.map(String)),
   }));
@@ -60,8 +60,10 @@ function textFigure(title, text) {
  * @param {Replay} replay
  * @param {HTMLElement | undefined} picture
  */
-export function caseCard({ tables, caseText, expected, drawing }, picture) {
-  /** @type {(kind: "given" | "offending" | "named", words: string) => HTMLElement | false} */
+export function caseCard(replay, picture) {
+  const { tables, caseText, expected, files } = replay;
+  const hasPasses = replay.passes.length > 0;
+  /** @type {(kind: "given" | "offending" | "named" | "changed", words: string) => HTMLElement | false} */
   const key = (kind, words) =>
     tables.some((table) => table[kind].length > 0) &&
     element("span", {}, element("i", { class: kind }), words);
@@ -69,11 +71,18 @@ export function caseCard({ tables, caseText, expected, drawing }, picture) {
     "div",
     { class: "tables" },
     picture,
-    drawing && drawingFigure(drawing),
+    drawingFigure(replay),
     ...tables.map(cellTable),
     textFigure("Case", caseText === "" && !picture ? "(empty)" : caseText),
-    textFigure("Expected answer", expected),
+    // The judge is given this file in every pass, so it need not be the answer to any one of them.
+    textFigure(hasPasses ? "The judge’s answer file" : "Expected answer", expected),
+    fileList(files),
   );
-  const keys = [key("given", "from the case"), key("offending", "breaks a rule"), key("named", "named in the verdict")];
+  const keys = [
+    key("given", "from the case"),
+    key("changed", "of the case, but not kept"),
+    key("offending", "breaks a rule"),
+    key("named", "named in the verdict"),
+  ];
   return element("div", { class: "card stage" }, shown, element("p", { class: "key" }, ...keys));
 }
