@@ -48,7 +48,7 @@ impl Game for Nim {
         let heaps = numbers(case).filter(|heaps| heaps.iter().any(|&heap| heap > 0));
         let heaps =
             heaps.ok_or_else(|| InputError::at_line(1, "write the heaps' sizes, as 3 4 5"))?;
-        Ok(Box::new(Round { heaps, turn: 0, winner: None }))
+        Ok(Box::new(Round { heaps, turn: 0, winner: None, is_drawn: false }))
     }
 
     fn builtins(&self) -> Vec<Builtin> {
@@ -71,6 +71,8 @@ struct Round {
     heaps: Vec<usize>,
     turn: usize,
     winner: Option<usize>,
+    /// Whether the heaps have been drawn since the last move.
+    is_drawn: bool,
 }
 
 impl SeatedState for Round {
@@ -103,7 +105,7 @@ impl SeatedState for Round {
                 ));
             }
         }
-        self.turn = 1 - seat;
+        (self.turn, self.is_drawn) = (1 - seat, false);
         match self.heaps.iter().all(|&heap| heap == 0) {
             true => self.winner = Some(seat),
             false => send[self.turn].extend(line(&self.heaps).bytes()),
@@ -119,6 +121,12 @@ impl SeatedState for Round {
         let has_won = self.winner == Some(seat);
         Outcome::new(Verdict::Accepted, if has_won { "it won" } else { "it lost" })
             .score(has_won.into())
+    }
+
+    fn next_picture(&mut self) -> Option<String> {
+        let row = |&heap: &usize| format!("{heap:2} {}\n", "o".repeat(heap.min(60)));
+        let is_due = !std::mem::replace(&mut self.is_drawn, true);
+        is_due.then(|| self.heaps.iter().map(row).collect())
     }
 }
 
