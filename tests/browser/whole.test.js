@@ -117,3 +117,14 @@ test("the host's contest page holds small files and names the others, which its 
   const served = await open(t, await serve("kept"), new URL(page.url()).hash);
   assert.equal((await downloaded(served, "long.txt")).length, 99_999);
 });
+
+test("a public server says that a picture is too large, and hands out no file", async (t) => {
+  write("large.sh", `${LEAVES}; yes '<g/>' | head -c 3000000 > huge.svg; echo Score = 1`);
+  const task = `name = "t"\ngame = "external"\nentries = ["${write("ada.sh", "echo 1")}"]\nsample-files = ["${write("1.in", "")}"]`;
+  write("referee.toml", `[[task]]\n${task}\nrules = { judge = "large.sh", convention = "score" }\n`);
+  referee("grade");
+  const page = await open(t, await serve("runs/referee", "--public"));
+  await page.locator(".grid td").first().click();
+  assert.match(await text(page, ".drawing .notice"), /too large to show/);
+  assert.deepEqual(await texts(page, ".files li"), ["huge.svg not in this page; referee replay --files writes it"]);
+});
