@@ -25,7 +25,7 @@ const PROBE: &str = "fn main() {
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
-    for page in ["contest", "replay"] {
+    for page in ["contest", "event", "replay"] {
         let (main, mut script) = (format!("src/report/html/{page}/main.js"), String::new());
         append_module(main.into(), &mut HashSet::new(), &mut script)?;
         fs::write(out.join(format!("{page}.js")), script)?;

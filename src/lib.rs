@@ -19,6 +19,7 @@ compile_error!("referee supports Linux only: its sandbox and its clock are built
 mod cli;
 mod contest;
 mod error;
+mod event;
 pub mod game;
 mod judge;
 mod library;

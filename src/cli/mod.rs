@@ -7,6 +7,7 @@ mod completions;
 mod doctor;
 mod embedding;
 mod engine;
+mod event;
 mod flags;
 mod generate;
 mod grade;
@@ -98,6 +99,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand::of::<replay::Replay>(),
     Subcommand::of::<report::Report>(),
     Subcommand::of::<serve::Serve>(),
+    Subcommand::of::<event::Event>(),
     Subcommand::of::<merge::Merge>(),
     Subcommand::of::<engine::Engine>(),
     Subcommand::of::<generate::Generate>(),

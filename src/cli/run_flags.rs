@@ -99,6 +99,7 @@ impl RunFlags {
             part_of: self.part_of.clone(),
             note: self.note.clone(),
             jobs: 1,
+            intake: None,
         };
         if !options.filter.verdicts.is_empty() && !options.is_fresh {
             let cause = "--verdict chooses what --fresh plays again; add --fresh, or use report";

@@ -53,7 +53,7 @@ pub(super) fn run(
     let stop_rule = Race::stop_rule(&session.run);
     let may_stop_early = stop_rule.map(|rule| session.stop_when(rule)).is_some();
     let mut progress = Progress::new((session.left().len() + unchosen(&session.run)) as u64);
-    progress.may_stop_early = may_stop_early;
+    progress.may_stop_early = may_stop_early || session.run.plan.event.is_some();
     let played = match slurm {
         Some(slurm) => slurm.play(session, &interrupt, |news| match news {
             News::Notice(text) => progress.aside(|| notice(text)),

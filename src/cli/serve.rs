@@ -10,7 +10,7 @@ use crate::run::RunOptions;
 use crate::serve::ServeOptions;
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
-const PORT: u16 = 8470;
+pub(super) const PORT: u16 = 8470;
 
 #[derive(Args)]
 pub(super) struct Serve {
@@ -29,6 +29,12 @@ pub(super) struct Serve {
     /// Like --public, with aliases in place of names
     #[arg(long, help_heading = "The server")]
     anonymous: bool,
+    /// An event's public address, if a proxy with TLS stands in front
+    #[arg(long, value_name = "ADDRESS", help_heading = "The server")]
+    url: Option<String>,
+    /// Let an event take passwords from other machines without TLS
+    #[arg(long, help_heading = "The server")]
+    plain_http: bool,
     /// Grade the contest, and again whenever it changes on disk
     #[arg(long, help_heading = "The run")]
     grade: bool,
@@ -43,7 +49,7 @@ pub(super) struct Serve {
 
 impl Verb for Serve {
     const NAME: &str = "serve";
-    const ABOUT: &str = "Show a run in the browser while it is played";
+    const ABOUT: &str = "Show a run in the browser while it is played, or host an event";
     const EXAMPLES: &[&str] = &[
         "serve --grade",
         "serve runs/spring",
@@ -64,6 +70,8 @@ impl Verb for Serve {
             is_public: self.public,
             is_anonymous: self.anonymous,
             grades: self.grade,
+            url: self.url,
+            allows_plain_http: self.plain_http,
             run: RunOptions {
                 folder: self.run_dir,
                 seed: self.seed.given(),
@@ -71,9 +79,15 @@ impl Verb for Serve {
                 ..RunOptions::default()
             },
         };
-        let server = options.bind()?;
+        let server = options.bind(&context.games)?;
         let stop = status::interruptible()?;
-        say(server.url()?)?;
+        let addresses = server.addresses()?;
+        say(&addresses[0])?;
+        if let Some(public) = addresses.get(1) {
+            notice(format!(
+                "that is the host's page, so keep it to yourself; the public page is {public}"
+            ));
+        }
         server.run(&context.games, &stop, &notice)?;
         Ok(Status::Done)
     }

@@ -10,9 +10,10 @@ use super::groups::Group;
 use super::package::Timing;
 use super::patterns::Found;
 use super::{
-    Assignment, Author, CONTEST_FILE, CaseFile, Class, Expectation, Place, RUNS_FOLDER, RuleGrid,
-    TRANSCRIPTS_FOLDER, TaskSettings, read_languages,
+    Assignment, Author, CONTEST_FILE, CaseFile, Class, Event, Expectation, Place, Presentation,
+    RUNS_FOLDER, RuleGrid, TRANSCRIPTS_FOLDER, TaskSettings, read_languages,
 };
+use crate::event::DATABASE;
 use crate::game::{Game, InputError, Judge, Seed, Style};
 use crate::process::Helper;
 use crate::program::{Builder, Entry, Included, Languages, Settings, SourceOptions};
@@ -29,6 +30,7 @@ pub(crate) struct Description {
     /// entries and tasks are then there only to be kept secret.
     pub players: Option<Vec<String>>,
     pub class: Class,
+    pub event: Option<Event>,
     pub languages: Languages,
     pub encoding: Encoding,
     pub helper: Helper,
@@ -49,6 +51,7 @@ impl Description {
             tasks: Vec::new(),
             players: None,
             class: Class::default(),
+            event: None,
             languages: Languages::default(),
             encoding: Encoding::default(),
             helper,
@@ -78,6 +81,7 @@ impl Description {
     pub(super) fn add_contest_file(&mut self, file: &Path) {
         let results = [RUNS_FOLDER, TRANSCRIPTS_FOLDER].map(|name| file.with_file_name(name));
         self.inputs.extend(results.into_iter().chain([file.to_owned()]));
+        self.outputs.extend(Event::files(&file.with_file_name(DATABASE)));
     }
 
     /// A builder that knows no secret, for a reader that must look at a program to describe it.
@@ -149,6 +153,7 @@ pub(crate) struct TaskDescription {
     pub prefers_pypy: bool,
     /// How to measure the time limit, unless a layer sets one.
     pub timing: Option<Timing>,
+    pub presentation: Presentation,
 }
 
 /// What a package, a baseline or a transcript gives a task in place of referee's own defaults.
@@ -188,6 +193,7 @@ impl TaskDescription {
             included: None,
             prefers_pypy: false,
             timing: None,
+            presentation: Presentation::default(),
         }
     }
 
@@ -237,6 +243,8 @@ pub(crate) struct EntryDescription {
     pub notes: Vec<String>,
     /// Its author's other files that a glob found, which do not play.
     pub passed_over: Vec<PathBuf>,
+    /// Its id, if it is a submission to an event.
+    pub submission: Option<u32>,
 }
 
 /// Where an entry's program is.
@@ -272,6 +280,7 @@ impl EntryDescription {
             author: None,
             notes: Vec::new(),
             passed_over: Vec::new(),
+            submission: None,
         }
     }
 

@@ -7,7 +7,7 @@ use super::package::{PROBLEM, Package, Use, is_packed, refuse_other_formats};
 use super::{Assignment, CONTEST_FILE, Description, RUNS_FOLDER};
 use crate::game::{Games, InputError};
 use crate::process::Helper;
-use crate::text::command_name;
+use crate::text::{command_name, tidy};
 
 /// A contest file, a folder with one, or a package. Without a path, the current folder.
 #[derive(Clone, Copy)]
@@ -38,6 +38,16 @@ impl Location<'_> {
     /// Whether there is a contest file or a package at all, sound or not.
     pub(crate) fn exists(self) -> bool {
         self.file().exists() || self.package_root().is_some()
+    }
+
+    /// Whether it is a contest file with an `[event]` table. The rest of the file may be broken.
+    pub(crate) fn names_event(self) -> bool {
+        let text = std::fs::read(self.file())
+            .ok()
+            .filter(|_| self.package_root().is_none())
+            .unwrap_or_default();
+        let text = tidy(&text).unwrap_or_default();
+        toml::de::DeTable::parse_recoverable(&text).0.get_ref().contains_key("event")
     }
 
     /// Where its run is kept, unless the user names another folder.

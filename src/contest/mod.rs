@@ -8,6 +8,7 @@ mod case_lines;
 mod cases;
 mod class;
 mod description;
+mod event;
 mod file;
 pub(crate) mod groups;
 mod lent;
@@ -25,6 +26,7 @@ mod tournament;
 mod typed;
 mod typed_programs;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub(crate) use assignment::{Assignment, Place};
@@ -35,6 +37,7 @@ pub(crate) use class::{
 pub(crate) use description::{
     Description, EntryDescription, FoundJudge, MOST_CASES, Purpose, TaskDescription, Work,
 };
+pub(crate) use event::{Event, Hints, Presentation};
 pub(crate) use file::UNNAMED;
 pub(crate) use file::{Kit, is_own_key, read_languages, schema_text};
 pub(crate) use lent::LentCase;
@@ -68,6 +71,7 @@ pub(crate) struct Contest {
     pub seed: Option<Seed>,
     pub tasks: Vec<Task>,
     pub class: Class,
+    pub event: Option<Event>,
     pub builder: Arc<Builder>,
     /// What is odd about it, though no error.
     pub notices: Vec<String>,
@@ -81,7 +85,11 @@ impl Contest {
             let in_task = |error: InputError| error.in_file(format!("task {}", task.name));
             let (entries, cases) = (task.entries.len() as u64, task.cases.count() as u64);
             let tournament = task.tournament().map_err(in_task)?;
-            let each = tournament.map_or(entries, |tournament| tournament.most_matches(entries));
+            let rivals =
+                || HashSet::<_>::from_iter(task.entries.iter().map(|one| &one.source().name)).len();
+            // Of an entrant's submissions to an event, only one meets the rivals.
+            let each =
+                tournament.map_or(entries, |tournament| tournament.most_matches(rivals() as u64));
             // A case takes its room even while nobody plays it.
             matches = matches.saturating_add(each.max(1).saturating_mul(cases));
             if matches > MOST_MATCHES {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::groups::Grading;
 use super::package::PendingTiming;
-use super::{Author, Cases, Rivals, RuleGrid, TaskCase, Tournament};
+use super::{Author, Cases, Presentation, Rivals, RuleGrid, TaskCase, TaskDescription, Tournament};
 use crate::game::{Game, InputError, Objective, Rules, Seed, Verdict, check_seats, seat_count};
 use crate::judge::{LoadedCase, TaskJudge};
 use crate::play::{MatchSetup, Player, Worker, play};
@@ -28,6 +28,11 @@ pub(crate) struct Task {
     pub weight: f64,
     pub judge: TaskJudge,
     pub entries: Vec<TaskEntry>,
+    /// The submissions that have come since the contest was sealed. They count on from `entries`.
+    pub latecomers: boxcar::Vec<TaskEntry>,
+    /// In an event, the description by which further submissions are read.
+    pub(super) reception: Option<Box<TaskDescription>>,
+    pub presentation: Presentation,
     /// Present if it has groups.
     pub grading: Option<Grading>,
     /// Present until the time limit of a package that sets none has been measured.
@@ -44,6 +49,8 @@ pub(crate) struct TaskEntry {
     pub expect: Option<Expectation>,
     /// Known for a submission, and for any entry of a contest with a roster.
     pub author: Option<Author>,
+    /// Its id, if it is a submission to an event.
+    pub submission: Option<u32>,
 }
 
 impl TaskEntry {
@@ -124,6 +131,13 @@ pub(crate) enum Demand {
 }
 
 impl Task {
+    /// The entry or the latecomer at a position.
+    pub(crate) fn entry(&self, position: usize) -> &TaskEntry {
+        self.entries
+            .get(position)
+            .unwrap_or_else(|| &self.latecomers[position - self.entries.len()])
+    }
+
     /// Its entries and its judges.
     pub(crate) fn programs(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().map(TaskEntry::source).chain(self.judge.entries())
@@ -241,11 +255,11 @@ impl Task {
     ) -> io::Result<Record> {
         // Rivals play by the same rules, so an entry's own hold only where it plays alone.
         let values = match entries {
-            &[only] => case.rules.with(&self.entries[only].rules),
+            &[only] => case.rules.with(&self.entry(only).rules),
             _ => case.rules.clone(),
         };
         let rules = values.rules(&*self.game, 0).map_err(io::Error::other)?;
-        let players = entries.iter().map(|&entry| &self.entries[entry]).enumerate();
+        let players = entries.iter().map(|&entry| self.entry(entry)).enumerate();
         let players = players
             .map(|(seat, entry)| Player::new(&entry.program, &entry.settings, seat, &case.label));
         let setup = MatchSetup {

@@ -15,6 +15,10 @@ pub(crate) enum Rivals {
     Opponents(usize),
     /// This many matches for each entry in all, which are chosen as the results come in.
     League(usize),
+    /// On each case an entry meets this many others, who are drawn anew for that case.
+    Drawn(usize),
+    /// Only the matches that the plan lists.
+    Listed,
 }
 
 impl Rivals {
@@ -65,7 +69,8 @@ impl Tournament {
         entries.saturating_mul(match self.rivals {
             Rivals::All if self.seats == 2 => others,
             Rivals::All if self.is_mixed => others.max(self.seats as u64),
-            Rivals::League(_) => 1,
+            Rivals::League(_) | Rivals::Listed => 1,
+            Rivals::Drawn(rivals) => (rivals + 1).max(self.seats) as u64,
             Rivals::Opponents(opponents) => others.min(opponents as u64 + 1),
             _ => self.seats as u64,
         })
@@ -73,7 +78,7 @@ impl Tournament {
 
     /// Whether each case seats the entries around a ring of its own.
     pub(crate) fn varies_by_case(self) -> bool {
-        self.seats > 2
+        self.seats > 2 || matches!(self.rivals, Rivals::Drawn(_))
     }
 
     /// The entries of each match on one case, seat by seat. Each table plays in all its rotations.
@@ -92,7 +97,7 @@ impl Tournament {
     fn tables(self, ring: &[usize]) -> Vec<Vec<usize>> {
         let count = ring.len();
         let reach = match self.rivals {
-            Rivals::League(_) => return Vec::new(),
+            Rivals::League(_) | Rivals::Listed => return Vec::new(),
             Rivals::Gauntlet => {
                 let first = ring.iter().min();
                 let others =
@@ -103,7 +108,9 @@ impl Tournament {
                     .collect();
             }
             _ if self.seats > 2 => return neighbours(ring, self.seats),
-            Rivals::Opponents(opponents) if opponents < count - 1 => opponents,
+            Rivals::Opponents(opponents) | Rivals::Drawn(opponents) if opponents < count - 1 => {
+                opponents
+            }
             _ => {
                 return (0..count)
                     .flat_map(|b| (0..b).map(move |a| vec![ring[a], ring[b]]))

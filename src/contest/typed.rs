@@ -44,6 +44,8 @@ impl TypedTask {
         }
         let mut description =
             Location(config).describe(games, (None, &self.assignments), helper)?;
+        // A command that tries the host's own programs has no part in the event.
+        description.event = None;
         let chosen = self.task_of_entries(&description.tasks)?;
         description.tasks.swap(0, chosen);
         let builder = description.bare_builder();

@@ -70,6 +70,12 @@ pub(super) fn raise_own_limits() {
     let _ = setrlimit(Resource::Stack, Rlimit { maximum: None, ..getrlimit(Resource::Stack) });
 }
 
+/// How many files this process may have open.
+pub(crate) fn most_open_files() -> u64 {
+    raise_own_limits();
+    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
 /// The largest stack that this machine lets the referee give a program.
 pub(crate) fn largest_stack() -> u64 {
     raise_own_limits();

@@ -42,8 +42,8 @@ pub(crate) use claims::Claims;
 pub(crate) use exit::Exit;
 pub(crate) use helper::{BUILTIN_ROLE, Helper};
 pub(crate) use host::{
-    host_name, is_executable, is_no_program, largest_stack, link, make_executable, needs_privilege,
-    private_folder, private_folder_path,
+    host_name, is_executable, is_no_program, largest_stack, link, make_executable, most_open_files,
+    needs_privilege, private_folder, private_folder_path,
 };
 pub(crate) use interrupt::{Interrupt, on_signal, runtime, survive_file_size_limit};
 pub(crate) use launcher::{Launcher, Warm};

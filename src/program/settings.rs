@@ -265,14 +265,14 @@ fn duration(text: &str) -> Result<Duration, String> {
     }
 }
 
-fn duration_or_zero(text: &str) -> Result<Duration, String> {
+pub(crate) fn duration_or_zero(text: &str) -> Result<Duration, String> {
     humantime::parse_duration(text)
         .ok()
         .filter(Duration::is_zero)
         .map_or_else(|| duration(text), Ok)
 }
 
-fn size(text: &str) -> Result<u64, String> {
+pub(crate) fn size(text: &str) -> Result<u64, String> {
     let parsed =
         text.parse::<bytesize::ByteSize>().ok().filter(|_| text.ends_with(char::is_alphabetic));
     match parsed.map(|size| size.as_u64()) {

@@ -190,6 +190,10 @@ pub(super) fn write_overall(out: &mut dyn Write, report: &Report<'_>) -> io::Res
     layout.number("rank", |row| row.rank);
     layout.text("entry", |row| row.name.clone());
     layout.number("points", |row| row.points);
+    if report.event.as_ref().is_some_and(|event| event.ranking == crate::event::Ranking::Icpc) {
+        layout.number("solved", |row| row.solved);
+        layout.number("penalty", |row| row.penalty);
+    }
     for task in &report.tasks {
         layout.number(&task.name, |row| row.by_task[task.index]);
     }

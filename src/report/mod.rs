@@ -29,7 +29,9 @@ pub(crate) use export::{Closable, export, save};
 use gradebook::Gradebook;
 pub(crate) use json::write_json;
 pub(crate) use judge_files::save_judge_files;
-pub(crate) use model::{Audience, Complaint, Report, TaskReport, complaint};
+pub(crate) use model::{
+    Audience, Complaint, Report, Shown, TaskReport, complaint, visit_submission,
+};
 pub(crate) use options::{Destination, ReportOptions};
 pub(crate) use summary::{match_line, summary};
 

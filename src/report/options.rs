@@ -13,6 +13,7 @@ use crate::Error;
 use crate::game::{Games, InputError};
 use crate::process::keep_new_files_private;
 use crate::run::{Filter, Run};
+use crate::score::event::counted_anew;
 use crate::text::{plural, refuse_filled_folder};
 
 pub(crate) struct ReportOptions {
@@ -87,6 +88,10 @@ impl ReportOptions {
     ) -> Result<(), Error> {
         let mut run = Run::open(&self.run)?;
         let audience = self.audience(notify);
+        if run.plan.event.is_some() {
+            run.follow_event();
+            run = counted_anew(&run, audience.sight())?;
+        }
         if audience != Audience::Public || matches!(self.destination, Destination::Sources(_)) {
             keep_new_files_private();
         }

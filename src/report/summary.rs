@@ -23,6 +23,7 @@ pub(crate) fn summary(report: &Report<'_>) -> io::Result<Value> {
     let paragraphs = report.audience.is_entrant().then(|| feedback::paragraphs(report));
     add_if_some(&mut summary, "feedback", paragraphs.transpose()?);
     add_if_some(&mut summary, "shard", report.shard.map(|shard| shard.to_string()));
+    add_if_some(&mut summary, "event", report.event.as_ref());
     let results = match report.benchmark() {
         Some((task, statistics)) => benchmark(report, task, statistics)?,
         None => contest(report)?,
@@ -98,11 +99,20 @@ fn contest(report: &Report<'_>) -> io::Result<Value> {
         let tasks = || report.tasks.iter().map(|task| task.name.clone()).zip(&row.by_task);
         let points = tasks().map(|(name, points)| (name, points.unwrap_or(0.0)));
         let missing = tasks().filter(|(_, points)| points.is_none()).map(|(name, _)| name);
-        json!({
+        let mut object = json!({
             "rank": row.rank, "entry": row.name, "points": row.points,
             "tasks": Value::from_iter(points), "missing": Value::from_iter(missing),
             "weaker_sandbox": row.weaker_sandbox, "notes": row.cautions,
-        })
+        });
+        add_if_some(&mut object, "solved", row.solved);
+        add_if_some(&mut object, "penalty", row.penalty);
+        let tries = report
+            .tasks
+            .iter()
+            .zip(&row.tries)
+            .map(|(task, tries)| (task.name.clone(), json!(tries)));
+        add_if_some(&mut object, "tries", report.event.as_ref().map(|_| Value::from_iter(tries)));
+        object
     });
     Ok(
         json!({ "tasks": tasks.collect::<io::Result<Value>>()?, "overall": Value::from_iter(overall) }),

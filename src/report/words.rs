@@ -132,3 +132,15 @@ pub(super) fn rating_remarks(task: &TaskReport) -> Vec<String> {
     }
     remarks
 }
+
+/// An entrant's tries at a task under `icpc`, such as `2 tries, solved at 41` or `1 try + 2 pending`.
+pub(super) fn tries(tries: &crate::run::event::Tries) -> String {
+    let judged = (tries.judged > 0).then(|| crate::text::plural(tries.judged, "try"));
+    let pending = (tries.pending > 0).then(|| format!("{} pending", tries.pending));
+    let counts = Vec::from_iter(judged.into_iter().chain(pending)).join(" + ");
+    match tries.minute.filter(|_| tries.solved) {
+        Some(minute) => format!("{counts}, solved at {minute}"),
+        None if counts.is_empty() => "-".to_owned(),
+        None => counts,
+    }
+}

@@ -51,16 +51,23 @@ impl Run {
     /// Like [`anonymize`](Self::anonymize), but leaves each entry what only its own feedback shows.
     pub(crate) fn rename_entrants(&mut self) -> io::Result<()> {
         let (aliases, mut given) = (self.aliases()?, HashMap::new());
-        let plan = &mut self.plan;
+        let (plan, mut builtins) = (&mut self.plan, Vec::new());
         // Only the keys stay, since a lone program is scored against its earlier versions.
         for version in &mut plan.history {
             (version.name, version.note, version.commit) = (String::new(), None, None);
             version.given.clear();
         }
         for entry in plan.tasks.iter_mut().flat_map(|task| &mut task.entries) {
-            if !mem::take(&mut entry.given).starts_with("builtin:") {
+            if !mem::take(&mut entry.given).starts_with("builtin:") || entry.submission.is_some() {
                 let alias = aliases.of(&entry.name);
                 given.insert(mem::replace(&mut entry.name, alias.clone()), alias);
+            } else {
+                builtins.push(entry.name.clone());
+            }
+        }
+        for name in plan.event.iter_mut().flat_map(|event| &mut event.entrants) {
+            if !builtins.contains(name) {
+                *name = given.entry(name.clone()).or_insert_with(|| aliases.of(name)).clone();
             }
         }
         self.aliases = Some(given);

@@ -58,7 +58,8 @@ impl Bench {
         // A benchmark has no standings to show the entries' notes in.
         contest.notices.extend(Vec::from_iter(contest.notes()));
         let start_ups = StartUps::try_each(&mut contest, self.is_warm, interrupt, notify);
-        let request = Request { contest, folder, bench: Some(self.comparing), baseline };
+        let request =
+            Request { contest, folder, bench: Some(self.comparing), baseline, event: None };
         Ok((Session::open(request, options, interrupt, notify)?, start_ups))
     }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::journal::Journal;
+use super::journal::{Derived, Journal};
 use super::key::Key;
 use super::plan::{FORMAT, VERSION};
 use super::{MatchResult, Pairing, Plan, Summary};
@@ -30,6 +30,8 @@ pub(super) const CASES: &str = "cases";
 pub(crate) const WRITTEN_MARKS: &str = "written-marks.json";
 /// The run folders of Slurm's tasks, until their results are gathered.
 pub(super) const SHARDS: &str = "shards";
+/// The files of an event's submissions, as they are written out of its database.
+const SUBMITTED: &str = "submitted";
 /// The run that times a package's submissions, before the package's own run has a plan.
 pub(super) const TIMING: &str = "timing";
 
@@ -70,8 +72,12 @@ impl RunStamp {
 
     /// Whether nothing has happened since `earlier` but that results were added.
     pub(crate) fn continues(self, earlier: Self) -> bool {
-        (self.plan, self.journal.0) == (earlier.plan, earlier.journal.0)
-            && self.journal.1 >= earlier.journal.1
+        self.plan == earlier.plan && self.extends_journal_of(earlier)
+    }
+
+    /// Whether the journal is the same file as before, and has lost nothing.
+    pub(crate) fn extends_journal_of(self, earlier: Self) -> bool {
+        self.journal.0 == earlier.journal.0 && self.journal.1 >= earlier.journal.1
     }
 }
 
@@ -79,12 +85,7 @@ impl Folder {
     /// Opens a run's folder for writing, or makes one where there is nothing yet.
     pub(crate) fn claim(path: &Path) -> Result<Self, Error> {
         let refuse = |cause: String| InputError::new(cause).in_file(path.display());
-        if !path.join(PLAN).exists() && !is_vacant(path) {
-            return Err(refuse(
-                "this is not a run folder and is not empty; choose another".to_owned(),
-            )
-            .into());
-        }
+        refuse_other_folder(path)?;
         path.join(PLAN).exists().then(|| read_plan(path)).transpose()?;
         let open = || {
             make_private_folder(path)?;
@@ -114,10 +115,29 @@ impl Folder {
     }
 }
 
+fn refuse_other_folder(path: &Path) -> Result<(), InputError> {
+    let cause = "this is not a run folder and is not empty; choose another";
+    match is_vacant(path) || path.join(PLAN).exists() {
+        true => Ok(()),
+        false => Err(InputError::new(cause).in_file(path.display())),
+    }
+}
+
+/// Makes the folder, inside a run's, that an event's submissions are read in.
+pub(super) fn submitted_folder(run: &Path) -> Result<PathBuf, Error> {
+    if !run.join(SUBMITTED).is_dir() {
+        refuse_other_folder(run)?;
+        make_private_folder(&run.join(SUBMITTED)).map_err(|error| {
+            io::Error::other(format!("referee-error: cannot write {}: {error}", run.display()))
+        })?;
+    }
+    Ok(run.join(SUBMITTED))
+}
+
 /// Whether the folder is empty, or holds only the leavings of a run that was killed before it had a plan.
 fn is_vacant(path: &Path) -> bool {
     let is_leftover = |entry: fs::DirEntry| {
-        entry.file_name() == NEXT_PLAN
+        [NEXT_PLAN, SUBMITTED].iter().any(|name| entry.file_name() == *name)
             || [TIMING, STORE, SOURCES].iter().any(|name| entry.file_name() == *name)
                 && path.join(TIMING).join(JOURNAL).exists()
             || entry.file_name() == JOURNAL && entry.metadata().is_ok_and(|file| file.len() == 0)
@@ -170,6 +190,7 @@ fn read_plan(folder: &Path) -> Result<Plan, InputError> {
             .filter_map(|task| task.tournament)
             .all(|one| (2..=MOST_SEATS).contains(&one.seats))
         && plan.tasks.iter().all(|task| task.has_sound_list())
+        && plan.event.iter().all(|event| event.is_sound())
         && (plan.bench.is_none() || plan.tasks.len() == 1);
     if is_sound { Ok(plan) } else { Err(fault("the plan is damaged".to_owned())) }
 }
@@ -203,6 +224,12 @@ impl Run {
     /// Takes in the results that another process has added since this run was opened.
     pub(crate) fn catch_up(&mut self) -> io::Result<()> {
         self.journal.catch_up()
+    }
+
+    /// Takes in a plan that another process has written since, for the same journal.
+    pub(crate) fn reread_plan(&mut self) -> Result<(), InputError> {
+        (self.plan, self.journal.derived) = (read_plan(&self.path)?, Derived::default());
+        Ok(())
     }
 
     /// Reads a run's plan without its journal.
@@ -248,7 +275,7 @@ impl Run {
 
     /// How many matches of its plan, or of its shard, have no result.
     pub(crate) fn unplayed(&self) -> usize {
-        let due = self.plan.pairings().filter(|pairing| self.plan.is_in_shard(pairing));
+        let due = self.needed_pairings().filter(|pairing| self.plan.is_in_shard(pairing));
         due.filter(|pairing| self.result_of(pairing).is_none()).count()
     }
 
@@ -296,7 +323,15 @@ impl Run {
 
     /// Notes in the plan what this command did, and syncs the results to the disk.
     pub(crate) fn close(&mut self, played: u64, reused: u64) -> io::Result<()> {
-        (self.plan.played, self.plan.reused) = (played, reused);
+        // An event may have played matches that its plan no longer has, since a newer bot took their place.
+        let kept = self
+            .plan
+            .event
+            .as_ref()
+            .map(|_| self.plan.pairings().filter(|one| self.result_of(one).is_some()).count());
+        let kept = kept.map_or(u64::MAX, |kept| kept as u64);
+        (self.plan.played, self.plan.reused) =
+            (played.min(kept), reused.min(kept.saturating_sub(played)));
         self.journal.sync()?;
         self.save_plan()
     }

@@ -17,6 +17,8 @@ use crate::program::{LazyProgram, Settings};
 use crate::text::{last_words, quote};
 
 const ANSWERS: &str = "grades.json";
+pub(crate) const AWAITS_GRADER: &str =
+    "the grader has yet to run; grade the package with this --run-dir";
 
 /// The grader's answers, by a hash of the grader, its flags and its input.
 type Answers = BTreeMap<String, Result<Points, String>>;
@@ -37,8 +39,7 @@ impl Run {
         let mut answers = None;
         self.tally(task, entry, &mut |rule, input| {
             let known = answers.get_or_insert_with(|| self.answers()).get(&question(rule, input));
-            let cause = "the grader has yet to run; grade the package with this --run-dir";
-            known.cloned().unwrap_or_else(|| Err(cause.to_owned()))
+            known.cloned().unwrap_or_else(|| Err(AWAITS_GRADER.to_owned()))
         })
     }
 
@@ -76,10 +77,11 @@ impl Run {
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
-    /// Asks each package's grader every question that the results raise and that has no answer yet.
+    /// Asks each package's grader every question that has no answer yet, for each task and entry that `is_due`.
     pub(super) fn consult_graders(
         &self,
         contest: &Contest,
+        is_due: impl Fn(usize, usize) -> bool,
         interrupt: &Interrupt,
     ) -> io::Result<()> {
         for (index, task) in contest.tasks.iter().enumerate() {
@@ -89,7 +91,9 @@ impl Run {
             let mut worker = Worker::new(contest.builder.clone(), interrupt.clone());
             let mut answers = self.answers();
             answers.retain(|_, answer| answer.is_ok());
-            for (entry, entered) in task.entries.iter().enumerate() {
+            for entry in (0..self.plan.tasks[index].entries.len()).filter(|&one| is_due(index, one))
+            {
+                let entered = task.entry(entry);
                 self.tally(index, entry, &mut |rule, input| {
                     let ask = || ask(&mut worker, grader, &entered.settings, rule, input);
                     answers.entry(question(rule, input)).or_insert_with(ask).clone()

@@ -48,9 +48,8 @@ impl Plan {
         );
         let mut playing = Vec::new();
         for task in &self.tasks {
-            for entry in
-                task.entries.iter().filter(|one| !one.is_baseline && !one.is_earlier_version)
-            {
+            let own = task.entries.iter().filter(|one| !one.is_baseline && !one.is_earlier_version);
+            for entry in own.filter(|one| one.submission.is_none()) {
                 let at = known.get(&entry.key).copied().unwrap_or_else(|| {
                     history.push(Version {
                         task: task.name.clone(),

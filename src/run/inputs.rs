@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use super::{Grade, RunOptions};
 use crate::Error;
 use crate::contest::{
-    CONTEST_FILE, CaseFile, Contest, RUNS_FOLDER, TRANSCRIPTS_FOLDER, matching_paths,
+    CONTEST_FILE, CaseFile, Contest, Event, RUNS_FOLDER, TRANSCRIPTS_FOLDER, matching_paths,
 };
+use crate::event::DATABASE;
 use crate::game::Games;
 use crate::process::Stamp;
 use crate::program::{cache_folder, is_leftover};
@@ -17,7 +18,8 @@ use crate::text::{read_file, tidy};
 
 /// The keys of a contest file that name paths or globs. They are followed besides the programs and the
 /// cases, since a glob may yet find more, and some paths are neither a program nor a case.
-const PATH_KEYS: [&str; 8] = [
+const PATH_KEYS: [&str; 9] = [
+    "statement",
     "entries",
     "submissions",
     "case-files",
@@ -121,6 +123,7 @@ impl<'a> Inputs<'a> {
         let usual = [RUNS_FOLDER, TRANSCRIPTS_FOLDER].map(|name| contest_file.with_file_name(name));
         let streams = ["/proc/self/fd/1", "/proc/self/fd/2"].map(PathBuf::from);
         let own = [self.run_folder.to_owned()].into_iter().chain(self.cache.clone());
+        let own = own.chain(Event::files(&contest_file.with_file_name(DATABASE)));
         let paths = own.chain(usual).chain(streams).chain(KERNEL_FOLDERS.map(PathBuf::from));
         paths.filter_map(|path| Some(Stamp::at(path)?.identity)).collect()
     }

@@ -10,8 +10,9 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::Holds;
 use super::key::Key;
+use super::{Holds, Run};
+use crate::event::Moment;
 use crate::game::{Outcome, Verdict};
 use crate::process::Isolation;
 use crate::transcript::{Fault, Record, SeatResult};
@@ -38,6 +39,9 @@ pub(crate) struct MatchResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<String>,
     pub host: String,
+    /// In an event, when the result came.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended: Option<Moment>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub properties: BTreeMap<String, String>,
     pub transcript: Option<Stored>,
@@ -77,6 +81,11 @@ impl Summary {
         self.seat.map(usize::from)
     }
 
+    /// Where its line begins in the journal, which is further on for each later result.
+    pub(crate) fn line(&self) -> u64 {
+        self.offset
+    }
+
     /// The same summary, but leading to the whole match's line in the journal and not to one seat's
     /// result.
     pub(crate) fn of_whole_match(&self) -> Self {
@@ -95,7 +104,7 @@ pub(crate) struct Cell {
     pub whole: Option<Summary>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Slot {
     /// How many results the match has had, which numbers its transcripts.
     attempts: u32,
@@ -110,6 +119,8 @@ pub(super) struct Derived {
     pub holds: OnceLock<Vec<Holds>>,
     /// The cells of the tournaments, by case and entry.
     pub cells: OnceLock<Vec<Vec<Vec<Cell>>>>,
+    /// An event's run with only the entries that count, for the host and for everyone else.
+    pub cuts: [OnceLock<Box<Run>>; 2],
 }
 
 pub(super) struct Journal {
@@ -143,6 +154,20 @@ impl Journal {
         };
         journal.catch_up()?;
         Ok(journal)
+    }
+
+    /// A journal for reading that has only these matches.
+    pub(super) fn only(&self, keys: Vec<Key>) -> io::Result<Self> {
+        let slot = |key: &Key| Some((*key, self.slots.get(key)?.clone()));
+        Ok(Self {
+            file: self.file.try_clone()?,
+            slots: keys.iter().filter_map(slot).collect(),
+            errors: keys.iter().filter_map(|key| Some((*key, *self.errors.get(key)?))).collect(),
+            derived: Derived::default(),
+            damaged: self.damaged.clone(),
+            usurping: Vec::new(),
+            ..*self
+        })
     }
 
     /// Reads the lines that have been added since the last read.

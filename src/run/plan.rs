@@ -7,9 +7,11 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::event::{EventPlan, Lineups};
 use super::key::Key;
 use crate::contest::groups::Group;
 use crate::contest::{Author, Class, Expectation, Rivals, RuleGrid, Scoring, Tournament};
+use crate::event::Counts;
 use crate::game::{Objective, Seed};
 use crate::judge::ValidatorTerms;
 
@@ -32,6 +34,8 @@ pub(crate) struct Plan {
     pub tasks: Vec<TaskPlan>,
     #[serde(default, skip_serializing_if = "Class::is_empty")]
     pub class: Class,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<EventPlan>,
     /// Present in a run of `bench`, which has one task.
     pub bench: Option<BenchPlan>,
     /// The part that this folder last played, if not all.
@@ -91,6 +95,18 @@ pub(crate) struct TaskPlan {
     /// By case, the seatings that no draw gives: a league's, and those among a gauntlet's rivals.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub listed: BTreeMap<usize, BTreeSet<Vec<usize>>>,
+    /// In an event's tournament, the bots that meet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lineups: Option<Lineups>,
+    /// In an event, which of an entrant's submissions counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Counts>,
+    /// An entry plays no case after the first that it fails.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stops_at_failure: bool,
+    /// Every case is as open as a sample.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_public_cases: bool,
     #[serde(skip)]
     pub(super) matches_per_case: OnceLock<usize>,
     pub bonuses: Vec<u64>,
@@ -174,6 +190,9 @@ pub(crate) struct EntryPlan {
     /// The files in its source's copy that the task has included.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub included: Vec<String>,
+    /// Its id, if it is a submission to an event. Its name is then its entrant's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submission: Option<u32>,
 }
 
 /// One of the equal parts of a plan.
@@ -240,25 +259,31 @@ impl TaskPlan {
     /// Stored runs find their matches by this, so the draw can never change.
     pub(crate) fn seatings(&self, case: usize) -> Vec<Vec<usize>> {
         let entries = 0..self.entries.len();
-        let Some(tournament) = self.tournament else {
+        if self.tournament.is_none() {
             return entries.map(|entry| vec![entry]).collect();
-        };
+        } else if let Some(lineups) = &self.lineups {
+            return self.event_seatings(case, lineups);
+        }
+        // A baseline's programs met only each other.
+        let (baselines, programs) = entries.partition(|&entry| self.entries[entry].is_baseline);
+        let listed = Vec::from_iter(self.listed.get(&case).into_iter().flatten().cloned());
+        [self.draw(case, programs), self.draw(case, baselines), listed].concat()
+    }
+
+    /// The seatings in which some of a tournament's entries meet on one case.
+    pub(crate) fn draw(&self, case: usize, mut ring: Vec<usize>) -> Vec<Vec<usize>> {
+        let Some(tournament) = self.tournament else { return Vec::new() };
         let tournament = Tournament { seats: self.seats_on(case), ..tournament };
         let drawn_from = match tournament.rivals {
+            Rivals::Listed => return Vec::new(),
             _ if tournament.varies_by_case() => Some(Some(self.case_key(case))),
             // A seed that no case needs is not kept from one command to the next, so the draw must not
             // use it.
             Rivals::Opponents(_) => Some((self.generated > 0).then_some(self.generated_key)),
             _ => None,
         };
-        // A baseline's programs met only each other.
-        let (baselines, programs) = entries.partition(|&entry| self.entries[entry].is_baseline);
-        let among = |mut ring: Vec<usize>| {
-            drawn_from.into_iter().for_each(|key| self.draw_order(key, &mut ring));
-            if ring.len() < tournament.seats { Vec::new() } else { tournament.seatings(&ring) }
-        };
-        let listed = Vec::from_iter(self.listed.get(&case).into_iter().flatten().cloned());
-        [among(programs), among(baselines), listed].concat()
+        drawn_from.into_iter().for_each(|key| self.draw_order(key, &mut ring));
+        if ring.len() < tournament.seats { Vec::new() } else { tournament.seatings(&ring) }
     }
 
     /// Sorts entries into an order that only `key` and their names decide.
@@ -277,12 +302,15 @@ impl TaskPlan {
 
     /// Whether every listed seating is a table of this task's entries. A plan may be a stranger's.
     pub(super) fn has_sound_list(&self) -> bool {
-        self.listed.iter().all(|(&case, seatings)| {
-            seatings.iter().all(|seating| {
-                seating.len() == self.seats_on(case)
-                    && seating.iter().all(|&entry| entry < self.entries.len())
+        let mut lined_up =
+            self.lineups.iter().flat_map(|one| one.present.iter().chain(&one.frozen));
+        lined_up.all(|&entry| entry < self.entries.len())
+            && self.listed.iter().all(|(&case, seatings)| {
+                seatings.iter().all(|seating| {
+                    seating.len() == self.seats_on(case)
+                        && seating.iter().all(|&entry| entry < self.entries.len())
+                })
             })
-        })
     }
 
     fn matches_per_case(&self) -> usize {
@@ -306,7 +334,7 @@ impl TaskPlan {
     }
 
     pub(crate) fn is_sample(&self, case: usize) -> bool {
-        self.files.get(case).is_some_and(|file| file.is_sample)
+        self.has_public_cases || self.files.get(case).is_some_and(|file| file.is_sample)
     }
 
     pub(super) fn key(&self, entries: &[usize], case: usize) -> Key {

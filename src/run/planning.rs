@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::Plan;
+use super::event::Lineups;
 use super::key::Key;
 use super::plan::{BenchPlan, EntryPlan, FORMAT, FilePlan, TaskPlan, VERSION};
 use super::store::place_of;
@@ -42,6 +43,7 @@ impl Contest {
             drawn_seed: None,
             tasks: Vec::new(),
             class: self.class.clone(),
+            event: None,
             bench,
             shard: None,
             played: 0,
@@ -74,8 +76,7 @@ impl Contest {
                 Some(_) => (Objective::Max, 0.0..=1.0),
                 None => (task.objective, game.score_range(&task.first_rules()?)),
             };
-            let judges =
-                Vec::from_iter(task.judge.entries().map(|judge| self.builder.fingerprint(judge)));
+            let judges = self.judges_of(task);
             let version = version_of(game)?;
             let generated_key = Key::of(&(game.name(), seed.derive(&task.name), making));
             let generated_key = game
@@ -89,6 +90,12 @@ impl Contest {
                 objective,
                 tournament,
                 listed: BTreeMap::new(),
+                lineups: tournament.filter(|_| self.event.is_some()).map(|_| Lineups::default()),
+                counts: task.presentation.counts.filter(|_| self.event.is_some()),
+                stops_at_failure: self.event.is_some()
+                    && tournament.is_none()
+                    && matches!(task.scoring, Scoring::Solved | Scoring::Golf),
+                has_public_cases: task.presentation.has_public_cases,
                 matches_per_case: OnceLock::new(),
                 range: [*range.start(), *range.end()].map(|end| end.is_finite().then_some(end)),
                 terms: Some(Key::of(&(version, &judges, task.rules.within(game, &[Scope::Play])))),
@@ -120,6 +127,19 @@ impl Contest {
         planned.plan.tasks.iter_mut().for_each(|task| tell_twins_apart(&mut task.entries));
         planned.notices.extend(self.builder.partly_tracked());
         Ok(planned)
+    }
+
+    fn judges_of(&self, task: &Task) -> Vec<String> {
+        task.judge.entries().map(|judge| self.builder.fingerprint(judge)).collect()
+    }
+
+    /// Keys a submission that has come since the plan was made.
+    pub(super) fn plan_latecomer(
+        &self,
+        task: &Task,
+        entered: &TaskEntry,
+    ) -> Result<EntryPlan, InputError> {
+        self.entry(task, entered, (version_of(&*task.game)?, &self.judges_of(task)), None)
     }
 
     fn entry(
@@ -156,6 +176,8 @@ impl Contest {
             (!judges.is_empty()).then_some((judges, settings.judge_time)),
         ));
         let key = task.judge.kind.terms().map_or(key, |terms| key.with(Key::of(&terms)));
+        // The same files can be submitted twice, and each time is judged, or left out, by itself.
+        let key = entered.submission.map_or(key, |id| key.and(&id.to_le_bytes()));
         let size = if task.scoring == Scoring::Golf { entry.golf_size() } else { Ok(None) };
         let is_of_package = matches!(entered.expect, Some(Expectation::Among { .. }));
         let has_fixed_limit =
@@ -180,6 +202,7 @@ impl Contest {
             lot: (seat_count(game, &rules) > 1).then(|| Key::of(&entry.name)),
             allow_read,
             included: entry.reading.include.clone(),
+            submission: entered.submission,
         })
     }
 }

@@ -4,7 +4,7 @@
 //! It handles no signal and keeps nothing from one schedule to the next, so a server can hold one.
 
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
@@ -21,6 +21,8 @@ const BACKLOG: usize = 1024;
 const BATCH_TIME: Duration = Duration::from_millis(10);
 /// With more results waiting than this, the runner is not keeping up.
 const LARGEST_BATCH: usize = 64;
+/// A worker that waits for an open schedule asks again after each result, and at least this often.
+const IDLE_TIME: Duration = Duration::from_millis(25);
 
 pub(crate) enum Command<S> {
     /// Plays a schedule, after those that came before it. Raising the interrupt ends it at once.
@@ -104,12 +106,13 @@ async fn play<S: Schedule>(
     let schedule = Arc::new(Mutex::new(schedule));
     let (sender, mut results) = mpsc::channel(BACKLOG);
     let (mut threads, has_spare_core) = (Vec::new(), workers < usable_cores());
-    let machine = Arc::new(Machine::default());
+    let (machine, recorded) = (Arc::new(Machine::default()), Arc::new(Condvar::new()));
     let mut ended = (0..workers).try_for_each(|_| {
-        let machine = machine.clone();
+        let (machine, recorded) = (machine.clone(), recorded.clone());
         let (schedule, interrupt, sender) = (schedule.clone(), interrupt.clone(), sender.clone());
         let thread = std::thread::Builder::new().stack_size(8 << 20);
-        let run = move || work(&schedule, &machine, &interrupt, &sender, has_spare_core);
+        let run =
+            move || work((&schedule, &recorded), &machine, &interrupt, &sender, has_spare_core);
         threads.push(thread.spawn(run)?);
         Ok(())
     });
@@ -120,6 +123,11 @@ async fn play<S: Schedule>(
     {
         let (record, transcript) = recorder.store(job.transcript.as_ref(), played);
         let news = lock(&schedule).record(Finished { job, record, transcript });
+        // An open schedule's next match may be waiting for this result, so its results are not batched.
+        let is_open = lock(&schedule).is_open();
+        if is_open {
+            recorded.notify_all();
+        }
         ended = match news {
             Ok(news) => {
                 events.send(Event::Played(news)).await.or(Err(io::ErrorKind::BrokenPipe.into()))
@@ -127,7 +135,11 @@ async fn play<S: Schedule>(
             Err(error) => Err(error),
         };
         let since = std::mem::replace(&mut last_result, Instant::now());
-        if results.is_empty() && !results.is_closed() && last_result - since < BATCH_TIME {
+        if !is_open
+            && results.is_empty()
+            && !results.is_closed()
+            && last_result - since < BATCH_TIME
+        {
             tokio::time::sleep(BATCH_TIME).await;
         }
     }
@@ -182,15 +194,40 @@ fn play_fairly<T>(
     play(Room::Whole)
 }
 
+struct PanicAlarm<'a>(&'a Interrupt);
+
+impl Drop for PanicAlarm<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.raise();
+        }
+    }
+}
+
 fn work<S: Schedule>(
-    schedule: &Mutex<S>,
+    (schedule, recorded): (&Mutex<S>, &Condvar),
     machine: &Machine,
     interrupt: &Interrupt,
     results: &mpsc::Sender<Played<S::Ticket>>,
     has_spare_core: bool,
 ) {
-    let next = || if interrupt.is_raised() { None } else { lock(schedule).next() };
+    let next = || {
+        let mut schedule = lock(schedule);
+        while !interrupt.is_raised() {
+            match schedule.next() {
+                None if schedule.is_open() => {}
+                job => return job,
+            }
+            schedule = recorded
+                .wait_timeout(schedule, IDLE_TIME)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
+        }
+        None
+    };
     let _run = lock(schedule).span().entered();
+    // A worker that panics never hands its match in, and the others would wait for that result for ever.
+    let _alarm = PanicAlarm(interrupt);
     let mut tools = None;
     while let Some(job) = next() {
         let tools = tools.get_or_insert_with(|| {

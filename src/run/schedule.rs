@@ -21,8 +21,13 @@ pub(crate) trait Schedule: Send + 'static {
         tracing::debug_span!("run")
     }
 
-    /// The next match to start. A worker that gets `None` asks no more.
+    /// The next match to start. A worker that gets `None` asks no more, unless the schedule is open.
     fn next(&mut self) -> Option<Job<Self::Ticket>>;
+
+    /// Whether a result, or the world outside, may yet make another match due.
+    fn is_open(&self) -> bool {
+        false
+    }
 
     /// Takes the results one at a time, in the order in which they come. An error ends the play.
     fn record(&mut self, played: Finished<Self::Ticket>) -> io::Result<Self::News>;

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use tracing::Span;
 
+use super::event::{EventPlan, Intake, Queue};
 use super::invalidate::{LiveFiles, RecentResults};
 use super::plan::BenchPlan;
 use super::recorder::{Destination, transcript_path};
@@ -16,6 +17,7 @@ use super::store::{Store, refuse_changed};
 use super::{Filter, Folder, Keep, MatchResult, Notify, Pairing, Plan, Run, Schedule, Shard};
 use crate::Error;
 use crate::contest::Contest;
+use crate::event::{Moment, Records};
 use crate::game::{Case, InputError, Seed};
 use crate::play::referee_error;
 use crate::process::{Interrupt, Launcher, Sandbox, host_name};
@@ -38,6 +40,8 @@ pub(crate) struct RunOptions {
     pub note: Option<String>,
     /// For a task of a Slurm array, the run that it is a part of.
     pub part_of: Option<PathBuf>,
+    /// For an event that is being served, where new submissions come from.
+    pub intake: Option<Arc<Intake>>,
 }
 
 impl RunOptions {
@@ -64,6 +68,8 @@ pub(super) struct Request {
     pub folder: PathBuf,
     pub bench: Option<BenchPlan>,
     pub baseline: Option<Run>,
+    /// For an event, its plan and the records that this was made from.
+    pub event: Option<(EventPlan, Arc<Records>)>,
 }
 
 /// Says whether a run has enough results, so that the rest need not be played.
@@ -71,18 +77,20 @@ pub(crate) type StopRule = Box<dyn FnMut(&Run) -> bool + Send>;
 
 pub(crate) struct Session {
     pub run: Run,
-    contest: Arc<Contest>,
-    store: Store,
+    pub contest: Arc<Contest>,
+    pub(super) store: Store,
     keep: Keep,
     /// The matches that are not started yet, each with how many results it had before.
-    left: VecDeque<(Pairing, u32)>,
+    pub(super) left: VecDeque<(Pairing, u32)>,
+    /// In an event this chooses the matches, and `left` only says what was due at first.
+    pub(super) queue: Option<Queue>,
     /// The task and the case of the last match that was started.
     last_case: Option<((usize, usize), SharedCase)>,
     stop_rule: Option<StopRule>,
     recent: RecentResults,
     is_slurm_task: bool,
     /// For each task, the live files of its entries and then those of its judges.
-    live_files: Vec<Vec<LiveFiles>>,
+    pub(super) live_files: Vec<Vec<LiveFiles>>,
     host: String,
     played: u64,
     reused: u64,
@@ -99,7 +107,7 @@ impl Session {
         let _run = run_span(&request.folder).entered();
         let whole = options.part_of.as_deref().map(Run::open).transpose()?;
         let mut plan = request.plan(options, whole.as_ref(), interrupt, notify)?;
-        let Request { mut contest, folder, baseline, .. } = request;
+        let Request { mut contest, folder, baseline, event, .. } = request;
         try_sandbox(&contest, interrupt, notify)?;
         let is_drawn = plan.drawn_seed.is_some();
         let mut claimed = Folder::claim(&folder)?;
@@ -125,6 +133,9 @@ impl Session {
                 !options.is_fresh && (options.resumes || !is_command_line)
             })?;
         }
+        if whole.is_none() && !run.draw_lineups().is_empty() {
+            run.save_plan()?;
+        }
         let (plan, scope) = (run.plan.clone(), options.scope());
         let is_due = |pairing: &Pairing| {
             let is_copied = |&entry: &usize| plan.tasks[pairing.task].entries[entry].is_baseline;
@@ -148,6 +159,9 @@ impl Session {
         }
         let mut session = Self::new(Arc::new(contest), run, (store, options.keep), is_due);
         session.is_slurm_task = whole.is_some();
+        session.queue = event
+            .filter(|_| whole.is_none())
+            .map(|(_, known)| Queue::new(scope.clone(), known, options.intake.clone(), interrupt));
         // Files that are played in place are watched from now on. This check covers the time since they
         // were hashed.
         for task in &session.contest.tasks {
@@ -169,7 +183,7 @@ impl Session {
         (store, keep): (Store, Keep),
         is_due: impl Fn(&Pairing) -> bool,
     ) -> Self {
-        let due = Vec::from_iter(run.plan.pairings().filter(is_due));
+        let due = Vec::from_iter(run.needed_pairings().filter(is_due));
         let live_files = contest.tasks.iter().map(|task| {
             task.programs()
                 .map(|program| LiveFiles::of(program, &contest.builder.languages))
@@ -182,6 +196,7 @@ impl Session {
             store,
             keep,
             left: VecDeque::new(),
+            queue: None,
             last_case: None,
             stop_rule: None,
             recent: RecentResults::default(),
@@ -259,7 +274,7 @@ impl Session {
         self.run.log_holds();
         tracing::debug!(played = self.played, reused = self.reused, "the run is closed");
         self.run.close(self.played, self.reused)?;
-        self.run.consult_graders(&self.contest, interrupt)?;
+        self.run.consult_graders(&self.contest, |_, _| true, interrupt)?;
         Ok(self.run)
     }
 }
@@ -277,7 +292,16 @@ impl Schedule for Session {
     }
 
     fn next(&mut self) -> Option<Job<Pairing>> {
-        let (pairing, attempts) = self.left.pop_front()?;
+        let (pairing, attempts) = match self.queue.take() {
+            Some(mut queue) => {
+                let next = queue.next(self);
+                self.queue = Some(queue);
+                next.map(|one| {
+                    (one.clone(), self.run.journal.attempts(self.run.plan.key_of(&one)))
+                })?
+            }
+            None => self.left.pop_front()?,
+        };
         let Pairing { task, case, .. } = pairing;
         let last = self.last_case.take().filter(|(last, _)| *last == (task, case));
         let (_, shared) = self.last_case.insert(last.unwrap_or_else(|| {
@@ -307,10 +331,14 @@ impl Schedule for Session {
         })
     }
 
+    fn is_open(&self) -> bool {
+        self.queue.as_ref().is_some_and(Queue::is_open)
+    }
+
     fn record(&mut self, played: Finished<Pairing>) -> io::Result<MatchResult> {
         let Finished { job, mut record, mut transcript } = played;
-        let entries = &self.contest.tasks[job.task].entries;
-        let (of_entries, of_judges) = self.live_files[job.task].split_at(entries.len());
+        let entries = self.run.plan.tasks[job.task].entries.len();
+        let (of_entries, of_judges) = self.live_files[job.task].split_at(entries);
         let mut files = job.entries.iter().map(|&entry| &of_entries[entry]).chain(of_judges);
         if let Some(file) = files.find_map(LiveFiles::changed) {
             let cause = "this changed while it was being played; run the command again";
@@ -320,7 +348,11 @@ impl Schedule for Session {
         let case = (**job.case).as_ref();
         let mut properties = case.map(|case| case.loaded.properties.clone()).unwrap_or_default();
         // With one seed for every match, a repeated case is bound to go the same way.
-        if job.entries.iter().all(|&entry| entries[entry].settings.player_seed.is_some()) {
+        if job
+            .entries
+            .iter()
+            .all(|&entry| self.contest.tasks[job.task].entry(entry).settings.player_seed.is_some())
+        {
             properties.remove(Case::REPEAT);
         }
         let is_listed = plan.files.get(job.ticket.case).is_some_and(|file| file.seed.is_some());
@@ -336,6 +368,7 @@ impl Schedule for Session {
             },
             case: plan.case_name(job.ticket.case),
             host: self.host.clone(),
+            ended: self.run.plan.event.as_ref().map(|_| Moment::now()),
             properties,
             transcript,
             result: record,
@@ -343,6 +376,9 @@ impl Schedule for Session {
         self.recent.note(result.key, verdict, Instant::now());
         self.run.journal.append(&result)?;
         self.played += 1;
+        if let Some(queue) = &mut self.queue {
+            queue.finish((&self.run, &self.contest), &job.ticket);
+        }
         if self.stop_rule.as_mut().is_some_and(|rule| rule(&self.run)) {
             self.left.clear();
         }
@@ -357,7 +393,8 @@ impl Schedule for Session {
             self.recent.wait_for(interrupt);
         }
         let in_doubt = interrupt.raised_at().map(|at| self.recent.in_doubt(at, is_broadcast));
-        self.run.journal.void(in_doubt.unwrap_or_default())
+        self.run.journal.void(in_doubt.unwrap_or_default())?;
+        self.queue.as_mut().and_then(|queue| queue.failure.take()).map_or(Ok(()), Err)
     }
 }
 
@@ -397,6 +434,12 @@ impl Request {
         }
         let mut plan =
             Plan { shard: options.shard, drawn_seed: needs_seed.then_some(seed), ..planned.plan };
+        plan.event = self.event.as_ref().map(|(event, _)| event.clone());
+        for (task, theirs) in
+            plan.tasks.iter_mut().zip(whole.iter().flat_map(|whole| &whole.plan.tasks))
+        {
+            task.lineups.clone_from(&theirs.lineups);
+        }
         if let Some(baseline) = &self.baseline {
             let in_baseline = |error: InputError| error.in_file(baseline.path.display());
             if baseline.path.canonicalize().ok() == self.folder.canonicalize().ok() {
@@ -424,6 +467,9 @@ pub(crate) fn try_sandbox(
     notify: Notify<'_>,
 ) -> io::Result<()> {
     let is_wanted = |mode: &Sandbox| contest.entries().any(|entry| entry.settings.sandbox == *mode);
+    if contest.event.is_some() {
+        return require_sandbox(contest, interrupt);
+    }
     if let Some(sandbox) = [Sandbox::Require, Sandbox::Auto].into_iter().find(is_wanted) {
         let launcher = Launcher::start(&contest.builder.helper, sandbox, interrupt)?;
         if let Some(shortfall) = launcher.isolation().shortfall() {
@@ -431,4 +477,17 @@ pub(crate) fn try_sandbox(
         }
     }
     Ok(())
+}
+
+/// Fails unless programs are kept from an event's database and from its server.
+pub(crate) fn require_sandbox(contest: &Contest, interrupt: &Interrupt) -> io::Result<()> {
+    let isolation = Launcher::start(&contest.builder.helper, Sandbox::Auto, interrupt)?.isolation();
+    if isolation.landlock && isolation.seccomp {
+        return Ok(());
+    }
+    Err(io::Error::other(format!(
+        "an event needs both Landlock and seccomp, and {}. {} says what to do",
+        isolation.shortfall().unwrap_or_default(),
+        crate::text::doctor_command()
+    )))
 }

@@ -15,7 +15,7 @@ use crate::contest::{CaseFile, Contest, Task};
 use crate::game::InputError;
 use crate::judge::LoadedCase;
 use crate::process::{Sandbox, map_on_all_cores};
-use crate::program::{Entry, copy_folder, hash_of_copy};
+use crate::program::{Builder, Entry, copy_folder, hash_of_copy};
 use crate::text::file_name;
 use crate::transcript::{STORE, StoredParts};
 
@@ -88,27 +88,37 @@ impl Store {
                 !entry.settings.allow_read.is_empty() || entry.settings.sandbox == Sandbox::Off
             }));
             for (at, (program, place)) in task.programs().zip(&mut planned.sources).enumerate() {
-                let Some(copy) = place.as_ref().map(|place| self.0.join(SOURCES).join(place))
-                else {
-                    continue;
-                };
-                match self.fill(&copy, |partial| program.copy_sources(partial)) {
-                    Ok(true) => {}
-                    Err(error) if program.is_unchanged() => return Err(error.into()),
-                    _ => {
-                        *place = None;
-                        refuse_changed(task, at)?;
-                        continue;
-                    }
-                }
                 // The judges come after the entries, and may see around them if any entry of the task
                 // may.
                 let sees_around =
                     sees_around.get(at).copied().unwrap_or(sees_around.contains(&true));
-                program.play_from(&copy.canonicalize()?, sees_around, &contest.builder.hidden)?;
+                if !self.take_program(program, place.as_deref(), sees_around, &contest.builder)? {
+                    *place = None;
+                    refuse_changed(task, at)?;
+                }
             }
         }
         Ok(())
+    }
+
+    /// Copies a program to its place, and has it play from there. Says whether it is still what was hashed.
+    pub(super) fn take_program(
+        &self,
+        program: &Entry,
+        place: Option<&str>,
+        sees_around: bool,
+        builder: &Builder,
+    ) -> io::Result<bool> {
+        let Some(copy) = place.map(|place| self.0.join(SOURCES).join(place)) else {
+            return Ok(true);
+        };
+        match self.fill(&copy, |partial| program.copy_sources(partial)) {
+            Ok(true) => program
+                .play_from(&copy.canonicalize()?, sees_around, &builder.hidden)
+                .map(|()| true),
+            Err(error) if program.is_unchanged() => Err(error),
+            _ => Ok(false),
+        }
     }
 
     fn path_of(&self, hash: &str) -> PathBuf {

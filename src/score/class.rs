@@ -13,17 +13,8 @@ pub(crate) fn missing(plan: &Plan, task: &TaskPlan) -> Vec<Person> {
     }
     let authors = task.entries.iter().filter_map(|entry| entry.author.as_ref());
     let present: HashSet<&usize> = authors.flat_map(|author| &author.rows).collect();
-    let mut people = plan.class.roster.as_ref().map(|roster| roster.people()).unwrap_or_default();
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    people.iter().for_each(|person| *counts.entry(person.name.clone()).or_default() += 1);
-    for person in people.iter_mut().filter(|person| counts[&person.name] > 1) {
-        person.name.extend(person.id.as_ref().map(|id| format!(" ({id})")));
-    }
-    // Canvas adds this row once a teacher has tried the student's view.
-    let is_canvas = plan.class.roster.as_ref().is_some_and(Roster::is_canvas);
-    let is_test =
-        |person: &Person| is_canvas && ["Student, Test", "Test Student"].contains(&&*person.name);
-    people.retain(|person| !present.contains(&person.row) && !is_test(person));
+    let mut people = plan.class.roster.as_ref().map(Roster::distinct_people).unwrap_or_default();
+    people.retain(|person| !present.contains(&person.row));
     people
 }
 

@@ -6,6 +6,7 @@ use super::Standing;
 use super::statistics::sum;
 use crate::contest::Person;
 use crate::run::Plan;
+use crate::run::event::Tries;
 
 const WEAKER_SANDBOX: &str = "weaker sandbox";
 const MARKS: [&str; 3] = ["held", "starved", WEAKER_SANDBOX];
@@ -24,6 +25,11 @@ pub(crate) struct Overall {
     pub weaker_sandbox: Option<String>,
     /// The weaker sandbox, and the tasks in which the entrant is held or was starved.
     pub cautions: Vec<String>,
+    /// Under `icpc`, how many tasks the entrant has solved, and the penalty in minutes.
+    pub solved: Option<usize>,
+    pub penalty: Option<u64>,
+    /// For an entrant of an event, the submissions to each task.
+    pub tries: Vec<Tries>,
 }
 
 impl Overall {
@@ -58,6 +64,9 @@ impl Overall {
                 entrants.entry(person.name.clone()).or_insert_with(|| vec![None; standings.len()]);
             }
         }
+        for name in plan.event.iter().flat_map(|event| &event.entrants) {
+            entrants.entry(name.clone()).or_insert_with(|| vec![None; standings.len()]);
+        }
         let totals: Vec<Option<f64>> =
             entrants.values().map(|points| Some(sum(points.iter().flatten().copied()))).collect();
         let caution = |entry: &str, mark: &str| {
@@ -72,9 +81,11 @@ impl Overall {
                 weaker_sandbox: caution(&name, WEAKER_SANDBOX),
                 cautions: MARKS.into_iter().filter_map(|mark| caution(&name, mark)).collect(),
                 name,
+                ..Self::default()
             },
         );
         let mut rows: Vec<Self> = rows.collect();
+        plan.event.iter().for_each(|event| super::event::rank_entrants(event, &mut rows));
         rows.sort_by_key(|row| row.rank);
         rows
     }

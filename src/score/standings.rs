@@ -120,11 +120,7 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         row.notes.extend(row.cautions.clone());
         row.weaker_sandbox = mark;
     }
-    let sign = match plan.scoring {
-        Scoring::Golf => -1.0,
-        Scoring::Mean | Scoring::Points => table.merit(1.0),
-        _ => 1.0,
-    };
+    let sign = sign_of(plan, table);
     // Ratings are rounded, so that entries with the same results share a rank.
     let elo = |entry| Some((table.tournament.as_ref()?.elo(entry)? * 1e3).round() / 1e3);
     let has_negative = rows.iter().any(|row| row.score.is_some_and(|score| score < 0.0));
@@ -160,6 +156,29 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         }
     }
     Ok(rows)
+}
+
+/// 1 if a higher score is better, and -1 if a lower one is.
+fn sign_of(task: &TaskPlan, table: &ScoreTable) -> f64 {
+    match task.scoring {
+        Scoring::Golf => -1.0,
+        Scoring::Mean | Scoring::Points => table.merit(1.0),
+        _ => 1.0,
+    }
+}
+
+/// For an entry that plays alone, a number that is higher for a better score.
+pub(super) fn merit_of(task: &TaskPlan, table: &ScoreTable, row: &Standing) -> Option<f64> {
+    let is_rejected = task.scoring == Scoring::Points && row.groups.earned(task).is_none();
+    row.score.map(|score| if is_rejected { f64::MIN } else { sign_of(task, table) * score })
+}
+
+/// The points that a score would get beside the best one, if they follow from those two alone.
+pub(crate) fn points_for(task: &TaskPlan, own: f64, best: Option<f64>) -> Option<f64> {
+    let better = if task.scoring == Scoring::Golf { Objective::Min } else { task.objective };
+    let best = best.map_or(own, |best| better.better(own, best));
+    let follows = !matches!(task.scoring, Scoring::Relative | Scoring::Rating);
+    follows.then(|| 1000.0 * task.weight * share(task, own, best))
 }
 
 /// Notes the shortest golfed entries of each language, if several languages are ranked.
@@ -200,7 +219,8 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
     let with_case =
         |place: Place| run.results(place).iter().map(move |summary| (place.case, summary));
     let results: Vec<(usize, &Summary)> = places().flat_map(with_case).collect();
-    let matches = places().map(|place| run.matches_due(place)).sum();
+    let matches =
+        places().take(run.cases_due(task, entry)).map(|place| run.matches_due(place)).sum();
     let mut verdicts = BTreeMap::new();
     for (_, summary) in &results {
         *verdicts.entry(summary.verdict).or_default() += 1;

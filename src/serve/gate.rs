@@ -50,25 +50,30 @@ pub(super) async fn admit(State(gate): State<Gate>, request: Request, next: Next
     } else {
         next.run(request).await
     };
+    add_safe_headers(&mut response);
+    response
+}
+
+pub(super) fn add_safe_headers(response: &mut Response) {
     for (name, value) in [
         ("cache-control", "no-store"),
         ("x-content-type-options", "nosniff"),
         ("cross-origin-resource-policy", "same-origin"),
+        ("x-frame-options", "DENY"),
         ("referrer-policy", "no-referrer"),
     ] {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
-    response
 }
 
-fn names_this_machine(request: &Request) -> bool {
+pub(super) fn names_this_machine(request: &Request) -> bool {
     let hosts = request.headers().get_all(header::HOST).iter();
     let hosts = hosts.map(|host| Authority::try_from(host.as_bytes()).ok());
     let mut hosts = hosts.chain(request.uri().authority().cloned().map(Some)).peekable();
     hosts.peek().is_some() && hosts.all(|host| host.is_some_and(is_this_machine))
 }
 
-fn is_this_machine(host: Authority) -> bool {
+pub(super) fn is_this_machine(host: Authority) -> bool {
     let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
     host.host().eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())
 }

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
+use super::event::Event;
 use super::scoreboard::TICK;
 use super::status::Status;
 use crate::Error;
@@ -39,6 +40,8 @@ pub(super) struct Grader<'a> {
     pub options: Option<RunOptions>,
     pub games: &'a Games,
     pub status: Status<'a>,
+    /// For an event, a pass goes on until the contest changes.
+    pub event: Option<&'a Event>,
 }
 
 /// One pass over the contest as it was at one moment.
@@ -169,7 +172,9 @@ impl Grader<'_> {
 
     /// Plays what the run lacks.
     fn play(&self, options: &RunOptions, interrupt: &Interrupt) -> Result<(), Error> {
+        self.event.map(Event::reread).transpose()?;
         let session = self.grade.open(self.games, options, interrupt, self.status.notify)?;
+        self.event.into_iter().for_each(|event| event.learn_time_limits(&session.contest));
         self.status.change(|parts| parts.pass_fault = None);
         let run = play_to_end(session, options.jobs, interrupt, drop)?.close(interrupt)?;
         Ok(save_page(&Report::new(&run, Audience::Host)?, self.games).map(drop)?)

@@ -2,7 +2,6 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::scoreboard::Handle;
 use crate::report::html::LiveStatus;
 
 /// The watcher and the grading pass set different fields, so neither can clear the other's problem.
@@ -21,13 +20,17 @@ pub(super) struct Parts {
 
 pub(super) struct Status<'a> {
     parts: Mutex<Parts>,
-    scoreboard: Handle,
+    /// Shows a status on the page, and returns the one before.
+    show: Box<dyn Fn(LiveStatus) -> LiveStatus + Send + Sync + 'a>,
     pub notify: &'a (dyn Fn(String) + Sync),
 }
 
 impl<'a> Status<'a> {
-    pub(super) fn new(scoreboard: Handle, notify: &'a (dyn Fn(String) + Sync)) -> Self {
-        Self { parts: Mutex::default(), scoreboard, notify }
+    pub(super) fn new(
+        show: impl Fn(LiveStatus) -> LiveStatus + Send + Sync + 'a,
+        notify: &'a (dyn Fn(String) + Sync),
+    ) -> Self {
+        Self { parts: Mutex::default(), show: Box::new(show), notify }
     }
 
     /// Shows the gravest problem on the page, and once in the terminal.
@@ -38,7 +41,7 @@ impl<'a> Status<'a> {
         let problem = problems.into_iter().flatten().next().cloned();
         let is_grading = parts.is_change_pending || parts.is_playing;
         let shown = LiveStatus { is_grading, problem: problem.clone() };
-        let earlier = self.scoreboard.replace_status(shown).problem;
+        let earlier = (self.show)(shown).problem;
         problem.into_iter().filter(|new| Some(new) != earlier.as_ref()).for_each(self.notify);
     }
 }

@@ -88,6 +88,33 @@ impl Class {
         *self == Self::default()
     }
 
+    /// The name of each person of the roster, if there is one. Namesakes are told apart by their ids.
+    pub(crate) fn names_in_roster(&self) -> Option<Vec<String>> {
+        Some(
+            self.roster.as_ref()?.distinct_people().into_iter().map(|person| person.name).collect(),
+        )
+    }
+
+    /// For each of some entrants of an event, the roster's row that has their name, if there is a roster.
+    pub(crate) fn authors<'a>(
+        &self,
+        names: impl Iterator<Item = &'a String>,
+    ) -> Vec<Option<Author>> {
+        let mut authors =
+            Vec::from_iter(names.map(|name| Author { name: name.clone(), ..Author::default() }));
+        if self.roster.is_some() {
+            let mut named =
+                Vec::from_iter(authors.iter_mut().map(|author| (author.name.clone(), author)));
+            place_in_roster(&Directory::of(self.roster.as_ref()), &mut named);
+        }
+        let people = self.roster.iter().flat_map(Roster::distinct_people);
+        let rows = BTreeMap::from_iter(people.map(|person| (person.name, person.row)));
+        for author in authors.iter_mut().filter(|author| author.rows.is_empty()) {
+            author.rows.extend(rows.get(&author.name));
+        }
+        authors.into_iter().map(|author| self.roster.as_ref().and(Some(author))).collect()
+    }
+
     /// Whether a task's entries get marks as well as scores.
     pub(crate) fn marks_task(&self, task: &str) -> bool {
         self.roster.is_some() || self.marks.contains_key(task) || self.marking.contains_key(task)

@@ -211,6 +211,20 @@ impl Roster {
         self.rows.iter().enumerate().filter_map(person).collect()
     }
 
+    /// Its real people, of whom namesakes have their ids added to their names.
+    pub(crate) fn distinct_people(&self) -> Vec<Person> {
+        let (mut people, mut counts) =
+            (self.people(), std::collections::HashMap::<String, usize>::new());
+        people.iter().for_each(|person| *counts.entry(person.name.clone()).or_default() += 1);
+        for person in people.iter_mut().filter(|person| counts[&person.name] > 1) {
+            person.name.extend(person.id.as_ref().map(|id| format!(" ({id})")));
+        }
+        // Canvas adds this row once a teacher has tried the student's view.
+        let is_test = |person: &Person| ["Student, Test", "Test Student"].contains(&&*person.name);
+        people.retain(|person| !(self.is_canvas() && is_test(person)));
+        people
+    }
+
     /// In a Canvas gradebook, the row that says what each assignment is out of.
     pub(super) fn row_of_maximums(&self) -> Option<usize> {
         let name = self.name_column().unwrap_or(0);

@@ -24,6 +24,7 @@ pub(in crate::contest) enum Form {
     Groups,
     Languages,
     RosterColumns,
+    Event,
 }
 
 pub(super) type Keys = &'static [(&'static str, Form, &'static str)];
@@ -50,7 +51,42 @@ pub(super) const CONTEST: Keys = &[
         Form::Text,
         "The code page of the roster and of the names in archives, such as gbk",
     ),
+    (
+        "event",
+        Form::Event,
+        "Makes the contest an event, which takes submissions while it is served",
+    ),
     ("task", Form::Tasks, "The tasks"),
+];
+
+pub(super) const RANKINGS: [&str; 2] = ["points", "icpc"];
+pub(super) const SUBMISSIONS_THAT_COUNT: [&str; 2] = ["best", "last"];
+
+pub(super) const EVENT: Keys = &[
+    (
+        "start",
+        Form::Text,
+        "A time with its offset from UTC, before which no task is shown or taken",
+    ),
+    ("end", Form::Text, "A time with its offset from UTC, after which nothing counts"),
+    ("ranking", Form::Choice(&RANKINGS), "By points, the default, or by tasks solved and penalty"),
+    (
+        "penalty",
+        Form::Text,
+        "Under icpc, for each rejected try at a task that is later solved; 20m by default",
+    ),
+    (
+        "freeze",
+        Form::Text,
+        "For this long before the end, only their owners and the host see new results",
+    ),
+    ("interval", Form::Text, "The least time between an entrant's submissions; 10s by default"),
+    ("max-size", Form::Text, "The size of the largest submission; 8MiB by default"),
+    (
+        "kit",
+        Form::Switch,
+        "Whether entrants get the kit, which has the tasks' judges; true by default",
+    ),
 ];
 
 pub(super) const TASK: Keys = &[
@@ -91,6 +127,17 @@ pub(super) const TASK: Keys = &[
         "late-penalty",
         Form::Text,
         "The share of the marks that each begun day of lateness costs, such as 10%",
+    ),
+    (
+        "statement",
+        Form::Text,
+        "A Markdown, text or PDF file that an event shows; a package's own by default",
+    ),
+    ("public-cases", Form::Switch, "No case is secret, so entrants may watch all their matches"),
+    (
+        "counts",
+        Form::Choice(&SUBMISSIONS_THAT_COUNT),
+        "Which submission to an event counts: the best, or the last that builds",
     ),
     ("rules", Form::Settings, "The game's rules"),
     ("limits", Form::Settings, "This task's limits"),
@@ -172,6 +219,7 @@ pub(crate) fn is_own_key(rule: &Rule) -> bool {
 pub(super) fn place_of(key: &str) -> Option<String> {
     let places = [
         (names(CONTEST).any(|name| name == key), "at the top of the file"),
+        (names(EVENT).any(|name| name == key), "in [event]"),
         (of_task().any(|name| name == key), "in a [[task]]"),
         (names(GROUP).any(|name| name == key), "in a [[task.group]]"),
         (of_entry().any(|name| name == key), "in a [task.entry.NAME]"),

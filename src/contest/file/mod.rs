@@ -3,6 +3,7 @@
 mod cases;
 mod class;
 mod entries;
+mod event;
 mod keys;
 mod kit;
 mod names;
@@ -99,6 +100,7 @@ fn without_entries(
         seed: root.read("seed", Node::label)?.map(Seed::new),
         languages: languages(root, true)?,
         encoding: encoding(root)?,
+        event: root.read("event", event::read_event)?,
         ..Description::new(name.as_deref().unwrap_or(UNNAMED), helper)
     };
     let limits = root.read("limits", |limits| shared_limits(limits, games))?.unwrap_or_default();

@@ -126,6 +126,14 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The text of a date and time, which may be in quotes.
+    pub(super) fn time_or_word(&self) -> Result<String, InputError> {
+        match self.value {
+            DeValue::Datetime(time) => Ok(time.to_string()),
+            _ => self.word(),
+        }
+    }
+
     /// A [`word`](Self::word) that names something.
     pub(super) fn label(&self) -> Result<String, InputError> {
         self.parse("more than empty text", |word: &String| !word.trim().is_empty())

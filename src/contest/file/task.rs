@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cases::{self, add_cases};
+use super::event::read_presentation;
 use super::keys;
 use super::node::Node;
 use super::values::{assignments_of, rule_names, setting_names};
@@ -53,6 +54,7 @@ pub(super) fn describe_task(
     task.place = node.place();
     task.weight = weight.unwrap_or(task.weight);
     task.included = node.read("include", |list| included(list, contest))?.or(task.included);
+    task.presentation = read_presentation(node, task.package.as_deref(), contest.event.is_some())?;
     add_cases(&mut task, node)?;
     Ok(task)
 }

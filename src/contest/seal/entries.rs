@@ -83,6 +83,7 @@ impl Reader<'_> {
             settings,
             expect: described.expect.clone(),
             author: described.author.clone(),
+            submission: described.submission,
         })
     }
 

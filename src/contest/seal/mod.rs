@@ -11,7 +11,8 @@ use super::description::{FoundJudge, Purpose};
 use super::groups::Grading;
 use super::package::{PendingTiming, sets_time};
 use super::{
-    Assignment, CaseFile, Contest, Description, Scoring, Task, TaskDescription, TaskEntry,
+    Assignment, CaseFile, Contest, Description, EntryDescription, Scoring, Task, TaskDescription,
+    TaskEntry,
 };
 use crate::Error;
 use crate::game::{InputError, Objective, Rules, Seed, Style, seat_count, style_under};
@@ -41,6 +42,7 @@ impl Description {
         );
 
         for (task, described) in tasks.iter_mut().zip(&mut self.tasks) {
+            self.event.iter().try_for_each(|event| task.fit_to_event(described, &event.rules))?;
             task.entries = entries::read(described, &described.entries, &builder)?;
             task.timing = described.pending_timing(&builder)?;
         }
@@ -56,9 +58,14 @@ impl Description {
             tasks[0].entries.retain(|entry| seat(entry).is_some());
             tasks[0].entries.sort_by_key(seat);
         }
-        self.notices.extend(tasks.iter().filter_map(Task::awaited_entries));
-        let Self { name, seed, class, notices, .. } = self;
-        Ok(Contest { name, seed, tasks, class, builder: Arc::new(builder), notices })
+        let Self { name, seed, class, event, notices, .. } = self;
+        let mut contest =
+            Contest { name, seed, tasks, class, event, builder: Arc::new(builder), notices };
+        match contest.event {
+            Some(_) => contest.open_to_submissions(self.tasks)?,
+            None => contest.notices.extend(contest.tasks.iter().filter_map(Task::awaited_entries)),
+        }
+        Ok(contest)
     }
 
     /// One builder builds for all tasks. Only packages make their limits differ, and the widest hold.
@@ -74,6 +81,32 @@ impl Description {
 }
 
 impl Contest {
+    /// Leaves each task of an event its description, by which it reads the submissions that are to come.
+    fn open_to_submissions(
+        &mut self,
+        descriptions: Vec<TaskDescription>,
+    ) -> Result<(), InputError> {
+        for (at, mut described) in descriptions.into_iter().enumerate().take(self.tasks.len()) {
+            let confined = self.check_confinement(&described.settings(None, &[])?);
+            confined.map_err(|error| described.place.blame(error))?;
+            described.entries.clear();
+            self.tasks[at].reception = Some(described.into());
+        }
+        Ok(())
+    }
+
+    /// Reads a submission to a task of an event, on the same terms as those that it was sealed with.
+    pub(crate) fn read_submission(
+        &self,
+        task: usize,
+        described: EntryDescription,
+    ) -> Result<TaskEntry, InputError> {
+        let task = &self.tasks[task];
+        let mut entry = entries::read(task.reception()?, &[described], &self.builder)?.remove(0);
+        entry.settings.limits.time = task.measured_time.unwrap_or(entry.settings.limits.time);
+        Ok(entry)
+    }
+
     /// Makes the cases that come from seeds, so that a generator that fails does so before any match.
     /// They are as secret as the other cases.
     pub(crate) fn make_cases(
@@ -89,6 +122,17 @@ impl Contest {
             close(builder, task.cases.files[known..].iter().flat_map(CaseFile::paths));
         }
         Ok(())
+    }
+}
+
+impl Task {
+    fn reception(&self) -> Result<&TaskDescription, InputError> {
+        self.reception.as_deref().ok_or_else(|| InputError::new("only an event takes submissions"))
+    }
+
+    /// The settings that a submission to this task of an event gets.
+    pub(crate) fn settings_of_submissions(&self) -> Result<Settings, InputError> {
+        self.reception()?.settings(None, &[])
     }
 }
 
@@ -186,6 +230,9 @@ impl TaskDescription {
             timing: None,
             measured_time: None,
             entries: Vec::new(),
+            latecomers: boxcar::Vec::new(),
+            reception: None,
+            presentation: self.presentation.clone(),
         })
     }
 

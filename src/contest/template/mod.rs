@@ -4,6 +4,7 @@ mod atcoder;
 mod bots;
 mod class;
 mod contest;
+mod event;
 
 use std::path::{Path, PathBuf};
 
@@ -21,6 +22,8 @@ pub(crate) enum TemplateKind {
     Contest,
     /// An assignment, with a roster and submissions
     Class,
+    /// An event, to which entrants submit in the browser
+    Event,
     /// A solver for an AtCoder heuristic contest, beside its tools/
     AtCoder,
     /// Bots for a CodinGame referee
@@ -44,7 +47,11 @@ pub(crate) struct Template {
 impl TemplateKind {
     /// The command that plays its project.
     pub(crate) fn command(self) -> &'static str {
-        if matches!(self, Self::Contest | Self::Class) { "grade" } else { "bench" }
+        match self {
+            Self::Contest | Self::Class => "grade",
+            Self::Event => "event invite NAME...",
+            _ => "bench",
+        }
     }
 }
 
@@ -64,6 +71,7 @@ impl Template {
         let mut template = match kind {
             TemplateKind::Contest => contest::of(games)?,
             TemplateKind::Class => class::of(folder),
+            TemplateKind::Event => event::of(games),
             TemplateKind::AtCoder => atcoder::of(folder),
             TemplateKind::CodinGame => bots::codingame(folder),
             TemplateKind::Chess => bots::chess(),

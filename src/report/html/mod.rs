@@ -1,6 +1,7 @@
 //! The replay page and the contest page. Each is one file that holds its style, script and data.
 
 mod contest;
+pub(crate) mod event;
 mod page;
 pub(super) mod replay;
 #[cfg(test)]

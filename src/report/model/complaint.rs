@@ -32,6 +32,12 @@ pub(crate) fn complaint(report: &Report<'_>) -> Option<Complaint> {
         Some(Complaint::Referee(format!(
             "held for a referee-error, which the next run plays again: {names}; {advice}"
         )))
+    } else if let Some(ids) = some_of(&Vec::from_iter(
+        report.event.iter().flat_map(|event| &event.held).map(u32::to_string),
+    )) {
+        Some(Complaint::Referee(format!(
+            "these submissions are held, and the host's page says why: {ids}; the next run judges them again"
+        )))
     } else if shows_broken_match(report) {
         let words = "a match with a held rival ended in referee-error, and counts for nobody";
         Some(Complaint::Referee(words.to_owned()))

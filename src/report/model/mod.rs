@@ -7,6 +7,7 @@
 mod audience;
 mod by_case;
 mod complaint;
+mod event;
 mod host_paths;
 mod marks;
 mod matches;
@@ -23,12 +24,14 @@ use std::sync::Arc;
 pub(crate) use self::audience::Audience;
 pub(super) use self::by_case::CaseRow;
 pub(crate) use self::complaint::{Complaint, complaint};
+pub(crate) use self::event::{EventReport, visit_submission};
 use self::matches::Lookups;
 pub(super) use self::replays::{ReplaySource, TOO_LARGE};
-pub(super) use self::shown::Shown;
+pub(crate) use self::shown::Shown;
 pub(crate) use self::task::TaskReport;
 use crate::game::Seed;
 use crate::run::{Filter, Run, Shard};
+use crate::score::event::counted;
 use crate::score::{Benchmark, Breakdown, History, HistoryRow, Overall, ScoreTable, standings};
 
 #[derive(Clone)]
@@ -39,6 +42,7 @@ pub(crate) struct Report<'a> {
     /// What only the host is told.
     pub private: Option<Private<'a>>,
     pub shard: Option<Shard>,
+    pub event: Option<EventReport>,
     /// How many matches the last command on the run played, and how many it reused.
     pub played: u64,
     pub reused: u64,
@@ -74,7 +78,9 @@ impl<'a> Report<'a> {
     /// The whole run. A run whose entrants have aliases is public, even if the host asks for it.
     pub(crate) fn new(run: &'a Run, audience: Audience) -> io::Result<Self> {
         let is_demoted = run.is_anonymous() && audience == Audience::Host;
-        let (plan, audience) = (&run.plan, if is_demoted { Audience::Public } else { audience });
+        let audience = if is_demoted { Audience::Public } else { audience };
+        let run = counted(run, audience.sight())?;
+        let (plan, event) = (&run.plan, EventReport::of(run));
         let (mut tables, mut rows) = (Vec::new(), Vec::new());
         for (task, own) in plan.tasks.iter().enumerate() {
             let cases = plan.bench.as_ref().map(|bench| Benchmark::cases(run, bench));
@@ -83,7 +89,9 @@ impl<'a> Report<'a> {
         }
         let mut overall = Overall::of(plan, &rows);
         // The roster is private, so the public is not told who is on it and handed in nothing.
-        overall.retain(|entrant| audience != Audience::Public || entrant.tasks() > 0);
+        overall.retain(|entrant| {
+            audience != Audience::Public || entrant.tasks() > 0 || !entrant.tries.is_empty()
+        });
         let tasks = rows.into_iter().zip(&tables).enumerate();
         let tasks =
             tasks.map(|(task, (rows, table))| TaskReport::new(run, task, table, rows, audience));
@@ -98,9 +106,11 @@ impl<'a> Report<'a> {
             shard: plan.shard,
             played: plan.played,
             reused: plan.reused,
-            needs_overall: overall.iter().any(|entrant| entrant.tasks() > 1),
+            needs_overall: event.is_some() || overall.iter().any(|entrant| entrant.tasks() > 1),
             has_cautions: overall.iter().any(|entrant| !entrant.cautions.is_empty()),
-            unplayed: if plan.bench.is_some() { 0 } else { run.unplayed() },
+            unplayed: if plan.bench.is_some() { 0 } else { run.unplayed() }
+                + event.as_ref().map_or(0, |event| event.unplayed),
+            event,
             empty_handed: if lists_folders { plan.class.empty_handed.clone() } else { Vec::new() },
             history: None,
             history_breakdowns: Vec::new(),

@@ -39,6 +39,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>) -> io::Result<()
     if report.needs_overall {
         blocks.extend([Block::Heading("Overall".to_owned()), Block::Table(overall(report))]);
     }
+    blocks.extend(report.event.iter().flat_map(|event| event.notices()).map(Block::Paragraph));
     // The whole run counts, since a filter can hide the rivals who are unranked for now.
     if report.unplayed > 0 {
         let matches = plural(report.unplayed, "match");
@@ -110,9 +111,12 @@ fn overall(report: &Report<'_>) -> Sheet {
     let mut layout = Layout::<Overall>::new();
     layout.number("rank", |row| row.rank);
     layout.text("entry", |row| row.name.clone());
-    layout.number("points", |row| format!("{:.1}", row.points));
+    layout.number("solved", |row| row.solved);
+    layout.number("penalty", |row| row.penalty);
+    layout.number("points", |row| row.solved.is_none().then(|| format!("{:.1}", row.points)));
     for task in &report.tasks {
         layout.number(&task.name, |row| match row.by_task[task.index] {
+            _ if row.solved.is_some() => row.tries.get(task.index).map(words::tries).into(),
             Some(points) => format!("{points:.1}").into(),
             None => Cell { text: "missing".to_owned(), style: DIM },
         });

@@ -19,8 +19,23 @@ use crate::text::plural;
 const ROUNDS: usize = 3;
 
 impl Submission {
-    /// Plays what a session has left, submitting again what lost tasks have left undone.
+    /// Plays what a session has left. An event's bots meet in a second array, after their trials.
     pub(crate) fn play(
+        &self,
+        mut session: Session,
+        interrupt: &Interrupt,
+        mut tell: impl FnMut(News),
+    ) -> Result<Session, Error> {
+        loop {
+            session = self.play_left(session, interrupt, &mut tell)?;
+            if !session.schedule_next_event_round()? {
+                return Ok(session);
+            }
+        }
+    }
+
+    /// Submits again what lost tasks have left undone.
+    fn play_left(
         &self,
         mut session: Session,
         interrupt: &Interrupt,

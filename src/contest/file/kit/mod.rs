@@ -26,6 +26,7 @@ use crate::text::{command_name, create, file_name, parse_toml, read_file, tidy, 
 /// The keys that name a program of the organiser's, which the kit gets a copy of.
 const PROGRAMS: [&str; 3] = ["judge", "checker", "generator"];
 const MARKING_KEYS: [&str; 4] = ["marks", "column", "max-score", "late-penalty"];
+const EVENT_KEYS: [&str; 2] = ["statement", "counts"];
 const PLACEHOLDER: &str = "# Put your own work in place of this file.\n";
 
 /// The files of a kit, by their relative paths.
@@ -47,6 +48,17 @@ pub(crate) enum KitFile {
 }
 
 impl KitFile {
+    /// Its bytes, and whether it is a program.
+    pub(crate) fn contents(&self) -> std::io::Result<(Vec<u8>, bool)> {
+        Ok(match self {
+            Self::Text(text) => (text.clone().into(), false),
+            Self::CopyOf(original) => {
+                (std::fs::read(original)?, crate::process::is_executable(original))
+            }
+            Self::Masked { bytes, is_executable } => (bytes.clone(), *is_executable),
+        })
+    }
+
     pub(crate) fn write(&self, path: &Path) -> Result<(), Error> {
         match self {
             Self::Text(text) => create(path)?.write_all(text.as_bytes())?,
@@ -99,7 +111,7 @@ impl Kit {
             let mut kit = Self::default();
             kit.add_tasks(&mut table, &tasks, &copier)?;
             kit.drop_keys(&mut table, &["seed", "roster"], "it is secret");
-            table.remove("roster-columns");
+            table.retain(|key, _| !["roster-columns", "event"].contains(&key));
             host.clean(&mut table, &mut kit.notices);
             kit.files.insert(CONTEST_FILE.into(), KitFile::Text(table.to_string()));
             kit.files.insert("README.md".into(), KitFile::Text(readme(command_name(), &tasks)));
@@ -146,7 +158,7 @@ impl Kit {
             let is_kept = add().map_err(|error| cases.place.blame(error))?;
             if is_kept {
                 // A mark from the samples alone would mislead.
-                task.retain(|key, _| !MARKING_KEYS.contains(&key));
+                task.retain(|key, _| !MARKING_KEYS.contains(&key) && !EVENT_KEYS.contains(&key));
                 own.add_starter(&mut task, cases, &folder);
                 self.files.append(&mut own.files);
                 kept.push(Value::Table(task));

@@ -79,6 +79,7 @@ fn notices(report: &Report<'_>, unplayed: usize) -> Vec<String> {
     } else if !words.is_empty() {
         notices.push(format!("This report is narrowed to {}.", visible(words.join(", "))));
     }
+    notices.extend(report.event.iter().flat_map(|event| event.notices()));
     if unplayed > 0 {
         let matches = plural(unplayed, "match");
         notices.push(format!(
