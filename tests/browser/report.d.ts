@@ -12,7 +12,13 @@ export type Breakdown = { property: string, kinds: Array<CaseKind>, };
  */
 export type CaseKind = { value: string, cases: number, programs: Array<MeanScore>, };
 
-export type Cells = { title: string, rows: Array<Array<string>>, offending: Array<[number, number]>, named: Array<[number, number]>, given: Array<[number, number]>, changed: Array<[number, number]>, focus: [number, number] | null, };
+export type Cells = { title: string, rows: Array<Array<string>>, offending: Array<[number, number]>, named: Array<[number, number]>, given: Array<[number, number]>, focus: [number, number] | null, };
+
+export type Clock = { phase: Phase, start: number | null, end: number | null,
+/**
+ * When the freeze began or will begin, unless it has been thawed.
+ */
+freeze: number | null, };
 
 export type CrossRow = { name: string,
 /**
@@ -31,9 +37,14 @@ group: number | null, tally: Tally, };
 export type CrossTable = { matches: number, rows: Array<CrossRow>, rivals: Array<string>, remarks: Array<string>, };
 
 /**
- * The judge's picture of the whole match, as an index into the files.
+ * One submission, for its owner or the host.
  */
-export type Drawing = { file: number, isTooLarge: boolean, };
+export type Details = { files: Array<SourceFile>, matches: Array<MatchRow>, };
+
+/**
+ * A judge's picture, which the page puts in a frame.
+ */
+export type DrawingData = { name: string, markup: string, };
 
 /**
  * What became of the replays.
@@ -180,6 +191,8 @@ full: number | null, };
  */
 export type GroupScores = Array<[string, { verdict: string, score: number }]>;
 
+export type LanguageCard = { id: string, extension: string, };
+
 /**
  * How far `a` is ahead of `b`, which is another program or an earlier version of `a`.
  */
@@ -231,7 +244,29 @@ deducted: number,
  */
 isTeachers: boolean, };
 
+export type Markup = string | { tag: string, address: string | null, children: Array<Markup>, };
+
+export type MatchRow = {
+/**
+ * What a link calls the match. It stays while more matches are played.
+ */
+id: string, case: string, verdict: string, score: number, cpuMs: number, message: string | null,
+/**
+ * With rivals, each seat's name and rank.
+ */
+seats: Array<[string, number | null]>, hasReplay: boolean, };
+
 export type MeanScore = { name: string, score: number, score_interval: [number, number], };
+
+export type MessageRow = { id: number, time: number,
+/**
+ * The name and the API's id of whoever asked, if this is a question.
+ */
+sender: [string, string] | null,
+/**
+ * The name of the only entrant who gets the host's message.
+ */
+recipient: string | null, replyTo: number | null, task: string | null, text: string, };
 
 /**
  * One match between rivals.
@@ -268,15 +303,6 @@ export type Meetings = { matches: Array<Meeting>,
 isWhole: boolean, };
 
 /**
- * A file that the page holds has its `text`, or if it is not UTF-8, its `base64`.
- */
-export type OfferedFile = { name: string, text: string | null, base64: string | null,
-/**
- * The file's size, or why the page does not hold it.
- */
-note: string, };
-
-/**
  * One entrant: the entries of one name in all tasks.
  */
 export type Overall = { rank: number | null, name: string, points: number,
@@ -291,7 +317,15 @@ weakerSandbox: string | null,
 /**
  * The weaker sandbox, and the tasks in which the entrant is held or was starved.
  */
-cautions: Array<string>, };
+cautions: Array<string>,
+/**
+ * Under `icpc`, how many tasks the entrant has solved, and the penalty in minutes.
+ */
+solved: number | null, penalty: number | null,
+/**
+ * For an entrant of an event, the submissions to each task.
+ */
+tries: Array<Tries>, };
 
 export type Overview = { title: string, isBench: boolean, isPublic: boolean,
 /**
@@ -318,6 +352,28 @@ overall: Array<Overall>,
  * The entrants whose folder holds no entry for any task.
  */
 emptyHanded: Array<string>, taskCount: number, };
+
+export type Own = { role: Role, title: string,
+/**
+ * The event's id in the API.
+ */
+contestId: string,
+/**
+ * An entrant's name, and their id in the API.
+ */
+name: string | null, team: string | null, ranking: Ranking, clock: Clock,
+/**
+ * Empty before the start, except for the host.
+ */
+tasks: Array<TaskCard>, languages: Array<LanguageCard>, maxSize: number, hasKit: boolean,
+/**
+ * An entrant's own, or for the host everyone's, oldest first.
+ */
+submissions: Array<SubmissionRow>, messages: Array<MessageRow>,
+/**
+ * For the host, why judging may be behind.
+ */
+problem: string | null, };
 
 export type PackedMap = { width: number, height: number,
 /**
@@ -369,6 +425,10 @@ moveMs: Spread | null, peakMemoryBytes: Spread | null,
  */
 worst: Array<number>, };
 
+export type Phase = "before" | "running" | "ended";
+
+export type Ranking = "points" | "icpc";
+
 /**
  * A match that the standings point at.
  */
@@ -377,19 +437,11 @@ export type Remark = { case: ListedCase, message: string, };
 /**
  * A replay leaves out the header's seed, the host and the program's command, since pages get published.
  */
-export type Replay = { caseName: string, seats: Array<Seat>,
-/**
- * Who won a match of several, and how.
- */
-result: string | null, game: string, style: "dialogue" | "puzzle", rules: Array<[string, string]>,
+export type Replay = { caseName: string, seats: Array<Seat>, game: string, style: "dialogue" | "puzzle", rules: Array<[string, string]>,
 /**
  * This and every other time is in microseconds.
  */
-moveLimit: number | null, cut: string | null, map: PackedMap | null,
-/**
- * The names of the switches that mean something on this map.
- */
-layers: Array<string>, tables: Array<Cells>,
+moveLimit: number | null, cut: string | null, map: PackedMap | null, tables: Array<Cells>,
 /**
  * The case, if there is nothing to draw it with.
  */
@@ -401,35 +453,19 @@ extras: Array<string>,
 /**
  * For each step, the judge's latest text picture as an index into `texts`. Empty if it drew none.
  */
-pictures: Array<number>,
+pictures: Array<number>, drawing: DrawingData | null,
 /**
- * The most rows and the most columns of any text picture.
+ * The seat to open on.
  */
-pictureSize: [number, number], drawing: Drawing | null, files: Array<OfferedFile>,
-/**
- * The steps that open the passes after the first.
- */
-passes: Array<number>,
-/**
- * The seat and the step to open on.
- */
-seat: number, step: number, texts: Array<string>, };
+seat: number, texts: Array<string>, };
 
 export type ReplayOrFault = Replay | string;
 
-export type Seat = { program: string,
-/**
- * What the judge calls the seat.
- */
-label: string | null, result: Ending | null,
-/**
- * The step in which the seat failed, or in which the game put it out.
- */
-outAt: number | null,
-/**
- * That step, or else the seat's last move in a match that is over.
- */
-end: number | null, failure: Failure | null, walk: PackedWalk | null, opening: string, unread: string,
+export type Role = "public" | "entrant" | "host";
+
+export type Sample = { input: string, answer: string | null, };
+
+export type Seat = { program: string, result: Ending | null, failure: Failure | null, walk: PackedWalk | null, opening: string, unread: string,
 /**
  * Each step's time, or 0 where none was measured.
  */
@@ -448,15 +484,73 @@ export type Slowest = { cpuMs: number,
  */
 shareOfLimit: number, };
 
+export type SourceFile = { name: string, size: number,
+/**
+ * Absent if it is no text, or too long to show.
+ */
+text: string | null, };
+
 /**
  * The middle of some measurements, and their slow end.
  */
 export type Spread = { median: number, p95: number, };
 
+export type State = "waiting" | "building" | "playing" | "judged" | "held" | "left-out";
+
+export type Statement = { text: Array<Markup>,
+/**
+ * The statement is a PDF, which the page links to.
+ */
+isDocument: boolean, samples: Array<Sample>, };
+
+export type SubmissionRow = { id: number, entrant: string, task: string, time: number, title: string, language: string | null, state: State,
+/**
+ * How many of its cases have a result, and how many are accepted.
+ */
+played: number, accepted: number, verdict: string | null, score: number | null,
+/**
+ * It is the one that counts for its entrant in its task.
+ */
+counts: boolean,
+/**
+ * For the host, why it is held.
+ */
+hold: string | null, };
+
+export type Table = { tasks: Array<TableTask>,
+/**
+ * Best first.
+ */
+rows: Array<TableRow>,
+/**
+ * Whether results that it may show are still to come.
+ */
+isProvisional: boolean, };
+
+export type TableCell = { tries: Tries, points: number, score: number | null, elo: number | null, tally: Tally | null, };
+
+export type TableRow = { rank: number, name: string,
+/**
+ * The entrant's id in the API.
+ */
+team: string, points: number, solved: number, penalty: number, cells: Array<TableCell>, };
+
+export type TableTask = { id: string, label: string, name: string, hasRivals: boolean, };
+
 /**
  * An entry's results against single rivals. A larger table counts as its pairs.
  */
 export type Tally = [number, number, number];
+
+export type TaskCard = { id: string, label: string, name: string,
+/**
+ * Its limits and which submission counts, as labelled values.
+ */
+terms: Array<[string, string]>, hasStarter: boolean, hasSamples: boolean,
+/**
+ * This changes with its statement and its samples.
+ */
+edition: string, };
 
 export type TaskTab = { scoreWords: string, pointsWords: string, entries: Array<EntryRow>, tournament: CrossTable | null, comparisons: Array<Lead>, breakdowns: Array<Breakdown>,
 /**
@@ -503,6 +597,27 @@ entryCount: number, bestScore: number | null, hasAuthors: boolean, isAnyHeld: bo
  * The roster's people who have no entry.
  */
 missing: Array<Absentee>, };
+
+/**
+ * One entrant's submissions to one task.
+ */
+export type Tries = {
+/**
+ * Those with a result. Under `icpc` they end with the first that is accepted, and leave out failed builds.
+ */
+judged: number,
+/**
+ * Those that wait, are held, or are behind the freeze.
+ */
+pending: number,
+/**
+ * The id of the one that counts.
+ */
+submission: number | null,
+/**
+ * The whole minutes from the start to the one that counts.
+ */
+minute: number | null, solved: boolean, };
 
 /**
  * A version's score, or in a tournament its rating.

@@ -42,8 +42,13 @@ impl Server {
     }
 
     pub fn connect(&self) -> Connection {
+        self.connect_as(&self.prefix)
+    }
+
+    /// A connection whose paths start with another secret, or with none.
+    pub fn connect_as(&self, prefix: &str) -> Connection {
         let stream = BufReader::new(TcpStream::connect(&self.address).unwrap());
-        Connection { stream, prefix: self.prefix.clone() }
+        Connection { stream, prefix: prefix.to_owned() }
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -51,9 +56,7 @@ impl Server {
     }
 
     pub fn json(&self, path: &str) -> Value {
-        let reply = self.get(path);
-        assert_eq!(reply.status, 200, "{path}: {}", reply.text());
-        serde_json::from_slice(&reply.body).unwrap()
+        self.get(path).json(200)
     }
 }
 
@@ -68,6 +71,14 @@ impl Connection {
     pub fn get(&mut self, path: &str, headers: &str) -> Reply {
         self.send(&format!(
             "GET {}{path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n",
+            self.prefix
+        ))
+    }
+
+    pub fn post(&mut self, path: &str, headers: &str, kind: &str, body: &str) -> Reply {
+        let about = format!("Content-Type: {kind}\r\nContent-Length: {}\r\n", body.len());
+        self.send(&format!(
+            "POST {}{path} HTTP/1.1\r\nHost: localhost\r\n{about}{headers}\r\n{body}",
             self.prefix
         ))
     }
@@ -91,7 +102,25 @@ impl Connection {
     }
 }
 
+/// The content type and the body of a form with these fields, and with these files as `code[]`.
+pub fn form(fields: &[(&str, &str)], files: &[(&str, &str)]) -> (&'static str, String) {
+    let fields = fields.iter().map(|(name, value)| (format!("name=\"{name}\""), value));
+    let files =
+        files.iter().map(|(name, text)| (format!("name=\"code[]\"; filename=\"{name}\""), text));
+    let parts = fields.chain(files).map(|(about, value)| {
+        format!("--part\r\nContent-Disposition: form-data; {about}\r\n\r\n{value}\r\n")
+    });
+    ("multipart/form-data; boundary=part", String::from_iter(parts) + "--part--\r\n")
+}
+
 impl Reply {
+    /// The body, which must have come with this status.
+    #[track_caller]
+    pub fn json(&self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{}", self.text());
+        serde_json::from_slice(&self.body).unwrap()
+    }
+
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.body).into_owned()
     }

@@ -3,7 +3,10 @@
 mod agreement;
 #[path = "../serve/client.rs"]
 mod client;
+mod event;
 mod field;
+#[path = "../event/hall.rs"]
+mod hall;
 mod sameness;
 mod secrets;
 #[path = "../support/mod.rs"]

@@ -96,9 +96,11 @@ fn lowest_frozen(view: &View) -> Option<&Submission> {
     let (table, records) = (&view.live.scored.public.table, &view.records);
     table.rows.iter().rev().find_map(|row| {
         let entrant = records.entrant_with_username(&row.team)?;
-        let mut pending = row.cells.iter().zip(&table.tasks).filter(|(cell, _)| cell.tries.pending > 0);
+        let mut pending =
+            row.cells.iter().zip(&table.tasks).filter(|(cell, _)| cell.tries.pending > 0);
         pending.find_map(|(_, task)| {
-            let mut own = records.submissions_of(entrant).filter(|one| problem_id(&one.task) == task.id);
+            let mut own =
+                records.submissions_of(entrant).filter(|one| problem_id(&one.task) == task.id);
             own.find(|one| view.takes(one) && view.setup.rules.hides(one, records.thawed))
         })
     })
