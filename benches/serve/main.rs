@@ -37,7 +37,7 @@ fn main() -> ExitCode {
         began.elapsed().as_secs_f64()
     });
     let slowest_replay = replays.fold(0.0, f64::max);
-    let memory = peak_mebibytes(&server);
+    let memory = server.peak_mebibytes();
     drop(server);
 
     let (mut alone, mut watched) = (Vec::new(), Vec::new());
@@ -111,12 +111,6 @@ fn play_watched(folder: &Path, run: &str, matches: usize) -> f64 {
         println!("{run}: {seconds:.1} s, with {updates} updates for each viewer");
         seconds
     })
-}
-
-fn peak_mebibytes(server: &Server) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.child.id())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -38,10 +38,13 @@ impl Progress {
     pub(super) fn add(&mut self, done: u64, failed: u64) {
         self.done += done;
         self.failed += failed;
+        // An event learns of its bots' matches only from their trials.
+        self.total = self.total.max(self.done);
     }
 
     pub(super) fn draw(&mut self) {
         if let Some(bar) = &self.bar {
+            bar.set_length(self.total);
             bar.set_position(self.done);
             bar.set_message(self.line());
         } else if self.last_line.elapsed() >= LINE_PERIOD {

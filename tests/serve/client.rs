@@ -51,6 +51,12 @@ impl Server {
         Connection { stream, prefix: prefix.to_owned() }
     }
 
+    pub fn peak_mebibytes(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+    }
+
     pub fn get(&self, path: &str) -> Reply {
         self.connect().get(path, "")
     }

@@ -81,7 +81,9 @@ impl Run {
     /// Takes in, in memory only, what has happened in the event since the plan was written: a thaw, or
     /// submissions that are yet to be graded. A run whose database is gone stays as it is.
     pub(crate) fn follow_event(&mut self) {
-        let Some(event) = self.plan.event.as_mut().filter(|event| event.database.is_file()) else {
+        let Some(event) = self.plan.event.as_mut().filter(|event| {
+            event.database.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+        }) else {
             return;
         };
         if let Ok(database) = Database::open(&event.database)

@@ -1,7 +1,7 @@
 /** @import { EntryRow, Overall, Remark, Spread, TaskTab } from "report" */
 /** @import { Column } from "./sheet.js" */
 import { element } from "../page/dom.js";
-import { showFixed, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
+import { plural, showFixed, showMemory, showNumber, showTime, verdictBadge } from "../page/format.js";
 import { barChart, histogramChart, intervalChart, showScore } from "./charts.js";
 import { caseTitle, contest, entrantLink, isLive, isLowerBetter, matchLink, tasks } from "./results.js";
 import { Sheet } from "./sheet.js";
@@ -229,25 +229,40 @@ export function standingsSheet(task) {
   return new Sheet("Standings", columns, [...entries, ...missingRows(task)], task.name);
 }
 
+/** @type {Column<Overall>[]} */
+const ICPC_TOTALS = [
+  { label: "Solved", kind: "number", cell: ({ solved }) => String(solved), key: ({ solved }) => solved, falls: true },
+  { label: "Penalty", kind: "number", cell: ({ penalty }) => String(penalty), key: ({ penalty }) => penalty },
+];
+
+/** @param {Overall["tries"][number]} tries */
+function showTries({ judged, pending, minute, solved }) {
+  const counts = [judged > 0 && plural(judged, "try", "tries"), pending > 0 && `${pending} pending`];
+  return [solved && `✓ minute ${minute}`, ...counts].filter(Boolean).join(", ");
+}
+
 export function overallSheet() {
   const best = Math.max(1, ...contest.overall.map(({ points }) => points));
+  /** @type {Column<Overall>} */
+  const pointsColumn = {
+    label: "Points",
+    cell: ({ points }) => barChart(points / best, showPoints(points)),
+    key: ({ points }) => points,
+    falls: true,
+  };
   /** @type {Column<Overall>[]} */
   const columns = [
     RANK,
     { label: "Entrant", kind: "name", cell: ({ name, cautions }) => nameCell(name, cautions), key: ({ name }) => name },
-    {
-      label: "Points",
-      cell: ({ points }) => barChart(points / best, showPoints(points)),
-      key: ({ points }) => points,
-      falls: true,
-    },
+    ...(contest.overall.some(({ solved }) => solved !== null) ? ICPC_TOTALS : [pointsColumn]),
     ...tasks.map(
       /** @returns {Column<Overall>} */
       ({ name, index }) => ({
         label: name,
         kind: "number",
         cell: (entrant) => {
-          const points = entrant.byTask[index];
+          const [points, tries] = [entrant.byTask[index], entrant.tries[index]];
+          if (entrant.solved !== null && tries) return showTries(tries);
           return points === null
             ? element("span", { class: "muted" }, "missing")
             : showPoints(points);
