@@ -90,7 +90,7 @@ test("a programming contest runs from the invitations through a freeze to the fi
   await row(ada, "hidden case").waitFor();
   await assertFitsWidth(ada);
   await ada.getByRole("link", { name: "Watch" }).click();
-  await ada.locator(".player").getByText("1 2").waitFor();
+  await ada.locator(".player").getByText("1 2").first().waitFor();
   await assertFitsWidth(ada);
 
   await tab(ada, "Messages");
@@ -149,7 +149,7 @@ test("a contest of bots runs from the invitations to the final ratings", async (
   const [ada, bob] = [await open(t, entrants[0].link, "", PHONE), await open(t, entrants[1].link)];
   const [host, room] = [await open(t, hostLink), await open(t, bare)];
   const [starter] = await Promise.all([ada.waitForEvent("download"), ada.getByRole("link", { name: "Starter" }).click()]);
-  await upload(ada, starter.suggestedFilename(), `import sys; print("ada's words", file=sys.stderr)\n${read(await starter.path())}`);
+  await upload(ada, starter.suggestedFilename(), read(await starter.path()).replace("import sys\n", `import sys\nprint("ada's words", file=sys.stderr)\n`));
   await row(ada, "accepted").waitFor();
   await upload(bob, "bot.sh", "echo \"bob's words\" >&2; echo nonsense; cat > /dev/null");
   await tableIs(room, ["1|ada|1,000.0|Elo", "2|bob|"]);

@@ -19,7 +19,7 @@ use crate::run::folder::submitted_folder;
 use crate::run::invalidate::LiveFiles;
 use crate::run::key::Key;
 use crate::run::store::place_of;
-use crate::run::{Filter, Pairing, Run, Session};
+use crate::run::{Filter, Pairing, Place, Run, Session};
 use crate::transcript::Fault;
 
 /// The pause between looks at the database is at least this many times as long as the last look took.
@@ -160,8 +160,10 @@ impl Queue {
             self.retry_at.get_or_insert(Instant::now() + RETRY);
         }
         self.may_lineups_differ |= entries.len() > 1 && entries[0] == entries[1];
-        if self.intake.is_some()
-            && contest.tasks[*task].grading.as_ref().is_some_and(|one| one.grader.is_some())
+        let has_grader =
+            contest.tasks[*task].grading.as_ref().is_some_and(|one| one.grader.is_some());
+        let is_played = |case| run.result(Place { task: *task, entry: entries[0], case }).is_some();
+        if self.intake.is_some() && has_grader && (0..run.plan.tasks[*task].cases()).all(is_played)
         {
             self.ungraded.push((*task, entries[0]));
         }

@@ -119,7 +119,7 @@ fn judge(
     let table = ScoreTable::of(&alone, 0, plan.cases());
     let row = standings(&alone, 0, &table)?.remove(0);
     Ok(match row.judge_error {
-        Some(error) if error == AWAITS_GRADER => waiting,
+        Some(error) if error.ends_with(AWAITS_GRADER) => waiting,
         Some(error) => held(error),
         None => Judgement {
             verdict: row.verdict(),
