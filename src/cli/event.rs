@@ -31,7 +31,7 @@ pub(super) struct Event {
 enum Action {
     /// Add entrants and print their links and passwords; for a known name, withdraw the old ones
     Invite {
-        /// [default: those of the roster who are not invited yet]
+        /// People or teams [default: those of the roster who are not invited yet]
         #[arg(value_name = "NAME")]
         names: Vec<String>,
         /// The public address that the links begin with [default: where the event was last served]
@@ -42,6 +42,7 @@ enum Action {
     Submit {
         /// A name or a username
         entrant: String,
+        /// The task's name
         task: String,
         /// A file, an archive or a folder
         path: PathBuf,
@@ -50,7 +51,10 @@ enum Action {
         at: Option<Moment>,
     },
     /// Say something to everyone
-    Announce { text: String },
+    Announce {
+        /// What to say
+        text: String,
+    },
     /// Show everyone the results that are behind the freeze
     Thaw,
 }

@@ -258,16 +258,6 @@ seats: Array<[string, number | null]>, hasReplay: boolean, };
 
 export type MeanScore = { name: string, score: number, score_interval: [number, number], };
 
-export type MessageRow = { id: number, time: number,
-/**
- * The name and the API's id of whoever asked, if this is a question.
- */
-sender: [string, string] | null,
-/**
- * The name of the only entrant who gets the host's message.
- */
-recipient: string | null, replyTo: number | null, task: string | null, text: string, };
-
 /**
  * One match between rivals.
  */
@@ -301,6 +291,16 @@ export type Meetings = { matches: Array<Meeting>,
  * Whether none was left out for lack of room.
  */
 isWhole: boolean, };
+
+export type MessageRow = { id: number, time: number,
+/**
+ * The name and the API's id of whoever asked, if this is a question.
+ */
+sender: [string, string] | null,
+/**
+ * The name of the only entrant who gets the host's message.
+ */
+recipient: string | null, replyTo: number | null, task: string | null, text: string, };
 
 /**
  * One entrant: the entries of one name in all tasks.

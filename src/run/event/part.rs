@@ -109,7 +109,6 @@ impl TaskPlan {
             varying_detail: self.varying_detail.clone(),
             files: self.files.clone(),
             groups: self.groups.clone(),
-            validator: self.validator.clone(),
             listed: BTreeMap::new(),
             lineups: None,
             matches_per_case: OnceLock::new(),

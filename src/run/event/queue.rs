@@ -6,8 +6,6 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-
 use super::EventPlan;
 use super::turns::{Readiness, Turns};
 use crate::Error;
@@ -32,11 +30,17 @@ pub(crate) struct Intake {
     pub database: Database,
     /// The submissions that are to be judged again.
     orders: Mutex<Vec<u32>>,
-    /// The submissions that have a match in play, each with its task and its position there.
-    in_play: Mutex<Vec<(u32, Arc<Contest>, usize, usize)>>,
+    in_play: Mutex<Vec<InPlay>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// A submission that has a match in play.
+struct InPlay {
+    contest: Arc<Contest>,
+    task: usize,
+    entry: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
     Building,
     Playing,
@@ -57,11 +61,14 @@ impl Intake {
 
     /// What is being done with each submission that has a match in play.
     pub(crate) fn stages(&self) -> Vec<(u32, Stage)> {
-        let stage = |(id, contest, task, entry): &(u32, Arc<Contest>, usize, usize)| {
-            let is_built = contest.tasks[*task].entry(*entry).program.built().is_some();
-            (*id, if is_built { Stage::Playing } else { Stage::Building })
+        let stage = |one: &InPlay| {
+            let entry = one.contest.tasks[one.task].entry(one.entry);
+            Some((
+                entry.submission?,
+                entry.program.built().map_or(Stage::Building, |_| Stage::Playing),
+            ))
         };
-        lock(&self.in_play).iter().map(stage).collect()
+        lock(&self.in_play).iter().filter_map(stage).collect()
     }
 }
 
@@ -175,13 +182,10 @@ impl Queue {
             .turns
             .playing()
             .filter(|one| one.entries.iter().all(|entry| *entry == one.entries[0]));
-        let shown = own.filter_map(|Pairing { task, entries, .. }| {
-            Some((
-                contest.tasks[*task].entry(entries[0]).submission?,
-                contest.clone(),
-                *task,
-                entries[0],
-            ))
+        let shown = own.map(|one| InPlay {
+            contest: contest.clone(),
+            task: one.task,
+            entry: one.entries[0],
         });
         *lock(&intake.in_play) = shown.collect();
     }

@@ -121,7 +121,7 @@ export function showMoment(time) {
 export function stateBadge({ state, verdict, played }) {
   if (verdict && state === "judged") return verdictBadge(verdict);
   const words = { playing: played ? `playing, ${played} done` : "playing", held: "held for the host", "left-out": "left out" };
-  const text = words[/** @type {keyof words} */ (state)] ?? state;
+  const text = words[/** @type {keyof typeof words} */ (state)] ?? state;
   return element("span", { class: `badge ${state === "held" ? "warning" : ""}` }, text);
 }
 
