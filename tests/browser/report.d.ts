@@ -12,7 +12,7 @@ export type Breakdown = { property: string, kinds: Array<CaseKind>, };
  */
 export type CaseKind = { value: string, cases: number, programs: Array<MeanScore>, };
 
-export type Cells = { title: string, rows: Array<Array<string>>, offending: Array<[number, number]>, named: Array<[number, number]>, given: Array<[number, number]>, focus: [number, number] | null, };
+export type Cells = { title: string, rows: Array<Array<string>>, offending: Array<[number, number]>, named: Array<[number, number]>, given: Array<[number, number]>, changed: Array<[number, number]>, focus: [number, number] | null, };
 
 export type Clock = { phase: Phase, start: number | null, end: number | null,
 /**
@@ -42,9 +42,9 @@ export type CrossTable = { matches: number, rows: Array<CrossRow>, rivals: Array
 export type Details = { files: Array<SourceFile>, matches: Array<MatchRow>, };
 
 /**
- * A judge's picture, which the page puts in a frame.
+ * The judge's picture of the whole match, as an index into the files.
  */
-export type DrawingData = { name: string, markup: string, };
+export type Drawing = { file: number, isTooLarge: boolean, };
 
 /**
  * What became of the replays.
@@ -303,6 +303,15 @@ sender: [string, string] | null,
 recipient: string | null, replyTo: number | null, task: string | null, text: string, };
 
 /**
+ * A file that the page holds has its `text`, or if it is not UTF-8, its `base64`.
+ */
+export type OfferedFile = { name: string, text: string | null, base64: string | null,
+/**
+ * The file's size, or why the page does not hold it.
+ */
+note: string, };
+
+/**
  * One entrant: the entries of one name in all tasks.
  */
 export type Overall = { rank: number | null, name: string, points: number,
@@ -437,11 +446,19 @@ export type Remark = { case: ListedCase, message: string, };
 /**
  * A replay leaves out the header's seed, the host and the program's command, since pages get published.
  */
-export type Replay = { caseName: string, seats: Array<Seat>, game: string, style: "dialogue" | "puzzle", rules: Array<[string, string]>,
+export type Replay = { caseName: string, seats: Array<Seat>,
+/**
+ * Who won a match of several, and how.
+ */
+result: string | null, game: string, style: "dialogue" | "puzzle", rules: Array<[string, string]>,
 /**
  * This and every other time is in microseconds.
  */
-moveLimit: number | null, cut: string | null, map: PackedMap | null, tables: Array<Cells>,
+moveLimit: number | null, cut: string | null, map: PackedMap | null,
+/**
+ * The names of the switches that mean something on this map.
+ */
+layers: Array<string>, tables: Array<Cells>,
 /**
  * The case, if there is nothing to draw it with.
  */
@@ -453,11 +470,19 @@ extras: Array<string>,
 /**
  * For each step, the judge's latest text picture as an index into `texts`. Empty if it drew none.
  */
-pictures: Array<number>, drawing: DrawingData | null,
+pictures: Array<number>,
 /**
- * The seat to open on.
+ * The most rows and the most columns of any text picture.
  */
-seat: number, texts: Array<string>, };
+pictureSize: [number, number], drawing: Drawing | null, files: Array<OfferedFile>,
+/**
+ * The steps that open the passes after the first.
+ */
+passes: Array<number>,
+/**
+ * The seat and the step to open on.
+ */
+seat: number, step: number, texts: Array<string>, };
 
 export type ReplayOrFault = Replay | string;
 
@@ -465,7 +490,19 @@ export type Role = "public" | "entrant" | "host";
 
 export type Sample = { input: string, answer: string | null, };
 
-export type Seat = { program: string, result: Ending | null, failure: Failure | null, walk: PackedWalk | null, opening: string, unread: string,
+export type Seat = { program: string,
+/**
+ * What the judge calls the seat.
+ */
+label: string | null, result: Ending | null,
+/**
+ * The step in which the seat failed, or in which the game put it out.
+ */
+outAt: number | null,
+/**
+ * That step, or else the seat's last move in a match that is over.
+ */
+end: number | null, failure: Failure | null, walk: PackedWalk | null, opening: string, unread: string,
 /**
  * Each step's time, or 0 where none was measured.
  */
