@@ -298,7 +298,7 @@ fn prepare(connection: &mut Connection) -> rusqlite::Result<(i32, i32)> {
             transaction.execute_batch(TABLES)?;
             transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
             transaction.pragma_update(None, "user_version", VERSION)?;
-            let event = params![draw_password(), Moment::now().0];
+            let event = params![format!("{:032x}", rand::random::<u128>()), Moment::now().0];
             transaction.execute("INSERT INTO event (id, created) VALUES (?, ?)", event)?;
         }
         transaction.commit()?;

@@ -8,7 +8,8 @@ use super::{KeyHash, Moment};
 
 #[derive(Debug, Default)]
 pub(crate) struct Records {
-    /// Drawn when the database was made, so that a run is never taken for another event's.
+    /// Drawn when the database was made. It tells this event's runs from another's, and is secret, since
+    /// it is also the seed of an event that names none.
     pub id: String,
     pub created: Moment,
     pub thawed: Option<Moment>,

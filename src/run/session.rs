@@ -416,8 +416,13 @@ impl Request {
         let remembered = || match whole {
             Some(whole) => Some(whole.plan.seed.clone()),
             None => {
-                let earlier = Run::read_plan(&self.folder).ok()?;
-                earlier.drawn_seed.or(Some(earlier.seed).filter(|seed| *seed != no_seed))
+                let earlier = Run::read_plan(&self.folder).ok();
+                match &self.event {
+                    Some((event, _)) => Some(event.seed_after(earlier)),
+                    None => earlier.and_then(|earlier| {
+                        earlier.drawn_seed.or(Some(earlier.seed).filter(|seed| *seed != no_seed))
+                    }),
+                }
             }
         };
         let known = options.seed.clone().or(self.contest.seed.clone()).or_else(remembered);

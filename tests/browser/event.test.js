@@ -146,7 +146,7 @@ test("a contest of bots runs from the invitations to the final ratings", async (
   const setRules = template("bots", (contest) => contest.replace(/\[\[task\]\]\n[^]*?\n\n/, "").replace(/^entries.*/m, "").replace("cases = 5", "cases = 2"));
   setRules("");
   const { host: hostLink, entrants, bare } = await begin("bots", ["ada", "bob"]);
-  const [ada, bob] = [await open(t, entrants[0].link, "", PHONE), await open(t, entrants[1].link)];
+  const [ada, bob] = [await open(t, entrants[0].link, "", { ...PHONE, expected: REFUSALS }), await open(t, entrants[1].link)];
   const [host, room] = [await open(t, hostLink), await open(t, bare)];
   const [starter] = await Promise.all([ada.waitForEvent("download"), ada.getByRole("link", { name: "Starter" }).click()]);
   await upload(ada, starter.suggestedFilename(), read(await starter.path()).replace("import sys\n", `import sys\nprint("ada's words", file=sys.stderr)\n`));

@@ -16,6 +16,7 @@ fn ratings(report: &Value) -> Vec<String> {
 #[test]
 fn each_entrants_last_bot_that_builds_plays_and_grade_gives_the_same_table() {
     let desk = event("", &task("cycles", &format!("{CYCLES}entries = ['builtin:reference']")));
+    desk.write("referee.toml", desk.read("referee.toml").replace("seed = 1", ""));
     let ([ada, bob], hall) = (invite(&desk, ["ada", "bob"]), Hall::open(&desk));
     for (entrant, direction) in [(&ada, "north"), (&bob, "east"), (&ada, "west")] {
         hall.submit(entrant, "cycles", &rider(direction, "-"));
@@ -41,6 +42,7 @@ fn each_entrants_last_bot_that_builds_plays_and_grade_gives_the_same_table() {
     );
 
     let graded = desk.run("grade --run-dir fresh --json").exits(0).json();
+    assert_eq!(graded["seed"], desk.run("report runs/referee --json").json()["seed"]);
     let shown = hall.json(&ada.by_link, "/table")["rows"].as_array().unwrap().clone();
     let shown = shown.iter().map(|row| (&row["name"], &row["cells"][0])).map(|(name, cell)| {
         format!(

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Database, EventRules, Moment, Records, Submission};
-use crate::game::Verdict;
+use crate::game::{Seed, Verdict};
 use crate::run::plan::EntryPlan;
-use crate::run::{Pairing, Place, Run};
+use crate::run::{Pairing, Place, Plan, Run};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct EventPlan {
@@ -65,6 +65,14 @@ impl EventPlan {
             submissions: records.submissions.clone(),
             count: None,
         }
+    }
+
+    /// The seed of an event that is given none. It is the database's own drawn id, so that the database
+    /// alone gives the same cases in any run folder. A folder keeps a seed that this event was given before.
+    pub(in crate::run) fn seed_after(&self, earlier: Option<Plan>) -> Seed {
+        let earlier =
+            earlier.filter(|plan| plan.event.as_ref().is_some_and(|event| event.id == self.id));
+        earlier.map_or_else(|| Seed::new(&self.id), |plan| plan.seed)
     }
 
     pub(crate) fn submission_of(&self, entry: &EntryPlan) -> Option<&Submission> {

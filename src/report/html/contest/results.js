@@ -23,7 +23,8 @@ export function resultsInPage() {
 }
 
 export function hasOverall() {
-  return tasks.length !== 1 && (contest.overall.length > 0 || tasks.length === 0);
+  const isEvent = contest.overall.some(({ tries }) => tries.length > 0);
+  return (isEvent || tasks.length !== 1) && (contest.overall.length > 0 || tasks.length === 0);
 }
 
 /** @type {Map<TaskTab, Meetings>} */
