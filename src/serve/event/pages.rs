@@ -148,7 +148,12 @@ pub(super) async fn replay(
                 }
             })?;
             source
-                .ok_or_else(Failure::not_found)?
+                .ok_or_else(|| {
+                    Failure::new(
+                        StatusCode::NOT_FOUND,
+                        "this match has no replay now; it may be due to be played again",
+                    )
+                })?
                 .read_whole(&event.games)
                 .map_err(Failure::invalid)
         })
