@@ -38,6 +38,7 @@ pub(crate) struct Submission {
     pub time: Moment,
     /// The name of its first file.
     pub title: String,
+    /// The bytes in its files, or in what they unpack to if that is more.
     pub size: u64,
     /// A hash of its files with their names.
     pub hash: String,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
-use super::find::archive::archive_stem;
+use super::find::archive::{Bounds, archive_stem};
 use super::find::manifest::{Commands, MANIFEST};
 use super::find::recipe::{Found, Origin, Recipe};
 use super::toolchains::installation;
@@ -32,9 +32,16 @@ pub(crate) struct SourceOptions {
     pub outranks_manifest: bool,
     /// The program is the organiser's own, so its links to sources outside its folder are followed.
     pub follows_links: bool,
+    /// The most bytes that its archives may hold, if that is less than for other entries.
+    pub most_unpacked: Option<u64>,
 }
 
 impl SourceOptions {
+    pub(super) fn archive_bounds(&self) -> Bounds {
+        let bytes = self.most_unpacked.unwrap_or(u64::MAX).min(Bounds::ENTRY.bytes);
+        Bounds { bytes, ..Bounds::ENTRY }
+    }
+
     /// The options for a judge or a generator.
     pub(crate) fn of_organiser() -> Self {
         Self { follows_links: true, ..Self::default() }
@@ -287,6 +294,15 @@ impl Entry {
     /// Like [`paths`](Self::paths), with each file of its folder too.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.paths().chain(self.source().into_iter().flat_map(Source::full_paths))
+    }
+
+    /// The bytes in the entry's own files, once its archives are unpacked.
+    pub(crate) fn source_size(&self) -> u64 {
+        let Some(Source { root, files, .. }) = self.source() else { return 0 };
+        files::size(
+            root,
+            &Vec::from_iter(files.iter().filter(|file| !self.reading.includes(file)).cloned()),
+        )
     }
 
     /// The files that say what the entry runs: its main file, and its `entry.toml`.

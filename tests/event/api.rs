@@ -118,3 +118,16 @@ fn access_names_exactly_the_properties_that_the_objects_have() {
         }
     }
 }
+
+#[test]
+fn an_extension_is_listed_only_by_the_language_that_referee_would_take() {
+    let desk = event("", &task("sum", SUM));
+    let languages = Hall::open(&desk).json(&Party::default(), &format!("{API}/languages"));
+    let listing = |extension: &str| {
+        let has_it = |one: &&Value| {
+            one["extensions"].to_string().to_lowercase().contains(&format!("\"{extension}\""))
+        };
+        lines(&languages.as_array().unwrap().iter().filter(has_it).cloned().collect(), &["id"])
+    };
+    assert_eq!(["py", "c", "pypy"].map(listing), [["python"], ["c"], ["pypy"]]);
+}

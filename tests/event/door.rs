@@ -118,3 +118,28 @@ fn a_full_disk_refuses_what_it_cannot_store_and_loses_nothing() {
         ["1 wrong-answer", "2 accepted", "3 accepted"]
     );
 }
+
+#[test]
+fn archives_cannot_fill_the_disk() {
+    let desk = event("max-size = '64KiB'", &task("sum", SUM));
+    let ([ada], hall) = (invite(&desk, ["ada"]), Hall::open(&desk));
+    let send = |name: &str, text: String| {
+        let file = json!({ "data": BASE64_STANDARD.encode(zip([(name, text)])) });
+        hall.post(
+            &ada.by_link,
+            &format!("{API}/submissions"),
+            json!({ "problem_id": "sum", "files": [file] }),
+        )
+    };
+    assert!(
+        send("a.sh", "#".repeat(257 << 10))
+            .json(400)
+            .to_string()
+            .contains("unpacks to over 256KiB")
+    );
+    id_of(&send("a.sh", "#".repeat(255 << 10)));
+    let statuses =
+        Vec::from_iter((0..30).map(|number| send("notes.txt", number.to_string()).status));
+    assert_eq!(statuses, [&[400; 29][..], &[403]].concat());
+    hall.submit(&ada, "sum", RIGHT);
+}

@@ -42,7 +42,8 @@ impl Entry {
             let followed =
                 options.follows_links.then(|| linked::follow(&path, builder)).transpose()?;
             let (copy, linked) = followed.flatten().unwrap_or_else(|| (path.clone(), Vec::new()));
-            let inner = program_in(&copy, encoding, builder, &mut notes)?;
+            let inner =
+                program_in(&copy, (encoding, options.archive_bounds()), builder, &mut notes)?;
             let entry = Self::read_with_included(inner, given, options, builder, notes)?;
             let is_wrapped = entry.source().is_some_and(|source| source.path != path);
             let entry = entry.owning(is_wrapped.then_some(path));
@@ -228,14 +229,14 @@ fn first_unreadable(root: &Path, names: &[PathBuf], error: &std::io::Error) -> U
 /// The file or folder that is the program, inside any archives and folders that wrap it.
 fn program_in(
     path: &Path,
-    encoding: Encoding,
+    archives: (Encoding, Bounds),
     builder: &Builder,
     notes: &mut Vec<String>,
 ) -> Result<PathBuf, Unready> {
     let is_packed = path.is_file() && is_archive(path) && builder.languages.of_file(path).is_none();
     let mut folder = path.to_owned();
     if is_packed || path.is_dir() && !archives_to_open(path, builder)?.is_empty() {
-        folder = unpack(path, encoding, builder, notes)?;
+        folder = unpack(path, archives, builder, notes)?;
     }
     while let Some(inner) = only_folder(&folder, builder) {
         folder = inner;
@@ -245,7 +246,7 @@ fn program_in(
 
 fn unpack(
     path: &Path,
-    encoding: Encoding,
+    (encoding, bounds): (Encoding, Bounds),
     builder: &Builder,
     notes: &mut Vec<String>,
 ) -> Result<PathBuf, Unready> {
@@ -256,7 +257,7 @@ fn unpack(
         }
         other => other,
     };
-    let mut unpacking = Unpacking::new(Bounds::ENTRY, encoding)?;
+    let mut unpacking = Unpacking::new(bounds, encoding)?;
     unpacking.add_all(path, Path::new("")).map_err(|error| in_archive(path, error))?;
     for depth in usize::from(path.is_file()).. {
         let archives = archives_to_open(unpacking.path(), builder)?;

@@ -14,6 +14,8 @@ use crate::text::{did_you_mean, plural, quote};
 /// All of one entrant's submissions may take this many times `max-size`, or `LEAST_QUOTA` if that is more.
 const QUOTA_IN_SUBMISSIONS: u64 = 64;
 const LEAST_QUOTA: u64 = 64 << 20;
+/// An archive may hold this many times `max-size`. It is copied, so it counts against the quota as unpacked.
+const UNPACKED_IN_SUBMISSIONS: u64 = 4;
 const LONGEST_ENTRY_POINT: usize = 200;
 
 /// A submission that is being handed in.
@@ -91,6 +93,7 @@ impl Contest {
             task: &handing.task,
             time: handing.time,
             upload: &handing.upload,
+            size: entry.source().source_size().max(handing.upload.size()),
             language: entry.source().language_name(),
             is_language_chosen,
             entry_point: handing.entry_point.as_deref(),
@@ -120,12 +123,14 @@ impl Contest {
         let room = tempfile::Builder::new().prefix(".door-").tempdir_in(room.canonicalize()?)?;
         let path = handing.upload.write_into(room.path())?;
         let read = |language: Option<&str>| {
-            let described = EntryDescription::submitted(
+            let mut described = EntryDescription::submitted(
                 "",
                 path.clone(),
                 Hints { language, entry_point },
                 languages,
             );
+            described.options.most_unpacked =
+                self.event.as_ref().map(|event| UNPACKED_IN_SUBMISSIONS * event.rules.max_size);
             self.read_submission(task, described)
                 .map_err(|error| io::Error::other(error.to_string()))
         };

@@ -51,8 +51,8 @@ pub(super) struct Share {
     paid_until: Mutex<Instant>,
     /// Held during costly work, and has the time at which the next may begin.
     lane: Arc<tokio::sync::Mutex<Instant>>,
-    /// Held while a submission is uploaded and stored.
-    pub door: Arc<tokio::sync::Mutex<()>>,
+    /// Held while a submission is uploaded and stored. It counts the party's archives that were refused.
+    pub door: Arc<tokio::sync::Mutex<usize>>,
 }
 
 pub(super) struct Parties {

@@ -1,5 +1,7 @@
 //! The API's objects, as far as a view may see them.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::event::{Message, Moment, Phase, Ranking, Submission};
@@ -184,24 +186,22 @@ pub(super) fn collection(view: &View, kind: &str, id: Option<&str>) -> Vec<Value
 }
 
 fn languages(view: &View) -> Vec<Value> {
-    let known = view
-        .setup
-        .contest
-        .builder
-        .languages
+    let object = |name: &str, extensions: Vec<&str>| json!({ "id": name, "name": name, "entry_point_required": false, "extensions": extensions });
+    let all = &view.setup.contest.builder.languages;
+    let known = all
         .iter()
-        .filter(|one| !one.extensions.is_empty() && one.name != OTHER_LANGUAGE);
-    let mut taken = std::collections::HashSet::new();
-    let all = known
-        .map(|one| (&*one.name, one.extensions.clone()))
-        .chain([(OTHER_LANGUAGE, vec!["zip".to_owned()])]);
-    let object = |(name, mut extensions): (&str, Vec<String>)| {
-        // A client picks the first language that has a file's extension, whatever its case.
-        extensions.retain(|extension| taken.insert(extension.to_lowercase()));
-        extensions.extend(extensions.is_empty().then(|| name.to_owned()));
-        json!({ "id": name, "name": name, "entry_point_required": false, "extensions": extensions })
-    };
-    all.map(object).collect()
+        .filter(|one| !one.extensions.is_empty() && one.name != OTHER_LANGUAGE)
+        .map(|language| {
+            // A client takes the first language that lists a file's extension, in any case. So each extension
+            // is listed only by the language that referee itself would take.
+            let is_own = |extension: &&str| {
+                let file = Path::new("a").with_extension(extension.to_lowercase());
+                all.of_file(&file).is_none_or(|usual| usual.name == language.name)
+            };
+            let own = Vec::from_iter(language.extensions.iter().map(String::as_str).filter(is_own));
+            object(&language.name, if own.is_empty() { vec![&language.name] } else { own })
+        });
+    known.chain([object(OTHER_LANGUAGE, vec!["zip"])]).collect()
 }
 
 /// The language that a client names, unless it leaves that to the files.

@@ -15,7 +15,8 @@ use serde_json::Value;
 
 use super::check_contest;
 use super::objects::{clarification, named_language, submission};
-use crate::event::{Moment, NewMessage, Upload};
+use crate::event::{Moment, NewMessage, Refusal, Upload};
+use crate::program::archive::archive_stem;
 use crate::run::event::Handing;
 use crate::serve::event::Event;
 use crate::serve::event::downloads::ZIP;
@@ -26,6 +27,9 @@ use crate::text::quote;
 
 /// What a body may have besides its files: the other fields, and each file's headers.
 const OVERHEAD: usize = 512 << 10;
+/// An archive that holds no program has been unpacked into the cache by the time that is known, and no
+/// quota counts it. So an entrant may send only this many.
+const MOST_REFUSED_ARCHIVES: usize = 30;
 const UPLOAD_TIME: Duration = Duration::from_secs(120);
 /// How much of a body that is too large is read and dropped. Many clients read no answer until they have
 /// sent everything.
@@ -118,8 +122,17 @@ async fn submit(event: &Arc<Event>, view: View, request: Request) -> Result<Valu
     };
     let (event, handing) = (event.clone(), handing(&view, posted, upload)?);
     blocking(move || {
-        let (_door, _room) = (door, room);
-        let id = view.setup.contest.receive(&handing, &event.intake.database, &event.folder)?;
+        let (mut refused_archives, _room) = (door, room);
+        let has_archive = handing.upload.files().any(|(name, _)| archive_stem(name).is_some());
+        if has_archive && !view.is_host() && *refused_archives >= MOST_REFUSED_ARCHIVES {
+            return Err(Failure::forbidden(
+                "too many of your archives held no program; send the files themselves",
+            ));
+        }
+        let received = view.setup.contest.receive(&handing, &event.intake.database, &event.folder);
+        *refused_archives +=
+            usize::from(has_archive && matches!(received, Err(Refusal::Invalid(_))));
+        let id = received?;
         event.note_failure(None);
         let view = View::of(&event, view.party)?;
         Ok(submission(
