@@ -38,6 +38,11 @@ enum Action {
         #[arg(long, value_name = "ADDRESS")]
         url: Option<String>,
     },
+    /// Withdraw an entrant's link, take them out of the table, and leave their submissions out
+    Remove {
+        /// A name or a username
+        entrant: String,
+    },
     /// Enter work on someone's behalf
     Submit {
         /// A name or a username
@@ -70,7 +75,7 @@ struct Opened {
 
 impl Verb for Event {
     const NAME: &str = "event";
-    const ABOUT: &str = "Invite entrants to an event, submit for them, announce, or thaw";
+    const ABOUT: &str = "Invite or remove an event's entrants, submit for them, announce, or thaw";
     const EXAMPLES: &[&str] = &[
         "event invite ada 'Team Blue'",
         "event submit ada sum sum.py --at 2027-03-01T10:30:00+01:00",
@@ -94,6 +99,13 @@ impl Verb for Event {
         match self.action {
             Action::Invite { names, url } => opened.invite(names, url.as_deref()),
             Action::Submit { entrant, task, path, at } => opened.submit(&entrant, task, &path, at),
+            Action::Remove { entrant } => {
+                opened.database.remove(opened.entrant(&entrant)?)?;
+                opened.confirm(
+                    "removed; `event invite` takes them back",
+                    serde_json::json!({ "removed": entrant }),
+                )
+            }
             Action::Announce { text } => {
                 let id = opened.database.post(&NewMessage { text, ..NewMessage::default() })?;
                 opened.confirm("announced", serde_json::json!({ "id": id }))
@@ -107,6 +119,15 @@ impl Verb for Event {
 impl Opened {
     fn confirm(&self, words: &str, json: serde_json::Value) -> Result<(), Error> {
         Ok(if self.prints_json { say_json(&json) } else { say(words) }?)
+    }
+
+    fn entrant(&self, word: &str) -> Result<usize, Error> {
+        let records = self.database.records()?;
+        records.entrant_called(word).ok_or_else(|| {
+            let hint = did_you_mean(word, records.entrants.iter().map(|one| &*one.name));
+            let hint = hint.unwrap_or("; invite them first".to_owned());
+            InputError::new(format!("there is no entrant {}{hint}", quote(word))).into()
+        })
     }
 
     fn invite(&self, mut names: Vec<String>, url: Option<&str>) -> Result<(), Error> {
@@ -136,6 +157,17 @@ impl Opened {
         {
             notice(format!("the old link and password of {} no longer work", known.name));
         }
+        for new in
+            invitations.iter().filter(|one| records.entrant_with_username(&one.username).is_none())
+        {
+            let is_alike = |known: &&str| known.to_lowercase() == new.name.to_lowercase();
+            if let Some(known) = records.entrants.iter().map(|one| &*one.name).find(is_alike) {
+                notice(format!(
+                    "{} is a new entrant beside {known}; `event remove {}` undoes that",
+                    new.name, new.username
+                ));
+            }
+        }
         if self.prints_json {
             return Ok(say_json(&serde_json::json!({ "entrants": invitations }))?);
         }
@@ -159,15 +191,7 @@ impl Opened {
         at: Option<Moment>,
     ) -> Result<(), Error> {
         require_sandbox(&self.contest, &Interrupt::default())?;
-        let records = self.database.records()?;
-        let entrant = records.entrant_called(entrant).ok_or_else(|| {
-            let hint = did_you_mean(entrant, records.entrants.iter().map(|one| &*one.name));
-            InputError::new(format!(
-                "there is no entrant {}{}",
-                quote(entrant),
-                hint.unwrap_or("; invite them first".to_owned())
-            ))
-        })?;
+        let entrant = self.entrant(entrant)?;
         let in_file = |refusal: Refusal| match refusal {
             Refusal::Forbidden(words) if at.is_none() => {
                 InputError::new(words + "; --at gives it another time").into()
@@ -194,7 +218,7 @@ impl Opened {
 
     fn thaw(&self) -> Result<(), Error> {
         let now = Moment::now();
-        self.database.thaw(self.rules.thaw_time(now, &self.database.records()?.submissions)?)?;
+        self.database.thaw(self.rules.thaw_time(now, &*self.database.records()?)?)?;
         if self.rules.phase_at(now) != Phase::Ended {
             notice("the event has not ended, and from now on everyone sees each new result");
         }

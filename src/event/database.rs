@@ -13,7 +13,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::tables::{self, APPLICATION_ID, TABLES, VERSION};
 use super::{
-    HOST_USERNAME, Invitation, KeyHash, Moment, Records, Upload, draw_password, identifier, key_of,
+    EventRules, HOST_USERNAME, Invitation, KeyHash, Moment, Records, Upload, draw_password,
+    identifier, key_of,
 };
 use crate::Error;
 use crate::text::{InputError, quote, visible};
@@ -39,6 +40,12 @@ pub(crate) enum Refusal {
     /// Only the host may be told this one's words.
     #[error(transparent)]
     Machine(#[from] io::Error),
+}
+
+impl Refusal {
+    pub(crate) fn removed() -> Self {
+        Self::Invalid("that entrant has been removed; invite them again first".to_owned())
+    }
 }
 
 impl From<rusqlite::Error> for Refusal {
@@ -70,6 +77,7 @@ pub(crate) struct NewSubmission<'a> {
     pub is_language_chosen: bool,
     pub entry_point: Option<&'a str>,
     pub is_by_host: bool,
+    pub rules: &'a EventRules,
 }
 
 #[derive(Default)]
@@ -175,6 +183,19 @@ impl Database {
         })
     }
 
+    /// Withdraws an entrant's link and password, and leaves their submissions out.
+    pub(crate) fn remove(&self, entrant: usize) -> Result<(), Refusal> {
+        self.change(|database, _| {
+            database
+                .execute("UPDATE entrants SET key_hash = NULL WHERE id = ?", [entrant as u32])?;
+            database.execute(
+                "UPDATE submissions SET is_left_out = 1 WHERE entrant = ?",
+                [entrant as u32],
+            )?;
+            Ok(())
+        })
+    }
+
     /// Stores a submission if `check` allows it, and returns its id.
     pub(crate) fn submit(
         &self,
@@ -184,6 +205,9 @@ impl Database {
         let (upload, hash) = (new.upload, new.upload.hash());
         self.change(|database, records| {
             check(records)?;
+            if let Some(begun) = new.rules.hides_from(records.freeze).filter(|from| *from <= new.time) {
+                database.execute("UPDATE event SET frozen = ?", [begun.0])?;
+            }
             database.execute(
                 "INSERT INTO submissions (entrant, task, time, title, size, hash, language,
                     is_language_chosen, entry_point, is_by_host) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -253,11 +277,12 @@ impl Database {
     }
 
     pub(crate) fn leave_out(&self, submission: u32, is_left_out: bool) -> Result<(), Refusal> {
-        let update = "UPDATE submissions SET is_left_out = ? WHERE id = ?";
-        self.change(|database, _| {
-            match database.execute(update, params![is_left_out, submission])? {
-                0 => Err(Refusal::Invalid(format!("there is no submission {submission}"))),
-                _ => Ok(()),
+        self.change(|database, records| match records.submission(submission) {
+            None => Err(Refusal::Invalid(format!("there is no submission {submission}"))),
+            Some(one) if records.entrants[one.entrant].is_removed => Err(Refusal::removed()),
+            Some(_) => {
+                let update = "UPDATE submissions SET is_left_out = ? WHERE id = ?";
+                Ok(database.execute(update, params![is_left_out, submission]).map(drop)?)
             }
         })
     }

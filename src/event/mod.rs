@@ -16,5 +16,5 @@ pub(crate) use credentials::{
 pub(crate) use database::{DATABASE, Database, NewMessage, NewSubmission, Refusal};
 pub(crate) use moment::Moment;
 pub(crate) use records::{Message, Records, Submission};
-pub(crate) use rules::{Counts, EventRules, Phase, Ranking};
+pub(crate) use rules::{Counts, EventRules, Freeze, Phase, Ranking};
 pub(crate) use upload::Upload;

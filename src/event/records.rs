@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{KeyHash, Moment};
+use super::{Freeze, KeyHash, Moment};
 
 #[derive(Debug, Default)]
 pub(crate) struct Records {
@@ -12,10 +12,10 @@ pub(crate) struct Records {
     /// it is also the seed of an event that names none.
     pub id: String,
     pub created: Moment,
-    pub thawed: Option<Moment>,
+    pub freeze: Freeze,
     /// The public address at which the event was last served.
     pub address: Option<String>,
-    /// Nobody is ever removed, so an entrant is known by its position here.
+    /// A removed entrant stays in this list, so an entrant is known by its position here.
     pub entrants: Vec<Entrant>,
     /// In the order of their ids, which count from 1.
     pub submissions: Vec<Submission>,
@@ -27,6 +27,8 @@ pub(crate) struct Records {
 pub(crate) struct Entrant {
     pub name: String,
     pub username: String,
+    /// The host has removed them. They have no key, and are in no table.
+    pub is_removed: bool,
 }
 
 /// A run's plan has a copy of each, so only add optional keys.

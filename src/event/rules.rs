@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Moment, Refusal, Submission};
+use super::{Moment, Records, Refusal, Submission};
 use crate::process::show_bytes;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,6 +48,15 @@ pub(crate) enum Phase {
     Ended,
 }
 
+/// What has happened to the freeze, which later changes to the rules cannot undo.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Freeze {
+    /// When it began, once a submission has come during it. So moving the end reveals nothing.
+    pub begun: Option<Moment>,
+    /// A thaw ends a freeze that began at this moment or earlier. If the end is moved, another can follow.
+    pub thawed: Option<Moment>,
+}
+
 impl Default for EventRules {
     fn default() -> Self {
         Self {
@@ -75,7 +84,7 @@ impl EventRules {
     }
 
     pub(crate) fn freeze_start(&self) -> Option<Moment> {
-        Some(self.end?.minus(self.freeze?))
+        Some(self.end?.minus(self.freeze?).max(self.start.unwrap_or_default()))
     }
 
     /// From when minutes are counted. An event without a `start` began with its database.
@@ -84,10 +93,12 @@ impl EventRules {
             .unwrap_or_else(|| submissions.iter().map(|one| one.time).fold(created, Moment::min))
     }
 
-    /// When the freeze began or will begin, unless it has been thawed. `thawed` is the start of the freeze
-    /// or later. An earlier one was the thaw of another freeze, before the host moved the end.
-    pub(crate) fn hides_from(&self, thawed: Option<Moment>) -> Option<Moment> {
-        self.freeze_start().filter(|start| thawed.is_none_or(|thawed| thawed < *start))
+    /// When the freeze began or will begin, unless it has been thawed.
+    pub(crate) fn hides_from(&self, freeze: Freeze) -> Option<Moment> {
+        // A freeze from before the start belongs to a rehearsal.
+        let begun = freeze.begun.filter(|begun| self.phase_at(*begun) != Phase::Before);
+        let starts = [Some(self.freeze_start()?), begun].into_iter().flatten();
+        starts.filter(|start| freeze.thawed.is_none_or(|thawed| thawed < *start)).min()
     }
 
     /// Whether a submission takes part at all.
@@ -96,9 +107,9 @@ impl EventRules {
     }
 
     /// Whether only its owner and the host may see a submission's result.
-    pub(crate) fn hides(&self, submission: &Submission, thawed: Option<Moment>) -> bool {
+    pub(crate) fn hides(&self, submission: &Submission, freeze: Freeze) -> bool {
         !submission.is_revealed
-            && self.hides_from(thawed).is_some_and(|from| submission.time >= from)
+            && self.hides_from(freeze).is_some_and(|from| submission.time >= from)
     }
 
     pub(crate) fn too_large(&self) -> Refusal {
@@ -110,17 +121,16 @@ impl EventRules {
 
     /// The time that a thaw gets if it is asked for now. It is refused if it would only call off a freeze
     /// that is still to come. The host may have dated submissions into such a freeze, as in a rehearsal.
-    pub(crate) fn thaw_time(
-        &self,
-        now: Moment,
-        submissions: &[Submission],
-    ) -> Result<Moment, Refusal> {
-        match self.freeze_start() {
-            None => Err(Refusal::Forbidden("this event has no freeze".to_owned())),
-            Some(start) if now < start && submissions.iter().all(|one| one.time < start) => {
+    pub(crate) fn thaw_time(&self, now: Moment, records: &Records) -> Result<Moment, Refusal> {
+        match (self.hides_from(records.freeze), records.freeze.thawed) {
+            (None, Some(thawed)) if self.freeze.is_some() => Ok(thawed),
+            (None, _) => Err(Refusal::Forbidden("this event has no freeze".to_owned())),
+            (Some(start), _)
+                if now < start && records.submissions.iter().all(|one| one.time < start) =>
+            {
                 Err(Refusal::Forbidden(format!("the freeze begins only at {start}")))
             }
-            Some(start) => Ok(now.max(start)),
+            (Some(start), _) => Ok(now.max(start)),
         }
     }
 }

@@ -5,20 +5,21 @@
 use rusqlite::{Connection, Row};
 
 use super::records::Entrant;
-use super::{KeyHash, Message, Moment, Records, Submission};
+use super::{Freeze, KeyHash, Message, Moment, Records, Submission};
 
 /// "refe" in ASCII, which marks the file as referee's.
 pub(super) const APPLICATION_ID: i32 = 0x7265_6665;
 pub(super) const VERSION: i32 = 1;
 
-/// Times are milliseconds since 1970. An entrant's id counts from 0, and the other ids from 1.
+/// Times are milliseconds since 1970. An entrant's id counts from 0, and the other ids from 1. A
+/// removed entrant has no `key_hash`.
 pub(super) const TABLES: &str = "
     CREATE TABLE event (
-        id TEXT NOT NULL, created INTEGER NOT NULL, thawed INTEGER, address TEXT
+        id TEXT NOT NULL, created INTEGER NOT NULL, frozen INTEGER, thawed INTEGER, address TEXT
     ) STRICT;
     CREATE TABLE entrants (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, username TEXT NOT NULL UNIQUE,
-        key_hash BLOB NOT NULL
+        key_hash BLOB
     ) STRICT;
     CREATE TABLE submissions (
         id INTEGER PRIMARY KEY, entrant INTEGER NOT NULL REFERENCES entrants, task TEXT NOT NULL,
@@ -39,21 +40,23 @@ pub(super) const TABLES: &str = "
 
 /// The caller holds a transaction, so that all tables are read at one moment.
 pub(super) fn read(connection: &Connection) -> rusqlite::Result<Records> {
-    let about = "SELECT id, created, thawed, address FROM event";
+    let about = "SELECT id, created, address, frozen, thawed FROM event";
     let mut records = connection.query_row(about, [], |row| {
+        let moment = |column| row.get::<_, Option<i64>>(column).map(|time| time.map(Moment));
         Ok(Records {
             id: row.get(0)?,
             created: Moment(row.get(1)?),
-            thawed: row.get::<_, Option<i64>>(2)?.map(Moment),
-            address: row.get(3)?,
+            address: row.get(2)?,
+            freeze: Freeze { begun: moment(3)?, thawed: moment(4)? },
             ..Records::default()
         })
     })?;
     let entrants = "SELECT name, username, key_hash FROM entrants ORDER BY id";
     for (entrant, key) in rows(connection, entrants, |row| {
-        Ok((Entrant { name: row.get(0)?, username: row.get(1)? }, KeyHash(row.get(2)?)))
+        let key = row.get::<_, Option<[u8; 32]>>(2)?.map(KeyHash);
+        Ok((Entrant { name: row.get(0)?, username: row.get(1)?, is_removed: key.is_none() }, key))
     })? {
-        records.by_key.insert(key, records.entrants.len());
+        records.by_key.extend(key.map(|key| (key, records.entrants.len())));
         records.entrants.push(entrant);
     }
     // A database that was edited by hand may name an entrant who is not there.

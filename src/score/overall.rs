@@ -64,7 +64,7 @@ impl Overall {
                 entrants.entry(person.name.clone()).or_insert_with(|| vec![None; standings.len()]);
             }
         }
-        for name in plan.event.iter().flat_map(|event| &event.entrants) {
+        for name in plan.event.iter().flat_map(|event| event.present_entrants()) {
             entrants.entry(name.clone()).or_insert_with(|| vec![None; standings.len()]);
         }
         let totals: Vec<Option<f64>> =

@@ -47,11 +47,11 @@ async function upload(page, name, contents) {
 
 test("a programming contest runs from the invitations through a freeze to the final table", async (t) => {
   const setRules = template("icpc", (contest) => contest.split("\n[[task]]  #")[0]);
-  write("icpc/sum/statement.md", `# Sum\n\nAdd **two** numbers. ${HOSTILE}\n`);
+  write("icpc/sum/statement.md", `# Sum\n\nAdd **two** numbers up to $10^9$. ${HOSTILE}\n`);
   const rules = (start, end, freeze) => setRules(`ranking = "icpc"\nstart = ${start}\nend = ${end}\nfreeze = "${freeze}"`);
   rules(minutesFromNow(60), minutesFromNow(120), "1m");
   const { host: hostLink, entrants, bare } = await begin("icpc", ["ada", HOSTILE]);
-  const ada = await open(t, entrants[0].link, "", { ...PHONE, expected: REFUSALS });
+  const ada = await open(t, bare, entrants[0].link.slice(bare.length), { ...PHONE, expected: REFUSALS });
   const [host, room] = [await open(t, hostLink), await open(t, bare)];
 
   // The second entrant has only a password on paper.
@@ -62,14 +62,18 @@ test("a programming contest runs from the invitations through a freeze to the fi
   await sees(bob, "the username or the password is wrong");
   await bob.getByLabel("Password").fill(entrants[1].password);
   await press(bob, "Sign in");
-  await bob.waitForURL(entrants[1].link);
+  await bob.locator(".viewer", { hasText: "obeyed" }).waitFor();
+  // No key stays in the address, where a shared link would carry it, but a reload keeps its entrant.
+  await ada.reload();
+  await ada.locator(".viewer", { hasText: "ada" }).waitFor();
+  assert.deepEqual([ada.url(), bob.url(), host.url()], [bare, bare, bare]);
   await sees(ada, /starts in \d+:\d\d:\d\d/);
   assert.deepEqual(await texts(ada, ".event-tabs a"), ["Submissions", "Standings", "Messages"]);
 
   const [start, end] = [minutesFromNow(-30), minutesFromNow(60)];
   rules(start, end, "1m");
   await ada.locator(".statement strong").waitFor();
-  assert.equal(await text(ada, ".statement p"), `Add two numbers. ${HOSTILE.replace("&amp;", "&")}`);
+  assert.equal(await text(ada, ".statement p"), `Add two numbers up to 109. ${HOSTILE.replace("&amp;", "&")}`);
   assert.deepEqual(await texts(ada, ".sample pre"), ["1 2\n", "3\n"]);
   const [download] = await Promise.all([ada.waitForEvent("download"), ada.getByRole("link", { name: "Samples" }).click()]);
   assert.equal(download.suggestedFilename(), "sum-samples.zip");
@@ -125,13 +129,13 @@ test("a programming contest runs from the invitations through a freeze to the fi
   const now = Date.now();
   rules(start, new Date(now).toISOString(), `${now - (Date.parse(end) - frozenFor)}ms`);
   await sees(bob, "The event has ended.");
-  await upload(bob, "sum.sh", RIGHT);
-  await sees(bob, "it is too late");
+  assert(!(await bob.getByLabel("Files, or an archive").isVisible()));
+  await press(bob, "Sign out");
+  await bob.getByRole("link", { name: "Sign in" }).waitFor();
   await tab(host, "Host");
   await press(host, "Reveal the next");
   await sees(host, "Revealed sum of ada.");
   await tableIs(room, ["1|ada|1|5", `2|${HOSTILE}|0|0`]);
-  await press(host, "Reveal the next");
   await sees(room, "These standings are final.");
   await tab(ada, "Standings");
   await assertFitsWidth(ada);
@@ -161,7 +165,7 @@ test("a contest of bots runs from the invitations to the final ratings", async (
   await assertFitsWidth(ada);
   await ada.keyboard.press("End");
   await sees(ada, "ada's words");
-  const replay = await ada.evaluate(async () => (await fetch(`replay?${location.hash.slice(1).replace("submission", "id")}`)).text());
+  const replay = await (await fetch(`${entrants[0].link}replay?${new URL(ada.url()).hash.slice(1).replace("submission", "id")}`)).text();
   assert(replay.includes("ada's words") && !replay.includes("bob's words"));
 
   await tab(host, "Messages");

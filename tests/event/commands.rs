@@ -149,3 +149,49 @@ fn the_stored_event_opens_whole() {
         (["sum", "sum", "cycles"].map(String::from).into(), vec!["Welcome".into()])
     );
 }
+
+#[test]
+fn moving_the_end_during_the_freeze_reveals_nothing() {
+    let rules = |end: i64| {
+        format!("start = 2020-01-01T00:00:00Z\nend = {}\nfreeze = '1h'", minutes_from_now(end))
+    };
+    let desk = event(&rules(30), &task("sum", SUM));
+    invite(&desk, ["ada"]);
+    desk.write("a.sh", RIGHT);
+    desk.run("event submit ada sum a.sh").exits(0);
+    set_event(&desk, &rules(300), &task("sum", SUM));
+    let public_points = || {
+        desk.run("grade").exits(0);
+        desk.run("report --public --json").exits(0).json()["overall"][0]["points"].clone()
+    };
+    assert_eq!(public_points(), 0.0);
+    desk.run("event thaw").exits(0);
+    assert_eq!(public_points(), 1000.0);
+    // The freeze before the new end is still to come.
+    let own = Hall::open(&desk).json(&Default::default(), "/own");
+    assert!(own["clock"]["freeze"].is_number());
+}
+
+#[test]
+fn a_removed_entrant_is_shut_out_and_in_no_table_until_invited_again() {
+    let desk = event("", &task("sum", SUM));
+    let ([ada, _], hall) = (invite(&desk, ["ada", "bob"]), Hall::open(&desk));
+    desk.run("event invite Bob").exits(0).says("event remove bob-2");
+    hall.submit(&ada, "sum", RIGHT);
+    hall.settle();
+    ["ada", "bob-2"]
+        .iter()
+        .for_each(|name| drop(desk.run(&format!("event remove {name}")).exits(0)));
+    assert_eq!(hall.get(&ada.by_link, "/own").status, 403);
+    hall.wait_for(&Default::default(), "/table", |table| {
+        lines(&table["rows"], &["name"]) == ["bob"]
+    });
+    assert_eq!(lines(&desk.run("report --json").exits(0).json()["overall"], &["entry"]), ["bob"]);
+    assert_eq!(
+        lines(&hall.json(&hall.host, "/submission?id=1")["matches"], &["verdict"]),
+        ["accepted"; 3]
+    );
+    invite(&desk, ["ada"]);
+    hall.order("leave-out", serde_json::json!({ "submission": 1, "left_out": false }));
+    hall.wait_for(&Default::default(), "/table", |table| table["rows"][0]["points"] == 1000.0);
+}

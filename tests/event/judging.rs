@@ -35,7 +35,8 @@ fn an_entrant_who_submits_often_delays_nobody_else() {
     Hall::with_flags(&desk, "--jobs 1").settle();
     let order = lines(&journal(&desk).into(), &["entry"]);
     assert_eq!(order.len(), 27);
-    assert!(order.iter().rposition(|name| name == "patient").unwrap() < 18, "{order:?}");
+    // How the turns go on depends on the clock, which the tests of `run/event/turns.rs` control.
+    assert_eq!(order[..2], ["flood", "patient"]);
 }
 
 #[test]
@@ -149,7 +150,11 @@ fn a_packages_statement_groups_grader_and_measured_time_limit_hold_for_submissio
     }
     let ([ada], hall) = (invite(&desk, ["ada"]), Hall::open(&desk));
     hall.wait_for(&ada.by_link, "/own", |own| own["tasks"][0]["terms"][0][0] == "Time");
-    assert!(hall.get(&ada.by_link, "/statement?task=p").text().contains("problemname"));
+    assert!(
+        hall.get(&ada.by_link, "/statement?task=p")
+            .text()
+            .contains(r#""h2","address":null,"children":["Sum"]"#)
+    );
     hall.submit(&ada, "p", RIGHT);
     assert_eq!(lines(&hall.settle().into(), &["verdict", "score"]), ["accepted 7.0"]);
     drop(hall);

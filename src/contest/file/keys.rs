@@ -131,7 +131,7 @@ pub(super) const TASK: Keys = &[
     (
         "statement",
         Form::Text,
-        "A Markdown, text or PDF file that an event shows; a package's own by default",
+        "A Markdown, LaTeX, text or PDF file that an event shows; a package's own by default",
     ),
     ("public-cases", Form::Switch, "No case is secret, so entrants may watch all their matches"),
     (

@@ -110,7 +110,9 @@ fn meetings_of(
 ) -> Vec<(usize, Vec<usize>)> {
     let plan = &run.plan.tasks[task];
     if plan.tournament.is_none() {
-        return Vec::new();
+        // A submission that is left out has no case due, but its results can still be looked at.
+        let cases = if run.cases_due(task, entry) == 0 { plan.cases() } else { 0 };
+        return (0..cases).map(|case| (case, vec![entry])).collect();
     }
     let (lineups, mut meetings) = (run.lineups(task), vec![(0, plan.trial(task, entry).entries)]);
     for case in 0..plan.cases() {

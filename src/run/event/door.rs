@@ -98,6 +98,7 @@ impl Contest {
             is_language_chosen,
             entry_point: handing.entry_point.as_deref(),
             is_by_host: handing.is_by_host,
+            rules,
         };
         // Another submission may have been stored while this one was read.
         database.submit(&new, |records| check_share(rules, handing, records))
@@ -178,7 +179,9 @@ fn check_size(rules: &EventRules, upload: &Upload) -> Result<(), Refusal> {
 
 /// Refuses an entrant who submits too often, or has sent too much. The host is under no such limit.
 fn check_share(rules: &EventRules, handing: &Handing, records: &Records) -> Result<(), Refusal> {
-    if handing.is_by_host {
+    if records.entrants[handing.entrant].is_removed {
+        return Err(Refusal::removed());
+    } else if handing.is_by_host {
         return Ok(());
     }
     let own = || records.submissions_of(handing.entrant).filter(|one| !one.is_by_host);

@@ -106,7 +106,7 @@ impl Run {
     }
 
     pub(crate) fn lineups(&self, task: usize) -> Lineups {
-        let from = self.plan.event.as_ref().and_then(|event| event.rules.hides_from(event.thawed));
+        let from = self.plan.event.as_ref().and_then(|event| event.rules.hides_from(event.freeze));
         Lineups {
             present: self.lineup(task, |_| true),
             frozen: self.lineup(task, |one| from.is_none_or(|from| one.time < from)),

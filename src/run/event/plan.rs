@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Database, EventRules, Moment, Records, Submission};
+use crate::event::{Database, EventRules, Freeze, Moment, Records, Submission};
 use crate::game::{Seed, Verdict};
 use crate::run::plan::EntryPlan;
 use crate::run::{Pairing, Place, Plan, Run};
@@ -13,11 +13,13 @@ use crate::run::{Pairing, Place, Plan, Run};
 pub(crate) struct EventPlan {
     pub rules: EventRules,
     pub database: PathBuf,
-    /// This and the next four are as in the database's records.
+    /// This and the next five are as in the database's records.
     pub id: String,
     pub created: Moment,
-    pub thawed: Option<Moment>,
+    pub freeze: Freeze,
     pub entrants: Vec<String>,
+    /// The positions of the entrants whom the host has removed.
+    pub removed: Vec<usize>,
     pub submissions: Vec<Submission>,
     /// Present once the run has been cut down to the entries that count.
     #[serde(skip)]
@@ -60,7 +62,10 @@ impl EventPlan {
             database: database.path.clone(),
             id: records.id.clone(),
             created: records.created,
-            thawed: records.thawed,
+            freeze: records.freeze,
+            removed: (0..records.entrants.len())
+                .filter(|&one| records.entrants[one].is_removed)
+                .collect(),
             entrants: records.entrants.iter().map(|entrant| entrant.name.clone()).collect(),
             submissions: records.submissions.clone(),
             count: None,
@@ -73,6 +78,15 @@ impl EventPlan {
         let earlier =
             earlier.filter(|plan| plan.event.as_ref().is_some_and(|event| event.id == self.id));
         earlier.map_or_else(|| Seed::new(&self.id), |plan| plan.seed)
+    }
+
+    /// The names of the entrants who have not been removed.
+    pub(crate) fn present_entrants(&self) -> impl Iterator<Item = &String> {
+        self.entrants
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !self.removed.contains(at))
+            .map(|(_, name)| name)
     }
 
     pub(crate) fn submission_of(&self, entry: &EntryPlan) -> Option<&Submission> {

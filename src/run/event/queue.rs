@@ -334,8 +334,10 @@ impl Queue {
 
 /// Messages and new passwords have no bearing on the plan.
 fn differs_for_judging(earlier: &Records, later: &Records) -> bool {
-    (earlier.thawed, earlier.entrants.len(), &earlier.submissions)
-        != (later.thawed, later.entrants.len(), &later.submissions)
+    let removals =
+        |records: &Records| Vec::from_iter(records.entrants.iter().map(|one| one.is_removed));
+    (earlier.freeze, removals(earlier), &earlier.submissions)
+        != (later.freeze, removals(later), &later.submissions)
 }
 
 fn is_machines_fault(run: &Run, pairing: &Pairing) -> bool {

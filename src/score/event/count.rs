@@ -112,7 +112,7 @@ struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     fn sees(&self, submission: &Submission) -> bool {
-        self.sight == Sight::All || !self.event.rules.hides(submission, self.event.thawed)
+        self.sight == Sight::All || !self.event.rules.hides(submission, self.event.freeze)
     }
 
     /// Each entrant's tries at a task, oldest first.

@@ -182,7 +182,7 @@ impl Board<'_> {
             }
             scored.whole = self.standings(run, Audience::Host, &scored)?.into();
             let rules = &inputs.setup.rules;
-            if inputs.records.submissions.iter().any(|one| rules.hides(one, inputs.records.thawed))
+            if inputs.records.submissions.iter().any(|one| rules.hides(one, inputs.records.freeze))
                 && inputs.phase != Phase::Before
             {
                 scored.public = self.standings(run, Audience::Public, &scored)?.into();
@@ -256,7 +256,7 @@ impl Standings {
 
 /// The table before the start, which names no task.
 fn unranked(records: &Records) -> Table {
-    let rows = records.entrants.iter().map(|entrant| TableRow {
+    let rows = records.entrants.iter().filter(|one| !one.is_removed).map(|entrant| TableRow {
         rank: 1,
         name: visible(&entrant.name),
         team: entrant.username.clone(),

@@ -25,6 +25,7 @@ use crate::process::host_name;
 use crate::serve::connections::Guest;
 use crate::serve::gate::{add_safe_headers, names_this_machine};
 
+const DEAD_LINK: &str = "this link is wrong or no longer valid; entrants get a new one from the host, and the host's own is printed at each start";
 const KEY_LENGTH: usize = 32;
 /// A wrong password or link is answered after this long. A right one never waits, so that nobody can
 /// lock an entrant out by guessing in their name.
@@ -210,12 +211,13 @@ async fn answer(event: &Event, mut request: Request, next: Next) -> Result<Respo
     };
     let Some(party) = party else {
         let refusal = match link {
-            Some(_) => Failure::forbidden(
-                "this link is wrong or has been withdrawn; ask the host for a new one",
-            ),
+            Some(_) => Failure::forbidden(DEAD_LINK),
             None => Failure::new(StatusCode::UNAUTHORIZED, "the username or the password is wrong"),
         };
-        return Err(gate.refuse_guess(refusal).await);
+        let refusal = gate.refuse_guess(refusal).await;
+        let is_read_by_person = link.is_some()
+            && text(request.headers(), "accept").is_some_and(|kinds| kinds.contains("text/html"));
+        return if is_read_by_person { Ok(refusal.into_plain_text()) } else { Err(refusal) };
     };
     if let Some(key) = link {
         match target[1 + KEY_LENGTH..]

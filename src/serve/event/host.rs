@@ -58,18 +58,18 @@ pub(super) async fn leave_out(
 
 pub(super) async fn thaw(State(event): State<Arc<Event>>, view: View) -> Result<Response, Failure> {
     view.require_host()?;
-    let time = view.setup.rules.thaw_time(view.now, &view.records.submissions)?;
+    let time = view.setup.rules.thaw_time(view.now, &view.records)?;
     blocking(move || Ok(event.intake.database.thaw(time)?)).await?;
     json(&json!({}))
 }
 
-/// Reveals the first frozen task of the lowest entrant who has one. Once there is none, it thaws the event.
+/// Reveals the first frozen task of the lowest entrant who has one. With the last one, it thaws the event.
 pub(super) async fn reveal(
     State(event): State<Arc<Event>>,
     view: View,
 ) -> Result<Response, Failure> {
     view.require_host()?;
-    let time = view.setup.rules.thaw_time(view.now, &view.records.submissions)?;
+    let time = view.setup.rules.thaw_time(view.now, &view.records)?;
     if view.phase() != Phase::Ended {
         return Err(Failure::forbidden("the thaw can be stepped through once the event has ended"));
     }
@@ -80,28 +80,32 @@ pub(super) async fn reveal(
     });
     drop(tokio::time::timeout(SCORING_TIME, is_current).await);
     let view = View::of(&event, view.party)?;
-    let (next, records) = (lowest_frozen(&view).cloned(), &view.records);
+    let (frozen, records) = (frozen_cells(&view), &view.records);
+    let (next, is_last) = (frozen.first().map(|&one| one.clone()), frozen.len() <= 1);
     let told = next.as_ref().map(|one| json!({ "entrant": visible(&records.entrants[one.entrant].name), "task": visible(&one.task) }));
     let event = event.clone();
     blocking(move || match next {
-        Some(one) => Ok(event.intake.database.reveal(one.entrant, &one.task)?),
-        None => Ok(event.intake.database.thaw(time)?),
+        Some(one) if !is_last => Ok(event.intake.database.reveal(one.entrant, &one.task)?),
+        _ => Ok(event.intake.database.thaw(time)?),
     })
     .await?;
-    json(&json!({ "revealed": told }))
+    json(&json!({ "revealed": told, "thawed": is_last }))
 }
 
-/// A hidden submission in the first pending task of the lowest entrant of the public table who has one.
-fn lowest_frozen(view: &View) -> Option<&Submission> {
-    let (table, records) = (&view.live.scored.public.table, &view.records);
-    table.rows.iter().rev().find_map(|row| {
-        let entrant = records.entrant_with_username(&row.team)?;
-        let mut pending =
-            row.cells.iter().zip(&table.tasks).filter(|(cell, _)| cell.tries.pending > 0);
-        pending.find_map(|(_, task)| {
+/// A hidden submission of each pending cell of the public table, from its lowest row upwards.
+fn frozen_cells(view: &View) -> Vec<&Submission> {
+    let (table, records, mut frozen) = (&view.live.scored.public.table, &view.records, Vec::new());
+    for row in table.rows.iter().rev() {
+        let Some(entrant) = records.entrant_with_username(&row.team) else { continue };
+        for (_, task) in
+            row.cells.iter().zip(&table.tasks).filter(|(cell, _)| cell.tries.pending > 0)
+        {
             let mut own =
                 records.submissions_of(entrant).filter(|one| problem_id(&one.task) == task.id);
-            own.find(|one| view.takes(one) && view.setup.rules.hides(one, records.thawed))
-        })
-    })
+            frozen.extend(
+                own.find(|one| view.takes(one) && view.setup.rules.hides(one, records.freeze)),
+            );
+        }
+    }
+    frozen
 }

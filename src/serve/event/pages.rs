@@ -78,7 +78,7 @@ pub(super) async fn statement(
             let shown = samples(task).take(SAMPLES_SHOWN).filter_map(|file| {
                 Some(Sample {
                     input: short_text(&file.path)?,
-                    answer: file.answer.as_deref().and_then(short_text),
+                    answer: file.paths().nth(1).as_deref().and_then(short_text),
                 })
             });
             statement.samples = shown.collect();

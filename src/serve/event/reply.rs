@@ -56,6 +56,10 @@ impl Failure {
         Self::new(StatusCode::UNAUTHORIZED, "this needs your username and password, or your link")
     }
 
+    pub(super) fn into_plain_text(self) -> Response {
+        (self.status, format!("{}\n", self.words)).into_response()
+    }
+
     pub(super) fn too_many(what: &str) -> Self {
         let words = format!("there are too many {what} at once; try again in a moment");
         Self {

@@ -106,7 +106,7 @@ impl View {
 
     /// A submission's result, if the party may see it.
     pub(super) fn judgement(&self, submission: &Submission) -> Option<&Judgement> {
-        let is_open = self.sees_tasks() && !self.setup.rules.hides(submission, self.records.thawed);
+        let is_open = self.sees_tasks() && !self.setup.rules.hides(submission, self.records.freeze);
         let outcome = self.live.scored.results.get(&submission.id)?;
         (is_open || self.owns(submission)).then_some(&outcome.judgement)
     }
@@ -159,7 +159,7 @@ impl View {
                 phase: self.phase(),
                 start: rules.start.map(|moment| moment.0),
                 end: rules.end.map(|moment| moment.0),
-                freeze: rules.hides_from(self.records.thawed).map(|moment| moment.0),
+                freeze: rules.hides_from(self.records.freeze).map(|moment| moment.0),
             },
             tasks: if is_signed_in && self.sees_tasks() { self.setup.cards() } else { Vec::new() },
             languages: if is_signed_in { self.setup.languages.clone() } else { Vec::new() },

@@ -176,9 +176,10 @@ export function taskOverview(task) {
 
 export function overallOverview() {
   const sheet = overallSheet();
-  const about =
-    "A task gives up to 1,000 points, times its weight. A missing or unranked entry gets none. " +
-    "Choose a name to see how its points add up.";
+  const about = contest.overall.some(({ solved }) => solved !== null)
+    ? "Entrants rank by tasks solved, then by the minutes of penalty, then by their last solving minute."
+    : "A task gives up to 1,000 points, times its weight. A missing or unranked entry gets none. " +
+      "Choose a name to see how its points add up.";
   const root = card("Overall standings", null, element("p", { class: "muted" }, about), sheet.root);
   return { root, search: () => applySearch(sheet) };
 }

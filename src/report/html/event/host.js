@@ -2,8 +2,8 @@
 
 /** @import { Own, SubmissionRow } from "report" */
 /** @import { Screen } from "./parts.js" */
-import { button, element } from "../page/dom.js";
-import { attempt, linkTo, outcomeLine, refill } from "./parts.js";
+import { button, element, figures } from "../page/dom.js";
+import { attempt, linkTo, outcomeLine, refill, showMoment } from "./parts.js";
 import { tell } from "./server.js";
 import { submissionList } from "./submissions.js";
 
@@ -18,11 +18,11 @@ function heldItem({ id, entrant, task, hold }) {
  * @returns {Screen}
  */
 export function hostScreen(isFrozen) {
-  const [held, queue, controls] = [0, 1, 2].map(() => element("div", { class: "stack" }));
+  const [hours, held, queue, controls] = [0, 1, 2, 3].map(() => element("div", { class: "stack" }));
   const line = outcomeLine();
   const reveal = async () => {
-    const { revealed } = /** @type {{ revealed: { entrant: string, task: string } | null }} */ (await tell("host/reveal"));
-    return revealed ? `Revealed ${revealed.task} of ${revealed.entrant}.` : "Nothing was left to reveal, so the table is thawed.";
+    const { revealed, thawed } = /** @type {{ revealed: { entrant: string, task: string } | null, thawed: boolean }} */ (await tell("host/reveal"));
+    return [revealed && `Revealed ${revealed.task} of ${revealed.entrant}.`, thawed && "The table is thawed."].filter(Boolean).join(" ");
   };
   const thaw = async () => {
     if (!confirm("Show everyone all results? This cannot be undone.")) return "";
@@ -33,9 +33,12 @@ export function hostScreen(isFrozen) {
     element("section", { class: "card stack" }, element("h3", {}, name), ...children);
   const freeze = card("The freeze", controls, line);
   return {
-    root: element("div", { class: "stack" }, freeze, card("Held", held), card("The queue", queue)),
+    root: element("div", { class: "stack" }, card("The hours", hours), freeze, card("Held", held), card("The queue", queue)),
     update({ own }) {
       const [hasEnded, frozen] = [own.clock.phase === "ended", isFrozen(own)];
+      const { start, freeze: from, end } = own.clock;
+      const times = Object.entries({ Start: start, Freeze: from, End: end });
+      refill(hours, own.clock, () => [figures(times.map(([name, time]) => [name, time === null ? "none" : showMoment(time)]))]);
       freeze.hidden = !frozen && !line.textContent;
       refill(controls, [frozen, hasEnded], () => [
         frozen && element("p", {}, "Each step reveals one task of the lowest entrant who has a frozen one. Show the public page to the room."),

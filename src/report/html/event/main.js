@@ -3,12 +3,12 @@
 /** @import { Own } from "report" */
 /** @import { Screen } from "./parts.js" */
 /** @import { EventData } from "./server.js" */
-import { element, fill, find, readLink, setText } from "../page/dom.js";
+import { button, element, fill, find, readLink, setText } from "../page/dom.js";
 import { recall, remember } from "../page/storage.js";
 import { hostScreen } from "./host.js";
 import { messageCard, messagesScreen, openQuestions } from "./messages.js";
 import { actionForm, labelled, linkTo, refill, showMoment, showSpan } from "./parts.js";
-import { followEvent, serverNow, tell } from "./server.js";
+import { followEvent, serverNow, signOut, tell } from "./server.js";
 import { standingsScreen } from "./standings.js";
 import { replayScreen, submissionScreen, submissionsScreen } from "./submissions.js";
 import { taskScreen } from "./task.js";
@@ -16,6 +16,7 @@ import { taskScreen } from "./task.js";
 const frame = {
   title: element("h1"),
   viewer: element("span", { class: "muted viewer" }),
+  leave: button({ class: "quiet", hidden: true }, signOut, "Sign out"),
   clock: element("span", { class: "badge event-clock", role: "timer" }),
   connection: element("p", { class: "notice", role: "alert", hidden: true }),
   problem: element("pre", { class: "notice", role: "alert", hidden: true }),
@@ -102,7 +103,8 @@ function showTabs(own) {
     tabs.map(([name, words, href]) => element("a", { href, "data-key": name, "aria-current": name === openScreen?.name && "page" }, words)),
   );
   refill(frame.unread, unread.at(-1), () => unread.slice(-1).map(messageCard));
-  frame.unread.hidden = unread.length === 0;
+  // After the end the public page is on the room's screen, which the table needs whole.
+  frame.unread.hidden = unread.length === 0 || (own.role === "public" && own.clock.phase === "ended");
 }
 
 function showEvent() {
@@ -117,6 +119,7 @@ function showEvent() {
   document.title = own.title;
   setText(frame.title, own.title);
   setText(frame.viewer, own.role === "host" ? "the host" : (own.name ?? ""));
+  frame.leave.hidden = own.role === "public";
   setText(frame.clock, clockWords(own));
   setText(frame.problem, own.problem ?? "");
   frame.problem.hidden = !own.problem;
@@ -124,10 +127,10 @@ function showEvent() {
   openScreen.screen.update(eventData);
 }
 
-const { title: eventTitle, viewer: eventViewer, clock: eventClock, ...belowHeading } = frame;
+const { title: eventTitle, viewer: eventViewer, clock: eventClock, leave: eventLeave, ...belowHeading } = frame;
 fill(
   find(document, "main", HTMLElement),
-  element("div", { class: "stack" }, element("div", { class: "row" }, eventTitle, eventClock, eventViewer), ...Object.values(belowHeading)),
+  element("div", { class: "stack" }, element("div", { class: "row" }, eventTitle, eventClock, eventViewer, eventLeave), ...Object.values(belowHeading)),
 );
 followEvent(
   (data) => {

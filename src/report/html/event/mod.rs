@@ -3,6 +3,7 @@
 mod data;
 mod statement;
 mod table;
+mod tex;
 
 use std::io::{self, Write};
 

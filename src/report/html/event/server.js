@@ -1,11 +1,42 @@
-// All that the page asks of its server. Addresses are relative, so they carry the key of the viewer's link.
+// All that the page asks of its server.
 
 /** @import { Own, Table } from "report" */
+import { recall, remember } from "../page/storage.js";
 
 /** @typedef {{ own: Own, table: Table }} EventData */
 
 const RECONNECT_MILLISECONDS = 3000;
 let clockOffset = 0;
+
+/**
+ * Takes the key of the viewer's link out of the address bar, where it would be shown to the room or shared
+ * with a link to a match. The tab keeps it through a reload, but an address that is opened anew is public.
+ */
+function takeKey() {
+  const [, base, key] = location.pathname.match(/^(.*\/)([0-9a-f]{32}\/)$/) ?? [];
+  const visit = performance.getEntriesByType("navigation")[0];
+  const isReturn = visit instanceof PerformanceNavigationTiming && visit.type !== "navigate";
+  const own = key ?? (isReturn ? recall("sessionStorage", "key") : null) ?? "";
+  remember("sessionStorage", "key", own);
+  if (key && recall("sessionStorage", "key") !== key) return "";
+  if (key) history.replaceState(null, "", base + location.hash);
+  return own;
+}
+
+const viewerKey = takeKey();
+
+/**
+ * The address by which the viewer reaches something on the server.
+ * @param {string} path
+ */
+export function ownAddress(path) {
+  return viewerKey + path;
+}
+
+export function signOut() {
+  remember("sessionStorage", "key", "");
+  location.assign(viewerKey ? "." : "..");
+}
 
 /** The server's time, since a phone's own clock may be wrong. */
 export function serverNow() {
@@ -19,7 +50,7 @@ export function serverNow() {
  * @returns {Promise<unknown>}
  */
 export async function ask(address, options) {
-  const answer = await fetch(address, options).catch(() => {
+  const answer = await fetch(ownAddress(address), options).catch(() => {
     throw new Error("the server cannot be reached");
   });
   const body = await answer.json().catch(() => undefined);
@@ -80,7 +111,7 @@ export function followEvent(show, warn) {
   function listen() {
     news?.close();
     if (document.hidden && parts.own) return;
-    news = new EventSource("news");
+    news = new EventSource(ownAddress("news"));
     news.addEventListener("message", ({ data }) => {
       const { now, ...tags } = JSON.parse(data);
       [clockOffset, wanted] = [now - Date.now(), tags];

@@ -2,7 +2,7 @@
 /** @import { Screen } from "./parts.js" */
 import { element, setText } from "../page/dom.js";
 import { plural, showFixed, showNumber } from "../page/format.js";
-import { refill } from "./parts.js";
+import { linkTo, refill } from "./parts.js";
 
 /**
  * The large and the small line of a cell, and its colour.
@@ -18,7 +18,7 @@ function cellLines({ tries, points, score, elo, tally }, task, isIcpc) {
   if (isIcpc && tries.solved) return [`✓ ${tries.minute}`, judged, "good"];
   if (isIcpc) return [pending ? "?" : judged && "✕", withPending(judged), pending ? "warning" : judged && "bad"];
   if (task.hasRivals && elo !== null && tally) {
-    return [`Elo ${showFixed(elo, 0)}`, withPending(`${showFixed(points, 0)} points, ${tally.join("–")}`), pending && "warning"];
+    return [`Elo ${showFixed(elo, 0)}`, withPending(`${showFixed(points, 1)} points, ${tally.join("–")}`), pending && "warning"];
   }
   if (!judged) return [pending && "?", pending, pending && "warning"];
   const words = score === null ? judged : `score ${showNumber(score)}, ${judged}`;
@@ -35,13 +35,16 @@ function standingsRow(row, table, own) {
   const totals = isIcpc ? [String(row.solved), String(row.penalty)] : [showFixed(row.points, 1)];
   const cells = row.cells.map((cell, at) => {
     const [large, small, tone] = cellLines(cell, table.tasks[at], isIcpc);
-    return element("td", { class: `task ${tone}` }, element("b", {}, large), element("small", {}, small));
+    const id = own.role === "host" || row.team === own.team ? cell.tries.submission : null;
+    const top = id === null ? element("b", {}, large) : element("a", { href: linkTo({ submission: id }), "data-key": id }, large);
+    return element("td", { class: `task ${tone}` }, top, element("small", {}, small));
   });
   return element(
     "tr",
     { class: row.team === own.team ? "own" : undefined, "data-team": row.team },
     element("td", { class: "rank" }, table.tasks.length > 0 ? String(row.rank) : ""),
-    element("th", { scope: "row" }, row.name),
+    // No username has a dot, but the ids of the contest file's own entries do.
+    element("th", { scope: "row" }, row.name, row.team.includes(".") && element("small", { class: "muted" }, " (the host's)")),
     ...(table.tasks.length > 0 ? totals : []).map((total) => element("td", { class: "total" }, total)),
     ...cells,
   );
@@ -86,7 +89,11 @@ export function standingsScreen(isFrozen) {
           requestAnimationFrame(() => changed[0].scrollIntoView({ block: "center", behavior: "smooth" }));
         }
         earlier = present;
-        return [element("table", { class: "list event-table" }, element("thead", {}, head), element("tbody", {}, ...rows))];
+        const legend = own.ranking === "icpc" ? "✓ gives the minute in which a task was solved." : table.tasks.some((task) => task.hasRivals) && "A bot's results are its wins–draws–losses.";
+        return [
+          element("table", { class: "list event-table" }, element("thead", {}, head), element("tbody", {}, ...rows)),
+          table.tasks.length > 0 && legend && element("small", { class: "muted" }, legend),
+        ];
       });
     },
   };

@@ -1,18 +1,19 @@
 //! A task's statement as a tree of a few known elements, so that the page never parses markup.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde::Serialize;
 
+use super::tex;
 use crate::text::{InputError, read_file, tidy, visible_lines};
 
 /// The pictures of one statement may take this many bytes together.
 const PICTURE_BYTES: u64 = 8 << 20;
 const LARGEST_TEXT: usize = 1 << 20;
-const DEEPEST_NESTING: usize = 40;
+pub(super) const DEEPEST_NESTING: usize = 40;
 const PICTURES: [(&str, &str); 6] = [
     ("png", "png"),
     ("jpg", "jpeg"),
@@ -62,7 +63,7 @@ impl Statement {
         Self { text: vec![element("p", vec![Markup::Text(summary.to_owned())])], ..Self::default() }
     }
 
-    /// Markdown is formatted, and any other text is shown as it is.
+    /// Markdown and LaTeX are formatted, and any other text is shown as it is.
     pub(crate) fn read(path: &Path) -> Result<Self, InputError> {
         if Self::is_document(path) {
             return Ok(Self { is_document: true, ..Self::default() });
@@ -74,8 +75,10 @@ impl Statement {
             bytes => Ok(visible_lines(&*tidy(&bytes)?)),
         };
         let text = read().map_err(|error| error.in_file(path.display()))?;
+        let pictures = &mut Pictures::beside(path);
         let text = match has_extension(path, "md") || has_extension(path, "markdown") {
-            true => markdown(&text, &path.with_file_name(".")),
+            true => markdown(&text, pictures),
+            false if has_extension(path, "tex") => tex::document(&text, pictures),
             false => vec![element("pre", vec![Markup::Text(text)])],
         };
         Ok(Self { text, ..Self::default() })
@@ -86,23 +89,21 @@ fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-fn element(tag: &'static str, children: Vec<Markup>) -> Markup {
+pub(super) fn element(tag: &'static str, children: Vec<Markup>) -> Markup {
     Markup::Element { tag, address: None, children }
 }
 
-/// Raw HTML stays text. `folder` holds the pictures.
-fn markdown(text: &str, folder: &Path) -> Vec<Markup> {
-    let (mut open, mut room) = (Vec::new(), PICTURE_BYTES);
-    let mut children = Vec::new();
-    for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+/// Raw HTML stays text.
+fn markdown(text: &str, pictures: &mut Pictures) -> Vec<Markup> {
+    let (mut open, mut children) = (Vec::new(), Vec::new());
+    for event in Parser::new_ext(
+        text,
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH,
+    ) {
         match event {
             Event::Start(tag) => {
                 let is_in_head = open.last().is_some_and(|(_, outer, _)| *outer == Tag::TableHead);
-                open.push((
-                    tag_of(&tag, is_in_head, folder, &mut room),
-                    tag,
-                    std::mem::take(&mut children),
-                ));
+                open.push((tag_of(&tag, is_in_head, pictures), tag, std::mem::take(&mut children)));
             }
             Event::End(_) => {
                 let Some(((tag, address), _, outer)) = open.pop() else { continue };
@@ -118,6 +119,10 @@ fn markdown(text: &str, folder: &Path) -> Vec<Markup> {
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 children.push(Markup::Text(text.to_string()))
             }
+            Event::InlineMath(text) => children.push(tex::formula(&text, pictures)),
+            Event::DisplayMath(text) => {
+                children.push(element("div", vec![tex::formula(&text, pictures)]))
+            }
             Event::SoftBreak => children.push(Markup::Text("\n".to_owned())),
             Event::HardBreak => children.push(element("br", Vec::new())),
             Event::Rule => children.push(element("hr", Vec::new())),
@@ -130,8 +135,7 @@ fn markdown(text: &str, folder: &Path) -> Vec<Markup> {
 fn tag_of(
     tag: &Tag<'_>,
     is_in_head: bool,
-    folder: &Path,
-    room: &mut u64,
+    pictures: &mut Pictures,
 ) -> (&'static str, Option<String>) {
     let plain = match tag {
         Tag::Link { dest_url, .. }
@@ -142,8 +146,7 @@ fn tag_of(
             return ("a", Some(dest_url.to_string()));
         }
         Tag::Image { dest_url, .. } => {
-            return picture(dest_url, folder, room)
-                .map_or(("em", None), |data| ("img", Some(data)));
+            return pictures.address(dest_url).map_or(("em", None), |data| ("img", Some(data)));
         }
         Tag::Heading { level, .. } => ["h2", "h3", "h4", "h5", "h6", "h6"][*level as usize - 1],
         Tag::Paragraph | Tag::HtmlBlock => "p",
@@ -163,13 +166,26 @@ fn tag_of(
     (plain, None)
 }
 
-/// A picture that lies in the statement's own folder or below it, as a `data:` address.
-fn picture(name: &str, folder: &Path, room: &mut u64) -> Option<String> {
-    let folder = folder.canonicalize().ok()?;
-    let path = folder.join(name).canonicalize().ok().filter(|path| path.starts_with(&folder))?;
-    let (_, kind) = PICTURES.iter().find(|(extension, _)| has_extension(&path, extension))?;
-    *room = room.checked_sub(path.metadata().ok()?.len())?;
-    Some(format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(read_file(&path).ok()?)))
+/// The pictures in a statement's own folder or below it.
+pub(super) struct Pictures {
+    folder: Option<PathBuf>,
+    /// How many more bytes they may take.
+    room: u64,
+}
+
+impl Pictures {
+    pub(super) fn beside(statement: &Path) -> Self {
+        Self { folder: statement.with_file_name(".").canonicalize().ok(), room: PICTURE_BYTES }
+    }
+
+    /// A picture as a `data:` address.
+    pub(super) fn address(&mut self, name: &str) -> Option<String> {
+        let folder = self.folder.as_ref()?;
+        let path = folder.join(name).canonicalize().ok().filter(|path| path.starts_with(folder))?;
+        let (_, kind) = PICTURES.iter().find(|(extension, _)| has_extension(&path, extension))?;
+        self.room = self.room.checked_sub(path.metadata().ok()?.len())?;
+        Some(format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(read_file(&path).ok()?)))
+    }
 }
 
 #[cfg(test)]
@@ -184,7 +200,11 @@ mod tests {
             std::fs::write(top.path().join(name), "abc").unwrap();
         }
         let text = "<script>x</script>\n\n[a](javascript:x) ![b](../outside.png) ![c](case.in) ![d](inside.png)";
-        let json = serde_json::to_string(&markdown(text, &top.path().join("task"))).unwrap();
+        let json = serde_json::to_string(&markdown(
+            text,
+            &mut Pictures::beside(&top.path().join("task/a.md")),
+        ))
+        .unwrap();
         assert!(json.contains(r#"["<script>x</script>\n"]"#), "{json}");
         assert_eq!(json.matches(r#""address":""#).count(), 1, "{json}");
         assert!(json.contains(r#""address":"data:image/png;base64,YWJj""#), "{json}");

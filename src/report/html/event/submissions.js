@@ -5,8 +5,8 @@
 import { button, element, figures, fill } from "../page/dom.js";
 import { plural, showNumber, verdictBadge } from "../page/format.js";
 import { Player } from "../replay/player.js";
-import { attempt, linkTo, listRow, listTable, outcomeLine, refill, showMoment, stateBadge } from "./parts.js";
-import { ask, tell } from "./server.js";
+import { apiAddress, attempt, linkTo, listRow, listTable, outcomeLine, refill, showMoment, stateBadge } from "./parts.js";
+import { ask, ownAddress, tell } from "./server.js";
 
 const SUBMISSIONS_LISTED = 300;
 /** A bot's matches come in without any change to its row, so its screen asks again this often. */
@@ -84,6 +84,18 @@ function describeSeats({ seats }, entrant) {
 }
 
 /**
+ * A bot that loses is still `accepted`, so its match shows how it went in place of that.
+ * @param {MatchRow} match
+ * @param {string} entrant
+ */
+function resultBadge({ seats, verdict }, entrant) {
+  const [own, rivals] = [seats.find(([name]) => name === entrant)?.[1], seats.filter(([name]) => name !== entrant)];
+  if (verdict !== "accepted" || !own || rivals.length === 0) return verdictBadge(verdict);
+  const [words, tone] = own > 1 ? ["lost", "bad"] : rivals.some(([, rank]) => rank === 1) ? ["drew", ""] : ["won", "good"];
+  return element("span", { class: `badge ${tone}` }, words);
+}
+
+/**
  * @param {Details} details
  * @param {SubmissionRow} submission
  */
@@ -96,14 +108,14 @@ function matchList({ matches }, submission) {
     listRow(
       match.case,
       ...(hasRivals ? [describeSeats(match, submission.entrant)] : []),
-      verdictBadge(match.verdict),
+      resultBadge(match, submission.entrant),
       ...(hasRivals ? [] : [showNumber(match.score)]),
       `${match.cpuMs} ms`,
       match.hasReplay && element("a", { href: linkTo({ submission: submission.id, match: match.id }), "data-key": match.id }, "Watch"),
       element("span", { class: "match-message" }, match.message ?? "hidden case"),
     ),
   );
-  const headings = hasRivals ? ["case", "match", "verdict"] : ["case", "verdict", "score"];
+  const headings = hasRivals ? ["case", "match", "result"] : ["case", "verdict", "score"];
   return [element("h3", {}, "Matches"), rows.length > 0 ? listTable([...headings, "time", "", ""], rows) : "None has been played yet."];
 }
 
@@ -143,7 +155,7 @@ function submissionHeading(submission, own, line) {
     element(
       "p",
       { class: "row" },
-      state !== "left-out" && element("a", { href: `api/contests/${own.contestId}/submissions/${id}/files`, class: "download" }, "Download"),
+      element("a", { href: ownAddress(apiAddress(own, `submissions/${id}/files`)), class: "download" }, "Download"),
       state !== "left-out" && order("Judge again", "host/rejudge", { submissions: [id] }),
       order(state === "left-out" ? "Take back in" : "Leave out", "host/leave-out", { submission: id, left_out: state !== "left-out" }),
     ),
@@ -202,6 +214,7 @@ export function replayScreen(id, match) {
     player?.close();
     fill(stage);
     player = new Player(stage, [replay]);
+    stage.scrollIntoView();
   };
   return {
     root: element("div", { class: "stack" }, back, line, stage),

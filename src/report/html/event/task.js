@@ -6,7 +6,7 @@ import { element, figures, fill } from "../page/dom.js";
 import { showMemory } from "../page/format.js";
 import { recall, remember } from "../page/storage.js";
 import { actionForm, apiAddress, attempt, labelled, outcomeLine, refill } from "./parts.js";
-import { ask } from "./server.js";
+import { ask, ownAddress } from "./server.js";
 import { submissionList } from "./submissions.js";
 
 /**
@@ -29,7 +29,7 @@ function fromMarkup(markup) {
 function statementParts(task, statement, own) {
   const query = new URLSearchParams({ task: task.id });
   const download = (/** @type {string} */ name, /** @type {string} */ words) =>
-    element("a", { href: `download/${name}?${query}`, class: "download" }, words);
+    element("a", { href: ownAddress(`download/${name}?${query}`), class: "download" }, words);
   const sampleBox = (/** @type {string} */ name, /** @type {string} */ text) =>
     element("figure", {}, element("figcaption", { class: "muted" }, name), element("pre", {}, text));
   const samples = statement.samples.map(({ input, answer }, at) =>
@@ -99,6 +99,7 @@ export function taskScreen(id, first) {
     update({ own }) {
       latest = own;
       closed.hidden = own.clock.phase !== "ended";
+      if (form) form.hidden = !closed.hidden;
       const task = own.tasks.find((one) => one.id === id);
       refill(heading, task, () => (task ? [element("h2", {}, `${task.label}: ${task.name}`), figures(task.terms)] : ["There is no such task."]));
       const submissions = own.submissions.filter((one) => one.task === task?.name);

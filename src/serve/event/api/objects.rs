@@ -85,14 +85,13 @@ pub(super) fn contest(view: &View) -> Value {
 pub(super) fn state(view: &View) -> Value {
     let (rules, past) = (&view.setup.rules, |moment: &Moment| *moment <= view.now);
     let ended = rules.end.filter(past);
-    let thawed = view
-        .records
-        .thawed
-        .filter(|_| rules.freeze.is_some() && rules.hides_from(view.records.thawed).is_none());
+    let hides_from = rules.hides_from(view.records.freeze);
+    let thawed =
+        view.records.freeze.thawed.filter(|_| rules.freeze.is_some() && hides_from.is_none());
     // The standard has no thaw before the end, so such an event counts as never frozen.
     let is_called_off = thawed.is_some_and(|thawed| rules.end.is_some_and(|end| thawed < end));
-    let frozen = rules
-        .freeze_start()
+    let frozen = hides_from
+        .or(rules.freeze_start())
         .filter(|_| !is_called_off)
         .map(|from| from.max(view.start()))
         .filter(past);
@@ -227,7 +226,12 @@ fn problem(view: &View, index: usize) -> Value {
 
 /// The entrants, and then the contest file's own entries.
 fn teams(view: &View) -> Vec<Value> {
-    let entrants = view.records.entrants.iter().map(|one| (&one.username, &one.name));
+    let entrants = view
+        .records
+        .entrants
+        .iter()
+        .filter(|one| !one.is_removed)
+        .map(|one| (&one.username, &one.name));
     let mut own =
         Vec::from_iter(view.standings().table.rows.iter().filter(|row| row.team.contains('.')));
     own.sort_by_key(|row| &row.team);
