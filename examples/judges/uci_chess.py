@@ -65,12 +65,14 @@ class Engine:
         """Set the options that are for this engine, and then its values of --param."""
         offered = [re.match(r"option name (.+?) type", line) for line in self.ask(["uci"], "uciok")]
         known = {plain(found[1]): found[1] for found in offered if found}
-        program = self.name.partition("[")[0]
+        # An earlier version, `new@2`, gets the options of `new`, or an edit would be compared unfairly.
+        variant = self.name.partition("[")[0]
+        owners = ("", variant, variant.partition("@")[0])
         wanted = []
         for option in options:
             name, _, value = option.partition("=")
             owner, _, name = name.rpartition(":")
-            if owner in ("", program):
+            if owner in owners:
                 wanted.append((name, value))
         commands = []
         for name, value in [*wanted, *self.first_facts["params"].items()]:

@@ -77,7 +77,7 @@ impl Worker {
     }
 
     /// Drops all launchers after a failure, so that the next match gets new ones.
-    pub(super) fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.launchers.clear();
     }
 

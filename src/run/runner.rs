@@ -4,6 +4,7 @@
 //! It handles no signal and keeps nothing from one schedule to the next, so a server can hold one.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
@@ -234,7 +235,15 @@ fn work<S: Schedule>(
             let builder = job.contest.builder.clone();
             (Worker::new(builder, interrupt.clone()), Recorder::new())
         });
-        let played = play_fairly(&job, tools, machine);
+        // A crate's own game may panic on what one entry writes, and that must not stop the others.
+        let played = catch_unwind(AssertUnwindSafe(|| play_fairly(&job, tools, machine)));
+        let played = played.unwrap_or_else(|_| {
+            tools.0.reset();
+            job.transcript.iter().for_each(Destination::clear);
+            Err(io::Error::other(
+                "the game or the referee panicked in this match; stderr has its words",
+            ))
+        });
         if interrupt.is_raised() && played.is_err() {
             return;
         }

@@ -104,6 +104,10 @@ def chess_from_a_pgn_book() -> None:
     games = list(games_of("report", "book"))
     firsts = sorted(" ".join(map(str, list(game.mainline_moves())[:3])) for game in games)
     assert firsts == ["d2d4 d7d5 c2c4"] * 2 + ["e2e4 e7e5 g1f3"] * 2, firsts
+    referee("bench", "external", STOCKFISH, "fairy-stockfish@1", *CHESS, *run)
+    match = json.loads(referee("report", "book", "--json"))["matches"][0]
+    seat = next(seat["seat"] for seat in match["seats"] if seat["name"] == "fairy-stockfish@1")
+    assert "setoption name Hash value 2" in sent(match["transcript"], seat)
     assert all(game.headers["TerminationDetails"] == "level scores" for game in games), games
 
 

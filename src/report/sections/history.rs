@@ -27,7 +27,7 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, versions: &[Hist
 
 pub(super) fn add_rated_edits(blocks: &mut Vec<Block>, task: &TaskReport, rows: &[HistoryRow]) {
     if !rows.is_empty() {
-        let heading = "Present, previous and best versions (rated over all that has been played)";
+        let heading = "Present, previous and best versions (rated over every version's matches on these cases)";
         blocks.push(Block::Heading(heading.to_owned()));
         blocks.push(Block::Table(columns(task).sheet(rows).trimmed()));
     }

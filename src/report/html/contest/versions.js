@@ -17,9 +17,11 @@ function versionFigure(points, measure, show) {
   const values = points.map(({ value }) => value);
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const xOf = (/** @type {number} */ index) => (width * index) / (points.length - 1);
+  // A difference too small to show in the labels must not fill the chart's height.
+  const isFlat = show(most) === show(least);
   const yOf = (/** @type {number} */ value) =>
-    most === least ? height / 2 : (height * (most - value)) / (most - least);
-  const levels = [...new Set([least, (least + most) / 2, most])].flatMap((level) => [
+    isFlat ? height / 2 : (height * (most - value)) / (most - least);
+  const levels = (isFlat ? [least] : [least, (least + most) / 2, most]).flatMap((level) => [
     shape("path", { class: "axis", d: `M0 ${yOf(level)}H${width}` }),
     shape("text", { x: -10, y: yOf(level) + 4, class: "end" }, show(level)),
   ]);
