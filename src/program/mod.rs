@@ -33,7 +33,7 @@ pub(crate) use find::copies::original_of;
 pub(crate) use find::included::Included;
 pub(crate) use find::manifest::{Commands, Words};
 pub(crate) use find::packaged::PackagedFile;
-pub(crate) use find::project::is_wrapped_program;
+pub(crate) use find::project::{is_wrapped_program, remove_advice_on_keys};
 pub(crate) use find::reading::Reading;
 pub(crate) use settings::Settings;
 pub(crate) use toolchains::installation::on_path;

@@ -121,6 +121,18 @@ pub(super) fn of_entry(
     Ok(sentences.join(" "))
 }
 
+/// Whether this is feedback whose opening has said all that the entry's first failure would.
+pub(super) fn opens_with_failure(
+    report: &Report<'_>,
+    task: &TaskReport,
+    row: &Standing,
+) -> io::Result<bool> {
+    let mark = row.mark.as_ref().filter(|mark| report.audience.is_entrant() && mark.kept.is_none());
+    let look = mark.and_then(|mark| mark.look.as_ref());
+    let Some((look, (case, _))) = look.zip(row.failure) else { return Ok(false) };
+    Ok(report.shown(task.place(row, case))?.message.as_ref() == Some(look))
+}
+
 /// Why the build failed, or else the first case that the student may see, or else any case.
 fn first_failure(
     report: &Report<'_>,

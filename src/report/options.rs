@@ -106,6 +106,9 @@ impl ReportOptions {
         }
         let filter = self.checked_filter(&run, audience)?;
         let format = self.checked_format(audience)?;
+        if format == Format::Gradebook || audience.is_entrant() {
+            run.plan.class.unheeded(&run.path).into_iter().for_each(notify);
+        }
         if format == Format::Gradebook {
             let book = Gradebook::of(&run, &filter, self.overwrites)?;
             book.notices.iter().cloned().for_each(notify);

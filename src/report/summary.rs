@@ -233,8 +233,12 @@ fn benchmark(report: &Report<'_>, task: &TaskReport, benchmark: &Benchmark) -> i
         with_finding(names, pair, words::comparison(pair, task, benchmark.tolerance))
     });
     let changes = benchmark.changes.iter().map(|change| {
-        let [previous, best] = [&change.previous, &change.best].map(|(old, pair)| {
-            with_finding(version(old), pair, words::change(pair, benchmark.tolerance))
+        let [previous, best] = [&change.previous, &change.best].map(|earlier @ (old, pair)| {
+            with_finding(
+                version(old),
+                pair,
+                words::change(&change.current, earlier, benchmark.tolerance),
+            )
         });
         let (name, version) = (&change.current.version.name, change.current.number);
         let worse = change.worse.iter().map(|one| {

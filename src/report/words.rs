@@ -4,7 +4,7 @@ use super::TaskReport;
 use super::style::mean;
 use crate::contest::Scoring;
 use crate::game::Objective::{Max, Min};
-use crate::score::{Comparison, Finding};
+use crate::score::{Comparison, Finding, HistoryRow};
 use crate::text::plural;
 
 /// How a task is scored.
@@ -84,7 +84,16 @@ pub(super) fn comparison(pair: &Comparison, task: &TaskReport, tolerance: f64) -
 }
 
 /// What the comparison of an earlier version with the current one has found.
-pub(super) fn change(pair: &Comparison, tolerance: f64) -> String {
+pub(super) fn change(
+    current: &HistoryRow,
+    (old, pair): &(HistoryRow, Comparison),
+    tolerance: f64,
+) -> String {
+    if current.has_failed_build {
+        return "the new version did not build".to_owned();
+    } else if old.has_failed_build {
+        return format!("v{} did not build", old.number);
+    }
     let lead = mean(pair.difference.abs());
     let wins = ["worse", "better"].map(|word| format!("the new version is {word}, by {lead}"));
     finding(pair, tolerance, wins)

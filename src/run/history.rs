@@ -14,6 +14,15 @@ impl Version {
         format!("{}@{number}", self.name)
     }
 
+    /// A version that has come back in keeps its old note too. For one that stayed, a note is a correction.
+    fn add_note(&mut self, note: &str, has_come_in: bool) {
+        self.note = Some(match self.note.take() {
+            Some(old) if old == note || old.ends_with(&format!("; {note}")) => old,
+            Some(old) if has_come_in => format!("{old}; {note}"),
+            _ => note.to_owned(),
+        });
+    }
+
     /// The keys of its results under these terms.
     pub(crate) fn keys(&self, terms: Option<Key>) -> impl Iterator<Item = Key> {
         let all = [(self.key, self.terms)].into_iter().chain(self.returns.iter().copied());
@@ -77,8 +86,11 @@ impl Plan {
         if playing.iter().any(|&at| history[at].turn == turn) {
             playing.retain(|&at| history[at].turn == turn);
         }
-        for at in playing.into_iter().filter(|_| note.is_some()) {
-            history[at].note = note.map(str::to_owned);
+        if let Some(note) = note {
+            for at in playing {
+                let has_come_in = history[at].turn == turn;
+                history[at].add_note(note, has_come_in);
+            }
         }
         self.history = history;
         self.note_returns();
@@ -100,11 +112,24 @@ impl Plan {
     }
 }
 
-/// The commit that is checked out here, if this is a repository.
+/// The commit that is checked out here, if this is a repository, with `-dirty` if a tracked file differs.
 fn git_commit() -> Option<String> {
     std::env::current_dir().ok()?.ancestors().find(|folder| folder.join(".git").exists())?;
+    let commit = git(&["rev-parse", "--short", "HEAD"])?;
+    // The repository may be an entrant's, and `status` would run its filters outside the sandbox.
+    let filters = git(&["config", "--show-scope", "--name-only", "--get-regexp", r"^filter\."]);
+    let is_users = |line: &str| line.starts_with("global") || line.starts_with("system");
+    let is_dirty = filters.unwrap_or_default().lines().all(is_users)
+        && git(&["status", "--porcelain", "--untracked-files=no", "--ignore-submodules"])
+            .is_some_and(|changes| !changes.is_empty());
+    Some(if is_dirty { commit + "-dirty" } else { commit })
+}
+
+/// What git prints, if it succeeds. It writes nothing, fetches nothing and starts no file monitor.
+fn git(arguments: &[&str]) -> Option<String> {
     let mut git = Command::new("git");
-    let output = git.args(["rev-parse", "--short", "HEAD"]).stdin(Stdio::null()).output().ok()?;
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor="]).env("GIT_ALLOW_PROTOCOL", "none");
+    let output = git.args(arguments).stdin(Stdio::null()).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 

@@ -135,6 +135,12 @@ impl<'a> Versions<'a> {
         own
     }
 
+    /// Whether a version has played under the judge and the rules of the last run.
+    fn has_last_terms(&self, version: &Version) -> bool {
+        let mut runs = self.run.iter();
+        runs.any(|(run, task)| version.keys(run.plan.tasks[*task].terms).next().is_some())
+    }
+
     fn choose(&self, word: &str, name: &str, choice: &str) -> Result<Numbered<'_>, Error> {
         let (earlier, folder) = (self.earlier(name), self.folder.display());
         let own = || self.all().filter(|(version, _)| version.name == name);
@@ -158,6 +164,11 @@ impl<'a> Versions<'a> {
             (_, 0) => format!("{folder} has no program {}; it has {names}", quote(name)),
             _ if ["previous", "best"].contains(&choice) && earlier.is_empty() => {
                 format!("{name} has no earlier version in {folder}; edit it first, or use {name}@1")
+            }
+            _ if choice == "best" && earlier.iter().any(|(one, _)| self.has_last_terms(one)) => {
+                format!(
+                    "no earlier version has played the last run's cases; bench the earlier cases again, or use {name}@previous"
+                )
             }
             _ if choice == "best" => format!(
                 "no earlier version has a score under the last judge and rules; use {name}@previous"

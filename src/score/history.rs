@@ -7,6 +7,7 @@ use super::breakdown::{Breakdown, breakdown};
 use super::statistics::{ALPHA, mean};
 use super::table::Scale;
 use super::{Comparison, Rated, ScoreTable, version_ratings};
+use crate::game::Verdict;
 use crate::run::Run;
 use crate::run::plan::Version;
 
@@ -27,7 +28,9 @@ pub(crate) struct HistoryRow {
     pub cases: usize,
     pub accepted: usize,
     pub starved: usize,
+    /// Absent if the mean would leave out a failure, as it does where lower is better.
     pub score: Option<f64>,
+    pub has_failed_build: bool,
     pub raw_score: Option<f64>,
     pub bests: usize,
     /// In a tournament, once the version has met a rival.
@@ -67,8 +70,12 @@ impl History {
             accepted: table.accepted(row).len(),
             starved: table.starved(row),
             score: Some(table.values(row))
-                .filter(|values| !values.is_empty())
+                .filter(|values| !values.is_empty() && values.len() == table.played(row))
                 .map(|values| mean(&values)),
+            has_failed_build: table.played(row) > 0
+                && (0..plan.cases())
+                    .filter_map(|case| result(row, case))
+                    .all(|result| result.verdict == Verdict::BuildFailed),
             raw_score: table.raw_score(row),
             bests: table.bests(row),
             rated: None,
@@ -122,8 +129,11 @@ impl History {
     fn best_of(&self, rows: impl Iterator<Item = usize>) -> Option<usize> {
         let merit = |row: usize| {
             let own = &self.rows[row];
-            let score = own.score.map_or(f64::NEG_INFINITY, |score| self.table.merit(score));
-            own.elo().map_or((own.cases, score), |elo| (0, elo))
+            let score = own.score.or(own.raw_score);
+            let score = score.map_or(f64::NEG_INFINITY, |score| self.table.merit(score));
+            // Where a mean leaves failures out, the version with fewer of them is the better.
+            let counted = if own.score.is_some() { own.cases } else { own.accepted };
+            own.elo().map_or((own.cases, counted, score), |elo| (0, 0, elo))
         };
         let played = Vec::from_iter(rows.filter(|&row| self.rows[row].cases > 0));
         let latest =

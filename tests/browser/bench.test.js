@@ -133,3 +133,20 @@ test("a program's score is plotted over its versions", async (t) => {
   await page.setViewportSize({ width: 360, height: 700 });
   await assertFitsWidth(page);
 });
+
+test("where lower wins, a failure is plotted and counted as a loss, and the labels have room", async (t) => {
+  const judge = write("echoed.sh", 'echo "Score = $(cat "$2")"');
+  const cases = [1, 2, 3].flatMap((size) => ["--case", write(`sizes/${size}.txt`, `${size}000000\n`)]);
+  const programs = [write("steady.sh", "cat"), write("shaky.sh", "read n; [ $n != 3000000 ] && echo $n")];
+  const flags = ["--convention", "score", "--judge", judge, "--objective", "min", "--scoring", "mean"];
+  referee("bench", "external", ...programs, ...cases, ...flags, "--run-dir", "lowest");
+  const page = await open(t, "lowest/report.html");
+  assert.match(await text(page, ".scatter + figcaption"), /steady does better on 1 \(above the diagonal\) and shaky on 0/);
+  assert.match(await text(page, '[aria-label=Standings] tr:has(th:has-text("shaky"))'), /without its failures/);
+  const boxes = (selector) =>
+    page.locator(selector).evaluateAll((nodes) => nodes.map((node) => node.getBoundingClientRect().toJSON()));
+  const [[plot], [cross], [, title]] = await Promise.all([".scatter", ".scatter .failed", ".scatter .title"].map(boxes));
+  assert((await boxes(".scatter circle")).every(({ top }) => cross.bottom < top));
+  assert((await boxes(".scatter .end")).every(({ left }) => title.right < left));
+  assert((await boxes(".scatter text")).every(({ left, right }) => plot.left <= left && right <= plot.right));
+});

@@ -140,7 +140,23 @@ test("a student's page opens with the mark, or says that nothing was handed in",
   const notice = async (name) => (await texts(await open(t, `own/${name}.html`), ".notice"))[0];
   assert.match(await notice("ada"), /^hw: 7.5 of 10\. Cases accepted: 3 of 4\./);
   assert.equal(await notice("cyd"), "hw: nothing was handed in under your name.");
+  assert.equal((await text(await open(t, "own/bob.html"), "body")).match(/could be the program/g).length, 1);
   const rows = await texts(await open(t, "marked/report.html"), ".sheet:visible tbody tr");
   assert.match(rows[0], /^1ada.*3 of 47\.5/);
   assert.match(rows[1], /needs a look: it has no single source file/);
+});
+
+test("a class's page tells cases of one name apart, shows a mark set by hand, and gives a draft no medal", async (t) => {
+  for (const file of ["samples/1.in", "samples/1.ans", "hidden/1.in", "hidden/1.ans"]) write(`hw/${file}`, file.slice(0, 6));
+  for (const name of ["ada", "bob", "cyd"]) write(`hw/work/${name}.sh`, "cat");
+  const statuses = { ada: "Submitted for grading", bob: "Submitted for grading", cyd: "Draft (not submitted)" };
+  const people = Object.entries(statuses).map(([name, status], id) => `Participant ${id},${name},${status},,20\n`);
+  write("hw/roster.csv", `Identifier,Full name,Status,Grade,Maximum grade\n${people.join("")}`);
+  const task = 'name = "hw"\ngame = "external"\nsubmissions = "work"\nsample-files = ["samples"]\ncase-files = ["hidden"]';
+  referee("grade", write("hw/referee.toml", `roster = "roster.csv"\n[[task]]\n${task}\nentry.bob.mark = 12`), "--run-dir", "hw-run");
+  const page = await open(t, "hw-run/report.html");
+  assert.deepEqual(await page.locator(".grid thead span").allTextContents(), ["samples/1.in", "hidden/1.in"]);
+  const rows = await page.locator(".sheet:visible tbody tr").allTextContents();
+  assert.deepEqual(rows.map((row) => /\d\d of 20(set by hand)?/.exec(row)?.[0]), ["20 of 20", "12 of 20set by hand", undefined]);
+  assert.deepEqual(await texts(page, ".rank"), ["1", "1", "–"]);
 });

@@ -1,8 +1,9 @@
 //! What `bench` and `report` say of an edit.
 
 use crate::one_word::project;
+use crate::optimising::solver;
 use crate::rows;
-use crate::support::Desk;
+use crate::support::{Desk, Ran};
 
 /// The first version scores 10, 100 and 1000. The second fails, halves and doubles those.
 fn edited() -> (Desk, String) {
@@ -78,4 +79,87 @@ fn figures_are_columns_of_the_csv_and_stay_text() {
         Vec::from_iter(csv.lines().map(|row| row.rsplitn(3, ',').take(2).collect::<Vec<_>>()));
     assert_eq!(ends, [["data_way", "data_big"], ["'=1+1", "0"], ["'=1+1", "1"], ["'=1+1", "1"]]);
     assert!(!desk.run("report --format csv --public").exits(0).stdout.contains("data_"));
+}
+
+#[test]
+fn a_mean_that_leaves_out_a_failure_is_not_the_lowest() {
+    let (desk, bench) = (project(3), "bench --scoring mean --objective min");
+    desk.run(bench).exits(0);
+    desk.write("sol.sh", "read n; [ $n != 1000 ] && echo $n");
+    desk.run(bench).exits(0).says("55.000 (without its failures)");
+    solver(&desk, "sol.sh", "2");
+    assert_eq!(desk.json(bench)["changes"][0]["best"]["version"], 1);
+    let history = desk.json("report --history")["history"].take();
+    assert_eq!(
+        rows(&history, &["score", "raw_score"]),
+        ["370.0 370.0", "null 55.0", "740.0 740.0"]
+    );
+    desk.run("report --history").says("A version that failed a case has no mean");
+}
+
+#[test]
+fn a_version_with_uncommitted_changes_is_dirty_and_one_that_returns_keeps_its_note() {
+    let desk = project(1);
+    let git = |line: &str| Ran::of(&mut desk.command_of("git", line)).exits(0).stdout;
+    git("init --quiet");
+    git("add sol.sh");
+    git("-c user.name=test -c user.email=test@example.org commit --quiet --message first");
+    let commit = git("rev-parse --short HEAD").trim().to_owned();
+    for (factor, note) in
+        [("1", "first"), ("2", "typo"), ("2", "second"), ("1", "revert"), ("1", "revert")]
+    {
+        solver(&desk, "sol.sh", factor);
+        desk.run(&format!("bench --note {note}")).exits(0);
+    }
+    assert_eq!(
+        rows(&desk.json("report --history")["history"], &["commit", "note"]),
+        [format!("{commit} first; revert"), format!("{commit}-dirty second")]
+    );
+
+    // No command of the repository's own is run.
+    desk.write(".gitattributes", "* filter=own\n");
+    git("config core.fsmonitor 'touch ran'");
+    solver(&desk, "sol.sh", "3");
+    desk.run("bench").exits(0);
+    git("config filter.own.clean 'touch ran'");
+    solver(&desk, "sol.sh", "4");
+    desk.run("bench").exits(0);
+    assert!(!desk.path("ran").exists());
+}
+
+#[test]
+fn a_version_that_does_not_build_is_called_so() {
+    let desk = project(3);
+    let bench = |source: &str| {
+        desk.write("fast.c", source);
+        desk.run("bench fast.c").stdout
+    };
+    let sound =
+        |score: u32| format!("#include <stdio.h>\nint main(void) {{ puts(\"{score}\"); }}\n");
+    bench(&sound(1));
+    let screen = bench("#error no\n");
+    assert!(
+        screen.contains("the new version did not build") && !screen.contains("worse"),
+        "{screen}"
+    );
+    let screen = bench(&sound(2));
+    assert!(screen.contains("the previous version: v2 did not build"), "{screen}");
+    assert_eq!(desk.run("report --history").stdout.matches("did not build").count(), 1);
+}
+
+#[test]
+fn other_cases_hide_the_earlier_scores_until_those_cases_are_run_again() {
+    let (desk, line) = (project(2), "This shows only the last run's cases");
+    desk.run("bench --case in/1.txt").exits(0);
+    let first = desk.read("sol.sh");
+    solver(&desk, "sol.sh", "2");
+    desk.run("bench --case in/2.txt").exits(0);
+    desk.run("report --history").says(line);
+    desk.run("bench sol@best").exits(2).says("no earlier version has played the last run's cases");
+    desk.run("bench --case in/1.txt").exits(0);
+    assert!(!desk.run("report --history").exits(0).stdout.contains(line));
+
+    desk.run("bench sol@best --cases 1").exits(0);
+    desk.run("report --sources old").exits(0);
+    assert_eq!(desk.read("old/sol_1/sol.sh"), first);
 }

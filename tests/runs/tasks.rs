@@ -212,6 +212,9 @@ fn two_drivers_need_main_and_a_kit_has_the_included_files() {
     desk.write("test_b.sh", "exit 1\n");
     desk.write("work/ada/starter.sh", ":\n");
     desk.run("grade").exits(0).says("name one as the task's main");
+    desk.run("report --per-entry told").exits(0);
+    let told = desk.read_all("told/*").concat();
+    assert!(told.contains("could start the program") && !told.contains("task's main"), "{told}");
     desk.write("referee.toml", desk.read("referee.toml") + "main = 'test_a.sh'\n");
     desk.run("kit kit").exits(0);
     assert!(desk.read("kit/README.md").contains("test_a.sh"));

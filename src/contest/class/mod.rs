@@ -4,20 +4,25 @@ mod collection;
 mod columns;
 mod export;
 mod matching;
+mod origin;
 mod roster;
 mod status;
 mod submissions;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use columns::{MarkColumn, read_number};
 pub(crate) use export::Naming;
 pub(super) use matching::{Directory, name_entrants, place_in_roster};
+pub(super) use origin::Origin;
 pub(crate) use roster::{Headings, Person, Roster};
 pub(crate) use status::Delivery;
 pub(super) use submissions::{Submission, read_submissions};
+
+use crate::text::visible;
 
 /// Who handed an entry in, as far as that is known.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -81,6 +86,12 @@ pub(crate) struct Class {
     /// The entrants who have a folder, but no entry for any task.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub empty_handed: Vec<String>,
+    /// The notice of each `mark` or `late-days` that was given to a name which fits nobody.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unmatched: Vec<String>,
+    /// Present if any task is marked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
 }
 
 impl Class {
@@ -113,6 +124,15 @@ impl Class {
             author.rows.extend(rows.get(&author.name));
         }
         authors.into_iter().map(|author| self.roster.as_ref().and(Some(author))).collect()
+    }
+
+    /// A notice for each way in which the marks of the run in this folder miss what the teacher wrote.
+    pub(crate) fn unheeded(&self, run: &Path) -> Vec<String> {
+        let edited = self.origin.as_ref().and_then(|origin| origin.edited_file(run)).map(|file| {
+            let file = file.display();
+            format!("{file} has changed since this run was graded; grade again, or the changes do not count")
+        });
+        edited.iter().chain(&self.unmatched).map(visible).collect()
     }
 
     /// Whether a task's entries get marks as well as scores.

@@ -90,8 +90,13 @@ pub(super) fn enrol(description: &mut Description, nodes: &[Node<'_>]) -> Result
                     "{} is no entry of this task, and no single person of the roster",
                     quote(table.key)
                 );
-                notices.push(visible(table.error(cause + &hint.unwrap_or_default()).to_string()));
+                let notice = visible(table.error(cause + &hint.unwrap_or_default()).to_string());
+                class.unmatched.push(notice.clone());
+                notices.push(notice);
             }
+        }
+        for author in task.entries.iter_mut().flat_map(|entry| &mut entry.author) {
+            author.late &= !has_extension(author, &marking);
         }
         if has_words || marking != Marking::default() || class.marks_task(&task.name) {
             marking.has_default_scoring = task.task_settings()?.scoring.is_none();
@@ -99,6 +104,14 @@ pub(super) fn enrol(description: &mut Description, nodes: &[Node<'_>]) -> Result
         }
     }
     Ok(())
+}
+
+/// Whether the teacher has said, of the entry or of each of its authors, that it is not late.
+fn has_extension(author: &Author, marking: &Marking) -> bool {
+    let is_on_time = |word: TeachersWord| word.or(author.word).late_days == Some(0);
+    let mut words =
+        author.rows.iter().map(|row| marking.words.get(row).copied().unwrap_or_default());
+    if author.rows.is_empty() { is_on_time(author.word) } else { words.all(is_on_time) }
 }
 
 fn author_of(entry: &mut EntryDescription) -> &mut Author {

@@ -24,6 +24,7 @@ pub(crate) use self::schema::schema_text;
 use self::task::describe_task;
 use self::values::{encoding, languages, rule_names, setting_names};
 use super::assignment::FileText;
+use super::class::Origin;
 use super::patterns::entrant_folders;
 use super::{Assignment, Description, TaskDescription};
 use crate::game::{Games, InputError, Scope, Seed};
@@ -63,6 +64,7 @@ pub(super) fn describe_file(
     games: &Games,
     helper: Helper,
 ) -> Result<Description, InputError> {
+    let origin = Origin::of(path);
     with_root(path, |root| {
         let (mut description, nodes) = (without_entries(root, games, helper)?, task_nodes(root));
         description.add_contest_file(path);
@@ -81,6 +83,7 @@ pub(super) fn describe_file(
             .extend((!idle.is_empty()).then(|| format!("no entry was found in {folders}")));
         description.class.empty_handed = Vec::from_iter(BTreeSet::from_iter(idle.into_values()));
         class::enrol(&mut description, &nodes)?;
+        description.class.origin = origin.filter(|_| !description.class.marking.is_empty());
         Ok(description)
     })
 }

@@ -215,8 +215,9 @@ fn driver_among<'a>(
         }
         // Which files are included depends on the entry, so this must not stop the whole contest.
         _ => Err(Unready::BuildFailed(format!(
-            "any of the included {} could start the program; name one as the task's main",
-            names()
+            "any of the included {} could start the program; name one {}",
+            names(),
+            super::project::AS_TASKS_MAIN
         ))),
     }
 }

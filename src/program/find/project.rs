@@ -21,7 +21,20 @@ const NEVER_MAIN: [&str; 2] = ["__init__.py", "setup.py"];
 const MOST_SEARCHED: u64 = 16 << 20;
 /// The end of a message that asks for `main`, `build` or `run`.
 pub(crate) const WHERE_KEYS_GO: &str = "in the task, in its [task.entry.NAME] or in an entry.toml";
+/// The end of a message that asks for `main` among the included files.
+pub(super) const AS_TASKS_MAIN: &str = "as the task's main";
 pub(crate) const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+
+/// Leaves of a message only what was found, without the keys that would settle it.
+pub(crate) fn remove_advice_on_keys(text: &mut String) {
+    for ending in [WHERE_KEYS_GO, AS_TASKS_MAIN] {
+        if let Some(end) = text.find(ending)
+            && let Some(start) = text[..end].rfind("; ")
+        {
+            text.replace_range(start..end + ending.len(), "");
+        }
+    }
+}
 
 /// A plain file of an entry.
 pub(crate) struct File {

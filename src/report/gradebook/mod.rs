@@ -80,7 +80,7 @@ impl Gradebook {
             roster,
             ledger: Ledger::read(&run.path)?,
             overwrites,
-            notices: chosen.shown_tasks().flat_map(looks).collect(),
+            notices: chosen.shown_tasks().flat_map(|task| looks(run, task)).collect(),
             revised: 0,
             kept_comments: 0,
         };
@@ -307,7 +307,7 @@ fn check_roster(roster: &Roster, report: &Report<'_>) -> Result<(), String> {
 }
 
 /// A notice for each entry or absent person of a task that gets no mark.
-fn looks(task: &TaskReport) -> Vec<String> {
+fn looks(run: &Run, task: &TaskReport) -> Vec<String> {
     let title = visible(&task.name);
     let rowless = Vec::from_iter(task.entries.iter().filter(|row| row.members.is_empty()));
     let unplaced = rowless.iter().filter(|row| row.author.is_some());
@@ -315,6 +315,10 @@ fn looks(task: &TaskReport) -> Vec<String> {
         .map(|row| format!("{title}: {} fits no single person of the roster", visible(&row.name)));
     let looks = task.looks().filter(|(name, _)| rowless.iter().all(|row| row.name != **name));
     let looks = looks.map(|(name, look)| {
+        // The report is cut for students, so only the plan still says how to name a program.
+        let entry = run.plan.tasks[task.index].entries.iter().find(|entry| entry.name == *name);
+        let whole = entry.and_then(|entry| entry.unusable.as_ref()?.lines().next());
+        let look = whole.filter(|whole| whole.starts_with(look)).unwrap_or(look);
         format!(
             "{title}: {} needs a look, and has no mark: {}. To give one, set mark in [task.entry.{}], then grade again",
             visible(name),

@@ -2,6 +2,7 @@
 
 use super::host_paths::remove_host_paths;
 use crate::game::Verdict;
+use crate::program::remove_advice_on_keys;
 use crate::score::{Benchmark, Standing};
 use crate::transcript::{Cause, Fault, SeatResult};
 
@@ -98,6 +99,7 @@ impl Audience {
     pub(super) fn cut_text(self, text: &mut String) {
         if self != Self::Host {
             remove_host_paths(text);
+            remove_advice_on_keys(text);
         }
     }
 }

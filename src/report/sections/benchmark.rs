@@ -72,6 +72,9 @@ pub(super) fn add(
 }
 
 fn add_setbacks(blocks: &mut Vec<Block>, report: &Report<'_>, change: &Change) {
+    if change.current.has_failed_build || change.previous.0.has_failed_build {
+        return;
+    }
     let (name, old) = (&change.current.version.name, format!("v{}", change.previous.0.number));
     let (better, worse) = (plural(change.better, "case"), change.worse.len());
     let words = format!("Since {old}, {name} got better on {better} and worse on {worse}");
@@ -107,7 +110,12 @@ fn programs(task: &TaskReport) -> Sheet {
     if is_own_best(task) {
         layout.number("raw score", |(row, _)| or_dash(row.raw_score.map(mean)));
     } else {
-        layout.number("score", |(_, own)| or_dash(own.score.map(mean)));
+        let omits_failures = task.objective == Objective::Min && task.scoring == Scoring::Mean;
+        layout.number("score", move |(_, own)| {
+            let is_partial = omits_failures && own.accepted < own.matches;
+            let caution = if is_partial { " (without its failures)" } else { "" };
+            or_dash(own.score.map(|score| mean(score) + caution))
+        });
         layout.number("95% interval", |(_, own)| own.score.map(|_| range(own.interval)));
         add_relative_columns(&mut layout, task, |(row, _)| (row.raw_score, row.bests));
     }
@@ -198,9 +206,11 @@ fn earlier_versions(Change { current, previous, best, .. }: &Change, tolerance: 
         true => (format!("{name}, back at {},", version_name(current)), "the best of the others"),
         false => (name.clone(), "the best so far"),
     };
-    let item = |(old, pair): &(HistoryRow, Comparison), role: &str| {
+    let item = |earlier @ (old, pair): &(HistoryRow, Comparison), role: &str| {
         let lead = format!("{name} against {}, {role}", version_name(old));
-        Block::item(lead, BOLD, words::change(pair, tolerance), difference(pair, pair.lead_of_b()))
+        let have_run = !current.has_failed_build && !old.has_failed_build;
+        let figures = if have_run { difference(pair, pair.lead_of_b()) } else { Vec::new() };
+        Block::item(lead, BOLD, words::change(current, earlier, tolerance), figures)
     };
     match previous.0.number == best.0.number {
         true => vec![item(previous, &format!("the previous version and {as_best}"))],

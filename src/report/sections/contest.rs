@@ -27,7 +27,9 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>) -> io::Result<()
             blocks.push(Block::Paragraph(format!("missing: {}", missing.join("; "))));
         }
         for row in &task.entries {
-            if let Some((case, _)) = row.failure {
+            if let Some((case, _)) = row.failure
+                && !feedback::opens_with_failure(report, task, row)?
+            {
                 blocks.push(remark(report, task.place(row, case))?);
             }
             if let Some(surprise) = row.surprise.clone() {

@@ -10,11 +10,14 @@ use crate::score::{Breakdown, HistoryRow};
 
 pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, versions: &[HistoryRow]) {
     for task in &report.tasks {
-        let sheet =
-            columns(task).sheet(versions.iter().filter(|row| row.version.task == task.name));
+        let own = Vec::from_iter(versions.iter().filter(|row| row.version.task == task.name));
+        let sheet = columns(task).sheet(own.iter().copied());
         if !sheet.rows.is_empty() {
             let heading = format!("History of {} ({})", task.name, words::scoring(task).brief);
             blocks.extend([Block::Heading(heading), Block::Table(sheet.trimmed())]);
+        }
+        if task.tournament.is_none() {
+            blocks.extend(gaps(&own).map(|words| Block::Paragraph(words.to_owned())));
         }
     }
     for breakdown in &report.history_breakdowns {
@@ -23,6 +26,19 @@ pub(super) fn add(blocks: &mut Vec<Block>, report: &Report<'_>, versions: &[Hist
     if versions.is_empty() {
         blocks.push(Block::Paragraph("This run has no history to show.".to_owned()));
     }
+}
+
+/// Says why some of these versions have no score.
+fn gaps(rows: &[&HistoryRow]) -> impl Iterator<Item = &'static str> + use<> {
+    let has_failed =
+        |row: &&HistoryRow| row.cases > 0 && row.score.is_none() && !row.has_failed_build;
+    let unplayed = rows.iter().any(|row| row.cases == 0).then_some(
+        "This shows only the last run's cases, under its judge and rules. Run the earlier cases again to get their scores back.",
+    );
+    let failed = rows.iter().any(has_failed).then_some(
+        "A version that failed a case has no mean, since leaving the case out could lower it.",
+    );
+    unplayed.into_iter().chain(failed)
 }
 
 pub(super) fn add_rated_edits(blocks: &mut Vec<Block>, task: &TaskReport, rows: &[HistoryRow]) {
@@ -45,7 +61,10 @@ fn columns<'a>(task: &TaskReport) -> Layout<'a, HistoryRow> {
     if task.tournament.is_some() {
         add_rating_columns(&mut layout, |row| row.rated.as_ref());
     } else {
-        layout.number("score", |row| or_dash(row.score.map(style::mean)));
+        layout.number("score", |row| match row.has_failed_build {
+            true => "did not build".into(),
+            false => or_dash(row.score.map(style::mean)),
+        });
         add_relative_columns(&mut layout, task, |row| (row.raw_score, row.bests));
     }
     layout.number("accepted", |row| format!("{}/{}", row.accepted, row.cases));

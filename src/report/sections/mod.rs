@@ -43,17 +43,28 @@ pub(super) fn of(report: &Report<'_>) -> io::Result<Vec<Block>> {
 }
 
 fn matches(report: &Report<'_>) -> io::Result<Sheet> {
+    let is_feedback = report.audience.is_entrant();
     let mut layout = Layout::<Shown<'_>>::new();
     layout.text("task", |one| one.task);
     layout.text("entry", |one| one.entry.clone());
-    layout.text("case", |one| one.case.clone());
+    layout.text("case", |one| hidden_case(report, one).unwrap_or_else(|| one.case.clone()));
     layout.text("verdict", |one| Cell { style: verdict_colour(one.verdict), ..one.verdict.into() });
     layout.number("score", |one| style::score(one.score));
     layout.number("CPU ms", |one| one.cpu_ms);
     layout.text("notes", |one| one.cautions().join("; "));
-    layout.text("message", |one| one.first_line().to_owned());
+    layout.text("message", |one| {
+        // Feedback has already said why the build failed, which is the same on every case.
+        let is_told = is_feedback && one.verdict == Verdict::BuildFailed;
+        (!is_told).then(|| one.first_line().to_owned())
+    });
     let rows = report.matches().map(|shown| Ok(layout.cells(&shown?)));
     Ok(Sheet { rows: rows.collect::<io::Result<_>>()?, columns: layout.columns }.trimmed())
+}
+
+/// What feedback calls a match's case, if that is hidden.
+fn hidden_case(report: &Report<'_>, shown: &Shown<'_>) -> Option<String> {
+    let is_hidden = report.audience.is_entrant() && shown.details.is_none();
+    is_hidden.then(|| format!("hidden case {}", shown.case.trim_start_matches("file ")))
 }
 
 fn add_list(blocks: &mut Vec<Block>, heading: &str, items: Vec<Block>) {
@@ -96,10 +107,7 @@ fn remark(report: &Report<'_>, place: Place) -> io::Result<Block> {
         Verdict::Accepted => (format!("score {}", style::score(shown.score)), style::BOLD),
         verdict => (verdict.to_string(), verdict_colour(verdict)),
     };
-    let case = match report.hides(place.task, place.case) && is_feedback {
-        true => format!("hidden case {}", shown.case.trim_start_matches("file ")),
-        false => format!("case {}", shown.case),
-    };
+    let case = hidden_case(report, &shown).unwrap_or_else(|| format!("case {}", shown.case));
     let text = match is_feedback && shown.verdict != Verdict::Accepted {
         true => format!("{case} failed ({outcome}){message}"),
         false => format!("{case}, {outcome}{message}"),

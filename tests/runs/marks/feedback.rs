@@ -267,3 +267,61 @@ fn feedback_is_titled_after_its_tasks_and_a_comment_gives_an_error_once() {
     desk.run("grade").exits(0);
     assert!(feedback(&desk, "", "Bo_Birch").starts_with("# CS 101\n"));
 }
+
+#[test]
+fn marks_are_handed_back_with_a_word_on_what_they_miss_of_the_contest_file() {
+    let desk = class(["", "#keys"], "name\nAda Ash\n", &[("Ada Ash.sh", FULL)]);
+    let notes = |run: &str| {
+        ["--format gradebook", "--per-entry out"]
+            .map(|flags| desk.run(&format!("report {run} {flags}")).exits(0).stderr)
+    };
+    let (changed, mistyped) = ("referee.toml has changed since", "\"Ada Ahs\" is no entry");
+    desk.run("grade").exits(0);
+    desk.run("grade --run-dir apart").exits(0);
+    assert!(notes(RUN).iter().all(|said| !said.contains(changed)));
+    desk.edit("referee.toml", "#keys", "entry.'Ada Ahs'.mark = 8");
+    assert!([RUN, "apart"].map(notes).concat().iter().all(|said| said.contains(changed)));
+    desk.run("grade").exits(0).says(mistyped);
+    assert!(notes(RUN).iter().all(|said| said.contains(mistyped) && !said.contains(changed)));
+
+    // A project that has been moved is compared with its own file.
+    desk.write("moved/referee.toml", desk.read("referee.toml") + "marks = 5\n");
+    std::fs::rename(desk.path("runs"), desk.path("moved/runs")).unwrap();
+    assert!(notes("moved/runs/referee").iter().all(|said| said.contains(changed)));
+}
+
+#[test]
+fn a_student_is_told_once_what_was_found_and_not_how_the_teacher_settles_it() {
+    let roster = worksheet(&[["Ada Ash", SUBMITTED, "", ""]]);
+    let export = ["a", "b"].map(|name| format!("Ada Ash_11_assignsubmission_file/{name}.sh"));
+    let desk = class(["", ""], &roster, &[(&export[0], FULL), (&export[1], HALF)]);
+    let (found, advice) = ("any of a.sh, b.sh could be the program", "entry.toml");
+    let book = gradebook(&desk, "").says(found).says("set mark in [task.entry.");
+    assert!(column(&book, "Feedback comments")[0].ends_with(&format!("{found}.")));
+    desk.run(&format!("report {RUN}")).says(advice);
+    let own = feedback(&desk, "", "Ada_Ash");
+    assert!(own.matches(found).count() == 1 && !own.contains(advice), "{own}");
+    for format in ["json", "html"] {
+        desk.run(&format!("report {RUN} --per-entry {format} --format {format}")).exits(0);
+        let own = desk.read(format!("{format}/Ada_Ash.{format}"));
+        assert!(own.contains(found) && !own.contains(advice), "{format}");
+    }
+}
+
+#[test]
+fn a_draft_has_no_rank_an_extension_is_not_late_and_a_hidden_case_has_one_name() {
+    let late = "Submitted for grading - 2 hours late";
+    let roster =
+        worksheet(&[["Ada Ash", "Draft (not submitted)", "", ""], ["Bo Birch", late, "", ""]]);
+    let desk = class(["", "#keys"], &roster, &[(ADA, FULL), (BO, HALF)]);
+    let standings =
+        || crate::rows(&desk.json("grade")["tasks"][0]["standings"], &["entry", "rank", "late"]);
+    assert_eq!(standings(), ["Bo Birch 2 true", "Ada Ash null false"]);
+    assert!(feedback(&desk, "", "Ada_Ash").contains("| - | Ada Ash |"));
+    assert!(feedback(&desk, "", "Bo_Birch").contains("| late |"));
+    desk.edit("referee.toml", "#keys", "entry.'Birch, Bo'.late-days = 0\nentry.'Ada Ash'.mark = 9");
+    assert_eq!(standings(), ["Ada Ash 1 false", "Bo Birch 2 false"]);
+    let own = feedback(&desk, "", "Bo_Birch");
+    assert!(!own.contains("late") && !own.contains("file 2"), "{own}");
+    assert_eq!(own.matches("hidden case 2").count(), 2, "{own}");
+}

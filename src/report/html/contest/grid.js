@@ -34,6 +34,18 @@ const GRID_KEYS = {
   End: [0, Infinity],
 };
 
+/**
+ * The last parts of some paths, with as few folders as tell them all apart.
+ * @param {string[]} paths
+ */
+function distinctEndings(paths) {
+  const count = new Set(paths).size;
+  for (let parts = 1; ; parts++) {
+    const endings = paths.map((path) => path.split("/").slice(-parts).join("/"));
+    if (new Set(endings).size === count) return endings;
+  }
+}
+
 /** Every entry's verdict on every case. It is one tab stop, and the arrow keys move within it. */
 export class Grid {
   #table = element("table", { class: "grid", role: "grid", "aria-label": "Matches" });
@@ -118,9 +130,9 @@ export class Grid {
     this.#columns = kept.slice(this.#kept.page * width, (this.#kept.page + 1) * width);
     this.#showPager(lastPage);
 
+    const labels = distinctEndings(cases.map(({ name }) => name));
     const headings = this.#columns.map((column) => {
-      const { number, name } = cases[column];
-      const label = /^\d+$/.test(name) ? name : (name.split("/").at(-1) ?? String(number));
+      const [{ name }, label] = [cases[column], labels[column]];
       return element(
         "th",
         { scope: "col", title: caseTitle(name), class: label.length > 3 && "long" },

@@ -5,7 +5,10 @@ import { shape, showScore } from "./charts.js";
 import { keptState } from "./reader.js";
 import { caseTitle, isPlayable, matchLink } from "./results.js";
 
-const PLOT = { left: 52, top: 10, side: 340, bottom: 44, right: 14 };
+const PLOT = { top: 10, side: 340, bottom: 44 };
+const TICKS = [0, 0.25, 0.5, 0.75, 1];
+/** The most room that one character of a tick takes. */
+const DIGIT_WIDTH = 7;
 /** How far from a point the pointer still chooses it, in the plot's units. */
 const POINT_REACH = 12;
 
@@ -20,17 +23,22 @@ function pairedScores(task, pair) {
     if (!a || !b || [a[0], b[0]].includes("referee-error")) return [];
     const hasFailure = a[0] !== "accepted" || b[0] !== "accepted";
     const plays = pair.every((entry) => isPlayable(task, entry, column));
-    return [{ on, x: a[1], y: b[1], hasFailure, plays }];
+    // Where lower is better, a failure's 0 would be the best score of all.
+    const [x, y] = [a, b].map(([verdict, score]) =>
+      task.objective === "min" && verdict !== "accepted" ? Infinity : score,
+    );
+    return [{ on, x, y, hasFailure, plays }];
   });
 }
 
 /**
  * @param {number} top The score at the far end of both axes.
  * @param {EntryRow[]} pair
+ * @param {number} tickWidth
  */
-function scatterFrame(top, [a, b]) {
+function scatterFrame(top, [a, b], tickWidth) {
   const { side } = PLOT;
-  const ticks = [0, 0.25, 0.5, 0.75, 1].flatMap((share) => [
+  const ticks = TICKS.flatMap((share) => [
     shape("path", { class: "axis", d: `M${share * side} 0V${side}M0 ${share * side}H${side}` }),
     shape("text", { x: share * side, y: side + 17 }, showNumber(share * top)),
     shape("text", { x: -8, y: side - share * side + 4, class: "end" }, showNumber(share * top)),
@@ -41,7 +49,7 @@ function scatterFrame(top, [a, b]) {
     shape("text", { x: side / 2, y: side + 37, class: "title" }, `score of ${a.name}`),
     shape(
       "text",
-      { transform: `translate(-40 ${side / 2}) rotate(-90)`, class: "title" },
+      { transform: `translate(${-tickWidth - 18} ${side / 2}) rotate(-90)`, class: "title" },
       `score of ${b.name}`,
     ),
   ];
@@ -85,19 +93,23 @@ function chooseNearest(plot, dots) {
  */
 function scatterPlot(task, pair) {
   const [a, b] = pair;
-  const { left, top, side, bottom, right } = PLOT;
+  const { top, side, bottom } = PLOT;
   const points = pairedScores(task, pair);
-  const highest = Math.max(0, ...points.map(({ x, y }) => Math.max(x, y))) || 1;
+  const scores = points.flatMap(({ x, y }) => [x, y]);
+  const usesEdge = scores.includes(Infinity);
+  // The far edge is then kept free for the failures.
+  const highest = (scores.filter(Number.isFinite).reduce((most, one) => Math.max(most, one), 0) || 1) * (usesEdge ? 1.05 : 1);
   const unit = 10 ** Math.ceil(Math.log10(highest)) / 5;
   const end = Math.ceil(highest / unit) * unit;
+  const show = (/** @type {number} */ score) => (score === Infinity ? "failed" : showScore(score));
   // Points with a replay are drawn last, so that no other point covers them.
   points.sort((first, second) => Number(first.plays) - Number(second.plays));
   const dots = points.map(({ on, x, y, hasFailure, plays }) => {
-    const [cx, cy] = [(x / end) * side, side - (y / end) * side];
+    const [cx, cy] = [Math.min(x / end, 1) * side, side - Math.min(y / end, 1) * side];
     const sign = hasFailure
       ? shape("path", { class: "failed", d: `M${cx - 4} ${cy - 4}l8 8m0 -8l-8 8` })
       : shape("circle", { cx, cy, r: points.length > 300 && !plays ? 2.5 : 4 });
-    const words = `${caseTitle(on.name)}: ${a.name} ${showScore(x)}, ${b.name} ${showScore(y)}`;
+    const words = `${caseTitle(on.name)}: ${a.name} ${show(x)}, ${b.name} ${show(y)}`;
     // The grid reaches the same matches by keyboard, without a tab stop for each.
     const link = shape(
       "a",
@@ -107,25 +119,26 @@ function scatterPlot(task, pair) {
     );
     return { link, cx, cy };
   });
+  const tickWidth = DIGIT_WIDTH * Math.max(...TICKS.map((share) => showNumber(share * end).length));
+  const [left, right] = [tickWidth + 32, tickWidth / 2 + 6];
   const viewBox = `${-left} ${-top} ${left + side + right} ${top + side + bottom}`;
   const prefersLess = task.objective === "min";
-  const [more, wins] = prefersLess ? ["less", "above"] : ["more", "below"];
-  // Where lower is better, a failure's 0 must not count as a win.
-  const compared = points.filter(({ hasFailure }) => !(prefersLess && hasFailure));
+  const [more, wins] = prefersLess ? ["does better", "above"] : ["scores more", "below"];
   const [ofA, ofB] = (prefersLess ? [-1, 1] : [1, -1]).map(
-    (sign) => compared.filter(({ x, y }) => sign * (x - y) > 0).length,
+    (sign) => points.filter(({ x, y }) => sign * x > sign * y).length,
   );
   const among = task.leadingCases < task.caseCount && task.cases[0].number === 1 ? "the first " : "";
   const caption =
-    `Of ${among}${plural(points.length, "case")}, ${a.name} scores ${more} on ${showNumber(ofA)} ` +
+    `Of ${among}${plural(points.length, "case")}, ${a.name} ${more} on ${showNumber(ofA)} ` +
     `(${wins} the diagonal) and ${b.name} on ${showNumber(ofB)}. A cross is a case that either failed. ` +
+    (usesEdge ? "A failure is drawn at the far edge. " : "") +
     (points.every(({ plays }) => plays)
       ? "Choose a point to play both side by side."
       : "Choose a solid point to play both side by side; a faint one has only their results.");
   const plot = shape(
     "svg",
     { class: "scatter", viewBox, "aria-label": "Paired scores" },
-    ...scatterFrame(end, pair),
+    ...scatterFrame(end, pair, tickWidth),
     ...dots.map(({ link }) => link),
   );
   chooseNearest(/** @type {SVGSVGElement} */ (plot), dots);

@@ -57,9 +57,16 @@ export function playedBy({ verdicts }) {
   return Object.values(verdicts).reduce((/** @type {number} */ sum, count = 0) => sum + count, 0);
 }
 
+/** @param {string} words */
+function opensWith(words) {
+  return contest.notices.some((notice) => notice.includes(words));
+}
+
 /** @param {EntryRow} entry */
 export function notesOf({ notes, cautions, surprise, performance, mark }) {
-  return performance ? cautions : notes.concat(surprise ?? [], mark?.look ? `needs a look: ${mark.look}` : []);
+  // A student's own page opens with the reason.
+  const look = mark?.look && !opensWith(mark.look) ? `needs a look: ${mark.look}` : [];
+  return performance ? cautions : notes.concat(surprise ?? [], look);
 }
 
 /**
@@ -69,6 +76,26 @@ export function notesOf({ notes, cautions, surprise, performance, mark }) {
 function estimateOf(entry) {
   const { score, interval } = entry.performance ?? entry;
   return { score, interval: score === null ? null : interval };
+}
+
+/** @param {EntryRow} entry */
+function markCell({ mark }) {
+  if (!mark || mark.earned === null) return "–";
+  const fraction = [mark.earned, mark.outOf].map((part) => showNumber(Math.round(part * 100 + 1e-7) / 100));
+  return element("span", {}, fraction.join(" of "), mark.isTeachers && element("small", { class: "muted" }, "set by hand"));
+}
+
+/**
+ * A benchmark's mean leaves failures out where lower is better, so it is then no score to compare.
+ * @param {TaskTab} task
+ * @param {EntryRow} entry
+ */
+function scoreCell(task, entry) {
+  const { score } = estimateOf(entry);
+  const hasFailed = entry.performance && entry.performance.accepted < entry.performance.matches;
+  const isPartial = score !== null && hasFailed && task.scoring === "mean" && task.objective === "min";
+  const figure = element("b", {}, showTaskScore(task, score));
+  return isPartial ? element("span", {}, figure, element("small", { class: "note" }, "without its failures")) : figure;
 }
 
 /**
@@ -92,13 +119,14 @@ function figureColumns({ entries, groups, scoring, objective, fullBonus }) {
   /** @type {(falls: boolean, offered: Column<EntryRow> | false) => Column<EntryRow> | false} */
   const falling = (falls, offered) => offered && { ...offered, falls };
   const isHigherBetter = objective === "max";
+  const marks = falling(true, column("Mark", ({ mark }) => mark?.earned));
   return [
     ...(groups ?? []).map(({ name, heading }) =>
       falling(isHigherBetter, column(heading, (entry) => entry.groups?.find(([own]) => own === name)?.[1].score)),
     ),
     scoring === "relative" && falling(isHigherBetter, column("Raw score", ({ rawScore }) => rawScore)),
     scoring === "relative" && falling(true, column("Bests", ({ bests }) => bests)),
-    falling(true, column("Mark", ({ mark }) => mark?.earned, (mark) => showNumber(Math.round(mark * 100 + 1e-7) / 100))),
+    marks && { ...marks, cell: markCell },
     column("Size", ({ size }) => size),
     fullBonus !== null && falling(true, column("Bonus", ({ size, bonus }) => (size === null ? null : bonus))),
     column("Slowest", ({ slowest }) => slowest?.cpuMs, (ms) => showTime(1000 * ms)),
@@ -133,7 +161,8 @@ export function failureCell(task, entry) {
   if (!entry.failure) return null;
   const { case: on, message } = entry.failure;
   const link = remarkLink(task, entry, entry.failure, caseTitle(on.name));
-  return element("span", { class: "failure", title: message }, link, message && `: ${message}`);
+  const isTold = Boolean(entry.mark?.look) && opensWith(message);
+  return element("span", { class: "failure", title: message }, link, message && !isTold && `: ${message}`);
 }
 
 /**
@@ -181,7 +210,7 @@ export function standingsSheet(task) {
     {
       label: "Score",
       kind: "number",
-      cell: (entry) => element("b", {}, showTaskScore(task, estimateOf(entry).score)),
+      cell: (entry) => scoreCell(task, entry),
       key: (entry) => estimateOf(entry).score,
       falls: !isLowerBetter(task),
     },

@@ -175,12 +175,12 @@ fn leads(task: &TaskReport, benchmark: &Benchmark) -> Vec<Lead> {
     let earlier = benchmark.changes.iter().flat_map(|change| {
         let olds = [(&change.previous, "previous"), (&change.best, "best")].into_iter();
         let count = if change.previous.0.number == change.best.0.number { 1 } else { 2 };
-        olds.take(count).map(|((old, pair), role)| Lead {
+        olds.take(count).map(|(earlier @ (old, pair), role)| Lead {
             a: change.current.version.name.clone(),
             b: format!("its {role} version, v{}", old.number),
             difference: pair.lead_of_b().0,
             interval: pair.lead_of_b().1,
-            words: words::change(pair, benchmark.tolerance),
+            words: words::change(&change.current, earlier, benchmark.tolerance),
         })
     });
     pairs.chain(earlier).collect()
