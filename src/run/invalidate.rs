@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::MatchResult;
 use super::key::Key;
+use crate::contest::Task;
 use crate::game::Verdict;
 use crate::process::{Exit, Interrupt, Stamp};
 use crate::program::{Entry, Languages};
@@ -60,14 +61,40 @@ pub(super) fn could_be_collateral(played: &MatchResult) -> bool {
     })
 }
 
+/// The live files of all the programs that play a task.
+pub(super) struct TaskLiveFiles {
+    entries: Vec<LiveFiles>,
+    judges: Vec<LiveFiles>,
+}
+
+impl TaskLiveFiles {
+    pub(super) fn of(task: &Task, languages: &Languages) -> Self {
+        let of = |program| LiveFiles::of(program, languages);
+        Self {
+            entries: task.entries.iter().map(|entry| of(entry.source())).collect(),
+            judges: task.judge.entries().map(of).collect(),
+        }
+    }
+
+    pub(super) fn add_entry(&mut self, program: &Entry, languages: &Languages) {
+        self.entries.push(LiveFiles::of(program, languages));
+    }
+
+    /// A file of these entries or of the judges that has changed.
+    pub(super) fn changed(&self, entries: &[usize]) -> Option<&Path> {
+        let entries = entries.iter().map(|&entry| &self.entries[entry]);
+        entries.chain(&self.judges).find_map(LiveFiles::changed)
+    }
+}
+
 /// The source files that are played in place and not from a copy, with their state before the first
 /// match.
 ///
 /// A match that is played after an edit would put another program's result under the old program's key.
-pub(super) struct LiveFiles(Vec<(PathBuf, Option<Stamp>)>);
+struct LiveFiles(Vec<(PathBuf, Option<Stamp>)>);
 
 impl LiveFiles {
-    pub(super) fn of(program: &Entry, languages: &Languages) -> Self {
+    fn of(program: &Entry, languages: &Languages) -> Self {
         // A folder's other files, such as a log of this very run, may change.
         let sources = program.files().filter(|file| languages.of_file(file).is_some());
         let files = program.paths().chain(sources).filter(|path| path.is_file());
@@ -79,7 +106,7 @@ impl LiveFiles {
         )
     }
 
-    pub(super) fn changed(&self) -> Option<&Path> {
+    fn changed(&self) -> Option<&Path> {
         self.0
             .iter()
             .find(|(file, before)| Stamp::at(file) != *before)

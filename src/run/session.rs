@@ -9,7 +9,7 @@ use std::time::Instant;
 use tracing::Span;
 
 use super::event::{EventPlan, Intake, Queue};
-use super::invalidate::{LiveFiles, RecentResults};
+use super::invalidate::{RecentResults, TaskLiveFiles};
 use super::plan::BenchPlan;
 use super::recorder::{Destination, transcript_path};
 use super::schedule::{Finished, Job, SharedCase, shared_case};
@@ -89,8 +89,7 @@ pub(crate) struct Session {
     stop_rule: Option<StopRule>,
     recent: RecentResults,
     is_slurm_task: bool,
-    /// For each task, the live files of its entries and then those of its judges.
-    pub(super) live_files: Vec<Vec<LiveFiles>>,
+    pub(super) live_files: Vec<TaskLiveFiles>,
     host: String,
     played: u64,
     reused: u64,
@@ -184,11 +183,8 @@ impl Session {
         is_due: impl Fn(&Pairing) -> bool,
     ) -> Self {
         let due = Vec::from_iter(run.needed_pairings().filter(is_due));
-        let live_files = contest.tasks.iter().map(|task| {
-            task.programs()
-                .map(|program| LiveFiles::of(program, &contest.builder.languages))
-                .collect()
-        });
+        let live_files =
+            contest.tasks.iter().map(|task| TaskLiveFiles::of(task, &contest.builder.languages));
         let mut session = Self {
             live_files: live_files.collect(),
             run,
@@ -337,10 +333,7 @@ impl Schedule for Session {
 
     fn record(&mut self, played: Finished<Pairing>) -> io::Result<MatchResult> {
         let Finished { job, mut record, mut transcript } = played;
-        let entries = self.run.plan.tasks[job.task].entries.len();
-        let (of_entries, of_judges) = self.live_files[job.task].split_at(entries);
-        let mut files = job.entries.iter().map(|&entry| &of_entries[entry]).chain(of_judges);
-        if let Some(file) = files.find_map(LiveFiles::changed) {
+        if let Some(file) = self.live_files[job.task].changed(&job.entries) {
             let cause = "this changed while it was being played; run the command again";
             (record, transcript) = (referee_error(&format!("{}: {cause}", file.display())), None);
         }

@@ -95,11 +95,6 @@ impl Standing {
         self.verdicts.get(&verdict).copied().unwrap_or(0)
     }
 
-    /// Whether the work gets no mark until the teacher has looked at it.
-    pub(crate) fn needs_look(&self) -> bool {
-        self.mark.as_ref().is_some_and(|mark| mark.look.is_some())
-    }
-
     /// How many matches have a result.
     pub(crate) fn played(&self) -> usize {
         self.verdicts.values().sum()

@@ -146,7 +146,7 @@ test("a student's page opens with the mark, or says that nothing was handed in",
   assert.match(rows[1], /needs a look: it has no single source file/);
 });
 
-test("a class's page tells cases of one name apart, shows a mark set by hand, and gives a draft no medal", async (t) => {
+test("a class's page tells cases of one name apart, shows a mark set by hand, and gives a draft none", async (t) => {
   for (const file of ["samples/1.in", "samples/1.ans", "hidden/1.in", "hidden/1.ans"]) write(`hw/${file}`, file.slice(0, 6));
   for (const name of ["ada", "bob", "cyd"]) write(`hw/work/${name}.sh`, "cat");
   const statuses = { ada: "Submitted for grading", bob: "Submitted for grading", cyd: "Draft (not submitted)" };
@@ -158,5 +158,4 @@ test("a class's page tells cases of one name apart, shows a mark set by hand, an
   assert.deepEqual(await page.locator(".grid thead span").allTextContents(), ["samples/1.in", "hidden/1.in"]);
   const rows = await page.locator(".sheet:visible tbody tr").allTextContents();
   assert.deepEqual(rows.map((row) => /\d\d of 20(set by hand)?/.exec(row)?.[0]), ["20 of 20", "12 of 20set by hand", undefined]);
-  assert.deepEqual(await texts(page, ".rank"), ["1", "1", "–"]);
 });

@@ -42,11 +42,6 @@ impl Report<'_> {
                 let marks = row.mark.iter_mut().chain(row.members.values_mut());
                 marks.flat_map(|mark| &mut mark.look).for_each(|look| audience.cut_text(look));
                 row.members.keys().for_each(|person| drop(task.absentees_marks.remove(person)));
-                row.rank = row.rank.filter(|_| !row.needs_look());
-            }
-            // A tournament's rows keep the order of its cross table.
-            if task.tournament.is_none() {
-                task.entries.sort_by_key(|row| row.rank.is_none());
             }
         }
     }
@@ -98,10 +93,6 @@ impl Report<'_> {
             people.extend(absentees.get(&name).filter(|_| entries.is_empty()));
             own.empty_handed.extend(overall.is_none().then(|| name.clone()));
             own.overall.extend(overall);
-            // The overall rank would count work that has no mark.
-            if entries.iter().any(|(_, row)| row.needs_look()) {
-                own.overall.iter_mut().for_each(|row| row.rank = None);
-            }
             entries.into_iter().for_each(|(task, row)| own.tasks[task].entries.push(row));
             own.narrow(Filter { entries: vec![name], ..self.filter.clone() });
             for (task, person) in people.iter().flat_map(|row| absences.get(row)).flatten() {

@@ -14,7 +14,6 @@ use crate::event::{Database, Records, Submission};
 use crate::game::Verdict;
 use crate::process::Interrupt;
 use crate::run::folder::submitted_folder;
-use crate::run::invalidate::LiveFiles;
 use crate::run::key::Key;
 use crate::run::store::place_of;
 use crate::run::{Filter, Pairing, Place, Run, Session};
@@ -373,9 +372,8 @@ impl Session {
         }
         let plan = &mut self.run.plan.tasks[index];
         let position = plan.entries.len();
-        // In both lists the judges come after the entries.
-        self.live_files[index]
-            .insert(position, LiveFiles::of(entered.source(), &builder.languages));
+        self.live_files[index].add_entry(entered.source(), &builder.languages);
+        // The judges' sources come after those of the entries.
         plan.sources.insert(position, place);
         plan.entries.push(planned);
         task.latecomers.push(entered);

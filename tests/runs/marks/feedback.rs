@@ -309,15 +309,14 @@ fn a_student_is_told_once_what_was_found_and_not_how_the_teacher_settles_it() {
 }
 
 #[test]
-fn a_draft_has_no_rank_an_extension_is_not_late_and_a_hidden_case_has_one_name() {
+fn an_extension_is_not_late_and_a_hidden_case_has_one_name() {
     let late = "Submitted for grading - 2 hours late";
     let roster =
         worksheet(&[["Ada Ash", "Draft (not submitted)", "", ""], ["Bo Birch", late, "", ""]]);
     let desk = class(["", "#keys"], &roster, &[(ADA, FULL), (BO, HALF)]);
     let standings =
         || crate::rows(&desk.json("grade")["tasks"][0]["standings"], &["entry", "rank", "late"]);
-    assert_eq!(standings(), ["Bo Birch 2 true", "Ada Ash null false"]);
-    assert!(feedback(&desk, "", "Ada_Ash").contains("| - | Ada Ash |"));
+    assert_eq!(standings(), ["Ada Ash 1 false", "Bo Birch 2 true"]);
     assert!(feedback(&desk, "", "Bo_Birch").contains("| late |"));
     desk.edit("referee.toml", "#keys", "entry.'Birch, Bo'.late-days = 0\nentry.'Ada Ash'.mark = 9");
     assert_eq!(standings(), ["Ada Ash 1 false", "Bo Birch 2 false"]);
