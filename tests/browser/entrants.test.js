@@ -140,7 +140,8 @@ test("a student's page opens with the mark, or says that nothing was handed in",
   const notice = async (name) => (await texts(await open(t, `own/${name}.html`), ".notice"))[0];
   assert.match(await notice("ada"), /^hw: 7.5 of 10\. Cases accepted: 3 of 4\./);
   assert.equal(await notice("cyd"), "hw: nothing was handed in under your name.");
-  assert.equal((await text(await open(t, "own/bob.html"), "body")).match(/could be the program/g).length, 1);
+  const shown = await (await open(t, "own/bob.html")).locator("body").innerText();
+  assert.equal(shown.match(/could be the program/g).length, 1);
   const rows = await texts(await open(t, "marked/report.html"), ".sheet:visible tbody tr");
   assert.match(rows[0], /^1ada.*3 of 47\.5/);
   assert.match(rows[1], /needs a look: it has no single source file/);
