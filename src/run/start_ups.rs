@@ -44,7 +44,7 @@ impl StartUps {
         self.0.iter().find_map(|(name, start_up)| {
             let entry = entries.iter().position(|entry| entry.name == *name)?;
             let results = (0..WORTH_A_TRIAL).filter_map(|case| run.result(Place { task: 0, entry, case }));
-            let times = results.filter_map(|summary| Some(run.played(summary).ok()?.result.deciding().usage.cpu_us));
+            let times = results.map(|summary| summary.cpu_us);
             let times = Vec::from_iter(times.map(Duration::from_micros));
             let mean = times.iter().sum::<Duration>().checked_div(times.len() as u32)?;
             (*start_up * 2 > mean).then(|| {

@@ -6,7 +6,7 @@ use super::breakdown::{Breakdown, breakdown};
 use super::{Change, Comparison, Finding, History, HistoryRow, Interval, Race, ScoreTable, Spread};
 use crate::game::Verdict;
 use crate::run::plan::BenchPlan;
-use crate::run::{Place, Run, Summary};
+use crate::run::{Run, Summary};
 
 const WORST_CASES: usize = 3;
 
@@ -85,13 +85,12 @@ impl Benchmark {
 }
 
 impl Performance {
-    pub(super) fn of(run: &Run, entry: usize, table: &ScoreTable) -> Self {
-        let scored = || {
-            let places = (0..table.cases()).map(|case| Place { task: 0, entry, case });
-            places
-                .flat_map(|place| run.results(place))
-                .filter(|summary| summary.verdict != Verdict::RefereeError)
-        };
+    pub(super) fn of<'a>(
+        results: impl Iterator<Item = &'a Summary> + Clone,
+        entry: usize,
+        table: &ScoreTable,
+    ) -> Self {
+        let scored = || results.clone().filter(|summary| summary.verdict != Verdict::RefereeError);
         let ran = || scored().filter(|summary| summary.verdict != Verdict::BuildFailed);
         let is_won = |summary: &Summary| summary.verdict == Verdict::Accepted;
         let values = table.values(entry);

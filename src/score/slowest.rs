@@ -1,11 +1,9 @@
 //! How near a package's submission, or a benchmark's program, came to the time limit.
 
-use std::io;
-
 use serde::Serialize;
 
 use crate::game::Verdict;
-use crate::run::{Run, Summary};
+use crate::run::Summary;
 
 /// The match in which a submission took the most CPU time.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -20,19 +18,13 @@ pub(crate) struct Slowest {
 impl Slowest {
     /// It is `None` if the submission was never started.
     pub(super) fn among<'a>(
-        run: &Run,
         results: impl Iterator<Item = &'a Summary>,
         limit_us: u64,
-    ) -> io::Result<Option<Self>> {
-        let mut most = None;
-        for summary in results
+    ) -> Option<Self> {
+        let cpu_us = results
             .filter(|one| !matches!(one.verdict, Verdict::BuildFailed | Verdict::RefereeError))
-        {
-            most = most.max(Some(run.played(summary)?.result.deciding().usage.cpu_us));
-        }
-        Ok(most.map(|cpu_us| Self {
-            cpu_ms: cpu_us as f64 / 1e3,
-            share_of_limit: cpu_us as f64 / limit_us.max(1) as f64,
-        }))
+            .map(|one| one.cpu_us)
+            .max()? as f64;
+        Some(Self { cpu_ms: cpu_us / 1e3, share_of_limit: cpu_us / limit_us.max(1) as f64 })
     }
 }

@@ -221,12 +221,16 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
     let results: Vec<(usize, &Summary)> = places().flat_map(with_case).collect();
     let matches =
         places().take(run.cases_due(task, entry)).map(|place| run.matches_due(place)).sum();
+    let summaries = || results.iter().map(|(_, summary)| *summary);
     let mut verdicts = BTreeMap::new();
-    for (_, summary) in &results {
+    for summary in summaries() {
         *verdicts.entry(summary.verdict).or_default() += 1;
     }
-    let by_case = places().filter_map(|place| Some((place.case, run.result(place)?.verdict)));
-    let failure = { by_case }.find(|(_, verdict)| *verdict != Verdict::Accepted);
+    let verdict_on = |case| Some(run.result(Place { task, entry, case })?.verdict);
+    let failure = results
+        .iter()
+        .filter(|(_, summary)| summary.verdict != Verdict::Accepted)
+        .find_map(|&(case, _)| Some((case, verdict_on(case)?)));
     let given = &plan.entries[entry];
     let mut row = Standing {
         entry,
@@ -243,17 +247,15 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         accepted_cases: table.accepted(entry).len(),
         matches,
         verdicts,
-        bonus: common_bonus(&plan.bonuses, results.iter().map(|(_, summary)| summary.bonus.into())),
+        bonus: common_bonus(&plan.bonuses, summaries().map(|summary| summary.bonus.into())),
         failure,
         is_complete: results.len() == matches,
         hold: run.holds(task).of(entry),
         starved: table.starved(entry),
-        performance: run.plan.bench.as_ref().map(|_| Performance::of(run, entry, table)),
+        performance: run.plan.bench.as_ref().map(|_| Performance::of(summaries(), entry, table)),
+        slowest: given.time_limit_us.and_then(|limit| Slowest::among(summaries(), limit)),
         ..Standing::default()
     };
-    if let Some(limit) = given.time_limit_us {
-        row.slowest = Slowest::among(run, results.iter().map(|(_, summary)| *summary), limit)?;
-    }
     let errors = row.count(Verdict::RefereeError);
     match run.group_points(task, entry)? {
         Some(Ok(points)) => row.groups = GroupScores(points),
@@ -290,7 +292,7 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
         row.interval = Some(table.estimate(&table.values(entry)).1);
     }
     if let Some(detail) = &plan.varying_detail
-        && never_varies(run, detail, results.iter().map(|(_, summary)| *summary))?
+        && never_varies(run, detail, summaries())?
     {
         row.notes.push(format!("its {detail} never varies"));
     }
@@ -298,7 +300,6 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
     row.notes.extend(given.author.iter().filter(|author| author.late).map(|_| "late".to_owned()));
     row.notes.extend(given.is_warm.then(|| "warm".to_owned()));
     row.notes.extend(given.notes.iter().cloned());
-    let verdict_on = |case| Some(run.result(Place { task, entry, case })?.verdict);
     row.surprise = expected.filter(|_| row.judge_error.is_none()).and_then(|expected| {
         let mut demands = expected.demands().iter();
         surprise(expected, &row)
