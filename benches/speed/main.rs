@@ -244,11 +244,15 @@ fn million_moves(bench: &Bench) {
     );
 }
 
+/// It times a copy, as installing makes one. The file that the linker left takes half as long again to start.
 fn solve(bench: &Bench) {
+    let installed = bench.folder.path().join("referee");
+    std::fs::copy(env!("CARGO_BIN_EXE_referee"), &installed).expect("the folder is writable");
+    let installed = installed.to_string_lossy();
     let [floor, own] = medians(
         1001,
         [&|| time(&mut bench.command("/bin/true", ""), 0), &|| {
-            time(&mut bench.referee("solve takuzu board.txt"), 0)
+            time(&mut bench.command(&installed, "solve takuzu board.txt"), 0)
         }],
     );
     let detail = format!("{:.2} ms against {:.2} ms", own * 1e3, floor * 1e3);
