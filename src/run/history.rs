@@ -117,9 +117,10 @@ fn git_commit() -> Option<String> {
     std::env::current_dir().ok()?.ancestors().find(|folder| folder.join(".git").exists())?;
     let commit = git(&["rev-parse", "--short", "HEAD"])?;
     // The repository may be an entrant's, and `status` would run its filters outside the sandbox.
-    let filters = git(&["config", "--show-scope", "--name-only", "--get-regexp", r"^filter\."]);
+    let keys = git(&["config", "--show-scope", "--name-only", "--list"]);
     let is_users = |line: &str| line.starts_with("global") || line.starts_with("system");
-    let is_dirty = filters.unwrap_or_default().lines().all(is_users)
+    let is_harmless = |line: &str| is_users(line) || !line.contains("\tfilter.");
+    let is_dirty = keys.is_some_and(|keys| keys.lines().all(is_harmless))
         && git(&["status", "--porcelain", "--untracked-files=no", "--ignore-submodules"])
             .is_some_and(|changes| !changes.is_empty());
     Some(if is_dirty { commit + "-dirty" } else { commit })

@@ -125,6 +125,18 @@ fn a_version_with_uncommitted_changes_is_dirty_and_one_that_returns_keeps_its_no
     solver(&desk, "sol.sh", "4");
     desk.run("bench").exits(0);
     assert!(!desk.path("ran").exists());
+
+    // Nor is one run by a git that cannot say whose its filters are, as none before 2.26 can.
+    let path = std::env::var("PATH").unwrap();
+    let old_git = format!(
+        "#!/bin/sh\ncase \"$*\" in *--show-scope*) touch refused; exit 129;; esac\nPATH='{path}' exec git \"$@\"\n"
+    );
+    desk.write("bin/git", old_git);
+    desk.chmod("bin/git", 0o755);
+    solver(&desk, "sol.sh", "5");
+    let path = format!("{}:{path}", desk.path("bin").display());
+    Ran::of(desk.command("bench").env("PATH", path)).exits(0);
+    assert!(desk.path("refused").exists() && !desk.path("ran").exists());
 }
 
 #[test]
