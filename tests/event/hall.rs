@@ -163,7 +163,10 @@ impl Hall {
             rows = self.json(&self.host, "/own")["submissions"].as_array().unwrap().clone();
             rows.iter()
                 .all(|row| ["judged", "held", "left-out"].contains(&row["state"].as_str().unwrap()))
-                && self.json(&self.host, "/table")["isProvisional"] == false
+                // In a freeze, the public's table counts other matches than the host's does.
+                && [&self.host, &Party::default()]
+                    .iter()
+                    .all(|party| self.json(party, "/table")["isProvisional"] == false)
         });
         rows
     }
