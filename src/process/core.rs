@@ -25,6 +25,9 @@ pub(crate) fn usable_cores() -> usize {
     USABLE.len().max(1)
 }
 
+/// The stack of a thread that runs a game, which is as large as a main thread's.
+pub(crate) const THREAD_STACK: usize = 8 << 20;
+
 /// Maps the items in order, sharing them among all cores if they are many.
 pub(crate) fn map_on_all_cores<T: Sync, R: Send>(
     items: &[T],
@@ -36,7 +39,9 @@ pub(crate) fn map_on_all_cores<T: Sync, R: Send>(
     let mut shares = items.chunks(items.len().div_ceil(usable_cores()).max(FEWEST));
     std::thread::scope(|scope| {
         let own = shares.next().unwrap_or_default();
-        let start = |share| (share, Builder::new().spawn_scoped(scope, move || map_all(share)));
+        // A game's own code may run here, and must find as much stack as in a match.
+        let thread = || Builder::new().stack_size(THREAD_STACK);
+        let start = |share| (share, thread().spawn_scoped(scope, move || map_all(share)));
         let others = Vec::from_iter(shares.map(start));
         let mut results = map_all(own);
         for (share, thread) in others {

@@ -35,7 +35,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::core::{Core, Roaming, has_room, map_on_all_cores, usable_cores};
+pub(crate) use self::core::{
+    Core, Roaming, THREAD_STACK, has_room, map_on_all_cores, usable_cores,
+};
 pub(crate) use breach::{Breach, TimeLimit};
 pub(crate) use capture::{Excerpt, capture, capture_into};
 pub(crate) use claims::Claims;

@@ -16,7 +16,7 @@ use crate::contest::{Contest, Expectation, MOST_CASES, Scoring, Task, TaskEntry}
 use crate::game::{
     Game, InputError, Objective, Scope, Seed, Style, has_own_rules, seat_count, style_under,
 };
-use crate::process::{Sandbox, largest_stack};
+use crate::process::{Sandbox, largest_stack, map_on_all_cores};
 
 /// A plan, and what reading its cases had to say.
 pub(crate) struct Planned {
@@ -58,9 +58,13 @@ impl Contest {
             let game = &*task.game;
             let tournament =
                 task.tournament().map_err(|error| error.in_file(format!("task {}", task.name)))?;
-            let files = (0..task.cases.files.len())
-                .map(|case| file(task, case, &mut planned))
-                .collect::<Result<_, _>>()?;
+            let (cases, mut files) = (Vec::from_iter(0..task.cases.files.len()), Vec::new());
+            for read in map_on_all_cores(&cases, |&case| read_case(task, case, seed)) {
+                let ReadCase { plan, notices, is_seeded } = read?;
+                files.push(plan);
+                planned.notices.extend(notices);
+                planned.is_seeded |= is_seeded;
+            }
             if task.cases.of_suite() > 0 {
                 task.case(seed, task.cases.files.len())
                     .map_err(|error| error.in_file(format!("task {}", task.name)))?;
@@ -222,22 +226,27 @@ fn version_of(game: &dyn Game) -> Result<&'static str, InputError> {
     Ok(BINARY.get_or_init(|| hash.to_string()))
 }
 
-fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, InputError> {
+/// One case's share of [`Planned`].
+struct ReadCase {
+    plan: FilePlan,
+    notices: Vec<String>,
+    is_seeded: bool,
+}
+
+fn read_case(task: &Task, case: usize, seed: &Seed) -> Result<ReadCase, InputError> {
     let (game, file) = (&*task.game, &task.cases.files[case]);
     let mut hashes = Vec::new();
-    let ready = task.inspect_case(&planned.plan.seed, case, &mut |bytes| {
-        hashes.push(blake3::hash(bytes).to_string())
-    })?;
+    let ready =
+        task.inspect_case(seed, case, &mut |bytes| hashes.push(blake3::hash(bytes).to_string()))?;
     let problem = ready.loaded.playable(game, &ready.rules.rules(game, 0)?)?;
     task.judge.can_judge(&problem)?;
-    planned.notices.extend(problem.notices.iter().map(|notice| format!("{}: {notice}", file.name)));
-    planned.is_seeded |= problem.is_seeded;
+    let notices = problem.notices.iter().map(|notice| format!("{}: {notice}", file.name)).collect();
     let contents = [Some(&*problem.text), problem.expected.as_deref()]
         .map(|bytes| bytes.map(|bytes| blake3::hash(bytes).to_string()));
     let rules = (task.rules.within(game, &[Scope::Case]), task.mixed_values(case), &file.rules);
     // A game's own case holds all that its seed decided, but a judge may make more of the seed.
     let seed = problem.seed.filter(|_| !has_own_rules(game));
-    Ok(FilePlan {
+    let plan = FilePlan {
         name: file.name.clone(),
         key: seed.iter().fold(Key::of(&(&file.name, contents, rules)), |key, seed| {
             key.and(seed.to_string().as_bytes())
@@ -245,5 +254,6 @@ fn file(task: &Task, case: usize, planned: &mut Planned) -> Result<FilePlan, Inp
         hashes,
         seed: file.seed,
         is_sample: file.is_sample,
-    })
+    };
+    Ok(ReadCase { plan, notices, is_seeded: problem.is_seeded })
 }

@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 use super::recorder::{Destination, Recorder, Transcript};
 use super::schedule::{Finished, Job, Schedule};
 use crate::play::{Room, Worker, referee_error};
-use crate::process::{Interrupt, has_room, runtime, usable_cores};
+use crate::process::{Interrupt, THREAD_STACK, has_room, runtime, usable_cores};
 use crate::transcript::Record;
 
 /// How far workers, and then the runner, can get ahead of whoever reads from them.
@@ -111,7 +111,7 @@ async fn play<S: Schedule>(
     let mut ended = (0..workers).try_for_each(|_| {
         let (machine, recorded) = (machine.clone(), recorded.clone());
         let (schedule, interrupt, sender) = (schedule.clone(), interrupt.clone(), sender.clone());
-        let thread = std::thread::Builder::new().stack_size(8 << 20);
+        let thread = std::thread::Builder::new().stack_size(THREAD_STACK);
         let run =
             move || work((&schedule, &recorded), &machine, &interrupt, &sender, has_spare_core);
         threads.push(thread.spawn(run)?);

@@ -14,7 +14,7 @@ use super::scoreboard::TICK;
 use super::status::Status;
 use crate::Error;
 use crate::game::Games;
-use crate::process::Interrupt;
+use crate::process::{Interrupt, THREAD_STACK};
 use crate::report::{Audience, Report, save_page};
 use crate::run::runner::play_to_end;
 use crate::run::{Grade, Inputs, Look, RunOptions};
@@ -160,12 +160,13 @@ impl Grader<'_> {
         let interrupt = Interrupt::default();
         let own = interrupt.clone();
         self.status.change(|parts| parts.is_playing = true);
-        let thread = thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, move || {
-            let played = catch_unwind(AssertUnwindSafe(|| self.play(&options, &own)));
-            self.finish(
-                played.unwrap_or_else(|_| Err(io::Error::other("grading broke off").into())),
-            )
-        });
+        let thread =
+            thread::Builder::new().stack_size(THREAD_STACK).spawn_scoped(scope, move || {
+                let played = catch_unwind(AssertUnwindSafe(|| self.play(&options, &own)));
+                self.finish(
+                    played.unwrap_or_else(|_| Err(io::Error::other("grading broke off").into())),
+                )
+            });
         let thread = thread.map_err(|error| self.finish(Err(error.into()))).ok();
         Pass { interrupt, thread }
     }

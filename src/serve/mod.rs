@@ -28,7 +28,7 @@ use self::status::Status;
 use crate::Error;
 use crate::contest::CONTEST_FILE;
 use crate::game::{Games, InputError};
-use crate::process::{Interrupt, runtime};
+use crate::process::{Interrupt, THREAD_STACK, runtime};
 use crate::report::Audience;
 use crate::run::{Grade, Run, RunOptions};
 
@@ -146,7 +146,7 @@ impl Server {
         let event = event.as_ref();
         std::thread::scope(|scope| {
             let answer = || {
-                let follower = std::thread::Builder::new().stack_size(8 << 20);
+                let follower = std::thread::Builder::new().stack_size(THREAD_STACK);
                 let (router, status, crowding) = match event {
                     Some(event) => {
                         let board = event.board();
@@ -170,7 +170,7 @@ impl Server {
                     let (options, event) =
                         (serve.grades.then_some(serve.run), event.map(|event| &**event));
                     let grader = Grader { grade, folder, options, games, status, event };
-                    let thread = std::thread::Builder::new().stack_size(8 << 20);
+                    let thread = std::thread::Builder::new().stack_size(THREAD_STACK);
                     thread.spawn_scoped(scope, move || grader.run(stop))?;
                 }
                 runtime()?.block_on(connections::accept(listener, router, crowding, stop))

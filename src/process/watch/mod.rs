@@ -60,7 +60,8 @@ struct Move {
 
 pub(crate) struct Watch {
     pub limits: Limits,
-    root: u32,
+    /// The launcher, until it has reported that the program is gone.
+    root: Option<u32>,
     /// The program has one core, which the referee takes from it at each tick.
     shares_core: bool,
     stdin: u64,
@@ -105,7 +106,7 @@ impl Watch {
         let started = Instant::now();
         Self {
             limits: limits.clone(),
-            root,
+            root: Some(root),
             shares_core: limits.cores == 1 && !is_apart,
             stdin,
             always_catches_alarm,
@@ -244,7 +245,7 @@ impl Watch {
 
     /// Takes in the exact CPU time of a program that has ended.
     pub(super) fn take_report(&mut self, report: &Report) {
-        self.tree.cpu = self.tree.cpu.max(report.cpu);
+        (self.root, self.tree.cpu) = (None, self.tree.cpu.max(report.cpu));
     }
 
     pub(super) fn begin_move(&mut self) {

@@ -43,16 +43,17 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    /// Looks at the descendants of `root`, but stops counting above `most_tasks`. `period` is how
-    /// often the referee takes their core from them, if they have only the one.
-    pub(super) fn look(&mut self, root: u32, most_tasks: u64, period: Option<Duration>) {
+    /// Looks at the descendants of `root`, but stops counting above `most_tasks`. A program that is
+    /// known to be gone has no root. `period` is how often the referee takes their core from them, if
+    /// they have only the one.
+    pub(super) fn look(&mut self, root: Option<u32>, most_tasks: u64, period: Option<Duration>) {
         let mut earlier = std::mem::take(&mut self.schedules);
         let had_threads = !earlier.is_empty();
         (self.tasks, self.runnable, self.sleeps) = (0, 0, 0);
         (self.has_changed, self.has_vanished, self.is_held) = (false, false, false);
         self.members.clear();
         let (mut coarse_cpu, mut faults, mut major_faults) = (Duration::ZERO, 0, 0);
-        let mut pending = self.files.children(root, root);
+        let mut pending = root.map(|root| self.files.children(root, root)).unwrap_or_default();
         while let Some(pid) = pending.pop().filter(|_| self.tasks <= most_tasks) {
             // An orphan can be listed twice, under its old parent and its new one.
             if self.schedules.contains_key(&pid) {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use super::Timeline;
 use crate::Error;
 use crate::game::{Games, InputError};
+use crate::process::THREAD_STACK;
 use crate::transcript::{Reader, Replayer};
 
 /// A timeline that may still be growing. Reading stops when this is dropped.
@@ -26,7 +27,7 @@ impl Loading {
     ) -> Result<Self, Error> {
         let (sender, opened) = mpsc::channel();
         let games = games.clone();
-        std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
+        std::thread::Builder::new().stack_size(THREAD_STACK).spawn(move || {
             let opened_match =
                 open().and_then(|reader| Ok((Replayer::new(&reader.header, &games)?, reader)));
             let (mut replayer, mut reader) = match opened_match {
