@@ -57,6 +57,9 @@ pub(super) struct Report {
     /// Let a gradebook, and feedback, replace marks that this run did not write
     #[arg(long)]
     overwrite: bool,
+    /// Hand back the marks of the last grading, though the contest file has changed since
+    #[arg(long)]
+    as_graded: bool,
     #[command(flatten)]
     filter: FilterFlags,
 }
@@ -105,6 +108,7 @@ impl Verb for Report {
             shows_cases: self.by_case,
             by: self.by,
             overwrites: self.overwrite,
+            is_as_graded: self.as_graded,
         };
         match options.format() {
             Format::Table => {

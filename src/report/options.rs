@@ -35,6 +35,8 @@ pub(crate) struct ReportOptions {
     pub by: Vec<String>,
     /// Whether a gradebook replaces marks that this run did not write.
     pub overwrites: bool,
+    /// Whether marks are handed back though the contest file has been edited since.
+    pub is_as_graded: bool,
 }
 
 pub(crate) enum Destination {
@@ -107,7 +109,7 @@ impl ReportOptions {
         let filter = self.checked_filter(&run, audience)?;
         let format = self.checked_format(audience)?;
         if format == Format::Gradebook || audience.is_entrant() {
-            run.plan.class.unheeded(&run.path).into_iter().for_each(notify);
+            run.plan.class.unheeded(&run.path, self.is_as_graded)?.into_iter().for_each(notify);
         }
         if format == Format::Gradebook {
             let book = Gradebook::of(&run, &filter, self.overwrites)?;
@@ -210,6 +212,9 @@ impl ReportOptions {
             }
             false if self.overwrites && !audience.is_entrant() => {
                 "--overwrite goes with --format gradebook or --per-entry"
+            }
+            false if self.is_as_graded && !audience.is_entrant() => {
+                "--as-graded goes with --format gradebook or --per-entry"
             }
             _ => return Ok(format),
         };

@@ -22,7 +22,7 @@ pub(crate) use roster::{Headings, Person, Roster};
 pub(crate) use status::Delivery;
 pub(super) use submissions::{Submission, read_submissions};
 
-use crate::text::visible;
+use crate::text::{InputError, visible};
 
 /// Who handed an entry in, as far as that is known.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -127,12 +127,16 @@ impl Class {
     }
 
     /// A notice for each way in which the marks of the run in this folder miss what the teacher wrote.
-    pub(crate) fn unheeded(&self, run: &Path) -> Vec<String> {
-        let edited = self.origin.as_ref().and_then(|origin| origin.edited_file(run)).map(|file| {
-            let file = file.display();
-            format!("{file} has changed since this run was graded; grade again, or the changes do not count")
-        });
-        edited.iter().chain(&self.unmatched).map(visible).collect()
+    /// An edit since the grading is an error, unless the marks are wanted `as_graded`.
+    pub(crate) fn unheeded(&self, run: &Path, as_graded: bool) -> Result<Vec<String>, InputError> {
+        match self.origin.as_ref().and_then(|origin| origin.edited_file(run)) {
+            Some(file) if !as_graded => Err(InputError::new(
+                "it has changed since this run was graded, so the marks may be out of date; \
+                 grade again, or add --as-graded to hand back the marks as they were",
+            )
+            .in_file(file.display())),
+            _ => Ok(self.unmatched.iter().map(visible).collect()),
+        }
     }
 
     /// Whether a task's entries get marks as well as scores.

@@ -269,25 +269,36 @@ fn feedback_is_titled_after_its_tasks_and_a_comment_gives_an_error_once() {
 }
 
 #[test]
-fn marks_are_handed_back_with_a_word_on_what_they_miss_of_the_contest_file() {
+fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
     let desk = class(["", "#keys"], "name\nAda Ash\n", &[("Ada Ash.sh", FULL)]);
-    let notes = |run: &str| {
-        ["--format gradebook", "--per-entry out"]
-            .map(|flags| desk.run(&format!("report {run} {flags}")).exits(0).stderr)
+    let hand_back = |run: &str, status: i32, words: &str| {
+        for flags in ["--format gradebook --output out/marks.csv", "--per-entry out"] {
+            std::fs::create_dir(desk.path("out")).unwrap();
+            desk.run(&format!("report {run} {flags}")).exits(status).says(words);
+            assert_eq!(desk.path("out").read_dir().unwrap().count() > 0, status == 0, "{flags}");
+            std::fs::remove_dir_all(desk.path("out")).unwrap();
+        }
     };
-    let (changed, mistyped) = ("referee.toml has changed since", "\"Ada Ahs\" is no entry");
+    let (changed, mistyped) = ("referee.toml: it has changed since", "\"Ada Ahs\" is no entry");
     desk.run("grade").exits(0);
     desk.run("grade --run-dir apart").exits(0);
-    assert!(notes(RUN).iter().all(|said| !said.contains(changed)));
+    hand_back(RUN, 0, "");
     desk.edit("referee.toml", "#keys", "entry.'Ada Ahs'.mark = 8");
-    assert!([RUN, "apart"].map(notes).concat().iter().all(|said| said.contains(changed)));
+    hand_back(RUN, 2, changed);
+    hand_back("apart", 2, changed);
+    hand_back("apart --as-graded", 0, "");
     desk.run("grade").exits(0).says(mistyped);
-    assert!(notes(RUN).iter().all(|said| said.contains(mistyped) && !said.contains(changed)));
+    hand_back(RUN, 0, mistyped);
+
+    // A grading that finds nothing to play still takes note of the edit.
+    desk.write("referee.toml", desk.read("referee.toml") + "# a comment\n");
+    desk.run("grade").exits(0);
+    hand_back(RUN, 0, "");
 
     // A project that has been moved is compared with its own file.
     desk.write("moved/referee.toml", desk.read("referee.toml") + "marks = 5\n");
     std::fs::rename(desk.path("runs"), desk.path("moved/runs")).unwrap();
-    assert!(notes("moved/runs/referee").iter().all(|said| said.contains(changed)));
+    hand_back("moved/runs/referee", 2, changed);
 }
 
 #[test]
