@@ -234,13 +234,13 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
             None if self.is_cut_short => {
                 Some(self.describe(seat, Outcome::of_survivor(self.living().count())))
             }
-            None => self.turn.is_none().then(|| self.state.outcome(seat)),
+            None => self.turn.is_none().then(|| self.state.outcome(seat).rightly_scored()),
         }
     }
 
     /// Adds the game's details to an outcome that is not the game's own.
     pub(crate) fn describe(&self, seat: usize, outcome: Outcome) -> Outcome {
-        self.state.describe(seat, outcome)
+        self.state.describe(seat, outcome).rightly_scored()
     }
 
     /// What a seat is ranked by, once the match is over.

@@ -171,7 +171,18 @@ impl Outcome {
         Self::new(Verdict::Accepted, message)
     }
 
-    /// Sets the score.
+    /// Holds a game to the rules for scores, since a crate's game may break them.
+    pub(crate) fn rightly_scored(self) -> Self {
+        match self.verdict {
+            Verdict::Accepted if self.score.is_finite() => self,
+            Verdict::Accepted => {
+                Self::new(Verdict::RefereeError, format!("the game gave the score {}", self.score))
+            }
+            _ => self.score(0.0),
+        }
+    }
+
+    /// Sets the score, which counts only if the match is accepted.
     #[must_use]
     pub fn score(mut self, score: f64) -> Self {
         self.score = score;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use referee::game::{Games, Verdict};
+use referee::game::{Case, Game, Games, InputError, Opening, Outcome, Rng};
+use referee::game::{Rules, State, Style, Verdict};
 use referee::{Error, Match};
 
 use crate::guess::Guess;
@@ -35,6 +36,62 @@ fn any_referee_binary_can_start_programs_for_a_new_game() {
     let game = Match::new(Arc::new(Guess), desk.write("seven.sh", "echo 7\n")).helper(REFEREE);
     let verdict = |case: &str| game.clone().case(case).play().unwrap().outcome.verdict;
     assert_eq!([verdict("9 7"), verdict("9 8")], [Verdict::Accepted, Verdict::Quit]);
+}
+
+/// A careless game, which gives the verdict and the score that the player asks for.
+struct Wish;
+
+impl Game for Wish {
+    fn name(&self) -> &'static str {
+        "wish"
+    }
+
+    fn about(&self) -> &'static str {
+        "Name your result"
+    }
+
+    fn style(&self) -> Style {
+        Style::Dialogue
+    }
+
+    fn generate(&self, _: &Rules, _: &mut Rng) -> Result<Case, InputError> {
+        Ok(Case::new("any\n"))
+    }
+
+    fn start(&self, _: &str, _: &Rules) -> Result<Box<dyn State>, InputError> {
+        Ok(Box::new(Self))
+    }
+}
+
+impl State for Wish {
+    fn open(&mut self) -> Opening {
+        Opening::input("wish\n")
+    }
+
+    fn receive(&mut self, line: &[u8], _: &mut Vec<u8>) -> Option<Outcome> {
+        let (verdict, score) = str::from_utf8(line).unwrap().split_once(' ').unwrap();
+        Some(Outcome::new(verdict.parse().unwrap(), "granted").score(score.parse().unwrap()))
+    }
+
+    fn describe(&self, outcome: Outcome) -> Outcome {
+        outcome.score(9.0)
+    }
+}
+
+#[test]
+fn a_game_cannot_score_a_failure_or_give_a_score_that_is_no_number() {
+    for (program, verdict, score) in [
+        ("echo accepted 3", Verdict::Accepted, 3.0),
+        ("echo wrong-answer 3", Verdict::WrongAnswer, 0.0),
+        ("false", Verdict::Crashed, 0.0),
+        ("echo accepted NaN", Verdict::RefereeError, 0.0),
+        ("echo accepted inf", Verdict::RefereeError, 0.0),
+    ] {
+        let desk = Desk::new();
+        let game = Match::new(Arc::new(Wish), desk.write("bot.sh", program)).helper(REFEREE);
+        let outcome = game.play().unwrap().outcome;
+        assert_eq!((outcome.verdict, outcome.score), (verdict, score), "{program}");
+    }
 }
 
 #[test]
