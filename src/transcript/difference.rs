@@ -1,5 +1,7 @@
 //! Finds the first move in which two players differ.
 
+use std::collections::BTreeSet;
+
 use super::{Event, Header, Reader, Record, Unreadable};
 
 /// All that the game took from one seat.
@@ -8,6 +10,8 @@ pub(crate) struct RecordedMoves {
     /// All received bytes joined, because under an outside judge they arrive in pieces that depend on
     /// timing.
     written: Vec<u8>,
+    /// How many bytes had been written each time that the seat was sent more, which ends a move.
+    move_ends: BTreeSet<usize>,
     pub record: Option<Box<Record>>,
     pub cut: Option<Unreadable>,
 }
@@ -15,47 +19,69 @@ pub(crate) struct RecordedMoves {
 /// The first line that two players wrote differently. A side is `None` if that player had stopped.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Difference<'a> {
-    /// From 1.
-    pub number: usize,
+    /// How many lines the new player had written before.
+    pub lines_before: usize,
     pub recorded: Option<&'a [u8]>,
     pub new: Option<&'a [u8]>,
 }
 
+/// Which lines are compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lines {
+    All,
+    /// A chess engine's other lines tell of its speed, and so differ each time.
+    LastOfEachMove,
+}
+
 impl RecordedMoves {
     pub(crate) fn read(mut reader: Reader<'_>, seat: usize) -> Self {
-        let (mut written, mut record) = (Vec::new(), None);
+        let (mut written, mut move_ends, mut record) = (Vec::new(), BTreeSet::new(), None);
         let cut = loop {
             match reader.next_event() {
                 Ok(Some(Event::Received { bytes, .. })) if reader.seat() == seat => {
                     written.extend(bytes.0)
+                }
+                Ok(Some(Event::Sent(_))) if reader.seat() == seat => {
+                    move_ends.insert(written.len());
                 }
                 Ok(Some(Event::Result(result))) => record = Some(result),
                 Ok(Some(_)) => {}
                 ending => break ending.err(),
             }
         };
-        Self { header: reader.header, written, record, cut }
+        move_ends.insert(written.len());
+        Self { header: reader.header, written, move_ends, record, cut }
     }
 
-    pub(crate) fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        let lines = self.written.split_inclusive(|&byte| byte == b'\n');
-        lines.map(|line| line.strip_suffix(b"\n").unwrap_or(line))
+    /// Each line, after the number of lines before it.
+    pub(crate) fn lines(&self, which: Lines) -> impl Iterator<Item = (usize, &[u8])> {
+        let mut end = 0;
+        let lines = self.written.split_inclusive(|&byte| byte == b'\n').enumerate();
+        let lines = lines.filter(move |(_, line)| {
+            end += line.len();
+            which == Lines::All || self.move_ends.contains(&end)
+        });
+        lines.map(|(before, line)| (before, line.strip_suffix(b"\n").unwrap_or(line)))
     }
 
     /// The first line that differs. Nothing is known past the end of a transcript that is cut short, so
     /// no difference is reported there.
-    pub(crate) fn first_difference<'a>(&'a self, new: &'a Self) -> Option<Difference<'a>> {
-        let (mut recorded_lines, mut new_lines) = (self.lines(), new.lines());
-        for number in 1.. {
-            match (recorded_lines.next(), new_lines.next()) {
-                (None, None) => break,
-                (None, _) if self.record.is_none() => break,
-                (recorded, new) if recorded != new => {
-                    return Some(Difference { number, recorded, new });
+    pub(crate) fn first_difference<'a>(
+        &'a self,
+        new: &'a Self,
+        which: Lines,
+    ) -> Option<Difference<'a>> {
+        let mut recorded_lines = self.lines(which).map(|(_, line)| line);
+        for (lines_before, line) in new.lines(which) {
+            match recorded_lines.next() {
+                None if self.record.is_none() => return None,
+                recorded if recorded != Some(line) => {
+                    return Some(Difference { lines_before, recorded, new: Some(line) });
                 }
                 _ => {}
             }
         }
-        None
+        let (recorded, lines_before) = (recorded_lines.next()?, new.lines(Lines::All).count());
+        Some(Difference { lines_before, recorded: Some(recorded), new: None })
     }
 }

@@ -20,7 +20,7 @@ mod verify;
 mod write;
 
 pub(crate) use bytes::Bytes;
-pub(crate) use difference::{Difference, RecordedMoves};
+pub(crate) use difference::{Difference, Lines, RecordedMoves};
 pub(crate) use format::{Event, Header, Identity, JudgeFile, SeatHeader, StoredParts};
 pub(crate) use log::{Transcribed, transcribe};
 pub(crate) use read::{Reader, Unreadable};

@@ -44,6 +44,30 @@ fn it_shows_the_first_move_that_differs() {
 }
 
 #[test]
+fn a_move_of_several_lines_is_numbered_as_in_the_replay_and_its_last_line_is_compared_too() {
+    let desk = Desk::new();
+    desk.write(
+        "judge.sh",
+        "read -r start; for turn in 1 2 3; do printf '###Input 0\\ngo\\n###Output 0 until best\\n'
+         while read -r word rest && [ $word != best ]; do :; done; done; echo '###Scores 1'",
+    );
+    let engine = |info: &str, last: &str| {
+        let answer = format!("echo info depth; echo info {info}; echo best $move");
+        desk.write("bot.sh", format!("for move in a b {last}; do read -r go; {answer}; done"));
+    };
+    let judge = "--judge judge.sh";
+    engine("slow", "c");
+    desk.run(&format!("play external bot.sh {judge} --convention seats --seats 1 --transcript t"))
+        .exits(0);
+    let again = || desk.run(&format!("replay t --with bot.sh {judge}")).exits(0);
+    again().says("none differs; 3 moves in all");
+    engine("fast", "c");
+    again().says("move 1 is the first that differs: \"info slow\"").says("the same line as then");
+    engine("fast", "d");
+    again().says("move 3 is the first that differs: \"best c\" then").says("--step 3");
+}
+
+#[test]
 fn a_judge_that_the_transcript_names_is_never_run() {
     let desk = Desk::new();
     desk.write("1.in", "1\n");

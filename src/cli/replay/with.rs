@@ -9,10 +9,10 @@ use crate::cli::human::HumanSeat;
 use crate::cli::output::{fact, notice, say_json};
 use crate::cli::play::say_record;
 use crate::cli::{CommandResult, Context};
-use crate::game::Style;
+use crate::game::{Judge, Style};
 use crate::run::Rematch;
 use crate::text::{plural, quote};
-use crate::transcript::{Difference, Identity, Reader, Record, RecordedMoves, Timeline, spool};
+use crate::transcript::{Difference, Identity, Lines, Reader, Record, RecordedMoves, Timeline};
 
 pub(super) fn run(
     flags: &Replay,
@@ -48,16 +48,26 @@ pub(super) fn run(
         notice("the recorded match had no time limits, so this one has none");
     }
     let single = rematch.request(flags.shown.transcript_place()).open(description, &notice)?;
-    let (mut copy, copied) = spool()?;
+    let mut copy = tempfile::NamedTempFile::new()?;
     let (transcript, record) =
         flags.shown.play(&single, person.as_ref(), Some(&mut copy), context)?;
-    drop(copy);
-    let Ok(new) = Reader::new(copied).map(|reader| RecordedMoves::read(reader, seat)) else {
+    let Ok(new) = Reader::new(copy.reopen()?).map(|reader| RecordedMoves::read(reader, seat))
+    else {
         return Err(io::Error::other(&*record.outcome().message).into());
     };
     rematch.departures(&new.header).into_iter().for_each(notice);
 
-    let difference = recorded.first_difference(&new);
+    let difference = recorded.first_difference(&new, Lines::All);
+    let is_dialogue = header.style == Style::Dialogue;
+    // A step can have several lines, or be a rival's, so only the replay can number a move.
+    let timeline = (is_dialogue && difference.is_some())
+        .then_some(copy.reopen()?)
+        .map(|copied| Timeline::read(Reader::new(copied)?, &context.games))
+        .transpose()?;
+    let number = |difference: &Difference<'_>| match &timeline {
+        Some(timeline) => timeline.seats[seat].step_after(difference.lines_before as u64),
+        None => difference.lines_before + 1,
+    };
     let verdict = |record: &Record| {
         let own = record.ranked().get(seat).filter(|_| program.is_some());
         own.map_or(record.outcome(), |own| &own.result.outcome).verdict
@@ -67,8 +77,8 @@ pub(super) fn run(
     if flags.json {
         let text =
             |line: Option<&[u8]>| line.map(|line| String::from_utf8_lossy(line).into_owned());
-        let difference = difference.map(|Difference { number, recorded, new }| {
-            json!({ "move": number, "recorded": text(recorded), "new": text(new) })
+        let difference = difference.map(|first| {
+            json!({ "move": number(&first), "recorded": text(first.recorded), "new": text(first.new) })
         });
         let mut object = record.to_json();
         let more = [
@@ -85,13 +95,32 @@ pub(super) fn run(
         fact("transcript", transcript.display())?;
         fact("recorded", recorded_verdict.map_or("no verdict", |verdict| verdict.name()))?;
         fact("program", describe_hashes(then, now))?;
-        fact("moves", describe_moves(&recorded, difference.as_ref()))?;
-        // A difference is counted in lines, and a step can have several, or be a rival's.
-        let step = difference.filter(|_| header.style == Style::Dialogue).and_then(|difference| {
-            let timeline = Timeline::read(Reader::open(&transcript).ok()?, &context.games).ok()?;
-            Some(timeline.seats.get(seat)?.step_after(difference.number as u64 - 1))
-        });
-        if let Some(step) = step {
+        let Some(mut difference) = difference else {
+            fact("moves", describe_sameness(&recorded))?;
+            return Ok(verdict(&record).into());
+        };
+        let noun = if is_dialogue { "move" } else { "answer line" };
+        let describe = |difference: &Difference<'_>| {
+            let [then, now] = [difference.recorded, difference.new]
+                .map(|line| line.map_or("nothing".to_owned(), quote));
+            format!(
+                "{noun} {} is the first that differs: {then} then, {now} now",
+                number(difference)
+            )
+        };
+        fact("moves", describe(&difference))?;
+        if matches!(header.judge, Judge::Seats { .. }) {
+            match recorded.first_difference(&new, Lines::LastOfEachMove) {
+                Some(last) if last == difference => {}
+                Some(last) => {
+                    fact("last lines", describe(&last))?;
+                    difference = last;
+                }
+                None => fact("last lines", "every move ends with the same line as then")?,
+            }
+        }
+        if is_dialogue {
+            let step = number(&difference);
             let command = [&context.name, "replay", &transcript.to_string_lossy()];
             let seat = header.has_rivals().then(|| format!(" --seat {}", seat + 1));
             let place = format!("--step {step}{}", seat.unwrap_or_default());
@@ -116,12 +145,14 @@ fn describe_hashes(recorded: &Identity, new: &Identity) -> String {
     }
 }
 
-fn describe_moves(recorded: &RecordedMoves, difference: Option<&Difference<'_>>) -> String {
-    let noun = if recorded.header.style == Style::Dialogue { "move" } else { "answer line" };
-    let Some(Difference { number, recorded, new }) = difference else {
-        let extent = if recorded.record.is_some() { "in all" } else { "up to the cut" };
-        return format!("none differs; {} {extent}", plural(recorded.lines().count(), noun));
+fn describe_sameness(recorded: &RecordedMoves) -> String {
+    let count = match (recorded.header.style, &recorded.header.judge) {
+        (Style::Puzzle, _) => plural(recorded.lines(Lines::All).count(), "answer line"),
+        (_, Judge::Rules | Judge::Seats { .. }) => {
+            plural(recorded.lines(Lines::LastOfEachMove).count(), "move")
+        }
+        _ => plural(recorded.lines(Lines::All).count(), "line"),
     };
-    let [recorded, new] = [recorded, new].map(|line| line.map_or("nothing".to_owned(), quote));
-    format!("{noun} {number} is the first that differs: {recorded} then, {new} now")
+    let extent = if recorded.record.is_some() { "in all" } else { "up to the cut" };
+    format!("none differs; {count} {extent}")
 }
