@@ -21,6 +21,9 @@ pub(crate) enum Breach {
         wall: Duration,
         /// One of the program's threads was waiting for input.
         reading: bool,
+        /// The program had not answered yet, so nobody knows how long it needed.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        unfinished: bool,
         /// What `--increment` had added to the limit.
         #[serde(default, skip_serializing_if = "Duration::is_zero")]
         #[serde(rename = "earned_us", with = "microseconds")]
@@ -133,7 +136,7 @@ impl Breach {
                 "flooded the judge: it wrote without waiting for replies, and was held back for {}",
                 show_duration(waited)
             ),
-            Self::Time { limit, used, cpu, wall, earned, .. } => {
+            Self::Time { limit, used, cpu, wall, earned, unfinished, .. } => {
                 // The times are rounded as a transcript stores them, so that its message follows
                 // from its record.
                 let [allowed, used, cpu, wall] = [limit.of(limits), used, cpu, wall]
@@ -151,18 +154,21 @@ impl Breach {
                 let charged = if limits.cpu_time_only { cpu } else { used };
                 let (own, cpu) = (show_duration(used), show_duration(cpu));
                 let allowed = allowed.saturating_add(earned);
+                let took = if unfinished { "was still not done after" } else { "took" };
+                // How far over a program was stopped says nothing about the program.
+                let by = |over| if unfinished { String::new() } else { show_duration(over) + " " };
                 match charged.checked_sub(allowed) {
                     Some(over) if limits.cpu_time_only => {
-                        format!("took {cpu} of CPU time, {} over {limit}", show_duration(over))
+                        format!("{took} {cpu} of CPU time, {}over {limit}", by(over))
                     }
                     None if used >= limits.sleep_cap(allowed) => format!(
-                        "took {own}, over the cap of {} on CPU time and sleep together under \
+                        "{took} {own}, over the cap of {} on CPU time and sleep together under \
                          {limit}; it was {doing} ({cpu} of CPU time)",
                         show_duration(limits.sleep_cap(allowed))
                     ),
                     Some(over) => format!(
-                        "took {own}, {} over {limit}; it was {doing} ({cpu} of CPU time)",
-                        show_duration(over)
+                        "{took} {own}, {}over {limit}; it was {doing} ({cpu} of CPU time)",
+                        by(over)
                     ),
                     None => format!(
                         "was stopped after {} on the wall clock, the cap for {limit}; it was \

@@ -130,7 +130,8 @@ fn a_move_that_takes_too_long_is_a_step_with_its_time() {
     desk.write("bot.sh", script("east\nnorth", "sleep 30"));
     let line = "play maze bot.sh --case maze.txt --move-time 200ms --transcript t.jsonl --json";
     let message = desk.run(line).exits(1).json()["message"].as_str().unwrap().to_owned();
-    let took = message.strip_prefix("at move 3, the program took ").unwrap().split(',').next();
+    let took = message.strip_prefix("at move 3, the program was still not done after ");
+    let took = took.unwrap().split(',').next();
     let mut window = Window::open(&desk, "replay t.jsonl --step 99");
     window.shows("step 3/3 end").shows(&format!("time-limit  {}", took.unwrap()));
     desk.run("replay t.jsonl")

@@ -51,6 +51,7 @@ impl Watch {
             cpu: spent.cpu.min(spent.own),
             wall: spent.wall,
             reading,
+            unfinished: is_waiting,
             earned: self.earned(limit),
         })
     }
