@@ -6,12 +6,14 @@ Seat 0 has the side that moves first. The game is left in game.pgn.
 """
 
 import argparse
+import difflib
 import io
 import json
 import os
 import random
 import re
 import sys
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,30 +64,44 @@ class Engine:
                 return lines
 
     def start(self, options: list[str]) -> None:
-        """Set the options that are for this engine, and then its values of --param."""
+        """Set the options that are for every engine, and then this one's own."""
         offered = [re.match(r"option name (.+?) type", line) for line in self.ask(["uci"], "uciok")]
         known = {plain(found[1]): found[1] for found in offered if found}
-        # An earlier version, `new@2`, gets the options of `new`, or an edit would be compared unfairly.
-        variant = self.name.partition("[")[0]
-        owners = ("", variant, variant.partition("@")[0])
-        wanted = []
-        for option in options:
-            name, _, value = option.partition("=")
-            owner, _, name = name.rpartition(":")
-            if owner in owners:
-                wanted.append((name, value))
+        shared = [option.partition("=")[::2] for option in options]
         commands = []
-        for name, value in [*wanted, *self.first_facts["params"].items()]:
-            if plain(name) in known:
-                commands.append(f"setoption name {known[plain(name)]} value {value}")
-            else:
-                print(f"###Error {self.seat} it has no option {name}")
+        for name, value in [*shared, *self.first_facts["params"].items()]:
+            # To play on without a misspelt option would test something else than was asked.
+            if plain(name) not in known:
+                print(f"###Fail {self.seat} it has no UCI option {name}; {suggest(name, known)}")
+                raise Ending(self.colour, "an option is missing", "abandoned")
+            commands.append(f"setoption name {known[plain(name)]} value {value}")
         self.ask([*commands, "ucinewgame", "isready"], "readyok")
 
 
 def plain(option: str) -> str:
     """A name of --param has no spaces, so Skill_Level stands for Skill Level."""
     return re.sub(r"[\W_]", "", option).lower()
+
+
+def suggest(option: str, known: dict[str, str]) -> str:
+    for close in difflib.get_close_matches(plain(option), known, n=1, cutoff=0.8):
+        return f"did you mean {known[close]}?"
+    return "give an option of only some engines as params in their [task.entry.NAME]"
+
+
+def picture(board: chess.Board) -> str:
+    """The board as text, which a terminal can show too. Brackets mark the last move."""
+    moved = [
+        square for move in board.move_stack[-1:] for square in (move.from_square, move.to_square)
+    ]
+    rows = []
+    for rank in reversed(range(8)):
+        row = chess.RANK_NAMES[rank]
+        for square in range(8 * rank, 8 * rank + 8):
+            piece = board.piece_at(square)
+            row += ("[%s]" if square in moved else " %s ") % (piece.symbol() if piece else ".")
+        rows.append(row)
+    return "\n".join([*rows, "".join(f"  {name}" for name in chess.FILE_NAMES)])
 
 
 def read_opening(text: str) -> chess.Board:
@@ -173,7 +189,7 @@ def play(game: chess.pgn.Game, engines: list[Engine], flags: argparse.Namespace)
         engine.start(flags.option)
     position = f"position fen {game.board().fen()}"
     while True:
-        print(f"###Frame\n{board}\n{board.fen()}")
+        print(f"###Frame\n{picture(board)}", *board.fen().split(maxsplit=1), sep="\n")
         check_rules(board)
         adjudicate(board, scores, flags)
         mover, rival = engines[len(scores) % 2], engines[1 - len(scores) % 2]
@@ -194,13 +210,17 @@ def play(game: chess.pgn.Game, engines: list[Engine], flags: argparse.Namespace)
 def write_pgn(game: chess.pgn.Game, engines: list[Engine], ending: Ending) -> None:
     results = {None: "1/2-1/2", chess.WHITE: "0-1", chess.BLACK: "1-0"}
     game.headers.update(Result=results[ending.loser], Termination=ending.termination)
+    game.headers.update(Event="referee", Date=time.strftime("%Y.%m.%d"), Round="-")
     game.headers["TerminationDetails"] = ending.reason
+    game.headers["PlyCount"] = str(game.end().ply() - game.ply())
     for engine in engines:
         side, facts = chess.COLOR_NAMES[engine.colour].title(), engine.first_facts
         game.headers[side] = re.sub(r'["\\\s]', " ", engine.name)
         if facts["time_ms"] is not None:
             clock = f"{facts['time_ms'] / 1000:g}+{facts['increment_ms'] / 1000:g}"
             game.headers[f"{side}TimeControl"] = clock
+    if (clock := game.headers.get("WhiteTimeControl", "?")) == game.headers.get("BlackTimeControl"):
+        game.headers["TimeControl"] = clock
     Path("game.pgn").write_text(f"{game}\n\n", encoding="utf-8")
 
 
@@ -209,7 +229,7 @@ def read_flags() -> argparse.Namespace:
     add = parser.add_argument
     add("opening", nargs="?", type=Path)
     add("--go", help="what follows go, in place of the clock, such as 'nodes 10000'")
-    add("--option", action="append", default=[], metavar="[ENGINE:]NAME=VALUE")
+    add("--option", action="append", default=[], metavar="NAME=VALUE")
     add("--resign", nargs=2, type=int, metavar=("MOVES", "SCORE"))
     add("--draw", nargs=3, type=int, metavar=("AFTER", "MOVES", "SCORE"))
     add("--plies", default=400, type=int, help="the length of a drawn game")

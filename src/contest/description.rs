@@ -235,7 +235,7 @@ pub(crate) struct EntryDescription {
     pub settings: Option<Settings>,
     /// Its own rules and limits.
     pub written: Vec<Assignment>,
-    /// Its values of `--param`, as `NAME=VALUE`, which outrank every `env`.
+    /// Its `params` and then its values of `--param`, as `NAME=VALUE`, which outrank every `env`.
     pub variables: Vec<String>,
     pub options: SourceOptions,
     pub expect: Option<Expectation>,

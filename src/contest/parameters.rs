@@ -52,7 +52,7 @@ pub(super) fn with_parameters(
     let entries = programs.iter().flat_map(|program| {
         combinations.iter().map(move |variables| EntryDescription {
             name: format!("{}[{}]", program.name, variables.join(",")),
-            variables: variables.clone(),
+            variables: [&program.variables[..], variables].concat(),
             ..program.clone()
         })
     });

@@ -38,6 +38,15 @@ rnbqkbnr/pp1p1ppp/8/2pPp3/8/8/PPP1PPPP/RNBQKBNR w KQkq c6 id "own 1"; hmvc 0;
 rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1
 """
 PGN = '[Event "?"]\n\n1. e4 e5 {a note} 2. Nf3\nNc6 *\n\n[Event "?"]\n\n1. d4 d5 2. c4 *\n'
+CONTEST = f"""[[task]]
+game = "external"
+convention = "seats"
+judge = "{CHESS[-1]}"
+judge-args = "--go 'nodes 300' --draw 4 1 2000"
+case-lines = "book.pgn"
+entry.stockfish.program = "{STOCKFISH}"
+entry.fairy-stockfish = {{ program = "/usr/games/fairy-stockfish", params = {{ Hash = 2 }} }}
+"""
 # An engine that gives one answer to every `go`.
 FAKE_ENGINE = """while read -r word rest; do case $word in
     uci) echo uciok;; isready) echo readyok;; go) %s;; esac; done"""
@@ -85,7 +94,8 @@ def chess_on_a_clock() -> None:
     games = list(games_of("report", "clock"))
     books = sorted(" ".join(line.split()[:2]) for line in EPD.splitlines() * 2 if line)
     for game in games:
-        assert game.headers["WhiteTimeControl"] == "3+0.02" and game.end().ply() > 10, game
+        assert game.headers["TimeControl"] == "3+0.02" and "?" not in game.headers["Date"], game
+        assert int(game.headers["PlyCount"]) == len(list(game.mainline_moves())) > 10, game
     played = sorted(" ".join(game.board().fen().split()[:2]) for game in games)
     assert played == books, played
     wins = [match["seats"][0]["score"] != 0.5 for match in matches]
@@ -94,9 +104,9 @@ def chess_on_a_clock() -> None:
 
 def chess_from_a_pgn_book() -> None:
     Path("book.pgn").write_text(PGN)
-    rules = "--go 'nodes 300' --draw 4 1 2000 --option fairy-stockfish:Hash=2"
-    run = ["--judge-args", rules, "--case-lines", "book.pgn", "--run-dir", "book"]
-    referee("bench", "external", STOCKFISH, "/usr/games/fairy-stockfish", *CHESS, *run)
+    Path("referee.toml").write_text(CONTEST)
+    run = ["--run-dir", "book"]
+    referee("bench", *run)
     match = json.loads(referee("report", "book", "--json"))["matches"][0]
     for seat in match["seats"]:
         is_set = "setoption name Hash value 2" in sent(match["transcript"], seat["seat"])
@@ -104,11 +114,12 @@ def chess_from_a_pgn_book() -> None:
     games = list(games_of("report", "book"))
     firsts = sorted(" ".join(map(str, list(game.mainline_moves())[:3])) for game in games)
     assert firsts == ["d2d4 d7d5 c2c4"] * 2 + ["e2e4 e7e5 g1f3"] * 2, firsts
-    referee("bench", "external", STOCKFISH, "fairy-stockfish@1", *CHESS, *run)
+    referee("bench", "stockfish", "fairy-stockfish@1", *run)
     match = json.loads(referee("report", "book", "--json"))["matches"][0]
     seat = next(seat["seat"] for seat in match["seats"] if seat["name"] == "fairy-stockfish@1")
     assert "setoption name Hash value 2" in sent(match["transcript"], seat)
     assert all(game.headers["TerminationDetails"] == "level scores" for game in games), games
+    Path("referee.toml").unlink()
 
 
 def chess_endings() -> None:
@@ -129,6 +140,12 @@ def chess_endings() -> None:
         [game] = games_of("replay", "match.jsonl")
         [winner] = [seat["label"] for seat in match["seats"] if seat["rank"] == 1]
         assert (game.headers["Result"], winner == "White") == (result, result == "1-0"), game
+
+
+def chess_refuses_a_misspelt_option() -> None:
+    flags = ["--seed", "1", "--judge-args", "--option 'Skil Level=5'"]
+    match = play(STOCKFISH, STOCKFISH, *CHESS, *flags, status=1)
+    assert "did you mean Skill Level?" in match["seats"][0]["message"], match
 
 
 def openspiel_games() -> None:
@@ -174,6 +191,7 @@ CHECKS = [
     chess_on_a_clock,
     chess_from_a_pgn_book,
     chess_endings,
+    chess_refuses_a_misspelt_option,
     openspiel_games,
     openspiel_hides_cards,
 ]

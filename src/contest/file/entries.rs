@@ -96,6 +96,7 @@ fn add_own_table(
     let verdict =
         |node: &Node<'_>| node.string()?.parse::<Verdict>().map_err(|error| node.error(error));
     entry.written = assignments_of(table, keys::of_entry(), &rules)?;
+    entry.variables = table.read("params", Node::variables)?.unwrap_or_default();
     entry.options = source_options(table, builder)?;
     entry.expect = table.read("expect", verdict)?.map(Expectation::Verdict);
     Ok(())

@@ -17,6 +17,8 @@ pub(in crate::contest) enum Form {
     Choice(&'static [&'static str]),
     Game,
     Verdict,
+    /// A table of names with their values.
+    Params,
     /// A table of limits and rules.
     Settings,
     Tasks,
@@ -172,6 +174,7 @@ pub(super) const ENTRY: Keys = &[
     ("encoding", Form::Text, "The code page of its sources, such as windows-1252"),
     ("late-days", Form::Count, "How many days late the work counts as, whatever the export says"),
     ("mark", Form::Number, "The teacher's own mark, in place of the one that the work earns"),
+    ("params", Form::Params, "Values as from --param, such as a chess engine's options"),
     ("rules", Form::Settings, "This entry's rules of play"),
     ("limits", Form::Settings, "This entry's limits"),
 ];

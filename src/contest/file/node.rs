@@ -40,18 +40,21 @@ impl<'a> Node<'a> {
 
     /// It, as the flag of its name would be typed. An `env` table gives a list of `NAME=VALUE`.
     pub(super) fn assignment(&self) -> Result<Assignment, InputError> {
-        let variable = |value: &Node<'_>| match value.key.contains('=') {
-            true => Err(value.error("a variable's name holds no =")),
-            false => Ok(format!("{}={}", value.key, value.word()?)),
-        };
-        let words = match self.table() {
-            Ok(table) if self.key == "env" => {
-                table.iter().map(variable).collect::<Result<_, _>>()?
-            }
+        let words = match self.value {
+            DeValue::Table(_) if self.key == "env" => self.variables()?,
             _ => self.words()?,
         };
         let is_list = matches!(self.value, DeValue::Array(_) | DeValue::Table(_));
         Ok(Assignment { name: self.key.to_owned(), words, is_list, place: self.place() })
+    }
+
+    /// A table's values, each as `NAME=VALUE`.
+    pub(super) fn variables(&self) -> Result<Vec<String>, InputError> {
+        let variable = |value: &Node<'_>| match value.key.contains('=') {
+            true => Err(value.error("a variable's name holds no =")),
+            false => Ok(format!("{}={}", value.key, value.word()?)),
+        };
+        self.table()?.iter().map(variable).collect()
     }
 
     fn expected(&self, what: &str) -> InputError {

@@ -55,9 +55,12 @@ fn texts() -> Value {
     json!({ "type": ["array", "string"], "items": { "type": "string" } })
 }
 
+fn named_values() -> Value {
+    json!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean"] } })
+}
+
 fn variables() -> Value {
-    let value = json!({ "type": ["string", "number", "boolean"] });
-    json!({ "anyOf": [{ "type": "object", "additionalProperties": value }, texts()] })
+    json!({ "anyOf": [named_values(), texts()] })
 }
 
 fn of_form(form: Form, games: &Games) -> Value {
@@ -66,6 +69,7 @@ fn of_form(form: Form, games: &Games) -> Value {
         Form::Text => json!({ "type": "string" }),
         Form::Texts => texts(),
         Form::Variables => variables(),
+        Form::Params => named_values(),
         Form::Seed => json!({ "type": ["string", "integer"] }),
         Form::Switch => json!({ "type": "boolean" }),
         Form::Count => json!({ "type": "integer", "minimum": 0 }),

@@ -52,7 +52,7 @@ impl Reader<'_> {
         let mut settings = self.task.settings(described.settings.as_ref(), &described.written)?;
         for variable in &described.variables {
             let (name, value) = variable.split_once('=').unwrap_or((variable, ""));
-            settings.set_param(name, value)?;
+            settings.set_param(name, value).map_err(|error| described.place.blame(error))?;
         }
         let own_rules = RuleGrid::of(&*self.task.game, &described.written)?;
         let mixed = own_rules.mixed();

@@ -90,7 +90,7 @@ name = "chess"
 game = "external"
 convention = "seats"
 judge = "uci_chess.py"
-judge-args = "--option Hash=16 --option 'old:Skill Level=5' --resign 3 600 --draw 40 8 10"
+judge-args = "--resign 3 600 --draw 40 8 10"
 case-lines = "openings.txt"  # or a book in EPD or PGN
 time = "2s"
 increment = "20ms"
@@ -100,6 +100,7 @@ program = {engine}  # your engine's executable, source or folder
 
 [task.entry.old]
 program = {engine}
+params = {{ Skill_Level = 5 }}  # UCI options of this engine alone; remove the line for one that lacks this
 "#
     );
     template
