@@ -121,15 +121,21 @@ pub(super) fn of_entry(
     Ok(sentences.join(" "))
 }
 
+/// Why an entry needs a look, if this is feedback that opens with that reason.
+pub(super) fn opening_look<'r>(report: &Report<'_>, row: &'r Standing) -> Option<&'r String> {
+    let mark = row.mark.as_ref().filter(|mark| report.audience.is_entrant() && mark.kept.is_none());
+    mark?.look.as_ref()
+}
+
 /// Whether this is feedback whose opening has said all that the entry's first failure would.
 pub(super) fn opens_with_failure(
     report: &Report<'_>,
     task: &TaskReport,
     row: &Standing,
 ) -> io::Result<bool> {
-    let mark = row.mark.as_ref().filter(|mark| report.audience.is_entrant() && mark.kept.is_none());
-    let look = mark.and_then(|mark| mark.look.as_ref());
-    let Some((look, (case, _))) = look.zip(row.failure) else { return Ok(false) };
+    let Some((look, (case, _))) = opening_look(report, row).zip(row.failure) else {
+        return Ok(false);
+    };
     Ok(report.shown(task.place(row, case))?.message.as_ref() == Some(look))
 }
 

@@ -40,6 +40,8 @@ pub(crate) struct Performance {
     pub accepted: usize,
     pub score: Option<f64>,
     pub interval: Interval,
+    /// The score leaves failures out, as it must where lower is better, so it is none to compare.
+    pub omits_failures: bool,
     /// The steps of the accepted matches.
     pub steps: Option<Spread>,
     /// Each match counts with its mean move time.
@@ -100,6 +102,7 @@ impl Performance {
             accepted: scored().filter(|summary| is_won(summary)).count(),
             score: (!values.is_empty()).then_some(score),
             interval,
+            omits_failures: !values.is_empty() && table.omits_failures(entry),
             steps: Spread::of(
                 ran()
                     .filter(|summary| is_won(summary))

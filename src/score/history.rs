@@ -1,6 +1,7 @@
 //! Every version of a program, scored together on the run's present cases.
 
 use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::io;
 
 use super::breakdown::{Breakdown, breakdown};
@@ -22,6 +23,8 @@ pub(crate) struct HistoryRow {
     pub version: Version,
     /// Among the versions of its name, from 1.
     pub number: usize,
+    /// The first version with the same source, if only the settings or the tools have changed.
+    pub same_source_as: Option<usize>,
     /// Whether this version is an entry of the plan.
     pub is_current: bool,
     /// The present cases on which this version has a score.
@@ -59,9 +62,12 @@ impl History {
         let result = |row: usize, case| run.result_of_version(all[row].0, task, case);
         let size = (all.len(), plan.cases());
         let table = ScoreTable::read(Scale::declared(plan), size, result, |_| false);
+        let mut firsts = HashMap::new();
         let rows = all.iter().enumerate().map(|(row, &(version, number))| HistoryRow {
             version: version.clone(),
             number,
+            same_source_as: Some(*firsts.entry((&version.name, &version.hash)).or_insert(number))
+                .filter(|&first| first != number && !version.hash.is_empty()),
             is_current: plan
                 .entries
                 .iter()

@@ -204,6 +204,13 @@ impl ScoreTable {
         (0..self.cases()).filter_map(|case| self.value(row, case)).collect()
     }
 
+    /// Whether some failure of a row has no value.
+    pub(super) fn omits_failures(&self, row: usize) -> bool {
+        (0..self.cases()).any(|case| {
+            matches!(self.rows[row][case], Raw::Failed(_)) && self.value(row, case).is_none()
+        })
+    }
+
     /// How much better row `a` did than row `b` on a case that both have played.
     pub(crate) fn lead(&self, a: usize, b: usize, case: usize) -> Option<f64> {
         self.scale.lead(self.rows[a][case], self.rows[b][case])

@@ -70,7 +70,11 @@ export type Ending = { rank: number | null, verdict: string, message: string, sc
  */
 usage: { cpu_us: number, peak_memory_bytes: number } | null, };
 
-export type EntryRow = { verdict: string | null, failure: Remark | null, worst: Array<Remark>, histogram: Array<number>,
+export type EntryRow = { verdict: string | null,
+/**
+ * Why it needs a look. Like the failure's message, it is left out if the page opens with it.
+ */
+look: string | null, failure: Remark | null, worst: Array<Remark>, histogram: Array<number>,
 /**
  * One for each of the task's `cases`.
  */
@@ -421,6 +425,10 @@ lastMove: number, };
  * One program's figures over the matches that have a score, even if the run is unfinished.
  */
 export type Performance = { matches: number, accepted: number, score: number | null, interval: [number, number],
+/**
+ * The score leaves failures out, as it must where lower is better, so it is none to compare.
+ */
+omitsFailures: boolean,
 /**
  * The steps of the accepted matches.
  */

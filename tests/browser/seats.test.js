@@ -82,6 +82,18 @@ test("a server plays every match of a tournament", async (t) => {
   }
 });
 
+test("a pair's list says how each loser went out, and keeps its stderr from the public", async (t) => {
+  referee("report", "cup", "--public", "--format", "html", "--output", "public.html");
+  const endings = async (file, rival) => {
+    const page = await open(t, file, `#entry=reference&against=${rival}`);
+    await page.locator('[aria-label="Matches of the pair"]').waitFor();
+    return (await texts(page, 'tbody [data-place="How it ended"]')).join("\n");
+  };
+  assert.match(await endings("cup/report.html", "random"), /^random: ran into .* in round \d+/);
+  assert.match(await endings("cup/report.html", "loud"), /^loud: .*secret plan/m);
+  assert.doesNotMatch(read("public.html"), /secret plan/);
+});
+
 test("an entrant's own page has nothing of a rival's stderr", () => {
   referee("bench", "light-cycles", FIELD[0], FIELD[2], "--cases", "1", "--run-dir", "duel");
   referee("report", "duel", "--format", "html", "--per-entry", "feedback", "--show-hidden");

@@ -111,6 +111,38 @@ fn an_edit_is_compared_with_the_version_before_and_with_the_best() {
 }
 
 #[test]
+fn the_history_says_when_a_version_has_an_earlier_ones_source() {
+    let (desk, cases) = problem(1);
+    for (factor, flags) in [("A", "--env A=1"), ("A + 1", "--env A=1"), ("A", "--env A=2")] {
+        solver(&desk, "sol.sh", factor);
+        desk.run(&format!("{BENCH} sol.sh {cases} {flags}")).exits(0);
+    }
+    let history = desk.run("report run --history").exits(0).stdout;
+    let marked = Vec::from_iter(history.lines().filter(|line| line.contains("from v1 only in")));
+    assert!(matches!(marked[..], [line] if line.contains(" v3 ")), "{history}");
+}
+
+#[test]
+fn an_entrys_own_params_stay_under_those_of_the_flag_and_in_its_earlier_versions() {
+    let (desk, _) = problem(1);
+    solver(&desk, "sol.sh", "A * B");
+    desk.write(
+        "referee.toml",
+        "[[task]]\ngame = 'external'\njudge = 'judge.sh'\ncase-files = ['in/*']\n\
+         entry.sol = { program = 'sol.sh', params = { A = 2, B = 3 } }",
+    );
+    let scores = |flags: &str| {
+        rows(&desk.json(&format!("bench {flags}"))["programs"], &["name", "raw_score"])
+    };
+    assert_eq!(scores(""), ["sol 60.0"]);
+    assert_eq!(scores("--param B=5"), ["sol[B=5] 100.0"]);
+    solver(&desk, "sol.sh", "A * B * 2");
+    assert_eq!(scores("sol sol@previous"), ["sol 120.0", "sol@1 60.0"]);
+    desk.edit("referee.toml", "{ A = 2, B = 3 }", "'A=2'");
+    desk.run("bench").exits(2).says("line 5, column 35: params must be a table");
+}
+
+#[test]
 fn parameters_multiply_and_each_match_is_a_line() {
     let (desk, cases) = problem(1);
     solver(&desk, "sol.sh", "A * B");

@@ -110,10 +110,8 @@ fn programs(task: &TaskReport) -> Sheet {
     if is_own_best(task) {
         layout.number("raw score", |(row, _)| or_dash(row.raw_score.map(mean)));
     } else {
-        let omits_failures = task.objective == Objective::Min && task.scoring == Scoring::Mean;
-        layout.number("score", move |(_, own)| {
-            let is_partial = omits_failures && own.accepted < own.matches;
-            let caution = if is_partial { " (without its failures)" } else { "" };
+        layout.number("score", |(_, own)| {
+            let caution = if own.omits_failures { " (without its failures)" } else { "" };
             or_dash(own.score.map(|score| mean(score) + caution))
         });
         layout.number("95% interval", |(_, own)| own.score.map(|_| range(own.interval)));

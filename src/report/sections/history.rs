@@ -69,6 +69,9 @@ fn columns<'a>(task: &TaskReport) -> Layout<'a, HistoryRow> {
     }
     layout.number("accepted", |row| format!("{}/{}", row.accepted, row.cases));
     layout.number("starved", |row| (row.starved > 0).then_some(row.starved));
+    layout.text("differs", |row| {
+        row.same_source_as.map(|first| format!("from v{first} only in settings or tools"))
+    });
     layout.text("date", |row| row.version.date.clone());
     layout.text("commit", |row| row.version.commit.clone());
     layout.text("note", |row| row.version.note.clone());

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::matches::{ListedCase, SHORT_MESSAGE, beginning, path_in_run};
 use crate::game::Verdict;
+use crate::game::external::RESULT_DETAIL;
 use crate::report::model::{ReplaySource, Shown};
 use crate::report::{Report, TaskReport};
 use crate::text::visible;
@@ -44,7 +45,7 @@ impl Meeting {
             name: visible(&shown.entry),
             seats: seats.collect(),
             is_left_out: shown.is_left_out,
-            message: beginning(shown.first_line(), SHORT_MESSAGE),
+            message: beginning(&ending(&shown), SHORT_MESSAGE),
             transcript: path_in_run(report, &shown),
             seed: shown.seed.as_ref().map(visible),
             has_replay: shown.replay.is_some(),
@@ -61,6 +62,19 @@ impl Meeting {
                 .map(|(winner, ..)| [&**loser, winner])
         })
     }
+}
+
+/// How a match ended. Unless a judge has named the cause, the seat in last place tells it.
+fn ending(shown: &Shown<'_>) -> String {
+    let seats = shown.details.iter().flat_map(|details| details.record.ranked());
+    let cause = seats.max_by_key(|seat| seat.rank).and_then(|last| {
+        let outcome = &last.result.outcome;
+        let is_told =
+            outcome.verdict == Verdict::Accepted && outcome.details.contains_key(RESULT_DETAIL);
+        let words = outcome.message.lines().next().filter(|_| !is_told)?;
+        Some(format!("{}: {words}", visible(&last.name)))
+    });
+    cause.unwrap_or_else(|| shown.first_line().to_owned())
 }
 
 /// The matches of a tournament, or of two of its entries, in the order of the cases.

@@ -57,16 +57,9 @@ export function playedBy({ verdicts }) {
   return Object.values(verdicts).reduce((/** @type {number} */ sum, count = 0) => sum + count, 0);
 }
 
-/** @param {string} words */
-function opensWith(words) {
-  return contest.notices.some((notice) => notice.includes(words));
-}
-
 /** @param {EntryRow} entry */
-export function notesOf({ notes, cautions, surprise, performance, mark }) {
-  // A student's own page opens with the reason.
-  const look = mark?.look && !opensWith(mark.look) ? `needs a look: ${mark.look}` : [];
-  return performance ? cautions : notes.concat(surprise ?? [], look);
+export function notesOf({ notes, cautions, surprise, performance, look }) {
+  return performance ? cautions : notes.concat(surprise ?? [], look ? `needs a look: ${look}` : []);
 }
 
 /**
@@ -86,16 +79,14 @@ function markCell({ mark }) {
 }
 
 /**
- * A benchmark's mean leaves failures out where lower is better, so it is then no score to compare.
  * @param {TaskTab} task
  * @param {EntryRow} entry
  */
 function scoreCell(task, entry) {
   const { score } = estimateOf(entry);
-  const hasFailed = entry.performance && entry.performance.accepted < entry.performance.matches;
-  const isPartial = score !== null && hasFailed && task.scoring === "mean" && task.objective === "min";
   const figure = element("b", {}, showTaskScore(task, score));
-  return isPartial ? element("span", {}, figure, element("small", { class: "note" }, "without its failures")) : figure;
+  if (!entry.performance?.omitsFailures) return figure;
+  return element("span", {}, figure, element("small", { class: "note" }, "without its failures"));
 }
 
 /**
@@ -161,8 +152,7 @@ export function failureCell(task, entry) {
   if (!entry.failure) return null;
   const { case: on, message } = entry.failure;
   const link = remarkLink(task, entry, entry.failure, caseTitle(on.name));
-  const isTold = Boolean(entry.mark?.look) && opensWith(message);
-  return element("span", { class: "failure", title: message }, link, message && !isTold && `: ${message}`);
+  return element("span", { class: "failure", title: message }, link, message && `: ${message}`);
 }
 
 /**

@@ -10,7 +10,7 @@ use super::matches::{
 };
 use crate::game::Verdict;
 use crate::report::html::page::with_visible_text;
-use crate::report::{Report, TaskReport, words};
+use crate::report::{Report, TaskReport, feedback, words};
 use crate::score::{Benchmark, Breakdown, HistoryRow, Interval, Rated, Standing, Tally};
 
 const HISTOGRAM_BARS: usize = 20;
@@ -53,6 +53,9 @@ struct EntryRow<'a> {
     #[serde(flatten, serialize_with = "with_visible_text")]
     standing: &'a Standing,
     verdict: Option<Verdict>,
+    /// Why it needs a look. Like the failure's message, it is left out if the page opens with it.
+    #[serde(serialize_with = "with_visible_text")]
+    look: Option<&'a String>,
     failure: Option<Remark>,
     worst: Vec<Remark>,
     histogram: Vec<usize>,
@@ -125,10 +128,16 @@ impl<'a> TaskTab<'a> {
                 replays.extend(shown.replay.as_ref().map(|one| ((position, case), one.stamp())));
                 Ok(Some(GridCell::new(report, &shown, &mut messages)))
             };
+            let mut failure = row.failure.map(|(case, _)| remark(case)).transpose()?;
+            if feedback::opens_with_failure(report, task, row)? {
+                failure.iter_mut().for_each(|failure| failure.message.clear());
+            }
+            let look = row.mark.as_ref().and_then(|mark| mark.look.as_ref());
             Ok(EntryRow {
                 standing: row,
                 verdict: row.verdict(),
-                failure: row.failure.map(|(case, _)| remark(case)).transpose()?,
+                look: look.filter(|_| feedback::opening_look(report, row).is_none()),
+                failure,
                 worst: worst_cases(row).iter().copied().map(remark).collect::<io::Result<_>>()?,
                 histogram: histogram(&scores(row), top_score),
                 matches: selection.cases.iter().map(cell).collect::<io::Result<_>>()?,
