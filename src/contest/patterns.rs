@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
+use std::fs::{DirEntry, FileType};
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
@@ -225,7 +226,7 @@ impl Search<'_> {
             let above = above.filter(|path| Some(path) != itself.as_ref());
             return self.add_tree(folder, &mut above.collect(), found);
         } else if has_wildcard(part) {
-            let names = self.list(folder)?.into_iter();
+            let names = self.list(folder, |_| true)?.into_iter();
             let matches = |path: &PathBuf| {
                 glob.matches_with(&path.file_name().unwrap_or_default().to_string_lossy(), OPTIONS)
             };
@@ -258,15 +259,19 @@ impl Search<'_> {
         }
         found.push(folder.to_owned());
         above.push(real);
-        for inner in self.list(folder)? {
+        for inner in self.list(folder, |kind| !kind.is_file())? {
             self.add_tree(&inner, above, found)?;
         }
         above.pop();
         Ok(())
     }
 
-    /// The paths in a folder, in order and without clutter.
-    fn list(&mut self, folder: &Path) -> Result<Vec<PathBuf>, InputError> {
+    /// The paths of the wanted kinds in a folder, in order and without clutter.
+    fn list(
+        &mut self,
+        folder: &Path,
+        is_wanted: fn(FileType) -> bool,
+    ) -> Result<Vec<PathBuf>, InputError> {
         let owner = self.owner(folder);
         if owner.as_ref().is_some_and(|owner| self.faults.contains_key(owner)) {
             return Ok(Vec::new());
@@ -274,15 +279,16 @@ impl Search<'_> {
         let seen = owner.map(|owner| self.names_seen.entry(owner).or_default());
         let room = seen.as_ref().map_or(usize::MAX - 1, |seen| MOST_NAMES - **seen);
         let list = self.base.join(".").join(folder).read_dir();
-        let names: Result<Vec<_>, _> =
-            list.and_then(|list| list.take(room + 1).map(|item| Ok(item?.file_name())).collect());
-        let cause = match names {
+        let items: Result<Vec<_>, _> = list.and_then(|list| list.take(room + 1).collect());
+        let cause = match items {
             Err(error) => format!("cannot be read: {error}"),
-            Ok(names) if names.len() > room => {
+            Ok(items) if items.len() > room => {
                 format!("takes the search past {MOST_NAMES} files and folders")
             }
-            Ok(mut names) => {
-                seen.into_iter().for_each(|seen| *seen += names.len());
+            Ok(items) => {
+                seen.into_iter().for_each(|seen| *seen += items.len());
+                let items = items.iter().filter(|item| item.file_type().map_or(true, is_wanted));
+                let mut names = Vec::from_iter(items.map(DirEntry::file_name));
                 names.retain(|name| !is_clutter(&name.to_string_lossy()));
                 names.sort();
                 return Ok(names.into_iter().map(|name| folder.join(name)).collect());

@@ -1,6 +1,7 @@
 //! Notices a judge that ignores its seed, from what it sent in a run's first matches.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use super::{Pairing, Run};
@@ -10,7 +11,7 @@ use crate::transcript::{Event, Reader};
 
 /// Only a task's first few cases are looked at, and only the start of a long match.
 const CASES: usize = 4;
-const MOST_EVENTS: usize = 20_000;
+const MOST_BYTES: u64 = 2 << 20;
 
 /// What a judge sent in one match.
 struct Sent {
@@ -23,22 +24,20 @@ struct Sent {
 impl Sent {
     /// `None` unless the judge is one that is given a seed.
     fn read(transcript: &Path) -> Option<Self> {
-        let mut reader = Reader::without_store(File::open(transcript).ok()?).ok()?;
+        let start = zstd::Decoder::new(File::open(transcript).ok()?).ok()?.take(MOST_BYTES);
+        let mut reader = Reader::without_store(start).ok()?;
         let header = &reader.header;
         header.seed.as_ref().filter(|_| header.judge.always_takes_seeds())?;
         let is_only_seed = header.case.is_empty() && header.stored.is_none();
         let (mut opening, mut all) = (None, vec![Vec::new(); header.seats.len()]);
         let mut has_ended = false;
-        for _ in 0..MOST_EVENTS {
-            match reader.next_event().ok()?? {
+        while let Ok(Some(event)) = reader.next_event() {
+            match event {
                 Event::Sent(bytes) => all[reader.seat()].extend(bytes.0),
                 Event::Received { .. } | Event::Failed(_) => {
                     opening.get_or_insert_with(|| all[0].clone());
                 }
-                Event::Result(_) => {
-                    has_ended = true;
-                    break;
-                }
+                Event::Result(_) => has_ended = true,
                 _ => {}
             }
         }

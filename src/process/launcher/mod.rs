@@ -245,8 +245,8 @@ impl Launcher {
         }
         let mut request = self.request(launch, limits)?;
         let key = (Arc::as_ptr(&launch.access) as usize, self.isolation_under(limits).shared_tmp);
-        if self.isolation.landlock && self.use_ruleset(key, &launch.access)? {
-            request.grants.clear();
+        if self.isolation.landlock && !self.use_ruleset(key, &launch.access)? {
+            request.grants = self.grants(limits)?;
         }
         let ruleset = self.rulesets.get(&key).map(|ruleset| ruleset.file.as_fd());
         let files: Vec<_> = stdio.into_iter().chain(ruleset).collect();
@@ -267,7 +267,7 @@ impl Launcher {
         if std::mem::replace(&mut self.cores, limits.cores) != limits.cores && !self.is_apart {
             super::core::give_cores(self.server_pid, 0, limits.cores)?;
         }
-        let Isolation { seccomp, namespaces, shared_tmp, .. } = self.isolation_under(limits);
+        let Isolation { seccomp, namespaces, .. } = self.isolation;
         let refuses_metadata_changes = seccomp && !namespaces && self.metadata_requests.is_none();
         Ok(Spawn {
             executable: c_string(launch.executable.as_os_str())?,
@@ -278,7 +278,7 @@ impl Launcher {
                 .collect::<Result<_, _>>()?,
             environment: environment(launch, &self.inner_path(), namespaces)?,
             workdir: c_string(self.inner_path().as_os_str())?,
-            grants: self.grants(shared_tmp)?,
+            grants: Vec::new(),
             ignores_metadata_changes: launch.is_build && refuses_metadata_changes,
             stack: limits.stack,
             largest_file: limits.output.saturating_add(1),
@@ -297,12 +297,16 @@ impl Launcher {
                 if self.rulesets.len() >= MOST_RULESETS {
                     self.rulesets.clear();
                 }
-                let file = files::ruleset(access, self.isolation.network)?;
+                let file = self.new_ruleset(access)?;
                 let _access = access.clone();
                 self.rulesets.insert(key, Ruleset { file, uses: 1, knows_mount: false, _access });
             }
         }
         Ok(false)
+    }
+
+    fn new_ruleset(&self, access: &Access) -> io::Result<OwnedFd> {
+        files::ruleset(access, self.isolation.network, self.has_private_proc)
     }
 
     /// The folder that holds one match's working folder and temporary folders.
@@ -317,8 +321,8 @@ impl Launcher {
     }
 
     /// Where a program can write, and what it sees of `/proc`.
-    fn grants(&self, shared_tmp: bool) -> io::Result<Vec<Grant>> {
-        let writable = self.writable_folders(shared_tmp);
+    fn grants(&self, limits: &Limits) -> io::Result<Vec<Grant>> {
+        let writable = self.writable_folders(self.isolation_under(limits).shared_tmp);
         let writable = writable.map(|folder| Grant::write(&folder, self.isolation.landlock_abi));
         // The machine's own `/proc` would show the referee's command line, seed and all.
         let proc = if self.has_private_proc { "/proc" } else { "/proc/self" };

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::sync::LazyLock;
 
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
@@ -15,6 +16,12 @@ use crate::process::sandbox::syscalls;
 
 /// This limit also bounds the memory that a process can park in pipes, which no limit counts.
 const MOST_OPEN_FILES: u64 = 1024;
+
+/// The limits that each program gets. The launcher's own hard limits are the most that it can give.
+const LIMITED: [Resource; 4] =
+    [Resource::Stack, Resource::Nofile, Resource::Fsize, Resource::Nproc];
+static HARD_LIMITS: LazyLock<[Option<u64>; 4]> =
+    LazyLock::new(|| LIMITED.map(|resource| process::getrlimit(resource).maximum));
 
 /// The stack that a child runs on until it has replaced itself with the program.
 pub(super) struct Stack(Vec<u128>);
@@ -32,6 +39,7 @@ struct Child<'a> {
     environment: Vec<*const c_char>,
     files: &'a [OwnedFd],
     setup: &'a Setup,
+    hard_limits: [Option<u64>; 4],
     filter: Option<seccompiler::BpfProgram>,
     failure: Option<io::Error>,
 }
@@ -48,6 +56,7 @@ pub(super) fn start(
         environment: pointers(&request.environment),
         files,
         setup,
+        hard_limits: *HARD_LIMITS,
         filter: request
             .ignores_metadata_changes
             .then(syscalls::ignore_metadata_changes)
@@ -91,13 +100,15 @@ impl Child<'_> {
         rustix::stdio::dup2_stdin(stdin)?;
         rustix::stdio::dup2_stdout(stdout)?;
         rustix::stdio::dup2_stderr(stderr)?;
-        lower_limit(Resource::Stack, self.request.stack, false)?;
-        lower_limit(Resource::Nofile, MOST_OPEN_FILES, true)?;
-        lower_limit(Resource::Fsize, self.request.largest_file, true)?;
+        let [stack, open_files, file_size, processes] = self.hard_limits;
+        let current = at_most(self.request.stack, stack);
+        process::setrlimit(Resource::Stack, Rlimit { current, maximum: stack })?;
+        limit_for_good(Resource::Nofile, at_most(MOST_OPEN_FILES, open_files))?;
+        limit_for_good(Resource::Fsize, at_most(self.request.largest_file, file_size))?;
         // Only in a user namespace does this limit count just the program's processes. Elsewhere it
         // would count all the user's.
         if self.setup.isolation.namespaces {
-            lower_limit(Resource::Nproc, self.request.processes, true)?;
+            limit_for_good(Resource::Nproc, at_most(self.request.processes, processes))?;
         }
         if self.setup.isolation.is_on() {
             let none = CapabilitySet::empty();
@@ -122,11 +133,12 @@ impl Child<'_> {
     }
 }
 
-fn lower_limit(resource: Resource, wanted: u64, for_good: bool) -> io::Result<()> {
-    let maximum = process::getrlimit(resource).maximum;
-    let current = Some(wanted.min(maximum.unwrap_or(u64::MAX)));
-    let maximum = if for_good { current } else { maximum };
-    Ok(process::setrlimit(resource, Rlimit { current, maximum })?)
+fn at_most(wanted: u64, hard_limit: Option<u64>) -> Option<u64> {
+    Some(wanted.min(hard_limit.unwrap_or(u64::MAX)))
+}
+
+fn limit_for_good(resource: Resource, limit: Option<u64>) -> io::Result<()> {
+    Ok(process::setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
 }
 
 /// Keeps root's programs from regaining capabilities. Other users have none to give up.

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use super::protocol::{self, Request};
 use super::{Launcher, c_string};
-use crate::process::sandbox::files::{self, Grant};
+use crate::process::sandbox::files::Grant;
 use crate::process::{Launch, Limits};
 
 /// The working folder leaves the search path first, since it holds the entry's own modules.
@@ -68,11 +68,12 @@ impl Launcher {
         launch.arguments.truncate(warm.script + 1);
         launch.arguments.splice(warm.script..warm.script, ["-c".into(), SOURCE.into()]);
         let mut request = self.request(&launch, limits)?;
+        request.grants = self.grants(limits)?;
         // Each match gets a new folder inside this folder, and confines itself to its own.
         let all_matches = self.own_folder().parent().map(ToOwned::to_owned).unwrap_or_default();
         request.grants.push(Grant::write(&all_matches, self.isolation.landlock_abi)?);
         // The zygote gets a ruleset of its own, since no other program may have that grant.
-        let ruleset = || files::ruleset(&launch.access, self.isolation.network);
+        let ruleset = || self.new_ruleset(&launch.access);
         let ruleset = self.isolation.landlock.then(ruleset).transpose()?;
         let ((socket, theirs), (printed, output)) = (UnixStream::pair()?, io::pipe()?);
         let files = [theirs.as_fd(), output.as_fd(), output.as_fd()].into_iter();

@@ -182,13 +182,19 @@ impl Grant {
 }
 
 /// The ruleset for a program that can write nowhere until it gets a [`Grant`].
-pub(in crate::process) fn ruleset(access: &Access, has_network: bool) -> io::Result<OwnedFd> {
+pub(in crate::process) fn ruleset(
+    access: &Access,
+    has_network: bool,
+    has_private_proc: bool,
+) -> io::Result<OwnedFd> {
     // A file in `/proc` that nobody holds open can be made anew, and would then lose its Landlock
     // rule.
     static HELD: std::sync::OnceLock<[Option<File>; 3]> = std::sync::OnceLock::new();
     HELD.get_or_init(|| MACHINE_FACTS.map(|path| File::open(path).ok()));
     let all = AccessFs::from_all(NEWEST_ABI);
-    let public = MACHINE_FACTS.iter().chain(NETWORK_SETTINGS.iter().filter(|_| has_network));
+    // A private `/proc` is granted whole, and the kernel copies every rule at each start.
+    let facts = MACHINE_FACTS.iter().filter(|_| !has_private_proc);
+    let public = facts.chain(NETWORK_SETTINGS.iter().filter(|_| has_network));
     let mut grants: Vec<_> =
         public.map(|path| (PathBuf::from(path), AccessFs::ReadFile | AccessFs::ReadDir)).collect();
     let device_rights = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;

@@ -131,8 +131,10 @@ impl Workdir {
     pub(crate) fn write(&self, name: &str, contents: &[u8]) -> io::Result<()> {
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         let mut file = File::from(fs::openat(&self.folder, name, flags, Mode::from(FILE_MODE))?);
-        // An old file is cut to this length and not to nothing, which spares it getting new pages.
-        file.set_len(contents.len() as u64)?;
+        // An old file is cut only as far as it must be, which spares it getting new pages.
+        if fs::fstat(&file)?.st_size as u64 > contents.len() as u64 {
+            file.set_len(contents.len() as u64)?;
+        }
         file.write_all(contents)
     }
 
