@@ -4,16 +4,27 @@ use std::collections::BTreeSet;
 
 use super::{Event, Header, Reader, Record, Unreadable};
 
-/// All that the game took from one seat.
+/// All that the game took from its seats.
 pub(crate) struct RecordedMoves {
     pub header: Header,
-    /// All received bytes joined, because under an outside judge they arrive in pieces that depend on
-    /// timing.
-    written: Vec<u8>,
-    /// How many bytes had been written each time that the seat was sent more, which ends a move.
-    move_ends: BTreeSet<usize>,
+    seats: Vec<Written>,
     pub record: Option<Box<Record>>,
     pub cut: Option<Unreadable>,
+}
+
+#[derive(Clone, Default)]
+struct Written {
+    /// All of a seat's bytes joined, because under an outside judge they arrive in pieces that depend
+    /// on timing.
+    bytes: Vec<u8>,
+    /// How many bytes it had written each time that it was sent more, which ends a move.
+    move_ends: BTreeSet<usize>,
+}
+
+impl Written {
+    fn end_move(&mut self) {
+        self.move_ends.insert(self.bytes.len());
+    }
 }
 
 /// The first line that two players wrote differently. A side is `None` if that player had stopped.
@@ -34,32 +45,30 @@ pub(crate) enum Lines {
 }
 
 impl RecordedMoves {
-    pub(crate) fn read(mut reader: Reader<'_>, seat: usize) -> Self {
-        let (mut written, mut move_ends, mut record) = (Vec::new(), BTreeSet::new(), None);
+    pub(crate) fn read(mut reader: Reader<'_>) -> Self {
+        let (mut seats, mut record) = (vec![Written::default(); reader.header.seats.len()], None);
         let cut = loop {
             match reader.next_event() {
-                Ok(Some(Event::Received { bytes, .. })) if reader.seat() == seat => {
-                    written.extend(bytes.0)
+                Ok(Some(Event::Received { bytes, .. })) => {
+                    seats[reader.seat()].bytes.extend(bytes.0)
                 }
-                Ok(Some(Event::Sent(_))) if reader.seat() == seat => {
-                    move_ends.insert(written.len());
-                }
+                Ok(Some(Event::Sent(_))) => seats[reader.seat()].end_move(),
                 Ok(Some(Event::Result(result))) => record = Some(result),
                 Ok(Some(_)) => {}
                 ending => break ending.err(),
             }
         };
-        move_ends.insert(written.len());
-        Self { header: reader.header, written, move_ends, record, cut }
+        seats.iter_mut().for_each(Written::end_move);
+        Self { header: reader.header, seats, record, cut }
     }
 
-    /// Each line, after the number of lines before it.
-    pub(crate) fn lines(&self, which: Lines) -> impl Iterator<Item = (usize, &[u8])> {
-        let mut end = 0;
-        let lines = self.written.split_inclusive(|&byte| byte == b'\n').enumerate();
+    /// Each line of a seat, after the number of lines before it.
+    pub(crate) fn lines(&self, seat: usize, which: Lines) -> impl Iterator<Item = (usize, &[u8])> {
+        let (Written { bytes, move_ends }, mut end) = (&self.seats[seat], 0);
+        let lines = bytes.split_inclusive(|&byte| byte == b'\n').enumerate();
         let lines = lines.filter(move |(_, line)| {
             end += line.len();
-            which == Lines::All || self.move_ends.contains(&end)
+            which == Lines::All || move_ends.contains(&end)
         });
         lines.map(|(before, line)| (before, line.strip_suffix(b"\n").unwrap_or(line)))
     }
@@ -69,10 +78,11 @@ impl RecordedMoves {
     pub(crate) fn first_difference<'a>(
         &'a self,
         new: &'a Self,
+        seat: usize,
         which: Lines,
     ) -> Option<Difference<'a>> {
-        let mut recorded_lines = self.lines(which).map(|(_, line)| line);
-        for (lines_before, line) in new.lines(which) {
+        let mut recorded_lines = self.lines(seat, which).map(|(_, line)| line);
+        for (lines_before, line) in new.lines(seat, which) {
             match recorded_lines.next() {
                 None if self.record.is_none() => return None,
                 recorded if recorded != Some(line) => {
@@ -81,7 +91,8 @@ impl RecordedMoves {
                 _ => {}
             }
         }
-        let (recorded, lines_before) = (recorded_lines.next()?, new.lines(Lines::All).count());
+        let (recorded, lines_before) =
+            (recorded_lines.next()?, new.lines(seat, Lines::All).count());
         Some(Difference { lines_before, recorded: Some(recorded), new: None })
     }
 }

@@ -151,7 +151,10 @@ fn one_seat_is_played_again_against_the_runs_own_judge_and_rivals() {
         (&result["message"], &result["seats"][0]["points"]),
         (&json!("new wins"), &json!(3.0))
     );
-    assert_eq!(result["first_difference"], json!({ "move": 1, "recorded": "5", "new": "2" }));
+    assert_eq!(
+        result["first_difference"],
+        json!({ "move": 1, "recorded": "5", "new": "2", "seat": 2 })
+    );
     let (then, now) = (header(&desk, "old.jsonl"), header(&desk, "new.jsonl"));
     let kept = "/judge /judge_limits /judges/0/hash /objective /rules/judge-args /seats/0/limits \
                 /seats/0/program/hash /seats/0/player_seed /seats/1/player_seed";
@@ -164,6 +167,29 @@ fn one_seat_is_played_again_against_the_runs_own_judge_and_rivals() {
     desk.run("replay old.jsonl --with new.sh --seat 2").exits(2).says("name it with --judge");
     let named = "replay old.jsonl --with new.sh --seat 2 --judge judge.sh";
     desk.run(named).exits(2).says("its seat 1 was \"e/bob\"").says("a program for each seat");
+}
+
+#[test]
+fn the_rival_that_first_plays_otherwise_is_named_and_params_can_be_dropped() {
+    let desk = Desk::new();
+    desk.write(
+        "judge.sh",
+        "read -r start; printf '###Input 1\\ngo\\n###Output 1 1\\n'; read -r word
+         printf '###Input 0\\n%s\\n###Output 0 1\\n' $word; read -r word; echo '###End 01'",
+    );
+    desk.write("parrot.sh", "read -r word; echo $word$TAIL");
+    desk.write("whim.sh", "read -r go; od -An -N8 -tx8 /dev/urandom");
+    let flags =
+        "--judge judge.sh --convention seats --cases 1 --param TAIL=s --run-dir runs/referee";
+    desk.run(&format!("bench external parrot.sh whim.sh {flags}")).exits(0);
+    let old = transcript(&desk, "parrot[TAIL=s] v whim[TAIL=s]");
+    let again = desk.run(&format!("replay {old} --again")).exits(0);
+    again.says("move 1, by seat 2 (whim[TAIL=s]), is the first").says("--step 1 --seat 2");
+
+    desk.write("tail.sh", "read -r word; [ -z \"$TAIL\" ] && echo $word");
+    let with = format!("replay {old} --with tail.sh --seat 1");
+    desk.run(&with).exits(1).says("keeps its recorded params (TAIL)");
+    desk.run(&format!("{with} --no-params")).exits(0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `replay`, with a file for each of its modes.
 
+mod comparison;
 mod html;
 mod source;
 mod streams;
@@ -54,6 +55,9 @@ pub(super) struct Replay {
     /// Play a run's match again, with the run's own copies of its programs
     #[arg(long, group = "mode")]
     again: bool,
+    /// With --with, play without the params that the seat had
+    #[arg(long, requires = "with")]
+    no_params: bool,
     #[command(flatten)]
     shown: ShownMatch,
     /// Read TRANSCRIPT as a dialogue copied from a terminal, played on this case

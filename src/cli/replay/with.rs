@@ -4,15 +4,16 @@ use std::io;
 
 use serde_json::json;
 
+use super::comparison::{Comparison, Departure};
 use super::{Replay, Source};
 use crate::cli::human::HumanSeat;
 use crate::cli::output::{fact, notice, say_json};
 use crate::cli::play::say_record;
 use crate::cli::{CommandResult, Context};
-use crate::game::{Judge, Style};
+use crate::game::Style;
 use crate::run::Rematch;
-use crate::text::{plural, quote};
-use crate::transcript::{Difference, Identity, Lines, Reader, Record, RecordedMoves, Timeline};
+use crate::text::visible;
+use crate::transcript::{Identity, Reader, Record, RecordedMoves, Timeline};
 
 pub(super) fn run(
     flags: &Replay,
@@ -25,7 +26,14 @@ pub(super) fn run(
         Some(_) => source.one_seat(&reader)?,
         None => source.seat.unwrap_or(0),
     };
-    let recorded = RecordedMoves::read(reader, seat);
+    let mut recorded = RecordedMoves::read(reader);
+    let params = &mut recorded.header.seats[seat].params;
+    if flags.no_params {
+        params.clear();
+    } else if program.is_some() && !params.is_empty() {
+        let names = visible(Vec::from_iter(params.keys().cloned()).join(", "));
+        notice(format!("the seat keeps its recorded params ({names}); --no-params drops them"));
+    }
     let header = &recorded.header;
     let game = context.games.get(&header.game).map_err(|error| source.blame(error))?;
     let mut programs = vec![String::new(); seat];
@@ -51,23 +59,16 @@ pub(super) fn run(
     let mut copy = tempfile::NamedTempFile::new()?;
     let (transcript, record) =
         flags.shown.play(&single, person.as_ref(), Some(&mut copy), context)?;
-    let Ok(new) = Reader::new(copy.reopen()?).map(|reader| RecordedMoves::read(reader, seat))
-    else {
+    let Ok(new) = Reader::new(copy.reopen()?).map(RecordedMoves::read) else {
         return Err(io::Error::other(&*record.outcome().message).into());
     };
     rematch.departures(&new.header).into_iter().for_each(notice);
 
-    let difference = recorded.first_difference(&new, Lines::All);
-    let is_dialogue = header.style == Style::Dialogue;
-    // A step can have several lines, or be a rival's, so only the replay can number a move.
-    let timeline = (is_dialogue && difference.is_some())
+    let timeline = (header.style == Style::Dialogue)
         .then_some(copy.reopen()?)
         .map(|copied| Timeline::read(Reader::new(copied)?, &context.games))
         .transpose()?;
-    let number = |difference: &Difference<'_>| match &timeline {
-        Some(timeline) => timeline.seats[seat].step_after(difference.lines_before as u64),
-        None => difference.lines_before + 1,
-    };
+    let comparison = Comparison { recorded: &recorded, new: &new, timeline, seat };
     let verdict = |record: &Record| {
         let own = record.ranked().get(seat).filter(|_| program.is_some());
         own.map_or(record.outcome(), |own| &own.result.outcome).verdict
@@ -75,17 +76,12 @@ pub(super) fn run(
     let recorded_verdict = recorded.record.as_deref().map(verdict);
     let (then, now) = (&header.seats[seat].program, &new.header.seats[seat].program);
     if flags.json {
-        let text =
-            |line: Option<&[u8]>| line.map(|line| String::from_utf8_lossy(line).into_owned());
-        let difference = difference.map(|first| {
-            json!({ "move": number(&first), "recorded": text(first.recorded), "new": text(first.new) })
-        });
         let mut object = record.to_json();
         let more = [
             ("transcript", json!(transcript.to_string_lossy())),
             ("recorded_verdict", json!(recorded_verdict)),
             ("hash_changed", json!(has_changed(then, now))),
-            ("first_difference", json!(difference)),
+            ("first_difference", comparison.to_json()),
             ("cut", json!(recorded.cut.as_ref().map(ToString::to_string))),
         ];
         object.extend(more.map(|(key, value)| (key.to_owned(), value)));
@@ -95,32 +91,7 @@ pub(super) fn run(
         fact("transcript", transcript.display())?;
         fact("recorded", recorded_verdict.map_or("no verdict", |verdict| verdict.name()))?;
         fact("program", describe_hashes(then, now))?;
-        let Some(mut difference) = difference else {
-            fact("moves", describe_sameness(&recorded))?;
-            return Ok(verdict(&record).into());
-        };
-        let noun = if is_dialogue { "move" } else { "answer line" };
-        let describe = |difference: &Difference<'_>| {
-            let [then, now] = [difference.recorded, difference.new]
-                .map(|line| line.map_or("nothing".to_owned(), quote));
-            format!(
-                "{noun} {} is the first that differs: {then} then, {now} now",
-                number(difference)
-            )
-        };
-        fact("moves", describe(&difference))?;
-        if matches!(header.judge, Judge::Seats { .. }) {
-            match recorded.first_difference(&new, Lines::LastOfEachMove) {
-                Some(last) if last == difference => {}
-                Some(last) => {
-                    fact("last lines", describe(&last))?;
-                    difference = last;
-                }
-                None => fact("last lines", "every move ends with the same line as then")?,
-            }
-        }
-        if is_dialogue {
-            let step = number(&difference);
+        if let Some(Departure { seat, number: step, .. }) = comparison.say()? {
             let command = [&context.name, "replay", &transcript.to_string_lossy()];
             let seat = header.has_rivals().then(|| format!(" --seat {}", seat + 1));
             let place = format!("--step {step}{}", seat.unwrap_or_default());
@@ -143,16 +114,4 @@ fn describe_hashes(recorded: &Identity, new: &Identity) -> String {
         Some(false) => format!("the same hash as recorded, {now}"),
         Some(true) => format!("its hash has changed, from {then} to {now}"),
     }
-}
-
-fn describe_sameness(recorded: &RecordedMoves) -> String {
-    let count = match (recorded.header.style, &recorded.header.judge) {
-        (Style::Puzzle, _) => plural(recorded.lines(Lines::All).count(), "answer line"),
-        (_, Judge::Rules | Judge::Seats { .. }) => {
-            plural(recorded.lines(Lines::LastOfEachMove).count(), "move")
-        }
-        _ => plural(recorded.lines(Lines::All).count(), "line"),
-    };
-    let extent = if recorded.record.is_some() { "in all" } else { "up to the cut" };
-    format!("none differs; {count} {extent}")
 }
