@@ -57,7 +57,7 @@ pub(super) struct Report {
     /// Let a gradebook, and feedback, replace marks that this run did not write
     #[arg(long)]
     overwrite: bool,
-    /// Hand back the marks of the last grading, though the contest file has changed since
+    /// Hand back the marks of the last grading, though a file of the contest has changed since
     #[arg(long)]
     as_graded: bool,
     #[command(flatten)]

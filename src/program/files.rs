@@ -147,7 +147,7 @@ pub(super) fn size(folder: &Path, files: &[PathBuf]) -> u64 {
     found.map(|file| file.len()).sum()
 }
 
-pub(super) fn hash_of(file: &Path) -> io::Result<blake3::Hash> {
+pub(crate) fn hash_of(file: &Path) -> io::Result<blake3::Hash> {
     Ok(blake3::Hasher::new().update_reader(open_plain(file)?)?.finalize())
 }
 

@@ -27,7 +27,9 @@ pub(crate) use cache::{cache_contents, folder as cache_folder, prune_cache};
 pub(crate) use command::{fill as fill_command, path_parts};
 pub(crate) use entry::{Entry, SourceOptions};
 pub(crate) use environment::Environment;
-pub(crate) use files::{copy_file, copy_folder, is_document, is_leftover, list as list_files};
+pub(crate) use files::{
+    copy_file, copy_folder, hash_of, is_document, is_leftover, list as list_files,
+};
 pub(crate) use find::archive;
 pub(crate) use find::copies::original_of;
 pub(crate) use find::included::Included;

@@ -35,7 +35,7 @@ pub(crate) struct ReportOptions {
     pub by: Vec<String>,
     /// Whether a gradebook replaces marks that this run did not write.
     pub overwrites: bool,
-    /// Whether marks are handed back though the contest file has been edited since.
+    /// Whether marks are handed back though a file of the contest has been edited since.
     pub is_as_graded: bool,
 }
 

@@ -1,40 +1,57 @@
-//! The contest file that a class was graded under, by which a later report sees that it is out of date.
+//! The files that a class was graded from, by which a later report sees that it is out of date.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::contest::Location;
-use crate::text::{is_same_file, read_file};
+use crate::program;
+use crate::text::is_same_file;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Origin {
+    /// The contest file.
     path: String,
     hash: String,
+    /// The hashes of the teacher's other files, by their paths from the contest file's folder.
+    #[serde(default)]
+    files: BTreeMap<String, String>,
 }
 
 impl Origin {
     /// `None` unless it is a plain file, since a pipe can be read only once.
     pub(in crate::contest) fn of(file: &Path) -> Option<Self> {
         let path = std::path::absolute(file).ok()?.to_str()?.to_owned();
-        Some(Self { path, hash: hash_of(file)? })
+        Some(Self { path, hash: hash_of(file)?, files: BTreeMap::new() })
     }
 
-    /// The contest file of the run in this folder, if that file is still there and has been edited.
+    /// Adds the plain files among these paths.
+    pub(in crate::contest) fn add(&mut self, paths: impl Iterator<Item = PathBuf>) {
+        let folder = Path::new(&self.path).with_file_name("");
+        self.files.extend(paths.filter_map(|path| {
+            let path = std::path::absolute(path).ok()?;
+            let name = path.strip_prefix(&folder).unwrap_or(&path).to_str()?;
+            Some((name.to_owned(), hash_of(&path)?))
+        }));
+    }
+
+    /// A file of the run in this folder that is still there and has been edited.
     pub(crate) fn edited_file(&self, run: &Path) -> Option<PathBuf> {
-        // A project that has been moved or copied has its own file beside its runs.
+        // A project that has been moved or copied has its own files beside its runs.
         let beside = || {
             let project = run.canonicalize().ok()?.parent()?.parent()?.to_owned();
             let file = project.join(Path::new(&self.path).file_name()?);
             let usual = Location(Some(&file)).run_folder().ok()?;
             (file.is_file() && is_same_file(&usual, run)).then_some(file)
         };
-        let file = beside().unwrap_or_else(|| PathBuf::from(&self.path));
-        (hash_of(&file)? != self.hash).then_some(file)
+        let contest = beside().unwrap_or_else(|| PathBuf::from(&self.path));
+        let others = self.files.iter().map(|(name, hash)| (contest.with_file_name(name), hash));
+        let mut files = [(contest.clone(), &self.hash)].into_iter().chain(others);
+        files.find_map(|(file, hash)| (hash_of(&file)? != *hash).then_some(file))
     }
 }
 
 fn hash_of(file: &Path) -> Option<String> {
-    let bytes = file.is_file().then(|| read_file(file).ok())??;
-    Some(blake3::hash(&bytes).to_string())
+    file.is_file().then(|| Some(program::hash_of(file).ok()?.to_string()))?
 }

@@ -31,15 +31,17 @@ impl Description {
         self.tasks.iter_mut().try_for_each(TaskDescription::add_case_lines)?;
         let mut builder = self.builder(&self.limits_on_builds()?);
         let cases = self.tasks.iter().flat_map(|task| &task.files).flat_map(CaseFile::paths);
-        close(&mut builder, cases.chain(self.inputs));
+        let inputs = Vec::from_iter(cases.chain(self.inputs));
+        close(&mut builder, inputs.iter().cloned());
         close_ahead(&mut builder, &self.outputs);
 
         let tasks = self.tasks.iter_mut().map(|task| task.without_entries(&builder));
         let mut tasks = tasks.collect::<Result<Vec<_>, _>>()?;
-        close(
-            &mut builder,
-            tasks.iter().flat_map(Task::organisers_programs).flat_map(Entry::paths),
-        );
+        let programs = || tasks.iter().flat_map(Task::organisers_programs).flat_map(Entry::paths);
+        close(&mut builder, programs());
+        if let Some(origin) = &mut self.class.origin {
+            origin.add(inputs.into_iter().chain(programs()));
+        }
 
         for (task, described) in tasks.iter_mut().zip(&mut self.tasks) {
             self.event.iter().try_for_each(|event| task.fit_to_event(described, &event.rules))?;

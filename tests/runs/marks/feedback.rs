@@ -295,6 +295,13 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
     desk.run("grade").exits(0);
     hand_back(RUN, 0, "");
 
+    for (file, more) in [("roster.csv", "Bo Birch\n"), ("2.ans", "\n")] {
+        desk.write(file, desk.read(file) + more);
+        hand_back(RUN, 2, &format!("{file}: it has changed since"));
+        desk.run("grade").exits(0);
+        hand_back(RUN, 0, "");
+    }
+
     // A project that has been moved is compared with its own file.
     desk.write("moved/referee.toml", desk.read("referee.toml") + "marks = 5\n");
     std::fs::rename(desk.path("runs"), desk.path("moved/runs")).unwrap();
