@@ -65,16 +65,20 @@ class Engine:
 
     def start(self, options: list[str]) -> None:
         """Set the options that are for every engine, and then this one's own."""
-        offered = [re.match(r"option name (.+?) type", line) for line in self.ask(["uci"], "uciok")]
-        known = {plain(found[1]): found[1] for found in offered if found}
+        lines = self.ask(["uci"], "uciok")
+        found = [
+            re.match(r"option name (.+?) type(?:.* min (-?\d+) max (-?\d+))?", line)
+            for line in lines
+        ]
+        offered = {plain(option[1]): option for option in found if option}
         shared = [option.partition("=")[::2] for option in options]
         commands = []
         for name, value in [*shared, *self.first_facts["params"].items()]:
-            # To play on without a misspelt option would test something else than was asked.
-            if plain(name) not in known:
-                print(f"###Fail {self.seat} it has no UCI option {name}; {suggest(name, known)}")
-                raise Ending(self.colour, "an option is missing", "abandoned")
-            commands.append(f"setoption name {known[plain(name)]} value {value}")
+            # An engine ignores a wrong option, and the games would then test something else.
+            if fault := fault_of(name, value, offered):
+                print(f"###Fail {self.seat} {fault}")
+                raise Ending(self.colour, "a wrong option", "abandoned")
+            commands.append(f"setoption name {offered[plain(name)][1]} value {value}")
         self.ask([*commands, "ucinewgame", "isready"], "readyok")
 
 
@@ -83,10 +87,16 @@ def plain(option: str) -> str:
     return re.sub(r"[\W_]", "", option).lower()
 
 
-def suggest(option: str, known: dict[str, str]) -> str:
-    for close in difflib.get_close_matches(plain(option), known, n=1, cutoff=0.8):
-        return f"did you mean {known[close]}?"
-    return "give an option of only some engines as params in their [task.entry.NAME]"
+def fault_of(name: str, value: str, offered: dict[str, re.Match[str]]) -> str | None:
+    """Each offered option has its name, and for a number its least and its greatest value."""
+    if plain(name) not in offered:
+        close = difflib.get_close_matches(plain(name), offered, n=1, cutoff=0.7)
+        hint = f"; did you mean {offered[close[0]][1]}?" if close else ""
+        return f"it has no UCI option {name}{hint}"
+    name, least, most = offered[plain(name)].groups()
+    if least and not (re.fullmatch(r"-?\d+", value) and int(least) <= int(value) <= int(most)):
+        return f"its UCI option {name} is a whole number from {least} to {most}, and not {value}"
+    return None
 
 
 def picture(board: chess.Board) -> str:
@@ -189,7 +199,7 @@ def play(game: chess.pgn.Game, engines: list[Engine], flags: argparse.Namespace)
         engine.start(flags.option)
     position = f"position fen {game.board().fen()}"
     while True:
-        print(f"###Frame\n{picture(board)}", *board.fen().split(maxsplit=1), sep="\n")
+        print(f"###Frame\n{picture(board)}")
         check_rules(board)
         adjudicate(board, scores, flags)
         mover, rival = engines[len(scores) % 2], engines[1 - len(scores) % 2]

@@ -142,10 +142,11 @@ def chess_endings() -> None:
         assert (game.headers["Result"], winner == "White") == (result, result == "1-0"), game
 
 
-def chess_refuses_a_misspelt_option() -> None:
-    flags = ["--seed", "1", "--judge-args", "--option 'Skil Level=5'"]
-    match = play(STOCKFISH, STOCKFISH, *CHESS, *flags, status=1)
-    assert "did you mean Skill Level?" in match["seats"][0]["message"], match
+def chess_refuses_a_wrong_option() -> None:
+    for option, words in [("Hsah=8", "did you mean Hash?"), ("Skill_Level=50", "from 0 to 20")]:
+        flags = ["--seed", "1", "--judge-args", f"--option {option}"]
+        match = play(STOCKFISH, STOCKFISH, *CHESS, *flags, status=1)
+        assert words in match["seats"][0]["message"], match
 
 
 def openspiel_games() -> None:
@@ -191,7 +192,7 @@ CHECKS = [
     chess_on_a_clock,
     chess_from_a_pgn_book,
     chess_endings,
-    chess_refuses_a_misspelt_option,
+    chess_refuses_a_wrong_option,
     openspiel_games,
     openspiel_hides_cards,
 ]
