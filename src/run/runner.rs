@@ -4,7 +4,6 @@
 //! It handles no signal and keeps nothing from one schedule to the next, so a server can hold one.
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
@@ -12,7 +11,7 @@ use tokio::sync::mpsc;
 
 use super::recorder::{Destination, Recorder, Transcript};
 use super::schedule::{Finished, Job, Schedule};
-use crate::play::{Room, Worker, referee_error};
+use crate::play::{Room, Worker, catching_panics, referee_error};
 use crate::process::{Interrupt, THREAD_STACK, has_room, runtime, usable_cores};
 use crate::transcript::Record;
 
@@ -235,15 +234,8 @@ fn work<S: Schedule>(
             let builder = job.contest.builder.clone();
             (Worker::new(builder, interrupt.clone()), Recorder::new())
         });
-        // A crate's own game may panic on what one entry writes, and that must not stop the others.
-        let played = catch_unwind(AssertUnwindSafe(|| play_fairly(&job, tools, machine)));
-        let played = played.unwrap_or_else(|_| {
-            tools.0.reset();
-            job.transcript.iter().for_each(Destination::clear);
-            Err(io::Error::other(
-                "the game or the referee panicked in this match; stderr has its words",
-            ))
-        });
+        // A game can also panic outside a match, as it makes the case.
+        let played = catching_panics(|| play_fairly(&job, tools, machine));
         if interrupt.is_raised() && played.is_err() {
             return;
         }

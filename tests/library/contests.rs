@@ -167,6 +167,17 @@ impl State for Careless {
 }
 
 #[test]
+fn a_match_in_which_the_game_panics_has_a_result_and_a_transcript() {
+    let desk = Desk::new();
+    let bot = desk.write("a.sh", "echo word; cat > /dev/null");
+    let game = referee::Match::new(std::sync::Arc::new(Careless), bot).helper(REFEREE);
+    let outcome = game.transcript(desk.path("t.jsonl")).play().unwrap().outcome;
+    assert!(outcome.verdict == Verdict::RefereeError && outcome.message.contains("panicked"));
+    let transcript = desk.read("t.jsonl");
+    assert!(transcript.contains("word") && transcript.contains("referee-error"), "{transcript}");
+}
+
+#[test]
 fn an_entry_that_makes_a_game_panic_is_held_and_the_others_are_ranked() {
     let desk = Desk::new();
     desk.write("a.sh", "echo word; cat > /dev/null");

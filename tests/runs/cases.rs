@@ -87,6 +87,10 @@ fn the_seeds_of_a_built_in_game_are_those_of_play() {
 fn hunt_searches_generated_cases_and_names_the_worst() {
     let (desk, _) = problem(0);
     desk.write("sol.sh", "read n; [ $n != 6 ] && echo $n");
+    desk.write("broken.sh", "exit 7");
+    let broken = "hunt external sol.sh --judge broken.sh --generator echo --output broke.txt";
+    desk.run(broken).exits(3).says("the case is saved as broke.txt");
+    assert!(!desk.read("broke.txt").is_empty());
     let hunt = "hunt external sol.sh --judge judge.sh --generator echo";
     for (objective, worst) in [("max", "1"), ("min", "5")] {
         assert_eq!(

@@ -19,7 +19,7 @@ use crate::game::{Games, Rule, Scope, Seed, Verdict, has_own_rules};
 use crate::judge::LoadedCase;
 use crate::process::Interrupt;
 use crate::text::{create, create_numbered, plural, refuse_to_overwrite};
-use crate::transcript::Record;
+use crate::transcript::{Fault, Record};
 
 /// How often shrinking says how far it is. Each try of a case that times out takes the whole limit.
 const NOTICE_PERIOD: Duration = Duration::from_secs(5);
@@ -228,7 +228,14 @@ impl Hunt {
         };
         let case = (**job.case).clone()?;
         match record.outcome().verdict {
-            Verdict::RefereeError => Err(io::Error::other(record.outcome().message.clone()).into()),
+            Verdict::RefereeError => {
+                // A case that breaks the game or the judge is a find too.
+                let has_played = !matches!(record.deciding().fault, Some(Fault::Entry { .. }));
+                let saved = has_played.then(|| self.save(&case.loaded, &|_| {}).ok()).flatten();
+                let saved = saved.map(|path| format!("\nthe case is saved as {}", path.display()));
+                let message = record.outcome().message.clone() + &saved.unwrap_or_default();
+                Err(io::Error::other(message).into())
+            }
             _ => Ok(Found {
                 failure: Some(Failure { index: job.ticket, case, record, steps: 0 }),
                 worst,

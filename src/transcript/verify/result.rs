@@ -5,7 +5,7 @@ use crate::game::external::judge_ranks_failed;
 use crate::game::{Detail, Judge, Outcome, RankKey, Style, Verdict};
 use crate::process::{Breach, Exit};
 use crate::text::{plural, quote};
-use crate::transcript::{Cause, Header, Record, SeatRecord, SeatResult};
+use crate::transcript::{Cause, Fault, Header, Record, SeatRecord, SeatResult};
 
 /// Says what was checked, or what disagrees.
 pub(super) fn check(replay: &Replay<'_>, record: &Record) -> Result<String, String> {
@@ -115,12 +115,17 @@ fn check_seat(replay: &Replay<'_>, seat: usize, record: &SeatResult) -> Result<S
         )
     );
     let outcome = arbiter.as_ref().and_then(|arbiter| arbiter.outcome(seat));
+    let is_games_error =
+        header.judge == Judge::Rules && matches!(record.fault, Some(Fault::Judge { .. }));
     match &outcome {
         Some(outcome) if !is_last_check && record.cause != Cause::Referee => {
             return Err(format!(
                 "the verdict is {}, but the game had ended as {}",
                 record.outcome.verdict, outcome.verdict
             ));
+        }
+        Some(outcome) if is_games_error && outcome.verdict != verdict => {
+            return Err(format!("the game gave no result then, but ends as {}", outcome.verdict));
         }
         None if !matches!(record.cause, Cause::Build | Cause::Referee) => {
             replay.nothing_is_due()?
@@ -137,6 +142,9 @@ fn check_seat(replay: &Replay<'_>, seat: usize, record: &SeatResult) -> Result<S
     compare(&record.outcome, &with_checked_score(header, derived, record), false)?;
     let lines = plural(lines, "line");
     let checked = match replay.header.judge {
+        Judge::Rules if outcome.is_some() && record.cause == Cause::Referee => {
+            format!("{lines} derived again to the game's end")
+        }
         Judge::Rules if outcome.is_some() => format!(
             "{lines} derived again, and the last check of resources failed before the game could end"
         ),
