@@ -1,5 +1,6 @@
 //! The referee's ends of a program's pipes. None of them ever blocks.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -137,6 +138,20 @@ pub(crate) struct Outlet {
     total: u64,
 }
 
+thread_local! {
+    /// The buffers of outlets that have gone. Freeing one makes the allocator tidy its whole heap.
+    static SPARE_BUFFERS: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Drop for Outlet {
+    fn drop(&mut self) {
+        self.bytes.clear();
+        self.bytes.shrink_to(CHUNK);
+        let bytes = std::mem::take(&mut self.bytes);
+        let _ = SPARE_BUFFERS.try_with(|spare| spare.borrow_mut().push(bytes));
+    }
+}
+
 impl Outlet {
     /// Makes a pipe, and also returns the program's end of it.
     pub(super) fn new() -> io::Result<(Self, OwnedFd)> {
@@ -147,7 +162,8 @@ impl Outlet {
 
     /// Wraps a pipe that is open already and never blocks.
     pub(super) fn of(pipe: OwnedFd) -> Self {
-        Self { pipe, is_closed: false, bytes: Vec::new(), taken: 0, total: 0 }
+        let bytes = SPARE_BUFFERS.with_borrow_mut(Vec::pop).unwrap_or_default();
+        Self { pipe, is_closed: false, bytes, taken: 0, total: 0 }
     }
 
     /// Reads on after an end of file, since a FIFO can get a new writer after its last has gone.
