@@ -49,6 +49,11 @@ impl HistoryRow {
         self.rated.as_ref()?.elo
     }
 
+    /// Such a version's rating tells how often it has played, and not how weak it is.
+    pub(crate) fn has_only_lost(&self) -> bool {
+        self.rated.as_ref().is_some_and(|rated| rated.tally.wins + rated.tally.draws == 0)
+    }
+
     /// Ratings compare only within a group.
     pub(crate) fn group(&self) -> Option<usize> {
         self.rated.as_ref()?.group
@@ -139,7 +144,11 @@ impl History {
             let score = score.map_or(f64::NEG_INFINITY, |score| self.table.merit(score));
             // Where a mean leaves failures out, the version with fewer of them is the better.
             let counted = if own.score.is_some() { own.cases } else { own.accepted };
-            own.elo().map_or((own.cases, counted, score), |elo| (0, 0, elo))
+            // A few matches say little, so a rating counts by the low end of its interval.
+            let lowest = own.rated.as_ref().and_then(|rated| Some(rated.interval?[0]));
+            let rating = lowest.or(own.elo());
+            rating
+                .map_or((own.cases, counted, score), |elo| ((!own.has_only_lost()).into(), 0, elo))
         };
         let played = Vec::from_iter(rows.filter(|&row| self.rows[row].cases > 0));
         let latest =

@@ -37,6 +37,8 @@ pub(super) struct Scale {
     pub is_relative: bool,
     /// The range of the raw scores. An end may be infinite.
     pub range: Interval,
+    /// The lowest accepted score that has been seen, or 0 if none is below that.
+    pub lowest: f64,
 }
 
 impl Scale {
@@ -46,6 +48,7 @@ impl Scale {
             objective: task.objective,
             is_relative: task.scoring == Scoring::Relative,
             range: [lowest.unwrap_or(f64::NEG_INFINITY).min(0.0), highest.unwrap_or(f64::INFINITY)],
+            lowest: 0.0,
         }
     }
 
@@ -53,7 +56,8 @@ impl Scale {
     pub(super) fn admitting(self, raw: Raw) -> Self {
         let ([low, high], Some(score)) = (self.range, raw.accepted()) else { return self };
         let low = if score < low { f64::NEG_INFINITY } else { low };
-        Self { range: [low, if score > high { f64::INFINITY } else { high }], ..self }
+        let high = if score > high { f64::INFINITY } else { high };
+        Self { range: [low, high], lowest: self.lowest.min(score), ..self }
     }
 
     /// When lower is better no raw score can stand for a failure, so programs are compared by shares.
@@ -91,6 +95,7 @@ impl Scale {
             Raw::Failed(_) if self.range[0].is_finite() && self.range[0] < 0.0 => {
                 Some(self.range[0])
             }
+            Raw::Failed(_) if self.lowest < 0.0 => Some(self.lowest),
             Raw::Failed(own) => Some(own),
         }
     }
@@ -227,7 +232,9 @@ impl ScoreTable {
 
     /// The mean of some values, and its 95% interval.
     pub(crate) fn estimate(&self, values: &[f64]) -> (f64, Interval) {
-        let range = if self.scale.is_relative { [0.0, 1.0] } else { self.scale.range };
+        // A held row's scores may lie outside the scale.
+        let own = values.iter().copied().map(Raw::Accepted).fold(self.scale, Scale::admitting);
+        let range = if self.scale.is_relative { [0.0, 1.0] } else { own.range };
         (mean(values), score_interval(values, range))
     }
 
@@ -297,8 +304,20 @@ mod tests {
     use super::Raw::{Accepted, Failed, Missing};
     use super::*;
 
+    #[test]
+    fn scores_outside_the_declared_range_neither_lose_to_a_failure_nor_leave_their_interval() {
+        let scale = Scale { is_relative: false, ..relative(Objective::Max) };
+        let rows = [[Raw::Accepted(-1.0), Raw::Accepted(-3.0)], [Raw::Failed(0.0); 2]];
+        let held = vec![Raw::Accepted(80.0), Raw::Accepted(90.0)];
+        let rows = rows.iter().map(|row| row.to_vec()).chain([held]).collect();
+        let table = ScoreTable::among(scale, rows, 2, |row| row == 2);
+        assert_eq!([0, 1].map(|row| mean(&table.values(row))), [-2.0, -3.0]);
+        let (score, [low, high]) = table.estimate(&table.values(2));
+        assert!(low < score && score < high, "{score} is not within {low} to {high}");
+    }
+
     fn relative(objective: Objective) -> Scale {
-        Scale { objective, is_relative: true, range: [0.0, 1.0] }
+        Scale { objective, is_relative: true, range: [0.0, 1.0], lowest: 0.0 }
     }
 
     #[test]
@@ -324,7 +343,7 @@ mod tests {
     fn a_failure_never_leads() {
         for objective in [Objective::Min, Objective::Max] {
             for is_relative in [true, false] {
-                let scale = Scale { objective, is_relative, range: [-10.0, 10.0] };
+                let scale = Scale { objective, is_relative, range: [-10.0, 10.0], lowest: 0.0 };
                 for score in [-5.0, 0.0, 5.0] {
                     assert!(
                         scale.lead(Accepted(score), Failed(0.0)).unwrap() > 0.0,
@@ -338,7 +357,12 @@ mod tests {
     #[test]
     fn an_interval_ends_at_the_declared_range_and_not_at_the_highest_score() {
         let high = |top: f64| {
-            let scale = Scale { objective: Objective::Max, is_relative: false, range: [0.0, top] };
+            let scale = Scale {
+                objective: Objective::Max,
+                is_relative: false,
+                range: [0.0, top],
+                lowest: 0.0,
+            };
             let table = ScoreTable::new(scale, vec![[10.0, 90.0, 90.0].map(Accepted).into()]);
             table.estimate(&table.values(0)).1[1].round()
         };

@@ -26,6 +26,7 @@ test("a win and a draw say so, with the labels and the reason", async (t) => {
   const draw = await open(t, "draw.html", "", { viewport: { width: 360, height: 700 } });
   assert.deepEqual([await text(draw, ".result"), await text(draw, ".message")], ["a draw (stalemate)", "it drew"]);
   await assertFitsWidth(draw);
+  assert(await draw.locator(".moves .line").first().evaluate((cell) => cell.clientWidth > 150), "a move has room");
 });
 
 test("a row has its move's last line, and long output shows its end", async (t) => {

@@ -28,7 +28,7 @@ fn a_lone_solver_is_scored_against_its_history_and_told_what_got_worse() {
     assert!(screen.contains("Since v1, sol got better on 1 case and worse on 2"), "{screen}");
     assert!(has_row(&screen, "in/1.txt 10 failed"), "{screen}");
     assert!(has_row(&screen, "in/2.txt 100 50 -50.0%"), "{screen}");
-    assert!(screen.contains("% of limit)") && screen.lines().count() <= 32, "{screen}");
+    assert!(screen.contains("% of --time)") && screen.lines().count() <= 32, "{screen}");
     let json = desk.json("report");
     assert_eq!(
         rows(&json["changes"][0]["worse"], &["case", "now"]),

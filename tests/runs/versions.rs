@@ -69,6 +69,20 @@ fn a_version_of_a_folder_is_built_as_its_entry_is() {
 }
 
 #[test]
+fn a_version_that_lost_its_few_matches_is_not_the_best() {
+    let desk = contest(2, 4, "");
+    for (name, moves) in [("a.sh", 3), ("twin.sh", 3), ("strong.sh", 8)] {
+        desk.write(name, rider(moves));
+    }
+    let bench = |words: &str| desk.json(&format!("bench a.sh {words}"));
+    bench("strong.sh b.sh twin.sh");
+    desk.write("a.sh", "exit 1");
+    bench("strong.sh --cases 1");
+    desk.write("a.sh", rider(4));
+    assert_eq!(rows(&bench("a@best --cases 1")["programs"], &["name"]), ["a", "a@1"]);
+}
+
+#[test]
 fn a_bot_meets_its_earlier_self_and_the_history_rates_every_version() {
     let desk = contest(2, 2, "");
     desk.json("bench");

@@ -133,7 +133,7 @@ fn programs(task: &TaskReport) -> Sheet {
 
 fn longest(Slowest { cpu_ms, share_of_limit }: Slowest) -> String {
     let time = show_duration(Duration::from_secs_f64(cpu_ms / 1e3));
-    format!("{time} ({:.0}% of limit)", 100.0 * share_of_limit)
+    format!("{time} ({:.0}% of --time)", 100.0 * share_of_limit)
 }
 
 fn is_alone_and_relative(task: &TaskReport) -> bool {

@@ -69,7 +69,8 @@ export class Grid {
     const matches = task.entries
       .flatMap((entry) => entry.matches)
       .filter((match) => match !== null);
-    this.showsScores = task.topScore === 1 && matches.some(([, score]) => score > 0 && score < 1);
+    // A tick would hide a loss, which is accepted too.
+    this.showsScores = task.topScore === 1 && matches.some(([verdict, score]) => verdict === "accepted" && score >= 0 && score < 1);
     const filter = element("label", {}, this.#onlyFailing, " Only cases with a failure");
     this.root = element(
       "div",

@@ -206,7 +206,7 @@ fn version_points(Benchmark { versions, .. }: &Benchmark) -> Vec<VersionPoint> {
     let linked = versions
         .iter()
         .filter(|row| groups.get(&row.version.name).is_none_or(|last| *last == row.group()));
-    let mut points = Vec::from_iter(linked.filter_map(point));
+    let mut points = Vec::from_iter(linked.filter(|row| !row.has_only_lost()).filter_map(point));
     let mut counts = HashMap::<String, usize>::new();
     points.iter().for_each(|point| *counts.entry(point.name.clone()).or_default() += 1);
     points.retain(|point| counts[&point.name] > 1);
