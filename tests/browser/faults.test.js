@@ -29,7 +29,7 @@ test("a slow move is a step, whose bar crosses the limit's line", async (t) => {
   assert.deepEqual([failingMove(result), await step(page)], [30, 30]);
   const [, , verdict, time] = await texts(page, "[aria-current] > *");
   assert.equal(verdict, "✕ time-limit");
-  assert(Math.abs(parseFloat(time) - parseFloat(result.message.match(/took (\S+)ms/)[1])) < 1);
+  assert(Math.abs(parseFloat(time) - parseFloat(result.message.match(/not done after (\S+)ms/)[1])) < 1);
   assert.equal(await text(page, ".slowest"), `slowest after the first: ${time}`);
   assert.match(await text(page, ".before"), /^continue\n/);
   assert.match((await texts(page, ".stderr.fresh span"))[0], /^thinking about move 30 /);
