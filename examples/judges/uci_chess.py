@@ -66,10 +66,9 @@ class Engine:
     def start(self, options: list[str]) -> None:
         """Set the options that are for every engine, and then this one's own."""
         lines = self.ask(["uci"], "uciok")
-        found = [
-            re.match(r"option name (.+?) type(?:.* min (-?\d+) max (-?\d+))?", line)
-            for line in lines
-        ]
+        # Python refuses a number of thousands of digits, which would let an engine break the judge.
+        form = r"option name (.+?) type(?:.* min (-?\d{1,99}) max (-?\d{1,99})\b)?"
+        found = [re.match(form, line) for line in lines]
         offered = {plain(option[1]): option for option in found if option}
         shared = [option.partition("=")[::2] for option in options]
         commands = []

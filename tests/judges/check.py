@@ -147,6 +147,10 @@ def chess_refuses_a_wrong_option() -> None:
         flags = ["--seed", "1", "--judge-args", f"--option {option}"]
         match = play(STOCKFISH, STOCKFISH, *CHESS, *flags, status=1)
         assert words in match["seats"][0]["message"], match
+    offer = f"echo option name Hash type spin min 1 max {'9' * 5000}; echo uciok"
+    Path("vast.sh").write_text((FAKE_ENGINE % "echo bestmove a1a8").replace("echo uciok", offer))
+    flags = ["--seed", "1", "--judge-args", "--option Hash=8"]
+    assert play("vast.sh", STOCKFISH, *CHESS, *flags, status=1)["result"] == "illegal move"
 
 
 def openspiel_games() -> None:
