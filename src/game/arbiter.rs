@@ -3,6 +3,7 @@
 //! It keeps the rules that all games share: what a move and a round are, that a failed seat is
 //! asked for nothing more, and that a match ends once at most one seat has not failed.
 
+use super::guarded::Guarded;
 use super::{
     Game, InputError, Opening, Outcome, RankKey, Rules, SeatedState, Style, Verdict, check_seats,
 };
@@ -56,7 +57,7 @@ impl Arbiter {
         seats: usize,
     ) -> Result<Self, InputError> {
         check_seats(game, rules, seats)?;
-        Ok(Self::new(game.start_seats(case, rules, seats)?, game.style(), seats))
+        Ok(Self::new(Guarded::around(game.start_seats(case, rules, seats)?), game.style(), seats))
     }
 }
 

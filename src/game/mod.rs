@@ -9,6 +9,7 @@ mod builtin;
 mod case;
 mod centrosymmetric;
 pub(crate) mod external;
+mod guarded;
 mod list;
 mod log;
 mod maze;
@@ -76,7 +77,7 @@ pub trait Game: Send + Sync {
     /// The scores that an accepted match can have. An end may be infinite.
     ///
     /// Intervals stay within it, and `--until-decided` needs both ends. If a score falls outside it,
-    /// that end is taken as infinite.
+    /// that end is taken as infinite. In a mean, a failure counts as 0, or as a finite lower end below that.
     fn score_range(&self, _rules: &Rules) -> std::ops::RangeInclusive<f64> {
         0.0..=1.0
     }

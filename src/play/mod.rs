@@ -15,7 +15,6 @@ mod whole_answer;
 mod worker;
 
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tracing::{debug, debug_span};
 
@@ -114,8 +113,7 @@ pub(crate) fn play(
         Err(Unready::Referee(why)) => Some(blame::unscored(why, Some(Fault::Entry { seat }), None)),
         _ => None,
     });
-    let played = unrunnable
-        .map_or_else(|| catching_panics(|| play_passes(worker, setup, programs, &mut writer)), Ok);
+    let played = unrunnable.map_or_else(|| play_passes(worker, setup, programs, &mut writer), Ok);
     worker.gather();
     worker.interrupt.check().inspect_err(|_| drop(writer.flush()))?;
     let mut record = played.unwrap_or_else(|error| {
@@ -142,12 +140,6 @@ pub(crate) fn play(
         Err(error) if record.deciding().cause != Cause::Referee => referee_error(&error),
         _ => record,
     })
-}
-
-/// A crate's own game may panic on what one entry writes, and that must not stop the others.
-pub(crate) fn catching_panics<T>(play: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    let cause = "the game or the referee panicked in this match; stderr has its words";
-    catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|_| Err(io::Error::other(cause)))
 }
 
 /// Plays the case, and then each input that a multi-pass validator asks for, with a fresh program.

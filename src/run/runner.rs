@@ -4,6 +4,7 @@
 //! It handles no signal and keeps nothing from one schedule to the next, so a server can hold one.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ use tokio::sync::mpsc;
 
 use super::recorder::{Destination, Recorder, Transcript};
 use super::schedule::{Finished, Job, Schedule};
-use crate::play::{Room, Worker, catching_panics, referee_error};
+use crate::play::{Room, Worker, referee_error};
 use crate::process::{Interrupt, THREAD_STACK, has_room, runtime, usable_cores};
 use crate::transcript::Record;
 
@@ -234,8 +235,15 @@ fn work<S: Schedule>(
             let builder = job.contest.builder.clone();
             (Worker::new(builder, interrupt.clone()), Recorder::new())
         });
-        // A game can also panic outside a match, as it makes the case.
-        let played = catching_panics(|| play_fairly(&job, tools, machine));
+        // A game may panic as it makes or starts one case, and that must not stop the others.
+        let played = catch_unwind(AssertUnwindSafe(|| play_fairly(&job, tools, machine)));
+        let played = played.unwrap_or_else(|_| {
+            tools.0.reset();
+            job.transcript.iter().for_each(Destination::clear);
+            Err(io::Error::other(
+                "the game or the referee panicked in this match; stderr has its words",
+            ))
+        });
         if interrupt.is_raised() && played.is_err() {
             return;
         }

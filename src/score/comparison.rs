@@ -245,7 +245,7 @@ mod tests {
         let mut rng = Rng::new("relative comparisons");
         for objective in [Objective::Max, Objective::Min] {
             let mut has_winner = |handicap: f64| {
-                let scale = Scale { objective, is_relative: true, range: [0.0, 1.0], lowest: 0.0 };
+                let scale = Scale { objective, is_relative: true, range: [0.0, 1.0], floor: 0.0 };
                 let mut race = Race {
                     tests: vec![((0, 1), Test::new(ALPHA, 0.0))],
                     cases: 0,

@@ -142,8 +142,9 @@ impl History {
             let own = &self.rows[row];
             let score = own.score.or(own.raw_score);
             let score = score.map_or(f64::NEG_INFINITY, |score| self.table.merit(score));
-            // Where a mean leaves failures out, the version with fewer of them is the better.
-            let counted = if own.score.is_some() { own.cases } else { own.accepted };
+            // Where a mean does not show the failures, the version with fewer of them is the better.
+            let shows_failures = own.score.is_some() && !self.table.is_no_better_than_failing(row);
+            let counted = if shows_failures { own.cases } else { own.accepted };
             // A few matches say little, so a rating counts by the low end of its interval.
             let lowest = own.rated.as_ref().and_then(|rated| Some(rated.interval?[0]));
             let rating = lowest.or(own.elo());

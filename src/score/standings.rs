@@ -14,6 +14,9 @@ use crate::run::plan::TaskPlan;
 use crate::run::{Hold, Place, Run, Summary};
 use crate::text::plural;
 
+/// The merit of an entry that ranks below every score.
+const LAST: f64 = f64::MIN;
+
 /// One entry in one task.
 #[derive(Debug, Clone, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -116,27 +119,25 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         let held = row.hold.map(|hold| format!("held: {hold}"));
         let starved =
             (row.starved > 0).then(|| format!("{} starved", plural(row.starved, "match")));
-        row.cautions = [held, starved, mark.clone()].into_iter().flatten().collect();
+        let flattered = (plan.scoring == Scoring::Mean && table.gains_by_failing(row.entry))
+            .then(|| "last, since its failures raise its mean".to_owned());
+        row.cautions = [held, starved, flattered, mark.clone()].into_iter().flatten().collect();
         row.notes.extend(row.cautions.clone());
         row.weaker_sandbox = mark;
     }
     let sign = sign_of(plan, table);
     // Ratings are rounded, so that entries with the same results share a rank.
     let elo = |entry| Some((table.tournament.as_ref()?.elo(entry)? * 1e3).round() / 1e3);
-    let has_negative = rows.iter().any(|row| row.score.is_some_and(|score| score < 0.0));
     let merit = |row: &Standing| match plan.scoring {
-        // A rejected submission's 0 must not put it above one that was accepted with less.
-        Scoring::Points if has_negative && row.groups.earned(plan).is_none() => {
-            row.score.and(Some(f64::MIN))
-        }
         Scoring::Rating => row.score.and(elo(row.entry)),
-        _ => row.score.map(|score| sign * score),
+        _ => merit_of(plan, table, row),
     };
     let merits: Vec<Option<f64>> = rows.iter().map(merit).collect();
     let best = merits.iter().flatten().copied().reduce(f64::max).map_or(0.0, |merit| sign * merit);
     for (row, rank) in rows.iter_mut().zip(super::ranks(&merits)) {
         row.rank = rank;
-        row.share = merit(row).map(|own| share(plan, sign * own, best));
+        row.share =
+            merit(row).map(|own| if own == LAST { 0.0 } else { share(plan, sign * own, best) });
         row.points = 1000.0 * plan.weight * row.share.unwrap_or(0.0);
     }
     if plan.scoring == Scoring::Golf {
@@ -169,8 +170,13 @@ fn sign_of(task: &TaskPlan, table: &ScoreTable) -> f64 {
 
 /// For an entry that plays alone, a number that is higher for a better score.
 pub(super) fn merit_of(task: &TaskPlan, table: &ScoreTable, row: &Standing) -> Option<f64> {
-    let is_rejected = task.scoring == Scoring::Points && row.groups.earned(task).is_none();
-    row.score.map(|score| if is_rejected { f64::MIN } else { sign_of(task, table) * score })
+    // The 0 of a rejection or of failures must not put an entry above one that was accepted with less.
+    let is_last = match task.scoring {
+        Scoring::Points => row.groups.earned(task).is_none(),
+        Scoring::Mean => table.is_no_better_than_failing(row.entry),
+        _ => false,
+    };
+    row.score.map(|score| if is_last { LAST } else { sign_of(task, table) * score })
 }
 
 /// The points that a score would get beside the best one, if they follow from those two alone.

@@ -37,8 +37,9 @@ pub(super) struct Scale {
     pub is_relative: bool,
     /// The range of the raw scores. An end may be infinite.
     pub range: Interval,
-    /// The lowest accepted score that has been seen, or 0 if none is below that.
-    pub lowest: f64,
+    /// What a failure counts for where higher is better: 0, or a lower end that the game declares.
+    /// No entry's score moves it.
+    pub floor: f64,
 }
 
 impl Scale {
@@ -48,7 +49,7 @@ impl Scale {
             objective: task.objective,
             is_relative: task.scoring == Scoring::Relative,
             range: [lowest.unwrap_or(f64::NEG_INFINITY).min(0.0), highest.unwrap_or(f64::INFINITY)],
-            lowest: 0.0,
+            floor: lowest.unwrap_or(0.0).min(0.0),
         }
     }
 
@@ -57,7 +58,7 @@ impl Scale {
         let ([low, high], Some(score)) = (self.range, raw.accepted()) else { return self };
         let low = if score < low { f64::NEG_INFINITY } else { low };
         let high = if score > high { f64::INFINITY } else { high };
-        Self { range: [low, high], lowest: self.lowest.min(score), ..self }
+        Self { range: [low, high], ..self }
     }
 
     /// When lower is better no raw score can stand for a failure, so programs are compared by shares.
@@ -74,7 +75,12 @@ impl Scale {
     pub(super) fn lead(self, a: Raw, b: Raw) -> Option<f64> {
         let best = self.best([a, b].into_iter());
         let scale = Self { is_relative: self.compares_shares(), ..self };
-        Some(scale.value(a, best)? - scale.value(b, best)?)
+        let lead = scale.value(a, best)? - scale.value(b, best)?;
+        // A failure also trails a score that is below the floor, by the distance between them.
+        let is_reversed = !scale.is_relative
+            && a.accepted().is_some() != b.accepted().is_some()
+            && best.is_some_and(|score| score < self.floor);
+        Some(if is_reversed { -lead } else { lead })
     }
 
     fn best(self, raws: impl Iterator<Item = Raw>) -> Option<f64> {
@@ -91,11 +97,7 @@ impl Scale {
             Raw::Accepted(own) => Some(own),
             Raw::Failed(_) if self.is_relative => Some(0.0),
             Raw::Failed(_) if self.objective == Objective::Min => None,
-            // A failure's 0 must not beat an accepted score below 0.
-            Raw::Failed(_) if self.range[0].is_finite() && self.range[0] < 0.0 => {
-                Some(self.range[0])
-            }
-            Raw::Failed(_) if self.lowest < 0.0 => Some(self.lowest),
+            Raw::Failed(_) if self.floor < 0.0 => Some(self.floor),
             Raw::Failed(own) => Some(own),
         }
     }
@@ -216,6 +218,22 @@ impl ScoreTable {
         })
     }
 
+    /// Whether a row has a failure, and has done no better than to fail every case. Its mean then
+    /// says nothing, and may be above that of a row with negative scores and no failure.
+    pub(super) fn is_no_better_than_failing(&self, row: usize) -> bool {
+        let has_failure = self.rows[row].iter().any(|raw| matches!(raw, Raw::Failed(_)));
+        has_failure
+            && !self.scale.compares_shares()
+            && self.tournament.is_none()
+            && self.raw_score(row).is_none_or(|score| score <= self.scale.floor)
+    }
+
+    /// Whether a row's failures count for more than its accepted matches do on average.
+    pub(super) fn gains_by_failing(&self, row: usize) -> bool {
+        self.is_no_better_than_failing(row)
+            && self.raw_score(row).is_some_and(|score| score < self.scale.floor)
+    }
+
     /// How much better row `a` did than row `b` on a case that both have played.
     pub(crate) fn lead(&self, a: usize, b: usize, case: usize) -> Option<f64> {
         self.scale.lead(self.rows[a][case], self.rows[b][case])
@@ -305,19 +323,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn scores_outside_the_declared_range_neither_lose_to_a_failure_nor_leave_their_interval() {
+    fn a_held_row_outside_the_range_stays_within_its_interval() {
         let scale = Scale { is_relative: false, ..relative(Objective::Max) };
-        let rows = [[Raw::Accepted(-1.0), Raw::Accepted(-3.0)], [Raw::Failed(0.0); 2]];
-        let held = vec![Raw::Accepted(80.0), Raw::Accepted(90.0)];
-        let rows = rows.iter().map(|row| row.to_vec()).chain([held]).collect();
-        let table = ScoreTable::among(scale, rows, 2, |row| row == 2);
-        assert_eq!([0, 1].map(|row| mean(&table.values(row))), [-2.0, -3.0]);
-        let (score, [low, high]) = table.estimate(&table.values(2));
+        let table = ScoreTable::among(scale, vec![[80.0, 90.0].map(Accepted).into()], 2, |_| true);
+        let (score, [low, high]) = table.estimate(&table.values(0));
         assert!(low < score && score < high, "{score} is not within {low} to {high}");
     }
 
+    #[test]
+    fn a_failure_counts_for_the_same_whatever_the_others_score() {
+        for (floor, other) in [(0.0, 1.0), (0.0, -50.0), (-10.0, -5.0), (-10.0, -50.0)] {
+            let scale =
+                Scale { objective: Objective::Max, is_relative: false, range: [floor, 1.0], floor };
+            let table = ScoreTable::new(scale, vec![vec![Failed(0.0)], vec![Accepted(other)]]);
+            assert_eq!(table.values(0), [floor], "beside {other}");
+        }
+    }
+
     fn relative(objective: Objective) -> Scale {
-        Scale { objective, is_relative: true, range: [0.0, 1.0], lowest: 0.0 }
+        Scale { objective, is_relative: true, range: [0.0, 1.0], floor: 0.0 }
     }
 
     #[test]
@@ -343,8 +367,8 @@ mod tests {
     fn a_failure_never_leads() {
         for objective in [Objective::Min, Objective::Max] {
             for is_relative in [true, false] {
-                let scale = Scale { objective, is_relative, range: [-10.0, 10.0], lowest: 0.0 };
-                for score in [-5.0, 0.0, 5.0] {
+                let scale = Scale { objective, is_relative, range: [-10.0, 10.0], floor: -10.0 };
+                for score in [-50.0, -5.0, 0.0, 5.0] {
                     assert!(
                         scale.lead(Accepted(score), Failed(0.0)).unwrap() > 0.0,
                         "{scale:?} {score}"
@@ -361,7 +385,7 @@ mod tests {
                 objective: Objective::Max,
                 is_relative: false,
                 range: [0.0, top],
-                lowest: 0.0,
+                floor: 0.0,
             };
             let table = ScoreTable::new(scale, vec![[10.0, 90.0, 90.0].map(Accepted).into()]);
             table.estimate(&table.values(0)).1[1].round()

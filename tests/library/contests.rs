@@ -1,8 +1,6 @@
 //! `Contest` and `Run`, against what the commands say of the same contest.
 
-use referee::game::{
-    Case, Game, Games, InputError, Opening, Outcome, Rng, Rules, State, Style, Verdict,
-};
+use referee::game::Games;
 use referee::{Contest, Error, GradeEvent, Run, Transcript};
 use serde_json::json;
 
@@ -124,68 +122,4 @@ fn the_runs_of_earlier_releases_open_and_verify() {
             assert!(found.agrees, "{}: {}", path.display(), found.message);
         }
     }
-}
-
-/// A game that wants a number, and panics on any other line.
-struct Careless;
-
-impl Game for Careless {
-    fn name(&self) -> &'static str {
-        "careless"
-    }
-
-    fn about(&self) -> &'static str {
-        "Write a number"
-    }
-
-    fn style(&self) -> Style {
-        Style::Dialogue
-    }
-
-    fn version(&self) -> Option<&'static str> {
-        Some("1")
-    }
-
-    fn generate(&self, _: &Rules, _: &mut Rng) -> Result<Case, InputError> {
-        Ok(Case::new("go\n"))
-    }
-
-    fn start(&self, _: &str, _: &Rules) -> Result<Box<dyn State>, InputError> {
-        Ok(Box::new(Self))
-    }
-}
-
-impl State for Careless {
-    fn open(&mut self) -> Opening {
-        Opening::input("go\n")
-    }
-
-    fn receive(&mut self, line: &[u8], _: &mut Vec<u8>) -> Option<Outcome> {
-        let number: u32 = String::from_utf8_lossy(line).trim().parse().unwrap();
-        Some(Outcome::new(Verdict::Accepted, format!("it is {number}")).score(1.0))
-    }
-}
-
-#[test]
-fn a_match_in_which_the_game_panics_has_a_result_and_a_transcript() {
-    let desk = Desk::new();
-    let bot = desk.write("a.sh", "echo word; cat > /dev/null");
-    let game = referee::Match::new(std::sync::Arc::new(Careless), bot).helper(REFEREE);
-    let outcome = game.transcript(desk.path("t.jsonl")).play().unwrap().outcome;
-    assert!(outcome.verdict == Verdict::RefereeError && outcome.message.contains("panicked"));
-    let transcript = desk.read("t.jsonl");
-    assert!(transcript.contains("word") && transcript.contains("referee-error"), "{transcript}");
-}
-
-#[test]
-fn an_entry_that_makes_a_game_panic_is_held_and_the_others_are_ranked() {
-    let desk = Desk::new();
-    desk.write("a.sh", "echo word; cat > /dev/null");
-    desk.write("b.sh", "echo 1; cat > /dev/null");
-    let file =
-        desk.write("referee.toml", "[[task]]\ngame = 'careless'\nentries = ['*.sh']\ncases = 2");
-    let contest = Contest::open(&Games::new().with(Careless), file).unwrap().helper(REFEREE);
-    let run = contest.jobs(1).grade(|_| {}).unwrap();
-    let ranks = run.tasks()[0].standings.iter().map(|entry| (&*entry.name, entry.rank));
-    assert_eq!(Vec::from_iter(ranks), [("b", Some(1)), ("a", None)]);
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use referee::game::{Case, Game, Games, InputError, Opening, Outcome, Rng};
-use referee::game::{Rules, State, Style, Verdict};
-use referee::{Error, Match};
+use referee::game::{Games, Verdict};
+use referee::{Error, Match, Transcript};
 
 use crate::guess::Guess;
+use crate::support::wish::Wish;
 use crate::support::{Desk, MAZE, REFEREE};
 
 fn of(game: &str, program: impl AsRef<std::ffi::OsStr>) -> Match {
@@ -38,46 +38,6 @@ fn any_referee_binary_can_start_programs_for_a_new_game() {
     assert_eq!([verdict("9 7"), verdict("9 8")], [Verdict::Accepted, Verdict::Quit]);
 }
 
-/// A careless game, which gives the verdict and the score that the player asks for.
-struct Wish;
-
-impl Game for Wish {
-    fn name(&self) -> &'static str {
-        "wish"
-    }
-
-    fn about(&self) -> &'static str {
-        "Name your result"
-    }
-
-    fn style(&self) -> Style {
-        Style::Dialogue
-    }
-
-    fn generate(&self, _: &Rules, _: &mut Rng) -> Result<Case, InputError> {
-        Ok(Case::new("any\n"))
-    }
-
-    fn start(&self, _: &str, _: &Rules) -> Result<Box<dyn State>, InputError> {
-        Ok(Box::new(Self))
-    }
-}
-
-impl State for Wish {
-    fn open(&mut self) -> Opening {
-        Opening::input("wish\n")
-    }
-
-    fn receive(&mut self, line: &[u8], _: &mut Vec<u8>) -> Option<Outcome> {
-        let (verdict, score) = str::from_utf8(line).unwrap().split_once(' ').unwrap();
-        Some(Outcome::new(verdict.parse().unwrap(), "granted").score(score.parse().unwrap()))
-    }
-
-    fn describe(&self, outcome: Outcome) -> Outcome {
-        outcome.score(9.0)
-    }
-}
-
 #[test]
 fn a_game_cannot_score_a_failure_or_give_a_score_that_is_no_number() {
     for (program, verdict, score) in [
@@ -91,6 +51,24 @@ fn a_game_cannot_score_a_failure_or_give_a_score_that_is_no_number() {
         let game = Match::new(Arc::new(Wish), desk.write("bot.sh", program)).helper(REFEREE);
         let outcome = game.play().unwrap().outcome;
         assert_eq!((outcome.verdict, outcome.score), (verdict, score), "{program}");
+    }
+}
+
+#[test]
+fn a_games_own_error_has_a_transcript_that_verifies_and_cannot_be_forged() {
+    let games = Games::new().with(Wish);
+    for (line, cause) in [("nonsense", "the game panicked"), ("accepted NaN", "the score NaN")] {
+        let desk = Desk::new();
+        let game = Match::new(Arc::new(Wish), desk.write("bot.sh", format!("echo {line}")));
+        let outcome = game.helper(REFEREE).transcript(desk.path("t.jsonl")).play().unwrap().outcome;
+        assert!(outcome.verdict == Verdict::RefereeError && outcome.message.contains(cause));
+        let verify = || Transcript::open(desk.path("t.jsonl")).unwrap().verify(&games).unwrap();
+        assert!(verify().agrees, "{}", verify().message);
+        desk.write(
+            "t.jsonl",
+            desk.read("t.jsonl").replacen(&format!("{line}\\n"), "accepted 1\\n", 1),
+        );
+        assert!(verify().message.contains("ends as accepted"), "{}", verify().message);
     }
 }
 

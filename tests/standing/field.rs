@@ -2,9 +2,12 @@
 
 use std::fs;
 
+use referee::Contest;
+use referee::game::Games;
 use serde_json::Value;
 
-use crate::support::{BOARD_ANSWER, Desk, archives};
+use crate::support::wish::Wish;
+use crate::support::{BOARD_ANSWER, Desk, REFEREE, archives};
 use crate::{line, list, word};
 
 type Files = Vec<(&'static str, Vec<u8>)>;
@@ -206,4 +209,37 @@ fn under_a_host_whose_result_a_pattern_reads() {
     let turn = format!("n=$(echo go | $player | head -n 1); {NUMBER}; echo Score = $n");
     let rules = r"convention = 'host', score-pattern = 'Score = (\d+)'";
     holds(&external(rules), &format!("for player; do {turn}; done"), says);
+}
+
+#[test]
+fn under_a_crates_game_whose_scores_can_be_negative() {
+    let desk = Desk::new();
+    desk.write("1.txt", "1\n");
+    desk.write("2.txt", "2\n");
+    let task = "[[task]]\ngame = 'wish'\nentries = ['*.sh']\ncase-files = ['1.txt', '2.txt']";
+    let file = desk.write("referee.toml", task);
+    let enter = |name: &str, [first, second]: [&str; 2]| {
+        let source = format!("read -r case; [ $case = 1 ] && echo {first} || echo {second}");
+        desk.write(&format!("{name}.sh"), source);
+    };
+    let others = || {
+        let contest = Contest::open(&Games::new().with(Wish), &file).unwrap().helper(REFEREE);
+        let run = contest.grade(|_| {}).unwrap();
+        let rows = run.tasks()[0].standings.iter().filter(|row| row.name != "vandal");
+        Vec::from_iter(rows.map(|row| (row.name.clone(), row.score, row.points, row.notes.clone())))
+    };
+    enter("uneven", ["accepted 8", "wrong-answer 0"]);
+    enter("steady", ["accepted 2", "accepted 2"]);
+    enter("poor", ["accepted -3", "accepted -3"]);
+    enter("shirker", ["accepted -1", "wrong-answer 0"]);
+    enter("failure", ["wrong-answer 0", "wrong-answer 0"]);
+    let before = others();
+    let order = Vec::from_iter(before.iter().map(|row| &*row.0));
+    assert_eq!(order, ["uneven", "steady", "poor", "shirker", "failure"]);
+    assert_eq!(before[3].3, ["last, since its failures raise its mean"]);
+
+    for line in ["accepted -1e9", "accepted NaN", "nonsense"] {
+        enter("vandal", [line; 2]);
+        assert_eq!(others(), before, "beside one that writes {line}");
+    }
 }

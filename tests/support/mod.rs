@@ -5,6 +5,7 @@
 
 pub mod archives;
 pub mod load;
+pub mod wish;
 
 use std::fs;
 use std::io::Write;

@@ -1,0 +1,84 @@
+//! Keeps a game's panic to its match.
+//!
+//! A crate's own game may panic on what one entry writes. It does so again whenever that match is
+//! replayed, verified or put into a report, so the guard sits around the state itself.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::{Frame, Map, Opening, Outcome, SeatedState, Table, Verdict};
+
+/// A state whose first panic ends the match as a `referee-error`. It is not called after that.
+pub(super) struct Guarded {
+    state: Box<dyn SeatedState>,
+    has_panicked: Cell<bool>,
+}
+
+impl Guarded {
+    pub(super) fn around(state: Box<dyn SeatedState>) -> Box<dyn SeatedState> {
+        Box::new(Self { state, has_panicked: Cell::new(false) })
+    }
+
+    fn ask<T>(&self, call: impl FnOnce(&dyn SeatedState) -> T) -> Option<T> {
+        guard(&self.has_panicked, || call(&*self.state))
+    }
+
+    fn change<T>(&mut self, call: impl FnOnce(&mut dyn SeatedState) -> T) -> Option<T> {
+        guard(&self.has_panicked, || call(&mut *self.state))
+    }
+}
+
+fn guard<T>(has_panicked: &Cell<bool>, call: impl FnOnce() -> T) -> Option<T> {
+    if has_panicked.get() {
+        return None;
+    }
+    catch_unwind(AssertUnwindSafe(call)).inspect_err(|_| has_panicked.set(true)).ok()
+}
+
+impl SeatedState for Guarded {
+    fn open(&mut self) -> Vec<Opening> {
+        self.change(|state| state.open()).unwrap_or_default()
+    }
+
+    fn turn(&self) -> Option<usize> {
+        self.ask(|state| state.turn())?
+    }
+
+    fn receive(&mut self, seat: usize, line: &[u8], send: &mut [Vec<u8>]) -> Result<(), Outcome> {
+        self.change(|state| state.receive(seat, line, send)).unwrap_or(Ok(()))
+    }
+
+    fn fail(&mut self, seat: usize, verdict: Verdict, send: &mut [Vec<u8>]) {
+        self.change(|state| state.fail(seat, verdict, send));
+    }
+
+    fn outcome(&self, seat: usize) -> Outcome {
+        self.ask(|state| state.outcome(seat)).unwrap_or_else(|| {
+            Outcome::new(Verdict::RefereeError, "the game panicked; stderr has its words")
+        })
+    }
+
+    fn describe(&self, seat: usize, outcome: Outcome) -> Outcome {
+        self.ask(|state| state.describe(seat, outcome.clone())).unwrap_or(outcome)
+    }
+
+    fn map(&self) -> Option<Map> {
+        self.ask(|state| state.map())?
+    }
+
+    fn frame(&self, seat: usize) -> Option<Frame> {
+        self.ask(|state| state.frame(seat))?
+    }
+
+    fn next_picture(&mut self) -> Option<String> {
+        self.change(|state| state.next_picture())?
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        self.ask(|state| state.tables()).unwrap_or_default()
+    }
+
+    fn with_hindsight(&self) -> Option<Box<dyn SeatedState>> {
+        self.ask(|state| state.with_hindsight())?.map(Self::around)
+    }
+}
