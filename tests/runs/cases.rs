@@ -91,6 +91,7 @@ fn hunt_searches_generated_cases_and_names_the_worst() {
     let broken = "hunt external sol.sh --judge broken.sh --generator echo --output broke.txt";
     desk.run(broken).exits(3).says("the case is saved as broke.txt");
     assert!(!desk.read("broke.txt").is_empty());
+    desk.run(&broken.replace("broke.txt", "sol.sh/x")).exits(3).says("could not be saved");
     let hunt = "hunt external sol.sh --judge judge.sh --generator echo";
     for (objective, worst) in [("max", "1"), ("min", "5")] {
         assert_eq!(

@@ -230,10 +230,13 @@ impl Hunt {
         match record.outcome().verdict {
             Verdict::RefereeError => {
                 // A case that breaks the game or the judge is a find too.
-                let has_played = !matches!(record.deciding().fault, Some(Fault::Entry { .. }));
-                let saved = has_played.then(|| self.save(&case.loaded, &|_| {}).ok()).flatten();
-                let saved = saved.map(|path| format!("\nthe case is saved as {}", path.display()));
-                let message = record.outcome().message.clone() + &saved.unwrap_or_default();
+                let mut message = record.outcome().message.clone();
+                if matches!(record.deciding().fault, Some(Fault::Judge { .. })) {
+                    message += &match self.save(&case.loaded, &|_| {}) {
+                        Ok(path) => format!("\nthe case is saved as {}", path.display()),
+                        Err(error) => format!("\nthe case could not be saved: {error}"),
+                    };
+                }
                 Err(io::Error::other(message).into())
             }
             _ => Ok(Found {
