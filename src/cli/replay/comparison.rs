@@ -12,7 +12,7 @@ use crate::transcript::{Difference, Lines, RecordedMoves, Timeline};
 pub(super) struct Comparison<'a> {
     pub recorded: &'a RecordedMoves,
     pub new: &'a RecordedMoves,
-    /// The new match, if it is a dialogue. A step can have several lines, or be a rival's.
+    /// The new match, if it is a dialogue that differs. A step can have several lines, or be a rival's.
     pub timeline: Option<Timeline>,
     /// The seat that the user asks about.
     pub seat: usize,

@@ -13,7 +13,7 @@ use crate::cli::{CommandResult, Context};
 use crate::game::Style;
 use crate::run::Rematch;
 use crate::text::visible;
-use crate::transcript::{Identity, Reader, Record, RecordedMoves, Timeline};
+use crate::transcript::{Identity, Lines, Reader, Record, RecordedMoves, Timeline};
 
 pub(super) fn run(
     flags: &Replay,
@@ -64,7 +64,8 @@ pub(super) fn run(
     };
     rematch.departures(&new.header).into_iter().for_each(notice);
 
-    let timeline = (header.style == Style::Dialogue)
+    let differs = |seat| recorded.first_difference(&new, seat, Lines::All).is_some();
+    let timeline = (header.style == Style::Dialogue && (0..header.seats.len()).any(differs))
         .then_some(copy.reopen()?)
         .map(|copied| Timeline::read(Reader::new(copied)?, &context.games))
         .transpose()?;
