@@ -4,10 +4,10 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::plan::{BenchPlan, EntryPlan, TaskPlan};
-use super::store::hash_of_file;
 use super::{MatchResult, Pairing, Plan, Run};
 use crate::contest::{LentCase, Rivals, Task};
 use crate::game::{Game, InputError, Scope};
+use crate::program::hash_of;
 
 pub(super) fn open_baseline(path: &Path, game: &dyn Game) -> Result<Run, InputError> {
     let run = Run::open(path)?;
@@ -87,7 +87,7 @@ impl Run {
         self.plan.pairings_on(0, case).find_map(|pairing| {
             let played = self.played(self.result_of(&pairing)?).ok()?;
             let transcript = self.transcript(&played)?;
-            let hash = hash_of_file(&transcript).ok()?;
+            let hash = hash_of(&transcript).ok()?.to_string();
             let is_whole = played.transcript.is_none_or(|stored| stored.hash == hash);
             let lent = LentCase { transcript, properties: played.properties };
             (is_whole && lent.read().is_ok()).then_some(lent)

@@ -15,7 +15,7 @@ use crate::contest::{CaseFile, Contest, Task};
 use crate::game::InputError;
 use crate::judge::LoadedCase;
 use crate::process::{Sandbox, map_on_all_cores};
-use crate::program::{Builder, Entry, copy_folder, hash_of_copy};
+use crate::program::{Builder, Entry, copy_folder, hash_of, hash_of_copy};
 use crate::text::file_name;
 use crate::transcript::{STORE, StoredParts};
 
@@ -29,10 +29,6 @@ const DIGITS: usize = 12;
 /// The inputs in one run folder: cases in `store/`, and programs in `sources/`.
 #[derive(Clone)]
 pub(super) struct Store(pub PathBuf);
-
-pub(super) fn hash_of_file(path: &Path) -> io::Result<String> {
-    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
-}
 
 /// Where a program's copy goes, inside `sources/`. The name ends in the hash of what it holds.
 pub(super) fn place_of(task: &str, program: &Entry) -> io::Result<Option<String>> {
@@ -132,7 +128,7 @@ impl Store {
     }
 
     fn has(&self, hash: &str) -> bool {
-        hash_of_file(&self.path_of(hash)).is_ok_and(|found| found == hash)
+        hash_of(&self.path_of(hash)).is_ok_and(|found| *found.to_hex() == *hash)
     }
 
     fn take_file(&self, from: &Path, hash: &str) -> Result<(), Error> {
@@ -191,7 +187,7 @@ impl Store {
             fs::create_dir_all(&folder)?;
             let partial = tempfile::Builder::new().prefix(".partial").tempfile_in(&folder)?;
             write(partial.path())?;
-            let is_whole = hash_of_file(partial.path())? == hash;
+            let is_whole = *hash_of(partial.path())?.to_hex() == *hash;
             is_whole.then(|| partial.persist(&path)).transpose()?;
             Ok(is_whole)
         };
@@ -229,7 +225,7 @@ impl Store {
             if found.is_dir() {
                 self.share_large_files(&path)?;
             } else if found.is_file() && found.len() >= SHARED_FROM {
-                let hash = hash_of_file(&path)?;
+                let hash = hash_of(&path)?.to_string();
                 let (shared, link) = (self.path_of(&hash), self.0.join(STORE).join(".link"));
                 fs::create_dir_all(self.0.join(STORE))?;
                 if !shared.exists() {

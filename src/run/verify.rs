@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::folder::JOURNAL;
 use super::recorder::transcript_path;
-use super::store::hash_of_file;
 use super::versions::program_of;
 use super::{MatchResult, Run};
 use crate::game::{Games, Verdict};
+use crate::program::hash_of;
 use crate::text::{InputError, plural};
 use crate::transcript::{Reader, Record, verify};
 
@@ -138,7 +138,7 @@ fn check(
 ) -> Result<Vec<String>, String> {
     let path = run.transcript(played).ok_or("this path leaves the run's folder")?;
     let unreadable = |error| InputError::unreadable(error).to_string();
-    let hash = hash_of_file(&path).map_err(unreadable)?;
+    let hash = hash_of(&path).map_err(unreadable)?.to_string();
     if played.transcript.as_ref().is_none_or(|stored| stored.hash != hash) {
         return Err("the transcript has changed: its hash is not the journal's".to_owned());
     }

@@ -129,13 +129,13 @@ impl Class {
     /// A notice for each way in which the marks of the run in this folder miss what the teacher wrote.
     /// An edit since the grading is an error, unless the marks are wanted `as_graded`.
     pub(crate) fn unheeded(&self, run: &Path, as_graded: bool) -> Result<Vec<String>, InputError> {
-        match self.origin.as_ref().and_then(|origin| origin.edited_file(run)) {
-            Some(file) if !as_graded => Err(InputError::new(
+        match self.origin.as_ref().filter(|_| !as_graded).and_then(|one| one.edited_file(run)) {
+            Some(file) => Err(InputError::new(
                 "it has changed since this run was graded, so the marks may be out of date; \
                  grade again, or add --as-graded to hand back the marks as they were",
             )
             .in_file(file.display())),
-            _ => Ok(self.unmatched.iter().map(visible).collect()),
+            None => Ok(self.unmatched.iter().map(visible).collect()),
         }
     }
 

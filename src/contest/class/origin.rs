@@ -13,9 +13,7 @@ use crate::text::is_same_file;
 pub(crate) struct Origin {
     /// The contest file.
     path: String,
-    hash: String,
-    /// The hashes of the teacher's other files, by their paths from the contest file's folder.
-    #[serde(default)]
+    /// The hashes of that file and the teacher's others, by their paths from its folder.
     files: BTreeMap<String, String>,
 }
 
@@ -23,17 +21,22 @@ impl Origin {
     /// `None` unless it is a plain file, since a pipe can be read only once.
     pub(in crate::contest) fn of(file: &Path) -> Option<Self> {
         let path = std::path::absolute(file).ok()?.to_str()?.to_owned();
-        Some(Self { path, hash: hash_of(file)?, files: BTreeMap::new() })
+        let mut origin = Self { path, files: BTreeMap::new() };
+        origin.add([file.to_owned()].into_iter());
+        (!origin.files.is_empty()).then_some(origin)
     }
 
-    /// Adds the plain files among these paths.
+    /// Adds the plain files among these paths. One that is known keeps the hash of its first reading.
     pub(in crate::contest) fn add(&mut self, paths: impl Iterator<Item = PathBuf>) {
         let folder = Path::new(&self.path).with_file_name("");
-        self.files.extend(paths.filter_map(|path| {
-            let path = std::path::absolute(path).ok()?;
-            let name = path.strip_prefix(&folder).unwrap_or(&path).to_str()?;
-            Some((name.to_owned(), hash_of(&path)?))
-        }));
+        for path in paths.filter_map(|path| std::path::absolute(path).ok()) {
+            let name = path.strip_prefix(&folder).unwrap_or(&path).to_str();
+            if let Some(name) = name.filter(|name| !self.files.contains_key(*name))
+                && let Some(hash) = hash_of(&path)
+            {
+                self.files.insert(name.to_owned(), hash);
+            }
+        }
     }
 
     /// A file of the run in this folder that is still there and has been edited.
@@ -46,8 +49,7 @@ impl Origin {
             (file.is_file() && is_same_file(&usual, run)).then_some(file)
         };
         let contest = beside().unwrap_or_else(|| PathBuf::from(&self.path));
-        let others = self.files.iter().map(|(name, hash)| (contest.with_file_name(name), hash));
-        let mut files = [(contest.clone(), &self.hash)].into_iter().chain(others);
+        let mut files = self.files.iter().map(|(name, hash)| (contest.with_file_name(name), hash));
         files.find_map(|(file, hash)| (hash_of(&file)? != *hash).then_some(file))
     }
 }
