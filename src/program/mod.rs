@@ -13,6 +13,7 @@ mod files;
 mod find;
 pub(crate) mod settings;
 mod toolchains;
+mod tree;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -21,7 +22,6 @@ use std::time::Duration;
 
 pub(crate) use build::builtin::enter_builtin_role;
 pub(crate) use build::lazy::LazyProgram;
-pub(crate) use build::opened::is_run_folder;
 pub(crate) use build::stored::hash_of_copy;
 pub(crate) use cache::{cache_contents, folder as cache_folder, prune_cache};
 pub(crate) use command::{fill as fill_command, path_parts};
@@ -40,6 +40,7 @@ pub(crate) use find::reading::Reading;
 pub(crate) use settings::Settings;
 pub(crate) use toolchains::installation::on_path;
 pub(crate) use toolchains::language::{Count, Golf, Language, Languages};
+pub(crate) use tree::{hash_of_tree, is_run_folder};
 
 use self::build::workdir_files::WorkdirFiles;
 use self::toolchains::runtime::Runtimes;

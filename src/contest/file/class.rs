@@ -45,6 +45,17 @@ pub(super) fn read_work(
     Ok(work)
 }
 
+/// The paths and globs that may find other files later, without any edit to the contest file.
+pub(super) fn patterns<'a>(tasks: &[Node<'a>]) -> impl Iterator<Item = &'a str> {
+    let groups = tasks.iter().flat_map(|task| task.get("group")).flat_map(|list| list.items());
+    let lists = tasks.iter().copied().chain(groups).flat_map(|table| {
+        ["sample-files", "case-files", "include", "entries"].map(|key| table.get(key))
+    });
+    let entries = tasks.iter().flat_map(|task| task.get("entry")?.table().ok()).flatten();
+    let lists = lists.chain(entries.map(|entry| entry.get("program")));
+    lists.flatten().flat_map(|list| list.items()).filter_map(|item| item.string().ok())
+}
+
 fn headings(table: &Node<'_>) -> Result<Headings, InputError> {
     table.allow_only(keys::names(keys::ROSTER_COLUMNS))?;
     let read = |key| table.read(key, Node::label);

@@ -84,6 +84,9 @@ pub(super) fn describe_file(
         description.class.empty_handed = Vec::from_iter(BTreeSet::from_iter(idle.into_values()));
         class::enrol(&mut description, &nodes)?;
         description.class.origin = origin.filter(|_| !description.class.marking.is_empty());
+        if let Some(origin) = &mut description.class.origin {
+            class::patterns(&nodes).for_each(|pattern| origin.add(pattern));
+        }
         Ok(description)
     })
 }

@@ -40,7 +40,7 @@ impl Description {
         let programs = || tasks.iter().flat_map(Task::organisers_programs).flat_map(Entry::paths);
         close(&mut builder, programs());
         if let Some(origin) = &mut self.class.origin {
-            origin.add(inputs.into_iter().chain(programs()));
+            origin.add_paths(inputs.into_iter().chain(programs()));
         }
 
         for (task, described) in tasks.iter_mut().zip(&mut self.tasks) {

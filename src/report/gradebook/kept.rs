@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ledger::Ledger;
-use super::{Total, totals};
+use super::{Total, refuse_excess, totals};
 use crate::Error;
 use crate::contest::{MarkColumn, read_number};
 use crate::report::feedback::fraction;
@@ -11,7 +11,7 @@ use crate::report::{Report, TaskReport};
 use crate::run::{Filter, Run};
 use crate::score::Mark;
 use crate::score::marks::column_of;
-use crate::text::{plural, quote, visible};
+use crate::text::{InputError, plural, quote, visible};
 
 /// Puts the marks that a gradebook would keep in place of the report's own. Returns a notice if there are any.
 pub(in crate::report) fn adopt_kept_marks(
@@ -36,7 +36,9 @@ pub(in crate::report) fn adopt_kept_marks(
         (Ledger::read(&run.path)?, roster.people(), report.recipients());
     let (mut marks, mut names) = (Vec::new(), BTreeSet::new());
     for (column, tasks) in columns {
-        let (title, totals) = (&roster.header[column], totals(whole, &tasks)?);
+        let (title, mut totals) = (&roster.header[column], totals(whole, &tasks)?);
+        totals.retain(|row, _| readers.contains(row));
+        refuse_excess(roster, column, &totals).map_err(InputError::new)?;
         for person in people.iter().filter(|person| readers.contains(&person.row)) {
             let cell = roster.rows[person.row][column].trim();
             let is_kept = match totals.get(&person.row).map(Total::cell) {

@@ -55,6 +55,25 @@ fn is_blank(cell: &str) -> bool {
     ["", "-"].contains(&cell.trim())
 }
 
+/// Canvas takes a mark above its column's maximum as extra credit, but Moodle drops it without a word.
+fn refuse_excess(
+    roster: &Roster,
+    column: usize,
+    totals: &BTreeMap<usize, Total>,
+) -> Result<(), String> {
+    let most = roster.maximum_of(column).ok().flatten().filter(|_| !roster.is_canvas());
+    let Some(most) = most.map(rounded) else { return Ok(()) };
+    roster.people().iter().try_for_each(|person| match totals.get(&person.row) {
+        Some(total) if rounded(total.earned) > most => Err(format!(
+            "{} would get {}, but the roster's {} is out of {most}; lower that entry's mark, then grade again",
+            visible(&person.name),
+            rounded(total.earned),
+            visible(&roster.header[column])
+        )),
+        _ => Ok(()),
+    })
+}
+
 impl Gradebook {
     pub(super) fn of(run: &Run, filter: &Filter, overwrites: bool) -> Result<Self, Error> {
         let cause = "a gradebook needs a roster; name one in the contest, and grade again";
@@ -208,16 +227,7 @@ impl Gradebook {
             return Err(mismatch);
         }
         self.notices.extend((out_of < most).then_some(mismatch));
-        // Canvas takes a mark above the maximum as extra credit, but Moodle drops it without a word.
-        let too_high = totals.iter().find(|(_, total)| rounded(total.earned) > most);
-        match too_high.filter(|_| !self.roster.is_canvas()) {
-            Some((row, total)) => Err(format!(
-                "{} would get {}, but the roster's {title} is out of {most}; lower that entry's mark, then grade again",
-                visible(&self.people[row].name),
-                rounded(total.earned)
-            )),
-            None => Ok(()),
-        }
+        refuse_excess(&self.roster, column, totals)
     }
 
     fn add_remarks(&mut self, run: &Run, task: &TaskReport) {

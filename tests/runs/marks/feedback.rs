@@ -309,6 +309,44 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
 }
 
 #[test]
+fn marks_are_not_handed_back_after_a_change_in_a_folder_or_to_what_a_glob_finds() {
+    let desk = Desk::new();
+    let task = "game = 'external'\nsubmissions = 'work'\nentries = ['late/*.sh']\njudge = 'judge'";
+    let cases = "sample-files = ['open/*.in']\ncase-files = ['hidden']";
+    desk.write("referee.toml", format!("roster = 'roster.csv'\n[[task]]\n{task}\n{cases}"));
+    desk.write("roster.csv", "name\nada\nbo\ncy\ndi\n");
+    desk.write("judge/main.sh", "exit 42\n");
+    for file in ["open/1.in", "hidden/1.in", "work/ada/a.sh", "late/bo.sh"] {
+        desk.write(file, ":\n");
+    }
+    let hand_back = || desk.run("report --format gradebook --output marks.csv");
+    let is_noticed = |place: &str| {
+        hand_back().exits(2).says(&format!("{place}: it has changed since"));
+        desk.run("grade").exits(0);
+        hand_back().exits(0);
+    };
+    desk.run("grade").exits(0);
+    for (file, place) in [
+        ("hidden/2.in", "hidden"),
+        ("open/2.in", "open/*.in"),
+        ("work/ada/a.sh", "work"),
+        ("work/cy.sh", "work"),
+        ("late/di.sh", "late/*.sh"),
+        ("judge/main.sh", "judge"),
+    ] {
+        desk.write(file, "exit 43\n");
+        is_noticed(place);
+    }
+    std::fs::remove_file(desk.path("hidden/2.in")).unwrap();
+    is_noticed("hidden");
+
+    for file in ["work/ada/.DS_Store", "open/notes.txt", "transcripts/a.jsonl", "runs/marks.csv"] {
+        desk.write(file, "no part of the marks");
+    }
+    hand_back().exits(0);
+}
+
+#[test]
 fn a_student_is_told_once_what_was_found_and_not_how_the_teacher_settles_it() {
     let roster = worksheet(&[["Ada Ash", SUBMITTED, "", ""]]);
     let export = ["a", "b"].map(|name| format!("Ada Ash_11_assignsubmission_file/{name}.sh"));

@@ -86,6 +86,7 @@ fn lateness_costs_only_under_a_penalty_and_a_draft_gets_no_mark() {
     assert_eq!(column(&gradebook(&desk, ""), "Grade"), ["0", "3.5"]);
     desk.edit("referee.toml", "3.5", "11");
     gradebook(&desk, "").exits(2).says("Bo Birch would get 11");
+    desk.run(&format!("report {RUN} --per-entry out.zip")).exits(2).says("Bo Birch would get 11");
 }
 
 #[test]
