@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::flags::{self, ConfigFlag, EntryFlags, Given, JobsFlag, PROGRAM_HELP, SeedFlag};
 use super::output::{fact, notice, say, say_json};
+use super::play::say_record;
 use super::progress::Progress;
 use super::{CommandResult, Context, Status, Verb, status};
 use crate::contest::{Extent, TypedTask};
@@ -111,7 +112,10 @@ impl Verb for Hunt {
             let steps = plural(failure.steps, "step");
             let case = visible_lines(beginning(&failure.case.loaded.as_text()));
             say(format!("case {tried} fails, and shrinks in {steps} to\n\n{case}\n"))?;
-            say(style::outcome(failure.record.outcome()))?;
+            match failure.record.has_rivals() {
+                true => say_record(&failure.record)?,
+                false => say(style::outcome(failure.record.outcome()))?,
+            }
             fact("saved", path.display())?;
             fact("repeat", repeat)?;
         }

@@ -16,7 +16,7 @@ pub(super) fn split(line: &str) -> Result<Vec<String>, InputError> {
 pub(super) fn split_without_shell(line: &str) -> Result<Vec<String>, InputError> {
     let words = split(line)?;
     let setting =
-        Some(words[0].as_str()).filter(|first| first.contains('=') && !first.contains('/'));
+        Some(words[0].as_str()).filter(|first| first.contains('=') && !first.contains(['/', '[']));
     match setting.or_else(|| unquoted_operator(line)) {
         Some(word) => Err(InputError::new(format!(
             "{} needs a shell, and a command runs without one; put the command in a script, or in a folder's entry.toml",

@@ -86,6 +86,11 @@ impl Plan {
         if playing.iter().any(|&at| history[at].turn == turn) {
             playing.retain(|&at| history[at].turn == turn);
         }
+        // A note is about the author's own work, if any of that plays.
+        let is_own = |at: &usize| !history[*at].given.starts_with("builtin:");
+        if playing.iter().any(is_own) {
+            playing.retain(is_own);
+        }
         if let Some(note) = note {
             for at in playing {
                 let has_come_in = history[at].turn == turn;

@@ -147,7 +147,8 @@ impl<'a> Versions<'a> {
         let found = match (choice, &self.run) {
             ("previous", _) => earlier.first().copied(),
             ("best", Some((run, task))) => {
-                let labels = Vec::from_iter(earlier.iter().map(|(one, number)| one.label(*number)));
+                let comparable = earlier.iter().filter(|(one, _)| self.has_last_terms(one));
+                let labels = Vec::from_iter(comparable.map(|(one, number)| one.label(*number)));
                 let best = (self.best)(run, *task, &labels)?;
                 own().find(|(version, number)| Some(version.label(*number)) == best)
             }
@@ -167,7 +168,7 @@ impl<'a> Versions<'a> {
             }
             _ if choice == "best" && earlier.iter().any(|(one, _)| self.has_last_terms(one)) => {
                 format!(
-                    "no earlier version has played the last run's cases; bench the earlier cases again, or use {name}@previous"
+                    "too few versions have played the last run's cases to choose among; bench the earlier cases again, or use {name}@previous"
                 )
             }
             _ if choice == "best" => format!(

@@ -98,7 +98,8 @@ impl History {
         Ok(Self { rows, table })
     }
 
-    /// The label of the best of the versions that have these labels.
+    /// The label of the best of the versions that have these labels. There is none if only one
+    /// version has played the present cases, since it would win unopposed.
     pub(crate) fn best_version(
         run: &Run,
         task: usize,
@@ -107,7 +108,12 @@ impl History {
         let history = Self::of(run, task)?;
         let rows =
             (0..history.rows.len()).filter(|&row| labels.contains(&history.rows[row].label()));
-        Ok(history.best_of(rows).map(|row| history.rows[row].label()))
+        let best = history.best_of(rows).map(|row| &history.rows[row]);
+        let is_opposed = |best: &&HistoryRow| {
+            let own = history.rows.iter().filter(|row| row.version.name == best.version.name);
+            labels.len() == 1 || own.filter(|row| row.cases > 0).count() > 1
+        };
+        Ok(best.filter(is_opposed).map(HistoryRow::label))
     }
 
     /// Each program that has been edited, with its previous and its best version.
@@ -158,16 +164,18 @@ impl History {
         played.reduce(|a, b| if merit(b) >= merit(a) { b } else { a })
     }
 
-    /// The previous and the best of the other versions of a row's program. Adding `--warm` does not
-    /// count as an edit.
-    fn previous_and_best(&self, now: usize) -> Option<[usize; 2]> {
+    /// The other versions of a row's program. Adding `--warm` does not count as an edit.
+    fn others(&self, now: usize) -> impl Iterator<Item = usize> + Clone {
         let own = &self.rows[now].version;
-        let others = (0..self.rows.len()).filter(|&row| {
-            let HistoryRow { version, is_current, cases, .. } = &self.rows[row];
-            (&version.name, version.is_warm) == (&own.name, own.is_warm)
-                && !is_current
-                && *cases > 0
-        });
+        (0..self.rows.len()).filter(move |&row| {
+            let HistoryRow { version, is_current, .. } = &self.rows[row];
+            (&version.name, version.is_warm) == (&own.name, own.is_warm) && !is_current
+        })
+    }
+
+    /// The latest and the best of the other versions that have played any of the present cases.
+    fn previous_and_best(&self, now: usize) -> Option<[usize; 2]> {
+        let others = self.others(now).filter(|&row| self.rows[row].cases > 0);
         let previous = others.clone().max_by_key(|&row| self.rows[row].version.turn)?;
         Some([previous, self.best_of(others)?])
     }
@@ -182,6 +190,8 @@ impl History {
 pub(crate) struct Change {
     pub current: HistoryRow,
     pub previous: (HistoryRow, Comparison),
+    /// Whether a later version than `previous` is passed over, since it has no score on these cases.
+    pub skips_a_version: bool,
     /// The best of its other versions.
     pub best: (HistoryRow, Comparison),
     /// On how many cases the current version does better than the previous one.
@@ -219,6 +229,9 @@ impl Change {
             Some(Self {
                 current: rows[now].clone(),
                 previous,
+                skips_a_version: history
+                    .others(now)
+                    .any(|row| rows[row].version.turn > rows[then].version.turn),
                 best,
                 better,
                 worse: worse.collect(),

@@ -167,11 +167,32 @@ fn other_cases_hide_the_earlier_scores_until_those_cases_are_run_again() {
     solver(&desk, "sol.sh", "2");
     desk.run("bench --case in/2.txt").exits(0);
     desk.run("report --history").says(line);
-    desk.run("bench sol@best").exits(2).says("no earlier version has played the last run's cases");
+    desk.run("bench sol@best").exits(2).says("too few versions have played");
     desk.run("bench --case in/1.txt").exits(0);
     assert!(!desk.run("report --history").exits(0).stdout.contains(line));
 
     desk.run("bench sol@best --cases 1").exits(0);
     desk.run("report --sources old").exits(0);
     assert_eq!(desk.read("old/sol_1/sol.sh"), first);
+}
+
+#[test]
+fn a_version_that_alone_has_played_its_cases_is_neither_the_best_nor_passed_off_as_another() {
+    let desk = project(2);
+    desk.run("bench --case in/1.txt").exits(0);
+    solver(&desk, "sol.sh", "2");
+    desk.run("bench --case in/2.txt").exits(0);
+    solver(&desk, "sol.sh", "3");
+    desk.run("bench sol sol@best").exits(2).says("too few versions have played");
+    desk.run("bench --case in/1.txt").exits(0).says("against v1, the last version on these cases");
+}
+
+#[test]
+fn a_note_is_not_given_to_a_built_in() {
+    let desk = Desk::new();
+    desk.write("mine.sh", "exit 0");
+    desk.run("bench maze mine.sh builtin:explorer --cases 1 --note buggy --run-dir run").exits(0);
+    let history = desk.run("report run --history").exits(0).stdout;
+    let noted = Vec::from_iter(history.lines().filter(|row| row.ends_with("buggy")));
+    assert!(noted.len() == 1 && noted[0].contains("mine"), "{history}");
 }

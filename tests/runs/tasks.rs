@@ -419,6 +419,7 @@ fn the_seats_of_one_match_are_its_programs() {
             .says("repeat --entry for each seat");
     }
     desk.write("quits.sh", "exit 0\n");
+    desk.run("hunt light-cycles builtin:reference quits.sh").says("quits in seat 2, quit");
     let found = desk.run("hunt light-cycles builtin:reference quits.sh --json").exits(1).json();
     desk.run(found["repeat"].as_str().unwrap().strip_prefix("referee ").unwrap())
         .exits(1)

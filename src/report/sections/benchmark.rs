@@ -197,7 +197,10 @@ fn add_breakdown(blocks: &mut Vec<Block>, task: &TaskReport, breakdown: &Breakdo
     blocks.push(Block::Table(layout.sheet(&breakdown.kinds)));
 }
 
-fn earlier_versions(Change { current, previous, best, .. }: &Change, tolerance: f64) -> Vec<Block> {
+fn earlier_versions(change: &Change, tolerance: f64) -> Vec<Block> {
+    let Change { current, previous, best, skips_a_version, .. } = change;
+    let as_previous =
+        if *skips_a_version { "the last version on these cases" } else { "the previous version" };
     let name = &current.version.name;
     // A program that has gone back to an earlier version may itself be the best so far.
     let (name, as_best) = match current.number < previous.0.number.max(best.0.number) {
@@ -211,8 +214,8 @@ fn earlier_versions(Change { current, previous, best, .. }: &Change, tolerance: 
         Block::item(lead, BOLD, words::change(current, earlier, tolerance), figures)
     };
     match previous.0.number == best.0.number {
-        true => vec![item(previous, &format!("the previous version and {as_best}"))],
-        false => vec![item(previous, "the previous version"), item(best, as_best)],
+        true => vec![item(previous, &format!("{as_previous} and {as_best}"))],
+        false => vec![item(previous, as_previous), item(best, as_best)],
     }
 }
 

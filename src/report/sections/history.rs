@@ -67,7 +67,8 @@ fn columns<'a>(task: &TaskReport) -> Layout<'a, HistoryRow> {
         });
         add_relative_columns(&mut layout, task, |row| (row.raw_score, row.bests));
     }
-    layout.number("accepted", |row| format!("{}/{}", row.accepted, row.cases));
+    let accepted = if task.tournament.is_some() { "cases without a failure" } else { "accepted" };
+    layout.number(accepted, |row| format!("{}/{}", row.accepted, row.cases));
     layout.number("starved", |row| (row.starved > 0).then_some(row.starved));
     layout.text("differs", |row| {
         row.same_source_as.map(|first| format!("from v{first} only in settings or tools"))
