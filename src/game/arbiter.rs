@@ -96,6 +96,11 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
         self.turn
     }
 
+    /// The last seat that had the turn.
+    pub(crate) fn last_mover(&self) -> Option<usize> {
+        self.previous
+    }
+
     /// Whether failures have ended the match.
     pub(crate) fn is_cut_short(&self) -> bool {
         self.is_cut_short

@@ -3,36 +3,42 @@
 //! A crate's own game may panic on what one entry writes. It does so again whenever that match is
 //! replayed, verified or put into a report, so the guard sits around the state itself.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Frame, Map, Opening, Outcome, SeatedState, Table, Verdict};
+use super::{Frame, Map, Opening, Outcome, SeatedState, Table, Verdict, quote};
 
 /// A state whose first panic ends the match as a `referee-error`. It is not called after that.
 pub(super) struct Guarded {
     state: Box<dyn SeatedState>,
-    has_panicked: Cell<bool>,
+    /// The words of the panic, once there has been one.
+    panic: OnceCell<String>,
 }
 
 impl Guarded {
     pub(super) fn around(state: Box<dyn SeatedState>) -> Box<dyn SeatedState> {
-        Box::new(Self { state, has_panicked: Cell::new(false) })
+        Box::new(Self { state, panic: OnceCell::new() })
     }
 
     fn ask<T>(&self, call: impl FnOnce(&dyn SeatedState) -> T) -> Option<T> {
-        guard(&self.has_panicked, || call(&*self.state))
+        guard(&self.panic, || call(&*self.state))
     }
 
     fn change<T>(&mut self, call: impl FnOnce(&mut dyn SeatedState) -> T) -> Option<T> {
-        guard(&self.has_panicked, || call(&mut *self.state))
+        guard(&self.panic, || call(&mut *self.state))
     }
 }
 
-fn guard<T>(has_panicked: &Cell<bool>, call: impl FnOnce() -> T) -> Option<T> {
-    if has_panicked.get() {
+fn guard<T>(panic: &OnceCell<String>, call: impl FnOnce() -> T) -> Option<T> {
+    if panic.get().is_some() {
         return None;
     }
-    catch_unwind(AssertUnwindSafe(call)).inspect_err(|_| has_panicked.set(true)).ok()
+    let caught = catch_unwind(AssertUnwindSafe(call)).map_err(|payload| {
+        let words = payload.downcast_ref::<String>().map(String::as_str);
+        let words = words.or(payload.downcast_ref::<&str>().copied());
+        panic.set(format!("the game panicked: {}", quote(words.unwrap_or_default())))
+    });
+    caught.ok()
 }
 
 impl SeatedState for Guarded {
@@ -54,7 +60,7 @@ impl SeatedState for Guarded {
 
     fn outcome(&self, seat: usize) -> Outcome {
         self.ask(|state| state.outcome(seat)).unwrap_or_else(|| {
-            Outcome::new(Verdict::RefereeError, "the game panicked; stderr has its words")
+            Outcome::new(Verdict::RefereeError, self.panic.get().cloned().unwrap_or_default())
         })
     }
 

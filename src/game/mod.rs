@@ -77,7 +77,10 @@ pub trait Game: Send + Sync {
     /// The scores that an accepted match can have. An end may be infinite.
     ///
     /// Intervals stay within it, and `--until-decided` needs both ends. If a score falls outside it,
-    /// that end is taken as infinite. In a mean, a failure counts as 0, or as a finite lower end below that.
+    /// that end is taken as infinite.
+    ///
+    /// In a mean, a failure counts as 0, or as the lower end if that is less. If the lower end is
+    /// infinite, an entry with a failure is unranked.
     fn score_range(&self, _rules: &Rules) -> std::ops::RangeInclusive<f64> {
         0.0..=1.0
     }

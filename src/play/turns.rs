@@ -5,7 +5,7 @@ use std::io;
 use super::blame::{Decision, record_of_seats};
 use super::seat::Seat;
 use crate::game::{Arbiter, Outcome, SeatedState, Style, Verdict};
-use crate::transcript::{Record, Writer};
+use crate::transcript::{Fault, Record, Writer};
 
 /// A match that is being played: its seats, and the writer of its transcript.
 pub(super) struct LiveMatch<'a, 'w> {
@@ -133,6 +133,10 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
             let mut result =
                 seat.into_result(arbiter.style(), arbiter.outcome(number), self.writer, describe);
             annotate(number, &mut result.outcome);
+            // A game that breaks has most likely choked on the last move.
+            if let Some(Fault::Judge { seat }) = &mut result.fault {
+                *seat = arbiter.last_mover().map(|mover| mover + 1);
+            }
             (name, result, arbiter.rank_key(number))
         });
         record_of_seats(results.collect(), !arbiter.is_cut_short())

@@ -56,7 +56,8 @@ fn grouped(number: f64, decimals: usize) -> String {
     } else if number.abs() >= 1e18 {
         return format!("{number:.6e}");
     }
-    let mut text = format!("{number:.decimals$}");
+    // Adding 0 turns -0 into 0.
+    let mut text = format!("{:.decimals$}", number + 0.0);
     let (start, end) = (usize::from(text.starts_with('-')), text.find('.').unwrap_or(text.len()));
     if end - start > 4 {
         (start + 1..end).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));

@@ -119,9 +119,9 @@ pub(crate) fn standings(run: &Run, task: usize, table: &ScoreTable) -> io::Resul
         let held = row.hold.map(|hold| format!("held: {hold}"));
         let starved =
             (row.starved > 0).then(|| format!("{} starved", plural(row.starved, "match")));
-        let flattered = (plan.scoring == Scoring::Mean && table.gains_by_failing(row.entry))
-            .then(|| "last, since its failures raise its mean".to_owned());
-        row.cautions = [held, starved, flattered, mark.clone()].into_iter().flatten().collect();
+        let too_low = (plan.scoring == Scoring::Mean && table.is_below_floor(row.entry))
+            .then(|| "scores below the game's score_range".to_owned());
+        row.cautions = [held, starved, too_low, mark.clone()].into_iter().flatten().collect();
         row.notes.extend(row.cautions.clone());
         row.weaker_sandbox = mark;
     }
@@ -212,6 +212,10 @@ fn share(task: &TaskPlan, own: f64, best: f64) -> f64 {
         },
         Scoring::Rating => 2.0 * super::tournament::chance_against(best - own),
         Scoring::Mean if task.objective == Objective::Min => super::table::share(own, best),
+        // A best of 0 earns nothing, unless the game has scores below it.
+        Scoring::Mean if task.range[0].is_none_or(|low| low < 0.0) => {
+            super::table::share(own, best)
+        }
         Scoring::Mean | Scoring::Relative if best == 0.0 => 0.0,
         Scoring::Mean | Scoring::Relative => super::table::share(own, best),
         Scoring::Golf if own == best => 1.0,
@@ -275,8 +279,7 @@ fn standing(run: &Run, task: usize, entry: usize, table: &ScoreTable) -> io::Res
             Err(format!("{} not played yet", plural(matches - results.len(), "match")))
         }
         _ if matches == 0 && cases > 0 => Err("it has no rival to meet".to_owned()),
-        // When lower is better, no raw score can stand for a failure.
-        (Scoring::Mean, _) if plan.objective == Objective::Min && row.failure.is_some() => {
+        (Scoring::Mean, _) if table.omits_failures(entry) => {
             Err("not every case is accepted".to_owned())
         }
         (Scoring::Mean | Scoring::Relative | Scoring::Rating, _) => Ok(mean(&table.values(entry))),

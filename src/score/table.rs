@@ -38,18 +38,19 @@ pub(super) struct Scale {
     /// The range of the raw scores. An end may be infinite.
     pub range: Interval,
     /// What a failure counts for where higher is better: 0, or a lower end that the game declares.
-    /// No entry's score moves it.
+    /// No entry's score moves it. It is infinite if the game's scores have no lower end.
     pub floor: f64,
 }
 
 impl Scale {
     pub(super) fn declared(task: &TaskPlan) -> Self {
         let [lowest, highest] = task.range;
+        let floor = lowest.unwrap_or(f64::NEG_INFINITY).min(0.0);
         Self {
             objective: task.objective,
             is_relative: task.scoring == Scoring::Relative,
-            range: [lowest.unwrap_or(f64::NEG_INFINITY).min(0.0), highest.unwrap_or(f64::INFINITY)],
-            floor: lowest.unwrap_or(0.0).min(0.0),
+            range: [floor, highest.unwrap_or(f64::INFINITY)],
+            floor,
         }
     }
 
@@ -61,9 +62,14 @@ impl Scale {
         Self { range: [low, high], ..self }
     }
 
-    /// When lower is better no raw score can stand for a failure, so programs are compared by shares.
+    /// Whether there is no worst score, which could stand for a failure.
+    fn is_bottomless(self) -> bool {
+        self.objective == Objective::Min || self.floor.is_infinite()
+    }
+
+    /// A share can always stand for a failure.
     fn compares_shares(self) -> bool {
-        self.is_relative || self.objective == Objective::Min
+        self.is_relative || self.is_bottomless()
     }
 
     /// The largest [`lead`](Self::lead) that there can be.
@@ -96,7 +102,7 @@ impl Scale {
             }
             Raw::Accepted(own) => Some(own),
             Raw::Failed(_) if self.is_relative => Some(0.0),
-            Raw::Failed(_) if self.objective == Objective::Min => None,
+            Raw::Failed(_) if self.is_bottomless() => None,
             Raw::Failed(_) if self.floor < 0.0 => Some(self.floor),
             Raw::Failed(own) => Some(own),
         }
@@ -228,10 +234,10 @@ impl ScoreTable {
             && self.raw_score(row).is_none_or(|score| score <= self.scale.floor)
     }
 
-    /// Whether a row's failures count for more than its accepted matches do on average.
-    pub(super) fn gains_by_failing(&self, row: usize) -> bool {
-        self.is_no_better_than_failing(row)
-            && self.raw_score(row).is_some_and(|score| score < self.scale.floor)
+    /// Whether a row has an accepted score that is worse than a failure counts for.
+    pub(super) fn is_below_floor(&self, row: usize) -> bool {
+        !self.scale.compares_shares()
+            && self.accepted(row).iter().any(|score| *score < self.scale.floor)
     }
 
     /// How much better row `a` did than row `b` on a case that both have played.
@@ -338,6 +344,15 @@ mod tests {
             let table = ScoreTable::new(scale, vec![vec![Failed(0.0)], vec![Accepted(other)]]);
             assert_eq!(table.values(0), [floor], "beside {other}");
         }
+    }
+
+    #[test]
+    fn without_a_lowest_score_a_failure_has_no_value_and_trails_a_perfect_zero() {
+        let floor = f64::NEG_INFINITY;
+        let scale =
+            Scale { objective: Objective::Max, is_relative: false, range: [floor, 0.0], floor };
+        let table = ScoreTable::new(scale, vec![vec![Accepted(0.0)], vec![Failed(0.0)]]);
+        assert_eq!((table.lead(0, 1, 0), table.omits_failures(1)), (Some(1.0), true));
     }
 
     fn relative(objective: Objective) -> Scale {

@@ -6,7 +6,7 @@ use referee::game::{Games, Verdict};
 use referee::{Error, Match, Transcript};
 
 use crate::guess::Guess;
-use crate::support::wish::Wish;
+use crate::support::games::Wish;
 use crate::support::{Desk, MAZE, REFEREE};
 
 fn of(game: &str, program: impl AsRef<std::ffi::OsStr>) -> Match {
@@ -57,7 +57,9 @@ fn a_game_cannot_score_a_failure_or_give_a_score_that_is_no_number() {
 #[test]
 fn a_games_own_error_has_a_transcript_that_verifies_and_cannot_be_forged() {
     let games = Games::new().with(Wish);
-    for (line, cause) in [("nonsense", "the game panicked"), ("accepted NaN", "the score NaN")] {
+    for (line, cause) in
+        [("nonsense", "the game panicked: \"called `Option"), ("accepted NaN", "the score NaN")]
+    {
         let desk = Desk::new();
         let game = Match::new(Arc::new(Wish), desk.write("bot.sh", format!("echo {line}")));
         let outcome = game.helper(REFEREE).transcript(desk.path("t.jsonl")).play().unwrap().outcome;

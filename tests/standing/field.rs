@@ -6,7 +6,7 @@ use referee::Contest;
 use referee::game::Games;
 use serde_json::Value;
 
-use crate::support::wish::Wish;
+use crate::support::games::{Bid, Wish};
 use crate::support::{BOARD_ANSWER, Desk, REFEREE, archives};
 use crate::{line, list, word};
 
@@ -236,10 +236,24 @@ fn under_a_crates_game_whose_scores_can_be_negative() {
     let before = others();
     let order = Vec::from_iter(before.iter().map(|row| &*row.0));
     assert_eq!(order, ["uneven", "steady", "poor", "shirker", "failure"]);
-    assert_eq!(before[3].3, ["last, since its failures raise its mean"]);
+    assert_eq!(before[2].3, ["scores below the game's score_range"]);
 
     for line in ["accepted -1e9", "accepted NaN", "nonsense"] {
         enter("vandal", [line; 2]);
         assert_eq!(others(), before, "beside one that writes {line}");
     }
+}
+
+#[test]
+fn under_a_crates_game_that_panics_on_one_rivals_line() {
+    let desk = Desk::new();
+    for (name, line) in [("ada", "1"), ("vandal", "nonsense")] {
+        desk.write(&format!("{name}.sh"), format!("read -r go; echo {line}; cat"));
+    }
+    let file = desk.write("referee.toml", "[[task]]\ngame = 'bid'\nentries = ['*.sh']\ncases = 1");
+    let contest = Contest::open(&Games::new().with(Bid), file).unwrap().helper(REFEREE);
+    let run = contest.grade(|_| {}).unwrap();
+    let rows = run.tasks()[0].standings.iter();
+    let held = rows.filter(|row| row.notes.iter().any(|note| note.starts_with("held")));
+    assert_eq!(Vec::from_iter(held.map(|row| &*row.name)), ["vandal"]);
 }

@@ -4,8 +4,8 @@
 #![allow(dead_code)]
 
 pub mod archives;
+pub mod games;
 pub mod load;
-pub mod wish;
 
 use std::fs;
 use std::io::Write;

@@ -107,7 +107,10 @@ impl<'a> Report<'a> {
             played: plan.played,
             reused: plan.reused,
             needs_overall: event.is_some() || overall.iter().any(|entrant| entrant.tasks() > 1),
-            has_cautions: overall.iter().any(|entrant| !entrant.cautions.is_empty()),
+            has_cautions: tasks
+                .iter()
+                .flat_map(|task| &task.entries)
+                .any(|row| !row.cautions.is_empty()),
             unplayed: if plan.bench.is_some() { 0 } else { run.unplayed() }
                 + event.as_ref().map_or(0, |event| event.unplayed),
             event,
