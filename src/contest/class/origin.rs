@@ -37,11 +37,8 @@ impl Origin {
 
     /// Adds a path or a glob of the contest file. One that is known keeps its first hash.
     pub(in crate::contest) fn add(&mut self, pattern: &str) {
-        if !self.files.contains_key(pattern)
-            && let Some(hash) = hash_of(pattern, Path::new(&self.path))
-        {
-            self.files.insert(pattern.to_owned(), hash);
-        }
+        let hash = || hash_of(pattern, Path::new(&self.path)).unwrap_or_default();
+        self.files.entry(pattern.to_owned()).or_insert_with(hash);
     }
 
     /// A path or glob that finds other files now than for the run in this folder. One that finds

@@ -311,12 +311,13 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
 #[test]
 fn marks_are_not_handed_back_after_a_change_in_a_folder_or_to_what_a_glob_finds() {
     let desk = Desk::new();
-    let task = "game = 'external'\nsubmissions = 'work'\nentries = ['late/*.sh']\njudge = 'judge'";
+    let task =
+        "game = 'external'\nsubmissions = 'work'\nentries = ['late/{entry}.sh']\njudge = 'judge'";
     let cases = "sample-files = ['open/*.in']\ncase-files = ['hidden']";
     desk.write("referee.toml", format!("roster = 'roster.csv'\n[[task]]\n{task}\n{cases}"));
     desk.write("roster.csv", "name\nada\nbo\ncy\ndi\n");
     desk.write("judge/main.sh", "exit 42\n");
-    for file in ["open/1.in", "hidden/1.in", "work/ada/a.sh", "late/bo.sh"] {
+    for file in ["open/1.in", "hidden/1.in", "work/ada/a.sh"] {
         desk.write(file, ":\n");
     }
     let hand_back = || desk.run("report --format gradebook --output marks.csv");
@@ -331,7 +332,8 @@ fn marks_are_not_handed_back_after_a_change_in_a_folder_or_to_what_a_glob_finds(
         ("open/2.in", "open/*.in"),
         ("work/ada/a.sh", "work"),
         ("work/cy.sh", "work"),
-        ("late/di.sh", "late/*.sh"),
+        ("late/bo.sh", "late/{entry}.sh"),
+        ("late/di.sh", "late/{entry}.sh"),
         ("judge/main.sh", "judge"),
     ] {
         desk.write(file, "exit 43\n");
