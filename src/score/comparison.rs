@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::sequential::{self, Finding, Test};
-use super::statistics::{ALPHA, Interval, mean, student};
+use super::statistics::{ALPHA, Interval, mean, student, unseen_share};
 use super::table::{Raw, Scale, ScoreTable};
 use super::tournament::CaseResults;
 use crate::contest::Rivals;
@@ -73,6 +73,7 @@ impl Comparison {
     ) -> Self {
         let leads = table.leads(a, b);
         let width = table.scale.width();
+        let is_win_or_tie = |lead: &f64| *lead == 0.0 || lead.abs() == width;
         let (interval, finding) = if !width.is_finite() {
             // Scores have no limit, so the largest estimates what an unseen case could be worth.
             let scores = [a, b].into_iter().flat_map(|row| table.values(row));
@@ -82,7 +83,10 @@ impl Comparison {
             let (interval, finding) = sequential_test(&shares, alpha, tolerance);
             (interval.map(|end| end * width), finding)
         } else if table.tournament.is_some() {
-            tournament_test(&leads, alpha, tolerance)
+            allow_for_upsets(tournament_test(&leads, alpha, tolerance), &leads, alpha, 1.0)
+        } else if leads.iter().all(is_win_or_tie) {
+            let tested = fixed_test(&leads, alpha, tolerance * width, (width, width));
+            allow_for_upsets(tested, &leads, alpha, width)
         } else {
             fixed_test(&leads, alpha, tolerance * width, (width, width))
         };
@@ -119,8 +123,7 @@ fn fixed_test(
     // Even if all the differences point one way, chance alone does that this often.
     let differing = differences.iter().filter(|difference| **difference != 0.0).count();
     let could_be_chance = 2.0 * 0.5f64.powi(differing.min(1000) as i32) > alpha;
-    // A kind of case this rare could be missing from the sample, and could go either way.
-    let unseen = rare * (1.0 - (alpha / 2.0).powf(1.0 / differences.len() as f64));
+    let unseen = rare * unseen_share(differences.len(), alpha);
     if low > 0.0 && !could_be_chance {
         return ([low, high], Finding::ABetter);
     } else if high < 0.0 && !could_be_chance {
@@ -131,6 +134,24 @@ fn fixed_test(
     let high = high.max(centre + unseen).clamp(0.0, range);
     let is_within = -low <= tolerance && high <= tolerance;
     ([low, high], if is_within { Finding::Equivalent } else { Finding::Undecided })
+}
+
+/// Widens a winner's interval for losses that have not come up, each of which would cost `width`.
+/// Student's interval alone would claim certainty after a few wins in a row.
+fn allow_for_upsets(
+    ([low, high], finding): (Interval, Finding),
+    leads: &[f64],
+    alpha: f64,
+    width: f64,
+) -> (Interval, Finding) {
+    let (centre, unseen) = (mean(leads), unseen_share(leads.len(), alpha));
+    let towards = |end: f64| centre + unseen * (end - centre);
+    let interval = match finding {
+        Finding::ABetter => [low.min(towards(-width).max(0.0)), high],
+        Finding::BBetter => [low, high.max(towards(width).min(0.0))],
+        _ => [low, high],
+    };
+    (interval, finding)
 }
 
 /// The fixed test with a continuity correction. Wins and losses give only a few distinct leads, and
@@ -280,6 +301,21 @@ mod tests {
         assert_eq!(finding(&[0.0; 100]), Finding::Undecided);
         assert_eq!(finding(&[0.0; 200]), Finding::Equivalent);
         assert_eq!(fixed_test(&[], ALPHA, 0.02, (1.0, 1.0)), ([-1.0, 1.0], Finding::Undecided));
+    }
+
+    #[test]
+    fn a_winners_interval_holds_its_true_lead_after_few_cases() {
+        let mut rng = crate::game::Rng::new("upsets");
+        for (cases, strength) in [(6, 0.8), (8, 0.85), (12, 0.9), (20, 0.9), (50, 0.95)] {
+            let overstates = |_: &usize| {
+                let leads =
+                    Vec::from_iter((0..cases).map(|_| 2.0 * f64::from(rng.chance(strength)) - 1.0));
+                let tested = tournament_test(&leads, ALPHA, 0.0);
+                allow_for_upsets(tested, &leads, ALPHA, 1.0).0[0] > 2.0 * strength - 1.0
+            };
+            let misses = (0..2000).filter(overstates).count();
+            assert!(misses <= 100, "{cases} cases, won with the chance {strength}: {misses}");
+        }
     }
 
     #[test]

@@ -52,6 +52,11 @@ pub(super) fn student(values: &[f64], alpha: f64, bounds: Interval) -> Interval 
     [(mean - half).max(bounds[0]), (mean + half).min(bounds[1])]
 }
 
+/// The largest share of all cases that a kind can have, and still be missing from a sample by chance.
+pub(super) fn unseen_share(sampled: usize, alpha: f64) -> f64 {
+    1.0 - (alpha / 2.0).powf(1.0 / sampled as f64)
+}
+
 /// The 95% interval of a mean of scores within `range`.
 ///
 /// Scores that are all at its ends get the exact interval of Clopper and Pearson (Biometrika 26,
@@ -66,7 +71,7 @@ pub(super) fn score_interval(scores: &[f64], range: Interval) -> Interval {
         if count < 2.0 || scores.iter().any(|score| (score - mean).abs() > 1e-9 * (high - low)) {
             return student(scores, ALPHA, range);
         }
-        let unseen = 1.0 - (ALPHA / 2.0).powf(1.0 / count);
+        let unseen = unseen_share(scores.len(), ALPHA);
         return range.map(|end| mean + unseen * (end - mean));
     }
     let wins = scores.iter().filter(|score| **score == high).count() as f64;

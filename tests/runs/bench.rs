@@ -149,3 +149,17 @@ fn a_mistyped_program_or_case_fails_before_any_match() {
     desk.run("bench maze builtin:random --size 3x3,big").exits(2).says("big");
     assert!(!desk.path("runs").exists());
 }
+
+#[test]
+fn six_wins_in_a_row_name_a_winner_but_leave_its_lead_open() {
+    let desk = Desk::new();
+    desk.write("quits.sh", "exit 0");
+    for (game, winner) in [("takuzu", "reference"), ("light-cycles", "random")] {
+        let json = desk.json(&format!("bench {game} builtin:{winner} quits.sh --cases 6"));
+        let comparison = &json["comparisons"][0];
+        assert_eq!(comparison["outcome"], "a-better", "{comparison}");
+        // A program that wins 54.1% of all cases wins six in a row once in forty times.
+        let least = comparison["interval"][0].as_f64().unwrap();
+        assert!((least - 0.081).abs() < 0.001, "{comparison}");
+    }
+}
