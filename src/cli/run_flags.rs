@@ -38,7 +38,7 @@ pub(super) struct RunFlags {
     /// Reuse the results of command lines too
     #[arg(long)]
     resume: bool,
-    /// What the history says of the programs that are new or changed
+    /// What the history says of the changed programs; if none has changed, it replaces their notes
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
     /// Play only part I of N, for merge to join
