@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
+use crate::program::is_leftover;
 use crate::text::{InputError, quote};
 
 const CAPTURE: &str = "{entry}";
@@ -322,9 +323,7 @@ pub(super) fn entrant_folders(pattern: &str, base: &Path) -> Vec<Found> {
 
 /// What editors, archivers and interpreters leave beside people's files.
 fn is_clutter(name: &str) -> bool {
-    name.starts_with('.')
-        || name.ends_with('~')
-        || matches!(name, "__pycache__" | "__MACOSX" | "Thumbs.db")
+    name.starts_with('.') || is_leftover(Path::new(name))
 }
 
 /// The longest part of one name in `path` that `{entry}` can stand for.

@@ -49,6 +49,8 @@ pub(crate) fn is_leftover(path: &Path) -> bool {
         || name.starts_with(".#")
         || name.starts_with('.') && name.ends_with(".swp")
         || name.ends_with('~')
+        || name.ends_with(".bak")
+        || name.starts_with('#') && name.ends_with('#')
 }
 
 /// Whether a name is that of something to read, and not to run.

@@ -92,6 +92,9 @@ impl Grade {
             self.location().describe(games, (self.config.as_deref(), &self.assignments), helper)?;
         description.assign(&self.assignments, &options.filter.tasks)?;
         description.outputs.extend(options.part_of.iter().cloned().chain([folder.to_owned()]));
+        if let Some(origin) = &mut description.class.origin {
+            origin.note_run(options.part_of.as_deref().unwrap_or(folder));
+        }
         Ok(description)
     }
 }

@@ -129,14 +129,22 @@ impl Class {
     /// A notice for each way in which the marks of the run in this folder miss what the teacher wrote.
     /// An edit since the grading is an error, unless the marks are wanted `as_graded`.
     pub(crate) fn unheeded(&self, run: &Path, as_graded: bool) -> Result<Vec<String>, InputError> {
-        match self.origin.as_ref().filter(|_| !as_graded).and_then(|one| one.edited_file(run)) {
-            Some(file) => Err(InputError::new(
-                "it has changed since this run was graded, so the marks may be out of date; \
-                 grade again, or add --as-graded to hand back the marks as they were",
-            )
-            .in_file(file.display())),
-            None => Ok(self.unmatched.iter().map(visible).collect()),
+        let mut notices = self.unmatched.clone();
+        if let Some(origin) = self.origin.as_ref().filter(|_| !as_graded) {
+            match origin.contest_file(run).map(|contest| origin.edited_file(&contest)) {
+                Ok(None) => {}
+                Ok(Some(file)) => {
+                    let cause = "it has changed or gone since this run was graded, so the marks may be out of date; \
+                                 grade again, or add --as-graded to hand back the marks as they were";
+                    return Err(InputError::new(cause).in_file(file.display()));
+                }
+                // A run may outlive its project.
+                Err(file) => notices.push(format!(
+                    "{file} has gone, so these are the marks as graded, whatever has changed since"
+                )),
+            }
         }
+        Ok(notices.iter().map(visible).collect())
     }
 
     /// Whether a task's entries get marks as well as scores.

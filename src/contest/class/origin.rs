@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::contest::patterns::{Found, expand_entries};
-use crate::contest::{Location, RUNS_FOLDER, TRANSCRIPTS_FOLDER};
+use crate::contest::{RUNS_FOLDER, TRANSCRIPTS_FOLDER};
 use crate::program::hash_of_tree;
 use crate::text::is_same_file;
 
@@ -14,6 +14,8 @@ use crate::text::is_same_file;
 pub(crate) struct Origin {
     /// The contest file.
     path: String,
+    /// How many levels below that file's folder the run is kept, if it is inside.
+    run_depth: Option<usize>,
     /// A hash of all that each path or glob found from that file's folder. The file is one of them.
     files: BTreeMap<String, String>,
 }
@@ -22,7 +24,8 @@ impl Origin {
     /// `None` unless it is a plain file, since a pipe can be read only once.
     pub(in crate::contest) fn of(file: &Path) -> Option<Self> {
         let path = std::path::absolute(file).ok().filter(|path| path.is_file())?;
-        let mut origin = Self { path: path.to_str()?.to_owned(), files: BTreeMap::new() };
+        let mut origin =
+            Self { path: path.to_str()?.to_owned(), run_depth: None, files: BTreeMap::new() };
         origin.add_paths([path].into_iter());
         Some(origin)
     }
@@ -37,30 +40,41 @@ impl Origin {
 
     /// Adds a path or a glob of the contest file. One that is known keeps its first hash.
     pub(in crate::contest) fn add(&mut self, pattern: &str) {
-        let hash = || hash_of(pattern, Path::new(&self.path)).unwrap_or_default();
+        let hash = || hash_of(pattern, Path::new(&self.path));
         self.files.entry(pattern.to_owned()).or_insert_with(hash);
     }
 
-    /// A path or glob that finds other files now than for the run in this folder. One that finds
-    /// none does not count, since a run may outlive its files.
-    pub(crate) fn edited_file(&self, run: &Path) -> Option<PathBuf> {
-        // A project that has been moved or copied has its own files beside its runs.
-        let beside = || {
-            let project = run.canonicalize().ok()?.parent()?.parent()?.to_owned();
-            let file = project.join(Path::new(&self.path).file_name()?);
-            let usual = Location(Some(&file)).run_folder().ok()?;
-            (file.is_file() && is_same_file(&usual, run)).then_some(file)
+    /// Notes where the run is kept, so that a moved or copied project is compared with its own files.
+    pub(crate) fn note_run(&mut self, run: &Path) {
+        let depth = || {
+            let (project, run) = (Path::new(&self.path).parent()?, std::path::absolute(run).ok()?);
+            let depth = run.ancestors().position(|folder| is_same_file(folder, project))?;
+            run.iter().rev().take(depth).all(|name| name != "..").then_some(depth)
         };
-        let contest = beside().unwrap_or_else(|| PathBuf::from(&self.path));
-        self.files.iter().find_map(|(pattern, hash)| {
-            (hash_of(pattern, &contest)? != *hash).then(|| contest.with_file_name(pattern))
-        })
+        self.run_depth = depth();
+    }
+
+    /// Where the contest file of the run in this folder is now. The error is where it was.
+    pub(super) fn contest_file(&self, run: &Path) -> Result<PathBuf, &str> {
+        let then = Path::new(&self.path);
+        let above = || {
+            let project = run.canonicalize().ok()?.ancestors().nth(self.run_depth?)?.to_owned();
+            Some(project.join(then.file_name()?))
+        };
+        above().into_iter().chain([then.to_owned()]).find(|file| file.is_file()).ok_or(&self.path)
+    }
+
+    /// A path or glob of the contest file that finds other files now than it did for the run.
+    pub(super) fn edited_file(&self, contest: &Path) -> Option<PathBuf> {
+        let edited = self.files.iter().find(|(pattern, hash)| hash_of(pattern, contest) != **hash);
+        edited.map(|(pattern, _)| contest.with_file_name(pattern))
     }
 }
 
-fn hash_of(pattern: &str, contest: &Path) -> Option<String> {
-    let folder = contest.parent()?;
-    let project = folder.canonicalize().ok()?;
+/// The hash of all that a pattern finds from the contest file's folder.
+fn hash_of(pattern: &str, contest: &Path) -> String {
+    let folder = contest.with_file_name("");
+    let project = folder.canonicalize().unwrap_or_default();
     // The folders that results are saved in would never be as they were.
     let results = [RUNS_FOLDER, TRANSCRIPTS_FOLDER].map(|name| folder.join(name));
     let hash = |found: Found| {
@@ -68,6 +82,6 @@ fn hash_of(pattern: &str, contest: &Path) -> Option<String> {
         let holds_results = project.starts_with(&place) || results.contains(&found.path);
         (!holds_results).then(|| format!("{} {}\0", hash_of_tree(&place), found.name))
     };
-    let all = String::from_iter(expand_entries(pattern, folder).ok()?.into_iter().filter_map(hash));
-    (!all.is_empty()).then(|| blake3::hash(all.as_bytes()).to_string())
+    let found = expand_entries(pattern, &folder).unwrap_or_default();
+    blake3::hash(String::from_iter(found.into_iter().filter_map(hash)).as_bytes()).to_string()
 }

@@ -279,7 +279,8 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
             std::fs::remove_dir_all(desk.path("out")).unwrap();
         }
     };
-    let (changed, mistyped) = ("referee.toml: it has changed since", "\"Ada Ahs\" is no entry");
+    let (changed, mistyped) =
+        ("referee.toml: it has changed or gone since", "\"Ada Ahs\" is no entry");
     desk.run("grade").exits(0);
     desk.run("grade --run-dir apart").exits(0);
     hand_back(RUN, 0, "");
@@ -297,7 +298,7 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
 
     for (file, more) in [("roster.csv", "Bo Birch\n"), ("2.ans", "\n")] {
         desk.write(file, desk.read(file) + more);
-        hand_back(RUN, 2, &format!("{file}: it has changed since"));
+        hand_back(RUN, 2, &format!("{file}: it has changed or gone since"));
         desk.run("grade").exits(0);
         hand_back(RUN, 0, "");
     }
@@ -305,7 +306,17 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
     // A project that has been moved is compared with its own file.
     desk.write("moved/referee.toml", desk.read("referee.toml") + "marks = 5\n");
     std::fs::rename(desk.path("runs"), desk.path("moved/runs")).unwrap();
-    hand_back("moved/runs/referee", 2, changed);
+    hand_back("moved/runs/referee", 2, "moved/1.ans: it has changed or gone");
+
+    // The same holds for a run folder of any name.
+    desk.run("grade --run-dir apart").exits(0);
+    std::fs::rename(desk.path("apart"), desk.path("moved/apart")).unwrap();
+    hand_back("moved/apart", 2, "moved/1.ans: it has changed or gone");
+
+    for file in ["moved/referee.toml", "referee.toml"] {
+        std::fs::remove_file(desk.path(file)).unwrap();
+    }
+    hand_back("moved/apart", 0, "referee.toml has gone, so these are the marks as graded");
 }
 
 #[test]
@@ -322,7 +333,7 @@ fn marks_are_not_handed_back_after_a_change_in_a_folder_or_to_what_a_glob_finds(
     }
     let hand_back = || desk.run("report --format gradebook --output marks.csv");
     let is_noticed = |place: &str| {
-        hand_back().exits(2).says(&format!("{place}: it has changed since"));
+        hand_back().exits(2).says(&format!("{place}: it has changed or gone since"));
         desk.run("grade").exits(0);
         hand_back().exits(0);
     };
@@ -341,11 +352,18 @@ fn marks_are_not_handed_back_after_a_change_in_a_folder_or_to_what_a_glob_finds(
     }
     std::fs::remove_file(desk.path("hidden/2.in")).unwrap();
     is_noticed("hidden");
+    std::fs::remove_dir_all(desk.path("late")).unwrap();
+    is_noticed("late/{entry}.sh");
 
-    for file in ["work/ada/.DS_Store", "open/notes.txt", "transcripts/a.jsonl", "runs/marks.csv"] {
+    let leftovers =
+        ["work/ada/.DS_Store", "work/ada/#a.sh#", "hidden/1.in.bak", "hidden/desktop.ini"];
+    for file in
+        [&leftovers[..], &["open/notes.txt", "transcripts/a.jsonl", "runs/marks.csv"]].concat()
+    {
         desk.write(file, "no part of the marks");
     }
     hand_back().exits(0);
+    assert_eq!(desk.json("grade")["played"], 0);
 }
 
 #[test]
