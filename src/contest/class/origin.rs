@@ -46,12 +46,7 @@ impl Origin {
 
     /// Notes where the run is kept, so that a moved or copied project is compared with its own files.
     pub(crate) fn note_run(&mut self, run: &Path) {
-        let depth = || {
-            let (project, run) = (Path::new(&self.path).parent()?, std::path::absolute(run).ok()?);
-            let depth = run.ancestors().position(|folder| is_same_file(folder, project))?;
-            run.iter().rev().take(depth).all(|name| name != "..").then_some(depth)
-        };
-        self.run_depth = depth();
+        self.run_depth = depth_below(&Path::new(&self.path).with_file_name(""), run);
     }
 
     /// Where the contest file of the run in this folder is now. The error is where it was.
@@ -69,6 +64,13 @@ impl Origin {
         let edited = self.files.iter().find(|(pattern, hash)| hash_of(pattern, contest) != **hash);
         edited.map(|(pattern, _)| contest.with_file_name(pattern))
     }
+}
+
+/// How many levels a path, which need not exist yet, lies below a folder.
+fn depth_below(folder: &Path, path: &Path) -> Option<usize> {
+    let path = std::path::absolute(path).ok()?;
+    let depth = path.ancestors().position(|above| is_same_file(above, folder))?;
+    path.iter().rev().take(depth).all(|name| name != "..").then_some(depth)
 }
 
 /// The hash of all that a pattern finds from the contest file's folder.

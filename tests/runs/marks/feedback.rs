@@ -320,6 +320,19 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
 }
 
 #[test]
+fn a_later_trial_is_handed_back_only_by_name() {
+    let desk = class(["", ""], "name\nAda Ash\n", &[("Ada Ash.sh", FULL)]);
+    desk.run("grade").exits(0);
+    desk.run("grade --time 9s --run-dir runs/trial").exits(0);
+    for flags in ["--format gradebook", "--per-entry out"] {
+        let both = "the last run is runs/trial, but the contest's own is runs/referee";
+        desk.run(&format!("report {flags}")).exits(2).says(both);
+        desk.run(&format!("report runs/trial {flags}")).exits(0);
+    }
+    desk.run("report").exits(0).says("the last run is runs/trial");
+}
+
+#[test]
 fn marks_are_not_handed_back_after_a_change_in_a_folder_or_to_what_a_glob_finds() {
     let desk = Desk::new();
     let task =
