@@ -14,7 +14,7 @@ use super::key::Key;
 use super::{Holds, Run};
 use crate::event::Moment;
 use crate::game::{Outcome, Verdict};
-use crate::process::Isolation;
+use crate::process::{Isolation, map_on_all_cores};
 use crate::transcript::{Fault, Record, SeatResult};
 
 #[derive(Serialize, Deserialize)]
@@ -173,17 +173,17 @@ impl Journal {
 
     /// Reads the lines that have been added since the last read.
     pub(super) fn catch_up(&mut self) -> io::Result<()> {
-        each_line(&self.file.try_clone()?, self.length, |_, bytes| {
+        each_line(&self.file.try_clone()?, self.length, |length, line| {
             self.lines += 1;
-            match serde_json::from_slice::<Line<MatchResult>>(bytes) {
-                Ok(Line::Match(played)) => {
+            match line {
+                Some(Line::Match(played)) => {
                     self.usurping.extend(self.is_final(played.key).then_some(self.lines));
-                    self.note(&played, bytes.len());
+                    self.note(&played, length);
                 }
-                Ok(Line::Void(keys)) => self.forget(&keys),
-                Err(_) => self.damaged.push(self.lines),
+                Some(Line::Void(keys)) => self.forget(&keys),
+                None => self.damaged.push(self.lines),
             }
-            self.length += bytes.len() as u64;
+            self.length += length as u64;
         })
     }
 
@@ -240,8 +240,10 @@ impl Journal {
 
     /// Calls `visit` with every match ever recorded, superseded ones too, and its line's number.
     pub(super) fn history(&self, mut visit: impl FnMut(usize, MatchResult)) -> io::Result<()> {
-        each_line(&self.file, 0, |number, bytes| {
-            if let Ok(Line::Match(played)) = serde_json::from_slice(bytes) {
+        let mut number = 0;
+        each_line(&self.file, 0, |_, line| {
+            number += 1;
+            if let Some(Line::Match(played)) = line {
                 visit(number, played);
             }
         })
@@ -321,16 +323,26 @@ impl Journal {
     }
 }
 
-fn each_line(mut file: &File, offset: u64, mut visit: impl FnMut(usize, &[u8])) -> io::Result<()> {
+/// Visits each whole line from `offset` on, with its length. A damaged line is `None`.
+fn each_line(
+    mut file: &File,
+    offset: u64,
+    mut visit: impl FnMut(usize, Option<Line<MatchResult>>),
+) -> io::Result<()> {
+    /// Parsing takes most of the time, so all cores share it, in batches of about this many bytes.
+    const BATCH: usize = 512 << 10;
     file.seek(SeekFrom::Start(offset))?;
-    let (mut reader, mut bytes) = (BufReader::with_capacity(64 << 10, file), Vec::new());
-    for number in 1.. {
-        bytes.clear();
-        reader.read_until(b'\n', &mut bytes)?;
-        if !bytes.ends_with(b"\n") {
-            break;
+    let (mut reader, mut has_more) = (BufReader::with_capacity(64 << 10, file), true);
+    while has_more {
+        let (mut batch, mut lines) = (Vec::new(), Vec::new());
+        while has_more && batch.len() < BATCH {
+            let start = batch.len();
+            reader.read_until(b'\n', &mut batch)?;
+            has_more = batch[start..].ends_with(b"\n");
+            lines.extend(has_more.then_some(start..batch.len()));
         }
-        visit(number, &bytes);
+        let parsed = map_on_all_cores(&lines, |at| serde_json::from_slice(&batch[at.clone()]).ok());
+        lines.iter().zip(parsed).for_each(|(at, line)| visit(at.len(), line));
     }
     Ok(())
 }
@@ -345,9 +357,9 @@ impl Follower {
     /// How many matches have been added since the last call, and how many of them failed.
     pub(super) fn news(&mut self, path: &std::path::Path) -> io::Result<(u64, u64)> {
         let (mut done, mut failed) = (0, 0);
-        each_line(&File::open(path)?, self.offset, |_, line| {
-            self.offset += line.len() as u64;
-            if let Ok(Line::<MatchResult>::Match(played)) = serde_json::from_slice(line) {
+        each_line(&File::open(path)?, self.offset, |length, line| {
+            self.offset += length as u64;
+            if let Some(Line::Match(played)) = line {
                 done += 1;
                 failed += u64::from(played.result.outcome().verdict != Verdict::Accepted);
             }

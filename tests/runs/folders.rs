@@ -65,6 +65,17 @@ fn a_damaged_line_costs_only_its_own_match() {
 }
 
 #[test]
+fn a_long_journal_is_read_in_order_and_up_to_its_last_whole_line() {
+    let desk = contest(ONE_BOARD);
+    desk.run("grade").exits(0);
+    let (results, filler) = (desk.results(RUN), "{\"void\":[]}\n".repeat(70_000));
+    desk.write(JOURNAL, format!("{filler}damaged\n{}{filler}{{\"torn", desk.read(JOURNAL)));
+    desk.run(&format!("report {RUN}")).exits(0).says("line 70001 of the journal is damaged");
+    assert_eq!(desk.counts("grade"), [0, 2]);
+    assert_eq!(desk.results(RUN), results);
+}
+
+#[test]
 fn no_entry_can_read_the_run_the_contest_or_a_rival() {
     let desk = contest(&format!("{ONE_BOARD}allow-read = '.'"));
     let paths =
