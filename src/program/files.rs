@@ -49,7 +49,8 @@ pub(crate) fn is_leftover(path: &Path) -> bool {
         || name.starts_with(".#")
         || name.starts_with('.') && name.ends_with(".swp")
         || name.ends_with('~')
-        || name.ends_with(".bak")
+        // A backup keeps its file's extension, unlike the folder of a person whose name is Bak.
+        || name.strip_suffix(".bak").is_some_and(|original| original.contains('.'))
         || name.starts_with('#') && name.ends_with('#')
 }
 

@@ -307,11 +307,18 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
     desk.write("moved/referee.toml", desk.read("referee.toml") + "marks = 5\n");
     std::fs::rename(desk.path("runs"), desk.path("moved/runs")).unwrap();
     hand_back("moved/runs/referee", 2, "moved/1.ans: it has changed or gone");
+    for item in desk.path("").read_dir().unwrap().flatten() {
+        let copy = desk.path("moved").join(item.file_name());
+        if item.path().is_file() && !copy.exists() {
+            std::fs::copy(item.path(), copy).unwrap();
+        }
+    }
+    hand_back("moved/runs/referee", 2, changed);
 
     // The same holds for a run folder of any name.
     desk.run("grade --run-dir apart").exits(0);
     std::fs::rename(desk.path("apart"), desk.path("moved/apart")).unwrap();
-    hand_back("moved/apart", 2, "moved/1.ans: it has changed or gone");
+    hand_back("moved/apart", 2, changed);
 
     for file in ["moved/referee.toml", "referee.toml"] {
         std::fs::remove_file(desk.path(file)).unwrap();
@@ -356,6 +363,7 @@ fn marks_are_not_handed_back_after_a_change_in_a_folder_or_to_what_a_glob_finds(
         ("open/2.in", "open/*.in"),
         ("work/ada/a.sh", "work"),
         ("work/cy.sh", "work"),
+        ("work/anna.bak/a.sh", "work"),
         ("late/bo.sh", "late/{entry}.sh"),
         ("late/di.sh", "late/{entry}.sh"),
         ("judge/main.sh", "judge"),
