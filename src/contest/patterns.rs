@@ -92,9 +92,8 @@ pub(crate) fn is_installed(command: &str) -> bool {
 pub(super) fn awaits_entries(pattern: &str, base: &Path) -> bool {
     let parts = Path::new(pattern).iter();
     let folder = parts.take_while(|part| !has_wildcard(&part.to_string_lossy()));
-    let is_empty = |mut list: std::fs::ReadDir| {
-        list.all(|item| item.is_ok_and(|item| is_clutter(&item.file_name().to_string_lossy())))
-    };
+    let is_empty =
+        |mut list: std::fs::ReadDir| list.all(|item| item.is_ok_and(|item| is_clutter(&item)));
     names_entrants(pattern) || base.join(PathBuf::from_iter(folder)).read_dir().is_ok_and(is_empty)
 }
 
@@ -289,8 +288,8 @@ impl Search<'_> {
             Ok(items) => {
                 seen.into_iter().for_each(|seen| *seen += items.len());
                 let items = items.iter().filter(|item| item.file_type().map_or(true, is_wanted));
+                let items = items.filter(|item| !is_clutter(item));
                 let mut names = Vec::from_iter(items.map(DirEntry::file_name));
-                names.retain(|name| !is_clutter(&name.to_string_lossy()));
                 names.sort();
                 return Ok(names.into_iter().map(|name| folder.join(name)).collect());
             }
@@ -322,8 +321,8 @@ pub(super) fn entrant_folders(pattern: &str, base: &Path) -> Vec<Found> {
 }
 
 /// What editors, archivers and interpreters leave beside people's files.
-fn is_clutter(name: &str) -> bool {
-    name.starts_with('.') || is_leftover(Path::new(name))
+fn is_clutter(item: &DirEntry) -> bool {
+    item.file_name().as_encoded_bytes().starts_with(b".") || is_leftover(&item.path())
 }
 
 /// The longest part of one name in `path` that `{entry}` can stand for.

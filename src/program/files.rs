@@ -41,17 +41,30 @@ pub(super) const VENV_PYTHON: &str = ".venv/bin/python";
 /// A build's home and temporary folder, which is thrown away.
 pub(super) const SCRATCH: &str = ".scratch";
 
-/// Whether the last part of a path names a leftover.
+/// Whether what lies at a path on the disk is a leftover.
 pub(crate) fn is_leftover(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    LEFTOVERS.contains(&&*name)
+    names_leftover(&name) || names_backup(&name) && !path.is_dir()
+}
+
+/// Whether a file with these parts to its path, as an archive has them, is or lies in a leftover.
+pub(crate) fn is_leftover_member(parts: &[String]) -> bool {
+    parts.iter().any(|part| names_leftover(part))
+        || parts.last().is_some_and(|file| names_backup(file))
+}
+
+/// Whether an editor gives this name to a copy of a file. A folder such as `anna.m.bak` is a person's.
+fn names_backup(name: &str) -> bool {
+    name.strip_suffix(".bak").is_some_and(|original| original.contains('.'))
+        || name.starts_with('#') && name.ends_with('#')
+}
+
+fn names_leftover(name: &str) -> bool {
+    LEFTOVERS.contains(&name)
         || name.starts_with("._")
         || name.starts_with(".#")
         || name.starts_with('.') && name.ends_with(".swp")
         || name.ends_with('~')
-        // A backup keeps its file's extension, unlike the folder of a person whose name is Bak.
-        || name.strip_suffix(".bak").is_some_and(|original| original.contains('.'))
-        || name.starts_with('#') && name.ends_with('#')
 }
 
 /// Whether a name is that of something to read, and not to run.

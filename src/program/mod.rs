@@ -28,7 +28,8 @@ pub(crate) use command::{fill as fill_command, path_parts};
 pub(crate) use entry::{Entry, SourceOptions};
 pub(crate) use environment::Environment;
 pub(crate) use files::{
-    copy_file, copy_folder, hash_of, is_document, is_leftover, list as list_files,
+    copy_file, copy_folder, hash_of, is_document, is_leftover, is_leftover_member,
+    list as list_files,
 };
 pub(crate) use find::archive;
 pub(crate) use find::copies::original_of;

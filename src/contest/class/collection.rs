@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::export::{MOST_WRAPPERS, is_clutter};
-use crate::program::Unready;
 use crate::program::archive::{Bounds, Reading, name_parts};
+use crate::program::{Unready, is_leftover};
 use crate::text::Encoding;
 
 /// A file or a folder in a collection.
@@ -78,15 +78,15 @@ impl<'a> Collection<'a> {
 /// What a folder on the disk holds, without leftovers, each with its path.
 pub(super) fn on_disk(folder: &Path, encoding: Encoding) -> Vec<(Item, PathBuf)> {
     let list = folder.read_dir().into_iter().flatten().flatten();
-    let items = list.take(Bounds::EXPORT.members as usize).map(|item| {
+    let list = list.take(Bounds::EXPORT.members as usize);
+    let items = list.filter(|item| !is_leftover(&item.path())).map(|item| {
         // A backslash parts the names in an archive, but is a plain character here.
         let name =
             name_parts(item.file_name().as_encoded_bytes(), encoding).join("\\").replace('/', "");
         let is_folder = item.file_type().is_ok_and(|kind| kind.is_dir());
         (Item { name, is_folder }, item.path())
     });
-    let mut items =
-        Vec::from_iter(items.filter(|(item, _)| !is_clutter(std::slice::from_ref(&item.name))));
+    let mut items = Vec::from_iter(items);
     items.sort();
     items
 }

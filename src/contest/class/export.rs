@@ -4,7 +4,6 @@
 //! say in how the export is read.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::collection::{Collection, Item};
 use crate::program::archive::{archive_stem, is_archive};
-use crate::program::{is_document, is_leftover, original_of};
+use crate::program::{is_document, is_leftover_member, original_of};
 
 /// How many folders may wrap an export.
 pub(super) const MOST_WRAPPERS: usize = 8;
@@ -216,9 +215,9 @@ pub(super) fn plain_name(name: &str, is_folder: bool) -> Option<String> {
     Some(archive_stem(&whole).unwrap_or(&stem).to_owned())
 }
 
-/// Whether a path is or lies in a leftover such as `__MACOSX`.
+/// Whether a file's path is or lies in a leftover such as `__MACOSX`.
 pub(super) fn is_clutter(name: &[String]) -> bool {
-    name.is_empty() || name.iter().any(|part| is_leftover(Path::new(part)))
+    name.is_empty() || is_leftover_member(name)
 }
 
 /// The stem, the extension and the number of a file that Canvas renamed because it was handed in

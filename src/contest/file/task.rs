@@ -102,7 +102,10 @@ fn included(list: &Node<'_>, contest: &mut Description) -> Result<Arc<Included>,
                 |error| item.error(InputError::unreadable(error).in_file(path.display()));
             let (root, names) = match (path.parent(), path.file_name()) {
                 (Some(folder), Some(name)) if !path.is_dir() => (folder, vec![name.into()]),
-                _ => (&*path, list_files(&path, &is_leftover).map_err(unreadable)?),
+                _ => (
+                    &*path,
+                    list_files(&path, &|name| is_leftover(&path.join(name))).map_err(unreadable)?,
+                ),
             };
             for name in names {
                 let file = root.join(&name);

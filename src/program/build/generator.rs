@@ -113,7 +113,8 @@ fn case_left_in(
     workdir: &Workdir,
     files_before: &[PathBuf],
 ) -> io::Result<Result<Vec<u8>, String>> {
-    let mut left = files::list(&workdir.path(), &files::is_leftover)?;
+    let mut left =
+        files::list(&workdir.path(), &|name| files::is_leftover(&workdir.path().join(name)))?;
     left.retain(|name| !files_before.contains(name));
     // Some also leave a list or a picture beside the folder of cases.
     if left.iter().any(|name| name.starts_with("in")) {

@@ -202,7 +202,7 @@ fn list(folder: &Path, builder: &Builder) -> Result<Listing, Unready> {
     let (is_built_by_cargo, mut leftovers) = (manifest::builds_with_cargo(folder), Vec::new());
     let around = surroundings::of(folder);
     let Survey { files, special } = Survey::of(folder, &mut |path| {
-        let is_leftover = files::is_leftover(path)
+        let is_leftover = files::is_leftover(&folder.join(path))
             || is_built_by_cargo && path == Path::new("target")
             || around.iter().any(|other| other == path);
         leftovers.extend(is_leftover.then(|| folder.join(path)));

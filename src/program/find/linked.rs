@@ -27,7 +27,10 @@ pub(super) fn follow(
     };
     let is_secret = |path: &Path| builder.hidden.iter().any(|secret| path.starts_with(secret));
     let list = |folder: &Path| {
-        let skip = &mut |name: &Path| files::is_leftover(name) || is_secret(&folder.join(name));
+        let skip = &mut |name: &Path| {
+            let path = folder.join(name);
+            files::is_leftover(&path) || is_secret(&path)
+        };
         Ok::<_, Unready>(Survey::of(folder, skip)?.files)
     };
     // Each name in the copy, with the file that it is a copy of or the path that it links to.

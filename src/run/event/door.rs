@@ -35,7 +35,8 @@ impl Handing {
     pub(crate) fn read_upload(path: &Path, rules: &EventRules) -> Result<Upload, Refusal> {
         let unreadable = |error: io::Error| Refusal::Invalid(format!("cannot be read: {error}"));
         let is_passed_over = |inner: &Path| {
-            is_leftover(inner) || inner == Path::new("target") && path.join("Cargo.toml").is_file()
+            is_leftover(&path.join(inner))
+                || inner == Path::new("target") && path.join("Cargo.toml").is_file()
         };
         let files = match path.metadata().map_err(unreadable)?.is_dir() {
             true => list_files(path, &is_passed_over)

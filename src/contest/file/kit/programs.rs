@@ -193,7 +193,7 @@ impl Copier<'_> {
         let files = list_files(&root, &|name| {
             let reason = why_passed_over(name);
             left_out.borrow_mut().extend(reason.map(|reason| (name.to_owned(), reason)));
-            reason.is_some() || is_leftover(name)
+            reason.is_some() || is_leftover(&root.join(name))
         });
         let files = files.map_err(|error| InputError::unreadable(error).in_file(named))?;
         let mut files = Vec::from_iter(files.into_iter().map(|name| (root.join(&name), name)));

@@ -65,7 +65,7 @@ impl Reading {
     /// Visits the files of an archive, or of a folder as if it were one.
     pub(crate) fn visit(&mut self, path: &Path, visit: &mut Visit<'_>) -> Result<(), Unready> {
         if path.is_dir() {
-            let names = Survey::of(path, &mut files::is_leftover)?.files;
+            let names = Survey::of(path, &mut |name| files::is_leftover(&path.join(name)))?.files;
             return names.iter().try_for_each(|name| {
                 visit_file(&path.join(name), self.name(name.as_os_str().as_encoded_bytes()), visit)
             });

@@ -66,7 +66,10 @@ impl Unpacking {
             return Err(fault("leads out of the archive"));
         }
         survey::check_path(&relative)?;
-        if member.name.is_empty() || is_for_another_machine(&relative) {
+        if member.name.is_empty()
+            || files::is_leftover_member(&member.name)
+            || is_for_another_machine(&relative)
+        {
             return Ok(());
         }
         let contents = member.contents.map_err(fault)?;
@@ -120,10 +123,8 @@ impl Unpacking {
     }
 }
 
-/// Whether a path is a leftover, or something that an installer made for its own machine. Such
-/// folders often hold links.
+/// Whether a path lies in what an installer made for its own machine. Such folders often
+/// hold links.
 fn is_for_another_machine(path: &Path) -> bool {
-    path.ancestors().any(|above| {
-        files::is_leftover(above) || above.ends_with("venv") || above.ends_with("node_modules/.bin")
-    })
+    path.ancestors().any(|above| above.ends_with("venv") || above.ends_with("node_modules/.bin"))
 }
