@@ -6,10 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::output::{self, notice};
 use super::run_flags::FilterFlags;
 use super::{CommandResult, Context, Status, Verb};
-use crate::contest::Location;
 use crate::report::{Destination, Format, ReportOptions};
-use crate::run::Run;
-use crate::text::{InputError, is_same_file};
 
 #[derive(Args)]
 pub(super) struct Report {
@@ -59,7 +56,7 @@ pub(super) struct Report {
     /// Let a gradebook, and feedback, replace marks that this run did not write
     #[arg(long)]
     overwrite: bool,
-    /// Hand back the marks of the last grading, though a file of the contest has changed since
+    /// Hand back the marks of the last grading, though it had flags or a file has changed since
     #[arg(long)]
     as_graded: bool,
     #[command(flatten)]
@@ -79,21 +76,6 @@ fn formats() -> impl TypedValueParser<Value = Format> {
         .try_map(move |name| named(name).ok_or("unknown"))
 }
 
-/// The run that is meant when none is named. A later trial must not be handed back by mistake.
-fn last_run(hands_back: bool) -> Result<PathBuf, InputError> {
-    let last = Run::last_written()?;
-    let own = hands_back.then(|| Location(None).run_folder().ok()).flatten();
-    if let Some(own) = own.filter(|own| Run::is_at(own) && !is_same_file(own, &last)) {
-        return Err(InputError::new(format!(
-            "the last run is {}, but the contest's own is {}; name the one to hand back",
-            last.display(),
-            own.display()
-        )));
-    }
-    notice(format!("the last run is {}", last.display()));
-    Ok(last)
-}
-
 impl Verb for Report {
     const NAME: &str = "report";
     const ABOUT: &str = "Report on a run, without playing anything";
@@ -105,7 +87,6 @@ impl Verb for Report {
     ];
 
     fn run(self, context: &Context) -> CommandResult {
-        let hands_back = self.format == Some(Format::Gradebook) || self.per_entry.is_some();
         let destinations = [
             self.output.filter(|file| file.as_os_str() != "-").map(Destination::File),
             self.per_entry.map(Destination::PerEntry),
@@ -114,7 +95,7 @@ impl Verb for Report {
             self.files.map(Destination::JudgeFiles),
         ];
         let options = ReportOptions {
-            run: self.run.map_or_else(|| last_run(hands_back), Ok)?,
+            run: self.run,
             filter: self.filter.filter(),
             format: self.format.or(self.json.then_some(Format::Json)),
             destination: destinations.into_iter().flatten().next().unwrap_or(Destination::Stream),

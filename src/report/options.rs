@@ -10,15 +10,16 @@ use super::per_entry::PerEntry;
 use super::sources::write_sources;
 use super::{Audience, Format, Gradebook, Report, save};
 use crate::Error;
+use crate::contest::Location;
 use crate::game::{Games, InputError};
 use crate::process::keep_new_files_private;
 use crate::run::{Filter, Run};
 use crate::score::event::counted_anew;
-use crate::text::{plural, refuse_filled_folder};
+use crate::text::{is_same_file, plural, refuse_filled_folder};
 
 pub(crate) struct ReportOptions {
-    /// The run's folder.
-    pub run: PathBuf,
+    /// The run's folder. By default it is the one that was last written.
+    pub run: Option<PathBuf>,
     pub filter: Filter,
     /// If this is `None`, the destination decides.
     pub format: Option<Format>,
@@ -35,7 +36,7 @@ pub(crate) struct ReportOptions {
     pub by: Vec<String>,
     /// Whether a gradebook replaces marks that this run did not write.
     pub overwrites: bool,
-    /// Whether marks are handed back though a file of the contest has been edited since.
+    /// Whether marks are handed back though the grading had flags, or a file has been edited since.
     pub is_as_graded: bool,
 }
 
@@ -81,6 +82,26 @@ impl ReportOptions {
         }
     }
 
+    /// Whether it hands marks back, as a gradebook or as feedback.
+    fn hands_back(&self) -> bool {
+        self.format() == Format::Gradebook || matches!(self.destination, Destination::PerEntry(_))
+    }
+
+    /// The run that is meant when none is named. A later trial must not be handed back by mistake.
+    fn last_run(&self, notify: &dyn Fn(String)) -> Result<PathBuf, InputError> {
+        let last = Run::last_written()?;
+        let own = self.hands_back().then(|| Location(None).run_folder().ok()).flatten();
+        if let Some(own) = own.filter(|own| Run::is_at(own) && !is_same_file(own, &last)) {
+            return Err(InputError::new(format!(
+                "the last run is {}, but the contest's own is {}; name the one to hand back",
+                last.display(),
+                own.display()
+            )));
+        }
+        notify(format!("the last run is {}", last.display()));
+        Ok(last)
+    }
+
     /// Writes the report into its files, or else to `stream`. `notify` hears what the user should know.
     pub(crate) fn write(
         &self,
@@ -88,7 +109,7 @@ impl ReportOptions {
         stream: &mut dyn Write,
         notify: &dyn Fn(String),
     ) -> Result<(), Error> {
-        let mut run = Run::open(&self.run)?;
+        let mut run = Run::open(&self.run.clone().map_or_else(|| self.last_run(notify), Ok)?)?;
         let audience = self.audience(notify);
         if run.plan.event.is_some() {
             run.follow_event();
@@ -108,7 +129,7 @@ impl ReportOptions {
         }
         let filter = self.checked_filter(&run, audience)?;
         let format = self.checked_format(audience)?;
-        if format == Format::Gradebook || audience.is_entrant() {
+        if self.hands_back() {
             run.plan.class.unheeded(&run.path, self.is_as_graded)?.into_iter().for_each(notify);
         }
         if format == Format::Gradebook {

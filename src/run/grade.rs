@@ -93,7 +93,7 @@ impl Grade {
         description.assign(&self.assignments, &options.filter.tasks)?;
         description.outputs.extend(options.part_of.iter().cloned().chain([folder.to_owned()]));
         if let Some(origin) = &mut description.class.origin {
-            origin.note_run(options.part_of.as_deref().unwrap_or(folder));
+            origin.note_run(options.part_of.as_deref().unwrap_or(folder), &self.assignments);
         }
         Ok(description)
     }

@@ -127,10 +127,18 @@ impl Class {
     }
 
     /// A notice for each way in which the marks of the run in this folder miss what the teacher wrote.
-    /// An edit since the grading is an error, unless the marks are wanted `as_graded`.
+    /// A grading under flags, or an edit since, is an error unless the marks are wanted `as_graded`.
     pub(crate) fn unheeded(&self, run: &Path, as_graded: bool) -> Result<Vec<String>, InputError> {
         let mut notices = self.unmatched.clone();
         if let Some(origin) = self.origin.as_ref().filter(|_| !as_graded) {
+            if !origin.flags.is_empty() {
+                let flags = Vec::from_iter(origin.flags.iter().map(visible)).join(" and ");
+                let cause = format!(
+                    "it was last graded under {flags}, so its marks may be those of a trial; \
+                     grade again by the contest file alone, or add --as-graded to hand them back"
+                );
+                return Err(InputError::new(cause).in_file(run.display()));
+            }
             match origin.contest_file(run).map(|contest| origin.edited_file(&contest)) {
                 Ok(None) => {}
                 Ok(Some(file)) => {

@@ -1,16 +1,16 @@
 //! The files that a class was graded from, by which a later report sees that it is out of date.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::contest::patterns::{Found, expand_entries};
-use crate::contest::{RUNS_FOLDER, TRANSCRIPTS_FOLDER};
+use crate::contest::{Assignment, RUNS_FOLDER, TRANSCRIPTS_FOLDER};
 use crate::program::hash_of_tree;
 use crate::text::is_same_file;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// The contest file.
     path: String,
@@ -18,14 +18,16 @@ pub(crate) struct Origin {
     run_depth: Option<usize>,
     /// A hash of all that each path or glob found from that file's folder. The file is one of them.
     files: BTreeMap<String, String>,
+    /// The names of the flags that outranked the contest file.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) flags: BTreeSet<String>,
 }
 
 impl Origin {
     /// `None` unless it is a plain file, since a pipe can be read only once.
     pub(in crate::contest) fn of(file: &Path) -> Option<Self> {
         let path = std::path::absolute(file).ok().filter(|path| path.is_file())?;
-        let mut origin =
-            Self { path: path.to_str()?.to_owned(), run_depth: None, files: BTreeMap::new() };
+        let mut origin = Self { path: path.to_str()?.to_owned(), ..Self::default() };
         origin.add_paths([path].into_iter());
         Some(origin)
     }
@@ -44,8 +46,10 @@ impl Origin {
         self.files.entry(pattern.to_owned()).or_insert_with(hash);
     }
 
-    /// Notes where the run is kept, so that a moved or copied project is compared with its own files.
-    pub(crate) fn note_run(&mut self, run: &Path) {
+    /// Notes the run's flags, and where it is kept, so that a moved or copied project is compared with
+    /// its own files.
+    pub(crate) fn note_run(&mut self, run: &Path, flags: &[Assignment]) {
+        self.flags = flags.iter().map(|flag| format!("--{}", flag.name)).collect();
         self.run_depth = depth_below(&Path::new(&self.path).with_file_name(""), run);
     }
 

@@ -330,13 +330,48 @@ fn marks_are_not_handed_back_after_an_edit_that_they_miss() {
 fn a_later_trial_is_handed_back_only_by_name() {
     let desk = class(["", ""], "name\nAda Ash\n", &[("Ada Ash.sh", FULL)]);
     desk.run("grade").exits(0);
-    desk.run("grade --time 9s --run-dir runs/trial").exits(0);
+    desk.run("grade --run-dir runs/trial").exits(0);
     for flags in ["--format gradebook", "--per-entry out"] {
         let both = "the last run is runs/trial, but the contest's own is runs/referee";
         desk.run(&format!("report {flags}")).exits(2).says(both);
         desk.run(&format!("report runs/trial {flags}")).exits(0);
     }
     desk.run("report").exits(0).says("the last run is runs/trial");
+}
+
+#[test]
+fn marks_that_were_graded_under_flags_are_handed_back_only_as_graded() {
+    let desk = class(["", ""], "name\nAda Ash\n", &[("Ada Ash.sh", FULL)]);
+    desk.run("grade").exits(0);
+    desk.run("grade --time 9s --memory 200M").exits(0);
+    for flags in ["--format gradebook", "--per-entry out"] {
+        let cause = "runs/referee: it was last graded under --memory and --time";
+        desk.run(&format!("report {flags}")).exits(2).says(cause);
+        desk.run(&format!("report {flags} --as-graded")).exits(0);
+    }
+    desk.run("grade --jobs 1").exits(0);
+    desk.run("report --format gradebook").exits(0);
+}
+
+#[test]
+fn a_folder_that_is_named_like_a_backup_is_an_entrants() {
+    let work = [("anna.m.bak/a.sh", FULL), ("anna.m.bak/a.sh.bak", HALF), ("bo.sh.bak", HALF)];
+    let zipped = class(["", ""], "name\nanna.m.bak\n", &work);
+    let desks = ["submissions = 'work'", "entries = ['work/{entry}']"].map(|key| {
+        let desk = Desk::new();
+        desk.write(
+            "referee.toml",
+            format!("[[task]]\ngame = 'external'\ncase-files = ['1.in']\n{key}"),
+        );
+        desk.write("1.in", "1\n");
+        desk.write("1.ans", "1\n");
+        work.iter().for_each(|(name, text)| _ = desk.write(&format!("work/{name}"), text));
+        desk
+    });
+    for desk in desks.iter().chain([&zipped]) {
+        let standings = &desk.json("grade")["tasks"][0]["standings"];
+        assert_eq!(crate::rows(standings, &["entry"]), ["anna.m.bak"]);
+    }
 }
 
 #[test]
@@ -363,7 +398,7 @@ fn marks_are_not_handed_back_after_a_change_in_a_folder_or_to_what_a_glob_finds(
         ("open/2.in", "open/*.in"),
         ("work/ada/a.sh", "work"),
         ("work/cy.sh", "work"),
-        ("work/anna.bak/a.sh", "work"),
+        ("work/anna.m.bak/a.sh", "work"),
         ("late/bo.sh", "late/{entry}.sh"),
         ("late/di.sh", "late/{entry}.sh"),
         ("judge/main.sh", "judge"),
