@@ -74,6 +74,7 @@ impl Comparison {
         let leads = table.leads(a, b);
         let width = table.scale.width();
         let is_win_or_tie = |lead: &f64| *lead == 0.0 || lead.abs() == width;
+        let is_like_first = |lead: &f64| (lead - leads[0]).abs() <= 1e-9 * width;
         let (interval, finding) = if !width.is_finite() {
             // Scores have no limit, so the largest estimates what an unseen case could be worth.
             let scores = [a, b].into_iter().flat_map(|row| table.values(row));
@@ -84,7 +85,7 @@ impl Comparison {
             (interval.map(|end| end * width), finding)
         } else if table.tournament.is_some() {
             allow_for_upsets(tournament_test(&leads, alpha, tolerance), &leads, alpha, 1.0)
-        } else if leads.iter().all(is_win_or_tie) {
+        } else if leads.iter().all(is_win_or_tie) || leads.iter().all(is_like_first) {
             let tested = fixed_test(&leads, alpha, tolerance * width, (width, width));
             allow_for_upsets(tested, &leads, alpha, width)
         } else {
@@ -136,8 +137,8 @@ fn fixed_test(
     ([low, high], if is_within { Finding::Equivalent } else { Finding::Undecided })
 }
 
-/// Widens a winner's interval for losses that have not come up, each of which would cost `width`.
-/// Student's interval alone would claim certainty after a few wins in a row.
+/// Widens a winner's interval for cases that have not come up, which could differ by `width` either way.
+/// Student's interval alone would claim certainty after a few equal leads in a row.
 fn allow_for_upsets(
     ([low, high], finding): (Interval, Finding),
     leads: &[f64],
@@ -146,9 +147,10 @@ fn allow_for_upsets(
 ) -> (Interval, Finding) {
     let (centre, unseen) = (mean(leads), unseen_share(leads.len(), alpha));
     let towards = |end: f64| centre + unseen * (end - centre);
+    let [least, most] = [low.min(towards(-width)), high.max(towards(width))];
     let interval = match finding {
-        Finding::ABetter => [low.min(towards(-width).max(0.0)), high],
-        Finding::BBetter => [low, high.max(towards(width).min(0.0))],
+        Finding::ABetter => [least.max(0.0), most],
+        Finding::BBetter => [least, most.min(0.0)],
         _ => [low, high],
     };
     (interval, finding)

@@ -163,3 +163,20 @@ fn six_wins_in_a_row_name_a_winner_but_leave_its_lead_open() {
         assert!((least - 0.081).abs() < 0.001, "{comparison}");
     }
 }
+
+#[test]
+fn a_lead_that_never_varies_still_has_an_interval() {
+    let desk = Desk::new();
+    desk.write("maze.txt", "+---+\n|@#  \n+---+\n");
+    desk.write("straight.sh", "yes east | head -3; cat >/dev/null");
+    desk.write("slow.sh", "yes north | head -3; yes east | head -3; cat >/dev/null");
+    (0..20).for_each(|case| _ = desk.write(&format!("cases/{case}.txt"), desk.read("maze.txt")));
+    let json = desk.json("bench maze straight.sh slow.sh --case cases");
+    let comparison = &json["comparisons"][0];
+    assert_eq!(comparison["difference"], 0.5, "{comparison}");
+    // A kind of case that makes up 16.8% of all is missing from twenty once in forty times.
+    for (end, expected) in [(0, 0.247), (1, 0.584)] {
+        let found = comparison["interval"][end].as_f64().unwrap();
+        assert!((found - expected).abs() < 0.001, "{comparison}");
+    }
+}
