@@ -7,6 +7,7 @@
 mod aliases;
 mod baseline;
 mod bench;
+mod case_queue;
 mod cells;
 mod check;
 pub(crate) mod doctor;

@@ -9,7 +9,9 @@ use super::matches::{
     GridCell, ListedCase, Messages, SHORT_MESSAGE, Selection, beginning, listed, worst_cases,
 };
 use crate::game::Verdict;
+use crate::process::map_on_all_cores;
 use crate::report::html::page::with_visible_text;
+use crate::report::model::Shown;
 use crate::report::{Report, TaskReport, feedback, words};
 use crate::score::{Benchmark, Breakdown, HistoryRow, Interval, Rated, Standing, Tally};
 
@@ -117,14 +119,16 @@ impl<'a> TaskTab<'a> {
         let scores = |row: &Standing| report.scores(task.index).values(row.entry);
         let top_score = task.entries.iter().flat_map(scores).fold(1.0, f64::max);
         let (mut messages, mut replays) = (Messages::new(), HashMap::new());
+        let cases = Vec::from_iter(selection.cases.iter().copied());
         let entries = task.entries.iter().enumerate().map(|(position, row)| {
             let remark = |case| {
                 let message =
                     beginning(report.shown(task.place(row, case))?.first_line(), SHORT_MESSAGE);
                 io::Result::Ok(Remark { case: ListedCase::new(report, task.index, case), message })
             };
-            let cell = |&case| {
-                let Some(shown) = listed(report, task.place(row, case))? else { return Ok(None) };
+            let all = map_on_all_cores(&cases, |&case| listed(report, task.place(row, case)));
+            let cell = |(&case, shown): (_, io::Result<Option<Shown<'_>>>)| {
+                let Some(shown) = shown? else { return Ok(None) };
                 replays.extend(shown.replay.as_ref().map(|one| ((position, case), one.stamp())));
                 Ok(Some(GridCell::new(report, &shown, &mut messages)))
             };
@@ -140,7 +144,7 @@ impl<'a> TaskTab<'a> {
                 failure,
                 worst: worst_cases(row).iter().copied().map(remark).collect::<io::Result<_>>()?,
                 histogram: histogram(&scores(row), top_score),
-                matches: selection.cases.iter().map(cell).collect::<io::Result<_>>()?,
+                matches: cases.iter().zip(all).map(cell).collect::<io::Result<_>>()?,
             })
         });
         Ok(Self {
