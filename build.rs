@@ -16,6 +16,9 @@ const SCRIPTS: [(&str, &str); 3] = [
     ("libgcc_s.so", "INPUT(-l:libgcc_eh.a)"),
 ];
 
+/// The linker script that keeps the code of a move together.
+const ORDER: &str = "packaging/moves.ld";
+
 /// Uses what static linking could break: threads, unwinding and the maths library.
 const PROBE: &str = "fn main() {
     let power = std::hint::black_box(2f64).powf(3.0);
@@ -60,6 +63,7 @@ fn append_module(
 }
 
 fn link_statically(out: PathBuf) {
+    println!("cargo::rerun-if-changed={ORDER}");
     println!("cargo::rerun-if-env-changed=REFEREE_DYNAMIC");
     let is = |name: &str, value: &str| env::var(name).is_ok_and(|found| found == value);
     let is_wanted = is("PROFILE", "release")
@@ -79,8 +83,9 @@ fn working_arguments(folder: &Path) -> Option<Vec<String>> {
     for (name, contents) in SCRIPTS.into_iter().chain([("probe.rs", PROBE)]) {
         fs::write(folder.join(name), contents).ok()?;
     }
+    let order = format!("-T{}", Path::new(ORDER).canonicalize().ok()?.to_str()?);
     let arguments =
-        vec![format!("-L{}", folder.to_str()?), "-static".to_owned(), "-no-pie".to_owned()];
+        vec![format!("-L{}", folder.to_str()?), "-static".to_owned(), "-no-pie".to_owned(), order];
     let mut link = Command::new(env::var_os("RUSTC")?);
     link.arg(folder.join("probe.rs")).arg("--out-dir").arg(folder);
     link.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));

@@ -1,4 +1,5 @@
-//! Each folder of `src/` uses only those below it in the architecture page's table.
+//! Each folder of `src/` uses only those below it in the architecture page's table, and the
+//! linker script follows the code.
 
 mod support;
 
@@ -57,4 +58,18 @@ fn each_way_to_name_a_module_is_seen() {
     let source = "use crate::cli::x; use crate::{run, score::y};\n\
                   super::super::serve::z(); super::own(); // crate::report";
     assert_eq!(modules_used(source, 2), ["cli", "run", "score", "serve"]);
+}
+
+#[test]
+fn the_linker_script_names_only_functions_that_exist() {
+    let files = glob::glob(&project("src/**/*.rs")).unwrap().flatten();
+    let source = String::from_iter(files.map(|file| fs::read_to_string(file).unwrap()));
+    let script = fs::read_to_string(project("packaging/moves.ld")).unwrap();
+    let pattern = Regex::new(r"(\d+)([a-z_]+)17h").unwrap();
+    let names = Vec::from_iter(pattern.captures_iter(&script).map(|found| found.extract().1));
+    assert!(names.len() > 40, "{names:?}");
+    for [length, name] in names {
+        let is_defined = ["(", "<"].iter().any(|next| source.contains(&format!("fn {name}{next}")));
+        assert!(is_defined && length == name.len().to_string(), "{length}{name}");
+    }
 }

@@ -153,7 +153,7 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
 
     /// Ends the match because its judge has broken. If a seat has failed, the failures decide it.
     pub(crate) fn abandon(&mut self) {
-        self.is_cut_short |= self.living().count() < self.seats.len();
+        self.is_cut_short |= self.has_failure();
         self.turn = None;
     }
 
@@ -226,6 +226,11 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
 
     fn living(&self) -> impl Iterator<Item = usize> {
         (0..self.seats.len()).filter(|&seat| self.seats[seat].failure.is_none())
+    }
+
+    /// Whether any seat has failed. From then on, any line of a judge may end the match.
+    pub(crate) fn has_failure(&self) -> bool {
+        self.living().count() < self.seats.len()
     }
 
     /// The verdict with which a seat has failed, if it has.

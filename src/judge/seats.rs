@@ -13,7 +13,7 @@ use crate::game::{Opening, Outcome, SeatedState, Verdict};
 use crate::text::{plural, quote, visible};
 
 const COMMANDS: [&str; 13] = [
-    "Seed", "Start", "Input", "Output", "Failed", "Frame", "Error", "End", "Scores", "Seat",
+    "Input", "Output", "Seed", "Start", "Failed", "Frame", "Error", "End", "Scores", "Seat",
     "Fail", "Label", "Result",
 ];
 const MOST_LINES_ASKED: u64 = 1_000_000;
@@ -38,6 +38,22 @@ fn command(line: &[u8]) -> Option<(&'static str, &[u8])> {
     let word = rest.split(u8::is_ascii_whitespace).next()?;
     let known = COMMANDS.iter().find(|known| known.as_bytes() == word)?;
     Some((known, rest[word.len()..].trim_ascii()))
+}
+
+/// The length of the first whole line of a judge's output. Lines that cannot be commands count as
+/// one if they are `taken_together`, which spares the referee a step for each line of an input.
+pub(crate) fn next_piece(output: &[u8], taken_together: bool) -> Option<usize> {
+    let mut ends = memchr::memchr_iter(b'\n', output).map(|at| at + 1);
+    let is_plain = |start: usize| output.get(start).is_some_and(|&byte| byte != b'#');
+    let mut length = ends.next()?;
+    while taken_together
+        && is_plain(0)
+        && is_plain(length)
+        && let Some(end) = ends.next()
+    {
+        length = end;
+    }
+    Some(length)
 }
 
 /// The start of a judge's text, safe to show.
@@ -155,7 +171,7 @@ impl SeatsWire {
         self.to_judge.extend(format!("{}\n", serde_json::json!(facts)).bytes());
     }
 
-    /// Takes the judge's next line, without its `\n`. An error is worded to follow "the judge".
+    /// Takes the judge's [`next_piece`], without its last `\n`. An error is worded to follow "the judge".
     pub(crate) fn hear(&mut self, line: &[u8], send: &mut [Vec<u8>]) -> Result<(), String> {
         let heard = match command(line) {
             None => self.pass_on(line, send),
@@ -201,7 +217,7 @@ impl SeatsWire {
 
     fn obey(&mut self, word: &str, rest: &[u8]) -> Result<(), String> {
         let rest = String::from_utf8_lossy(rest);
-        let mut words = rest.split_whitespace();
+        let mut words = rest.split_ascii_whitespace();
         match word {
             "Input" => self.target = Target::Seat(self.seat(&rest)?),
             "Frame" => self.target = Target::Picture(Vec::new()),
@@ -386,6 +402,19 @@ mod tests {
         let (mut wire, send) = after(lines).unwrap();
         assert_eq!(send, [&b""[..], b"#####\n###Inputs\n", b""]);
         assert_eq!((wire.next_picture().unwrap().as_str(), wire.turn()), ("#.#\n", Some(1)));
+    }
+
+    #[test]
+    fn only_whole_lines_that_cannot_be_commands_are_taken_together() {
+        for (output, piece) in [
+            ("a\n\nb\n###Output 0 1\nc\n", "a\n\nb\n"),
+            ("a\nb", "a\n"),
+            ("a\n", "a\n"),
+            ("###Input 0\na\n", "###Input 0\n"),
+        ] {
+            assert_eq!(next_piece(output.as_bytes(), true), Some(piece.len()), "{output}");
+        }
+        assert_eq!((next_piece(b"a\nb\n", false), next_piece(b"a", true)), (Some(2), None));
     }
 
     #[test]

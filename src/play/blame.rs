@@ -50,6 +50,7 @@ pub(super) struct MoveTimes {
 }
 
 impl MoveTimes {
+    #[inline]
     pub(super) fn add(&mut self, time: Duration) {
         self.count += 1;
         *if self.count == 1 { &mut self.first } else { &mut self.later } += time;

@@ -53,8 +53,10 @@ fn relay(
     let mut stderr = Excerpt::default();
     while wiring.judge.exit().is_none() {
         wiring.step()?;
-        trace_lines(None, "the judge's stderr", wiring.judge.stderr.pending());
-        stderr.push(wiring.judge.stderr.take_all());
+        if let said @ [_, ..] = wiring.judge.stderr.take_all() {
+            trace_lines(None, "the judge's stderr", said);
+            stderr.push(said);
+        }
     }
     if wiring.is_flooded {
         return Ok((None, wiring.relay.failure(0, Opinion::Accepts)));

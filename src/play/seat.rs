@@ -85,7 +85,10 @@ impl<'a> Seat<'a> {
     /// its stdin as a real file, since solutions that were written for other judges ask for the size of
     /// their input.
     pub(super) fn start(&mut self, opening: &Opening, case_file: Option<&[u8]>) -> Asked<()> {
-        self.start_beside(None, opening, case_file)
+        match self.unstarted {
+            Some(_) => self.start_beside(None, opening, case_file),
+            None => Ok(Ok(())),
+        }
     }
 
     /// Like [`start`](Self::start). Beside a `judge`, the program starts with no input, and one wait
@@ -141,8 +144,8 @@ impl<'a> Seat<'a> {
         writer: &mut Writer<'_>,
         on_tick: OnTick<'_>,
     ) -> Asked<&[u8]> {
-        let limits = self.limits();
         let process = self.process.as_mut().ok_or_else(not_started)?;
+        let Limits { line: longest_line, output: most_output, .. } = process.watch().limits;
         if let Some(breach) = self.broken.take() {
             return Ok(Err(Decision::Limit(breach)));
         } else if self.written == 0 {
@@ -162,9 +165,9 @@ impl<'a> Seat<'a> {
             let length = newline.unwrap_or(pending.len());
             let whole = length + usize::from(newline.is_some());
             let is_last = length > 0 && (process.stdout.is_closed() || process.exit().is_some());
-            let breach = if length as u64 > limits.line {
+            let breach = if length as u64 > longest_line {
                 Breach::Line { bytes: length as u64 }
-            } else if self.written + whole as u64 > limits.output {
+            } else if self.written + whole as u64 > most_output {
                 Breach::Answer { bytes: self.written + whole as u64 }
             } else if newline.is_some() || is_last {
                 break whole;
@@ -248,8 +251,7 @@ impl<'a> Seat<'a> {
     pub(super) fn end_move(&mut self, must_wait: bool) {
         if let Some(process) = &mut self.process {
             self.finish.moves.add(std::mem::take(&mut self.move_time));
-            process.begin_move();
-            self.waiting_since = must_wait.then(Instant::now);
+            self.waiting_since = Some(process.begin_move()).filter(|_| must_wait);
         }
     }
 

@@ -8,7 +8,7 @@ use super::seat::Seat;
 use super::turns::LiveMatch;
 use crate::game::external::judge_ranks_failed;
 use crate::game::{Arbiter, Objective, SeatedState, Style};
-use crate::judge::seats::{MOST_PENDING, Request, SeatFacts, SeatsWire, files};
+use crate::judge::seats::{MOST_PENDING, Request, SeatFacts, SeatsWire, files, next_piece};
 use crate::judge::{Call, Listing, Role};
 use crate::process::{Breach, Excerpt, Launcher, Limits, Process};
 use crate::text::{last_words, quote};
@@ -79,6 +79,7 @@ fn facts<'a>(seat: &Seat<'a>) -> SeatFacts<'a> {
     }
 }
 
+#[inline(never)]
 fn grant(
     request: Request,
     live: &mut LiveMatch<'_, '_>,
@@ -121,6 +122,7 @@ impl RunningJudge<'_> {
     }
 
     /// Listens to the judge until it asks a seat for a line, or gives the result.
+    #[inline(never)]
     fn consult(
         &mut self,
         live: &mut LiveMatch<'_, '_>,
@@ -139,12 +141,15 @@ impl RunningJudge<'_> {
                 self.note_fault("wrote over 64MiB without asking for a line");
             } else if arbiter.state().to_judge.len() > MOST_PENDING {
                 self.note_fault("left over 64MiB of its input unread");
-            } else if let Some(length) = memchr::memchr(b'\n', pending).map(|at| at + 1).or(last) {
+            } else if let Some(length) = next_piece(pending, !arbiter.has_failure()).or(last) {
                 let line = self.process.stdout.take(length);
                 trace_lines(None, "the judge wrote", line);
                 let line = line.strip_suffix(b"\n").unwrap_or(line);
                 (heard, self.has_written) = (heard + length, true);
-                line.clone_into(&mut self.last_line);
+                line.rsplit(|&byte| byte == b'\n')
+                    .next()
+                    .unwrap_or(line)
+                    .clone_into(&mut self.last_line);
                 let is_over = arbiter.is_cut_short();
                 let (taken, request) = arbiter.update(|wire, send| {
                     let taken = wire.hear(line, send);
@@ -178,7 +183,9 @@ impl RunningJudge<'_> {
         arbiter
             .update(|wire, _| self.process.send(&wire.to_judge).map(|()| wire.to_judge.clear()))?;
         let is_tick = self.process.wait()?;
-        self.take_stderr(arbiter);
+        if !self.process.stderr.pending().is_empty() {
+            self.take_stderr(arbiter);
+        }
         if !is_tick {
             return Ok(());
         }
@@ -210,6 +217,7 @@ impl RunningJudge<'_> {
         }
     }
 
+    #[cold]
     fn note_fault(&mut self, how: &str) {
         let last = match &self.last_line[..] {
             [] => String::new(),

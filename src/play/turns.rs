@@ -37,6 +37,7 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
 
     /// Plays turns until the match is over. `consult` is called before each turn, for a state that must
     /// hear from a judge program.
+    #[inline(never)]
     pub(super) fn play_turns<S: SeatedState + ?Sized>(
         &mut self,
         arbiter: &mut Arbiter<S>,
@@ -112,7 +113,10 @@ impl<'a, 'w> LiveMatch<'a, 'w> {
         for (seat, outbox) in self.seats.iter_mut().zip(&mut arbiter.outboxes) {
             if !outbox.is_empty() {
                 self.writer.sent(seat.number, outbox)?;
-                seat.input.append(outbox);
+                match seat.input.is_empty() {
+                    true => std::mem::swap(&mut seat.input, outbox),
+                    false => seat.input.append(outbox),
+                }
             }
         }
         Ok(())

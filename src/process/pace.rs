@@ -28,6 +28,7 @@ thread_local! {
 }
 
 /// Counts one wait of this thread. `is_tick` says that the timer ended the wait.
+#[inline(never)]
 pub(super) fn note_wait(is_tick: bool) {
     let mut pace = PACE.get();
     pace.waits += 1;
@@ -42,6 +43,7 @@ pub(super) fn note_wait(is_tick: bool) {
     PACE.set(pace);
 }
 
+#[inline(never)]
 pub(super) fn is_fast() -> bool {
     PACE.get().is_fast
 }

@@ -67,9 +67,16 @@ impl Inlet {
     pub(super) fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         if !self.is_backed_up() {
             let taken = self.write(bytes)?;
-            self.next.extend_from_slice(&bytes[taken..]);
+            if taken < bytes.len() {
+                self.next.extend_from_slice(&bytes[taken..]);
+            }
             return Ok(());
         }
+        self.keep_for_later(bytes)
+    }
+
+    #[cold]
+    fn keep_for_later(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.later.extend_from_slice(bytes);
         if self.later.len() >= CHUNK {
             let spill = match &mut self.spill {
@@ -214,15 +221,18 @@ impl Outlet {
         self.is_closed
     }
 
+    #[inline]
     pub(crate) fn pending(&self) -> &[u8] {
         &self.bytes[self.taken..]
     }
 
+    #[inline]
     pub(crate) fn take(&mut self, length: usize) -> &[u8] {
         self.taken += length;
         &self.bytes[self.taken - length..self.taken]
     }
 
+    #[inline]
     pub(crate) fn take_all(&mut self) -> &[u8] {
         self.take(self.pending().len())
     }

@@ -1,4 +1,4 @@
-//! Reads the two kinds of line that nearly all of a long transcript is made of, without a full parser.
+//! Reads and writes the short lines of plain ASCII that nearly all of a long transcript is made of.
 
 use std::time::Duration;
 
@@ -35,12 +35,44 @@ fn string(mut rest: &[u8]) -> Option<(Bytes, &[u8])> {
     }
 }
 
+/// Appends some bytes as JSON.
+pub(super) fn push_bytes(json: &mut Vec<u8>, bytes: &[u8]) -> serde_json::Result<()> {
+    /// The library is quicker on a longer text.
+    const LONGEST: usize = 128;
+    let start = json.len();
+    json.push(b'"');
+    for &byte in bytes {
+        match byte {
+            b' '..=b'~' if byte != b'"' && byte != b'\\' && bytes.len() <= LONGEST => {
+                json.push(byte)
+            }
+            b'\n' => json.extend_from_slice(b"\\n"),
+            _ => {
+                json.truncate(start);
+                return serde_json::to_writer(json, &Bytes(bytes));
+            }
+        }
+    }
+    json.push(b'"');
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
 
     use super::*;
     use crate::game::Rng;
+
+    #[test]
+    fn whatever_it_writes_is_what_the_json_library_writes() {
+        for (byte, length) in (0..=255).flat_map(|byte| [0, 5, 200].map(|length| (byte, length))) {
+            let bytes = [&b"a\n".repeat(length)[..], &[byte]].concat();
+            let mut json = b"[".to_vec();
+            push_bytes(&mut json, &bytes).unwrap();
+            assert_eq!(json[1..], serde_json::to_vec(&Bytes(&bytes)).unwrap());
+        }
+    }
 
     #[test]
     fn whatever_it_reads_is_what_the_json_parser_reads() {

@@ -1,5 +1,6 @@
 //! Follows a match in the log, line by line.
 
+use tracing::level_filters::LevelFilter;
 use tracing::{Level, Span};
 
 use crate::text::visible;
@@ -15,12 +16,20 @@ pub(crate) fn seat_span(seat: usize, entry: &str) -> Span {
 /// Logs each line of these bytes after the words `what`, in a seat's span or else in the current one.
 #[inline]
 pub(crate) fn trace_lines(seat: Option<&Span>, what: &str, bytes: &[u8]) {
-    if tracing::enabled!(Level::TRACE) {
-        let _seat = seat.map(Span::enter);
-        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-            let shown = visible(&line[..line.len().min(LONGEST_LINE)]);
-            let rest = if line.len() > LONGEST_LINE { "…" } else { "" };
-            tracing::trace!("{what} \"{shown}{rest}\"");
-        }
+    if LevelFilter::current() == LevelFilter::TRACE {
+        log_lines(seat, what, bytes);
+    }
+}
+
+#[cold]
+fn log_lines(seat: Option<&Span>, what: &str, bytes: &[u8]) {
+    if !tracing::enabled!(Level::TRACE) {
+        return;
+    }
+    let _seat = seat.map(Span::enter);
+    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+        let shown = visible(&line[..line.len().min(LONGEST_LINE)]);
+        let rest = if line.len() > LONGEST_LINE { "…" } else { "" };
+        tracing::trace!("{what} \"{shown}{rest}\"");
     }
 }

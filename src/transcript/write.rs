@@ -6,7 +6,7 @@ use tracing::Span;
 use super::figures::Figures;
 use super::stderr::{Chunk, Stderr};
 use super::steps::Steps;
-use super::{Bytes, Header, JudgeFile, Record, seat_span, trace_lines};
+use super::{Header, JudgeFile, Record, quick, seat_span, trace_lines};
 use crate::game::Verdict;
 
 const BUFFERED: usize = 64 << 10;
@@ -120,10 +120,12 @@ impl<'a> Writer<'a> {
         if self.buffer.len() >= BUFFERED { self.write_out() } else { Ok(()) }
     }
 
+    #[inline]
     pub(crate) fn stderr(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
-        if bytes.is_empty() {
-            return Ok(());
-        }
+        if bytes.is_empty() { Ok(()) } else { self.keep_stderr(seat, bytes) }
+    }
+
+    fn keep_stderr(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
         self.trace(seat, "stderr", bytes);
         let SeatLog { lines_received, stderr, figures, .. } = &mut self.seats[seat];
         figures.push(bytes);
@@ -176,6 +178,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Spells out an event's JSON without serde's structs, because this runs twice a move.
+    #[inline(always)]
     fn event(
         &mut self,
         start: &[u8],
@@ -184,15 +187,24 @@ impl<'a> Writer<'a> {
         numbers: &[(&[u8], u64)],
     ) -> io::Result<()> {
         self.buffer.extend_from_slice(start);
-        serde_json::to_writer(&mut self.buffer, &Bytes(bytes))?;
-        let seat =
-            seat.filter(|_| self.seats.len() > 1).map(|seat| (&b",\"seat\":"[..], seat as u64 + 1));
-        for (key, number) in numbers.iter().chain(&seat) {
+        quick::push_bytes(&mut self.buffer, bytes)?;
+        for (key, number) in numbers {
             self.buffer.extend_from_slice(key);
-            self.buffer.extend_from_slice(itoa::Buffer::new().format(*number).as_bytes());
+            self.push_number(*number);
+        }
+        if let Some(seat) = seat.filter(|_| self.seats.len() > 1) {
+            self.buffer.extend_from_slice(b",\"seat\":");
+            self.push_number(seat as u64 + 1);
         }
         self.buffer.extend_from_slice(b"}\n");
         if self.buffer.len() >= BUFFERED { self.write_out() } else { Ok(()) }
+    }
+
+    fn push_number(&mut self, number: u64) {
+        if number >= 10 {
+            self.push_number(number / 10);
+        }
+        self.buffer.push(b'0' + (number % 10) as u8);
     }
 
     fn write_out(&mut self) -> io::Result<()> {

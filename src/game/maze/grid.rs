@@ -38,10 +38,13 @@ impl Direction {
         while let [b' ' | b'\r', rest @ ..] | [rest @ .., b' ' | b'\r'] = line {
             line = rest;
         }
-        Self::ALL.into_iter().find(|direction| {
-            let word = direction.word().as_bytes();
-            line == word || short_commands && line == &word[..1]
-        })
+        match (line, short_commands) {
+            (b"north", _) | (b"n", true) => Some(Self::North),
+            (b"east", _) | (b"e", true) => Some(Self::East),
+            (b"south", _) | (b"s", true) => Some(Self::South),
+            (b"west", _) | (b"w", true) => Some(Self::West),
+            _ => None,
+        }
     }
 
     /// The change in row and column.

@@ -159,7 +159,9 @@ impl Relay {
     /// The seat's sleep that was held open turns out to have been a wait for the judge.
     fn excuse(&mut self, seat: usize) {
         let time = std::mem::take(&mut self.seats[seat].held_open);
-        self.actions.extend((!time.is_zero()).then_some(Action::Excuse(seat, time)));
+        if !time.is_zero() {
+            self.actions.push_back(Action::Excuse(seat, time));
+        }
     }
 
     fn note_sent(&mut self, seat: usize) {

@@ -76,7 +76,7 @@ impl<'a> Link<'a> {
 
     /// Takes what the program has written, up to the first limit that it breaks. Each line is a move.
     pub(super) fn take_output(&mut self, writer: &mut Writer<'_>) -> io::Result<Option<Breach>> {
-        let (number, limits) = (self.seat.number, self.seat.limits());
+        let number = self.seat.number;
         let Some(player) = &mut self.seat.process else { return Ok(None) };
         writer.stderr(number, player.stderr.take_all())?;
         if self.is_cut || player.stdout.pending().is_empty() {
@@ -90,7 +90,8 @@ impl<'a> Link<'a> {
             // Of the pieces that came together, only the first took any time.
             let time = std::mem::take(&mut untaken_time);
             let length;
-            (length, breach) = self.count.next_piece(player.stdout.pending(), limits);
+            (length, breach) =
+                self.count.next_piece(player.stdout.pending(), &player.watch().limits);
             let piece = player.stdout.take(length);
             if !piece.is_empty() {
                 writer.received(number, piece, time)?;

@@ -136,6 +136,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
     }
 
     /// Starts a seat's program beside the judge.
+    #[cold]
     pub(super) fn start(&mut self, number: usize) -> io::Result<()> {
         let link = &mut self.links[number];
         link.is_started = true;
@@ -210,6 +211,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         Ok(breach)
     }
 
+    #[inline(always)]
     fn note_room(&mut self, seat: usize) -> io::Result<()> {
         let link = &mut self.links[seat];
         let is_clogged =

@@ -7,6 +7,7 @@ use crate::judge::relay::{JudgeLook, Kind, Observation, SeatLook};
 use crate::process::Breach;
 
 impl Wiring<'_, '_, '_> {
+    #[inline(never)]
     pub(super) fn tick(&mut self) -> io::Result<()> {
         let mut look = JudgeLook::default();
         if self.judge.exit().is_none() {

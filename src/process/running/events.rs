@@ -25,6 +25,11 @@ impl Process<'_> {
                 return Ok(false);
             }
         }
+        Self::poll(processes)
+    }
+
+    #[inline(never)]
+    fn poll(processes: &mut [&mut Self]) -> io::Result<bool> {
         processes.iter_mut().try_for_each(|process| process.choose_channels())?;
         let poller = processes[0].poller.clone();
         let is_tick = poller.wait(|owner, channel| {

@@ -278,9 +278,9 @@ impl<'a> Process<'a> {
         breach.or(file_too_large.then_some(Breach::Folder { bytes: limit + 1 }))
     }
 
-    /// Starts the clock of the next move.
-    pub(crate) fn begin_move(&mut self) {
-        self.watch.begin_move();
+    /// Starts the clock of the next move, and says when that was.
+    pub(crate) fn begin_move(&mut self) -> Instant {
+        self.watch.begin_move()
     }
 
     /// The time that the current move has taken, or the whole match if it has no moves. An error is

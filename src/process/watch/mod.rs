@@ -248,7 +248,7 @@ impl Watch {
         (self.root, self.tree.cpu) = (None, self.tree.cpu.max(report.cpu));
     }
 
-    pub(super) fn begin_move(&mut self) {
+    pub(super) fn begin_move(&mut self) -> Instant {
         self.moves += 1;
         self.announced = Duration::ZERO;
         let limit = if self.moves == 1 { TimeLimit::StartTime } else { TimeLimit::MoveTime };
@@ -263,6 +263,7 @@ impl Watch {
             counted: Duration::ZERO,
             out_of_turn: Duration::ZERO,
         });
+        began
     }
 
     /// Notes that this much of the current move was other seats' turns.

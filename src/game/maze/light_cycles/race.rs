@@ -35,6 +35,8 @@ pub(super) struct Race {
     first: Grid,
     sight: Sight,
     riders: Vec<Rider>,
+    /// The seat and the new cell of each rider that moved in the last round. It is kept for its memory.
+    moved: Vec<(usize, usize)>,
 }
 
 impl Race {
@@ -43,7 +45,13 @@ impl Race {
         let riders: Vec<Rider> = arena.starts.iter().take(seats).map(rider).collect();
         let mut grid = arena.grid.clone();
         riders.iter().for_each(|rider| grid.cells[rider.cell] = RIVAL);
-        Self { grid, first: arena.grid, sight: Sight { radius, shadows: false }, riders }
+        Self {
+            grid,
+            first: arena.grid,
+            sight: Sight { radius, shadows: false },
+            riders,
+            moved: Vec::new(),
+        }
     }
 
     /// What a rider is told at the start of a round.
@@ -62,7 +70,8 @@ impl Race {
         if self.turn().is_some() {
             return;
         }
-        let mut moved = Vec::new();
+        let mut moved = std::mem::take(&mut self.moved);
+        moved.clear();
         for (seat, rider) in self.riders.iter_mut().enumerate() {
             if let Status::Moving(way) = rider.status {
                 self.grid.cells[rider.cell] = POST;
@@ -91,6 +100,7 @@ impl Race {
             }
         }
         moved.iter().for_each(|&(seat, _)| self.tell(&self.riders[seat], &mut send[seat]));
+        self.moved = moved;
     }
 }
 
