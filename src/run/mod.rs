@@ -7,7 +7,6 @@
 mod aliases;
 mod baseline;
 mod bench;
-mod case_queue;
 mod cells;
 mod check;
 pub(crate) mod doctor;

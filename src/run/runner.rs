@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 
-use super::case_queue::load_ahead;
 use super::recorder::{Destination, Recorder, Transcript};
 use super::schedule::{Finished, Job, Schedule};
 use crate::play::{Room, Worker, referee_error};
@@ -142,12 +141,7 @@ async fn play<S: Schedule>(
             && !results.is_closed()
             && last_result - since < BATCH_TIME
         {
-            let next_batch = Instant::now() + BATCH_TIME;
-            if has_spare_core {
-                let cases = lock(&schedule).cases_ahead(LARGEST_BATCH / 2);
-                load_ahead(cases, next_batch);
-            }
-            tokio::time::sleep_until(next_batch.into()).await;
+            tokio::time::sleep(BATCH_TIME).await;
         }
     }
     if ended.is_err() {

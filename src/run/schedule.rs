@@ -24,11 +24,6 @@ pub(crate) trait Schedule: Send + 'static {
     /// The next match to start. A worker that gets `None` asks no more, unless the schedule is open.
     fn next(&mut self) -> Option<Job<Self::Ticket>>;
 
-    /// The case of the last match that was started, and those of up to so many that are to come.
-    fn cases_ahead(&mut self, _matches: usize) -> Vec<SharedCase> {
-        Vec::new()
-    }
-
     /// Whether a result, or the world outside, may yet make another match due.
     fn is_open(&self) -> bool {
         false
@@ -45,7 +40,7 @@ pub(crate) trait Schedule: Send + 'static {
 
 type Loaded = Result<TaskCase, InputError>;
 
-/// A case that the first thread to need it loads for all matches that share it.
+/// A case that the first worker to need it loads for all matches that share it.
 pub(crate) type SharedCase = Arc<LazyLock<Loaded, Box<dyn FnOnce() -> Loaded + Send>>>;
 
 pub(super) fn shared_case(load: impl FnOnce() -> Loaded + Send + 'static) -> SharedCase {

@@ -8,12 +8,11 @@ use std::time::Instant;
 
 use tracing::Span;
 
-use super::case_queue::CaseQueue;
 use super::event::{EventPlan, Intake, Queue};
 use super::invalidate::{RecentResults, TaskLiveFiles};
 use super::plan::BenchPlan;
 use super::recorder::{Destination, transcript_path};
-use super::schedule::{Finished, Job, SharedCase};
+use super::schedule::{Finished, Job, SharedCase, shared_case};
 use super::store::{Store, refuse_changed};
 use super::{Filter, Folder, Keep, MatchResult, Notify, Pairing, Plan, Run, Schedule, Shard};
 use crate::Error;
@@ -85,7 +84,8 @@ pub(crate) struct Session {
     pub(super) left: VecDeque<(Pairing, u32)>,
     /// In an event this chooses the matches, and `left` only says what was due at first.
     pub(super) queue: Option<Queue>,
-    cases: CaseQueue,
+    /// The task and the case of the last match that was started.
+    last_case: Option<((usize, usize), SharedCase)>,
     stop_rule: Option<StopRule>,
     recent: RecentResults,
     is_slurm_task: bool,
@@ -193,7 +193,7 @@ impl Session {
             keep,
             left: VecDeque::new(),
             queue: None,
-            cases: CaseQueue::default(),
+            last_case: None,
             stop_rule: None,
             recent: RecentResults::default(),
             is_slurm_task: false,
@@ -298,13 +298,26 @@ impl Schedule for Session {
             }
             None => self.left.pop_front()?,
         };
-        let case = self.cases.start(&pairing, (&self.contest, &self.run.plan.seed, &self.store));
+        let Pairing { task, case, .. } = pairing;
+        let last = self.last_case.take().filter(|(last, _)| *last == (task, case));
+        let (_, shared) = self.last_case.insert(last.unwrap_or_else(|| {
+            let (contest, seed) = (self.contest.clone(), self.run.plan.seed.clone());
+            let store = self.store.clone();
+            let load = move || {
+                let mut case = contest.tasks[task].case(&seed, case)?;
+                store
+                    .keep_if_large(&mut case.loaded)
+                    .map_err(|error| InputError::new(error.to_string()))?;
+                Ok(case)
+            };
+            ((task, case), shared_case(load))
+        }));
         let relative = transcript_path(&self.run.plan, &pairing, attempts);
         Some(Job {
             contest: self.contest.clone(),
-            task: pairing.task,
+            task,
             entries: pairing.entries.clone(),
-            case,
+            case: shared.clone(),
             transcript: Some(Destination {
                 folder: self.run.path.clone(),
                 relative,
@@ -312,13 +325,6 @@ impl Schedule for Session {
             }),
             ticket: pairing,
         })
-    }
-
-    fn cases_ahead(&mut self, matches: usize) -> Vec<SharedCase> {
-        for (pairing, _) in self.left.iter().take(matches) {
-            self.cases.add(pairing, (&self.contest, &self.run.plan.seed, &self.store));
-        }
-        self.cases.all()
     }
 
     fn is_open(&self) -> bool {
