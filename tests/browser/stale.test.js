@@ -56,8 +56,9 @@ test("an open match follows its rivals, says when its entry has gone, and takes 
   await state(page, "live");
   await page.locator(".player").evaluate((node) => (node.id = "first"));
   await page.locator("#rival").focus();
-  enter("rivals", "cy", ...Array(7).fill("sing"));
   remove("rivals", "bob");
+  await shows(page, "#rival:focus", /^nobody$/);
+  enter("rivals", "cy", ...Array(7).fill("sing"));
   await shows(page, "#rival:focus", /^nobodycy \(0\.5\)$/);
   assert.equal(await page.locator("#first").count(), 1);
 

@@ -151,7 +151,9 @@ function rivalChooser({ task, column, entries: [entry, rival] }, withPlace) {
   select.addEventListener("change", () => {
     location.hash = withPlace(matchLink(task, task.cases[column], entry, others[select.selectedIndex - 1]));
   });
-  return others.length > 0 && element("label", {}, "Side by side with ", select);
+  // A choice that has the focus stays, though an update may leave it without rivals for a moment.
+  const isWanted = others.length > 0 || document.activeElement?.id === select.id;
+  return isWanted && element("label", {}, "Side by side with ", select);
 }
 
 /**
