@@ -217,7 +217,7 @@ impl SeatsWire {
 
     fn obey(&mut self, word: &str, rest: &[u8]) -> Result<(), String> {
         let rest = String::from_utf8_lossy(rest);
-        let mut words = rest.split_ascii_whitespace();
+        let mut words = rest.split_whitespace();
         match word {
             "Input" => self.target = Target::Seat(self.seat(&rest)?),
             "Frame" => self.target = Target::Picture(Vec::new()),

@@ -78,15 +78,16 @@ impl<'a> Collection<'a> {
 /// What a folder on the disk holds, without leftovers, each with its path.
 pub(super) fn on_disk(folder: &Path, encoding: Encoding) -> Vec<(Item, PathBuf)> {
     let list = folder.read_dir().into_iter().flatten().flatten();
-    let list = list.take(Bounds::EXPORT.members as usize);
-    let items = list.filter(|item| !is_leftover(&item.path())).map(|item| {
+    let items = list.take(Bounds::EXPORT.members as usize).map(|item| {
         // A backslash parts the names in an archive, but is a plain character here.
         let name =
             name_parts(item.file_name().as_encoded_bytes(), encoding).join("\\").replace('/', "");
         let is_folder = item.file_type().is_ok_and(|kind| kind.is_dir());
         (Item { name, is_folder }, item.path())
     });
-    let mut items = Vec::from_iter(items);
+    // The decoded name counts, since a letter of Shift JIS can end in the byte of `~`.
+    let mut items =
+        Vec::from_iter(items.filter(|(item, _)| !is_leftover(&folder.join(&item.name))));
     items.sort();
     items
 }
