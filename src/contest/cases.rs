@@ -311,13 +311,15 @@ pub(crate) struct TaskCase {
     pub loaded: LoadedCase,
     /// The rules that were given, each with its one value in this case.
     pub rules: RuleGrid,
+    /// Those values with the game's defaults.
+    pub all_rules: Rules,
     /// What the players' own seeds are derived from.
     pub label: String,
 }
 
 impl TaskCase {
     /// A case that is played by itself, as the first of a suite would be.
-    pub(crate) fn alone(loaded: LoadedCase, rules: RuleGrid) -> Self {
-        Self { loaded, rules, label: "1".to_owned() }
+    pub(crate) fn alone(loaded: LoadedCase, all_rules: Rules) -> Self {
+        Self { loaded, rules: all_rules.iter().collect(), all_rules, label: "1".to_owned() }
     }
 }

@@ -70,30 +70,35 @@ impl RuleGrid {
 
     /// These rules, with `overrides` in place of those that it names.
     pub(crate) fn with(&self, overrides: &Self) -> Self {
-        Self(self.0.clone().into_iter().chain(overrides.0.clone()).collect())
+        let mut both = self.clone();
+        both.0.extend(overrides.0.clone());
+        both
+    }
+
+    fn only(&self, is_kept: impl Fn(&str, &[String]) -> bool) -> Self {
+        let kept = self.0.iter().filter(|(name, values)| is_kept(name, values));
+        Self(kept.map(|(name, values)| (name.clone(), values.clone())).collect())
     }
 
     /// These rules, less those that `others` names.
     pub(crate) fn without(&self, others: &Self) -> Self {
-        Self(self.0.clone().into_iter().filter(|(name, _)| !others.0.contains_key(name)).collect())
+        self.only(|name, _| !others.has(name))
     }
 
     /// The rules of a stored run, less those that the game no longer has.
     pub(crate) fn without_retired(&self, game: &dyn Game) -> Self {
-        Self(self.0.clone().into_iter().filter(|(name, _)| !is_retired(game, name)).collect())
+        self.only(|name, _| !is_retired(game, name))
     }
 
     /// Only the rules of some scopes.
     pub(crate) fn within(&self, game: &dyn Game, scopes: &[Scope]) -> Self {
         let rules = game.rules();
-        let is_within =
-            |name: &str| rules.iter().any(|rule| rule.name == name && scopes.contains(&rule.scope));
-        Self(self.0.clone().into_iter().filter(|(name, _)| is_within(name)).collect())
+        self.only(|name, _| rules.iter().any(|rule| rule.name == name && scopes.contains(&rule.scope)))
     }
 
     /// The rules that have several values.
     pub(crate) fn mixed(&self) -> Self {
-        Self(self.0.clone().into_iter().filter(|(_, values)| values.len() > 1).collect())
+        self.only(|_, values| values.len() > 1)
     }
 
     /// Each rule's value in one case. Each round of consecutive cases holds every combination once.

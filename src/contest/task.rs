@@ -58,6 +58,10 @@ impl TaskEntry {
     pub(crate) fn source(&self) -> &Entry {
         &self.program.entry
     }
+
+    fn has_own_rules(&self) -> bool {
+        self.rules != RuleGrid::default()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -158,8 +162,7 @@ impl Task {
         let (game, rules) = (&*self.game, self.first_rules()?);
         let sizes = self.table_sizes()?;
         let (tournament, seats) = (Tournament::new(&sizes, self.rivals)?, sizes[0]);
-        let has_own_rules = |entry: &&TaskEntry| entry.rules != RuleGrid::default();
-        Err(InputError::new(match self.entries.iter().find(has_own_rules) {
+        Err(InputError::new(match self.entries.iter().find(|entry| entry.has_own_rules()) {
             _ if seats == 1 && self.scoring == Scoring::Rating => {
                 "scoring by rating is for a game with rivals".to_owned()
             }
@@ -233,7 +236,7 @@ impl Task {
             }
         };
         loaded.properties.extend(self.mixed_values(case));
-        Ok(TaskCase { label: loaded.name.clone(), loaded, rules: values })
+        Ok(TaskCase { label: loaded.name.clone(), loaded, rules: values, all_rules: rules })
     }
 
     /// The values that the rules with several values have in a case.
@@ -254,18 +257,20 @@ impl Task {
         transcript: &mut dyn Write,
     ) -> io::Result<Record> {
         // Rivals play by the same rules, so an entry's own hold only where it plays alone.
-        let values = match entries {
-            &[only] => case.rules.with(&self.entry(only).rules),
-            _ => case.rules.clone(),
+        let own_rules = match entries {
+            &[only] if self.entry(only).has_own_rules() => {
+                let values = case.rules.with(&self.entry(only).rules);
+                Some(values.rules(&*self.game, 0).map_err(io::Error::other)?)
+            }
+            _ => None,
         };
-        let rules = values.rules(&*self.game, 0).map_err(io::Error::other)?;
         let players = entries.iter().map(|&entry| self.entry(entry)).enumerate();
         let players = players
             .map(|(seat, entry)| Player::new(&entry.program, &entry.settings, seat, &case.label));
         let setup = MatchSetup {
             game: &*self.game,
             case: &case.loaded,
-            rules: &rules,
+            rules: own_rules.as_ref().unwrap_or(&case.all_rules),
             judge: &self.judge,
             objective: self.objective,
             players: players.collect(),

@@ -87,7 +87,9 @@ impl Call<'_> {
         if seats > 0 && !self.mentions("{player") {
             launch.arguments.push("{players}".into());
         }
-        self.fill_placeholders(&mut launch.arguments, &inside, seats);
+        if launch.arguments.iter().any(|word| word.as_encoded_bytes().contains(&b'{')) {
+            self.fill_placeholders(&mut launch.arguments, &inside, seats);
+        }
         if self.judge.kind.always_takes_seeds() || self.mentions("{seed}") {
             let seed = case.seed_for_judge().to_string();
             launch.environment.push((CASE_SEED_VARIABLE.to_owned(), seed.into()));

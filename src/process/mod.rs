@@ -104,7 +104,7 @@ impl Launch {
         // A variable such as `TMPDIR=/tmp` means the program's own `/tmp`, not the machine's.
         let is_private =
             |path: &Path| workdir::PRIVATE_FOLDERS.iter().any(|own| path == Path::new(own.0));
-        let spelt = spelt.filter(move |path| !is_private(path));
+        let spelt = spelt.filter(move |path| path.is_absolute() && !is_private(path));
         self.access.readable().iter().map(PathBuf::as_path).chain(spelt)
     }
 }

@@ -153,7 +153,8 @@ thread_local! {
 impl Drop for Outlet {
     fn drop(&mut self) {
         self.bytes.clear();
-        self.bytes.shrink_to(CHUNK);
+        // A read behind a few untaken bytes doubles the buffer, which is not worth undoing.
+        self.bytes.shrink_to(2 * CHUNK);
         let bytes = std::mem::take(&mut self.bytes);
         let _ = SPARE_BUFFERS.try_with(|spare| spare.borrow_mut().push(bytes));
     }

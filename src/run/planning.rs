@@ -238,7 +238,7 @@ fn read_case(task: &Task, case: usize, seed: &Seed) -> Result<ReadCase, InputErr
     let mut hashes = Vec::new();
     let ready =
         task.inspect_case(seed, case, &mut |bytes| hashes.push(blake3::hash(bytes).to_string()))?;
-    let problem = ready.loaded.playable(game, &ready.rules.rules(game, 0)?)?;
+    let problem = ready.loaded.playable(game, &ready.all_rules)?;
     task.judge.can_judge(&problem)?;
     let notices = problem.notices.iter().map(|notice| format!("{}: {notice}", file.name)).collect();
     let contents = [Some(&*problem.text), problem.expected.as_deref()]

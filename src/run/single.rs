@@ -111,7 +111,7 @@ impl MatchRequest {
         };
         let case = case.playable(&*game, &rules)?;
         contest.tasks[0].judge.can_judge(&case)?;
-        let case = TaskCase::alone(case, rules.iter().collect());
+        let case = TaskCase::alone(case, rules);
         Ok(SingleMatch { contest, case, seed, place: self.transcript, inputs })
     }
 

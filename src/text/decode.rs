@@ -18,16 +18,17 @@ pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, InputError> {
     let too_large = || io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20));
     let read = || -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
         let source: Box<dyn Read> = if path == Path::new("-") {
             Box::new(io::stdin())
         } else {
             let file = File::open(path)?;
-            if file.metadata()?.len() > MAX_FILE_BYTES {
-                return Err(too_large());
+            match file.metadata()?.len() {
+                length if length > MAX_FILE_BYTES => return Err(too_large()),
+                length => bytes.reserve_exact(length as usize),
             }
             Box::new(file)
         };
-        let mut bytes = Vec::new();
         source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(too_large());

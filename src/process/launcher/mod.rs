@@ -169,7 +169,7 @@ impl Launcher {
             rulesets: HashMap::new(),
             zygotes: HashMap::new(),
         };
-        protocol::send(&launcher.socket, &launcher.setup, &[])?;
+        protocol::send_json(&launcher.socket, &launcher.setup, &[])?;
         let (Ready { pid, seccomp, has_private_proc, is_traced }, mut files) = launcher.answer()?;
         launcher.is_traced = is_traced;
         (launcher.server_pid, launcher.isolation.seccomp) = (pid, seccomp);
@@ -267,7 +267,7 @@ impl Launcher {
         if std::mem::replace(&mut self.cores, limits.cores) != limits.cores && !self.is_apart {
             super::core::give_cores(self.server_pid, 0, limits.cores)?;
         }
-        let Isolation { seccomp, namespaces, .. } = self.isolation;
+        let (Isolation { seccomp, namespaces, .. }, workdir) = (self.isolation, self.inner_path());
         let refuses_metadata_changes = seccomp && !namespaces && self.metadata_requests.is_none();
         Ok(Spawn {
             executable: c_string(launch.executable.as_os_str())?,
@@ -276,8 +276,8 @@ impl Launcher {
                 .iter()
                 .map(|word| c_string(word))
                 .collect::<Result<_, _>>()?,
-            environment: environment(launch, &self.inner_path(), namespaces)?,
-            workdir: c_string(self.inner_path().as_os_str())?,
+            environment: environment(launch, &workdir, namespaces)?,
+            workdir: c_string(workdir.as_os_str())?,
             grants: Vec::new(),
             ignores_metadata_changes: launch.is_build && refuses_metadata_changes,
             stack: limits.stack,

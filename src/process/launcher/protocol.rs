@@ -1,4 +1,6 @@
-//! What the referee and its launcher say to each other: JSON behind a length, with open files.
+//! What the referee and its launcher say to each other: messages behind a length, with open files.
+//!
+//! They are in postcard's format, which takes a fraction of JSON's time at each program's start and end.
 
 use std::ffi::CString;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
@@ -13,14 +15,14 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::process::sandbox::files::Grant;
 use crate::process::sandbox::namespaces::MATCH_MOUNT;
 use crate::process::workdir::WORK;
 use crate::process::{Exit, Isolation};
 
-/// The first message. [`Ready`] answers it.
+/// The first message, which is in JSON. [`Ready`] answers it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Setup {
     /// The launcher's own folder, which it removes when it ends.
@@ -70,34 +72,15 @@ pub(super) enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Spawn {
-    #[serde(serialize_with = "as_text")]
     pub executable: CString,
-    #[serde(serialize_with = "as_texts")]
     pub arguments: Vec<CString>,
-    #[serde(serialize_with = "as_texts")]
     pub environment: Vec<CString>,
-    #[serde(serialize_with = "as_text")]
     pub workdir: CString,
     pub grants: Vec<Grant>,
     pub ignores_metadata_changes: bool,
     pub stack: u64,
     pub largest_file: u64,
     pub processes: u64,
-}
-
-/// Writes a word as a string, since bytes would become a list of numbers in JSON, which is slow. A
-/// `CString` can be read from either form.
-fn as_text<S: Serializer>(word: &CString, serializer: S) -> Result<S::Ok, S::Error> {
-    match word.to_str() {
-        Ok(text) => serializer.serialize_str(text),
-        Err(_) => word.serialize(serializer),
-    }
-}
-
-fn as_texts<S: Serializer>(words: &[CString], serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Word<'a>(#[serde(serialize_with = "as_text")] &'a CString);
-    serializer.collect_seq(words.iter().map(Word))
 }
 
 /// A result whose error is an `errno`.
@@ -129,49 +112,80 @@ pub(in crate::process) struct Report {
 
 const MOST_FILES: usize = 4;
 /// A shorter message is padded with spaces, so that one read takes it whole and nothing of the next.
-const SHORTEST: usize = 256;
+const SHORTEST: usize = 512;
+/// The bytes that give a message's length.
+const HEAD: usize = size_of::<u32>();
 
 pub(super) fn send(
-    mut socket: &UnixStream,
+    socket: &UnixStream,
     message: &impl Serialize,
     files: &[BorrowedFd<'_>],
 ) -> io::Result<()> {
-    let mut bytes = Vec::with_capacity(1024);
-    bytes.extend([0; 4]);
-    serde_json::to_writer(&mut bytes, message)?;
-    bytes.resize(bytes.len().max(SHORTEST), b' ');
-    let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
-    bytes[..4].copy_from_slice(&length.to_le_bytes());
+    send_frame(socket, postcard::to_extend(message, new_frame()).map_err(io::Error::other)?, files)
+}
+
+/// Sends a message that postcard cannot carry: one for Python, or one that leaves fields out.
+pub(super) fn send_json(
+    socket: &UnixStream,
+    message: &impl Serialize,
+    files: &[BorrowedFd<'_>],
+) -> io::Result<()> {
+    let mut frame = new_frame();
+    serde_json::to_writer(&mut frame, message)?;
+    send_frame(socket, frame, files)
+}
+
+fn new_frame() -> Vec<u8> {
+    let mut frame = Vec::with_capacity(SHORTEST);
+    frame.extend([0; HEAD]);
+    frame
+}
+
+fn send_frame(
+    mut socket: &UnixStream,
+    mut frame: Vec<u8>,
+    files: &[BorrowedFd<'_>],
+) -> io::Result<()> {
+    frame.resize(frame.len().max(SHORTEST), b' ');
+    let length = u32::try_from(frame.len() - HEAD).map_err(io::Error::other)?;
+    frame[..HEAD].copy_from_slice(&length.to_le_bytes());
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !files.is_empty() {
         control.push(SendAncillaryMessage::ScmRights(files));
     }
     let sent = rustix::io::retry_on_intr(|| {
-        sendmsg(socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::NOSIGNAL)
+        sendmsg(socket, &[IoSlice::new(&frame)], &mut control, SendFlags::NOSIGNAL)
     })?;
-    socket.write_all(&bytes[sent..])
+    socket.write_all(&frame[sent..])
 }
 
 /// The next message, if it is short and has arrived. The message stays in the socket to be
 /// received.
 pub(super) fn peek<T: DeserializeOwned>(socket: &UnixStream) -> Option<T> {
-    let mut bytes = [0; SHORTEST];
-    rustix::net::recv(socket, &mut bytes, RecvFlags::PEEK | RecvFlags::DONTWAIT).ok()?;
-    serde_json::from_slice(&bytes[4..]).ok()
+    let (mut frame, flags) = ([0; SHORTEST], RecvFlags::PEEK | RecvFlags::DONTWAIT);
+    let (length, _) = rustix::net::recv(socket, &mut frame, flags).ok()?;
+    postcard::from_bytes(frame.get(HEAD..length)?).ok()
 }
 
-pub(super) fn receive<T: DeserializeOwned>(
-    mut socket: &UnixStream,
-) -> io::Result<(T, Vec<OwnedFd>)> {
-    let mut bytes = vec![0; SHORTEST];
+pub(super) fn receive<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+    let (frame, files) = receive_frame(socket)?;
+    Ok((postcard::from_bytes(&frame[HEAD..]).map_err(io::Error::other)?, files))
+}
+
+pub(super) fn receive_json<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<T> {
+    Ok(serde_json::from_slice(&receive_frame(socket)?.0[HEAD..])?)
+}
+
+fn receive_frame(mut socket: &UnixStream) -> io::Result<(Vec<u8>, Vec<OwnedFd>)> {
+    let mut frame = vec![0; SHORTEST];
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MOST_FILES))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::WAITALL;
     let received = rustix::io::retry_on_intr(|| {
-        recvmsg(socket, &mut [IoSliceMut::new(&mut bytes)], &mut control, flags)
+        recvmsg(socket, &mut [IoSliceMut::new(&mut frame)], &mut control, flags)
     })?;
-    let Some(&length) = bytes[..received.bytes].first_chunk() else {
+    let Some(&length) = frame[..received.bytes].first_chunk() else {
         return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the launcher has gone"));
     };
     let mut files = Vec::new();
@@ -180,7 +194,7 @@ pub(super) fn receive<T: DeserializeOwned>(
             files.extend(rights);
         }
     }
-    bytes.resize(SHORTEST.max(4 + u32::from_le_bytes(length) as usize), 0);
-    socket.read_exact(&mut bytes[received.bytes..])?;
-    Ok((serde_json::from_slice(&bytes[4..])?, files))
+    frame.resize(SHORTEST.max(HEAD + u32::from_le_bytes(length) as usize), 0);
+    socket.read_exact(&mut frame[received.bytes..])?;
+    Ok((frame, files))
 }

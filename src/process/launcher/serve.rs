@@ -29,7 +29,7 @@ fn keep() -> io::Result<()> {
     // SAFETY: nothing in this process owns a file above stderr yet, so only inherited ones close.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let (setup, _) = protocol::receive::<Setup>(&socket)?;
+    let setup: Setup = protocol::receive_json(&socket)?;
     let entered = if setup.isolation.namespaces { namespaces::enter() } else { Ok(()) };
     if let Err(error) = entered {
         remove_tree(&setup.base)?;

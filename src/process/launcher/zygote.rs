@@ -120,7 +120,7 @@ impl Launcher {
                 self.warm_up(warm, limits)?.map_err(cold)?;
             }
             let socket = &self.zygotes[&key].socket;
-            let line = match protocol::send(socket, &fork, &stdio) {
+            let line = match protocol::send_json(socket, &fork, &stdio) {
                 Ok(()) => self.line_from(socket, None)?,
                 Err(_) => None,
             };
