@@ -9,7 +9,7 @@ SECTIONS {
     /* Light-cycles and the maze. */
     *(.text.*4Race9end_round17h* .text.*4Race4tell17h* .text.*..Race$*7receive17h* .text.*..Race$*4turn17h*)
     *(.text.*..OneSeat$*7receive17h* .text.*..OneSeat$*4turn17h* .text.*11SeatedState12next_picture17h*)
-    *(.text.*..Walk$*7receive17h* .text.*8Protocol5reply17h* .text.*5Sight4draw17h* .text.*5Sight12each_visible17h*)
+    *(.text.*..Walk$*7receive17h* .text.*8Protocol5reply17h* .text.*5Sight4draw17h*)
     *(.text.*9Direction5parse17h* .text.*6Walker4walk17h*)
     *(.text.*..Guarded$*7receive17h* .text.*..Guarded$*4turn17h* .text.*..Guarded$*12next_picture17h*)
 
@@ -34,9 +34,9 @@ SECTIONS {
     *(.text.*7Account11give_output17h* .text.*6Wiring9carry_out17h* .text.*11interactive4play28_* .text.*11interactive5relay17h*)
 
     /* A seats judge. */
-    *(.text.*12RunningJudge7consult17h* .text.*15waited_for_turn17h* .text.*5Watch8own_time17h* .text.*5Clock5spent17h* .text.*5seats10next_piece17h*)
-    *(.text.*5seats7command17h* .text.*9SeatsWire4seat17h* .text.*9SeatsWire4obey* .text.*..SeatsWire$*7receive17h*)
-    *(.text.*16from_ascii_radix .text.*6String15from_utf8_lossy .text.*10Utf8Chunks*8Iterator4next .text.*9SeatsWire4hear17h*)
+    *(.text.*12RunningJudge7consult17h* .text.*15waited_for_turn17h* .text.*5Clock5spent17h* .text.*5seats10next_piece17h*)
+    *(.text.*5seats7command17h* .text.*..SeatsWire$*7receive17h*)
+    *(.text.*9SeatsWire4hear17h*)
   }
 } INSERT BEFORE .text;
 

@@ -93,7 +93,9 @@ impl RuleGrid {
     /// Only the rules of some scopes.
     pub(crate) fn within(&self, game: &dyn Game, scopes: &[Scope]) -> Self {
         let rules = game.rules();
-        self.only(|name, _| rules.iter().any(|rule| rule.name == name && scopes.contains(&rule.scope)))
+        self.only(|name, _| {
+            rules.iter().any(|rule| rule.name == name && scopes.contains(&rule.scope))
+        })
     }
 
     /// The rules that have several values.

@@ -87,6 +87,11 @@ impl<S: SeatedState + ?Sized> Arbiter<S> {
         &self.state
     }
 
+    /// The state, for a change that sends nothing and leaves the turn as it is.
+    pub(crate) fn state_mut(&mut self) -> &mut S {
+        &mut self.state
+    }
+
     pub(crate) fn style(&self) -> Style {
         self.style
     }

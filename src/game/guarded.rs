@@ -3,6 +3,7 @@
 //! A crate's own game may panic on what one entry writes. It does so again whenever that match is
 //! replayed, verified or put into a report, so the guard sits around the state itself.
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -33,12 +34,14 @@ fn guard<T>(panic: &OnceCell<String>, call: impl FnOnce() -> T) -> Option<T> {
     if panic.get().is_some() {
         return None;
     }
-    let caught = catch_unwind(AssertUnwindSafe(call)).map_err(|payload| {
-        let words = payload.downcast_ref::<String>().map(String::as_str);
-        let words = words.or(payload.downcast_ref::<&str>().copied());
-        panic.set(format!("the game panicked: {}", quote(words.unwrap_or_default())))
-    });
-    caught.ok()
+    catch_unwind(AssertUnwindSafe(call)).map_err(|payload| panic.set(words_of(payload))).ok()
+}
+
+#[cold]
+fn words_of(panic: Box<dyn Any + Send>) -> String {
+    let words = panic.downcast_ref::<String>().map(String::as_str);
+    let words = words.or(panic.downcast_ref::<&str>().copied());
+    format!("the game panicked: {}", quote(words.unwrap_or_default()))
 }
 
 impl SeatedState for Guarded {

@@ -12,10 +12,6 @@ use crate::game::external::{LABEL_DETAIL, RESULT_DETAIL};
 use crate::game::{Opening, Outcome, SeatedState, Verdict};
 use crate::text::{plural, quote, visible};
 
-const COMMANDS: [&str; 13] = [
-    "Input", "Output", "Seed", "Start", "Failed", "Frame", "Error", "End", "Scores", "Seat",
-    "Fail", "Label", "Result",
-];
 const MOST_LINES_ASKED: u64 = 1_000_000;
 /// The most that a judge may pile up for one seat or one picture before it asks for a line.
 pub(crate) const MOST_PENDING: usize = 64 << 20;
@@ -32,12 +28,41 @@ pub(crate) fn files(case: &LoadedCase) -> &'static [&'static str] {
     if case.text.is_empty() && case.seed.is_some() { &[] } else { &[INPUT] }
 }
 
-/// A command's word and the rest of its line. Any other line, such as `#####`, is plain text.
-fn command(line: &[u8]) -> Option<(&'static str, &[u8])> {
+#[derive(Clone, Copy)]
+enum Command {
+    Input,
+    Output,
+    Frame,
+    Error,
+    Seat,
+    Fail,
+    Label,
+    Result,
+    End,
+    Scores,
+    /// One that only the referee may send.
+    OfReferee,
+}
+
+/// A line's command and the rest of the line. Any other line, such as `#####`, is plain text.
+fn command(line: &[u8]) -> Option<(Command, &[u8])> {
     let rest = line.strip_prefix(b"###")?;
     let word = rest.split(u8::is_ascii_whitespace).next()?;
-    let known = COMMANDS.iter().find(|known| known.as_bytes() == word)?;
-    Some((known, rest[word.len()..].trim_ascii()))
+    let command = match word {
+        b"Input" => Command::Input,
+        b"Output" => Command::Output,
+        b"Frame" => Command::Frame,
+        b"Error" => Command::Error,
+        b"Seat" => Command::Seat,
+        b"Fail" => Command::Fail,
+        b"Label" => Command::Label,
+        b"Result" => Command::Result,
+        b"End" => Command::End,
+        b"Scores" => Command::Scores,
+        b"Seed" | b"Start" | b"Failed" => Command::OfReferee,
+        _ => return None,
+    };
+    Some((command, rest[word.len()..].trim_ascii()))
 }
 
 /// The length of the first whole line of a judge's output. Lines that cannot be commands count as
@@ -173,41 +198,49 @@ impl SeatsWire {
 
     /// Takes the judge's [`next_piece`], without its last `\n`. An error is worded to follow "the judge".
     pub(crate) fn hear(&mut self, line: &[u8], send: &mut [Vec<u8>]) -> Result<(), String> {
-        let heard = match command(line) {
-            None => self.pass_on(line, send),
-            Some(("Error", rest)) => self.note_error(rest),
-            Some((word, rest)) => {
-                if let Target::Picture(text) = std::mem::replace(&mut self.target, Target::Nowhere)
-                {
-                    self.pictures.push_back(String::from_utf8_lossy(&text).into());
-                }
-                self.obey(word, rest)
-            }
+        let Some((command, rest)) = command(line) else {
+            self.pass_on(line, send);
+            return Ok(());
         };
-        heard.map_err(|fault| format!("wrote {}, but {fault}", quote(line)))
+        if !matches!(command, Command::Error)
+            && let Target::Picture(text) = std::mem::replace(&mut self.target, Target::Nowhere)
+        {
+            self.pictures.push_back(String::from_utf8_lossy(&text).into());
+        }
+        let digit = |byte: u8| usize::from(byte.wrapping_sub(b'0'));
+        let is_seat = |byte: u8| digit(byte) < self.errors.len().min(10);
+        // Nearly all commands have one of the first two forms, which are quicker to read as bytes.
+        match (command, rest) {
+            (Command::Input, &[seat]) if is_seat(seat) => self.target = Target::Seat(digit(seat)),
+            (Command::Output, &[seat, b' ', b'1']) if is_seat(seat) => {
+                (self.asked, self.lines_of_move) = (Some((digit(seat), Wanted::Lines(1))), 0);
+            }
+            _ => self
+                .obey(command, &String::from_utf8_lossy(rest))
+                .map_err(|fault| format!("wrote {}, but {fault}", quote(line)))?,
+        }
+        Ok(())
     }
 
     /// Takes a line of the judge's stderr, where only `###Error` means anything.
     pub(crate) fn overhear(&mut self, line: &[u8]) {
-        if let Some(("Error", rest)) = command(line) {
-            let _only_a_log = self.note_error(rest);
+        if let Some((Command::Error, rest)) = command(line) {
+            let _only_a_log = self.note_error(&String::from_utf8_lossy(rest));
         }
     }
 
-    fn pass_on(&mut self, line: &[u8], send: &mut [Vec<u8>]) -> Result<(), String> {
+    fn pass_on(&mut self, line: &[u8], send: &mut [Vec<u8>]) {
         let text = match &mut self.target {
-            Target::Nowhere => return Ok(()),
+            Target::Nowhere => return,
             Target::Seat(seat) => &mut send[*seat],
             Target::Picture(text) => text,
         };
         text.extend_from_slice(line);
         text.push(b'\n');
-        Ok(())
     }
 
-    fn note_error(&mut self, rest: &[u8]) -> Result<(), String> {
-        let rest = String::from_utf8_lossy(rest);
-        let (seat, text) = self.seat_and_text(&rest)?;
+    fn note_error(&mut self, rest: &str) -> Result<(), String> {
+        let (seat, text) = self.seat_and_text(rest)?;
         let room = LONGEST_ERRORS.saturating_sub(self.errors[seat].len());
         if room > 0 && !text.is_empty() {
             self.errors[seat] += &format!("; the judge says: {}", shown(text, room));
@@ -215,13 +248,13 @@ impl SeatsWire {
         Ok(())
     }
 
-    fn obey(&mut self, word: &str, rest: &[u8]) -> Result<(), String> {
-        let rest = String::from_utf8_lossy(rest);
+    #[inline(never)]
+    fn obey(&mut self, command: Command, rest: &str) -> Result<(), String> {
         let mut words = rest.split_whitespace();
-        match word {
-            "Input" => self.target = Target::Seat(self.seat(&rest)?),
-            "Frame" => self.target = Target::Picture(Vec::new()),
-            "Output" => {
+        match command {
+            Command::Input => self.target = Target::Seat(self.seat(rest)?),
+            Command::Frame => self.target = Target::Picture(Vec::new()),
+            Command::Output => {
                 let seat = self.seat(words.next().unwrap_or_default())?;
                 let count = |text: &str| text.parse().ok().filter(|n| *n <= MOST_LINES_ASKED);
                 let wanted = match (words.next(), words.next(), words.next()) {
@@ -239,23 +272,24 @@ impl SeatsWire {
                 (self.asked, self.lines_of_move) = (Some((seat, wanted.ok_or_else(fault)?)), 0);
                 self.asked.take_if(|(_, wanted)| matches!(wanted, Wanted::Lines(0)));
             }
-            "Seat" => self.request = Some(Request::Facts(self.seat(&rest)?)),
-            "Fail" => {
-                let (seat, message) = match self.seat_and_text(&rest)? {
+            Command::Error => self.note_error(rest)?,
+            Command::Seat => self.request = Some(Request::Facts(self.seat(rest)?)),
+            Command::Fail => {
+                let (seat, message) = match self.seat_and_text(rest)? {
                     (seat, "") => (seat, "the judge says that it failed".to_owned()),
                     (seat, text) => (seat, shown(text, LONGEST_ERRORS)),
                 };
                 let ruling = Outcome::new(Verdict::WrongAnswer, message);
                 self.request = Some(Request::Fail(seat, ruling));
             }
-            "Label" => {
-                let (seat, text) = self.seat_and_text(&rest)?;
+            Command::Label => {
+                let (seat, text) = self.seat_and_text(rest)?;
                 self.labels[seat] = shown(text, LONGEST_NAME);
             }
-            "Result" => self.result = shown(&rest, LONGEST_NAME),
-            "End" => self.ranking = Some(self.ranking_by_order(&rest)?),
-            "Scores" => self.ranking = Some(self.ranking_by_points(&rest)?),
-            _ => return Err("only the referee sends that".to_owned()),
+            Command::Result => self.result = shown(rest, LONGEST_NAME),
+            Command::End => self.ranking = Some(self.ranking_by_order(rest)?),
+            Command::Scores => self.ranking = Some(self.ranking_by_points(rest)?),
+            Command::OfReferee => return Err("only the referee sends that".to_owned()),
         }
         Ok(())
     }
@@ -402,6 +436,19 @@ mod tests {
         let (mut wire, send) = after(lines).unwrap();
         assert_eq!(send, [&b""[..], b"#####\n###Inputs\n", b""]);
         assert_eq!((wire.next_picture().unwrap().as_str(), wire.turn()), ("#.#\n", Some(1)));
+    }
+
+    #[test]
+    fn a_command_means_the_same_with_any_spaces() {
+        for space in [" ", "  ", "\t", "\u{a0}", "\u{3000}"] {
+            let (mut wire, mut send) =
+                after(&format!("###Input 2\na\n###Output 1{space}1")).unwrap();
+            assert_eq!((wire.turn(), &send[2][..]), (Some(1), &b"a\n"[..]), "{space:?}");
+            wire.receive(1, b"b", &mut send).unwrap();
+            assert_eq!(wire.turn(), None, "{space:?}");
+            let refusal = after(&format!("###Output 3{space}1")).err().unwrap();
+            assert!(refusal.ends_with("the seats are 0 to 2"), "{refusal}");
+        }
     }
 
     #[test]

@@ -36,7 +36,7 @@ pub(super) fn play(
         process: Process::start(launcher, &launch, &call.judge.limits, b"")?,
         call,
         stderr: Excerpt::default(),
-        last_line: Vec::new(),
+        last_lines: Vec::new(),
         has_written: false,
         waiting_since: Instant::now(),
         fault: None,
@@ -86,7 +86,7 @@ fn grant(
     arbiter: &mut Arbiter<SeatsWire>,
 ) -> io::Result<()> {
     match request {
-        Request::Facts(seat) => arbiter.update(|wire, _| wire.tell(&facts(&live.seats[seat]))),
+        Request::Facts(seat) => arbiter.state_mut().tell(&facts(&live.seats[seat])),
         Request::Fail(seat, _) if arbiter.failure(seat).is_some() => {}
         Request::Fail(seat, ruling) => {
             live.seats[seat].stop(live.writer)?;
@@ -101,7 +101,8 @@ struct RunningJudge<'a> {
     process: Process<'a>,
     call: Call<'a>,
     stderr: Excerpt,
-    last_line: Vec<u8>,
+    /// The last piece of its output that was heard.
+    last_lines: Vec<u8>,
     has_written: bool,
     /// When the judge began to wait for a seat.
     waiting_since: Instant,
@@ -115,10 +116,15 @@ impl RunningJudge<'_> {
     /// Whether the judge has more to say. Once failures have ended the match, a judge that has begun
     /// is still heard until it asks for a line, so that it can fail a second seat and write its files.
     fn is_due(&mut self, arbiter: &Arbiter<SeatsWire>) -> bool {
-        let (wire, now) = (arbiter.state(), self.process.watch().own_time());
-        let is_heard_out = arbiter.is_cut_short()
-            && (!self.has_written || now > *self.own_time_when_cut.get_or_insert(now) + GRACE);
+        let (wire, is_heard_out) =
+            (arbiter.state(), arbiter.is_cut_short() && self.is_out_of_grace());
         self.fault.is_none() && wire.turn().is_none() && !wire.has_ended() && !is_heard_out
+    }
+
+    #[cold]
+    fn is_out_of_grace(&mut self) -> bool {
+        let now = self.process.watch().own_time();
+        !self.has_written || now > *self.own_time_when_cut.get_or_insert(now) + GRACE
     }
 
     /// Listens to the judge until it asks a seat for a line, or gives the result.
@@ -146,10 +152,7 @@ impl RunningJudge<'_> {
                 trace_lines(None, "the judge wrote", line);
                 let line = line.strip_suffix(b"\n").unwrap_or(line);
                 (heard, self.has_written) = (heard + length, true);
-                line.rsplit(|&byte| byte == b'\n')
-                    .next()
-                    .unwrap_or(line)
-                    .clone_into(&mut self.last_line);
+                line.clone_into(&mut self.last_lines);
                 let is_over = arbiter.is_cut_short();
                 let (taken, request) = arbiter.update(|wire, send| {
                     let taken = wire.hear(line, send);
@@ -179,16 +182,19 @@ impl RunningJudge<'_> {
         live: &mut LiveMatch<'_, '_>,
         arbiter: &mut Arbiter<SeatsWire>,
     ) -> io::Result<()> {
-        trace_lines(None, "sent to the judge", &arbiter.state().to_judge);
-        arbiter
-            .update(|wire, _| self.process.send(&wire.to_judge).map(|()| wire.to_judge.clear()))?;
+        let input = &mut arbiter.state_mut().to_judge;
+        trace_lines(None, "sent to the judge", input);
+        self.process.send(input)?;
+        input.clear();
         let is_tick = self.process.wait()?;
         if !self.process.stderr.pending().is_empty() {
             self.take_stderr(arbiter);
         }
-        if !is_tick {
-            return Ok(());
-        }
+        if is_tick { self.tick(live) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn tick(&mut self, live: &mut LiveMatch<'_, '_>) -> io::Result<()> {
         live.seats.iter_mut().try_for_each(Seat::check_out_of_turn)?;
         match self.process.check_move()? {
             Some(Breach::Stalled) => self.note_fault(
@@ -201,27 +207,24 @@ impl RunningJudge<'_> {
     }
 
     /// Takes whole lines, or all that is left once the judge has ended or the line is very long.
+    #[inline(never)]
     fn take_stderr(&mut self, arbiter: &mut Arbiter<SeatsWire>) {
         let pending = self.process.stderr.pending();
         let length = match self.process.exit().is_some() || pending.len() > 64 << 10 {
             true => pending.len(),
             false => memchr::memrchr(b'\n', pending).map_or(0, |at| at + 1),
         };
-        if length > 0 {
-            let text = self.process.stderr.take(length);
-            trace_lines(None, "the judge's stderr", text);
-            self.stderr.push(text);
-            arbiter.update(|wire, _| {
-                text.split(|&byte| byte == b'\n').for_each(|line| wire.overhear(line))
-            });
-        }
+        let text = self.process.stderr.take(length);
+        trace_lines(None, "the judge's stderr", text);
+        self.stderr.push(text);
+        text.split(|&byte| byte == b'\n').for_each(|line| arbiter.state_mut().overhear(line));
     }
 
     #[cold]
     fn note_fault(&mut self, how: &str) {
-        let last = match &self.last_line[..] {
-            [] => String::new(),
-            line => format!("; its last line was {}", quote(line)),
+        let last = match self.last_lines.rsplit(|&byte| byte == b'\n').next() {
+            None | Some([]) => String::new(),
+            Some(line) => format!("; its last line was {}", quote(line)),
         };
         self.fault = Some(format!("{how}{last}{}", last_words(&self.stderr.text())));
     }

@@ -39,22 +39,39 @@ fn string(mut rest: &[u8]) -> Option<(Bytes, &[u8])> {
 pub(super) fn push_bytes(json: &mut Vec<u8>, bytes: &[u8]) -> serde_json::Result<()> {
     /// The library is quicker on a longer text.
     const LONGEST: usize = 128;
+    const PIECE: usize = 32;
+    let is_plain = |&byte: &u8| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~');
+    if bytes.len() > LONGEST {
+        return push_by_library(json, bytes);
+    }
     let start = json.len();
     json.push(b'"');
-    for &byte in bytes {
-        match byte {
-            b' '..=b'~' if byte != b'"' && byte != b'\\' && bytes.len() <= LONGEST => {
-                json.push(byte)
-            }
-            b'\n' => json.extend_from_slice(b"\\n"),
-            _ => {
+    for piece in bytes.chunks(PIECE) {
+        // Room is made beforehand, so that no byte has to ask for it.
+        let mut end = json.len();
+        json.extend_from_slice(&[0; 2 * PIECE]);
+        let room = &mut json[..];
+        for byte in piece {
+            if *byte == b'\n' {
+                room[end..end + 2].copy_from_slice(b"\\n");
+                end += 2;
+            } else if is_plain(byte) {
+                room[end] = *byte;
+                end += 1;
+            } else {
                 json.truncate(start);
-                return serde_json::to_writer(json, &Bytes(bytes));
+                return push_by_library(json, bytes);
             }
         }
+        json.truncate(end);
     }
     json.push(b'"');
     Ok(())
+}
+
+#[inline(never)]
+fn push_by_library(json: &mut Vec<u8>, bytes: &[u8]) -> serde_json::Result<()> {
+    serde_json::to_writer(json, &Bytes(bytes))
 }
 
 #[cfg(test)]
@@ -66,7 +83,9 @@ mod tests {
 
     #[test]
     fn whatever_it_writes_is_what_the_json_library_writes() {
-        for (byte, length) in (0..=255).flat_map(|byte| [0, 5, 200].map(|length| (byte, length))) {
+        for (byte, length) in
+            (0..=255).flat_map(|byte| [0, 5, 16, 50, 200].map(|length| (byte, length)))
+        {
             let bytes = [&b"a\n".repeat(length)[..], &[byte]].concat();
             let mut json = b"[".to_vec();
             push_bytes(&mut json, &bytes).unwrap();

@@ -125,6 +125,7 @@ impl<'a> Writer<'a> {
         if bytes.is_empty() { Ok(()) } else { self.keep_stderr(seat, bytes) }
     }
 
+    #[inline(never)]
     fn keep_stderr(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
         self.trace(seat, "stderr", bytes);
         let SeatLog { lines_received, stderr, figures, .. } = &mut self.seats[seat];
@@ -200,6 +201,7 @@ impl<'a> Writer<'a> {
         if self.buffer.len() >= BUFFERED { self.write_out() } else { Ok(()) }
     }
 
+    /// Unlike `itoa`, this reads no table, whose page would cost more than the few digits do.
     fn push_number(&mut self, number: u64) {
         if number >= 10 {
             self.push_number(number / 10);
@@ -207,6 +209,7 @@ impl<'a> Writer<'a> {
         self.buffer.push(b'0' + (number % 10) as u8);
     }
 
+    #[inline(never)]
     fn write_out(&mut self) -> io::Result<()> {
         let written = self.sink.write_all(&self.buffer);
         self.buffer.clear();

@@ -1,5 +1,8 @@
 //! Nothing guesses a code page: the `encoding` key names it, and messages name the key.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
 use crate::RUN;
 use crate::class::homework;
 use crate::support::Desk;
@@ -32,6 +35,18 @@ fn a_roster_in_a_code_page_needs_the_key_and_leaves_utf8_names_alone() {
         class("encoding = 'klingon'").run("grade").exits(2).says("\"klingon\" is no encoding");
         assert_eq!(gradebook(&class(&format!("encoding = '{key}'"))), "id,name,hw1\n1,Ян,2\n");
     }
+}
+
+#[test]
+fn a_folder_whose_last_letter_ends_in_the_byte_of_a_tilde_is_no_backup() {
+    let top = "roster = 'roster.csv'\nencoding = 'shift_jis'";
+    let desk = homework(top, "submissions = 'class'\nmarks = 2");
+    desk.write("roster.csv", "id,name\n1,アミ\n2,Bo\n");
+    desk.write("class/Bo/a.sh", "echo no");
+    desk.write("class/ami/a.sh", "echo ok");
+    let in_shift_jis = desk.path(OsStr::from_bytes(b"class/\x83A\x83~"));
+    std::fs::rename(desk.path("class/ami"), in_shift_jis).unwrap();
+    assert_eq!(gradebook(&desk), "id,name,hw1\n1,アミ,2\n2,Bo,0\n");
 }
 
 #[test]

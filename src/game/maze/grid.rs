@@ -38,6 +38,7 @@ impl Direction {
         while let [b' ' | b'\r', rest @ ..] | [rest @ .., b' ' | b'\r'] = line {
             line = rest;
         }
+        // Spelled out, the words are compared in place, with no table to read at each move.
         match (line, short_commands) {
             (b"north", _) | (b"n", true) => Some(Self::North),
             (b"east", _) | (b"e", true) => Some(Self::East),

@@ -13,6 +13,19 @@ pub(super) struct Sight {
 impl Sight {
     /// Appends the rows of the view from a cell. It runs at every move, so it allocates nothing.
     pub(super) fn draw(self, grid: &Grid, cell: usize, out: &mut Vec<u8>) {
+        if self.radius != 1 || grid.is_border(cell) {
+            return self.draw_any(grid, cell, out);
+        }
+        // Nearly every view is this one, which is quicker to copy than to work out.
+        for middle in [cell - grid.width, cell, cell + grid.width] {
+            let row = &grid.cells[middle - 1..=middle + 1];
+            let centre = if middle == cell { PLAYER } else { row[1] };
+            out.extend_from_slice(&[row[0], centre, row[2], b'\n']);
+        }
+    }
+
+    #[inline(never)]
+    fn draw_any(self, grid: &Grid, cell: usize, out: &mut Vec<u8>) {
         let (row, column) = grid.position(cell);
         let (side, begin) = (2 * self.radius + 1, out.len());
         out.resize(begin + side * (side + 1), UNSEEN);

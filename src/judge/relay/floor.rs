@@ -33,6 +33,7 @@ impl Floor {
     }
 
     /// Works out who is due, now that this seat has been sent something.
+    #[inline(never)]
     pub(super) fn give(&mut self, seat: usize, accounts: &mut [Account]) {
         if let [first, others @ ..] = &self.writers[..] {
             self.last_writer = others.is_empty().then_some(*first);

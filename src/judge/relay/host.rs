@@ -41,6 +41,7 @@ impl Relay {
         !self.has_clock && self.seats.iter().any(|one| one.owes_answer && one.sent_at.is_some())
     }
 
+    #[inline(never)]
     pub(super) fn charge_under_host(&mut self, elapsed: Duration) {
         if self.seats.iter().any(|account| account.is_busy()) {
             self.actions.push_back(Action::ExcuseJudge(elapsed));

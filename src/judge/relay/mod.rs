@@ -198,6 +198,7 @@ impl Relay {
         self.share_the_core();
     }
 
+    #[cold]
     fn convict(&mut self, seat: usize, breach: Breach) {
         self.begin_trial(seat, &breach);
         self.seats[seat].overrun.get_or_insert(breach);

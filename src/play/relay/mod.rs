@@ -155,20 +155,25 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         self.observe(Observation::Started(number))
     }
 
+    /// Starts a seat's program once the host has started its stub, and says whether the host has.
+    #[inline(never)]
+    fn follow_stub(&mut self, seat: usize) -> io::Result<bool> {
+        let Some(stub) = &mut self.links[seat].stub else { return Ok(true) };
+        stub.pump()?;
+        match stub.starts() {
+            0 => Ok(false),
+            1 if self.links[seat].is_started => Ok(true),
+            1 => self.start(seat).map(|()| true),
+            _ => Err(io::Error::other(format!(
+                "the judge started the player of seat {} twice; a match runs each once",
+                seat + 1
+            ))),
+        }
+    }
+
     fn exchange(&mut self, seat: usize) -> io::Result<()> {
-        if let Some(stub) = &mut self.links[seat].stub {
-            stub.pump()?;
-            match stub.starts() {
-                0 => return Ok(()),
-                1 if !self.links[seat].is_started => self.start(seat)?,
-                1 => {}
-                _ => {
-                    let number = seat + 1;
-                    return Err(io::Error::other(format!(
-                        "the judge started the player of seat {number} twice; a match runs each once"
-                    )));
-                }
-            }
+        if self.links[seat].stub.is_some() && !self.follow_stub(seat)? {
+            return Ok(());
         }
         self.note_room(seat)?;
         if let Some(breach) = self.pass_to_judge(seat)? {
@@ -181,14 +186,19 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
             self.observe(Observation::Sent(seat))?;
         }
         self.note_room(seat)?;
-        let link = &mut self.links[seat];
-        if let Some(process) = link.seat.process.as_mut().filter(|one| one.exit().is_some()) {
-            match process.check_resources()?.or(process.time_of_move().err()) {
-                Some(breach) => self.observe(Observation::Broke(seat, breach))?,
-                None => self.stop(seat)?,
-            }
+        if self.player(seat).any(|process| process.exit().is_some()) {
+            self.note_exit(seat)?;
         }
         self.note_closing(seat)
+    }
+
+    #[cold]
+    fn note_exit(&mut self, seat: usize) -> io::Result<()> {
+        let Some(process) = self.player(seat).next() else { return Ok(()) };
+        match process.check_resources()?.or(process.time_of_move().err()) {
+            Some(breach) => self.observe(Observation::Broke(seat, breach)),
+            None => self.stop(seat),
+        }
     }
 
     /// Passes a seat's output on to the judge, and gives any limit that the output broke.
@@ -229,6 +239,12 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         if input.is_closed() && !std::mem::replace(&mut link.is_input_closed, true) {
             self.observe(Observation::InputClosed(seat))?;
         }
+        if self.links[seat].stub.is_some() { self.note_release(seat) } else { Ok(()) }
+    }
+
+    /// Notices that a host's seat has closed its output, or that the host has let go of the seat.
+    #[inline(never)]
+    fn note_release(&mut self, seat: usize) -> io::Result<()> {
         let link = &mut self.links[seat];
         let Some(stub) = &mut link.stub else { return Ok(()) };
         // A stub also goes when its program has ended, while the host is yet to read the last lines.
@@ -246,6 +262,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         Ok(())
     }
 
+    #[inline(never)]
     fn note_unread(&mut self, seat: usize) -> io::Result<()> {
         match self.links[seat].stub.as_ref().is_some_and(|stub| stub.unread_output() > 0) {
             true => self.observe(Observation::LeftUnread(seat)),
@@ -300,6 +317,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
     }
 
     /// Ends a seat's program. What it had written within its limits is still passed on.
+    #[cold]
     pub(super) fn stop(&mut self, seat: usize) -> io::Result<()> {
         let Some(process) = &mut self.links[seat].seat.process else { return Ok(()) };
         let began = Instant::now();

@@ -8,6 +8,7 @@ use crate::process::Breach;
 
 impl Wiring<'_, '_, '_> {
     #[inline(never)]
+    #[cold]
     pub(super) fn tick(&mut self) -> io::Result<()> {
         let mut look = JudgeLook::default();
         if self.judge.exit().is_none() {

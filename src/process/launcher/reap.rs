@@ -134,7 +134,7 @@ pub(super) fn shrink_own_peak(mut clear_refs: File) {
 /// mapping. So this gives every second piece of the code another `madvise` hint, which makes each
 /// piece a mapping of its own.
 fn split_mapping(code: Range<usize>) {
-    const PIECE: usize = 16 << 10;
+    const PIECE: usize = 32 << 10;
     for start in code.clone().step_by(2 * PIECE) {
         // SAFETY: this hint changes only how far the kernel reads ahead.
         unsafe { libc::madvise(start as _, PIECE.min(code.end - start), libc::MADV_RANDOM) };

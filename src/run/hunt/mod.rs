@@ -185,7 +185,12 @@ impl Hunt {
                     return Err(crate::game::InputError::new("it is no simpler"));
                 }
                 let loaded = loaded.playable(&*game, &rules)?;
-                Ok(TaskCase { loaded, rules: values, all_rules: rules, label: before.label.clone() })
+                Ok(TaskCase {
+                    loaded,
+                    rules: values,
+                    all_rules: rules,
+                    label: before.label.clone(),
+                })
             })
         });
         Ok(self.first_failure(Box::new(cases), true, drop)?.failure)
