@@ -19,7 +19,7 @@ SECTIONS {
 
     /* The pipes, the clock and the transcript. */
     *(.text.*12wait_for_any17h* .text.*7Process4send17h* .text.*5Inlet4send17h* .text.*6Outlet4fill17h*)
-    *(.text.*4pace9note_wait17h* .text.*4pace7is_fast17h* .text.*13may_have_rung17h* .text.*10memchr_raw9find_avx217h* .text.*4avx26memchr3One8find_raw* .text.*4avx26memchr3One13find_raw_avx2*)
+    *(.text.*13may_have_rung17h* .text.*10memchr_raw9find_avx217h* .text.*4avx26memchr3One8find_raw* .text.*4avx26memchr3One13find_raw_avx2*)
     *(.text.*7Process12time_of_move17h* .text.*5Watch10quick_move17h* .text.*10begin_move17h*)
     *(.text.*7Instant3now* .text.*7Instant7elapsed* .text.*8Timespec3now* .text.*8Timespec12sub_timespec* .text.*7Instant*3Sub3sub*)
     *libc.a:clock_gettime.o(.text)
@@ -31,7 +31,7 @@ SECTIONS {
     *(.text.*6Wiring4step17h* .text.*6Wiring12exchange_all17h* .text.*6Wiring13pass_to_judge17h* .text.*6Wiring9note_wait17h*)
     *(.text.*4Link10take_input17h* .text.*4Link11take_output17h* .text.*11OutputCount10next_piece17h* .text.*4Move7measure17h*)
     *(.text.*14charge_by_turn17h* .text.*5Relay4pass17h* .text.*5Relay9note_sent17h* .text.*5Relay12note_written17h*)
-    *(.text.*7Account11give_output17h* .text.*6Wiring9carry_out17h* .text.*11interactive4play28_* .text.*11interactive5relay17h*)
+    *(.text.*7Account11give_output17h* .text.*6Wiring9carry_out17h* .text.*6Wiring13carry_out_all17h* .text.*11interactive5relay17h*)
 
     /* A seats judge. */
     *(.text.*12RunningJudge7consult17h* .text.*15waited_for_turn17h* .text.*5Clock5spent17h* .text.*5seats10next_piece17h*)

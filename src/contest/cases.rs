@@ -1,8 +1,9 @@
 //! Where a task's cases come from: files, and then the game's suite or a list of seeds.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::patterns::{expand, is_pattern};
 use super::seeds::{MOST_SEEDS, Seeds, generate};
@@ -157,6 +158,8 @@ pub(crate) struct CaseFile {
     pub path: PathBuf,
     /// The case's own text, if that is only a part of its file.
     pub part: Option<String>,
+    /// The bytes of the case and of its answer, as far as a run holds its copies of them in memory.
+    pub held: [Option<Arc<[u8]>>; 2],
     /// An external game's expected answer. Without one, it is looked for beside the file.
     pub answer: Option<PathBuf>,
     pub seed: Option<u64>,
@@ -187,9 +190,11 @@ impl CaseFile {
             (self.seed.map(|seed| Seed::new(seed.to_string())), !has_own_rules(game));
         let seed =
             own_seed.clone().unwrap_or_else(|| task_seed.derive(&format!("file {}", self.name)));
-        let mut read = |path: &Path| {
-            let part = self.part.clone().map(String::into_bytes);
-            part.map_or_else(|| read_file(path), Ok).inspect(|bytes| inspect(bytes))
+        let [text, answer] = self.held.each_ref().map(Option::as_deref);
+        let text = text.or(self.part.as_deref().map(str::as_bytes));
+        let mut read = |path: &Path, held: Option<&[u8]>| {
+            let bytes = held.map_or_else(|| read_file(path), |bytes| Ok(bytes.to_vec()));
+            bytes.inspect(|bytes| inspect(bytes))
         };
         let mut case = match self.path == Path::new("") {
             true if has_judge => LoadedCase::default(),
@@ -203,11 +208,11 @@ impl CaseFile {
                     None if self.part.is_some() => self.name.clone(),
                     None => self.path.display().to_string(),
                 },
-                read(&self.path)?,
+                read(&self.path, text)?,
             )?,
         };
         if has_judge {
-            case.expected = self.answer_path().map(|path| read(&path)).transpose()?;
+            case.expected = self.answer_path().map(|path| read(&path, answer)).transpose()?;
         }
         if own_seed.is_some() {
             (case.seed, case.is_seeded) = (own_seed, false);
@@ -293,7 +298,7 @@ impl CaseFile {
             }
         }
         // A file that is named again is a case of its own, with its own seeds.
-        let mut times_named = BTreeMap::new();
+        let mut times_named = HashMap::new();
         for file in &mut files {
             let times =
                 times_named.entry(file.path.clone()).and_modify(|times| *times += 1).or_insert(1);

@@ -73,7 +73,7 @@ pub(super) fn play<'a>(
         seats_words.push(seat, bytes);
         written.get_mut(seat).into_iter().for_each(|lines| lines.push(bytes));
     };
-    let mut wiring = Wiring::new(kind, host, links, writer, &mut overhear);
+    let mut wiring = Wiring::new(kind, host, links, writer, Some(&mut overhear));
     // One more step follows the host's end, to take in the last of its output.
     let mut is_last = false;
     while !is_last || wiring.has_running_seat() {

@@ -25,8 +25,7 @@ pub(super) fn play<'a>(
         let listing = Listing::of(launcher)?;
         // The judge starts first, so that less of its start-up falls into the player's first move.
         let judge = Process::start(launcher, &launch, &call.judge.limits, b"")?;
-        let mut unheard = |_, _: &[u8]| {};
-        let mut wiring = Wiring::new(Kind::Interactor, judge, vec![link], writer, &mut unheard);
+        let mut wiring = Wiring::new(Kind::Interactor, judge, vec![link], writer, None);
         wiring.start(0)?;
         if wiring.has_running_seat() {
             (ruled, failure) = relay(&mut wiring, convention, call)?;

@@ -27,12 +27,12 @@ thread_local! {
     static PACE: Cell<Pace> = const { Cell::new(RESTING) };
 }
 
-/// Counts one wait of this thread. `is_tick` says that the timer ended the wait.
-#[inline(never)]
-pub(super) fn note_wait(is_tick: bool) {
+/// Counts waits of this thread, and says whether its dialogue is fast. `is_tick` says that the timer
+/// ended the last wait.
+pub(super) fn note_waits(count: u32, is_tick: bool) -> bool {
     let mut pace = PACE.get();
-    pace.waits += 1;
-    if pace.waits == WAITS || is_tick && pace.is_fast {
+    pace.waits += count;
+    if pace.waits >= WAITS || is_tick && pace.is_fast {
         let now = Instant::now();
         let is_fast = pace.since.is_some_and(|since| now - since < FAST * pace.waits);
         if is_fast != pace.is_fast {
@@ -41,11 +41,7 @@ pub(super) fn note_wait(is_tick: bool) {
         pace = Pace { waits: 0, since: Some(now), is_fast };
     }
     PACE.set(pace);
-}
-
-#[inline(never)]
-pub(super) fn is_fast() -> bool {
-    PACE.get().is_fast
+    pace.is_fast
 }
 
 /// Goes back to the usual slice, before any process can inherit the long one.

@@ -1,11 +1,12 @@
 //! A run's own copy of each input, named by its hash. Matches are played from these copies, so an
 //! edit during the run cannot put one thing's result under another's key.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::folder::{CASES, SOURCES};
 use super::plan::FilePlan;
@@ -23,6 +24,8 @@ use crate::transcript::{STORE, StoredParts};
 const SHARED_FROM: u64 = 64 << 10;
 /// Above this size a case is not repeated in its transcripts, which name it by its hash.
 const LARGE_CASE: usize = 1 << 20;
+/// The bytes that a task's small cases share in memory, to spare each match reading them again.
+const HELD: usize = 1 << 20;
 /// How much of a hash names a program's copy.
 const DIGITS: usize = 12;
 
@@ -76,10 +79,17 @@ impl Store {
                 (file.path, file.answer) = self.paths_of(planned);
             }
             let results = map_on_all_cores(&due, |(path, part, hash)| match part {
-                Some(text) => self.take_part(text, hash),
-                None => self.take_file(path, hash),
+                Some(text) => self.take_part(text, hash).map(|()| None),
+                None => {
+                    let bytes = self.take_file(path, hash)?;
+                    Ok(bytes.filter(|bytes| bytes.len() <= HELD / due.len()).map(Arc::from))
+                }
             });
-            results.into_iter().collect::<Result<(), _>>()?;
+            let held: Vec<Option<Arc<[u8]>>> = results.into_iter().collect::<Result<_, _>>()?;
+            let held: HashMap<_, _> = due.iter().map(|(.., hash)| *hash).zip(held).collect();
+            for (file, planned) in task.cases.files.iter_mut().zip(&planned.files) {
+                file.held = [0, 1].map(|at| held.get(planned.hashes.get(at)?)?.clone());
+            }
             let sees_around = Vec::from_iter(task.entries.iter().map(|entry| {
                 !entry.settings.allow_read.is_empty() || entry.settings.sandbox == Sandbox::Off
             }));
@@ -131,20 +141,23 @@ impl Store {
         hash_of(&self.path_of(hash)).is_ok_and(|found| *found.to_hex() == *hash)
     }
 
-    fn take_file(&self, from: &Path, hash: &str) -> Result<(), Error> {
-        let is_whole = self.has(hash)
-            || self.put_if_small_and_new(from, hash).unwrap_or(false)
-            || self.put(hash, |to| fs::copy(from, to).map(drop))?;
-        if is_whole { Ok(()) } else { Err(changed(from.display())) }
+    /// Gives the file's bytes, if they had to be read into memory.
+    fn take_file(&self, from: &Path, hash: &str) -> Result<Option<Vec<u8>>, Error> {
+        if self.has(hash) {
+            return Ok(None);
+        }
+        let bytes = self.put_if_small_and_new(from, hash).unwrap_or_default();
+        let is_whole = bytes.is_some() || self.put(hash, |to| fs::copy(from, to).map(drop))?;
+        if is_whole { Ok(bytes) } else { Err(changed(from.display())) }
     }
 
     /// Writes a small file straight to its place, at a third of the cost. One that a kill cuts short
     /// has the wrong hash, and is replaced by the next run.
-    fn put_if_small_and_new(&self, from: &Path, hash: &str) -> io::Result<bool> {
+    fn put_if_small_and_new(&self, from: &Path, hash: &str) -> io::Result<Option<Vec<u8>>> {
         let source = File::open(from)?;
         let found = source.metadata()?;
         if found.len() >= SHARED_FROM {
-            return Ok(false);
+            return Ok(None);
         }
         let mut bytes = Vec::with_capacity(found.len() as usize + 1);
         source.take(SHARED_FROM).read_to_end(&mut bytes)?;
@@ -154,7 +167,7 @@ impl Store {
             options.write(true).create_new(true).mode(found.mode());
             options.open(self.path_of(hash))?.write_all(&bytes)?;
         }
-        Ok(is_whole)
+        Ok(is_whole.then_some(bytes))
     }
 
     /// Keeps a large case or answer here, so that its transcripts need not hold it.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::sequential::{self, Finding, Test};
-use super::statistics::{ALPHA, Interval, mean, student, unseen_share};
+use super::statistics::{ALPHA, Interval, are_alike, mean, student, unseen_share};
 use super::table::{Raw, Scale, ScoreTable};
 use super::tournament::CaseResults;
 use crate::contest::Rivals;
@@ -74,18 +74,23 @@ impl Comparison {
         let leads = table.leads(a, b);
         let width = table.scale.width();
         let is_win_or_tie = |lead: &f64| *lead == 0.0 || lead.abs() == width;
-        let is_like_first = |lead: &f64| (lead - leads[0]).abs() <= 1e-9 * width;
         let (interval, finding) = if !width.is_finite() {
             // Scores have no limit, so the largest estimates what an unseen case could be worth.
             let scores = [a, b].into_iter().flat_map(|row| table.values(row));
-            fixed_test(&leads, alpha, tolerance, (scores.map(f64::abs).fold(1.0, f64::max), width))
+            let rare = scores.map(f64::abs).fold(1.0, f64::max);
+            let tested = fixed_test(&leads, alpha, tolerance, (rare, width));
+            if are_alike(&leads, rare) {
+                allow_for_upsets(tested, &leads, alpha, rare)
+            } else {
+                tested
+            }
         } else if is_sequential {
             let shares: Vec<f64> = leads.iter().map(|lead| lead / width).collect();
             let (interval, finding) = sequential_test(&shares, alpha, tolerance);
             (interval.map(|end| end * width), finding)
         } else if table.tournament.is_some() {
             allow_for_upsets(tournament_test(&leads, alpha, tolerance), &leads, alpha, 1.0)
-        } else if leads.iter().all(is_win_or_tie) || leads.iter().all(is_like_first) {
+        } else if leads.iter().all(is_win_or_tie) || are_alike(&leads, width) {
             let tested = fixed_test(&leads, alpha, tolerance * width, (width, width));
             allow_for_upsets(tested, &leads, alpha, width)
         } else {

@@ -57,6 +57,11 @@ pub(super) fn unseen_share(sampled: usize, alpha: f64) -> f64 {
     1.0 - (alpha / 2.0).powf(1.0 / sampled as f64)
 }
 
+/// Whether values differ by no more than rounding does on a scale of this width.
+pub(super) fn are_alike(values: &[f64], width: f64) -> bool {
+    values.iter().all(|value| (value - values[0]).abs() <= 1e-9 * width)
+}
+
 /// The 95% interval of a mean of scores within `range`.
 ///
 /// Scores that are all at its ends get the exact interval of Clopper and Pearson (Biometrika 26,
@@ -65,14 +70,16 @@ pub(super) fn unseen_share(sampled: usize, alpha: f64) -> f64 {
 pub(super) fn score_interval(scores: &[f64], range: Interval) -> Interval {
     let [low, high] = range;
     let (count, mean) = (scores.len() as f64, mean(scores));
-    if !(high - low).is_finite() {
-        return student(scores, ALPHA, range);
-    } else if scores.iter().any(|score| !range.contains(score)) {
-        if count < 2.0 || scores.iter().any(|score| (score - mean).abs() > 1e-9 * (high - low)) {
+    if !(high - low).is_finite() || scores.iter().any(|score| !range.contains(score)) {
+        // Where the range has no end, the scores' own size estimates how far off another could be.
+        let reach = |end: f64| match end.is_finite() {
+            true => end - mean,
+            false => mean.abs().max(1.0).copysign(end),
+        };
+        if count < 2.0 || !are_alike(scores, reach(high) - reach(low)) {
             return student(scores, ALPHA, range);
         }
-        let unseen = unseen_share(scores.len(), ALPHA);
-        return range.map(|end| mean + unseen * (end - mean));
+        return range.map(|end| mean + unseen_share(scores.len(), ALPHA) * reach(end));
     }
     let wins = scores.iter().filter(|score| **score == high).count() as f64;
     let quantile = |a: f64, b: f64, at: f64| Beta::new(a, b).ok().map(|beta| beta.inverse_cdf(at));
@@ -108,6 +115,7 @@ mod tests {
         assert_near(score_interval(&[0.5]), [0.0, 1.0]);
         // Any other score may have a chance of 16.8%, and still go unseen in 20 cases.
         assert_near(score_interval(&[0.25; 20]), [0.2079, 0.3763]);
+        assert_near(super::score_interval(&[10.0; 20], [0.0, f64::INFINITY]), [8.3157, 11.6843]);
         assert_near(score_interval(&[]), [0.0, 1.0]);
     }
 

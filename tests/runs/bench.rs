@@ -180,3 +180,19 @@ fn a_lead_that_never_varies_still_has_an_interval() {
         assert!((found - expected).abs() < 0.001, "{comparison}");
     }
 }
+
+#[test]
+fn scores_without_a_limit_that_never_vary_still_have_intervals() {
+    let desk = Desk::new();
+    desk.write("judge.sh", "echo \"Score = $(cat $2)\"");
+    desk.write("high.sh", "echo 100");
+    desk.write("low.sh", "echo 50");
+    (0..20).for_each(|case| _ = desk.write(&format!("cases/{case}.in"), ""));
+    let judged = "--convention score --judge judge.sh --scoring mean --case cases";
+    let json = desk.json(&format!("bench external high.sh low.sh {judged}"));
+    let intervals = [&json["comparisons"][0]["interval"], &json["programs"][0]["interval"]];
+    for (interval, expected) in intervals.into_iter().zip([[24.7, 58.4], [83.2, 116.8]]) {
+        let is_near = |end: usize| (interval[end].as_f64().unwrap() - expected[end]).abs() < 0.1;
+        assert!(is_near(0) && is_near(1), "{interval}");
+    }
+}

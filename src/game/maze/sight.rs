@@ -114,3 +114,20 @@ impl<F: FnMut(Position)> Quadrant<'_, F> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_view_is_the_general_one() {
+        let mut grid = Grid::filled(5, 4, b' ');
+        grid.cells.iter_mut().zip(b'a'..).for_each(|(cell, letter)| *cell = letter);
+        for (cell, shadows) in grid.all().flat_map(|cell| [(cell, false), (cell, true)]) {
+            let (sight, mut quick, mut general) = (Sight { radius: 1, shadows }, vec![], vec![]);
+            sight.draw(&grid, cell, &mut quick);
+            sight.draw_any(&grid, cell, &mut general);
+            assert_eq!(quick, general, "{cell}");
+        }
+    }
+}

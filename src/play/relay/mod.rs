@@ -19,7 +19,7 @@ use crate::transcript::Writer;
 const EARLY_LOOKS: u32 = 2;
 
 /// Hears what each seat writes, before the judge does.
-pub(super) type Overhear<'o> = &'o mut dyn FnMut(usize, &[u8]);
+pub(super) type Overhear<'o> = Option<&'o mut dyn FnMut(usize, &[u8])>;
 
 pub(super) struct Wiring<'a, 'r, 'w> {
     pub relay: Relay,
@@ -206,7 +206,7 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
         let link = &mut self.links[seat];
         let breach = link.take_output(self.writer)?;
         if !link.to_judge.is_empty() {
-            (self.overhear)(seat, &link.to_judge);
+            self.overhear.iter_mut().for_each(|overhear| overhear(seat, &link.to_judge));
             match &mut link.stub {
                 Some(stub) => stub.send(&link.to_judge)?,
                 None if self.judge.exit().is_none() => self.judge.send(&link.to_judge)?,
@@ -298,22 +298,25 @@ impl<'a, 'r, 'w> Wiring<'a, 'r, 'w> {
             },
             Action::Pause(seat) => self.player(seat).for_each(Process::pause),
             Action::Resume(seat) => self.player(seat).for_each(Process::resume),
-            Action::Dismiss(seat) => {
-                // A wait for this seat to come to rest would hold up its rivals' moves.
-                let check = match self.links.len() {
-                    1 => Process::check_resources,
-                    _ => Process::check_resources_at_once,
-                };
-                let breach = self.player(seat).next().map(check).transpose()?;
-                match breach.flatten() {
-                    Some(breach) => self.observe(Observation::Broke(seat, breach))?,
-                    None => self.stop(seat)?,
-                }
-            }
+            Action::Dismiss(seat) => self.dismiss(seat)?,
             Action::Stop(seat) => self.stop(seat)?,
             Action::StopJudge => self.is_flooded = self.judge.finish().map(|_| true)?,
         }
         Ok(())
+    }
+
+    #[cold]
+    fn dismiss(&mut self, seat: usize) -> io::Result<()> {
+        // A wait for this seat to come to rest would hold up its rivals' moves.
+        let check = match self.links.len() {
+            1 => Process::check_resources,
+            _ => Process::check_resources_at_once,
+        };
+        let breach = self.player(seat).next().map(check).transpose()?;
+        match breach.flatten() {
+            Some(breach) => self.observe(Observation::Broke(seat, breach)),
+            None => self.stop(seat),
+        }
     }
 
     /// Ends a seat's program. What it had written within its limits is still passed on.

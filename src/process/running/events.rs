@@ -21,7 +21,6 @@ impl Process<'_> {
     pub(crate) fn wait_for_any(processes: &mut [&mut Self]) -> io::Result<bool> {
         for process in processes.iter_mut() {
             if std::mem::take(&mut process.was_sent) && process.read_ahead()? {
-                pace::note_wait(false);
                 return Ok(false);
             }
         }
@@ -36,7 +35,9 @@ impl Process<'_> {
             let process = processes.iter_mut().find(|process| process.launcher.server_pid == owner);
             process.map_or(Ok(()), |process| process.handle(channel))
         })?;
-        pace::note_wait(is_tick);
+        let reads_ahead = processes.iter_mut().map(|one| std::mem::take(&mut one.reads_ahead));
+        let is_fast = pace::note_waits(1 + reads_ahead.sum::<u32>(), is_tick);
+        processes.iter_mut().for_each(|process| process.is_fast = is_fast);
         if is_tick {
             processes[0].launcher.interrupt().check()?;
         }
@@ -48,9 +49,8 @@ impl Process<'_> {
     fn read_ahead(&mut self) -> io::Result<bool> {
         /// After this many reads ahead a real wait must follow, so that no tick is missed.
         const RUN: u32 = 32;
-        self.reads_ahead = (self.reads_ahead + 1) % RUN;
-        let has_answered = pace::is_fast()
-            && self.reads_ahead != 0
+        let has_answered = self.is_fast
+            && self.reads_ahead < RUN
             && !self.is_held_back
             && !self.stdin.is_backed_up()
             && (self.stdout.fill()? || {
@@ -59,6 +59,7 @@ impl Process<'_> {
                 std::thread::yield_now();
                 self.stdout.fill()?
             });
+        self.reads_ahead += u32::from(has_answered);
         self.traffic.has_talked |= has_answered;
         // What the program wrote to stderr before its answer belongs to the same move.
         if has_answered && self.stderr_bell.may_have_rung(self.stderr.pipe()) {

@@ -32,7 +32,9 @@ pub(crate) struct Process<'a> {
     stderr_bell: Doorbell,
     /// The program has been sent something since the last wait.
     was_sent: bool,
-    /// How often stdout has been read without a wait.
+    /// The dialogue was fast at the last wait.
+    is_fast: bool,
+    /// How often stdout has been read ahead since the last wait.
     reads_ahead: u32,
     watch: Watch,
     traffic: Traffic,
@@ -102,6 +104,7 @@ impl<'a> Process<'a> {
             is_paused: false,
             stderr_bell: Doorbell::default(),
             was_sent: false,
+            is_fast: false,
             reads_ahead: 0,
             traffic: Traffic { has_talked: true, ..Traffic::default() },
             excused: Duration::ZERO,

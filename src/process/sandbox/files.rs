@@ -1,7 +1,7 @@
 //! Which files a program can reach, by Landlock.
 
 use std::collections::{BTreeSet, HashSet};
-use std::ffi::CString;
+use std::ffi::{CString, OsStr};
 use std::fs::File;
 use std::io;
 use std::ops::Bound;
@@ -78,8 +78,14 @@ impl Access {
     ) -> Self {
         let open: HashSet<&Path> =
             Self::system().iter().chain(&readable).map(PathBuf::as_path).collect();
-        let is_exposed =
-            |secret: &&PathBuf| secret.ancestors().skip(1).any(|folder| open.contains(folder));
+        // Thousands of cases come in a row from one folder, which is looked up once.
+        let mut last: Option<(&OsStr, bool)> = None;
+        let is_exposed = |secret: &&'a PathBuf| {
+            let Some(parent) = secret.parent() else { return false };
+            last.take_if(|(folder, _)| *folder != parent.as_os_str());
+            let look_up = || parent.ancestors().any(|folder| open.contains(folder));
+            last.get_or_insert_with(|| (parent.as_os_str(), look_up())).1
+        };
         let hidden = secrets.filter(is_exposed).cloned().collect();
         Self { readable, hidden }
     }

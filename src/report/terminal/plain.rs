@@ -48,14 +48,18 @@ pub(crate) fn write_plain(
             writeln!(out, "{}", line.to_string().trim_end())?;
         }
     }
+    let mut verdicts = Vec::new();
     for (number, track) in shown() {
         let Some(record) = &track.record else { continue };
         let seat = track.rank.map(|rank| {
             format!("seat {number}, {}, rank {rank}, ", visible(track.labelled_name()))
         });
         let message = visible_lines(&record.outcome.message).replace('\n', "\n    ");
-        writeln!(out, "\n{}{}: {message}", seat.unwrap_or_default(), record.outcome.verdict)?;
+        verdicts.push(format!("{}{}: {message}", seat.unwrap_or_default(), record.outcome.verdict));
     }
+    // A `referee-error` ranks no seat, and is the same for all of them.
+    verdicts.dedup();
+    verdicts.iter().try_for_each(|verdict| writeln!(out, "\n{verdict}"))?;
     if let Some(result) = timeline.result() {
         writeln!(out, "\nresult: {result}")?;
     }

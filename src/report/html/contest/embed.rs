@@ -10,8 +10,7 @@ use super::meetings::Meeting;
 use crate::game::Games;
 use crate::process::map_on_all_cores;
 use crate::report::Report;
-use crate::report::html::page::Page;
-use crate::report::html::replay::Replay;
+use crate::report::html::page::{Data, Page};
 use crate::report::model::{ReplaySource, TOO_LARGE};
 use crate::run::Place;
 
@@ -105,7 +104,7 @@ struct Embedder<'a, 'page> {
     /// The two best matches on a task's case.
     leaders: HashMap<(usize, usize), Vec<Spot>>,
     /// Replays that have been read already, each with the size of its transcript.
-    read_ahead: HashMap<Identity, (Replay, usize)>,
+    read_ahead: HashMap<Identity, (Data, usize)>,
     bytes_read: usize,
     embedding: Embedding,
 }
@@ -349,7 +348,8 @@ impl Embedder<'_, '_> {
         let (report, listings, games) = (self.report, self.listings, self.games);
         let read = map_on_all_cores(&untried, |&(identity, wish)| {
             let source = source_of(report, listings, wish).ok()??;
-            Some((identity, source.read_up_to(games, longest, allowance.largest).ok()?))
+            let (replay, bytes) = source.read_up_to(games, longest, allowance.largest).ok()?;
+            Some((identity, (Data::of(&replay).ok()?, bytes)))
         });
         self.read_ahead = read.into_iter().flatten().collect();
     }
@@ -363,7 +363,10 @@ impl Embedder<'_, '_> {
         let read = match self.read_ahead.remove(&identity) {
             Some(read) => Ok(read),
             None => match source_of(self.report, self.listings, wish)? {
-                Some(source) => source.read(self.games, allowance.largest),
+                Some(source) => match source.read(self.games, allowance.largest) {
+                    Ok((replay, bytes)) => Ok((Data::of(&replay)?, bytes)),
+                    Err(fault) => Err(fault),
+                },
                 None => return Ok(()),
             },
         };
@@ -371,7 +374,7 @@ impl Embedder<'_, '_> {
             Ok((replay, bytes)) => {
                 self.bytes_read += bytes;
                 self.embedding.count += 1;
-                self.page.data(&wish.id(), &replay)
+                self.page.add(&wish.id(), &replay)
             }
             Err(fault) => {
                 // A transcript that was only decompressed cost far less than one that was parsed.

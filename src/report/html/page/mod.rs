@@ -49,14 +49,26 @@ impl<'a> Page<'a> {
 
     /// Adds a value that the script reads with `pageData(id)`.
     pub(super) fn data(&mut self, id: &str, value: &impl Serialize) -> io::Result<()> {
-        // Without a `<`, nothing in the JSON can end its element or open a comment.
-        let json = serde_json::to_string(value)?.replace('<', "\\u003c");
+        self.add(id, &Data::of(value)?)
+    }
+
+    pub(super) fn add(&mut self, id: &str, Data(json): &Data) -> io::Result<()> {
         writeln!(self.out, r#"<script type="application/json" id="{id}">{json}</script>"#)
     }
 
     /// `script` is the page's modules, which `build.rs` has joined into one.
     pub(super) fn end(self, script: &str) -> io::Result<()> {
         writeln!(self.out, "<script type=\"module\">\n{script}</script>\n</body>\n</html>")
+    }
+}
+
+/// A value that is ready to go into a page.
+pub(super) struct Data(String);
+
+impl Data {
+    pub(super) fn of(value: &impl Serialize) -> io::Result<Self> {
+        // Without a `<`, nothing in the JSON can end its element or open a comment.
+        Ok(Self(serde_json::to_string(value)?.replace('<', "\\u003c")))
     }
 }
 
