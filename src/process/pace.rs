@@ -27,11 +27,12 @@ thread_local! {
     static PACE: Cell<Pace> = const { Cell::new(RESTING) };
 }
 
-/// Counts waits of this thread, and says whether its dialogue is fast. `is_tick` says that the timer
-/// ended the last wait.
-pub(super) fn note_waits(count: u32, is_tick: bool) -> bool {
+/// Counts one wait of this thread, and the answers that were read ahead since the program's last.
+/// `is_tick` says that the timer ended the wait. Says whether the dialogue is fast.
+pub(super) fn note_wait(reads_ahead: u32, is_tick: bool) -> bool {
     let mut pace = PACE.get();
-    pace.waits += count;
+    // Once the dialogue has slowed, what other seats read ahead before must not make it seem fast again.
+    pace.waits += 1 + if pace.is_fast { reads_ahead } else { 0 };
     if pace.waits >= WAITS || is_tick && pace.is_fast {
         let now = Instant::now();
         let is_fast = pace.since.is_some_and(|since| now - since < FAST * pace.waits);
@@ -65,5 +66,18 @@ fn set_slice(length: Duration) {
             attributes.sched_runtime = length.as_nanos() as u64;
             libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn answers_that_were_read_ahead_count_only_while_the_dialogue_is_fast() {
+        let long_ago = Instant::now().checked_sub(FAST * 10 * WAITS);
+        PACE.set(Pace { waits: 0, since: long_ago, is_fast: true });
+        assert!(!note_wait(WAITS, false));
+        assert!((0..7).all(|_| !note_wait(WAITS, false)));
     }
 }

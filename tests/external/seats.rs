@@ -99,7 +99,7 @@ fn a_broken_judge_is_quoted_and_is_nobodys_win() {
         ("echo '###Output 0 many'", "###Output 0 many"),
         ("echo '###End 0'", "leaves out seat 1"),
         (
-            "echo the end; echo oops >&2; exit 4",
+            "printf 'near\\nthe end\\n'; echo oops >&2; exit 4",
             "code 4 before it gave a result; its last line was \"the end\"; stderr: oops",
         ),
         ("echo thinking; sleep 60", "--judge-time"),
@@ -111,6 +111,16 @@ fn a_broken_judge_is_quoted_and_is_nobodys_win() {
         assert_ends(&result, "referee-error", words);
         assert!(result["seats"].is_null());
     }
+}
+
+#[test]
+fn a_replay_names_a_broken_judge_once() {
+    let desk = desk();
+    desk.write("judge.sh", "exit 4");
+    let line = "play external 1.sh 2.sh --judge judge.sh --convention seats --transcript t.jsonl";
+    desk.run(line).exits(3);
+    let replay = desk.run("replay t.jsonl").stdout;
+    assert_eq!(replay.matches("before it gave a result").count(), 1, "{replay}");
 }
 
 #[test]

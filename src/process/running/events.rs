@@ -36,7 +36,7 @@ impl Process<'_> {
             process.map_or(Ok(()), |process| process.handle(channel))
         })?;
         let reads_ahead = processes.iter_mut().map(|one| std::mem::take(&mut one.reads_ahead));
-        let is_fast = pace::note_waits(1 + reads_ahead.sum::<u32>(), is_tick);
+        let is_fast = pace::note_wait(reads_ahead.sum(), is_tick);
         processes.iter_mut().for_each(|process| process.is_fast = is_fast);
         if is_tick {
             processes[0].launcher.interrupt().check()?;
