@@ -3,7 +3,10 @@
    Each move switches processes, and a processor without PCID then forgets its page translations. So
    every page of code that a move touches costs time anew, which for scattered functions is a tenth of
    the move. The names come from `perf report --no-demangle` on the speed benchmark, and one that no
-   longer matches does no harm. A number is the length of the name after it, and 17h starts a hash. */
+   longer matches does no harm. A number is the length of the name after it, and 17h starts a hash.
+
+   For the same reason, what these functions call only now and then is marked `#[cold]` or
+   `#[inline(never)]`. Inlined, it would spread them over more pages. */
 SECTIONS {
   .text.moves : ALIGN(4096) {
     /* Light-cycles and the maze. */
@@ -35,8 +38,7 @@ SECTIONS {
 
     /* A seats judge. */
     *(.text.*12RunningJudge7consult17h* .text.*15waited_for_turn17h* .text.*5Clock5spent17h* .text.*5seats10next_piece17h*)
-    *(.text.*5seats7command17h* .text.*..SeatsWire$*7receive17h*)
-    *(.text.*9SeatsWire4hear17h*)
+    *(.text.*5seats7command17h* .text.*..SeatsWire$*7receive17h* .text.*9SeatsWire4hear17h*)
   }
 } INSERT BEFORE .text;
 

@@ -16,6 +16,7 @@ pub(crate) fn seat_span(seat: usize, entry: &str) -> Span {
 /// Logs each line of these bytes after the words `what`, in a seat's span or else in the current one.
 #[inline]
 pub(crate) fn trace_lines(seat: Option<&Span>, what: &str, bytes: &[u8]) {
+    // Unlike `enabled!`, this reads nothing but one variable.
     if LevelFilter::current() == LevelFilter::TRACE {
         log_lines(seat, what, bytes);
     }

@@ -7,7 +7,6 @@ use crate::judge::relay::{JudgeLook, Kind, Observation, SeatLook};
 use crate::process::Breach;
 
 impl Wiring<'_, '_, '_> {
-    #[inline(never)]
     #[cold]
     pub(super) fn tick(&mut self) -> io::Result<()> {
         let mut look = JudgeLook::default();
