@@ -190,7 +190,7 @@ fn scores_without_a_limit_that_never_vary_still_have_intervals() {
     (0..20).for_each(|case| _ = desk.write(&format!("cases/{case}.in"), ""));
     let judged = "--convention score --judge judge.sh --scoring mean --case cases";
     let json = desk.json(&format!("bench external high.sh low.sh {judged}"));
-    let intervals = [&json["comparisons"][0]["interval"], &json["programs"][0]["interval"]];
+    let intervals = [&json["comparisons"][0]["interval"], &json["programs"][0]["score_interval"]];
     for (interval, expected) in intervals.into_iter().zip([[24.7, 58.4], [83.2, 116.8]]) {
         let is_near = |end: usize| (interval[end].as_f64().unwrap() - expected[end]).abs() < 0.1;
         assert!(is_near(0) && is_near(1), "{interval}");
