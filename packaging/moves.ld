@@ -23,7 +23,7 @@ SECTIONS {
     /* The pipes, the clock and the transcript. */
     *(.text.*12wait_for_any17h* .text.*7Process4send17h* .text.*5Inlet4send17h* .text.*6Outlet4fill17h*)
     *(.text.*13may_have_rung17h* .text.*10memchr_raw9find_avx217h* .text.*4avx26memchr3One8find_raw* .text.*4avx26memchr3One13find_raw_avx2*)
-    *(.text.*7Process12time_of_move17h* .text.*5Watch10quick_move17h* .text.*10begin_move17h*)
+    *(.text.*7Process12time_of_move17h* .text.*5Watch10quick_move17h* .text.*10begin_move17h* .text.*18begin_move_at_once17h*)
     *(.text.*7Instant3now* .text.*7Instant7elapsed* .text.*8Timespec3now* .text.*8Timespec12sub_timespec* .text.*7Instant*3Sub3sub*)
     *libc.a:clock_gettime.o(.text)
     *(.text.*6Writer4sent17h* .text.*6Writer8received17h* .text.*5quick10push_bytes17h* .text.*6Writer11push_number17h*)

@@ -2,7 +2,7 @@
 //! a verdict names is the step that the viewers show.
 
 use super::Header;
-use crate::game::{Judge, Verdict};
+use crate::game::{Judge, MOST_SEATS, Verdict};
 
 pub(super) struct Steps {
     /// The number of the step in progress. Step 0 is the opening.
@@ -13,7 +13,7 @@ pub(super) struct Steps {
     is_line_a_move: bool,
     /// A host's failed seats are known, and written down, only when the whole match is over.
     is_hosted: bool,
-    seats: Vec<SeatSteps>,
+    seats: [SeatSteps; MOST_SEATS],
 }
 
 #[derive(Clone, Default)]
@@ -32,7 +32,7 @@ impl Steps {
             is_move_over: true,
             is_line_a_move: !takes_turns && !header.has_rivals(),
             is_hosted: !takes_turns && header.has_rivals(),
-            seats: vec![SeatSteps::default(); header.seats.len()],
+            seats: Default::default(),
         }
     }
 

@@ -7,7 +7,7 @@ use super::figures::Figures;
 use super::stderr::{Chunk, Stderr};
 use super::steps::Steps;
 use super::{Header, JudgeFile, Record, quick, seat_span, trace_lines};
-use crate::game::Verdict;
+use crate::game::{MOST_SEATS, Verdict};
 
 const BUFFERED: usize = 64 << 10;
 
@@ -17,6 +17,8 @@ pub(crate) struct Writer<'a> {
     sink: &'a mut dyn Write,
     buffer: Vec<u8>,
     seats: Vec<SeatLog>,
+    /// By seat. It is kept here, since a move then touches no `SeatLog`.
+    lines_received: [u64; MOST_SEATS],
     steps: Steps,
     is_case_stored: bool,
 }
@@ -24,7 +26,6 @@ pub(crate) struct Writer<'a> {
 /// What the writer keeps of one seat.
 struct SeatLog {
     span: Span,
-    lines_received: u64,
     stderr: Stderr,
     figures: Figures,
 }
@@ -36,12 +37,12 @@ impl<'a> Writer<'a> {
         buffer.push(b'\n');
         let seats = header.seats.iter().enumerate().map(|(number, seat)| SeatLog {
             span: seat_span(number, &seat.program.name),
-            lines_received: 0,
             stderr: Stderr::default(),
             figures: Figures::default(),
         });
         let is_case_stored = header.stored.as_ref().is_some_and(|stored| stored.case.is_some());
-        Ok(Self { sink, buffer, seats: seats.collect(), steps: Steps::new(header), is_case_stored })
+        let (seats, steps, lines_received) = (seats.collect(), Steps::new(header), [0; MOST_SEATS]);
+        Ok(Self { sink, buffer, seats, lines_received, steps, is_case_stored })
     }
 
     fn trace(&self, seat: usize, what: &str, bytes: &[u8]) {
@@ -66,7 +67,7 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn received(&mut self, seat: usize, bytes: &[u8], time: Duration) -> io::Result<()> {
         self.trace(seat, "received", bytes);
-        self.seats[seat].lines_received += 1;
+        self.lines_received[seat] += 1;
         self.steps.received(seat, bytes);
         self.event(b"{\"received\":", Some(seat), bytes, &[(b",\"us\":", time.as_micros() as u64)])
     }
@@ -128,9 +129,9 @@ impl<'a> Writer<'a> {
     #[inline(never)]
     fn keep_stderr(&mut self, seat: usize, bytes: &[u8]) -> io::Result<()> {
         self.trace(seat, "stderr", bytes);
-        let SeatLog { lines_received, stderr, figures, .. } = &mut self.seats[seat];
+        let SeatLog { stderr, figures, .. } = &mut self.seats[seat];
         figures.push(bytes);
-        let kept = stderr.push(bytes, *lines_received);
+        let kept = stderr.push(bytes, self.lines_received[seat]);
         self.stderr_events(seat, kept)
     }
 

@@ -100,7 +100,7 @@ impl<'a> Link<'a> {
             if piece.ends_with(b"\n") {
                 self.partial_line.clear();
                 self.seat.finish.moves.add(time);
-                player.begin_move();
+                player.begin_move_at_once();
             } else {
                 self.partial_line.extend_from_slice(piece);
             }

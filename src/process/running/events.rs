@@ -48,7 +48,7 @@ impl Process<'_> {
     /// answers do, and reading costs less than asking what is ready.
     fn read_ahead(&mut self) -> io::Result<bool> {
         /// After this many reads ahead a real wait must follow, so that no tick is missed.
-        const RUN: u32 = 32;
+        const RUN: u32 = 128;
         let has_answered = self.is_fast
             && self.reads_ahead < RUN
             && !self.is_held_back

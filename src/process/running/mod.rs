@@ -32,7 +32,7 @@ pub(crate) struct Process<'a> {
     stderr_bell: Doorbell,
     /// The program has been sent something since the last wait.
     was_sent: bool,
-    /// The dialogue was fast at the last wait.
+    /// The dialogue was fast at the last wait, and the moves since then have been quick.
     is_fast: bool,
     /// How often stdout has been read ahead since the last wait.
     reads_ahead: u32,
@@ -283,7 +283,12 @@ impl<'a> Process<'a> {
 
     /// Starts the clock of the next move, and says when that was.
     pub(crate) fn begin_move(&mut self) -> Instant {
-        self.watch.begin_move()
+        self.watch.begin_move(Instant::now())
+    }
+
+    /// Starts the clock of the next move at the moment when the last was timed, which has just been.
+    pub(crate) fn begin_move_at_once(&mut self) {
+        self.watch.begin_move(self.watch.quick_move_ended().unwrap_or_else(Instant::now));
     }
 
     /// The time that the current move has taken, or the whole match if it has no moves. An error is
@@ -292,7 +297,8 @@ impl<'a> Process<'a> {
         if let Some(time) = self.watch.quick_move() {
             return Ok(time);
         }
-        self.traffic.has_talked = true;
+        // A tick may be due after so long a move, and reading ahead would put it off.
+        (self.traffic.has_talked, self.is_fast) = (true, false);
         self.look(true);
         self.watch.time_breach(false).map_or(Ok(self.watch.move_time()), Err)
     }

@@ -56,6 +56,8 @@ struct Move {
     counted: Duration,
     /// How much of the move's time was other seats' turns.
     out_of_turn: Duration,
+    /// When the move was last timed, if it was quick until then.
+    quick_until: Option<Instant>,
 }
 
 pub(crate) struct Watch {
@@ -248,20 +250,21 @@ impl Watch {
         (self.root, self.tree.cpu) = (None, self.tree.cpu.max(report.cpu));
     }
 
-    pub(super) fn begin_move(&mut self) -> Instant {
+    pub(super) fn begin_move(&mut self, now: Instant) -> Instant {
         self.moves += 1;
         self.announced = Duration::ZERO;
         let limit = if self.moves == 1 { TimeLimit::StartTime } else { TimeLimit::MoveTime };
         let mut before = self.clock.spent();
         before.own += self.unread;
         self.before_move = before;
-        let began = if self.moves == 1 { self.started } else { Instant::now() };
+        let began = if self.moves == 1 { self.started } else { now };
         self.current = Some(Move {
             limit,
             began,
             before,
             counted: Duration::ZERO,
             out_of_turn: Duration::ZERO,
+            quick_until: None,
         });
         began
     }
@@ -274,13 +277,19 @@ impl Watch {
     /// The time of the current move, if it was too quick to be worth a look.
     pub(super) fn quick_move(&mut self) -> Option<Duration> {
         let current = self.current.as_mut()?;
-        let wall = current.began.elapsed();
+        let now = Instant::now();
+        let wall = now - current.began;
         let is_quick = wall < QUICK_MOVE.min(current.limit.of(&self.limits));
+        current.quick_until = is_quick.then_some(now);
         let wall = wall.saturating_sub(current.out_of_turn);
         is_quick.then(|| {
             self.unread += wall.saturating_sub(std::mem::replace(&mut current.counted, wall));
             wall
         })
+    }
+
+    pub(super) fn quick_move_ended(&self) -> Option<Instant> {
+        self.current.as_ref()?.quick_until
     }
 
     /// The program's own time in the current move, or in the whole match if that has no moves.
