@@ -202,7 +202,7 @@ impl Launcher {
 
     /// Empties the working folder for the next program, which may fill it up to `limit` bytes.
     pub(crate) fn fresh_workdir(&mut self, limit: u64) -> io::Result<&Workdir> {
-        let mut workdir = match self.workdir.take() {
+        let workdir = match self.workdir.take() {
             Some((workdir, made_for)) if made_for == limit && workdir.is_fresh() => workdir,
             _ if !self.isolation.namespaces => Workdir::on_disk(&self.inner_path())?,
             _ => {
@@ -213,7 +213,6 @@ impl Launcher {
                 Workdir::in_mount(root)?
             }
         };
-        workdir.is_judges = false;
         Ok(&self.workdir.insert((workdir, limit)).0)
     }
 
@@ -221,14 +220,12 @@ impl Launcher {
     /// Only judges may use this, since the inode numbers of new files tell how many files there
     /// were before. The caller must go on to write each file or make each folder in `written`.
     pub(crate) fn emptied_workdir(&mut self, limit: u64, written: &[&str]) -> io::Result<&Workdir> {
-        let is_emptied = |(workdir, made_for): &(Workdir, u64)| {
-            *made_for == limit && workdir.try_to_empty(written)
-        };
-        if !self.workdir.as_ref().is_some_and(is_emptied) {
-            self.fresh_workdir(limit)?;
+        match &self.workdir {
+            Some((workdir, made_for)) if *made_for == limit && workdir.try_to_empty(written) => {
+                self.workdir()
+            }
+            _ => self.fresh_workdir(limit),
         }
-        self.workdir.iter_mut().for_each(|(workdir, _)| workdir.is_judges = true);
-        self.workdir()
     }
 
     /// The working folder as the last program left it.

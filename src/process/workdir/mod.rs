@@ -32,8 +32,6 @@ pub(super) const PRIVATE_FOLDERS: [(&str, &str); 2] = [("/tmp", "tmp"), ("/dev/s
 pub(crate) struct Workdir {
     folder: OwnedFd,
     mount: Option<Mount>,
-    /// A judge is trusted not to make a file far longer than the room that the file takes.
-    pub(super) is_judges: bool,
 }
 
 /// The filesystem in memory that holds a working folder, a `/tmp` and a `/dev/shm`.
@@ -89,7 +87,7 @@ impl Workdir {
         fs::chmod(path, Mode::RWXU)?;
         remove_tree(path)?;
         fs::mkdir(path, Mode::RWXU)?;
-        Ok(Self { folder: open_folder(fs::CWD, path)?, mount: None, is_judges: false })
+        Ok(Self { folder: open_folder(fs::CWD, path)?, mount: None })
     }
 
     /// The working folder of a filesystem that the launcher has just mounted.
@@ -98,7 +96,7 @@ impl Workdir {
         let (links, work_trace, other_traces) = Default::default();
         let mut mount = Mount { root, links, work_trace, other_traces };
         (mount.work_trace, mount.other_traces) = (mount.trace(WORK), mount.traces_outside_work());
-        Ok(Self { folder, mount: Some(mount), is_judges: false })
+        Ok(Self { folder, mount: Some(mount) })
     }
 
     /// Makes these paths lead to the same files as outside the sandbox, though `/tmp` and
@@ -249,11 +247,9 @@ impl Workdir {
             }
             let files = mount.added_files(&space);
             // Nothing needs a walk if all the files lie at the top of the working folder.
-            let bytes = || match self.is_judges {
-                true => Some((space.f_blocks - space.f_bfree) * space.f_frsize),
-                false => measure_top(self.folder.as_fd(), files),
-            };
-            if files == 0 || files <= FEW_FILES && bytes().is_some_and(|bytes| bytes <= limit) {
+            let is_flat_and_small =
+                || measure_top(self.folder.as_fd(), files).is_some_and(|bytes| bytes <= limit);
+            if files == 0 || files <= FEW_FILES && is_flat_and_small() {
                 return None;
             }
         }
