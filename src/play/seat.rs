@@ -41,6 +41,8 @@ pub(super) struct Seat<'a> {
     waiting_since: Option<Instant>,
     /// A limit that the program broke out of turn, which counts when its next line is due.
     broken: Option<Breach>,
+    /// A resource that ran out in the program's turn. Only the lines that have been read still count.
+    exhausted: Option<Breach>,
 }
 
 impl<'a> Seat<'a> {
@@ -67,6 +69,7 @@ impl<'a> Seat<'a> {
             move_time: Duration::ZERO,
             waiting_since: None,
             broken: None,
+            exhausted: None,
         })
     }
 
@@ -157,8 +160,7 @@ impl<'a> Seat<'a> {
             process.send(&self.input)?;
             self.input.clear();
         }
-        // Lines that were written before a resource ran out still count.
-        let (mut exhausted, mut has_waited) = (None, false);
+        let mut has_waited = false;
         let whole = loop {
             let pending = process.stdout.pending();
             let newline = memchr::memchr(b'\n', pending);
@@ -171,7 +173,7 @@ impl<'a> Seat<'a> {
                 Breach::Answer { bytes: self.written + whole as u64 }
             } else if newline.is_some() || is_last {
                 break whole;
-            } else if let Some(breach) = exhausted {
+            } else if let Some(breach) = self.exhausted.take() {
                 breach
             } else if process.exit().is_some() {
                 return Ok(Err(process.check_resources()?.map_or(Decision::Exit, Decision::Limit)));
@@ -182,9 +184,9 @@ impl<'a> Seat<'a> {
                 if !is_tick {
                     continue;
                 }
-                exhausted = process.check_move()?;
+                self.exhausted = process.check_move()?;
                 on_tick(writer)?;
-                match exhausted.take_if(|breach| is_late(breach)) {
+                match self.exhausted.take_if(|breach| is_late(breach)) {
                     Some(breach) => breach,
                     None => continue,
                 }
@@ -271,7 +273,7 @@ impl<'a> Seat<'a> {
 
     /// Checks the program's resources for the last time, when the game is decided.
     pub(super) fn last_check(&mut self) -> io::Result<Option<Breach>> {
-        match (self.broken.take(), &mut self.process) {
+        match (self.exhausted.take().or(self.broken.take()), &mut self.process) {
             // No further line was due, so none was late.
             (Some(breach), _) => Ok(Some(breach).filter(|breach| !is_late(breach))),
             (None, Some(process)) => process.check_resources(),

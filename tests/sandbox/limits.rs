@@ -39,6 +39,18 @@ fn limits_bind_the_whole_tree() {
 }
 
 #[test]
+fn a_program_that_always_has_a_move_ready_is_stopped_over_its_limit() {
+    let machine = Machine::new("nothing", false, "greedy");
+    let result = machine.play(
+        "maze './greedy memory-while-moving 12' --case maze.txt --memory 8MiB --max-moves 2000000 \
+         --time 5m --transcript match.jsonl",
+    );
+    assert_eq!(result["verdict"], "memory-limit", "{}", result["message"]);
+    assert!(result["steps"].as_u64().unwrap() < 2_000_000, "{}", result["message"]);
+    Ran::of(&mut machine.referee("replay --verify match.jsonl")).exits(0);
+}
+
+#[test]
 fn results_have_the_true_cpu_time_and_peak_memory() {
     let machine = Machine::new("nothing", false, "greedy");
     let used = |program: &str, key: &str| {
