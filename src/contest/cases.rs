@@ -158,8 +158,8 @@ pub(crate) struct CaseFile {
     pub path: PathBuf,
     /// The case's own text, if that is only a part of its file.
     pub part: Option<String>,
-    /// The bytes of the case and of its answer, as far as a run holds its copies of them in memory.
-    pub held: [Option<Arc<[u8]>>; 2],
+    /// The bytes of the case and of its answer, as far as a run keeps its copies of them in memory.
+    pub cached: [Option<Arc<[u8]>>; 2],
     /// An external game's expected answer. Without one, it is looked for beside the file.
     pub answer: Option<PathBuf>,
     pub seed: Option<u64>,
@@ -190,10 +190,10 @@ impl CaseFile {
             (self.seed.map(|seed| Seed::new(seed.to_string())), !has_own_rules(game));
         let seed =
             own_seed.clone().unwrap_or_else(|| task_seed.derive(&format!("file {}", self.name)));
-        let [text, answer] = self.held.each_ref().map(Option::as_deref);
+        let [text, answer] = self.cached.each_ref().map(Option::as_deref);
         let text = text.or(self.part.as_deref().map(str::as_bytes));
-        let mut read = |path: &Path, held: Option<&[u8]>| {
-            let bytes = held.map_or_else(|| read_file(path), |bytes| Ok(bytes.to_vec()));
+        let mut read = |path: &Path, cached: Option<&[u8]>| {
+            let bytes = cached.map_or_else(|| read_file(path), |bytes| Ok(bytes.to_vec()));
             bytes.inspect(|bytes| inspect(bytes))
         };
         let mut case = match self.path == Path::new("") {

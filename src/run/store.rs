@@ -25,7 +25,7 @@ const SHARED_FROM: u64 = 64 << 10;
 /// Above this size a case is not repeated in its transcripts, which name it by its hash.
 const LARGE_CASE: usize = 1 << 20;
 /// The bytes that a task's small cases share in memory, to spare each match reading them again.
-const HELD: usize = 1 << 20;
+const CACHED: usize = 1 << 20;
 /// How much of a hash names a program's copy.
 const DIGITS: usize = 12;
 
@@ -82,13 +82,13 @@ impl Store {
                 Some(text) => self.take_part(text, hash).map(|()| None),
                 None => {
                     let bytes = self.take_file(path, hash)?;
-                    Ok(bytes.filter(|bytes| bytes.len() <= HELD / due.len()).map(Arc::from))
+                    Ok(bytes.filter(|bytes| bytes.len() <= CACHED / due.len()).map(Arc::from))
                 }
             });
-            let held: Vec<Option<Arc<[u8]>>> = results.into_iter().collect::<Result<_, _>>()?;
-            let held: HashMap<_, _> = due.iter().map(|(.., hash)| *hash).zip(held).collect();
+            let cached: Vec<Option<Arc<[u8]>>> = results.into_iter().collect::<Result<_, _>>()?;
+            let cached: HashMap<_, _> = due.iter().map(|(.., hash)| *hash).zip(cached).collect();
             for (file, planned) in task.cases.files.iter_mut().zip(&planned.files) {
-                file.held = [0, 1].map(|at| held.get(planned.hashes.get(at)?)?.clone());
+                file.cached = [0, 1].map(|at| cached.get(planned.hashes.get(at)?)?.clone());
             }
             let sees_around = Vec::from_iter(task.entries.iter().map(|entry| {
                 !entry.settings.allow_read.is_empty() || entry.settings.sandbox == Sandbox::Off
