@@ -22,6 +22,8 @@ pub(crate) struct Comparison {
     pub starved: usize,
     /// The mean of `a`'s lead over `b`, which is above 0 if `a` is better.
     pub difference: f64,
+    /// Whether the lead is in relative scores, and not in the scores' own unit.
+    pub is_relative: bool,
     pub interval: Interval,
     pub finding: Finding,
 }
@@ -98,7 +100,8 @@ impl Comparison {
         };
         let differing = leads.iter().filter(|lead| **lead != 0.0).count();
         let (cases, starved) = (leads.len(), table.starved(a) + table.starved(b));
-        Self { a, b, cases, differing, starved, difference: mean(&leads), interval, finding }
+        let (difference, is_relative) = (mean(&leads), table.leads_are_relative(a, b));
+        Self { a, b, cases, differing, starved, difference, is_relative, interval, finding }
     }
 }
 

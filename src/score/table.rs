@@ -254,6 +254,12 @@ impl ScoreTable {
         }
     }
 
+    /// Whether the [`leads`](Self::leads) of two rows are in relative scores.
+    pub(super) fn leads_are_relative(&self, a: usize, b: usize) -> bool {
+        self.scale.compares_shares()
+            && !self.tournament.as_ref().is_some_and(|results| results.are_rivals(a, b))
+    }
+
     /// The mean of some values, and its 95% interval.
     pub(crate) fn estimate(&self, values: &[f64]) -> (f64, Interval) {
         // A held row's scores may lie outside the scale.

@@ -200,7 +200,7 @@ export type LanguageCard = { id: string, extension: string, };
 /**
  * How far `a` is ahead of `b`, which is another program or an earlier version of `a`.
  */
-export type Lead = { a: string, b: string, difference: number, interval: [number, number], words: string, };
+export type Lead = { a: string, b: string, difference: number, isRelative: boolean, interval: [number, number], words: string, };
 
 export type ListedCase = {
 /**

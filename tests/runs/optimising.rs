@@ -41,7 +41,8 @@ fn the_lowest_wins_under_min_and_a_failure_does_not() {
     let pairs = |json: &Value| rows(&json["comparisons"], &["a", "b", "outcome", "difference"]);
     let ranked = ["low high a-better 0.75", "low dead a-better 1.0", "high dead a-better 1.0"];
     assert_eq!(pairs(&json), ranked);
-    desk.run("report run").says("55,555,555").says("relative to the lowest");
+    let report = desk.run("report run").says("55,555,555").says("relative to the lowest");
+    report.says("paired difference +0.750 in relative score");
     assert!(desk.read("run/plan.json").contains("\"version\": 2"));
 
     // The journal holds raw scores, so another objective plays nothing.

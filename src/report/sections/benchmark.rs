@@ -222,7 +222,8 @@ fn earlier_versions(change: &Change, tolerance: f64) -> Vec<Block> {
 fn difference(pair: &Comparison, (lead, [low, high]): (f64, Interval)) -> Vec<String> {
     let [lead, low, high] = [lead, low, high]
         .map(|lead| format!("{}{}", if lead.is_sign_negative() { "" } else { "+" }, mean(lead)));
-    let words = format!("paired difference {lead}, interval {low} to {high}");
+    let unit = if pair.is_relative { " in relative score" } else { "" };
+    let words = format!("paired difference {lead}{unit}, interval {low} to {high}");
     Vec::from_iter((pair.cases > 0).then_some(words))
 }
 

@@ -27,8 +27,9 @@ export function card(title, aside, ...contents) {
 /** @param {TaskTab} task */
 function comparisonList({ comparisons, objective }) {
   const reach = Math.max(...comparisons.flatMap(({ interval }) => interval.map(Math.abs)));
-  const items = comparisons.map(({ a, b, words, difference, interval }) => {
-    const label = objective === "min" ? `lead of ${a} over ${b} = ` : `${a} − ${b} = `;
+  const items = comparisons.map(({ a, b, words, difference, isRelative, interval }) => {
+    const lead = `lead of ${a} over ${b}${isRelative ? " in relative score" : ""}`;
+    const label = `${isRelative || objective === "min" ? lead : `${a} − ${b}`} = `;
     const figure = element("span", {}, label, element("b", {}, showScore(difference)));
     const chart = intervalChart(difference, interval, [-reach, reach]);
     return element(

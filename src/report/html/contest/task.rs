@@ -86,10 +86,12 @@ struct VersionPoint {
 /// How far `a` is ahead of `b`, which is another program or an earlier version of `a`.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 struct Lead {
     a: String,
     b: String,
     difference: f64,
+    is_relative: bool,
     interval: Interval,
     words: String,
 }
@@ -182,6 +184,7 @@ fn leads(task: &TaskReport, benchmark: &Benchmark) -> Vec<Lead> {
         a: task.name_of(pair.a).to_owned(),
         b: task.name_of(pair.b).to_owned(),
         difference: pair.difference,
+        is_relative: pair.is_relative,
         interval: pair.interval,
         words: words::comparison(pair, task, benchmark.tolerance),
     });
@@ -192,6 +195,7 @@ fn leads(task: &TaskReport, benchmark: &Benchmark) -> Vec<Lead> {
             a: change.current.version.name.clone(),
             b: format!("its {role} version, v{}", old.number),
             difference: pair.lead_of_b().0,
+            is_relative: pair.is_relative,
             interval: pair.lead_of_b().1,
             words: words::change(&change.current, earlier, benchmark.tolerance),
         })
