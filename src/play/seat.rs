@@ -41,7 +41,7 @@ pub(super) struct Seat<'a> {
     waiting_since: Option<Instant>,
     /// A limit that the program broke out of turn, which counts when its next line is due.
     broken: Option<Breach>,
-    /// A resource that ran out in the program's turn. Only the lines that have been read still count.
+    /// A resource that ran out in the program's turn, and ended it. Its whole lines until then count.
     exhausted: Option<Breach>,
 }
 
@@ -166,7 +166,9 @@ impl<'a> Seat<'a> {
             let newline = memchr::memchr(b'\n', pending);
             let length = newline.unwrap_or(pending.len());
             let whole = length + usize::from(newline.is_some());
-            let is_last = length > 0 && (process.stdout.is_closed() || process.exit().is_some());
+            let is_last = length > 0
+                && (process.stdout.is_closed() || process.exit().is_some())
+                && self.exhausted.is_none();
             let breach = if length as u64 > longest_line {
                 Breach::Line { bytes: length as u64 }
             } else if self.written + whole as u64 > most_output {
@@ -184,12 +186,11 @@ impl<'a> Seat<'a> {
                 if !is_tick {
                     continue;
                 }
-                self.exhausted = process.check_move()?;
+                let mut breach = process.check_move()?;
+                self.exhausted = end_if_exhausted(process, &mut breach)?;
                 on_tick(writer)?;
-                match self.exhausted.take_if(|breach| is_late(breach)) {
-                    Some(breach) => breach,
-                    None => continue,
-                }
+                let Some(breach) = breach else { continue };
+                breach
             };
             return Ok(Err(Decision::Limit(breach)));
         };
@@ -199,6 +200,11 @@ impl<'a> Seat<'a> {
                 Ok(time) => self.move_time = time,
                 Err(breach) => return Ok(Err(Decision::Limit(breach))),
             }
+        } else if self.exhausted.is_none() && process.is_check_due() {
+            // Ticks come only during a wait, so thousands of such lines would put off every check.
+            let mut breach = process.check()?;
+            self.exhausted = end_if_exhausted(process, &mut breach)?;
+            on_tick(writer)?;
         }
         self.written += whole as u64;
         let line = process.stdout.take(whole);
@@ -264,7 +270,9 @@ impl<'a> Seat<'a> {
         };
         let now = Instant::now();
         process.excuse_turn(now - std::mem::replace(since, now));
-        if let Some(breach) = process.check_if_due()? {
+        if process.is_check_due()
+            && let Some(breach) = process.check()?
+        {
             (self.broken, self.waiting_since) = (Some(breach), None);
             process.finish()?;
         }
@@ -328,6 +336,16 @@ impl<'a> Seat<'a> {
 /// Whether a breach is about a line that did not come in time.
 fn is_late(breach: &Breach) -> bool {
     matches!(breach, Breach::Time { .. } | Breach::Stalled)
+}
+
+/// Takes a breach that is about a resource, and ends the program before it can use any more.
+#[cold]
+fn end_if_exhausted(
+    process: &mut Process<'_>,
+    breach: &mut Option<Breach>,
+) -> io::Result<Option<Breach>> {
+    let exhausted = breach.take_if(|breach| !is_late(breach));
+    exhausted.map(|breach| process.finish().map(|_| breach)).transpose()
 }
 
 fn not_started() -> io::Error {

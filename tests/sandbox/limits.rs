@@ -51,6 +51,17 @@ fn a_program_that_always_has_a_move_ready_is_stopped_over_its_limit() {
 }
 
 #[test]
+fn a_program_is_watched_while_the_moves_that_it_wrote_ahead_are_played() {
+    let machine = Machine::new("nothing", false, "greedy");
+    let result = machine.play(
+        "maze './greedy memory-after-8000-moves 12' --seed 1 --radius 20 --memory 8MiB \
+         --max-moves 9000 --time 5m --transcript match.jsonl",
+    );
+    assert_eq!((&result["verdict"], &result["steps"]), (&"memory-limit".into(), &8000.into()));
+    Ran::of(&mut machine.referee("replay --verify match.jsonl")).exits(0);
+}
+
+#[test]
 fn results_have_the_true_cpu_time_and_peak_memory() {
     let machine = Machine::new("nothing", false, "greedy");
     let used = |program: &str, key: &str| {

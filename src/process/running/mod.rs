@@ -183,11 +183,11 @@ impl<'a> Process<'a> {
 
     /// Measures a program that the referee is still waiting for, at a tick.
     pub(crate) fn check(&mut self) -> io::Result<Option<Breach>> {
+        self.next_check = Instant::now() + Watch::period(&self.watch.limits) * 3 / 4;
         if self.report.is_some() {
             return Ok(None);
         }
         self.look(false);
-        self.next_check = Instant::now() + Watch::period(&self.watch.limits) * 3 / 4;
         if let Some(breach) = self.watch.resource_breach().or_else(|| self.output_breach()) {
             return Ok(Some(breach));
         }
@@ -198,10 +198,9 @@ impl<'a> Process<'a> {
         Ok(self.watch.time_breach(true))
     }
 
-    /// Like [`check`](Self::check), at another program's tick. It does nothing if this program was
-    /// checked only just now.
-    pub(crate) fn check_if_due(&mut self) -> io::Result<Option<Breach>> {
-        if Instant::now() < self.next_check { Ok(None) } else { self.check() }
+    /// Whether most of a tick's period has passed since the last [`check`](Self::check).
+    pub(crate) fn is_check_due(&self) -> bool {
+        Instant::now() >= self.next_check
     }
 
     /// Like [`check`](Self::check), for a program that owes a move and might never make it.
