@@ -183,10 +183,13 @@ impl<'a> Process<'a> {
 
     /// Measures a program that the referee is still waiting for, at a tick.
     pub(crate) fn check(&mut self) -> io::Result<Option<Breach>> {
+        let breach = if self.report.is_some() { Ok(None) } else { self.check_running() };
+        // The pause begins afterwards, so that slow checks cannot follow each other without one.
         self.next_check = Instant::now() + Watch::period(&self.watch.limits) * 3 / 4;
-        if self.report.is_some() {
-            return Ok(None);
-        }
+        breach
+    }
+
+    fn check_running(&mut self) -> io::Result<Option<Breach>> {
         self.look(false);
         if let Some(breach) = self.watch.resource_breach().or_else(|| self.output_breach()) {
             return Ok(Some(breach));
