@@ -141,7 +141,7 @@ test("the winner's match plays beside each first failure, even when those fill t
   assert.match(await text(page, "footer"), /holds 4 replays.*no room for more.*first failure, with the winner’s match/);
   assert.match(await text(page, "footer"), /Any other match that it lists shows the command that replays it\./);
   await page.locator(".failure a").last().click();
-  await page.getByLabel("Side by side with").selectOption("winner (1)");
+  await page.getByLabel("Side by side with").selectOption("winner (score 1)");
   await page.locator(".pair").waitFor();
   assert.deepEqual(await texts(page, ".pane h2"), ["c", "winner"]);
 });

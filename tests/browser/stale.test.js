@@ -52,14 +52,14 @@ test("an open match follows its rivals, says when its entry has gone, and takes 
   enter("rivals", "bob");
   const page = await open(t, await serve(contest("rivals"), "--grade"), "#on=../maze.txt&entry=ada", NOT_FOUND);
   await shows(page, ".message", "won in 8 steps");
-  await shows(page, "#rival", "bob (1)");
+  await shows(page, "#rival", "bob (score 1)");
   await state(page, "live");
   await page.locator(".player").evaluate((node) => (node.id = "first"));
   await page.locator("#rival").focus();
   remove("rivals", "bob");
   await shows(page, "#rival:focus", /^nobody$/);
   enter("rivals", "cy", ...Array(7).fill("sing"));
-  await shows(page, "#rival:focus", /^nobodycy \(0\.5\)$/);
+  await shows(page, "#rival:focus", /^nobodycy \(score 0\.5\)$/);
   assert.equal(await page.locator("#first").count(), 1);
 
   remove("rivals", "ada");
@@ -69,11 +69,26 @@ test("an open match follows its rivals, says when its entry has gone, and takes 
   await shows(page, ".message", "won in 7 steps");
   assert.equal(await page.locator(".astray").count(), 0);
 
-  await page.locator("#rival").selectOption("cy (0.5)");
+  await page.locator("#rival").selectOption("cy (score 0.5)");
   await page.locator(".pair").waitFor();
   remove("rivals", "cy");
   assert.equal(await text(page, ".astray"), "The entry “cy” has gone.");
   assert.deepEqual(await texts(page, ".pane h2"), ["ada"]);
+});
+
+test("an update neither closes the open list of rivals nor chooses from it", async (t) => {
+  for (const entry of ["ada", "bob"]) enter("menu", entry);
+  const page = await open(t, await serve(contest("menu"), "--grade"), "#on=../maze.txt&entry=ada", NOT_FOUND);
+  await shows(page, "#rival", "bob (score 1)");
+  await page.locator("#rival").press("Space");
+  await shows(page, "#rival:open");
+  await page.keyboard.press("ArrowDown");
+  enter("menu", "cy");
+  await shows(page, ".contest-heading", "3 entrants · 3 matches");
+  await page.keyboard.press("Enter");
+  await shows(page, "#rival", "cy (score 1)");
+  await shows(page, "#rival option:checked", "bob");
+  assert.equal(await page.locator("#rival:open").count(), 0);
 });
 
 test("a tournament's match and a pair's list follow the rival's edits", async (t) => {

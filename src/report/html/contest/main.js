@@ -8,7 +8,7 @@ import { followServer, liveState } from "./live.js";
 import { MatchView } from "./match.js";
 import { overallOverview, taskOverview } from "./overview.js";
 import { pairView } from "./pair.js";
-import { noteFocus, notePlace, renew } from "./reader.js";
+import { listsClosed, noteFocus, notePlace, renew } from "./reader.js";
 import { contest, hasOverall, isLive, resultsInPage, setResults, taskLink, tasks } from "./results.js";
 import { searchBox } from "./search.js";
 import { playedBy } from "./standings.js";
@@ -145,6 +145,7 @@ async function followAddress(isUpdate) {
       known = tasks;
       let address = await readAddress(!isUpdate || !openMatch);
       if (isUpdate && address.match && openMatch?.plays(address.match) === false) address = await readAddress(true);
+      if (isUpdate) await listsClosed();
       if (reading !== own) return;
       // An overview costs no request, so one of outdated results is not worth drawing.
       if (known !== tasks && !address.match && !address.pair) continue;

@@ -143,7 +143,7 @@ function rivalChooser({ task, column, entries: [entry, rival] }, withPlace) {
   const others = task.entries.filter((other) => other !== entry && (other.matches[column] || other === rival));
   const options = others.map((other) => {
     const [verdict, score] = other.matches[column] ?? ["no result", 0];
-    const facts = [verdict === "accepted" ? showNumber(score) : verdict];
+    const facts = [verdict === "accepted" ? `score ${showNumber(score)}` : verdict];
     if (!isPlayable(task, other, column)) facts.push("no replay");
     return element("option", { selected: other === rival }, `${other.name} (${facts.join(", ")})`);
   });

@@ -90,6 +90,12 @@ export function notePlace(root) {
   };
 }
 
+/** Waits until no drop-down list is open, since replacing one would choose whatever it highlights. */
+export async function listsClosed() {
+  // Inside `:is`, a browser that does not know `:open` finds nothing, and does not throw.
+  while (document.querySelector(":is(select:open)")) await new Promise((resume) => setTimeout(resume, 100));
+}
+
 /**
  * Leaves alone what has not changed, so that an update neither closes a menu nor drops a selection.
  * @param {HTMLElement} parent
