@@ -74,11 +74,10 @@ pub(super) fn scoring(task: &TaskReport) -> ScoringWords {
 pub(super) fn comparison(pair: &Comparison, task: &TaskReport, tolerance: f64) -> String {
     let [a, b] = [pair.a, pair.b].map(|entry| task.name_of(entry));
     let is_baseline = task.entries.iter().any(|row| row.entry == pair.a && row.is_baseline);
-    let lead = mean(pair.difference.abs());
-    let a_wins = match (is_baseline, task.objective) {
-        (true, Min) => format!("a regression: {b} is worse than the baseline, by {lead}"),
-        (true, Max) => format!("a regression: {b} scores {lead} less than the baseline"),
-        (false, _) => format!("{a} is better, by {lead}"),
+    let lead = lead(pair);
+    let a_wins = match is_baseline {
+        true => format!("a regression: {b} is worse than the baseline, by {lead}"),
+        false => format!("{a} is better, by {lead}"),
     };
     finding(pair, tolerance, [a_wins, format!("{b} is better, by {lead}")])
 }
@@ -94,9 +93,13 @@ pub(super) fn change(
     } else if old.has_failed_build {
         return format!("v{} did not build", old.number);
     }
-    let lead = mean(pair.difference.abs());
+    let lead = lead(pair);
     let wins = ["worse", "better"].map(|word| format!("the new version is {word}, by {lead}"));
     finding(pair, tolerance, wins)
+}
+
+fn lead(pair: &Comparison) -> String {
+    mean(pair.difference.abs()) + if pair.is_relative { " of the better score" } else { "" }
 }
 
 fn finding(pair: &Comparison, tolerance: f64, [a_wins, b_wins]: [String; 2]) -> String {

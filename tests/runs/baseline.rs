@@ -24,7 +24,7 @@ fn only_a_regression_exits_1() {
     desk.write("bot.sh", WRONG);
     for _ in 0..2 {
         let ran = desk.run("bench takuzu bot.sh --baseline good --run-dir bad").exits(1);
-        ran.says("a regression: bot scores 1.000 less than the baseline");
+        ran.says("a regression: bot is worse than the baseline, by 1.000");
     }
     desk.run("replay --verify bad").exits(0);
     assert_eq!(

@@ -72,7 +72,7 @@ fn a_baseline_lends_its_objective() {
     desk.json(&format!("{BENCH} sol.sh {cases} --objective min"));
     let again = "bench external sol.sh --judge judge.sh --baseline run";
     solver(&desk, "sol.sh", "1");
-    desk.run(again).exits(0).says("sol is better, by 0.500");
+    desk.run(again).exits(0).says("sol is better, by 0.500 of the better score");
     solver(&desk, "sol.sh", "4");
     desk.run(again).exits(1).says("a regression");
 }

@@ -27,7 +27,9 @@ pub(super) fn check(replay: &Replay<'_>, record: &Record) -> Result<String, Stri
     compare(record.outcome(), derived.outcome(), is_of_this_release(replay.header))?;
     let lines = plural(replay.seats.iter().map(|seat| seat.lines).sum::<u64>(), "line");
     Ok(match replay.arbiter {
-        Some(_) => format!("all that was sent and the ranks follow from the seats' {lines}"),
+        Some(_) => format!(
+            "all that was sent and the ranks follow from the seats' {lines}, but nothing was measured again"
+        ),
         None => "an external game, so only its consistency was checked: the ranks follow from the \
                  failures and the judge's result"
             .to_owned(),
