@@ -116,7 +116,7 @@ test("a click on a match opens its replay, and a second entry plays beside it", 
   const page = await open(t, PAGE, "#task=maze");
   await row(page, "quick").locator("td").first().click();
   assert.equal(await text(page, ".message"), "won in 7 steps; the fewest is 7");
-  await page.getByLabel("Side by side with").selectOption("slow (0.5)");
+  await page.getByLabel("Side by side with").selectOption("slow (score 0.5)");
   await page.locator(".pair").waitFor();
   assert.deepEqual([await texts(page, ".pane h2"), await step(page)], [["quick", "slow"], 14]);
   await page.getByLabel("Timeline").fill("9");
@@ -129,7 +129,7 @@ test("a click on a match opens its replay, and a second entry plays beside it", 
 test("choosing a second entry keeps the step and the switches", async (t) => {
   const page = await open(t, PAGE, "#task=maze&on=sample.txt&entry=quick");
   for (const key of ["Home", "ArrowRight", "h"]) await page.keyboard.press(key);
-  await page.getByLabel("Side by side with").selectOption("slow (0.5)");
+  await page.getByLabel("Side by side with").selectOption("slow (score 0.5)");
   await page.locator(".pair").waitFor();
   assert.deepEqual([await step(page), await page.getByLabel("Heat map").isChecked()], [1, true]);
 });
