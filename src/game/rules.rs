@@ -125,7 +125,7 @@ impl Rule {
         Err(InputError::new(format!("{} cannot be {}: {cause}", self.name, quote(value))))
     }
 
-    /// The rule of this name, or an error that suggests the nearest.
+    /// The rule of this name, or an error that suggests the nearest or lists them all.
     pub(crate) fn find(game: &dyn Game, name: &str) -> Result<Self, InputError> {
         Self::find_among(&game.rules(), game, name).cloned()
     }
@@ -136,7 +136,9 @@ impl Rule {
         name: &str,
     ) -> Result<&'a Self, InputError> {
         rules.iter().find(|rule| rule.name == name).ok_or_else(|| {
-            let hint = did_you_mean(name, rules.iter().map(|rule| rule.name));
+            let names = Vec::from_iter(rules.iter().map(|rule| rule.name));
+            let hint = did_you_mean(name, names.iter().copied())
+                .or_else(|| (!names.is_empty()).then(|| format!("; it has {}", names.join(", "))));
             let (game, name) = (game.name(), quote(name));
             InputError::new(format!("{game} has no rule {name}{}", hint.unwrap_or_default()))
         })

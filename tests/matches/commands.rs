@@ -140,7 +140,10 @@ fn bad_input_exits_2_with_its_place_and_cause() {
         ("play maze \"sh -c 'unclosed\"", "quote"),
         ("play maze ''", "empty"),
         ("play mase builtin:explorer", "maze"),
-        ("play takuzu builtin:reference --radius 2", "takuzu has no rule \"radius\""),
+        (
+            "play takuzu builtin:reference --radius 2",
+            "takuzu has no rule \"radius\"; it has input, ",
+        ),
         ("play maze builtin:explorer --radius 0", "radius cannot be \"0\""),
         ("play maze builtin:explorer --move-time 5", "with a unit"),
         ("play maze builtin:explorer --allow-read nowhere", "allow-read cannot be"),
